@@ -1,0 +1,174 @@
+// Package proc is the only place where Paddock starts processes, and it sees to
+// it that none outlives its welcome.
+//
+// Agents start their tools in new sessions, so a process group does not hold
+// them. Each child is instead the root of a Tree, which takes in every
+// descendant and can be ended from any process that knows its name.
+package proc
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/paddock-app/paddock/internal/capture"
+)
+
+// A Spec says what to start.
+type Spec struct {
+	Path string
+	Args []string
+	Dir  string
+	// Env is the child's whole environment.
+	Env []string
+	// Stderr receives the child's standard error. It is complete after Wait.
+	Stderr io.Writer
+	// Grace is how long the child has to exit by itself once the context ends,
+	// which the caller can use to ask it in its own protocol.
+	Grace time.Duration
+}
+
+// An Exit is how a process ended: by Signal if that is set, else with Code.
+type Exit struct {
+	Code   int
+	Signal string
+}
+
+// Success reports whether the process exited with status 0.
+func (e Exit) Success() bool { return e == Exit{} }
+
+// A Process is a running child. Read Stdout to its end, then call Wait.
+type Process struct {
+	Stdin  io.WriteCloser
+	Stdout io.Reader
+
+	cmd        *exec.Cmd
+	scope      *Scope
+	tree       *liveTree
+	kept       bool          // Descendants live on; known once settled.
+	exited     chan struct{} // The root has exited.
+	settled    chan struct{} // Its descendants have been ended, or left to the scope.
+	stderrDone chan struct{}
+}
+
+// Start starts a child in a tree of its own. The tree is ended when the child
+// exits or the context ends, unless the context's Scope keeps it.
+func Start(ctx context.Context, spec Spec) (*Process, error) {
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	scope := scopeOf(ctx)
+	tree, err := scope.newTree()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(spec.Path, spec.Args...) //nolint:noctx // supervise ends the whole tree.
+	cmd.Dir = spec.Dir
+	cmd.Env = append(Layer(spec.Env), tree.name.variable())
+	p := &Process{
+		cmd: cmd, scope: scope, tree: tree,
+		exited: make(chan struct{}), settled: make(chan struct{}), stderrDone: make(chan struct{}),
+	}
+	stderr, err := p.spawn()
+	if err != nil {
+		scope.release(tree)
+		return nil, err
+	}
+	go func() {
+		defer close(p.stderrDone)
+		if spec.Stderr == nil {
+			spec.Stderr = io.Discard
+		}
+		_, _ = io.Copy(spec.Stderr, stderr)
+	}()
+	go func() {
+		_ = cmd.Wait() // Wait reads the outcome from ProcessState.
+		close(p.exited)
+	}()
+	go p.supervise(ctx, spec.Grace)
+	return p, nil
+}
+
+func (p *Process) spawn() (stderr io.Reader, err error) {
+	outRead, outWrite, outErr := os.Pipe()
+	errRead, errWrite, errErr := os.Pipe()
+	defer outWrite.Close()
+	defer errWrite.Close()
+	p.tree.pipes = []*os.File{outRead, errRead}
+	if err := errors.Join(outErr, errErr); err != nil {
+		return nil, err
+	}
+	p.cmd.Stdout, p.cmd.Stderr = outWrite, errWrite
+	if p.Stdin, err = p.cmd.StdinPipe(); err != nil {
+		return nil, err
+	}
+	if p.tree.handle, err = startIn(p.tree.name, p.cmd); err != nil {
+		return nil, err
+	}
+	p.Stdout = newOutput(outRead, p.settled)
+	return newOutput(errRead, p.settled), nil
+}
+
+func (p *Process) supervise(ctx context.Context, grace time.Duration) {
+	defer close(p.settled)
+	select {
+	case <-p.exited:
+	case <-ctx.Done():
+		select {
+		case <-p.exited:
+		case <-time.After(grace):
+		}
+	}
+	if !p.scope.Keep || ctx.Err() != nil {
+		p.tree.end()
+	}
+	<-p.exited
+	p.kept = p.scope.Keep && len(p.tree.name.PIDs()) > 0
+}
+
+// Stop ends a child that has done its work but lingers. In a scope that keeps
+// descendants it is killed outright, since a signal would make it end them.
+func (p *Process) Stop() {
+	if p.scope.Keep {
+		_ = p.cmd.Process.Kill()
+		return
+	}
+	p.tree.end()
+}
+
+// Wait returns once the child has exited and its descendants are dealt with.
+// Output that was not read is dropped.
+func (p *Process) Wait() Exit {
+	_, _ = io.Copy(io.Discard, p.Stdout)
+	<-p.settled
+	<-p.stderrDone
+	if !p.kept {
+		p.scope.release(p.tree)
+	}
+	return exitOf(p.cmd.ProcessState)
+}
+
+// Captured is what a short command printed.
+type Captured struct {
+	Stdout, Stderr string
+	Exit           Exit
+}
+
+// Capture runs a command to its end, with no input. It fails if the command
+// could not start or the context ended first.
+func Capture(ctx context.Context, spec Spec) (Captured, error) {
+	stdout, stderr := capture.New(capture.Limit), capture.New(capture.Limit)
+	spec.Stderr = stderr
+	p, err := Start(ctx, spec)
+	if err != nil {
+		return Captured{}, err
+	}
+	_ = p.Stdin.Close()
+	_, _ = io.Copy(stdout, p.Stdout)
+	exit := p.Wait()
+	return Captured{strings.TrimSpace(stdout.String()), strings.TrimSpace(stderr.String()), exit}, context.Cause(ctx)
+}

@@ -1,0 +1,67 @@
+package proc
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Tree names a child and all of its descendants. The name is enough to list
+// or end them from another process, also after their owner has died.
+type Tree string
+
+func newTree() Tree {
+	return Tree(fmt.Sprintf("%016X", 1<<62|rand.Uint64()>>2)) //nolint:gosec // A name, not a secret.
+}
+
+// variable marks the tree's members. The mark is in the variable's name, so a
+// Paddock that runs inside a tree adds its own mark beside it.
+func (t Tree) variable() string { return "PADDOCK_TREE_" + string(t) + "=1" }
+
+// PIDs lists the tree's living processes.
+func (t Tree) PIDs() []int { return t.members() }
+
+const (
+	// patience is how long members have between the request to exit and the kill.
+	patience = 500 * time.Millisecond
+	// giveUp bounds the wait for a process that cannot be killed.
+	giveUp = 3 * time.Second
+)
+
+// End asks every member to exit, kills those that don't, and waits for them.
+func (t Tree) End() {
+	started := time.Now()
+	pids := t.members()
+	t.terminate(pids)
+	for pause := time.Millisecond; len(pids) > 0 && time.Since(started) < giveUp; pause = min(2*pause, 25*time.Millisecond) {
+		if time.Since(started) > patience {
+			t.kill(pids)
+		}
+		time.Sleep(pause)
+		pids = t.members()
+	}
+}
+
+// An Owner identifies one life of a process: its pid and its start time, since
+// pids are reused.
+type Owner string
+
+// Self identifies this process.
+func Self() Owner {
+	started, _ := startTime(os.Getpid())
+	return Owner(strconv.Itoa(os.Getpid()) + "@" + started)
+}
+
+// Alive reports whether that very process is still running.
+func (o Owner) Alive() bool {
+	number, started, _ := strings.Cut(string(o), "@")
+	pid, err := strconv.Atoi(number)
+	if err != nil {
+		return false
+	}
+	now, ok := startTime(pid)
+	return ok && now == started
+}

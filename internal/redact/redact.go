@@ -1,0 +1,160 @@
+// Package redact removes secrets from text: the values that it is told of, and
+// anything shaped like a well-known credential.
+package redact
+
+import (
+	"bytes"
+	"encoding/json"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// Mark stands where a secret was.
+const Mark = "[redacted]"
+
+// minSecret is the shortest value worth hiding. Shorter ones would blank out
+// ordinary words.
+const minSecret = 8
+
+// A Redactor is immutable and safe for concurrent use.
+type Redactor struct {
+	// byFirstByte lets a scan pass over most bytes with one look-up.
+	byFirstByte [256][]matcher
+}
+
+// New returns a Redactor for the given values and the well-known shapes.
+func New(secrets ...string) *Redactor {
+	r := &Redactor{}
+	for _, s := range shapes {
+		r.byFirstByte[s.prefix[0]] = append(r.byFirstByte[s.prefix[0]], s.match)
+	}
+	for _, s := range secrets {
+		if s = strings.TrimSpace(s); len(s) >= minSecret {
+			r.byFirstByte[s[0]] = append(r.byFirstByte[s[0]], literal(s))
+		}
+	}
+	return r
+}
+
+var secretName = regexp.MustCompile(`(?i)(^|[_-])(api_?key|key|token|secret|password|passwd|pat|credentials?|authorization)$`)
+
+// IsSecret reports whether a variable or header looks as if it holds a secret.
+func IsSecret(name, value string) bool {
+	return secretName.MatchString(name) && !filepath.IsAbs(value)
+}
+
+// FromEnv returns the values in a NAME=value list that look like secrets.
+func FromEnv(env []string) []string {
+	var secrets []string
+	for _, entry := range env {
+		if name, value, _ := strings.Cut(entry, "="); IsSecret(name, value) {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
+}
+
+// String returns text with every secret replaced by Mark.
+func (r *Redactor) String(text string) string {
+	clean, _ := r.scan(0, text, true)
+	return clean
+}
+
+// JSON redacts the strings of a valid JSON document and keeps every other byte,
+// so key order and large numbers survive.
+func (r *Redactor) JSON(doc json.RawMessage) json.RawMessage {
+	var out json.RawMessage
+	for {
+		start := bytes.IndexByte(doc, '"')
+		if start < 0 {
+			return append(out, doc...)
+		}
+		end := start + 1
+		for end < len(doc) && doc[end] != '"' {
+			if doc[end] == '\\' {
+				end++
+			}
+			end++
+		}
+		end = min(end+1, len(doc))
+		out = append(append(out, doc[:start]...), r.quoted(doc[start:end])...)
+		doc = doc[end:]
+	}
+}
+
+func (r *Redactor) quoted(literal []byte) []byte {
+	var text string
+	_ = json.Unmarshal(literal, &text) // The document is valid.
+	if clean := r.String(text); clean != text {
+		literal, _ = json.Marshal(clean)
+	}
+	return literal
+}
+
+// scan redacts text, which follows the byte prev. Unless the text is final, it
+// stops where more text could still complete a secret and returns that rest.
+func (r *Redactor) scan(prev byte, text string, final bool) (clean, rest string) {
+	var out strings.Builder
+	copied, i := 0, 0
+	for i < len(text) {
+		if i > 0 {
+			prev = text[i-1]
+		}
+		var best match
+		undecided := false
+		for _, find := range r.byFirstByte[text[i]] {
+			m := find(prev, text[i:])
+			undecided = undecided || m.open
+			if m.end > best.end {
+				best = m
+			}
+		}
+		if undecided && !final {
+			break
+		}
+		if best.end == 0 {
+			i++
+			continue
+		}
+		out.WriteString(text[copied : i+best.start])
+		out.WriteString(Mark)
+		i += best.end
+		copied = i
+	}
+	if copied == 0 {
+		return text[:i], text[i:]
+	}
+	out.WriteString(text[copied:i])
+	return out.String(), text[i:]
+}
+
+// A Stream redacts text that arrives in pieces. However the text is split, the
+// output adds up to what String gives for the whole.
+type Stream struct {
+	redactor *Redactor
+	prev     byte
+	held     string
+}
+
+// Stream starts a new stream.
+func (r *Redactor) Stream() *Stream { return &Stream{redactor: r} }
+
+// Write returns what is safe to show so far, and holds back what may be the
+// start of a secret.
+func (s *Stream) Write(piece string) string {
+	text := s.held + piece
+	clean, rest := s.redactor.scan(s.prev, text, false)
+	if n := len(text) - len(rest); n > 0 {
+		s.prev = text[n-1]
+	}
+	s.held = rest
+	return clean
+}
+
+// Flush returns what was held back and starts the stream anew.
+func (s *Stream) Flush() string {
+	clean, _ := s.redactor.scan(s.prev, s.held, true)
+	s.prev, s.held = 0, ""
+	return clean
+}
