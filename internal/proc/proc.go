@@ -130,6 +130,9 @@ func (p *Process) supervise(ctx context.Context, grace time.Duration) {
 	p.kept = p.scope.Keep && len(p.tree.name.PIDs()) > 0
 }
 
+// Interrupt sends the child SIGINT. On Windows it does nothing.
+func (p *Process) Interrupt() { _ = p.cmd.Process.Signal(os.Interrupt) }
+
 // Stop ends a child that has done its work but lingers. In a scope that keeps
 // descendants it is killed outright, since a signal would make it end them.
 func (p *Process) Stop() {

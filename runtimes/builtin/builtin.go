@@ -1,0 +1,27 @@
+// Package builtin is the list of the runtimes that come with Paddock.
+package builtin
+
+import (
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/bash"
+	"github.com/paddock-app/paddock/runtimes/claude"
+	"github.com/paddock-app/paddock/runtimes/codex"
+)
+
+// Runtimes returns them all, for a registry that also has runtimes of your own.
+func Runtimes() []runtimes.Runtime {
+	return []runtimes.Runtime{
+		claude.New(),
+		codex.New(),
+		bash.New(),
+	}
+}
+
+// Registry returns a registry of them all.
+func Registry(host runtimes.Host) *runtimes.Registry {
+	registry, err := runtimes.NewRegistry(host, Runtimes()...)
+	if err != nil {
+		panic(err) // The list is fixed, and tested.
+	}
+	return registry
+}

@@ -1,0 +1,55 @@
+// Package claude runs Claude Code over its two-way stream-json protocol.
+package claude
+
+import (
+	"context"
+	"strings"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/internal/schema"
+)
+
+// New returns the runtime "claude".
+func New() runtimes.Runtime { return adapter{} }
+
+type adapter struct{}
+
+var _ interface {
+	runtimes.Validator
+	runtimes.ProjectReader
+	doctor.Checker
+} = adapter{}
+
+var agent = agentcli.Agent{
+	Name: "Claude Code", Command: "claude", Override: "CLAUDE_BIN",
+	Install: "npm install -g @anthropic-ai/claude-code",
+	SignIn:  "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.",
+}
+
+func (adapter) Describe() runtimes.Descriptor {
+	return runtimes.Descriptor{ID: "claude", Name: agent.Name, Aliases: []string{"claude-code"}, ConfigSchema: schema.Of[agentcli.Config]()}
+}
+
+func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
+	return runtimes.Capabilities{
+		Streaming: true, SessionResume: true, ModelSelection: true, Reasoning: true, Images: true, Workspace: true,
+		AgentSelection: true, MidRunInput: true, HistorySeed: true, SystemPrompt: true, CostBudget: true,
+		StructuredOutput: true, ToolAllowlist: true, Permissions: true, MCPServers: true,
+		Efforts:         []string{"low", "medium", "high", "xhigh", "max"},
+		PermissionModes: []runtimes.PermissionMode{runtimes.ModeAsk, runtimes.ModeAcceptEdits, runtimes.ModePlan, runtimes.ModeBypass},
+	}
+}
+
+func (adapter) Validate(request runtimes.Request) error { return agentcli.RequirePrompt(request) }
+
+func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
+	// The flag is undocumented. Starting again without it costs only old versions
+	// time, where a probe would cost every run.
+	outcome, err := converse(ctx, turn, showReasoning)
+	if err != nil && strings.Contains(err.Error(), "unknown option '--thinking-display") {
+		return converse(ctx, turn)
+	}
+	return outcome, err
+}

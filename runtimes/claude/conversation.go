@@ -1,0 +1,198 @@
+package claude
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/paddock-app/paddock/internal/suggest"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// A conversation is one process of Claude Code, from the handshake to its exit.
+type conversation struct {
+	turn  *runtimes.Turn
+	conn  *agentcli.Conn
+	abort context.CancelFunc
+
+	// These belong to the goroutine that reads.
+	steps       []agentcli.Object
+	parts       agentcli.Parts
+	meter       meter
+	retries     agentcli.Retries
+	messageID   string
+	edits       map[string]string // Files by the id of the call that edits them.
+	changed     []string
+	reportsIdle bool
+	errorKind   string
+	turns       int
+	lastResult  json.RawMessage
+	failure     *runtimes.Error
+	aborted     bool
+	asking      sync.WaitGroup
+	withdraw    map[string]context.CancelFunc
+
+	mu     sync.Mutex
+	unread map[string]bool // Input sent mid-run that Claude Code has yet to queue.
+	denied map[string]bool
+	over   bool
+}
+
+func converse(ctx context.Context, turn *runtimes.Turn, optionalFlags ...string) (runtimes.Outcome, error) {
+	ctx, abort := context.WithCancel(ctx)
+	defer abort()
+	conn, err := agent.Start(ctx, turn.Setup, launch(turn.Request, optionalFlags), turn.Emit)
+	if err != nil {
+		return runtimes.Outcome{}, err
+	}
+	c := &conversation{
+		turn: turn, conn: conn, abort: abort, steps: handshake(turn.Request),
+		parts: agentcli.Parts{Emit: turn.Emit}, meter: meter{emit: turn.Emit},
+		edits: map[string]string{}, withdraw: map[string]context.CancelFunc{}, unread: map[string]bool{}, denied: map[string]bool{},
+	}
+	stop := context.AfterFunc(ctx, c.interrupt)
+	c.advance()
+	for data := range conn.Lines() {
+		c.handle(ctx, data)
+	}
+	stop()
+	c.meter.flush()
+	ending := conn.Wait()
+	abort()
+	c.asking.Wait()
+
+	outcome := ending.Outcome()
+	outcome.FilesChanged = c.changed
+	outcome.Structured = map[string]any{"num_turns": c.turns, "payload": c.lastResult}
+	switch {
+	case c.failure != nil:
+		return outcome, c.failure
+	case c.lastResult == nil || !c.over:
+		return outcome, ending.Premature()
+	default:
+		return outcome, nil
+	}
+}
+
+func (c *conversation) control(id string, request agentcli.Object) {
+	c.conn.Send(agentcli.Object{"type": "control_request", "request_id": id, "request": request})
+}
+
+func (c *conversation) interrupt() {
+	c.control("interrupt", agentcli.Object{"subtype": "interrupt", "cancel_queued": true})
+	c.conn.CloseInput()
+}
+
+// fail ends the turn for a reason that Claude Code would not end it for.
+func (c *conversation) fail(failure *runtimes.Error) {
+	if !c.aborted {
+		c.failure, c.aborted = failure, true
+		c.abort()
+	}
+}
+
+// advance sends the handshake's next step, and after the last one the prompt.
+func (c *conversation) advance() {
+	if len(c.steps) > 0 {
+		c.control("handshake", c.steps[0])
+		return
+	}
+	_, prompt := userMessage(runtimes.Input{Text: c.turn.Prompt(), Images: c.turn.Input.Images})
+	c.conn.Send(prompt)
+}
+
+func (c *conversation) onControlResponse(l controlLine) {
+	if l.Response.RequestID != "handshake" || len(c.steps) == 0 {
+		return
+	}
+	step, answer := c.steps[0]["subtype"], l.Response.Response
+	if l.Response.Subtype == "error" {
+		c.fail(&runtimes.Error{Code: runtimes.CodeTurnFailed, Message: fmt.Sprintf("Claude Code refused %s: %s", step, l.Response.Error)})
+		return
+	}
+	if c.turn.Agent != "" && len(answer.Agents) > 0 {
+		var known []string
+		for _, a := range answer.Agents {
+			known = append(known, a.Name)
+		}
+		// Claude Code would ignore the name and answer as itself.
+		if err := suggest.Check("agent", c.turn.Agent, known); err != nil {
+			c.fail(&runtimes.Error{Code: runtimes.CodeTurnFailed, Message: err.Error()})
+			return
+		}
+	}
+	for _, server := range slices.Sorted(maps.Keys(answer.Errors)) {
+		c.turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: fmt.Sprintf("The MCP server %s did not start: %s", server, answer.Errors[server])})
+	}
+	c.steps = c.steps[1:]
+	c.advance()
+}
+
+// accept takes input mid-run. During a tool call it joins the turn; later it
+// becomes a further turn of this run.
+func (c *conversation) accept(input runtimes.Input) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.over {
+		return false
+	}
+	id, message := userMessage(input)
+	c.unread[id] = true
+	c.conn.Send(message)
+	return true
+}
+
+func (c *conversation) onQueued(id string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.unread, id)
+}
+
+// onIdle ends the run, unless input is on its way to Claude Code.
+func (c *conversation) onIdle() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.unread) > 0 {
+		clear(c.unread) // It leads to one more turn, and so to one more idle.
+		return
+	}
+	c.over = true
+	c.conn.Finish()
+}
+
+func (c *conversation) onResult(data []byte) {
+	l := agentcli.As[resultLine](data)
+	c.lastResult, c.turns = slices.Clone(data), c.turns+l.Turns
+	c.meter.settle(l.Usage)
+	for _, d := range l.Denials {
+		c.reportDenial(d, "Claude Code's own rules denied it.")
+	}
+	if len(l.Structured) > 0 && string(l.Structured) != "null" {
+		c.parts.Complete(agentcli.Text, "structured output", string(l.Structured))
+	}
+	if !c.aborted {
+		c.failure = c.failureOf(l)
+	}
+	// Subagents work in the background, so a result need not be the last.
+	if !c.reportsIdle {
+		c.onIdle()
+	}
+}
+
+func (c *conversation) failureOf(l resultLine) *runtimes.Error {
+	message := cmp.Or(l.Result, strings.Join(l.Errors, " "), "Claude Code reported "+l.Subtype+".")
+	switch {
+	case !l.IsError:
+		return nil
+	case l.Subtype == "error_max_budget_usd":
+		return &runtimes.Error{Code: runtimes.CodeBudget, Message: message, Fix: "Give it a larger budget."}
+	default:
+		return agent.APIFailure(statusOf(c.errorKind, l.Status), message)
+	}
+}

@@ -1,0 +1,110 @@
+package claude
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+const showReasoning = "--thinking-display=summarized"
+
+var permissionModes = map[runtimes.PermissionMode]string{
+	runtimes.ModeAsk: "default", runtimes.ModeAcceptEdits: "acceptEdits", runtimes.ModePlan: "plan", runtimes.ModeBypass: "bypassPermissions",
+}
+
+// launch puts the run's own flags after the user's extra_args, so that they win.
+func launch(request runtimes.Request, optional []string) agentcli.Launch {
+	config := agentcli.ConfigOf(request.Setup)
+	args := slices.Concat(optional, config.ExtraArgs, []string{
+		"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json",
+		"--include-partial-messages", "--permission-prompt-tool=stdio",
+	})
+	flag := func(name string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				args = append(args, name+"="+value) // With "=", a value is never taken for a flag.
+			}
+		}
+	}
+	mode := request.PermissionMode
+	if mode == "" && !config.HasFlag("--permission-mode", "--dangerously-skip-permissions", "--settings") && !hasDefaultMode(request) {
+		mode = runtimes.ModeAsk
+	}
+	flag("--permission-mode", permissionModes[mode])
+	flag("--resume", request.NativeID)
+	flag("--model", agentcli.Model(request))
+	flag("--effort", request.Effort)
+	flag("--agent", request.Agent)
+	flag("--add-dir", request.ExtraDirs...)
+	flag("--allowed-tools", request.AllowedTools...)
+	flag("--tools", strings.Join(request.OnlyTools, ","))
+	if len(request.OnlyTools) > 0 && !slices.ContainsFunc(request.OnlyTools, isMCPTool) {
+		flag("--disallowed-tools", "mcp__*") // --tools covers the built-in ones only.
+	}
+	if request.BudgetUSD > 0 {
+		flag("--max-budget-usd", strconv.FormatFloat(request.BudgetUSD, 'f', -1, 64))
+	}
+	if !request.Trusted {
+		// This also leaves .mcp.json off. --strict-mcp-config would drop the user's own servers too.
+		flag("--setting-sources", "user")
+	}
+	return agentcli.Launch{Args: args, Env: runtimes.Env{
+		"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS": new("1"),
+		"CLAUDECODE":                            nil, // Else it takes itself for a nested session.
+	}}
+}
+
+func isMCPTool(name string) bool { return strings.HasPrefix(name, "mcp__") }
+
+// handshake returns the control requests that come before the prompt. They carry
+// what is too long or too private for a command line.
+func handshake(request runtimes.Request) []agentcli.Object {
+	var steps []agentcli.Object
+	if request.SystemPrompt != "" || len(request.Schema) > 0 || request.Agent != "" {
+		initialize := agentcli.Object{"subtype": "initialize"}
+		if request.SystemPrompt != "" {
+			initialize["appendSystemPrompt"] = request.SystemPrompt
+			// A resumed session would otherwise keep the prompt that it began with.
+			initialize["systemPromptSnapshot"] = request.NativeID == ""
+		}
+		if len(request.Schema) > 0 {
+			initialize["jsonSchema"] = request.Schema
+		}
+		steps = append(steps, initialize)
+	}
+	if len(request.MCPServers) > 0 {
+		servers := maps.Clone(request.MCPServers)
+		for name, server := range servers {
+			if server.URL != "" {
+				server.Type = cmp.Or(server.Type, "http")
+			}
+			server.Type = cmp.Or(server.Type, "stdio")
+			servers[name] = server
+		}
+		steps = append(steps, agentcli.Object{"subtype": "mcp_set_servers", "servers": servers})
+	}
+	return steps
+}
+
+func userMessage(input runtimes.Input) (id string, message agentcli.Object) {
+	var content []agentcli.Object
+	for _, image := range input.Images {
+		source := agentcli.Object{"type": "base64", "media_type": image.MediaType, "data": image.Data}
+		content = append(content, agentcli.Object{"type": "image", "source": source})
+	}
+	if input.Text != "" {
+		content = append(content, agentcli.Object{"type": "text", "text": input.Text})
+	}
+	id = uuid.NewString()
+	return id, agentcli.Object{
+		"type": "user", "uuid": id, "message": agentcli.Object{"role": "user", "content": content},
+		"client_composed": true, // Else "@path" is read into the prompt without asking.
+	}
+}

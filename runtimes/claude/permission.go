@@ -1,0 +1,85 @@
+package claude
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+func (c *conversation) onControlRequest(ctx context.Context, l controlLine) {
+	respond := func(response agentcli.Object) {
+		response["request_id"] = l.RequestID
+		c.conn.Send(agentcli.Object{"type": "control_response", "response": response})
+	}
+	if l.Request.Subtype != "can_use_tool" {
+		respond(agentcli.Object{"subtype": "error", "error": "Paddock does not handle " + l.Request.Subtype})
+		return
+	}
+	ctx, withdraw := context.WithCancel(ctx)
+	c.withdraw[l.RequestID] = withdraw
+	c.asking.Go(func() {
+		defer withdraw()
+		respond(agentcli.Object{"subtype": "success", "response": c.decide(ctx, l)})
+	})
+}
+
+func (c *conversation) decide(ctx context.Context, l controlLine) agentcli.Object {
+	tool, input := l.Request.ToolName, agentcli.As[toolInput](l.Request.Input)
+	if !c.offers(tool) {
+		const reason = "This tool is not among those that the run may use."
+		c.reportDenial(l.Request.denial, reason)
+		return agentcli.Object{"behavior": "deny", "message": reason}
+	}
+	request := runtimes.PermissionRequest{ToolID: l.Request.ToolUseID, ToolName: tool, Input: l.Request.Input, Preview: input.preview(tool, c.turn.Dir)}
+	switch tool {
+	case "AskUserQuestion":
+		request.Prompt = "Claude Code has a question."
+		for i, q := range input.Questions {
+			q.ID = strconv.Itoa(i + 1)
+			request.Questions = append(request.Questions, q)
+		}
+	case "ExitPlanMode":
+		request.Prompt = strings.TrimSpace("Carry out this plan?\n\n" + input.Plan)
+	}
+
+	c.claimDenial(l.Request.ToolUseID) // Ask reports this one.
+	decision := c.turn.Ask(ctx, request)
+	if !decision.Allowed() {
+		return agentcli.Object{"behavior": "deny", "message": decision.Reason}
+	}
+	updated := agentcli.As[map[string]json.RawMessage](l.Request.Input)
+	if len(request.Questions) > 0 {
+		answers := map[string]string{}
+		for _, q := range request.Questions {
+			answers[q.Text] = strings.Join(decision.Answers[q.ID], ", ")
+		}
+		updated["answers"], _ = json.Marshal(answers)
+	}
+	return agentcli.Object{"behavior": "allow", "updatedInput": updated}
+}
+
+// offers holds MCP tools to OnlyTools, which Claude Code applies only to its own.
+func (c *conversation) offers(tool string) bool {
+	return len(c.turn.OnlyTools) == 0 || !isMCPTool(tool) || slices.ContainsFunc(c.turn.OnlyTools, func(only string) bool {
+		return only == tool || strings.HasPrefix(tool, strings.TrimSuffix(only, "__*")+"__")
+	})
+}
+
+// reportDenial emits a denial once, though Claude Code may tell of it twice.
+func (c *conversation) reportDenial(d denial, reason string) {
+	if c.claimDenial(d.ToolUseID) {
+		c.turn.Emit(runtimes.PermissionDenied{ID: d.ToolUseID, ToolName: d.ToolName, Reason: reason})
+	}
+}
+
+func (c *conversation) claimDenial(toolID string) (first bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	first, c.denied[toolID] = !c.denied[toolID], true
+	return first
+}

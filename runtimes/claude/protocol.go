@@ -1,0 +1,129 @@
+package claude
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// line is any line of Claude Code's output, as far as every line needs reading.
+// The rarer kinds are decoded again as their own types.
+type line struct {
+	Type    string `json:"type"`
+	Subtype string `json:"subtype"`
+	// Parent is set on a subagent's lines.
+	Parent string      `json:"parent_tool_use_id"`
+	Event  streamEvent `json:"event"`
+}
+
+// streamEvent is an event of the Messages API.
+type streamEvent struct {
+	Type    string  `json:"type"`
+	Message message `json:"message"`
+	Delta   struct {
+		Text     string `json:"text"`
+		Thinking string `json:"thinking"`
+	} `json:"delta"`
+	Usage json.RawMessage `json:"usage"`
+}
+
+type messageLine struct {
+	Message message `json:"message"`
+	// Error is set on a message that Claude Code made up to report a failure.
+	Error string `json:"error"`
+}
+
+type message struct {
+	ID      string          `json:"id"`
+	Model   string          `json:"model"`
+	Content []block         `json:"content"`
+	Usage   json.RawMessage `json:"usage"`
+}
+
+type block struct {
+	Type     string `json:"type"`
+	Text     string `json:"text"`
+	Thinking string `json:"thinking"`
+
+	ID    string          `json:"id"`
+	Name  string          `json:"name"`
+	Input json.RawMessage `json:"input"`
+
+	ToolUseID string          `json:"tool_use_id"`
+	Content   json.RawMessage `json:"content"`
+	IsError   bool            `json:"is_error"`
+}
+
+// output returns a tool result's content, which is a string or a list of blocks.
+func (b block) output() string {
+	var text string
+	if json.Unmarshal(b.Content, &text) == nil {
+		return text
+	}
+	blocks := agentcli.As[[]block](b.Content)
+	texts := make([]string, len(blocks))
+	for i, inner := range blocks {
+		if texts[i] = inner.Text; inner.Type != "text" {
+			texts[i] = "[" + inner.Type + "]"
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+type systemLine struct {
+	SessionID string   `json:"session_id"`
+	Model     string   `json:"model"`
+	Tools     []string `json:"tools"`
+	State     string   `json:"state"`
+
+	Attempt     int    `json:"attempt"`
+	MaxRetries  int    `json:"max_retries"`
+	DelayMS     int    `json:"retry_delay_ms"`
+	ErrorStatus int    `json:"error_status"`
+	Error       string `json:"error"`
+
+	denial
+	Message string `json:"message"`
+}
+
+type denial struct {
+	ToolName  string `json:"tool_name"`
+	ToolUseID string `json:"tool_use_id"`
+}
+
+type resultLine struct {
+	Subtype    string          `json:"subtype"`
+	IsError    bool            `json:"is_error"`
+	Result     string          `json:"result"`
+	Errors     []string        `json:"errors"`
+	Status     int             `json:"api_error_status"`
+	Turns      int             `json:"num_turns"`
+	Structured json.RawMessage `json:"structured_output"`
+	Denials    []denial        `json:"permission_denials"`
+	// Usage is the turn's alone, with its subagents. The line's other figures are
+	// cumulative, even across a resume, or are zero after an interrupt.
+	Usage map[string]modelUsage `json:"model_usage_since_last_result"`
+}
+
+type controlLine struct {
+	RequestID string `json:"request_id"`
+	Request   struct {
+		Subtype string `json:"subtype"`
+		denial
+		Input       json.RawMessage `json:"input"`
+		Description string          `json:"description"`
+	} `json:"request"`
+	Response struct {
+		Subtype   string `json:"subtype"`
+		RequestID string `json:"request_id"`
+		Error     string `json:"error"`
+		Response  struct {
+			Agents []struct {
+				Name string `json:"name"`
+			} `json:"agents"`
+			Errors map[string]string `json:"errors"`
+		} `json:"response"`
+	} `json:"response"`
+	CommandID string `json:"command_uuid"`
+}

@@ -1,0 +1,98 @@
+// Package codex runs OpenAI's Codex CLI. It uses "codex app-server", which
+// streams and asks for permission, and the plainer "codex exec --json" where the
+// config has extra_args, which only that takes, or where there is no app-server.
+package codex
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/internal/schema"
+)
+
+// New returns the runtime "codex".
+func New() runtimes.Runtime { return adapter{} }
+
+type adapter struct{}
+
+var _ interface {
+	runtimes.Validator
+	runtimes.ProjectReader
+	doctor.Checker
+} = adapter{}
+
+var agent = agentcli.Agent{
+	Name: "Codex", Command: "codex", Override: "CODEX_BIN",
+	Install: "npm install -g @openai/codex",
+	SignIn:  "Run `codex login`, or set a valid CODEX_API_KEY (Codex ignores OPENAI_API_KEY).",
+}
+
+func (adapter) Describe() runtimes.Descriptor {
+	return runtimes.Descriptor{ID: "codex", Name: agent.Name, Aliases: []string{}, ConfigSchema: schema.Of[agentcli.Config]()}
+}
+
+func wantsExec(setup runtimes.Setup) bool { return len(agentcli.ConfigOf(setup).ExtraArgs) > 0 }
+
+func (adapter) Capabilities(_ context.Context, setup runtimes.Setup) runtimes.Capabilities {
+	can := runtimes.Capabilities{
+		SessionResume: true, ModelSelection: true, Reasoning: true, Images: true, Workspace: true, HistorySeed: true,
+		SystemPrompt: true, StructuredOutput: true, ProfileSelection: true, MCPServers: true,
+		Efforts:         []string{"none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent"},
+		PermissionModes: []runtimes.PermissionMode{runtimes.ModeAsk, runtimes.ModeAcceptEdits, runtimes.ModePlan, runtimes.ModeBypass},
+	}
+	if wantsExec(setup) {
+		can.PermissionModes = can.PermissionModes[1:]
+	} else {
+		can.Streaming, can.MidRunInput, can.Permissions = true, true, true
+	}
+	return can
+}
+
+// Validate refuses what Codex would ignore or misread in silence.
+func (adapter) Validate(request runtimes.Request) error {
+	for name, server := range request.MCPServers {
+		if server.Type == "sse" {
+			return fmt.Errorf("MCP server %q uses SSE, which Codex does not speak", name)
+		}
+	}
+	if request.NativeID != "" && uuid.Validate(request.NativeID) != nil {
+		return fmt.Errorf("%q is not the id of a Codex session, which is a UUID", request.NativeID)
+	}
+	if request.PermissionMode != "" && agentcli.ConfigOf(request.Setup).HasFlag(sandboxFlags...) {
+		return errors.New("extra_args already choose a sandbox: leave out that or the permission mode")
+	}
+	_, err := readProfile(request)
+	return errors.Join(err, agentcli.RequirePrompt(request))
+}
+
+func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
+	if wantsExec(turn.Setup) {
+		return execute(ctx, turn)
+	}
+	outcome, greeted, err := converse(ctx, turn)
+	if greeted || !lacksAppServer(ctx, turn.Setup) {
+		return outcome, err
+	}
+	turn.Emit(runtimes.Notice{
+		Code:    "no_app_server",
+		Message: "This Codex has no app-server, so it neither streams nor asks: what needs permission is denied. To update it: " + agent.Install,
+	})
+	return execute(ctx, turn)
+}
+
+// lacksAppServer is asked only after a failure, so that no healthy run pays for it.
+func lacksAppServer(ctx context.Context, setup runtimes.Setup) bool {
+	help, err := agent.Probe(ctx, setup, "app-server", "--help")
+	if err != nil || help.Exit.Success() && strings.Contains(help.Stdout, "app-server") {
+		return false
+	}
+	version, err := agent.Probe(ctx, setup, "--version")
+	return err == nil && version.Exit.Success()
+}

@@ -1,0 +1,175 @@
+package codex
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"sync"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// A conversation is one app-server process. One goroutine makes the calls, while
+// another reads what Codex sends.
+type conversation struct {
+	turn  *runtimes.Turn
+	rpc   *agentcli.RPC
+	abort context.CancelFunc
+	wake  chan struct{} // Something that mu guards has changed.
+
+	// These belong to the goroutine that reads.
+	items   items
+	retries agentcli.Retries
+	ownTurn map[string]bool   // Turns of this run; a resume replays an older one's usage.
+	totals  map[string]tokens // By thread.
+
+	mu       sync.Mutex
+	threadID string
+	models   map[string]string // By thread. Subagents have their own, on the same pipe.
+	active   map[string]string // The turn that each thread is in.
+	finished int               // Turns that the main thread has ended.
+	lastTurn json.RawMessage
+	inputs   []runtimes.Input
+	over     bool
+	failure  *runtimes.Error
+}
+
+// converse also reports whether the process spoke the protocol at all.
+func converse(ctx context.Context, turn *runtimes.Turn) (_ runtimes.Outcome, greeted bool, _ error) {
+	ctx, abort := context.WithCancel(ctx)
+	defer abort()
+	conn, err := agent.Start(ctx, turn.Setup, serverLaunch(turn.Request), turn.Emit)
+	if err != nil {
+		return runtimes.Outcome{}, false, err
+	}
+	c := &conversation{
+		turn: turn, abort: abort, wake: make(chan struct{}, 1), items: newItems(turn),
+		ownTurn: map[string]bool{}, totals: map[string]tokens{}, models: map[string]string{}, active: map[string]string{},
+	}
+	c.rpc = agentcli.NewRPC(ctx, conn, c)
+	err = greet(c.rpc, turn.Setup)
+	greeted = !errors.Is(err, agentcli.ErrGone)
+	if err == nil {
+		err = c.drive(ctx)
+	}
+	c.locked(func() { c.over = true })
+	ending := c.rpc.Close()
+
+	outcome := ending.Outcome()
+	outcome.FilesChanged = c.items.changed
+	outcome.Structured = map[string]any{"num_turns": c.items.requests, "payload": c.lastTurn}
+	switch {
+	case c.failure != nil:
+		err = c.failure
+	case errors.Is(err, agentcli.ErrGone):
+		err = ending.Premature()
+	}
+	return outcome, greeted, err
+}
+
+func (c *conversation) locked(change func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change()
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (c *conversation) openThread() (thread threadInfo, err error) {
+	var read struct {
+		Config settings `json:"config"`
+	}
+	if err := c.rpc.Call("config/read", agentcli.Object{"cwd": c.turn.Dir}, &read); err != nil {
+		return thread, err
+	}
+	params, err := threadParams(c.turn.Request, read.Config)
+	if err != nil {
+		return thread, err
+	}
+	method := "thread/start"
+	if c.turn.NativeID != "" {
+		method = "thread/resume"
+	}
+	return thread, c.rpc.Call(method, params, &thread)
+}
+
+// drive starts turns until there is no more input, and all threads are idle.
+func (c *conversation) drive(ctx context.Context) error {
+	thread, err := c.openThread()
+	if err != nil || ctx.Err() != nil {
+		return err
+	}
+	c.locked(func() { c.threadID, c.models[thread.Thread.ID] = thread.Thread.ID, thread.Model })
+	c.turn.Emit(runtimes.SessionStarted{NativeID: thread.Thread.ID, Model: thread.Model})
+	c.turn.AcceptInput(c.accept)
+	defer c.cleanUp()
+
+	inputs := []runtimes.Input{{Text: c.turn.Prompt(), Images: c.turn.Input.Images}}
+	for started := 1; len(inputs) > 0; started++ {
+		params := turnParams(c.turn.Request, thread)
+		params["input"] = inputItems(inputs...)
+		var answer struct {
+			Turn turnInfo `json:"turn"`
+		}
+		if err := c.rpc.Call("turn/start", params, &answer); err != nil {
+			return err
+		}
+		if inputs, err = c.follow(ctx, answer.Turn.ID, started); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// follow steers the nth turn until it ends. It returns the input that came too
+// late for it.
+func (c *conversation) follow(ctx context.Context, turnID string, nth int) (late []runtimes.Input, err error) {
+	for {
+		c.mu.Lock()
+		inputs := c.inputs
+		ended := c.finished >= nth && len(c.active) == 0
+		c.inputs, c.over = nil, ended && (len(inputs)+len(late) == 0 || c.failure != nil)
+		over := c.over
+		c.mu.Unlock()
+
+		if over {
+			return nil, nil
+		} else if ended {
+			return append(late, inputs...), nil
+		}
+		steer := agentcli.Object{"threadId": c.threadID, "expectedTurnId": turnID, "input": inputItems(inputs...)}
+		if len(inputs) > 0 && (len(late) > 0 || c.rpc.Call("turn/steer", steer, nil) != nil) {
+			late = append(late, inputs...)
+		}
+		select {
+		case <-c.wake:
+		case <-c.rpc.Gone():
+			if len(c.wake) == 0 {
+				return nil, agentcli.ErrGone
+			}
+		case <-ctx.Done():
+			_ = c.rpc.Call("turn/interrupt", agentcli.Object{"threadId": c.threadID, "turnId": turnID}, nil)
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// cleanUp has Codex end the commands that an interrupt leaves running. Killed
+// from outside, they would leave their sandbox's mount points in the user's folder.
+func (c *conversation) cleanUp() {
+	if !c.over {
+		_ = c.rpc.Call("thread/backgroundTerminals/clean", agentcli.Object{"threadId": c.threadID}, nil)
+	}
+}
+
+func (c *conversation) accept(input runtimes.Input) (accepted bool) {
+	c.locked(func() {
+		if accepted = !c.over; accepted {
+			c.inputs = append(c.inputs, input)
+		}
+	})
+	return accepted
+}

@@ -1,0 +1,138 @@
+package codex
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// execLine is a line of "codex exec --json".
+type execLine struct {
+	Type     string     `json:"type"`
+	ThreadID string     `json:"thread_id"`
+	Item     execItem   `json:"item"`
+	Usage    execTokens `json:"usage"`
+	Message  string     `json:"message"`
+	Error    turnError  `json:"error"`
+}
+
+// execItem overrides the fields that "exec" spells its own way.
+type execItem struct {
+	item
+	Message  string `json:"message"`
+	Output   string `json:"aggregated_output"`
+	ExitCode *int   `json:"exit_code"`
+	Changes  []struct {
+		Path string `json:"path"`
+		Kind string `json:"kind"`
+	} `json:"changes"`
+}
+
+var itemTypes = map[string]string{
+	"agent_message": "agentMessage", "reasoning": "reasoning", "command_execution": "commandExecution",
+	"file_change": "fileChange", "mcp_tool_call": "mcpToolCall", "web_search": "webSearch", "collab_tool_call": "collabAgentToolCall",
+}
+
+func (e execItem) normal() item {
+	it := e.item
+	it.Type, it.Output, it.ExitCode = itemTypes[e.Type], e.Output, e.ExitCode
+	for _, c := range e.Changes {
+		changed := change{Path: c.Path}
+		changed.Kind.Type = c.Kind
+		it.Changes = append(it.Changes, changed)
+	}
+	if it.Type == "commandExecution" && it.Status == "failed" && it.ExitCode == nil {
+		it.Status = "declined" // It never ran: "exec" rejects every approval.
+	}
+	return it
+}
+
+// An execution is one process of "codex exec".
+type execution struct {
+	turn    *runtimes.Turn
+	abort   context.CancelFunc
+	items   items
+	retries agentcli.Retries
+
+	threadID string
+	before   rollout
+	last     json.RawMessage // The line that ended the turn.
+	failure  *runtimes.Error
+}
+
+func execute(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
+	ctx, abort := context.WithCancel(ctx)
+	defer abort()
+	e := &execution{turn: turn, abort: abort, items: newItems(turn), before: readRollout(turn.Setup, turn.NativeID)}
+	scratch, err := os.MkdirTemp("", "paddock-codex-")
+	if err != nil {
+		return runtimes.Outcome{}, err
+	}
+	defer os.RemoveAll(scratch)
+	launch, err := execLaunch(turn.Request, e.before.model, scratch)
+	if err != nil {
+		return runtimes.Outcome{}, err
+	}
+	leftovers := absentMountPoints(turn.Request)
+	conn, err := agent.Start(ctx, turn.Setup, launch, turn.Emit)
+	if err != nil {
+		return runtimes.Outcome{}, err
+	}
+	defer context.AfterFunc(ctx, conn.Interrupt)()
+	conn.Write([]byte(execPrompt(turn.Request)))
+	conn.CloseInput()
+	for data := range conn.Lines() {
+		if e.handle(data); e.last != nil {
+			conn.Finish()
+		}
+	}
+	ending := conn.Wait()
+	if len(e.items.open) > 0 || ctx.Err() != nil {
+		leftovers.remove()
+	}
+
+	outcome := ending.Outcome()
+	outcome.FilesChanged = e.items.changed
+	outcome.Structured = map[string]any{"num_turns": 1, "payload": e.last}
+	switch {
+	case e.failure != nil:
+		return outcome, e.failure
+	case e.last == nil:
+		return outcome, ending.Premature()
+	default:
+		return outcome, nil
+	}
+}
+
+func (e *execution) handle(data []byte) {
+	switch l := agentcli.As[execLine](data); l.Type {
+	case "thread.started":
+		e.threadID = l.ThreadID
+		e.turn.Emit(runtimes.SessionStarted{NativeID: l.ThreadID, Model: cmp.Or(agentcli.Model(e.turn.Request), e.before.model)})
+	case "item.started":
+		e.items.start(l.Item.normal())
+	case "item.completed":
+		if e.retries = (agentcli.Retries{}); l.Item.Type == "error" {
+			e.turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: l.Item.Message})
+		}
+		e.items.complete(l.Item.normal(), true)
+	case "error":
+		if strings.HasPrefix(l.Message, "Reconnecting") && e.failure == nil {
+			if e.failure = noteRetry(e.turn, &e.retries, turnError{Message: l.Message}); e.failure != nil {
+				e.abort()
+			}
+		}
+	case "turn.completed":
+		e.last = slices.Clone(data)
+		// The line counts the whole thread, and names no model.
+		e.turn.Emit(l.Usage.since(e.before.total).usage(readRollout(e.turn.Setup, e.threadID).model))
+	case "turn.failed":
+		e.last, e.failure = slices.Clone(data), cmp.Or(e.failure, l.Error.failure())
+	}
+}

@@ -1,0 +1,100 @@
+package codex
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+var sandboxFlags = []string{"-s", "--sandbox", "--full-auto", "--approve-for-me", "--yolo", "--dangerously-bypass-approvals-and-sandbox"}
+
+// execLaunch writes what "exec" takes only as a file into scratch.
+func execLaunch(request runtimes.Request, lastModel, scratch string) (agentcli.Launch, error) {
+	config := agentcli.ConfigOf(request.Setup)
+	args := append([]string{"exec"}, trustFlags(request)...)
+	if user := userSettings(request.Setup); request.Trusted && user.SandboxMode+user.DefaultPermissions+request.Profile == "" && !config.HasFlag("-p", "--profile") {
+		args = append(args, override("sandbox_mode", policies[runtimes.ModeAsk].sandbox)...) // Trust alone is no leave to edit.
+	}
+	args = append(args, config.ExtraArgs...)
+	for _, flag := range []string{"--json", "--skip-git-repo-check"} {
+		if !config.HasFlag(flag) {
+			args = append(args, flag)
+		}
+	}
+	flag := func(name string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				args = append(args, name+"="+value)
+			}
+		}
+	}
+	if config.HasFlag("-m", "--model") {
+		lastModel = ""
+	}
+	flag("--model", cmp.Or(agentcli.Model(request), lastModel)) // Else a resume changes the model.
+	flag("--sandbox", policies[request.PermissionMode].sandbox)
+	flag("--profile", request.Profile)
+	flag("--add-dir", request.ExtraDirs...)
+	if request.Effort != "" {
+		args = append(args, override("model_reasoning_effort", request.Effort)...)
+	}
+	env := runtimes.Env{}
+	for _, name := range slices.Sorted(maps.Keys(request.MCPServers)) {
+		args = append(args, override("mcp_servers."+name, serverByReference(request.MCPServers[name], env))...)
+	}
+
+	// The flags above must come before "resume", and those below after it.
+	if request.NativeID != "" {
+		if !config.HasFlag("-C", "--cd") {
+			flag("--cd", request.Dir) // Else it returns to the thread's first folder.
+		}
+		args = append(args, "resume", request.NativeID)
+	}
+	var errs []error
+	file := func(name string, data []byte) string {
+		path := filepath.Join(scratch, name)
+		errs = append(errs, os.WriteFile(path, data, 0o600))
+		return path
+	}
+	for i, image := range request.Input.Images {
+		flag("--image", file(fmt.Sprintf("%d.%s", i, strings.TrimPrefix(image.MediaType, "image/")), image.Data))
+	}
+	if len(request.Schema) > 0 {
+		flag("--output-schema", file("schema.json", request.Schema))
+	}
+	return agentcli.Launch{Args: append(args, "-"), Env: env}, errors.Join(errs...)
+}
+
+// execPrompt puts the system prompt in front, since the only other way to "exec"
+// is its command line, which other users can read.
+func execPrompt(request runtimes.Request) string {
+	if request.SystemPrompt == "" {
+		return request.Prompt()
+	}
+	return "<instructions>\n" + request.SystemPrompt + "\n</instructions>\n\n" + request.Prompt()
+}
+
+// serverByReference moves a server's variables and headers, which may be secret,
+// into env, and names them in the entry that goes on the command line.
+func serverByReference(server runtimes.MCPServer, env runtimes.Env) agentcli.Object {
+	if server.URL == "" {
+		for name, value := range server.Env {
+			env[name] = &value
+		}
+		return withoutEmpty(agentcli.Object{"command": server.Command, "args": server.Args, "env_vars": slices.Sorted(maps.Keys(server.Env))})
+	}
+	headers := map[string]string{}
+	for header, value := range server.Headers {
+		headers[header] = fmt.Sprintf("PADDOCK_MCP_%d_SECRET", len(env))
+		env[headers[header]] = &value
+	}
+	return agentcli.Object{"url": server.URL, "env_http_headers": headers}
+}

@@ -1,0 +1,166 @@
+package codex
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// Codex has no names for its two main tools. They get Claude Code's, so that one
+// list of allowed tools serves both agents.
+const (
+	shellTool = "Bash"
+	editTool  = "Edit"
+)
+
+// An item is a step of a turn, as app-server spells it.
+type item struct {
+	Type    string   `json:"type"`
+	ID      string   `json:"id"`
+	Status  string   `json:"status"`
+	Text    string   `json:"text"`
+	Summary []string `json:"summary"`
+
+	Command string `json:"command"`
+	Actions []struct {
+		Command string `json:"command"`
+	} `json:"commandActions"`
+	Output   string `json:"aggregatedOutput"`
+	ExitCode *int   `json:"exitCode"`
+
+	Changes []change `json:"changes"`
+
+	Server    string          `json:"server"`
+	Tool      string          `json:"tool"`
+	Arguments json.RawMessage `json:"arguments"`
+	Result    struct {
+		Content []struct {
+			Text string `json:"text"`
+		} `json:"content"`
+	} `json:"result"`
+	Error turnError `json:"error"`
+
+	Query         string `json:"query"`
+	Path          string `json:"path"`
+	Prompt        string `json:"prompt"`
+	Model         string `json:"model"`
+	AgentThreadID string `json:"agentThreadId"`
+}
+
+type change struct {
+	Path string `json:"path"`
+	Kind struct {
+		Type    string `json:"type"`
+		MovedTo string `json:"move_path,omitempty"`
+	} `json:"kind"`
+	// Diff is the whole text of a file that is added or deleted, else hunks.
+	Diff string `json:"diff"`
+}
+
+// items turns items into events, for both app-server and "exec".
+type items struct {
+	turn     *runtimes.Turn
+	parts    agentcli.Parts
+	open     map[string]runtimes.ToolStarted
+	asked    map[string]bool
+	changed  []string
+	requests int
+}
+
+func newItems(turn *runtimes.Turn) items {
+	return items{turn: turn, parts: agentcli.Parts{Emit: turn.Emit}, open: map[string]runtimes.ToolStarted{}, asked: map[string]bool{}}
+}
+
+func (s *items) start(it item) {
+	if call, ok := it.call(s.turn.Dir); ok && s.open[it.ID].ID == "" {
+		s.open[it.ID] = call
+		s.turn.Emit(call)
+	}
+}
+
+// complete shows a subagent's tools, since they may ask, but not its words.
+func (s *items) complete(it item, speaks bool) {
+	switch {
+	case (it.Type == "agentMessage" || it.Type == "plan") && speaks:
+		s.parts.Complete(agentcli.Text, it.ID, it.Text)
+	case it.Type == "reasoning" && speaks:
+		s.parts.Complete(agentcli.Reasoning, it.ID, cmp.Or(it.Text, strings.Join(it.Summary, "\n\n")))
+	case it.Type == "contextCompaction":
+		s.turn.Emit(runtimes.Notice{Code: "compacted", Message: "Codex summarised the conversation to make room."})
+	default:
+		s.start(it)
+		if call, ok := s.open[it.ID]; ok {
+			s.finish(it, call.Name)
+		}
+	}
+}
+
+func (s *items) finish(it item, tool string) {
+	delete(s.open, it.ID)
+	if it.Status == "declined" && !s.asked[it.ID] {
+		s.turn.Emit(runtimes.PermissionDenied{ID: it.ID, ToolName: tool, Reason: "It needs permission, which Codex could not ask for."})
+	}
+	failed := it.Status == "failed" || it.Status == "declined" || it.ExitCode != nil && *it.ExitCode != 0
+	output := []string{it.Output + it.Error.Message}
+	for _, content := range it.Result.Content {
+		output = append(output, content.Text)
+	}
+	for _, c := range it.Changes {
+		if !failed {
+			s.changed = append(s.changed, c.Path, cmp.Or(c.Kind.MovedTo, c.Path))
+		}
+	}
+	s.turn.Emit(runtimes.ToolFinished{ID: it.ID, Output: strings.TrimPrefix(strings.Join(output, "\n"), "\n"), Error: failed})
+}
+
+// call describes an item that is a tool call.
+func (it item) call(dir string) (_ runtimes.ToolStarted, ok bool) {
+	call := runtimes.ToolStarted{ID: it.ID}
+	var input any
+	switch it.Type {
+	case "commandExecution":
+		call.Name, call.Command, input = shellTool, it.Command, agentcli.Object{"command": it.Command}
+		if len(it.Actions) == 1 {
+			call.Summary = it.Actions[0].Command // Without the shell around it.
+		}
+	case "fileChange":
+		call.Name, call.Preview, input = editTool, previewChanges(it.Changes, dir), agentcli.Object{"changes": it.Changes}
+	case "mcpToolCall":
+		call.Name, input = mcpTool(it.Server, it.Tool), it.Arguments
+	case "webSearch":
+		call.Name, call.Summary, input = "WebSearch", it.Query, agentcli.Object{"query": it.Query}
+	case "imageView":
+		call.Name, call.Summary, input = "ViewImage", agentcli.ShortPath(dir, it.Path), agentcli.Object{"path": it.Path}
+	case "collabAgentToolCall":
+		call.Name, call.Summary, input = "Agent", it.Tool, agentcli.Object{"action": it.Tool, "prompt": it.Prompt}
+	default:
+		return call, false
+	}
+	call.Input, _ = json.Marshal(input)
+	return call, true
+}
+
+func mcpTool(server, tool string) string { return "mcp__" + server + "__" + tool }
+
+func previewChanges(changes []change, dir string) runtimes.Preview {
+	var files []string
+	var diff strings.Builder
+	for _, c := range changes {
+		file := agentcli.ShortPath(dir, c.Path)
+		files = append(files, file)
+		switch {
+		case c.Diff == "" && c.Kind.MovedTo == "":
+		case c.Kind.Type == "add":
+			diff.WriteString(agentcli.Diff(file, "", c.Diff))
+		case c.Kind.Type == "delete":
+			diff.WriteString(agentcli.Diff(file, c.Diff, ""))
+		default:
+			fmt.Fprintf(&diff, "--- %s\n+++ %s\n%s\n", file, agentcli.ShortPath(dir, cmp.Or(c.Kind.MovedTo, c.Path)), strings.TrimSuffix(c.Diff, "\n"))
+		}
+	}
+	return runtimes.Preview{Summary: strings.Join(files, ", "), Diff: diff.String()}
+}

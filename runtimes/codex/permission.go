@@ -1,0 +1,104 @@
+package codex
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// approval holds the parameters of every request that is answered.
+type approval struct {
+	ItemID      string          `json:"itemId"`
+	Reason      string          `json:"reason"`
+	Command     string          `json:"command"`
+	Permissions json.RawMessage `json:"permissions"`
+	Questions   []struct {
+		ID      string            `json:"id"`
+		Header  string            `json:"header"`
+		Text    string            `json:"question"`
+		Choices []runtimes.Choice `json:"options"`
+	} `json:"questions"`
+
+	Server  string `json:"serverName"`
+	Message string `json:"message"`
+	Meta    struct {
+		Kind string          `json:"codex_approval_kind"`
+		Tool string          `json:"tool_name"`
+		Args json.RawMessage `json:"tool_params"`
+	} `json:"_meta"`
+}
+
+// Request answers what app-server asks.
+func (c *conversation) Request(method string, params json.RawMessage) func(context.Context) any {
+	a := agentcli.As[approval](params)
+	call := c.items.open[a.ItemID]
+	request := runtimes.PermissionRequest{ToolID: a.ItemID, Prompt: a.Reason, Input: call.Input, Preview: call.Preview}
+	// Codex would also remember an "acceptForSession", but only in this process.
+	reply := func(d runtimes.Decision) any { return agentcli.Object{"decision": verdict(d)} }
+
+	switch method {
+	case "item/commandExecution/requestApproval":
+		request.ToolName, request.Command = shellTool, cmp.Or(a.Command, call.Command)
+		request.Input, _ = json.Marshal(agentcli.Object{"command": request.Command})
+	case "item/fileChange/requestApproval":
+		request.ToolName = editTool
+	case "item/permissions/requestApproval":
+		request.ToolName, request.Input = "Permissions", a.Permissions
+		reply = a.grant
+	case "item/tool/requestUserInput":
+		request.ToolName, request.Prompt, request.Input = "AskUserQuestion", "Codex has a question.", params
+		for _, q := range a.Questions {
+			request.Questions = append(request.Questions, runtimes.Question{ID: q.ID, Header: q.Header, Text: q.Text, Choices: q.Choices})
+		}
+		reply = answers
+	case "mcpServer/elicitation/request":
+		reply = func(d runtimes.Decision) any {
+			return agentcli.Object{"action": verdict(d), "content": agentcli.Object{}}
+		}
+		if a.Meta.Kind != "mcp_tool_call" {
+			c.warn("The MCP server " + a.Server + " asked for input, which was declined: " + a.Message)
+			return func(context.Context) any { return reply(runtimes.Decision{}) }
+		}
+		request.ToolName, request.Prompt, request.Input = mcpTool(a.Server, a.Meta.Tool), a.Message, a.Meta.Args
+		request.ToolID = c.items.unasked(request.ToolName)
+	default:
+		return nil
+	}
+	c.items.asked[request.ToolID] = true
+	return func(ctx context.Context) any { return reply(c.turn.Ask(ctx, request)) }
+}
+
+// unasked finds the call that an elicitation is about, which it doesn't name.
+func (s *items) unasked(tool string) string {
+	for id, call := range s.open {
+		if call.Name == tool && !s.asked[id] {
+			return id
+		}
+	}
+	return ""
+}
+
+func verdict(d runtimes.Decision) string {
+	if d.Allowed() {
+		return "accept"
+	}
+	return "decline"
+}
+
+func (a approval) grant(d runtimes.Decision) any {
+	if d.Allowed() {
+		return agentcli.Object{"permissions": a.Permissions, "scope": "turn"}
+	}
+	return agentcli.Object{"permissions": agentcli.Object{}, "scope": "turn"}
+}
+
+func answers(d runtimes.Decision) any {
+	byID := agentcli.Object{}
+	for id, chosen := range d.Answers {
+		byID[id] = agentcli.Object{"answers": append([]string{}, chosen...)}
+	}
+	return agentcli.Object{"answers": byID}
+}

@@ -1,0 +1,111 @@
+package codex
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"regexp"
+	"strconv"
+
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+// threadInfo answers thread/start and thread/resume.
+type threadInfo struct {
+	Thread struct {
+		ID string `json:"id"`
+	} `json:"thread"`
+	Model         string `json:"model"`
+	Dir           string `json:"cwd"`
+	Collaboration struct {
+		Mode string `json:"mode"`
+	} `json:"collaborationMode"`
+}
+
+// notification holds the parameters of every notification that is read.
+type notification struct {
+	ThreadID string `json:"threadId"`
+	TurnID   string `json:"turnId"`
+	ItemID   string `json:"itemId"`
+	Delta    string `json:"delta"`
+	Summary  int    `json:"summaryIndex"`
+	Item     *item  `json:"item"`
+
+	Turn  json.RawMessage `json:"turn"`
+	Usage struct {
+		Total tokens `json:"total"`
+		Last  tokens `json:"last"`
+	} `json:"tokenUsage"`
+
+	Error     json.RawMessage `json:"error"` // A turnError, or text about an MCP server.
+	WillRetry bool            `json:"willRetry"`
+	Name      string          `json:"name"`
+	Status    string          `json:"status"`
+	Message   string          `json:"message"`
+	ToModel   string          `json:"toModel"`
+}
+
+type turnInfo struct {
+	ID     string    `json:"id"`
+	Status string    `json:"status"`
+	Error  turnError `json:"error"`
+}
+
+type turnError struct {
+	Message string          `json:"message"`
+	Details string          `json:"additionalDetails"`
+	Info    json.RawMessage `json:"codexErrorInfo"`
+}
+
+var httpStatus = regexp.MustCompile(`(?:"httpStatusCode":|status:? )(\d{3})\b`)
+
+// status finds the HTTP status, which "exec" gives only inside its message.
+func (e turnError) status() int {
+	switch string(e.Info) {
+	case `"unauthorized"`:
+		return http.StatusUnauthorized
+	case `"usageLimitExceeded"`, `"rateLimitExceeded"`:
+		return http.StatusTooManyRequests
+	}
+	if found := httpStatus.FindStringSubmatch(string(e.Info) + e.Message + e.Details); found != nil {
+		status, _ := strconv.Atoi(found[1])
+		return status
+	}
+	return 0
+}
+
+func (e turnError) failure() *runtimes.Error {
+	return agent.APIFailure(e.status(), cmp.Or(e.Message, "Codex reported that the turn failed."))
+}
+
+// tokens counts as OpenAI does, with the cache inside the input.
+type tokens struct {
+	Input      int64 `json:"inputTokens"`
+	CacheRead  int64 `json:"cachedInputTokens"`
+	CacheWrite int64 `json:"cacheWriteInputTokens"`
+	Output     int64 `json:"outputTokens"`
+	Reasoning  int64 `json:"reasoningOutputTokens"`
+}
+
+// execTokens is the same, as "exec" and the rollout files spell it.
+type execTokens struct {
+	Input      int64 `json:"input_tokens"`
+	CacheRead  int64 `json:"cached_input_tokens"`
+	CacheWrite int64 `json:"cache_write_input_tokens"`
+	Output     int64 `json:"output_tokens"`
+	Reasoning  int64 `json:"reasoning_output_tokens"`
+}
+
+func (t execTokens) since(before execTokens) tokens {
+	return tokens{
+		t.Input - before.Input, t.CacheRead - before.CacheRead, t.CacheWrite - before.CacheWrite,
+		t.Output - before.Output, t.Reasoning - before.Reasoning,
+	}
+}
+
+func (t tokens) usage(model string) runtimes.Usage {
+	return runtimes.Usage{
+		InputTokens: max(0, t.Input-t.CacheRead-t.CacheWrite), CacheReadTokens: t.CacheRead, CacheWriteTokens: t.CacheWrite,
+		OutputTokens: t.Output, ReasoningTokens: t.Reasoning, Model: model,
+	}
+}

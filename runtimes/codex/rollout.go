@@ -1,0 +1,50 @@
+package codex
+
+import (
+	"bytes"
+	"cmp"
+	"io/fs"
+	"os"
+
+	"github.com/paddock-app/paddock/internal/lines"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// rollout is what a thread's transcript says of its last turn.
+type rollout struct {
+	model string
+	total execTokens
+}
+
+// readRollout returns nothing for a thread that has no transcript.
+func readRollout(setup runtimes.Setup, threadID string) (r rollout) {
+	if threadID == "" {
+		return r
+	}
+	home := os.DirFS(configDir(setup))
+	paths, _ := fs.Glob(home, "sessions/*/*/*/rollout-*-"+threadID+".jsonl")
+	if len(paths) == 0 {
+		return r
+	}
+	file, err := home.Open(paths[0])
+	if err != nil {
+		return r
+	}
+	defer file.Close()
+	for data := range lines.All(file, lines.Limit) {
+		if kind := data[:min(len(data), 200)]; !bytes.Contains(kind, []byte(`"turn_context"`)) && !bytes.Contains(kind, []byte(`"token_count"`)) {
+			continue
+		}
+		payload := agentcli.As[struct {
+			Payload struct {
+				Model string `json:"model"`
+				Info  struct {
+					Total execTokens `json:"total_token_usage"`
+				} `json:"info"`
+			} `json:"payload"`
+		}](data).Payload
+		r = rollout{cmp.Or(payload.Model, r.model), cmp.Or(payload.Info.Total, r.total)}
+	}
+	return r
+}

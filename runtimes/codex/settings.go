@@ -1,0 +1,99 @@
+package codex
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/paddock-app/paddock/internal/suggest"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// Codex's settings are only ever read.
+
+func configDir(setup runtimes.Setup) string { return agentcli.ConfigDir(setup, "CODEX_HOME", ".codex") }
+
+// settings is the part of Codex's configuration that bears on a run.
+type settings struct {
+	ApprovalPolicy     any    `toml:"approval_policy" json:"approval_policy"`
+	SandboxMode        string `toml:"sandbox_mode" json:"sandbox_mode"`
+	DefaultPermissions string `toml:"default_permissions" json:"default_permissions"`
+	Workspace          struct {
+		WritableRoots []string `toml:"writable_roots" json:"writable_roots"`
+	} `toml:"sandbox_workspace_write" json:"sandbox_workspace_write"`
+
+	Projects map[string]struct {
+		TrustLevel string `toml:"trust_level"`
+	} `toml:"projects" json:"-"`
+	Provider  string `toml:"model_provider" json:"-"`
+	Providers map[string]struct {
+		EnvKey string `toml:"env_key"`
+	} `toml:"model_providers" json:"-"`
+}
+
+func readTOML(path string, v any) error {
+	return toml.Unmarshal([]byte(agentcli.ReadText(path, 16<<20)), v)
+}
+
+func userSettings(setup runtimes.Setup) (s settings) {
+	_ = readTOML(filepath.Join(configDir(setup), "config.toml"), &s) // Codex reports a broken file itself.
+	return s
+}
+
+const profileSuffix = ".config.toml"
+
+// readProfile returns the settings of the run's profile, if it has one.
+func readProfile(request runtimes.Request) (agentcli.Object, error) {
+	profile := agentcli.Object{}
+	if request.Profile == "" {
+		return profile, nil
+	}
+	dir := configDir(request.Setup)
+	entries, _ := os.ReadDir(dir)
+	var known []string
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), profileSuffix); ok {
+			known = append(known, name)
+		}
+	}
+	if err := suggest.Check("profile", request.Profile, known); err != nil {
+		return nil, fmt.Errorf("%w (a profile is a file NAME%s in %s)", err, profileSuffix, dir)
+	}
+	path := filepath.Join(dir, request.Profile+profileSuffix)
+	if err := readTOML(path, &profile); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return profile, nil
+}
+
+// projectDirs returns the folders whose .codex Codex reads: from dir up to the
+// root of its repository.
+func projectDirs(dir string) []string {
+	var dirs []string
+	for ancestor := range agentcli.Ancestors(dir) {
+		if dirs = append(dirs, ancestor); len(agentcli.Existing(dir, ancestor, ".git")) > 0 {
+			return dirs
+		}
+	}
+	return dirs[:1]
+}
+
+func (adapter) Project(setup runtimes.Setup) runtimes.Project {
+	known, dirs := userSettings(setup).Projects, projectDirs(setup.Dir)
+	var project runtimes.Project
+	level, listed := known[setup.Dir]
+	if !listed {
+		level = known[dirs[len(dirs)-1]]
+	}
+	project.Trusted = level.TrustLevel == "trusted"
+	for _, dir := range dirs {
+		if own := filepath.Join(dir, ".codex"); !agentcli.SamePath(own, configDir(setup)) {
+			project.Files = append(project.Files, agentcli.Existing(setup.Dir, own, "config.toml", "hooks.json", "rules")...)
+		}
+	}
+	return project
+}

@@ -1,0 +1,109 @@
+package codex
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// Notification turns what app-server says into events, and skips what it doesn't know.
+func (c *conversation) Notification(method string, params json.RawMessage) {
+	n := agentcli.As[notification](params)
+	c.mu.Lock()
+	main := n.ThreadID == c.threadID
+	model := cmp.Or(c.models[n.ThreadID], c.models[c.threadID])
+	c.mu.Unlock()
+
+	switch method {
+	case "item/agentMessage/delta", "item/plan/delta":
+		if main {
+			c.items.parts.Stream(agentcli.Text, n.ItemID, n.Delta)
+		}
+	case "item/reasoning/summaryTextDelta", "item/reasoning/textDelta":
+		if main {
+			c.items.parts.Stream(agentcli.Reasoning, n.ItemID, n.Delta)
+		}
+	case "item/reasoning/summaryPartAdded":
+		if main && n.Summary > 0 {
+			c.items.parts.Stream(agentcli.Reasoning, n.ItemID, "\n\n")
+		}
+	case "item/started", "item/completed":
+		c.onItem(n.Item, main, method == "item/completed")
+	case "turn/started", "turn/completed":
+		c.onTurn(n, main, method == "turn/completed")
+	case "thread/tokenUsage/updated":
+		if c.ownTurn[n.TurnID] && n.Usage.Total != c.totals[n.ThreadID] {
+			c.items.requests++
+			c.retries = agentcli.Retries{}
+			c.turn.Emit(n.Usage.Last.usage(model))
+		}
+		c.totals[n.ThreadID] = n.Usage.Total
+	case "error":
+		if n.WillRetry {
+			c.onRetry(agentcli.As[turnError](n.Error))
+		}
+	case "model/rerouted":
+		c.locked(func() { c.models[n.ThreadID] = n.ToModel })
+		c.warn("Codex switched to the model " + n.ToModel + ".")
+	case "mcpServer/startupStatus/updated":
+		if n.Status == "failed" {
+			c.warn(fmt.Sprintf("The MCP server %s did not start: %s", n.Name, agentcli.As[string](n.Error)))
+		}
+	case "warning":
+		c.warn(n.Message)
+	}
+}
+
+func (c *conversation) warn(message string) {
+	c.turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: message})
+}
+
+func (c *conversation) onItem(it *item, main, completed bool) {
+	switch {
+	case it == nil:
+	case it.Type == "subAgentActivity":
+		c.locked(func() { c.models[it.AgentThreadID] = it.Model })
+	case completed:
+		c.items.complete(*it, main)
+	default:
+		c.items.start(*it)
+	}
+}
+
+func (c *conversation) onTurn(n notification, main, completed bool) {
+	turn := agentcli.As[turnInfo](n.Turn)
+	c.ownTurn[turn.ID] = true
+	c.locked(func() {
+		if c.active[n.ThreadID] = turn.ID; !completed {
+			return
+		}
+		if delete(c.active, n.ThreadID); main {
+			c.finished, c.lastTurn = c.finished+1, n.Turn
+		}
+		if main && turn.Status != "completed" && c.failure == nil {
+			c.failure = turn.Error.failure()
+		}
+	})
+}
+
+func (c *conversation) onRetry(e turnError) {
+	if failure := noteRetry(c.turn, &c.retries, e); failure != nil {
+		c.locked(func() { c.failure = failure })
+		c.abort()
+	}
+}
+
+// noteRetry tells the user of a retry, or returns why it is futile.
+func noteRetry(turn *runtimes.Turn, retries *agentcli.Retries, e turnError) *runtimes.Error {
+	if retries.Hopeless(e.status()) {
+		return agent.APIFailure(e.status(), "The API rejected Codex's key or login.")
+	}
+	if e.Details != "" {
+		e.Message += " (" + e.Details + ")"
+	}
+	turn.Emit(runtimes.Notice{Code: runtimes.NoticeRetrying, Message: e.Message})
+	return nil
+}

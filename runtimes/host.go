@@ -1,0 +1,138 @@
+package runtimes
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/paddock-app/paddock/internal/proc"
+)
+
+// Host is what the package needs from the program around it. Every field is
+// optional. Package store has a Journal and a Ledger that last.
+type Host struct {
+	// Environ returns the environment that children start from. The default is
+	// [os.Environ].
+	Environ func() []string
+	// Secrets is asked for a name that the environment lacks.
+	Secrets Secrets
+	// Journal defaults to one that lives in memory, as long as its session.
+	Journal Journal
+	Ledger  Ledger
+}
+
+// Secrets looks secrets up by name.
+type Secrets interface {
+	// Secret returns "" and no error for a name that it doesn't have.
+	Secret(ctx context.Context, name string) (string, error)
+}
+
+func (h Host) secret(ctx context.Context, name string) (string, error) {
+	value := proc.Getenv(h.Environ(), name)
+	if value == "" && h.Secrets != nil {
+		var err error
+		if value, err = h.Secrets.Secret(ctx, name); err != nil {
+			return "", fmt.Errorf("read the secret %s: %w", name, err)
+		}
+	}
+	if value == "" {
+		return "", invalid(fmt.Errorf("the secret %s is not set", name))
+	}
+	return value, nil
+}
+
+// A Journal keeps sessions from one run to the next, and holds their locks.
+// Everything that it is given is redacted.
+type Journal interface {
+	// Begin locks the session, creating it if need be, and starts its next run.
+	// It fails with [ErrBusy] while another run holds the lock.
+	Begin(ctx context.Context, start RunStart) (RunLog, error)
+}
+
+// RunStart describes a run that is about to start.
+type RunStart struct {
+	SessionID string
+	RuntimeID string
+	// NativeID is Options.NativeID, for a session that has none yet.
+	NativeID       string
+	Label          string
+	Dir            string
+	Model          string
+	Effort         string
+	PermissionMode PermissionMode
+	Input          Input
+	// Cancel cancels the run, for a journal through which others can ask for that.
+	Cancel func()
+}
+
+// A RunLog records one run. Its methods are never called concurrently.
+type RunLog interface {
+	// State is the session's state as the run begins.
+	State() SessionState
+	// Earlier returns what the user and the assistant said before this run.
+	Earlier(ctx context.Context) ([]Message, error)
+	// Record is given every event, in order. It should buffer.
+	Record(event Event)
+	// Save replaces the session's state.
+	Save(state SessionState)
+	// Close releases the lock, and reports anything that could not be kept.
+	Close() error
+}
+
+// SessionState is what a session carries from run to run.
+type SessionState struct {
+	// Runs counts the runs, the current one included.
+	Runs     int
+	NativeID string
+	// Standing holds the "always" decisions, by tool name.
+	Standing map[string]OptionKind
+}
+
+// A Ledger lists the process trees that runs have started, so that those which
+// a crash leaves behind can be ended. A tree's name is opaque.
+type Ledger interface {
+	// AddTree is called before the tree's first process starts.
+	AddTree(runID, tree string) error
+	// RemoveTree is called when its last process is gone.
+	RemoveTree(tree string)
+}
+
+// memoryJournal serves one session, which does its own locking.
+type memoryJournal struct {
+	state    SessionState
+	messages []Message
+	current  int // Where this run's messages start.
+	answer   answer
+}
+
+func (j *memoryJournal) Begin(_ context.Context, start RunStart) (RunLog, error) {
+	if j.state.Runs++; j.state.Runs == 1 {
+		j.state.NativeID = start.NativeID
+	}
+	j.current, j.answer = len(j.messages), answer{}
+	j.messages = append(j.messages, Message{RoleUser, start.Input.Text})
+	return j, nil
+}
+
+func (j *memoryJournal) State() SessionState     { return j.state }
+func (j *memoryJournal) Save(state SessionState) { j.state = state }
+
+func (j *memoryJournal) Earlier(context.Context) ([]Message, error) {
+	return slices.Clone(j.messages[:j.current]), nil
+}
+
+func (j *memoryJournal) Record(event Event) {
+	switch body := event.Body.(type) {
+	case TextDelta:
+		j.answer.add(body)
+	case UserInput:
+		j.messages = append(j.messages, Message{RoleUser, body.Text})
+	}
+}
+
+func (j *memoryJournal) Close() error {
+	if text := j.answer.String(); text != "" {
+		j.messages = append(j.messages, Message{RoleAssistant, text})
+	}
+	return nil
+}

@@ -1,0 +1,155 @@
+package agentcli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/paddock-app/paddock/internal/capture"
+	"github.com/paddock-app/paddock/internal/lines"
+	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+const (
+	// grace is how long an agent has to obey its protocol's interrupt. With the
+	// time that ending a tree takes, a cancel stays under two seconds.
+	grace = 900 * time.Millisecond
+	// linger is how long an agent may take to exit once its turn is over.
+	linger = 2 * time.Second
+)
+
+// A Launch is what an adapter adds to the setup to start its agent.
+type Launch struct {
+	Args []string
+	Env  runtimes.Env
+}
+
+// A Conn is a running agent. Its methods are safe for concurrent use, and only
+// Lines and Wait block.
+type Conn struct {
+	agent   Agent
+	process *proc.Process
+	stderr  *capture.Buffer
+	notify  func(runtimes.Body)
+
+	mu       sync.Mutex
+	closed   bool
+	lastSent chan struct{}
+	linger   *time.Timer
+}
+
+// Start starts the agent, which is ended when ctx ends. Notices go to notify.
+func (a Agent) Start(ctx context.Context, setup runtimes.Setup, launch Launch, notify func(runtimes.Body)) (*Conn, error) {
+	program, err := a.find(setup)
+	if err != nil {
+		check := a.notFound(err)
+		return nil, &runtimes.Error{Code: runtimes.CodeProcessError, Message: check.Detail, Fix: check.Fix}
+	}
+	c := &Conn{agent: a, stderr: capture.New(64 << 10), notify: notify, lastSent: make(chan struct{})}
+	close(c.lastSent)
+	spec := proc.Spec{
+		Path: program.Path, Args: slices.Concat(program.Args, launch.Args),
+		Dir: setup.Dir, Env: proc.Layer(setup.Environ, launch.Env), Stderr: c.stderr, Grace: grace,
+	}
+	if c.process, err = proc.Start(ctx, spec); err != nil {
+		return nil, &runtimes.Error{Code: runtimes.CodeProcessError, Message: fmt.Sprintf("%s did not start: %v.", a.Name, err), Fix: a.Install}
+	}
+	return c, nil
+}
+
+// Send writes a message as one line of JSON.
+func (c *Conn) Send(message any) {
+	line, err := json.Marshal(message)
+	if err != nil {
+		panic(err) // Adapters send only what JSON can hold.
+	}
+	c.Write(append(line, '\n'))
+}
+
+// Write writes to the agent's input. An agent that is gone shows in Wait.
+func (c *Conn) Write(data []byte) {
+	c.enqueue(false, func() { _, _ = c.process.Stdin.Write(data) })
+}
+
+// CloseInput ends the agent's input after what was written.
+func (c *Conn) CloseInput() {
+	c.enqueue(true, func() { _ = c.process.Stdin.Close() })
+}
+
+// enqueue keeps writes in order and off the caller's goroutine: an agent that is
+// blocked on its own output reads nothing.
+func (c *Conn) enqueue(last bool, write func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return
+	}
+	previous, sent := c.lastSent, make(chan struct{})
+	c.closed, c.lastSent = last, sent
+	go func() {
+		defer close(sent)
+		<-previous
+		write()
+	}()
+}
+
+// Interrupt is Ctrl-C, for an agent whose protocol has no way to cancel.
+func (c *Conn) Interrupt() { c.process.Interrupt() }
+
+// Finish tells the agent that the turn is over, and stops it if it lingers.
+func (c *Conn) Finish() {
+	c.CloseInput()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.linger == nil {
+		c.linger = time.AfterFunc(linger, c.process.Stop)
+	}
+}
+
+// Lines yields the agent's output until it exits. A line is valid only until the
+// next one.
+func (c *Conn) Lines() iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for line, err := range lines.All(c.process.Stdout, lines.Limit) {
+			if errors.Is(err, lines.ErrTooLong) {
+				c.notify(runtimes.Notice{
+					Code:    runtimes.NoticeOutputTruncated,
+					Message: fmt.Sprintf("A message from %s was skipped: it is larger than the limit of %d MiB.", c.agent.Name, lines.Limit>>20),
+				})
+			} else if err != nil || !yield(line) {
+				return
+			}
+		}
+	}
+}
+
+// Wait returns when the agent is gone. Call it after Lines has ended.
+func (c *Conn) Wait() Ending {
+	c.Finish()
+	exit := c.process.Wait()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.linger.Stop()
+	<-c.lastSent
+	return Ending{Exit: exit, Stderr: c.stderr.String(), agent: c.agent}
+}
+
+// Decode reads a protocol message and reports whether it was a JSON object.
+// Agents change weekly, so a field of an unexpected type is only left empty.
+func Decode(data []byte, v any) bool {
+	err := json.Unmarshal(data, v)
+	wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	return err == nil || ok && wrongType.Field != ""
+}
+
+// As is Decode for a message of which anything missing may stay empty.
+func As[T any](data []byte) (v T) {
+	Decode(data, &v)
+	return v
+}

@@ -1,0 +1,78 @@
+package agentcli
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+// An Ending is how an agent's process ended.
+type Ending struct {
+	Exit   proc.Exit
+	Stderr string
+	agent  Agent
+}
+
+// Outcome returns an outcome with the exit filled in.
+func (e Ending) Outcome() runtimes.Outcome {
+	if e.Exit.Signal != "" {
+		return runtimes.Outcome{Signal: e.Exit.Signal}
+	}
+	return runtimes.Outcome{ExitCode: &e.Exit.Code}
+}
+
+// Premature returns the failure of an agent that exited before its turn ended.
+func (e Ending) Premature() *runtimes.Error {
+	failure := &runtimes.Error{Code: runtimes.CodeProcessError, Message: e.agent.Name + " " + describeExit(e.Exit, e.Stderr)}
+	if e.Exit.Code > 0 {
+		failure.Code = runtimes.CodeNonZeroExit
+	}
+	return failure
+}
+
+var colour = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+
+// describeExit quotes the last lines of stderr. It cuts only between lines, so
+// that redaction still recognises a secret.
+func describeExit(exit proc.Exit, stderr string) string {
+	how := fmt.Sprintf("exited with status %d", exit.Code)
+	if exit.Signal != "" {
+		how = "was ended by " + exit.Signal
+	} else if exit.Code == 0 {
+		how = "exited before it had finished"
+	}
+	stderr, _, _ = strings.Cut(colour.ReplaceAllString(stderr, ""), "\nStack backtrace:")
+	said := strings.Split(strings.TrimSpace(stderr), "\n")
+	if tail := strings.Join(said[max(0, len(said)-8):], "\n"); tail != "" {
+		return how + ": " + tail
+	}
+	return how + "."
+}
+
+// APIFailure classifies a failed model call by its HTTP status, 0 if unknown.
+func (a Agent) APIFailure(status int, message string) *runtimes.Error {
+	switch status {
+	case http.StatusUnauthorized:
+		return &runtimes.Error{Code: runtimes.CodeAuth, Message: message, Fix: a.SignIn}
+	case http.StatusTooManyRequests:
+		return &runtimes.Error{Code: runtimes.CodeRateLimit, Message: message, Fix: "Wait for the limit to reset, or go on with another model or agent."}
+	default:
+		return &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: message}
+	}
+}
+
+// Retries watches an agent that retries a model call. Left alone, agents retry a
+// rejected key for minutes.
+type Retries struct{ rejected bool }
+
+// Hopeless reports whether retrying is futile. One rejection is let through,
+// since the agent may be renewing an expired login.
+func (r *Retries) Hopeless(status int) bool {
+	again := r.rejected
+	r.rejected = status == http.StatusUnauthorized
+	return again && r.rejected
+}

@@ -1,0 +1,65 @@
+package agentcli
+
+import (
+	"strconv"
+
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+// A Kind is one of the two kinds of text that a model writes.
+type Kind int
+
+// The kinds.
+const (
+	Text Kind = iota
+	Reasoning
+)
+
+// Parts turns an agent's text into deltas. Agents stream a block and then send it
+// whole; a block that never arrives whole was retried, and its successor replaces
+// it. Parts is not safe for concurrent use.
+type Parts struct {
+	Emit func(runtimes.Body)
+
+	count int
+	parts [2]part
+	// last is the part that a further block of the same message goes on with.
+	last *part
+}
+
+type part struct {
+	id, message string
+	streaming   bool
+}
+
+// Stream emits a piece of the block that the given message is writing.
+func (p *Parts) Stream(kind Kind, message, text string) {
+	if text == "" {
+		return
+	}
+	current := &p.parts[kind]
+	delta := runtimes.TextDelta{Text: text, Replace: current.streaming && current.message != message}
+	if !current.streaming && (p.last != current || current.message != message) {
+		p.count++
+		current.id = "p" + strconv.Itoa(p.count)
+	}
+	current.message, current.streaming, p.last = message, true, current
+	delta.PartID = current.id
+	if kind == Reasoning {
+		p.Emit(runtimes.ReasoningDelta(delta))
+	} else {
+		p.Emit(delta)
+	}
+}
+
+// Complete ends a block, and emits its text if none of it was streamed.
+func (p *Parts) Complete(kind Kind, message, text string) {
+	current := &p.parts[kind]
+	if !current.streaming || current.message != message {
+		p.Stream(kind, message, text)
+	}
+	current.streaming = false
+}
+
+// Break makes later text a new part, as it is after a tool call.
+func (p *Parts) Break() { p.last = nil }

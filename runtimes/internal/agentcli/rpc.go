@@ -1,0 +1,146 @@
+package agentcli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strconv"
+	"sync"
+)
+
+// ErrGone is the error of a call that the agent did not live to answer.
+var ErrGone = errors.New("the agent exited")
+
+// An RPCError is an agent's refusal of a call.
+type RPCError struct {
+	Code    int             `json:"code"`
+	Message string          `json:"message"`
+	Data    json.RawMessage `json:"data,omitempty"`
+}
+
+func (e *RPCError) Error() string { return e.Message }
+
+// A Handler takes what an agent sends. Its methods are called one at a time and
+// in order, so a slow handler slows the agent down and loses nothing.
+type Handler interface {
+	Notification(method string, params json.RawMessage)
+	// Request returns the function that answers, or nil for an unknown method.
+	// That function has its own goroutine, and its context ends with the agent.
+	Request(method string, params json.RawMessage) func(context.Context) any
+}
+
+type rpcMessage struct {
+	Version string          `json:"jsonrpc"`
+	ID      json.RawMessage `json:"id,omitempty"`
+	Method  string          `json:"method,omitempty"`
+	Params  json.RawMessage `json:"params,omitempty"`
+	Result  json.RawMessage `json:"result,omitempty"`
+	Error   *RPCError       `json:"error,omitempty"`
+}
+
+// An RPC speaks JSON-RPC in both directions over a Conn.
+type RPC struct {
+	conn *Conn
+	gone chan struct{}
+
+	mu     sync.Mutex
+	lastID int
+	calls  map[string]chan rpcMessage
+}
+
+// NewRPC reads from the agent until it exits. Answers that wait for a person are
+// given up when ctx ends.
+func NewRPC(ctx context.Context, conn *Conn, handler Handler) *RPC {
+	r := &RPC{conn: conn, gone: make(chan struct{}), calls: map[string]chan rpcMessage{}}
+	go r.read(ctx, handler)
+	return r
+}
+
+func (r *RPC) read(ctx context.Context, handler Handler) {
+	defer close(r.gone)
+	var answering sync.WaitGroup
+	defer answering.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	for line := range r.conn.Lines() {
+		var m rpcMessage
+		switch {
+		case !Decode(line, &m):
+		case m.Method == "":
+			r.mu.Lock()
+			if reply := r.calls[string(m.ID)]; reply != nil {
+				reply <- m
+				delete(r.calls, string(m.ID))
+			}
+			r.mu.Unlock()
+		case m.ID == nil:
+			handler.Notification(m.Method, m.Params)
+		default:
+			if answer := handler.Request(m.Method, m.Params); answer != nil {
+				answering.Go(func() { r.send(rpcMessage{ID: m.ID, Result: encode(answer(ctx))}) })
+			} else {
+				r.send(rpcMessage{ID: m.ID, Error: &RPCError{Code: -32601, Message: "method not found"}})
+			}
+		}
+	}
+}
+
+// Call waits for the agent's answer or its exit. A nil result drops the answer.
+func (r *RPC) Call(method string, params, result any) error {
+	reply := make(chan rpcMessage, 1)
+	r.mu.Lock()
+	r.lastID++
+	id := strconv.Itoa(r.lastID)
+	r.calls[id] = reply
+	r.mu.Unlock()
+	r.send(rpcMessage{ID: json.RawMessage(id), Method: method, Params: encode(params)})
+
+	var m rpcMessage
+	select {
+	case m = <-reply:
+	case <-r.gone:
+		if len(reply) == 0 {
+			return ErrGone
+		}
+		m = <-reply
+	}
+	if m.Error != nil {
+		return m.Error
+	}
+	if result != nil {
+		Decode(m.Result, result)
+	}
+	return nil
+}
+
+// Notify sends a message that has no answer.
+func (r *RPC) Notify(method string, params any) {
+	r.send(rpcMessage{Method: method, Params: encode(params)})
+}
+
+// Gone is closed when the agent's output has ended and been handled.
+func (r *RPC) Gone() <-chan struct{} { return r.gone }
+
+// Close finishes the turn and waits until the agent is gone.
+func (r *RPC) Close() Ending {
+	r.conn.Finish()
+	<-r.gone
+	return r.conn.Wait()
+}
+
+func (r *RPC) send(m rpcMessage) {
+	m.Version = "2.0"
+	r.conn.Send(m)
+}
+
+// Object is a JSON object that is built in place.
+type Object = map[string]any
+
+func encode(v any) json.RawMessage {
+	doc, err := json.Marshal(v)
+	if err != nil {
+		panic(err) // Adapters send only what JSON can hold.
+	}
+	return doc
+}

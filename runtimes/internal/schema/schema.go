@@ -1,0 +1,23 @@
+// Package schema derives a runtime's config schema from its config struct, so
+// that the two can't drift apart.
+package schema
+
+import (
+	"encoding/json"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// Of returns the JSON Schema of T. Fields are required unless they are
+// omitempty, and their jsonschema tags become descriptions.
+func Of[T any]() json.RawMessage {
+	derived, err := jsonschema.For[T](nil)
+	if err != nil {
+		panic(err) // T has a field that JSON can't hold.
+	}
+	doc, err := json.Marshal(derived)
+	if err != nil {
+		panic(err)
+	}
+	return doc
+}

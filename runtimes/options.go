@@ -1,0 +1,128 @@
+package runtimes
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Limits on an [Input].
+const (
+	MaxPromptBytes = 4 << 20
+	MaxImageBytes  = 20 << 20
+)
+
+// Options configures a [Session]. The zero value starts a new conversation in
+// the current folder with the agent's own defaults. Most fields need one of the
+// runtime's [Capabilities].
+type Options struct {
+	// ID continues the session that the host's Journal knows by this id. If it
+	// is empty, the session gets a new one.
+	ID string
+	// NativeID continues a conversation by the agent's own id for it.
+	NativeID string
+	// History holds earlier messages for a conversation that has no native id.
+	History []Message
+	// Label is the caller's own note, which is recorded with each run.
+	Label string
+
+	Config Config
+	// Context is the caller's data, for runtimes that run the user's code.
+	Context map[string]any
+
+	// Dir is the working folder, and ExtraDirs are more that the agent may use.
+	Dir       string
+	ExtraDirs []string
+	// Trusted lets the folder's own hooks, plugins and MCP servers run.
+	Trusted bool
+
+	// A child's environment is layered, the later winning: the host's, the
+	// secrets named in Keys, ProjectEnv, the config's "env", Env.
+	Keys       []string
+	ProjectEnv Env
+	Env        Env
+
+	Model   string
+	Effort  string
+	Agent   string
+	Profile string
+	// SystemPrompt is added to the agent's own.
+	SystemPrompt string
+	// Schema is a JSON Schema for the final answer.
+	Schema     json.RawMessage
+	MCPServers map[string]MCPServer
+
+	// PermissionMode defaults to what the user set in the agent, else to ModeAsk.
+	PermissionMode PermissionMode
+	// AllowedTools need no permission. OnlyTools, if given, are all there is.
+	AllowedTools []string
+	OnlyTools    []string
+	// OnPermission decides what the agent asks. If it is nil, all is denied.
+	OnPermission PermissionFunc
+
+	// Timeout bounds each run, not counting time spent waiting for a decision.
+	Timeout time.Duration
+	// BudgetUSD bounds each run's cost.
+	BudgetUSD float64
+	// KeepProcesses lets what a run leaves in the background, such as a
+	// development server, live until the session is closed.
+	KeepProcesses bool
+}
+
+// Env is a layer of environment variables. A nil value unsets its variable.
+type Env map[string]*string
+
+// A PermissionMode says how much an agent may do without asking.
+type PermissionMode string
+
+// The permission modes.
+const (
+	ModeAsk         PermissionMode = "ask"          // Ask before changing anything.
+	ModeAcceptEdits PermissionMode = "accept-edits" // Edit the working folders freely.
+	ModePlan        PermissionMode = "plan"         // Read and plan only.
+	ModeBypass      PermissionMode = "bypass"       // Never ask.
+)
+
+// An MCPServer is a local Command or a remote URL, in the form that agents'
+// "mcpServers" files use.
+type MCPServer struct {
+	// Type is "stdio", "http" or "sse". It defaults to one of the first two.
+	Type    string            `json:"type,omitempty"`
+	Command string            `json:"command,omitempty"`
+	Args    []string          `json:"args,omitempty"`
+	Env     map[string]string `json:"env,omitempty"`
+	URL     string            `json:"url,omitempty"`
+	Headers map[string]string `json:"headers,omitempty"`
+}
+
+// Input is what the user says in one turn.
+type Input struct {
+	Text   string
+	Images []Image
+	// Model overrides the session's for this run.
+	Model string
+}
+
+// An Image is a PNG, JPEG, GIF or WebP file.
+type Image struct {
+	// MediaType is filled in from Data.
+	MediaType string `json:"mediaType"`
+	Data      []byte `json:"data"`
+}
+
+// A Message is an earlier part of a conversation.
+type Message struct {
+	Role Role   `json:"role"`
+	Text string `json:"text"`
+}
+
+// A Role says where a message came from.
+type Role string
+
+// The roles.
+const (
+	RoleUser      Role = "user"
+	RoleAssistant Role = "assistant"
+	RoleReasoning Role = "reasoning"
+	RoleTool      Role = "tool"
+	RoleSystem    Role = "system"
+)

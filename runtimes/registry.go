@@ -1,0 +1,95 @@
+package runtimes
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/internal/suggest"
+)
+
+// A Registry holds runtimes and opens sessions on them. It is safe for
+// concurrent use.
+type Registry struct {
+	host     Host
+	runtimes []Runtime
+	byName   map[string]*entry
+}
+
+type entry struct {
+	Runtime
+	Descriptor
+	schema configSchema
+}
+
+// NewRegistry fails if two runtimes share a name or a config schema is broken.
+func NewRegistry(host Host, runtimes ...Runtime) (*Registry, error) {
+	if host.Environ == nil {
+		host.Environ = os.Environ
+	}
+	r := &Registry{host: host, runtimes: slices.Clone(runtimes), byName: map[string]*entry{}}
+	for _, runtime := range runtimes {
+		e := &entry{Runtime: runtime, Descriptor: runtime.Describe()}
+		var err error
+		if e.schema, err = compileConfigSchema([]byte(cmp.Or(string(e.ConfigSchema), `{"additionalProperties":false}`))); err != nil {
+			return nil, fmt.Errorf("config schema of %s: %w", e.ID, err)
+		}
+		for _, name := range append([]string{e.ID}, e.Aliases...) {
+			if name = strings.ToLower(name); r.byName[name] != nil {
+				return nil, fmt.Errorf("two runtimes are named %q", name)
+			}
+			r.byName[name] = e
+		}
+	}
+	return r, nil
+}
+
+// Runtimes lists the runtimes in the order in which they were given.
+func (r *Registry) Runtimes() []Runtime { return slices.Clone(r.runtimes) }
+
+// Lookup finds a runtime by its id or an alias, in any letter case.
+func (r *Registry) Lookup(id string) (Runtime, error) {
+	e, err := r.entry(id)
+	if err != nil {
+		return nil, err
+	}
+	return e.Runtime, nil
+}
+
+func (r *Registry) entry(id string) (*entry, error) {
+	if e := r.byName[strings.ToLower(strings.TrimSpace(id))]; e != nil {
+		return e, nil
+	}
+	return nil, invalid(suggest.Unknown("runtime", id, slices.Sorted(maps.Keys(r.byName))))
+}
+
+// Setup returns the folder and environment that a run with these options gets,
+// so that a probe can use the same. It does not validate the config.
+func (r *Registry) Setup(ctx context.Context, id string, opts Options) (Setup, error) {
+	e, err := r.entry(id)
+	if err != nil {
+		return Setup{}, err
+	}
+	keys := Env{}
+	for _, name := range opts.Keys {
+		value, err := r.host.secret(ctx, name)
+		if err != nil {
+			return Setup{}, err
+		}
+		keys[name] = &value
+	}
+	dir, dirErr := resolveDir(opts.Dir)
+	configEnv, envErr := e.schema.env(opts.Config)
+	if err := errors.Join(dirErr, envErr, opts.ProjectEnv.validate(), configEnv.validate(), opts.Env.validate()); err != nil {
+		return Setup{}, invalid(err)
+	}
+	own := Env{"PWD": &dir, "PADDOCK_TOKEN": nil}
+	environ := proc.Layer(r.host.Environ(), own, keys, opts.ProjectEnv, configEnv, opts.Env)
+	return Setup{Config: maps.Clone(opts.Config), Dir: dir, Environ: environ}, nil
+}

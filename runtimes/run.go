@@ -1,0 +1,236 @@
+package runtimes
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/paddock-app/paddock/internal/proc"
+)
+
+// A Run is one turn of a session. It is safe for concurrent use.
+type Run struct {
+	id      string
+	session *Session
+	request Request
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	queue   *queue
+	clock   *clock
+
+	accept     func(Input) bool
+	acceptOnce sync.Once
+	accepting  chan struct{}
+
+	// mu puts events in order, and guards what follows from them.
+	mu      sync.Mutex
+	stream  *stream
+	log     RunLog
+	state   SessionState
+	pending map[string]*pendingRequest
+	tally   tally
+	closing bool
+
+	ended  chan struct{}
+	result Result
+}
+
+func newRun(ctx context.Context, cancel context.CancelCauseFunc, s *Session, id string, log RunLog, state SessionState, request Request) *Run {
+	r := &Run{
+		id: id, session: s, request: request, ctx: ctx, cancel: cancel, log: log, state: state,
+		queue: newQueue(), pending: map[string]*pendingRequest{},
+		accepting: make(chan struct{}), ended: make(chan struct{}),
+	}
+	r.stream = newStream(SessionStarted{SessionID: s.ID(), NativeID: state.NativeID, Model: request.Model}, s.redactor, r.publish)
+	r.clock = startClock(s.options.Timeout, func() {
+		cancel(&Error{CodeTimeout, fmt.Sprintf("The run passed its time-out of %s.", s.options.Timeout), "Give it a longer time-out."})
+	})
+	return r
+}
+
+// ID returns "<session id>:run<N>", counting from 1.
+func (r *Run) ID() string { return r.id }
+
+// Events yields the run's events as they happen. Each is yielded once: a loop
+// that breaks off leaves the rest for the next loop, or for Wait.
+func (r *Run) Events() iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		for {
+			if event, ok := r.queue.pop(); !ok || !yield(event) {
+				return
+			}
+		}
+	}
+}
+
+// Wait drops the events that are still unread and returns the run's result.
+func (r *Run) Wait() Result {
+	r.queue.discard()
+	<-r.ended
+	return r.result
+}
+
+// Cancel asks the run to stop and returns at once. The run ends with [Done].
+func (r *Run) Cancel() { r.cancel(nil) }
+
+// Send adds input to the run while it goes on. It fails with [ErrTooLate] when
+// the run can take no more: give the input to the next run then.
+func (r *Run) Send(ctx context.Context, input Input) error {
+	name, can := r.session.runtime.Name, r.session.can
+	input, err := input.checked(name, can)
+	if err == nil {
+		err = checkNeeds(name, need{"input during a run", true, can.MidRunInput},
+			need{"another model during a run", input.Model != "", false},
+			need{"empty input", strings.TrimSpace(input.Text) == "" && len(input.Images) == 0, false})
+	}
+	if err != nil {
+		return invalid(err)
+	}
+	select {
+	case <-r.accepting:
+	case <-r.ended:
+		return ErrTooLate
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closing || r.ctx.Err() != nil || !r.accept(input) {
+		return ErrTooLate
+	}
+	r.stream.add(UserInput{Text: input.Text, Images: input.Images})
+	return nil
+}
+
+func (r *Run) emit(body Body) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closing {
+		return
+	}
+	if started, ok := body.(SessionStarted); ok && started.NativeID != "" && started.NativeID != r.state.NativeID {
+		r.state.NativeID = started.NativeID
+		r.log.Save(r.state)
+	}
+	r.stream.add(body)
+}
+
+// publish takes the events that the stream lets through. The caller holds mu.
+func (r *Run) publish(body Body) {
+	event := Event{r.id, body}
+	r.log.Record(event)
+	r.tally.add(body)
+	r.queue.push(event)
+	if budget, cost := r.request.BudgetUSD, r.tally.usage.CostUSD; budget > 0 && cost != nil && *cost > budget {
+		r.cancel(&Error{CodeBudget, fmt.Sprintf("The run passed its budget of $%g.", budget), "Give it a larger budget."})
+	}
+}
+
+func (r *Run) execute() {
+	started := time.Now()
+	scope := r.newScope()
+	outcome, err := r.carryOut(scope.Context(r.ctx))
+	r.clock.stop()
+	status, failure := verdict(context.Cause(r.ctx), err)
+	if !scope.Keep || r.ctx.Err() != nil {
+		scope.Close()
+	}
+	r.finish(status, failure, outcome, started)
+	r.cancel(nil)
+
+	// By the time that Done is read, the session takes its next run.
+	r.session.release(r.state.NativeID, scope)
+	r.queue.push(Event{r.id, Done{status, outcome.ExitCode, outcome.Signal}})
+	r.queue.close()
+	close(r.ended)
+}
+
+func (r *Run) newScope() *proc.Scope {
+	scope := &proc.Scope{Keep: r.session.options.KeepProcesses}
+	if ledger := r.session.host.Ledger; ledger != nil {
+		scope.Adding = func(tree proc.Tree) error { return ledger.AddTree(r.id, string(tree)) }
+		scope.Removed = func(tree proc.Tree) { ledger.RemoveTree(string(tree)) }
+	}
+	return scope
+}
+
+func (r *Run) carryOut(ctx context.Context) (_ Outcome, err error) {
+	runtime := r.session.runtime
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = &Error{Code: CodeProcessError, Message: fmt.Sprintf("The adapter for %s crashed: %v", runtime.Name, cause)}
+			r.cancel(err)
+		}
+	}()
+	turn := &Turn{Request: r.request, run: r}
+	if turn.History, err = r.history(ctx); err != nil {
+		return Outcome{}, fmt.Errorf("read the earlier messages: %w", err)
+	}
+	if reader, ok := runtime.Runtime.(ProjectReader); ok && !turn.Trusted {
+		project := reader.Project(turn.Setup)
+		if turn.Trusted = project.Trusted; !turn.Trusted && len(project.Files) > 0 {
+			turn.Emit(Notice{NoticeProjectSkipped, "This folder is not trusted, so the run skips " + strings.Join(project.Files, ", ") + "."})
+		}
+	}
+	return runtime.Turn(ctx, turn)
+}
+
+func (r *Run) history(ctx context.Context) ([]Message, error) {
+	if r.request.NativeID != "" || !r.session.can.HistorySeed {
+		return nil, nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	earlier, err := r.log.Earlier(ctx)
+	return slices.Concat(r.request.History, earlier), err
+}
+
+// verdict puts why the run was stopped before what the adapter made of that.
+func verdict(stopped, err error) (Status, *Error) {
+	failure, typed := errors.AsType[*Error](stopped)
+	switch {
+	case typed && failure.Code == CodeTimeout:
+		return StatusTimeout, failure
+	case typed:
+		return StatusFailed, failure
+	case errors.Is(stopped, context.DeadlineExceeded):
+		return StatusTimeout, &Error{Code: CodeTimeout, Message: "The run passed its deadline."}
+	case stopped != nil:
+		return StatusCancelled, nil
+	case err == nil:
+		return StatusCompleted, nil
+	}
+	if failure, typed = errors.AsType[*Error](err); !typed {
+		failure = &Error{Code: CodeTurnFailed, Message: err.Error()}
+	}
+	return StatusFailed, failure
+}
+
+// finish emits what is still owed, and closes the log.
+func (r *Run) finish(status Status, failure *Error, outcome Outcome, started time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.closing = true
+	for _, pending := range r.pending {
+		r.settle(pending, withdrawn)
+	}
+	r.stream.close()
+	if status == StatusCompleted {
+		if problem := checkAnswer(r.request.Schema, r.tally.answer.String()); problem != nil {
+			r.stream.add(Notice{"schema_mismatch", "The answer does not fit the schema: " + problem.Error()})
+		}
+	}
+	if failure != nil {
+		r.stream.add(Failure{*failure})
+	}
+	r.log.Record(Event{r.id, Done{status, outcome.ExitCode, outcome.Signal}})
+	if err := r.log.Close(); err != nil {
+		r.queue.push(Event{r.id, Notice{"not_recorded", r.session.redactor.String("This run could not be saved in full: " + err.Error())}})
+	}
+	r.result = r.fold(status, outcome, time.Since(started))
+}

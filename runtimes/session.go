@@ -1,0 +1,194 @@
+package runtimes
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/google/uuid"
+
+	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/internal/redact"
+)
+
+// A Session is a conversation with one runtime. Between runs it holds no
+// process, unless [Options.KeepProcesses] is set. It is safe for concurrent use.
+type Session struct {
+	runtime  *entry
+	host     Host
+	options  Options
+	setup    Setup
+	can      Capabilities
+	redactor *redact.Redactor
+
+	mu       sync.Mutex
+	closed   bool
+	nativeID string
+	last     *Run
+	busy     bool
+	kept     []*proc.Scope
+}
+
+// Open validates the options and returns a session. It starts nothing.
+func (r *Registry) Open(ctx context.Context, id string, opts Options) (*Session, error) {
+	runtime, err := r.entry(id)
+	if err != nil {
+		return nil, err
+	}
+	if err := runtime.schema.validate(opts.Config); err != nil {
+		return nil, invalid(err)
+	}
+	setup, err := r.Setup(ctx, id, opts)
+	if err != nil {
+		return nil, err
+	}
+	can := runtime.Capabilities(ctx, setup)
+	if err := opts.validate(runtime.Name, can); err != nil {
+		return nil, invalid(err)
+	}
+	opts.ExtraDirs = slices.Clone(opts.ExtraDirs)
+	for i, dir := range opts.ExtraDirs {
+		if opts.ExtraDirs[i], err = resolveDir(dir); err != nil {
+			return nil, invalid(err)
+		}
+	}
+	opts.ID = cmp.Or(opts.ID, uuid.NewString())
+	s := &Session{
+		runtime: runtime, host: r.host, options: opts, setup: setup, can: can, nativeID: opts.NativeID,
+		redactor: redact.New(secretsOf(r.host, setup, opts)...),
+	}
+	if s.host.Journal == nil {
+		s.host.Journal = &memoryJournal{}
+	}
+	return s, nil
+}
+
+// secretsOf lists every secret that a run could come across.
+func secretsOf(host Host, setup Setup, opts Options) []string {
+	secrets := append(redact.FromEnv(host.Environ()), redact.FromEnv(setup.Environ)...)
+	for _, name := range opts.Keys {
+		secrets = append(secrets, proc.Getenv(setup.Environ, name))
+	}
+	for _, server := range opts.MCPServers {
+		for _, values := range []map[string]string{server.Env, server.Headers} {
+			for name, value := range values {
+				if redact.IsSecret(name, value) {
+					secrets = append(secrets, value)
+				}
+			}
+		}
+	}
+	slices.Sort(secrets)
+	return slices.Compact(secrets)
+}
+
+// ID returns Paddock's id for the session.
+func (s *Session) ID() string { return s.options.ID }
+
+// NativeID returns the agent's own id for the session, once that is known.
+func (s *Session) NativeID() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.nativeID
+}
+
+// Capabilities returns what the runtime can do in this session.
+func (s *Session) Capabilities() Capabilities { return s.can }
+
+// Run starts the next turn. Read its events or wait for its result; a run whose
+// events pile up unread pauses. Ending ctx cancels the run.
+//
+// An error means that nothing started. What goes wrong later is a [Failure].
+func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
+	request, err := s.request(input)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.closed:
+		return nil, ErrClosed
+	case s.busy:
+		return nil, ErrBusy
+	}
+
+	runCtx, cancel := context.WithCancelCause(ctx)
+	recorded := request.Input
+	recorded.Text = s.redactor.String(recorded.Text)
+	log, err := s.host.Journal.Begin(ctx, RunStart{
+		SessionID: s.ID(), RuntimeID: s.runtime.ID, NativeID: s.options.NativeID,
+		Label: s.redactor.String(s.options.Label), Dir: s.setup.Dir,
+		Model: request.Model, Effort: request.Effort, PermissionMode: request.PermissionMode,
+		Input: recorded, Cancel: func() { cancel(nil) },
+	})
+	if err != nil {
+		cancel(nil)
+		return nil, err
+	}
+	state := log.State()
+	state.Standing = maps.Clone(state.Standing)
+	request.NativeID = state.NativeID
+
+	s.busy = true
+	s.last = newRun(runCtx, cancel, s, fmt.Sprintf("%s:run%d", s.ID(), state.Runs), log, state, request)
+	go s.last.execute()
+	return s.last, nil
+}
+
+func (s *Session) request(input Input) (Request, error) {
+	input, err := input.checked(s.runtime.Name, s.can)
+	if err != nil {
+		return Request{}, err
+	}
+	if _, err := resolveDir(s.setup.Dir); err != nil {
+		return Request{}, err
+	}
+	o := &s.options
+	request := Request{
+		Setup: s.setup, Input: input, SessionID: o.ID, NativeID: s.NativeID(), History: o.History, Context: o.Context,
+		ExtraDirs: o.ExtraDirs, Trusted: o.Trusted,
+		Model: cmp.Or(input.Model, o.Model), Effort: o.Effort, Agent: o.Agent, Profile: o.Profile,
+		SystemPrompt: o.SystemPrompt, Schema: o.Schema, MCPServers: o.MCPServers,
+		PermissionMode: o.PermissionMode, AllowedTools: o.AllowedTools, OnlyTools: o.OnlyTools, BudgetUSD: o.BudgetUSD,
+	}
+	if validator, ok := s.runtime.Runtime.(Validator); ok {
+		err = validator.Validate(request)
+	}
+	return request, err
+}
+
+// release frees the session for its next run.
+func (s *Session) release(nativeID string, scope *proc.Scope) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.busy, s.nativeID = false, nativeID
+	if !scope.Empty() {
+		s.kept = append(s.kept, scope)
+	}
+}
+
+// Close stops a live run without another event, and returns when all of the
+// session's processes are gone. It may be called more than once.
+func (s *Session) Close() {
+	s.mu.Lock()
+	s.closed = true
+	run := s.last
+	s.mu.Unlock()
+	if run != nil {
+		run.queue.discard()
+		run.Cancel()
+		<-run.ended
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, scope := range s.kept {
+		closing.Go(scope.Close)
+	}
+	closing.Wait()
+	s.kept = nil
+}

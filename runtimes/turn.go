@@ -1,0 +1,98 @@
+package runtimes
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// A Request is one run's input, validated against the runtime's capabilities.
+// Its fields are those of [Options], and are read-only.
+type Request struct {
+	Setup
+	Input     Input
+	SessionID string
+	NativeID  string
+	// History is the conversation so far. It is set only if NativeID is not.
+	History []Message
+	Context map[string]any
+
+	ExtraDirs []string
+	Trusted   bool
+
+	// Model is the run's, else the session's. It wins over one in the config.
+	Model        string
+	Effort       string
+	Agent        string
+	Profile      string
+	SystemPrompt string
+	Schema       json.RawMessage
+	MCPServers   map[string]MCPServer
+
+	PermissionMode PermissionMode
+	AllowedTools   []string
+	OnlyTools      []string
+	BudgetUSD      float64
+}
+
+// A Turn is a [Runtime]'s side of a run. Its methods are safe for concurrent use.
+type Turn struct {
+	Request
+	run *Run
+}
+
+// Emit adds an event to the run, and blocks while the reader is far behind.
+// [PermissionRequest], [UserInput], [Failure] and [Done] are the run's own to
+// emit, and are ignored.
+func (t *Turn) Emit(body Body) {
+	switch body.(type) {
+	case PermissionRequest, UserInput, Failure, Done:
+	default:
+		t.run.queue.waitForRoom(t.run.ctx)
+		t.run.emit(body)
+	}
+}
+
+// Ask decides a request: by the tools that are allowed already, else by asking
+// the user. It emits the events for that, and denies if ctx ends first. Carry out
+// an "always" decision as a single one; the session remembers it.
+func (t *Turn) Ask(ctx context.Context, request PermissionRequest) Decision {
+	return t.run.ask(ctx, request)
+}
+
+// AcceptInput sets the function that takes what [Run.Send] is given. It must not
+// block or emit, and reports false once the turn can take no more.
+func (t *Turn) AcceptInput(accept func(Input) bool) {
+	t.run.acceptOnce.Do(func() {
+		t.run.accept = accept
+		close(t.run.accepting)
+	})
+}
+
+// historyBudget bounds the earlier messages in a prompt. The latest are kept.
+const historyBudget = 256 << 10
+
+// Prompt returns the input's text with History folded in front, for an agent
+// that takes earlier messages in no other way.
+func (r Request) Prompt() string {
+	if len(r.History) == 0 {
+		return r.Input.Text
+	}
+	var lines []string
+	room := historyBudget
+	for _, message := range slices.Backward(r.History) {
+		if room <= 0 {
+			lines = append(lines, "(Older messages are left out.)")
+			break
+		}
+		if len(message.Text) > room {
+			message.Text = "…" + strings.ToValidUTF8(message.Text[len(message.Text)-room:], "")
+		}
+		// As JSON, with "<" escaped, a message can't pose as another or close the tag.
+		line, _ := json.Marshal(message)
+		lines, room = append(lines, string(line)), room-len(line)
+	}
+	slices.Reverse(lines)
+	return "<earlier_messages>\n" + strings.Join(lines, "\n") + "\n</earlier_messages>\n\n" + r.Input.Text
+}
