@@ -1,0 +1,138 @@
+package conformance
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/runtimetest"
+)
+
+func TestUsageIsExactForEachRun(t *testing.T) {
+	each(t, allDrivers, func(b bench) {
+		session := b.open(runtimes.Options{})
+		for range 2 {
+			events, result := b.try(session, runtimes.Input{Text: "[[sh echo hi]]"})
+			u := result.Usage
+			require.Equal(b, []int64{300, 170, 25}, []int64{u.InputTokens, u.CacheReadTokens, u.OutputTokens})
+			require.Equal(b, "Tool finished.", result.Output)
+			if b.id == "claude" {
+				require.EqualValues(b, 515, result.TokensUsed)
+				require.InDelta(b, 0.001834, *result.CostUSD, 1e-9)
+			} else {
+				require.Nil(b, result.CostUSD)
+			}
+			if b.name != codexExec.name {
+				require.Len(b, runtimetest.Bodies[runtimes.Usage](events), 2)
+			}
+		}
+	})
+}
+
+func TestASubagentIsCountedButIsNotTheAnswer(t *testing.T) {
+	each(t, []driver{claudeCode, codexServer}, func(b bench) {
+		_, result := b.run(runtimes.Options{}, map[string]string{
+			"claude": `[[tool Agent {"description":"helper","prompt":"Say hello","subagent_type":"general-purpose"}]]`,
+			"codex":  `[[tool collaboration.spawn_agent {"task_name":"helper","message":"Say hello","fork_turns":"none"}]]`,
+		}[b.id])
+		require.Equal(b, "Tool finished.", result.Output)
+		requests := int64(len(b.Model.Requests()))
+		require.GreaterOrEqual(b, requests, int64(3))
+		require.Equal(b, 2*100+(requests-2)*200, result.Usage.InputTokens, "the first request of each agent has 100")
+	})
+}
+
+func TestRetriedTextReplacesWhatWasCutOff(t *testing.T) {
+	each(t, []driver{claudeCode, codexServer}, func(b bench) {
+		events, result := b.try(b.open(runtimes.Options{Env: runtimes.Env{"CLAUDE_CODE_MAX_RETRIES": new("1")}}), runtimes.Input{Text: "[[drop]]"})
+		require.Contains(b, noticeCodes(events), runtimes.NoticeRetrying)
+		deltas := runtimetest.Bodies[runtimes.TextDelta](events)
+		last := deltas[len(deltas)-1]
+		require.True(b, last.Replace)
+		require.Equal(b, deltas[0].PartID, last.PartID)
+		require.Equal(b, 1, strings.Count(result.Output, "Hello"))
+	})
+}
+
+func TestARateLimitIsNamed(t *testing.T) {
+	each(t, allDrivers, func(b bench) {
+		_, result := b.try(b.open(runtimes.Options{Env: runtimes.Env{"CLAUDE_CODE_MAX_RETRIES": new("1")}}), runtimes.Input{Text: "[[status 429]]"})
+		require.Equal(b, runtimes.CodeRateLimit, result.Error.Code)
+		require.Empty(b, result.Output)
+	})
+}
+
+func TestInputDuringTheFinalTextGetsItsAnswer(t *testing.T) {
+	each(t, []driver{claudeCode, codexServer}, func(b bench) {
+		run, err := b.open(runtimes.Options{}).Run(b.Context(), runtimes.Input{Text: "[[slow 15]]"})
+		require.NoError(b, err)
+		for event := range run.Events() {
+			if event.Type() == "text_delta" {
+				require.NoError(b, run.Send(b.Context(), runtimes.Input{Text: "[[say and this]]"}))
+				break
+			}
+		}
+		require.Equal(b, "and this", run.Wait().Output)
+	})
+}
+
+func TestClaudeWithoutALoginSaysHowToSignIn(t *testing.T) {
+	each(t, []driver{claudeCode}, func(b bench) {
+		_, result := b.try(b.open(runtimes.Options{Env: runtimes.Env{"ANTHROPIC_API_KEY": nil}}), runtimes.Input{Text: "hello"})
+		require.Equal(b, runtimes.CodeAuth, result.Error.Code)
+		require.Contains(b, result.Error.Fix, "claude auth login")
+	})
+}
+
+func TestClaudeStopsAtTheBudget(t *testing.T) {
+	each(t, []driver{claudeCode}, func(b bench) {
+		_, result := b.try(b.open(runtimes.Options{BudgetUSD: 0.0001}), runtimes.Input{Text: "[[sh echo hi]]"})
+		require.Equal(b, runtimes.CodeBudget, result.Error.Code)
+		require.Len(b, b.Model.Requests(), 1)
+	})
+}
+
+func TestClaudesBackgroundCommandDoesNotHoldTheRun(t *testing.T) {
+	each(t, []driver{claudeCode}, func(b bench) {
+		_, result := b.run(runtimes.Options{OnPermission: allow}, `[[tool Bash {"command":"sleep 600","run_in_background":true}]]`)
+		require.Equal(b, "Tool finished.", result.Output)
+	})
+}
+
+// olderVersion replaces the agent with one that lacks an argument.
+func (b bench) olderVersion(lacks, complaint string) {
+	pinned, err := os.Readlink(filepath.Join(b.Bin, b.id))
+	require.NoError(b, err)
+	b.Program(b, b.id, `case "$*" in *`+lacks+`*) echo "`+complaint+`" >&2; exit 2;; esac; exec `+pinned+` "$@"`)
+}
+
+func TestOlderVersionsStillRun(t *testing.T) {
+	each(t, []driver{claudeCode, codexServer}, func(b bench) {
+		if b.id == "claude" {
+			b.olderVersion("--thinking-display", "error: unknown option '--thinking-display=summarized'")
+		} else {
+			b.olderVersion("app-server", "error: unrecognized subcommand")
+		}
+		events, result := b.run(runtimes.Options{}, "[[say still here]]")
+		require.Equal(b, "still here", result.Output)
+		require.Equal(b, b.id == "codex", len(noticeCodes(events)) == 1)
+	})
+}
+
+func TestABrokenAgentGivesAClearError(t *testing.T) {
+	each(t, allDrivers, func(b bench) {
+		for script, want := range map[string]string{
+			`echo garbage; echo '[1]'; printf '{"type":"resu'`: "exited before it had finished",
+			`echo "bad key $ANTHROPIC_API_KEY" >&2; exit 7`:    "exited with status 7: bad key [redacted]",
+			`kill -9 $$`: "was ended by SIGKILL",
+		} {
+			b.Program(b, b.id, script)
+			_, result := b.try(b.open(runtimes.Options{}), runtimes.Input{Text: strings.Repeat("long ", 100_000)})
+			require.Contains(b, result.Error.Message, want)
+		}
+	})
+}

@@ -1,0 +1,92 @@
+// Package machine makes a throwaway user: an empty home and environment in which
+// the project's pinned agent CLIs talk to a scripted model with fake keys.
+package machine
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/paddock-app/paddock/test/internal/modelserver"
+)
+
+// Key is the fake key that the agents send.
+const Key = "fake-key-for-the-scripted-model"
+
+// ErrNoAgents means that the pinned CLIs are not installed.
+var ErrNoAgents = errors.New(`the pinned agent CLIs are not installed: run "make test"`)
+
+// A Machine is one throwaway user.
+type Machine struct {
+	Home string
+	// Dir is an empty project folder, and Bin the first folder on PATH.
+	Dir, Bin string
+	Env      []string
+	Model    *modelserver.Server
+}
+
+// Checkout returns the root of the source tree.
+func Checkout() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..", "..")
+}
+
+// Create sets a machine up in root, with no agent on its PATH yet.
+func Create(root string, model *modelserver.Server) (*Machine, error) {
+	root, err := filepath.EvalSymlinks(root)
+	if err != nil {
+		return nil, err
+	}
+	home := filepath.Join(root, "home")
+	m := &Machine{Home: home, Dir: filepath.Join(home, "project"), Bin: filepath.Join(root, "bin"), Model: model}
+	temp := filepath.Join(root, "tmp") // Codex works only in part from a home inside TMPDIR.
+	m.Env = []string{
+		"HOME=" + home, "TMPDIR=" + temp, "PATH=" + m.Bin + ":/usr/bin:/bin", "LANG=C.UTF-8", "GORACE=atexit_sleep_ms=0",
+		// Whatever would leave the machine ends at the model server.
+		"HTTPS_PROXY=" + model.URL, "HTTP_PROXY=" + model.URL, "NO_PROXY=127.0.0.1,localhost",
+		"ANTHROPIC_BASE_URL=" + model.URL, "ANTHROPIC_API_KEY=" + Key, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		"SCRIPTED_API_KEY=" + Key,
+	}
+	return m, errors.Join(
+		os.MkdirAll(m.Dir, 0o700), os.Mkdir(m.Bin, 0o700), os.Mkdir(temp, 0o700),
+		m.Write(".codex/config.toml", m.CodexConfig()),
+	)
+}
+
+// CodexConfig returns the config.toml that the machine starts with.
+func (m *Machine) CodexConfig() string {
+	return fmt.Sprintf(`model_provider = "scripted"
+analytics.enabled = false
+features.plugins = false
+sandbox_workspace_write.exclude_slash_tmp = true
+model_providers.scripted = { name = "scripted", base_url = "%s/v1", env_key = "SCRIPTED_API_KEY", stream_max_retries = 3 }
+`, m.Model.URL)
+}
+
+// Write writes a file at a path relative to the home folder.
+func (m *Machine) Write(name, content string) error {
+	path := filepath.Join(m.Home, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(content), 0o600)
+}
+
+// InstallAgents puts the pinned CLIs, and the node that they need, on PATH.
+func (m *Machine) InstallAgents() error {
+	pinned := filepath.Join(Checkout(), "test", "agents", "node_modules", ".bin")
+	agents, _ := os.ReadDir(pinned)
+	node, err := exec.Command("node", "--print", "process.execPath").Output() //nolint:noctx // Past any version manager's shim.
+	if len(agents) == 0 || err != nil {
+		return ErrNoAgents
+	}
+	errs := []error{os.Symlink(strings.TrimSpace(string(node)), filepath.Join(m.Bin, "node"))}
+	for _, agent := range agents {
+		errs = append(errs, os.Symlink(filepath.Join(pinned, agent.Name()), filepath.Join(m.Bin, agent.Name())))
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,65 @@
+package machine
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/paddock-app/paddock/test/internal/modelserver"
+)
+
+// Bare returns a machine with no agents, which lasts as long as the test.
+func Bare(t testing.TB, scenes ...map[string][]modelserver.Reply) *Machine {
+	if runtime.GOOS != "linux" {
+		t.Skip("the throwaway machine is made for Linux")
+	}
+	model := modelserver.Start(append(scenes, nil)[0])
+	t.Cleanup(model.Close)
+	root, err := os.MkdirTemp("", "paddock-") // Shorter than t.TempDir: agents put sockets in it.
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, os.RemoveAll(root)) })
+	m, err := Create(root, model)
+	require.NoError(t, err)
+	return m
+}
+
+// New returns a machine with the pinned agents. Without them the test is
+// skipped, except under "make test".
+func New(t testing.TB, scenes ...map[string][]modelserver.Reply) *Machine {
+	m := Bare(t, scenes...)
+	err := m.InstallAgents()
+	if errors.Is(err, ErrNoAgents) && os.Getenv("PADDOCK_TEST_ALL") == "" {
+		t.Skip(err)
+	}
+	require.NoError(t, err)
+	return m
+}
+
+// Environ returns the machine's environment.
+func (m *Machine) Environ() []string { return m.Env }
+
+// Files writes files, by their paths relative to the home folder.
+func (m *Machine) Files(t testing.TB, files map[string]string) {
+	for name, content := range files {
+		require.NoError(t, m.Write(name, content))
+	}
+}
+
+// Program puts a shell script on PATH, and returns its path.
+func (m *Machine) Program(t testing.TB, name, script string) string {
+	path := filepath.Join(m.Bin, name)
+	require.NoError(t, os.RemoveAll(path))
+	require.NoError(t, os.WriteFile(path, []byte("#!/bin/sh\n"+script+"\n"), 0o700)) //nolint:gosec // It is a program.
+	return path
+}
+
+// LastRequest returns the body of the latest model call.
+func (m *Machine) LastRequest(t testing.TB) string {
+	requests := m.Model.Requests()
+	require.NotEmpty(t, requests, "the model was never called")
+	return requests[len(requests)-1].Body
+}

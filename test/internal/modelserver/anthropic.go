@@ -1,0 +1,73 @@
+package modelserver
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// anthropic speaks the Messages API.
+func (s *Server) anthropic(w *stream, body []byte) {
+	var request struct {
+		Model    string
+		Stream   bool
+		Messages []struct {
+			Role    string
+			Content content
+		}
+	}
+	_ = json.Unmarshal(body, &request)
+	var c cue
+	for _, message := range request.Messages {
+		for _, block := range message.Content {
+			if block.Type == "tool_result" {
+				c.step++
+			} else if message.Role != "assistant" {
+				c.hear(block.Text, s.scenes)
+			}
+		}
+	}
+	reply := c.reply()
+	u := reply.usage
+	usage := object{"input_tokens": u.fresh, "cache_read_input_tokens": u.cacheRead, "cache_creation_input_tokens": u.cacheWrite, "output_tokens": 1}
+	message := object{"id": newID("msg_"), "type": "message", "role": "assistant", "model": request.Model, "content": []any{}, "usage": usage}
+	switch {
+	case reply.Status != 0:
+		refuse(w, reply.Status)
+	case request.Stream:
+		w.send(object{"type": "message_start", "message": message})
+		streamBlocks(w, reply)
+	default:
+		usage["output_tokens"], message["stop_reason"] = u.output, "end_turn"
+		message["content"] = []object{{"type": "text", "text": strings.Join(reply.Text, "")}}
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(message)
+	}
+}
+
+func streamBlocks(w *stream, reply Reply) {
+	index := 0
+	block := func(start object, kind, field string, pieces []string) {
+		w.send(object{"type": "content_block_start", "index": index, "content_block": start})
+		for _, piece := range pieces {
+			w.send(object{"type": "content_block_delta", "index": index, "delta": object{"type": kind, field: piece}})
+			w.pace(reply)
+		}
+		w.send(object{"type": "content_block_stop", "index": index})
+		index++
+	}
+	if len(reply.Reasoning) > 0 {
+		block(object{"type": "thinking", "thinking": "", "signature": "bW9jaw=="}, "thinking_delta", "thinking", reply.Reasoning)
+	}
+	block(object{"type": "text", "text": ""}, "text_delta", "text", reply.Text)
+	stop := "end_turn"
+	if reply.Call != nil {
+		call := *reply.Call
+		if call.Shell != "" {
+			call.Name, call.Input = "Bash", encode(object{"command": call.Shell})
+		}
+		block(object{"type": "tool_use", "id": newID("toolu_"), "name": call.Name, "input": object{}}, "input_json_delta", "partial_json", []string{call.Input})
+		stop = "tool_use"
+	}
+	w.send(object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": object{"output_tokens": reply.usage.output}})
+	w.send(object{"type": "message_stop"})
+}

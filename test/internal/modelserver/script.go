@@ -1,0 +1,115 @@
+package modelserver
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Reply is one answer of the model, in no provider's format.
+type Reply struct {
+	Reasoning, Text []string
+	Call            *Call
+	// Delay is the pause after each piece of text.
+	Delay time.Duration
+	// Drop cuts the connection after the first piece of text.
+	Drop bool
+	// Status, if set, is an HTTP error in place of the answer.
+	Status int
+
+	usage usage
+}
+
+// A Call is a Shell command, for whichever tool the agent has for that, or a call
+// of the named tool.
+type Call struct {
+	Shell string
+	// Escalate asks to run outside the agent's sandbox, which needs permission.
+	Escalate    bool
+	Name, Input string
+}
+
+// usage is fixed, so that tests can assert exact sums. Fresh is without the cache.
+type usage struct{ fresh, cacheRead, cacheWrite, output, reasoning int }
+
+// A cue is the newest thing in a conversation that picks a script.
+type cue struct {
+	script []Reply
+	first  string // The argument of the conversation's first marker.
+	seen   bool
+	step   int // Tool results since then.
+}
+
+// A marker ends at the last "]]" of its line.
+var marker = regexp.MustCompile(`\[\[(say|recall|think|sh|escalate|tool|slow|burst|status|drop)\b ?(.*)\]\]`)
+
+func (c *cue) hear(text string, scenes map[string][]Reply) {
+	for prompt, script := range scenes {
+		if strings.Contains(text, prompt) {
+			c.script, c.step = script, 0
+		}
+	}
+	for _, found := range marker.FindAllStringSubmatch(text, -1) {
+		if !c.seen {
+			c.first, c.seen = found[2], true
+		}
+		c.script, c.step = c.scriptOf(found[1], found[2]), 0
+	}
+}
+
+func (c *cue) scriptOf(name, arg string) []Reply {
+	number, _ := strconv.Atoi(arg)
+	calls := func(call Call) []Reply {
+		return []Reply{{Text: Words("Running a tool."), Call: &call}, {Text: Words("Tool finished.")}}
+	}
+	switch name {
+	case "say":
+		text := []rune(strings.ReplaceAll(arg, "<NL>", "\n"))
+		return []Reply{{Text: []string{string(text[:len(text)/2]), string(text[len(text)/2:])}}}
+	case "recall":
+		return []Reply{{Text: Words(cmp.Or(c.first, "Nothing."))}}
+	case "think":
+		return []Reply{{Reasoning: Words("Let me think."), Text: Words("The answer is 42.")}}
+	case "sh", "escalate":
+		return calls(Call{Shell: arg, Escalate: name == "escalate"})
+	case "tool":
+		tool, input, _ := strings.Cut(arg, " ")
+		return calls(Call{Name: tool, Input: cmp.Or(input, "{}")})
+	case "slow":
+		return []Reply{{Text: count(number), Delay: 100 * time.Millisecond}}
+	case "burst":
+		return []Reply{{Text: count(number)}}
+	case "status":
+		return []Reply{{Status: number}}
+	default:
+		return []Reply{{Text: Words("Hello from the mock."), Drop: true}}
+	}
+}
+
+func (c *cue) reply() Reply {
+	reply := Reply{Text: Words("Hello from the mock.")}
+	if len(c.script) > 0 {
+		reply = c.script[min(c.step, len(c.script)-1)]
+	}
+	reply.usage = usage{fresh: 100, cacheRead: 50, cacheWrite: 20, output: 10}
+	if c.step > 0 {
+		reply.usage = usage{fresh: 200, cacheRead: 120, output: 15}
+	}
+	if len(reply.Reasoning) > 0 {
+		reply.usage.reasoning = 4
+	}
+	return reply
+}
+
+// Words splits text into the pieces in which it is streamed.
+func Words(text string) []string { return strings.SplitAfter(text, " ") }
+
+func count(n int) []string {
+	pieces := make([]string, n)
+	for i := range pieces {
+		pieces[i] = strconv.Itoa(i) + " "
+	}
+	return pieces
+}
