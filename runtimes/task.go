@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"path/filepath"
 	"time"
 )
 
@@ -19,7 +20,8 @@ type Task struct {
 	// TimeoutMS is 60,000 if it is 0.
 	TimeoutMS int64   `json:"timeout_ms,omitempty"`
 	BudgetUSD float64 `json:"budget_usd,omitempty"`
-	// AllowedTools need no permission, and AllowedFiles are extra folders.
+	// AllowedTools need no permission. AllowedFiles are extra folders, absolute
+	// or relative to WorkingDirectory.
 	AllowedTools   []string       `json:"allowed_tools,omitempty"`
 	AllowedFiles   []string       `json:"allowed_files,omitempty"`
 	RuntimeConfig  Config         `json:"runtime_config,omitempty"`
@@ -31,8 +33,15 @@ type Task struct {
 func (t Task) Options() Options {
 	const longest = math.MaxInt64 / int64(time.Millisecond)
 	timeoutMS := max(-1, min(cmp.Or(t.TimeoutMS, defaultTaskTimeoutMS), longest))
+	var extraDirs []string
+	for _, dir := range t.AllowedFiles {
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(t.WorkingDirectory, dir)
+		}
+		extraDirs = append(extraDirs, dir)
+	}
 	return Options{
-		Label: t.ExecutionID, Dir: t.WorkingDirectory, ExtraDirs: t.AllowedFiles,
+		Label: t.ExecutionID, Dir: t.WorkingDirectory, ExtraDirs: extraDirs,
 		Config: t.RuntimeConfig, Context: t.Context, ProjectEnv: t.ProjectEnvVars,
 		AllowedTools: t.AllowedTools, BudgetUSD: t.BudgetUSD, Timeout: time.Duration(timeoutMS) * time.Millisecond,
 	}

@@ -1,0 +1,166 @@
+// Package cli is the command: cobra commands over package service. Results go to
+// stdout; progress, questions and errors go to stderr.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/paddock-app/paddock/app/internal/service"
+)
+
+// An exitStatus is an outcome that has been reported already.
+type exitStatus int
+
+const (
+	exitFailed    exitStatus = 1
+	exitInvalid   exitStatus = 2
+	exitCancelled exitStatus = 130
+)
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+// cli is one invocation.
+type cli struct {
+	out, err *screen
+	// working is set once the command line has been accepted.
+	working bool
+}
+
+// Main runs the command, and returns its exit status.
+func Main(version string, args []string) int {
+	ctx, stop := interruptible()
+	defer stop()
+	c := &cli{out: newScreen(os.Stdout), err: newScreen(os.Stderr)}
+	root := c.root(version)
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+
+	status, reported := errors.AsType[exitStatus](err)
+	switch {
+	case err == nil || reported:
+		return int(status)
+	case ctx.Err() != nil:
+		return int(exitCancelled)
+	}
+	c.err.line(c.err.paint(red, "paddock: ") + printable(err.Error()))
+	if !c.working {
+		c.err.line(fmt.Sprintf("See %q.", command.CommandPath()+" --help"))
+	}
+	if !c.working || service.IsInvalid(err) {
+		return int(exitInvalid)
+	}
+	return int(exitFailed)
+}
+
+// interruptible returns a context that ends with Ctrl-C, a hang-up or a closed
+// pipe, so that the run's processes are ended before Paddock exits.
+func interruptible() (context.Context, func()) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// If that takes too long, the next signal has its usual effect.
+	context.AfterFunc(ctx, func() { time.AfterFunc(3*time.Second, stop) })
+	// A write to a closed pipe now fails, where it would have killed.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return ctx, stop
+}
+
+func (c *cli) root(version string) *cobra.Command {
+	var examine bool
+	root := &cobra.Command{
+		Use:     "paddock",
+		Short:   "Run, check and remember your coding agents",
+		Version: version,
+		Example: `  paddock doctor
+  paddock run claude "Why does the build fail?"
+  paddock history list`,
+		SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if examine {
+				return nil
+			}
+			return noSubcommand(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if examine {
+				return c.examine(cmd.Context(), args, false)
+			}
+			return cmd.Help()
+		},
+	}
+	root.SetVersionTemplate("paddock {{.Version}}\n")
+	root.Flags().BoolVarP(&examine, "doctor", "d", false, `short for "paddock doctor"`)
+	root.AddCommand(c.run(), c.doctor(), c.runtimes(), c.ps(), c.stop(), c.history(), c.config(), c.trust())
+	return root
+}
+
+// group returns a command that only holds others.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: name, Short: short, Args: noSubcommand, SuggestionsMinimumDistance: 2,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(commands...)
+	for _, command := range commands {
+		cmd.Example += command.Example + "\n"
+	}
+	cmd.Example = cmd.Example[:len(cmd.Example)-1]
+	return cmd
+}
+
+func noSubcommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return fmt.Errorf("unknown command %q: did you mean %q?", args[0], near[0])
+	}
+	return fmt.Errorf("unknown command %q", args[0])
+}
+
+// takes checks the number of arguments, and shows the usage if it is wrong.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) > most {
+			return fmt.Errorf("too many arguments (put text with spaces in quotes); usage: %s", cmd.UseLine())
+		} else if len(args) < least {
+			return fmt.Errorf("an argument is missing; usage: %s", cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+// with runs an action with the services open.
+func (c *cli) with(action func(context.Context, *service.Services, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		c.working = true
+		services, err := service.Open(cmd.Context())
+		defer services.Close()
+		if err != nil {
+			return fmt.Errorf("%w\n%s", err, service.StoreFix(err))
+		}
+		return action(cmd.Context(), services, args)
+	}
+}
+
+// listing adds --json to a command that prints what load returns.
+func listing[T any](c *cli, cmd *cobra.Command, load func(context.Context, *service.Services, []string) (T, error), show func(T)) *cobra.Command {
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	cmd.RunE = c.with(func(ctx context.Context, services *service.Services, args []string) error {
+		value, err := load(ctx, services, args)
+		if err != nil {
+			return err
+		} else if *asJSON {
+			return c.out.json(value)
+		}
+		show(value)
+		return nil
+	})
+	return cmd
+}

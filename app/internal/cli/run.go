@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+func (c *cli) run() *cobra.Command {
+	var flags runFlags
+	cmd := &cobra.Command{
+		Use:   "run TARGET [PROMPT]",
+		Short: "Send a prompt to an agent",
+		Long: `Send a prompt to an agent, and record the run.
+
+TARGET is a runtime's id, or a JSON or YAML file that defines an agent.
+With no PROMPT, or with -, the prompt is read from stdin.`,
+		Example: `  paddock run claude "Why does the build fail?"
+  paddock run codex --permission-mode accept-edits "Fix the failing test"
+  paddock run claude --resume 3f2a "Now add a test for it"
+  git diff | paddock run claude --system-prompt "Review this diff" --output json`,
+		Args: takes(1, 2),
+		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			if len(args) > 0 {
+				return nil, cobra.ShellCompDirectiveNoFileComp
+			}
+			offers, _ := completeRuntimes(cmd, args, typed)
+			return offers, cobra.ShellCompDirectiveDefault
+		},
+		RunE: c.with(func(ctx context.Context, services *service.Services, args []string) error {
+			return c.runPrompt(ctx, services, &flags, args)
+		}),
+	}
+	flags.register(cmd)
+	return cmd
+}
+
+func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *runFlags, args []string) error {
+	opts, input, err := flags.request(ctx, args[1:])
+	if err != nil {
+		return service.Invalid(err)
+	}
+	person := c.findPerson()
+	if opts.OnPermission, err = flags.permissionPolicy(person); err != nil {
+		return service.Invalid(err)
+	}
+	plan, err := services.Launcher.Prepare(ctx, args[0], flags.resume, opts)
+	if err != nil {
+		return err
+	}
+	if flags.trust || len(plan.Untrusted) > 0 && person != nil && flags.onPermission == "ask" && person.trusts(ctx, plan) {
+		if err := services.Trust.Add(ctx, plan.Dir); err != nil {
+			return err
+		}
+		plan.Options.Trusted = true
+	}
+	session, err := services.Launcher.Open(ctx, plan)
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	run, err := session.Run(ctx, input)
+	if err != nil {
+		return err
+	}
+
+	view := &runView{cli: c, streams: flags.output == "text" && c.out.terminal, quiet: flags.output == "ndjson"}
+	events := json.NewEncoder(c.out)
+	for event := range run.Events() {
+		if flags.output == "ndjson" && events.Encode(event) != nil {
+			run.Cancel() // The reader has gone.
+		}
+		view.show(event.Body)
+		if request, ok := event.Body.(runtimes.PermissionRequest); ok && flags.onPermission == "ask" {
+			view.endLine()
+			person.decide(run, request)
+		}
+	}
+	result := run.Wait()
+	if err := c.printResult(flags.output, result, session.Capabilities()); err != nil {
+		return err
+	}
+	view.summarise(result, args[0], session.NativeID() != "")
+	return exitFor(result.Status)
+}
+
+func (c *cli) printResult(output string, result runtimes.Result, can runtimes.Capabilities) (err error) {
+	switch text := result.Output; {
+	case output == "json":
+		err = c.out.json(result)
+	case output == "text" && !c.out.terminal && text != "":
+		// A model's answer is lines of text. A command's output passes as it is.
+		if can.ModelSelection && text[len(text)-1] != '\n' {
+			text += "\n"
+		}
+		_, err = fmt.Fprint(c.out, text)
+	}
+	return err
+}
+
+func exitFor(status runtimes.Status) error {
+	switch status {
+	case runtimes.StatusCompleted:
+		return nil
+	case runtimes.StatusCancelled:
+		return exitCancelled
+	default:
+		return exitFailed
+	}
+}

@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+// A runView shows a run as it happens. On a terminal that is everything; in a
+// pipe, only what went wrong.
+type runView struct {
+	*cli
+	// streams puts the text on stdout as it comes. Quiet is for when the events
+	// themselves are printed.
+	streams, quiet bool
+
+	part    string
+	midLine *screen // Where a line is unfinished.
+	denied  map[string]bool
+}
+
+func (v *runView) show(body runtimes.Body) {
+	if v.quiet {
+		return
+	}
+	switch body := body.(type) {
+	case runtimes.TextDelta:
+		if v.streams {
+			v.write(v.out, body, printable(body.Text))
+		}
+	case runtimes.ReasoningDelta:
+		if v.err.terminal {
+			v.write(v.err, runtimes.TextDelta(body), v.err.paint(faint, body.Text))
+		}
+	case runtimes.ToolStarted:
+		if v.err.terminal {
+			v.say(v.err.toolCall(body.Name, body.Preview))
+		}
+	case runtimes.ToolFinished:
+		if v.err.terminal && !v.denied[body.ID] && strings.TrimSpace(body.Output) != "" {
+			v.say(v.err.toolOutput(firstLines(body.Output, 6), body.Error))
+		}
+	case runtimes.PermissionDenied:
+		v.showDenial(body)
+	case runtimes.Notice:
+		v.say(v.err.notice(body))
+	case runtimes.Failure:
+		v.say(v.err.failure(body.Error))
+	case runtimes.Done:
+		v.endLine()
+	}
+}
+
+func (v *runView) write(s *screen, delta runtimes.TextDelta, text string) {
+	if delta.PartID != v.part || delta.Replace {
+		v.endLine()
+	}
+	_, _ = fmt.Fprint(s, text)
+	if v.part, v.midLine = delta.PartID, s; strings.HasSuffix(delta.Text, "\n") {
+		v.midLine = nil
+	}
+}
+
+func (v *runView) endLine() {
+	if v.midLine != nil {
+		v.midLine.line("")
+		v.midLine = nil
+	}
+}
+
+func (v *runView) say(text string) {
+	v.endLine()
+	v.err.line(text)
+}
+
+func (v *runView) showDenial(denial runtimes.PermissionDenied) {
+	v.say(v.err.denial(denial.ToolName, denial.Reason))
+	if v.denied == nil && !v.err.terminal {
+		v.say("  To allow tools without a terminal, use --allow-tool, --permission-mode or --on-permission.")
+	}
+	if v.denied == nil {
+		v.denied = map[string]bool{}
+	}
+	v.denied[denial.ID] = true
+}
+
+func (v *runView) summarise(result runtimes.Result, target string, resumable bool) {
+	if v.quiet || !v.err.terminal {
+		return
+	}
+	facts := []string{(time.Duration(result.DurationMS) * time.Millisecond).Round(10 * time.Millisecond).String()}
+	if result.TokensUsed > 0 {
+		facts = append(facts, formatCount(result.TokensUsed)+" tokens")
+	}
+	if cost := formatCost(result.Usage); cost != "" {
+		facts = append(facts, cost)
+	}
+	if resumable {
+		facts = append(facts, fmt.Sprintf("paddock run %s --resume %s", target, shortID(result.SessionID)))
+	}
+	v.say("\n" + v.err.status(result.Status) + v.err.paint(faint, " · "+strings.Join(facts, " · ")))
+}
+
+// These format the parts of a conversation, live or stored.
+
+func (s *screen) toolCall(name string, preview runtimes.Preview) string {
+	return s.paint(cyan, "● ") + s.paint(bold, name) + " " + printable(firstLines(cmp.Or(preview.Command, preview.Summary), 3))
+}
+
+func (s *screen) toolOutput(output string, failed bool) string {
+	if output = indent("  │ ", output); failed {
+		return s.paint(red, output)
+	}
+	return s.paint(faint, output)
+}
+
+func (s *screen) denial(tool, reason string) string {
+	return s.paint(yellow, fmt.Sprintf("✗ %s was denied. %s", tool, firstLines(reason, 1)))
+}
+
+func (s *screen) notice(notice runtimes.Notice) string {
+	switch notice.Code {
+	case "stderr":
+		return printable(notice.Message)
+	case runtimes.NoticeProjectSkipped:
+		notice.Message += " To trust it, add --trust."
+	}
+	return s.paint(yellow, "! "+notice.Message)
+}
+
+func (s *screen) failure(failure runtimes.Error) string {
+	text := s.paint(red, string(failure.Code)+": ") + printable(failure.Message)
+	if failure.Fix != "" {
+		text += "\n" + s.paint(bold, "Fix: ") + printable(failure.Fix)
+	}
+	return text
+}

@@ -1,0 +1,34 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+func (c *cli) runtimes() *cobra.Command {
+	cmd := &cobra.Command{Use: "runtimes", Short: "List the runtimes and what each can do", Example: "  paddock runtimes --json", Args: takes(0, 0)}
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]service.RuntimeInfo, error) {
+		return s.Catalog.List(ctx), nil
+	}, func(infos []service.RuntimeInfo) {
+		var rows [][]string
+		for _, info := range infos {
+			rows = append(rows, []string{info.ID, strings.Join(info.Aliases, ", "), info.Name, strings.Join(capabilityNames(info.Capabilities), ", ")})
+		}
+		c.out.table([]string{"id", "aliases", "name", "capabilities"}, rows)
+	})
+}
+
+func capabilityNames(can runtimes.Capabilities) []string {
+	var has map[string]bool
+	doc, _ := json.Marshal(can)
+	_ = json.Unmarshal(doc, &has)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(has)), func(name string) bool { return !has[name] })
+}

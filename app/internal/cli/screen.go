@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"unicode"
+
+	"github.com/fatih/color"
+	"golang.org/x/term"
+)
+
+const (
+	bold   = color.Bold
+	faint  = color.Faint
+	red    = color.FgRed
+	green  = color.FgGreen
+	yellow = color.FgYellow
+	cyan   = color.FgCyan
+)
+
+// A screen is stdout or stderr, which may or may not be a terminal.
+type screen struct {
+	*os.File
+	terminal, colour bool
+	// width is 0 where lines may be of any length.
+	width int
+}
+
+func newScreen(file *os.File) *screen {
+	fd := int(file.Fd()) //nolint:gosec // Descriptors fit.
+	s := &screen{File: file, terminal: term.IsTerminal(fd)}
+	if s.terminal {
+		s.width, _, _ = term.GetSize(fd)
+		s.colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	}
+	return s
+}
+
+// paint returns printable text, coloured where that is wanted.
+func (s *screen) paint(attribute color.Attribute, text string) string {
+	if text = printable(text); !s.colour || text == "" {
+		return text
+	}
+	pen := color.New(attribute)
+	pen.EnableColor()
+	return pen.Sprint(text)
+}
+
+func (s *screen) line(text string) { _, _ = fmt.Fprintln(s, text) }
+
+func (s *screen) json(value any) error {
+	encoder := json.NewEncoder(s)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// printable makes control characters visible, so that an agent's text can neither
+// drive the terminal nor hide part of a command that the user is asked to allow.
+func printable(text string) string {
+	const controlPictures = '␀'
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' || r == '\t':
+			return r
+		case r < ' ':
+			return controlPictures + r
+		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+			return unicode.ReplacementChar
+		default:
+			return r
+		}
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
+func indent(prefix, text string) string {
+	return prefix + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n"+prefix)
+}

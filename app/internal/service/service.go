@@ -1,0 +1,77 @@
+// Package service holds Paddock's use cases. The command and the window are
+// faces of it, and hold no logic that the other would need.
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/builtin"
+	"github.com/paddock-app/paddock/store"
+)
+
+// Services is the application.
+type Services struct {
+	Catalog  Catalog
+	Launcher Launcher
+	Live     Live
+	History  History
+	Doctor   Doctor
+	Settings Settings
+	Trust    Trust
+
+	store *store.Store
+}
+
+// Open opens the user's store. If that fails it still returns services, of which
+// only Catalog and Doctor work, so that the doctor can say what is wrong.
+func Open(ctx context.Context) (*Services, error) {
+	db, err := openStore(ctx)
+	if err != nil {
+		registry := builtin.Registry(runtimes.Host{})
+		return &Services{Catalog: Catalog{registry}, Doctor: Doctor{registry: registry, storeErr: err}}, err
+	}
+	registry := builtin.Registry(runtimes.Host{Journal: db, Ledger: db})
+	settings, trust := Settings{db, registry}, Trust{db}
+	return &Services{
+		Catalog: Catalog{registry}, Launcher: Launcher{db, registry, settings, trust}, Live: Live{db}, History: History{db, registry},
+		Doctor: Doctor{registry: registry, settings: settings}, Settings: settings, Trust: trust, store: db,
+	}, nil
+}
+
+func openStore(ctx context.Context) (*store.Store, error) {
+	dir, err := store.DefaultDir()
+	if err != nil {
+		return nil, err
+	}
+	return store.Open(ctx, dir)
+}
+
+// Close closes the store.
+func (s *Services) Close() {
+	if s.store != nil {
+		_ = s.store.Close() // Everything was committed as it happened.
+	}
+}
+
+// IsInvalid reports whether an error is about the user's input.
+func IsInvalid(err error) bool {
+	return errors.Is(err, runtimes.ErrInvalid) || errors.Is(err, store.ErrNotFound)
+}
+
+type invalidError struct{ error }
+
+func (e invalidError) Unwrap() []error { return []error{runtimes.ErrInvalid, e.error} }
+
+// Invalid marks an error, unless it is nil, as one about the user's input.
+func Invalid(err error) error {
+	if err == nil {
+		return nil
+	}
+	return invalidError{err}
+}
+
+// Invalidf makes an error about the user's input.
+func Invalidf(format string, args ...any) error { return Invalid(fmt.Errorf(format, args...)) }

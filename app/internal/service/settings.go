@@ -1,0 +1,119 @@
+package service
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/internal/suggest"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
+)
+
+// Settings are the user's defaults for runs.
+type Settings struct {
+	store    *store.Store
+	registry *runtimes.Registry
+}
+
+// A Setting has an empty Value where it is not set.
+type Setting struct {
+	Name        string `json:"name"`
+	Value       string `json:"value"`
+	Description string `json:"description"`
+}
+
+const (
+	settingMode    = "permission_mode"
+	settingTimeout = "timeout"
+)
+
+// settableKeys are the keys of a runtime_config that can have a default, as
+// "<runtime>.<key>". None of them can hold a secret.
+var settableKeys = []string{"model_id", "binary_path", "shell"}
+
+// List returns every setting.
+func (s Settings) List(ctx context.Context) ([]Setting, error) {
+	settings := []Setting{
+		{Name: settingMode, Description: "ask, accept-edits, plan or bypass. By default, what is set in the agent, else ask."},
+		{Name: settingTimeout, Description: "A limit for every run, such as 30m. By default, none."},
+	}
+	for _, runtime := range s.registry.Runtimes() {
+		described := runtime.Describe()
+		var schema struct {
+			Properties map[string]struct{ Description string }
+		}
+		_ = json.Unmarshal(described.ConfigSchema, &schema) // The registry has compiled it.
+		for _, key := range settableKeys {
+			if property, ok := schema.Properties[key]; ok {
+				settings = append(settings, Setting{Name: described.ID + "." + key, Description: property.Description})
+			}
+		}
+	}
+	values, err := s.store.Settings(ctx)
+	for i := range settings {
+		settings[i].Value = values[settings[i].Name]
+	}
+	return settings, err
+}
+
+// Get returns one setting.
+func (s Settings) Get(ctx context.Context, name string) (Setting, error) {
+	settings, err := s.List(ctx)
+	var names []string
+	for _, setting := range settings {
+		if names = append(names, setting.Name); setting.Name == name {
+			return setting, err
+		}
+	}
+	return Setting{}, Invalid(suggest.Unknown("setting", name, names))
+}
+
+// Set checks and stores a value. An empty one restores the default.
+func (s Settings) Set(ctx context.Context, name, value string) error {
+	if _, err := s.Get(ctx, name); err != nil {
+		return err
+	}
+	value, err := checkSetting(name, strings.TrimSpace(value))
+	if err != nil {
+		return Invalid(err)
+	}
+	return s.store.SetSetting(ctx, name, value)
+}
+
+func checkSetting(name, value string) (string, error) {
+	switch _, key, _ := strings.Cut(name, "."); {
+	case value == "":
+	case redact.New().String(value) != value:
+		return "", errors.New("that looks like a secret, which no setting holds")
+	case name == settingMode:
+		return value, suggest.Check("permission mode", runtimes.PermissionMode(value), PermissionModes)
+	case name == settingTimeout:
+		_, err := ParseDuration(value)
+		return value, err
+	case slices.Contains([]string{"binary_path", "shell"}, key) && filepath.Base(value) != value && value[0] != '~':
+		return filepath.Abs(value) // Later runs start from other folders.
+	}
+	return value, nil
+}
+
+// PermissionModes lists them all.
+var PermissionModes = []runtimes.PermissionMode{runtimes.ModeAsk, runtimes.ModeAcceptEdits, runtimes.ModePlan, runtimes.ModeBypass}
+
+// defaults returns the settings for one runtime as options.
+func (s Settings) defaults(ctx context.Context, runtimeID string) (runtimes.Options, error) {
+	values, err := s.store.Settings(ctx)
+	opts := runtimes.Options{Config: runtimes.Config{}, PermissionMode: runtimes.PermissionMode(values[settingMode])}
+	opts.Timeout, _ = time.ParseDuration(values[settingTimeout])
+	for name, value := range values {
+		if key, ok := strings.CutPrefix(name, runtimeID+"."); ok {
+			opts.Config[key] = value
+		}
+	}
+	return opts, err
+}

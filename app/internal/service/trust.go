@@ -1,0 +1,57 @@
+package service
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/paddock-app/paddock/store"
+)
+
+// Trust remembers the folders whose own hooks, plugins and MCP servers may run.
+// Trust in a folder covers the folders inside it.
+type Trust struct{ store *store.Store }
+
+// List returns the trusted folders.
+func (t Trust) List(ctx context.Context) ([]string, error) { return t.store.TrustedFolders(ctx) }
+
+// Covers reports whether a resolved folder is trusted.
+func (t Trust) Covers(ctx context.Context, dir string) (bool, error) {
+	folders, err := t.List(ctx)
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		relative, err := filepath.Rel(folder, dir)
+		return err == nil && filepath.IsLocal(relative)
+	}), err
+}
+
+// Add trusts a folder.
+func (t Trust) Add(ctx context.Context, dir string) error {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return Invalidf("%s is not a folder", dir)
+	}
+	return t.store.SetTrusted(ctx, resolve(dir), true)
+}
+
+// Remove takes the trust in a folder back.
+func (t Trust) Remove(ctx context.Context, dir string) error {
+	folders, err := t.List(ctx)
+	if err != nil {
+		return err
+	}
+	if dir = resolve(dir); !slices.Contains(folders, dir) {
+		return Invalidf("%s is not in the list of trusted folders", dir)
+	}
+	return t.store.SetTrusted(ctx, dir, false)
+}
+
+// resolve returns a path as a session has it, as far as it still exists.
+func resolve(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}

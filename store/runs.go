@@ -1,0 +1,64 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+// The statuses that only a stored run has.
+const (
+	StatusRunning runtimes.Status = "running"
+	// StatusInterrupted is that of a run whose Paddock died.
+	StatusInterrupted runtimes.Status = "interrupted"
+)
+
+// A Run is a stored run.
+type Run struct {
+	ID        string          `json:"runId"`
+	SessionID string          `json:"sessionId"`
+	Runtime   string          `json:"runtime"`
+	Dir       string          `json:"cwd"`
+	Status    runtimes.Status `json:"status"`
+	StartedAt time.Time       `json:"startedAt"`
+	Label     string          `json:"label,omitempty"`
+	// Model, Effort and PermissionMode are as they were asked for.
+	Model          string                  `json:"model,omitempty"`
+	Effort         string                  `json:"effort,omitempty"`
+	PermissionMode runtimes.PermissionMode `json:"permissionMode,omitempty"`
+	Usage          runtimes.Usage          `json:"usage"`
+	// Trees names the run's process trees that are in the ledger.
+	Trees []string `json:"-"`
+}
+
+func (s *Store) runs(ctx context.Context, condition string, args ...any) ([]Run, error) {
+	return query(ctx, s, func(r *Run) []any {
+		return []any{
+			&r.ID, &r.SessionID, &r.Runtime, &r.Dir, &r.Status, millis{&r.StartedAt}, &r.Label,
+			&r.Model, &r.Effort, &r.PermissionMode, fromJSON{&r.Usage}, fromJSON{&r.Trees},
+		}
+	}, `SELECT r.id, s.id, runtime, cwd, status, r.started_at, label, model, effort, permission_mode, `+usageWhere("run = r.key")+`,
+		(SELECT json_group_array(name) FROM process_trees WHERE run_id = r.id)
+		FROM runs r JOIN sessions s ON s.key = r.session WHERE `+condition+` ORDER BY r.key`, args...)
+}
+
+// Runs returns a session's runs, oldest first.
+func (s *Store) Runs(ctx context.Context, sessionID string) ([]Run, error) {
+	return s.runs(ctx, `s.id = ?`, sessionID)
+}
+
+// LiveRuns returns the runs of any Paddock that are going on, or whose session
+// keeps their processes alive.
+func (s *Store) LiveRuns(ctx context.Context) ([]Run, error) {
+	if err := s.recover(ctx); err != nil {
+		return nil, err
+	}
+	return s.runs(ctx, `r.id IN (SELECT id FROM runs WHERE status = 'running' UNION SELECT run_id FROM process_trees)`)
+}
+
+// RequestStop asks the Paddock that owns a run to cancel it, and returns at once.
+func (s *Store) RequestStop(ctx context.Context, runID string) error {
+	_, err := s.db.ExecContext(ctx, `UPDATE runs SET stop_requested = 1 WHERE id = ?`, runID)
+	return err
+}

@@ -1,0 +1,38 @@
+package store
+
+import "context"
+
+// Settings returns the settings that have a value, by name.
+func (s *Store) Settings(ctx context.Context) (map[string]string, error) {
+	rows, err := query(ctx, s, func(row *[2]string) []any { return []any{&row[0], &row[1]} }, `SELECT name, value FROM settings`)
+	settings := map[string]string{}
+	for _, row := range rows {
+		settings[row[0]] = row[1]
+	}
+	return settings, err
+}
+
+// SetSetting stores a setting, or removes it if the value is empty.
+func (s *Store) SetSetting(ctx context.Context, name, value string) error {
+	if value == "" {
+		_, err := s.db.ExecContext(ctx, `DELETE FROM settings WHERE name = ?`, name)
+		return err
+	}
+	_, err := s.db.ExecContext(ctx, `INSERT OR REPLACE INTO settings VALUES (?, ?)`, name, value)
+	return err
+}
+
+// TrustedFolders lists the folders that the user has trusted.
+func (s *Store) TrustedFolders(ctx context.Context) ([]string, error) {
+	return query(ctx, s, single[string], `SELECT path FROM trusted_folders ORDER BY path`)
+}
+
+// SetTrusted adds a folder to that list, or removes it.
+func (s *Store) SetTrusted(ctx context.Context, dir string, trusted bool) error {
+	statement := `DELETE FROM trusted_folders WHERE path = ?`
+	if trusted {
+		statement = `INSERT OR IGNORE INTO trusted_folders VALUES (?)`
+	}
+	_, err := s.db.ExecContext(ctx, statement, dir)
+	return err
+}

@@ -1,0 +1,170 @@
+// Package store keeps Paddock's sessions and settings in one SQLite file, which
+// any number of processes may use at once.
+//
+// A [Store] is a [runtimes.Journal] and a [runtimes.Ledger]: give it to a
+// registry's host, and every run is recorded as it streams.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	_ "github.com/mattn/go-sqlite3" // The driver.
+
+	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+var (
+	// ErrNewer means that a later Paddock wrote the database. It is left as it is.
+	ErrNewer = errors.New("it was written by a newer Paddock: update this one")
+	// ErrNotFound means that a name matches nothing, or more than one thing.
+	ErrNotFound = errors.New("not found")
+)
+
+// A Store is safe for concurrent use.
+type Store struct {
+	db    *sql.DB
+	path  string
+	owner proc.Owner
+}
+
+var _ interface {
+	runtimes.Journal
+	runtimes.Ledger
+} = (*Store)(nil)
+
+// DefaultDir returns PADDOCK_HOME, else the system's place for a user's data.
+func DefaultDir() (string, error) {
+	if dir := os.Getenv("PADDOCK_HOME"); dir != "" {
+		return filepath.Abs(dir)
+	}
+	if dir := os.Getenv("LOCALAPPDATA"); runtime.GOOS == "windows" && dir != "" {
+		return filepath.Join(dir, "Paddock"), nil
+	}
+	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "paddock"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("%w: set PADDOCK_HOME to a folder for Paddock's data", err)
+	}
+	return filepath.Join(home, ".local", "share", "paddock"), nil
+}
+
+// Open opens the store in dir, creating or upgrading it as needed. It also ends
+// what a Paddock that crashed has left running, and marks its runs as interrupted.
+func Open(ctx context.Context, dir string) (*Store, error) {
+	path, err := filepath.Abs(filepath.Join(dir, "paddock.db"))
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{path: path, owner: proc.Self()}
+	if err := s.open(ctx); err != nil {
+		return nil, fmt.Errorf("can't open %s: %w", path, err)
+	}
+	return s, nil
+}
+
+func (s *Store) open(ctx context.Context) (err error) {
+	if err := createPrivate(s.path); err != nil {
+		return err
+	}
+	// Writers take the lock up front: one that asked for it midway could not wait for it.
+	address := url.URL{
+		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.path), "/"),
+		RawQuery: "_txlock=immediate&_busy_timeout=30000&_foreign_keys=on&_synchronous=normal",
+	}
+	if s.db, err = sql.Open("sqlite3", address.String()); err != nil {
+		return err
+	}
+	if err = s.migrate(ctx); err == nil {
+		err = s.recover(ctx)
+	}
+	if err != nil {
+		_ = s.db.Close()
+	}
+	return err
+}
+
+// createPrivate makes the file for its owner alone; SQLite gives its other files
+// the same mode. A folder that is in use for other things keeps its own.
+func createPrivate(path string) error {
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	if entries, err := os.ReadDir(dir); err == nil && len(entries) == 0 {
+		_ = os.Chmod(dir, 0o700) //nolint:gosec // A folder. It may be a mount point of someone else's.
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if os.IsExist(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// Path returns the database file's path.
+func (s *Store) Path() string { return s.path }
+
+// Close closes the store. Close the sessions that use it first.
+func (s *Store) Close() error { return s.db.Close() }
+
+func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := change(tx); err != nil {
+		_ = tx.Rollback()
+		return err
+	}
+	return tx.Commit()
+}
+
+// query returns a value for each row. Fields lists where its columns go.
+func query[T any](ctx context.Context, s *Store, fields func(*T) []any, statement string, args ...any) ([]T, error) {
+	rows, err := s.db.QueryContext(ctx, statement, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	values := []T{}
+	for rows.Next() {
+		var value T
+		if err := rows.Scan(fields(&value)...); err != nil {
+			return nil, err
+		}
+		values = append(values, value)
+	}
+	return values, rows.Err()
+}
+
+func single[T any](value *T) []any { return []any{value} }
+
+// millis scans a stored time.
+type millis struct{ to *time.Time }
+
+func (m millis) Scan(value any) error {
+	ms, _ := value.(int64)
+	*m.to = time.UnixMilli(ms).UTC()
+	return nil
+}
+
+type notFoundError string
+
+func (e notFoundError) Error() string { return string(e) }
+func (notFoundError) Unwrap() error   { return ErrNotFound }
