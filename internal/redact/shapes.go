@@ -118,9 +118,9 @@ func webToken(text string) match {
 
 // privateKey matches a PEM block to its footer, or as far as it goes.
 func privateKey(text string) match {
-	const footer = "PRIVATE KEY-----"
+	const dashes, footer = "-----", "PRIVATE KEY-----"
 	header := token(0, " ")(text)
-	if header.open || (header.end > 0 && strings.HasPrefix("-----", text[header.end:])) {
+	if header.open || (header.end > 0 && strings.HasPrefix(dashes, text[header.end:])) {
 		return match{open: true}
 	}
 	if !strings.Contains(text[:header.end], "PRIVATE KEY") {

@@ -91,7 +91,7 @@ func closes(c *trial) {
 }
 
 func redacts(c *trial) {
-	const secret = "planted-0123456789" //nolint:gosec // It opens nothing.
+	const secret = "planted-0123456789"
 	c.environ = append(c.environ, "PLANTED_API_KEY="+secret)
 	_, result := c.complete(c.open(), c.Say("a "+secret+" b"))
 	require.Equal(c, "a [redacted] b", strings.TrimSpace(result.Output))

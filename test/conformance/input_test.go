@@ -86,7 +86,7 @@ func TestUnknownSessionFailsWithoutAModelCall(t *testing.T) {
 func TestClaudeTakesAnAgentAndRefusesAMisspeltOne(t *testing.T) {
 	each(t, []driver{claudeCode}, func(b bench) {
 		b.Files(b, map[string]string{".claude/agents/reviewer.md": "---\nname: reviewer\ndescription: Reviews.\n---\nYou are a bilby.\n"})
-		_, result := b.try(b.open(runtimes.Options{Agent: "reviewr"}), runtimes.Input{Text: "hello"})
+		_, result := b.try(b.open(runtimes.Options{Agent: "reveewer"}), runtimes.Input{Text: "hello"})
 		require.Contains(b, result.Error.Message, `did you mean "reviewer"?`)
 		require.Empty(b, b.Model.Requests())
 

@@ -140,9 +140,9 @@ func takes(least, most int) cobra.PositionalArgs {
 func (c *cli) with(action func(context.Context, *service.Services, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		c.working = true
-		services, err := service.Open(cmd.Context())
+		services := service.Open(cmd.Context())
 		defer services.Close()
-		if err != nil {
+		if err := services.StoreErr; err != nil {
 			return fmt.Errorf("%w\n%s", err, service.StoreFix(err))
 		}
 		return action(cmd.Context(), services, args)

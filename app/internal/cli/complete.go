@@ -12,9 +12,9 @@ import (
 // completer offers what list returns for the first argument, or for a flag.
 func completer(list func(context.Context, *service.Services) []cobra.Completion) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		services, err := service.Open(cmd.Context())
+		services := service.Open(cmd.Context())
 		defer services.Close()
-		if err != nil {
+		if services.StoreErr != nil {
 			return nil, cobra.ShellCompDirectiveError
 		}
 		return list(cmd.Context(), services), cobra.ShellCompDirectiveNoFileComp

@@ -28,7 +28,7 @@ is merely not installed or not signed in is no failure.`,
 
 func (c *cli) examine(ctx context.Context, ids []string, asJSON bool) error {
 	c.working = true
-	services, _ := service.Open(ctx) // A store that does not open is a finding.
+	services := service.Open(ctx) // A store that does not open is a finding.
 	defer services.Close()
 	reports, err := services.Doctor.Examine(ctx, ids...)
 	if err != nil {

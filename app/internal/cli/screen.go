@@ -29,7 +29,7 @@ type screen struct {
 }
 
 func newScreen(file *os.File) *screen {
-	fd := int(file.Fd()) //nolint:gosec // Descriptors fit.
+	fd := int(file.Fd())
 	s := &screen{File: file, terminal: term.IsTerminal(fd)}
 	if s.terminal {
 		s.width, _, _ = term.GetSize(fd)

@@ -22,23 +22,25 @@ type Services struct {
 	Settings Settings
 	Trust    Trust
 
-	store *store.Store
+	// StoreErr is why the store did not open. Only Catalog and Doctor work then,
+	// so that the doctor can say what is wrong.
+	StoreErr error
+	store    *store.Store
 }
 
-// Open opens the user's store. If that fails it still returns services, of which
-// only Catalog and Doctor work, so that the doctor can say what is wrong.
-func Open(ctx context.Context) (*Services, error) {
+// Open opens the user's store. Check StoreErr before using the services.
+func Open(ctx context.Context) *Services {
 	db, err := openStore(ctx)
 	if err != nil {
 		registry := builtin.Registry(runtimes.Host{})
-		return &Services{Catalog: Catalog{registry}, Doctor: Doctor{registry: registry, storeErr: err}}, err
+		return &Services{Catalog: Catalog{registry}, Doctor: Doctor{registry: registry, storeErr: err}, StoreErr: err}
 	}
 	registry := builtin.Registry(runtimes.Host{Journal: db, Ledger: db})
 	settings, trust := Settings{db, registry}, Trust{db}
 	return &Services{
 		Catalog: Catalog{registry}, Launcher: Launcher{db, registry, settings, trust}, Live: Live{db}, History: History{db, registry},
 		Doctor: Doctor{registry: registry, settings: settings}, Settings: settings, Trust: trust, store: db,
-	}, nil
+	}
 }
 
 func openStore(ctx context.Context) (*store.Store, error) {

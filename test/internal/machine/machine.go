@@ -80,7 +80,7 @@ func (m *Machine) Write(name, content string) error {
 func (m *Machine) InstallAgents() error {
 	pinned := filepath.Join(Checkout(), "test", "agents", "node_modules", ".bin")
 	agents, _ := os.ReadDir(pinned)
-	node, err := exec.Command("node", "--print", "process.execPath").Output() //nolint:noctx // Past any version manager's shim.
+	node, err := exec.Command("node", "--print", "process.execPath").Output() // Past any version manager's shim.
 	if len(agents) == 0 || err != nil {
 		return ErrNoAgents
 	}

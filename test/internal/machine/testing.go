@@ -53,7 +53,7 @@ func (m *Machine) Files(t testing.TB, files map[string]string) {
 func (m *Machine) Program(t testing.TB, name, script string) string {
 	path := filepath.Join(m.Bin, name)
 	require.NoError(t, os.RemoveAll(path))
-	require.NoError(t, os.WriteFile(path, []byte("#!/bin/sh\n"+script+"\n"), 0o700)) //nolint:gosec // It is a program.
+	require.NoError(t, os.WriteFile(path, []byte("#!/bin/sh\n"+script+"\n"), 0o700))
 	return path
 }
 

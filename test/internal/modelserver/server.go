@@ -97,9 +97,9 @@ type stream struct {
 func (s *stream) send(event object) {
 	s.Header().Set("Content-Type", "text/event-stream")
 	if name, ok := event["type"].(string); ok {
-		fmt.Fprintf(s, "event: %s\n", name)
+		_, _ = fmt.Fprintf(s, "event: %s\n", name)
 	}
-	fmt.Fprintf(s, "data: %s\n\n", encode(event))
+	_, _ = fmt.Fprintf(s, "data: %s\n\n", encode(event))
 }
 
 // pace follows each piece of text.

@@ -1,0 +1,90 @@
+version: "2"
+
+linters:
+  enable:
+    - copyloopvar
+    - depguard
+    - errorlint
+    - forbidigo
+    - gochecknoinits
+    - gocognit
+    - gocritic
+    - gosec
+    - misspell
+    - noctx
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    # Imports point one way: faces, services, store, runtimes, internal.
+    depguard:
+      rules:
+        internal:
+          files: ["${base-path}/internal/**"]
+          deny:
+            - pkg: github.com/paddock-app/paddock/runtimes
+            - pkg: github.com/paddock-app/paddock/store
+            - pkg: github.com/paddock-app/paddock/app
+        runtimes:
+          files: ["${base-path}/runtimes/**"]
+          deny:
+            - pkg: github.com/paddock-app/paddock/store
+            - pkg: github.com/paddock-app/paddock/app
+            - pkg: github.com/mattn/go-sqlite3
+        core:
+          files: ["${base-path}/runtimes/*.go", "!$test"]
+          deny:
+            - pkg: github.com/paddock-app/paddock/runtimes/
+              desc: the core names no adapter
+        store:
+          files: ["${base-path}/store/**"]
+          deny:
+            - pkg: github.com/paddock-app/paddock/app
+        services:
+          files: ["${base-path}/app/internal/service/**"]
+          deny:
+            - pkg: github.com/paddock-app/paddock/app/internal/cli
+            - pkg: github.com/paddock-app/paddock/app/internal/desktop
+        wails:
+          files: ["!${base-path}/app/internal/desktop/**"]
+          deny:
+            - pkg: github.com/wailsapp
+    errcheck:
+      exclude-functions:
+        - os.RemoveAll
+        - (*os.File).Close
+        - (io/fs.File).Close
+        - (*database/sql.Rows).Close
+    forbidigo:
+      forbid:
+        - pattern: ^exec\.Command(Context)?$
+          msg: only internal/proc starts processes
+    gocognit:
+      min-complexity: 25
+    gosec:
+      # Reading the files and starting the programs that the user names is the job.
+      excludes: [G204, G304, G702, G703]
+    revive:
+      enable-default-rules: true
+  exclusions:
+    rules:
+      - path: (^test/|_test\.go$)
+        linters: [forbidigo, gosec, noctx]
+      - path: ^internal/proc/
+        linters: [forbidigo]
+      - path: _windows\.go$
+        linters: [gosec] # System calls take unsafe pointers and sized integers.
+      - path: _test\.go$
+        text: dot-imports
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/paddock-app/paddock]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

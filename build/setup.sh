@@ -1,0 +1,75 @@
+#!/bin/sh
+# Makes sure that the named groups of tools are there. On Debian and Ubuntu it
+# installs what is missing; elsewhere it says what to install.
+set -eu
+cd "$(dirname "$0")/.."
+
+LINTER_VERSION=2.12.2
+missing=
+
+has() { command -v "$1" >/dev/null 2>&1; }
+
+# need PROGRAM PACKAGES: Debian's PACKAGES provide PROGRAM.
+need() { has "$1" || missing="$missing $2"; }
+
+install_missing() {
+	[ -n "$missing" ] || return 0
+	if ! has apt-get; then
+		echo "Please install these, by whatever names your system has for them:$missing" >&2
+		exit 1
+	fi
+	sudo=
+	[ "$(id -u)" -eq 0 ] || sudo=sudo
+	echo "Installing:$missing" >&2
+	$sudo apt-get update -qq >&2
+	# shellcheck disable=SC2086 # One word a package.
+	$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >&2
+	missing=
+}
+
+check_go() {
+	go list -m >/dev/null || {
+		echo "Paddock needs Go 1.26 or later: https://go.dev/dl" >&2
+		exit 1
+	}
+}
+
+check_node() {
+	node -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(a > 20 || (a === 20 && b >= 19) ? 0 : 1)' || {
+		echo "Paddock needs Node.js 20.19 or later, and this is $(node --version): https://nodejs.org" >&2
+		exit 1
+	}
+}
+
+# conda-forge's build takes seconds, and one from source takes minutes.
+install_linter() {
+	if has micromamba; then
+		micromamba create --quiet --yes --prefix "$PWD/build/tools" --channel conda-forge "golangci-lint=$LINTER_VERSION" --no-deps >&2
+	else
+		GOBIN="$PWD/build/tools/bin" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$LINTER_VERSION"
+	fi
+}
+
+for group in "$@"; do
+	case $group in
+	go)
+		need go golang-go
+		need cc "gcc libc6-dev"
+		install_missing
+		check_go
+		;;
+	node)
+		need node nodejs
+		need npm npm
+		install_missing
+		check_node
+		;;
+	wine)
+		need x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64
+		need wine "wine wine64"
+		install_missing
+		;;
+	linter) install_linter ;;
+	*) echo "setup.sh: unknown group $group" >&2 && exit 2 ;;
+	esac
+done

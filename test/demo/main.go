@@ -1,0 +1,83 @@
+// Demo is the tour that "make demo" gives. It needs no key: the real agent CLIs
+// talk to a scripted model, in a home folder that is thrown away afterwards.
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/paddock-app/paddock/test/internal/machine"
+	"github.com/paddock-app/paddock/test/internal/modelserver"
+)
+
+func main() {
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // Ctrl-C ends the current step, and so the tour.
+	if err := tour(); err != nil {
+		fmt.Fprintln(os.Stderr, "demo:", err)
+		os.Exit(1)
+	}
+}
+
+type guide struct {
+	*machine.Machine
+	programs string
+	err      error
+}
+
+func tour() error {
+	root, err := os.MkdirTemp("", "paddock-demo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(root)
+	model := modelserver.Start(machine.Story)
+	defer model.Close()
+	m, err := machine.Create(root, model)
+	if err != nil {
+		return err
+	}
+	m.Env = append(m.Env, "TERM="+os.Getenv("TERM"), "NO_COLOR="+os.Getenv("NO_COLOR"))
+	g := &guide{m, filepath.Join(machine.Checkout(), "build", "bin"), errors.Join(m.InstallAgents(), m.Write(machine.StoryFile, machine.StoryText))}
+
+	fmt.Println("The agents in this tour are the real Claude Code and Codex. THE MODEL IS A SCRIPT.\nEverything happens in a temporary home folder.")
+	g.show("Which agents are here, and can they run?", "doctor", "claude", "codex")
+	g.show("Give Claude Code a job. Without --on-permission, it would ask you first.", "run", "claude", "--on-permission", "allow", machine.StoryFix)
+	session := g.latestSession()
+	g.show("Codex takes the same command.", "run", "codex", machine.StoryReview)
+	g.show("Every run is recorded.", "history", "list")
+	g.show("Any session can be continued.", "run", "claude", "--resume", session, machine.StoryFollowUp)
+	return g.err
+}
+
+// show runs one step, unless an earlier one failed.
+func (g *guide) show(caption string, args ...string) {
+	if g.err != nil {
+		return
+	}
+	typed := "paddock"
+	for _, arg := range args {
+		if strings.Contains(arg, " ") {
+			arg = strconv.Quote(arg)
+		}
+		typed += " " + arg
+	}
+	fmt.Printf("\n# %s\n$ %s\n", caption, typed)
+	cmd := g.Command(filepath.Join(g.programs, "paddock"), args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	g.err = cmd.Run()
+}
+
+func (g *guide) latestSession() string {
+	var sessions []struct{ ID string }
+	out, _ := g.Command(filepath.Join(g.programs, "paddock"), "history", "list", "--json").Output()
+	if json.Unmarshal(out, &sessions) != nil || len(sessions) == 0 {
+		return ""
+	}
+	return sessions[0].ID[:8]
+}

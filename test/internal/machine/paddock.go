@@ -1,0 +1,74 @@
+package machine
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Paddock is the path of the command under test, once Main has built it.
+var Paddock string
+
+// Main builds the command with the given flags, and runs a package's tests.
+func Main(m *testing.M, buildFlags ...string) {
+	dir, err := os.MkdirTemp("", "paddock-build-")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	Paddock = filepath.Join(dir, "paddock")
+	build := exec.Command("go", append([]string{"build", "-o", Paddock}, buildFlags...)...)
+	build.Dir, build.Stderr = Checkout(), os.Stderr
+	if err := build.Run(); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
+// Command prepares a program to run as the machine's user, in its project folder.
+func (m *Machine) Command(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Dir, cmd.Env = m.Dir, m.Env
+	return cmd
+}
+
+// Output is what a finished command left.
+type Output struct {
+	Stdout, Stderr string
+	Status         int
+}
+
+// Pipe runs the command with the given stdin.
+func (m *Machine) Pipe(t testing.TB, stdin string, args ...string) Output {
+	var stdout, stderr bytes.Buffer
+	cmd := m.Command(Paddock, args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	require.NoError(t, cmd.Start())
+	_ = cmd.Wait()
+	return Output{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+}
+
+// Try runs the command.
+func (m *Machine) Try(t testing.TB, args ...string) Output { return m.Pipe(t, "", args...) }
+
+// Run runs a command that must succeed, and returns its stdout.
+func (m *Machine) Run(t testing.TB, args ...string) string {
+	out := m.Try(t, args...)
+	require.Zero(t, out.Status, "paddock %v: %s%s", args, out.Stdout, out.Stderr)
+	return out.Stdout
+}
+
+// Object is decoded JSON, so that tests see the names that users' scripts see.
+type Object = map[string]any
+
+// Decode decodes a command's output.
+func Decode[T any](t testing.TB, output string) (value T) {
+	require.NoError(t, json.Unmarshal([]byte(output), &value), output)
+	return value
+}
