@@ -41,7 +41,8 @@ lint: $(LINTER)
 
 bench: $(AGENTS)
 	@build/setup.sh go
-	go test -run '^$$' -bench . -benchtime 21x -timeout 30m ./test/bench
+	go test -run '^$$' -bench 'Version|Turn' -benchtime 41x ./test/bench
+	go test -run '^$$' -bench . -skip 'Version|Turn' -benchtime 3x ./test/bench
 
 clean:
 	rm -rf build/bin build/tools test/agents/node_modules

@@ -42,3 +42,8 @@ require (
 	github.com/tklauser/numcpus v0.6.1 // indirect
 	github.com/yusufpapurcu/wmi v1.2.4 // indirect
 )
+
+ignore (
+	./build/tools
+	node_modules
+)

@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -53,7 +54,7 @@ func Load(path string, v any) error {
 	defer file.Close()
 	text, err := Text(file, maxDocument)
 	if err == nil {
-		err = Decode(text, v)
+		err = decode(text, strings.EqualFold(filepath.Ext(path), ".json"), v)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
@@ -63,8 +64,10 @@ func Load(path string, v any) error {
 
 // Decode reads one JSON or YAML object into v, by v's json tags. A key that a
 // struct lacks is an error that suggests the right one.
-func Decode(text string, v any) error {
-	doc, err := toJSON(text)
+func Decode(text string, v any) error { return decode(text, false, v) }
+
+func decode(text string, isJSON bool, v any) error {
+	doc, err := toJSON(text, isJSON)
 	if err != nil {
 		return err
 	}
@@ -74,12 +77,14 @@ func Decode(text string, v any) error {
 	return Unmarshal(doc, v)
 }
 
-func toJSON(text string) ([]byte, error) {
+func toJSON(text string, isJSON bool) ([]byte, error) {
 	trimmed := strings.TrimSpace(text)
 	switch {
 	case trimmed == "":
 		return nil, errors.New("it is empty")
-	case trimmed[0] == '{' || trimmed[0] == '[':
+	case strings.HasPrefix(trimmed, "```"):
+		return nil, errors.New("it starts with a Markdown fence: remove the ``` lines")
+	case isJSON || trimmed[0] == '{' || trimmed[0] == '[':
 		// YAML would accept most broken JSON, and read it as something else.
 		var doc json.RawMessage
 		err := json.Unmarshal([]byte(text), &doc)
@@ -88,11 +93,17 @@ func toJSON(text string) ([]byte, error) {
 		}
 		return []byte(text), nil
 	}
+	return fromYAML(text)
+}
+
+func fromYAML(text string) ([]byte, error) {
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var root yaml.Node
 	var value, next any
 	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
 		return nil, errors.New("it is empty")
+	} else if err != nil && (strings.Contains(text, "\n\t") || strings.Contains(text, "\u00a0")) {
+		return nil, fmt.Errorf("%w (YAML takes plain spaces, not tabs or no-break spaces)", err)
 	} else if err != nil {
 		return nil, err
 	}

@@ -50,6 +50,8 @@ func TestLoadNamesTheCause(t *testing.T) {
 		"name: 1.10":                   "name: expected text in quotes, found number",
 		"name: caf\xe9":                "save it as UTF-8",
 		"name: a\n---\nname: b":        "more than one YAML document",
+		"extra:\n\ta: b":               "not tabs",
+		"```json\n{}\n```":             "Markdown fence",
 		"just words":                   "expected an object",
 		strings.Repeat("[", 1_000_000): "limit of 200 levels",
 	} {

@@ -29,7 +29,7 @@ var _ interface {
 } = adapter{}
 
 var agent = agentcli.Agent{
-	Name: "Codex", Command: "codex", Override: "CODEX_BIN",
+	Name: "Codex", Command: "codex", Override: "CODEX_BIN", Shortcut: native,
 	Install: "npm install -g @openai/codex",
 	SignIn:  "Run `codex login`, or set a valid CODEX_API_KEY (Codex ignores OPENAI_API_KEY).",
 }

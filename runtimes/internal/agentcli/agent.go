@@ -61,12 +61,21 @@ type Agent struct {
 	Override string
 	// Install is the command that installs it, and SignIn what to do without a login.
 	Install, SignIn string
+	// Shortcut, if set, finds a quicker way to start the program that was found.
+	Shortcut func(locate.Program) locate.Program
 }
 
 func (a Agent) find(setup runtimes.Setup) (locate.Program, error) {
 	return locate.Find(a.Command, setup.Environ,
 		locate.Override{Source: "binary_path", Value: ConfigOf(setup).BinaryPath},
 		locate.Override{Source: a.Override, Value: proc.Getenv(setup.Environ, a.Override)})
+}
+
+func (a Agent) spec(program locate.Program, setup runtimes.Setup, args []string) proc.Spec {
+	if a.Shortcut != nil {
+		program = a.Shortcut(program)
+	}
+	return proc.Spec{Path: program.Path, Args: slices.Concat(program.Args, args), Dir: setup.Dir, Env: setup.Environ}
 }
 
 func (a Agent) notFound(err error) doctor.Check {
@@ -82,7 +91,7 @@ func (a Agent) Probe(ctx context.Context, setup runtimes.Setup, args ...string) 
 	if err != nil {
 		return proc.Captured{}, err
 	}
-	return proc.Capture(ctx, proc.Spec{Path: program.Path, Args: slices.Concat(program.Args, args), Dir: setup.Dir, Env: setup.Environ})
+	return proc.Capture(ctx, a.spec(program, setup, args))
 }
 
 var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+[\w.+-]*`)

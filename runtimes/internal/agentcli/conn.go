@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"sync"
 	"time"
 
@@ -53,10 +52,8 @@ func (a Agent) Start(ctx context.Context, setup runtimes.Setup, launch Launch, n
 	}
 	c := &Conn{agent: a, stderr: capture.New(64 << 10), notify: notify, lastSent: make(chan struct{})}
 	close(c.lastSent)
-	spec := proc.Spec{
-		Path: program.Path, Args: slices.Concat(program.Args, launch.Args),
-		Dir: setup.Dir, Env: proc.Layer(setup.Environ, launch.Env), Stderr: c.stderr, Grace: grace,
-	}
+	spec := a.spec(program, setup, launch.Args)
+	spec.Env, spec.Stderr, spec.Grace = proc.Layer(spec.Env, launch.Env), c.stderr, grace
 	if c.process, err = proc.Start(ctx, spec); err != nil {
 		return nil, &runtimes.Error{Code: runtimes.CodeProcessError, Message: fmt.Sprintf("%s did not start: %v.", a.Name, err), Fix: a.Install}
 	}

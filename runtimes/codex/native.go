@@ -1,0 +1,35 @@
+package codex
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/paddock-app/paddock/internal/locate"
+)
+
+// native returns the binary that npm's launcher script would start. Going to it
+// directly saves starting Node.js, a tenth of a short run. Any other kind of
+// install is returned as it is.
+func native(program locate.Program) locate.Program {
+	script := program.Path
+	if len(program.Args) == 1 {
+		script = program.Args[0] // Path is node.
+	}
+	script, _ = filepath.EvalSymlinks(script)
+	scope, ok := strings.CutSuffix(script, filepath.FromSlash("/codex/bin/codex.js"))
+	if !ok {
+		return program
+	}
+	platform := strings.NewReplacer("windows", "win32", "amd64", "x64").Replace("codex-" + runtime.GOOS + "-" + runtime.GOARCH)
+	for _, dir := range []string{"codex/node_modules/@openai/" + platform, platform} {
+		for _, name := range []string{"codex", "codex.exe"} {
+			if found, _ := fs.Glob(os.DirFS(scope), dir+"/vendor/*/bin/"+name); len(found) == 1 {
+				return locate.Program{Path: filepath.Join(scope, found[0])}
+			}
+		}
+	}
+	return program
+}
