@@ -2,54 +2,80 @@
 
 PREFIX  ?= $(HOME)/.local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
-LDFLAGS := -s -w -X github.com/paddock-app/paddock/app.version=$(VERSION)
+BUILD   := go build -ldflags '-s -w -X github.com/paddock-app/paddock/app.version=$(VERSION)'
+WINDOW  := desktop,production,webkit2_41
+SCREEN  := $(DISPLAY)$(WAYLAND_DISPLAY)
+
 AGENTS  := test/agents/node_modules/.package-lock.json
+MODULES := frontend/node_modules/.package-lock.json
+PAGES   := frontend/dist/index.html
 LINTER  := build/tools/bin/golangci-lint
 
-.PHONY: run demo cli install test test-windows lint bench clean
+.PHONY: run demo cli desktop install test e2e-window test-windows lint bench bindings clean
 
-run: cli
 ifdef ARGS
+run: cli
 	@build/bin/paddock $(ARGS)
-else
+else ifeq ($(SCREEN),)
+run: cli
 	@build/bin/paddock doctor || true
-	@printf '\nFor a tour that needs no key or account: make demo\n'
+	@printf '\nThere is no display for the window. For a tour that needs no key or account: make demo\n'
+else
+run: cli desktop
+	@build/bin/paddock-desktop
 endif
 
-demo: cli $(AGENTS)
+demo: cli $(if $(SCREEN),desktop) $(AGENTS)
 	@go run ./test/demo
 
 cli:
 	@build/setup.sh go
-	@go build -ldflags '$(LDFLAGS)' -o build/bin/paddock .
+	@$(BUILD) -o build/bin/paddock .
 
-install: cli
-	install -D -t '$(DESTDIR)$(PREFIX)/bin' build/bin/paddock
+desktop: $(PAGES)
+	@build/setup.sh go gtk
+	$(BUILD) -tags $(WINDOW) -o build/bin/paddock-desktop .
 
-test: $(AGENTS)
-	@build/setup.sh go
+install: cli desktop
+	install -D -t '$(DESTDIR)$(PREFIX)/bin' build/bin/paddock build/bin/paddock-desktop
+
+test: $(AGENTS) e2e-window
+	cd frontend && npm test
 	PADDOCK_TEST_ALL=1 go test -race -count=1 -timeout 20m ./...
+
+# The window, built so that WebDriver can drive it.
+e2e-window: $(PAGES)
+	@build/setup.sh go gtk webdriver
+	$(BUILD) -tags $(WINDOW),e2e -o build/bin/paddock-desktop-e2e .
 
 test-windows:
 	@build/setup.sh go wine
-	build/wine/test.sh ./internal/... ./runtimes/... ./store/...
+	build/wine/test.sh ./internal/... ./runtimes/... ./store/... ./app/...
 
-lint: $(LINTER)
-	$(LINTER) run
+lint: $(LINTER) $(PAGES)
+	@build/setup.sh go gtk
+	$(LINTER) run --build-tags $(WINDOW),e2e
 	GOOS=windows $(LINTER) run ./internal/... ./runtimes/...
 	go mod tidy -diff
+	cd frontend && npm run lint
 
 bench: $(AGENTS)
 	@build/setup.sh go
 	go test -run '^$$' -bench 'Version|Turn' -benchtime 41x ./test/bench
 	go test -run '^$$' -bench . -skip 'Version|Turn' -benchtime 3x ./test/bench
 
-clean:
-	rm -rf build/bin build/tools test/agents/node_modules
+bindings:
+	go test ./app/internal/desktop -run TheFrontendsTypes -update
 
-$(AGENTS): test/agents/package-lock.json
+clean:
+	rm -rf build/bin build/tools build/screenshots frontend/dist frontend/node_modules test/agents/node_modules
+
+%/node_modules/.package-lock.json: %/package-lock.json
 	@build/setup.sh node
-	cd test/agents && npm ci
+	cd $* && npm ci
+
+$(PAGES): $(MODULES) $(shell find frontend/src) frontend/index.html frontend/vite.config.ts
+	cd frontend && npm run build
 
 $(LINTER):
 	@build/setup.sh go linter

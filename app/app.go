@@ -6,13 +6,18 @@ import (
 	"runtime/debug"
 
 	"github.com/paddock-app/paddock/app/internal/cli"
+	"github.com/paddock-app/paddock/app/internal/desktop"
 )
 
 // version is set by the Makefile.
 var version string
 
-// Main runs the program, and returns its exit status.
+// Main runs the program, and returns its exit status. A build with the window
+// opens it when there are no arguments, and is otherwise the same command.
 func Main() int {
+	if desktop.Available && len(os.Args) == 1 {
+		return desktop.Main(currentVersion())
+	}
 	return cli.Main(currentVersion(), os.Args[1:])
 }
 

@@ -64,6 +64,19 @@ for group in "$@"; do
 		install_missing
 		check_node
 		;;
+	gtk)
+		pkg-config --exists gtk+-3.0 webkit2gtk-4.1 2>/dev/null || missing="pkg-config libgtk-3-dev libwebkit2gtk-4.1-dev"
+		install_missing
+		;;
+	webdriver)
+		need WebKitWebDriver webkit2gtk-driver
+		need Xvfb "xvfb fonts-wqy-microhei fonts-noto-color-emoji"
+		need dbus-daemon dbus-daemon
+		need xclip xclip
+		need xdotool xdotool
+		need import imagemagick
+		install_missing
+		;;
 	wine)
 		need x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64
 		need wine "wine wine64"

@@ -56,11 +56,11 @@ type Choice struct {
 
 // A Decision answers a request. The zero value denies it.
 type Decision struct {
-	Kind OptionKind
+	Kind OptionKind `json:"kind"`
 	// Reason tells the agent why it was denied.
-	Reason string
+	Reason string `json:"reason,omitempty"`
 	// Answers holds the answers to a request's questions, by their IDs.
-	Answers map[string][]string
+	Answers map[string][]string `json:"answers,omitempty"`
 }
 
 // Allowed reports whether the agent may go ahead.

@@ -160,7 +160,7 @@ func (s *stream) redactedRequest(request PermissionRequest) PermissionRequest {
 	for i := range request.Questions {
 		q := &request.Questions[i]
 		s.clean(&q.Header, &q.Text)
-		q.Choices = slices.Clone(q.Choices)
+		q.Choices = append([]Choice{}, q.Choices...)
 		for j := range q.Choices {
 			s.clean(&q.Choices[j].Label, &q.Choices[j].Description)
 		}

@@ -2,12 +2,14 @@ package store
 
 import "context"
 
-// Settings returns the settings that have a value, by name.
-func (s *Store) Settings(ctx context.Context) (map[string]string, error) {
-	rows, err := query(ctx, s, func(row *[2]string) []any { return []any{&row[0], &row[1]} }, `SELECT name, value FROM settings`)
+// Settings returns the settings whose names start with prefix, by the rest of
+// their names.
+func (s *Store) Settings(ctx context.Context, prefix string) (map[string]string, error) {
+	rows, err := query(ctx, s, func(row *[2]string) []any { return []any{&row[0], &row[1]} },
+		`SELECT name, value FROM settings WHERE name >= ?1 AND name < ?1 || char(0x10ffff)`, prefix)
 	settings := map[string]string{}
 	for _, row := range rows {
-		settings[row[0]] = row[1]
+		settings[row[0][len(prefix):]] = row[1]
 	}
 	return settings, err
 }

@@ -141,7 +141,7 @@ func TestManyOpenAFreshStoreAtOnce(t *testing.T) {
 	all.Wait()
 	require.NoError(t, errors.Join(errs...))
 
-	settings, err := open(t, dir).Settings(t.Context())
+	settings, err := open(t, dir).Settings(t.Context(), "")
 	require.NoError(t, err)
 	require.Len(t, settings, len(errs))
 	for _, name := range []string{"", "paddock.db", "paddock.db-wal", "paddock.db-shm"} {

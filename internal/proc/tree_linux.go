@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -20,7 +19,7 @@ import (
 func startIn(tree Tree, cmd *exec.Cmd) (handle, error) {
 	// A session of its own keeps the terminal's Ctrl-C from the child, so that
 	// Paddock can stop it in order.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.SysProcAttr = detached()
 	if err := cmd.Start(); err != nil {
 		return handle{}, err
 	}

@@ -16,7 +16,7 @@ import (
 type handle struct{ group int }
 
 func startIn(_ Tree, cmd *exec.Cmd) (handle, error) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.SysProcAttr = detached()
 	if err := cmd.Start(); err != nil {
 		return handle{}, err
 	}

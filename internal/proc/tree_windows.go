@@ -129,4 +129,8 @@ func startTime(pid int) (string, bool) {
 	return strconv.FormatInt(created.Nanoseconds(), 10), err == nil && state != windows.WAIT_OBJECT_0
 }
 
+func detached() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
+}
+
 func exitOf(state *os.ProcessState) Exit { return Exit{Code: state.ExitCode()} }

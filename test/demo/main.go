@@ -52,7 +52,24 @@ func tour() error {
 	g.show("Codex takes the same command.", "run", "codex", machine.StoryReview)
 	g.show("Every run is recorded.", "history", "list")
 	g.show("Any session can be continued.", "run", "claude", "--resume", session, machine.StoryFollowUp)
+	g.openWindow()
 	return g.err
+}
+
+func (g *guide) openWindow() {
+	if g.err != nil || os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
+		return
+	}
+	fmt.Printf("\n# The same sessions, in the window. The bug is back, so try: %s\n# Close the window to end the tour.\n", machine.StoryFix)
+	cmd := g.Command(filepath.Join(g.programs, "paddock-desktop"))
+	home, _ := os.UserHomeDir()
+	cmd.Env = append(cmd.Env, "XAUTHORITY="+filepath.Join(home, ".Xauthority"))
+	for _, name := range []string{"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"} {
+		if value := os.Getenv(name); value != "" {
+			cmd.Env = append(cmd.Env, name+"="+value)
+		}
+	}
+	g.err = errors.Join(g.Write(machine.StoryFile, machine.StoryText), cmd.Run())
 }
 
 // show runs one step, unless an earlier one failed.

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/internal/proc"
 )
 
 // An exitStatus is an outcome that has been reported already.
@@ -76,6 +77,7 @@ func (c *cli) root(version string) *cobra.Command {
 	root := &cobra.Command{
 		Use:     "paddock",
 		Short:   "Run, check and remember your coding agents",
+		Long:    "Run, check and remember your coding agents.\n\nWith no command, it opens the window if that is installed.",
 		Version: version,
 		Example: `  paddock doctor
   paddock run claude "Why does the build fail?"
@@ -90,6 +92,10 @@ func (c *cli) root(version string) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if examine {
 				return c.examine(cmd.Context(), args, false)
+			}
+			if window, ok := installedWindow(); ok {
+				c.working = true
+				return proc.Launch(window)
 			}
 			return cmd.Help()
 		},

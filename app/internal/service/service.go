@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
+	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/builtin"
 	"github.com/paddock-app/paddock/store"
@@ -21,6 +23,7 @@ type Services struct {
 	Doctor   Doctor
 	Settings Settings
 	Trust    Trust
+	Memory   Memory
 
 	// StoreErr is why the store did not open. Only Catalog and Doctor work then,
 	// so that the doctor can say what is wrong.
@@ -39,7 +42,7 @@ func Open(ctx context.Context) *Services {
 	settings, trust := Settings{db, registry}, Trust{db}
 	return &Services{
 		Catalog: Catalog{registry}, Launcher: Launcher{db, registry, settings, trust}, Live: Live{db}, History: History{db, registry},
-		Doctor: Doctor{registry: registry, settings: settings}, Settings: settings, Trust: trust, store: db,
+		Doctor: Doctor{registry: registry, settings: settings}, Settings: settings, Trust: trust, Memory: Memory{db, redact.New(redact.FromEnv(os.Environ())...)}, store: db,
 	}
 }
 

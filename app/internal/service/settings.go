@@ -29,6 +29,7 @@ type Setting struct {
 }
 
 const (
+	settingPrefix  = "default." // In the store.
 	settingMode    = "permission_mode"
 	settingTimeout = "timeout"
 )
@@ -55,7 +56,7 @@ func (s Settings) List(ctx context.Context) ([]Setting, error) {
 			}
 		}
 	}
-	values, err := s.store.Settings(ctx)
+	values, err := s.store.Settings(ctx, settingPrefix)
 	for i := range settings {
 		settings[i].Value = values[settings[i].Name]
 	}
@@ -83,7 +84,7 @@ func (s Settings) Set(ctx context.Context, name, value string) error {
 	if err != nil {
 		return Invalid(err)
 	}
-	return s.store.SetSetting(ctx, name, value)
+	return s.store.SetSetting(ctx, settingPrefix+name, value)
 }
 
 func checkSetting(name, value string) (string, error) {
@@ -107,7 +108,7 @@ var PermissionModes = []runtimes.PermissionMode{runtimes.ModeAsk, runtimes.ModeA
 
 // defaults returns the settings for one runtime as options.
 func (s Settings) defaults(ctx context.Context, runtimeID string) (runtimes.Options, error) {
-	values, err := s.store.Settings(ctx)
+	values, err := s.store.Settings(ctx, settingPrefix)
 	opts := runtimes.Options{Config: runtimes.Config{}, PermissionMode: runtimes.PermissionMode(values[settingMode])}
 	opts.Timeout, _ = time.ParseDuration(values[settingTimeout])
 	for name, value := range values {

@@ -9,6 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+
 func exitOf(state *os.ProcessState) Exit {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return Exit{Code: -1, Signal: unix.SignalName(status.Signal())}

@@ -1,0 +1,131 @@
+// Package desktop is the window: the calls that the frontend can make, and the
+// Wails shell around them. Only the shell is behind build tags, so the calls and
+// their TypeScript types are tested without GTK.
+package desktop
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/store"
+)
+
+// API is what the frontend can call. Each exported method takes a context and one
+// JSON value, and returns a result and an error.
+type API struct {
+	version string
+	system  system
+	notify  func(service.ChatUpdate)
+
+	// Start sets these, and the frontend makes no other call until it has.
+	starting sync.Mutex
+	services *service.Services
+	chats    *service.Chats
+}
+
+// system is what only the shell can do.
+type system interface {
+	chooseFolder(start string) (string, error)
+	openLink(url string)
+	copy(text string) error
+}
+
+// None stands for no parameters, or no result.
+type None struct{}
+
+// memoryPrefix sets the frontend's values apart in the store.
+const memoryPrefix = "window."
+
+// Startup is all that the frontend needs for its first screen.
+type Startup struct {
+	Version string `json:"version"`
+	Home    string `json:"home"`
+	// Dir is the folder in which Paddock was started.
+	Dir      string                     `json:"dir"`
+	Runtimes []service.RuntimeInfo      `json:"runtimes"`
+	Memory   map[string]json.RawMessage `json:"memory"`
+	Chats    []service.ChatUpdate       `json:"chats"`
+}
+
+// Start is the frontend's first call, and the only one while it fails.
+func (a *API) Start(ctx context.Context, _ None) (Startup, error) {
+	if err := a.open(ctx); err != nil {
+		return Startup{}, errors.New(err.Error() + "\n" + service.StoreFix(err))
+	}
+	home, _ := os.UserHomeDir()
+	dir, err := os.Getwd()
+	if self, _ := os.Executable(); err != nil || dir == filepath.Dir(dir) || dir == filepath.Dir(self) {
+		dir = home // A launcher's folder, not the user's choice.
+	}
+	memory, err := a.services.Memory.Recall(ctx, memoryPrefix)
+	return Startup{a.version, home, dir, a.services.Catalog.List(ctx), memory, a.chats.States()}, err
+}
+
+func (a *API) open(ctx context.Context) error {
+	a.starting.Lock()
+	defer a.starting.Unlock()
+	if a.services == nil || a.services.StoreErr != nil {
+		a.services = service.Open(ctx)
+		a.chats = service.NewChats(a.services, a.notify)
+	}
+	return a.services.StoreErr
+}
+
+func (a *API) close() {
+	a.starting.Lock()
+	defer a.starting.Unlock()
+	if a.services != nil {
+		a.chats.Close()
+		a.services.Close()
+	}
+}
+
+// Remember keeps a value for the next Start, or forgets it if it is null.
+func (a *API) Remember(ctx context.Context, p struct {
+	Name  string          `json:"name"`
+	Value json.RawMessage `json:"value"`
+}) (None, error) {
+	return None{}, a.services.Memory.Keep(ctx, memoryPrefix+p.Name, p.Value)
+}
+
+// Examine checks one runtime, or Paddock itself.
+func (a *API) Examine(ctx context.Context, id string) (doctor.Report, error) {
+	reports, err := a.services.Doctor.Examine(ctx, id)
+	return reports[0], err
+}
+
+// Sessions lists the latest sessions.
+func (a *API) Sessions(ctx context.Context, limit int) ([]store.Session, error) {
+	return a.services.History.List(ctx, store.Filter{Limit: limit})
+}
+
+// Folder is a working folder as a runtime would use it.
+type Folder struct {
+	Dir     string `json:"dir"`
+	Trusted bool   `json:"trusted"`
+	// Skipped lists its own configuration that stays off without trust.
+	Skipped []string `json:"skipped"`
+}
+
+// InspectFolder fails if the folder can't be used.
+func (a *API) InspectFolder(ctx context.Context, settings service.ChatSettings) (Folder, error) {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(settings.Dir)+"/", "~/"); ok {
+		home, _ := os.UserHomeDir()
+		settings.Dir = filepath.Join(home, rest)
+	}
+	plan, err := a.services.Launcher.Prepare(ctx, settings.Runtime, "", runtimes.Options{Dir: settings.Dir})
+	return Folder{plan.Dir, plan.Options.Trusted, append([]string{}, plan.Untrusted...)}, err
+}
+
+// TrustFolder trusts a folder from now on.
+func (a *API) TrustFolder(ctx context.Context, dir string) (None, error) {
+	return None{}, a.services.Trust.Add(ctx, dir)
+}

@@ -1,0 +1,31 @@
+package desktop
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+)
+
+// ChooseFolder shows the system's dialog, and returns "" if it is dismissed.
+func (a *API) ChooseFolder(_ context.Context, start string) (string, error) {
+	return a.system.chooseFolder(start)
+}
+
+// Copy puts text on the clipboard.
+func (a *API) Copy(_ context.Context, text string) (None, error) { return None{}, a.system.copy(text) }
+
+// refusedInLinks is what Wails drops a link for, in silence.
+var refusedInLinks = regexp.MustCompile("[;|`$\\\\<>*{}\\[\\]()~! \t]")
+
+// OpenLink opens a web or mail link in the system's browser. The link is an
+// agent's text, so other schemes, which could start a program, are refused.
+func (a *API) OpenLink(_ context.Context, link string) (None, error) {
+	parsed, err := url.Parse(link)
+	if err != nil || !slices.Contains([]string{"http", "https", "mailto"}, parsed.Scheme) {
+		return None{}, fmt.Errorf("only web and mail links are opened, and this is %.100q", link)
+	}
+	a.system.openLink(refusedInLinks.ReplaceAllStringFunc(parsed.String(), func(c string) string { return fmt.Sprintf("%%%02X", c[0]) }))
+	return None{}, nil
+}

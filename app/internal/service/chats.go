@@ -1,0 +1,152 @@
+package service
+
+import (
+	"context"
+	"maps"
+	"sync"
+
+	"github.com/google/uuid"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
+)
+
+// Chats holds the conversations of a face that stays open. All of their state is
+// here, so the face may come and go: it takes a snapshot, and then applies the
+// updates whose Seq is higher.
+type Chats struct {
+	services *Services
+	notify   func(ChatUpdate)
+	ctx      context.Context
+	cancel   context.CancelFunc
+	running  sync.WaitGroup
+
+	mu    sync.Mutex
+	chats map[string]*chat
+}
+
+// ChatSettings are what the pickers choose. Empty means the default.
+type ChatSettings struct {
+	Runtime        string                  `json:"runtime"`
+	Dir            string                  `json:"dir"`
+	Model          string                  `json:"model,omitempty"`
+	Effort         string                  `json:"effort,omitempty"`
+	PermissionMode runtimes.PermissionMode `json:"permissionMode,omitempty"`
+}
+
+// A ChatState is what a chat is doing now.
+type ChatState struct {
+	Running bool                         `json:"running"`
+	Pending []runtimes.PermissionRequest `json:"pending"`
+	// Queue is input that waits for a run of its own. It goes on by itself after
+	// a run that completes, and else waits for the user.
+	Queue []QueuedInput `json:"queue"`
+	// Problem is why the queue could not go on.
+	Problem string `json:"problem,omitempty"`
+}
+
+// QueuedInput is a message in the queue.
+type QueuedInput struct {
+	ID string `json:"id"`
+	runtimes.UserInput
+}
+
+// A ChatUpdate has an event or a new state.
+type ChatUpdate struct {
+	SessionID string          `json:"sessionId"`
+	Seq       int             `json:"seq"`
+	Event     *runtimes.Event `json:"event,omitempty"`
+	State     *ChatState      `json:"state,omitempty"`
+}
+
+// A ChatSnapshot is a chat as of the update Seq.
+type ChatSnapshot struct {
+	Session  store.Session    `json:"session"`
+	Settings ChatSettings     `json:"settings"`
+	Events   []runtimes.Event `json:"events"`
+	State    ChatState        `json:"state"`
+	Seq      int              `json:"seq"`
+}
+
+// NewChats calls notify with each update, in order for any one chat. Notify must
+// not block or call back.
+func NewChats(services *Services, notify func(ChatUpdate)) *Chats {
+	c := &Chats{services: services, notify: notify, chats: map[string]*chat{}}
+	c.ctx, c.cancel = context.WithCancel(context.Background())
+	return c
+}
+
+func (c *Chats) get(id string) *chat {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.chats[id] == nil {
+		c.chats[id] = newChat(c, id)
+	}
+	return c.chats[id]
+}
+
+func (c *Chats) all() map[string]*chat {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return maps.Clone(c.chats)
+}
+
+// Snapshot returns a stored session, with what is happening in it here.
+func (c *Chats) Snapshot(ctx context.Context, id string) (ChatSnapshot, error) {
+	return c.get(id).snapshot(ctx)
+}
+
+// States returns the current state of each chat that has been opened.
+func (c *Chats) States() []ChatUpdate {
+	updates := []ChatUpdate{}
+	for id, chat := range c.all() {
+		chat.mu.Lock()
+		updates = append(updates, ChatUpdate{SessionID: id, Seq: chat.seq, State: new(chat.state())})
+		chat.mu.Unlock()
+	}
+	return updates
+}
+
+// Send starts a run, adds to the one that is going on, or queues the input. With
+// no id it starts a new chat. It returns the chat's id.
+func (c *Chats) Send(ctx context.Context, id string, settings ChatSettings, input runtimes.UserInput) (string, error) {
+	if id == "" {
+		id = uuid.NewString()
+	}
+	return id, c.get(id).send(ctx, settings, input)
+}
+
+// Stop cancels the chat's run, also if another Paddock has it.
+func (c *Chats) Stop(ctx context.Context, id string) error {
+	if run := c.get(id).currentRun(); run != nil {
+		run.Cancel()
+		return nil
+	}
+	runs, err := c.services.store.Runs(ctx, id)
+	if err != nil || len(runs) == 0 || runs[len(runs)-1].Status != store.StatusRunning {
+		return err
+	}
+	return c.services.Live.Stop(ctx, runs[len(runs)-1].ID)
+}
+
+// Answer decides a pending request.
+func (c *Chats) Answer(id, requestID string, decision runtimes.Decision) error {
+	if run := c.get(id).currentRun(); run != nil {
+		return run.Answer(requestID, decision)
+	}
+	return runtimes.ErrTooLate
+}
+
+// Unqueue takes input out of the queue.
+func (c *Chats) Unqueue(id, inputID string) error { return c.get(id).unqueue(inputID) }
+
+// Close cancels every run, and ends the processes that the chats have kept.
+func (c *Chats) Close() {
+	c.cancel()
+	var closing sync.WaitGroup
+	for _, chat := range c.all() {
+		closing.Go(chat.close)
+	}
+	closing.Wait()
+	c.running.Wait()
+}

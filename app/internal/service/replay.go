@@ -1,0 +1,60 @@
+package service
+
+import (
+	"context"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
+)
+
+// replay turns a transcript back into events, so that a face shows the past and
+// the present by one fold. Each run starts with its prompt, as a UserInput.
+func (h History) replay(ctx context.Context, t Transcript, exceptRun string) ([]runtimes.Event, error) {
+	byRun := map[string][]store.Message{}
+	for _, message := range t.Messages {
+		byRun[message.RunID] = append(byRun[message.RunID], message)
+	}
+	events := []runtimes.Event{}
+	for _, run := range t.Runs {
+		if run.ID == exceptRun {
+			continue
+		}
+		for _, message := range byRun[run.ID] {
+			body, err := h.bodyOf(ctx, message)
+			if err != nil {
+				return nil, err
+			}
+			events = append(events, runtimes.Event{RunID: run.ID, Body: body})
+		}
+		events = append(events, runtimes.Event{RunID: run.ID, Body: run.Usage})
+		if run.Status != store.StatusRunning {
+			events = append(events, runtimes.Event{RunID: run.ID, Body: runtimes.Done{Status: run.Status}})
+		}
+	}
+	return events, nil
+}
+
+func (h History) bodyOf(ctx context.Context, m store.Message) (_ runtimes.Body, err error) {
+	switch {
+	case m.Role == runtimes.RoleUser:
+		input := runtimes.UserInput{Text: m.Text}
+		if m.ImageCount > 0 {
+			input.Images, err = h.store.Images(ctx, m.ID)
+		}
+		return input, err
+	case m.Role == runtimes.RoleReasoning:
+		return runtimes.ReasoningDelta{Text: m.Text, PartID: m.ID}, nil
+	case m.Kind == store.KindToolCall:
+		return runtimes.ToolStarted{ID: m.CallID, Name: m.ToolName, Input: m.Input, Preview: m.Preview}, nil
+	case m.Kind == store.KindToolResult:
+		return runtimes.ToolFinished{ID: m.CallID, Output: m.Text, Error: m.Failed}, nil
+	case m.Kind == store.KindDenial:
+		return runtimes.PermissionDenied{ID: m.CallID, ToolName: m.ToolName, Reason: m.Text}, nil
+	case m.Kind == store.KindNotice:
+		return runtimes.Notice{Code: m.Code, Message: m.Text}, nil
+	case m.Kind == store.KindError:
+		return runtimes.Failure{Error: runtimes.Error{Code: runtimes.ErrorCode(m.Code), Message: m.Text, Fix: m.Fix}}, nil
+	default:
+		return runtimes.TextDelta{Text: m.Text, PartID: m.ID}, nil
+	}
+}

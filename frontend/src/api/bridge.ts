@@ -1,0 +1,35 @@
+// The only module that knows of Wails.
+
+import type { Calls, ChatUpdate, DroppedFile } from "./types";
+
+interface Pushed {
+  chats: ChatUpdate[];
+  dropped: DroppedFile[];
+}
+
+declare global {
+  interface Window {
+    go: { desktop: { Window: { Call: (name: string, params: string) => Promise<string> } } };
+    runtime: { EventsOn: (name: string, listener: (data: never) => void) => () => void };
+  }
+}
+
+/** Calls a method of Go's desktop.API. Calls that overlap may arrive in any order. */
+export async function call<Name extends keyof Calls>(name: Name, params: Parameters<Calls[Name]>[0]) {
+  try {
+    return JSON.parse(await window.go.desktop.Window.Call(name, JSON.stringify(params))) as ReturnType<Calls[Name]>;
+  } catch (cause) {
+    throw new Error(messageOf(cause), { cause });
+  }
+}
+
+/** Listens to what Go pushes, until the returned function is called. */
+export function listen<Name extends keyof Pushed>(name: Name, listener: (data: Pushed[Name]) => void) {
+  return window.runtime.EventsOn(name, listener);
+}
+
+/** Returns what was thrown as a sentence. */
+export function messageOf(thrown: unknown) {
+  const text = thrown instanceof Error ? thrown.message : String(thrown);
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

@@ -1,0 +1,36 @@
+import { Tooltip } from "radix-ui";
+import type { ComponentProps } from "react";
+
+const looks = {
+  primary: "bg-accent font-medium text-on-accent enabled:hover:brightness-110",
+  plain: "border border-line-strong bg-raised font-medium enabled:hover:bg-panel",
+  quiet: "text-muted enabled:hover:bg-hover enabled:hover:text-ink data-[state=open]:bg-selected",
+};
+
+type Props = ComponentProps<"button"> & { look?: keyof typeof looks };
+
+export function Button({ look = "plain", className = "", ...props }: Props) {
+  return (
+    <button
+      type="button"
+      className={`inline-flex h-7 items-center justify-center gap-1.5 rounded-md px-2.5 whitespace-nowrap select-none focus-visible:outline-offset-1 disabled:opacity-45 ${looks[look]} ${className}`}
+      {...props}
+    />
+  );
+}
+
+/** A button that shows only an icon, and so needs a label. */
+export function IconButton({ label, look = "quiet", className = "", ...props }: Props & { label: string }) {
+  return (
+    <Tooltip.Root>
+      <Tooltip.Trigger asChild>
+        <Button aria-label={label} look={look} className={`w-7 shrink-0 px-0! ${className}`} {...props} />
+      </Tooltip.Trigger>
+      <Tooltip.Portal>
+        <Tooltip.Content sideOffset={5} className="z-30 rounded-md bg-ink px-2 py-1 text-xs text-canvas">
+          {label}
+        </Tooltip.Content>
+      </Tooltip.Portal>
+    </Tooltip.Root>
+  );
+}

@@ -1,0 +1,27 @@
+import { Dialog as Radix } from "radix-ui";
+import type { ReactNode } from "react";
+
+interface Props {
+  title: string;
+  description: ReactNode;
+  actions: ReactNode;
+  onDismiss: () => void;
+  children?: ReactNode;
+}
+
+/** A question that must be answered or dismissed. It is open while it is rendered. */
+export function Dialog({ title, description, actions, onDismiss, children }: Props) {
+  return (
+    <Radix.Root open onOpenChange={onDismiss}>
+      <Radix.Portal>
+        <Radix.Overlay className="fixed inset-0 z-10 bg-scrim" />
+        <Radix.Content className="popup fixed top-1/2 left-1/2 flex max-h-[85vh] w-md -translate-1/2 flex-col gap-3 overflow-y-auto rounded-xl p-5">
+          <Radix.Title className="text-base font-semibold wrap-anywhere">{title}</Radix.Title>
+          <Radix.Description className="text-muted">{description}</Radix.Description>
+          {children}
+          <div className="mt-2 flex justify-end gap-2">{actions}</div>
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}

@@ -1,0 +1,22 @@
+import { CopyButton } from "./CopyButton";
+
+/** A fix is a command, or a sentence with its command in backticks. */
+export function Fix({ text }: { text: string }) {
+  const pieces = text.endsWith(".") ? text.split("`") : ["", text];
+  return (
+    <div className="flex items-start rounded-md border bg-panel text-ink">
+      <p className="flex-1 px-2.5 py-1 wrap-anywhere">
+        {pieces.map((piece, index) =>
+          index % 2 ? (
+            <code key={index} className="font-mono text-xs">
+              {piece}
+            </code>
+          ) : (
+            piece
+          ),
+        )}
+      </p>
+      <CopyButton text={pieces[1] ?? text} label="Copy the fix" />
+    </div>
+  );
+}

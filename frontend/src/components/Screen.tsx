@@ -1,0 +1,20 @@
+import type { ReactNode } from "react";
+
+interface Props {
+  title: string;
+  /** What stands at the header's right end. */
+  aside?: ReactNode;
+  children: ReactNode;
+}
+
+export function Screen({ title, aside, children }: Props) {
+  return (
+    <>
+      <header className="flex h-11 shrink-0 items-center gap-3 border-b px-4">
+        <h1 className="min-w-0 flex-1 truncate font-medium">{title}</h1>
+        {aside}
+      </header>
+      <div className="flex min-h-0 flex-1 flex-col overflow-y-auto">{children}</div>
+    </>
+  );
+}

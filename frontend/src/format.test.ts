@@ -1,0 +1,14 @@
+import { expect, it } from "vitest";
+import { clip, folderName, visible } from "./format";
+
+it("names a folder on either system", () => {
+  expect(["/src/app/", "C:\\src\\app", "/"].map(folderName)).toEqual(["app", "app", "/"]);
+});
+
+it("shows what could disguise a command, and leaves other text alone", () => {
+  expect(visible("ls\u202e\r\u001b你\t👩‍💻\r\n")).toBe("ls\\u{202e}\\u{d}\\u{1b}你\t👩‍💻\r\n");
+});
+
+it("clips the middle of long text", () => {
+  expect(clip("abcdefgh", 4)).toMatch(/^ab\n… 4 characters.*\ngh$/);
+});

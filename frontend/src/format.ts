@@ -1,0 +1,27 @@
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+
+export const formatTokens = (tokens: number) => compact.format(tokens);
+
+export const formatCost = (usd: number) => `$${usd.toFixed(usd < 1 ? 4 : 2)}`;
+
+/** Today's times show the hour, and others the day. */
+export function formatWhen(iso: string) {
+  const [time, now] = [new Date(iso), new Date()];
+  if (time.toDateString() === now.toDateString()) return time.toLocaleTimeString("en", { timeStyle: "short" });
+  const year = time.getFullYear() === now.getFullYear() ? undefined : "numeric";
+  return time.toLocaleDateString("en", { year, month: "short", day: "numeric" });
+}
+
+export const folderName = (path: string) => path.split(/[\\/]/).findLast(Boolean) ?? path;
+
+/** Shows the characters that could hide or reorder part of a command. */
+export function visible(text: string) {
+  return text.replace(/(?![\n\t]|\r\n)[\p{Cc}\p{Bidi_Control}]/gu, (c) => `\\u{${c.charCodeAt(0).toString(16)}}`);
+}
+
+/** Keeps the start and the end of text that is too long to draw. */
+export function clip(text: string, limit = 100_000) {
+  if (text.length <= limit) return text;
+  const gap = `\n… ${(text.length - limit).toLocaleString("en")} characters not shown; Copy takes them all …\n`;
+  return text.slice(0, limit / 2) + gap + text.slice(-limit / 2);
+}

@@ -1,0 +1,34 @@
+import { QueryClientProvider } from "@tanstack/react-query";
+import { Tooltip } from "radix-ui";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { listen } from "./api/bridge";
+import { queryClient, refreshSessions } from "./api/queries";
+import { Boundary } from "./components/states";
+import { receive } from "./screens/chat/chats";
+import { App } from "./shell/App";
+import { Toasts } from "./shell/Toasts";
+import "./styles/index.css";
+
+// Listening starts before any snapshot is asked for, so no update falls between.
+listen("chats", (updates) => {
+  receive(updates);
+  if (updates.some((update) => update.state)) refreshSessions();
+});
+window.addEventListener("focus", refreshSessions);
+
+// The web view would otherwise navigate to whatever is dropped on it.
+for (const type of ["dragover", "drop"]) window.addEventListener(type, (event) => event.preventDefault());
+
+createRoot(document.getElementById("root") ?? document.body).render(
+  <StrictMode>
+    <QueryClientProvider client={queryClient}>
+      <Tooltip.Provider delayDuration={500}>
+        <Boundary>
+          <App />
+        </Boundary>
+        <Toasts />
+      </Tooltip.Provider>
+    </QueryClientProvider>
+  </StrictMode>,
+);

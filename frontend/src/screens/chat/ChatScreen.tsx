@@ -1,0 +1,95 @@
+import { useQuery } from "@tanstack/react-query";
+import { MessageSquare } from "lucide-react";
+import type { ChatSettings } from "../../api/types";
+import { CopyButton } from "../../components/CopyButton";
+import { Screen } from "../../components/Screen";
+import { Empty, Failed, Loading } from "../../components/states";
+import { folderName } from "../../format";
+import { useMemory } from "../../shell/memory";
+import { useStartup } from "../../shell/startup";
+import { openChat, useChats, useChatState, type OpenChat } from "./chats";
+import { Composer } from "./Composer";
+import { Queue } from "./Queue";
+import { Request } from "./Request";
+import { Spent } from "./Spent";
+import { Thread } from "./Thread";
+
+export function ChatScreen({ sessionId }: { sessionId?: string }) {
+  return sessionId ? <StoredChat id={sessionId} /> : <NewChat />;
+}
+
+function NewChat() {
+  const { runtimes, dir } = useStartup();
+  const remembered = useMemory((memory) => memory["settings.new"]);
+  const runtime = runtimes.find(({ id }) => id === remembered?.runtime) ?? runtimes[0];
+  if (!runtime) throw new Error("This build of Paddock has no runtime.");
+  const settings: ChatSettings = { dir, ...remembered, runtime: runtime.id };
+  return (
+    <Screen title="New chat">
+      <Empty icon={MessageSquare} title={`${runtime.name} in ${folderName(settings.dir)}`}>
+        It works on your files, with your rights. The session is kept, so you can come back to it at any time.
+      </Empty>
+      <div className="mx-auto w-full max-w-page px-6 pb-5">
+        <Composer runtime={runtime} settings={settings} running={false} />
+      </div>
+    </Screen>
+  );
+}
+
+function StoredChat({ id }: { id: string }) {
+  const chat = useChats(({ open }) => (open?.session.id === id ? open : undefined));
+  const state = useChatState(id);
+  const last = chat?.messages.at(-1);
+  // A run of another Paddock pushes no updates to this one.
+  const elsewhere = !state.running && last?.role === "assistant" && last.status === "running";
+  const opening = useQuery({
+    queryKey: ["chat", id],
+    queryFn: () => openChat(id),
+    gcTime: 0,
+    refetchInterval: elsewhere ? 1000 : false,
+  });
+  if (chat) return <Conversation chat={chat} running={state.running || elsewhere} />;
+  return (
+    <Screen title="Chat">
+      {opening.isError ? (
+        <Failed title="This session can’t be opened" error={opening.error} retry={() => void opening.refetch()} />
+      ) : (
+        <Loading />
+      )}
+    </Screen>
+  );
+}
+
+function Conversation({ chat, running }: { chat: OpenChat; running: boolean }) {
+  const { id, title, runtime: runtimeId } = chat.session;
+  const runtime = useStartup().runtimes.find((runtime) => runtime.id === runtimeId);
+  const settings = useMemory((memory) => memory[`settings.${id}`]) ?? chat.settings;
+  const { pending, queue, problem } = useChatState(id);
+  const [request] = pending;
+  const aside = (
+    <>
+      <Spent messages={chat.messages} />
+      {runtime?.capabilities.sessionResume && (
+        <CopyButton
+          label="Copy the command that resumes this session"
+          text={`paddock run ${runtimeId} --resume ${id}`}
+        />
+      )}
+    </>
+  );
+  return (
+    <Screen title={title || "Untitled"} aside={aside}>
+      <Thread
+        messages={chat.messages}
+        running={running}
+        pending={pending}
+        plain={runtime?.capabilities.modelSelection === false}
+      />
+      <div className="mx-auto flex max-h-[75%] w-full max-w-page flex-col gap-2 px-6 pb-5">
+        {request && <Request key={request.id} sessionId={id} request={request} more={pending.length - 1} />}
+        <Queue sessionId={id} queue={queue} running={running} problem={problem} />
+        {runtime && <Composer sessionId={id} runtime={runtime} settings={settings} running={running} />}
+      </div>
+    </Screen>
+  );
+}

@@ -1,0 +1,29 @@
+import { toJsxRuntime } from "hast-util-to-jsx-runtime";
+import { common, createLowlight } from "lowlight";
+import { useMemo, type ReactNode } from "react";
+import * as jsx from "react/jsx-runtime";
+import { CopyButton } from "../../components/CopyButton";
+import { clip } from "../../format";
+
+const lowlight = createLowlight(common);
+
+/** Past this, highlighting again at every token would hold the stream up. */
+const highlightLimit = 20_000;
+
+function highlight(code: string, language: string) {
+  if (code.length > highlightLimit || !lowlight.registered(language)) return clip(code);
+  return toJsxRuntime(lowlight.highlight(language, code), jsx) as ReactNode;
+}
+
+export function CodeBlock({ code, language }: { code: string; language: string }) {
+  const content = useMemo(() => highlight(code, language), [code, language]);
+  return (
+    <figure className="overflow-hidden rounded-lg border bg-panel">
+      <figcaption className="flex items-center justify-between border-b pl-3 text-xs text-muted">
+        <span>{language === "unknown" ? "" : language}</span>
+        <CopyButton text={code} label="Copy the code" />
+      </figcaption>
+      <pre className="code">{content}</pre>
+    </figure>
+  );
+}

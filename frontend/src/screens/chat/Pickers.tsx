@@ -1,0 +1,104 @@
+import { Bot, Box, Folder, FolderOpen, Gauge, Shield, ShieldOff } from "lucide-react";
+import { call } from "../../api/bridge";
+import { useSessions } from "../../api/queries";
+import type { ChatSettings, PermissionMode, RuntimeInfo } from "../../api/types";
+import { OpenPicker } from "../../components/OpenPicker";
+import { Picker, type Choice } from "../../components/Picker";
+import { folderName } from "../../format";
+import { useShortPath, useStartup } from "../../shell/startup";
+
+const modes: Choice<PermissionMode | "">[] = [
+  { value: "", label: "Default", hint: "As set in the agent, else Ask" },
+  { value: "ask", label: "Ask", hint: "Asks before it changes anything" },
+  { value: "accept-edits", label: "Accept edits", hint: "Edits this folder without asking" },
+  { value: "plan", label: "Plan", hint: "Only reads and plans" },
+  { value: "bypass", label: "Bypass", hint: "Never asks, whatever it runs" },
+];
+
+const agentsChoice = { value: "", label: "Default", hint: "As set in the agent" };
+
+interface Props {
+  runtime: RuntimeInfo;
+  settings: ChatSettings;
+  /** A session that has started keeps its runtime. */
+  started: boolean;
+  onChange: (settings: ChatSettings) => void;
+  onFolder: (dir: string) => void;
+}
+
+/** Shows a picker only for what the runtime can honour. */
+export function Pickers({ runtime, settings, started, onChange, onFolder }: Props) {
+  const { runtimes } = useStartup();
+  const shortPath = useShortPath();
+  const sessions = useSessions(50).data ?? [];
+  const can = runtime.capabilities;
+  const { dir, model = "", effort = "", permissionMode = "" } = settings;
+  const folders = new Set([dir, ...sessions.map((session) => session.cwd)]);
+  const models = new Set([model, ...sessions.filter((s) => s.runtime === runtime.id).map((s) => s.usage.model ?? "")]);
+  const browse = async () => {
+    const chosen = await call("chooseFolder", dir);
+    if (chosen) onFolder(chosen);
+  };
+
+  return (
+    <>
+      <Picker
+        label="Runtime"
+        icon={Bot}
+        disabled={started}
+        value={runtime.id}
+        choices={runtimes.map(({ id, name }) => ({ value: id, label: name }))}
+        onChange={(id) => id !== runtime.id && onChange({ runtime: id, dir })}
+      />
+      {can.workspace && (
+        <OpenPicker
+          label="Folder"
+          icon={Folder}
+          text={folderName(dir)}
+          prompt="Type a folder’s path"
+          value={dir}
+          choices={[...folders].map((path) => ({ value: path, label: folderName(path), hint: shortPath(path) }))}
+          onChange={onFolder}
+          action={{ content: browseItem, run: () => void browse() }}
+        />
+      )}
+      {can.modelSelection && (
+        <OpenPicker
+          label="Model"
+          icon={Box}
+          text={model || "Model"}
+          prompt="Type a model’s name"
+          value={model}
+          choices={[agentsChoice, ...[...models].filter(Boolean).map((id) => ({ value: id, label: id }))]}
+          onChange={(model) => onChange({ ...settings, model })}
+        />
+      )}
+      {runtime.efforts.length > 0 && (
+        <Picker
+          label="Effort"
+          icon={Gauge}
+          placeholder="Effort"
+          value={effort}
+          choices={[agentsChoice, ...runtime.efforts.map((level) => ({ value: level, label: level }))]}
+          onChange={(effort) => onChange({ ...settings, effort })}
+        />
+      )}
+      {runtime.permissionModes.length > 0 && (
+        <Picker
+          label="Permissions"
+          icon={permissionMode === "bypass" ? ShieldOff : Shield}
+          placeholder="Permissions"
+          value={permissionMode}
+          choices={modes.filter(({ value }) => !value || runtime.permissionModes.includes(value))}
+          onChange={(mode) => onChange({ ...settings, permissionMode: mode || undefined })}
+        />
+      )}
+    </>
+  );
+}
+
+const browseItem = (
+  <>
+    <FolderOpen className="text-muted" /> Browse…
+  </>
+);

@@ -1,0 +1,68 @@
+import { Hand } from "lucide-react";
+import { useState } from "react";
+import { call } from "../../api/bridge";
+import type { Calls, PermissionRequest } from "../../api/types";
+import { Button } from "../../components/Button";
+import { Questions } from "./Questions";
+import { ToolDetail } from "./ToolDetail";
+
+export type Decision = Omit<Parameters<Calls["answer"]>[0], "sessionId" | "requestId">;
+
+interface Props {
+  sessionId: string;
+  request: PermissionRequest;
+  /** How many more requests wait behind this one. */
+  more: number;
+}
+
+/** It takes no focus, so that an Enter that is meant for the composer allows nothing. */
+export function Request({ sessionId, request, more }: Props) {
+  const [sent, setSent] = useState(false);
+  const decide = (decision: Decision) => {
+    setSent(true);
+    void call("answer", { sessionId, requestId: request.id, ...decision }).catch((error: unknown) => {
+      setSent(false);
+      throw error;
+    });
+  };
+  const [title, ...rest] = request.prompt.split("\n");
+  const explanation = rest.join("\n").trim();
+  return (
+    <section
+      role="alertdialog"
+      aria-label={title}
+      inert={sent}
+      // The second click of a double click would land on the next request.
+      onClickCapture={(event) =>
+        event.detail > 1 && event.target instanceof HTMLButtonElement && event.stopPropagation()
+      }
+      className="flex min-h-0 flex-col gap-2.5 rounded-xl border border-warn/45 bg-raised p-3 shadow-soft"
+    >
+      <h2 className="flex gap-2 font-medium">
+        <Hand className="mt-0.75 text-warn" />
+        <span className="flex-1 wrap-anywhere">{title}</span>
+        {more > 0 && <span className="text-xs font-normal text-muted">{more} more waiting</span>}
+      </h2>
+      {request.questions ? (
+        <Questions questions={request.questions} decide={decide} />
+      ) : (
+        <>
+          <div tabIndex={0} className="max-h-72 min-h-9 overflow-y-auto rounded-lg border bg-panel">
+            {explanation && <p className="border-b px-3 py-2 whitespace-pre-wrap">{explanation}</p>}
+            <ToolDetail tool={request} />
+          </div>
+          <div className="flex items-center gap-2">
+            <Button look="primary" onClick={() => decide({ kind: "allow_once" })}>
+              Allow once
+            </Button>
+            <Button onClick={() => decide({ kind: "allow_always" })}>Allow always</Button>
+            <Button onClick={() => decide({ kind: "reject_once" })}>Deny</Button>
+            <span className="ml-auto text-right text-xs text-muted">
+              “Always” covers any use of {request.toolName} in this session.
+            </span>
+          </div>
+        </>
+      )}
+    </section>
+  );
+}

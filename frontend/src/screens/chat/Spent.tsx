@@ -1,0 +1,17 @@
+import { formatCost, formatTokens } from "../../format";
+import type { Message, Spend } from "../../thread/fold";
+
+export function spendFacts({ tokens, costUsd }: Omit<Spend, "model">) {
+  return [tokens > 0 && `${formatTokens(tokens)} tokens`, costUsd !== null && formatCost(costUsd)].filter(Boolean);
+}
+
+/** What the whole session has used. */
+export function Spent({ messages }: { messages: Message[] }) {
+  const total: Omit<Spend, "model"> = { tokens: 0, costUsd: null };
+  for (const message of messages) {
+    if (message.role === "user" || message.status === "continued") continue;
+    total.tokens += message.spend.tokens;
+    if (message.spend.costUsd !== null) total.costUsd = (total.costUsd ?? 0) + message.spend.costUsd;
+  }
+  return <span className="text-xs text-muted tabular-nums">{spendFacts(total).join(" · ")}</span>;
+}

@@ -1,0 +1,47 @@
+import { useQuery } from "@tanstack/react-query";
+import { call } from "../api/bridge";
+import { Boundary, Failed } from "../components/states";
+import { ChatScreen } from "../screens/chat/ChatScreen";
+import { receive } from "../screens/chat/chats";
+import { DoctorScreen } from "../screens/doctor/DoctorScreen";
+import { HistoryScreen } from "../screens/history/HistoryScreen";
+import { restore, useRoute, type Route } from "./memory";
+import { Sidebar } from "./Sidebar";
+import { StartupContext } from "./startup";
+
+async function start() {
+  const startup = await call("start", null);
+  restore(startup.memory);
+  receive(startup.chats);
+  return startup;
+}
+
+export function App() {
+  const startup = useQuery({ queryKey: ["start"], queryFn: start, staleTime: Infinity });
+  const route = useRoute();
+  if (startup.isPending) return null; // It takes milliseconds; anything here would only flash.
+  if (startup.isError) {
+    return <Failed title="Paddock can’t start" error={startup.error} retry={() => void startup.refetch()} />;
+  }
+  return (
+    <StartupContext value={startup.data}>
+      <div className="flex h-full">
+        <Sidebar />
+        <main className="flex min-w-0 flex-1 flex-col">
+          <Boundary key={JSON.stringify(route)}>{screenFor(route)}</Boundary>
+        </main>
+      </div>
+    </StartupContext>
+  );
+}
+
+function screenFor(route: Route) {
+  switch (route.screen) {
+    case "chat":
+      return <ChatScreen sessionId={route.sessionId} />;
+    case "history":
+      return <HistoryScreen />;
+    default:
+      return <DoctorScreen />;
+  }
+}

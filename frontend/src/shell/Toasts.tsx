@@ -1,0 +1,34 @@
+import { CircleAlert, X } from "lucide-react";
+import { Toast } from "radix-ui";
+import { useEffect, useState } from "react";
+import { messageOf } from "../api/bridge";
+
+/** Shows every failure that no screen shows itself, so that a call can be left to fail. */
+export function Toasts() {
+  const [messages, setMessages] = useState<string[]>([]);
+  useEffect(() => {
+    const show = (event: PromiseRejectionEvent) =>
+      setMessages((shown) => [...new Set([...shown, messageOf(event.reason)])].slice(-3));
+    window.addEventListener("unhandledrejection", show);
+    return () => window.removeEventListener("unhandledrejection", show);
+  }, []);
+
+  return (
+    <Toast.Provider duration={10_000}>
+      {messages.map((message) => (
+        <Toast.Root
+          key={message}
+          className="popup flex items-start gap-2 p-3"
+          onOpenChange={() => setMessages((shown) => shown.filter((other) => other !== message))}
+        >
+          <CircleAlert className="mt-0.75 text-bad" />
+          <Toast.Description className="flex-1 whitespace-pre-wrap wrap-anywhere">{message}</Toast.Description>
+          <Toast.Close aria-label="Dismiss" className="mt-0.75 text-muted">
+            <X />
+          </Toast.Close>
+        </Toast.Root>
+      ))}
+      <Toast.Viewport className="fixed top-14 right-4 z-30 flex w-88 flex-col gap-2 outline-none" />
+    </Toast.Provider>
+  );
+}

@@ -1,0 +1,50 @@
+// What the window remembers across reloads and restarts. Go keeps it in the store.
+
+import { create } from "zustand";
+import { call } from "../api/bridge";
+import type { ChatSettings, ImageFile } from "../api/types";
+
+export type Route = { screen: "chat"; sessionId?: string } | { screen: "doctor" | "history" };
+
+/** A chat's entries are named by its session's id, or by "new". */
+interface Memory {
+  route?: Route;
+  [settings: `settings.${string}`]: ChatSettings | undefined;
+  [draft: `draft.${string}`]: string | undefined;
+  [images: `images.${string}`]: ImageFile[] | undefined;
+  /** The user chose to work in this folder without trusting it. */
+  [folder: `untrusted.${string}`]: true | undefined;
+}
+
+export const useMemory = create<Memory>(() => ({}));
+
+/** Sets values without saving them. */
+export const restore = (values: Record<string, unknown>) => useMemory.setState(values as Memory);
+
+const unsaved = new Set<keyof Memory>();
+let saving = false;
+
+export function remember<Name extends keyof Memory>(name: Name, value: Memory[Name]) {
+  restore({ [name]: value });
+  unsaved.add(name);
+  if (!saving) void save();
+}
+
+// One call at a time, since calls that overlap may arrive in any order.
+async function save() {
+  saving = true;
+  try {
+    for (const name of unsaved) {
+      unsaved.delete(name);
+      await call("remember", { name, value: useMemory.getState()[name] ?? null });
+    }
+  } finally {
+    saving = false;
+  }
+}
+
+const home: Route = { screen: "chat" };
+
+export const useRoute = () => useMemory((memory) => memory.route ?? home);
+
+export const navigate = (route: Route) => remember("route", route);

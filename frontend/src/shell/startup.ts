@@ -1,0 +1,21 @@
+import { createContext, use } from "react";
+import type { Startup } from "../api/types";
+
+export const StartupContext = createContext<Startup | null>(null);
+
+export function useStartup() {
+  const startup = use(StartupContext);
+  if (!startup) throw new Error("The window has not started.");
+  return startup;
+}
+
+export function useRuntimeName() {
+  const { runtimes } = useStartup();
+  return (id: string) => runtimes.find((runtime) => runtime.id === id)?.name ?? id;
+}
+
+/** Returns a function that writes the home folder as "~". */
+export function useShortPath() {
+  const { home } = useStartup();
+  return (path: string) => (home && `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path);
+}

@@ -1,0 +1,14 @@
+package proc
+
+import "os/exec"
+
+// Launch starts a program for the user, such as the window, and lets go of it.
+func Launch(path string, args ...string) error {
+	cmd := exec.Command(path, args...) //nolint:noctx // It is meant to outlive this process.
+	cmd.SysProcAttr = detached()
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	go func() { _ = cmd.Wait() }()
+	return nil
+}

@@ -1,0 +1,73 @@
+// Package webdriver is as much of a W3C WebDriver client as the tests need.
+package webdriver
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// A Session is one driven window.
+type Session struct{ url string }
+
+var client = &http.Client{Timeout: time.Minute, Transport: &http.Transport{DisableKeepAlives: true}}
+
+func request(method, url string, body, result any) error {
+	doc, _ := json.Marshal(body)
+	req, err := http.NewRequest(method, url, bytes.NewReader(doc))
+	if err != nil {
+		return err
+	}
+	response, err := client.Do(req)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = response.Body.Close() }()
+	var answer struct{ Value json.RawMessage }
+	if err := json.NewDecoder(response.Body).Decode(&answer); err != nil {
+		return err
+	}
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("%s %s: %s", method, url, answer.Value)
+	}
+	if result == nil {
+		return nil
+	}
+	return json.Unmarshal(answer.Value, result)
+}
+
+type object = map[string]any
+
+// Open has the driver at the given address start a WebKitGTK program.
+func Open(driver, program string) (*Session, error) {
+	var created struct{ SessionID string }
+	err := request(http.MethodPost, driver+"/session", object{"capabilities": object{"alwaysMatch": object{
+		"webkitgtk:browserOptions": object{"binary": program, "args": []string{}},
+	}}}, &created)
+	return &Session{driver + "/session/" + created.SessionID}, err
+}
+
+// Script runs the body of a function in the page, and awaits what it returns.
+func (s *Session) Script(result any, body string, args ...any) error {
+	return request(http.MethodPost, s.url+"/execute/sync", object{"script": body, "args": append([]any{}, args...)}, result)
+}
+
+// An Element is a reference that a script has returned.
+type Element struct {
+	ID string `json:"element-6066-11e4-a52e-4f735466cecf"`
+}
+
+// Click clicks an element with the pointer.
+func (s *Session) Click(e Element) error {
+	return request(http.MethodPost, s.url+"/element/"+e.ID+"/click", object{}, nil)
+}
+
+// Enter is that key, in the text for Type.
+const Enter = "\ue007"
+
+// Type sends keys to an element, or a path to a file input.
+func (s *Session) Type(e Element, keys string) error {
+	return request(http.MethodPost, s.url+"/element/"+e.ID+"/value", object{"text": keys}, nil)
+}

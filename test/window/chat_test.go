@@ -1,0 +1,81 @@
+//go:build linux
+
+package window
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/paddock-app/paddock/test/internal/machine"
+	"github.com/paddock-app/paddock/test/internal/webdriver"
+)
+
+func TestSendAllowDenyStopRestartAndResume(t *testing.T) {
+	w := newWindow(t, machine.New(t, machine.Story))
+	w.Files(t, map[string]string{"project/CLAUDE.md": "Mention the okapi."})
+	w.open().click("New chat").sees("Claude Code in project").screenshot("new-chat")
+
+	w.say(machine.StoryFix).sees("Do you trust “project”?", "CLAUDE.md").screenshot("trust").click("Trust this folder")
+	w.sees("Allow Edit?", "-sum=1", "+sum=0").shows(`nav [aria-label="Waiting for you"]`).screenshot("allow-edit")
+	w.script("location.reload()").sees("I'll read it first.", "Allow Edit?").click("Allow once")
+	w.sees("Allow Bash?").screenshot("chat").click("Allow always").sees("prints 5.", "1.2K tokens", "$0.0041").idle()
+	fixed, _ := os.ReadFile(filepath.Join(w.Home, machine.StoryFile))
+	require.Contains(t, string(fixed), "sum=0")
+	require.True(t, strings.Contains(w.LastRequest(t), "okapi"))
+
+	w.say(`[[tool Write {"file_path":"no.txt","content":"x"}]]`).click("Deny").sees("Denied", "Tool finished.").idle()
+	require.NoFileExists(t, filepath.Join(w.Dir, "no.txt"))
+	w.say("[[slow 900]]").sees("0 1 2 3").click("Stop").sees("Stopped").idle()
+	w.write("Message", "half a thought").screenshot("stopped")
+
+	before := w.text()
+	w.restart(syscall.SIGTERM).sees("Stopped").holds(`document.querySelector("textarea").value === "half a thought"`)
+	require.Equal(t, before, w.text())
+	w.say(" [[sh touch unasked]]").until("the tool", func() bool { return os.Remove(filepath.Join(w.Dir, "unasked")) == nil })
+	require.True(t, strings.Contains(w.LastRequest(t), machine.StoryFix))
+
+	w.idle().say("[[slow 800]]").holds(`/slow 800[^]*7 8 9/.test(document.body.innerText)`)
+	w.restart(syscall.SIGKILL).sees("Interrupted")
+	require.Contains(t, strings.Split(w.text(), "[[slow 800]]")[1], "0 1 2")
+}
+
+func TestSessionsRunSideBySideAndKeepTheirDrafts(t *testing.T) {
+	w := trusting(t)
+	w.say("[[sh touch first]]").sees("Allow Bash?").write("Message", "a draft")
+
+	w.click("New chat").click("Runtime").screenshot("picker").click("Shell").lacks(`[aria-label="Model"]`)
+	w.say("echo '# one'; while [ ! -e go ]; do sleep 0.05; done").shows("figure").say("echo $((20 + 22))").sees("Queued")
+	w.shows(`nav [aria-label="Working"]`).shows(`nav [aria-label="Waiting for you"]`).screenshot("side-by-side")
+	w.Files(t, map[string]string{"project/go": ""})
+	w.sees("\n42").idle().lacks(".markdown")
+
+	w.click("[[sh touch first]]").holds(`document.querySelector("textarea").value === "a draft"`)
+	w.say(" [[say mid-run]]").sees("a draft [[say").click("Allow once").holds(`[...document.querySelectorAll(".markdown")].at(-1).textContent === "mid-run"`).idle()
+	require.FileExists(t, filepath.Join(w.Dir, "first"))
+
+	w.Machine.Run(t, "run", "codex", "[[say from the command]]")
+	w.click("History").sees("[[say from the command]]", "Codex").screenshot("history")
+	w.click("[[say from the command]]").say("[[recall]]").holds(`document.querySelectorAll(".markdown")[1]?.textContent === "from the command"`).idle()
+}
+
+func TestPickersReachTheAgentAndQuestionsAreForms(t *testing.T) {
+	w := trusting(t)
+	w.Files(t, map[string]string{"other/CLAUDE.md": ""})
+	w.click("Folder").screenshot("folder").write("Type a folder’s path", "~/nowhere"+webdriver.Enter).sees("does not exist").screenshot("toast")
+	w.click("Folder").write("Type a folder’s path", "~/other"+webdriver.Enter).click("Continue without trust").sees("Claude Code in other")
+	w.click("Model").write("Type a model’s name", "claude-sonnet-4-6"+webdriver.Enter)
+	w.click("Effort").click("low").click("Permissions").screenshot("permissions").click("Accept edits")
+
+	w.say(`[[tool AskUserQuestion {"questions":[{"question":"Which database?","header":"DB","multiSelect":false,` +
+		`"options":[{"label":"SQLite","description":"One file"},{"label":"Postgres","description":"A server"}]}]}]]`)
+	w.sees("This folder is not trusted", "Which database?").click("Postgres").screenshot("question").click("Answer").sees("Tool finished.").idle()
+	for _, want := range []string{`\"Postgres\"`, `"model":"claude-sonnet-4-6"`, `"effort":"low"`} {
+		require.True(t, strings.Contains(w.LastRequest(t), want), want)
+	}
+	w.say("[[status 401]]").sees("rejected", "claude auth login").idle().screenshot("failed")
+}

@@ -1,0 +1,90 @@
+//go:build linux
+
+package window
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+
+	"github.com/godbus/dbus/v5"
+	"github.com/stretchr/testify/require"
+
+	"github.com/paddock-app/paddock/test/internal/machine"
+	"github.com/paddock-app/paddock/test/internal/modelserver"
+)
+
+func TestAnAgentsTextStaysText(t *testing.T) {
+	var fetched atomic.Int32
+	host := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { fetched.Add(1) }))
+	defer host.Close()
+	answer := "## Findings\n\nSee [the manual](" + host.URL + "/manual) and [this](javascript:alert(1)). 你好 🌍\n\n" +
+		"| File | Lines |\n|---|---|\n| `a.go` | 12 |\n\n1. First\n2. Second\n\n```go\nfunc main() { println(\"hi\", 1) } // ok\n```\n\n" +
+		"![chart](" + host.URL + "/chart.png)\n\n<img id=raw src=" + host.URL + "/raw.png>"
+	w := newWindow(t, machine.New(t, map[string][]modelserver.Reply{"Report": {{Text: modelserver.Words(answer)}}}))
+	w.Program(t, "xdg-open", `echo "$1" > "$HOME/opened"`)
+	w.open().click("New chat").say("Report").click("Continue without trust").sees("<img id=raw", "Image: chart").idle()
+	w.shows(".hljs-keyword").shows(".markdown table").lacks("[role=log] :is(img, [href])").screenshot("markdown")
+
+	w.click("the manual").until("the browser", func() bool {
+		opened, _ := os.ReadFile(filepath.Join(w.Home, "opened"))
+		return string(opened) == host.URL+"/manual\n"
+	})
+	w.click("Copy the code").until("the clipboard", func() bool {
+		copied, _ := w.Command("xclip", "-out", "-selection", "clipboard").Output()
+		return string(copied) == "func main() { println(\"hi\", 1) } // ok\n"
+	})
+
+	// The policy holds even if markup did get into the page.
+	w.script(`window.blocked = new Set();
+		document.addEventListener("securitypolicyviolation", (e) => blocked.add(e.effectiveDirective));
+		document.body.insertAdjacentHTML("beforeend", '<img src="' + arguments[0] + '" onerror="window.ran = true">');
+		fetch(arguments[0]).catch(() => {});`, host.URL)
+	w.holds("blocked.size === 3 && !window.ran")
+	require.Zero(t, fetched.Load())
+}
+
+func TestAPanicInGoIsAnErrorOnScreen(t *testing.T) {
+	w := newWindow(t, machine.Bare(t)).open().click("History").sees("Start a chat").screenshot("history-empty")
+	w.script(`window.go.desktop.Window.Call("crash", "null").catch((e) => (window.failure = String(e)))`).holds(`/a bug in Paddock/.test(window.failure)`)
+	w.click("Doctor").sees("npm install -g @openai/codex").screenshot("doctor-empty")
+}
+
+func TestADamagedStoreSaysWhatToDo(t *testing.T) {
+	w := newWindow(t, machine.Bare(t))
+	w.Files(t, map[string]string{".local/share/paddock/paddock.db": "this is not a database, whatever its name says"})
+	w.open().sees("Paddock can’t start", "move it away").screenshot("cannot-start")
+	require.NoError(t, os.Remove(filepath.Join(w.Home, ".local/share/paddock/paddock.db")))
+	w.click("Try again").sees("No sessions yet.")
+}
+
+// A portal is the desktop's side of the setting for light or dark.
+type portal struct{ scheme atomic.Uint32 }
+
+func (p *portal) Read(_, _ string) (dbus.Variant, *dbus.Error) {
+	return dbus.MakeVariant(dbus.MakeVariant(p.scheme.Load())), nil
+}
+
+func TestTheThemeFollowsTheDesktop(t *testing.T) {
+	const settings, path = "org.freedesktop.portal.Settings", "/org/freedesktop/portal/desktop"
+	w := newWindow(t, machine.New(t, machine.Story))
+	bus, err := dbus.Connect(w.firstLine(w.background("dbus-daemon", "--session", "--print-address", "--address=unix:path="+filepath.Join(w.Home, "bus"))))
+	require.NoError(t, err)
+	defer func() { _ = bus.Close() }()
+	desktop := &portal{}
+	desktop.scheme.Store(1)
+	require.NoError(t, bus.Export(desktop, path, settings))
+	_, err = bus.RequestName("org.freedesktop.portal.Desktop", 0)
+	require.NoError(t, err)
+
+	w.open().holds(`matchMedia("(prefers-color-scheme: dark)").matches`)
+	w.click("New chat").say(machine.StoryFix).click("Trust this folder").click("Allow once").sees("Allow Bash?").screenshot("chat-dark")
+	w.click("Doctor").sees("ANTHROPIC_API_KEY").screenshot("doctor-dark")
+
+	desktop.scheme.Store(0)
+	require.NoError(t, bus.Emit(path, settings+".SettingChanged", "org.freedesktop.appearance", "color-scheme", dbus.MakeVariant(uint32(0))))
+	w.holds(`matchMedia("(prefers-color-scheme: light)").matches`)
+}

@@ -1,0 +1,197 @@
+//go:build linux
+
+// Package window drives the real window, through WebKitWebDriver on a display of
+// its own. "make test" builds the program that it needs; without that it is skipped.
+package window
+
+import (
+	"bufio"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/test/internal/machine"
+	"github.com/paddock-app/paddock/test/internal/webdriver"
+)
+
+var (
+	program     = filepath.Join(machine.Checkout(), "build", "bin", "paddock-desktop-e2e")
+	screenshots = filepath.Join(machine.Checkout(), "build", "screenshots")
+)
+
+func TestMain(m *testing.M) {
+	if os.Getenv("PADDOCK_TEST_ALL") != "" {
+		machine.Paddock = program // With arguments, it is the command.
+		m.Run()
+	}
+}
+
+// A window is Paddock, open on a machine.
+type window struct {
+	*testing.T
+	*machine.Machine
+	page   *webdriver.Session
+	driver *proc.Process
+}
+
+// newWindow prepares the machine and its display. Call open next.
+func newWindow(t *testing.T, m *machine.Machine) *window {
+	w := &window{T: t, Machine: m}
+	display := w.background("Xvfb", "-displayfd", "1", "-screen", "0", "1180x780x24", "-nolisten", "tcp")
+	m.Env = append(m.Env, "DISPLAY=:"+w.firstLine(display), "NO_AT_BRIDGE=1", "GTK_A11Y=none", "GIO_USE_VFS=local",
+		"DBUS_SESSION_BUS_ADDRESS=unix:path="+filepath.Join(m.Home, "bus"))
+	m.Files(t, map[string]string{machine.StoryFile: machine.StoryText})
+	return w
+}
+
+// background starts a program that ends with the test, descendants and all.
+func (w *window) background(name string, args ...string) *proc.Process {
+	path, err := exec.LookPath(name)
+	require.NoError(w, err)
+	process, err := proc.Start(w.Context(), proc.Spec{Path: path, Args: args, Dir: w.Dir, Env: w.Env})
+	require.NoError(w, err)
+	w.Cleanup(func() { process.Wait() })
+	return process
+}
+
+func (w *window) firstLine(process *proc.Process) string {
+	line, err := bufio.NewReader(process.Stdout).ReadString('\n')
+	require.NoError(w, err)
+	return strings.TrimSpace(line)
+}
+
+func (w *window) open() *window {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(w, err)
+	address := listener.Addr().(*net.TCPAddr)
+	require.NoError(w, listener.Close())
+	w.driver = w.background("WebKitWebDriver", fmt.Sprint("--port=", address.Port))
+	// The launcher notes the pid, so that a test can signal the window.
+	launcher := w.Program(w, "launch", `echo $$ > "$HOME/pid"; exec `+program)
+	w.until("the window to open", func() bool {
+		w.page, err = webdriver.Open("http://"+address.String(), launcher)
+		return err == nil
+	})
+	return w
+}
+
+// restart ends the window with a signal, and opens it again.
+func (w *window) restart(signal syscall.Signal) *window {
+	text, _ := os.ReadFile(filepath.Join(w.Home, "pid"))
+	var pid int
+	_, err := fmt.Sscan(string(text), &pid)
+	require.NoError(w, err)
+	require.NoError(w, syscall.Kill(pid, signal))
+	w.until("the window to close", func() bool {
+		command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+		return len(command) == 0
+	})
+	return w.open()
+}
+
+func (w *window) until(what string, condition func() bool) {
+	w.Helper()
+	for deadline := time.Now().Add(45 * time.Second); !condition(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			w.screenshot("failed-" + filepath.Base(w.Name()))
+			w.Fatalf("still waiting for %s; the window says:\n%s", what, w.text())
+		}
+	}
+}
+
+func (w *window) text() (text string) {
+	if w.page != nil {
+		_ = w.page.Script(&text, `return document.body.innerText`)
+	}
+	return text
+}
+
+func (w *window) sees(texts ...string) *window {
+	w.Helper()
+	for _, text := range texts {
+		w.until(text, func() bool { return strings.Contains(w.text(), text) })
+	}
+	return w
+}
+
+// holds waits until an expression is true in the page.
+func (w *window) holds(expression string) *window {
+	w.Helper()
+	w.until(expression, func() bool {
+		var result bool
+		return w.page.Script(&result, "return !!("+expression+")") == nil && result
+	})
+	return w
+}
+
+func (w *window) shows(selector string) *window {
+	w.Helper()
+	return w.holds(fmt.Sprintf("document.querySelector(%q)", selector))
+}
+
+func (w *window) lacks(selector string) *window {
+	w.Helper()
+	return w.holds(fmt.Sprintf("!document.querySelector(%q)", selector))
+}
+
+func (w *window) idle() *window {
+	w.Helper()
+	return w.lacks(`[aria-label="Stop"]`)
+}
+
+func (w *window) script(body string, args ...any) *window {
+	w.Helper()
+	require.NoError(w, w.page.Script(nil, body, args...))
+	return w
+}
+
+// use finds a control as a user would, by its label or the start of its text.
+func (w *window) use(name string, action func(webdriver.Element) error) *window {
+	w.Helper()
+	w.until("the control "+name, func() bool {
+		var e webdriver.Element
+		err := w.page.Script(&e, `return [...document.querySelectorAll("button, a, label, input, textarea, [role^=menuitem]")].findLast(
+			(e) => !e.disabled && (e.ariaLabel === arguments[0] || e.type === arguments[0] || e.innerText.trim().startsWith(arguments[0])))`, name)
+		return err == nil && e.ID != "" && action(e) == nil
+	})
+	return w
+}
+
+func (w *window) click(name string) *window {
+	w.Helper()
+	return w.use(name, func(e webdriver.Element) error { return w.page.Click(e) })
+}
+
+func (w *window) write(name, keys string) *window {
+	w.Helper()
+	return w.use(name, func(e webdriver.Element) error { return w.page.Type(e, keys) })
+}
+
+func (w *window) say(prompt string) *window {
+	w.Helper()
+	return w.write("Message", prompt).shows(`[aria-label="Send"]:enabled`).write("Message", webdriver.Enter)
+}
+
+// screenshot asks the display, since the driver's own call hangs.
+func (w *window) screenshot(name string) *window {
+	time.Sleep(300 * time.Millisecond) // For the paint.
+	require.NoError(w, os.MkdirAll(screenshots, 0o755))
+	require.NoError(w, w.Command("import", "-window", "root", filepath.Join(screenshots, name+".png")).Run())
+	return w
+}
+
+// trusting opens a window whose project folder is trusted already.
+func trusting(t *testing.T) *window {
+	w := newWindow(t, machine.New(t, machine.Story))
+	w.Machine.Run(t, "trust", "add", ".")
+	return w.open().click("New chat")
+}
