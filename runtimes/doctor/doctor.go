@@ -21,6 +21,10 @@ type Report struct {
 	Version   string    `json:"version"`
 	CheckedAt time.Time `json:"checkedAt"`
 	Checks    []Check   `json:"checks"`
+	// Inspection is set for an agent.
+	Inspection *Inspection `json:"inspection,omitempty"`
+	// Sources lists the files and folders on which the report depends.
+	Sources []string `json:"-"`
 }
 
 // A Check is one finding. A warning or a failure has a Reason and a Fix.
@@ -50,10 +54,30 @@ type Reason string
 // The reasons.
 const (
 	NotOnPath          Reason = "not-on-path"
+	ShimBroken         Reason = "shim-broken"
 	OverrideInvalid    Reason = "override-invalid"
 	VersionProbeFailed Reason = "version-probe-failed"
+	UntestedVersion    Reason = "untested-version"
+	UpdateAvailable    Reason = "update-available"
+	MultipleInstalls   Reason = "multiple-installs"
+	WSLOnly            Reason = "wsl-only"
 	AuthMissing        Reason = "auth-missing"
 	AuthUnknown        Reason = "auth-unknown"
+	AuthConflict       Reason = "auth-conflict"
+	AuthRejected       Reason = "auth-rejected"
+	ModelListUnknown   Reason = "model-list-unknown"
+	ModelProbeFailed   Reason = "model-probe-failed"
+	MCPEmpty           Reason = "mcp-empty"
+	MCPUnknown         Reason = "mcp-unknown"
+	SkillsEmpty        Reason = "skills-empty"
+	SkillsUnknown      Reason = "skills-unknown"
+	PluginsEmpty       Reason = "plugins-empty"
+	PluginsUnknown     Reason = "plugins-unknown"
+	HistoryUnreadable  Reason = "history-unreadable"
+	HistoryExpiring    Reason = "history-expiring"
+	StoreUnusable      Reason = "store-unusable"
+	LowResources       Reason = "low-resources"
+	TurnFailed         Reason = "turn-failed"
 	Unsupported        Reason = "unsupported"
 )
 

@@ -59,6 +59,14 @@ type Agent struct {
 	Command string
 	// Override is the variable that names another program.
 	Override string
+	// Aliases are its other names on PATH, and Places the folders below the home
+	// folder into which its maker's installer puts it.
+	Aliases, Places []string
+	// Package is its name in npm's registry, if it is there.
+	Package string
+	// Tested is the series of versions that the tests run, such as "2.1". It is
+	// empty for an agent that has not been tested against the real program.
+	Tested string
 	// Install is the command that installs it, and SignIn what to do without a login.
 	Install, SignIn string
 	// Shortcut, if set, finds a quicker way to start the program that was found.
@@ -92,6 +100,14 @@ func (a Agent) Probe(ctx context.Context, setup runtimes.Setup, args ...string) 
 		return proc.Captured{}, err
 	}
 	return proc.Capture(ctx, a.spec(program, setup, args))
+}
+
+// Examine finds the agent's installs and, if one starts, reports what inspect finds.
+func (a Agent) Examine(ctx context.Context, setup runtimes.Setup, inspect func(*Findings)) doctor.Report {
+	var found Findings
+	report := a.Check(ctx, setup, func() []doctor.Check { inspect(&found); return nil })
+	report.Inspection = &found.Inspection
+	return report
 }
 
 var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+[\w.+-]*`)

@@ -45,7 +45,8 @@ func Create(root string, model *modelserver.Server) (*Machine, error) {
 	m := &Machine{Home: home, Dir: filepath.Join(home, "project"), Bin: filepath.Join(root, "bin"), Model: model}
 	temp := filepath.Join(root, "tmp") // Codex works only in part from a home inside TMPDIR.
 	m.Env = []string{
-		"HOME=" + home, "TMPDIR=" + temp, "PATH=" + m.Bin + ":/usr/bin:/bin", "LANG=C.UTF-8", "GORACE=atexit_sleep_ms=0",
+		"HOME=" + home, "TMPDIR=" + temp, "PATH=" + m.Bin + ":/usr/bin:/bin", "LANG=C.UTF-8",
+		"PADDOCK_OFFLINE=1", "PADDOCK_SYSROOT=" + root, "GORACE=atexit_sleep_ms=0",
 		// Whatever would leave the machine ends at the model server.
 		"HTTPS_PROXY=" + model.URL, "HTTP_PROXY=" + model.URL, "NO_PROXY=127.0.0.1,localhost",
 		"ANTHROPIC_BASE_URL=" + model.URL, "ANTHROPIC_API_KEY=" + Key, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
