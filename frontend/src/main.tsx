@@ -18,7 +18,7 @@ listen("chats", (updates) => {
 window.addEventListener("focus", refreshSessions);
 
 // The web view would otherwise navigate to whatever is dropped on it.
-for (const type of ["dragover", "drop"]) window.addEventListener(type, (event) => event.preventDefault());
+for (const type of ["dragenter", "dragover", "drop"]) window.addEventListener(type, (event) => event.preventDefault());
 
 createRoot(document.getElementById("root") ?? document.body).render(
   <StrictMode>
