@@ -2,7 +2,8 @@
 
 PREFIX  ?= $(HOME)/.local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
-BUILD   := go build -ldflags '-s -w -X github.com/paddock-app/paddock/app.version=$(VERSION)'
+BUILD   := go build -ldflags '-s -w -X github.com/paddock-app/paddock/app.version=$(VERSION) \
+	-X github.com/paddock-app/paddock/app/internal/service.releaseURL=$(RELEASE_URL)'
 WINDOW  := desktop,production,webkit2_41
 SCREEN  := $(DISPLAY)$(WAYLAND_DISPLAY)
 

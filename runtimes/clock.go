@@ -41,6 +41,12 @@ func (c *clock) resume() {
 	}
 }
 
+func (c *clock) paused() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.pauses > 0
+}
+
 func (c *clock) stop() {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -14,6 +14,7 @@
 //   - Secrets are redacted from every event, error and result.
 //   - When a run is done, no process that it started is alive.
 //
-// The package writes nothing to disk. What it needs from outside comes through
+// The package stores nothing; its adapters only cache what they find out about
+// installed programs. What it needs from outside comes through
 // [Host], whose zero value works.
 package runtimes

@@ -96,6 +96,7 @@ const (
 	NoticeRetrying        = "retrying"
 	NoticeProjectSkipped  = "project_config_skipped"
 	NoticeOutputTruncated = "output_truncated"
+	NoticeSilent          = "silent"
 	NoticeWarning         = "warning"
 )
 

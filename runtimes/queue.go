@@ -62,6 +62,12 @@ func (q *queue) pop() (Event, bool) {
 	return event, true
 }
 
+func (q *queue) full() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return len(q.events) > backlog/2
+}
+
 // waitForRoom blocks while the backlog is full, unless ctx has ended.
 func (q *queue) waitForRoom(ctx context.Context) {
 	q.mu.Lock()

@@ -22,6 +22,7 @@ type Run struct {
 	cancel  context.CancelCauseFunc
 	queue   *queue
 	clock   *clock
+	silence *time.Timer
 
 	accept     func(Input) bool
 	acceptOnce sync.Once
@@ -50,6 +51,7 @@ func newRun(ctx context.Context, cancel context.CancelCauseFunc, s *Session, id 
 	r.clock = startClock(s.options.Timeout, func() {
 		cancel(&Error{CodeTimeout, fmt.Sprintf("The run passed its time-out of %s.", s.options.Timeout), "Give it a longer time-out."})
 	})
+	r.silence = time.AfterFunc(longSilence, r.noteSilence)
 	return r
 }
 
@@ -126,8 +128,27 @@ func (r *Run) publish(body Body) {
 	r.log.Record(event)
 	r.tally.add(body)
 	r.queue.push(event)
+	if notice, _ := body.(Notice); notice.Code != NoticeSilent && event.Type() != "session_started" {
+		r.silence.Reset(longSilence)
+	}
 	if budget, cost := r.request.BudgetUSD, r.tally.usage.CostUSD; budget > 0 && cost != nil && *cost > budget {
 		r.cancel(&Error{CodeBudget, fmt.Sprintf("The run passed its budget of $%g.", budget), "Give it a larger budget."})
+	}
+}
+
+// longSilence is when a run says that it is silent. Some agents retry a failing
+// model call for minutes without a word.
+const longSilence = 30 * time.Second
+
+func (r *Run) noteSilence() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case r.closing:
+	case r.clock.paused() || r.queue.full(): // It is the run that waits for the user.
+		r.silence.Reset(longSilence)
+	default:
+		r.stream.add(Notice{NoticeSilent, fmt.Sprintf("%s has been silent for %s. It may be waiting for a model or a command.", r.session.runtime.Name, longSilence)})
 	}
 }
 
@@ -228,6 +249,7 @@ func (r *Run) finish(status Status, failure *Error, outcome Outcome, started tim
 	if failure != nil {
 		r.stream.add(Failure{*failure})
 	}
+	r.silence.Stop()
 	r.log.Record(Event{r.id, Done{status, outcome.ExitCode, outcome.Signal}})
 	if err := r.log.Close(); err != nil {
 		r.queue.push(Event{r.id, Notice{"not_recorded", r.session.redactor.String("This run could not be saved in full: " + err.Error())}})

@@ -155,6 +155,22 @@ func TestOnlyATaskHasADefaultTimeOut(t *testing.T) {
 	})
 }
 
+func TestEachLongSilenceGetsOneNotice(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		events := collect(t, start(t, fake{turn: func(ctx context.Context, turn *Turn) error {
+			time.Sleep(10 * time.Minute)
+			turn.Emit(TextDelta{Text: "!", PartID: "p"})
+			time.Sleep(29 * time.Second)
+			turn.Ask(ctx, PermissionRequest{})
+			return nil
+		}}.open(t, Options{OnPermission: func(context.Context, PermissionRequest) Decision {
+			time.Sleep(time.Hour + time.Second)
+			return Decision{Kind: AllowOnce}
+		}}), "go"))
+		require.Equal(t, []string{"session_started", "notice", "text_delta", "permission_request", "done"}, types(events))
+	})
+}
+
 func TestTheBudgetStopsARun(t *testing.T) {
 	result := start(t, fake{Capabilities{CostBudget: true}, func(ctx context.Context, turn *Turn) error {
 		for ctx.Err() == nil {

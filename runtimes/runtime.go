@@ -3,6 +3,8 @@ package runtimes
 import (
 	"context"
 	"encoding/json"
+	"maps"
+	"slices"
 )
 
 // A Runtime is one way to get work done. It must be safe for concurrent use, and
@@ -81,6 +83,14 @@ type Capabilities struct {
 	Efforts []string `json:"-"`
 	// PermissionModes lists the values of Options.PermissionMode.
 	PermissionModes []PermissionMode `json:"-"`
+}
+
+// Names lists the capabilities that are set, by their names in JSON.
+func (c Capabilities) Names() []string {
+	var has map[string]bool
+	doc, _ := json.Marshal(c)
+	_ = json.Unmarshal(doc, &has)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(has)), func(name string) bool { return !has[name] })
 }
 
 // An Outcome is what a turn has to report besides its events. It counts also

@@ -42,7 +42,7 @@ func (s *stream) add(body Body) {
 		body.Message = capture.Clip(s.redactor.String(body.Message), maxMessage)
 		if s.started {
 			s.publish(body)
-		} else if s.early = append(s.early, body); body.Code == NoticeRetrying {
+		} else if s.early = append(s.early, body); body.Code == NoticeRetrying || body.Code == NoticeSilent {
 			s.begin(SessionStarted{})
 		}
 	case Usage:

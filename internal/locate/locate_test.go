@@ -3,6 +3,7 @@ package locate
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -10,6 +11,7 @@ import (
 
 func write(t *testing.T, dir, name, content string) string {
 	path := filepath.Join(dir, name)
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
 	require.NoError(t, os.WriteFile(path, []byte(content), 0o700))
 	return path
 }
@@ -36,10 +38,10 @@ func TestFind(t *testing.T) {
 
 func TestShimsResolveToTheirTarget(t *testing.T) {
 	dir := t.TempDir()
-	node := write(t, dir, "node.exe", "")
+	node := write(t, dir, map[bool]string{true: "node.exe", false: "node"}[runtime.GOOS == "windows"], "")
 	native := write(t, dir, "a.cmd", "@ECHO off\r\n\"%dp0%\\node_modules\\a\\a.exe\"   %*\r\n")
 	script := write(t, dir, "b.cmd", "SET \"_prog=node\"\r\n\"%_prog%\"  \"%dp0%\\node_modules\\b\\b.js\" %*\r\n")
 
-	require.Equal(t, Program{Path: filepath.Join(dir, "node_modules", "a", "a.exe")}, unwrap(native, nil))
-	require.Equal(t, Program{Path: node, Args: []string{filepath.Join(dir, "node_modules", "b", "b.js")}}, unwrap(script, nil))
+	require.Equal(t, Program{Path: filepath.Join(dir, "node_modules", "a", "a.exe")}, resolve(native, nil))
+	require.Equal(t, Program{Path: node, Args: []string{filepath.Join(dir, "node_modules", "b", "b.js")}}, resolve(script, []string{"PATH=" + dir}))
 }

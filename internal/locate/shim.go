@@ -1,36 +1,85 @@
 package locate
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
+	"slices"
 	"strings"
 )
 
-// shimTarget finds what a package manager's .cmd shim starts: the quoted path,
-// relative to the shim, that comes right before the forwarded arguments.
-var shimTarget = regexp.MustCompile(`"%(?:~dp0|dp0%)\\?([^"%]+)"\s+%\*`)
+var (
+	// shimTarget finds what a package manager's .cmd shim starts: the quoted path,
+	// relative to the shim, that comes right before the forwarded arguments.
+	shimTarget = regexp.MustCompile(`"%(?:~dp0|dp0%)\\?([^"%]+)"\s+%\*`)
+	// nodeScript finds node's flags in the first line of a script.
+	nodeScript = regexp.MustCompile(`^#!\s*/usr/bin/env\s+(?:-S\s+)?node\b([^\n]*)`)
+	// windowsDrive is where WSL mounts one.
+	windowsDrive = regexp.MustCompile(`^/mnt/[a-z]/`)
+)
 
-// unwrap resolves a .cmd shim to its target, since cmd.exe would interpret the
-// arguments that pass through it. Anything else is returned as it is.
-func unwrap(path string, env []string) Program {
-	if !strings.EqualFold(filepath.Ext(path), ".cmd") {
-		return Program{Path: path}
+// head returns the start of an ordinary file.
+func head(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
 	}
-	script, _ := os.ReadFile(path)
-	found := shimTarget.FindSubmatch(script)
-	if found == nil {
-		return Program{Path: path}
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
 	}
-	dir := filepath.Dir(path)
-	target := filepath.Join(dir, strings.ReplaceAll(string(found[1]), `\`, "/"))
-	if strings.EqualFold(filepath.Ext(target), ".exe") {
-		return Program{Path: target}
-	}
-	for _, name := range []string{filepath.Join(dir, "node.exe"), "node"} {
-		if node, ok := lookPath(name, env); ok && strings.Contains(string(script), "node") {
-			return Program{Path: node, Args: []string{target}}
+	defer file.Close()
+	data, _ := io.ReadAll(io.LimitReader(file, 4<<10))
+	return string(data)
+}
+
+// resolve works out how to start a file. A .cmd shim gives way to its target,
+// since cmd.exe would interpret the arguments. A script gets the node that it was
+// installed with, and PATH stays as it is, for the agent's own commands.
+func resolve(path string, env []string) Program {
+	text, dir := head(path), filepath.Dir(path)
+	program := Program{Path: path}
+	var script []string
+	if found := shimTarget.FindStringSubmatch(text); found != nil && strings.EqualFold(filepath.Ext(path), ".cmd") {
+		target := filepath.Join(dir, strings.ReplaceAll(found[1], `\`, "/"))
+		if strings.EqualFold(filepath.Ext(target), ".exe") {
+			return Program{Path: target}
 		}
+		script = []string{target}
+	} else if found := nodeScript.FindStringSubmatch(text); found != nil {
+		script = append(strings.Fields(found[1]), path)
 	}
-	return Program{Path: path}
+	if !strings.Contains(text, "node") || script == nil && !strings.HasPrefix(text, "#!") {
+		return program
+	}
+
+	node := lookIn(slices.Concat([]string{dir}, pathDirs(env)), "node")
+	if node == "" {
+		node = lookIn(knownPlaces(env), "node")
+	}
+	if node != "" && lookPath("node", env) == "" {
+		program.NodeDir = filepath.Dir(node)
+	}
+	if node != "" && script != nil {
+		program.Path, program.Args = node, script
+	}
+	return program
+}
+
+// inspectFile returns why a file can't be started, as far as that shows without trying.
+func inspectFile(path string, program Program) string {
+	info, err := os.Stat(program.Target())
+	switch text := head(path); {
+	case err != nil:
+		return "what it leads to is gone"
+	case runtime.GOOS == "windows":
+		return ""
+	case strings.HasPrefix(text, "MZ") || windowsDrive.MatchString(path) && head(path+".cmd") != "":
+		return "it is for Windows"
+	case info.Mode()&0o111 == 0:
+		return "it is not executable"
+	default:
+		return ""
+	}
 }

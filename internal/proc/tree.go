@@ -21,6 +21,9 @@ func newTree() Tree {
 // Paddock that runs inside a tree adds its own mark beside it.
 func (t Tree) variable() string { return "PADDOCK_TREE_" + string(t) + "=1" }
 
+// IsMark reports whether a NAME=value is the mark of some tree.
+func IsMark(entry string) bool { return strings.HasPrefix(entry, "PADDOCK_TREE_") }
+
 // PIDs lists the tree's living processes.
 func (t Tree) PIDs() []int { return t.members() }
 

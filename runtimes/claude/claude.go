@@ -24,6 +24,8 @@ var _ interface {
 
 var agent = agentcli.Agent{
 	Name: "Claude Code", Command: "claude", Override: "CLAUDE_BIN",
+	Aliases: []string{"claude-code"}, Places: []string{".claude/local", ".local/share/claude"},
+	Package: "@anthropic-ai/claude-code", Tested: "2.1",
 	Install: "npm install -g @anthropic-ai/claude-code",
 	SignIn:  "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.",
 }

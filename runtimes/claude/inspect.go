@@ -3,22 +3,139 @@ package claude
 import (
 	"cmp"
 	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
+// fullModelIDs matches what Claude Code takes beyond the few aliases that it
+// lists: a model's full name, also as a cloud spells it.
+const fullModelIDs = `^(claude-((opus|sonnet|haiku|fable)-\d|\d[\d-]*-(opus|sonnet|haiku))[\w@.-]*|opusplan|(\w+\.)?anthropic\..+|arn:.+)$|\[1m\]$`
+
 func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
-	return agent.Check(ctx, setup, func() []doctor.Check { return []doctor.Check{checkAuth(ctx, setup)} })
+	return agent.Examine(ctx, setup, func(f *agentcli.Findings) {
+		home := configDir(setup)
+		user := agentcli.As[settings]([]byte(f.Read(home, "settings.json")))
+		if err := agentcli.InNeutralFolder(setup, func(neutral runtimes.Setup) error { return findModels(ctx, neutral, f) }); err != nil {
+			f.ModelsFailed = err.Error()
+		}
+		findAuth(ctx, setup, user, f)
+		findServers(setup, f)
+		findPlugins(setup, user, f)
+		f.AddSkills(doctor.Global, filepath.Join(home, "skills"))
+		f.AddSkills(doctor.Project, filepath.Join(setup.Dir, ".claude", "skills"))
+		f.History = agentcli.Transcripts(filepath.Join(home, "projects"), "*/*.jsonl", cmp.Or(user.KeptDays, 30),
+			"To keep them, add `\"cleanupPeriodDays\": 3650` to "+filepath.Join(home, "settings.json")+".")
+	})
 }
 
-func checkAuth(ctx context.Context, setup runtimes.Setup) doctor.Check {
+// findModels asks with the handshake, which calls no model.
+func findModels(ctx context.Context, setup runtimes.Setup, f *agentcli.Findings) error {
+	conn, err := agent.Start(ctx, setup, agentcli.Launch{Env: runtimes.Env{"CLAUDECODE": nil}, Args: []string{
+		"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json", "--no-session-persistence",
+		"--setting-sources=user", "--strict-mcp-config", `--settings={"disableAllHooks":true}`,
+	}}, func(runtimes.Body) {})
+	if err != nil {
+		return err
+	}
+	conn.Send(agentcli.Object{"type": "control_request", "request_id": "probe", "request": agentcli.Object{"subtype": "initialize"}})
+	for data := range conn.Lines() {
+		if l := agentcli.As[controlLine](data); l.Response.RequestID == "probe" {
+			conn.Finish()
+			f.Models, f.OtherModels = doctor.Known[doctor.Model](), fullModelIDs
+			for _, m := range l.Response.Response.Models {
+				f.Models.Items = append(f.Models.Items, doctor.Model{ID: m.ID, Name: m.Name, Efforts: append([]string{}, m.Efforts...)})
+			}
+		}
+	}
+	if ending := conn.Wait(); f.Models.Status != doctor.OK {
+		return ending.Premature()
+	}
+	return nil
+}
+
+func findAuth(ctx context.Context, setup runtimes.Setup, user settings, f *agentcli.Findings) {
 	out, _ := agent.Probe(ctx, setup, "auth", "status") // It exits with 1 where there is no login.
 	status := agentcli.As[struct {
 		LoggedIn  *bool  `json:"loggedIn"`
 		Method    string `json:"authMethod"`
+		Provider  string `json:"apiProvider"`
 		KeySource string `json:"apiKeySource"`
 	}]([]byte(out.Stdout))
-	return agent.AuthCheck(status.LoggedIn, "Signed in through "+cmp.Or(status.KeySource, status.Method))
+	subscribed := strings.Contains(f.Read(configDir(setup), ".credentials.json"), `"claudeAiOauth"`)
+	if status.LoggedIn == nil {
+		return
+	}
+	if f.Auth = doctor.Known[doctor.Login](); !*status.LoggedIn {
+		return
+	}
+	getenv := func(name string) string { return cmp.Or(user.Env[name], proc.Getenv(setup.Environ, name)) }
+	login := doctor.Login{Method: status.Method, Payer: doctor.APIKey, Source: status.KeySource}
+	switch {
+	case status.Provider == "bedrock":
+		login.Payer, login.Source = doctor.Bedrock, "CLAUDE_CODE_USE_BEDROCK"
+	case status.Provider == "vertex":
+		login.Payer, login.Source = doctor.Vertex, "CLAUDE_CODE_USE_VERTEX"
+	case status.Provider != "firstParty":
+		login.Payer, login.Source = doctor.Gateway, status.Provider
+	case getenv("ANTHROPIC_AUTH_TOKEN") != "":
+		login.Source = "ANTHROPIC_AUTH_TOKEN"
+	case status.KeySource != "": // It wins over a subscription, whatever the method says.
+		login.Method = "api_key"
+	case status.Method == "claude.ai" || status.Method == "oauth_token":
+		login.Payer = doctor.Subscription
+	default:
+		login.Payer = doctor.UnknownPayer
+	}
+	if address := getenv("ANTHROPIC_BASE_URL"); login.Payer == doctor.APIKey && address != "" && !strings.Contains(address+"/", "//api.anthropic.com/") {
+		login.Payer = doctor.Gateway
+	}
+	f.Auth = doctor.Known(login)
+	if subscribed && login.Payer != doctor.Subscription {
+		f.Auth.Items = append(f.Auth.Items, doctor.Login{Method: "claude.ai", Payer: doctor.Subscription, Source: ".credentials.json"})
+		f.Overridden = getenv(login.Source) != ""
+	}
+}
+
+// findServers reads files, since "claude mcp list" would start the servers.
+func findServers(setup runtimes.Setup, f *agentcli.Findings) {
+	known := agentcli.As[state]([]byte(f.Read(statePath(setup))))
+	f.AddServers(doctor.Global, known.Servers)
+	f.AddServers(doctor.Project, known.Projects[filepath.ToSlash(setup.Dir)].Servers)
+	for dir := range agentcli.Ancestors(setup.Dir) {
+		f.AddServers(doctor.Project, agentcli.As[servers]([]byte(f.Read(dir, ".mcp.json"))).Servers)
+	}
+}
+
+func findPlugins(setup runtimes.Setup, user settings, f *agentcli.Findings) {
+	installed := agentcli.As[struct {
+		Plugins map[string][]struct {
+			Version string `json:"version"`
+			Project string `json:"projectPath"`
+		} `json:"plugins"`
+	}]([]byte(f.Read(configDir(setup), "plugins", "installed_plugins.json"))).Plugins
+	enabled := map[string]bool{}
+	maps.Copy(enabled, user.Plugins)
+	for _, name := range []string{"settings.json", "settings.local.json"} {
+		maps.Copy(enabled, agentcli.As[settings]([]byte(f.Read(setup.Dir, ".claude", name))).Plugins)
+	}
+	f.Plugins = doctor.Known[doctor.Plugin]()
+	for _, id := range slices.Sorted(maps.Keys(installed)) {
+		_, marketplace, _ := strings.Cut(id, "@")
+		for _, install := range installed[id] {
+			plugin := doctor.Plugin{ID: id, Marketplace: marketplace, Version: install.Version, Enabled: enabled[id], Scope: doctor.Global}
+			if install.Project != "" {
+				plugin.Scope = doctor.Project
+			}
+			if install.Project == "" || agentcli.SamePath(install.Project, setup.Dir) {
+				f.Plugins.Items = append(f.Plugins.Items, plugin)
+			}
+		}
+	}
 }

@@ -122,6 +122,11 @@ type controlLine struct {
 			Agents []struct {
 				Name string `json:"name"`
 			} `json:"agents"`
+			Models []struct {
+				ID      string   `json:"value"`
+				Name    string   `json:"displayName"`
+				Efforts []string `json:"supportedEffortLevels"`
+			} `json:"models"`
 			Errors map[string]string `json:"errors"`
 		} `json:"response"`
 	} `json:"response"`

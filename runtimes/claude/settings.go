@@ -19,13 +19,23 @@ func readJSON[T any](path ...string) T {
 
 // state is .claude.json, which lies beside the config folder unless that is moved.
 type state struct {
+	servers
 	Projects map[string]struct {
+		servers
 		Trusted bool `json:"hasTrustDialogAccepted"`
 	} `json:"projects"`
 }
 
+type servers struct {
+	Servers map[string]agentcli.ServerEntry `json:"mcpServers"`
+}
+
+func statePath(setup runtimes.Setup) string {
+	return filepath.Join(agentcli.ConfigDir(setup, "CLAUDE_CONFIG_DIR", ""), ".claude.json")
+}
+
 func (adapter) Project(setup runtimes.Setup) runtimes.Project {
-	known := readJSON[state](agentcli.ConfigDir(setup, "CLAUDE_CONFIG_DIR", ""), ".claude.json").Projects
+	known := readJSON[state](statePath(setup)).Projects
 	var project runtimes.Project
 	for dir := range agentcli.Ancestors(setup.Dir) {
 		project.Trusted = project.Trusted || known[filepath.ToSlash(dir)].Trusted || known[dir].Trusted
@@ -39,6 +49,9 @@ func (adapter) Project(setup runtimes.Setup) runtimes.Project {
 }
 
 type settings struct {
+	Env         map[string]string `json:"env"`
+	KeptDays    int               `json:"cleanupPeriodDays"`
+	Plugins     map[string]bool   `json:"enabledPlugins"`
 	Permissions struct {
 		DefaultMode string `json:"defaultMode"`
 	} `json:"permissions"`

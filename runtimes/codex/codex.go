@@ -30,6 +30,7 @@ var _ interface {
 
 var agent = agentcli.Agent{
 	Name: "Codex", Command: "codex", Override: "CODEX_BIN", Shortcut: native,
+	Places: []string{".codex/packages"}, Package: "@openai/codex", Tested: "0.177",
 	Install: "npm install -g @openai/codex",
 	SignIn:  "Run `codex login`, or set a valid CODEX_API_KEY (Codex ignores OPENAI_API_KEY).",
 }

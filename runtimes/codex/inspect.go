@@ -1,39 +1,145 @@
 package codex
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"regexp"
 	"strings"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
 func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
-	return agent.Check(ctx, setup, func() []doctor.Check { return []doctor.Check{checkAuth(ctx, setup)} })
+	return agent.Examine(ctx, setup, func(f *agentcli.Findings) {
+		home := configDir(setup)
+		read := func(dir string) (s settings) {
+			_ = toml.Unmarshal([]byte(f.Read(dir, "config.toml")), &s) // The probe reports a broken file.
+			return s
+		}
+		// "codex mcp list" would print the servers' secrets.
+		user := read(home)
+		f.AddServers(doctor.Global, user.Servers)
+		f.AddSkills(doctor.Global, filepath.Join(home, "skills"), filepath.Join(proc.Home(setup.Environ), ".agents", "skills"))
+		for _, dir := range projectDirs(setup.Dir) {
+			if own := filepath.Join(dir, ".codex"); !agentcli.SamePath(own, home) {
+				f.AddServers(doctor.Project, read(own).Servers)
+				f.AddSkills(doctor.Project, filepath.Join(own, "skills"), filepath.Join(dir, ".agents", "skills"))
+			}
+		}
+		f.History = agentcli.Transcripts(filepath.Join(home, "sessions"), "*/*/*/rollout-*", 0, "")
+
+		if err := agentcli.InNeutralFolder(setup, func(neutral runtimes.Setup) error { return probe(ctx, neutral, user, f) }); err != nil {
+			f.ModelsFailed = err.Error()
+		}
+		if user.Model != "" {
+			f.OtherModels = "^" + regexp.QuoteMeta(user.Model) + "$"
+		}
+	})
 }
 
-// checkAuth looks at the variables first, since "login status" is blind to them.
-func checkAuth(ctx context.Context, setup runtimes.Setup) doctor.Check {
-	user := userSettings(setup)
-	if name := user.Providers[user.Provider].EnvKey; name != "" {
-		check := agent.AuthCheck(new(proc.Getenv(setup.Environ, name) != ""), "Signed in through "+name)
-		if check.Status == doctor.Fail {
-			check.Fix = "Set " + name + ", which the provider " + user.Provider + " in Codex's config.toml needs."
+// deaf is the handler of a probe, which starts no thread.
+type deaf struct{}
+
+func (deaf) Notification(string, json.RawMessage)                      {}
+func (deaf) Request(string, json.RawMessage) func(context.Context) any { return nil }
+
+func probe(ctx context.Context, setup runtimes.Setup, user settings, f *agentcli.Findings) error {
+	conn, err := agent.Start(ctx, setup, serverLaunch(runtimes.Request{Setup: setup}), func(runtimes.Body) {})
+	if err != nil {
+		return err
+	}
+	rpc := agentcli.NewRPC(ctx, conn, deaf{})
+	if err = greet(rpc, setup); err == nil {
+		findAuth(rpc, setup, user, f)
+		findPlugins(rpc, f)
+		// With a broken config.toml app-server goes on with defaults, where a run fails.
+		err = errors.Join(rpc.Call("config/read", agentcli.Object{}, nil), findModels(rpc, f))
+	}
+	if ending := rpc.Close(); errors.Is(err, agentcli.ErrGone) {
+		return ending.Premature()
+	}
+	return err
+}
+
+func findModels(rpc *agentcli.RPC, f *agentcli.Findings) error {
+	var list struct {
+		Data []struct {
+			ID      string `json:"model"`
+			Name    string `json:"displayName"`
+			Efforts []struct {
+				Level string `json:"reasoningEffort"`
+			} `json:"supportedReasoningEfforts"`
+		} `json:"data"`
+	}
+	if err := rpc.Call("model/list", agentcli.Object{"includeHidden": true, "limit": 1000}, &list); err != nil {
+		return err
+	}
+	f.Models = doctor.Known[doctor.Model]()
+	for _, m := range list.Data {
+		model := doctor.Model{ID: m.ID, Name: m.Name, Efforts: []string{}}
+		for _, effort := range m.Efforts {
+			model.Efforts = append(model.Efforts, effort.Level)
 		}
-		return check
+		f.Models.Items = append(f.Models.Items, model)
 	}
-	if apiKey(setup) != "" {
-		return agent.AuthCheck(new(true), "Signed in through CODEX_API_KEY")
+	return nil
+}
+
+func findAuth(rpc *agentcli.RPC, setup runtimes.Setup, user settings, f *agentcli.Findings) {
+	subscribed := strings.Contains(f.Read(configDir(setup), "auth.json"), `"refresh_token"`)
+	var read struct {
+		Account struct {
+			Type string `json:"type"`
+		} `json:"account"`
+		NeedsLogin bool `json:"requiresOpenaiAuth"`
 	}
-	switch out, err := agent.Probe(ctx, setup, "login", "status"); {
-	case err == nil && out.Exit.Success() && strings.Contains(out.Stderr+out.Stdout, "ChatGPT"):
-		return agent.AuthCheck(new(true), "Signed in with ChatGPT")
-	case err == nil && out.Exit.Success():
-		return agent.AuthCheck(new(true), "Signed in")
-	case strings.Contains(out.Stderr, "Not logged in") && (user.Provider == "" || user.Provider == "openai"):
-		return agent.AuthCheck(new(false), "")
-	default:
-		return agent.AuthCheck(nil, "")
+	if rpc.Call("account/read", agentcli.Object{}, &read) != nil {
+		return
+	}
+	payers := map[string]doctor.Payer{"apiKey": doctor.APIKey, "chatgpt": doctor.Subscription, "amazonBedrock": doctor.Bedrock, "gcp": doctor.Vertex}
+	switch variable := user.Providers[user.Provider].EnvKey; {
+	case variable != "" && proc.Getenv(setup.Environ, variable) == "":
+		f.Auth, f.SignIn = doctor.Known[doctor.Login](), "Set "+variable+", which the provider "+user.Provider+" in Codex's config.toml needs."
+	case variable != "":
+		f.Auth = doctor.Known(doctor.Login{Method: "apiKey", Payer: doctor.Gateway, Source: variable})
+	case apiKey(setup) != "" && read.NeedsLogin:
+		f.Auth, f.Overridden = doctor.Known(doctor.Login{Method: "apiKey", Payer: doctor.APIKey, Source: "CODEX_API_KEY"}), subscribed
+	case read.Account.Type != "":
+		f.Auth = doctor.Known(doctor.Login{Method: read.Account.Type, Payer: cmp.Or(payers[read.Account.Type], doctor.UnknownPayer), Source: "codex login"})
+	case read.NeedsLogin:
+		f.Auth = doctor.Known[doctor.Login]()
+	}
+}
+
+func findPlugins(rpc *agentcli.RPC, f *agentcli.Findings) {
+	var list struct {
+		Marketplaces []struct {
+			Name    string `json:"name"`
+			Plugins []struct {
+				ID        string `json:"id"`
+				Version   string `json:"localVersion"`
+				Installed bool   `json:"installed"`
+				Enabled   bool   `json:"enabled"`
+			} `json:"plugins"`
+		} `json:"marketplaces"`
+	}
+	if rpc.Call("plugin/installed", agentcli.Object{}, &list) != nil {
+		return
+	}
+	f.Plugins = doctor.Known[doctor.Plugin]()
+	for _, market := range list.Marketplaces {
+		for _, p := range market.Plugins {
+			if p.Installed {
+				f.Plugins.Items = append(f.Plugins.Items, doctor.Plugin{ID: p.ID, Marketplace: market.Name, Version: p.Version, Enabled: p.Enabled, Scope: doctor.Global})
+			}
+		}
 	}
 }

@@ -14,12 +14,7 @@ import (
 // directly saves starting Node.js, a tenth of a short run. Any other kind of
 // install is returned as it is.
 func native(program locate.Program) locate.Program {
-	script := program.Path
-	if len(program.Args) == 1 {
-		script = program.Args[0] // Path is node.
-	}
-	script, _ = filepath.EvalSymlinks(script)
-	scope, ok := strings.CutSuffix(script, filepath.FromSlash("/codex/bin/codex.js"))
+	scope, ok := strings.CutSuffix(program.Target(), filepath.FromSlash("/codex/bin/codex.js"))
 	if !ok {
 		return program
 	}
@@ -27,7 +22,7 @@ func native(program locate.Program) locate.Program {
 	for _, dir := range []string{"codex/node_modules/@openai/" + platform, platform} {
 		for _, name := range []string{"codex", "codex.exe"} {
 			if found, _ := fs.Glob(os.DirFS(scope), dir+"/vendor/*/bin/"+name); len(found) == 1 {
-				return locate.Program{Path: filepath.Join(scope, found[0])}
+				return locate.Program{Path: filepath.Join(scope, found[0]), NodeDir: program.NodeDir}
 			}
 		}
 	}

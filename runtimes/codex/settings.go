@@ -29,7 +29,9 @@ type settings struct {
 	Projects map[string]struct {
 		TrustLevel string `toml:"trust_level"`
 	} `toml:"projects" json:"-"`
-	Provider  string `toml:"model_provider" json:"-"`
+	Model     string                          `toml:"model" json:"-"`
+	Servers   map[string]agentcli.ServerEntry `toml:"mcp_servers" json:"-"`
+	Provider  string                          `toml:"model_provider" json:"-"`
 	Providers map[string]struct {
 		EnvKey string `toml:"env_key"`
 	} `toml:"model_providers" json:"-"`

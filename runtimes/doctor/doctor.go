@@ -4,11 +4,8 @@ package doctor
 
 import (
 	"context"
-	"os"
-	"slices"
 	"time"
 
-	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -82,49 +79,8 @@ const (
 )
 
 // A Checker is a runtime that can examine itself. Check fills in the report's
-// Version and Checks. It calls no model, and returns soon after ctx ends.
+// Version, Checks, Inspection and Sources. It may read the setup's folder but
+// starts nothing there, calls no model, and returns soon after ctx ends.
 type Checker interface {
 	Check(ctx context.Context, setup runtimes.Setup) Report
-}
-
-// Options configures [Examine].
-type Options struct {
-	// Config is the runtime_config that a run would get.
-	Config runtimes.Config
-}
-
-// probeTimeout bounds the checks of one runtime.
-const probeTimeout = 20 * time.Second
-
-// Examine checks one runtime, in the environment that a run gets and in an empty
-// folder, so that no project's hooks run.
-func Examine(ctx context.Context, registry *runtimes.Registry, id string, opts Options) (Report, error) {
-	runtime, err := registry.Lookup(id)
-	if err != nil {
-		return Report{}, err
-	}
-	neutral, err := os.MkdirTemp("", "paddock-probe-")
-	if err != nil {
-		return Report{}, err
-	}
-	defer os.RemoveAll(neutral)
-	setup, err := registry.Setup(ctx, id, runtimes.Options{Config: opts.Config, Dir: neutral})
-	if err != nil {
-		return Report{}, err
-	}
-
-	report := Report{Checks: []Check{{Name: "Checks", Status: Unknown, Detail: "This runtime has none.", Reason: Unsupported}}}
-	if checker, ok := runtime.(Checker); ok {
-		ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-		defer cancel()
-		report = checker.Check(ctx, setup)
-	}
-	redactor := redact.New(redact.FromEnv(setup.Environ)...)
-	for i := range report.Checks {
-		report.Checks[i].Detail = redactor.String(report.Checks[i].Detail)
-	}
-	described := runtime.Describe()
-	report.ID, report.Name, report.CheckedAt = described.ID, described.Name, time.Now().UTC()
-	report.Available = !slices.ContainsFunc(report.Checks, func(c Check) bool { return c.Status == Fail })
-	return report, nil
 }

@@ -17,6 +17,8 @@ type Inspection struct {
 	MCP      Listing[Server] `json:"mcp"`
 	Skills   Listing[Skill]  `json:"skills"`
 	Plugins  Listing[Plugin] `json:"plugins"`
+	// Package is the agent's name in npm's registry, if it is there.
+	Package string `json:"package,omitempty"`
 	// OtherModels is a regular expression for ids that the agent takes but does
 	// not list.
 	OtherModels string `json:"otherModels,omitempty"`
@@ -72,6 +74,17 @@ const (
 	Gateway      Payer = "gateway" // An address other than the provider's own.
 	UnknownPayer Payer = "unknown"
 )
+
+// Describe says who pays, in words.
+func (p Payer) Describe() string {
+	who, ok := map[Payer]string{
+		Subscription: "your subscription", APIKey: "an API key", Bedrock: "Amazon Bedrock", Vertex: "Google Vertex AI", Gateway: "a gateway",
+	}[p]
+	if !ok {
+		return "Who pays is unknown"
+	}
+	return "Billed to " + who
+}
 
 // A Scope says where something is configured.
 type Scope string

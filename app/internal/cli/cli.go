@@ -30,6 +30,7 @@ func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 // cli is one invocation.
 type cli struct {
+	version  string
 	out, err *screen
 	// working is set once the command line has been accepted.
 	working bool
@@ -39,8 +40,8 @@ type cli struct {
 func Main(version string, args []string) int {
 	ctx, stop := interruptible()
 	defer stop()
-	c := &cli{out: newScreen(os.Stdout), err: newScreen(os.Stderr)}
-	root := c.root(version)
+	c := &cli{version: version, out: newScreen(os.Stdout), err: newScreen(os.Stderr)}
+	root := c.root()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 
@@ -72,13 +73,13 @@ func interruptible() (context.Context, func()) {
 	return ctx, stop
 }
 
-func (c *cli) root(version string) *cobra.Command {
+func (c *cli) root() *cobra.Command {
 	var examine bool
 	root := &cobra.Command{
 		Use:     "paddock",
 		Short:   "Run, check and remember your coding agents",
 		Long:    "Run, check and remember your coding agents.\n\nWith no command, it opens the window if that is installed.",
-		Version: version,
+		Version: c.version,
 		Example: `  paddock doctor
   paddock run claude "Why does the build fail?"
   paddock history list`,
@@ -91,7 +92,7 @@ func (c *cli) root(version string) *cobra.Command {
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if examine {
-				return c.examine(cmd.Context(), args, false)
+				return c.examine(cmd.Context(), service.Exam{}, args, false)
 			}
 			if window, ok := installedWindow(); ok {
 				c.working = true
@@ -102,7 +103,7 @@ func (c *cli) root(version string) *cobra.Command {
 	}
 	root.SetVersionTemplate("paddock {{.Version}}\n")
 	root.Flags().BoolVarP(&examine, "doctor", "d", false, `short for "paddock doctor"`)
-	root.AddCommand(c.run(), c.doctor(), c.runtimes(), c.ps(), c.stop(), c.history(), c.config(), c.trust())
+	root.AddCommand(c.run(), c.doctor(), c.inspect(), c.lookUp(), c.runtimes(), c.ps(), c.stop(), c.history(), c.config(), c.trust())
 	return root
 }
 

@@ -14,7 +14,8 @@ func (c *cli) doctor() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor [ID...]",
 		Short: "Check that the agents can run, and say how to fix them",
-		Long: `Check that the agents can run, and say how to fix them. No model is called.
+		Long: `Check that the agents can run, and say how to fix them. No model is called,
+except with --deep.
 
 The exit status is 1 if a runtime that you name can't run. With no ID, one that
 is merely not installed or not signed in is no failure.`,
@@ -22,19 +23,36 @@ is merely not installed or not signed in is no failure.`,
 		ValidArgsFunction: completeRuntimes,
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
-	cmd.RunE = func(cmd *cobra.Command, ids []string) error { return c.examine(cmd.Context(), ids, *asJSON) }
+	var exam service.Exam
+	cmd.Flags().BoolVar(&exam.Deep, "deep", false, "prove each login with one tiny turn, which is billed")
+	cmd.Flags().BoolVar(&exam.Fresh, "fresh", false, "probe again, even if nothing has changed")
+	cmd.RunE = func(cmd *cobra.Command, ids []string) error { return c.examine(cmd.Context(), exam, ids, *asJSON) }
 	return cmd
 }
 
-func (c *cli) examine(ctx context.Context, ids []string, asJSON bool) error {
+// lookUp is what the doctor starts in the background for its update hints.
+func (c *cli) lookUp() *cobra.Command {
+	return &cobra.Command{
+		Use: service.LookUpCommand + " NAME", Hidden: true, Args: takes(1, 1),
+		Run: func(cmd *cobra.Command, args []string) { service.LookUpLatest(cmd.Context(), args[0]) },
+	}
+}
+
+func (c *cli) examine(ctx context.Context, exam service.Exam, ids []string, asJSON bool) error {
 	c.working = true
 	services := service.Open(ctx) // A store that does not open is a finding.
 	defer services.Close()
-	reports, err := services.Doctor.Examine(ctx, ids...)
+	reports, err := services.Doctor.Examine(ctx, exam, ids...)
 	if err != nil {
 		return err
 	}
+	if newer := service.NewerPaddock(c.version); newer != "" {
+		defer c.err.line("Paddock " + newer + " is out; this is " + c.version + ".")
+	}
 	if asJSON {
+		for i := range reports {
+			reports[i].Inspection = nil // That is for "paddock inspect".
+		}
 		err = c.out.json(reports)
 	} else {
 		c.showReports(reports)

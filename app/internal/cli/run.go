@@ -64,6 +64,12 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 		return err
 	}
 	defer session.Close()
+	// What a resumed session carries over was accepted, or forced, before.
+	if chosen := flags.resume == "" || opts.Model+opts.Effort != ""; chosen && !flags.forceModel {
+		if err := services.Doctor.CheckModel(ctx, plan); err != nil {
+			return err
+		}
+	}
 	run, err := session.Run(ctx, input)
 	if err != nil {
 		return err

@@ -25,7 +25,7 @@ type runFlags struct {
 	output, onPermission, mode, resume, timeout string
 	config, task, mcpConfig, schema             string
 	env, images                                 []string
-	trust                                       bool
+	trust, forceModel                           bool
 }
 
 var (
@@ -42,6 +42,7 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	set.StringArrayVar(&o.ExtraDirs, "add-dir", nil, "let the agent use this `folder` too")
 	set.BoolVar(&f.trust, "trust", false, "run the folder's own hooks and MCP servers, now and later")
 	set.StringVarP(&o.Model, "model", "m", "", "use this `model`")
+	set.BoolVar(&f.forceModel, "force-model", false, "use the model and effort even if the agent does not list them")
 	set.StringVar(&o.Effort, "effort", "", "reason at this `level`, such as low or high")
 	set.StringVar(&o.Agent, "agent", "", "use the agent's own persona of this `name`")
 	set.StringVar(&o.Profile, "profile", "", "use the agent's own profile of this `name`")

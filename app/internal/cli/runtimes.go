@@ -2,15 +2,11 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/paddock-app/paddock/app/internal/service"
-	"github.com/paddock-app/paddock/runtimes"
 )
 
 func (c *cli) runtimes() *cobra.Command {
@@ -20,15 +16,8 @@ func (c *cli) runtimes() *cobra.Command {
 	}, func(infos []service.RuntimeInfo) {
 		var rows [][]string
 		for _, info := range infos {
-			rows = append(rows, []string{info.ID, strings.Join(info.Aliases, ", "), info.Name, strings.Join(capabilityNames(info.Capabilities), ", ")})
+			rows = append(rows, []string{info.ID, strings.Join(info.Aliases, ", "), info.Name, strings.Join(info.Capabilities.Names(), ", ")})
 		}
 		c.out.table([]string{"id", "aliases", "name", "capabilities"}, rows)
 	})
-}
-
-func capabilityNames(can runtimes.Capabilities) []string {
-	var has map[string]bool
-	doc, _ := json.Marshal(can)
-	_ = json.Unmarshal(doc, &has)
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(has)), func(name string) bool { return !has[name] })
 }

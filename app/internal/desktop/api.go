@@ -14,7 +14,6 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/store"
 )
 
@@ -94,12 +93,6 @@ func (a *API) Remember(ctx context.Context, p struct {
 	Value json.RawMessage `json:"value"`
 }) (None, error) {
 	return None{}, a.services.Memory.Keep(ctx, memoryPrefix+p.Name, p.Value)
-}
-
-// Examine checks one runtime, or Paddock itself.
-func (a *API) Examine(ctx context.Context, id string) (doctor.Report, error) {
-	reports, err := a.services.Doctor.Examine(ctx, id)
-	return reports[0], err
 }
 
 // Sessions lists the latest sessions.

@@ -111,7 +111,7 @@ func (d declarations) object(t reflect.Type) string {
 		}
 		fields = append(fields, name+": "+typeName)
 	}
-	if t.Name() == "" {
+	if t.Name() == "" || strings.Contains(t.Name(), "[") {
 		return "{ " + strings.Join(fields, "; ") + " }"
 	}
 	name := strings.NewReplacer("Error", "RunError", "Image", "ImageFile").Replace(t.Name()) // The browser has these names.

@@ -35,6 +35,7 @@ func Main(version string) int {
 		fmt.Fprintln(os.Stderr, `paddock: there is no display for the window. The command works without one: see "paddock --help".`)
 		return 1
 	}
+	service.AdoptLoginEnvironment(context.Background())
 	w := &Window{started: make(chan struct{})}
 	updates := &batcher[service.ChatUpdate]{send: func(batch []service.ChatUpdate) { runtime.EventsEmit(w.ctx, "chats", batch) }}
 	w.api = &API{version: version, system: w, notify: updates.add}

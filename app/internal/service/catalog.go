@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"encoding/json"
 
 	"github.com/paddock-app/paddock/runtimes"
 )
@@ -15,6 +16,8 @@ type RuntimeInfo struct {
 	Capabilities    runtimes.Capabilities     `json:"capabilities"`
 	Efforts         []string                  `json:"efforts"`
 	PermissionModes []runtimes.PermissionMode `json:"permissionModes"`
+	// NeedsConfig is set where the runtime can't be used without a runtime_config.
+	NeedsConfig bool `json:"needsConfig"`
 }
 
 // List returns every runtime.
@@ -24,7 +27,11 @@ func (c Catalog) List(ctx context.Context) []RuntimeInfo {
 		described := runtime.Describe()
 		setup, _ := c.registry.Setup(ctx, described.ID, runtimes.Options{}) // An empty setup will do.
 		can := runtime.Capabilities(ctx, setup)
-		infos = append(infos, RuntimeInfo{described, can, append([]string{}, can.Efforts...), append([]runtimes.PermissionMode{}, can.PermissionModes...)})
+		var schema struct{ Required []string }
+		_ = json.Unmarshal(described.ConfigSchema, &schema) // The registry has compiled it.
+		infos = append(infos, RuntimeInfo{
+			described, can, append([]string{}, can.Efforts...), append([]runtimes.PermissionMode{}, can.PermissionModes...), len(schema.Required) > 0,
+		})
 	}
 	return infos
 }

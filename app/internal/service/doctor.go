@@ -3,14 +3,16 @@ package service
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/cache"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
-	"github.com/paddock-app/paddock/store"
 )
 
 // SelfID is the id of the report on Paddock itself.
@@ -18,13 +20,22 @@ const SelfID = "paddock"
 
 // Doctor examines the runtimes, and Paddock.
 type Doctor struct {
+	// registry has no journal: a deep check is not a session of the user's.
 	registry *runtimes.Registry
 	settings Settings
 	storeErr error
 }
 
+// An Exam says how to examine. Its zero value is the usual way.
+type Exam struct {
+	// Dir is a project whose own MCP servers, skills and plugins are listed too.
+	Dir   string `json:"dir,omitempty"`
+	Fresh bool   `json:"fresh,omitempty"`
+	Deep  bool   `json:"deep,omitempty"`
+}
+
 // Examine returns a report for each id, or for everything. They are made side by side.
-func (d Doctor) Examine(ctx context.Context, ids ...string) ([]doctor.Report, error) {
+func (d Doctor) Examine(ctx context.Context, exam Exam, ids ...string) ([]doctor.Report, error) {
 	if len(ids) == 0 {
 		for _, runtime := range d.registry.Runtimes() {
 			ids = append(ids, runtime.Describe().ID)
@@ -34,15 +45,15 @@ func (d Doctor) Examine(ctx context.Context, ids ...string) ([]doctor.Report, er
 	reports, errs := make([]doctor.Report, len(ids)), make([]error, len(ids))
 	var all sync.WaitGroup
 	for i, id := range ids {
-		all.Go(func() { reports[i], errs[i] = d.examine(ctx, id) })
+		all.Go(func() { reports[i], errs[i] = d.examine(ctx, exam, id) })
 	}
 	all.Wait()
-	return reports, errors.Join(append(errs, ctx.Err())...)
+	return reports, errors.Join(errs...)
 }
 
-func (d Doctor) examine(ctx context.Context, id string) (doctor.Report, error) {
+func (d Doctor) examine(ctx context.Context, exam Exam, id string) (doctor.Report, error) {
 	if strings.EqualFold(id, SelfID) {
-		return d.examineSelf(), nil
+		return d.examineSelf(ctx), nil
 	}
 	runtime, err := d.registry.Lookup(id)
 	if err != nil {
@@ -54,30 +65,71 @@ func (d Doctor) examine(ctx context.Context, id string) (doctor.Report, error) {
 			return doctor.Report{}, err
 		}
 	}
-	return doctor.Examine(ctx, d.registry, id, doctor.Options{Config: defaults.Config})
+	report, err := doctor.Examine(ctx, d.registry, id, doctor.Options{
+		Run: runtimes.Options{Config: defaults.Config, Dir: exam.Dir}, Fresh: exam.Fresh, Deep: exam.Deep,
+	})
+	if model, _ := defaults.Config["model_id"].(string); report.Inspection != nil {
+		if problem := report.Inspection.CheckModel(model, ""); problem != nil {
+			report.Available = false
+			report.Checks = append(report.Checks, doctor.Check{
+				Name: "Default model", Status: doctor.Fail, Reason: doctor.OverrideInvalid, Detail: problem.Error(), Fix: "paddock config unset " + report.ID + ".model_id",
+			})
+		}
+	}
+	addUpdateHint(&report)
+	return report, err
 }
 
-func (d Doctor) examineSelf() doctor.Report {
-	check := doctor.Check{Name: "Store", Status: doctor.OK}
-	if d.storeErr == nil {
-		check.Detail = d.settings.store.Path()
-	} else {
-		check.Status, check.Detail, check.Reason, check.Fix = doctor.Fail, d.storeErr.Error(), "store-unusable", StoreFix(d.storeErr)
+// CheckModel refuses a plan whose model or effort the agent's own list rules out.
+func (d Doctor) CheckModel(ctx context.Context, plan Plan) error {
+	opts := plan.Options
+	model, _ := opts.Config["model_id"].(string)
+	if opts.Model != "" {
+		model = opts.Model
 	}
-	return doctor.Report{ID: SelfID, Name: "Paddock", Available: d.storeErr == nil, CheckedAt: time.Now().UTC(), Checks: []doctor.Check{check}}
-}
-
-// StoreFix says what to do about a store that does not open.
-func StoreFix(err error) string {
-	if errors.Is(err, store.ErrNewer) {
-		return "Update Paddock, or set PADDOCK_HOME to another folder."
+	// Arguments or a profile may choose a provider of which the list knows nothing.
+	if model+opts.Effort == "" || opts.Profile != "" || opts.Config["extra_args"] != nil {
+		return nil
 	}
-	return "Check that the folder is writable and has room. If the file is damaged, move it away to start afresh."
+	// A yes is remembered, so that only the day's first run waits for the list.
+	accepted := cache.For(os.Environ(), "model accepted", plan.RuntimeID, opts.Config, model, opts.Effort)
+	if accepted.Get(24*time.Hour, new(true)) {
+		return nil
+	}
+	opts.Dir = ""
+	report, err := doctor.Examine(ctx, d.registry, plan.RuntimeID, doctor.Options{Run: opts})
+	if err != nil || report.Inspection == nil || len(report.Inspection.Models.Items) == 0 {
+		return err
+	}
+	if err := report.Inspection.CheckModel(model, opts.Effort); err != nil {
+		return Invalid(fmt.Errorf("%w\nTo use it all the same, add --force-model", err))
+	}
+	accepted.Put(true)
+	return nil
 }
 
 // Broken reports whether something is wrong, beyond not being installed or signed in.
 func Broken(report doctor.Report) bool {
 	return slices.ContainsFunc(report.Checks, func(c doctor.Check) bool {
-		return c.Status == doctor.Fail && c.Reason != doctor.NotOnPath && c.Reason != doctor.AuthMissing
+		return c.Status == doctor.Fail && !slices.Contains([]doctor.Reason{doctor.NotOnPath, doctor.WSLOnly, doctor.AuthMissing}, c.Reason)
 	})
+}
+
+// BugReport returns the reports as text to share: without the home folder's name,
+// and without the names of the user's servers, skills and plugins.
+func BugReport(version string, reports []doctor.Report) string {
+	text := "Paddock " + version + "\n"
+	for _, report := range reports {
+		text += "\n" + report.Name + "\n"
+		for _, c := range report.Checks {
+			if c.Status == doctor.OK && slices.Contains([]string{"MCP", "Skills", "Plugins"}, c.Name) {
+				c.Detail = "Some"
+			}
+			text += strings.TrimRight(fmt.Sprintf("  %-7s %s: %s %s", c.Status, c.Name, c.Detail, c.Reason), " ") + "\n"
+		}
+	}
+	if home, err := os.UserHomeDir(); err == nil && len(home) > 1 {
+		text = strings.ReplaceAll(text, home, "~")
+	}
+	return text
 }

@@ -42,7 +42,7 @@ func Open(ctx context.Context) *Services {
 	settings, trust := Settings{db, registry}, Trust{db}
 	return &Services{
 		Catalog: Catalog{registry}, Launcher: Launcher{db, registry, settings, trust}, Live: Live{db}, History: History{db, registry},
-		Doctor: Doctor{registry: registry, settings: settings}, Settings: settings, Trust: trust, Memory: Memory{db, redact.New(redact.FromEnv(os.Environ())...)}, store: db,
+		Doctor: Doctor{registry: builtin.Registry(runtimes.Host{Ledger: db}), settings: settings}, Settings: settings, Trust: trust, Memory: Memory{db, redact.New(redact.FromEnv(os.Environ())...)}, store: db,
 	}
 }
 

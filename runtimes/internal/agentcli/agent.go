@@ -6,15 +6,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"regexp"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/locate"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/runtimes/doctor"
 )
 
 // Config is the runtime_config of an agent CLI.
@@ -73,90 +71,51 @@ type Agent struct {
 	Shortcut func(locate.Program) locate.Program
 }
 
-func (a Agent) find(setup runtimes.Setup) (locate.Program, error) {
-	return locate.Find(a.Command, setup.Environ,
-		locate.Override{Source: "binary_path", Value: ConfigOf(setup).BinaryPath},
-		locate.Override{Source: a.Override, Value: proc.Getenv(setup.Environ, a.Override)})
-}
-
-func (a Agent) spec(program locate.Program, setup runtimes.Setup, args []string) proc.Spec {
-	if a.Shortcut != nil {
-		program = a.Shortcut(program)
+func (a Agent) query(setup runtimes.Setup) locate.Query {
+	return locate.Query{
+		Names: append([]string{a.Command}, a.Aliases...), Places: a.Places, Shortcut: a.Shortcut,
+		Overrides: []locate.Override{
+			{Source: "binary_path", Value: ConfigOf(setup).BinaryPath},
+			{Source: a.Override, Value: proc.Getenv(setup.Environ, a.Override)},
+		},
 	}
-	return proc.Spec{Path: program.Path, Args: slices.Concat(program.Args, args), Dir: setup.Dir, Env: setup.Environ}
 }
 
-func (a Agent) notFound(err error) doctor.Check {
+const correctOverride = "Correct that path, or remove it."
+
+// spec finds the program, and returns what starts it with these arguments.
+func (a Agent) spec(ctx context.Context, setup runtimes.Setup, args []string) (proc.Spec, error) {
+	program, err := locate.Choose(ctx, a.query(setup), setup.Environ)
+	if err == nil {
+		return program.Spec(setup.Dir, setup.Environ, args...), nil
+	}
+	failure := &runtimes.Error{Code: runtimes.CodeProcessError, Message: err.Error() + ".", Fix: a.Install}
 	if errors.Is(err, locate.ErrBadOverride) {
-		return doctor.Check{Name: "Executable", Status: doctor.Fail, Detail: err.Error() + ".", Reason: doctor.OverrideInvalid, Fix: "Correct that path, or remove it."}
+		failure.Fix = correctOverride
 	}
-	return doctor.Check{Name: "Executable", Status: doctor.Fail, Detail: err.Error() + ".", Reason: doctor.NotOnPath, Fix: a.Install}
+	return proc.Spec{}, failure
 }
 
-// Probe runs the CLI for a short answer.
-func (a Agent) Probe(ctx context.Context, setup runtimes.Setup, args ...string) (proc.Captured, error) {
-	program, err := a.find(setup)
+// InNeutralFolder calls probe with a setup whose folder is empty, so that no
+// project's hooks or servers can start.
+func InNeutralFolder(setup runtimes.Setup, probe func(runtimes.Setup) error) error {
+	dir, err := os.MkdirTemp("", "paddock-probe-")
 	if err != nil {
-		return proc.Captured{}, err
+		return err
 	}
-	return proc.Capture(ctx, a.spec(program, setup, args))
+	defer os.RemoveAll(dir)
+	setup.Dir, setup.Environ = dir, proc.Layer(setup.Environ, runtimes.Env{"PWD": &dir})
+	return probe(setup)
 }
 
-// Examine finds the agent's installs and, if one starts, reports what inspect finds.
-func (a Agent) Examine(ctx context.Context, setup runtimes.Setup, inspect func(*Findings)) doctor.Report {
-	var found Findings
-	report := a.Check(ctx, setup, func() []doctor.Check { inspect(&found); return nil })
-	report.Inspection = &found.Inspection
-	return report
-}
-
-var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+[\w.+-]*`)
-
-// Check finds the program and its version. If it starts, the checks that more
-// returns are added; they run meanwhile.
-func (a Agent) Check(ctx context.Context, setup runtimes.Setup, more func() []doctor.Check) doctor.Report {
-	program, err := a.find(setup)
-	if err != nil {
-		return doctor.Report{Checks: []doctor.Check{a.notFound(err)}}
-	}
-	others := make(chan []doctor.Check)
-	go func() { others <- more() }()
-	out, err := a.Probe(ctx, setup, "--version")
-	rest := <-others
-
-	report := doctor.Report{Checks: []doctor.Check{{Name: "Executable", Status: doctor.OK, Detail: program.Path}}}
-	if version := versionNumber.FindString(out.Stdout); err == nil && out.Exit.Success() && version != "" {
-		report.Version = version
-		report.Checks = slices.Concat(report.Checks, []doctor.Check{{Name: "Version", Status: doctor.OK, Detail: version}}, rest)
-		return report
-	}
-	report.Checks = append(report.Checks, doctor.Check{
-		Name: "Version", Status: doctor.Fail, Reason: doctor.VersionProbeFailed, Fix: a.Install,
-		Detail: fmt.Sprintf("%s --version %s", a.Command, probeFailure(out, err)),
+// Probe runs the CLI for a short answer, in a neutral folder.
+func (a Agent) Probe(ctx context.Context, setup runtimes.Setup, args ...string) (out proc.Captured, err error) {
+	err = InNeutralFolder(setup, func(setup runtimes.Setup) error {
+		spec, err := a.spec(ctx, setup, args)
+		if err == nil {
+			out, err = proc.Capture(ctx, spec)
+		}
+		return err
 	})
-	return report
-}
-
-func probeFailure(out proc.Captured, err error) string {
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		return "did not answer in time."
-	case err != nil:
-		return "did not start: " + err.Error()
-	case out.Exit.Success():
-		return "printed no version."
-	default:
-		return describeExit(out.Exit, out.Stderr)
-	}
-}
-
-// AuthCheck reports on a login that is there, is missing or, if nil, is unknown.
-func (a Agent) AuthCheck(signedIn *bool, detail string) doctor.Check {
-	check := doctor.Check{Name: "Authentication", Status: doctor.OK, Detail: detail}
-	if signedIn == nil {
-		check.Status, check.Reason, check.Detail = doctor.Unknown, doctor.AuthUnknown, a.Name+" did not say whether it is signed in."
-	} else if !*signedIn {
-		check.Status, check.Reason, check.Detail, check.Fix = doctor.Fail, doctor.AuthMissing, "Not signed in.", a.SignIn
-	}
-	return check
+	return out, err
 }

@@ -45,14 +45,12 @@ type Conn struct {
 
 // Start starts the agent, which is ended when ctx ends. Notices go to notify.
 func (a Agent) Start(ctx context.Context, setup runtimes.Setup, launch Launch, notify func(runtimes.Body)) (*Conn, error) {
-	program, err := a.find(setup)
+	spec, err := a.spec(ctx, setup, launch.Args)
 	if err != nil {
-		check := a.notFound(err)
-		return nil, &runtimes.Error{Code: runtimes.CodeProcessError, Message: check.Detail, Fix: check.Fix}
+		return nil, err
 	}
 	c := &Conn{agent: a, stderr: capture.New(64 << 10), notify: notify, lastSent: make(chan struct{})}
 	close(c.lastSent)
-	spec := a.spec(program, setup, launch.Args)
 	spec.Env, spec.Stderr, spec.Grace = proc.Layer(spec.Env, launch.Env), c.stderr, grace
 	if c.process, err = proc.Start(ctx, spec); err != nil {
 		return nil, &runtimes.Error{Code: runtimes.CodeProcessError, Message: fmt.Sprintf("%s did not start: %v.", a.Name, err), Fix: a.Install}

@@ -1,0 +1,46 @@
+package desktop
+
+import (
+	"context"
+
+	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/runtimes/doctor"
+)
+
+// Examine checks one runtime, or Paddock itself.
+func (a *API) Examine(ctx context.Context, p struct {
+	ID string `json:"id"`
+	service.Exam
+}) (doctor.Report, error) {
+	reports, err := a.services.Doctor.Examine(ctx, p.Exam, p.ID)
+	return reports[0], err
+}
+
+// BugReport words the reports that are on screen for sharing.
+func (a *API) BugReport(_ context.Context, reports []doctor.Report) (string, error) {
+	return service.BugReport(a.version, reports), nil
+}
+
+// Pin makes runs use one install, or the newest if the path is empty.
+func (a *API) Pin(ctx context.Context, p struct {
+	Runtime string `json:"runtime"`
+	Path    string `json:"path"`
+}) (None, error) {
+	return None{}, a.services.Settings.Set(ctx, p.Runtime+".binary_path", p.Path)
+}
+
+// Pinned returns the install that is pinned, or "".
+func (a *API) Pinned(ctx context.Context, runtime string) (string, error) {
+	setting, err := a.services.Settings.Get(ctx, runtime+".binary_path")
+	return setting.Value, err
+}
+
+// LiveRuns lists the live runs of every Paddock.
+func (a *API) LiveRuns(ctx context.Context, _ None) ([]service.LiveRun, error) {
+	return a.services.Live.List(ctx)
+}
+
+// StopRun cancels a run, or ends what it left running.
+func (a *API) StopRun(ctx context.Context, runID string) (None, error) {
+	return None{}, a.services.Live.Stop(ctx, runID)
+}

@@ -1,0 +1,125 @@
+package service
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paddock-app/paddock/internal/cache"
+	"github.com/paddock-app/paddock/internal/locate"
+	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/runtimes/doctor"
+)
+
+// Hints come only from the cache, which a background process fills at most daily.
+// So nothing ever waits for the network, and nothing is ever installed.
+
+// releaseURL is set at build time. It answers with {"tag_name": "v1.2.3"}.
+var releaseURL string
+
+// LookUpCommand is the hidden command that calls LookUpLatest.
+const LookUpCommand = "look-up-latest"
+
+const day = 24 * time.Hour
+
+func offline() bool { return !slices.Contains([]string{"", "0"}, os.Getenv("PADDOCK_OFFLINE")) }
+
+// latest returns the newest version of an npm package or of Paddock, as far as
+// that is known, and has it looked up if a day has passed.
+func latest(name string) (version string) {
+	if offline() {
+		return ""
+	}
+	env := os.Environ()
+	if tried := cache.For(env, "update tried", name); !tried.Get(day, new(true)) {
+		// If the try can't be noted, it would happen every time.
+		if tried.Put(true); tried.Get(day, new(true)) {
+			self, _ := os.Executable()
+			_ = proc.Launch(self, LookUpCommand, name)
+		}
+	}
+	cache.For(env, "latest", name).Get(7*day, &version)
+	return version
+}
+
+var releaseNumber = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
+
+// LookUpLatest asks the user's own npm, which knows their registry, proxy and
+// login, or for Paddock its release address.
+func LookUpLatest(ctx context.Context, name string) {
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	env, version := os.Environ(), ""
+	if name == SelfID {
+		version = latestRelease(ctx)
+	} else if npm, err := locate.Choose(ctx, locate.Query{Names: []string{"npm"}}, env); err == nil {
+		out, _ := proc.Capture(ctx, npm.Spec(proc.Home(env), env, "view", "--fetch-retries=0", "--no-update-notifier", "--", name, "version"))
+		version = out.Stdout
+	}
+	if releaseNumber.MatchString(version) {
+		cache.For(env, "latest", name).Put(version)
+	}
+}
+
+func latestRelease(ctx context.Context) string {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, releaseURL, nil)
+	if err != nil {
+		return ""
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = response.Body.Close() }()
+	var release struct {
+		Tag string `json:"tag_name"`
+	}
+	_ = json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&release)
+	return strings.TrimPrefix(release.Tag, "v")
+}
+
+// NewerPaddock returns a release that is newer than this version, or "".
+func NewerPaddock(version string) string {
+	version, _, _ = strings.Cut(strings.TrimPrefix(version, "v"), "-")
+	if releaseURL == "" || !releaseNumber.MatchString(version) {
+		return ""
+	}
+	if newest := latest(SelfID); locate.Newer(newest, version) {
+		return newest
+	}
+	return ""
+}
+
+func addUpdateHint(report *doctor.Report) {
+	if report.Version == "" || report.Inspection == nil || report.Inspection.Package == "" {
+		return
+	}
+	name, installs := report.Inspection.Package, report.Inspection.Installs
+	newest := latest(name)
+	selected := slices.IndexFunc(installs, func(i doctor.Install) bool { return i.Selected })
+	if locate.Newer(newest, report.Version) && selected >= 0 {
+		report.Checks = append(report.Checks, doctor.Check{
+			Name: "Update", Status: doctor.Info, Reason: doctor.UpdateAvailable, Detail: newest + " is out.", Fix: updateCommand(installs[selected], name),
+		})
+	}
+}
+
+func updateCommand(install doctor.Install, name string) string {
+	switch install.Manager {
+	case "npm", "nvm", "fnm", "asdf":
+		return "npm install -g " + name + "@latest"
+	case "pnpm", "bun":
+		return install.Manager + " add -g " + name + "@latest"
+	case "volta":
+		return "volta install " + name + "@latest"
+	default:
+		return "Update " + filepath.Base(install.Path) + " in the way that you installed it."
+	}
+}

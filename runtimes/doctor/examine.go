@@ -1,0 +1,137 @@
+package doctor
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paddock-app/paddock/internal/cache"
+	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+// Options configures [Examine].
+type Options struct {
+	// Run holds the config and environment that a run would get. If it has a Dir,
+	// that project's MCP servers, skills and plugins are listed too.
+	Run runtimes.Options
+	// Fresh probes again, even if nothing has changed in the last few minutes.
+	Fresh bool
+	// Deep proves an agent's login with one tiny turn, which is billed.
+	Deep bool
+}
+
+const (
+	// probeTimeout leaves time to end a probe's processes within 20 s.
+	probeTimeout = 18 * time.Second
+	maxAge       = 5 * time.Minute
+)
+
+// Examine checks one runtime, in the environment that a run gets.
+func Examine(ctx context.Context, registry *runtimes.Registry, id string, opts Options) (Report, error) {
+	runtime, err := registry.Lookup(id)
+	if err != nil {
+		return Report{}, err
+	}
+	project := opts.Run.Dir
+	if project == "" {
+		if opts.Run.Dir, err = os.MkdirTemp("", "paddock-probe-"); err != nil {
+			return Report{}, err
+		}
+		defer os.RemoveAll(opts.Run.Dir)
+	}
+	setup, err := registry.Setup(ctx, id, opts.Run)
+	if err != nil {
+		return Report{}, err
+	}
+	if project != "" {
+		project = setup.Dir
+	}
+
+	var report Report
+	entry := cache.For(setup.Environ, "report", runtime.Describe().ID, setup.Config, project, cache.Stable(setup.Environ))
+	if opts.Fresh || opts.Deep || !entry.Get(maxAge, &report) {
+		var complete bool
+		if report, complete = check(ctx, runtime, setup); complete && len(report.Sources) > 0 {
+			self, _ := os.Executable()
+			entry.Put(report, append(report.Sources, self)...)
+		}
+	}
+	if opts.Deep && report.Available && report.Inspection != nil {
+		report.prove(ctx, registry, opts.Run, runtime.Capabilities(ctx, setup))
+	}
+	return report, ctx.Err()
+}
+
+// check reports whether it had the time to finish.
+func check(ctx context.Context, runtime runtimes.Runtime, setup runtimes.Setup) (_ Report, complete bool) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	report := Report{Checks: []Check{{Name: "Checks", Status: Unknown, Detail: "This runtime has none.", Reason: Unsupported}}}
+	if checker, ok := runtime.(Checker); ok {
+		report = checker.Check(ctx, setup)
+	}
+	described := runtime.Describe()
+	report.ID, report.Name, report.CheckedAt = described.ID, described.Name, time.Now().UTC()
+	if report.judge(); report.Available {
+		names := runtime.Capabilities(ctx, setup).Names()
+		report.Checks = append(report.Checks, Check{Name: "Capabilities", Status: OK, Detail: strings.Join(names, ", ")})
+	}
+	doc, _ := json.Marshal(report)
+	clean := Report{Sources: report.Sources}
+	_ = json.Unmarshal(redact.New(redact.FromEnv(setup.Environ)...).JSON(doc), &clean)
+	return clean, ctx.Err() == nil
+}
+
+func (r *Report) judge() {
+	r.Available = !slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Status == Fail })
+}
+
+// prove adds the outcome of a real turn.
+func (r *Report) prove(ctx context.Context, registry *runtimes.Registry, opts runtimes.Options, can runtimes.Capabilities) {
+	defer r.judge()
+	opts.Timeout = time.Minute
+	if len(can.PermissionModes) > 0 {
+		opts.PermissionMode = can.PermissionModes[0]
+	}
+	failure := &runtimes.Error{Message: "The turn was cancelled."}
+	if result, err := tinyTurn(ctx, registry, r.ID, opts); err != nil {
+		failure.Message = err.Error()
+	} else if result.Success {
+		failure = nil
+	} else if result.Error != nil {
+		failure = result.Error
+	}
+
+	auth := slices.IndexFunc(r.Checks, func(c Check) bool { return c.Name == "Authentication" })
+	switch {
+	case failure == nil:
+		if auth >= 0 && r.Checks[auth].Status == Unknown {
+			r.Checks[auth] = Check{Name: "Authentication", Status: OK, Detail: "Signed in"}
+		}
+		r.Checks = append(r.Checks, Check{Name: "Deep check", Status: OK, Detail: "A real turn was answered."})
+	case failure.Code == runtimes.CodeAuth && auth >= 0:
+		r.Checks[auth] = Check{"Authentication", Fail, failure.Message, AuthRejected, failure.Fix}
+	default:
+		if failure.Fix == "" {
+			failure.Fix = "Run `paddock run " + r.ID + " hello` to see what happens."
+		}
+		r.Checks = append(r.Checks, Check{"Deep check", Fail, failure.Message, TurnFailed, failure.Fix})
+	}
+}
+
+func tinyTurn(ctx context.Context, registry *runtimes.Registry, id string, opts runtimes.Options) (runtimes.Result, error) {
+	session, err := registry.Open(ctx, id, opts)
+	if err != nil {
+		return runtimes.Result{}, err
+	}
+	defer session.Close()
+	run, err := session.Run(ctx, runtimes.Input{Text: "Reply with the word ok, and use no tools."})
+	if err != nil {
+		return runtimes.Result{}, err
+	}
+	return run.Wait(), nil
+}

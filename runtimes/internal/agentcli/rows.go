@@ -1,0 +1,65 @@
+package agentcli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/paddock-app/paddock/runtimes/doctor"
+)
+
+// rows turns findings into the doctor's checks.
+func (a Agent) rows(f Findings) []doctor.Check {
+	models := listingRow("Model", f.Models, doctor.ModelListUnknown, doctor.ModelListUnknown, func(m doctor.Model) string { return m.ID })
+	if f.ModelsFailed != "" {
+		models = doctor.Check{
+			Name: "Model", Status: doctor.Warn, Reason: doctor.ModelProbeFailed, Detail: f.ModelsFailed,
+			Fix: "Run `" + a.Command + "` in a terminal, and mend what it complains of.",
+		}
+	}
+	return []doctor.Check{
+		a.authRow(f),
+		models,
+		listingRow("MCP", f.MCP, doctor.MCPEmpty, doctor.MCPUnknown, func(s doctor.Server) string { return s.Name }),
+		listingRow("Skills", f.Skills, doctor.SkillsEmpty, doctor.SkillsUnknown, func(s doctor.Skill) string { return s.Name }),
+		listingRow("Plugins", f.Plugins, doctor.PluginsEmpty, doctor.PluginsUnknown, func(p doctor.Plugin) string { return p.ID }),
+		cmp.Or(f.History, doctor.Check{Name: "History", Status: doctor.Unknown, Reason: doctor.Unsupported, Detail: "Unknown"}),
+	}
+}
+
+func listingRow[T any](title string, listing doctor.Listing[T], empty, unknown doctor.Reason, name func(T) string) doctor.Check {
+	const shown = 5
+	switch count := len(listing.Items); {
+	case listing.Status != doctor.OK:
+		return doctor.Check{Name: title, Status: doctor.Unknown, Reason: unknown, Detail: "Unknown"}
+	case count == 0:
+		return doctor.Check{Name: title, Status: doctor.Info, Reason: empty, Detail: "None"}
+	default:
+		var names []string
+		for _, item := range listing.Items[:min(shown, count)] {
+			names = append(names, name(item))
+		}
+		detail := strings.Join(names, ", ")
+		if count > shown {
+			detail += fmt.Sprintf(" and %d more", count-shown)
+		}
+		return doctor.Check{Name: title, Status: doctor.OK, Detail: detail}
+	}
+}
+
+func (a Agent) authRow(f Findings) doctor.Check {
+	switch {
+	case f.Auth.Status != doctor.OK:
+		return doctor.Check{Name: "Authentication", Status: doctor.Unknown, Reason: doctor.AuthUnknown, Detail: "Unknown; a deep check finds out."}
+	case len(f.Auth.Items) == 0:
+		return failed("Authentication", doctor.AuthMissing, "Not signed in.", cmp.Or(f.SignIn, a.SignIn))
+	}
+	login := f.Auth.Items[0]
+	row := doctor.Check{Name: "Authentication", Status: doctor.OK, Detail: fmt.Sprintf("%s (%s)", login.Payer.Describe(), cmp.Or(login.Source, login.Method))}
+	if f.Overridden {
+		row.Status, row.Reason = doctor.Warn, doctor.AuthConflict
+		row.Detail += ", which overrides your subscription."
+		row.Fix = "To use the subscription, remove it from your profile and run `unset " + login.Source + "`."
+	}
+	return row
+}
