@@ -34,8 +34,7 @@ func TestAnAgentsTextStaysText(t *testing.T) {
 		return string(opened) == host.URL+"/manual\n"
 	})
 	w.click("Copy the code").until("the clipboard", func() bool {
-		copied, _ := w.Command("xclip", "-out", "-selection", "clipboard").Output()
-		return string(copied) == "func main() { println(\"hi\", 1) } // ok\n"
+		return w.clipboard() == "func main() { println(\"hi\", 1) } // ok\n"
 	})
 
 	// The policy holds even if markup did get into the page.
@@ -50,7 +49,7 @@ func TestAnAgentsTextStaysText(t *testing.T) {
 func TestAPanicInGoIsAnErrorOnScreen(t *testing.T) {
 	w := newWindow(t, machine.Bare(t)).open().click("History").sees("Start a chat").screenshot("history-empty")
 	w.script(`window.go.desktop.Window.Call("crash", "null").catch((e) => (window.failure = String(e)))`).holds(`/a bug in Paddock/.test(window.failure)`)
-	w.click("Doctor").sees("npm install -g @openai/codex").screenshot("doctor-empty")
+	w.click("Doctor").sees("npm install -g @openai/codex")
 }
 
 func TestADamagedStoreSaysWhatToDo(t *testing.T) {

@@ -50,7 +50,7 @@ func newWindow(t *testing.T, m *machine.Machine) *window {
 	m.Env = append(m.Env, "DISPLAY=:"+w.firstLine(display), "NO_AT_BRIDGE=1", "GTK_A11Y=none", "GIO_USE_VFS=local",
 		"DBUS_SESSION_BUS_ADDRESS=unix:path="+filepath.Join(m.Home, "bus"))
 	m.Files(t, map[string]string{machine.StoryFile: machine.StoryText})
-	return w
+	return w.only("claude", "codex")
 }
 
 // background starts a program that ends with the test, descendants and all.

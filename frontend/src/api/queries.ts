@@ -1,4 +1,4 @@
-import { keepPreviousData, QueryClient, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, QueryClient, queryOptions, useQuery } from "@tanstack/react-query";
 import { call } from "./bridge";
 
 // Calls are local: they work offline, and one that failed would fail again.
@@ -16,4 +16,17 @@ export function useSessions(limit: number) {
 
 export function refreshSessions() {
   void queryClient.invalidateQueries({ queryKey: ["sessions"] });
+  void queryClient.invalidateQueries({ queryKey: ["liveRuns"] });
+}
+
+/** The doctor's report on a runtime. Go probes again only if something has changed. */
+export const reportQuery = (id: string) =>
+  queryOptions({ queryKey: ["report", id], queryFn: () => call("examine", { id }), staleTime: 5000 });
+
+export function examineAgain(id: string, { deep = false } = {}) {
+  return queryClient.query({
+    ...reportQuery(id),
+    queryFn: () => call("examine", { id, deep, fresh: true }),
+    staleTime: 0,
+  });
 }

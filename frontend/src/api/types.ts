@@ -2,17 +2,22 @@
 
 export interface Calls {
   answer: (params: { sessionId: string; requestId: string; kind: OptionKind; reason?: string; answers?: Record<string, string[]> }) => null;
+  bugReport: (params: Report[]) => string;
   chooseFolder: (params: string) => string;
   copy: (params: string) => null;
-  examine: (params: string) => Report;
+  examine: (params: { id: string; dir?: string; fresh?: boolean; deep?: boolean }) => Report;
   inspectFolder: (params: ChatSettings) => Folder;
+  liveRuns: (params: null) => LiveRun[];
   openChat: (params: string) => ChatSnapshot;
   openLink: (params: string) => null;
+  pin: (params: { runtime: string; path: string }) => null;
+  pinned: (params: string) => string;
   remember: (params: { name: string; value: unknown }) => null;
   send: (params: { sessionId?: string; settings: ChatSettings; text: string; images?: ImageFile[] }) => string;
   sessions: (params: number) => Session[];
   start: (params: null) => Startup;
   stop: (params: string) => null;
+  stopRun: (params: string) => null;
   trustFolder: (params: string) => null;
   unqueue: (params: { sessionId: string; inputId: string }) => null;
 }
@@ -124,6 +129,54 @@ export interface ImageFile {
   data: string;
 }
 
+export interface Inspection {
+  installs: Install[];
+  models: { status: CheckStatus; items: Model[] };
+  auth: { status: CheckStatus; items: Login[] };
+  mcp: { status: CheckStatus; items: Server[] };
+  skills: { status: CheckStatus; items: Skill[] };
+  plugins: { status: CheckStatus; items: Plugin[] };
+  package?: string;
+  otherModels?: string;
+}
+
+export interface Install {
+  path: string;
+  version: string;
+  manager: string;
+  selected: boolean;
+  problem: string;
+}
+
+export interface LiveRun {
+  runId: string;
+  sessionId: string;
+  runtime: string;
+  cwd: string;
+  status: RunStatus;
+  startedAt: string;
+  label?: string;
+  model?: string;
+  effort?: string;
+  permissionMode?: PermissionMode;
+  usage: Usage;
+  processes: Stats[];
+  cpuPercent: number;
+  memoryBytes: number;
+}
+
+export interface Login {
+  method: string;
+  payer: string;
+  source: string;
+}
+
+export interface Model {
+  id: string;
+  name: string;
+  efforts: string[];
+}
+
 export interface Notice {
   code: string;
   message: string;
@@ -158,6 +211,14 @@ export interface PermissionRequest {
   questions?: Question[];
 }
 
+export interface Plugin {
+  id: string;
+  marketplace: string;
+  version: string;
+  enabled: boolean;
+  scope: string;
+}
+
 export interface Question {
   id: string;
   header?: string;
@@ -185,6 +246,7 @@ export interface Report {
   version: string;
   checkedAt: string;
   checks: Check[];
+  inspection?: Inspection;
 }
 
 export interface RunError {
@@ -203,6 +265,13 @@ export interface RuntimeInfo {
   capabilities: Capabilities;
   efforts: string[];
   permissionModes: PermissionMode[];
+  needsConfig: boolean;
+}
+
+export interface Server {
+  name: string;
+  transport: string;
+  scope: string;
 }
 
 export interface Session {
@@ -224,6 +293,12 @@ export interface SessionStarted {
   model: string;
 }
 
+export interface Skill {
+  name: string;
+  description: string;
+  scope: string;
+}
+
 export interface Startup {
   version: string;
   home: string;
@@ -231,6 +306,13 @@ export interface Startup {
   runtimes: RuntimeInfo[];
   memory: Record<string, unknown>;
   chats: ChatUpdate[];
+}
+
+export interface Stats {
+  pid: number;
+  name: string;
+  cpuPercent: number;
+  memoryBytes: number;
 }
 
 export interface TextDelta {

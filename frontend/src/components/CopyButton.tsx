@@ -3,10 +3,10 @@ import { useState } from "react";
 import { call } from "../api/bridge";
 import { IconButton } from "./Button";
 
-export function CopyButton({ text, label = "Copy" }: { text: string; label?: string }) {
+export function CopyButton({ text, label = "Copy" }: { text: string | (() => Promise<string>); label?: string }) {
   const [copied, setCopied] = useState(false);
   const copy = async () => {
-    await call("copy", text);
+    await call("copy", typeof text === "string" ? text : await text());
     setCopied(true);
     setTimeout(() => setCopied(false), 1500);
   };

@@ -8,9 +8,9 @@ import { navigate, useRoute, type Route } from "./memory";
 import { useRuntimeName, useStartup } from "./startup";
 
 const places: [LucideIcon, string, Route][] = [
+  [Stethoscope, "Doctor", { screen: "doctor" }],
   [SquarePen, "New chat", { screen: "chat" }],
   [History, "History", { screen: "history" }],
-  [Stethoscope, "Doctor", { screen: "doctor" }],
 ];
 
 export function Sidebar() {

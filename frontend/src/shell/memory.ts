@@ -43,7 +43,7 @@ async function save() {
   }
 }
 
-const home: Route = { screen: "chat" };
+const home: Route = { screen: "doctor" };
 
 export const useRoute = () => useMemory((memory) => memory.route ?? home);
 

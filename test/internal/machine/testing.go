@@ -49,10 +49,10 @@ func (m *Machine) Files(t testing.TB, files map[string]string) {
 	}
 }
 
-// Program puts a shell script on PATH, and returns its path.
+// Program puts a shell script on PATH, or at a path relative to there, and returns its path.
 func (m *Machine) Program(t testing.TB, name, script string) string {
 	path := filepath.Join(m.Bin, name)
-	require.NoError(t, os.RemoveAll(path))
+	require.NoError(t, errors.Join(os.RemoveAll(path), os.MkdirAll(filepath.Dir(path), 0o700)))
 	require.NoError(t, os.WriteFile(path, []byte("#!/bin/sh\n"+script+"\n"), 0o700))
 	return path
 }

@@ -10,6 +10,7 @@ import { useStartup } from "../../shell/startup";
 import { openChat, useChats, useChatState, type OpenChat } from "./chats";
 import { Composer } from "./Composer";
 import { Queue } from "./Queue";
+import { Readiness } from "./Readiness";
 import { Request } from "./Request";
 import { Spent } from "./Spent";
 import { Thread } from "./Thread";
@@ -29,8 +30,9 @@ function NewChat() {
       <Empty icon={MessageSquare} title={`${runtime.name} in ${folderName(settings.dir)}`}>
         It works on your files, with your rights. The session is kept, so you can come back to it at any time.
       </Empty>
-      <div className="mx-auto w-full max-w-page px-6 pb-5">
+      <div className="mx-auto w-full max-w-page flex flex-col gap-2 px-6 pb-2">
         <Composer runtime={runtime} settings={settings} running={false} />
+        <Readiness runtime={runtime} />
       </div>
     </Screen>
   );
@@ -85,10 +87,11 @@ function Conversation({ chat, running }: { chat: OpenChat; running: boolean }) {
         pending={pending}
         plain={runtime?.capabilities.modelSelection === false}
       />
-      <div className="mx-auto flex max-h-[75%] w-full max-w-page flex-col gap-2 px-6 pb-5">
+      <div className="mx-auto flex max-h-[75%] w-full max-w-page flex-col gap-2 px-6 pb-2">
         {request && <Request key={request.id} sessionId={id} request={request} more={pending.length - 1} />}
         <Queue sessionId={id} queue={queue} running={running} problem={problem} />
         {runtime && <Composer sessionId={id} runtime={runtime} settings={settings} running={running} />}
+        {runtime && <Readiness runtime={runtime} />}
       </div>
     </Screen>
   );

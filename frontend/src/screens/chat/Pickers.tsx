@@ -1,6 +1,7 @@
+import { useQuery } from "@tanstack/react-query";
 import { Bot, Box, Folder, FolderOpen, Gauge, Shield, ShieldOff } from "lucide-react";
 import { call } from "../../api/bridge";
-import { useSessions } from "../../api/queries";
+import { reportQuery, useSessions } from "../../api/queries";
 import type { ChatSettings, PermissionMode, RuntimeInfo } from "../../api/types";
 import { OpenPicker } from "../../components/OpenPicker";
 import { Picker, type Choice } from "../../components/Picker";
@@ -34,7 +35,23 @@ export function Pickers({ runtime, settings, started, onChange, onFolder }: Prop
   const can = runtime.capabilities;
   const { dir, model = "", effort = "", permissionMode = "" } = settings;
   const folders = new Set([dir, ...sessions.map((session) => session.cwd)]);
-  const models = new Set([model, ...sessions.filter((s) => s.runtime === runtime.id).map((s) => s.usage.model ?? "")]);
+  const listed = useQuery(reportQuery(runtime.id)).data?.inspection?.models.items ?? [];
+  const models: Choice[] = listed.map(({ id, name }) => ({
+    value: id,
+    label: name || id,
+    hint: name && name !== id ? id : undefined,
+  }));
+  if (model && !listed.some(({ id }) => id === model)) {
+    models.unshift({
+      value: model,
+      label: model,
+      hint: listed.length > 0 ? `Not in ${runtime.name}’s list` : undefined,
+    });
+  }
+  const effortsOf = (model: string) => {
+    const own = listed.find(({ id }) => id === model)?.efforts ?? [];
+    return own.length > 0 ? own : runtime.efforts;
+  };
   const browse = async () => {
     const chosen = await call("chooseFolder", dir);
     if (chosen) onFolder(chosen);
@@ -47,7 +64,7 @@ export function Pickers({ runtime, settings, started, onChange, onFolder }: Prop
         icon={Bot}
         disabled={started}
         value={runtime.id}
-        choices={runtimes.map(({ id, name }) => ({ value: id, label: name }))}
+        choices={runtimes.filter((runtime) => !runtime.needsConfig).map(({ id, name }) => ({ value: id, label: name }))}
         onChange={(id) => id !== runtime.id && onChange({ runtime: id, dir })}
       />
       {can.workspace && (
@@ -69,17 +86,19 @@ export function Pickers({ runtime, settings, started, onChange, onFolder }: Prop
           text={model || "Model"}
           prompt="Type a model’s name"
           value={model}
-          choices={[agentsChoice, ...[...models].filter(Boolean).map((id) => ({ value: id, label: id }))]}
-          onChange={(model) => onChange({ ...settings, model })}
+          choices={[agentsChoice, ...models.filter(({ value }) => value !== "default")]}
+          onChange={(model) =>
+            onChange({ ...settings, model, effort: effortsOf(model).includes(effort) ? effort : "" })
+          }
         />
       )}
-      {runtime.efforts.length > 0 && (
+      {can.reasoning && effortsOf(model).length > 0 && (
         <Picker
           label="Effort"
           icon={Gauge}
           placeholder="Effort"
           value={effort}
-          choices={[agentsChoice, ...runtime.efforts.map((level) => ({ value: level, label: level }))]}
+          choices={[agentsChoice, ...effortsOf(model).map((level) => ({ value: level, label: level }))]}
           onChange={(effort) => onChange({ ...settings, effort })}
         />
       )}

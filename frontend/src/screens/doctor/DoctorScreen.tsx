@@ -1,40 +1,57 @@
-import { useIsFetching, useQuery } from "@tanstack/react-query";
+import { useQueries } from "@tanstack/react-query";
 import { RefreshCw } from "lucide-react";
 import { call } from "../../api/bridge";
-import { queryClient } from "../../api/queries";
+import { examineAgain, reportQuery } from "../../api/queries";
 import { Button } from "../../components/Button";
+import { CopyButton } from "../../components/CopyButton";
 import { Screen } from "../../components/Screen";
-import { Loading } from "../../components/states";
 import { useStartup } from "../../shell/startup";
-import { Checks } from "./Checks";
+import { Card } from "./Card";
+import { healthOf, healths } from "./health";
+import { Installable, Welcome } from "./Installable";
+import { LiveRuns } from "./LiveRuns";
 
 export function DoctorScreen() {
-  const subjects = [...useStartup().runtimes, { id: "paddock", name: "Paddock" }];
-  const checking = useIsFetching({ queryKey: ["examine"] }) > 0;
-  const again = (
-    <Button disabled={checking} onClick={() => void queryClient.invalidateQueries({ queryKey: ["examine"] })}>
-      <RefreshCw className={checking ? "animate-spin" : ""} /> Check again
-    </Button>
+  const subjects = [
+    ...useStartup().runtimes.filter(({ needsConfig }) => !needsConfig),
+    { id: "paddock", name: "Paddock" },
+  ];
+  const queries = useQueries({ queries: subjects.map(({ id }) => reportQuery(id)) });
+  const cards = subjects
+    .map(({ id, name }, index) => {
+      const { data: report, error } = queries[index] ?? {};
+      return { id, name, report, error, health: error ? "broken" : healthOf(report) };
+    })
+    .sort((a, b) => healths.indexOf(a.health) - healths.indexOf(b.health));
+  const reports = queries.flatMap((query) => query.data ?? []);
+  const absent = reports.filter((report) => healthOf(report) === "absent");
+  const firstRun =
+    reports.length === subjects.length && reports.every((report) => !report.inspection || absent.includes(report));
+  const checking = queries.some((query) => query.isFetching);
+
+  const aside = (
+    <>
+      <CopyButton label="Copy a report for a bug, without secrets" text={() => call("bugReport", reports)} />
+      <Button disabled={checking} onClick={() => subjects.forEach(({ id }) => void examineAgain(id))}>
+        <RefreshCw className={checking ? "animate-spin" : ""} /> Check again
+      </Button>
+    </>
   );
   return (
-    <Screen title="Doctor" aside={again}>
-      <div className="mx-auto w-full max-w-page space-y-3 p-6">
-        {subjects.map(({ id, name }) => (
-          <Card key={id} id={id} name={name} />
-        ))}
+    <Screen title="Doctor" aside={aside}>
+      <div className="mx-auto w-full max-w-page space-y-6 p-6">
+        <LiveRuns />
+        {firstRun && <Welcome reports={absent} />}
+        <div className="space-y-2">
+          {cards.map((card) => card.health !== "absent" && <Card key={card.id} {...card} />)}
+        </div>
+        {!firstRun && absent.length > 0 && (
+          <section className="space-y-2">
+            <h2 className="text-xs font-medium text-muted">Not installed</h2>
+            <Installable reports={absent} />
+          </section>
+        )}
       </div>
     </Screen>
-  );
-}
-
-function Card({ id, name }: { id: string; name: string }) {
-  const report = useQuery({ queryKey: ["examine", id], queryFn: () => call("examine", id) });
-  return (
-    <section aria-label={name} className="space-y-2.5 rounded-lg border p-4">
-      <h2 className="font-semibold">{name}</h2>
-      {report.isPending && <Loading rows={2} />}
-      {report.isError && <p className="text-bad">{report.error.message}</p>}
-      {report.data && <Checks checks={report.data.checks} />}
-    </section>
   );
 }

@@ -1,0 +1,36 @@
+import { useQuery } from "@tanstack/react-query";
+import { call } from "../../api/bridge";
+import { examineAgain } from "../../api/queries";
+import type { Install } from "../../api/types";
+import { Button } from "../../components/Button";
+import { useShortPath } from "../../shell/startup";
+
+export function Installs({ runtime, installs }: { runtime: string; installs: Install[] }) {
+  const shortPath = useShortPath();
+  const pinned = useQuery({ queryKey: ["pinned", runtime], queryFn: () => call("pinned", runtime) });
+  const pin = async (path: string) => {
+    await call("pin", { runtime, path });
+    await Promise.all([pinned.refetch(), examineAgain(runtime)]);
+  };
+  return (
+    <ul className="space-y-2">
+      {installs.map(({ path, version, manager, selected, problem }) => (
+        <li key={path} className="flex items-center gap-3">
+          <div className="min-w-0 flex-1">
+            <p className="font-mono text-xs wrap-anywhere">{shortPath(path)}</p>
+            <p className={`text-xs ${problem ? "text-bad" : "text-muted"}`}>
+              {[version, manager !== "unknown" && manager, problem].filter(Boolean).join(" · ")}
+            </p>
+          </div>
+          {selected && <span className="text-xs font-medium text-good">{pinned.data ? "Pinned" : "In use"}</span>}
+          {!selected && !problem && <Button onClick={() => void pin(path)}>Use this one</Button>}
+        </li>
+      ))}
+      {pinned.data && (
+        <li>
+          <Button onClick={() => void pin("")}>Unpin, and use the newest</Button>
+        </li>
+      )}
+    </ul>
+  );
+}

@@ -1,0 +1,53 @@
+import { useQuery } from "@tanstack/react-query";
+import { call } from "../../api/bridge";
+import { refreshSessions } from "../../api/queries";
+import type { LiveRun } from "../../api/types";
+import { Button } from "../../components/Button";
+import { folderName } from "../../format";
+import { navigate } from "../../shell/memory";
+import { useRuntimeName } from "../../shell/startup";
+
+export function LiveRuns() {
+  const runs = useQuery({
+    queryKey: ["liveRuns"],
+    queryFn: () => call("liveRuns", null),
+    refetchInterval: (query) => (query.state.data?.length ? 1500 : 5000),
+  });
+  if (!runs.data?.length) return null;
+  return (
+    <section aria-label="Live runs" className="space-y-2">
+      <h2 className="text-xs font-medium text-muted">Live runs</h2>
+      <ul className="divide-y rounded-lg border">
+        {runs.data.map((run) => (
+          <Row key={run.runId} run={run} />
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function Row({ run }: { run: LiveRun }) {
+  const runtimeName = useRuntimeName();
+  const processes = run.processes.map(({ name, pid }) => `${name} (${pid})`).join(", ");
+  return (
+    <li className="flex items-center gap-4 py-2 pr-2 pl-4">
+      <button
+        type="button"
+        className="min-w-0 flex-1 text-left"
+        onClick={() => navigate({ screen: "chat", sessionId: run.sessionId })}
+      >
+        <span className="block truncate font-medium">
+          {runtimeName(run.runtime)} in {folderName(run.cwd)}
+          {run.status !== "running" && <span className="font-normal text-muted"> · left running</span>}
+        </span>
+        <span className="block truncate font-mono text-xs text-muted" title={processes}>
+          {processes}
+        </span>
+      </button>
+      <span className="text-xs whitespace-nowrap text-muted tabular-nums">
+        {Math.round(run.cpuPercent)}% CPU · {Math.round(run.memoryBytes / 2 ** 20)} MiB
+      </span>
+      <Button onClick={() => void call("stopRun", run.runId).finally(refreshSessions)}>Stop</Button>
+    </li>
+  );
+}

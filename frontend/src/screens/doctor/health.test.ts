@@ -1,0 +1,13 @@
+import { expect, it } from "vitest";
+import { healthOf } from "./health";
+
+it.each([
+  ["ready", ["Version", "ok"], ["Skills", "unknown"]],
+  ["unverified", ["Authentication", "unknown"]],
+  ["warning", ["Authentication", "unknown"], ["Version", "warn"]],
+  ["absent", ["Executable", "fail", "not-on-path"]],
+  ["signedOut", ["Authentication", "fail", "auth-missing"]],
+  ["broken", ["Authentication", "fail", "auth-rejected"]],
+])("is %s", (want, ...checks) => {
+  expect(healthOf({ checks: checks.map(([name, status, reason]) => ({ name, status, reason })) })).toBe(want);
+});

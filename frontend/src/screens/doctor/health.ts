@@ -1,0 +1,18 @@
+import type { Report } from "../../api/types";
+
+/** From worst to best. An agent that is merely absent is nobody's problem. */
+export const healths = ["broken", "signedOut", "warning", "unverified", "checking", "ready", "absent"] as const;
+
+export type Health = (typeof healths)[number];
+
+export function healthOf(report: Report | undefined): Health {
+  if (!report) return "checking";
+  const reasons = report.checks.filter(({ status }) => status === "fail").map(({ reason }) => reason);
+  if (reasons.includes("not-on-path")) return "absent";
+  if (reasons.length > 0) return reasons.every((reason) => reason === "auth-missing") ? "signedOut" : "broken";
+  if (report.checks.some(({ status }) => status === "warn")) return "warning";
+  const essential = ["Version", "Authentication"];
+  return report.checks.some(({ name, status }) => essential.includes(name) && status === "unknown")
+    ? "unverified"
+    : "ready";
+}
