@@ -2,10 +2,7 @@ package runtimes
 
 import (
 	"context"
-	"fmt"
 	"slices"
-
-	"github.com/paddock-app/paddock/internal/proc"
 )
 
 // Host is what the package needs from the program around it. Every field is
@@ -19,26 +16,6 @@ type Host struct {
 	// Journal defaults to one that lives in memory, as long as its session.
 	Journal Journal
 	Ledger  Ledger
-}
-
-// Secrets looks secrets up by name.
-type Secrets interface {
-	// Secret returns "" and no error for a name that it doesn't have.
-	Secret(ctx context.Context, name string) (string, error)
-}
-
-func (h Host) secret(ctx context.Context, name string) (string, error) {
-	value := proc.Getenv(h.Environ(), name)
-	if value == "" && h.Secrets != nil {
-		var err error
-		if value, err = h.Secrets.Secret(ctx, name); err != nil {
-			return "", fmt.Errorf("read the secret %s: %w", name, err)
-		}
-	}
-	if value == "" {
-		return "", invalid(fmt.Errorf("the secret %s is not set", name))
-	}
-	return value, nil
 }
 
 // A Journal keeps sessions from one run to the next, and holds their locks.

@@ -40,6 +40,8 @@ type Options struct {
 	Keys       []string
 	ProjectEnv Env
 	Env        Env
+	// AgreedKeys names secrets that may go to whatever host the config names.
+	AgreedKeys []string
 
 	Model   string
 	Effort  string

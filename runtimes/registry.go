@@ -69,20 +69,20 @@ func (r *Registry) entry(id string) (*entry, error) {
 	return nil, invalid(suggest.Unknown("runtime", id, slices.Sorted(maps.Keys(r.byName))))
 }
 
-// Setup returns the folder and environment that a run with these options gets,
+// Setup returns the folder, environment and secrets that a run with these options gets,
 // so that a probe can use the same. It does not validate the config.
 func (r *Registry) Setup(ctx context.Context, id string, opts Options) (Setup, error) {
 	e, err := r.entry(id)
 	if err != nil {
 		return Setup{}, err
 	}
-	keys := Env{}
-	for _, name := range opts.Keys {
-		value, err := r.host.secret(ctx, name)
-		if err != nil {
-			return Setup{}, err
-		}
-		keys[name] = &value
+	keys, err := r.host.keysFor(ctx, e, opts.Keys)
+	if err != nil {
+		return Setup{}, err
+	}
+	secrets, err := r.host.secretsFor(ctx, e, opts)
+	if err != nil {
+		return Setup{}, err
 	}
 	dir, dirErr := resolveDir(opts.Dir)
 	configEnv, envErr := e.schema.env(opts.Config)
@@ -91,5 +91,5 @@ func (r *Registry) Setup(ctx context.Context, id string, opts Options) (Setup, e
 	}
 	own := Env{"PWD": &dir, "PADDOCK_TOKEN": nil}
 	environ := proc.Layer(r.host.Environ(), own, keys, opts.ProjectEnv, configEnv, opts.Env)
-	return Setup{Config: maps.Clone(opts.Config), Dir: dir, Environ: environ}, nil
+	return Setup{Config: maps.Clone(opts.Config), Dir: dir, Environ: environ, Secrets: secrets}, nil
 }

@@ -47,6 +47,9 @@ type Descriptor struct {
 	// ConfigSchema is the JSON Schema of the runtime's [Config]. If it has the
 	// property "env", those variables become a layer of the child's environment.
 	ConfigSchema json.RawMessage `json:"configSchema"`
+	// KeyVariables maps a secret's usual name to the variable in which the runtime
+	// reads it, where those differ.
+	KeyVariables map[string]string `json:"-"`
 }
 
 // A Setup is where and how a runtime is started.
@@ -56,6 +59,8 @@ type Setup struct {
 	Dir string
 	// Environ is a child's whole environment, as NAME=value.
 	Environ []string
+	// Secrets holds what a [SecretSender] has declared, by each use's first name.
+	Secrets map[string]string `json:"-"`
 }
 
 // Capabilities says which input a runtime honours. Branch on these, and never on

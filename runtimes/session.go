@@ -69,6 +69,7 @@ func (r *Registry) Open(ctx context.Context, id string, opts Options) (*Session,
 // secretsOf lists every secret that a run could come across.
 func secretsOf(host Host, setup Setup, opts Options) []string {
 	secrets := append(redact.FromEnv(host.Environ()), redact.FromEnv(setup.Environ)...)
+	secrets = slices.AppendSeq(secrets, maps.Values(setup.Secrets))
 	for _, name := range opts.Keys {
 		secrets = append(secrets, proc.Getenv(setup.Environ, name))
 	}

@@ -2,6 +2,7 @@ package runtimes_test
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -60,6 +61,40 @@ func TestInputIsHeldToItsLimits(t *testing.T) {
 type vault map[string]string
 
 func (v vault) Secret(_ context.Context, name string) (string, error) { return v[name], nil }
+
+func (vault) Agreed(_ context.Context, name, host string) (bool, error) {
+	return name+" "+host == "STORED agreed.example", nil
+}
+
+// sender sends the secret that its config's model_id names to the address in args.
+type sender struct{ fake }
+
+func (sender) SecretUses(config Config) []SecretUse {
+	return []SecretUse{{Names: []string{config["model_id"].(string)}, URL: config["args"].([]string)[0]}}
+}
+
+func TestASecretGoesOnlyWhereTheUserAgreed(t *testing.T) {
+	registry, err := NewRegistry(Host{Environ: func() []string { return []string{"SET=from the environment"} }, Secrets: vault{"STORED": "x", "SET": "x"}}, sender{})
+	require.NoError(t, err)
+	setup := func(name, url string, opts Options) (Setup, error) {
+		opts.Config = Config{"model_id": name, "args": []string{url}}
+		return registry.Setup(t.Context(), "fake", opts)
+	}
+	for url, allowed := range map[string]bool{
+		"https://AGREED.example:443/v1": true, "http://127.0.0.1:9": true, "http://[::1]": true, "http://localhost:9": true,
+		"http://agreed.example": false, "https://agreed.example:8443": false, "https://agreed.example@other.example": false,
+		"https://localhost.other.example": false, "https://127.0.0.1.other.example": false, "agreed.example": false,
+	} {
+		got, err := setup("STORED", url, Options{Keys: []string{"STORED"}})
+		require.Equal(t, allowed, got.Secrets["STORED"] == "x", url)
+		require.Equal(t, !allowed, errors.As(err, new(*ConsentError)), url)
+	}
+	_, err = setup("SET", "https://agreed.example", Options{})
+	require.ErrorIs(t, err, ErrInvalid)
+	got, err := setup("SET", "https://other.example", Options{AgreedKeys: []string{"SET"}})
+	require.NoError(t, err)
+	require.Equal(t, "from the environment", got.Secrets["SET"])
+}
 
 func TestTheEnvironmentIsLayered(t *testing.T) {
 	registry, err := NewRegistry(Host{

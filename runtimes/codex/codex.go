@@ -36,7 +36,10 @@ var agent = agentcli.Agent{
 }
 
 func (adapter) Describe() runtimes.Descriptor {
-	return runtimes.Descriptor{ID: "codex", Name: agent.Name, Aliases: []string{}, ConfigSchema: schema.Of[agentcli.Config]()}
+	return runtimes.Descriptor{
+		ID: "codex", Name: agent.Name, Aliases: []string{}, ConfigSchema: schema.Of[agentcli.Config](),
+		KeyVariables: map[string]string{"OPENAI_API_KEY": "CODEX_API_KEY"},
+	}
 }
 
 func wantsExec(setup runtimes.Setup) bool { return len(agentcli.ConfigOf(setup).ExtraArgs) > 0 }

@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -52,16 +53,16 @@ func Examine(ctx context.Context, registry *runtimes.Registry, id string, opts O
 	}
 
 	var report Report
-	entry := cache.For(setup.Environ, "report", runtime.Describe().ID, setup.Config, project, cache.Stable(setup.Environ))
-	if opts.Fresh || opts.Deep || !entry.Get(maxAge, &report) {
-		var complete bool
-		if report, complete = check(ctx, runtime, setup); complete && len(report.Sources) > 0 {
-			self, _ := os.Executable()
-			entry.Put(report, append(report.Sources, self)...)
-		}
+	entry := cache.For(setup.Environ, "report", runtime.Describe().ID, setup.Config, project, cache.Stable(setup.Environ), setup.Secrets)
+	if !opts.Fresh && !opts.Deep && entry.Get(maxAge, &report) {
+		return report, nil
 	}
+	report, complete := check(ctx, runtime, setup)
 	if opts.Deep && report.Available && report.Inspection != nil {
 		report.prove(ctx, registry, opts.Run, runtime.Capabilities(ctx, setup))
+	}
+	if self, _ := os.Executable(); complete && len(report.Sources) > 0 && ctx.Err() == nil {
+		entry.Put(report, append(report.Sources, self)...)
 	}
 	return report, ctx.Err()
 }
@@ -82,7 +83,7 @@ func check(ctx context.Context, runtime runtimes.Runtime, setup runtimes.Setup) 
 	}
 	doc, _ := json.Marshal(report)
 	clean := Report{Sources: report.Sources}
-	_ = json.Unmarshal(redact.New(redact.FromEnv(setup.Environ)...).JSON(doc), &clean)
+	_ = json.Unmarshal(redact.New(slices.AppendSeq(redact.FromEnv(setup.Environ), maps.Values(setup.Secrets))...).JSON(doc), &clean)
 	return clean, ctx.Err() == nil
 }
 

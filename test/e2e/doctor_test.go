@@ -95,6 +95,7 @@ func TestADeepCheckCatchesARejectedKey(t *testing.T) {
 	defer rejecting.Close()
 	m.Env = append(m.Env, "ANTHROPIC_BASE_URL="+rejecting.URL)
 	expectFindings(t, m, 1, "claude/auth-rejected", "claude", "--deep")
+	expectFindings(t, m, 1, "claude/auth-rejected", "claude")
 }
 
 func TestAReportIsReusedUntilSomethingChanges(t *testing.T) {

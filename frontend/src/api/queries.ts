@@ -2,7 +2,9 @@ import { keepPreviousData, QueryClient, queryOptions, useQuery } from "@tanstack
 import { call } from "./bridge";
 
 // Calls are local: they work offline, and one that failed would fail again.
-export const queryClient = new QueryClient({ defaultOptions: { queries: { retry: false, networkMode: "always" } } });
+export const queryClient = new QueryClient({
+  defaultOptions: { queries: { retry: false, networkMode: "always" }, mutations: { networkMode: "always" } },
+});
 
 /** The latest sessions. Runs of other Paddocks push no updates, so they are polled. */
 export function useSessions(limit: number) {
@@ -23,10 +25,6 @@ export function refreshSessions() {
 export const reportQuery = (id: string) =>
   queryOptions({ queryKey: ["report", id], queryFn: () => call("examine", { id }), staleTime: 5000 });
 
-export function examineAgain(id: string, { deep = false } = {}) {
-  return queryClient.query({
-    ...reportQuery(id),
-    queryFn: () => call("examine", { id, deep, fresh: true }),
-    staleTime: 0,
-  });
+export async function examineAgain(id: string, { deep = false } = {}) {
+  queryClient.setQueryData(reportQuery(id).queryKey, await call("examine", { id, deep, fresh: true }));
 }

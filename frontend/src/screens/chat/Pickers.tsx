@@ -39,7 +39,7 @@ export function Pickers({ runtime, settings, started, onChange, onFolder }: Prop
   const models: Choice[] = listed.map(({ id, name }) => ({
     value: id,
     label: name || id,
-    hint: name && name !== id ? id : undefined,
+    hint: name && name.toLowerCase() !== id.toLowerCase() ? id : undefined,
   }));
   if (model && !listed.some(({ id }) => id === model)) {
     models.unshift({

@@ -47,10 +47,10 @@ export function Details({ report }: { report: Report }) {
 }
 
 function DeepCheck({ id }: { id: string }) {
-  const deep = useMutation({ mutationFn: () => examineAgain(id, { deep: true }), networkMode: "always" });
+  const deep = useMutation({ mutationFn: () => examineAgain(id, { deep: true }) });
   return (
     <div className="mt-3 flex items-center gap-3 border-t pt-3">
-      <Button disabled={deep.isPending} onClick={() => deep.mutate()}>
+      <Button disabled={deep.isPending} onClick={() => void deep.mutateAsync()}>
         {deep.isPending && <Spinner label="Checking" />} Deep check
       </Button>
       <span className="text-xs text-muted">Proves the login with one tiny turn, which is billed.</span>

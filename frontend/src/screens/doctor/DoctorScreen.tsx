@@ -1,4 +1,4 @@
-import { useQueries } from "@tanstack/react-query";
+import { useMutation, useQueries } from "@tanstack/react-query";
 import { RefreshCw } from "lucide-react";
 import { call } from "../../api/bridge";
 import { examineAgain, reportQuery } from "../../api/queries";
@@ -27,12 +27,13 @@ export function DoctorScreen() {
   const absent = reports.filter((report) => healthOf(report) === "absent");
   const firstRun =
     reports.length === subjects.length && reports.every((report) => !report.inspection || absent.includes(report));
-  const checking = queries.some((query) => query.isFetching);
+  const again = useMutation({ mutationFn: () => Promise.all(subjects.map(({ id }) => examineAgain(id))) });
+  const checking = again.isPending || queries.some((query) => query.isFetching);
 
   const aside = (
     <>
       <CopyButton label="Copy a report for a bug, without secrets" text={() => call("bugReport", reports)} />
-      <Button disabled={checking} onClick={() => subjects.forEach(({ id }) => void examineAgain(id))}>
+      <Button disabled={checking} onClick={() => void again.mutateAsync()}>
         <RefreshCw className={checking ? "animate-spin" : ""} /> Check again
       </Button>
     </>

@@ -1,0 +1,136 @@
+package runtimes
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/paddock-app/paddock/internal/proc"
+)
+
+// Secrets holds the user's secrets, and their word on where each may be sent.
+type Secrets interface {
+	// Secret returns "" and no error for a name that it doesn't have.
+	Secret(ctx context.Context, name string) (string, error)
+	// Agreed reports whether the user has let the secret go to the host.
+	Agreed(ctx context.Context, name, host string) (bool, error)
+}
+
+// A SecretSender is a Runtime that sends secrets over the network itself. It gets
+// those that it declares in [Setup.Secrets], and must send them nowhere else.
+type SecretSender interface {
+	// SecretUses must cope with a config that is incomplete.
+	SecretUses(config Config) []SecretUse
+}
+
+// A SecretUse is one secret going to one address.
+type SecretUse struct {
+	// Names are tried in order.
+	Names []string
+	URL   string
+	// Customary marks a provider's default name at that provider's own address,
+	// which needs no agreement.
+	Customary bool
+}
+
+// Host returns what the user must agree to, or "" where nothing is needed: the
+// host with any port, and with the scheme unless that is https.
+func (u SecretUse) Host() string {
+	address, err := url.Parse(u.URL)
+	if err != nil || address.Host == "" {
+		return "an invalid address"
+	}
+	ip, _ := netip.ParseAddr(address.Hostname())
+	switch host := strings.ToLower(address.Host); {
+	case u.Customary || ip.IsLoopback() || strings.EqualFold(address.Hostname(), "localhost"):
+		return ""
+	case address.Scheme == "https":
+		return strings.TrimSuffix(host, ":443")
+	default:
+		return address.Scheme + "://" + host
+	}
+}
+
+// A ConsentError means that a config would send a secret to a host that the user
+// has not agreed to. It matches [ErrInvalid], and the secret has not been read.
+type ConsentError struct{ Name, Host string }
+
+func (e *ConsentError) Error() string {
+	return fmt.Sprintf("this would send the secret %s to %s, which you have not agreed to", e.Name, e.Host)
+}
+
+// A MissingSecretError means that a secret is neither in the environment nor
+// stored. It matches [ErrInvalid].
+type MissingSecretError struct{ Name string }
+
+func (e *MissingSecretError) Error() string { return "the secret " + e.Name + " is not set" }
+
+// secret returns the value of the first name that has one.
+func (h Host) secret(ctx context.Context, names ...string) (string, error) {
+	for _, name := range names {
+		if value := strings.TrimSpace(proc.Getenv(h.Environ(), name)); value != "" {
+			return value, nil
+		}
+		if h.Secrets == nil {
+			continue
+		}
+		if value, err := h.Secrets.Secret(ctx, name); err != nil {
+			return "", fmt.Errorf("can't read the secret %s: %w", name, err)
+		} else if value != "" {
+			return value, nil
+		}
+	}
+	return "", invalid(&MissingSecretError{names[0]})
+}
+
+// keysFor returns the named secrets as a layer of a child's environment.
+func (h Host) keysFor(ctx context.Context, runtime *entry, names []string) (Env, error) {
+	keys := Env{}
+	for _, name := range names {
+		value, err := h.secret(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if keys[name] = &value; runtime.KeyVariables[name] != "" {
+			keys[runtime.KeyVariables[name]] = &value
+		}
+	}
+	return keys, nil
+}
+
+// secretsFor returns the secrets that a runtime declares, if it may send them.
+func (h Host) secretsFor(ctx context.Context, runtime *entry, opts Options) (map[string]string, error) {
+	sender, ok := runtime.Runtime.(SecretSender)
+	if !ok {
+		return nil, nil
+	}
+	secrets := map[string]string{}
+	for _, use := range sender.SecretUses(opts.Config) {
+		for _, name := range use.Names {
+			if err := h.checkConsent(ctx, name, use.Host(), opts.AgreedKeys); err != nil {
+				return nil, err
+			}
+		}
+		value, err := h.secret(ctx, use.Names...)
+		if err != nil {
+			return nil, err
+		}
+		secrets[use.Names[0]] = value
+	}
+	return secrets, nil
+}
+
+func (h Host) checkConsent(ctx context.Context, name, host string, agreed []string) error {
+	if host == "" || slices.Contains(agreed, name) {
+		return nil
+	}
+	if h.Secrets != nil {
+		if ok, err := h.Secrets.Agreed(ctx, name, host); ok || err != nil {
+			return err
+		}
+	}
+	return invalid(&ConsentError{name, host})
+}
