@@ -122,6 +122,31 @@ func BenchmarkCancel(b *testing.B) {
 	}
 }
 
+// BenchmarkDoctor compares the doctor with asking each CLI for the same facts.
+func BenchmarkDoctor(b *testing.B) {
+	m := machine.New(b)
+	var first, repeat, own series
+	for b.Loop() {
+		first.time(func() { m.Run(b, "doctor", "--fresh") })
+		repeat.time(func() { m.Run(b, "doctor") })
+		own.time(func() {
+			for agent, commands := range map[string][]string{
+				"claude":   {"--version", "auth status", "mcp list", "plugin list"},
+				"codex":    {"--version", "login status", "debug models", "mcp list", "plugin list"},
+				"gemini":   {"--version", "--list-models -o json", "mcp list", "skills list", "extensions list"},
+				"opencode": {"--version", "auth list", "models", "mcp list", "debug skill"},
+			} {
+				for _, command := range commands {
+					_ = m.Command(filepath.Join(m.Bin, agent), strings.Fields(command)...).Run() // Some fail for "none".
+				}
+			}
+		})
+	}
+	b.ReportMetric(first.medianMS(), "first-ms")
+	b.ReportMetric(repeat.medianMS(), "repeat-ms")
+	b.ReportMetric(own.medianMS(), "own-commands-ms")
+}
+
 // BenchmarkRejectedKey times a run whose key the provider rejects.
 func BenchmarkRejectedKey(b *testing.B) {
 	for _, agent := range []string{"claude", "codex"} {

@@ -47,6 +47,7 @@ func tour() error {
 
 	fmt.Println("The agents in this tour are the real Claude Code and Codex. THE MODEL IS A SCRIPT.\nEverything happens in a temporary home folder.")
 	g.show("Which agents are here, and can they run?", "doctor", "claude", "codex")
+	g.show("What can it be asked for?", "inspect", "claude", "models")
 	g.show("Give Claude Code a job. Without --on-permission, it would ask you first.", "run", "claude", "--on-permission", "allow", machine.StoryFix)
 	session := g.latestSession()
 	g.show("Codex takes the same command.", "run", "codex", machine.StoryReview)
