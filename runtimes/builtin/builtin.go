@@ -3,9 +3,13 @@ package builtin
 
 import (
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/acp"
+	"github.com/paddock-app/paddock/runtimes/aider"
 	"github.com/paddock-app/paddock/runtimes/bash"
 	"github.com/paddock-app/paddock/runtimes/claude"
 	"github.com/paddock-app/paddock/runtimes/codex"
+	"github.com/paddock-app/paddock/runtimes/gemini"
+	"github.com/paddock-app/paddock/runtimes/opencode"
 )
 
 // Runtimes returns them all, for a registry that also has runtimes of your own.
@@ -13,6 +17,10 @@ func Runtimes() []runtimes.Runtime {
 	return []runtimes.Runtime{
 		claude.New(),
 		codex.New(),
+		gemini.New(),
+		opencode.New(),
+		aider.New(),
+		acp.New(),
 		bash.New(),
 	}
 }

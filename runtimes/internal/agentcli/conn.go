@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"sync"
 	"time"
@@ -123,6 +124,10 @@ func (c *Conn) Lines() iter.Seq[[]byte] {
 		}
 	}
 }
+
+// Output is for an agent that prints plain text, in which blank lines count. Read
+// it in place of Lines.
+func (c *Conn) Output() io.Reader { return c.process.Stdout }
 
 // Wait returns when the agent is gone. Call it after Lines has ended.
 func (c *Conn) Wait() Ending {

@@ -88,6 +88,12 @@ func (r *RPC) read(ctx context.Context, handler Handler) {
 
 // Call waits for the agent's answer or its exit. A nil result drops the answer.
 func (r *RPC) Call(method string, params, result any) error {
+	return r.Begin(method, params)(result)
+}
+
+// Begin sends a call, and returns the function that waits as Call does. Calls
+// that overlap reach the agent in the order in which they began.
+func (r *RPC) Begin(method string, params any) (wait func(result any) error) {
 	reply := make(chan rpcMessage, 1)
 	r.mu.Lock()
 	r.lastID++
@@ -95,7 +101,10 @@ func (r *RPC) Call(method string, params, result any) error {
 	r.calls[id] = reply
 	r.mu.Unlock()
 	r.send(rpcMessage{ID: json.RawMessage(id), Method: method, Params: encode(params)})
+	return func(result any) error { return r.await(reply, result) }
+}
 
+func (r *RPC) await(reply chan rpcMessage, result any) error {
 	var m rpcMessage
 	select {
 	case m = <-reply:

@@ -1,0 +1,101 @@
+// Package aider runs aider, one message at a time. It follows the source of
+// version 0.86, and is not tested against the real program.
+package aider
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/paddock-app/paddock/internal/lines"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/internal/schema"
+)
+
+// New returns the runtime "aider".
+func New() runtimes.Runtime { return adapter{} }
+
+type adapter struct{}
+
+var _ interface {
+	runtimes.Validator
+	runtimes.ProjectReader
+	doctor.Checker
+} = adapter{}
+
+var agent = agentcli.Agent{
+	Name: "aider", Command: "aider", Override: "AIDER_BIN", Places: []string{".local/bin"},
+	Install: "uv tool install --python 3.12 aider-chat",
+	SignIn:  "Set a valid key for the model's provider, such as ANTHROPIC_API_KEY or OPENAI_API_KEY.",
+}
+
+func (adapter) Describe() runtimes.Descriptor {
+	return runtimes.Descriptor{ID: "aider", Name: agent.Name, Aliases: []string{}, ConfigSchema: schema.Of[agentcli.Config]()}
+}
+
+// Capabilities lacks Streaming: only its end tells an answer from an error.
+func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
+	return runtimes.Capabilities{
+		SessionResume: true, ModelSelection: true, Reasoning: true, Workspace: true, HistorySeed: true,
+		PermissionModes: []runtimes.PermissionMode{runtimes.ModeAcceptEdits, runtimes.ModeBypass},
+	}
+}
+
+func (a adapter) Validate(request runtimes.Request) error {
+	if request.PermissionMode == "" {
+		return errors.New("aider can't ask before it edits: give it the permission mode accept-edits")
+	}
+	if len(request.ExtraDirs) > 0 {
+		return errors.New("aider does not take extra folders")
+	}
+	if files := a.Project(request.Setup).Files; len(files) > 0 && !request.Trusted {
+		return fmt.Errorf("aider can't be kept from loading %s, which may run commands: trust this folder first", strings.Join(files, ", "))
+	}
+	if id := request.NativeID; id != "" {
+		if _, err := os.Stat(chatFile(request.Setup, id)); uuid.Validate(id) != nil || err != nil {
+			return fmt.Errorf("there is no aider session %q in %s", id, chatDir(request.Setup))
+		}
+	}
+	return agentcli.RequirePrompt(request)
+}
+
+func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
+	id := turn.NativeID
+	if id == "" {
+		id = uuid.NewString()
+	}
+	scratch, err := prepare(turn.Request, id)
+	defer os.RemoveAll(scratch)
+	if err != nil {
+		return runtimes.Outcome{}, fmt.Errorf("write aider's files: %w", err)
+	}
+	ctx, abort := context.WithCancel(ctx)
+	defer abort()
+	conn, err := agent.Start(ctx, turn.Setup, launchOf(turn.Request, id, scratch), turn.Emit)
+	if err != nil {
+		return runtimes.Outcome{}, err
+	}
+	conn.CloseInput()
+	out := output{turn: turn, id: id, root: rootOf(turn.Dir), model: agentcli.Model(turn.Request), parts: agentcli.Parts{Emit: turn.Emit}}
+	printed := bufio.NewScanner(conn.Output())
+	printed.Buffer(nil, lines.Limit)
+	for printed.Scan() {
+		if out.read(printed.Text()); out.failure != nil {
+			abort()
+		}
+	}
+	ending := conn.Wait()
+	if err = out.finish(ending); printed.Err() != nil {
+		err = fmt.Errorf("read aider's output, whose lines have a limit of %d MiB: %w", lines.Limit>>20, printed.Err())
+	}
+	outcome := ending.Outcome()
+	outcome.FilesChanged, outcome.Structured = out.changed, map[string]any{"num_turns": out.answers}
+	return outcome, err
+}

@@ -1,0 +1,93 @@
+package aider
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// chatDir is in Paddock's data folder. Left alone, aider writes chats into the project.
+func chatDir(setup runtimes.Setup) string {
+	data := filepath.Join(proc.Home(setup.Environ), ".local", "share", "paddock")
+	if dir := proc.Getenv(setup.Environ, "PADDOCK_HOME"); dir != "" {
+		data, _ = filepath.Abs(dir)
+	} else if dir := proc.Getenv(setup.Environ, "LOCALAPPDATA"); runtime.GOOS == "windows" && dir != "" {
+		data = filepath.Join(dir, "Paddock")
+	} else if dir := proc.Getenv(setup.Environ, "XDG_DATA_HOME"); filepath.IsAbs(dir) {
+		data = filepath.Join(dir, "paddock")
+	}
+	return filepath.Join(data, "aider")
+}
+
+func chatFile(setup runtimes.Setup, id string) string { return filepath.Join(chatDir(setup), id+".md") }
+
+// prepare makes the chat file, and a folder with the prompt that the caller removes.
+func prepare(request runtimes.Request, id string) (scratch string, err error) {
+	if !filepath.IsAbs(chatDir(request.Setup)) {
+		return "", errors.New("there is no home folder: set PADDOCK_HOME")
+	}
+	if err = os.MkdirAll(chatDir(request.Setup), 0o700); err != nil {
+		return "", err
+	}
+	if scratch, err = os.MkdirTemp(chatDir(request.Setup), "run-"); err != nil {
+		return "", err
+	}
+	if request.NativeID == "" {
+		err = os.WriteFile(chatFile(request.Setup, id), nil, 0o600)
+	}
+	return scratch, errors.Join(err, os.WriteFile(filepath.Join(scratch, "message"), []byte(agentcli.Literal(request.Prompt(), "/!")), 0o600))
+}
+
+func launchOf(request runtimes.Request, id, scratch string) agentcli.Launch {
+	args := []string{
+		"--message-file", filepath.Join(scratch, "message"), "--input-history-file", filepath.Join(scratch, "input"),
+		"--chat-history-file", chatFile(request.Setup, id), "--restore-chat-history",
+		// This applies edits and declines commands. Without it, the end of stdin agrees to both.
+		"--yes-always", "--no-suggest-shell-commands",
+		"--no-pretty", "--no-fancy-input", "--no-check-update", "--no-analytics", "--no-show-model-warnings", "--no-show-release-notes",
+		"--no-auto-commits", "--no-dirty-commits", "--no-gitignore", "--no-detect-urls",
+	}
+	if root := rootOf(request.Dir); len(agentcli.Existing(root, root, ".git")) == 0 {
+		args = append(args, "--no-git") // It would make a repository.
+	}
+	if !request.Trusted {
+		args = append(args, "--no-auto-lint") // Its linter imports modules from the folder.
+	}
+	if model := agentcli.Model(request); model != "" {
+		args = append(args, "--model="+model)
+	}
+	if request.Effort != "" {
+		// Its own check would drop the effort for a model that it doesn't know.
+		args = append(args, "--reasoning-effort="+request.Effort, "--no-check-model-accepts-settings")
+	}
+	return agentcli.Launch{Args: slices.Concat(args, agentcli.ConfigOf(request.Setup).ExtraArgs), Env: runtimes.Env{
+		"PYTHONUNBUFFERED": new("1"), "PYTHONIOENCODING": new("utf-8"),
+		"COLUMNS": new("100000"), // Its own messages are wrapped to this width.
+		"BROWSER": new("true"),   // It opens each address that an error names.
+	}}
+}
+
+// rootOf returns the root of the folder's repository, else the folder.
+func rootOf(dir string) string {
+	for ancestor := range agentcli.Ancestors(dir) {
+		if len(agentcli.Existing(dir, ancestor, ".git")) > 0 {
+			return ancestor
+		}
+	}
+	return dir
+}
+
+func (adapter) Project(setup runtimes.Setup) (project runtimes.Project) {
+	for _, dir := range slices.Compact([]string{setup.Dir, rootOf(setup.Dir)}) {
+		if !agentcli.SamePath(dir, proc.Home(setup.Environ)) {
+			project.Files = append(project.Files, agentcli.Existing(setup.Dir, dir, ".aider.conf.yml", ".aider.model.settings.yml", ".env")...)
+		}
+	}
+	return project
+}

@@ -1,0 +1,157 @@
+package aider
+
+import (
+	"cmp"
+	"math"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// An output reads what aider prints: a banner, a blank line, and then answers that
+// each end in a line of usage. What no such line follows is aider's own.
+type output struct {
+	turn            *runtimes.Turn
+	id, root, model string
+	parts           agentcli.Parts
+
+	greeted, begun bool
+	pending        []string
+	usage          *runtimes.Usage // It waits for its cost, which may be on the next line.
+	answers        int
+	changed        []string
+	failure        *runtimes.Error
+}
+
+var (
+	modelLine  = regexp.MustCompile(`^(?:Main model|Model): (\S+) with `)
+	tokensLine = regexp.MustCompile(`^Tokens: ([\d.]+k?) sent(?:, ([\d.]+k?) cache write)?(?:, ([\d.]+k?) cache hit)?, ([\d.]+k?) received\.`)
+	costLine   = regexp.MustCompile(`Cost: \$([\d.]+) message`)
+	retryLine  = regexp.MustCompile(`^Retrying in [\d.]+ seconds\.\.\.$`)
+	thinking   = regexp.MustCompile(`(?s)-+\n► \*\*THINKING\*\*(.*?)-+\n► \*\*ANSWER\*\*`)
+	// It would go on to sign in through a browser, and wait for minutes.
+	noKey = regexp.MustCompile(`^No LLM model was specified and no API keys|requires an OpenRouter API key`)
+	// aider exits with 0 after each of these.
+	trouble = regexp.MustCompile(`(?m)litellm\.\w+: |^Traceback \(most recent|has hit a token limit|^Only \d+ reflections allowed`)
+)
+
+const emptyAnswer = "Empty response received from LLM."
+
+func (o *output) read(line string) {
+	if cost := costLine.FindStringSubmatch(line); o.usage != nil && strings.HasPrefix(line, "Cost: ") && cost != nil {
+		o.flushUsage(cost)
+		return
+	}
+	o.flushUsage(nil)
+	edited, isEdit := strings.CutPrefix(line, "Applied edit to ")
+	switch {
+	case !o.begun && noKey.MatchString(line):
+		o.failure = agent.APIFailure(http.StatusUnauthorized, line)
+	case !o.begun:
+		o.readBanner(line)
+	case tokensLine.MatchString(line):
+		o.endAnswer(line)
+	case retryLine.MatchString(line) && trouble.MatchString(o.said()):
+		o.turn.Emit(runtimes.Notice{Code: runtimes.NoticeRetrying, Message: o.complaint() + "\n" + line})
+		o.pending = nil
+	case isEdit && o.answers > 0 && o.isFile(edited):
+		o.changed = append(o.changed, filepath.Join(o.root, edited))
+	case !slices.ContainsFunc(o.pending, func(s string) bool { return s != "" }) && o.isFile(line):
+		// aider names each mentioned file as it adds that to the chat.
+	default:
+		o.pending = append(o.pending, line)
+	}
+}
+
+func (o *output) readBanner(line string) {
+	if found := modelLine.FindStringSubmatch(line); found != nil {
+		o.model = found[1]
+	}
+	o.pending, o.greeted = append(o.pending, line), o.greeted || strings.HasPrefix(line, "Aider v")
+	if o.greeted && line == "" {
+		o.begun, o.pending = true, nil
+		o.turn.Emit(runtimes.SessionStarted{NativeID: o.id, Model: o.model})
+	}
+}
+
+func (o *output) isFile(name string) bool {
+	info, err := os.Stat(filepath.Join(o.root, name))
+	return err == nil && info.Mode().IsRegular()
+}
+
+func (o *output) said() string { return strings.TrimSpace(strings.Join(o.pending, "\n")) }
+
+// complaint returns what is pending from aider's first word of trouble on.
+func (o *output) complaint() string {
+	from := max(0, slices.IndexFunc(o.pending, trouble.MatchString))
+	return strings.TrimSpace(strings.Join(o.pending[from:], "\n"))
+}
+
+func (o *output) endAnswer(line string) {
+	text := o.said()
+	o.pending, o.answers = nil, o.answers+1
+	message := strconv.Itoa(o.answers)
+	if found := thinking.FindStringSubmatch(text); found != nil {
+		o.parts.Complete(agentcli.Reasoning, message, strings.TrimSpace(found[1]))
+		text = strings.TrimSpace(strings.Replace(text, found[0], "", 1))
+	}
+	if strings.HasPrefix(text, emptyAnswer) {
+		o.failure = agent.APIFailure(0, text)
+	} else {
+		o.parts.Complete(agentcli.Text, message, text)
+	}
+	counts := tokensLine.FindStringSubmatch(line)
+	sent, written, hit := tokens(counts[1]), tokens(counts[2]), tokens(counts[3])
+	o.usage = &runtimes.Usage{InputTokens: max(0, sent-written-hit), CacheWriteTokens: written, CacheReadTokens: hit, OutputTokens: tokens(counts[4]), Model: o.model}
+	if cost := costLine.FindStringSubmatch(line); cost != nil {
+		o.flushUsage(cost)
+	}
+}
+
+// tokens reads a count such as "45" or "2.3k".
+func tokens(count string) int64 {
+	value, _ := strconv.ParseFloat(strings.Replace(count, "k", "e3", 1), 64)
+	return int64(math.Round(value))
+}
+
+func (o *output) flushUsage(cost []string) {
+	if o.usage == nil {
+		return
+	}
+	if cost != nil {
+		amount, _ := strconv.ParseFloat(cost[1], 64)
+		o.usage.CostUSD, o.usage.CostSource = &amount, runtimes.CostReported
+	}
+	o.turn.Emit(*o.usage)
+	o.usage = nil
+}
+
+// finish returns why the run failed, if it did.
+func (o *output) finish(ending agentcli.Ending) error {
+	o.flushUsage(nil)
+	switch said := o.said(); {
+	case o.failure != nil:
+		return o.failure
+	case trouble.MatchString(said):
+		status := 0
+		if strings.Contains(said, "AuthenticationError") {
+			status = http.StatusUnauthorized
+		} else if strings.Contains(said, "RateLimitError") {
+			status = http.StatusTooManyRequests
+		}
+		return agent.APIFailure(status, o.complaint())
+	case !ending.Exit.Success() || o.answers == 0:
+		ending.Stderr = cmp.Or(strings.TrimSpace(ending.Stderr), said)
+		return ending.Premature()
+	case said != "":
+		o.turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: said})
+	}
+	return nil
+}

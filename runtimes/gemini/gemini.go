@@ -1,0 +1,97 @@
+// Package gemini runs Google's Gemini CLI, over "gemini --acp".
+package gemini
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/internal/schema"
+)
+
+// New returns the runtime "gemini".
+func New() runtimes.Runtime { return adapter{} }
+
+type adapter struct{}
+
+var _ interface {
+	runtimes.Validator
+	runtimes.ProjectReader
+	doctor.Checker
+} = adapter{}
+
+var agent = agentcli.Agent{
+	Name: "Gemini CLI", Command: "gemini", Override: "GEMINI_BIN",
+	Package: "@google/gemini-cli", Tested: "0.72",
+	Install: "npm install -g @google/gemini-cli",
+	SignIn:  "Run `gemini` and sign in, or set a valid GEMINI_API_KEY.",
+}
+
+type config struct {
+	agentcli.Config
+	ThinkingBudget *int `json:"thinking_budget,omitempty" jsonschema:"The most tokens to think for: 0 for none, -1 for the model's choice."`
+}
+
+func configOf(setup runtimes.Setup) (c config) {
+	_ = setup.Config.Decode(&c) // A run's config has passed the schema.
+	return c
+}
+
+func (adapter) Describe() runtimes.Descriptor {
+	return runtimes.Descriptor{ID: "gemini", Name: agent.Name, Aliases: []string{"gemini-cli"}, ConfigSchema: schema.Of[config]()}
+}
+
+// Capabilities lacks MidRunInput, because a second prompt cancels the first.
+func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
+	return runtimes.Capabilities{
+		Streaming: true, SessionResume: true, ModelSelection: true, Images: true, Workspace: true,
+		HistorySeed: true, Permissions: true, MCPServers: true, PermissionModes: acpclient.Modes(),
+	}
+}
+
+// Validate refuses what Gemini CLI would ignore or misread in silence.
+func (a adapter) Validate(request runtimes.Request) error {
+	c := configOf(request.Setup)
+	request.Trusted = request.Trusted || a.Project(request.Setup).Trusted
+	switch {
+	case c.ThinkingBudget != nil && *c.ThinkingBudget < -1:
+		return errors.New("runtime_config.thinking_budget must be -1 or more")
+	case request.PermissionMode != "" && c.HasFlag("--approval-mode", "--yolo", "-y"):
+		return errors.New("extra_args already choose an approval mode: leave out that or the permission mode")
+	case agentcli.Model(request) != "" && c.HasFlag("--model", "-m"):
+		return errors.New("extra_args already choose a model: leave out that or the model")
+	case len(request.MCPServers) > 0 && restricted(request):
+		return fmt.Errorf("%s starts no MCP server in this folder until you trust it", agent.Name)
+	}
+	for _, dir := range request.ExtraDirs {
+		if strings.Contains(dir, ",") {
+			return fmt.Errorf("%s does not take an extra folder with a comma in its path: %s", agent.Name, dir)
+		}
+	}
+	return agentcli.RequirePrompt(request)
+}
+
+func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
+	launch := launchOf(turn.Request)
+	if budget := configOf(turn.Setup).ThinkingBudget; budget != nil {
+		home, err := homeWithBudget(turn.Setup, *budget)
+		defer os.RemoveAll(home)
+		if err != nil {
+			return runtimes.Outcome{}, err
+		}
+		launch.Env["GEMINI_CLI_HOME"] = &home
+	}
+	if restricted(turn.Request) && len(userSettings(turn.Setup).MCPServers) > 0 {
+		turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: "Gemini CLI also leaves your own MCP servers off in this folder until you trust it."})
+	}
+	return acpclient.Run(ctx, turn, acpclient.Dialect{
+		Agent: agent, Launch: launch, ModelGiven: true, DirsGiven: true, SavesLate: true, Guarded: []string{".gemini", ".env"},
+		Tool: func(call *acpclient.Call) { describe(turn.Request, call) }, Aside: aside,
+	})
+}

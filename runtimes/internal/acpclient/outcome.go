@@ -1,0 +1,88 @@
+package acpclient
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// conclude takes a prompt's answer.
+func (c *client) conclude(a answer) error {
+	if a.err != nil {
+		return c.failure("", a.err)
+	}
+	c.lastAnswer = a.result
+	result := agentcli.As[promptResult](a.result)
+	if usage := c.usage(result); c.Watch == nil && (usage.Tokens() > 0 || usage.CostUSD != nil) {
+		c.turn.Emit(usage)
+	}
+	switch result.StopReason {
+	case "max_tokens":
+		return fmt.Errorf("%s stopped at the model's limit of tokens", c.Agent.Name)
+	case "max_turn_requests":
+		return fmt.Errorf("%s stopped at its limit of model requests for a turn", c.Agent.Name)
+	case "refusal":
+		return errors.New("the model refused to go on")
+	case "cancelled":
+		return fmt.Errorf("%s cancelled the turn", c.Agent.Name)
+	default:
+		return nil
+	}
+}
+
+func (c *client) usage(result promptResult) runtimes.Usage {
+	u := result.Usage
+	usage := runtimes.Usage{
+		InputTokens: u.InputTokens, OutputTokens: u.OutputTokens + u.ThoughtTokens, ReasoningTokens: u.ThoughtTokens,
+		CacheReadTokens: u.CachedReadTokens, CacheWriteTokens: u.CachedWriteTokens, Model: c.session.Model,
+	}
+	// Agents differ on whether input includes the cache. The total tells.
+	if rest := u.TotalTokens - u.InputTokens - u.OutputTokens; rest == 0 || rest == u.ThoughtTokens {
+		usage.InputTokens = max(0, u.InputTokens-u.CachedReadTokens-u.CachedWriteTokens)
+	}
+	if models := result.Meta.Quota.Models; len(models) > 0 {
+		usage.Model = cmp.Or(models[len(models)-1].Model, usage.Model)
+	}
+	c.locked(func() {
+		// The cost is the session's, so a resumed run has one only if it knows the start.
+		if c.cost != nil && (c.costBefore != nil || c.turn.NativeID == "") {
+			usage.CostUSD, usage.CostSource = new(max(0, *c.cost-*cmp.Or(c.costBefore, new(0.0)))), runtimes.CostReported
+		}
+	})
+	return usage
+}
+
+// codeAuthRequired is ACP's error for a missing login.
+const codeAuthRequired = -32000
+
+// ACP has no codes for a provider's refusals, so their words are all there is.
+var (
+	rejected = regexp.MustCompile(`(?i)\b401\b|unauthori[sz]ed|unauthenticated|api[ _-]key (is )?(not valid|invalid|expired)|(invalid|incorrect) (x-)?api[ _-]key`)
+	limited  = regexp.MustCompile(`(?i)\b429\b|rate[ _-]limit|too many requests|resource_exhausted`)
+)
+
+// failure gives an agent's refusal its code, and passes other errors on.
+func (c *client) failure(doing string, err error) error {
+	refusal, ok := errors.AsType[*agentcli.RPCError](err)
+	if !ok {
+		return err
+	}
+	status, message := refusal.Code, refusal.Message
+	if details := agentcli.As[struct{ Details string }](refusal.Data).Details; details != "" {
+		message += ": " + details
+	}
+	switch {
+	case status == codeAuthRequired || rejected.MatchString(message):
+		status = http.StatusUnauthorized
+	case limited.MatchString(message):
+		status = http.StatusTooManyRequests
+	}
+	// Some agents pass on the provider's whole response.
+	message = cmp.Or(agentcli.As[struct{ Error struct{ Message string } }]([]byte(message)).Error.Message, message, "The agent gave no reason.")
+	return c.Agent.APIFailure(status, doing+message)
+}

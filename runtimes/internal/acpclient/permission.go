@@ -1,0 +1,105 @@
+package acpclient
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// Modes lists the permission modes. The client carries them out by how it answers,
+// so they mean the same for every agent.
+func Modes() []runtimes.PermissionMode {
+	return []runtimes.PermissionMode{runtimes.ModeAsk, runtimes.ModeAcceptEdits, runtimes.ModePlan, runtimes.ModeBypass}
+}
+
+// Request answers requests for permission. Files and terminals are not on offer.
+func (c *client) Request(method string, params json.RawMessage) func(context.Context) any {
+	if method != "session/request_permission" {
+		return nil
+	}
+	request := agentcli.As[struct {
+		ToolCall update
+		Options  []struct {
+			OptionID string
+			Kind     runtimes.OptionKind
+		}
+	}](c.conceal(params))
+	call := *c.onTool(request.ToolCall, true)
+	call.Paths = slices.Clone(call.Paths)
+
+	// An "always" is never chosen: the agent might write it to its settings.
+	once := map[runtimes.OptionKind]string{}
+	for _, option := range request.Options {
+		once[option.Kind] = cmp.Or(once[option.Kind], option.OptionID)
+	}
+	return func(ctx context.Context) any {
+		chosen := once[runtimes.RejectOnce]
+		if once[runtimes.AllowOnce] == "" {
+			c.deny(call, c.Agent.Name+" offered no way to allow this just once.")
+		} else if c.permit(ctx, call) {
+			chosen = once[runtimes.AllowOnce]
+		}
+		if chosen == "" || ctx.Err() != nil {
+			return agentcli.Object{"outcome": agentcli.Object{"outcome": "cancelled"}}
+		}
+		return agentcli.Object{"outcome": agentcli.Object{"outcome": "selected", "optionId": chosen}}
+	}
+}
+
+func (c *client) permit(ctx context.Context, call Call) bool {
+	switch mode := c.turn.PermissionMode; {
+	case mode == runtimes.ModeBypass, mode == runtimes.ModeAcceptEdits && call.edits() && c.freeToEdit(call.Paths):
+		return true
+	case mode == runtimes.ModePlan && !slices.Contains([]string{"read", "search", "fetch", "think"}, call.Kind):
+		c.deny(call, "The run is in plan mode.")
+		return false
+	}
+	return c.turn.Ask(ctx, runtimes.PermissionRequest{ToolID: call.ID, ToolName: call.toolName(), Input: call.input(), Preview: call.Preview}).Allowed()
+}
+
+func (c *client) deny(call Call, reason string) {
+	c.turn.Emit(runtimes.PermissionDenied{ID: call.ID, ToolName: call.toolName(), Reason: reason})
+}
+
+// freeToEdit reports whether there are paths, and all lead into the working folders.
+func (c *client) freeToEdit(paths []string) bool {
+	guarded := func(name string) bool { return name == ".git" || slices.Contains(c.Guarded, name) }
+	for _, path := range paths {
+		target := resolve(path)
+		if !slices.ContainsFunc(append([]string{c.turn.Dir}, c.turn.ExtraDirs...), func(dir string) bool {
+			relative, err := filepath.Rel(dir, target)
+			names := strings.Split(strings.ToLower(relative), string(filepath.Separator))
+			return err == nil && filepath.IsLocal(relative) && !slices.ContainsFunc(names, guarded)
+		}) {
+			return false
+		}
+	}
+	return len(paths) > 0
+}
+
+// resolve follows the links in a path whose end may not exist yet. It returns ""
+// where the path's target can't be told.
+func resolve(path string) string {
+	if slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "..") {
+		return ""
+	}
+	for existing := range agentcli.Ancestors(path) {
+		if _, err := os.Lstat(existing); err != nil {
+			continue
+		}
+		target, err := filepath.EvalSymlinks(existing)
+		if err != nil {
+			return ""
+		}
+		rest, _ := filepath.Rel(existing, path)
+		return filepath.Join(target, rest)
+	}
+	return ""
+}

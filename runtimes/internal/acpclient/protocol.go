@@ -1,0 +1,121 @@
+package acpclient
+
+import "encoding/json"
+
+type greeting struct {
+	Version int `json:"protocolVersion"`
+	Can     struct {
+		Load    bool                 `json:"loadSession"`
+		Prompt  struct{ Image bool } `json:"promptCapabilities"`
+		MCP     map[string]bool      `json:"mcpCapabilities"`
+		Session struct {
+			Resume *struct{}
+			Dirs   *struct{} `json:"additionalDirectories"`
+		} `json:"sessionCapabilities"`
+	} `json:"agentCapabilities"`
+}
+
+// The categories of a session's settings.
+const (
+	categoryMode   = "mode"
+	categoryModel  = "model"
+	categoryEffort = "thought_level"
+)
+
+// sessionState holds a session's settings as Options or, from older agents, as
+// Modes and Models.
+type sessionState struct {
+	ID      string `json:"sessionId"`
+	Options []struct {
+		ID, Category, CurrentValue string
+		Options                    []choice
+	} `json:"configOptions"`
+	Modes struct {
+		CurrentModeID  string
+		AvailableModes []struct{ ID string }
+	}
+	Models struct {
+		CurrentModelID  string
+		AvailableModels []struct{ ModelID string }
+	}
+}
+
+// A choice is a value, or a group of them.
+type choice struct {
+	Value   string
+	Options []choice
+}
+
+func valuesOf(choices []choice) (values []string) {
+	for _, c := range choices {
+		if values = append(values, valuesOf(c.Options)...); c.Value != "" {
+			values = append(values, c.Value)
+		}
+	}
+	return values
+}
+
+// A setting has no id where it is set by a method of its own.
+type setting struct {
+	id, current string
+	values      []string
+}
+
+func (s sessionState) setting(category string) (found setting) {
+	for _, option := range s.Options {
+		if option.Category == category || option.Category == "" && option.ID == category {
+			return setting{option.ID, option.CurrentValue, valuesOf(option.Options)}
+		}
+	}
+	switch category {
+	case categoryMode:
+		found.current = s.Modes.CurrentModeID
+		for _, mode := range s.Modes.AvailableModes {
+			found.values = append(found.values, mode.ID)
+		}
+	case categoryModel:
+		found.current = s.Models.CurrentModelID
+		for _, model := range s.Models.AvailableModels {
+			found.values = append(found.values, model.ModelID)
+		}
+	}
+	return found
+}
+
+// An update is any kind of session update, or the tool call of a permission request.
+type update struct {
+	Type      string `json:"sessionUpdate"`
+	MessageID string
+	// Content is a block for text, and a list of toolContent for a tool call.
+	Content json.RawMessage
+	Meta    struct{ Reset bool } `json:"_meta"`
+
+	ToolCallID, Title, Kind, Status string
+	Locations                       []struct{ Path string }
+	RawInput, RawOutput             json.RawMessage
+
+	Cost struct {
+		Amount   float64
+		Currency string
+	}
+}
+
+type block struct{ Text string }
+
+type toolContent struct {
+	Type                   string
+	Content                block
+	Path, OldText, NewText string
+}
+
+type promptResult struct {
+	StopReason string
+	Usage      struct {
+		InputTokens, OutputTokens, ThoughtTokens, CachedReadTokens, CachedWriteTokens, TotalTokens int64
+	}
+	Meta struct {
+		Quota struct {
+			Models []struct{ Model string } `json:"model_usage"`
+		}
+	} `json:"_meta"`
+}

@@ -1,0 +1,145 @@
+package acpclient
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/paddock-app/paddock/internal/suggest"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+const protocolVersion = 1
+
+// open starts or resumes the session, and sets it up for the run. It never calls
+// "authenticate", which agents answer by rewriting their settings.
+func (c *client) open() error {
+	var greeting greeting
+	err := c.rpc.Call("initialize", agentcli.Object{
+		"protocolVersion":    protocolVersion,
+		"clientInfo":         agentcli.Object{"name": "paddock", "title": "Paddock", "version": "1"},
+		"clientCapabilities": agentcli.Object{"fs": agentcli.Object{"readTextFile": false, "writeTextFile": false}, "terminal": false},
+	}, &greeting)
+	if err != nil {
+		return c.failure("", err)
+	}
+	if lacks := c.lacks(greeting); lacks != "" {
+		return fmt.Errorf("%s does not take %s", c.Agent.Name, lacks)
+	}
+
+	method, doing := "session/new", ""
+	params := agentcli.Object{"cwd": c.turn.Dir, "mcpServers": serversOf(c.turn.MCPServers)}
+	if len(c.turn.ExtraDirs) > 0 && !c.DirsGiven {
+		params["additionalDirectories"] = c.turn.ExtraDirs
+	}
+	if id := c.turn.NativeID; id != "" {
+		method, doing, params["sessionId"] = "session/load", "Session "+id+" could not be resumed: ", id
+		if greeting.Can.Session.Resume != nil {
+			method = "session/resume" // It replays nothing.
+		}
+	}
+	var state sessionState
+	if err := c.rpc.Call(method, params, &state); err != nil {
+		return c.failure(doing, err)
+	}
+	if state.ID = cmp.Or(state.ID, c.turn.NativeID); state.ID == "" {
+		return fmt.Errorf("%s gave its session no id", c.Agent.Name)
+	}
+	if err := c.configure(&state); err != nil {
+		return c.failure("", err)
+	}
+	model := cmp.Or(agentcli.Model(c.turn.Request), state.setting(categoryModel).current)
+	c.locked(func() { c.session = runtimes.SessionStarted{NativeID: state.ID, Model: model} })
+	return nil
+}
+
+// lacks names the input that the agent has not declared that it takes.
+func (c *client) lacks(g greeting) string {
+	switch {
+	case g.Version != protocolVersion:
+		return fmt.Sprintf("version %d of ACP", protocolVersion)
+	case len(c.turn.Input.Images) > 0 && !g.Can.Prompt.Image:
+		return "images"
+	case c.turn.NativeID != "" && !g.Can.Load && g.Can.Session.Resume == nil:
+		return "a session to resume"
+	case len(c.turn.ExtraDirs) > 0 && !c.DirsGiven && g.Can.Session.Dirs == nil:
+		return "extra folders"
+	}
+	for _, server := range c.turn.MCPServers {
+		if transport := cmp.Or(server.Type, "http"); server.URL != "" && !g.Can.MCP[transport] {
+			return "MCP servers over " + transport
+		}
+	}
+	return ""
+}
+
+// configure goes from mode to effort, since each choice may change the next one's values.
+func (c *client) configure(state *sessionState) error {
+	if c.Mode != nil {
+		if err := c.choose(state, categoryMode, "agent or mode", c.Mode(state.setting(categoryMode).current)); err != nil {
+			return err
+		}
+	}
+	if !c.ModelGiven {
+		if err := c.choose(state, categoryModel, "model", agentcli.Model(c.turn.Request)); err != nil {
+			return err
+		}
+	}
+	return c.choose(state, categoryEffort, "effort", c.turn.Effort)
+}
+
+// choose checks the value first, since agents ignore one that they don't know.
+func (c *client) choose(state *sessionState, category, what, value string) error {
+	setting := state.setting(category)
+	switch {
+	case value == "" || value == setting.current:
+		return nil
+	case len(setting.values) == 0:
+		return fmt.Errorf("%s offers no choice of %s here, so it does not take %q", c.Agent.Name, what, value)
+	}
+	if err := suggest.Check(what, value, setting.values); err != nil {
+		return err
+	}
+	if setting.id == "" {
+		return c.rpc.Call("session/set_"+category, agentcli.Object{"sessionId": state.ID, category + "Id": value}, nil)
+	}
+	var changed sessionState
+	err := c.rpc.Call("session/set_config_option", agentcli.Object{"sessionId": state.ID, "configId": setting.id, "value": value}, &changed)
+	if len(changed.Options) > 0 {
+		state.Options = changed.Options
+	}
+	return err
+}
+
+func serversOf(servers map[string]runtimes.MCPServer) []agentcli.Object {
+	list := []agentcli.Object{}
+	for _, name := range slices.Sorted(maps.Keys(servers)) {
+		if s := servers[name]; s.URL != "" {
+			list = append(list, agentcli.Object{"name": name, "type": cmp.Or(s.Type, "http"), "url": s.URL, "headers": pairs(s.Headers)})
+		} else {
+			list = append(list, agentcli.Object{"name": name, "command": s.Command, "args": append([]string{}, s.Args...), "env": pairs(s.Env)})
+		}
+	}
+	return list
+}
+
+func pairs(values map[string]string) []agentcli.Object {
+	list := []agentcli.Object{}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		list = append(list, agentcli.Object{"name": name, "value": values[name]})
+	}
+	return list
+}
+
+func contentOf(input runtimes.Input) (blocks []agentcli.Object) {
+	if input.Text != "" {
+		blocks = append(blocks, agentcli.Object{"type": "text", "text": agentcli.Literal(input.Text, "/$")})
+	}
+	for _, image := range input.Images {
+		blocks = append(blocks, agentcli.Object{"type": "image", "mimeType": image.MediaType, "data": base64.StdEncoding.EncodeToString(image.Data)})
+	}
+	return blocks
+}

@@ -1,0 +1,72 @@
+package acpclient
+
+import (
+	"bytes"
+	"encoding/json"
+	"strconv"
+
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// Notification turns the session's updates into events, and skips what it doesn't know.
+func (c *client) Notification(method string, params json.RawMessage) {
+	if method != "session/update" {
+		return
+	}
+	n := agentcli.As[struct {
+		SessionID string
+		Update    update
+	}](c.conceal(params))
+	u, ours := n.Update, false
+	c.locked(func() {
+		ours = c.live && n.SessionID == c.session.NativeID
+		if u.Type == "usage_update" && u.Cost.Currency == "USD" && (ours || !c.live) {
+			c.cost = new(u.Cost.Amount)
+		}
+	})
+	if !ours {
+		return
+	}
+	switch u.Type {
+	case "agent_message_chunk":
+		c.onText(agentcli.Text, u)
+	case "agent_thought_chunk":
+		c.onText(agentcli.Reasoning, u)
+	case "tool_call", "tool_call_update":
+		c.onTool(u, false)
+	}
+}
+
+func (c *client) conceal(params json.RawMessage) json.RawMessage {
+	if c.Secret == "" {
+		return params
+	}
+	return bytes.ReplaceAll(params, []byte(c.Secret), []byte("[redacted]"))
+}
+
+func (c *client) onText(kind agentcli.Kind, u update) {
+	text := agentcli.As[block](u.Content).Text
+	if c.Aside != nil {
+		if notice, aside := c.Aside(text); aside {
+			if notice.Message != "" {
+				c.turn.Emit(notice)
+			}
+			return
+		}
+	}
+	c.started()
+	if u.Meta.Reset {
+		c.attempt++ // To Parts, an unfinished block under a new name is a retry.
+	} else if u.MessageID != c.message[kind] {
+		c.endText()
+	}
+	c.message[kind] = u.MessageID
+	c.parts.Stream(kind, strconv.Itoa(c.attempt), text)
+}
+
+// endText makes later text a new part.
+func (c *client) endText() {
+	c.parts.Complete(agentcli.Text, "", "")
+	c.parts.Complete(agentcli.Reasoning, "", "")
+	c.parts.Break()
+}

@@ -1,0 +1,164 @@
+package acpclient
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// The kinds of call that the permission modes tell apart.
+const (
+	KindShell = "execute"
+	KindEdit  = "edit"
+)
+
+// A Call is a tool call, as far as the agent has described it.
+type Call struct {
+	ID, Kind string
+	// Name is the first title, unless the dialect knows better. Title is the latest.
+	Name, Title string
+	// Paths are absolute.
+	Paths            []string
+	Input, RawOutput json.RawMessage
+	Output           string
+	Failed           bool
+	// Denied is set where a rule of the agent's own refused the call.
+	Denied            bool
+	started, finished bool
+	runtimes.Preview
+}
+
+func (call *Call) edits() bool {
+	return call.Kind == KindEdit || call.Kind == "delete" || call.Kind == "move"
+}
+
+// toolName gives the shell and the edit tools the names that they have in every runtime.
+func (call *Call) toolName() string {
+	switch {
+	case call.Kind == KindShell:
+		return "Bash"
+	case call.edits():
+		return "Edit"
+	default:
+		return cmp.Or(call.Name, call.Kind, "Tool")
+	}
+}
+
+func (call *Call) input() json.RawMessage {
+	if len(call.Input) > 0 || call.Command == "" {
+		return call.Input
+	}
+	doc, _ := json.Marshal(agentcli.Object{"command": call.Command})
+	return doc
+}
+
+// AddPath notes a file that the call works on.
+func (call *Call) AddPath(dir, path string) {
+	if path == "" {
+		return
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	if !slices.Contains(call.Paths, path) {
+		call.Paths = append(call.Paths, path)
+	}
+}
+
+// merge takes in an update, in which a field that is absent stays as it was.
+func (call *Call) merge(dir string, u update) {
+	call.Kind, call.Name, call.Title = cmp.Or(call.Kind, u.Kind), cmp.Or(call.Name, u.Title), cmp.Or(u.Title, call.Title)
+	if len(u.RawInput) > 0 {
+		call.Input = u.RawInput
+	}
+	call.RawOutput, call.Failed = u.RawOutput, u.Status == "failed"
+	for _, location := range u.Locations {
+		call.AddPath(dir, location.Path)
+	}
+	var texts []string
+	var diff string
+	for _, content := range agentcli.As[[]toolContent](u.Content) {
+		if content.Type == "diff" {
+			call.AddPath(dir, content.Path)
+			diff += agentcli.Diff(agentcli.ShortPath(dir, content.Path), content.OldText, content.NewText)
+		} else if content.Content.Text != "" {
+			texts = append(texts, content.Content.Text)
+		}
+	}
+	if call.Diff = cmp.Or(diff, call.Diff); len(u.Content) > 0 {
+		call.Output = strings.Join(texts, "\n")
+	}
+
+	switch {
+	case call.Kind == KindShell:
+		call.Command = cmp.Or(agentcli.As[struct{ Command string }](call.Input).Command, call.Command, call.Title)
+	case len(call.Paths) > 0:
+		call.Summary = agentcli.ShortPath(dir, call.Paths[0])
+	default:
+		call.Summary = call.Title
+	}
+}
+
+// onTool starts a call once it is described: arguments may come in later updates,
+// and an edit's diff only with its permission request or its end.
+func (c *client) onTool(u update, asking bool) *Call {
+	call := c.calls[u.ToolCallID]
+	if call == nil || call.finished && (asking || u.Type == "tool_call") {
+		call = &Call{ID: u.ToolCallID}
+		c.calls[call.ID] = call
+	} else if call.finished {
+		return call
+	}
+	call.merge(c.turn.Dir, u)
+	if c.Tool != nil {
+		c.Tool(call)
+	}
+	ended := u.Status == "completed" || u.Status == "failed"
+	running := u.Status == "in_progress" && (!call.edits() || call.Diff != "")
+	if !call.started && call.ID != "" && (asking || running || ended) {
+		call.started = true
+		c.locked(func() { c.usedTool = true })
+		c.started()
+		c.endText()
+		c.turn.Emit(runtimes.ToolStarted{ID: call.ID, Name: call.toolName(), Input: call.input(), Preview: call.Preview})
+	}
+	if ended {
+		c.finishTool(call)
+	}
+	return call
+}
+
+func (c *client) finishTool(call *Call) {
+	stopped := false
+	c.locked(func() {
+		if stopped = c.stopping; call.edits() && !call.Failed {
+			c.changed = append(c.changed, call.Paths...)
+		}
+	})
+	if call.Denied {
+		c.deny(*call, call.Output)
+	}
+	// Agents report a tool that a cancel cut short as completed.
+	c.turn.Emit(runtimes.ToolFinished{ID: call.ID, Output: call.Output, Error: call.Failed || stopped})
+	*call = Call{ID: call.ID, finished: true}
+}
+
+// MCPName returns "mcp__SERVER__TOOL" for a name of the form "SERVER_TOOL", if the
+// server is one of the run's.
+func MCPName(name string, servers map[string]runtimes.MCPServer) (string, bool) {
+	longest := ""
+	for server := range servers {
+		if strings.HasPrefix(name, server+"_") && len(server) > len(longest) {
+			longest = server
+		}
+	}
+	if longest == "" {
+		return name, false
+	}
+	return "mcp__" + longest + "__" + name[len(longest)+1:], true
+}

@@ -1,0 +1,133 @@
+package opencode
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+
+	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/internal/jsonc"
+)
+
+// settings is one layer of opencode's configuration.
+type settings struct {
+	Model        string
+	DefaultAgent string `json:"default_agent"`
+	Permission   json.RawMessage
+	Tools        map[string]bool
+	Instructions []string
+	MCP          map[string]agentcli.ServerEntry
+	// Plugin holds names, or pairs of a name and its options.
+	Plugin   []json.RawMessage
+	Provider map[string]provider
+
+	scope  doctor.Scope
+	source string
+}
+
+type provider struct {
+	Env     []string
+	Options struct{ BaseURL, APIKey string }
+}
+
+var projectFiles = []string{"opencode.json", "opencode.jsonc", ".opencode"}
+
+func dataDir(setup runtimes.Setup) string {
+	return filepath.Join(agentcli.ConfigDir(setup, "XDG_DATA_HOME", ".local/share"), "opencode")
+}
+
+// globalDirs returns the folders that hold the user's settings, plugins and skills.
+func globalDirs(setup runtimes.Setup) []string {
+	dirs := []string{filepath.Join(agentcli.ConfigDir(setup, "XDG_CONFIG_HOME", ".config"), "opencode"), filepath.Join(proc.Home(setup.Environ), ".opencode")}
+	if dir := proc.Getenv(setup.Environ, "OPENCODE_CONFIG_DIR"); dir != "" {
+		dirs = append(dirs, dir)
+	}
+	return dirs
+}
+
+// projectDirs returns the folders from the root of the repository, or of the disk,
+// down to the working folder.
+func projectDirs(setup runtimes.Setup) (dirs []string) {
+	for dir := range agentcli.Ancestors(setup.Dir) {
+		if dirs = append(dirs, dir); len(agentcli.Existing(dir, dir, ".git", ".git/HEAD")) == 2 {
+			break
+		}
+	}
+	slices.Reverse(dirs)
+	return dirs
+}
+
+func isHome(setup runtimes.Setup, dir string) bool {
+	return agentcli.SamePath(dir, proc.Home(setup.Environ))
+}
+
+// readSettings returns the layers, of which the later win.
+func readSettings(setup runtimes.Setup, withProject bool, read func(path ...string) string) (layers []settings) {
+	add := func(scope doctor.Scope, source, text string) {
+		if layer := jsonc.As[settings](text); text != "" {
+			layer.scope, layer.source = scope, source
+			layers = append(layers, layer)
+		}
+	}
+	addDir := func(scope doctor.Scope, dir string) {
+		for _, name := range projectFiles[:2] {
+			add(scope, filepath.Join(dir, name), read(dir, name))
+		}
+	}
+	global := globalDirs(setup)
+	add(doctor.Global, filepath.Join(global[0], "config.json"), read(global[0], "config.json"))
+	addDir(doctor.Global, global[0])
+	if path := proc.Getenv(setup.Environ, "OPENCODE_CONFIG"); path != "" {
+		add(doctor.Global, path, read(path))
+	}
+	if withProject {
+		for _, dir := range projectDirs(setup) {
+			if addDir(doctor.Project, dir); !isHome(setup, dir) {
+				addDir(doctor.Project, filepath.Join(dir, ".opencode"))
+			}
+		}
+	}
+	for _, dir := range global[1:] {
+		addDir(doctor.Global, dir)
+	}
+	add(doctor.Global, "OPENCODE_CONFIG_CONTENT", proc.Getenv(setup.Environ, "OPENCODE_CONFIG_CONTENT"))
+	return layers
+}
+
+func settingsInForce(request runtimes.Request) []settings {
+	layers := readSettings(request.Setup, request.Trusted, new(agentcli.Findings).Read)
+	return append(layers, settings{Permission: json.RawMessage(proc.Getenv(request.Environ, "OPENCODE_PERMISSION"))})
+}
+
+func (adapter) Project(setup runtimes.Setup) (project runtimes.Project) {
+	for _, dir := range projectDirs(setup) {
+		names := projectFiles
+		if isHome(setup, dir) {
+			names = names[:2]
+		}
+		project.Files = append(project.Files, agentcli.Existing(setup.Dir, dir, names...)...)
+	}
+	return project
+}
+
+// projectPlugins lists where the project has plugins, which opencode imports even
+// with its project settings off. A file that can't be read here might name some.
+func projectPlugins(setup runtimes.Setup) (found []string) {
+	for _, dir := range projectDirs(setup) {
+		names := []string{"opencode.json", "opencode.jsonc"}
+		if !isHome(setup, dir) {
+			names = append(names, ".opencode/opencode.json", ".opencode/opencode.jsonc")
+			found = append(found, agentcli.Existing(setup.Dir, dir, ".opencode/plugin", ".opencode/plugins")...)
+		}
+		for _, name := range agentcli.Existing(setup.Dir, dir, names...) {
+			keys := jsonc.As[map[string]json.RawMessage](agentcli.ReadText(filepath.Join(setup.Dir, name), 16<<20))
+			if keys == nil || len(jsonc.As[[]any](string(keys["plugin"])))+len(jsonc.As[[]any](string(keys["plugins"]))) > 0 {
+				found = append(found, name)
+			}
+		}
+	}
+	return found
+}

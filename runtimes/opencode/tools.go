@@ -1,0 +1,47 @@
+package opencode
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// metadata is what opencode says of a tool call, when it asks and when it is done.
+type metadata struct {
+	Command, Filepath, Diff string
+	Exit                    int
+	Exists                  *bool
+	Files                   []struct{ FilePath, MovePath string }
+}
+
+// addFiles prefers a patch's list of files, since its Filepath only joins their names.
+func (m metadata) addFiles(dir string, call *acpclient.Call) {
+	if len(m.Files) == 0 {
+		call.AddPath(dir, m.Filepath)
+		return
+	}
+	call.Paths = nil
+	for _, file := range m.Files {
+		call.AddPath(dir, file.FilePath)
+		call.AddPath(dir, file.MovePath)
+	}
+}
+
+// describe adds what opencode puts in a call's raw input and output.
+func describe(request runtimes.Request, call *acpclient.Call) {
+	call.Name, _ = acpclient.MCPName(call.Name, request.MCPServers)
+	asked, done := agentcli.As[metadata](call.Input), agentcli.As[struct{ Metadata metadata }](call.RawOutput).Metadata
+	call.Denied = call.Failed && strings.HasPrefix(call.Output, "The user has specified a rule")
+	call.Failed = call.Failed || done.Exit != 0
+	if call.Kind != acpclient.KindEdit {
+		return
+	}
+	asked.addFiles(request.Dir, call)
+	done.addFiles(request.Dir, call)
+	if call.Diff = cmp.Or(call.Diff, asked.Diff, done.Diff); call.Diff == "" && done.Exists != nil && !*done.Exists {
+		call.Diff = agentcli.Diff(call.Summary, "", agentcli.As[struct{ Content string }](call.Input).Content)
+	}
+}
