@@ -13,20 +13,29 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/acp"
+	"github.com/paddock-app/paddock/runtimes/aider"
 	"github.com/paddock-app/paddock/runtimes/bash"
 	"github.com/paddock-app/paddock/runtimes/builtin"
 	"github.com/paddock-app/paddock/runtimes/claude"
 	"github.com/paddock-app/paddock/runtimes/codex"
+	"github.com/paddock-app/paddock/runtimes/gemini"
+	"github.com/paddock-app/paddock/runtimes/opencode"
 	"github.com/paddock-app/paddock/runtimes/runtimetest"
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
 func TestMain(m *testing.M) {
-	if len(os.Args) == 2 && os.Args[1] == "mcp" {
+	switch append(os.Args, "")[1] {
+	case "mcp":
 		serveMCP()
-		return
+	case "acp":
+		serveACP()
+	case "aider":
+		standInForAider(os.Args[2:])
+	default:
+		goleak.VerifyTestMain(m)
 	}
-	goleak.VerifyTestMain(m)
 }
 
 var viaExec = runtimes.Config{"extra_args": []string{"--sandbox", "workspace-write"}}
@@ -47,10 +56,20 @@ func agentSubject(runtime runtimes.Runtime, config runtimes.Config) runtimetest.
 func TestConformance(t *testing.T) {
 	execSubject := agentSubject(codex.New(), viaExec)
 	execSubject.Shell = func(command string) string { return "[[sh " + command + "]]" }
+	aiderSubject := agentSubject(aider.New(), nil)
+	aiderSubject.Shell = nil
+	aiderSubject.Setup = func(t *testing.T) ([]string, runtimes.Options) {
+		b := aiderBench(t)
+		return b.Env, runtimes.Options{Dir: b.Dir, PermissionMode: runtimes.ModeAcceptEdits}
+	}
 	for name, subject := range map[string]runtimetest.Subject{
 		"claude":     agentSubject(claude.New(), nil),
 		"codex":      agentSubject(codex.New(), nil),
 		"codex exec": execSubject,
+		"gemini":     agentSubject(gemini.New(), nil),
+		"opencode":   agentSubject(opencode.New(), nil),
+		"aider":      aiderSubject,
+		"acp":        agentSubject(acp.New(), fakeAgent.config),
 		"bash": {
 			Runtime: bash.New(),
 			Setup: func(t *testing.T) ([]string, runtimes.Options) {

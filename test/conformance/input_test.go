@@ -7,6 +7,7 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -75,7 +76,7 @@ func TestResumeWorksInTheFolderThatIsGiven(t *testing.T) {
 }
 
 func TestUnknownSessionFailsWithoutAModelCall(t *testing.T) {
-	each(t, allDrivers, func(b bench) {
+	each(t, slices.Concat(allDrivers, acpDrivers), func(b bench) {
 		const id = "11111111-1111-4111-8111-111111111111"
 		_, result := b.try(b.open(runtimes.Options{NativeID: id}), runtimes.Input{Text: "hello"})
 		require.Contains(b, result.Error.Message, id)

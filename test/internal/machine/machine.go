@@ -51,10 +51,15 @@ func Create(root string, model *modelserver.Server) (*Machine, error) {
 		"HTTPS_PROXY=" + model.URL, "HTTP_PROXY=" + model.URL, "NO_PROXY=127.0.0.1,localhost",
 		"ANTHROPIC_BASE_URL=" + model.URL, "ANTHROPIC_API_KEY=" + Key, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"SCRIPTED_API_KEY=" + Key,
+		"GOOGLE_GEMINI_BASE_URL=" + model.URL, "GEMINI_API_KEY=" + Key, "GEMINI_CLI_NO_RELAUNCH=true", "GEMINI_FORCE_FILE_STORAGE=true",
+		"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
+		"npm_config_offline=true", // opencode installs its plugin library at each start.
 	}
 	return m, errors.Join(
 		os.MkdirAll(m.Dir, 0o700), os.Mkdir(m.Bin, 0o700), os.Mkdir(temp, 0o700),
 		m.Write(".codex/config.toml", m.CodexConfig()),
+		m.Write(GeminiSettings, m.GeminiConfig("")),
+		m.Write(OpencodeSettings, m.OpencodeConfig("")),
 	)
 }
 
@@ -66,6 +71,26 @@ features.plugins = false
 sandbox_workspace_write.exclude_slash_tmp = true
 model_providers.scripted = { name = "scripted", base_url = "%s/v1", env_key = "SCRIPTED_API_KEY", stream_max_retries = 3 }
 `, m.Model.URL)
+}
+
+// The settings files of Gemini CLI and opencode, relative to the home folder.
+const (
+	GeminiSettings   = ".gemini/settings.json"
+	OpencodeSettings = ".config/opencode/opencode.json"
+)
+
+// GeminiConfig returns Gemini CLI's settings, with more members that end in a comma.
+func (*Machine) GeminiConfig(more string) string {
+	return `{` + more + `"model":{"name":"gemini-2.5-pro"},"security":{"auth":{"selectedType":"gemini-api-key"}},
+"privacy":{"usageStatisticsEnabled":false},"general":{"enableAutoUpdate":false}}`
+}
+
+// OpencodeConfig returns opencode's settings, with more members that end in a comma.
+func (m *Machine) OpencodeConfig(more string) string {
+	const model = `{"reasoning":true,"modalities":{"input":["text","image"],"output":["text"]},"cost":{"input":1,"output":2,"cache_read":0.5}}`
+	return fmt.Sprintf(`{"$schema":"https://opencode.ai/config.json",%s"model":"scripted/m1","enabled_providers":["scripted"],
+"provider":{"scripted":{"npm":"@ai-sdk/openai-compatible","options":{"baseURL":"%s/v1","apiKey":"{env:SCRIPTED_API_KEY}"},"models":{"m1":%s,"m2":%[3]s}}}}`,
+		more, m.Model.URL, model)
 }
 
 // Write writes a file at a path relative to the home folder.

@@ -39,6 +39,7 @@ type Server struct {
 
 // A Request is a model call as the server received it.
 type Request struct {
+	Path   string
 	Header http.Header
 	Body   string
 }
@@ -70,13 +71,17 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		answer = s.anthropic
 	case strings.HasSuffix(path, "/responses"):
 		answer = s.responses
+	case strings.HasSuffix(path, "/chat/completions"):
+		answer = s.chat
+	case strings.HasSuffix(path, ":generateContent"), strings.HasSuffix(path, ":streamGenerateContent"):
+		answer = s.gemini
 	default:
 		refuse(w, http.StatusNotFound)
 		return
 	}
 	body, _ := io.ReadAll(r.Body)
 	s.mu.Lock()
-	s.requests = append(s.requests, Request{r.Header, string(body)})
+	s.requests = append(s.requests, Request{r.URL.Path, r.Header, string(body)})
 	s.mu.Unlock()
 	answer(&stream{w, r}, body)
 }
