@@ -81,7 +81,10 @@ type event struct {
 		Patterns                  []string
 		Metadata                  json.RawMessage
 		Tool                      struct{ CallID string }
-		Status                    struct{ Type, Message string }
+		Status                    struct {
+			Type, Message string
+			Next          int64
+		}
 	}
 }
 
@@ -105,6 +108,9 @@ func (s *server) watch(turnCtx context.Context, session acpclient.Session) (func
 				watching.Go(func() { s.answerSubagent(ctx, session, e) })
 			case e.Type == "session.status" && e.Properties.Status.Type == "retry":
 				s.turn.Emit(runtimes.Notice{Code: runtimes.NoticeRetrying, Message: "opencode is retrying: " + e.Properties.Status.Message})
+				if e.Properties.SessionID == session.ID {
+					session.Retry(time.UnixMilli(e.Properties.Status.Next))
+				}
 			}
 		}
 	})

@@ -192,6 +192,11 @@ func TestACPLosesNoneOfABurst(t *testing.T) {
 	requireCounted(b, result.Output, 20000)
 }
 
+func TestACPRetriedTextReplacesWhatWasCutOff(t *testing.T) {
+	events, _ := bench{t, machine.Bare(t), fakeAgent}.run(runtimes.Options{}, "[[drop]]")
+	require.Equal(t, []runtimes.TextDelta{{Text: "Hel", PartID: "p1"}, {Text: "Hello.", PartID: "p1", Replace: true}}, runtimetest.Bodies[runtimes.TextDelta](events))
+}
+
 func TestACPFailsOnInputThatTheAgentLacks(t *testing.T) {
 	b := bench{t, machine.Bare(t), fakeAgent}
 	for want, opts := range map[string]runtimes.Options{

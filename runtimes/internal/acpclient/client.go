@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
@@ -48,6 +49,8 @@ type Session struct {
 	ID string
 	// Permit decides a request that did not come through the protocol.
 	Permit func(context.Context, Call) bool
+	// Retry says that the model's unfinished text starts again at that time.
+	Retry func(at time.Time)
 }
 
 // A client is one agent process. One goroutine makes the calls, while another
@@ -72,6 +75,7 @@ type client struct {
 	over     bool
 	stopping bool
 	usedTool bool
+	retryAt  time.Time
 	changed  []string
 	// The session's running cost, before the prompt and now.
 	costBefore, cost *float64
@@ -113,7 +117,7 @@ func (c *client) drive(ctx context.Context) error {
 	finish := func(err error) error { return err }
 	if c.Watch != nil {
 		var err error
-		if finish, err = c.Watch(ctx, Session{ID: c.session.NativeID, Permit: c.permit}); err != nil {
+		if finish, err = c.Watch(ctx, Session{ID: c.session.NativeID, Permit: c.permit, Retry: c.retry}); err != nil {
 			return err
 		}
 	}

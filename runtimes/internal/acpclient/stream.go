@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"strconv"
+	"time"
 
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -55,14 +56,21 @@ func (c *client) onText(kind agentcli.Kind, u update) {
 		}
 	}
 	c.started()
-	if u.Meta.Reset {
-		c.attempt++ // To Parts, an unfinished block under a new name is a retry.
-	} else if u.MessageID != c.message[kind] {
+	c.locked(func() {
+		if !c.retryAt.IsZero() && !time.Now().Before(c.retryAt) {
+			u.Meta.Reset, c.retryAt = true, time.Time{}
+		}
+	})
+	if u.MessageID != c.message[kind] {
 		c.endText()
+	} else if u.Meta.Reset {
+		c.attempt++ // To Parts, an unfinished block under a new name is a retry.
 	}
 	c.message[kind] = u.MessageID
 	c.parts.Stream(kind, strconv.Itoa(c.attempt), text)
 }
+
+func (c *client) retry(at time.Time) { c.locked(func() { c.retryAt = at }) }
 
 // endText makes later text a new part.
 func (c *client) endText() {
