@@ -72,6 +72,7 @@ for group in "$@"; do
 		need WebKitWebDriver webkit2gtk-driver
 		need Xvfb "xvfb fonts-wqy-microhei fonts-noto-color-emoji"
 		need dbus-daemon dbus-daemon
+		need gnome-keyring-daemon gnome-keyring
 		need xclip xclip
 		need xdotool xdotool
 		need import imagemagick

@@ -69,6 +69,15 @@ func (r *Registry) entry(id string) (*entry, error) {
 	return nil, invalid(suggest.Unknown("runtime", id, slices.Sorted(maps.Keys(r.byName))))
 }
 
+// CheckConfig returns how a config departs from the runtime's schema, if it does.
+func (r *Registry) CheckConfig(id string, config Config) error {
+	e, err := r.entry(id)
+	if err != nil {
+		return err
+	}
+	return invalid(e.schema.validate(config))
+}
+
 // Setup returns the folder, environment and secrets that a run with these options gets,
 // so that a probe can use the same. It does not validate the config.
 func (r *Registry) Setup(ctx context.Context, id string, opts Options) (Setup, error) {

@@ -2,6 +2,7 @@ package runtimes
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/netip"
 	"net/url"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/internal/redact"
 )
 
 // Secrets holds the user's secrets, and their word on where each may be sent.
@@ -68,22 +70,14 @@ type MissingSecretError struct{ Name string }
 
 func (e *MissingSecretError) Error() string { return "the secret " + e.Name + " is not set" }
 
-// secret returns the value of the first name that has one.
-func (h Host) secret(ctx context.Context, names ...string) (string, error) {
-	for _, name := range names {
-		if value := strings.TrimSpace(proc.Getenv(h.Environ(), name)); value != "" {
-			return value, nil
-		}
-		if h.Secrets == nil {
-			continue
-		}
-		if value, err := h.Secrets.Secret(ctx, name); err != nil {
+// secret looks in the environment, and then asks Secrets.
+func (h Host) secret(ctx context.Context, name string) (value string, err error) {
+	if value = strings.TrimSpace(proc.Getenv(h.Environ(), name)); value == "" && h.Secrets != nil {
+		if value, err = h.Secrets.Secret(ctx, name); err != nil {
 			return "", fmt.Errorf("can't read the secret %s: %w", name, err)
-		} else if value != "" {
-			return value, nil
 		}
 	}
-	return "", invalid(&MissingSecretError{names[0]})
+	return value, nil
 }
 
 // keysFor returns the named secrets as a layer of a child's environment.
@@ -93,6 +87,8 @@ func (h Host) keysFor(ctx context.Context, runtime *entry, names []string) (Env,
 		value, err := h.secret(ctx, name)
 		if err != nil {
 			return nil, err
+		} else if value == "" {
+			return nil, invalid(&MissingSecretError{name})
 		}
 		if keys[name] = &value; runtime.KeyVariables[name] != "" {
 			keys[runtime.KeyVariables[name]] = &value
@@ -109,18 +105,28 @@ func (h Host) secretsFor(ctx context.Context, runtime *entry, opts Options) (map
 	}
 	secrets := map[string]string{}
 	for _, use := range sender.SecretUses(opts.Config) {
-		for _, name := range use.Names {
-			if err := h.checkConsent(ctx, name, use.Host(), opts.AgreedKeys); err != nil {
-				return nil, err
-			}
-		}
-		value, err := h.secret(ctx, use.Names...)
+		value, err := h.resolve(ctx, use, opts.AgreedKeys)
 		if err != nil {
 			return nil, err
 		}
 		secrets[use.Names[0]] = value
 	}
 	return secrets, nil
+}
+
+func (h Host) resolve(ctx context.Context, use SecretUse, agreed []string) (string, error) {
+	for _, name := range use.Names {
+		if !redact.IsName(name) {
+			return "", invalid(errors.New("the config must give a secret's name, such as MY_API_KEY, and not its value"))
+		}
+		if err := h.checkConsent(ctx, name, use.Host(), agreed); err != nil {
+			return "", err
+		}
+		if value, err := h.secret(ctx, name); value != "" || err != nil {
+			return value, err
+		}
+	}
+	return "", invalid(&MissingSecretError{use.Names[0]})
 }
 
 func (h Host) checkConsent(ctx context.Context, name, host string, agreed []string) error {

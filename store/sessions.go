@@ -54,7 +54,9 @@ type fromJSON struct{ to any }
 
 func (j fromJSON) Scan(value any) error {
 	doc, _ := value.(string)
-	return json.Unmarshal([]byte(doc), j.to)
+	decoder := json.NewDecoder(strings.NewReader(doc))
+	decoder.UseNumber() // A large integer in a saved config stays exact.
+	return decoder.Decode(j.to)
 }
 
 func (s *Store) sessions(ctx context.Context, rest string, args ...any) ([]Session, error) {

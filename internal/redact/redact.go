@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // Mark stands where a secret was.
@@ -42,6 +43,23 @@ var secretName = regexp.MustCompile(`(?i)(^|[_-])(api_?key|key|token|secret|pass
 // IsSecret reports whether a variable or header looks as if it holds a secret.
 func IsSecret(name, value string) bool {
 	return secretName.MatchString(name) && !filepath.IsAbs(value)
+}
+
+var (
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w{0,127}$`)
+	// reference matches what points to a secret: $NAME, {env:NAME}, `command`, NAME.
+	reference = regexp.MustCompile("^([$`{(<%~]|[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$)|\\$[{(A-Z]")
+	byShape   = sync.OnceValue(func() *Redactor { return New() })
+)
+
+// IsName reports whether text can be a secret's name, and is not itself a secret.
+func IsName(text string) bool {
+	return variableName.MatchString(text) && byShape().String(text) == text
+}
+
+// IsLiteral reports whether a setting holds a secret itself, in plain text.
+func IsLiteral(name, value string) bool {
+	return byShape().String(value) != value || IsSecret(name, value) && len(value) >= minSecret && !reference.MatchString(value)
 }
 
 // FromEnv returns the values in a NAME=value list that look like secrets.

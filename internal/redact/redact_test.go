@@ -71,6 +71,17 @@ func TestJSONSeesThroughEscapesAndKeepsTheRest(t *testing.T) {
 		string(New(`pa"ss\word`).JSON([]byte(doc))))
 }
 
+func TestIsLiteralTellsASecretFromAPointerToOne(t *testing.T) {
+	for value, want := range map[string]bool{
+		planted: true, "Bearer " + body: true, "$OTHER_KEY": false, "Bearer ${TOKEN}": false, "$(pass show api)": false,
+		"{env:API_KEY}": false, "OTHER_API_KEY": false, "short": false,
+	} {
+		require.Equal(t, want, IsLiteral("api_key", value), value)
+	}
+	require.False(t, IsLiteral("model", planted))
+	require.True(t, IsLiteral("model", "ghp_"+body))
+}
+
 func TestFromEnv(t *testing.T) {
 	require.Equal(t, []string{"a", "b=c"}, FromEnv([]string{
 		"ANTHROPIC_API_KEY=a", "db_password=b=c", "MONKEY=x", "MAX_TOKENS=9", "SSH_KEY=" + t.TempDir(),

@@ -88,6 +88,15 @@ CREATE TABLE trusted_folders (
     path TEXT PRIMARY KEY
 ) STRICT;
 
+-- What users save by name. A key's row has its links and hosts, never its value.
+CREATE TABLE saved (
+    kind       TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    doc        TEXT NOT NULL, -- JSON.
+    updated_at INTEGER NOT NULL,
+    PRIMARY KEY (kind, name)
+) STRICT;
+
 CREATE TABLE settings (
     name  TEXT PRIMARY KEY,
     value TEXT NOT NULL

@@ -42,7 +42,7 @@ func tour() error {
 	if err != nil {
 		return err
 	}
-	m.Env = append(m.Env, "TERM="+os.Getenv("TERM"), "NO_COLOR="+os.Getenv("NO_COLOR"))
+	m.Env = append(m.Env, m.OwnBus(), "TERM="+os.Getenv("TERM"), "NO_COLOR="+os.Getenv("NO_COLOR"))
 	g := &guide{m, filepath.Join(machine.Checkout(), "build", "bin"), errors.Join(m.InstallAgents(), m.Write(machine.StoryFile, machine.StoryText))}
 
 	fmt.Println("The agents in this tour are the real Claude Code and Codex. THE MODEL IS A SCRIPT.\nEverything happens in a temporary home folder.")
@@ -65,7 +65,7 @@ func (g *guide) openWindow() {
 	cmd := g.Command(filepath.Join(g.programs, "paddock-desktop"))
 	home, _ := os.UserHomeDir()
 	cmd.Env = append(cmd.Env, "XAUTHORITY="+filepath.Join(home, ".Xauthority"))
-	for _, name := range []string{"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"} {
+	for _, name := range []string{"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR"} {
 		if value := os.Getenv(name); value != "" {
 			cmd.Env = append(cmd.Env, name+"="+value)
 		}

@@ -40,6 +40,7 @@ func expectFindings(t *testing.T, m *machine.Machine, status int, want string, a
 
 func TestDoctorOnAHealthyMachine(t *testing.T) {
 	m := machine.New(t) // Not in parallel: four CLIs start at once.
+	m.StartKeyring(t)
 	expectFindings(t, m, 0, "aider/not-on-path acp/not-on-path")
 	require.Regexp(t, `Version +\d+\.\d+\.\d+`, m.Run(t, "-d", "claude-code"))
 	require.Empty(t, m.Model.Requests())
@@ -68,7 +69,7 @@ func TestDoctorSaysWhatIsWrong(t *testing.T) {
 
 	m.Files(t, map[string]string{"damaged/paddock.db": "this is not a database, whatever its name says"})
 	m.Env = append(m.Env, "PADDOCK_HOME="+filepath.Join(m.Home, "damaged"), "PATH="+m.Dir, "CODEX_BIN=/nowhere")
-	expectFindings(t, m, 1, "claude/not-on-path codex/override-invalid paddock/store-unusable", "claude", "codex", "paddock")
+	expectFindings(t, m, 1, "claude/not-on-path codex/override-invalid paddock/store-unusable paddock/keyring-missing", "claude", "codex", "paddock")
 }
 
 func TestAnOlderInstallFirstOnPathIsPointedOutAndCanBePinned(t *testing.T) {

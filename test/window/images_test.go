@@ -27,7 +27,7 @@ func (w *window) drop(path string) {
 	source := filepath.Join(w.Bin, "drag")
 	out, err := exec.Command("sh", "-c", `cc testdata/drag.c -o "$0" $(pkg-config --cflags --libs gtk+-3.0)`, source).CombinedOutput()
 	require.NoError(w, err, string(out))
-	w.firstLine(w.background(source, (&url.URL{Scheme: "file", Path: path}).String()))
+	w.firstLine(w.Background(w, source, (&url.URL{Scheme: "file", Path: path}).String()))
 	require.NoError(w, w.Command("xdotool", strings.Fields(`mousemove 10 10 mousedown 1 sleep 0.3 mousemove 200 100 sleep 0.3
 		mousemove 500 300 sleep 0.5 mousemove 600 300 sleep 0.5 mouseup 1`)...).Run())
 }
@@ -39,7 +39,7 @@ func TestImagesArePickedPastedAndDropped(t *testing.T) {
 	w.write("file", picked).shows(`[alt="Image 1"]`)
 
 	pasted := w.picture("pasted.png", 50)
-	w.background("xclip", "-quiet", "-selection", "clipboard", "-target", "image/png", pasted)
+	w.Background(w, "xclip", "-quiet", "-selection", "clipboard", "-target", "image/png", pasted)
 	w.click("Message")
 	require.NoError(t, w.Command("xdotool", "mousemove", "700", "300", "sleep", "0.5", "key", "ctrl+v").Run())
 	w.shows(`[alt="Image 2"]`)

@@ -70,13 +70,11 @@ func (p *portal) Read(_, _ string) (dbus.Variant, *dbus.Error) {
 func TestTheThemeFollowsTheDesktop(t *testing.T) {
 	const settings, path = "org.freedesktop.portal.Settings", "/org/freedesktop/portal/desktop"
 	w := newWindow(t, machine.New(t, machine.Story))
-	bus, err := dbus.Connect(w.firstLine(w.background("dbus-daemon", "--session", "--print-address", "--address=unix:path="+filepath.Join(w.Home, "bus"))))
-	require.NoError(t, err)
-	defer func() { _ = bus.Close() }()
+	bus := w.StartBus(t)
 	desktop := &portal{}
 	desktop.scheme.Store(1)
 	require.NoError(t, bus.Export(desktop, path, settings))
-	_, err = bus.RequestName("org.freedesktop.portal.Desktop", 0)
+	_, err := bus.RequestName("org.freedesktop.portal.Desktop", 0)
 	require.NoError(t, err)
 
 	w.open().holds(`matchMedia("(prefers-color-scheme: dark)").matches`)

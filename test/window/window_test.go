@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -39,28 +38,16 @@ func TestMain(m *testing.M) {
 type window struct {
 	*testing.T
 	*machine.Machine
-	page   *webdriver.Session
-	driver *proc.Process
+	page *webdriver.Session
 }
 
 // newWindow prepares the machine and its display. Call open next.
 func newWindow(t *testing.T, m *machine.Machine) *window {
 	w := &window{T: t, Machine: m}
-	display := w.background("Xvfb", "-displayfd", "1", "-screen", "0", "1180x780x24", "-nolisten", "tcp")
-	m.Env = append(m.Env, "DISPLAY=:"+w.firstLine(display), "NO_AT_BRIDGE=1", "GTK_A11Y=none", "GIO_USE_VFS=local",
-		"DBUS_SESSION_BUS_ADDRESS=unix:path="+filepath.Join(m.Home, "bus"))
+	display := w.Background(w, "Xvfb", "-displayfd", "1", "-screen", "0", "1180x780x24", "-nolisten", "tcp")
+	m.Env = append(m.Env, "DISPLAY=:"+w.firstLine(display), "NO_AT_BRIDGE=1", "GTK_A11Y=none", "GIO_USE_VFS=local")
 	m.Files(t, map[string]string{machine.StoryFile: machine.StoryText})
 	return w.only("claude", "codex")
-}
-
-// background starts a program that ends with the test, descendants and all.
-func (w *window) background(name string, args ...string) *proc.Process {
-	path, err := exec.LookPath(name)
-	require.NoError(w, err)
-	process, err := proc.Start(w.Context(), proc.Spec{Path: path, Args: args, Dir: w.Dir, Env: w.Env})
-	require.NoError(w, err)
-	w.Cleanup(func() { process.Wait() })
-	return process
 }
 
 func (w *window) firstLine(process *proc.Process) string {
@@ -74,7 +61,7 @@ func (w *window) open() *window {
 	require.NoError(w, err)
 	address := listener.Addr().(*net.TCPAddr)
 	require.NoError(w, listener.Close())
-	w.driver = w.background("WebKitWebDriver", fmt.Sprint("--port=", address.Port))
+	w.Background(w, "WebKitWebDriver", fmt.Sprint("--port=", address.Port))
 	// The launcher notes the pid, so that a test can signal the window.
 	launcher := w.Program(w, "launch", `echo $$ > "$HOME/pid"; exec `+program)
 	w.until("the window to open", func() bool {

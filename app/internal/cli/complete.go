@@ -52,6 +52,22 @@ var completeSettings = completer(func(ctx context.Context, s *service.Services) 
 	return offers
 })
 
+var completeAgents = completer(func(ctx context.Context, s *service.Services) (offers []cobra.Completion) {
+	agents, _ := s.Agents.List(ctx)
+	for _, agent := range agents {
+		offers = append(offers, cobra.CompletionWithDesc(agent.Name, agent.RuntimeID))
+	}
+	return offers
+})
+
+var completeKeys = completer(func(ctx context.Context, s *service.Services) (offers []cobra.Completion) {
+	keys, _ := s.Keys.List(ctx)
+	for _, key := range keys {
+		offers = append(offers, key.Name)
+	}
+	return offers
+})
+
 func completeFlags(cmd *cobra.Command, byFlag map[string]cobra.CompletionFunc) {
 	for flag, complete := range byFlag {
 		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, complete))

@@ -69,16 +69,20 @@ func (c *cli) showReports(reports []doctor.Report) {
 			c.out.line("")
 		}
 		c.out.line(c.out.paint(bold, report.Name) + c.out.paint(faint, " ("+report.ID+")"))
-		var rows [][]string
-		for _, check := range report.Checks {
-			detail := printable(check.Detail)
-			if check.Fix != "" {
-				detail += "\nFix: " + printable(check.Fix)
-			}
-			rows = append(rows, []string{c.out.verdict(check.Status), check.Name, detail})
-		}
-		c.out.table(nil, rows)
+		c.out.checks(report.Checks)
 	}
+}
+
+func (s *screen) checks(checks []doctor.Check) {
+	var rows [][]string
+	for _, check := range checks {
+		detail := printable(check.Detail)
+		if check.Fix != "" {
+			detail += "\nFix: " + printable(check.Fix)
+		}
+		rows = append(rows, []string{s.verdict(check.Status), check.Name, detail})
+	}
+	s.table(nil, rows)
 }
 
 func (s *screen) verdict(status doctor.Status) string {

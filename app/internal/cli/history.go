@@ -40,10 +40,6 @@ func (c *cli) historyList() *cobra.Command {
 		}
 		return s.History.List(ctx, store.Filter{Runtime: *runtime, Project: *project, Since: from, Until: to, Limit: int(*limit)})
 	}, func(sessions []store.Session) {
-		if len(sessions) == 0 {
-			c.err.line("No sessions.")
-			return
-		}
 		var rows [][]string
 		for _, s := range sessions {
 			title := printable(s.Title)
@@ -52,7 +48,7 @@ func (c *cli) historyList() *cobra.Command {
 			}
 			rows = append(rows, []string{shortID(s.ID), s.Runtime, formatTime(s.UpdatedAt), printable(filepath.Base(s.Dir)), formatCount(s.Usage.Tokens()), title})
 		}
-		c.out.table([]string{"session", "runtime", "updated", "folder", "tokens", "title"}, rows)
+		c.tableOr("No sessions.", []string{"session", "runtime", "updated", "folder", "tokens", "title"}, rows)
 	})
 }
 

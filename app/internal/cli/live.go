@@ -16,10 +16,6 @@ func (c *cli) ps() *cobra.Command {
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]service.LiveRun, error) {
 		return s.Live.List(ctx)
 	}, func(runs []service.LiveRun) {
-		if len(runs) == 0 {
-			c.err.line("No run is live.")
-			return
-		}
 		var rows [][]string
 		for _, run := range runs {
 			var processes []string
@@ -31,7 +27,7 @@ func (c *cli) ps() *cobra.Command {
 				fmt.Sprintf("%.0f%%", run.CPUPercent), fmt.Sprintf("%d MiB", run.MemoryBytes>>20), strings.Join(processes, " "),
 			})
 		}
-		c.out.table([]string{"run", "runtime", "status", "age", "cpu", "memory", "processes"}, rows)
+		c.tableOr("No run is live.", []string{"run", "runtime", "status", "age", "cpu", "memory", "processes"}, rows)
 	})
 }
 

@@ -68,7 +68,11 @@ func (p *person) ask(ctx context.Context, prompt string) (answer string, ok bool
 
 func (p *person) trusts(ctx context.Context, plan service.Plan) bool {
 	p.screen.line(printable(fmt.Sprintf("%s has its own configuration, which can run commands: %s", plan.Dir, strings.Join(plan.Untrusted, ", "))))
-	answer, _ := p.ask(ctx, "Trust this folder? [y/N]")
+	return p.confirms(ctx, "Trust this folder?")
+}
+
+func (p *person) confirms(ctx context.Context, question string) bool {
+	answer, _ := p.ask(ctx, question+" [y/N]")
 	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -18,7 +19,7 @@ func (c *cli) run() *cobra.Command {
 		Short: "Send a prompt to an agent",
 		Long: `Send a prompt to an agent, and record the run.
 
-TARGET is a runtime's id, or a JSON or YAML file that defines an agent.
+TARGET is a saved agent, a runtime's id, or a JSON or YAML file that defines an agent.
 With no PROMPT, or with -, the prompt is read from stdin.`,
 		Example: `  paddock run claude "Why does the build fail?"
   paddock run codex --permission-mode accept-edits "Fix the failing test"
@@ -30,7 +31,8 @@ With no PROMPT, or with -, the prompt is read from stdin.`,
 				return nil, cobra.ShellCompDirectiveNoFileComp
 			}
 			offers, _ := completeRuntimes(cmd, args, typed)
-			return offers, cobra.ShellCompDirectiveDefault
+			saved, _ := completeAgents(cmd, args, typed)
+			return append(saved, offers...), cobra.ShellCompDirectiveDefault
 		},
 		RunE: c.with(func(ctx context.Context, services *service.Services, args []string) error {
 			return c.runPrompt(ctx, services, &flags, args)
@@ -49,7 +51,7 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 	if opts.OnPermission, err = flags.permissionPolicy(person); err != nil {
 		return service.Invalid(err)
 	}
-	plan, err := services.Launcher.Prepare(ctx, args[0], flags.resume, opts)
+	plan, err := prepare(ctx, services, person, args[0], flags, opts)
 	if err != nil {
 		return err
 	}
@@ -91,8 +93,35 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 	if err := c.printResult(flags.output, result, session.Capabilities()); err != nil {
 		return err
 	}
-	view.summarise(result, args[0], session.NativeID() != "")
+	view.summarise(result, args[0], session.NativeID() != "" || session.Capabilities().HistorySeed)
 	return exitFor(result.Status)
+}
+
+// prepare asks, where it can, before a secret goes to a new host.
+func prepare(ctx context.Context, s *service.Services, p *person, target string, flags *runFlags, opts runtimes.Options) (service.Plan, error) {
+	if flags.project != "" {
+		project, err := s.Projects.Get(ctx, flags.project)
+		if err != nil {
+			return service.Plan{}, err
+		}
+		opts.Dir = project.Dir
+	}
+	for {
+		plan, err := s.Launcher.Prepare(ctx, target, flags.resume, opts)
+		if missing, ok := errors.AsType[*runtimes.MissingSecretError](err); ok {
+			return plan, fmt.Errorf("%w\nTo store it: paddock keys set %s", err, missing.Name)
+		}
+		consent, ok := errors.AsType[*runtimes.ConsentError](err)
+		if !ok {
+			return plan, err
+		}
+		if p == nil || !p.confirms(ctx, fmt.Sprintf("Send the secret %s to %s, now and later?", consent.Name, consent.Host)) {
+			return plan, fmt.Errorf("%w\nTo agree for one run, add --key %s", err, consent.Name)
+		}
+		if err := s.Keys.Agree(ctx, consent.Name, consent.Host); err != nil {
+			return plan, err
+		}
+	}
 }
 
 func (c *cli) printResult(output string, result runtimes.Result, can runtimes.Capabilities) (err error) {

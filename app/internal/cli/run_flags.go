@@ -23,7 +23,7 @@ type runFlags struct {
 	given runtimes.Options
 
 	output, onPermission, mode, resume, timeout string
-	config, task, mcpConfig, schema             string
+	project, config, task, mcpConfig, schema    string
 	env, images                                 []string
 	trust, forceModel                           bool
 }
@@ -39,6 +39,8 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	set.StringVarP(&f.output, "output", "o", "text", "`format`: text, json (one result) or ndjson (events)")
 	set.StringVar(&f.resume, "resume", "", "continue this `session`")
 	set.StringVar(&o.Dir, "cwd", "", "work in this `folder`")
+	set.StringVar(&f.project, "project", "", "work in the folder of the saved project of this `name`")
+	cmd.MarkFlagsMutuallyExclusive("cwd", "project")
 	set.StringArrayVar(&o.ExtraDirs, "add-dir", nil, "let the agent use this `folder` too")
 	set.BoolVar(&f.trust, "trust", false, "run the folder's own hooks and MCP servers, now and later")
 	set.StringVarP(&o.Model, "model", "m", "", "use this `model`")
@@ -55,7 +57,7 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	set.StringVar(&f.mcpConfig, "mcp-config", "", "add the MCP servers in this `file`")
 	set.StringVar(&f.schema, "schema", "", "shape the answer by the JSON Schema in this `file`")
 	set.StringArrayVar(&f.env, "env", nil, "set a variable, as `NAME=value`")
-	set.StringArrayVar(&o.Keys, "key", nil, "pass the secret of this `name`, and fail if it is not set")
+	set.StringArrayVar(&o.Keys, "key", nil, "pass the secret of this `name`, also to the host that the config names")
 	set.StringVar(&f.timeout, "timeout", "", "stop after this `time`, such as 90s")
 	set.Float64Var(&o.BudgetUSD, "budget", 0, "stop past this many US `dollars`")
 	set.StringVar(&f.config, "config", "", "a runtime_config, as a `file` or as JSON")
@@ -69,10 +71,10 @@ func (f *runFlags) register(cmd *cobra.Command) {
 // request reads the files that the flags name. A flag wins over the task.
 func (f *runFlags) request(ctx context.Context, prompt []string) (runtimes.Options, runtimes.Input, error) {
 	opts, input := f.given, runtimes.Input{}
-	opts.PermissionMode = runtimes.PermissionMode(f.mode)
+	opts.PermissionMode, opts.AgreedKeys = runtimes.PermissionMode(f.mode), opts.Keys
 	err := errors.Join(
 		suggest.Check("output", f.output, outputs),
-		f.readEnv(&opts), f.readTimeout(&opts), f.readConfig(&opts), f.readServers(&opts), f.readSchema(&opts), f.readImages(&input),
+		f.readEnv(&opts), f.readTimeout(&opts), readConfig(f.config, &opts.Config), f.readServers(&opts), f.readSchema(&opts), f.readImages(&input),
 	)
 	if err == nil && f.task != "" {
 		err = f.readTask(&opts, &input)
@@ -108,14 +110,18 @@ func (f *runFlags) readTask(opts *runtimes.Options, input *runtimes.Input) error
 	return nil
 }
 
-func (f *runFlags) readEnv(opts *runtimes.Options) error {
-	opts.Env = runtimes.Env{}
-	for _, entry := range f.env {
+func (f *runFlags) readEnv(opts *runtimes.Options) error { return addVariables(&opts.Env, f.env) }
+
+func addVariables(env *runtimes.Env, entries []string) error {
+	for _, entry := range entries {
 		name, value, ok := strings.Cut(entry, "=")
 		if !ok {
 			return errors.New("--env takes NAME=value")
 		}
-		opts.Env[name] = &value
+		if *env == nil {
+			*env = runtimes.Env{}
+		}
+		(*env)[name] = &value
 	}
 	return nil
 }
@@ -127,11 +133,12 @@ func (f *runFlags) readTimeout(opts *runtimes.Options) (err error) {
 	return err
 }
 
-func (f *runFlags) readConfig(opts *runtimes.Options) error {
-	if !strings.HasPrefix(strings.TrimSpace(f.config), "{") {
-		return load(f.config, &opts.Config)
+// readConfig reads the value of --config, which is a file or JSON.
+func readConfig(flag string, config *runtimes.Config) error {
+	if !strings.HasPrefix(strings.TrimSpace(flag), "{") {
+		return load(flag, config)
 	}
-	if err := userfile.Decode(f.config, &opts.Config); err != nil {
+	if err := userfile.Decode(flag, config); err != nil {
 		return fmt.Errorf("--config: %w", err)
 	}
 	return nil

@@ -77,3 +77,12 @@ func (s *screen) paragraphs(header []string, rows [][]string) {
 		s.line("")
 	}
 }
+
+// tableOr prints a table or, where it has no rows, says so.
+func (c *cli) tableOr(empty string, header []string, rows [][]string) {
+	if len(rows) == 0 {
+		c.err.line(empty)
+	} else {
+		c.out.table(header, rows)
+	}
+}

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/paddock-app/paddock/app/internal/service"
@@ -33,6 +32,8 @@ type API struct {
 // system is what only the shell can do.
 type system interface {
 	chooseFolder(start string) (string, error)
+	// chooseFile asks for a file to read or, given a name, to write.
+	chooseFile(name string) (string, error)
 	openLink(url string)
 	copy(text string) error
 }
@@ -48,10 +49,11 @@ type Startup struct {
 	Version string `json:"version"`
 	Home    string `json:"home"`
 	// Dir is the folder in which Paddock was started.
-	Dir      string                     `json:"dir"`
-	Runtimes []service.RuntimeInfo      `json:"runtimes"`
-	Memory   map[string]json.RawMessage `json:"memory"`
-	Chats    []service.ChatUpdate       `json:"chats"`
+	Dir       string                     `json:"dir"`
+	Runtimes  []service.RuntimeInfo      `json:"runtimes"`
+	Memory    map[string]json.RawMessage `json:"memory"`
+	Templates []service.Definition       `json:"templates"`
+	Chats     []service.ChatUpdate       `json:"chats"`
 }
 
 // Start is the frontend's first call, and the only one while it fails.
@@ -65,7 +67,7 @@ func (a *API) Start(ctx context.Context, _ None) (Startup, error) {
 		dir = home // A launcher's folder, not the user's choice.
 	}
 	memory, err := a.services.Memory.Recall(ctx, memoryPrefix)
-	return Startup{a.version, home, dir, a.services.Catalog.List(ctx), memory, a.chats.States()}, err
+	return Startup{a.version, home, dir, a.services.Catalog.List(ctx), memory, service.Templates, a.chats.States()}, err
 }
 
 func (a *API) open(ctx context.Context) error {
@@ -110,11 +112,7 @@ type Folder struct {
 
 // InspectFolder fails if the folder can't be used.
 func (a *API) InspectFolder(ctx context.Context, settings service.ChatSettings) (Folder, error) {
-	if rest, ok := strings.CutPrefix(filepath.ToSlash(settings.Dir)+"/", "~/"); ok {
-		home, _ := os.UserHomeDir()
-		settings.Dir = filepath.Join(home, rest)
-	}
-	plan, err := a.services.Launcher.Prepare(ctx, settings.Runtime, "", runtimes.Options{Dir: settings.Dir})
+	plan, err := a.services.Launcher.Prepare(ctx, settings.Target(), "", runtimes.Options{Dir: service.ExpandHome(settings.Dir)})
 	return Folder{plan.Dir, plan.Options.Trusted, append([]string{}, plan.Untrusted...)}, err
 }
 

@@ -13,6 +13,9 @@ func (a *API) ChooseFolder(_ context.Context, start string) (string, error) {
 	return a.system.chooseFolder(start)
 }
 
+// ChooseFile is ChooseFolder for a file to read.
+func (a *API) ChooseFile(context.Context, None) (string, error) { return a.system.chooseFile("") }
+
 // Copy puts text on the clipboard.
 func (a *API) Copy(_ context.Context, text string) (None, error) { return None{}, a.system.copy(text) }
 

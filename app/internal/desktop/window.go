@@ -78,5 +78,12 @@ func (w *Window) chooseFolder(start string) (string, error) {
 	return runtime.OpenDirectoryDialog(w.ctx, runtime.OpenDialogOptions{Title: "Choose a folder", DefaultDirectory: start})
 }
 
+func (w *Window) chooseFile(name string) (string, error) {
+	if name != "" {
+		return runtime.SaveFileDialog(w.ctx, runtime.SaveDialogOptions{Title: "Export as .json or .yaml", DefaultFilename: name})
+	}
+	return runtime.OpenFileDialog(w.ctx, runtime.OpenDialogOptions{Title: "Choose a file", ShowHiddenFiles: true})
+}
+
 func (w *Window) openLink(url string)    { runtime.BrowserOpenURL(w.ctx, url) }
 func (w *Window) copy(text string) error { return runtime.ClipboardSetText(w.ctx, text) }

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"encoding/json"
+	"os"
 
 	"github.com/paddock-app/paddock/runtimes"
 )
@@ -10,7 +11,7 @@ import (
 // Catalog describes the runtimes.
 type Catalog struct{ registry *runtimes.Registry }
 
-// RuntimeInfo is a runtime, and what it can do with its default config.
+// RuntimeInfo is a runtime, and what it can do.
 type RuntimeInfo struct {
 	runtimes.Descriptor
 	Capabilities    runtimes.Capabilities     `json:"capabilities"`
@@ -21,17 +22,24 @@ type RuntimeInfo struct {
 }
 
 // List returns every runtime.
-func (c Catalog) List(ctx context.Context) []RuntimeInfo {
-	var infos []RuntimeInfo
+func (c Catalog) List(ctx context.Context) (infos []RuntimeInfo) {
 	for _, runtime := range c.registry.Runtimes() {
-		described := runtime.Describe()
-		setup, _ := c.registry.Setup(ctx, described.ID, runtimes.Options{}) // An empty setup will do.
-		can := runtime.Capabilities(ctx, setup)
-		var schema struct{ Required []string }
-		_ = json.Unmarshal(described.ConfigSchema, &schema) // The registry has compiled it.
-		infos = append(infos, RuntimeInfo{
-			described, can, append([]string{}, can.Efforts...), append([]runtimes.PermissionMode{}, can.PermissionModes...), len(schema.Required) > 0,
-		})
+		infos = append(infos, c.Describe(ctx, Definition{RuntimeID: runtime.Describe().ID}))
 	}
 	return infos
+}
+
+// Describe says what a runtime can do with a definition's config. It reads no secret.
+func (c Catalog) Describe(ctx context.Context, d Definition) RuntimeInfo {
+	info := RuntimeInfo{Efforts: []string{}, PermissionModes: []runtimes.PermissionMode{}}
+	runtime, err := c.registry.Lookup(d.RuntimeID)
+	if err != nil {
+		return info
+	}
+	info.Descriptor, info.Capabilities = runtime.Describe(), runtime.Capabilities(ctx, runtimes.Setup{Config: d.RuntimeConfig, Environ: os.Environ()})
+	info.Efforts, info.PermissionModes = append(info.Efforts, info.Capabilities.Efforts...), append(info.PermissionModes, info.Capabilities.PermissionModes...)
+	var schema struct{ Required []string }
+	_ = json.Unmarshal(info.ConfigSchema, &schema) // The registry has compiled it.
+	info.NeedsConfig = len(schema.Required) > 0
+	return info
 }

@@ -61,7 +61,8 @@ func (c *chat) snapshot(ctx context.Context) (ChatSnapshot, error) {
 	if err != nil {
 		return ChatSnapshot{}, err
 	}
-	settings := ChatSettings{Runtime: t.Runtime, Dir: t.Dir}
+	agent, _ := c.services.store.Settings(ctx, agentOfSession+c.id)
+	settings := ChatSettings{Runtime: t.Runtime, Agent: agent[""], Dir: t.Dir}
 	for _, run := range t.Runs {
 		settings.Model, settings.Effort, settings.PermissionMode = run.Model, run.Effort, run.PermissionMode
 	}
@@ -154,13 +155,14 @@ func (c *chat) start(input runtimes.UserInput) error {
 
 func (c *chat) session() (*runtimes.Session, error) {
 	launcher, s := c.services.Launcher, c.settings
-	plan, err := launcher.Prepare(c.ctx, s.Runtime, "", runtimes.Options{
+	plan, err := launcher.Prepare(c.ctx, s.Target(), "", runtimes.Options{
 		ID: c.id, Dir: s.Dir, Model: s.Model, Effort: s.Effort, PermissionMode: s.PermissionMode, KeepProcesses: true,
 	})
 	if err != nil {
 		return nil, err
 	}
-	if !reflect.DeepEqual(plan, c.plan) {
+	// A session holds its secrets, so one that has any is opened anew, in case they were replaced.
+	if !reflect.DeepEqual(plan, c.plan) || len(plan.Options.Keys) > 0 || plan.RuntimeID == modelAPI {
 		asking := plan
 		asking.Options.OnPermission = c.await
 		session, err := launcher.Open(c.ctx, asking)

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"sync"
@@ -28,11 +29,15 @@ type Chats struct {
 // ChatSettings are what the pickers choose. Empty means the default.
 type ChatSettings struct {
 	Runtime        string                  `json:"runtime"`
+	Agent          string                  `json:"agent,omitempty"` // A saved agent of that runtime.
 	Dir            string                  `json:"dir"`
 	Model          string                  `json:"model,omitempty"`
 	Effort         string                  `json:"effort,omitempty"`
 	PermissionMode runtimes.PermissionMode `json:"permissionMode,omitempty"`
 }
+
+// Target returns what to give [Launcher.Prepare].
+func (s ChatSettings) Target() string { return cmp.Or(s.Agent, s.Runtime) }
 
 // A ChatState is what a chat is doing now.
 type ChatState struct {

@@ -13,6 +13,7 @@ import (
 	"github.com/paddock-app/paddock/internal/cache"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/store/secrets"
 )
 
 // SelfID is the id of the report on Paddock itself.
@@ -23,13 +24,17 @@ type Doctor struct {
 	// registry has no journal: a deep check is not a session of the user's.
 	registry *runtimes.Registry
 	settings Settings
+	keys     Keys
+	agents   Agents
 	storeErr error
 }
 
 // An Exam says how to examine. Its zero value is the usual way.
 type Exam struct {
 	// Dir is a project whose own MCP servers, skills and plugins are listed too.
-	Dir   string `json:"dir,omitempty"`
+	Dir string `json:"dir,omitempty"`
+	// Agent is a saved agent whose config and keys are used.
+	Agent string `json:"agent,omitempty"`
 	Fresh bool   `json:"fresh,omitempty"`
 	Deep  bool   `json:"deep,omitempty"`
 }
@@ -59,16 +64,16 @@ func (d Doctor) examine(ctx context.Context, exam Exam, id string) (doctor.Repor
 	if err != nil {
 		return doctor.Report{}, err
 	}
-	var defaults runtimes.Options
-	if d.storeErr == nil {
-		if defaults, err = d.settings.defaults(ctx, runtime.Describe().ID); err != nil {
-			return doctor.Report{}, err
-		}
+	described := runtime.Describe()
+	opts, err := d.optionsFor(ctx, described.ID, exam)
+	if err != nil {
+		return doctor.Report{}, err
 	}
-	report, err := doctor.Examine(ctx, d.registry, id, doctor.Options{
-		Run: runtimes.Options{Config: defaults.Config, Dir: exam.Dir}, Fresh: exam.Fresh, Deep: exam.Deep,
-	})
-	if model, _ := defaults.Config["model_id"].(string); report.Inspection != nil {
+	if _, err := d.registry.Setup(ctx, id, runtimes.Options{Config: opts.Config, Keys: opts.Keys}); err != nil {
+		return withoutKey(described, err), nil
+	}
+	report, err := doctor.Examine(ctx, d.registry, id, doctor.Options{Run: opts, Fresh: exam.Fresh, Deep: exam.Deep})
+	if model, _ := opts.Config["model_id"].(string); report.Inspection != nil && exam.Agent == "" {
 		if problem := report.Inspection.CheckModel(model, ""); problem != nil {
 			report.Available = false
 			report.Checks = append(report.Checks, doctor.Check{
@@ -76,8 +81,39 @@ func (d Doctor) examine(ctx context.Context, exam Exam, id string) (doctor.Repor
 			})
 		}
 	}
+	if described.ID == modelAPI && exam.Agent == "" && d.storeErr == nil {
+		report.Checks = append(d.keys.providerRows(ctx), report.Checks...)
+	}
 	addUpdateHint(&report)
 	return report, err
+}
+
+// optionsFor returns the config and keys that a run would get.
+func (d Doctor) optionsFor(ctx context.Context, id string, exam Exam) (opts runtimes.Options, err error) {
+	if opts.Dir = exam.Dir; d.storeErr != nil {
+		return opts, nil
+	}
+	var agent Definition
+	if exam.Agent != "" {
+		agent, err = d.agents.Get(ctx, exam.Agent)
+	}
+	defaults, settingsErr := d.settings.defaults(ctx, id)
+	linked, linksErr := d.keys.linkedTo(ctx, id)
+	opts.Config, opts.Keys = MergeConfigs(defaults.Config, agent.RuntimeConfig), slices.Concat(linked, agent.Keys)
+	return opts, errors.Join(err, settingsErr, linksErr)
+}
+
+// withoutKey is the report on a runtime whose runs would stop at a secret.
+func withoutKey(runtime runtimes.Descriptor, err error) doctor.Report {
+	row := doctor.Check{Name: "Authentication", Status: doctor.Fail, Reason: doctor.AuthMissing, Detail: sentence(err.Error()), Fix: "paddock keys list"}
+	if missing, ok := errors.AsType[*runtimes.MissingSecretError](err); ok {
+		row.Fix = "paddock keys set " + missing.Name
+	} else if errors.Is(err, secrets.ErrLocked) {
+		row.Reason = doctor.KeyringLocked
+	} else if errors.Is(err, secrets.ErrNoKeyring) {
+		row.Reason = doctor.KeyringMissing
+	}
+	return doctor.Report{ID: runtime.ID, Name: runtime.Name, CheckedAt: time.Now().UTC(), Checks: []doctor.Check{row}}
 }
 
 // CheckModel refuses a plan whose model or effort the agent's own list rules out.
@@ -87,8 +123,9 @@ func (d Doctor) CheckModel(ctx context.Context, plan Plan) error {
 	if opts.Model != "" {
 		model = opts.Model
 	}
-	// Arguments or a profile may choose a provider of which the list knows nothing.
-	if model+opts.Effort == "" || opts.Profile != "" || opts.Config["extra_args"] != nil {
+	// Arguments or a profile may choose a provider of which the list knows nothing,
+	// and a model API refuses by itself, as quickly as it would list.
+	if model+opts.Effort == "" || plan.RuntimeID == modelAPI || opts.Profile != "" || opts.Config["extra_args"] != nil {
 		return nil
 	}
 	// A yes is remembered, so that only the day's first run waits for the list.

@@ -27,6 +27,7 @@ func (d Doctor) examineSelf(ctx context.Context) doctor.Report {
 			report.Checks = append(report.Checks, roomRow("Disk", usage.Free, usage.Total, "Free some space on the disk that holds "+path+"."))
 		}
 	}
+	report.Checks = append(report.Checks, keyringRow(ctx), plainTextRow())
 	if memory, err := mem.VirtualMemoryWithContext(ctx); err == nil {
 		report.Checks = append(report.Checks, roomRow("Memory", memory.Available, memory.Total, "Close other programs; `paddock ps` shows what the agents use."))
 	}

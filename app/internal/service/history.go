@@ -12,6 +12,7 @@ import (
 type History struct {
 	store    *store.Store
 	registry *runtimes.Registry
+	projects Projects
 }
 
 // A Transcript is a session with what happened in it.
@@ -21,7 +22,7 @@ type Transcript struct {
 	Messages []store.Message `json:"messages"`
 }
 
-// List takes a runtime by any of its names, and a project by any path to it.
+// List takes a runtime by any of its names, and a project by its name or path.
 func (h History) List(ctx context.Context, filter store.Filter) ([]store.Session, error) {
 	if filter.Runtime != "" {
 		runtime, err := h.registry.Lookup(filter.Runtime)
@@ -30,7 +31,9 @@ func (h History) List(ctx context.Context, filter store.Filter) ([]store.Session
 		}
 		filter.Runtime = runtime.Describe().ID
 	}
-	if p := filter.Project; p == "." || p == ".." || p != "" && filepath.Base(p) != p {
+	if project, err := h.projects.Get(ctx, filter.Project); err == nil {
+		filter.Project = project.Dir
+	} else if p := filter.Project; p == "." || p == ".." || p != "" && filepath.Base(p) != p {
 		filter.Project = resolve(p)
 	}
 	return h.store.Sessions(ctx, filter)

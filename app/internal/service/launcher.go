@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
@@ -21,30 +22,27 @@ type Launcher struct {
 	registry *runtimes.Registry
 	settings Settings
 	trust    Trust
-}
-
-// A Definition is an agent, as people keep it in a file.
-type Definition struct {
-	RuntimeID     string          `json:"runtime_id"`
-	RuntimeConfig runtimes.Config `json:"runtime_config"`
-	Name          string          `json:"name"`
-	Keys          []string        `json:"keys"`
+	keys     Keys
+	agents   Agents
+	projects Projects
 }
 
 // A Plan is a session that is ready to be opened.
 type Plan struct {
 	RuntimeID string
-	Options   runtimes.Options
+	// Agent is the saved agent's name, if it is one.
+	Agent   string
+	Options runtimes.Options
 	// Dir is the working folder, resolved.
 	Dir string
 	// Untrusted lists the folder's own configuration that the runs would skip.
 	Untrusted []string
 }
 
-// Prepare completes the options for a target, which is a runtime's id or a
-// definition file. If resume names a session, the plan continues it.
+// Prepare completes the options for a target, which is a saved agent, a
+// runtime's id or a definition file. If resume names a session, the plan continues it.
 func (l Launcher) Prepare(ctx context.Context, target, resume string, opts runtimes.Options) (Plan, error) {
-	definition, err := l.define(target)
+	definition, saved, err := l.define(ctx, target)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -59,12 +57,10 @@ func (l Launcher) Prepare(ctx context.Context, target, resume string, opts runti
 			return Plan{}, err
 		}
 	}
-	defaults, err := l.settings.defaults(ctx, id)
+	defaults, err := l.applyDefaults(ctx, id, &opts)
 	if err != nil {
 		return Plan{}, err
 	}
-	opts.Config, opts.Timeout = MergeConfigs(defaults.Config, opts.Config), cmp.Or(opts.Timeout, defaults.Timeout)
-
 	setup, err := l.registry.Setup(ctx, id, opts)
 	if err != nil {
 		return Plan{}, err
@@ -76,24 +72,56 @@ func (l Launcher) Prepare(ctx context.Context, target, resume string, opts runti
 	if opts.PermissionMode == "" && can.Permissions && slices.Contains(can.PermissionModes, defaults.PermissionMode) {
 		opts.PermissionMode = defaults.PermissionMode
 	}
-	plan := Plan{RuntimeID: id, Options: opts, Dir: setup.Dir}
+	plan := Plan{RuntimeID: id, Agent: saved, Options: opts, Dir: setup.Dir}
 	return plan, l.applyTrust(ctx, &plan, runtime, setup)
 }
 
-func (l Launcher) define(target string) (Definition, error) {
-	_, unknown := l.registry.Lookup(target)
-	if unknown == nil {
-		return Definition{RuntimeID: target}, nil
+// applyDefaults adds the user's settings, linked keys and project to the options.
+func (l Launcher) applyDefaults(ctx context.Context, id string, opts *runtimes.Options) (runtimes.Options, error) {
+	defaults, settingsErr := l.settings.defaults(ctx, id)
+	linked, linksErr := l.keys.linkedTo(ctx, id)
+	project, projectErr := l.projects.around(ctx, resolve(opts.Dir))
+	opts.Config, opts.Timeout = MergeConfigs(defaults.Config, opts.Config), cmp.Or(opts.Timeout, defaults.Timeout)
+	opts.Keys = slices.Concat(linked, project.Keys, opts.Keys)
+	if project.Env != nil {
+		maps.Copy(project.Env, opts.ProjectEnv)
+		opts.ProjectEnv = project.Env
+	}
+	return defaults, errors.Join(settingsErr, linksErr, projectErr)
+}
+
+// define also returns the name of the saved agent, if the target is one.
+func (l Launcher) define(ctx context.Context, target string) (_ Definition, saved string, _ error) {
+	agents, err := l.agents.List(ctx)
+	if err != nil {
+		return Definition{}, "", err
+	}
+	var names []string
+	for _, agent := range agents {
+		if names = append(names, agent.Name); strings.EqualFold(agent.Name, target) {
+			return agent, agent.Name, nil
+		}
+	}
+	if _, err := l.registry.Lookup(target); err == nil {
+		return Definition{RuntimeID: target}, "", nil
 	}
 	if info, err := os.Stat(target); (err != nil || info.IsDir()) && filepath.Ext(target) == "" && filepath.Base(target) == target {
-		return Definition{}, unknown
+		for _, runtime := range l.registry.Runtimes() {
+			names = append(names, runtime.Describe().ID)
+		}
+		return Definition{}, "", Invalid(suggest.Unknown("runtime or agent", target, names))
 	}
-	var definition Definition
-	if err := userfile.Load(target, &definition); err != nil {
+	definition, err := LoadDefinition(target)
+	return definition, "", err
+}
+
+// LoadDefinition reads a definition file.
+func LoadDefinition(path string) (definition Definition, err error) {
+	if err := userfile.Load(path, &definition); err != nil {
 		return definition, Invalid(err)
 	}
 	if definition.RuntimeID == "" {
-		return definition, Invalidf("%s: runtime_id is required", target)
+		return definition, Invalidf("%s: runtime_id is required", path)
 	}
 	return definition, nil
 }
@@ -142,8 +170,15 @@ func (l Launcher) applyTrust(ctx context.Context, plan *Plan, runtime runtimes.R
 
 // Open opens the planned session.
 func (l Launcher) Open(ctx context.Context, plan Plan) (*runtimes.Session, error) {
-	return l.registry.Open(ctx, plan.RuntimeID, plan.Options)
+	session, err := l.registry.Open(ctx, plan.RuntimeID, plan.Options)
+	if err == nil && plan.Agent != "" {
+		err = l.store.SetSetting(ctx, agentOfSession+session.ID(), plan.Agent)
+	}
+	return session, err
 }
+
+// agentOfSession starts the setting that says which saved agent a session has.
+const agentOfSession = "agent."
 
 // MergeConfigs returns base with the keys of over. Their variables are merged too.
 func MergeConfigs(base, over runtimes.Config) runtimes.Config {

@@ -12,6 +12,7 @@ import (
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/builtin"
 	"github.com/paddock-app/paddock/store"
+	"github.com/paddock-app/paddock/store/secrets"
 )
 
 // Services is the application.
@@ -24,6 +25,9 @@ type Services struct {
 	Settings Settings
 	Trust    Trust
 	Memory   Memory
+	Keys     Keys
+	Agents   Agents
+	Projects Projects
 
 	// StoreErr is why the store did not open. Only Catalog and Doctor work then,
 	// so that the doctor can say what is wrong.
@@ -38,12 +42,19 @@ func Open(ctx context.Context) *Services {
 		registry := builtin.Registry(runtimes.Host{})
 		return &Services{Catalog: Catalog{registry}, Doctor: Doctor{registry: registry, storeErr: err}, StoreErr: err}
 	}
-	registry := builtin.Registry(runtimes.Host{Journal: db, Ledger: db})
-	settings, trust := Settings{db, registry}, Trust{db}
-	return &Services{
-		Catalog: Catalog{registry}, Launcher: Launcher{db, registry, settings, trust}, Live: Live{db}, History: History{db, registry},
-		Doctor: Doctor{registry: builtin.Registry(runtimes.Host{Ledger: db}), settings: settings}, Settings: settings, Trust: trust, Memory: Memory{db, redact.New(redact.FromEnv(os.Environ())...)}, store: db,
-	}
+	vault := secrets.New(db)
+	recorded := builtin.Registry(runtimes.Host{Secrets: vault, Ledger: db, Journal: db})
+	unrecorded := builtin.Registry(runtimes.Host{Secrets: vault, Ledger: db})
+
+	s := &Services{store: db, Catalog: Catalog{recorded}, Live: Live{db}, Settings: Settings{db, recorded}, Trust: Trust{db}}
+	s.Memory = Memory{db, redact.New(redact.FromEnv(os.Environ())...)}
+	s.Keys = Keys{db, vault, unrecorded}
+	s.Agents = Agents{db, unrecorded, s.Keys}
+	s.Projects = Projects{db, s.Trust, s.Keys}
+	s.History = History{db, recorded, s.Projects}
+	s.Doctor = Doctor{registry: unrecorded, settings: s.Settings, keys: s.Keys, agents: s.Agents}
+	s.Launcher = Launcher{db, recorded, s.Settings, s.Trust, s.Keys, s.Agents, s.Projects}
+	return s
 }
 
 func openStore(ctx context.Context) (*store.Store, error) {

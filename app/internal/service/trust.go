@@ -19,10 +19,13 @@ func (t Trust) List(ctx context.Context) ([]string, error) { return t.store.Trus
 // Covers reports whether a resolved folder is trusted.
 func (t Trust) Covers(ctx context.Context, dir string) (bool, error) {
 	folders, err := t.List(ctx)
-	return slices.ContainsFunc(folders, func(folder string) bool {
-		relative, err := filepath.Rel(folder, dir)
-		return err == nil && filepath.IsLocal(relative)
-	}), err
+	return slices.ContainsFunc(folders, func(folder string) bool { return holds(folder, dir) }), err
+}
+
+// holds reports whether dir is the folder, or lies inside it.
+func holds(folder, dir string) bool {
+	relative, err := filepath.Rel(folder, dir)
+	return err == nil && filepath.IsLocal(relative)
 }
 
 // Add trusts a folder.

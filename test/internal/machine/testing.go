@@ -24,6 +24,7 @@ func Bare(t testing.TB, scenes ...map[string][]modelserver.Reply) *Machine {
 	t.Cleanup(func() { require.NoError(t, os.RemoveAll(root)) })
 	m, err := Create(root, model)
 	require.NoError(t, err)
+	m.Env = append(m.Env, m.OwnBus())
 	return m
 }
 

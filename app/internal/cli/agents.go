@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/internal/suggest"
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+func (c *cli) agents() *cobra.Command {
+	showTable := func(agents []service.Definition) {
+		var rows [][]string
+		for _, agent := range agents {
+			model, _ := agent.RuntimeConfig["model_id"].(string)
+			address, _ := agent.RuntimeConfig["base_url"].(string)
+			rows = append(rows, []string{agent.Name, agent.RuntimeID, printable(strings.TrimSpace(model + " " + address))})
+		}
+		c.tableOr("No saved agents.", []string{"name", "runtime", "model"}, rows)
+	}
+	return group("agents", "Save runtimes with their config under a name",
+		c.agentsAdd(), c.agentsEdit(),
+		listing(c, &cobra.Command{Use: "list", Short: "List the saved agents", Example: "  paddock agents list", Args: takes(0, 0)},
+			func(ctx context.Context, s *service.Services, _ []string) ([]service.Definition, error) {
+				return s.Agents.List(ctx)
+			}, showTable),
+		listing(c, &cobra.Command{Use: "templates", Short: "List the starting points for --template", Example: "  paddock agents templates", Args: takes(0, 0)},
+			func(context.Context, *service.Services, []string) ([]service.Definition, error) {
+				return service.Templates, nil
+			}, showTable),
+		exporter(c, &cobra.Command{Use: "show NAME", Short: "Print an agent, as a file to share", Example: "  paddock agents show reviewer > reviewer.yaml", ValidArgsFunction: completeAgents},
+			func(ctx context.Context, s *service.Services, name string) (service.Definition, error) {
+				return s.Agents.Get(ctx, name)
+			}),
+		&cobra.Command{
+			Use: "rm NAME", Short: "Remove an agent", Example: "  paddock agents rm reviewer", Args: takes(1, 1), ValidArgsFunction: completeAgents,
+			RunE: c.with(func(ctx context.Context, s *service.Services, args []string) error {
+				return s.Agents.Remove(ctx, args[0])
+			}),
+		},
+	)
+}
+
+func (c *cli) agentsAdd() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "add NAME [FILE]", Short: "Save an agent from a JSON or YAML file, or from a template", Args: takes(1, 2),
+		Example: "  paddock agents add reviewer reviewer.yaml\n  paddock agents add local --template ollama --model llama3.2",
+	}
+	template := cmd.Flags().String("template", "", "start from the template of this `name`")
+	return c.savingAgent(cmd, service.SaveOptions{}, func(_ context.Context, _ *service.Services, args []string) (service.Definition, error) {
+		if (len(args) == 2) == (*template != "") {
+			return service.Definition{}, service.Invalidf("give either a FILE or --template")
+		} else if len(args) == 2 {
+			return service.LoadDefinition(args[1])
+		}
+		var names []string
+		for _, definition := range service.Templates {
+			if names = append(names, definition.Name); strings.EqualFold(definition.Name, *template) {
+				return definition, nil
+			}
+		}
+		return service.Definition{}, service.Invalid(suggest.Unknown("template", *template, names))
+	})
+}
+
+func (c *cli) agentsEdit() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "edit NAME", Short: "Change a saved agent's config", Args: takes(1, 1), ValidArgsFunction: completeAgents,
+		Example: `  paddock agents edit local --config '{"temperature": 0.2}' --unset max_tokens`,
+	}
+	unset := cmd.Flags().StringArray("unset", nil, "remove this `key` from the config")
+	return c.savingAgent(cmd, service.SaveOptions{Replace: true}, func(ctx context.Context, s *service.Services, args []string) (service.Definition, error) {
+		definition, err := s.Agents.Get(ctx, args[0])
+		for _, key := range *unset {
+			if _, ok := definition.RuntimeConfig[key]; !ok && err == nil {
+				err = service.Invalidf("the config has no key %q", key)
+			}
+			delete(definition.RuntimeConfig, key)
+		}
+		return definition, err
+	})
+}
+
+// savingAgent makes a command that shows what base returns, changed by the flags, and saves it.
+func (c *cli) savingAgent(cmd *cobra.Command, opts service.SaveOptions, base func(context.Context, *service.Services, []string) (service.Definition, error)) *cobra.Command {
+	model := cmd.Flags().StringP("model", "m", "", "set the config's model_id to this `model`")
+	config := cmd.Flags().String("config", "", "add to the config, from a `file` or as JSON")
+	confirmed := cmd.Flags().BoolP("yes", "y", false, "don't ask before saving")
+	saveFlags(cmd, &opts)
+	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
+		changes := runtimes.Config{}
+		definition, err := base(ctx, s, args)
+		if err := errors.Join(err, service.Invalid(readConfig(*config, &changes))); err != nil {
+			return err
+		}
+		if *model != "" {
+			changes["model_id"] = *model
+		}
+		definition.Name, definition.RuntimeConfig = args[0], service.MergeConfigs(definition.RuntimeConfig, changes)
+		c.showReview(s.Agents.Review(definition))
+		person := c.findPerson()
+		if person != nil && !*confirmed && !person.confirms(ctx, "Save it?") {
+			return exitCancelled
+		}
+		return saveOffering(ctx, person, opts, func(opts service.SaveOptions) error { return s.Agents.Save(ctx, definition, opts) })
+	})
+	return cmd
+}
+
+func (c *cli) showReview(review service.Review) {
+	say := func(label, text string) {
+		if text != "" {
+			c.err.line(c.err.paint(bold, label) + " " + printable(text))
+		}
+	}
+	say("It runs, with your rights:", review.Command)
+	say("It sets:", strings.Join(review.Variables, " "))
+	say("It gives that program the secrets:", strings.Join(review.Keys, ", "))
+	for _, send := range review.Sends {
+		say("It sends the secret", send.Name+" to "+send.URL)
+	}
+}

@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/internal/userfile"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/store/secrets"
+)
+
+func (c *cli) keys() *cobra.Command {
+	action := func(use, short, example string, act func(context.Context, service.Keys, []string) error) *cobra.Command {
+		count := len(strings.Fields(use)) - 1
+		return &cobra.Command{
+			Use: use, Short: short, Example: "  paddock keys " + example, Args: takes(count, count), ValidArgsFunction: completeKeys,
+			RunE: c.with(func(ctx context.Context, s *service.Services, args []string) error { return act(ctx, s.Keys, args) }),
+		}
+	}
+	return group("keys", "Keep secrets in the system's keyring",
+		action("set NAME", "Store a key, from a hidden prompt or stdin", "set ANTHROPIC_API_KEY", c.setKey),
+		c.keysList(), c.keysTest(), c.keysImport(),
+		action("link NAME RUNTIME", "Give a key to every run of a runtime", "link OPENAI_API_KEY codex",
+			func(ctx context.Context, k service.Keys, args []string) error {
+				return k.Link(ctx, args[0], args[1], true)
+			}),
+		action("unlink NAME RUNTIME", "Stop giving it", "unlink OPENAI_API_KEY codex",
+			func(ctx context.Context, k service.Keys, args []string) error {
+				return k.Link(ctx, args[0], args[1], false)
+			}),
+		action("revoke NAME HOST", "Stop a key from going to a host", "revoke OPENROUTER_API_KEY openrouter.ai",
+			func(ctx context.Context, k service.Keys, args []string) error { return k.Revoke(ctx, args[0], args[1]) }),
+		action("rm NAME", "Remove a key, with its links and hosts", "rm OLD_API_KEY",
+			func(ctx context.Context, k service.Keys, args []string) error { return k.Remove(ctx, args[0]) }),
+	)
+}
+
+func (c *cli) setKey(ctx context.Context, keys service.Keys, args []string) error {
+	if err := service.CheckKeyName(args[0]); err != nil {
+		return err
+	}
+	if err := secrets.Check(ctx); err != nil {
+		return err // Before the user has typed anything.
+	}
+	value, err := c.readSecret(ctx, args[0])
+	if err != nil {
+		return service.Invalid(fmt.Errorf("the value: %w", err))
+	}
+	if err := keys.Set(ctx, args[0], value); err != nil {
+		return err
+	}
+	if os.Getenv(args[0]) != "" {
+		c.err.line("Stored. " + args[0] + " is also set in the environment, and that one wins.")
+	}
+	return nil
+}
+
+func (c *cli) readSecret(ctx context.Context, name string) (string, error) {
+	fd := int(os.Stdin.Fd())
+	state, err := term.GetState(fd)
+	if err != nil {
+		return unlessCancelled(ctx, func() (string, error) { return userfile.Text(os.Stdin, service.MaxSecretBytes) })
+	}
+	defer c.err.line("")
+	defer func() { _ = term.Restore(fd, state) }() // Also after Ctrl-C.
+	_, _ = fmt.Fprint(c.err, "Value of "+name+" (hidden): ")
+	return unlessCancelled(ctx, func() (string, error) {
+		value, err := term.ReadPassword(fd)
+		return string(value), err
+	})
+}
+
+func (c *cli) keysList() *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List the keys, never their values", Example: "  paddock keys list", Args: takes(0, 0)}
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]service.KeyInfo, error) {
+		return s.Keys.List(ctx)
+	}, func(keys []service.KeyInfo) {
+		var rows [][]string
+		for _, key := range keys {
+			source := cmp.Or(key.Source, "not set")
+			if key.Source == "environment" && !key.StoredAt.IsZero() {
+				source += ", over the keyring"
+			}
+			hosts := slices.DeleteFunc(append([]string{key.ProviderHost}, key.Hosts...), func(host string) bool { return host == "" })
+			rows = append(rows, []string{key.Name, source, strings.Join(key.Links, ", "), printable(strings.Join(hosts, ", "))})
+		}
+		c.tableOr("No keys.", []string{"name", "from", "linked to", "may go to"}, rows)
+	})
+}
+
+func (c *cli) keysTest() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "test NAME", Short: "Ask the provider whether it accepts a key", Example: "  paddock keys test ANTHROPIC_API_KEY",
+		Args: takes(1, 1), ValidArgsFunction: completeKeys,
+	}
+	provider := cmd.Flags().String("provider", "", "ask this `provider`, where the key's name doesn't say")
+	address := cmd.Flags().String("base-url", "", "send the key to this `address`")
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
+		config := runtimes.Config{}
+		for key, value := range map[string]string{"provider": *provider, "base_url": *address} {
+			if value != "" {
+				config[key] = value
+			}
+		}
+		check, err := s.Keys.Test(ctx, args[0], config)
+		if err != nil {
+			return err
+		} else if *asJSON {
+			err = c.out.json(check)
+		} else {
+			c.out.checks([]doctor.Check{check})
+		}
+		if check.Status == doctor.Fail {
+			return exitFailed
+		}
+		return err
+	})
+	return cmd
+}
+
+func (c *cli) keysImport() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "import [FILE]", Short: "Offer to store the keys in a .env file, or in the environment", Example: "  paddock keys import .env", Args: takes(0, 1),
+	}
+	all := cmd.Flags().BoolP("yes", "y", false, "store them all without asking, replacing any of the same name")
+	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
+		path := strings.Join(args, "")
+		names, err := s.Keys.Importable(path)
+		if err != nil {
+			return err
+		}
+		person := c.findPerson()
+		switch {
+		case len(names) == 0:
+			c.err.line("No keys were found.")
+			return nil
+		case *all:
+		case person == nil:
+			c.out.line(strings.Join(names, "\n"))
+			c.err.line("Nothing was stored. To store these, add --yes.")
+			return nil
+		default:
+			names = slices.DeleteFunc(names, func(name string) bool { return !person.confirms(ctx, "Store "+name+"?") })
+		}
+		if err := s.Keys.Import(ctx, path, names); err != nil || len(names) == 0 {
+			return err
+		}
+		c.out.line(strings.Join(names, "\n"))
+		c.err.line("Stored. They are also still where they were found.")
+		return nil
+	})
+	return cmd
+}

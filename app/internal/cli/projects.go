@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/internal/userfile"
+)
+
+func (c *cli) projects() *cobra.Command {
+	add := c.savingProject(&cobra.Command{
+		Use: "add NAME [FOLDER|FILE]", Short: "Save and trust a folder, by default this one, or import a project's file", Args: takes(1, 2),
+		Example: "  paddock projects add shop ~/src/shop --env NODE_ENV=test",
+	}, service.SaveOptions{}, func(_ context.Context, _ *service.Services, args []string) (project service.Project, err error) {
+		path := append(args, ".")[1]
+		if info, err := os.Stat(path); err != nil || info.IsDir() {
+			return service.Project{Dir: path, Trusted: true}, nil
+		}
+		err = userfile.Load(path, &project)
+		project.Trusted = false // Trust is the user's to give, not a file's.
+		return project, service.Invalid(err)
+	})
+	edit := c.savingProject(&cobra.Command{
+		Use: "edit NAME", Short: "Change a project's variables or trust", Args: takes(1, 1), Example: "  paddock projects edit shop --unset NODE_ENV --trust=false",
+	}, service.SaveOptions{Replace: true}, func(ctx context.Context, s *service.Services, args []string) (service.Project, error) {
+		return s.Projects.Get(ctx, args[0])
+	})
+	list := listing(c, &cobra.Command{Use: "list", Short: "List the projects", Example: "  paddock projects list", Args: takes(0, 0)},
+		func(ctx context.Context, s *service.Services, _ []string) ([]service.Project, error) {
+			return s.Projects.List(ctx)
+		},
+		func(projects []service.Project) {
+			var rows [][]string
+			for _, p := range projects {
+				variables := append(slices.Sorted(maps.Keys(p.Env)), p.Keys...)
+				rows = append(rows, []string{p.Name, map[bool]string{true: "yes"}[p.Trusted], printable(p.Dir), printable(strings.Join(variables, ", "))})
+			}
+			c.tableOr("No projects.", []string{"name", "trusted", "folder", "variables"}, rows)
+		})
+	return group("projects", "Save folders with their trust and variables", add, edit, list,
+		exporter(c, &cobra.Command{Use: "show NAME", Short: "Print a project, as a file", Example: "  paddock projects show shop"},
+			func(ctx context.Context, s *service.Services, name string) (service.Project, error) {
+				return s.Projects.Get(ctx, name)
+			}),
+		&cobra.Command{
+			Use: "rm NAME", Short: "Remove a project and its trust; the folder stays", Example: "  paddock projects rm shop", Args: takes(1, 1),
+			RunE: c.with(func(ctx context.Context, s *service.Services, args []string) error {
+				return s.Projects.Remove(ctx, args[0])
+			}),
+		})
+}
+
+// savingProject makes a command that saves what base returns, changed by the flags.
+func (c *cli) savingProject(cmd *cobra.Command, opts service.SaveOptions, base func(context.Context, *service.Services, []string) (service.Project, error)) *cobra.Command {
+	variables := cmd.Flags().StringArray("env", nil, "set a variable for every run in it, as `NAME=value`")
+	keys := cmd.Flags().StringArray("key", nil, "give those runs the secret of this `name`")
+	unset := cmd.Flags().StringArray("unset", nil, "remove the variable or key of this `name`")
+	trust := cmd.Flags().Bool("trust", false, "give trust, or with =false take it back")
+	saveFlags(cmd, &opts)
+	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
+		project, err := base(ctx, s, args)
+		if err != nil {
+			return err
+		}
+		if err := addVariables(&project.Env, *variables); err != nil {
+			return service.Invalid(err)
+		}
+		if cmd.Flags().Changed("trust") {
+			project.Trusted = *trust
+		}
+		maps.DeleteFunc(project.Env, func(name string, _ *string) bool { return slices.Contains(*unset, name) })
+		project.Name, project.Keys = args[0], slices.DeleteFunc(append(project.Keys, *keys...), func(name string) bool { return slices.Contains(*unset, name) })
+		return saveOffering(ctx, c.findPerson(), opts, func(opts service.SaveOptions) error { return s.Projects.Save(ctx, project, opts) })
+	})
+	return cmd
+}

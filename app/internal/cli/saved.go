@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/internal/suggest"
+)
+
+// What agents and projects have in common.
+
+// exporter adds the formats to a command that prints what load returns.
+func exporter[T any](c *cli, cmd *cobra.Command, load func(context.Context, *service.Services, string) (T, error)) *cobra.Command {
+	format := cmd.Flags().String("format", "yaml", "`format`: yaml or json")
+	asJSON := cmd.Flags().Bool("json", false, "short for --format json")
+	cmd.Args = takes(1, 1)
+	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
+		value, err := load(ctx, s, args[0])
+		if err := errors.Join(err, service.Invalid(suggest.Check("format", *format, []string{"yaml", "json"}))); err != nil {
+			return err
+		}
+		text, err := service.Export(value, *format == "yaml" && !*asJSON)
+		if err == nil {
+			_, err = fmt.Fprint(c.out, text)
+		}
+		return err
+	})
+	return cmd
+}
+
+func saveFlags(cmd *cobra.Command, opts *service.SaveOptions) {
+	if !opts.Replace {
+		cmd.Flags().BoolVar(&opts.Replace, "replace", false, "replace one of the same name")
+	}
+	cmd.Flags().BoolVar(&opts.MoveSecrets, "move-secrets", false, "move secrets in plain text to the keyring")
+}
+
+// saveOffering saves, and offers to move the secrets for which that is refused.
+func saveOffering(ctx context.Context, p *person, opts service.SaveOptions, save func(service.SaveOptions) error) error {
+	err := save(opts)
+	if refusal, ok := errors.AsType[*service.LiteralError](err); !ok || !refusal.Movable {
+		return err
+	}
+	if p == nil || !p.confirms(ctx, err.Error()+". Move it to the keyring?") {
+		return fmt.Errorf("%w\nTo move it to the keyring, add --move-secrets", err)
+	}
+	opts.MoveSecrets = true
+	return save(opts)
+}

@@ -1,0 +1,63 @@
+package desktop
+
+import (
+	"context"
+
+	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/runtimes/doctor"
+)
+
+// No call returns a secret's value.
+
+// Keys lists the keys.
+func (a *API) Keys(ctx context.Context, _ None) ([]service.KeyInfo, error) {
+	return a.services.Keys.List(ctx)
+}
+
+// SetKey stores or replaces a key.
+func (a *API) SetKey(ctx context.Context, p struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}) (None, error) {
+	return None{}, a.services.Keys.Set(ctx, p.Name, p.Value)
+}
+
+// RemoveKey removes one.
+func (a *API) RemoveKey(ctx context.Context, name string) (None, error) {
+	return None{}, a.services.Keys.Remove(ctx, name)
+}
+
+// TestKey asks the key's provider.
+func (a *API) TestKey(ctx context.Context, name string) (doctor.Check, error) {
+	return a.services.Keys.Test(ctx, name, nil)
+}
+
+// LinkKey links a key to a runtime, or unlinks it.
+func (a *API) LinkKey(ctx context.Context, p struct {
+	Name    string `json:"name"`
+	Runtime string `json:"runtime"`
+	Linked  bool   `json:"linked"`
+}) (None, error) {
+	return None{}, a.services.Keys.Link(ctx, p.Name, p.Runtime, p.Linked)
+}
+
+// RevokeHost stops a key from going to a host.
+func (a *API) RevokeHost(ctx context.Context, p struct {
+	Name string `json:"name"`
+	Host string `json:"host"`
+}) (None, error) {
+	return None{}, a.services.Keys.Revoke(ctx, p.Name, p.Host)
+}
+
+// FindKeys names the keys in a .env file, or with no path in the environment.
+func (a *API) FindKeys(_ context.Context, path string) ([]string, error) {
+	return a.services.Keys.Importable(path)
+}
+
+// ImportKeys stores some of those.
+func (a *API) ImportKeys(ctx context.Context, p struct {
+	Path  string   `json:"path"`
+	Names []string `json:"names"`
+}) (None, error) {
+	return None{}, a.services.Keys.Import(ctx, p.Path, p.Names)
+}

@@ -1,0 +1,144 @@
+package desktop
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/internal/userfile"
+)
+
+// A SavedAgent is a definition, and what its runtime can do with it.
+type SavedAgent struct {
+	Definition service.Definition  `json:"definition"`
+	Runtime    service.RuntimeInfo `json:"runtime"`
+}
+
+// Agents lists the saved agents.
+func (a *API) Agents(ctx context.Context, _ None) ([]SavedAgent, error) {
+	definitions, err := a.services.Agents.List(ctx)
+	agents := []SavedAgent{}
+	for _, definition := range definitions {
+		agents = append(agents, SavedAgent{definition, a.services.Catalog.Describe(ctx, definition)})
+	}
+	return agents, err
+}
+
+// ReviewAgent says what a definition would do.
+func (a *API) ReviewAgent(_ context.Context, definition service.Definition) (service.Review, error) {
+	return a.services.Agents.Review(definition), nil
+}
+
+// A Refusal is why something was not saved. Its Message is empty if it was.
+type Refusal struct {
+	Message string `json:"message"`
+	// Movable is set if moving its secrets to the keyring would do.
+	Movable bool `json:"movable"`
+}
+
+func refusalOf(err error) (Refusal, error) {
+	if err == nil {
+		return Refusal{}, nil
+	}
+	literals, ok := errors.AsType[*service.LiteralError](err)
+	return Refusal{err.Error(), ok && literals.Movable}, nil
+}
+
+// SaveAgent saves a definition whose review is on screen.
+func (a *API) SaveAgent(ctx context.Context, p struct {
+	Definition service.Definition `json:"definition"`
+	service.SaveOptions
+}) (Refusal, error) {
+	return refusalOf(a.services.Agents.Save(ctx, p.Definition, p.SaveOptions))
+}
+
+// TryAgent runs a definition once, and returns its answer.
+func (a *API) TryAgent(ctx context.Context, definition service.Definition) (string, error) {
+	result, err := a.services.Agents.Try(ctx, definition)
+	if err == nil && result.Error != nil {
+		err = errors.New(strings.TrimSpace(result.Error.Message + " " + result.Error.Fix))
+	}
+	return result.Output, err
+}
+
+// RemoveAgent removes one.
+func (a *API) RemoveAgent(ctx context.Context, name string) (None, error) {
+	return None{}, a.services.Agents.Remove(ctx, name)
+}
+
+// ImportAgent asks for a file and reads it, without saving. It returns null if
+// the dialog is dismissed.
+func (a *API) ImportAgent(context.Context, None) (*service.Definition, error) {
+	path, err := a.system.chooseFile("")
+	if path == "" {
+		return nil, err
+	}
+	definition, err := service.LoadDefinition(path)
+	if definition.Name == "" {
+		definition.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	}
+	return &definition, err
+}
+
+// ExportAgent asks for a file and writes a saved agent to it.
+func (a *API) ExportAgent(ctx context.Context, name string) (None, error) {
+	definition, err := a.services.Agents.Get(ctx, name)
+	if err != nil {
+		return None{}, err
+	}
+	return None{}, a.export(name, definition)
+}
+
+func (a *API) export(name string, value any) error {
+	path, err := a.system.chooseFile(name + ".yaml")
+	if path == "" {
+		return err
+	}
+	text, err := service.Export(value, !strings.EqualFold(filepath.Ext(path), ".json"))
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(text), 0o600)
+}
+
+// Projects lists the saved projects.
+func (a *API) Projects(ctx context.Context, _ None) ([]service.Project, error) {
+	return a.services.Projects.List(ctx)
+}
+
+// SaveProject saves one.
+func (a *API) SaveProject(ctx context.Context, p struct {
+	Project service.Project `json:"project"`
+	service.SaveOptions
+}) (Refusal, error) {
+	return refusalOf(a.services.Projects.Save(ctx, p.Project, p.SaveOptions))
+}
+
+// RemoveProject removes one.
+func (a *API) RemoveProject(ctx context.Context, name string) (None, error) {
+	return None{}, a.services.Projects.Remove(ctx, name)
+}
+
+// ImportProject is ImportAgent for a project. Trust is the user's to give, not a file's.
+func (a *API) ImportProject(context.Context, None) (*service.Project, error) {
+	path, err := a.system.chooseFile("")
+	if path == "" {
+		return nil, err
+	}
+	var project service.Project
+	err = userfile.Load(path, &project)
+	project.Trusted = false
+	return &project, err
+}
+
+// ExportProject is ExportAgent for a project.
+func (a *API) ExportProject(ctx context.Context, name string) (None, error) {
+	project, err := a.services.Projects.Get(ctx, name)
+	if err != nil {
+		return None{}, err
+	}
+	return None{}, a.export(name, project)
+}

@@ -1,0 +1,160 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
+)
+
+// A Definition is an agent, as people keep it in a file.
+type Definition struct {
+	Name          string          `json:"name,omitempty"`
+	RuntimeID     string          `json:"runtime_id"`
+	RuntimeConfig runtimes.Config `json:"runtime_config,omitempty"`
+	// Keys names the secrets that its process gets.
+	Keys []string `json:"keys,omitempty"`
+}
+
+// Agents keeps definitions by name.
+type Agents struct {
+	store *store.Store
+	// registry has no journal: a test run is not a session of the user's.
+	registry *runtimes.Registry
+	keys     Keys
+}
+
+const agentKind = "agent"
+
+func (a Agents) shelf() shelf[Definition] { return shelf[Definition]{a.store, agentKind} }
+
+// List returns the saved agents.
+func (a Agents) List(ctx context.Context) ([]Definition, error) { return a.shelf().list(ctx) }
+
+// Get returns one.
+func (a Agents) Get(ctx context.Context, name string) (Definition, error) {
+	saved, err := a.shelf().get(ctx, name)
+	return saved.Value, err
+}
+
+// Remove removes one. Its sessions and its keys stay.
+func (a Agents) Remove(ctx context.Context, name string) error { return a.shelf().remove(ctx, name) }
+
+// Check returns what is wrong with a definition, leaving its secrets aside.
+func (a Agents) Check(ctx context.Context, d Definition) error {
+	if d.RuntimeID == "" {
+		return Invalidf("runtime_id is required")
+	}
+	if err := a.registry.CheckConfig(d.RuntimeID, d.RuntimeConfig); err != nil {
+		return err
+	}
+	for _, name := range d.Keys {
+		if err := CheckKeyName(name); err != nil {
+			return err
+		}
+	}
+	runtime, _ := a.registry.Lookup(d.RuntimeID)
+	validator, ok := runtime.(runtimes.Validator)
+	if !ok {
+		return nil
+	}
+	request := runtimes.Request{Setup: runtimes.Setup{Config: d.RuntimeConfig, Environ: os.Environ()}, Input: runtimes.Input{Text: testPrompt}}
+	err := validator.Validate(request)
+	if request.PermissionMode = neededMode(runtime.Capabilities(ctx, request.Setup)); err != nil && request.PermissionMode != "" {
+		err = validator.Validate(request)
+	}
+	return Invalid(err)
+}
+
+// neededMode is the most careful mode of an agent that can't ask, else "".
+func neededMode(can runtimes.Capabilities) runtimes.PermissionMode {
+	if can.Permissions || len(can.PermissionModes) == 0 {
+		return ""
+	}
+	return can.PermissionModes[0]
+}
+
+// SaveOptions holds what the user has agreed to besides the saving.
+type SaveOptions struct {
+	Replace bool `json:"replace,omitempty"`
+	// MoveSecrets moves secrets in plain text to the keyring. Without it they are refused.
+	MoveSecrets bool `json:"moveSecrets,omitempty"`
+}
+
+// Save saves a definition. Show its Review first: saving agrees to the hosts there.
+func (a Agents) Save(ctx context.Context, d Definition, opts SaveOptions) error {
+	if err := a.shelf().checkName(ctx, d.Name, opts.Replace); err != nil {
+		return err
+	}
+	d, literals := withoutLiterals(d)
+	if err := a.Check(ctx, d); err != nil {
+		return err
+	}
+	runtime, _ := a.registry.Lookup(d.RuntimeID)
+	d.RuntimeID = runtime.Describe().ID
+	if err := a.keys.adopt(ctx, literals, opts.MoveSecrets); err != nil {
+		return err
+	}
+	for _, send := range a.Review(d).Sends {
+		if send.Host != "" {
+			if err := a.keys.Agree(ctx, send.Name, send.Host); err != nil {
+				return err
+			}
+		}
+	}
+	return a.shelf().put(ctx, d.Name, d)
+}
+
+// testPrompt is harmless to a model and to a shell.
+const testPrompt = "echo ok"
+
+// Try runs a definition once, in an empty folder and with nothing allowed. Show
+// its Review first: trying agrees to the hosts there, for this run.
+func (a Agents) Try(ctx context.Context, d Definition) (runtimes.Result, error) {
+	dir, err := os.MkdirTemp("", "paddock-try-")
+	if err != nil {
+		return runtimes.Result{}, err
+	}
+	defer os.RemoveAll(dir)
+	linked, err := a.keys.linkedTo(ctx, d.RuntimeID)
+	if err := errors.Join(err, a.Check(ctx, d)); err != nil {
+		return runtimes.Result{}, err
+	}
+	opts := runtimes.Options{Config: d.RuntimeConfig, Keys: slices.Concat(linked, d.Keys), Dir: dir, Timeout: time.Minute}
+	for _, send := range a.Review(d).Sends {
+		opts.AgreedKeys = append(opts.AgreedKeys, send.Name)
+	}
+	if d.RuntimeConfig["extra_args"] == nil { // Those may choose a mode themselves.
+		opts.PermissionMode = neededMode(Catalog{a.registry}.Describe(ctx, d).Capabilities)
+	}
+	session, err := a.registry.Open(ctx, d.RuntimeID, opts)
+	if err != nil {
+		return runtimes.Result{}, err
+	}
+	defer session.Close()
+	run, err := session.Run(ctx, runtimes.Input{Text: testPrompt})
+	if err != nil {
+		return runtimes.Result{}, err
+	}
+	return run.Wait(), nil
+}
+
+// Templates are starting points for services that speak OpenAI's API. Each still
+// needs its model_id.
+var Templates = []Definition{
+	compatible("ollama", "http://localhost:11434/v1", nil),
+	compatible("llama.cpp", "http://localhost:8080/v1", nil),
+	compatible("lm-studio", "http://localhost:1234/v1", nil),
+	compatible("openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+	compatible("groq", "https://api.groq.com/openai/v1", "GROQ_API_KEY"),
+	compatible("mistral", "https://api.mistral.ai/v1", "MISTRAL_API_KEY"),
+	compatible("deepseek", "https://api.deepseek.com", "DEEPSEEK_API_KEY"),
+}
+
+func compatible(name, address string, key any) Definition {
+	return Definition{Name: name, RuntimeID: modelAPI, RuntimeConfig: runtimes.Config{"provider": "openai-compat", "base_url": address, "api_key_env": key}}
+}

@@ -1,0 +1,213 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/internal/suggest"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/store"
+	"github.com/paddock-app/paddock/store/secrets"
+)
+
+// Keys manages named secrets. No method returns a value.
+type Keys struct {
+	store    *store.Store
+	vault    secrets.Vault
+	registry *runtimes.Registry
+}
+
+// A KeyInfo is a name, and what it stands for now.
+type KeyInfo struct {
+	secrets.Key
+	// Source is "environment", which wins, "keyring", or "" where it has no value.
+	Source string `json:"source"`
+	// ProviderHost is where a provider's default name may go without agreement.
+	ProviderHost string `json:"providerHost,omitempty"`
+}
+
+// MaxSecretBytes bounds a value.
+const MaxSecretBytes = 1 << 20
+
+// modelAPI is the runtime that knows the providers.
+const modelAPI = "api-call"
+
+// A provider is a model API with a default name for its key.
+type provider struct {
+	id  string
+	use runtimes.SecretUse
+}
+
+func (k Keys) providers() (providers []provider) {
+	runtime, _ := k.registry.Lookup(modelAPI)
+	sender, ok := runtime.(runtimes.SecretSender)
+	if !ok {
+		return nil
+	}
+	var schema struct {
+		Properties struct{ Provider struct{ Enum []string } }
+	}
+	_ = json.Unmarshal(runtime.Describe().ConfigSchema, &schema) // The registry has compiled it.
+	for _, id := range schema.Properties.Provider.Enum {
+		if uses := sender.SecretUses(runtimes.Config{"provider": id}); len(uses) == 1 && uses[0].Customary {
+			providers = append(providers, provider{id, uses[0]})
+		}
+	}
+	return providers
+}
+
+// List returns the names that Paddock knows, and the providers' that are set.
+func (k Keys) List(ctx context.Context) ([]KeyInfo, error) {
+	keys, err := k.vault.Keys(ctx)
+	hosts := map[string]string{}
+	for _, p := range k.providers() {
+		address, _ := url.Parse(p.use.URL)
+		for _, name := range p.use.Names {
+			hosts[name] = address.Host
+			if os.Getenv(name) != "" && !slices.ContainsFunc(keys, func(key secrets.Key) bool { return key.Name == name }) {
+				keys = append(keys, secrets.Key{Name: name, Links: []string{}, Hosts: []string{}})
+			}
+		}
+	}
+	infos := []KeyInfo{}
+	for _, key := range keys {
+		info := KeyInfo{Key: key, ProviderHost: hosts[key.Name]}
+		if os.Getenv(key.Name) != "" {
+			info.Source = "environment"
+		} else if !key.StoredAt.IsZero() {
+			info.Source = "keyring"
+		}
+		infos = append(infos, info)
+	}
+	slices.SortFunc(infos, func(a, b KeyInfo) int { return cmp.Compare(a.Name, b.Name) })
+	return infos, err
+}
+
+// CheckKeyName never quotes the name, since a value may have been given in its place.
+func CheckKeyName(name string) error {
+	if !redact.IsName(name) {
+		return Invalidf("a key's name is letters, digits and _, such as ANTHROPIC_API_KEY; its value is given apart")
+	}
+	return nil
+}
+
+func (k Keys) find(ctx context.Context, name string) (KeyInfo, error) {
+	infos, err := k.List(ctx)
+	if err = cmp.Or(err, CheckKeyName(name)); err != nil {
+		return KeyInfo{}, err
+	}
+	var names []string
+	for _, info := range infos {
+		if names = append(names, info.Name); info.Name == name {
+			return info, nil
+		}
+	}
+	if os.Getenv(name) != "" {
+		return KeyInfo{Key: secrets.Key{Name: name}, Source: "environment"}, nil
+	}
+	return KeyInfo{}, Invalid(suggest.Unknown("key", name, names))
+}
+
+// Set stores a value, without the space that pasting brings along.
+func (k Keys) Set(ctx context.Context, name, value string) error {
+	value = strings.TrimSpace(strings.Trim(strings.TrimSpace(value), "\ufeff\u200b"))
+	switch {
+	case value == "":
+		return Invalidf("the value is empty")
+	case len(value) > MaxSecretBytes:
+		return Invalidf("the value is larger than the limit of %d MiB", MaxSecretBytes>>20)
+	case strings.ContainsAny(value, "\x00\x01\x1b"):
+		return Invalidf("the value holds control characters")
+	}
+	if err := CheckKeyName(name); err != nil {
+		return err
+	}
+	return k.vault.Set(ctx, name, value)
+}
+
+// Remove removes a key from the keyring, with its links and hosts.
+func (k Keys) Remove(ctx context.Context, name string) error {
+	info, err := k.find(ctx, name)
+	if err != nil {
+		return err
+	} else if info.StoredAt.IsZero() && len(info.Links)+len(info.Hosts) == 0 {
+		return Invalidf("%s is only in the environment, which Paddock does not change", name)
+	}
+	return k.vault.Remove(ctx, name)
+}
+
+// Link gives a key to every run of a runtime, or stops that.
+func (k Keys) Link(ctx context.Context, name, runtimeID string, linked bool) error {
+	_, keyErr := k.find(ctx, name)
+	runtime, err := k.registry.Lookup(runtimeID)
+	if err := errors.Join(keyErr, err); err != nil {
+		return err
+	}
+	return k.vault.SetLink(ctx, name, runtime.Describe().ID, linked)
+}
+
+func (k Keys) linkedTo(ctx context.Context, runtimeID string) (names []string, err error) {
+	keys, err := k.vault.Keys(ctx)
+	for _, key := range keys {
+		if slices.Contains(key.Links, runtimeID) {
+			names = append(names, key.Name)
+		}
+	}
+	return names, err
+}
+
+// Agree lets a key go to a host.
+func (k Keys) Agree(ctx context.Context, name, host string) error {
+	return k.vault.SetAgreed(ctx, name, host, true)
+}
+
+// Revoke takes that back.
+func (k Keys) Revoke(ctx context.Context, name, host string) error {
+	info, err := k.find(ctx, name)
+	if err = cmp.Or(err, Invalid(suggest.Check("host", host, info.Hosts))); err != nil {
+		return err
+	}
+	return k.vault.SetAgreed(ctx, name, host, false)
+}
+
+// Test makes the cheapest call that needs the key: to the provider whose default
+// name it has, else as the first saved agent that sends it. A config, if given,
+// says where to go instead.
+func (k Keys) Test(ctx context.Context, name string, config runtimes.Config) (doctor.Check, error) {
+	if _, err := k.find(ctx, name); err != nil {
+		return doctor.Check{}, err
+	}
+	opts := runtimes.Options{Config: runtimes.Config{}}
+	if i := slices.IndexFunc(k.providers(), func(p provider) bool { return slices.Contains(p.use.Names, name) }); i >= 0 {
+		opts.Config["provider"] = k.providers()[i].id
+	} else if len(config) == 0 {
+		agents, _ := store.ListSaved[Definition](ctx, k.store, agentKind)
+		i := slices.IndexFunc(agents, func(a store.Saved[Definition]) bool { return a.Value.RuntimeConfig["api_key_env"] == name })
+		if i < 0 {
+			return doctor.Check{}, Invalidf("nothing says whose key %s is: save an agent that uses it, and test again", name)
+		}
+		opts.Config = agents[i].Value.RuntimeConfig
+	}
+	if len(config) > 0 {
+		opts.AgreedKeys = []string{name} // The user has just named the address.
+	}
+	opts.Config = MergeConfigs(MergeConfigs(runtimes.Config{"provider": "openai-compat"}, opts.Config), MergeConfigs(config, runtimes.Config{"api_key_env": name}))
+	report, err := doctor.Examine(ctx, k.registry, modelAPI, doctor.Options{Run: opts, Fresh: true})
+	if err != nil {
+		return doctor.Check{}, err
+	}
+	i := slices.IndexFunc(report.Checks, func(c doctor.Check) bool { return c.Status == doctor.Fail })
+	if i < 0 {
+		return doctor.Check{Name: name, Status: doctor.OK, Detail: "The provider accepts it."}, nil
+	}
+	report.Checks[i].Name = name
+	return report.Checks[i], nil
+}

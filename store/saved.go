@@ -1,0 +1,46 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"time"
+)
+
+// A Saved is something that the user keeps under a name, such as an agent.
+type Saved[T any] struct {
+	Name      string
+	Value     T
+	UpdatedAt time.Time
+}
+
+// ListSaved returns the things of one kind, by name.
+func ListSaved[T any](ctx context.Context, s *Store, kind string) ([]Saved[T], error) {
+	return query(ctx, s, func(x *Saved[T]) []any { return []any{&x.Name, fromJSON{&x.Value}, millis{&x.UpdatedAt}} },
+		`SELECT name, doc, updated_at FROM saved WHERE kind = ? ORDER BY name COLLATE NOCASE`, kind)
+}
+
+// ChangeSaved replaces a thing with what change makes of it, in one transaction.
+// Nil stands for a thing that is not there, or is to be removed.
+func ChangeSaved[T any](ctx context.Context, s *Store, kind, name string, change func(*T) (*T, error)) error {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		var value *T
+		err := tx.QueryRowContext(ctx, `SELECT doc FROM saved WHERE kind = ? AND name = ?`, kind, name).Scan(fromJSON{&value})
+		if err != nil && !errors.Is(err, sql.ErrNoRows) {
+			return err
+		}
+		if value, err = change(value); err != nil {
+			return err
+		}
+		if value == nil {
+			_, err = tx.ExecContext(ctx, `DELETE FROM saved WHERE kind = ? AND name = ?`, kind, name)
+			return err
+		}
+		doc, err := json.Marshal(value)
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `INSERT OR REPLACE INTO saved VALUES (?, ?, ?, ?)`, kind, name, string(doc), now())
+		}
+		return err
+	})
+}

@@ -1,0 +1,115 @@
+// Package secrets keeps named secrets in the operating system's keyring. The store
+// holds their names, links and agreed hosts, and never a value.
+package secrets
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
+)
+
+// A Vault is a [runtimes.Secrets]. It opens the keyring only for a name that is
+// stored there, so all else works without one.
+type Vault struct{ store *store.Store }
+
+var _ runtimes.Secrets = Vault{}
+
+// New returns the vault that belongs to a store.
+func New(s *store.Store) Vault { return Vault{s} }
+
+// A Key is what is known of a name, besides its value.
+type Key struct {
+	Name string `json:"name"`
+	// StoredAt is zero where the keyring has no value for it.
+	StoredAt time.Time `json:"storedAt,omitzero"`
+	// Links are the runtimes whose processes get it.
+	Links []string `json:"links"`
+	// Hosts are those to which the user has agreed to send it.
+	Hosts []string `json:"hosts"`
+}
+
+const kind = "key"
+
+// Keys lists the names that have a value, a link or a host.
+func (v Vault) Keys(ctx context.Context) ([]Key, error) {
+	saved, err := store.ListSaved[Key](ctx, v.store, kind)
+	keys := make([]Key, len(saved))
+	for i := range saved {
+		keys[i] = saved[i].Value
+	}
+	return keys, err
+}
+
+func (v Vault) key(ctx context.Context, name string) (Key, error) {
+	keys, err := v.Keys(ctx)
+	if i := slices.IndexFunc(keys, func(k Key) bool { return k.Name == name }); i >= 0 {
+		return keys[i], nil
+	}
+	return Key{}, err
+}
+
+func (v Vault) change(ctx context.Context, name string, edit func(*Key)) error {
+	return store.ChangeSaved(ctx, v.store, kind, name, func(key *Key) (*Key, error) {
+		if key == nil {
+			key = &Key{Name: name, Links: []string{}, Hosts: []string{}}
+		}
+		if edit(key); key.StoredAt.IsZero() && len(key.Links)+len(key.Hosts) == 0 {
+			key = nil
+		}
+		return key, nil
+	})
+}
+
+// Secret implements [runtimes.Secrets].
+func (v Vault) Secret(ctx context.Context, name string) (string, error) {
+	if key, err := v.key(ctx, name); err != nil || key.StoredAt.IsZero() {
+		return "", err
+	}
+	return withKeyring(ctx, func() (string, error) { return read(name) })
+}
+
+// Agreed implements [runtimes.Secrets].
+func (v Vault) Agreed(ctx context.Context, name, host string) (bool, error) {
+	key, err := v.key(ctx, name)
+	return slices.Contains(key.Hosts, host), err
+}
+
+// Set stores or replaces a value.
+func (v Vault) Set(ctx context.Context, name, value string) error {
+	if _, err := withKeyring(ctx, func() (string, error) { return "", write(name, value) }); err != nil {
+		return err
+	}
+	return v.change(ctx, name, func(key *Key) { key.StoredAt = time.Now().UTC() })
+}
+
+// Remove removes a value, with its links and hosts.
+func (v Vault) Remove(ctx context.Context, name string) error {
+	key, err := v.key(ctx, name)
+	if err == nil && !key.StoredAt.IsZero() {
+		_, err = withKeyring(ctx, func() (string, error) { return "", remove(name) })
+	}
+	if err != nil {
+		return err
+	}
+	return v.change(ctx, name, func(key *Key) { *key = Key{} })
+}
+
+// SetLink gives a secret to a runtime's processes, or stops that.
+func (v Vault) SetLink(ctx context.Context, name, runtimeID string, linked bool) error {
+	return v.change(ctx, name, func(key *Key) { key.Links = toggle(key.Links, runtimeID, linked) })
+}
+
+// SetAgreed lets a secret go to a host, or takes that back.
+func (v Vault) SetAgreed(ctx context.Context, name, host string, agreed bool) error {
+	return v.change(ctx, name, func(key *Key) { key.Hosts = toggle(key.Hosts, host, agreed) })
+}
+
+func toggle(set []string, member string, present bool) []string {
+	if set = slices.DeleteFunc(set, func(s string) bool { return s == member }); present {
+		set = append(set, member)
+	}
+	return set
+}
