@@ -1,0 +1,69 @@
+// Package apicall sends a conversation straight to a model API: Anthropic's,
+// OpenAI's, Gemini's, or one that is compatible with OpenAI's. It has no tools.
+package apicall
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/paddock-app/paddock/internal/prices"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// New returns the runtime "api-call".
+func New() runtimes.Runtime { return adapter{} }
+
+type adapter struct{}
+
+var _ interface {
+	runtimes.Validator
+	runtimes.SecretSender
+	doctor.Checker
+} = adapter{}
+
+func (adapter) Describe() runtimes.Descriptor {
+	return runtimes.Descriptor{ID: "api-call", Name: "Model API", Aliases: []string{}, ConfigSchema: configSchema()}
+}
+
+func (adapter) Capabilities(_ context.Context, setup runtimes.Setup) runtimes.Capabilities {
+	c, _ := configOf(setup.Config)
+	can := runtimes.Capabilities{
+		Streaming: true, ModelSelection: true, Images: true, HistorySeed: true, SystemPrompt: true,
+		MaxTokens: true, StructuredOutput: true, CostBudget: true,
+	}
+	if c.ThinkingBudget == nil {
+		can.Reasoning, can.Efforts = true, slices.Clone(c.service.efforts)
+	}
+	return can
+}
+
+// SecretUses names no secret for a config that can't be used, so that its own
+// fault is the one reported.
+func (adapter) SecretUses(raw runtimes.Config) []runtimes.SecretUse {
+	c, err := configOf(raw)
+	if err != nil || !c.chosen || len(c.keyNames) == 0 {
+		return nil
+	}
+	customary := c.atHome() && slices.Contains(c.service.keyNames, c.keyNames[0])
+	return []runtimes.SecretUse{{Names: c.keyNames, URL: c.BaseURL, Customary: customary}}
+}
+
+func (adapter) Validate(request runtimes.Request) error {
+	c, err := configOf(request.Config)
+	if err != nil {
+		return err
+	}
+	if c.model(request) == "" {
+		return errors.New("runtime_config.model_id is required")
+	}
+	if request.BudgetUSD > 0 {
+		if _, err := prices.Find(request.Environ, c.service.prices, c.model(request)); err != nil {
+			return fmt.Errorf("a budget needs a price, but %w", err)
+		}
+	}
+	return agentcli.RequirePrompt(request)
+}

@@ -1,0 +1,145 @@
+// Package anthropic calls Anthropic's Messages API.
+package anthropic
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"strings"
+
+	sdk "github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+
+	"github.com/paddock-app/paddock/runtimes/apicall/internal/provider"
+	"github.com/paddock-app/paddock/runtimes/doctor"
+)
+
+// API implements [provider.API].
+type API struct{}
+
+// versionWithTemperature is the last version of the API that takes a temperature.
+const versionWithTemperature = "2023-06-01"
+
+// options are for a service on its own, since a whole client reads the environment.
+func options(at provider.Endpoint) []option.RequestOption {
+	base := strings.TrimSuffix(at.BaseURL, "/v1") // The SDK adds it.
+	opts := []option.RequestOption{option.WithBaseURL(base + "/"), option.WithHTTPClient(at.Client), option.WithMaxRetries(0)}
+	if at.Key != "" {
+		opts = append(opts, option.WithAPIKey(at.Key))
+	}
+	return opts
+}
+
+// Stream implements [provider.API].
+func (API) Stream(ctx context.Context, at provider.Endpoint, request provider.Request, reply *provider.Reply) error {
+	service := sdk.NewMessageService(options(at)...)
+	stream := service.NewStreaming(ctx, params(request), extras(request)...)
+	defer func() { _ = stream.Close() }()
+	for stream.Next() {
+		take(stream.Current(), reply)
+	}
+	if failure, ok := errors.AsType[*sdk.Error](stream.Err()); ok {
+		return provider.ParseError(0, []byte(failure.RawJSON()))
+	}
+	return stream.Err()
+}
+
+func params(request provider.Request) sdk.MessageNewParams {
+	p := sdk.MessageNewParams{Model: request.Model, MaxTokens: int64(request.MaxTokens)}
+	p.OutputConfig.Effort = sdk.OutputConfigEffort(request.Effort)
+	if request.PromptCache {
+		p.CacheControl = sdk.NewCacheControlEphemeralParam()
+	}
+	if request.System != "" {
+		// A mark of its own lets other conversations share the system prompt.
+		p.System = []sdk.TextBlockParam{{Text: request.System, CacheControl: p.CacheControl}}
+	}
+	if request.Thinking {
+		p.Thinking.OfAdaptive = &sdk.ThinkingConfigAdaptiveParam{Display: sdk.ThinkingConfigAdaptiveDisplaySummarized}
+	}
+	for _, message := range request.Messages {
+		var blocks []sdk.ContentBlockParamUnion
+		for _, image := range message.Images {
+			blocks = append(blocks, sdk.NewImageBlockBase64(image.MediaType, base64.StdEncoding.EncodeToString(image.Data)))
+		}
+		if message.Text != "" {
+			blocks = append(blocks, sdk.NewTextBlock(message.Text))
+		}
+		if message.Assistant {
+			p.Messages = append(p.Messages, sdk.NewAssistantMessage(blocks...))
+		} else {
+			p.Messages = append(p.Messages, sdk.NewUserMessage(blocks...))
+		}
+	}
+	return p
+}
+
+// extras sets what the SDK's types can't hold: a temperature, and a schema whose
+// properties keep their order.
+func extras(request provider.Request) (opts []option.RequestOption) {
+	if request.Temperature != nil {
+		opts = append(opts, option.WithJSONSet("temperature", *request.Temperature), option.WithHeader("anthropic-version", versionWithTemperature))
+	}
+	if len(request.Schema) > 0 {
+		opts = append(opts, option.WithJSONSet("output_config.format", map[string]any{"type": "json_schema", "schema": request.Schema}))
+	}
+	return opts
+}
+
+func take(event sdk.MessageStreamEventUnion, reply *provider.Reply) {
+	u := &reply.Usage
+	switch event.Type {
+	case "message_start":
+		reply.ID, reply.Model = event.Message.ID, event.Message.Model
+		first := event.Message.Usage
+		u.InputTokens, u.OutputTokens, u.CacheReadTokens = first.InputTokens, first.OutputTokens, first.CacheReadInputTokens
+		u.CacheWriteTokens, u.CacheWrite1hTokens = first.CacheCreationInputTokens, first.CacheCreation.Ephemeral1hInputTokens
+	case "content_block_start":
+		reply.Reasoning(event.ContentBlock.Thinking)
+		reply.Text(event.ContentBlock.Text)
+	case "content_block_delta":
+		reply.Reasoning(event.Delta.Thinking)
+		reply.Text(event.Delta.Text)
+	case "message_delta":
+		// Its counts are totals, and it may leave out those that have not changed.
+		last := event.Usage
+		u.InputTokens, u.OutputTokens = max(u.InputTokens, last.InputTokens), max(u.OutputTokens, last.OutputTokens)
+		u.CacheReadTokens, u.CacheWriteTokens = max(u.CacheReadTokens, last.CacheReadInputTokens), max(u.CacheWriteTokens, last.CacheCreationInputTokens)
+		u.ReasoningTokens = last.OutputTokensDetails.ThinkingTokens
+		reply.StopReason, reply.Ending = string(event.Delta.StopReason), ending(event.Delta.StopReason)
+		reply.Explanation = event.Delta.StopDetails.Explanation
+	}
+}
+
+func ending(reason sdk.StopReason) provider.Ending {
+	switch reason {
+	case sdk.StopReasonEndTurn, sdk.StopReasonStopSequence:
+		return provider.Finished
+	case sdk.StopReasonMaxTokens:
+		return provider.OutOfTokens
+	case sdk.StopReasonRefusal:
+		return provider.Refused
+	default:
+		return provider.Aborted
+	}
+}
+
+// Models implements [provider.API].
+func (API) Models(ctx context.Context, at provider.Endpoint) (models []doctor.Model, _ error) {
+	service := sdk.NewModelService(options(at)...)
+	pages := service.ListAutoPaging(ctx, sdk.ModelListParams{Limit: sdk.Int(1000)})
+	for pages.Next() {
+		info := pages.Current()
+		model, can := doctor.Model{ID: info.ID, Name: info.DisplayName}, info.Capabilities.Effort
+		for _, effort := range []struct {
+			name string
+			sdk.CapabilitySupport
+		}{{"low", can.Low}, {"medium", can.Medium}, {"high", can.High}, {"xhigh", can.Xhigh}, {"max", can.Max}} {
+			if effort.Supported {
+				model.Efforts = append(model.Efforts, effort.name)
+			}
+		}
+		models = append(models, model)
+	}
+	return models, pages.Err()
+}

@@ -1,0 +1,141 @@
+// Package openai calls the Chat Completions API, at OpenAI or at a compatible server.
+package openai
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	sdk "github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/ssestream"
+	"github.com/openai/openai-go/v3/shared"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/apicall/internal/provider"
+	"github.com/paddock-app/paddock/runtimes/doctor"
+)
+
+// API implements [provider.API].
+type API struct {
+	// Compatible sends max_tokens, which other servers know and OpenAI's reasoning
+	// models refuse.
+	Compatible bool
+}
+
+// options are for a service on its own. A whole client would send the key and the
+// organisation in the environment to any host.
+func options(at provider.Endpoint) []option.RequestOption {
+	opts := []option.RequestOption{option.WithBaseURL(at.BaseURL + "/"), option.WithHTTPClient(at.Client), option.WithMaxRetries(0)}
+	if at.Key != "" {
+		opts = append(opts, option.WithAPIKey(at.Key))
+	}
+	return opts
+}
+
+// Stream implements [provider.API].
+func (a API) Stream(ctx context.Context, at provider.Endpoint, request provider.Request, reply *provider.Reply) error {
+	service := sdk.NewChatCompletionService(options(at)...)
+	stream := service.NewStreaming(ctx, a.params(request))
+	defer func() { _ = stream.Close() }()
+	for stream.Next() {
+		take(stream.Current(), reply)
+	}
+	if failure, ok := errors.AsType[*ssestream.StreamError](stream.Err()); ok {
+		return provider.ParseError(0, failure.Event.Data)
+	}
+	return stream.Err()
+}
+
+func (a API) params(request provider.Request) sdk.ChatCompletionNewParams {
+	p := sdk.ChatCompletionNewParams{Model: request.Model, ReasoningEffort: shared.ReasoningEffort(request.Effort)}
+	p.StreamOptions.IncludeUsage = sdk.Bool(true)
+	if limit := sdk.Int(int64(request.MaxTokens)); a.Compatible {
+		p.MaxTokens = limit
+	} else {
+		p.MaxCompletionTokens = limit
+	}
+	if request.Temperature != nil {
+		p.Temperature = sdk.Float(*request.Temperature)
+	}
+	if len(request.Schema) > 0 {
+		// Not strict, which refuses any schema with an optional property.
+		p.ResponseFormat.OfJSONSchema = &shared.ResponseFormatJSONSchemaParam{
+			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: "answer", Schema: request.Schema},
+		}
+	}
+	if request.System != "" {
+		p.Messages = append(p.Messages, sdk.SystemMessage(request.System))
+	}
+	for _, m := range request.Messages {
+		p.Messages = append(p.Messages, message(m))
+	}
+	return p
+}
+
+func message(m provider.Message) sdk.ChatCompletionMessageParamUnion {
+	if m.Assistant {
+		return sdk.AssistantMessage(m.Text)
+	}
+	if len(m.Images) == 0 {
+		return sdk.UserMessage(m.Text) // Some servers take no list of parts.
+	}
+	var parts []sdk.ChatCompletionContentPartUnionParam
+	for _, image := range m.Images {
+		url := "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
+		parts = append(parts, sdk.ImageContentPart(sdk.ChatCompletionContentPartImageImageURLParam{URL: url}))
+	}
+	if m.Text != "" {
+		parts = append(parts, sdk.TextContentPart(m.Text))
+	}
+	return sdk.UserMessage(parts)
+}
+
+func take(chunk sdk.ChatCompletionChunk, reply *provider.Reply) {
+	reply.ID, reply.Model = cmp.Or(chunk.ID, reply.ID), cmp.Or(chunk.Model, reply.Model)
+	if u := chunk.Usage; u.PromptTokens+u.CompletionTokens > 0 {
+		read, written := u.PromptTokensDetails.CachedTokens, u.PromptTokensDetails.CacheWriteTokens
+		reply.Usage = runtimes.Usage{
+			InputTokens: max(0, u.PromptTokens-read-written), CacheReadTokens: read, CacheWriteTokens: written,
+			OutputTokens: u.CompletionTokens, ReasoningTokens: u.CompletionTokensDetails.ReasoningTokens,
+		}
+	}
+	for _, choice := range chunk.Choices {
+		reply.Reasoning(reasoning(choice.Delta))
+		reply.Text(choice.Delta.Content)
+		reply.Explanation += choice.Delta.Refusal
+		reply.StopReason = cmp.Or(choice.FinishReason, reply.StopReason)
+	}
+	// Compatible servers have words of their own for a good end, such as "eos".
+	switch {
+	case reply.Explanation != "" || reply.StopReason == "content_filter":
+		reply.Ending = provider.Refused
+	case reply.StopReason == "length":
+		reply.Ending = provider.OutOfTokens
+	case slices.Contains([]string{"tool_calls", "function_call", "error", "abort"}, reply.StopReason):
+		reply.Ending = provider.Aborted
+	}
+}
+
+// reasoning is an extension of compatible servers, under either of two names.
+func reasoning(delta sdk.ChatCompletionChunkChoiceDelta) (text string) {
+	for _, name := range []string{"reasoning_content", "reasoning"} {
+		if field, ok := delta.JSON.ExtraFields[name]; ok && text == "" {
+			_ = json.Unmarshal([]byte(field.Raw()), &text)
+		}
+	}
+	return text
+}
+
+// Models implements [provider.API].
+func (API) Models(ctx context.Context, at provider.Endpoint) (models []doctor.Model, _ error) {
+	service := sdk.NewModelService(options(at)...)
+	pages := service.ListAutoPaging(ctx)
+	for pages.Next() {
+		models = append(models, doctor.Model{ID: pages.Current().ID})
+	}
+	return models, pages.Err()
+}

@@ -1,0 +1,79 @@
+// Package provider is the contract between the runtime "api-call" and the package
+// for each model API, and the HTTP client that they all use.
+package provider
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/doctor"
+)
+
+// An API makes one attempt at each call, and takes nothing from the process's
+// environment. What the server refuses is a [*StatusError].
+type API interface {
+	// Stream fills in the reply as it arrives, so a failure leaves what was known.
+	Stream(ctx context.Context, at Endpoint, request Request, reply *Reply) error
+	Models(ctx context.Context, at Endpoint) ([]doctor.Model, error)
+}
+
+// An Endpoint is where a call goes.
+type Endpoint struct {
+	BaseURL string
+	// Key is empty for a server that takes none.
+	Key string
+	// Client comes from [NewClient].
+	Client *http.Client
+}
+
+// A Request holds only settings that its provider can honour.
+type Request struct {
+	Model  string
+	System string
+	// Messages alternate, and end with the user's.
+	Messages    []Message
+	MaxTokens   int32
+	Temperature *float64
+	Effort      string
+	Schema      json.RawMessage
+
+	PromptCache    bool
+	Thinking       bool
+	ThinkingBudget *int32
+}
+
+// A Message has text, images or both.
+type Message struct {
+	Assistant bool
+	Text      string
+	Images    []runtimes.Image
+}
+
+// A Reply is what a provider said. Its JSON is the result's payload.
+type Reply struct {
+	// Text and Reasoning take each piece as it arrives, and ignore an empty one.
+	Text      func(string) `json:"-"`
+	Reasoning func(string) `json:"-"`
+
+	ID    string `json:"id"`
+	Model string `json:"model"`
+	// StopReason is the provider's own word, and empty until the reply is whole.
+	StopReason string `json:"stop_reason"`
+	Ending     Ending `json:"-"`
+	// Explanation is what the provider said about a refusal or another early end.
+	Explanation string         `json:"explanation,omitempty"`
+	Usage       runtimes.Usage `json:"-"`
+}
+
+// An Ending is what a stop reason means.
+type Ending int
+
+// The endings.
+const (
+	Finished Ending = iota
+	OutOfTokens
+	Refused
+	Aborted // For any other reason.
+)

@@ -1,0 +1,51 @@
+package apicall
+
+import (
+	"github.com/paddock-app/paddock/internal/prices"
+	"github.com/paddock-app/paddock/runtimes/apicall/internal/anthropic"
+	"github.com/paddock-app/paddock/runtimes/apicall/internal/gemini"
+	"github.com/paddock-app/paddock/runtimes/apicall/internal/openai"
+	"github.com/paddock-app/paddock/runtimes/apicall/internal/provider"
+)
+
+// A service is one value of the config's "provider".
+type service struct {
+	id      string
+	api     provider.API
+	baseURL string
+	// keyNames are the customary names of its key, in order.
+	keyNames []string
+	prices   prices.Provider
+	efforts  []string
+	// ownKeys are the config keys that no other service takes.
+	ownKeys        []string
+	maxTemperature float64
+}
+
+var allEfforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+
+// services has the default first.
+var services = []service{
+	{
+		id: "anthropic", api: anthropic.API{}, baseURL: "https://api.anthropic.com", keyNames: []string{"ANTHROPIC_API_KEY"},
+		prices: prices.Anthropic, efforts: []string{"low", "medium", "high", "xhigh", "max"},
+		ownKeys: []string{"prompt_cache", "enable_thinking"}, maxTemperature: 1,
+	},
+	{
+		id: "openai", api: openai.API{}, baseURL: "https://api.openai.com/v1", keyNames: []string{"OPENAI_API_KEY"},
+		prices: prices.OpenAI, efforts: allEfforts, maxTemperature: 2,
+	},
+	{id: "openai-compat", api: openai.API{Compatible: true}, prices: prices.Other, efforts: allEfforts, maxTemperature: 2},
+	{
+		id: "gemini", api: gemini.API{}, baseURL: "https://generativelanguage.googleapis.com", keyNames: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
+		prices: prices.Google, efforts: []string{"minimal", "low", "medium", "high", "xhigh"},
+		ownKeys: []string{"thinking_budget"}, maxTemperature: 2,
+	},
+}
+
+func serviceIDs() (ids []string) {
+	for _, s := range services {
+		ids = append(ids, s.id)
+	}
+	return ids
+}
