@@ -5,6 +5,7 @@ import (
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/acp"
 	"github.com/paddock-app/paddock/runtimes/aider"
+	"github.com/paddock-app/paddock/runtimes/apicall"
 	"github.com/paddock-app/paddock/runtimes/bash"
 	"github.com/paddock-app/paddock/runtimes/claude"
 	"github.com/paddock-app/paddock/runtimes/codex"
@@ -21,6 +22,7 @@ func Runtimes() []runtimes.Runtime {
 		opencode.New(),
 		aider.New(),
 		acp.New(),
+		apicall.New(),
 		bash.New(),
 	}
 }

@@ -47,7 +47,7 @@ func wantsExec(setup runtimes.Setup) bool { return len(agentcli.ConfigOf(setup).
 func (adapter) Capabilities(_ context.Context, setup runtimes.Setup) runtimes.Capabilities {
 	can := runtimes.Capabilities{
 		SessionResume: true, ModelSelection: true, Reasoning: true, Images: true, Workspace: true, HistorySeed: true,
-		SystemPrompt: true, StructuredOutput: true, ProfileSelection: true, MCPServers: true,
+		SystemPrompt: true, StructuredOutput: true, ProfileSelection: true, MCPServers: true, CostBudget: true,
 		Efforts:         []string{"none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent"},
 		PermissionModes: []runtimes.PermissionMode{runtimes.ModeAsk, runtimes.ModeAcceptEdits, runtimes.ModePlan, runtimes.ModeBypass},
 	}
@@ -71,6 +71,11 @@ func (adapter) Validate(request runtimes.Request) error {
 	}
 	if request.PermissionMode != "" && agentcli.ConfigOf(request.Setup).HasFlag(sandboxFlags...) {
 		return errors.New("extra_args already choose a sandbox: leave out that or the permission mode")
+	}
+	if model := agentcli.Model(request); model != "" {
+		if failure := checkBudget(request, model); failure != nil {
+			return failure
+		}
 	}
 	_, err := readProfile(request)
 	return errors.Join(err, agentcli.RequirePrompt(request))

@@ -21,6 +21,7 @@ type conversation struct {
 	// These belong to the goroutine that reads.
 	items   items
 	retries agentcli.Retries
+	meter   meter
 	ownTurn map[string]bool   // Turns of this run; a resume replays an older one's usage.
 	totals  map[string]tokens // By thread.
 
@@ -101,6 +102,9 @@ func (c *conversation) drive(ctx context.Context) error {
 	thread, err := c.openThread()
 	if err != nil || ctx.Err() != nil {
 		return err
+	}
+	if failure := checkBudget(c.turn.Request, thread.Model); failure != nil {
+		return failure
 	}
 	c.locked(func() { c.threadID, c.models[thread.Thread.ID] = thread.Thread.ID, thread.Model })
 	c.turn.Emit(runtimes.SessionStarted{NativeID: thread.Thread.ID, Model: thread.Model})

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -131,7 +132,8 @@ func (e *execution) handle(data []byte) {
 	case "turn.completed":
 		e.last = slices.Clone(data)
 		// The line counts the whole thread, and names no model.
-		e.turn.Emit(l.Usage.since(e.before.total).usage(readRollout(e.turn.Setup, e.threadID).model))
+		usage := l.Usage.since(e.before.total).usage(readRollout(e.turn.Setup, e.threadID).model)
+		e.failure = cmp.Or(e.failure, new(meter).emit(e.turn, usage, prices.Price.CostOfSum))
 	case "turn.failed":
 		e.last, e.failure = slices.Clone(data), cmp.Or(e.failure, l.Error.failure())
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -38,12 +39,12 @@ func (c *conversation) Notification(method string, params json.RawMessage) {
 		if c.ownTurn[n.TurnID] && n.Usage.Total != c.totals[n.ThreadID] {
 			c.items.requests++
 			c.retries = agentcli.Retries{}
-			c.turn.Emit(n.Usage.Last.usage(model))
+			c.stopFor(c.meter.emit(c.turn, n.Usage.Last.usage(model), prices.Price.Cost))
 		}
 		c.totals[n.ThreadID] = n.Usage.Total
 	case "error":
 		if n.WillRetry {
-			c.onRetry(agentcli.As[turnError](n.Error))
+			c.stopFor(noteRetry(c.turn, &c.retries, agentcli.As[turnError](n.Error)))
 		}
 	case "model/rerouted":
 		c.locked(func() { c.models[n.ThreadID] = n.ToModel })
@@ -89,8 +90,9 @@ func (c *conversation) onTurn(n notification, main, completed bool) {
 	})
 }
 
-func (c *conversation) onRetry(e turnError) {
-	if failure := noteRetry(c.turn, &c.retries, e); failure != nil {
+// stopFor ends the run if there is a failure.
+func (c *conversation) stopFor(failure *runtimes.Error) {
+	if failure != nil {
 		c.locked(func() { c.failure = failure })
 		c.abort()
 	}

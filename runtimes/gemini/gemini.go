@@ -2,6 +2,7 @@
 package gemini
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,7 +52,7 @@ func (adapter) Describe() runtimes.Descriptor {
 func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
 	return runtimes.Capabilities{
 		Streaming: true, SessionResume: true, ModelSelection: true, Images: true, Workspace: true,
-		HistorySeed: true, Permissions: true, MCPServers: true, PermissionModes: acpclient.Modes(),
+		HistorySeed: true, Permissions: true, MCPServers: true, CostBudget: true, PermissionModes: acpclient.Modes(),
 	}
 }
 
@@ -74,7 +75,7 @@ func (a adapter) Validate(request runtimes.Request) error {
 			return fmt.Errorf("%s does not take an extra folder with a comma in its path: %s", agent.Name, dir)
 		}
 	}
-	return agentcli.RequirePrompt(request)
+	return errors.Join(checkBudget(request), agentcli.RequirePrompt(request))
 }
 
 func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
@@ -90,8 +91,9 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 	if restricted(turn.Request) && len(userSettings(turn.Setup).MCPServers) > 0 {
 		turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: "Gemini CLI also leaves your own MCP servers off in this folder until you trust it."})
 	}
-	return acpclient.Run(ctx, turn, acpclient.Dialect{
+	outcome, err := acpclient.Run(ctx, turn, acpclient.Dialect{
 		Agent: agent, Launch: launch, ModelGiven: true, DirsGiven: true, SavesLate: true, Guarded: []string{".gemini", ".env"},
-		Tool: func(call *acpclient.Call) { describe(turn.Request, call) }, Aside: aside,
+		Tool: func(call *acpclient.Call) { describe(turn.Request, call) }, Aside: aside, Watch: withholdUsage,
 	})
+	return outcome, cmp.Or(err, account(turn, outcome))
 }

@@ -14,7 +14,7 @@ import (
 
 func TestUsageIsExactForEachRun(t *testing.T) {
 	each(t, allDrivers, func(b bench) {
-		session := b.open(runtimes.Options{})
+		session := b.open(runtimes.Options{Model: map[string]string{"codex": "gpt-6.1-sol"}[b.id]})
 		for range 2 {
 			events, result := b.try(session, runtimes.Input{Text: "[[sh echo hi]]"})
 			u := result.Usage
@@ -24,7 +24,8 @@ func TestUsageIsExactForEachRun(t *testing.T) {
 				require.EqualValues(b, 515, result.TokensUsed)
 				require.InDelta(b, 0.001834, *result.CostUSD, 1e-9)
 			} else {
-				require.Nil(b, result.CostUSD)
+				require.Equal(b, runtimes.CostEstimated, u.CostSource)
+				require.InDelta(b, (300*2+170*0.1+25*10)/1e6, *result.CostUSD, 1e-9)
 			}
 			if b.name != codexExec.name {
 				require.Len(b, runtimetest.Bodies[runtimes.Usage](events), 2)
@@ -93,6 +94,31 @@ func TestClaudeStopsAtTheBudget(t *testing.T) {
 		_, result := b.try(b.open(runtimes.Options{BudgetUSD: 0.0001}), runtimes.Input{Text: "[[sh echo hi]]"})
 		require.Equal(b, runtimes.CodeBudget, result.Error.Code)
 		require.Len(b, b.Model.Requests(), 1)
+	})
+}
+
+func TestAnEstimateCountsAgainstTheBudget(t *testing.T) {
+	each(t, []driver{codexServer, codexExec, geminiCLI}, func(b bench) {
+		b.Files(b, map[string]string{"data/prices.json": `{"gemini-priced": {"input": 1, "output": 1}}`})
+		opts := runtimes.Options{BudgetUSD: 0.0001, Model: "gemini-priced", Env: runtimes.Env{"PADDOCK_HOME": new(filepath.Join(b.Home, "data"))}}
+		_, result := b.try(b.open(opts), runtimes.Input{Text: "hello"})
+		require.Equal(b, runtimes.CodeBudget, result.Error.Code)
+		require.InDelta(b, float64(result.TokensUsed)/1e6, *result.CostUSD, 1e-12)
+		require.Equal(b, runtimes.CostEstimated, *result.CostSource)
+
+		opts.Model = "gemini-unpriced"
+		b.refuses(opts, "gemini-unpriced has no known price")
+	})
+}
+
+func TestABudgetFailsWhereTheAgentsOwnModelHasNoPrice(t *testing.T) {
+	each(t, []driver{codexServer, codexExec, geminiCLI}, func(b bench) {
+		b.Files(b, map[string]string{"data/prices.json": "{"})
+		opts := runtimes.Options{BudgetUSD: 1, Env: runtimes.Env{"PADDOCK_HOME": new(filepath.Join(b.Home, "data"))}}
+		_, result := b.try(b.open(opts), runtimes.Input{Text: "hello"})
+		require.Equal(b, runtimes.CodeBudget, result.Error.Code)
+		require.Contains(b, result.Error.Message, "prices.json")
+		require.Nil(b, result.CostUSD)
 	})
 }
 

@@ -1,0 +1,70 @@
+package gemini
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/paddock-app/paddock/internal/prices"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// checkBudget refuses a model that has no price. What an alias such as "auto"
+// stands for is known only after the turn.
+func checkBudget(request runtimes.Request) error {
+	if model := agentcli.Model(request); request.BudgetUSD > 0 && strings.HasPrefix(model, "gemini-") {
+		if _, err := prices.Find(request.Environ, prices.Google, model); err != nil {
+			return fmt.Errorf("a budget needs a price, but %w", err)
+		}
+	}
+	return nil
+}
+
+// withholdUsage is a [acpclient.Dialect.Watch] that leaves usage to account.
+func withholdUsage(context.Context, acpclient.Session) (func(error) error, error) {
+	return func(err error) error { return err }, nil
+}
+
+// A tally is the sum of a turn's requests. Its input includes the cache, and its
+// output does not include thoughts.
+type tally struct {
+	Usage struct{ InputTokens, OutputTokens, CachedReadTokens, ThoughtTokens int64 }
+	Meta  struct {
+		Quota struct {
+			Models []struct{ Model string } `json:"model_usage"`
+		}
+	} `json:"_meta"`
+}
+
+// account emits the turn's usage with an estimate of its cost, since Gemini CLI
+// reports none. It fails if a budget could not be checked.
+func account(turn *runtimes.Turn, outcome runtimes.Outcome) error {
+	payload, _ := outcome.Structured["payload"].(json.RawMessage)
+	t := agentcli.As[tally](payload)
+	u := runtimes.Usage{
+		InputTokens: max(0, t.Usage.InputTokens-t.Usage.CachedReadTokens), CacheReadTokens: t.Usage.CachedReadTokens,
+		OutputTokens: t.Usage.OutputTokens + t.Usage.ThoughtTokens, ReasoningTokens: t.Usage.ThoughtTokens, Model: agentcli.Model(turn.Request),
+	}
+	if u.Tokens() == 0 {
+		return nil
+	}
+	if models := t.Meta.Quota.Models; len(models) > 0 {
+		u.Model = models[len(models)-1].Model
+	}
+	price, err := prices.Find(turn.Environ, prices.Google, u.Model)
+	if err == nil {
+		u.CostSource = runtimes.CostEstimated
+		u.CostUSD = new(price.CostOfSum(prices.Tokens{Input: u.InputTokens, Output: u.OutputTokens, CacheRead: u.CacheReadTokens}))
+	} else if _, unknown := errors.AsType[*prices.UnknownError](err); !unknown {
+		turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: "The cost is unknown: " + err.Error() + "."})
+	}
+	turn.Emit(u)
+	if err != nil && turn.BudgetUSD > 0 {
+		return &runtimes.Error{Code: runtimes.CodeBudget, Message: "A budget needs a price, but " + err.Error() + "."}
+	}
+	return nil
+}
