@@ -12,7 +12,7 @@ MODULES := frontend/node_modules/.package-lock.json
 PAGES   := frontend/dist/index.html
 LINTER  := build/tools/bin/golangci-lint
 
-.PHONY: run demo cli desktop install test e2e-window test-windows lint bench bindings clean
+.PHONY: run demo cli desktop install test e2e-window test-windows lint bench bindings prices clean
 
 ifdef ARGS
 run: cli
@@ -56,7 +56,7 @@ test-windows:
 lint: $(LINTER) $(PAGES)
 	@build/setup.sh go gtk
 	$(LINTER) run --build-tags $(WINDOW),e2e
-	GOOS=windows $(LINTER) run ./internal/... ./runtimes/...
+	GOOS=windows $(LINTER) run ./internal/... ./store/...
 	go mod tidy -diff
 	cd frontend && npm run lint
 
@@ -67,6 +67,10 @@ bench: $(AGENTS)
 
 bindings:
 	go test ./app/internal/desktop -run TheFrontendsTypes -update
+
+prices:
+	@build/setup.sh node
+	cd build/prices && npm ci && node generate.js
 
 clean:
 	rm -rf build/bin build/tools build/screenshots frontend/dist frontend/node_modules test/agents/node_modules

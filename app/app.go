@@ -2,6 +2,8 @@
 package app
 
 import (
+	"io"
+	"log"
 	"os"
 	"runtime/debug"
 
@@ -15,6 +17,7 @@ var version string
 // Main runs the program, and returns its exit status. A build with the window
 // opens it when there are no arguments, and is otherwise the same command.
 func Main() int {
+	log.SetOutput(io.Discard) // Only libraries log, and stderr is for the user.
 	if desktop.Available && len(os.Args) == 1 {
 		return desktop.Main(currentVersion())
 	}

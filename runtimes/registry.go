@@ -98,6 +98,9 @@ func (r *Registry) Setup(ctx context.Context, id string, opts Options) (Setup, e
 	if err := errors.Join(dirErr, envErr, opts.ProjectEnv.validate(), configEnv.validate(), opts.Env.validate()); err != nil {
 		return Setup{}, invalid(err)
 	}
+	if secrets != nil {
+		opts.ProjectEnv = nil // A shared file could name a proxy and its certificate there.
+	}
 	own := Env{"PWD": &dir, "PADDOCK_TOKEN": nil}
 	environ := proc.Layer(r.host.Environ(), own, keys, opts.ProjectEnv, configEnv, opts.Env)
 	return Setup{Config: maps.Clone(opts.Config), Dir: dir, Environ: environ, Secrets: secrets}, nil

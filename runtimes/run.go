@@ -241,6 +241,10 @@ func (r *Run) finish(status Status, failure *Error, outcome Outcome, started tim
 		r.settle(pending, withdrawn)
 	}
 	r.stream.close()
+	if outcome.Unresumable {
+		r.state.NativeID = ""
+		r.log.Save(r.state)
+	}
 	if status == StatusCompleted {
 		if problem := checkAnswer(r.request.Schema, r.tally.answer.String()); problem != nil {
 			r.stream.add(Notice{"schema_mismatch", "The answer does not fit the schema: " + problem.Error()})

@@ -106,6 +106,9 @@ type Outcome struct {
 	Signal   string
 	// FilesChanged lists what the agent's edit tools wrote.
 	FilesChanged []string
+	// Unresumable takes back the native id of a session that the agent did not
+	// keep. The next run then starts from the earlier messages.
+	Unresumable bool
 	// Structured is added to [Result.Structured].
 	Structured map[string]any
 }

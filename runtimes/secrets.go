@@ -23,6 +23,7 @@ type Secrets interface {
 
 // A SecretSender is a Runtime that sends secrets over the network itself. It gets
 // those that it declares in [Setup.Secrets], and must send them nowhere else.
+// [Options.ProjectEnv] is left out of its environment.
 type SecretSender interface {
 	// SecretUses must cope with a config that is incomplete.
 	SecretUses(config Config) []SecretUse

@@ -99,6 +99,9 @@ func (s *Session) NativeID() string {
 // Capabilities returns what the runtime can do in this session.
 func (s *Session) Capabilities() Capabilities { return s.can }
 
+// Redact takes the secrets that the session knows of out of a text.
+func (s *Session) Redact(text string) string { return s.redactor.String(text) }
+
 // Run starts the next turn. Read its events or wait for its result; a run whose
 // events pile up unread pauses. Ending ctx cancels the run.
 //

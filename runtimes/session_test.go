@@ -91,8 +91,9 @@ func TestASecretGoesOnlyWhereTheUserAgreed(t *testing.T) {
 	}
 	_, err = setup("SET", "https://agreed.example", Options{})
 	require.ErrorIs(t, err, ErrInvalid)
-	got, err := setup("SET", "https://other.example", Options{AgreedKeys: []string{"SET"}})
+	got, err := setup("SET", "https://other.example", Options{AgreedKeys: []string{"SET"}, ProjectEnv: Env{"HTTPS_PROXY": new("x")}})
 	require.NoError(t, err)
+	require.NotContains(t, got.Environ, "HTTPS_PROXY=x")
 	require.Equal(t, "from the environment", got.Secrets["SET"])
 }
 

@@ -13,12 +13,12 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
 
 	_ "github.com/mattn/go-sqlite3" // The driver.
 
+	"github.com/paddock-app/paddock/internal/datadir"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 )
@@ -44,20 +44,10 @@ var _ interface {
 
 // DefaultDir returns PADDOCK_HOME, else the system's place for a user's data.
 func DefaultDir() (string, error) {
-	if dir := os.Getenv("PADDOCK_HOME"); dir != "" {
-		return filepath.Abs(dir)
+	if dir := datadir.Join(os.Environ()); dir != "" {
+		return dir, nil
 	}
-	if dir := os.Getenv("LOCALAPPDATA"); runtime.GOOS == "windows" && dir != "" {
-		return filepath.Join(dir, "Paddock"), nil
-	}
-	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
-		return filepath.Join(dir, "paddock"), nil
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("%w: set PADDOCK_HOME to a folder for Paddock's data", err)
-	}
-	return filepath.Join(home, ".local", "share", "paddock"), nil
+	return "", errors.New("there is no home folder: set PADDOCK_HOME to a folder for Paddock's data")
 }
 
 // Open opens the store in dir, creating or upgrading it as needed. It also ends

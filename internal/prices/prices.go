@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/paddock-app/paddock/internal/datadir"
 )
 
 // A Provider is a part of the built-in table.
@@ -70,7 +72,7 @@ func (p Price) CostOfSum(t Tokens) float64 {
 // says in full why there is no price, and is an [*UnknownError] unless that file
 // is broken.
 func Find(environ []string, provider Provider, models ...string) (Price, error) {
-	path := userPath(environ)
+	path := datadir.Join(environ, userFile)
 	own, err := readUser(path)
 	if err != nil {
 		return Price{}, err

@@ -111,9 +111,3 @@ func TestABrokenFileIsAnError(t *testing.T) {
 		require.ErrorContains(t, err, want)
 	}
 }
-
-func TestTheFileIsInTheDataFolder(t *testing.T) {
-	dir := t.TempDir()
-	require.Equal(t, filepath.Join(dir, "paddock", "prices.json"), userPath([]string{"XDG_DATA_HOME=" + dir}))
-	require.Equal(t, filepath.Join(dir, ".local", "share", "paddock", "prices.json"), userPath([]string{"HOME=" + dir, "USERPROFILE=" + dir}))
-}

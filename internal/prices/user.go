@@ -7,32 +7,12 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path/filepath"
-	"runtime"
 	"slices"
 
-	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/internal/userfile"
 )
 
 const userFile = "prices.json"
-
-// userPath returns "" for an environment that has no data folder.
-func userPath(environ []string) string {
-	if dir := proc.Getenv(environ, "PADDOCK_HOME"); dir != "" {
-		return filepath.Join(dir, userFile)
-	}
-	if dir := proc.Getenv(environ, "LOCALAPPDATA"); runtime.GOOS == "windows" && dir != "" {
-		return filepath.Join(dir, "Paddock", userFile)
-	}
-	if dir := proc.Getenv(environ, "XDG_DATA_HOME"); filepath.IsAbs(dir) {
-		return filepath.Join(dir, "paddock", userFile)
-	}
-	if home := proc.Home(environ); home != "" {
-		return filepath.Join(home, ".local", "share", "paddock", userFile)
-	}
-	return ""
-}
 
 // readUser returns the user's prices by canonical model id.
 func readUser(path string) (map[string]Price, error) {

@@ -4,26 +4,16 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 
+	"github.com/paddock-app/paddock/internal/datadir"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
 // chatDir is in Paddock's data folder. Left alone, aider writes chats into the project.
-func chatDir(setup runtimes.Setup) string {
-	data := filepath.Join(proc.Home(setup.Environ), ".local", "share", "paddock")
-	if dir := proc.Getenv(setup.Environ, "PADDOCK_HOME"); dir != "" {
-		data, _ = filepath.Abs(dir)
-	} else if dir := proc.Getenv(setup.Environ, "LOCALAPPDATA"); runtime.GOOS == "windows" && dir != "" {
-		data = filepath.Join(dir, "Paddock")
-	} else if dir := proc.Getenv(setup.Environ, "XDG_DATA_HOME"); filepath.IsAbs(dir) {
-		data = filepath.Join(dir, "paddock")
-	}
-	return filepath.Join(data, "aider")
-}
+func chatDir(setup runtimes.Setup) string { return datadir.Join(setup.Environ, "aider") }
 
 func chatFile(setup runtimes.Setup, id string) string { return filepath.Join(chatDir(setup), id+".md") }
 

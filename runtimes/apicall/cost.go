@@ -2,10 +2,10 @@ package apicall
 
 import (
 	"cmp"
-	"errors"
 
 	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/cost"
 )
 
 // fitBudget cuts max_tokens to the first token past the budget. Providers count
@@ -28,15 +28,8 @@ func (c *call) account() {
 		return
 	}
 	u.Model = cmp.Or(c.reply.Model, c.request.Model)
-	price, err := prices.Find(c.turn.Environ, c.service.prices, c.reply.Model, c.request.Model)
-	if err == nil {
-		u.CostSource, u.CostUSD = runtimes.CostEstimated, new(price.Cost(prices.Tokens{
-			Input: u.InputTokens, Output: u.OutputTokens, CacheRead: u.CacheReadTokens, CacheWrite: u.CacheWriteTokens, CacheWrite1h: u.CacheWrite1hTokens,
-		}))
-	} else if _, unknown := errors.AsType[*prices.UnknownError](err); !unknown {
-		c.turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: "The cost is unknown: " + err.Error() + "."})
-	}
-	c.turn.Emit(u)
+	meter := cost.Meter{Turn: c.turn, Provider: c.service.prices}
+	_ = meter.Emit(u, c.request.Model) // Validate has refused a budget without a price.
 }
 
 // budgetKept fails a run whose budget could not be checked.

@@ -11,9 +11,11 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/internal/cost"
 	"github.com/paddock-app/paddock/runtimes/internal/schema"
 )
 
@@ -73,7 +75,7 @@ func (adapter) Validate(request runtimes.Request) error {
 		return errors.New("extra_args already choose a sandbox: leave out that or the permission mode")
 	}
 	if model := agentcli.Model(request); model != "" {
-		if failure := checkBudget(request, model); failure != nil {
+		if failure := cost.CheckBudget(request, prices.OpenAI, model); failure != nil {
 			return failure
 		}
 	}

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/internal/cost"
 )
 
 // A conversation is one app-server process. One goroutine makes the calls, while
@@ -21,7 +23,7 @@ type conversation struct {
 	// These belong to the goroutine that reads.
 	items   items
 	retries agentcli.Retries
-	meter   meter
+	meter   cost.Meter
 	ownTurn map[string]bool   // Turns of this run; a resume replays an older one's usage.
 	totals  map[string]tokens // By thread.
 
@@ -45,7 +47,7 @@ func converse(ctx context.Context, turn *runtimes.Turn) (_ runtimes.Outcome, gre
 		return runtimes.Outcome{}, false, err
 	}
 	c := &conversation{
-		turn: turn, abort: abort, wake: make(chan struct{}, 1), items: newItems(turn),
+		turn: turn, abort: abort, wake: make(chan struct{}, 1), items: newItems(turn), meter: cost.Meter{Turn: turn, Provider: prices.OpenAI},
 		ownTurn: map[string]bool{}, totals: map[string]tokens{}, models: map[string]string{}, active: map[string]string{},
 	}
 	c.rpc = agentcli.NewRPC(ctx, conn, c)
@@ -103,7 +105,7 @@ func (c *conversation) drive(ctx context.Context) error {
 	if err != nil || ctx.Err() != nil {
 		return err
 	}
-	if failure := checkBudget(c.turn.Request, thread.Model); failure != nil {
+	if failure := cost.CheckBudget(c.turn.Request, prices.OpenAI, thread.Model); failure != nil {
 		return failure
 	}
 	c.locked(func() { c.threadID, c.models[thread.Thread.ID] = thread.Thread.ID, thread.Model })

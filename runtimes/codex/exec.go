@@ -11,6 +11,7 @@ import (
 	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/internal/cost"
 )
 
 // execLine is a line of "codex exec --json".
@@ -133,7 +134,8 @@ func (e *execution) handle(data []byte) {
 		e.last = slices.Clone(data)
 		// The line counts the whole thread, and names no model.
 		usage := l.Usage.since(e.before.total).usage(readRollout(e.turn.Setup, e.threadID).model)
-		e.failure = cmp.Or(e.failure, new(meter).emit(e.turn, usage, prices.Price.CostOfSum))
+		meter := cost.Meter{Turn: e.turn, Provider: prices.OpenAI, Summed: true}
+		e.failure = cmp.Or(e.failure, meter.Emit(usage))
 	case "turn.failed":
 		e.last, e.failure = slices.Clone(data), cmp.Or(e.failure, l.Error.failure())
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -39,7 +38,7 @@ func (c *conversation) Notification(method string, params json.RawMessage) {
 		if c.ownTurn[n.TurnID] && n.Usage.Total != c.totals[n.ThreadID] {
 			c.items.requests++
 			c.retries = agentcli.Retries{}
-			c.stopFor(c.meter.emit(c.turn, n.Usage.Last.usage(model), prices.Price.Cost))
+			c.stopFor(c.meter.Emit(n.Usage.Last.usage(model)))
 		}
 		c.totals[n.ThreadID] = n.Usage.Total
 	case "error":

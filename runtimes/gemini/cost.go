@@ -3,7 +3,6 @@ package gemini
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/internal/cost"
 )
 
 // checkBudget refuses a model that has no price. What an alias such as "auto"
@@ -55,16 +55,9 @@ func account(turn *runtimes.Turn, outcome runtimes.Outcome) error {
 	if models := t.Meta.Quota.Models; len(models) > 0 {
 		u.Model = models[len(models)-1].Model
 	}
-	price, err := prices.Find(turn.Environ, prices.Google, u.Model)
-	if err == nil {
-		u.CostSource = runtimes.CostEstimated
-		u.CostUSD = new(price.CostOfSum(prices.Tokens{Input: u.InputTokens, Output: u.OutputTokens, CacheRead: u.CacheReadTokens}))
-	} else if _, unknown := errors.AsType[*prices.UnknownError](err); !unknown {
-		turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: "The cost is unknown: " + err.Error() + "."})
-	}
-	turn.Emit(u)
-	if err != nil && turn.BudgetUSD > 0 {
-		return &runtimes.Error{Code: runtimes.CodeBudget, Message: "A budget needs a price, but " + err.Error() + "."}
+	meter := cost.Meter{Turn: turn, Provider: prices.Google, Summed: true}
+	if failure := meter.Emit(u); failure != nil {
+		return failure
 	}
 	return nil
 }

@@ -49,3 +49,13 @@ func TestGeminiRefusesServersThatItWouldSkip(t *testing.T) {
 	_, err := b.open(opts).Run(t.Context(), runtimes.Input{Text: "hello"})
 	require.NoError(t, err)
 }
+
+func TestGeminiGoesOnAfterAFirstAnswerThatBrokeOff(t *testing.T) {
+	each(t, []driver{geminiCLI}, func(b bench) {
+		session := b.open(runtimes.Options{})
+		_, result := b.try(session, runtimes.Input{Text: "[[drop]]"})
+		require.False(b, result.Success)
+		_, result = b.try(session, runtimes.Input{Text: "[[say again]]"})
+		require.Equal(b, "again", result.Output, result.Errors)
+	})
+}

@@ -51,6 +51,9 @@ func tour() error {
 	g.show("Give Claude Code a job. Without --on-permission, it would ask you first.", "run", "claude", "--on-permission", "allow", machine.StoryFix)
 	session := g.latestSession()
 	g.show("Codex takes the same command.", "run", "codex", machine.StoryReview)
+	g.show("Save any model that speaks OpenAI's API as an agent. This one is the script.",
+		"agents", "add", "local", "--template", "ollama", "--model", "scripted", "--config", `{"base_url":"`+model.URL+`/v1"}`, "--yes")
+	g.show("It runs like the others.", "run", "local", "Hello")
 	g.show("Every run is recorded.", "history", "list")
 	g.show("Any session can be continued.", "run", "claude", "--resume", session, machine.StoryFollowUp)
 	g.openWindow()
@@ -80,7 +83,9 @@ func (g *guide) show(caption string, args ...string) {
 	}
 	typed := "paddock"
 	for _, arg := range args {
-		if strings.Contains(arg, " ") {
+		if strings.Contains(arg, `"`) {
+			arg = "'" + arg + "'"
+		} else if strings.Contains(arg, " ") {
 			arg = strconv.Quote(arg)
 		}
 		typed += " " + arg

@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -100,7 +98,7 @@ func TestBadInputIsNamedAndLeavesNoTrace(t *testing.T) {
 		"run claude hi --profile p":            "does not take a profile",
 		"run claude --task task.json":          `did you mean "prompt_xml"?`,
 		`run codex hi --config {"model":"m"}`:  `did you mean "model_id"?`,
-		"run codex hi --budget 1":              "does not take a budget",
+		"run bash true --budget 1":             "does not take a budget",
 		"run bash true --model m":              "does not take a model",
 		"run bash true --cwd nowhere":          "does not exist",
 		"history list --since 01/02/2026":      "write it as 2026-03-31",
@@ -133,12 +131,7 @@ func TestNoSecretIsPrintedOrStored(t *testing.T) {
 		}
 	}
 	require.Contains(t, printed, "[redacted]")
-	require.NoError(t, filepath.WalkDir(filepath.Join(m.Home, ".local", "share", "paddock"), func(path string, _ fs.DirEntry, err error) error {
-		data, _ := os.ReadFile(path)
-		printed += string(data)
-		return err
-	}))
-	require.False(t, strings.Contains(printed, machine.Key[:12]))
+	require.False(t, strings.Contains(printed+ownFiles(t, m), machine.Key[:12]))
 }
 
 func TestTrustIsRememberedUntilItIsTakenBack(t *testing.T) {

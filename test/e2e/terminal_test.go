@@ -61,6 +61,17 @@ func (term *terminal) expect(texts ...string) *terminal {
 	return term
 }
 
+// unechoed waits until the terminal no longer shows what is typed.
+func (term *terminal) unechoed() *terminal {
+	eventually(term.t, "the echo to be off", func() bool {
+		stty := exec.Command("stty", "-a")
+		stty.Stdin = term.pty
+		out, _ := stty.Output()
+		return strings.Contains(string(out), " -echo ")
+	})
+	return term
+}
+
 func (term *terminal) send(keys string) *terminal {
 	_, err := term.pty.WriteString(keys)
 	require.NoError(term.t, err)

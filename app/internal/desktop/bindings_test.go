@@ -108,7 +108,9 @@ func (d declarations) object(t reflect.Type) string {
 			continue
 		}
 		typeName := d.name(field.Type)
-		if options != "" {
+		if options != "" && field.Type.Kind() != reflect.Pointer {
+			name += "?"
+		} else if options != "" {
 			name, typeName = name+"?", strings.TrimSuffix(typeName, " | null")
 		}
 		fields = append(fields, name+": "+typeName)

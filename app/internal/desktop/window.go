@@ -73,16 +73,17 @@ func (w *Window) Call(name, params string) (string, error) {
 
 func (w *Window) chooseFolder(start string) (string, error) {
 	if _, err := os.Stat(start); err != nil {
-		start = ""
+		start, _ = os.UserHomeDir()
 	}
 	return runtime.OpenDirectoryDialog(w.ctx, runtime.OpenDialogOptions{Title: "Choose a folder", DefaultDirectory: start})
 }
 
 func (w *Window) chooseFile(name string) (string, error) {
+	home, _ := os.UserHomeDir()
 	if name != "" {
-		return runtime.SaveFileDialog(w.ctx, runtime.SaveDialogOptions{Title: "Export as .json or .yaml", DefaultFilename: name})
+		return runtime.SaveFileDialog(w.ctx, runtime.SaveDialogOptions{Title: "Export as .json or .yaml", DefaultDirectory: home, DefaultFilename: name})
 	}
-	return runtime.OpenFileDialog(w.ctx, runtime.OpenDialogOptions{Title: "Choose a file", ShowHiddenFiles: true})
+	return runtime.OpenFileDialog(w.ctx, runtime.OpenDialogOptions{Title: "Choose a file", DefaultDirectory: home, ShowHiddenFiles: true})
 }
 
 func (w *Window) openLink(url string)    { runtime.BrowserOpenURL(w.ctx, url) }

@@ -146,7 +146,7 @@ func (c *chat) start(input runtimes.UserInput) error {
 		return err
 	}
 	c.run, c.problem = run, ""
-	input.Text = c.services.Memory.redactor.String(input.Text)
+	input.Text = session.Redact(input.Text)
 	c.publish(runtimes.Event{RunID: run.ID(), Body: input})
 	c.publishState()
 	c.running.Go(func() { c.follow(run) })

@@ -205,9 +205,18 @@ func (k Keys) Test(ctx context.Context, name string, config runtimes.Config) (do
 		return doctor.Check{}, err
 	}
 	i := slices.IndexFunc(report.Checks, func(c doctor.Check) bool { return c.Status == doctor.Fail })
-	if i < 0 {
-		return doctor.Check{Name: name, Status: doctor.OK, Detail: "The provider accepts it."}, nil
+	if i >= 0 {
+		report.Checks[i].Name = name
+		return report.Checks[i], nil
 	}
-	report.Checks[i].Name = name
-	return report.Checks[i], nil
+	if opts.Config["provider"] == "openai-compat" {
+		opts.Config = MergeConfigs(opts.Config, runtimes.Config{"api_key_env": nil})
+		if keyless, err := doctor.Examine(ctx, k.registry, modelAPI, doctor.Options{Run: opts, Fresh: true}); err == nil && keyless.Available {
+			return doctor.Check{
+				Name: name, Status: doctor.Unknown, Reason: doctor.AuthUnknown,
+				Detail: "This service lists its models without a key, so only a run can tell.",
+			}, nil
+		}
+	}
+	return doctor.Check{Name: name, Status: doctor.OK, Detail: "The provider accepts it."}, nil
 }

@@ -64,7 +64,11 @@ func (a Agents) Review(d Definition) Review {
 	if len(words) == 0 {
 		words = []string{runtime.Describe().ID}
 	}
-	for _, arg := range slices.Concat(config.Args, config.Extra) {
+	args := slices.Concat(config.Args, config.Extra)
+	for i, arg := range args {
+		if holdsLiteral(args[max(i-1, 0)], arg) {
+			arg = redact.Mark
+		}
 		if arg == "" || strings.ContainsAny(arg, " \t\n\"") {
 			arg = strconv.Quote(arg)
 		}

@@ -22,9 +22,19 @@ export function refreshSessions() {
 }
 
 /** The doctor's report on a runtime. Go probes again only if something has changed. */
-export const reportQuery = (id: string) =>
-  queryOptions({ queryKey: ["report", id], queryFn: () => call("examine", { id }), staleTime: 5000 });
+export const reportQuery = (id: string, agent = "") =>
+  queryOptions({ queryKey: ["report", id, agent], queryFn: () => call("examine", { id, agent }), staleTime: 5000 });
 
 export async function examineAgain(id: string, { deep = false } = {}) {
   queryClient.setQueryData(reportQuery(id).queryKey, await call("examine", { id, deep, fresh: true }));
+}
+
+export const useAgents = () => useQuery({ queryKey: ["saved", "agents"], queryFn: () => call("agents", null) });
+
+export const useProjects = () => useQuery({ queryKey: ["saved", "projects"], queryFn: () => call("projects", null) });
+
+/** Follows a change to a key, an agent or a project, any of which may change who pays. */
+export function refreshSaved() {
+  void queryClient.invalidateQueries({ queryKey: ["saved"] });
+  void queryClient.invalidateQueries({ queryKey: ["report"] });
 }

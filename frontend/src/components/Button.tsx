@@ -3,6 +3,7 @@ import type { ComponentProps } from "react";
 
 const looks = {
   primary: "bg-accent font-medium text-on-accent enabled:hover:brightness-110",
+  danger: "bg-bad font-medium text-on-accent enabled:hover:brightness-110",
   plain: "border border-line-strong bg-raised font-medium enabled:hover:bg-panel",
   quiet: "text-muted enabled:hover:bg-hover enabled:hover:text-ink data-[state=open]:bg-selected",
 };

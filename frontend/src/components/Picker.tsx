@@ -29,7 +29,12 @@ export function Picker<Value extends string>({ value, choices, onChange, placeho
         <PickerButton {...button}>{value ? chosen : (placeholder ?? chosen)}</PickerButton>
       </DropdownMenu.Trigger>
       <DropdownMenu.Portal>
-        <DropdownMenu.Content align="start" sideOffset={6} collisionPadding={8} className="popup min-w-44">
+        <DropdownMenu.Content
+          align="start"
+          sideOffset={6}
+          collisionPadding={8}
+          className="popup max-h-(--radix-dropdown-menu-content-available-height) min-w-44 overflow-y-auto"
+        >
           <DropdownMenu.Label className="px-2 py-1 text-xs text-muted">{button.label}</DropdownMenu.Label>
           <DropdownMenu.RadioGroup value={value}>
             {choices.map((choice) => (

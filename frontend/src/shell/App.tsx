@@ -1,10 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { call } from "../api/bridge";
 import { Boundary, Failed } from "../components/states";
+import { AgentsScreen } from "../screens/agents/AgentsScreen";
 import { ChatScreen } from "../screens/chat/ChatScreen";
 import { receive } from "../screens/chat/chats";
 import { DoctorScreen } from "../screens/doctor/DoctorScreen";
 import { HistoryScreen } from "../screens/history/HistoryScreen";
+import { KeysScreen } from "../screens/keys/KeysScreen";
+import { ProjectsScreen } from "../screens/projects/ProjectsScreen";
 import { restore, useRoute, type Route } from "./memory";
 import { Sidebar } from "./Sidebar";
 import { StartupContext } from "./startup";
@@ -41,6 +44,12 @@ function screenFor(route: Route) {
       return <ChatScreen sessionId={route.sessionId} />;
     case "history":
       return <HistoryScreen />;
+    case "agents":
+      return <AgentsScreen />;
+    case "projects":
+      return <ProjectsScreen />;
+    case "keys":
+      return <KeysScreen />;
     default:
       return <DoctorScreen />;
   }

@@ -1,4 +1,4 @@
-import { Fence, History, SquarePen, Stethoscope, type LucideIcon } from "lucide-react";
+import { Bot, Fence, FolderGit2, History, KeyRound, SquarePen, Stethoscope, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { useSessions } from "../api/queries";
 import { Loading } from "../components/states";
@@ -11,6 +11,9 @@ const places: [LucideIcon, string, Route][] = [
   [Stethoscope, "Doctor", { screen: "doctor" }],
   [SquarePen, "New chat", { screen: "chat" }],
   [History, "History", { screen: "history" }],
+  [Bot, "Agents", { screen: "agents" }],
+  [FolderGit2, "Projects", { screen: "projects" }],
+  [KeyRound, "Keys", { screen: "keys" }],
 ];
 
 export function Sidebar() {

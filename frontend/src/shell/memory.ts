@@ -4,7 +4,8 @@ import { create } from "zustand";
 import { call } from "../api/bridge";
 import type { ChatSettings, ImageFile } from "../api/types";
 
-export type Route = { screen: "chat"; sessionId?: string } | { screen: "doctor" | "history" };
+export type Route =
+  { screen: "chat"; sessionId?: string } | { screen: "doctor" | "history" | "agents" | "projects" | "keys" };
 
 /** A chat's entries are named by its session's id, or by "new". */
 interface Memory {

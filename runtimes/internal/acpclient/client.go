@@ -97,6 +97,7 @@ func Run(ctx context.Context, turn *runtimes.Turn, dialect Dialect) (runtimes.Ou
 
 	outcome := ending.Outcome()
 	outcome.FilesChanged = c.changed
+	outcome.Unresumable = c.SavesLate && turn.NativeID == "" && err != nil && ctx.Err() == nil && !c.usedTool
 	outcome.Structured = map[string]any{"num_turns": c.prompts, "payload": c.lastAnswer}
 	if errors.Is(err, agentcli.ErrGone) {
 		err = ending.Premature()

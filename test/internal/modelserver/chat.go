@@ -1,11 +1,12 @@
 package modelserver
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 )
 
-// sideReply answers a request that offers no tools, such as one for a title.
+// sideReply answers what an agent asks besides its turn, such as for a title.
 var sideReply = Reply{Text: []string{"A title"}, usage: usage{fresh: 7, output: 3}}
 
 // chat speaks OpenAI's Chat Completions API, as a stream.
@@ -31,7 +32,7 @@ func (s *Server) chat(w *stream, body []byte) {
 		}
 	}
 	reply := c.reply()
-	if len(request.Tools) == 0 {
+	if len(request.Tools) == 0 && bytes.Contains(body, []byte("title")) {
 		reply = sideReply
 	}
 	if reply.Status != 0 {

@@ -14,6 +14,7 @@ import { Readiness } from "./Readiness";
 import { Request } from "./Request";
 import { Spent } from "./Spent";
 import { Thread } from "./Thread";
+import { useTarget } from "./useTarget";
 
 export function ChatScreen({ sessionId }: { sessionId?: string }) {
   return sessionId ? <StoredChat id={sessionId} /> : <NewChat />;
@@ -22,17 +23,25 @@ export function ChatScreen({ sessionId }: { sessionId?: string }) {
 function NewChat() {
   const { runtimes, dir } = useStartup();
   const remembered = useMemory((memory) => memory["settings.new"]);
-  const runtime = runtimes.find(({ id }) => id === remembered?.runtime) ?? runtimes[0];
+  // What was used last may be an agent that has been removed since.
+  const last = useTarget(remembered);
+  const usable = last && !last.needsConfig && (!remembered?.agent || last.name === remembered.agent);
+  const runtime = usable ? last : runtimes[0];
   if (!runtime) throw new Error("This build of Paddock has no runtime.");
-  const settings: ChatSettings = { dir, ...remembered, runtime: runtime.id };
+  const settings: ChatSettings =
+    usable && remembered ? remembered : { runtime: runtime.id, dir: remembered?.dir ?? dir };
   return (
     <Screen title="New chat">
-      <Empty icon={MessageSquare} title={`${runtime.name} in ${folderName(settings.dir)}`}>
-        It works on your files, with your rights. The session is kept, so you can come back to it at any time.
+      <Empty
+        icon={MessageSquare}
+        title={runtime.capabilities.workspace ? `${runtime.name} in ${folderName(settings.dir)}` : runtime.name}
+      >
+        {runtime.capabilities.workspace && "It works on your files, with your rights. "}
+        The session is kept, so you can come back to it at any time.
       </Empty>
       <div className="mx-auto w-full max-w-page flex flex-col gap-2 px-6 pb-2">
         <Composer runtime={runtime} settings={settings} running={false} />
-        <Readiness runtime={runtime} />
+        <Readiness runtime={runtime} agent={settings.agent} />
       </div>
     </Screen>
   );
@@ -64,8 +73,8 @@ function StoredChat({ id }: { id: string }) {
 
 function Conversation({ chat, running }: { chat: OpenChat; running: boolean }) {
   const { id, title, runtime: runtimeId } = chat.session;
-  const runtime = useStartup().runtimes.find((runtime) => runtime.id === runtimeId);
   const settings = useMemory((memory) => memory[`settings.${id}`]) ?? chat.settings;
+  const runtime = useTarget(settings);
   const { pending, queue, problem } = useChatState(id);
   const [request] = pending;
   const aside = (
@@ -74,7 +83,7 @@ function Conversation({ chat, running }: { chat: OpenChat; running: boolean }) {
       {runtime?.capabilities.sessionResume && (
         <CopyButton
           label="Copy the command that resumes this session"
-          text={`paddock run ${runtimeId} --resume ${id}`}
+          text={`paddock run ${settings.agent ? `"${settings.agent}"` : runtimeId} --resume ${id}`}
         />
       )}
     </>
@@ -91,7 +100,7 @@ function Conversation({ chat, running }: { chat: OpenChat; running: boolean }) {
         {request && <Request key={request.id} sessionId={id} request={request} more={pending.length - 1} />}
         <Queue sessionId={id} queue={queue} running={running} problem={problem} />
         {runtime && <Composer sessionId={id} runtime={runtime} settings={settings} running={running} />}
-        {runtime && <Readiness runtime={runtime} />}
+        {runtime && <Readiness runtime={runtime} agent={settings.agent} />}
       </div>
     </Screen>
   );

@@ -31,7 +31,7 @@ export function Composer({ sessionId, runtime, settings, running }: Props) {
   async function send() {
     setSending(true);
     try {
-      if (await trust.settle(settings)) await deliver();
+      if (!runtime.capabilities.workspace || (await trust.settle(settings))) await deliver();
     } finally {
       setSending(false);
     }

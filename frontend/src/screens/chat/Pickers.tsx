@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Bot, Box, Folder, FolderOpen, Gauge, Shield, ShieldOff } from "lucide-react";
 import { call } from "../../api/bridge";
-import { reportQuery, useSessions } from "../../api/queries";
+import { reportQuery, useAgents, useProjects, useSessions } from "../../api/queries";
 import type { ChatSettings, PermissionMode, RuntimeInfo } from "../../api/types";
 import { OpenPicker } from "../../components/OpenPicker";
 import { Picker, type Choice } from "../../components/Picker";
@@ -34,8 +34,27 @@ export function Pickers({ runtime, settings, started, onChange, onFolder }: Prop
   const sessions = useSessions(50).data ?? [];
   const can = runtime.capabilities;
   const { dir, model = "", effort = "", permissionMode = "" } = settings;
-  const folders = new Set([dir, ...sessions.map((session) => session.cwd)]);
-  const listed = useQuery(reportQuery(runtime.id)).data?.inspection?.models.items ?? [];
+  const projects = useProjects().data ?? [];
+  const nameOf = (path: string) => projects.find(({ folder }) => folder === path)?.name ?? folderName(path);
+  const targets = [
+    ...runtimes
+      .filter(({ needsConfig }) => !needsConfig)
+      .map(({ id, name }) => ({ value: id, label: name, runtime: id, agent: undefined })),
+    ...(useAgents().data ?? []).map(({ definition: { name = "" }, runtime }) => ({
+      value: `saved ${name}`,
+      label: name,
+      hint: runtime.name,
+      runtime: runtime.id,
+      agent: name,
+    })),
+  ];
+  const target = settings.agent ? `saved ${settings.agent}` : runtime.id;
+  const changeTarget = (chosen: string) => {
+    const next = targets.find(({ value }) => value === chosen);
+    if (next && chosen !== target) onChange({ runtime: next.runtime, agent: next.agent, dir });
+  };
+  const folders = new Set([dir, ...projects.map(({ folder }) => folder), ...sessions.map((session) => session.cwd)]);
+  const listed = useQuery(reportQuery(runtime.id, settings.agent)).data?.inspection?.models.items ?? [];
   const models: Choice[] = listed.map(({ id, name }) => ({
     value: id,
     label: name || id,
@@ -59,22 +78,15 @@ export function Pickers({ runtime, settings, started, onChange, onFolder }: Prop
 
   return (
     <>
-      <Picker
-        label="Runtime"
-        icon={Bot}
-        disabled={started}
-        value={runtime.id}
-        choices={runtimes.filter((runtime) => !runtime.needsConfig).map(({ id, name }) => ({ value: id, label: name }))}
-        onChange={(id) => id !== runtime.id && onChange({ runtime: id, dir })}
-      />
+      <Picker label="Runtime" icon={Bot} disabled={started} value={target} choices={targets} onChange={changeTarget} />
       {can.workspace && (
         <OpenPicker
           label="Folder"
           icon={Folder}
-          text={folderName(dir)}
+          text={nameOf(dir)}
           prompt="Type a folder’s path"
           value={dir}
-          choices={[...folders].map((path) => ({ value: path, label: folderName(path), hint: shortPath(path) }))}
+          choices={[...folders].map((path) => ({ value: path, label: nameOf(path), hint: shortPath(path) }))}
           onChange={onFolder}
           action={{ content: browseItem, run: () => void browse() }}
         />

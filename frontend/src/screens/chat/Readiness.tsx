@@ -4,8 +4,8 @@ import type { RuntimeInfo } from "../../api/types";
 import { navigate } from "../../shell/memory";
 
 /** Says who pays for the next run, or why it won't work. */
-export function Readiness({ runtime }: { runtime: RuntimeInfo }) {
-  const checks = useQuery(reportQuery(runtime.id)).data?.checks ?? [];
+export function Readiness({ runtime, agent }: { runtime: RuntimeInfo; agent?: string }) {
+  const checks = useQuery(reportQuery(runtime.id, agent)).data?.checks ?? [];
   const check = checks.find(({ status }) => status === "fail") ?? checks.find(({ name }) => name === "Authentication");
   const colour = check?.status === "fail" ? "text-bad" : check?.status === "warn" ? "text-warn" : undefined;
   const text = check?.status === "unknown" ? "Who pays is unknown" : check?.detail;
@@ -13,7 +13,11 @@ export function Readiness({ runtime }: { runtime: RuntimeInfo }) {
     <p className={`flex h-4.5 shrink-0 justify-center gap-1.5 text-xs ${colour ?? "text-muted"}`}>
       <span className="truncate">{runtime.capabilities.modelSelection || colour ? text : "Runs with your rights"}</span>
       {colour && (
-        <button type="button" className="shrink-0 underline" onClick={() => navigate({ screen: "doctor" })}>
+        <button
+          type="button"
+          className="shrink-0 underline"
+          onClick={() => navigate({ screen: check?.fix.startsWith("paddock keys") ? "keys" : "doctor" })}
+        >
           See how to fix it
         </button>
       )}

@@ -11,6 +11,7 @@ const badges: Record<Exclude<Health, "checking">, [string, string]> = {
   signedOut: ["Not signed in", "bg-bad/12 text-bad"],
   warning: ["Needs a look", "bg-warn/12 text-warn"],
   unverified: ["Unverified", "bg-selected text-muted"],
+  keyless: ["No keys", "bg-selected text-muted"],
   ready: ["Ready", "bg-good/12 text-good"],
   absent: ["Not installed", "bg-selected text-muted"],
 };
@@ -22,9 +23,10 @@ interface Props {
   error?: Error | null;
 }
 
-/** Closed, it shows only the checks that have a fix. */
+/** Closed, it shows only the checks that call for action. */
 export function Card({ name, health, report, error }: Props) {
-  const problems = report?.checks.filter((check) => check.fix) ?? [];
+  const problems =
+    report?.checks.filter((check) => (check.fix && check.reason !== "auth-missing") || check.status === "fail") ?? [];
   const login = report?.checks.find((check) => check.name === "Authentication" && check.status === "ok");
   return (
     <Collapsible.Root asChild disabled={!report}>

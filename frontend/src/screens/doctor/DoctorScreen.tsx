@@ -13,7 +13,7 @@ import { LiveRuns } from "./LiveRuns";
 
 export function DoctorScreen() {
   const subjects = [
-    ...useStartup().runtimes.filter(({ needsConfig }) => !needsConfig),
+    ...useStartup().runtimes.filter(({ needsConfig, capabilities }) => !needsConfig || !capabilities.workspace),
     { id: "paddock", name: "Paddock" },
   ];
   const queries = useQueries({ queries: subjects.map(({ id }) => reportQuery(id)) });

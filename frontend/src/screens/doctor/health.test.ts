@@ -5,6 +5,7 @@ it.each([
   ["ready", ["Version", "ok"], ["Skills", "unknown"]],
   ["unverified", ["Authentication", "unknown"]],
   ["warning", ["Authentication", "unknown"], ["Version", "warn"]],
+  ["keyless", ["openai", "info", "auth-missing"], ["Capabilities", "ok"]],
   ["absent", ["Executable", "fail", "not-on-path"]],
   ["signedOut", ["Authentication", "fail", "auth-missing"]],
   ["broken", ["Authentication", "fail", "auth-rejected"]],

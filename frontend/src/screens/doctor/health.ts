@@ -1,7 +1,16 @@
 import type { Report } from "../../api/types";
 
 /** From worst to best. An agent that is merely absent is nobody's problem. */
-export const healths = ["broken", "signedOut", "warning", "unverified", "checking", "ready", "absent"] as const;
+export const healths = [
+  "broken",
+  "signedOut",
+  "warning",
+  "unverified",
+  "checking",
+  "ready",
+  "keyless",
+  "absent",
+] as const;
 
 export type Health = (typeof healths)[number];
 
@@ -11,6 +20,9 @@ export function healthOf(report: Report | undefined): Health {
   if (reasons.includes("not-on-path")) return "absent";
   if (reasons.length > 0) return reasons.every((reason) => reason === "auth-missing") ? "signedOut" : "broken";
   if (report.checks.some(({ status }) => status === "warn")) return "warning";
+  // Of a model API's providers, each that has no key is a note.
+  const usable = report.checks.some(({ name, status }) => status === "ok" && name !== "Capabilities");
+  if (!usable && report.checks.some(({ reason }) => reason === "auth-missing")) return "keyless";
   const essential = ["Version", "Authentication"];
   return report.checks.some(({ name, status }) => essential.includes(name) && status === "unknown")
     ? "unverified"

@@ -1,0 +1,26 @@
+import type { ReactNode } from "react";
+
+interface Props {
+  label: string;
+  hint?: string;
+  error?: string;
+  children: ReactNode;
+}
+
+/** Labels the control inside it. An error takes the place of the hint. */
+export function Field({ label, hint, error, children }: Props) {
+  return (
+    <label className="grid grid-cols-[9rem_minmax(0,1fr)] gap-x-3 gap-y-1">
+      <span className="py-1.5 font-medium wrap-anywhere">{label}</span>
+      <span className={error && "*:border-bad!"}>{children}</span>
+      {(error ?? hint) && (
+        <span
+          role={error && "alert"}
+          className={`col-start-2 text-xs wrap-anywhere ${error ? "text-bad" : "text-muted"}`}
+        >
+          {error ?? hint}
+        </span>
+      )}
+    </label>
+  );
+}

@@ -1,0 +1,42 @@
+import { useState } from "react";
+import TextareaAutosize from "react-textarea-autosize";
+
+interface Props {
+  initial: string[];
+  placeholder: string;
+  onChange: (lines: string[]) => void;
+}
+
+/** Edits a list, one item a line. */
+export function Lines({ initial, placeholder, onChange }: Props) {
+  const [text, setText] = useState(initial.join("\n"));
+  return (
+    <TextareaAutosize
+      spellCheck={false}
+      placeholder={placeholder}
+      className="field block resize-none py-1.5 font-mono text-xs"
+      value={text}
+      onChange={({ target: { value } }) => {
+        setText(value);
+        onChange(value.split("\n").filter((line) => line.trim() !== ""));
+      }}
+    />
+  );
+}
+
+export type Variables = Record<string, string | null>;
+
+/** Edits variables. A name without "=" is unset. */
+export function VariableLines({ initial, onChange }: { initial: Variables; onChange: (variables: Variables) => void }) {
+  const parse = (line: string): [string, string | null] => {
+    const at = line.indexOf("=");
+    return at < 0 ? [line.trim(), null] : [line.slice(0, at).trim(), line.slice(at + 1)];
+  };
+  return (
+    <Lines
+      placeholder="NAME=value, one a line"
+      initial={Object.entries(initial).map(([name, value]) => (value === null ? name : `${name}=${value}`))}
+      onChange={(lines) => onChange(Object.fromEntries(lines.map(parse)))}
+    />
+  );
+}

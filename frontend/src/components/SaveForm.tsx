@@ -1,0 +1,60 @@
+import { useState, type ReactNode } from "react";
+import { messageOf } from "../api/bridge";
+import { refreshSaved } from "../api/queries";
+import type { Refusal } from "../api/types";
+import { Button } from "./Button";
+
+interface Props {
+  /** The names by which a refusal refers to the form's fields. */
+  fields: string[];
+  save: (options: { moveSecrets: boolean }) => Promise<Refusal>;
+  onClose: () => void;
+  /** More buttons, at the left end. */
+  extra?: ReactNode;
+  children: (errorOf: (field: string) => string | undefined) => ReactNode;
+}
+
+/** Returns the field that a message names first. */
+function fieldOf(message: string, fields: string[]) {
+  return message.split(/\W+/).find((word) => fields.includes(word));
+}
+
+/** A form that shows why it was not saved, beside the field at fault. */
+export function SaveForm({ fields, save, onClose, extra, children }: Props) {
+  const [refusal, setRefusal] = useState<Refusal>();
+  const submit = async (moveSecrets: boolean) => {
+    const refusal = await save({ moveSecrets });
+    setRefusal(refusal);
+    refreshSaved();
+    if (!refusal.message) onClose();
+  };
+  const message = refusal?.message ?? "";
+  const faulty = fieldOf(message, fields);
+  const beside = message.replace(/^[\w.]+: /, "").replace(/^runtime_config\./, "");
+  return (
+    <form
+      className="flex min-h-0 flex-1 flex-col"
+      onSubmit={(event) => {
+        event.preventDefault();
+        void submit(false);
+      }}
+    >
+      <div className="flex-1 overflow-y-auto">
+        <div className="mx-auto max-w-page space-y-3 p-6">
+          {children((field) => (field === faulty ? beside : undefined))}
+        </div>
+      </div>
+      <div className="flex items-center gap-2 border-t px-4 py-2.5">
+        {extra}
+        <p role="alert" className="min-w-0 flex-1 text-right text-bad">
+          {message && (faulty ? `Not saved: see “${faulty}”.` : messageOf(message))}
+        </p>
+        {refusal?.movable && <Button onClick={() => void submit(true)}>Move it to the keyring and save</Button>}
+        <Button onClick={onClose}>Cancel</Button>
+        <Button look="primary" type="submit">
+          Save
+        </Button>
+      </div>
+    </form>
+  );
+}

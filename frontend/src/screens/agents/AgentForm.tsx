@@ -1,0 +1,92 @@
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { call } from "../../api/bridge";
+import type { Definition } from "../../api/types";
+import { Button } from "../../components/Button";
+import { Field } from "../../components/Field";
+import { Lines } from "../../components/Lines";
+import { SaveForm } from "../../components/SaveForm";
+import { Screen } from "../../components/Screen";
+import { Spinner } from "../../components/states";
+import { useStartup } from "../../shell/startup";
+import { ConfigField, type ConfigSchema } from "./ConfigField";
+import { ReviewPanel } from "./ReviewPanel";
+
+interface Props {
+  initial: Definition;
+  /** It exists already, so it keeps its name. */
+  saved: boolean;
+  onClose: () => void;
+}
+
+export function AgentForm({ initial, saved, onClose }: Props) {
+  const wanted = initial.runtime_id.toLowerCase();
+  const runtime = useStartup().runtimes.find(({ id, aliases }) => id === wanted || aliases.includes(wanted));
+  const { properties = {}, required = [] } = (runtime?.configSchema ?? {}) as ConfigSchema;
+  const [definition, setDefinition] = useState(initial);
+  const config = definition.runtime_config ?? {};
+  const change = (changes: Partial<Definition>) => setDefinition({ ...definition, ...changes });
+  const trial = useMutation({ mutationFn: () => call("tryAgent", definition) });
+  // An imported file may have keys that the schema lacks. They are shown, so that they can be cleared.
+  const keys = [...new Set([...Object.keys(properties), ...Object.keys(initial.runtime_config ?? {})])];
+
+  const extra = (
+    <>
+      <Button disabled={trial.isPending} onClick={() => trial.mutate()}>
+        {trial.isPending && <Spinner label="Running" />} Test run
+      </Button>
+      <p
+        role="status"
+        title={trial.error?.message ?? trial.data}
+        className={`line-clamp-3 max-w-sm text-xs wrap-anywhere ${trial.error ? "text-bad" : "text-good"}`}
+      >
+        {trial.error?.message ?? (trial.isSuccess && `It answered: ${trial.data}`)}
+      </p>
+    </>
+  );
+  return (
+    <Screen title={`${saved ? (initial.name ?? "") : "New agent"} · ${runtime?.name ?? initial.runtime_id}`}>
+      <SaveForm
+        fields={["name", ...keys]}
+        save={(options) => call("saveAgent", { definition, replace: saved, ...options })}
+        onClose={onClose}
+        extra={extra}
+      >
+        {(errorOf) => (
+          <>
+            <ReviewPanel definition={definition} />
+            <Field label="name" error={errorOf("name")}>
+              <input
+                className="field"
+                autoFocus
+                disabled={saved}
+                value={definition.name ?? ""}
+                onChange={({ target }) => change({ name: target.value })}
+              />
+            </Field>
+            {keys.map((key) => (
+              <ConfigField
+                key={key}
+                name={key}
+                schema={properties[key] ?? {}}
+                required={required.includes(key)}
+                error={errorOf(key)}
+                value={config[key]}
+                onChange={(value) => change({ runtime_config: { ...config, [key]: value } })}
+              />
+            ))}
+            {(runtime?.capabilities.workspace ?? true) && (
+              <Field label="keys" hint="The secrets that its process gets, by name.">
+                <Lines
+                  placeholder="One a line"
+                  initial={initial.keys ?? []}
+                  onChange={(keys) => change({ keys: keys.map((key) => key.trim()) })}
+                />
+              </Field>
+            )}
+          </>
+        )}
+      </SaveForm>
+    </Screen>
+  );
+}

@@ -1,0 +1,91 @@
+import { Bot, Plus } from "lucide-react";
+import { useState } from "react";
+import { call } from "../../api/bridge";
+import { refreshSaved, useAgents } from "../../api/queries";
+import type { Definition, SavedAgent } from "../../api/types";
+import { Button } from "../../components/Button";
+import { Menu } from "../../components/Menu";
+import { RemoveButton, Rows } from "../../components/Rows";
+import { Screen } from "../../components/Screen";
+import { Empty } from "../../components/states";
+import { navigate, remember, useMemory } from "../../shell/memory";
+import { useStartup } from "../../shell/startup";
+import { AgentForm } from "./AgentForm";
+
+export function AgentsScreen() {
+  const { runtimes, templates } = useStartup();
+  const agents = useAgents();
+  const [editing, setEditing] = useState<{ initial: Definition; saved: boolean }>();
+  if (editing) return <AgentForm {...editing} onClose={() => setEditing(undefined)} />;
+
+  const start = (initial: Definition | null) => setEditing(initial ? { initial, saved: false } : undefined);
+  const startingPoints = [
+    runtimes.map(({ id, name }) => ({ label: name, run: () => start({ runtime_id: id }) })),
+    templates.map((template) => ({ label: template.name ?? "", run: () => start(template) })),
+  ];
+  const aside = (
+    <>
+      <Button onClick={() => void call("importAgent", null).then(start)}>Import…</Button>
+      <Menu groups={startingPoints}>
+        <Button look="primary">
+          <Plus /> New agent
+        </Button>
+      </Menu>
+    </>
+  );
+  const empty = (
+    <Empty icon={Bot} title="No saved agents yet">
+      Save a runtime with its settings under a name, such as a local model or a reviewer. It then shows in Chat, and
+      works as “paddock run NAME”.
+    </Empty>
+  );
+  return (
+    <Screen title="Agents" aside={aside}>
+      <Rows query={agents} empty={empty}>
+        {(agent) => (
+          <Row
+            key={agent.definition.name}
+            agent={agent}
+            onEdit={() => setEditing({ initial: agent.definition, saved: true })}
+          />
+        )}
+      </Rows>
+    </Screen>
+  );
+}
+
+function Row({ agent: { definition, runtime }, onEdit }: { agent: SavedAgent; onEdit: () => void }) {
+  const { dir } = useStartup();
+  const { name = "", runtime_config: config } = definition;
+  const chat = () => {
+    remember("settings.new", {
+      runtime: runtime.id,
+      agent: name,
+      dir: useMemory.getState()["settings.new"]?.dir ?? dir,
+    });
+    navigate({ screen: "chat" });
+  };
+  const facts = [runtime.name, config?.model_id, config?.base_url].filter((fact) => typeof fact === "string");
+  return (
+    <li className="flex items-center gap-1">
+      <div className="min-w-0 flex-1">
+        <p className="truncate font-medium">{name}</p>
+        <p className="truncate text-xs text-muted">{facts.join(" · ")}</p>
+      </div>
+      <Button look="quiet" onClick={chat}>
+        Chat
+      </Button>
+      <Button look="quiet" onClick={onEdit}>
+        Edit
+      </Button>
+      <Button look="quiet" onClick={() => void call("exportAgent", name)}>
+        Export…
+      </Button>
+      <RemoveButton
+        name={name}
+        consequence="Its sessions and its keys stay."
+        remove={() => call("removeAgent", name).then(refreshSaved)}
+      />
+    </li>
+  );
+}

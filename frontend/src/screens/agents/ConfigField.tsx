@@ -1,0 +1,111 @@
+import { ChevronDown } from "lucide-react";
+import { Field } from "../../components/Field";
+import { Lines, VariableLines, type Variables } from "../../components/Lines";
+
+/** As much of JSON Schema as the runtimes' configs use. */
+export interface ConfigSchema {
+  type?: string | string[];
+  description?: string;
+  enum?: unknown[];
+  default?: unknown;
+  properties?: Record<string, ConfigSchema>;
+  required?: string[];
+}
+
+interface Props {
+  name: string;
+  schema: ConfigSchema;
+  required: boolean;
+  error?: string;
+  /** Undefined is a key that is left out. */
+  value: unknown;
+  onChange: (value: unknown) => void;
+}
+
+export function ConfigField(props: Props) {
+  return (
+    <Field label={props.name + (props.required ? " *" : "")} hint={props.schema.description} error={props.error}>
+      <Control {...props} />
+    </Field>
+  );
+}
+
+const asText = (value: unknown) =>
+  value === undefined || value === null ? "" : typeof value === "string" ? value : JSON.stringify(value);
+
+function Control({ name, schema, value, onChange }: Props) {
+  const types = [schema.type ?? "string"].flat();
+  const placeholder = asText(schema.default);
+  if (schema.enum) {
+    return (
+      <span className="relative block border-line-strong">
+        <ChevronDown className="pointer-events-none absolute top-2.25 right-2 text-muted" />
+        <select
+          className="field appearance-none border-inherit"
+          value={asText(value)}
+          onChange={({ target }) => onChange(target.value || undefined)}
+        >
+          <option value="">{placeholder ? `Default (${placeholder})` : "Default"}</option>
+          {schema.enum.filter(Boolean).map((option) => (
+            <option key={asText(option)}>{asText(option)}</option>
+          ))}
+        </select>
+      </span>
+    );
+  }
+  if (types.includes("boolean")) {
+    return (
+      <input
+        type="checkbox"
+        className="mt-2.5 accent-accent"
+        checked={value === true}
+        onChange={({ target }) => onChange(target.checked || undefined)}
+      />
+    );
+  }
+  if (types.includes("array")) {
+    const initial = Array.isArray(value) ? value.map(asText) : [asText(value)];
+    return (
+      <Lines
+        placeholder="One a line"
+        initial={initial}
+        onChange={(lines) => onChange(lines.length > 0 ? lines : undefined)}
+      />
+    );
+  }
+  if (types.includes("object")) {
+    return (
+      <VariableLines
+        initial={(value ?? {}) as Variables}
+        onChange={(env) => onChange(Object.keys(env).length > 0 ? env : undefined)}
+      />
+    );
+  }
+  // What is no number stays text, for Go to refuse by name.
+  const numeric = types.includes("number") || types.includes("integer");
+  const parse = (text: string) =>
+    text === "" ? undefined : numeric && Number.isFinite(Number(text)) ? Number(text) : text;
+  return (
+    <span className="flex items-center gap-3 *:border-inherit border-line-strong">
+      <input
+        className="field"
+        spellCheck={false}
+        disabled={value === null}
+        placeholder={placeholder}
+        defaultValue={asText(value)}
+        onChange={({ target }) => onChange(parse(target.value))}
+      />
+      {name.endsWith("_env") && types.includes("null") && (
+        <label className="flex items-center gap-1.5 whitespace-nowrap">
+          <input
+            type="checkbox"
+            className="accent-accent"
+            checked={value === null}
+            onChange={({ target }) => onChange(target.checked ? null : undefined)}
+          />
+          No key
+        </label>
+      )}
+    </span>
+  );
+}

@@ -1,0 +1,88 @@
+import { useMutation } from "@tanstack/react-query";
+import { X } from "lucide-react";
+import { call } from "../../api/bridge";
+import { refreshSaved } from "../../api/queries";
+import type { KeyInfo } from "../../api/types";
+import { Button } from "../../components/Button";
+import { Menu } from "../../components/Menu";
+import { RemoveButton } from "../../components/Rows";
+import { Spinner } from "../../components/states";
+import { formatWhen } from "../../format";
+import { useRuntimeName, useStartup } from "../../shell/startup";
+import { Checks } from "../doctor/Checks";
+
+function origin({ source, storedAt }: KeyInfo) {
+  if (source === "environment")
+    return storedAt ? "From the environment, which wins over the keyring" : "From the environment";
+  return storedAt ? `In the keyring · ${formatWhen(storedAt)}` : "Not set";
+}
+
+export function KeyRow({ info, onReplace }: { info: KeyInfo; onReplace: () => void }) {
+  const { name, links, hosts, providerHost, storedAt } = info;
+  const runtimeName = useRuntimeName();
+  const linkable = useStartup().runtimes.filter(
+    ({ id, capabilities }) => capabilities.workspace && !links.includes(id),
+  );
+  const test = useMutation({ mutationFn: () => call("testKey", name) });
+  const link = (runtime: string, linked: boolean) => void call("linkKey", { name, runtime, linked }).then(refreshSaved);
+  return (
+    <li aria-label={name} className="flex flex-col gap-2">
+      <div className="flex items-center gap-1">
+        <div className="min-w-0 flex-1">
+          <p className="truncate font-mono text-xs font-semibold">{name}</p>
+          <p className={`text-xs ${info.source ? "text-muted" : "text-warn"}`}>{origin(info)}</p>
+        </div>
+        <Button look="quiet" disabled={test.isPending || !info.source} onClick={() => void test.mutateAsync()}>
+          {test.isPending && <Spinner label="Testing" />} Test
+        </Button>
+        <Menu groups={[linkable.map(({ id, name }) => ({ label: name, run: () => link(id, true) }))]}>
+          <Button look="quiet">Link</Button>
+        </Menu>
+        <Button look="quiet" onClick={onReplace}>
+          {storedAt ? "Replace" : "Store"}
+        </Button>
+        {(storedAt ?? links.length + hosts.length > 0) ? (
+          <RemoveButton
+            name={name}
+            consequence="Its value is deleted from the keyring, and can’t be brought back. Its links and hosts go too."
+            remove={() => call("removeKey", name).then(refreshSaved)}
+          />
+        ) : (
+          <span className="w-7" />
+        )}
+      </div>
+      <div className="flex flex-wrap gap-1.5 empty:hidden">
+        {links.map((id) => (
+          <Tag key={id} text={`Given to ${runtimeName(id)}`} onRemove={() => link(id, false)} />
+        ))}
+        {providerHost && <Tag text={`May go to ${providerHost}`} />}
+        {hosts.map((host) => (
+          <Tag
+            key={host}
+            text={`May go to ${host}`}
+            onRemove={() => void call("revokeHost", { name, host }).then(refreshSaved)}
+          />
+        ))}
+      </div>
+      {test.data && <Checks checks={[{ ...test.data, name: "Test" }]} />}
+    </li>
+  );
+}
+
+function Tag({ text, onRemove }: { text: string; onRemove?: () => void }) {
+  return (
+    <span className="flex items-center gap-1 rounded-full bg-selected px-2 py-0.5 text-xs">
+      {text}
+      {onRemove && (
+        <button
+          type="button"
+          aria-label={`Take back: ${text}`}
+          className="rounded-full text-muted hover:text-ink"
+          onClick={onRemove}
+        >
+          <X className="size-3!" />
+        </button>
+      )}
+    </span>
+  );
+}

@@ -1,0 +1,70 @@
+import { useState } from "react";
+import { call } from "../../api/bridge";
+import type { Project } from "../../api/types";
+import { Button } from "../../components/Button";
+import { Field } from "../../components/Field";
+import { Lines, VariableLines } from "../../components/Lines";
+import { SaveForm } from "../../components/SaveForm";
+import { Screen } from "../../components/Screen";
+
+export function ProjectForm({ initial, saved, onClose }: { initial: Project; saved: boolean; onClose: () => void }) {
+  const [project, setProject] = useState(initial);
+  const change = (changes: Partial<Project>) => setProject({ ...project, ...changes });
+  const browse = async () => change({ folder: (await call("chooseFolder", project.folder)) || project.folder });
+  return (
+    <Screen title={saved ? project.name : "New project"}>
+      <SaveForm
+        fields={["name", "folder", "env_vars"]}
+        save={(options) => call("saveProject", { project, replace: saved, ...options })}
+        onClose={onClose}
+      >
+        {(errorOf) => (
+          <>
+            <Field label="name" error={errorOf("name")}>
+              <input
+                className="field"
+                autoFocus
+                disabled={saved}
+                value={project.name}
+                onChange={({ target }) => change({ name: target.value })}
+              />
+            </Field>
+            <Field label="folder" error={errorOf("folder")}>
+              <span className="flex items-center gap-2">
+                <input
+                  className="field"
+                  spellCheck={false}
+                  value={project.folder}
+                  onChange={({ target }) => change({ folder: target.value })}
+                />
+                <Button onClick={() => void browse()}>Browse…</Button>
+              </span>
+            </Field>
+            <Field label="trusted" hint="Its own hooks, MCP servers and settings may run commands as you.">
+              <input
+                type="checkbox"
+                className="mt-2.5 accent-accent"
+                checked={project.trusted}
+                onChange={({ target }) => change({ trusted: target.checked })}
+              />
+            </Field>
+            <Field
+              label="env_vars"
+              hint="For every run in the folder. A name without “=” is unset."
+              error={errorOf("env_vars")}
+            >
+              <VariableLines initial={initial.env_vars ?? {}} onChange={(env_vars) => change({ env_vars })} />
+            </Field>
+            <Field label="keys" hint="The secrets that those runs get, by name.">
+              <Lines
+                placeholder="One a line"
+                initial={initial.keys ?? []}
+                onChange={(keys) => change({ keys: keys.map((key) => key.trim()) })}
+              />
+            </Field>
+          </>
+        )}
+      </SaveForm>
+    </Screen>
+  );
+}
