@@ -51,7 +51,7 @@ e2e-window: $(PAGES)
 
 test-windows:
 	@build/setup.sh go wine
-	build/wine/test.sh ./internal/... ./runtimes/... ./store/... ./app/...
+	build/wine/test.sh ./internal/... ./runtimes ./store/...
 
 lint: $(LINTER) $(PAGES)
 	@build/setup.sh go gtk

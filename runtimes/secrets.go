@@ -71,6 +71,9 @@ type MissingSecretError struct{ Name string }
 
 func (e *MissingSecretError) Error() string { return "the secret " + e.Name + " is not set" }
 
+// errNotAName does not quote the name, which may be the secret itself.
+var errNotAName = invalid(errors.New("give a secret by its name, such as MY_API_KEY, and not by its value"))
+
 // secret looks in the environment, and then asks Secrets.
 func (h Host) secret(ctx context.Context, name string) (value string, err error) {
 	if value = strings.TrimSpace(proc.Getenv(h.Environ(), name)); value == "" && h.Secrets != nil {
@@ -85,6 +88,9 @@ func (h Host) secret(ctx context.Context, name string) (value string, err error)
 func (h Host) keysFor(ctx context.Context, runtime *entry, names []string) (Env, error) {
 	keys := Env{}
 	for _, name := range names {
+		if !redact.IsName(name) {
+			return nil, errNotAName
+		}
 		value, err := h.secret(ctx, name)
 		if err != nil {
 			return nil, err
@@ -118,7 +124,7 @@ func (h Host) secretsFor(ctx context.Context, runtime *entry, opts Options) (map
 func (h Host) resolve(ctx context.Context, use SecretUse, agreed []string) (string, error) {
 	for _, name := range use.Names {
 		if !redact.IsName(name) {
-			return "", invalid(errors.New("the config must give a secret's name, such as MY_API_KEY, and not its value"))
+			return "", errNotAName
 		}
 		if err := h.checkConsent(ctx, name, use.Host(), agreed); err != nil {
 			return "", err

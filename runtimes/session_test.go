@@ -26,6 +26,7 @@ func TestBadOptionsFailBeforeAnythingStarts(t *testing.T) {
 		"does not exist":                            {Dir: filepath.Join(t.TempDir(), "gone")},
 		"needs either a command or a url":           {MCPServers: map[string]MCPServer{"a": {}}},
 		"schema for the answer is not valid":        {Schema: []byte(`{"$ref":"file:///schema.json"}`)},
+		"give a secret by its name":                 {Keys: []string{secret}},
 		"the secret ABSENT is not set":              {Keys: []string{"ABSENT"}},
 		`the variable "A" can't`:                    {Env: Env{"A=" + secret: nil}},
 	} {

@@ -77,7 +77,7 @@ const (
 
 // Describe says who pays, in words.
 func (p Payer) Describe() string {
-	who, ok := map[Payer]string{
+	who, ok := map[Payer]string{ //nolint:gosec // These are words, not credentials.
 		Subscription: "your subscription", APIKey: "an API key", Bedrock: "Amazon Bedrock", Vertex: "Google Vertex AI", Gateway: "a gateway",
 	}[p]
 	if !ok {

@@ -3,6 +3,7 @@ package bench
 
 import (
 	"bufio"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -17,7 +18,11 @@ import (
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
-func TestMain(m *testing.M) { machine.Main(m) }
+func TestMain(m *testing.M) {
+	if flag.Parse(); flag.Lookup("test.bench").Value.String() != "" {
+		machine.Main(m)
+	}
+}
 
 // A series is timings, of which the median is reported.
 type series []time.Duration

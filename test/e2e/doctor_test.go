@@ -137,7 +137,7 @@ func TestUpdateHintsNeverBlockAndAskDaily(t *testing.T) {
 	m.Files(t, map[string]string{".npmrc": "registry=" + registry.URL})
 	m.Run(t, "doctor", "codex")
 
-	m.Env = append(m.Env, "PADDOCK_OFFLINE=")
+	m.Env = append(m.Env, "PADDOCK_OFFLINE=", "npm_config_offline=false")
 	require.NotContains(t, m.Run(t, "doctor", "codex"), "9.0.0")
 	close(answer)
 	eventually(t, "the hint", func() bool {

@@ -103,6 +103,7 @@ func TestBadInputIsNamedAndLeavesNoTrace(t *testing.T) {
 		"run bash true --cwd nowhere":          "does not exist",
 		"history list --since 01/02/2026":      "write it as 2026-03-31",
 		"config set timout 1m":                 `did you mean "timeout"?`,
+		"keys set NAME value":                  "hidden prompt or stdin",
 		"doctor nope":                          "unknown runtime",
 		"stop nope":                            "no live run",
 	} {

@@ -33,8 +33,8 @@ func TestSendAllowDenyStopRestartAndResume(t *testing.T) {
 	w.say("[[slow 900]]").sees("0 1 2 3").click("Stop").sees("Stopped").idle()
 	w.write("Message", "half a thought").screenshot("stopped")
 
-	before := w.text()
-	w.restart(syscall.SIGTERM).sees("Stopped").holds(`document.querySelector("textarea").value === "half a thought"`)
+	before := w.sees("Billed to").text()
+	w.restart(syscall.SIGTERM).sees("Stopped", "Billed to").holds(`document.querySelector("textarea").value === "half a thought"`)
 	require.Equal(t, before, w.text())
 	w.say(" [[sh touch unasked]]").until("the tool", func() bool { return os.Remove(filepath.Join(w.Dir, "unasked")) == nil })
 	require.True(t, strings.Contains(w.LastRequest(t), machine.StoryFix))
@@ -78,4 +78,10 @@ func TestPickersReachTheAgentAndQuestionsAreForms(t *testing.T) {
 		require.True(t, strings.Contains(w.LastRequest(t), want), want)
 	}
 	w.say("[[status 401]]").sees("rejected", "claude auth login").idle().screenshot("failed")
+}
+
+func TestAFloodOfTextArrivesWhole(t *testing.T) {
+	w := trusting(t)
+	w.say("[[burst 20000]]").idle().sees("19998 19999").holds(`document.querySelector(".markdown").textContent.trim().split(" ").length === 20000`)
+	w.click("New chat").click("Runtime").click("Shell").say("seq 1000000").sees("\n999999\n1000000", "characters not shown").idle()
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -26,9 +27,15 @@ func (c *cli) keys() *cobra.Command {
 			RunE: c.with(func(ctx context.Context, s *service.Services, args []string) error { return act(ctx, s.Keys, args) }),
 		}
 	}
+	set := action("set NAME", "Store a key, from a hidden prompt or stdin", "set ANTHROPIC_API_KEY", c.setKey)
+	set.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 1 {
+			return errors.New("the value is read from a hidden prompt or stdin, since other users can see a command line")
+		}
+		return takes(1, 1)(cmd, args)
+	}
 	return group("keys", "Keep secrets in the system's keyring",
-		action("set NAME", "Store a key, from a hidden prompt or stdin", "set ANTHROPIC_API_KEY", c.setKey),
-		c.keysList(), c.keysTest(), c.keysImport(),
+		set, c.keysList(), c.keysTest(), c.keysImport(),
 		action("link NAME RUNTIME", "Give a key to every run of a runtime", "link OPENAI_API_KEY codex",
 			func(ctx context.Context, k service.Keys, args []string) error {
 				return k.Link(ctx, args[0], args[1], true)
@@ -115,7 +122,8 @@ func (c *cli) keysTest() *cobra.Command {
 		check, err := s.Keys.Test(ctx, args[0], config)
 		if err != nil {
 			return err
-		} else if *asJSON {
+		}
+		if *asJSON {
 			err = c.out.json(check)
 		} else {
 			c.out.checks([]doctor.Check{check})

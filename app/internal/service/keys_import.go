@@ -44,7 +44,7 @@ func findKeys(path string) (map[string]string, error) {
 		if err != nil {
 			return nil, Invalid(err)
 		}
-		if variables, err = godotenv.Unmarshal(text); err != nil {
+		if variables, err = godotenv.Unmarshal(strings.ReplaceAll(text, "\r", "\n")); err != nil {
 			// The parser's own error would quote the file.
 			return nil, Invalidf("%s is not a .env file: each line must be NAME=value, with any quotes closed", path)
 		}

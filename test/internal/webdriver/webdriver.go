@@ -14,13 +14,9 @@ type Session struct{ url string }
 
 var client = &http.Client{Timeout: time.Minute, Transport: &http.Transport{DisableKeepAlives: true}}
 
-func request(method, url string, body, result any) error {
+func post(url string, body, result any) error {
 	doc, _ := json.Marshal(body)
-	req, err := http.NewRequest(method, url, bytes.NewReader(doc))
-	if err != nil {
-		return err
-	}
-	response, err := client.Do(req)
+	response, err := client.Post(url, "application/json", bytes.NewReader(doc))
 	if err != nil {
 		return err
 	}
@@ -30,7 +26,7 @@ func request(method, url string, body, result any) error {
 		return err
 	}
 	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s %s: %s", method, url, answer.Value)
+		return fmt.Errorf("%s: %s", url, answer.Value)
 	}
 	if result == nil {
 		return nil
@@ -43,7 +39,7 @@ type object = map[string]any
 // Open has the driver at the given address start a WebKitGTK program.
 func Open(driver, program string) (*Session, error) {
 	var created struct{ SessionID string }
-	err := request(http.MethodPost, driver+"/session", object{"capabilities": object{"alwaysMatch": object{
+	err := post(driver+"/session", object{"capabilities": object{"alwaysMatch": object{
 		"webkitgtk:browserOptions": object{"binary": program, "args": []string{}},
 	}}}, &created)
 	return &Session{driver + "/session/" + created.SessionID}, err
@@ -51,7 +47,7 @@ func Open(driver, program string) (*Session, error) {
 
 // Script runs the body of a function in the page, and awaits what it returns.
 func (s *Session) Script(result any, body string, args ...any) error {
-	return request(http.MethodPost, s.url+"/execute/sync", object{"script": body, "args": append([]any{}, args...)}, result)
+	return post(s.url+"/execute/sync", object{"script": body, "args": append([]any{}, args...)}, result)
 }
 
 // An Element is a reference that a script has returned.
@@ -61,7 +57,7 @@ type Element struct {
 
 // Click clicks an element with the pointer.
 func (s *Session) Click(e Element) error {
-	return request(http.MethodPost, s.url+"/element/"+e.ID+"/click", object{}, nil)
+	return post(s.url+"/element/"+e.ID+"/click", object{}, nil)
 }
 
 // Enter is that key, in the text for Type.
@@ -69,5 +65,5 @@ const Enter = "\ue007"
 
 // Type sends keys to an element, or a path to a file input.
 func (s *Session) Type(e Element, keys string) error {
-	return request(http.MethodPost, s.url+"/element/"+e.ID+"/value", object{"text": keys}, nil)
+	return post(s.url+"/element/"+e.ID+"/value", object{"text": keys}, nil)
 }
