@@ -46,7 +46,7 @@ func IsSecret(name, value string) bool {
 }
 
 var (
-	variableName = regexp.MustCompile(`^[A-Za-z_]\w{0,127}$`)
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	// reference matches what points to a secret: $NAME, {env:NAME}, `command`, NAME.
 	reference = regexp.MustCompile("^([$`{(<%~]|[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$)|\\$[{(A-Z]")
 	byShape   = sync.OnceValue(func() *Redactor { return New() })
@@ -54,7 +54,7 @@ var (
 
 // IsName reports whether text can be a secret's name, and is not itself a secret.
 func IsName(text string) bool {
-	return variableName.MatchString(text) && byShape().String(text) == text
+	return len(text) <= 128 && variableName.MatchString(text) && byShape().String(text) == text
 }
 
 // IsLiteral reports whether a setting holds a secret itself, in plain text.

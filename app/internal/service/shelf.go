@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -42,10 +43,10 @@ func (s shelf[T]) get(ctx context.Context, name string) (store.Saved[T], error) 
 	return store.Saved[T]{}, Invalid(suggest.Unknown(s.kind, name, names))
 }
 
-var savedName = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM ._-]{0,63}$`)
+var savedName = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM ._-]*$`) // A counted repeat takes milliseconds to compile.
 
 func (s shelf[T]) checkName(ctx context.Context, name string, replace bool) error {
-	if !savedName.MatchString(name) {
+	if !savedName.MatchString(name) || utf8.RuneCountInString(name) > 64 {
 		return Invalidf("name: use up to 64 letters, digits, spaces, dots, - and _")
 	}
 	if saved, err := s.get(ctx, name); err == nil && !replace {
