@@ -128,6 +128,15 @@ func TestCheck(t *testing.T) {
 	})
 }
 
+func TestCheckOfAServerThatListsNoModels(t *testing.T) {
+	eachDialect(t, func(t *testing.T, d dialect) {
+		report := d.trial(serve(t, respond(404, "", "{}")).URL, nil).examine(t)
+		require.True(t, report.Available, report.Checks)
+		require.Equal(t, doctor.Unknown, report.Checks[0].Status)
+		require.NoError(t, report.Inspection.CheckModel("any-model", ""))
+	})
+}
+
 func TestCheckWithoutAConfig(t *testing.T) {
 	report := adapter{}.Check(t.Context(), runtimes.Setup{})
 	require.Len(t, report.Checks, 1)

@@ -3,10 +3,13 @@ package apicall
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/apicall/internal/provider"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
 
@@ -29,6 +32,11 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 		OtherModels: ".", // Every provider takes aliases that it does not list.
 	}
 	models, err := c.service.api.Models(ctx, e.at)
+	if status, ok := errors.AsType[*provider.StatusError](err); ok && !e.atHome() && status.Status == http.StatusNotFound {
+		return doctor.Report{Inspection: inspection, Checks: []doctor.Check{
+			{Name: "Authentication", Status: doctor.Unknown, Detail: c.address.Host + " lists no models at this base_url, so only a run can tell."},
+		}}
+	}
 	if err != nil {
 		return doctor.Report{Inspection: inspection, Checks: []doctor.Check{failedCheck(e.explain(err))}}
 	}
