@@ -100,7 +100,7 @@ func TestTheUsersFileWins(t *testing.T) {
 func TestABrokenFileIsAnError(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"m": {"input": 1,}}`:               "line 1: not valid JSON",
-		`{"m": {"input": 1, "outpud": 2}}`:    "outpud",
+		`{"m": {"input": 1, "outpud": 2}}`:   "outpud",
 		`{"m": {"input": 1}}`:                `m: "input" and "output" are required`,
 		`{"m": {"input": -1, "output": 2}}`:  "negative",
 		`{"m": {"input": "1", "output": 2}}`: "input",

@@ -1,5 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
 import { call } from "../api/bridge";
+import { refreshSessions } from "../api/queries";
 import { Boundary, Failed } from "../components/states";
 import { AgentsScreen } from "../screens/agents/AgentsScreen";
 import { ChatScreen } from "../screens/chat/ChatScreen";
@@ -22,6 +24,7 @@ async function start() {
 export function App() {
   const startup = useQuery({ queryKey: ["start"], queryFn: start, staleTime: Infinity });
   const route = useRoute();
+  useEffect(refreshSessions, [route.screen]); // The command may have run something since.
   if (startup.isPending) return null; // It takes milliseconds; anything here would only flash.
   if (startup.isError) {
     return <Failed title="Paddock can’t start" error={startup.error} retry={() => void startup.refetch()} />;
