@@ -62,7 +62,7 @@ lint: $(LINTER) $(PAGES)
 
 bench: $(AGENTS)
 	@build/setup.sh go
-	go test -run '^$$' -bench 'Version|Turn' -benchtime 41x ./test/bench
+	go test -run '^$$' -bench 'Version|Turn' -benchtime 101x ./test/bench
 	go test -run '^$$' -bench . -skip 'Version|Turn' -benchtime 3x ./test/bench
 
 bindings:
