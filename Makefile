@@ -12,6 +12,9 @@ MODULES := frontend/node_modules/.package-lock.json
 PAGES   := frontend/dist/index.html
 LINTER  := build/tools/bin/golangci-lint
 
+# A shared cache replays findings under another checkout's paths, past the exclusions.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/build/tools/cache
+
 .PHONY: run demo cli desktop install test e2e-window test-windows lint bench bindings prices clean
 
 ifdef ARGS
