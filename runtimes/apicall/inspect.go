@@ -34,7 +34,7 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 	models, err := c.service.api.Models(ctx, e.at)
 	if status, ok := errors.AsType[*provider.StatusError](err); ok && !e.atHome() && status.Status == http.StatusNotFound {
 		return doctor.Report{Inspection: inspection, Checks: []doctor.Check{
-			{Name: "Authentication", Status: doctor.Unknown, Detail: c.address.Host + " lists no models at this base_url, so only a run can tell."},
+			{Name: "Authentication", Status: doctor.Unknown, Reason: doctor.AuthUnknown, Detail: c.address.Host + " lists no models at this base_url, so only a run can tell."},
 		}}
 	}
 	if err != nil {

@@ -187,6 +187,13 @@ func TestAKeysTestTellsABadKeyFromNoNetwork(t *testing.T) {
 	}))
 	defer careless.Close()
 	require.Equal(t, "unknown", test("--base-url", careless.URL, "--provider", "openai-compat")["status"])
+	listless := httptest.NewServer(http.NotFoundHandler())
+	defer listless.Close()
+	for _, id := range []string{"anthropic", "openai", "openai-compat", "gemini"} {
+		verdict := test("--base-url", listless.URL, "--provider", id)
+		require.Equal(t, []any{"unknown", "auth-unknown"}, []any{verdict["status"], verdict["reason"]}, id)
+		require.Contains(t, verdict["detail"], "lists no models", id)
+	}
 	provider.Close()
 	require.Equal(t, "model-probe-failed", test("--base-url", provider.URL)["reason"])
 }

@@ -204,7 +204,7 @@ func (k Keys) Test(ctx context.Context, name string, config runtimes.Config) (do
 	if err != nil {
 		return doctor.Check{}, err
 	}
-	i := slices.IndexFunc(report.Checks, func(c doctor.Check) bool { return c.Status == doctor.Fail })
+	i := slices.IndexFunc(report.Checks, func(c doctor.Check) bool { return c.Status != doctor.OK })
 	if i >= 0 {
 		report.Checks[i].Name = name
 		return report.Checks[i], nil
