@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/paddock-app/paddock/internal/proc"
@@ -37,10 +36,7 @@ func For(env []string, key ...any) Entry {
 
 // Stable returns env as part of a key: without what changes from call to call.
 func Stable(env []string) []string {
-	return slices.DeleteFunc(slices.Sorted(slices.Values(env)), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains([]string{"PWD", "OLDPWD", "SHLVL", "_"}, name) || proc.IsMark(entry)
-	})
+	return slices.DeleteFunc(slices.Sorted(slices.Values(env)), proc.IsTransient)
 }
 
 type record struct {

@@ -37,7 +37,6 @@ func LoginEnviron(ctx context.Context, env []string) []string {
 		return nil
 	}
 	return slices.DeleteFunc(strings.Split(parts[len(parts)-2], "\x00"), func(entry string) bool {
-		name, _, ok := strings.Cut(entry, "=")
-		return !ok || proc.IsMark(entry) || slices.Contains([]string{"PWD", "OLDPWD", "SHLVL", "_"}, name)
+		return !strings.Contains(entry, "=") || proc.IsTransient(entry)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,8 +22,12 @@ func newTree() Tree {
 // Paddock that runs inside a tree adds its own mark beside it.
 func (t Tree) variable() string { return "PADDOCK_TREE_" + string(t) + "=1" }
 
-// IsMark reports whether a NAME=value is the mark of some tree.
-func IsMark(entry string) bool { return strings.HasPrefix(entry, "PADDOCK_TREE_") }
+// IsTransient reports whether a NAME=value belongs to one process and not to the
+// user: the mark of some tree, or what a shell keeps about itself.
+func IsTransient(entry string) bool {
+	name, _, _ := strings.Cut(entry, "=")
+	return strings.HasPrefix(name, "PADDOCK_TREE_") || slices.Contains([]string{"PWD", "OLDPWD", "SHLVL", "_"}, name)
+}
 
 // PIDs lists the tree's living processes.
 func (t Tree) PIDs() []int { return t.members() }

@@ -62,7 +62,7 @@ func (adapter) Describe() runtimes.Descriptor {
 func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
 	return runtimes.Capabilities{
 		Streaming: true, SessionResume: true, ModelSelection: true, Reasoning: true, Images: true, Workspace: true,
-		AgentSelection: true, HistorySeed: true, Permissions: true, MCPServers: true, PermissionModes: acpclient.Modes(),
+		AgentSelection: true, HistorySeed: true, Permissions: true, MCPServers: true, PermissionModes: agentcli.Modes(),
 	}
 }
 

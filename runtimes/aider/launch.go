@@ -65,12 +65,8 @@ func launchOf(request runtimes.Request, id, scratch string) agentcli.Launch {
 
 // rootOf returns the root of the folder's repository, else the folder.
 func rootOf(dir string) string {
-	for ancestor := range agentcli.Ancestors(dir) {
-		if len(agentcli.Existing(dir, ancestor, ".git")) > 0 {
-			return ancestor
-		}
-	}
-	return dir
+	dirs := agentcli.UpToRoot(dir)
+	return dirs[len(dirs)-1]
 }
 
 func (adapter) Project(setup runtimes.Setup) (project runtimes.Project) {

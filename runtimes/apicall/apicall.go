@@ -5,13 +5,12 @@ package apicall
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
-	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/internal/cost"
 )
 
 // New returns the runtime "api-call".
@@ -26,7 +25,7 @@ var _ interface {
 } = adapter{}
 
 func (adapter) Describe() runtimes.Descriptor {
-	return runtimes.Descriptor{ID: "api-call", Name: "Model API", Aliases: []string{}, ConfigSchema: configSchema()}
+	return runtimes.Descriptor{ID: "api-call", Name: "Model API", Aliases: []string{}, ConfigSchema: []byte(configSchema())}
 }
 
 func (adapter) Capabilities(_ context.Context, setup runtimes.Setup) runtimes.Capabilities {
@@ -60,10 +59,8 @@ func (adapter) Validate(request runtimes.Request) error {
 	if c.model(request) == "" {
 		return errors.New("runtime_config.model_id is required")
 	}
-	if request.BudgetUSD > 0 {
-		if _, err := prices.Find(request.Environ, c.service.prices, c.model(request)); err != nil {
-			return fmt.Errorf("a budget needs a price, but %w", err)
-		}
+	if err := cost.RequirePrice(request, c.service.prices, c.model(request)); err != nil {
+		return err
 	}
 	return agentcli.RequirePrompt(request)
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -34,7 +35,7 @@ type settings struct {
 	ThinkingBudget *int32   `json:"thinking_budget,omitempty" jsonschema:"Gemini only, in place of effort: tokens to think with. 0 turns thinking off, and -1 lets the model choose."`
 }
 
-func configSchema() json.RawMessage {
+var configSchema = sync.OnceValue(func() string {
 	schema, err := jsonschema.For[settings](nil)
 	if err != nil {
 		panic(err)
@@ -55,8 +56,8 @@ func configSchema() json.RawMessage {
 	if err != nil {
 		panic(err)
 	}
-	return doc
-}
+	return string(doc)
+})
 
 // A config is the settings with their defaults filled in.
 type config struct {

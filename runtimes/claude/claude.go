@@ -40,7 +40,7 @@ func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabiliti
 		AgentSelection: true, MidRunInput: true, HistorySeed: true, SystemPrompt: true, CostBudget: true,
 		StructuredOutput: true, ToolAllowlist: true, Permissions: true, MCPServers: true,
 		Efforts:         []string{"low", "medium", "high", "xhigh", "max"},
-		PermissionModes: []runtimes.PermissionMode{runtimes.ModeAsk, runtimes.ModeAcceptEdits, runtimes.ModePlan, runtimes.ModeBypass},
+		PermissionModes: agentcli.Modes(),
 	}
 }
 

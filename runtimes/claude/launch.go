@@ -26,13 +26,7 @@ func launch(request runtimes.Request, optional []string) agentcli.Launch {
 		"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json",
 		"--include-partial-messages", "--permission-prompt-tool=stdio",
 	})
-	flag := func(name string, values ...string) {
-		for _, value := range values {
-			if value != "" {
-				args = append(args, name+"="+value) // With "=", a value is never taken for a flag.
-			}
-		}
-	}
+	flag := func(name string, values ...string) { args = append(args, agentcli.Flags(name, values...)...) }
 	mode := request.PermissionMode
 	if mode == "" && !config.HasFlag("--permission-mode", "--dangerously-skip-permissions", "--settings") && !hasDefaultMode(request) {
 		mode = runtimes.ModeAsk

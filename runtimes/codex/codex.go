@@ -51,7 +51,7 @@ func (adapter) Capabilities(_ context.Context, setup runtimes.Setup) runtimes.Ca
 		SessionResume: true, ModelSelection: true, Reasoning: true, Images: true, Workspace: true, HistorySeed: true,
 		SystemPrompt: true, StructuredOutput: true, ProfileSelection: true, MCPServers: true, CostBudget: true,
 		Efforts:         []string{"none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent"},
-		PermissionModes: []runtimes.PermissionMode{runtimes.ModeAsk, runtimes.ModeAcceptEdits, runtimes.ModePlan, runtimes.ModeBypass},
+		PermissionModes: agentcli.Modes(),
 	}
 	if wantsExec(setup) {
 		can.PermissionModes = can.PermissionModes[1:]

@@ -29,13 +29,7 @@ func execLaunch(request runtimes.Request, lastModel, scratch string) (agentcli.L
 			args = append(args, flag)
 		}
 	}
-	flag := func(name string, values ...string) {
-		for _, value := range values {
-			if value != "" {
-				args = append(args, name+"="+value)
-			}
-		}
-	}
+	flag := func(name string, values ...string) { args = append(args, agentcli.Flags(name, values...)...) }
 	if config.HasFlag("-m", "--model") {
 		lastModel = ""
 	}

@@ -28,7 +28,7 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 		user := read(home)
 		f.AddServers(doctor.Global, user.Servers)
 		f.AddSkills(doctor.Global, filepath.Join(home, "skills"), filepath.Join(proc.Home(setup.Environ), ".agents", "skills"))
-		for _, dir := range projectDirs(setup.Dir) {
+		for _, dir := range agentcli.UpToRoot(setup.Dir) {
 			if own := filepath.Join(dir, ".codex"); !agentcli.SamePath(own, home) {
 				f.AddServers(doctor.Project, read(own).Servers)
 				f.AddSkills(doctor.Project, filepath.Join(own, "skills"), filepath.Join(dir, ".agents", "skills"))

@@ -38,7 +38,7 @@ func trustFlags(request runtimes.Request) []string {
 		return nil
 	}
 	projects := agentcli.Object{}
-	for _, dir := range projectDirs(request.Dir) {
+	for _, dir := range agentcli.UpToRoot(request.Dir) {
 		projects[dir] = agentcli.Object{"trust_level": "trusted"}
 	}
 	return override("projects", projects)

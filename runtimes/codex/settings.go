@@ -72,20 +72,8 @@ func readProfile(request runtimes.Request) (agentcli.Object, error) {
 	return profile, nil
 }
 
-// projectDirs returns the folders whose .codex Codex reads: from dir up to the
-// root of its repository.
-func projectDirs(dir string) []string {
-	var dirs []string
-	for ancestor := range agentcli.Ancestors(dir) {
-		if dirs = append(dirs, ancestor); len(agentcli.Existing(dir, ancestor, ".git")) > 0 {
-			return dirs
-		}
-	}
-	return dirs[:1]
-}
-
 func (adapter) Project(setup runtimes.Setup) runtimes.Project {
-	known, dirs := userSettings(setup).Projects, projectDirs(setup.Dir)
+	known, dirs := userSettings(setup).Projects, agentcli.UpToRoot(setup.Dir)
 	var project runtimes.Project
 	level, listed := known[setup.Dir]
 	if !listed {

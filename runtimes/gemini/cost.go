@@ -3,7 +3,6 @@ package gemini
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/prices"
@@ -16,10 +15,8 @@ import (
 // checkBudget refuses a model that has no price. What an alias such as "auto"
 // stands for is known only after the turn.
 func checkBudget(request runtimes.Request) error {
-	if model := agentcli.Model(request); request.BudgetUSD > 0 && strings.HasPrefix(model, "gemini-") {
-		if _, err := prices.Find(request.Environ, prices.Google, model); err != nil {
-			return fmt.Errorf("a budget needs a price, but %w", err)
-		}
+	if model := agentcli.Model(request); strings.HasPrefix(model, "gemini-") {
+		return cost.RequirePrice(request, prices.Google, model)
 	}
 	return nil
 }

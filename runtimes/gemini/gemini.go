@@ -52,7 +52,7 @@ func (adapter) Describe() runtimes.Descriptor {
 func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
 	return runtimes.Capabilities{
 		Streaming: true, SessionResume: true, ModelSelection: true, Images: true, Workspace: true,
-		HistorySeed: true, Permissions: true, MCPServers: true, CostBudget: true, PermissionModes: acpclient.Modes(),
+		HistorySeed: true, Permissions: true, MCPServers: true, CostBudget: true, PermissionModes: agentcli.Modes(),
 	}
 }
 

@@ -45,7 +45,7 @@ func (adapter) Describe() runtimes.Descriptor {
 func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
 	return runtimes.Capabilities{
 		Streaming: true, SessionResume: true, ModelSelection: true, Reasoning: true, Images: true, Workspace: true, AgentSelection: true,
-		MidRunInput: true, HistorySeed: true, SystemPrompt: true, Permissions: true, MCPServers: true, PermissionModes: acpclient.Modes(),
+		MidRunInput: true, HistorySeed: true, SystemPrompt: true, Permissions: true, MCPServers: true, PermissionModes: agentcli.Modes(),
 	}
 }
 

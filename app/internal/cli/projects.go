@@ -10,21 +10,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock-app/paddock/app/internal/service"
-	"github.com/paddock-app/paddock/internal/userfile"
 )
 
 func (c *cli) projects() *cobra.Command {
 	add := c.savingProject(&cobra.Command{
 		Use: "add NAME [FOLDER|FILE]", Short: "Save and trust a folder, by default this one, or import a project's file", Args: takes(1, 2),
 		Example: "  paddock projects add shop ~/src/shop --env NODE_ENV=test",
-	}, service.SaveOptions{}, func(_ context.Context, _ *service.Services, args []string) (project service.Project, err error) {
+	}, service.SaveOptions{}, func(_ context.Context, _ *service.Services, args []string) (service.Project, error) {
 		path := append(args, ".")[1]
 		if info, err := os.Stat(path); err != nil || info.IsDir() {
 			return service.Project{Dir: path, Trusted: true}, nil
 		}
-		err = userfile.Load(path, &project)
-		project.Trusted = false // Trust is the user's to give, not a file's.
-		return project, service.Invalid(err)
+		return service.LoadProject(path)
 	})
 	edit := c.savingProject(&cobra.Command{
 		Use: "edit NAME", Short: "Change a project's variables or trust", Args: takes(1, 1), Example: "  paddock projects edit shop --unset NODE_ENV --trust=false",

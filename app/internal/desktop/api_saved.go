@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/app/internal/service"
-	"github.com/paddock-app/paddock/internal/userfile"
 )
 
 // A SavedAgent is a definition, and what its runtime can do with it.
@@ -122,15 +121,13 @@ func (a *API) RemoveProject(ctx context.Context, name string) (None, error) {
 	return None{}, a.services.Projects.Remove(ctx, name)
 }
 
-// ImportProject is ImportAgent for a project. Trust is the user's to give, not a file's.
+// ImportProject is ImportAgent for a project.
 func (a *API) ImportProject(context.Context, None) (*service.Project, error) {
 	path, err := a.system.chooseFile("")
 	if path == "" {
 		return nil, err
 	}
-	var project service.Project
-	err = userfile.Load(path, &project)
-	project.Trusted = false
+	project, err := service.LoadProject(path)
 	return &project, err
 }
 

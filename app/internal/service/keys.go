@@ -186,8 +186,9 @@ func (k Keys) Test(ctx context.Context, name string, config runtimes.Config) (do
 		return doctor.Check{}, err
 	}
 	opts := runtimes.Options{Config: runtimes.Config{}}
-	if i := slices.IndexFunc(k.providers(), func(p provider) bool { return slices.Contains(p.use.Names, name) }); i >= 0 {
-		opts.Config["provider"] = k.providers()[i].id
+	providers := k.providers()
+	if i := slices.IndexFunc(providers, func(p provider) bool { return slices.Contains(p.use.Names, name) }); i >= 0 {
+		opts.Config["provider"] = providers[i].id
 	} else if len(config) == 0 {
 		agents, _ := store.ListSaved[Definition](ctx, k.store, agentKind)
 		i := slices.IndexFunc(agents, func(a store.Saved[Definition]) bool { return a.Value.RuntimeConfig["api_key_env"] == name })

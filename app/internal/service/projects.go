@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
@@ -102,6 +103,13 @@ func (p Projects) Remove(ctx context.Context, name string) error {
 		return err
 	}
 	return p.shelf().remove(ctx, name)
+}
+
+// LoadProject reads a project's file. Trust is the user's to give, not a file's.
+func LoadProject(path string) (project Project, err error) {
+	err = userfile.Load(path, &project)
+	project.Trusted = false
+	return project, Invalid(err)
 }
 
 // ExpandHome replaces a leading "~", where no shell has done that.

@@ -40,3 +40,14 @@ export function VariableLines({ initial, onChange }: { initial: Variables; onCha
     />
   );
 }
+
+/** Edits a list of secrets' names. */
+export function KeyLines({ initial = [], onChange }: { initial?: string[]; onChange: (names: string[]) => void }) {
+  return (
+    <Lines
+      placeholder="One a line"
+      initial={initial}
+      onChange={(names) => onChange(names.map((name) => name.trim()))}
+    />
+  );
+}

@@ -13,12 +13,6 @@ import (
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
-// Modes lists the permission modes. The client carries them out by how it answers,
-// so they mean the same for every agent.
-func Modes() []runtimes.PermissionMode {
-	return []runtimes.PermissionMode{runtimes.ModeAsk, runtimes.ModeAcceptEdits, runtimes.ModePlan, runtimes.ModeBypass}
-}
-
 // Request answers requests for permission. Files and terminals are not on offer.
 func (c *client) Request(method string, params json.RawMessage) func(context.Context) any {
 	if method != "session/request_permission" {
@@ -53,6 +47,7 @@ func (c *client) Request(method string, params json.RawMessage) func(context.Con
 	}
 }
 
+// permit carries out the permission modes, so they mean the same for every agent.
 func (c *client) permit(ctx context.Context, call Call) bool {
 	switch mode := c.turn.PermissionMode; {
 	case mode == runtimes.ModeBypass, mode == runtimes.ModeAcceptEdits && call.edits() && c.freeToEdit(call.Paths):

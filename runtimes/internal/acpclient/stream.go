@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
@@ -42,7 +43,7 @@ func (c *client) conceal(params json.RawMessage) json.RawMessage {
 	if c.Secret == "" {
 		return params
 	}
-	return bytes.ReplaceAll(params, []byte(c.Secret), []byte("[redacted]"))
+	return bytes.ReplaceAll(params, []byte(c.Secret), []byte(redact.Mark))
 }
 
 func (c *client) onText(kind agentcli.Kind, u update) {

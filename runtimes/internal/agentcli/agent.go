@@ -43,6 +43,22 @@ func Model(request runtimes.Request) string {
 	return cmp.Or(request.Model, ConfigOf(request.Setup).ModelID)
 }
 
+// Modes lists every permission mode.
+func Modes() []runtimes.PermissionMode {
+	return []runtimes.PermissionMode{runtimes.ModeAsk, runtimes.ModeAcceptEdits, runtimes.ModePlan, runtimes.ModeBypass}
+}
+
+// Flags returns "name=value" for each value that is not empty. With "=", a value is
+// never taken for a flag.
+func Flags(name string, values ...string) (args []string) {
+	for _, value := range values {
+		if value != "" {
+			args = append(args, name+"="+value)
+		}
+	}
+	return args
+}
+
 // RequirePrompt refuses a run with nothing to say.
 func RequirePrompt(request runtimes.Request) error {
 	if strings.TrimSpace(request.Input.Text) == "" && len(request.Input.Images) == 0 {

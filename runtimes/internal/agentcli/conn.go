@@ -60,13 +60,7 @@ func (a Agent) Start(ctx context.Context, setup runtimes.Setup, launch Launch, n
 }
 
 // Send writes a message as one line of JSON.
-func (c *Conn) Send(message any) {
-	line, err := json.Marshal(message)
-	if err != nil {
-		panic(err) // Adapters send only what JSON can hold.
-	}
-	c.Write(append(line, '\n'))
-}
+func (c *Conn) Send(message any) { c.Write(append(encode(message), '\n')) }
 
 // Write writes to the agent's input. An agent that is gone shows in Wait.
 func (c *Conn) Write(data []byte) {

@@ -25,6 +25,17 @@ func Ancestors(dir string) iter.Seq[string] {
 	}
 }
 
+// UpToRoot returns the folders from dir up to the root of its repository, or dir
+// alone if it is in none.
+func UpToRoot(dir string) (dirs []string) {
+	for ancestor := range Ancestors(dir) {
+		if dirs = append(dirs, ancestor); len(Existing(dir, ancestor, ".git")) > 0 {
+			return dirs
+		}
+	}
+	return dirs[:1]
+}
+
 // SamePath reports whether two paths lead to one existing file or folder.
 func SamePath(a, b string) bool {
 	first, errA := os.Stat(a)

@@ -3,6 +3,7 @@ package cost
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/runtimes"
@@ -44,6 +45,16 @@ func CheckBudget(request runtimes.Request, provider prices.Provider, model strin
 	}
 	_, err := prices.Find(request.Environ, provider, model)
 	return refusal(request, err)
+}
+
+// RequirePrice is CheckBudget for a [runtimes.Validator], whose errors are no sentences.
+func RequirePrice(request runtimes.Request, provider prices.Provider, model string) error {
+	if request.BudgetUSD > 0 {
+		if _, err := prices.Find(request.Environ, provider, model); err != nil {
+			return fmt.Errorf("a budget needs a price, but %w", err)
+		}
+	}
+	return nil
 }
 
 func refusal(request runtimes.Request, noPrice error) *runtimes.Error {

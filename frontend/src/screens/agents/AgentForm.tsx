@@ -4,7 +4,7 @@ import { call } from "../../api/bridge";
 import type { Definition } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Field } from "../../components/Field";
-import { Lines } from "../../components/Lines";
+import { KeyLines } from "../../components/Lines";
 import { SaveForm } from "../../components/SaveForm";
 import { Screen } from "../../components/Screen";
 import { Spinner } from "../../components/states";
@@ -77,11 +77,7 @@ export function AgentForm({ initial, saved, onClose }: Props) {
             ))}
             {(runtime?.capabilities.workspace ?? true) && (
               <Field label="keys" hint="The secrets that its process gets, by name.">
-                <Lines
-                  placeholder="One a line"
-                  initial={initial.keys ?? []}
-                  onChange={(keys) => change({ keys: keys.map((key) => key.trim()) })}
-                />
+                <KeyLines initial={initial.keys} onChange={(keys) => change({ keys })} />
               </Field>
             )}
           </>

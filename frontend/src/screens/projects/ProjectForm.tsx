@@ -3,7 +3,7 @@ import { call } from "../../api/bridge";
 import type { Project } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Field } from "../../components/Field";
-import { Lines, VariableLines } from "../../components/Lines";
+import { KeyLines, VariableLines } from "../../components/Lines";
 import { SaveForm } from "../../components/SaveForm";
 import { Screen } from "../../components/Screen";
 
@@ -56,11 +56,7 @@ export function ProjectForm({ initial, saved, onClose }: { initial: Project; sav
               <VariableLines initial={initial.env_vars ?? {}} onChange={(env_vars) => change({ env_vars })} />
             </Field>
             <Field label="keys" hint="The secrets that those runs get, by name.">
-              <Lines
-                placeholder="One a line"
-                initial={initial.keys ?? []}
-                onChange={(keys) => change({ keys: keys.map((key) => key.trim()) })}
-              />
+              <KeyLines initial={initial.keys} onChange={(keys) => change({ keys })} />
             </Field>
           </>
         )}
