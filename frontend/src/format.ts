@@ -2,7 +2,7 @@ const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFracti
 
 export const formatTokens = (tokens: number) => compact.format(tokens);
 
-export const formatCost = (usd: number) => `$${usd.toFixed(usd < 1 ? 4 : 2)}`;
+export const formatCost = (usd: number, estimated = false) => `${estimated ? "≈" : ""}$${usd.toFixed(usd < 1 ? 4 : 2)}`;
 
 /** Today's times show the hour, and others the day. */
 export function formatWhen(iso: string) {

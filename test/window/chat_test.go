@@ -3,6 +3,7 @@
 package window
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -61,6 +62,27 @@ func TestSessionsRunSideBySideAndKeepTheirDrafts(t *testing.T) {
 	w.Machine.Run(t, "run", "codex", "[[say from the command]]")
 	w.click("History").sees("[[say from the command]]", "Codex").screenshot("history")
 	w.click("[[say from the command]]").say("[[recall]]").holds(`document.querySelectorAll(".markdown")[1]?.textContent === "from the command"`).idle()
+}
+
+func TestACPAgentsAskAndOnlyAnEstimateIsMarked(t *testing.T) {
+	w := newWindow(t, machine.New(t))
+	w.Machine.Run(t, "trust", "add", ".")
+	require.NoError(t, errors.Join(os.RemoveAll(w.Bin), os.Mkdir(w.Bin, 0o700), w.InstallAgents())) // All four.
+	w.open().click("New chat").say("[[say reported]]").sees("$0.").idle()
+	require.NotContains(t, w.text(), "≈$")
+	for _, agent := range []string{"opencode", "Gemini CLI"} {
+		file := strings.Fields(agent)[0]
+		w.click("New chat").click("Runtime").click(agent).sees(agent + " in project")
+		w.say("[[sh touch "+file+"]]").sees("Allow Bash?").click("Allow once").sees("Tool finished.", "Billed to").idle().screenshot(file)
+		require.FileExists(t, filepath.Join(w.Dir, file))
+	}
+	w.holds(`document.querySelector("header").textContent.includes("≈$0.")`)
+	w.script("location.reload()").holds(`document.querySelector("[role=log]")?.textContent.includes("≈$0.")`)
+	w.click("History").holds(`document.querySelector("table")?.textContent.split("≈$").length === 2`).screenshot("history-costs")
+
+	sessions := machine.Decode[[]struct{ ID string }](t, w.Machine.Try(t, "history", "list", "--json").Stdout)
+	require.Contains(t, w.Machine.Try(t, "history", "show", sessions[0].ID).Stdout, " ~$0.")
+	require.Contains(t, w.Machine.Try(t, "history", "show", sessions[2].ID).Stdout, " $0.")
 }
 
 func TestPickersReachTheAgentAndQuestionsAreForms(t *testing.T) {

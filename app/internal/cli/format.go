@@ -37,15 +37,19 @@ func formatCount(n int64) string {
 	}
 }
 
-// formatCost returns "" for a cost that is unknown.
+// formatCost puts "~" before an estimate, and returns "" for a cost that is unknown.
 func formatCost(usage runtimes.Usage) string {
+	mark := ""
+	if usage.CostSource == runtimes.CostEstimated {
+		mark = "~"
+	}
 	switch cost := usage.CostUSD; {
 	case cost == nil:
 		return ""
 	case *cost < 1:
-		return fmt.Sprintf("$%.4f", *cost)
+		return fmt.Sprintf("%s$%.4f", mark, *cost)
 	default:
-		return fmt.Sprintf("$%.2f", *cost)
+		return fmt.Sprintf("%s$%.2f", mark, *cost)
 	}
 }
 

@@ -21,6 +21,8 @@ export interface Spend {
   tokens: number;
   /** Null where nothing was priced. */
   costUsd: number | null;
+  /** Some of the cost comes from Paddock’s price table. */
+  estimated?: boolean;
   model: string;
 }
 
@@ -80,10 +82,11 @@ function apply(draft: Draft, event: RunEvent) {
       break;
     case "usage": {
       const answer = draft.answer(runId);
-      const { tokens, costUsd, model } = answer.spend;
+      const { tokens, costUsd, estimated, model } = answer.spend;
       answer.spend = {
         tokens: tokens + event.inputTokens + event.cacheTokens + event.outputTokens,
         costUsd: event.costUsd === null ? costUsd : (costUsd ?? 0) + event.costUsd,
+        estimated: event.costSource === "estimated" || estimated,
         model: model || (event.model ?? ""),
       };
       break;

@@ -46,7 +46,7 @@ function Sessions() {
             <th className="w-28">Runtime</th>
             <th className="w-32 max-lg:hidden">Folder</th>
             <th className="w-18 text-right">Tokens</th>
-            <th className="w-20 text-right">Cost</th>
+            <th className="w-22 text-right">Cost</th>
             <th className="w-28 text-right">Updated</th>
           </tr>
         </thead>
@@ -67,7 +67,7 @@ function Sessions() {
 
 function Row({ session }: { session: Session }) {
   const runtimeName = useRuntimeName();
-  const { inputTokens, cacheTokens, outputTokens, costUsd } = session.usage;
+  const { inputTokens, cacheTokens, outputTokens, costUsd, costSource } = session.usage;
   const tokens = inputTokens + cacheTokens + outputTokens;
   return (
     <tr
@@ -85,7 +85,7 @@ function Row({ session }: { session: Session }) {
         {folderName(session.cwd)}
       </td>
       <td className="text-right">{tokens > 0 ? formatTokens(tokens) : "–"}</td>
-      <td className="text-right">{costUsd === null ? "–" : formatCost(costUsd)}</td>
+      <td className="text-right">{costUsd === null ? "–" : formatCost(costUsd, costSource === "estimated")}</td>
       <td className="text-right">{formatWhen(session.updatedAt)}</td>
     </tr>
   );
