@@ -20,6 +20,9 @@ type Options struct {
 	ID string
 	// NativeID continues a conversation by the agent's own id for it.
 	NativeID string
+	// Fork continues a copy of NativeID's conversation, under a new native id, and
+	// leaves the original as it is.
+	Fork bool
 	// History holds earlier messages for a conversation that has no native id.
 	History []Message
 	// Label is the caller's own note, which is recorded with each run.

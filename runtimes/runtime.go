@@ -84,6 +84,8 @@ type Capabilities struct {
 	Permissions      bool `json:"permissions"`      // Asks before it acts; Options.AllowedTools.
 	MCPServers       bool `json:"mcpServers"`       // Options.MCPServers
 
+	// SessionFork is for Options.Fork.
+	SessionFork bool `json:"-"`
 	// Efforts lists the values of Options.Effort. If it is empty, any is passed on.
 	Efforts []string `json:"-"`
 	// PermissionModes lists the values of Options.PermissionMode.

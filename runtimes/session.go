@@ -136,6 +136,7 @@ func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
 	state := log.State()
 	state.Standing = maps.Clone(state.Standing)
 	request.NativeID = state.NativeID
+	request.Fork = s.options.Fork && state.NativeID == s.options.NativeID
 
 	s.busy = true
 	s.last = newRun(runCtx, cancel, s, fmt.Sprintf("%s:run%d", s.ID(), state.Runs), log, state, request)

@@ -14,6 +14,9 @@ type Request struct {
 	Input     Input
 	SessionID string
 	NativeID  string
+	// Fork asks for a copy of NativeID's conversation. It is set until a run has
+	// reported the copy's id.
+	Fork bool
 	// History is the conversation so far. It is set only if NativeID is not.
 	History []Message
 	Context map[string]any

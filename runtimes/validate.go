@@ -34,6 +34,8 @@ func (o *Options) validate(runtime string, can Capabilities) error {
 	return errors.Join(
 		checkNeeds(runtime,
 			need{"a session to resume", o.NativeID != "", can.SessionResume},
+			need{"a fork of a session", o.Fork, can.SessionFork},
+			need{"a fork without a session to copy", o.Fork && o.NativeID == "", false},
 			need{"earlier messages", len(o.History) > 0, can.HistorySeed},
 			need{"extra folders", len(o.ExtraDirs) > 0, can.Workspace},
 			need{"a model", o.Model != "", can.ModelSelection},
