@@ -55,6 +55,9 @@ type Options struct {
 	// Schema is a JSON Schema for the final answer.
 	Schema     json.RawMessage
 	MCPServers map[string]MCPServer
+	// Tools are run by Paddock, and an agent gets them as the MCP server "paddock".
+	// Those that change data need permission.
+	Tools Toolbox
 
 	// PermissionMode defaults to what the user set in the agent, else to ModeAsk.
 	PermissionMode PermissionMode

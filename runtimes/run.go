@@ -34,6 +34,7 @@ type Run struct {
 	log     RunLog
 	state   SessionState
 	pending map[string]*pendingRequest
+	gate    toolGate
 	tally   tally
 	closing bool
 
@@ -119,6 +120,7 @@ func (r *Run) emit(body Body) {
 		r.state.NativeID = started.NativeID
 		r.log.Save(r.state)
 	}
+	r.gate.observe(body)
 	r.stream.add(body)
 }
 
@@ -197,6 +199,14 @@ func (r *Run) carryOut(ctx context.Context) (_ Outcome, err error) {
 		if turn.Trusted = project.Trusted; !turn.Trusted && len(project.Files) > 0 {
 			turn.Emit(Notice{NoticeProjectSkipped, "This folder is not trusted, so the run skips " + strings.Join(project.Files, ", ") + "."})
 		}
+	}
+	if r.session.options.Tools != nil && !r.session.can.CallsTools {
+		server, stop, err := r.serveTools(ctx)
+		if err != nil {
+			return Outcome{}, fmt.Errorf("serve the attached tools: %w", err)
+		}
+		defer stop()
+		turn.MCPServers = turn.withServer(server)
 	}
 	return runtime.Turn(ctx, turn)
 }

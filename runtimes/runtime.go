@@ -86,6 +86,9 @@ type Capabilities struct {
 
 	// SessionFork is for Options.Fork.
 	SessionFork bool `json:"-"`
+	// CallsTools is set for a runtime that takes Options.Tools as [Request.Tools].
+	// Others need MCPServers for them.
+	CallsTools bool `json:"-"`
 	// Efforts lists the values of Options.Effort. If it is empty, any is passed on.
 	Efforts []string `json:"-"`
 	// PermissionModes lists the values of Options.PermissionMode.

@@ -147,3 +147,12 @@ func (h Host) checkConsent(ctx context.Context, name, host string, agreed []stri
 	}
 	return invalid(&ConsentError{name, host})
 }
+
+// Secret returns a secret by the rule that runs follow: it fails with a
+// [*ConsentError] unless the secret may go to that address or is among agreed.
+func (r *Registry) Secret(ctx context.Context, use SecretUse, agreed ...string) (string, error) {
+	if len(use.Names) == 0 {
+		return "", errNotAName
+	}
+	return r.host.resolve(ctx, use, agreed)
+}

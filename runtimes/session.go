@@ -22,6 +22,7 @@ type Session struct {
 	options  Options
 	setup    Setup
 	can      Capabilities
+	tools    []Tool
 	redactor *redact.Redactor
 
 	mu       sync.Mutex
@@ -45,7 +46,7 @@ func (r *Registry) Open(ctx context.Context, id string, opts Options) (*Session,
 	if err != nil {
 		return nil, err
 	}
-	can := runtime.Capabilities(ctx, setup)
+	can := runtime.Capabilities(ctx, setup).withToolbox(opts)
 	if err := opts.validate(runtime.Name, can); err != nil {
 		return nil, invalid(err)
 	}
@@ -55,10 +56,17 @@ func (r *Registry) Open(ctx context.Context, id string, opts Options) (*Session,
 			return nil, invalid(err)
 		}
 	}
+	toolSecrets, err := attach(ctx, &setup, opts)
+	if err != nil {
+		return nil, err
+	}
 	opts.ID = cmp.Or(opts.ID, uuid.NewString())
 	s := &Session{
 		runtime: runtime, host: r.host, options: opts, setup: setup, can: can, nativeID: opts.NativeID,
-		redactor: redact.New(secretsOf(r.host, setup, opts)...),
+		redactor: redact.New(slices.AppendSeq(secretsOf(r.host, setup, opts), maps.Values(toolSecrets))...),
+	}
+	if opts.Tools != nil {
+		s.tools = opts.Tools.Tools(ctx)
 	}
 	if s.host.Journal == nil {
 		s.host.Journal = &memoryJournal{}
@@ -159,6 +167,11 @@ func (s *Session) request(input Input) (Request, error) {
 		Model: cmp.Or(input.Model, o.Model), Effort: o.Effort, Agent: o.Agent, Profile: o.Profile,
 		SystemPrompt: o.SystemPrompt, Schema: o.Schema, MCPServers: o.MCPServers,
 		PermissionMode: o.PermissionMode, AllowedTools: o.AllowedTools, OnlyTools: o.OnlyTools, BudgetUSD: o.BudgetUSD,
+	}
+	if s.can.CallsTools {
+		request.Tools = s.tools
+	} else if o.Tools != nil { // The run fills in the port.
+		request.MCPServers = request.withServer(MCPServer{Type: "http", URL: "http://" + loopback})
 	}
 	if validator, ok := s.runtime.Runtime.(Validator); ok {
 		err = validator.Validate(request)

@@ -1,6 +1,7 @@
 package runtimes
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -32,6 +33,8 @@ type Request struct {
 	SystemPrompt string
 	Schema       json.RawMessage
 	MCPServers   map[string]MCPServer
+	// Tools are for [Turn.CallTool].
+	Tools []Tool
 
 	PermissionMode PermissionMode
 	AllowedTools   []string
@@ -61,7 +64,14 @@ func (t *Turn) Emit(body Body) {
 // the user. It emits the events for that, and denies if ctx ends first. Carry out
 // an "always" decision as a single one; the session remembers it.
 func (t *Turn) Ask(ctx context.Context, request PermissionRequest) Decision {
-	return t.run.ask(ctx, request)
+	return t.run.askForAgent(ctx, request)
+}
+
+// Spent returns the known cost of the run so far, in US dollars.
+func (t *Turn) Spent() float64 {
+	t.run.mu.Lock()
+	defer t.run.mu.Unlock()
+	return *cmp.Or(t.run.tally.usage.CostUSD, new(0.0))
 }
 
 // AcceptInput sets the function that takes what [Run.Send] is given. It must not

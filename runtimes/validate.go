@@ -45,6 +45,7 @@ func (o *Options) validate(runtime string, can Capabilities) error {
 			need{"a system prompt", o.SystemPrompt != "", can.SystemPrompt},
 			need{"a schema for the answer", len(o.Schema) > 0, can.StructuredOutput},
 			need{"MCP servers", len(o.MCPServers) > 0, can.MCPServers},
+			need{"tools", o.Tools != nil, can.CallsTools || can.MCPServers},
 			need{"a permission mode", o.PermissionMode != "", len(can.PermissionModes) > 0},
 			need{"tools to pre-approve with this config, since it never asks", len(o.AllowedTools) > 0, can.Permissions},
 			need{"a restricted list of tools", len(o.OnlyTools) > 0, can.ToolAllowlist},

@@ -66,6 +66,8 @@ func describe(t reflect.Type) string {
 	}
 }
 
+var errTooDeep = fmt.Errorf("nested deeper than the limit of %d levels", maxDepth)
+
 // checkStructure refuses deep nesting, and a repeated key, of which
 // encoding/json would keep the last in silence.
 func checkStructure(doc []byte) error {
@@ -80,7 +82,7 @@ func checkValue(decoder *json.Decoder, depth int) error {
 		return err
 	}
 	if depth > maxDepth {
-		return fmt.Errorf("nested deeper than the limit of %d levels", maxDepth)
+		return errTooDeep
 	}
 	seen := map[json.Token]bool{}
 	for decoder.More() {

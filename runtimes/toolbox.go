@@ -1,0 +1,96 @@
+package runtimes
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"strings"
+
+	"github.com/paddock-app/paddock/internal/proc"
+)
+
+// A Toolbox holds tools that Paddock runs itself, so that their secrets never reach
+// the agent. Package tools/mcp makes one of a catalogue.
+type Toolbox interface {
+	Tools(ctx context.Context) []Tool
+	// Secrets returns what the tools send, by name. A session keeps these names out
+	// of its children's environment, and the values out of its events.
+	Secrets(ctx context.Context) (map[string]string, error)
+	// Call is a [ToolFunc] that asks nobody.
+	Call(ctx context.Context, name string, args json.RawMessage) (output string, ok bool)
+	// MCP returns a handler that serves the tools until ctx ends, and carries out
+	// each call with call.
+	MCP(ctx context.Context, call ToolFunc) http.Handler
+}
+
+// A ToolFunc calls a tool. Its output is the JSON of a tools.Response.
+type ToolFunc func(ctx context.Context, name string, args json.RawMessage) (output string, ok bool)
+
+// A Tool describes one of a [Toolbox]'s tools.
+type Tool struct {
+	Name, Description string
+	InputSchema       json.RawMessage
+	// ReadOnly lets it run without asking.
+	ReadOnly bool
+}
+
+// An agent knows a Toolbox as this MCP server, and its tools under this prefix.
+const (
+	toolServer = "paddock"
+	toolPrefix = "mcp__" + toolServer + "__"
+)
+
+// CallTool calls one of [Request.Tools], and emits the events for that. It asks
+// first unless the tool is read-only. The id must be new in the run.
+func (t *Turn) CallTool(ctx context.Context, id, name string, args json.RawMessage) (output string, ok bool) {
+	t.Emit(ToolStarted{ID: id, Name: name, Input: args})
+	output, ok = t.run.callTool(ctx, PermissionRequest{ToolID: id, ToolName: name, Input: args}, name)
+	t.Emit(ToolFinished{ID: id, Output: output, Error: !ok})
+	return output, ok
+}
+
+// withToolbox adds what a toolbox brings to a runtime that calls its tools directly.
+func (c Capabilities) withToolbox(opts Options) Capabilities {
+	if opts.Tools != nil && c.CallsTools {
+		c.Permissions, c.PermissionModes = true, []PermissionMode{ModeAsk, ModeAcceptEdits, ModePlan, ModeBypass}
+	}
+	return c
+}
+
+// attach takes the toolbox's secrets out of the setup, and returns their values.
+func attach(ctx context.Context, setup *Setup, opts Options) (map[string]string, error) {
+	if opts.Tools == nil {
+		return nil, nil
+	}
+	if _, taken := opts.MCPServers[toolServer]; taken {
+		return nil, invalid(errors.New(`the MCP server name "` + toolServer + `" is needed for the attached tools: rename yours`))
+	}
+	secrets, err := opts.Tools.Secrets(ctx)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	layer := Env{}
+	for name := range secrets {
+		layer[name] = nil
+	}
+	// The agent must reach the tools directly, and not by way of a proxy.
+	lower, upper := proc.Getenv(setup.Environ, "no_proxy"), proc.Getenv(setup.Environ, "NO_PROXY")
+	for name, direct := range map[string]string{"no_proxy": cmp.Or(lower, upper), "NO_PROXY": cmp.Or(upper, lower)} {
+		if direct != "*" {
+			layer[name] = new(strings.TrimPrefix(direct+","+loopback, ","))
+		}
+	}
+	setup.Environ = proc.Layer(setup.Environ, layer)
+	return secrets, nil
+}
+
+// withServer returns the request's MCP servers, and among them the toolbox's.
+func (r Request) withServer(server MCPServer) map[string]MCPServer {
+	servers := map[string]MCPServer{}
+	maps.Copy(servers, r.MCPServers)
+	servers[toolServer] = server
+	return servers
+}

@@ -1,0 +1,145 @@
+package openapi
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/internal/suggest"
+)
+
+// A Config is all that is fixed when an API is saved. It names secrets, and holds none.
+type Config struct {
+	// BaseURL takes the place of the document's servers, their paths included.
+	BaseURL string `json:"base_url,omitempty"`
+	Auth    *Auth  `json:"auth,omitempty"`
+	// Headers go with every call. In a value, ${NAME} stands for a secret.
+	Headers map[string]string `json:"headers,omitempty"`
+
+	// An operation is selected if it has one of Tags, matches one of Allow and
+	// matches none of Deny. An empty list is no condition. A pattern has * and ?,
+	// and matches a name or, if it has a space, an [Operation.Route].
+	Tags  []string `json:"tags,omitempty"`
+	Allow []string `json:"allow,omitempty"`
+	Deny  []string `json:"deny,omitempty"`
+	// Rename maps a route to its tool's name.
+	Rename map[string]string `json:"rename,omitempty"`
+}
+
+// Auth says how a call shows its key.
+type Auth struct {
+	// Type is "bearer", "header", "query" or "basic".
+	Type string `json:"type"`
+	// Name is the header's or the query parameter's.
+	Name string `json:"name,omitempty"`
+	// Env names the secret, or UserEnv and PassEnv the two of "basic".
+	Env     string `json:"env,omitempty"`
+	UserEnv string `json:"user_env,omitempty"`
+	PassEnv string `json:"pass_env,omitempty"`
+}
+
+func (a *Auth) secretNames() []string {
+	switch {
+	case a == nil:
+		return nil
+	case a.Type == "basic":
+		return []string{a.UserEnv, a.PassEnv}
+	default:
+		return []string{a.Env}
+	}
+}
+
+// takes reports whether the credential goes in this parameter.
+func (a *Auth) takes(in, name string) bool {
+	if a != nil && (a.Type == "bearer" || a.Type == "basic") {
+		return in == "header" && strings.EqualFold(name, "Authorization")
+	}
+	return a != nil && a.Type == in && strings.EqualFold(a.Name, name)
+}
+
+var secretReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{(\w+)\}`) })
+
+func (c Config) secretNames() []string {
+	names := c.Auth.secretNames()
+	for _, value := range c.Headers {
+		for _, found := range secretReference().FindAllStringSubmatch(value, -1) {
+			names = append(names, found[1])
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// check quotes no value, since that may be a secret.
+func (c Config) check(d *Document) error {
+	var errs []error
+	if a := c.Auth; a != nil {
+		if err := suggest.Check("auth type", a.Type, []string{"bearer", "header", "query", "basic"}); err != nil {
+			return err
+		}
+		if a.Type == "query" && a.Name == "" || a.Type == "header" && !httpguts.ValidHeaderFieldName(a.Name) {
+			errs = append(errs, fmt.Errorf(`an auth of the type %q needs a valid "name"`, a.Type))
+		}
+	}
+	if slices.ContainsFunc(c.secretNames(), func(name string) bool { return !redact.IsName(name) }) {
+		errs = append(errs, errors.New(`give a secret by its name, such as MY_API_KEY, and not by its value: in "env", or for "basic" in "user_env" and "pass_env"`))
+	}
+	for name, value := range c.Headers {
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			errs = append(errs, errors.New("a header has a character that HTTP forbids there, such as a colon or space in its name, or a line break"))
+		}
+	}
+	for _, tag := range c.Tags {
+		if !hasAny(d.Tags, tag) {
+			errs = append(errs, suggest.Unknown("tag", tag, d.Tags))
+		}
+	}
+	var routes []string
+	for _, op := range d.Operations {
+		routes = append(routes, op.Route())
+	}
+	for _, route := range slices.Sorted(maps.Keys(c.Rename)) {
+		errs = append(errs, suggest.Check("route", route, routes))
+		if name := c.Rename[route]; name == "" || name != legalName(name) || len(name) > maxName {
+			errs = append(errs, fmt.Errorf("the name %q must be 1 to %d letters, digits, _ or -, and start with a letter or _", name, maxName))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func hasAny(texts []string, wanted ...string) bool {
+	return slices.ContainsFunc(wanted, func(w string) bool {
+		return slices.ContainsFunc(texts, func(text string) bool { return strings.EqualFold(text, w) })
+	})
+}
+
+// selector returns the test for whether an operation is selected.
+func (c Config) selector() func(Operation) bool {
+	allowed, denied := matcher(c.Allow), matcher(c.Deny)
+	return func(op Operation) bool {
+		return (len(c.Tags) == 0 || hasAny(op.Tags, c.Tags...)) && (len(c.Allow) == 0 || allowed(op)) && !denied(op)
+	}
+}
+
+func matcher(patterns []string) func(Operation) bool {
+	var names, routes []*regexp.Regexp
+	for _, pattern := range patterns {
+		expression := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?")))
+		if compiled := regexp.MustCompile("(?s)^" + expression + "$"); strings.Contains(pattern, " ") {
+			routes = append(routes, compiled)
+		} else {
+			names = append(names, compiled)
+		}
+	}
+	matches := func(list []*regexp.Regexp, text string) bool {
+		return slices.ContainsFunc(list, func(pattern *regexp.Regexp) bool { return pattern.MatchString(text) })
+	}
+	return func(op Operation) bool { return matches(names, op.Name) || matches(routes, op.Route()) }
+}
