@@ -1,5 +1,6 @@
 // Package apicall sends a conversation straight to a model API: Anthropic's,
-// OpenAI's, Gemini's, or one that is compatible with OpenAI's. It has no tools.
+// OpenAI's, Gemini's, or one that is compatible with OpenAI's. Its only tools are
+// those that the session is given.
 package apicall
 
 import (
@@ -32,7 +33,7 @@ func (adapter) Capabilities(_ context.Context, setup runtimes.Setup) runtimes.Ca
 	c, _ := configOf(setup.Config)
 	can := runtimes.Capabilities{
 		Streaming: true, ModelSelection: true, Images: true, HistorySeed: true, SystemPrompt: true,
-		MaxTokens: true, StructuredOutput: true, CostBudget: true,
+		MaxTokens: true, StructuredOutput: true, CostBudget: true, CallsTools: true,
 	}
 	if c.ThinkingBudget == nil {
 		can.Reasoning, can.Efforts = true, slices.Clone(c.service.efforts)

@@ -15,7 +15,7 @@ func (c *call) fitBudget() {
 		return
 	}
 	if price, err := prices.Find(c.turn.Environ, c.service.prices, c.request.Model); err == nil {
-		if affordable := c.turn.BudgetUSD / price.Cost(prices.Tokens{Output: 1}); affordable < float64(c.request.MaxTokens) {
+		if affordable := max(0, c.turn.BudgetUSD-c.turn.Spent()) / price.Cost(prices.Tokens{Output: 1}); affordable < float64(c.request.MaxTokens) {
 			c.request.MaxTokens = int32(affordable) + 1
 		}
 	}

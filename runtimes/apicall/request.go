@@ -13,7 +13,7 @@ func (c *config) request(run runtimes.Request) provider.Request {
 	return provider.Request{
 		Model: c.model(run), System: join(c.SystemPrompt, run.SystemPrompt), Messages: conversation(run),
 		MaxTokens: c.MaxTokens, Temperature: c.Temperature, Effort: cmp.Or(run.Effort, c.Effort), Schema: run.Schema,
-		PromptCache: c.PromptCache, Thinking: c.EnableThinking, ThinkingBudget: c.ThinkingBudget,
+		Tools: offered(run), PromptCache: c.PromptCache, Thinking: c.EnableThinking, ThinkingBudget: c.ThinkingBudget,
 	}
 }
 

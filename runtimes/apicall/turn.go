@@ -10,13 +10,13 @@ import (
 	"github.com/paddock-app/paddock/runtimes/apicall/internal/provider"
 )
 
-// A call is one turn's request, and what has come of it.
+// A call is a turn's latest request, and what has come of it.
 type call struct {
 	*endpoint
 	turn    *runtimes.Turn
 	request provider.Request
 	reply   provider.Reply
-	// shown is set once anything is emitted, and answered once that is real text.
+	// shown is set once anything of the reply is emitted, and answered once that is real text.
 	shown, answered bool
 }
 
@@ -31,13 +31,8 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 		return runtimes.Outcome{}, failure
 	}
 	c := &call{endpoint: e, turn: turn, request: conf.request(turn.Request)}
-	c.fitBudget()
-	err = c.send(ctx)
-	outcome := runtimes.Outcome{Structured: map[string]any{"num_turns": 1, "payload": c.reply}}
-	if err != nil {
-		return outcome, c.explain(err)
-	}
-	return outcome, c.verdict()
+	err = c.converse(ctx)
+	return runtimes.Outcome{Structured: map[string]any{"num_turns": len(c.request.Steps) + 1, "payload": c.reply}}, err
 }
 
 // send tries again only while the user has seen nothing of an answer.
@@ -65,14 +60,14 @@ func (c *call) send(ctx context.Context) error {
 func (c *call) text(text string) {
 	if text != "" {
 		c.shown, c.answered = true, c.answered || !isBlank(text)
-		c.turn.Emit(runtimes.TextDelta{Text: text, PartID: "answer"})
+		c.turn.Emit(runtimes.TextDelta{Text: text, PartID: c.part("answer")})
 	}
 }
 
 func (c *call) reasoning(text string) {
 	if text != "" {
 		c.shown = true
-		c.turn.Emit(runtimes.ReasoningDelta{Text: text, PartID: "reasoning"})
+		c.turn.Emit(runtimes.ReasoningDelta{Text: text, PartID: c.part("reasoning")})
 	}
 }
 
@@ -91,7 +86,7 @@ func (c *call) verdict() error {
 		return failed(fmt.Sprintf("The answer was cut off at max_tokens (%d), which counts reasoning too.", c.request.MaxTokens), "Raise max_tokens in the runtime_config.")
 	case reply.Ending == provider.Aborted:
 		return failed(fmt.Sprintf("The model stopped early (%s). %s", reply.StopReason, reply.Explanation), "")
-	case !c.answered:
+	case !c.answered && len(reply.Calls) == 0:
 		return failed("The model sent an empty reply.", "Try again, or reword the prompt.")
 	default:
 		return c.budgetKept()

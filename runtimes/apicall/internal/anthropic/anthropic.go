@@ -12,6 +12,7 @@ import (
 
 	"github.com/paddock-app/paddock/runtimes/apicall/internal/provider"
 	"github.com/paddock-app/paddock/runtimes/doctor"
+	format "github.com/paddock-app/paddock/runtimes/tools/anthropic"
 )
 
 // API implements [provider.API].
@@ -35,8 +36,13 @@ func (API) Stream(ctx context.Context, at provider.Endpoint, request provider.Re
 	service := sdk.NewMessageService(options(at)...)
 	stream := service.NewStreaming(ctx, params(request), extras(request)...)
 	defer func() { _ = stream.Close() }()
+	var content blocks
 	for stream.Next() {
 		take(stream.Current(), reply)
+		content.take(stream.Current())
+	}
+	if reply.StopReason == string(sdk.StopReasonToolUse) {
+		content.finish(request.Tools, reply)
 	}
 	if failure, ok := errors.AsType[*sdk.Error](stream.Err()); ok {
 		return provider.ParseError(0, []byte(failure.RawJSON()))
@@ -71,14 +77,17 @@ func params(request provider.Request) sdk.MessageNewParams {
 			p.Messages = append(p.Messages, sdk.NewUserMessage(blocks...))
 		}
 	}
+	p.Messages = append(p.Messages, steps(request)...)
 	return p
 }
 
-// extras sets what the SDK's types can't hold: a temperature, and a schema whose
-// properties keep their order.
+// extras sets what the SDK's types can't hold: a temperature, and schemas as they are.
 func extras(request provider.Request) (opts []option.RequestOption) {
 	if request.Temperature != nil {
 		opts = append(opts, option.WithJSONSet("temperature", *request.Temperature), option.WithHeader("anthropic-version", versionWithTemperature))
+	}
+	if len(request.Tools) > 0 {
+		opts = append(opts, option.WithJSONSet("tools", format.Definitions(request.Tools)))
 	}
 	if len(request.Schema) > 0 {
 		opts = append(opts, option.WithJSONSet("output_config.format", map[string]any{"type": "json_schema", "schema": request.Schema}))

@@ -25,6 +25,7 @@ func (API) Stream(ctx context.Context, at provider.Endpoint, request provider.Re
 	if err != nil {
 		return err
 	}
+	var said []*genai.Part
 	for chunk, err := range client.Models.GenerateContentStream(ctx, request.Model, contents(request), config(request)) {
 		if failure, ok := errors.AsType[genai.APIError](err); ok {
 			body, _ := json.Marshal(map[string]any{"error": failure})
@@ -32,8 +33,9 @@ func (API) Stream(ctx context.Context, at provider.Endpoint, request provider.Re
 		} else if err != nil {
 			return cmp.Or(wire.broken, err)
 		}
-		take(chunk, reply)
+		said = append(said, take(chunk, reply)...)
 	}
+	takeCalls(said, request.Tools, reply)
 	return wire.broken
 }
 
@@ -51,11 +53,11 @@ func contents(request provider.Request) (all []*genai.Content) {
 		}
 		all = append(all, content)
 	}
-	return all
+	return append(all, steps(request)...)
 }
 
 func config(request provider.Request) *genai.GenerateContentConfig {
-	c := &genai.GenerateContentConfig{MaxOutputTokens: request.MaxTokens}
+	c := &genai.GenerateContentConfig{MaxOutputTokens: request.MaxTokens, Tools: declarations(request.Tools)}
 	if request.System != "" {
 		c.SystemInstruction = genai.NewContentFromText(request.System, genai.RoleUser)
 	}
@@ -74,7 +76,8 @@ func config(request provider.Request) *genai.GenerateContentConfig {
 	return c
 }
 
-func take(chunk *genai.GenerateContentResponse, reply *provider.Reply) {
+// take returns the chunk's parts.
+func take(chunk *genai.GenerateContentResponse, reply *provider.Reply) (parts []*genai.Part) {
 	reply.ID, reply.Model = cmp.Or(chunk.ResponseID, reply.ID), cmp.Or(chunk.ModelVersion, reply.Model)
 	if u := chunk.UsageMetadata; u != nil && u.PromptTokenCount+u.CandidatesTokenCount > 0 {
 		reply.Usage = runtimes.Usage{
@@ -87,7 +90,7 @@ func take(chunk *genai.GenerateContentResponse, reply *provider.Reply) {
 	}
 	for _, candidate := range chunk.Candidates {
 		for _, part := range cmp.Or(candidate.Content, &genai.Content{}).Parts {
-			if part.Thought {
+			if parts = append(parts, part); part.Thought {
 				reply.Reasoning(part.Text)
 			} else {
 				reply.Text(part.Text)
@@ -97,6 +100,7 @@ func take(chunk *genai.GenerateContentResponse, reply *provider.Reply) {
 			reply.StopReason, reply.Ending, reply.Explanation = string(reason), ending(reason), candidate.FinishMessage
 		}
 	}
+	return parts
 }
 
 func ending(reason genai.FinishReason) provider.Ending {

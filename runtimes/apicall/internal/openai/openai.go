@@ -39,11 +39,14 @@ func options(at provider.Endpoint) []option.RequestOption {
 // Stream implements [provider.API].
 func (a API) Stream(ctx context.Context, at provider.Endpoint, request provider.Request, reply *provider.Reply) error {
 	service := sdk.NewChatCompletionService(options(at)...)
-	stream := service.NewStreaming(ctx, a.params(request))
+	stream := service.NewStreaming(ctx, a.params(request), toolOptions(request)...)
 	defer func() { _ = stream.Close() }()
+	var said assistant
 	for stream.Next() {
 		take(stream.Current(), reply)
+		said.take(stream.Current())
 	}
+	said.finish(request.Tools, reply)
 	if failure, ok := errors.AsType[*ssestream.StreamError](stream.Err()); ok {
 		return provider.ParseError(0, failure.Event.Data)
 	}
@@ -73,6 +76,7 @@ func (a API) params(request provider.Request) sdk.ChatCompletionNewParams {
 	for _, m := range request.Messages {
 		p.Messages = append(p.Messages, message(m))
 	}
+	p.Messages = append(p.Messages, steps(request)...)
 	return p
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/runtimes/tools"
 )
 
 // An API makes one attempt at each call, and takes nothing from the process's
@@ -39,9 +40,19 @@ type Request struct {
 	Effort      string
 	Schema      json.RawMessage
 
+	// Steps follow Messages.
+	Tools []tools.Tool
+	Steps []Step
+
 	PromptCache    bool
 	Thinking       bool
 	ThinkingBudget *int32
+}
+
+// A Step is a reply that called tools, and a response for each of its calls.
+type Step struct {
+	Reply
+	Responses []tools.Response
 }
 
 // A Message has text, images or both.
@@ -65,6 +76,11 @@ type Reply struct {
 	// Explanation is what the provider said about a refusal or another early end.
 	Explanation string         `json:"explanation,omitempty"`
 	Usage       runtimes.Usage `json:"-"`
+
+	Calls []tools.Request `json:"-"`
+	// Message is the reply in its API's own form. It goes back with the calls'
+	// responses, since it holds signatures that the provider checks.
+	Message json.RawMessage `json:"-"`
 }
 
 // An Ending is what a stop reason means.

@@ -1,0 +1,83 @@
+package openai
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	sdk "github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/param"
+
+	"github.com/paddock-app/paddock/runtimes/apicall/internal/provider"
+	"github.com/paddock-app/paddock/runtimes/tools"
+	format "github.com/paddock-app/paddock/runtimes/tools/openai"
+)
+
+func toolOptions(request provider.Request) []option.RequestOption {
+	if len(request.Tools) == 0 {
+		return nil
+	}
+	return []option.RequestOption{option.WithJSONSet("tools", format.Definitions(request.Tools))}
+}
+
+// An assistant gathers a reply's message from its stream.
+type assistant struct {
+	text  strings.Builder
+	calls []*toolCall
+}
+
+type toolCall struct {
+	index     int64
+	id, name  string
+	arguments strings.Builder
+}
+
+func (a *assistant) take(chunk sdk.ChatCompletionChunk) {
+	for _, choice := range chunk.Choices {
+		a.text.WriteString(choice.Delta.Content)
+		for _, delta := range choice.Delta.ToolCalls {
+			call := a.callOf(delta)
+			call.name = cmp.Or(call.name, delta.Function.Name)
+			call.arguments.WriteString(delta.Function.Arguments)
+		}
+	}
+}
+
+// callOf goes by the id too, since some compatible servers give every call the index 0.
+func (a *assistant) callOf(delta sdk.ChatCompletionChunkChoiceDeltaToolCall) *toolCall {
+	for _, call := range slices.Backward(a.calls) {
+		if call.index == delta.Index && (delta.ID == "" || delta.ID == call.id) {
+			return call
+		}
+	}
+	a.calls = append(a.calls, &toolCall{index: delta.Index, id: cmp.Or(delta.ID, "call_"+rand.Text())})
+	return a.calls[len(a.calls)-1]
+}
+
+// finish takes the calls of a whole reply, which some compatible servers end with "stop".
+func (a *assistant) finish(offered []tools.Tool, reply *provider.Reply) {
+	if len(a.calls) == 0 || reply.StopReason != "tool_calls" && reply.Ending != provider.Finished {
+		return
+	}
+	var calls []json.RawMessage
+	for _, c := range a.calls {
+		doc, _ := json.Marshal(map[string]any{"id": c.id, "type": "function", "function": map[string]string{"name": c.name, "arguments": cmp.Or(c.arguments.String(), "{}")}})
+		call, _ := format.ParseCall(offered, doc)
+		calls, reply.Calls = append(calls, doc), append(reply.Calls, call)
+	}
+	reply.Ending = provider.Finished
+	reply.Message, _ = json.Marshal(map[string]any{"role": "assistant", "content": a.text.String(), "tool_calls": calls})
+}
+
+func steps(request provider.Request) (messages []sdk.ChatCompletionMessageParamUnion) {
+	for _, step := range request.Steps {
+		messages = append(messages, param.Override[sdk.ChatCompletionMessageParamUnion](step.Message))
+		for i, call := range step.Calls {
+			messages = append(messages, param.Override[sdk.ChatCompletionMessageParamUnion](format.Result(call, step.Responses[i])))
+		}
+	}
+	return messages
+}
