@@ -18,15 +18,28 @@ linters:
     - unparam
     - usestdlibvars
   settings:
-    # Imports point one way: faces, services, store, runtimes, internal.
+    # Imports point one way: faces, services, store, runtimes, sandbox, internal.
     depguard:
       rules:
         internal:
           files: ["${base-path}/internal/**"]
           deny:
+            - pkg: github.com/paddock-app/paddock/sandbox
             - pkg: github.com/paddock-app/paddock/runtimes
             - pkg: github.com/paddock-app/paddock/store
             - pkg: github.com/paddock-app/paddock/app
+        sandbox:
+          files: ["${base-path}/sandbox/**"]
+          deny:
+            - pkg: github.com/paddock-app/paddock/runtimes
+            - pkg: github.com/paddock-app/paddock/store
+            - pkg: github.com/paddock-app/paddock/app
+        engines:
+          files: ["!${base-path}/sandbox/worker/**", "!${base-path}/sandbox/internal/guests/jinja/**"]
+          deny:
+            - pkg: github.com/tetratelabs/wazero
+            - pkg: github.com/nikolalohinski/gonja
+              desc: users' templates run only inside a guest
         runtimes:
           files: ["${base-path}/runtimes/**"]
           deny:

@@ -11,11 +11,12 @@ AGENTS  := test/agents/node_modules/.package-lock.json
 MODULES := frontend/node_modules/.package-lock.json
 PAGES   := frontend/dist/index.html
 LINTER  := build/tools/bin/golangci-lint
+GUESTS  := sandbox/internal/guests
 
 # A shared cache replays findings under another checkout's paths, past the exclusions.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/build/tools/cache
 
-.PHONY: run demo cli desktop install test e2e-window test-windows lint bench bindings prices clean
+.PHONY: run demo guests cli desktop install test e2e-window test-windows lint bench bindings prices clean
 
 ifdef ARGS
 run: cli
@@ -32,11 +33,13 @@ endif
 demo: cli $(if $(SCREEN),desktop) $(AGENTS)
 	@go run ./test/demo
 
-cli:
-	@build/setup.sh go
-	@$(BUILD) -o build/bin/paddock .
+guests: $(GUESTS)/dist/prelude.js $(GUESTS)/dist/jinja.wasm
 
-desktop: $(PAGES)
+cli: guests
+	@$(BUILD) -tags guests -o build/bin/paddock .
+
+# The window's sandbox runs in the command beside it.
+desktop: cli $(PAGES)
 	@build/setup.sh go gtk
 	$(BUILD) -tags $(WINDOW) -o build/bin/paddock-desktop .
 
@@ -48,7 +51,7 @@ test: $(AGENTS) e2e-window
 	PADDOCK_TEST_ALL=1 go test -race -count=1 -timeout 20m ./...
 
 # The window, built so that WebDriver can drive it.
-e2e-window: $(PAGES)
+e2e-window: cli $(PAGES)
 	@build/setup.sh go gtk webdriver
 	$(BUILD) -tags $(WINDOW),e2e -o build/bin/paddock-desktop-e2e .
 
@@ -56,15 +59,16 @@ test-windows:
 	@build/setup.sh go wine
 	build/wine/test.sh ./internal/... ./runtimes ./store/...
 
-lint: $(LINTER) $(PAGES)
+lint: $(LINTER) $(PAGES) guests
 	@build/setup.sh go gtk
-	$(LINTER) run --build-tags $(WINDOW),e2e
-	GOOS=windows $(LINTER) run ./internal/... ./store/...
+	$(LINTER) run --build-tags $(WINDOW),e2e,guests
+	GOOS=windows $(LINTER) run ./internal/... ./store/... ./sandbox/...
+	GOOS=wasip1 GOARCH=wasm $(LINTER) run ./$(GUESTS)/jinja
 	go mod tidy -diff
 	cd frontend && npm run lint
+	cd $(GUESTS) && PATH="$(CURDIR)/frontend/node_modules/.bin:$$PATH" npm run lint
 
-bench: $(AGENTS)
-	@build/setup.sh go
+bench: cli $(AGENTS)
 	go test -run '^$$' -bench 'Version|Turn' -benchtime 101x ./test/bench
 	go test -run '^$$' -bench . -skip 'Version|Turn' -benchtime 3x ./test/bench
 
@@ -76,7 +80,8 @@ prices:
 	cd build/prices && npm ci && node generate.js
 
 clean:
-	rm -rf build/bin build/tools build/screenshots frontend/dist frontend/node_modules test/agents/node_modules
+	rm -rf build/bin build/tools build/screenshots frontend/dist frontend/node_modules test/agents/node_modules \
+		$(GUESTS)/dist $(GUESTS)/node_modules
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	@build/setup.sh node
@@ -84,6 +89,13 @@ clean:
 
 $(PAGES): $(MODULES) $(shell find frontend/src) frontend/index.html frontend/vite.config.ts
 	cd frontend && npm run build
+
+$(GUESTS)/dist/prelude.js: $(GUESTS)/node_modules/.package-lock.json $(wildcard $(GUESTS)/js/*)
+	cd $(GUESTS) && npm run --silent build && cp node_modules/quickjs-wasi/quickjs.wasm dist
+
+$(GUESTS)/dist/jinja.wasm: $(wildcard $(GUESTS)/jinja/*) sandbox/internal/wire/wire.go go.sum
+	@build/setup.sh go
+	GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -buildvcs=false -trimpath -ldflags '-s -w' -o $@ ./$(GUESTS)/jinja
 
 $(LINTER):
 	@build/setup.sh go linter

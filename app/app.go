@@ -9,6 +9,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/cli"
 	"github.com/paddock-app/paddock/app/internal/desktop"
+	"github.com/paddock-app/paddock/sandbox/worker"
 )
 
 // version is set by the Makefile.
@@ -18,6 +19,9 @@ var version string
 // opens it when there are no arguments, and is otherwise the same command.
 func Main() int {
 	log.SetOutput(io.Discard) // Only libraries log, and stderr is for the user.
+	if worker.Serve(os.Args[1:]) {
+		return 0
+	}
 	if desktop.Available && len(os.Args) == 1 {
 		return desktop.Main(currentVersion())
 	}

@@ -1,0 +1,6 @@
+//go:build !guests
+
+package guests
+
+// The guests, which this build lacks.
+var QuickJS, Prelude, Jinja string

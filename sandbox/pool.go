@@ -1,0 +1,124 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/sandbox/internal/wire"
+)
+
+// A pool lends each worker to one call at a time.
+type pool struct {
+	opts Options
+	// slots bounds the workers, and so their memory together.
+	slots   chan struct{}
+	maxIdle time.Duration
+
+	mu     sync.Mutex
+	idle   []*worker
+	closed bool
+}
+
+func newPool(opts Options) *pool {
+	return &pool{opts: opts, slots: make(chan struct{}, min(max(runtime.NumCPU(), 4), 8)), maxIdle: time.Minute}
+}
+
+func (p *pool) call(ctx context.Context, r request) (Result, error) {
+	select {
+	case p.slots <- struct{}{}:
+		defer func() { <-p.slots }()
+	case <-ctx.Done():
+		return Result{}, context.Cause(ctx)
+	}
+	if w := p.take(); w != nil {
+		// One that was killed while idle has run nothing, so a new one may.
+		if result, err := p.lend(ctx, w, r); !errors.Is(err, errNotStarted) {
+			return result, err
+		}
+	}
+	w, err := p.start()
+	if err != nil {
+		return Result{}, err
+	}
+	return p.lend(ctx, w, r)
+}
+
+func (p *pool) lend(ctx context.Context, w *worker, r request) (Result, error) {
+	result, err := w.call(ctx, r)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if w.killed || p.closed {
+		w.kill()
+	} else {
+		p.idle, w.idle = append(p.idle, w), time.AfterFunc(p.maxIdle, func() { p.retire(w) })
+	}
+	return result, err
+}
+
+// take returns the worker that was used last, so that the others can retire.
+func (p *pool) take() *worker {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.idle) == 0 {
+		return nil
+	}
+	w := p.idle[len(p.idle)-1]
+	p.idle = p.idle[:len(p.idle)-1]
+	w.idle.Stop()
+	return w
+}
+
+func (p *pool) retire(w *worker) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if i := slices.Index(p.idle, w); i >= 0 {
+		p.idle = slices.Delete(p.idle, i, i+1)
+		w.kill()
+	}
+}
+
+func (p *pool) close() {
+	p.mu.Lock()
+	p.closed = true
+	p.mu.Unlock()
+	for w := p.take(); w != nil; w = p.take() {
+		w.kill()
+	}
+}
+
+func (p *pool) start() (*worker, error) {
+	path := p.opts.Worker
+	if path == "" {
+		if path = installedWorker(); path == "" {
+			return nil, ErrNoWorker
+		}
+	}
+	process, err := proc.StartTied(path, wire.Command, p.opts.CacheDir)
+	if err != nil {
+		return nil, fmt.Errorf("start the sandbox's worker: %w", err)
+	}
+	return newWorker(process), nil
+}
+
+// installedWorker passes over this very program, which would have named itself if
+// it had the guests.
+func installedWorker() string {
+	self, _ := os.Executable()
+	own, _ := os.Stat(self)
+	for _, dir := range append([]string{filepath.Dir(self)}, filepath.SplitList(os.Getenv("PATH"))...) {
+		path, err := exec.LookPath(filepath.Join(dir, "paddock"))
+		if info, _ := os.Stat(path); err == nil && filepath.IsAbs(dir) && !os.SameFile(info, own) {
+			return path
+		}
+	}
+	return ""
+}

@@ -1,0 +1,24 @@
+package worker
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+func reserve(size int) ([]byte, error) {
+	address, err := windows.VirtualAlloc(0, uintptr(size), windows.MEM_RESERVE, windows.PAGE_NOACCESS)
+	if err != nil {
+		return nil, err
+	}
+	return unsafe.Slice((*byte)(unsafe.Add(nil, address)), size), nil
+}
+
+func commit(pages []byte) error {
+	_, err := windows.VirtualAlloc(uintptr(unsafe.Pointer(&pages[0])), uintptr(len(pages)), windows.MEM_COMMIT, windows.PAGE_READWRITE)
+	return err
+}
+
+func release(space []byte) {
+	_ = windows.VirtualFree(uintptr(unsafe.Pointer(&space[0])), 0, windows.MEM_RELEASE)
+}
