@@ -1,14 +1,13 @@
 package apicall
 
 import (
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/outbound"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/apicall/internal/provider"
@@ -45,16 +44,8 @@ func (e *endpoint) explain(err error) *runtimes.Error {
 	if refusal, ok := errors.AsType[*provider.StatusError](err); ok {
 		return e.explainRefusal(refusal)
 	}
-	if inner, ok := errors.AsType[*url.Error](err); ok {
-		err = inner.Err // Around it are the SDK's own function names.
-	}
-	fix := "Check the network, base_url and HTTPS_PROXY."
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		fix = "If the server or a proxy has a private CA, set SSL_CERT_FILE to its certificate."
-	} else if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		err, fix = fmt.Errorf("the response is larger than the limit of %d MiB", tooLarge.Limit>>20), "Check base_url."
-	}
-	return &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: fmt.Sprintf("The call to %s failed: %v.", e.address.Host, err), Fix: fix}
+	message, fix := outbound.Explain(err, e.address.Host, "base_url")
+	return &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: message, Fix: fix}
 }
 
 func (e *endpoint) explainRefusal(refusal *provider.StatusError) *runtimes.Error {

@@ -1,83 +1,25 @@
 package provider
 
 import (
-	"cmp"
-	"crypto/tls"
-	"crypto/x509"
-	"errors"
-	"fmt"
-	"net"
 	"net/http"
-	"net/url"
-	"os"
-	"strings"
-	"time"
 
-	"golang.org/x/net/http/httpproxy"
-
-	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/internal/outbound"
 )
 
 // Limits on a response. A stream spends some hundred bytes on each token.
 const (
-	maxResponse  = 32 << 20
-	maxStream    = 128 << 20
-	maxRedirects = 5
+	maxResponse = 32 << 20
+	maxStream   = 128 << 20
 )
 
-// NewClient returns a client that uses the proxy and the certificates that environ
-// names, and stays on the host of each request. It fails with a [*StatusError]
-// from status 400 on, since the SDKs each drop some of what a server said.
+// NewClient returns an [outbound.Client] that fails with a [*StatusError] from status
+// 400 on, since the SDKs each drop some of what a server said.
 func NewClient(environ []string) (*http.Client, error) {
-	roots, err := trustedRoots(proc.Getenv(environ, "SSL_CERT_FILE"))
-	if err != nil {
-		return nil, fmt.Errorf("SSL_CERT_FILE: %w", err)
+	client, err := outbound.Client(environ)
+	if err == nil {
+		client.Transport = transport{client.Transport}
 	}
-	return &http.Client{CheckRedirect: stayOnHost, Transport: transport{&http.Transport{
-		Proxy:               proxyOf(environ),
-		DialContext:         (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
-		TLSClientConfig:     &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12},
-		TLSHandshakeTimeout: 15 * time.Second,
-		ForceAttemptHTTP2:   true,
-		DisableKeepAlives:   true, // No connection outlives its call.
-	}}}, nil
-}
-
-func proxyOf(environ []string) func(*http.Request) (*url.URL, error) {
-	get := func(name string) string {
-		return cmp.Or(proc.Getenv(environ, name), proc.Getenv(environ, strings.ToLower(name)))
-	}
-	proxy := (&httpproxy.Config{HTTPProxy: get("HTTP_PROXY"), HTTPSProxy: get("HTTPS_PROXY"), NoProxy: get("NO_PROXY")}).ProxyFunc()
-	return func(request *http.Request) (*url.URL, error) { return proxy(request.URL) }
-}
-
-// trustedRoots adds a file to the system's certificates, which nil stands for.
-func trustedRoots(file string) (*x509.CertPool, error) {
-	if file == "" {
-		return nil, nil
-	}
-	pem, err := os.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		roots = x509.NewCertPool()
-	}
-	if !roots.AppendCertsFromPEM(pem) {
-		return nil, fmt.Errorf("%s holds no PEM certificate", file)
-	}
-	return roots, nil
-}
-
-func stayOnHost(next *http.Request, via []*http.Request) error {
-	if first := via[0].URL; next.URL.Scheme != first.Scheme || !strings.EqualFold(next.URL.Host, first.Host) {
-		return fmt.Errorf("it redirects to %s://%s, and a call goes only to the host of base_url", next.URL.Scheme, next.URL.Host)
-	}
-	if len(via) > maxRedirects {
-		return errors.New("it redirects too often")
-	}
-	return nil
+	return client, err
 }
 
 type transport struct{ next http.RoundTripper }

@@ -1,4 +1,4 @@
-package provider
+package outbound
 
 import (
 	"net/http"

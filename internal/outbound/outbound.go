@@ -1,0 +1,90 @@
+// Package outbound holds what Paddock's own HTTP calls have in common.
+package outbound
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/net/http/httpproxy"
+
+	"github.com/paddock-app/paddock/internal/proc"
+)
+
+// Client returns a client that uses the proxy and the certificates that environ
+// names, and stays on the host of each request.
+func Client(environ []string) (*http.Client, error) {
+	roots, err := trustedRoots(proc.Getenv(environ, "SSL_CERT_FILE"))
+	if err != nil {
+		return nil, fmt.Errorf("SSL_CERT_FILE: %w", err)
+	}
+	return &http.Client{CheckRedirect: stayOnHost, Transport: &http.Transport{
+		Proxy:               proxyOf(environ),
+		DialContext:         (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
+		TLSClientConfig:     &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12},
+		TLSHandshakeTimeout: 15 * time.Second,
+		ForceAttemptHTTP2:   true,
+		DisableKeepAlives:   true, // No connection outlives its call.
+	}}, nil
+}
+
+func proxyOf(environ []string) func(*http.Request) (*url.URL, error) {
+	get := func(name string) string {
+		return cmp.Or(proc.Getenv(environ, name), proc.Getenv(environ, strings.ToLower(name)))
+	}
+	proxy := (&httpproxy.Config{HTTPProxy: get("HTTP_PROXY"), HTTPSProxy: get("HTTPS_PROXY"), NoProxy: get("NO_PROXY")}).ProxyFunc()
+	return func(request *http.Request) (*url.URL, error) { return proxy(request.URL) }
+}
+
+// trustedRoots adds a file to the system's certificates, which nil stands for.
+func trustedRoots(file string) (*x509.CertPool, error) {
+	if file == "" {
+		return nil, nil
+	}
+	pem, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		roots = x509.NewCertPool()
+	}
+	if !roots.AppendCertsFromPEM(pem) {
+		return nil, fmt.Errorf("%s holds no PEM certificate", file)
+	}
+	return roots, nil
+}
+
+const maxRedirects = 5
+
+func stayOnHost(next *http.Request, via []*http.Request) error {
+	if first := via[0].URL; next.URL.Scheme != first.Scheme || !strings.EqualFold(next.URL.Host, first.Host) {
+		return fmt.Errorf("it redirects to %s://%s, and a call goes only to the host in its config", next.URL.Scheme, next.URL.Host)
+	}
+	if len(via) > maxRedirects {
+		return errors.New("it redirects too often")
+	}
+	return nil
+}
+
+// Explain puts a failed call into words. Key is the config's key for the address.
+func Explain(err error, host, key string) (message, fix string) {
+	if inner, ok := errors.AsType[*url.Error](err); ok {
+		err = inner.Err // Around it are the whole address and an SDK's function names.
+	}
+	fix = "Check the network, " + key + " and HTTPS_PROXY."
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		fix = "If the server or a proxy has a private CA, set SSL_CERT_FILE to its certificate."
+	} else if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		err, fix = fmt.Errorf("the response is larger than the limit of %d MiB", tooLarge.Limit>>20), "Check "+key+"."
+	}
+	return fmt.Sprintf("The call to %s failed: %v.", host, err), fix
+}
