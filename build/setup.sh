@@ -74,6 +74,7 @@ for group in "$@"; do
 		need dbus-daemon dbus-daemon
 		need gnome-keyring-daemon gnome-keyring
 		need xclip xclip
+		need python3 python3
 		need xdotool xdotool
 		need import imagemagick
 		install_missing

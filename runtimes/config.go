@@ -1,6 +1,7 @@
 package runtimes
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -17,6 +18,27 @@ import (
 // Config is a runtime_config: any JSON object that fits the runtime's
 // [Descriptor.ConfigSchema]. A nil value is the same as no value.
 type Config map[string]any
+
+// UnmarshalJSON keeps the values that hold objects, other than "env", as
+// [json.RawMessage]s, so that their keys stay in order.
+func (c *Config) UnmarshalJSON(doc []byte) error {
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal(doc, &members); err != nil || members == nil {
+		return err
+	}
+	if *c == nil {
+		*c = Config{}
+	}
+	for key, raw := range members {
+		var value any = raw
+		if key == "env" || raw[0] == '"' || !bytes.Contains(raw, []byte("{")) {
+			value = nil
+			_ = userfile.Unmarshal(raw, &value) // It is valid.
+		}
+		(*c)[key] = value
+	}
+	return nil
+}
 
 // Decode fills v, usually a struct with json tags, from the config.
 func (c Config) Decode(v any) error {
@@ -98,8 +120,16 @@ func expectation(schema *jsonschema.Schema) string {
 	case len(schema.Enum) > 0:
 		values, _ := json.Marshal(schema.Enum)
 		return "one of " + strings.ReplaceAll(strings.Trim(string(values), "[]"), ",", ", ")
+	case is("object") && is("array"):
+		return "an object, a list or text"
 	case is("array") && schema.Items != nil:
 		return "a list, each item " + expectation(schema.Items)
+	case is("object") && len(schema.Properties) > 0:
+		var keys []string
+		for _, key := range slices.Sorted(maps.Keys(schema.Properties)) {
+			keys = append(keys, key+" ("+expectation(schema.Properties[key])+")")
+		}
+		return "an object with no other keys than " + strings.Join(keys, ", ")
 	case is("object") && schema.AdditionalProperties != nil:
 		return "an object, each value " + expectation(schema.AdditionalProperties)
 	case is("string"):

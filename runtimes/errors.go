@@ -47,4 +47,5 @@ const (
 	CodeNonZeroExit  ErrorCode = "NON_ZERO_EXIT" // The process exited with a failure.
 	CodeProcessError ErrorCode = "PROCESS_ERROR" // It could not start, or broke off.
 	CodeTurnFailed   ErrorCode = "TURN_FAILED"   // The agent reported another failure.
+	CodeSandbox      ErrorCode = "SANDBOX"       // A template, path or transform failed or was stopped.
 )

@@ -98,6 +98,7 @@ const (
 	NoticeOutputTruncated = "output_truncated"
 	NoticeSilent          = "silent"
 	NoticeWarning         = "warning"
+	NoticeLog             = "log" // What the user's own code printed.
 )
 
 // Failure says why a run failed or timed out. It comes right before [Done].

@@ -3,6 +3,8 @@ package runtimes
 import (
 	"context"
 	"slices"
+
+	"github.com/paddock-app/paddock/sandbox"
 )
 
 // Host is what the package needs from the program around it. Every field is
@@ -16,6 +18,11 @@ type Host struct {
 	// Journal defaults to one that lives in memory, as long as its session.
 	Journal Journal
 	Ledger  Ledger
+	// Sandbox runs templates, extractors and transforms. It defaults to one of the
+	// registry's own.
+	Sandbox *sandbox.Sandbox
+	// Transforms is asked for a transform that is not a file.
+	Transforms Transforms
 }
 
 // A Journal keeps sessions from one run to the next, and holds their locks.

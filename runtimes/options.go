@@ -31,6 +31,11 @@ type Options struct {
 	Config Config
 	// Context is the caller's data, for runtimes that run the user's code.
 	Context map[string]any
+	// PromptTransform rewrites {"prompt_xml": …} before the runtime gets it, and
+	// OutputTransform rewrites the final answer, {"output": …}, which is then not
+	// streamed. Each is a saved transform, or a .js or .wasm file.
+	PromptTransform string
+	OutputTransform string
 
 	// Dir is the working folder, and ExtraDirs are more that the agent may use.
 	Dir       string

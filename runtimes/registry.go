@@ -12,6 +12,7 @@ import (
 
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/internal/suggest"
+	"github.com/paddock-app/paddock/sandbox"
 )
 
 // A Registry holds runtimes and opens sessions on them. It is safe for
@@ -32,6 +33,9 @@ type entry struct {
 func NewRegistry(host Host, runtimes ...Runtime) (*Registry, error) {
 	if host.Environ == nil {
 		host.Environ = os.Environ
+	}
+	if host.Sandbox == nil {
+		host.Sandbox = sandbox.New(sandbox.Options{})
 	}
 	r := &Registry{host: host, runtimes: slices.Clone(runtimes), byName: map[string]*entry{}}
 	for _, runtime := range runtimes {
@@ -103,5 +107,5 @@ func (r *Registry) Setup(ctx context.Context, id string, opts Options) (Setup, e
 	}
 	own := Env{"PWD": &dir, "PADDOCK_TOKEN": nil}
 	environ := proc.Layer(r.host.Environ(), own, keys, opts.ProjectEnv, configEnv, opts.Env)
-	return Setup{Config: maps.Clone(opts.Config), Dir: dir, Environ: environ, Secrets: secrets}, nil
+	return Setup{Config: maps.Clone(opts.Config), Dir: dir, Environ: environ, Secrets: secrets, Sandbox: r.host.Sandbox}, nil
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/sandbox"
 )
 
 // A Run is one turn of a session. It is safe for concurrent use.
@@ -23,6 +24,8 @@ type Run struct {
 	queue   *queue
 	clock   *clock
 	silence *time.Timer
+	// transforms holds those that the session names, as they were when the run began.
+	transforms map[string]sandbox.Code
 
 	accept     func(Input) bool
 	acceptOnce sync.Once
@@ -35,6 +38,7 @@ type Run struct {
 	state   SessionState
 	pending map[string]*pendingRequest
 	gate    toolGate
+	held    heldAnswer
 	tally   tally
 	closing bool
 
@@ -94,6 +98,10 @@ func (r *Run) Send(ctx context.Context, input Input) error {
 	if err != nil {
 		return invalid(err)
 	}
+	logs, err := r.session.transformPrompt(ctx, r.transforms, &input)
+	if r.noteLogs(logs); err != nil {
+		return err
+	}
 	select {
 	case <-r.accepting:
 	case <-r.ended:
@@ -121,6 +129,11 @@ func (r *Run) emit(body Body) {
 		r.log.Save(r.state)
 	}
 	r.gate.observe(body)
+	if r.session.options.OutputTransform != "" && r.held.takes(body, r.stream.add) {
+		r.stream.begin(SessionStarted{})
+		r.silence.Reset(longSilence)
+		return
+	}
 	r.stream.add(body)
 }
 
@@ -157,7 +170,11 @@ func (r *Run) noteSilence() {
 func (r *Run) execute() {
 	started := time.Now()
 	scope := r.newScope()
-	outcome, err := r.carryOut(scope.Context(r.ctx))
+	ctx := sandbox.OnCompile(scope.Context(r.ctx), r.noteCompiling)
+	outcome, err := r.carryOut(ctx)
+	if err == nil && ctx.Err() == nil && r.session.options.OutputTransform != "" {
+		err = r.transformAnswer(ctx)
+	}
 	r.clock.stop()
 	status, failure := verdict(context.Cause(r.ctx), err)
 	if !scope.Keep || r.ctx.Err() != nil {
@@ -235,6 +252,8 @@ func verdict(stopped, err error) (Status, *Error) {
 		return StatusCancelled, nil
 	case err == nil:
 		return StatusCompleted, nil
+	case isSandboxFailure(err):
+		return StatusFailed, &Error{Code: CodeSandbox, Message: err.Error()}
 	}
 	if failure, typed = errors.AsType[*Error](err); !typed {
 		failure = &Error{Code: CodeTurnFailed, Message: err.Error()}
@@ -250,6 +269,7 @@ func (r *Run) finish(status Status, failure *Error, outcome Outcome, started tim
 	for _, pending := range r.pending {
 		r.settle(pending, withdrawn)
 	}
+	r.held.release(r.stream.add)
 	r.stream.close()
 	if outcome.Unresumable {
 		r.state.NativeID = ""

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+
+	"github.com/paddock-app/paddock/sandbox"
 )
 
 // A Runtime is one way to get work done. It must be safe for concurrent use, and
@@ -61,6 +63,8 @@ type Setup struct {
 	Environ []string
 	// Secrets holds what a [SecretSender] has declared, by each use's first name.
 	Secrets map[string]string `json:"-"`
+	// Sandbox is the host's.
+	Sandbox *sandbox.Sandbox `json:"-"`
 }
 
 // Capabilities says which input a runtime honours. Branch on these, and never on

@@ -24,6 +24,8 @@ type Session struct {
 	can      Capabilities
 	tools    []Tool
 	redactor *redact.Redactor
+	// concealer is for what enters the sandbox, where text that only looks like a secret must pass.
+	concealer *redact.Redactor
 
 	mu       sync.Mutex
 	closed   bool
@@ -61,9 +63,11 @@ func (r *Registry) Open(ctx context.Context, id string, opts Options) (*Session,
 		return nil, err
 	}
 	opts.ID = cmp.Or(opts.ID, uuid.NewString())
+	can.Streaming = can.Streaming && opts.OutputTransform == ""
+	secrets := slices.AppendSeq(secretsOf(r.host, setup, opts), maps.Values(toolSecrets))
 	s := &Session{
 		runtime: runtime, host: r.host, options: opts, setup: setup, can: can, nativeID: opts.NativeID,
-		redactor: redact.New(slices.AppendSeq(secretsOf(r.host, setup, opts), maps.Values(toolSecrets))...),
+		redactor: redact.New(secrets...), concealer: redact.Only(secrets...),
 	}
 	if opts.Tools != nil {
 		s.tools = opts.Tools.Tools(ctx)
@@ -81,12 +85,16 @@ func secretsOf(host Host, setup Setup, opts Options) []string {
 	for _, name := range opts.Keys {
 		secrets = append(secrets, proc.Getenv(setup.Environ, name))
 	}
+	var config struct{ Headers map[string]string }
+	_ = Config{"headers": opts.Config["headers"]}.Decode(&config)
+	named := []map[string]string{config.Headers}
 	for _, server := range opts.MCPServers {
-		for _, values := range []map[string]string{server.Env, server.Headers} {
-			for name, value := range values {
-				if redact.IsSecret(name, value) {
-					secrets = append(secrets, value)
-				}
+		named = append(named, server.Env, server.Headers)
+	}
+	for _, values := range named {
+		for name, value := range values {
+			if redact.IsSecret(name, value) {
+				secrets = append(secrets, value)
 			}
 		}
 	}
@@ -115,6 +123,18 @@ func (s *Session) Redact(text string) string { return s.redactor.String(text) }
 //
 // An error means that nothing started. What goes wrong later is a [Failure].
 func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
+	input, err := input.checked(s.runtime.Name, s.can)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	transforms, err := s.loadTransforms(ctx)
+	if err != nil {
+		return nil, err
+	}
+	logs, err := s.transformPrompt(ctx, transforms, &input)
+	if err != nil {
+		return nil, err
+	}
 	request, err := s.request(input)
 	if err != nil {
 		return nil, invalid(err)
@@ -148,15 +168,13 @@ func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
 
 	s.busy = true
 	s.last = newRun(runCtx, cancel, s, fmt.Sprintf("%s:run%d", s.ID(), state.Runs), log, state, request)
+	s.last.transforms = transforms
+	s.last.noteLogs(logs)
 	go s.last.execute()
 	return s.last, nil
 }
 
-func (s *Session) request(input Input) (Request, error) {
-	input, err := input.checked(s.runtime.Name, s.can)
-	if err != nil {
-		return Request{}, err
-	}
+func (s *Session) request(input Input) (_ Request, err error) {
 	if _, err := resolveDir(s.setup.Dir); err != nil {
 		return Request{}, err
 	}

@@ -10,20 +10,6 @@ import (
 	"github.com/paddock-app/paddock/sandbox/internal/wire"
 )
 
-// MaxCodeBytes is the most that a [Code] can hold.
-const MaxCodeBytes = 64 << 20
-
-// Code is a transform: JavaScript that defines run(state, config), or a WASI
-// command that reads {"state":…,"config":…} and writes JSON.
-type Code struct {
-	// Name is what errors call it.
-	Name   string
-	Source []byte
-}
-
-// IsWASM reports whether the code is a WebAssembly module.
-func (c Code) IsWASM() bool { return bytes.HasPrefix(c.Source, []byte("\x00asm")) }
-
 // Transform returns what the code makes of state and config, which are JSON.
 //
 // Like the other calls, it fails with an [*Error] if the code does, and with the

@@ -26,10 +26,16 @@ type Redactor struct {
 
 // New returns a Redactor for the given values and the well-known shapes.
 func New(secrets ...string) *Redactor {
-	r := &Redactor{}
+	r := Only(secrets...)
 	for _, s := range shapes {
 		r.byFirstByte[s.prefix[0]] = append(r.byFirstByte[s.prefix[0]], s.match)
 	}
+	return r
+}
+
+// Only returns a Redactor for the given values alone.
+func Only(secrets ...string) *Redactor {
+	r := &Redactor{}
 	for _, s := range secrets {
 		if s = strings.TrimSpace(s); len(s) >= minSecret {
 			r.byFirstByte[s[0]] = append(r.byFirstByte[s[0]], literal(s))
@@ -102,8 +108,10 @@ func (r *Redactor) JSON(doc json.RawMessage) json.RawMessage {
 }
 
 func (r *Redactor) quoted(literal []byte) []byte {
-	var text string
-	_ = json.Unmarshal(literal, &text) // The document is valid.
+	text := string(bytes.Trim(literal, `"`))
+	if strings.Contains(text, `\`) {
+		_ = json.Unmarshal(literal, &text) // The document is valid.
+	}
 	if clean := r.String(text); clean != text {
 		literal, _ = json.Marshal(clean)
 	}

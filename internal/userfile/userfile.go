@@ -11,9 +11,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -86,45 +86,23 @@ func toJSON(text string, isJSON bool) ([]byte, error) {
 		return nil, errors.New("it starts with a Markdown fence: remove the ``` lines")
 	case isJSON || trimmed[0] == '{' || trimmed[0] == '[':
 		// YAML would accept most broken JSON, and read it as something else.
-		var doc json.RawMessage
-		err := json.Unmarshal([]byte(text), &doc)
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && !strings.Contains(err.Error(), "max depth") {
-			return nil, fmt.Errorf("line %d: not valid JSON: %w", 1+strings.Count(text[:max(syntax.Offset-1, 0)], "\n"), err)
-		}
-		return []byte(text), nil
+		return []byte(text), CheckJSON(text)
 	}
 	return fromYAML(text)
 }
 
-func fromYAML(text string) ([]byte, error) {
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	var root yaml.Node
-	var value, next any
-	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
-		return nil, errors.New("it is empty")
-	} else if err != nil && (strings.Contains(text, "\n\t") || strings.Contains(text, "\u00a0")) {
-		return nil, fmt.Errorf("%w (YAML takes plain spaces, not tabs or no-break spaces)", err)
-	} else if err != nil {
-		return nil, err
+// CheckJSON returns where text stops being JSON, if it does.
+func CheckJSON(text string) error {
+	err := json.Unmarshal([]byte(text), new(json.RawMessage))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && !strings.Contains(err.Error(), "max depth") {
+		return fmt.Errorf("line %d: not valid JSON: %w", 1+strings.Count(text[:max(syntax.Offset-1, 0)], "\n"), err)
+	} else if ok {
+		return errTooDeep
 	}
-	keepAsText(&root)
-	if err := root.Decode(&value); err != nil {
-		return nil, err
-	}
-	if err := decoder.Decode(&next); next != nil || err != nil && !errors.Is(err, io.EOF) {
-		return nil, errors.New("it holds more than one YAML document")
-	}
-	return json.Marshal(value)
+	return nil
 }
 
-// keepAsText stops YAML from making what JSON lacks: dates, and keys that are
-// not strings.
-func keepAsText(node *yaml.Node) {
-	for i, child := range node.Content {
-		isKey := node.Kind == yaml.MappingNode && i%2 == 0
-		if child.Kind == yaml.ScalarNode && (child.Tag == "!!timestamp" || isKey && child.Tag != "!!merge") {
-			child.Tag = "!!str"
-		}
-		keepAsText(child)
-	}
+// IsCode reports whether the name of a transform is that of a file.
+func IsCode(name string) bool {
+	return slices.Contains([]string{".js", ".mjs", ".cjs", ".wasm"}, strings.ToLower(filepath.Ext(name)))
 }

@@ -40,6 +40,14 @@ func TestLoadReadsFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestYAMLKeepsTheOrderOfKeys(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file")
+	require.NoError(t, os.WriteFile(path, []byte("z: &base {y: 1, b: 2}\na: [*base]\n"), 0o600))
+	var doc json.RawMessage
+	require.NoError(t, Load(path, &doc))
+	require.Equal(t, `{"z":{"y":1,"b":2},"a":[{"y":1,"b":2}]}`, string(doc))
+}
+
 func TestLoadNamesTheCause(t *testing.T) {
 	for content, cause := range map[string]string{
 		"":                             "it is empty",

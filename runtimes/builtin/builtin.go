@@ -10,7 +10,10 @@ import (
 	"github.com/paddock-app/paddock/runtimes/claude"
 	"github.com/paddock-app/paddock/runtimes/codex"
 	"github.com/paddock-app/paddock/runtimes/gemini"
+	"github.com/paddock-app/paddock/runtimes/httpcall"
 	"github.com/paddock-app/paddock/runtimes/opencode"
+	"github.com/paddock-app/paddock/runtimes/pyfunc"
+	"github.com/paddock-app/paddock/runtimes/transform"
 )
 
 // Runtimes returns them all, for a registry that also has runtimes of your own.
@@ -23,7 +26,10 @@ func Runtimes() []runtimes.Runtime {
 		aider.New(),
 		acp.New(),
 		apicall.New(),
+		httpcall.New(),
 		bash.New(),
+		pyfunc.New(),
+		transform.New(),
 	}
 }
 

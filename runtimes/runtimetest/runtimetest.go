@@ -12,6 +12,7 @@ import (
 
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/sandbox"
 )
 
 // A Subject is a runtime, and the prompts that make it do certain things. The
@@ -22,6 +23,8 @@ type Subject struct {
 	// Setup returns the environment and the options, folder included, for one
 	// test. If it is nil, the runtime gets an empty environment and folder.
 	Setup func(t *testing.T) (environ []string, options runtimes.Options)
+	// Sandbox is for a runtime that uses one.
+	Sandbox *sandbox.Sandbox
 
 	// Say returns a prompt that is answered with exactly the text.
 	Say func(text string) string
@@ -85,7 +88,7 @@ func (*trial) RemoveTree(string) {}
 
 // open makes a new registry each time, as a restart would.
 func (c *trial) open() *runtimes.Session {
-	registry, err := runtimes.NewRegistry(runtimes.Host{Environ: func() []string { return c.environ }, Ledger: c}, c.Runtime)
+	registry, err := runtimes.NewRegistry(runtimes.Host{Environ: func() []string { return c.environ }, Ledger: c, Sandbox: c.Sandbox}, c.Runtime)
 	require.NoError(c, err)
 	session, err := registry.Open(c.ctx, c.Runtime.Describe().ID, c.options)
 	require.NoError(c, err)

@@ -5,6 +5,7 @@ package schema
 import (
 	"encoding/json"
 	"reflect"
+	"strings"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -14,14 +15,29 @@ import (
 var known sync.Map
 
 // Of returns the JSON Schema of T. Fields are required unless they are
-// omitempty, and their jsonschema tags become descriptions.
-func Of[T any]() json.RawMessage {
+// omitempty. Their jsonschema tags become descriptions, and their default tags defaults.
+func Of[T any]() json.RawMessage { return derive[T](false) }
+
+// Open is Of for a config that may have more keys, which the user's code reads.
+func Open[T any]() json.RawMessage { return derive[T](true) }
+
+func derive[T any](open bool) json.RawMessage {
 	if doc, ok := known.Load(reflect.TypeFor[T]()); ok {
 		return json.RawMessage(doc.(string))
 	}
-	derived, err := jsonschema.For[T](nil)
+	derived, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[json.RawMessage](): {Types: []string{"object", "array", "string"}},
+	}})
 	if err != nil {
 		panic(err) // T has a field that JSON can't hold.
+	}
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.Tag.Get("default") != "" {
+			derived.Properties[name].Default = json.RawMessage(field.Tag.Get("default"))
+		}
+	}
+	if open {
+		derived.AdditionalProperties = nil
 	}
 	doc, err := json.Marshal(derived)
 	if err != nil {
