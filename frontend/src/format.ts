@@ -4,6 +4,11 @@ export const formatTokens = (tokens: number) => compact.format(tokens);
 
 export const formatCost = (usd: number, estimated = false) => `${estimated ? "≈" : ""}$${usd.toFixed(usd < 1 ? 4 : 2)}`;
 
+export function formatBytes(bytes: number) {
+  if (bytes < 1 << 20) return bytes < 1 << 10 ? `${bytes} B` : `${Math.round(bytes / (1 << 10))} KiB`;
+  return `${(bytes / (1 << 20)).toFixed(1)} MiB`;
+}
+
 /** Today's times show the hour, and others the day. */
 export function formatWhen(iso: string) {
   const [time, now] = [new Date(iso), new Date()];

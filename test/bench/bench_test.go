@@ -20,7 +20,7 @@ import (
 
 func TestMain(m *testing.M) {
 	if flag.Parse(); flag.Lookup("test.bench").Value.String() != "" {
-		machine.Main(m)
+		machine.Main(m, "-tags", "guests")
 	}
 }
 

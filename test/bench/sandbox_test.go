@@ -3,6 +3,8 @@ package bench
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os/exec"
 	"slices"
 	"strings"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/paddock-app/paddock/internal/built"
 	"github.com/paddock-app/paddock/sandbox"
+	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
 func openSandbox(b *testing.B) *sandbox.Sandbox {
@@ -107,4 +110,21 @@ func BenchmarkSandboxOvershoot(b *testing.B) {
 		}
 	}
 	b.ReportMetric(worst.Seconds()*1000, "worst-ms")
+}
+
+// BenchmarkRunHTTP times the whole command, with its guests compiled.
+func BenchmarkRunHTTP(b *testing.B) {
+	m := machine.Bare(b)
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(`{"response":"ok"}`)) }))
+	defer service.Close()
+	m.Run(b, "agents", "add", "local", "--template", "ollama-generate", "--model", "m", "--config", `{"url":"`+service.URL+`"}`)
+	run := func() { require.Equal(b, "ok", m.Run(b, "run", "local", "hello")) }
+	run()
+	var took series
+	for b.Loop() {
+		for range 7 {
+			took.time(run)
+		}
+	}
+	b.ReportMetric(took.medianMS(), "median-ms")
 }

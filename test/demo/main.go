@@ -43,7 +43,7 @@ func tour() error {
 		return err
 	}
 	m.Env = append(m.Env, m.OwnBus(), "TERM="+os.Getenv("TERM"), "NO_COLOR="+os.Getenv("NO_COLOR"))
-	g := &guide{m, filepath.Join(machine.Checkout(), "build", "bin"), errors.Join(m.InstallAgents(), m.Write(machine.StoryFile, machine.StoryText))}
+	g := &guide{m, filepath.Join(machine.Checkout(), "build", "bin"), errors.Join(m.InstallAgents(), m.InstallSandbox(), m.Write(machine.StoryFile, machine.StoryText))}
 
 	fmt.Println("The agents in this tour are the real Claude Code and Codex. THE MODEL IS A SCRIPT.\nEverything happens in a temporary home folder.")
 	g.show("Which agents are here, and can they run?", "doctor", "claude", "codex")
@@ -54,6 +54,8 @@ func tour() error {
 	g.show("Save any model that speaks OpenAI's API as an agent. This one is the script.",
 		"agents", "add", "local", "--template", "ollama", "--model", "scripted", "--config", `{"base_url":"`+model.URL+`/v1"}`, "--yes")
 	g.show("It runs like the others.", "run", "local", "Hello")
+	g.show("Strangers' code runs in a sandbox. This transform keeps addresses from a model.", "transforms", "add", "mask", "--example", "mask-contacts")
+	g.show("It can also be run by itself.", "run", "transform", "--config", `{"transform":"mask"}`, "Mail ops@example.com about 192.0.2.7")
 	g.show("Every run is recorded.", "history", "list")
 	g.show("Any session can be continued.", "run", "claude", "--resume", session, machine.StoryFollowUp)
 	g.openWindow()

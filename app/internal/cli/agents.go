@@ -18,7 +18,8 @@ func (c *cli) agents() *cobra.Command {
 		for _, agent := range agents {
 			model, _ := agent.RuntimeConfig["model_id"].(string)
 			address, _ := agent.RuntimeConfig["base_url"].(string)
-			rows = append(rows, []string{agent.Name, agent.RuntimeID, printable(strings.TrimSpace(model + " " + address))})
+			url, _ := agent.RuntimeConfig["url"].(string)
+			rows = append(rows, []string{agent.Name, agent.RuntimeID, printable(strings.TrimSpace(model + " " + address + url))})
 		}
 		c.tableOr("No saved agents.", []string{"name", "runtime", "model"}, rows)
 	}
@@ -120,6 +121,8 @@ func (c *cli) showReview(review service.Review) {
 	say("It runs, with your rights:", review.Command)
 	say("It sets:", strings.Join(review.Variables, " "))
 	say("It gives that program the secrets:", strings.Join(review.Keys, ", "))
+	say("It runs, in the sandbox:", strings.Join(review.Transforms, ", "))
+	say("It sends prompts to", review.Address)
 	for _, send := range review.Sends {
 		say("It sends the secret", send.Name+" to "+send.URL)
 	}

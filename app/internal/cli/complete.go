@@ -60,6 +60,14 @@ var completeAgents = completer(func(ctx context.Context, s *service.Services) (o
 	return offers
 })
 
+var completeTransforms = completer(func(ctx context.Context, s *service.Services) (offers []cobra.Completion) {
+	transforms, _ := s.Transforms.List(ctx)
+	for _, transform := range transforms {
+		offers = append(offers, transform.Name)
+	}
+	return offers
+})
+
 var completeKeys = completer(func(ctx context.Context, s *service.Services) (offers []cobra.Completion) {
 	keys, _ := s.Keys.List(ctx)
 	for _, key := range keys {

@@ -72,7 +72,7 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 			return err
 		}
 	}
-	run, err := session.Run(ctx, input)
+	run, err := session.Run(c.showCompiling(ctx), input)
 	if err != nil {
 		return err
 	}

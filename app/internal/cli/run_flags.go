@@ -134,7 +134,7 @@ func (f *runFlags) readTimeout(opts *runtimes.Options) (err error) {
 }
 
 // readConfig reads the value of --config, which is a file or JSON.
-func readConfig(flag string, config *runtimes.Config) error {
+func readConfig(flag string, config any) error {
 	if !strings.HasPrefix(strings.TrimSpace(flag), "{") {
 		return load(flag, config)
 	}

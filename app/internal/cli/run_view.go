@@ -123,7 +123,7 @@ func (s *screen) denial(tool, reason string) string {
 
 func (s *screen) notice(notice runtimes.Notice) string {
 	switch notice.Code {
-	case "stderr":
+	case "stderr", runtimes.NoticeLog:
 		return printable(notice.Message)
 	case runtimes.NoticeProjectSkipped:
 		notice.Message += " To trust it, add --trust."

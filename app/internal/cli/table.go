@@ -72,7 +72,9 @@ func (s *screen) paragraphs(header []string, rows [][]string) {
 			continue
 		}
 		for i, cell := range row {
-			s.line(s.paint(faint, header[i]+": ") + cell)
+			label := header[i] + ": "
+			margin := strings.Repeat(" ", len(label))
+			s.line(s.paint(faint, label) + strings.ReplaceAll(s.wrap(cell, s.width-len(label)), "\n", "\n"+margin))
 		}
 		s.line("")
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/runtimes"
@@ -27,6 +28,9 @@ type API struct {
 	starting sync.Mutex
 	services *service.Services
 	chats    *service.Chats
+
+	// trial ends the latest TryTransform.
+	trial atomic.Pointer[context.CancelFunc]
 }
 
 // system is what only the shell can do.

@@ -56,11 +56,7 @@ func (a *API) SaveAgent(ctx context.Context, p struct {
 
 // TryAgent runs a definition once, and returns its answer.
 func (a *API) TryAgent(ctx context.Context, definition service.Definition) (string, error) {
-	result, err := a.services.Agents.Try(ctx, definition)
-	if err == nil && result.Error != nil {
-		err = errors.New(strings.TrimSpace(result.Error.Message + " " + result.Error.Fix))
-	}
-	return result.Output, err
+	return a.services.Agents.Try(ctx, definition)
 }
 
 // RemoveAgent removes one.

@@ -2,23 +2,17 @@ package service
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
-
-// A Definition is an agent, as people keep it in a file.
-type Definition struct {
-	Name          string          `json:"name,omitempty"`
-	RuntimeID     string          `json:"runtime_id"`
-	RuntimeConfig runtimes.Config `json:"runtime_config,omitempty"`
-	// Keys names the secrets that its process gets.
-	Keys []string `json:"keys,omitempty"`
-}
 
 // Agents keeps definitions by name.
 type Agents struct {
@@ -58,6 +52,9 @@ func (a Agents) Check(ctx context.Context, d Definition) error {
 		}
 	}
 	runtime, _ := a.registry.Lookup(d.RuntimeID)
+	if slices.ContainsFunc(a.Review(d).Sends, func(send Send) bool { return send.Name == redact.Mark }) {
+		return Invalidf("runtime_config.auth: give a secret by its name, such as MY_API_KEY, and not by its value")
+	}
 	validator, ok := runtime.(runtimes.Validator)
 	if !ok {
 		return nil
@@ -90,7 +87,7 @@ func (a Agents) Save(ctx context.Context, d Definition, opts SaveOptions) error 
 	if err := a.shelf().checkName(ctx, d.Name, opts.Replace); err != nil {
 		return err
 	}
-	d, literals := withoutLiterals(d)
+	d, literals := withoutLiterals(d.anchored("."))
 	if err := a.Check(ctx, d); err != nil {
 		return err
 	}
@@ -112,19 +109,23 @@ func (a Agents) Save(ctx context.Context, d Definition, opts SaveOptions) error 
 // testPrompt is harmless to a model and to a shell.
 const testPrompt = "echo ok"
 
-// Try runs a definition once, in an empty folder and with nothing allowed. Show
-// its Review first: trying agrees to the hosts there, for this run.
-func (a Agents) Try(ctx context.Context, d Definition) (runtimes.Result, error) {
+// Try runs a definition once, in an empty folder and with nothing allowed, and
+// returns its answer. Show its Review first: trying agrees to the hosts there, for this run.
+func (a Agents) Try(ctx context.Context, d Definition) (string, error) {
+	return a.try(ctx, d, testPrompt)
+}
+
+func (a Agents) try(ctx context.Context, d Definition, prompt string) (string, error) {
 	dir, err := os.MkdirTemp("", "paddock-try-")
 	if err != nil {
-		return runtimes.Result{}, err
+		return "", err
 	}
 	defer os.RemoveAll(dir)
 	linked, err := a.keys.linkedTo(ctx, d.RuntimeID)
 	if err := errors.Join(err, a.Check(ctx, d)); err != nil {
-		return runtimes.Result{}, err
+		return "", err
 	}
-	opts := runtimes.Options{Config: d.RuntimeConfig, Keys: slices.Concat(linked, d.Keys), Dir: dir, Timeout: time.Minute}
+	opts := d.under(runtimes.Options{Keys: linked, Dir: dir, Timeout: time.Minute})
 	for _, send := range a.Review(d).Sends {
 		opts.AgreedKeys = append(opts.AgreedKeys, send.Name)
 	}
@@ -133,18 +134,22 @@ func (a Agents) Try(ctx context.Context, d Definition) (runtimes.Result, error) 
 	}
 	session, err := a.registry.Open(ctx, d.RuntimeID, opts)
 	if err != nil {
-		return runtimes.Result{}, err
+		return "", err
 	}
 	defer session.Close()
-	run, err := session.Run(ctx, runtimes.Input{Text: testPrompt})
+	run, err := session.Run(ctx, runtimes.Input{Text: prompt})
 	if err != nil {
-		return runtimes.Result{}, err
+		return "", err
 	}
-	return run.Wait(), nil
+	result := run.Wait()
+	if result.Error != nil {
+		err = errors.New(strings.TrimSpace(result.Error.Message + " " + result.Error.Fix))
+	}
+	return result.Output, err
 }
 
-// Templates are starting points for services that speak OpenAI's API. Each still
-// needs its model_id.
+// Templates are starting points for well-known model services. Each still needs
+// its model_id.
 var Templates = []Definition{
 	compatible("ollama", "http://localhost:11434/v1", nil),
 	compatible("llama.cpp", "http://localhost:8080/v1", nil),
@@ -153,6 +158,11 @@ var Templates = []Definition{
 	compatible("groq", "https://api.groq.com/openai/v1", "GROQ_API_KEY"),
 	compatible("mistral", "https://api.mistral.ai/v1", "MISTRAL_API_KEY"),
 	compatible("deepseek", "https://api.deepseek.com", "DEEPSEEK_API_KEY"),
+	{Name: "ollama-generate", RuntimeID: "http", RuntimeConfig: runtimes.Config{
+		"url":                "http://localhost:11434/api/generate",
+		"request_template":   json.RawMessage(`{"model":"{{ runtime_config.model_id }}","prompt":"{{ prompt_xml }}","stream":false}`),
+		"response_extractor": json.RawMessage(`{"output":"$.response","tokens_used":"$.eval_count"}`),
+	}},
 }
 
 func compatible(name, address string, key any) Definition {

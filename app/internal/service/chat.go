@@ -162,7 +162,7 @@ func (c *chat) session() (*runtimes.Session, error) {
 		return nil, err
 	}
 	// A session holds its secrets, so one that has any is opened anew, in case they were replaced.
-	if !reflect.DeepEqual(plan, c.plan) || len(plan.Options.Keys) > 0 || plan.RuntimeID == modelAPI {
+	if !reflect.DeepEqual(plan, c.plan) || plan.holdsSecrets {
 		asking := plan
 		asking.Options.OnPermission = c.await
 		session, err := launcher.Open(c.ctx, asking)

@@ -58,7 +58,9 @@ func (d Doctor) Examine(ctx context.Context, exam Exam, ids ...string) ([]doctor
 
 func (d Doctor) examine(ctx context.Context, exam Exam, id string) (doctor.Report, error) {
 	if strings.EqualFold(id, SelfID) {
-		return d.examineSelf(ctx), nil
+		report := d.examineSelf(ctx)
+		report.Checks = append(report.Checks, d.sandboxRow(ctx, exam))
+		return report, nil
 	}
 	runtime, err := d.registry.Lookup(id)
 	if err != nil {
@@ -86,6 +88,19 @@ func (d Doctor) examine(ctx context.Context, exam Exam, id string) (doctor.Repor
 	}
 	addUpdateHint(&report)
 	return report, err
+}
+
+// sandboxRow is only a warning here, since the rest of Paddock works without a sandbox.
+func (d Doctor) sandboxRow(ctx context.Context, exam Exam) doctor.Check {
+	report, err := doctor.Examine(ctx, d.registry, "transform", doctor.Options{Fresh: exam.Fresh})
+	if err != nil {
+		return doctor.Check{Name: "Sandbox", Status: doctor.Unknown, Detail: sentence(err.Error())}
+	}
+	row := report.Checks[0]
+	if row.Status == doctor.Fail {
+		row.Status = doctor.Warn
+	}
+	return row
 }
 
 // optionsFor returns the config and keys that a run would get.
@@ -125,7 +140,7 @@ func (d Doctor) CheckModel(ctx context.Context, plan Plan) error {
 	}
 	// Arguments or a profile may choose a provider of which the list knows nothing,
 	// and a model API refuses by itself, as quickly as it would list.
-	if model+opts.Effort == "" || plan.RuntimeID == modelAPI || opts.Profile != "" || opts.Config["extra_args"] != nil {
+	if model+opts.Effort == "" || !plan.takesModel || plan.RuntimeID == modelAPI || opts.Profile != "" || opts.Config["extra_args"] != nil {
 		return nil
 	}
 	// A yes is remembered, so that only the day's first run waits for the list.

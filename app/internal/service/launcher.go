@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/suggest"
-	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
@@ -37,6 +36,10 @@ type Plan struct {
 	Dir string
 	// Untrusted lists the folder's own configuration that the runs would skip.
 	Untrusted []string
+
+	// holdsSecrets is set where a session keeps the values that it read when it opened.
+	holdsSecrets bool
+	takesModel   bool
 }
 
 // Prepare completes the options for a target, which is a saved agent, a
@@ -51,7 +54,7 @@ func (l Launcher) Prepare(ctx context.Context, target, resume string, opts runti
 		return Plan{}, err
 	}
 	id := runtime.Describe().ID
-	opts.Config, opts.Keys = MergeConfigs(definition.RuntimeConfig, opts.Config), slices.Concat(definition.Keys, opts.Keys)
+	opts = definition.under(opts)
 	if resume != "" {
 		if err := l.resume(ctx, id, resume, &opts); err != nil {
 			return Plan{}, err
@@ -72,7 +75,7 @@ func (l Launcher) Prepare(ctx context.Context, target, resume string, opts runti
 	if opts.PermissionMode == "" && can.Permissions && slices.Contains(can.PermissionModes, defaults.PermissionMode) {
 		opts.PermissionMode = defaults.PermissionMode
 	}
-	plan := Plan{RuntimeID: id, Agent: saved, Options: opts, Dir: setup.Dir}
+	plan := Plan{RuntimeID: id, Agent: saved, Options: opts, Dir: setup.Dir, holdsSecrets: len(opts.Keys)+len(setup.Secrets) > 0, takesModel: can.ModelSelection}
 	return plan, l.applyTrust(ctx, &plan, runtime, setup)
 }
 
@@ -113,17 +116,6 @@ func (l Launcher) define(ctx context.Context, target string) (_ Definition, save
 	}
 	definition, err := LoadDefinition(target)
 	return definition, "", err
-}
-
-// LoadDefinition reads a definition file.
-func LoadDefinition(path string) (definition Definition, err error) {
-	if err := userfile.Load(path, &definition); err != nil {
-		return definition, Invalid(err)
-	}
-	if definition.RuntimeID == "" {
-		return definition, Invalidf("%s: runtime_id is required", path)
-	}
-	return definition, nil
 }
 
 // resume carries over the folder, model and effort. It does not carry over the

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
@@ -28,7 +29,7 @@ type LiteralError struct {
 func (e *LiteralError) Error() string {
 	text := strings.Join(e.Places, ", ") + ": a secret is never saved in plain text"
 	if !e.Movable {
-		text += "; store it as a key, name that in \"keys\", and read it from the environment"
+		text += "; store it as a key, and give its name in \"keys\" or \"auth\""
 	}
 	return text
 }
@@ -74,6 +75,9 @@ func takeLiterals(place string, env map[string]any) (literals []literal) {
 
 func holdsLiteral(name string, value any) bool {
 	switch value := value.(type) {
+	case json.RawMessage:
+		var decoded any
+		return json.Unmarshal(value, &decoded) == nil && holdsLiteral(name, decoded)
 	case string:
 		flag, given, _ := strings.Cut(value, "=")
 		return redact.IsLiteral(name, value) || !strings.Contains(flag, " ") && redact.IsLiteral(flag, given)

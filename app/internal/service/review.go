@@ -19,6 +19,10 @@ type Review struct {
 	// Keys are the secrets that the process would get.
 	Keys  []string `json:"keys"`
 	Sends []Send   `json:"sends"`
+	// Address is the service that it would post prompts to, if its config has a url.
+	Address string `json:"address"`
+	// Transforms would run in the sandbox.
+	Transforms []string `json:"transforms"`
 	// Literals are the places at which it holds a secret in plain text.
 	Literals []string `json:"literals"`
 }
@@ -34,7 +38,11 @@ type Send struct {
 // Review copes with a definition that is incomplete, and shows no secret.
 func (a Agents) Review(d Definition) Review {
 	d, literals := withoutLiterals(d)
-	review := Review{Variables: []string{}, Keys: append([]string{}, d.Keys...), Sends: []Send{}, Literals: []string{}}
+	review := Review{Variables: []string{}, Keys: append([]string{}, d.Keys...), Sends: []Send{}, Literals: []string{}, Transforms: []string{}}
+	d.mapTransforms(func(name string) string {
+		review.Transforms = append(review.Transforms, name)
+		return name
+	})
 	redactor := redact.New()
 	for _, literal := range literals {
 		review.Literals = append(review.Literals, literal.place)
@@ -46,23 +54,36 @@ func (a Agents) Review(d Definition) Review {
 	if sender, ok := runtime.(runtimes.SecretSender); ok {
 		for _, use := range sender.SecretUses(d.RuntimeConfig) {
 			for _, name := range use.Names {
+				if !redact.IsName(name) {
+					name = redact.Mark
+				}
 				review.Sends = append(review.Sends, Send{name, redactor.String(use.URL), use.Host()})
 			}
 		}
-		return review
+		address, _ := d.RuntimeConfig["url"].(string)
+		review.Address = redactor.String(address)
+	} else if _, sandboxed := runtime.(runtimes.TransformUser); !sandboxed {
+		review.Command, review.Variables = commandOf(runtime.Describe().ID, d.RuntimeConfig)
 	}
+	return review
+}
+
+// commandOf outlines what a runtime that starts a program would start.
+func commandOf(runtimeID string, raw runtimes.Config) (command string, variables []string) {
 	var config struct {
-		Program string   `json:"binary_path"`
-		Shell   string   `json:"shell"`
-		Command string   `json:"command"`
-		Args    []string `json:"args"`
-		Extra   []string `json:"extra_args"`
-		Env     runtimes.Env
+		Python   string   `json:"python"`
+		Callable string   `json:"callable_path"`
+		Program  string   `json:"binary_path"`
+		Shell    string   `json:"shell"`
+		Command  string   `json:"command"`
+		Args     []string `json:"args"`
+		Extra    []string `json:"extra_args"`
+		Env      runtimes.Env
 	}
-	_ = d.RuntimeConfig.Decode(&config) // Check reports what doesn't fit.
-	words := slices.DeleteFunc([]string{config.Program, config.Shell, config.Command}, func(word string) bool { return word == "" })
+	_ = raw.Decode(&config) // Check reports what doesn't fit.
+	words := slices.DeleteFunc([]string{config.Program, config.Shell, config.Command, config.Python, config.Callable}, func(word string) bool { return word == "" })
 	if len(words) == 0 {
-		words = []string{runtime.Describe().ID}
+		words = []string{runtimeID}
 	}
 	args := slices.Concat(config.Args, config.Extra)
 	for i, arg := range args {
@@ -74,11 +95,11 @@ func (a Agents) Review(d Definition) Review {
 		}
 		words = append(words, arg)
 	}
-	review.Command = redactor.String(strings.Join(words, " "))
+	variables = []string{}
 	for _, name := range slices.Sorted(maps.Keys(config.Env)) {
 		if value := config.Env[name]; value != nil {
-			review.Variables = append(review.Variables, name+"="+*value)
+			variables = append(variables, name+"="+*value)
 		}
 	}
-	return review
+	return redact.New().String(strings.Join(words, " ")), variables
 }

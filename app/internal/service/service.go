@@ -11,6 +11,8 @@ import (
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/builtin"
+	"github.com/paddock-app/paddock/sandbox"
+	"github.com/paddock-app/paddock/sandbox/worker"
 	"github.com/paddock-app/paddock/store"
 	"github.com/paddock-app/paddock/store/secrets"
 )
@@ -29,25 +31,32 @@ type Services struct {
 	Agents   Agents
 	Projects Projects
 
+	Transforms Transforms
+
 	// StoreErr is why the store did not open. Only Catalog and Doctor work then,
 	// so that the doctor can say what is wrong.
 	StoreErr error
 	store    *store.Store
+	sandbox  *sandbox.Sandbox
 }
 
 // Open opens the user's store. Check StoreErr before using the services.
 func Open(ctx context.Context) *Services {
+	box := sandbox.New(sandbox.Options{Worker: worker.Path()})
 	db, err := openStore(ctx)
 	if err != nil {
-		registry := builtin.Registry(runtimes.Host{})
-		return &Services{Catalog: Catalog{registry}, Doctor: Doctor{registry: registry, storeErr: err}, StoreErr: err}
+		registry := builtin.Registry(runtimes.Host{Sandbox: box})
+		return &Services{sandbox: box, Catalog: Catalog{registry}, Doctor: Doctor{registry: registry, storeErr: err}, StoreErr: err}
 	}
-	vault := secrets.New(db)
-	recorded := builtin.Registry(runtimes.Host{Secrets: vault, Ledger: db, Journal: db})
-	unrecorded := builtin.Registry(runtimes.Host{Secrets: vault, Ledger: db})
+	vault, transforms := secrets.New(db), Transforms{db, box}
+	host := runtimes.Host{Secrets: vault, Ledger: db, Sandbox: box, Transforms: transforms}
+	unrecorded := builtin.Registry(host)
+	host.Journal = db
+	recorded := builtin.Registry(host)
 
 	s := &Services{store: db, Catalog: Catalog{recorded}, Live: Live{db}, Settings: Settings{db, recorded}, Trust: Trust{db}}
 	s.Memory = Memory{db, redact.New(redact.FromEnv(os.Environ())...)}
+	s.Transforms, s.sandbox = transforms, box
 	s.Keys = Keys{db, vault, unrecorded}
 	s.Agents = Agents{db, unrecorded, s.Keys}
 	s.Projects = Projects{db, s.Trust, s.Keys}
@@ -65,8 +74,9 @@ func openStore(ctx context.Context) (*store.Store, error) {
 	return store.Open(ctx, dir)
 }
 
-// Close closes the store.
+// Close ends the sandbox's workers and closes the store.
 func (s *Services) Close() {
+	s.sandbox.Close()
 	if s.store != nil {
 		_ = s.store.Close() // Everything was committed as it happened.
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -36,7 +35,7 @@ const (
 
 // settableKeys are the keys of a runtime_config that can have a default, as
 // "<runtime>.<key>". None of them can hold a secret.
-var settableKeys = []string{"model_id", "binary_path", "shell"}
+var settableKeys = []string{"model_id", "binary_path", "shell", "python"}
 
 // List returns every setting.
 func (s Settings) List(ctx context.Context) ([]Setting, error) {
@@ -97,7 +96,7 @@ func checkSetting(name, value string) (string, error) {
 	case name == settingTimeout:
 		_, err := ParseDuration(value)
 		return value, err
-	case slices.Contains([]string{"binary_path", "shell"}, key) && filepath.Base(value) != value && value[0] != '~':
+	case key != "model_id" && filepath.Base(value) != value && value[0] != '~':
 		return filepath.Abs(value) // Later runs start from other folders.
 	}
 	return value, nil

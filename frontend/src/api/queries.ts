@@ -33,6 +33,9 @@ export const useAgents = () => useQuery({ queryKey: ["saved", "agents"], queryFn
 
 export const useProjects = () => useQuery({ queryKey: ["saved", "projects"], queryFn: () => call("projects", null) });
 
+export const useTransforms = () =>
+  useQuery({ queryKey: ["saved", "transforms"], queryFn: () => call("transforms", null) });
+
 /** Follows a change to a key, an agent or a project, any of which may change who pays. */
 export function refreshSaved() {
   void queryClient.invalidateQueries({ queryKey: ["saved"] });

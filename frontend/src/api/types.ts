@@ -10,16 +10,20 @@ export interface Calls {
   examine: (params: { id: string; dir?: string; agent?: string; fresh?: boolean; deep?: boolean }) => Report;
   exportAgent: (params: string) => null;
   exportProject: (params: string) => null;
+  extractNames: (params: { config: Record<string, unknown>; response: string }) => Trial;
+  fetchResponse: (params: { definition: Definition; prompt: string }) => string;
   findKeys: (params: string) => string[];
   importAgent: (params: null) => Definition | null;
   importKeys: (params: { path: string; names: string[] }) => null;
   importProject: (params: null) => Project | null;
+  importTransform: (params: null) => string;
   inspectFolder: (params: ChatSettings) => Folder;
   keys: (params: null) => KeyInfo[];
   linkKey: (params: { name: string; runtime: string; linked: boolean }) => null;
   liveRuns: (params: null) => LiveRun[];
   openChat: (params: string) => ChatSnapshot;
   openLink: (params: string) => null;
+  openTransform: (params: string) => Script;
   pin: (params: { runtime: string; path: string }) => null;
   pinned: (params: string) => string;
   projects: (params: null) => Project[];
@@ -27,10 +31,13 @@ export interface Calls {
   removeAgent: (params: string) => null;
   removeKey: (params: string) => null;
   removeProject: (params: string) => null;
+  removeTransform: (params: string) => null;
+  renderRequest: (params: { config: Record<string, unknown>; prompt: string }) => Trial;
   reviewAgent: (params: Definition) => Review;
   revokeHost: (params: { name: string; host: string }) => null;
   saveAgent: (params: { definition: Definition; replace?: boolean; moveSecrets?: boolean }) => Refusal;
   saveProject: (params: { project: Project; replace?: boolean; moveSecrets?: boolean }) => Refusal;
+  saveTransform: (params: { name: string; source: string; replace: boolean }) => null;
   send: (params: { sessionId?: string; settings: ChatSettings; text: string; images?: ImageFile[] }) => string;
   sessions: (params: number) => Session[];
   setKey: (params: { name: string; value: string }) => null;
@@ -38,9 +45,13 @@ export interface Calls {
   stop: (params: string) => null;
   stopRun: (params: string) => null;
   testKey: (params: string) => Check;
+  transformExamples: (params: null) => Example[];
+  transforms: (params: null) => TransformInfo[];
   trustFolder: (params: string) => null;
   tryAgent: (params: Definition) => string;
+  tryTransform: (params: { name: string; source?: string; state: string; config: string }) => Trial;
   unqueue: (params: { sessionId: string; inputId: string }) => null;
+  warmSandbox: (params: null) => null;
 }
 
 export type RunEvent = { runId: string } & (
@@ -129,6 +140,8 @@ export interface Definition {
   runtime_id: string;
   runtime_config?: Record<string, unknown>;
   keys?: string[];
+  prompt_transform?: string;
+  output_transform?: string;
 }
 
 export interface Done {
@@ -141,6 +154,15 @@ export interface DroppedFile {
   name: string;
   size: number;
   data?: string;
+}
+
+export interface Example {
+  name: string;
+  kind: string;
+  bytes: number;
+  description: string;
+  source: string;
+  state: string;
 }
 
 export interface Failure {
@@ -305,6 +327,8 @@ export interface Review {
   variables: string[];
   keys: string[];
   sends: Send[];
+  address: string;
+  transforms: string[];
   literals: string[];
 }
 
@@ -330,6 +354,14 @@ export interface RuntimeInfo {
 export interface SavedAgent {
   definition: Definition;
   runtime: RuntimeInfo;
+}
+
+export interface Script {
+  name: string;
+  kind: string;
+  bytes: number;
+  description: string;
+  source: string;
 }
 
 export interface Send {
@@ -405,6 +437,23 @@ export interface ToolStarted {
   summary?: string;
   command?: string;
   diff?: string;
+}
+
+export interface TransformInfo {
+  name: string;
+  kind: string;
+  bytes: number;
+  description: string;
+}
+
+export interface Trial {
+  value: string;
+  logs: string;
+  error: string;
+  line: number;
+  column: number;
+  milliseconds: number;
+  memoryBytes: number;
 }
 
 export interface Usage {

@@ -10,6 +10,7 @@ import { DoctorScreen } from "../screens/doctor/DoctorScreen";
 import { HistoryScreen } from "../screens/history/HistoryScreen";
 import { KeysScreen } from "../screens/keys/KeysScreen";
 import { ProjectsScreen } from "../screens/projects/ProjectsScreen";
+import { TransformsScreen } from "../screens/transforms/TransformsScreen";
 import { restore, useRoute, type Route } from "./memory";
 import { Sidebar } from "./Sidebar";
 import { StartupContext } from "./startup";
@@ -18,6 +19,7 @@ async function start() {
   const startup = await call("start", null);
   restore(startup.memory);
   receive(startup.chats);
+  setTimeout(() => void call("warmSandbox", null), 2000); // After the first screen has had the processor.
   return startup;
 }
 
@@ -51,6 +53,8 @@ function screenFor(route: Route) {
       return <AgentsScreen />;
     case "projects":
       return <ProjectsScreen />;
+    case "transforms":
+      return <TransformsScreen />;
     case "keys":
       return <KeysScreen />;
     default:

@@ -1,4 +1,14 @@
-import { Bot, Fence, FolderGit2, History, KeyRound, SquarePen, Stethoscope, type LucideIcon } from "lucide-react";
+import {
+  Bot,
+  Braces,
+  Fence,
+  FolderGit2,
+  History,
+  KeyRound,
+  SquarePen,
+  Stethoscope,
+  type LucideIcon,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { useSessions } from "../api/queries";
 import { Loading } from "../components/states";
@@ -13,6 +23,7 @@ const places: [LucideIcon, string, Route][] = [
   [History, "History", { screen: "history" }],
   [Bot, "Agents", { screen: "agents" }],
   [FolderGit2, "Projects", { screen: "projects" }],
+  [Braces, "Transforms", { screen: "transforms" }],
   [KeyRound, "Keys", { screen: "keys" }],
 ];
 

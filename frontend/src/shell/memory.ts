@@ -5,11 +5,27 @@ import { call } from "../api/bridge";
 import type { ChatSettings, ImageFile } from "../api/types";
 
 export type Route =
-  { screen: "chat"; sessionId?: string } | { screen: "doctor" | "history" | "agents" | "projects" | "keys" };
+  | { screen: "chat"; sessionId?: string }
+  | { screen: "doctor" | "history" | "agents" | "projects" | "transforms" | "keys" };
+
+/** The JSON, as it was typed, on which a transform is tried. */
+interface Sample {
+  state: string;
+  config: string;
+}
+
+/** The transform that is open. A WebAssembly module has no source. */
+export interface TransformDraft extends Sample {
+  name: string;
+  source?: string;
+  saved?: { name: string; source?: string };
+}
 
 /** A chat's entries are named by its session's id, or by "new". */
 interface Memory {
   route?: Route;
+  transform?: TransformDraft;
+  [transform: `sample.${string}`]: Sample | undefined;
   [settings: `settings.${string}`]: ChatSettings | undefined;
   [draft: `draft.${string}`]: string | undefined;
   [images: `images.${string}`]: ImageFile[] | undefined;

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/built"
 	"github.com/paddock-app/paddock/test/internal/modelserver"
 )
 
@@ -100,6 +101,19 @@ func (m *Machine) Write(name, content string) error {
 		return err
 	}
 	return os.WriteFile(path, []byte(content), 0o600)
+}
+
+// InstallSandbox puts the paddock that has the guests on PATH, if make has built
+// it, and shares what that compiles with other machines.
+func (m *Machine) InstallSandbox() error {
+	if built.Command() == "" {
+		return nil
+	}
+	cache := filepath.Join(m.Home, ".cache", "paddock")
+	return errors.Join(
+		os.MkdirAll(built.GuestCache(), 0o700), os.MkdirAll(cache, 0o700),
+		os.Symlink(built.GuestCache(), filepath.Join(cache, "sandbox")), os.Symlink(built.Command(), filepath.Join(m.Bin, "paddock")),
+	)
 }
 
 // InstallAgents puts the pinned CLIs, and the node that they need, on PATH.

@@ -25,6 +25,7 @@ func Bare(t testing.TB, scenes ...map[string][]modelserver.Reply) *Machine {
 	m, err := Create(root, model)
 	require.NoError(t, err)
 	m.Env = append(m.Env, m.OwnBus())
+	require.NoError(t, m.InstallSandbox())
 	return m
 }
 

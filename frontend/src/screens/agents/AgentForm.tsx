@@ -1,16 +1,24 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { call } from "../../api/bridge";
+import { useTransforms } from "../../api/queries";
 import type { Definition } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Field } from "../../components/Field";
+import { JsonText } from "../../components/JsonText";
 import { KeyLines } from "../../components/Lines";
 import { SaveForm } from "../../components/SaveForm";
 import { Screen } from "../../components/Screen";
 import { Spinner } from "../../components/states";
 import { useStartup } from "../../shell/startup";
 import { ConfigField, type ConfigSchema } from "./ConfigField";
+import { HttpPreview } from "./HttpPreview";
 import { ReviewPanel } from "./ReviewPanel";
+
+const hooks = [
+  ["prompt_transform", "A transform that rewrites each prompt before it is sent."],
+  ["output_transform", "A transform that rewrites the final answer."],
+] as const;
 
 interface Props {
   initial: Definition;
@@ -22,13 +30,20 @@ interface Props {
 export function AgentForm({ initial, saved, onClose }: Props) {
   const wanted = initial.runtime_id.toLowerCase();
   const runtime = useStartup().runtimes.find(({ id, aliases }) => id === wanted || aliases.includes(wanted));
-  const { properties = {}, required = [] } = (runtime?.configSchema ?? {}) as ConfigSchema;
+  const { properties = {}, required = [], additionalProperties } = (runtime?.configSchema ?? {}) as ConfigSchema;
   const [definition, setDefinition] = useState(initial);
   const config = definition.runtime_config ?? {};
   const change = (changes: Partial<Definition>) => setDefinition({ ...definition, ...changes });
   const trial = useMutation({ mutationFn: () => call("tryAgent", definition) });
-  // An imported file may have keys that the schema lacks. They are shown, so that they can be cleared.
-  const keys = [...new Set([...Object.keys(properties), ...Object.keys(initial.runtime_config ?? {})])];
+  const transforms = useTransforms().data ?? [];
+  const takesMore = runtime !== undefined && additionalProperties !== false;
+  const more = Object.entries(initial.runtime_config ?? {}).filter(([key]) => !(key in properties));
+  // An imported file may have keys that the runtime refuses. They are shown, so that they can be cleared.
+  const keys = [...Object.keys(properties), ...(takesMore ? [] : more.map(([key]) => key))];
+  const changeMore = (value: unknown = {}) => {
+    if (typeof value !== "object" || Array.isArray(value)) throw new Error("expected an object");
+    change({ runtime_config: { ...Object.fromEntries(keys.map((key) => [key, config[key]])), ...value } });
+  };
 
   const extra = (
     <>
@@ -75,6 +90,31 @@ export function AgentForm({ initial, saved, onClose }: Props) {
                 onChange={(value) => change({ runtime_config: { ...config, [key]: value } })}
               />
             ))}
+            {takesMore && (
+              <Field label="more keys" hint="Your own, for templates and code to read from the config.">
+                <JsonText
+                  placeholder='{"model_id": "llama3.2"}'
+                  initial={more.length > 0 ? Object.fromEntries(more) : undefined}
+                  onChange={changeMore}
+                />
+              </Field>
+            )}
+            {runtime?.id === "http" && <HttpPreview definition={definition} />}
+            {hooks.map(([key, description]) => (
+              <ConfigField
+                key={key}
+                name={key}
+                schema={{ description }}
+                required={false}
+                value={definition[key]}
+                onChange={(value) => change({ [key]: value })}
+              />
+            ))}
+            <datalist id="transforms">
+              {transforms.map(({ name }) => (
+                <option key={name} value={name} />
+              ))}
+            </datalist>
             {(runtime?.capabilities.workspace ?? true) && (
               <Field label="keys" hint="The secrets that its process gets, by name.">
                 <KeyLines initial={initial.keys} onChange={(keys) => change({ keys })} />

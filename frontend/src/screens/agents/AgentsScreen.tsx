@@ -65,7 +65,9 @@ function Row({ agent: { definition, runtime }, onEdit }: { agent: SavedAgent; on
     });
     navigate({ screen: "chat" });
   };
-  const facts = [runtime.name, config?.model_id, config?.base_url].filter((fact) => typeof fact === "string");
+  const facts = [runtime.name, config?.model_id, config?.base_url, config?.url].filter(
+    (fact) => typeof fact === "string",
+  );
   return (
     <li className="flex items-center gap-1">
       <div className="min-w-0 flex-1">

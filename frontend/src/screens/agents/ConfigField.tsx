@@ -1,5 +1,6 @@
 import { ChevronDown } from "lucide-react";
 import { Field } from "../../components/Field";
+import { JsonText } from "../../components/JsonText";
 import { Lines, VariableLines, type Variables } from "../../components/Lines";
 
 /** As much of JSON Schema as the runtimes' configs use. */
@@ -10,6 +11,7 @@ export interface ConfigSchema {
   default?: unknown;
   properties?: Record<string, ConfigSchema>;
   required?: string[];
+  additionalProperties?: ConfigSchema | false;
 }
 
 interface Props {
@@ -58,11 +60,12 @@ function Control({ name, schema, value, onChange }: Props) {
       <input
         type="checkbox"
         className="mt-2.5 accent-accent"
-        checked={value === true}
-        onChange={({ target }) => onChange(target.checked || undefined)}
+        checked={(value ?? schema.default) === true}
+        onChange={({ target }) => onChange(target.checked === (schema.default ?? false) ? undefined : target.checked)}
       />
     );
   }
+  if (types.includes("object") && !schema.additionalProperties) return <JsonText initial={value} onChange={onChange} />;
   if (types.includes("array")) {
     const initial = Array.isArray(value) ? value.map(asText) : [asText(value)];
     return (
@@ -91,6 +94,7 @@ function Control({ name, schema, value, onChange }: Props) {
         className="field"
         spellCheck={false}
         disabled={value === null}
+        list={name.endsWith("transform") ? "transforms" : undefined}
         placeholder={placeholder}
         defaultValue={asText(value)}
         onChange={({ target }) => onChange(parse(target.value))}

@@ -16,6 +16,8 @@ export function ReviewPanel({ definition }: { definition: Definition }) {
     ["Runs, with your rights", review.command],
     ["Sets", review.variables.join(" ")],
     ["Gives it the secrets", review.keys.join(", ")],
+    ["Runs in the sandbox", review.transforms.join(", ")],
+    ["Sends prompts to", review.address],
     ...review.sends.map(({ name, url }) => ["Sends the secret", `${name} to ${url}`]),
   ].filter(([, text]) => text);
   return (

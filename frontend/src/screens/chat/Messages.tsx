@@ -47,7 +47,7 @@ function Reasoning({ text }: { text: string }) {
 }
 
 function NoticeLine({ data }: { data: Notice }) {
-  if (data.code === "stderr") return <CodeBlock code={data.message} language="stderr" />;
+  if (data.code === "stderr" || data.code === "log") return <CodeBlock code={data.message} language={data.code} />;
   return (
     <p className="flex gap-2 text-muted wrap-anywhere">
       <Info className="mt-0.75 text-warn" /> {data.message}

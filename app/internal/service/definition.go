@@ -1,0 +1,68 @@
+package service
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/paddock-app/paddock/internal/userfile"
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+// A Definition is an agent, as people keep it in a file.
+type Definition struct {
+	Name          string          `json:"name,omitempty"`
+	RuntimeID     string          `json:"runtime_id"`
+	RuntimeConfig runtimes.Config `json:"runtime_config,omitempty"`
+	// Keys names the secrets that its process gets.
+	Keys []string `json:"keys,omitempty"`
+	// Each of these is a saved transform, or a .js or .wasm file.
+	PromptTransform string `json:"prompt_transform,omitempty"`
+	OutputTransform string `json:"output_transform,omitempty"`
+}
+
+// LoadDefinition reads a definition file.
+func LoadDefinition(path string) (definition Definition, err error) {
+	if err := userfile.Load(path, &definition); err != nil {
+		return definition, Invalid(err)
+	}
+	if definition.RuntimeID == "" {
+		return definition, Invalidf("%s: runtime_id is required", path)
+	}
+	return definition.anchored(filepath.Dir(path)), nil
+}
+
+// under returns the options with the definition beneath them.
+func (d Definition) under(opts runtimes.Options) runtimes.Options {
+	opts.Config, opts.Keys = MergeConfigs(d.RuntimeConfig, opts.Config), slices.Concat(d.Keys, opts.Keys)
+	opts.PromptTransform, opts.OutputTransform = d.PromptTransform, d.OutputTransform
+	return opts
+}
+
+// mapTransforms returns the definition with each transform's name replaced.
+func (d Definition) mapTransforms(replace func(name string) string) Definition {
+	d.RuntimeConfig = MergeConfigs(d.RuntimeConfig, nil)
+	for _, key := range []string{"transform", "response_transform"} {
+		if name, _ := d.RuntimeConfig[key].(string); name != "" {
+			d.RuntimeConfig[key] = replace(name)
+		}
+	}
+	for _, name := range []*string{&d.PromptTransform, &d.OutputTransform} {
+		if *name != "" {
+			*name = replace(*name)
+		}
+	}
+	return d
+}
+
+// anchored gives the transforms that are files in dir their whole path. Others are
+// left to be looked for in each run's folder.
+func (d Definition) anchored(dir string) Definition {
+	return d.mapTransforms(func(name string) string {
+		path, _ := filepath.Abs(filepath.Join(dir, name))
+		if _, err := os.Stat(path); err == nil && userfile.IsCode(name) && !filepath.IsAbs(name) {
+			return path
+		}
+		return name
+	})
+}
