@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -135,16 +136,25 @@ func (c *Catalog) allows(ctx context.Context, user string, e *entry) bool {
 }
 
 // Secrets looks up every secret that the user's tools send, and returns them by name.
+// One that only other tools send is there with no value, so that it too can be kept
+// from the user's agent.
 func (c *Catalog) Secrets(ctx context.Context, user string) (map[string]string, error) {
 	var needed []Secret
-	for _, e := range c.allowed(ctx, user) {
+	all := map[string]string{}
+	for _, e := range c.entries {
+		allowed := c.allows(ctx, user, e)
 		for _, secret := range e.Secrets {
-			if !slices.Contains(needed, secret) {
+			if all[secret.Name] = ""; allowed && !slices.Contains(needed, secret) {
 				needed = append(needed, secret)
 			}
 		}
 	}
-	return c.lookUp(ctx, needed)
+	values, err := c.lookUp(ctx, needed)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(all, values)
+	return all, nil
 }
 
 func (c *Catalog) lookUp(ctx context.Context, secrets []Secret) (values map[string]string, err error) {

@@ -81,6 +81,17 @@ func TestADeniedToolIsAnUnknownOne(t *testing.T) {
 	require.Equal(t, CodeUnknownTool, with.Call(t.Context(), "guest", "inner", []byte("not JSON")).Error.Code)
 }
 
+func TestADeniedToolsSecretIsNamedAndNotRead(t *testing.T) {
+	t.Setenv("OPEN", secret)
+	t.Setenv("DENIED", secret)
+	open, denied := returning("open", 1), returning("denied", 1)
+	open.Secrets, denied.Secrets = []Secret{{Name: "OPEN"}}, []Secret{{Name: "DENIED"}, {Name: "OPEN"}}
+	c := catalog(t, Options{}, open, denied).Where(func(_ context.Context, _ string, tool Tool) bool { return tool.Name == "open" })
+	secrets, err := c.Secrets(t.Context(), "")
+	require.NoError(t, err)
+	require.Equal(t, map[string]string{"OPEN": secret, "DENIED": ""}, secrets)
+}
+
 func TestFailuresAreTypedAndHoldNoSecret(t *testing.T) {
 	for name, c := range map[string]struct {
 		run     run

@@ -5,6 +5,7 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/textproto"
+	"net/url"
 	"strings"
 
 	"github.com/paddock-app/paddock/runtimes/tools/internal/wire"
@@ -27,14 +28,31 @@ type field struct {
 	file      bool
 }
 
-// encode takes the arguments that are not parameters. It returns no media type
-// where there is nothing to send.
-func (b *body) encode(args object) (data []byte, mediaType string) {
-	value, given := args[bodyArgument]
+// value takes the arguments that are not parameters.
+func (b *body) value(args object) (value any, given bool) {
 	if b != nil && b.spread {
-		value, given = args, b.required || len(args) > 0
+		return args, b.required || len(args) > 0
 	}
-	if b == nil || !given {
+	value, given = args[bodyArgument]
+	return value, given && b != nil
+}
+
+// overridesMethod reports whether the body would make many frameworks take a POST
+// for another method.
+func (b *body) overridesMethod(args object) bool {
+	value, _ := b.value(args)
+	if _, has := objectOf(value)[methodOverride]; has || b == nil || essence(b.mediaType) != formType {
+		return has
+	}
+	form, _ := b.encode(args) // The field may be inside a text, or an exploded object.
+	fields, _ := url.ParseQuery(string(form))
+	return fields.Has(methodOverride)
+}
+
+// encode returns no media type where there is nothing to send.
+func (b *body) encode(args object) (data []byte, mediaType string) {
+	value, given := b.value(args)
+	if !given {
 		return nil, ""
 	}
 	fields, isObject := value.(object)

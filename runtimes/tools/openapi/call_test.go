@@ -77,6 +77,10 @@ func TestArgumentsBecomeRequests(t *testing.T) {
 	require.Equal(t, "POST /v1/feed application/x-www-form-urlencoded kind=hay", u.sent("order", `{"kind": "hay"}`))
 	require.Contains(t, u.sent("upload", `{"file": "text"}`), `filename="file"`)
 	require.Equal(t, tools.CodeInvalidArguments, u.call("list", `{"api_key": "mine"}`).Error.Code)
+
+	unstated, err := Parse(strings.NewReader("swagger: 2.0\npaths: {/a: {post: {operationId: t, parameters: [{in: body}]}}}"))
+	require.NoError(t, err)
+	require.Equal(t, "POST /v1/a application/json 1", serve(t, unstated, Config{}).sent("t", `{"body": 1}`))
 }
 
 func TestStyles(t *testing.T) {
@@ -107,6 +111,16 @@ func TestClashingNamesAndOddPaths(t *testing.T) {
 	require.Equal(t, "POST /v1/%C3%A9%20a%2Fb?op=get&id=2&body=3&key=planted%20key%2F%2Bvalue application/json 4", u.sent("t", `{"id": "a/b", "id_query": 2, "body_query": 3, "body": 4}`))
 	for _, reserved := range []string{"key", "op", "_method"} {
 		require.Equal(t, tools.CodeInvalidArguments, u.call("t", `{"id": "a", "id_query": {"`+reserved+`": "x"}}`).Error.Code)
+	}
+}
+
+func TestABodyDoesNotChangeTheMethod(t *testing.T) {
+	const field, form = `{"_method": "DELETE"}`, "application/x-www-form-urlencoded"
+	for _, c := range [][2]string{{"application/json", field}, {"multipart/form-data", field}, {form, field}, {form, `"a=1&_method=DELETE"`}, {form, `{"a": ` + field + `}`}} {
+		u := serve(t, withPaths(t, `{/a: {post: {operationId: t, requestBody: {content: {`+c[0]+`: {}}}}}}`), Config{})
+		require.Contains(t, u.call("t", `{"body": `+c[1]+`}`).String(), "would change the method", c)
+		require.Nil(t, u.last)
+		require.Contains(t, u.sent("t", `{"body": {"text": "_method=DELETE"}}`), "POST")
 	}
 }
 

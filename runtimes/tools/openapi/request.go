@@ -25,6 +25,9 @@ func (e *endpoint) request(ctx context.Context, call *tools.Call) (*http.Request
 	for _, p := range e.parameters {
 		delete(args, p.argument)
 	}
+	if e.body.overridesMethod(args) {
+		return nil, &tools.Error{Code: tools.CodeInvalidArguments, Message: "The body can't have the field " + methodOverride + ", which would change the method."}
+	}
 	data, mediaType := e.body.encode(args)
 	request, err := http.NewRequestWithContext(ctx, e.method, address, bytes.NewReader(data))
 	if err != nil {

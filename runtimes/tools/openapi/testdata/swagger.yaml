@@ -18,6 +18,7 @@ paths:
         200: { description: Fine }
     post:
       operationId: add
+      consumes: [application/json]
       parameters:
         - { name: horse, in: body, required: true, schema: { type: object, properties: { name: { type: string } } } }
       responses: *ok
