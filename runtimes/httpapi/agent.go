@@ -93,7 +93,7 @@ func (h *Handler) open(ctx context.Context, name, user string) (*session, error)
 	}
 	opened, err := h.options.Registry.Open(ctx, agent.Runtime, options)
 	if err != nil { // The fault is the owner's, and so are the details.
-		return nil, errors.New("the agent can't be opened")
+		return nil, errors.New("the agent " + name + " can't be opened: " + err.Error())
 	}
 	return &session{Session: opened, agent: name, user: user}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"net/http"
 	"slices"
@@ -52,6 +53,9 @@ type Options struct {
 	RequestsPerMinute int
 	// MaxRuns is how many runs go on at once: 4 by default.
 	MaxRuns int
+
+	// Logger gets the failures whose cause a caller is not shown. It gets no header and no body.
+	Logger *slog.Logger
 }
 
 // A Handler is safe for concurrent use.
@@ -77,6 +81,7 @@ func New(ctx context.Context, options Options) (*Handler, error) {
 	options.Prefix = strings.TrimSuffix("/"+strings.Trim(options.Prefix, "/"), "/")
 	options.MaxBody, options.MaxRuns = cmp.Or(options.MaxBody, 32<<20), cmp.Or(options.MaxRuns, 4)
 	options.RequestsPerMinute = cmp.Or(options.RequestsPerMinute, 600)
+	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler)).With("package", "httpapi")
 	if options.Tools == nil {
 		options.Tools, _ = tools.New(tools.Options{})
 	}
@@ -112,7 +117,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	if err := h.serve(w, r); err != nil {
-		refuse(w, err)
+		h.refuse(w, r, err)
 	}
 }
 

@@ -1,9 +1,13 @@
 package httpapi_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"log/slog"
 	"net/http"
+	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 
@@ -143,4 +147,23 @@ func TestHowARunEnds(t *testing.T) {
 	run := s.turn(waiting)
 	s.handler.Close()
 	require.Equal(t, "cancelled", run.until("done").Status)
+}
+
+func TestTheOwnersFaultIsLoggedAndNotShown(t *testing.T) {
+	var log bytes.Buffer
+	dir := t.TempDir()
+	handler, err := New(t.Context(), Options{
+		Token: "hidden", Registry: newRegistry(t, agent{}), Logger: slog.New(slog.NewTextHandler(&log, nil)),
+		Agents: map[string]Agent{"helper": {Runtime: "fake", Options: runtimes.Options{Dir: dir}}},
+	})
+	require.NoError(t, err)
+	require.NoError(t, os.Remove(dir))
+	request := httptest.NewRequest(http.MethodPost, "http://localhost/agent/turn", strings.NewReader(`{"agent": "helper", "input": "hidden"}`))
+	request.Header.Set("Authorization", "Bearer hidden")
+	response := httptest.NewRecorder()
+	handler.ServeHTTP(response, request)
+	require.Equal(t, http.StatusInternalServerError, response.Code)
+	require.NotContains(t, response.Body.String(), t.Name())
+	require.Regexp(t, "package=httpapi .*"+t.Name(), log.String())
+	require.NotContains(t, log.String(), "hidden")
 }

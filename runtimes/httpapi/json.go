@@ -42,7 +42,7 @@ func badRequest(err error) *refusal {
 }
 
 // refuse does not show an unexpected error, which may tell of the owner's machine.
-func refuse(w http.ResponseWriter, err error) {
+func (h *Handler) refuse(w http.ResponseWriter, request *http.Request, err error) {
 	r, known := errors.AsType[*refusal](err)
 	switch {
 	case known:
@@ -51,6 +51,7 @@ func refuse(w http.ResponseWriter, err error) {
 	case errors.Is(err, runtimes.ErrBusy), errors.Is(err, runtimes.ErrTooLate), errors.Is(err, runtimes.ErrClosed):
 		r = &refusal{http.StatusConflict, codeConflict, err.Error()}
 	default:
+		h.options.Logger.ErrorContext(request.Context(), "request failed", "path", request.URL.Path, "error", err)
 		r = &refusal{http.StatusInternalServerError, tools.CodeInternal, "The server could not carry this out."}
 	}
 	_ = answer(w, r.status, tools.Response{Error: &tools.Error{Code: r.code, Message: r.message}})

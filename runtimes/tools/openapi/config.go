@@ -94,6 +94,8 @@ func (c Config) check(d *Document) error {
 	for name, value := range c.Headers {
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 			errs = append(errs, errors.New("a header has a character that HTTP forbids there, such as a colon or space in its name, or a line break"))
+		} else if redact.IsLiteral(name, value) {
+			errs = append(errs, fmt.Errorf("the header %s seems to hold a secret: store that under a name, and write ${NAME} in its place", name))
 		}
 	}
 	for _, tag := range c.Tags {

@@ -112,6 +112,7 @@ func TestABadConfigIsRefusedWithoutQuotingIt(t *testing.T) {
 		`"bearer"`: {Auth: &Auth{Type: "baerer"}}, "not by its value": {Auth: &Auth{Type: "bearer", Env: "hidden-1"}},
 		`valid "name"`: {Auth: &Auth{Type: "query", Env: "KEY"}}, "line break": {Headers: map[string]string{"A": "hidden\r\nB: c"}},
 		"holds a credential": {BaseURL: "https://me:hidden@a.example"}, "http:// or https://": {BaseURL: "file:///hidden"},
+		"write ${NAME}": {Headers: map[string]string{"Authorization": "Bearer hidden-value"}}, `type "query"`: {BaseURL: "https://a.example?api_key=hidden-value"},
 		`"horses"`: {Tags: []string{"hores"}}, `"PUT /feed"`: {Rename: map[string]string{"PUT /fed": "a"}}, "1 to 48": {Rename: map[string]string{"PUT /feed": "a b"}},
 	} {
 		_, err := d.Select(config, nil)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes/tools"
 )
 
@@ -43,6 +44,11 @@ func (d *Document) Select(config Config, client *http.Client) (*Selection, error
 		var err error
 		if base, err = parseBase(config.BaseURL); err != nil {
 			return nil, err
+		}
+		for name, values := range base.Query() {
+			if redact.IsLiteral(name, values[0]) {
+				return nil, fmt.Errorf(`the base URL's %s seems to be a secret: name it in an auth of the type "query"`, name)
+			}
 		}
 	}
 	operations, err := d.selected(config)
