@@ -2,18 +2,16 @@ package httpcall
 
 import (
 	"cmp"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/auth"
 	"github.com/paddock-app/paddock/runtimes/internal/delta"
 )
 
@@ -24,24 +22,15 @@ type config struct {
 	Extractor map[string]string `json:"response_extractor,omitempty" jsonschema:"A JSONPath for output, and for any other name, such as tokens_used or cost_usd."`
 	Transform string            `json:"response_transform,omitempty" jsonschema:"In place of response_extractor: a transform that gets the response and returns the names."`
 	Headers   map[string]string `json:"headers,omitempty" jsonschema:"More headers, sent as they are written."`
-	Auth      *auth             `json:"auth,omitempty" jsonschema:"A secret by its name: bearer with env, header with name and env, or basic with user_env and pass_env."`
+	Auth      *auth.Auth        `json:"auth,omitempty" jsonschema:"A secret by its name: bearer with env, header with name and env, or basic with user_env and pass_env."`
 	Limits    delta.Limits      `json:"sandbox_limits,omitzero" jsonschema:"Other limits than the default ones: time_ms, memory_mib, output_mib."`
 }
 
-type auth struct {
-	Type    string `json:"type"`
-	Name    string `json:"name,omitempty"`
-	Env     string `json:"env,omitempty"`
-	UserEnv string `json:"user_env,omitempty"`
-	PassEnv string `json:"pass_env,omitempty"`
-}
+var authTypes = []string{auth.Bearer, auth.Header, auth.Basic}
 
 func configOf(raw runtimes.Config) (c config) {
 	_ = raw.Decode(&c) // What doesn't fit is the schema's to report.
 	c.URL, c.Method = strings.TrimSpace(c.URL), cmp.Or(strings.ToUpper(c.Method), http.MethodPost)
-	if c.Auth != nil {
-		c.Auth.Type = strings.ToLower(c.Auth.Type)
-	}
 	return c
 }
 
@@ -67,46 +56,5 @@ func (c config) check() error {
 			return errors.New("headers: one has a character that HTTP forbids, such as a colon in its name or a line break")
 		}
 	}
-	return c.Auth.check()
-}
-
-func (a *auth) check() error {
-	if a == nil {
-		return nil
-	}
-	switch err := suggest.Check("type", a.Type, []string{"bearer", "header", "basic"}); {
-	case err != nil:
-		return fmt.Errorf("auth: %w", err)
-	case a.Type == "basic" && (a.UserEnv == "" || a.PassEnv == ""):
-		return errors.New(`auth: "basic" needs user_env and pass_env, the names of two secrets`)
-	case a.Type != "basic" && a.Env == "":
-		return fmt.Errorf("auth: %q needs env, the name of a secret", a.Type)
-	case a.Type == "header" && !httpguts.ValidHeaderFieldName(a.Name):
-		return errors.New(`auth: "header" needs name, the name of a header`)
-	}
-	return nil
-}
-
-func (a *auth) secretNames() []string {
-	switch {
-	case a == nil || a.check() != nil:
-		return nil
-	case a.Type == "basic":
-		return []string{a.UserEnv, a.PassEnv}
-	default:
-		return []string{a.Env}
-	}
-}
-
-// header also returns the credential in the form in which a service may echo it.
-func (a *auth) header(secrets map[string]string) (name, value, credential string) {
-	switch a.Type {
-	case "basic":
-		pair := base64.StdEncoding.EncodeToString([]byte(secrets[a.UserEnv] + ":" + secrets[a.PassEnv]))
-		return "Authorization", "Basic " + pair, pair
-	case "bearer":
-		return "Authorization", "Bearer " + secrets[a.Env], secrets[a.Env]
-	default:
-		return a.Name, secrets[a.Env], secrets[a.Env]
-	}
+	return c.Auth.Check(authTypes...)
 }

@@ -38,7 +38,10 @@ func (adapter) TransformKeys() []string { return []string{"response_transform"} 
 
 func (adapter) SecretUses(raw runtimes.Config) (uses []runtimes.SecretUse) {
 	c := configOf(raw)
-	for _, name := range c.Auth.secretNames() {
+	if c.Auth.Check(authTypes...) != nil {
+		return nil
+	}
+	for _, name := range c.Auth.SecretNames() {
 		uses = append(uses, runtimes.SecretUse{Names: []string{name}, URL: c.URL})
 	}
 	return uses

@@ -66,12 +66,7 @@ func (c config) request(ctx context.Context, secrets map[string]string, body []b
 		request.Header.Set(name, value)
 	}
 	request.Host = request.Header.Get("Host")
-	if c.Auth != nil {
-		var name, value string
-		name, value, credential = c.Auth.header(secrets)
-		request.Header.Set(name, value)
-	}
-	return request, credential, nil
+	return request, c.Auth.Apply(request, func(name string) string { return secrets[name] }), nil
 }
 
 // quote returns the start of a body. It is redacted first, since a cut could split a secret.
@@ -92,7 +87,7 @@ func (c config) refusal(response *http.Response, said string) error {
 	switch response.StatusCode {
 	case http.StatusUnauthorized, http.StatusForbidden:
 		failure.Code, failure.Fix = runtimes.CodeAuth, "Store a key with `paddock keys set NAME`, and name it in auth."
-		if names := c.Auth.secretNames(); names != nil {
+		if names := c.Auth.SecretNames(); names != nil {
 			failure.Fix = "Check the secret " + strings.Join(names, " and ") + ", and the type of auth."
 		}
 	case http.StatusTooManyRequests:

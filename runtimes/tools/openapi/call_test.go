@@ -139,7 +139,7 @@ func TestAPathArgumentStaysOneSegment(t *testing.T) {
 
 func TestCredentialsAreSentAndNeverComeBack(t *testing.T) {
 	for echoed, config := range map[string]Config{
-		"Bearer [redacted]": {Auth: &Auth{Type: "bearer", Env: "KEY"}},
+		"Bearer [redacted]": {Auth: &Auth{Type: "Bearer", Env: "KEY"}},
 		"Basic [redacted]":  {Auth: &Auth{Type: "basic", UserEnv: "USER", PassEnv: "KEY"}},
 		"[redacted]":        {Auth: &Auth{Type: "header", Name: "X-Key", Env: "KEY"}},
 		"k=[redacted]":      {Auth: &Auth{Type: "query", Name: "k", Env: "KEY"}},
@@ -165,6 +165,12 @@ func TestCredentialsAreSentAndNeverComeBack(t *testing.T) {
 		u.answer = func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
 		require.Regexp(t, `^The call to [\d.:]+ failed: [^?]+$`, u.call("horses_list", "").Error.Message)
 	}
+}
+
+func TestASavedHostHeaderIsSent(t *testing.T) {
+	u := serve(t, load(t, "testdata/stable.yaml"), Config{Headers: map[string]string{"host": "stable.example"}})
+	u.sent("horses_list", "{}")
+	require.Equal(t, "stable.example", u.last.Host)
 }
 
 func TestResponses(t *testing.T) {

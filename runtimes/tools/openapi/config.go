@@ -13,6 +13,7 @@ import (
 
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/internal/suggest"
+	"github.com/paddock-app/paddock/runtimes/internal/auth"
 )
 
 // A Config is all that is fixed when an API is saved. It names secrets, and holds none.
@@ -45,29 +46,12 @@ type Auth struct {
 	PassEnv string `json:"pass_env,omitempty"`
 }
 
-func (a *Auth) secretNames() []string {
-	switch {
-	case a == nil:
-		return nil
-	case a.Type == "basic":
-		return []string{a.UserEnv, a.PassEnv}
-	default:
-		return []string{a.Env}
-	}
-}
-
-// takes reports whether the credential goes in this parameter.
-func (a *Auth) takes(in, name string) bool {
-	if a != nil && (a.Type == "bearer" || a.Type == "basic") {
-		return in == "header" && strings.EqualFold(name, "Authorization")
-	}
-	return a != nil && a.Type == in && strings.EqualFold(a.Name, name)
-}
+func (a *Auth) internal() *auth.Auth { return (*auth.Auth)(a) }
 
 var secretReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{(\w+)\}`) })
 
 func (c Config) secretNames() []string {
-	names := c.Auth.secretNames()
+	names := c.Auth.internal().SecretNames()
 	for _, value := range c.Headers {
 		for _, found := range secretReference().FindAllStringSubmatch(value, -1) {
 			names = append(names, found[1])
@@ -79,15 +63,10 @@ func (c Config) secretNames() []string {
 
 // check quotes no value, since that may be a secret.
 func (c Config) check(d *Document) error {
-	var errs []error
-	if a := c.Auth; a != nil {
-		if err := suggest.Check("auth type", a.Type, []string{"bearer", "header", "query", "basic"}); err != nil {
-			return err
-		}
-		if a.Type == "query" && a.Name == "" || a.Type == "header" && !httpguts.ValidHeaderFieldName(a.Name) {
-			errs = append(errs, fmt.Errorf(`an auth of the type %q needs a valid "name"`, a.Type))
-		}
+	if err := c.Auth.internal().Check(auth.Bearer, auth.Header, auth.Query, auth.Basic); err != nil {
+		return err
 	}
+	var errs []error
 	if slices.ContainsFunc(c.secretNames(), func(name string) bool { return !redact.IsName(name) }) {
 		errs = append(errs, errors.New(`give a secret by its name, such as MY_API_KEY, and not by its value: in "env", or for "basic" in "user_env" and "pass_env"`))
 	}

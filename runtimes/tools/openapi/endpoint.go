@@ -107,9 +107,9 @@ func (e *endpoint) takeParameters(d *Document, declared []object) (inputs []inpu
 	inPath, _ := url.ParseQuery(query)
 	for _, p := range declared {
 		in, name := textOf(p["in"]), textOf(p["name"])
-		isKey := slices.ContainsFunc(d.Security, func(s Scheme) bool { return s.Auth.takes(in, name) })
+		isKey := slices.ContainsFunc(d.Security, func(s Scheme) bool { return s.Auth.internal().Takes(in, name) })
 		switch {
-		case e.auth.takes(in, name):
+		case e.auth.Takes(in, name):
 		case in == "query" && !isKey && !inPath.Has(name) && name != methodOverride:
 			add(p, in, name)
 		case in == "cookie" && p["required"] == true:
@@ -129,7 +129,7 @@ func (e *endpoint) needHeader(name string, schema object) {
 		value = plain(choices[0])
 	}
 	switch {
-	case hasAny(slices.AppendSeq([]string{"Accept", "Content-Type", "Content-Length", "Host"}, maps.Keys(e.headers)), name), e.auth.takes("header", name):
+	case hasAny(slices.AppendSeq([]string{"Accept", "Content-Type", "Content-Length", "Host"}, maps.Keys(e.headers)), name), e.auth.Takes("header", name):
 	case value != "" && name != "Authorization":
 		e.fixed[name] = value
 	default:

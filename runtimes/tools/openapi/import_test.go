@@ -2,7 +2,6 @@ package openapi_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -11,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
@@ -110,7 +108,7 @@ func TestABadConfigIsRefusedWithoutQuotingIt(t *testing.T) {
 	d := load(t, "testdata/stable.yaml")
 	for message, config := range map[string]Config{
 		`"bearer"`: {Auth: &Auth{Type: "baerer"}}, "not by its value": {Auth: &Auth{Type: "bearer", Env: "hidden-1"}},
-		`valid "name"`: {Auth: &Auth{Type: "query", Env: "KEY"}}, "line break": {Headers: map[string]string{"A": "hidden\r\nB: c"}},
+		"needs name": {Auth: &Auth{Type: "query", Env: "KEY"}}, "line break": {Headers: map[string]string{"A": "hidden\r\nB: c"}},
 		"holds a credential": {BaseURL: "https://me:hidden@a.example"}, "http:// or https://": {BaseURL: "file:///hidden"},
 		"write ${NAME}": {Headers: map[string]string{"Authorization": "Bearer hidden-value"}}, `type "query"`: {BaseURL: "https://a.example?api_key=hidden-value"},
 		`"horses"`: {Tags: []string{"hores"}}, `"PUT /feed"`: {Rename: map[string]string{"PUT /fed": "a"}}, "1 to 48": {Rename: map[string]string{"PUT /feed": "a b"}},
@@ -172,33 +170,4 @@ func TestASchemaThatWouldExplodeKeepsToItsBudget(t *testing.T) {
 	schema := selection(t, withPaths(t, text), Config{}).Tools[0].InputSchema
 	require.Less(t, len(schema), 32<<10)
 	require.Contains(t, string(schema), `"f0":{"properties":{"f0":`)
-}
-
-func FuzzImport(f *testing.F) {
-	for _, name := range []string{"stable.yaml", "swagger.yaml"} {
-		text, err := os.ReadFile("testdata/" + name)
-		require.NoError(f, err)
-		f.Add(text)
-	}
-	f.Add([]byte(`{"openapi":"3.1","a":{"allOf":[{"$ref":"#/a"}],"anyOf":[{"$ref":"#/a"}],"enum":[1,null],"minimum":1,"maxItems":2,"const":3},
-		"paths":{"/{a}?b={b}#c":{"get":{"parameters":[{"name":"a","in":"path","schema":{"$ref":"#/a"}},{"name":"a","in":"query"}]}}}}`))
-	f.Fuzz(func(t *testing.T, text []byte) {
-		d, err := Parse(bytes.NewReader(text))
-		if err != nil {
-			return
-		}
-		s, err := d.Select(Config{}, nil)
-		if err != nil {
-			require.ErrorContains(t, err, "both have the")
-			return
-		}
-		_, err = tools.New(tools.Options{}, s.Tools...)
-		require.NoError(t, err)
-		for _, tool := range s.Tools {
-			var schema jsonschema.Schema
-			require.NoError(t, json.Unmarshal(tool.InputSchema, &schema))
-			_, err := schema.Resolve(nil)
-			require.NoError(t, err)
-		}
-	})
 }

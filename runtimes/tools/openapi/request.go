@@ -3,7 +3,6 @@ package openapi
 import (
 	"bytes"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/runtimes/internal/auth"
 	"github.com/paddock-app/paddock/runtimes/tools"
 	"github.com/paddock-app/paddock/runtimes/tools/internal/wire"
 )
@@ -81,7 +81,7 @@ func (e *endpoint) isReserved(pair string, from parameter) bool {
 	_, fixedQuery, _ := strings.Cut(e.path, "?")
 	fixed, _ := url.ParseQuery(fixedQuery + "&" + e.server.RawQuery)
 	key = unescape(key)
-	return key != from.name && (e.auth.takes("query", key) || fixed.Has(key) || key == methodOverride)
+	return key != from.name && (e.auth.Takes("query", key) || fixed.Has(key) || key == methodOverride)
 }
 
 const methodOverride = "_method"
@@ -109,26 +109,10 @@ func (a *api) authenticate(request *http.Request, call *tools.Call) {
 			call.Conceal(value)
 		}
 	}
-	if a.auth == nil {
-		return
+	request.Host = request.Header.Get("Host")
+	if a.auth != nil {
+		call.Conceal(a.auth.Apply(request, call.Secret))
 	}
-	switch key := call.Secret(a.auth.Env); a.auth.Type {
-	case "bearer":
-		request.Header.Set("Authorization", "Bearer "+key)
-	case "header":
-		request.Header.Set(a.auth.Name, key)
-	case "query":
-		call.Conceal(escape(key))
-		a.addKey(request.URL, key)
-	case "basic":
-		pair := base64.StdEncoding.EncodeToString([]byte(call.Secret(a.auth.UserEnv) + ":" + call.Secret(a.auth.PassEnv)))
-		call.Conceal(pair)
-		request.Header.Set("Authorization", "Basic "+pair)
-	}
-}
-
-func (a *api) addKey(address *url.URL, key string) {
-	address.RawQuery = strings.TrimPrefix(address.RawQuery+"&"+escape(a.auth.Name)+"="+escape(key), "&")
 }
 
 const maxRedirects = 5
@@ -141,8 +125,8 @@ func (a *api) stayOnHost(next *http.Request, via []*http.Request) error {
 	} else if len(via) > maxRedirects {
 		return errors.New("it redirects too often")
 	}
-	if a.auth != nil && a.auth.Type == "query" && !next.URL.Query().Has(a.auth.Name) {
-		a.addKey(next.URL, first.Query().Get(a.auth.Name))
+	if a.auth.Is(auth.Query) && !next.URL.Query().Has(a.auth.Name) {
+		a.auth.Apply(next, func(string) string { return first.Query().Get(a.auth.Name) })
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/runtimes/internal/auth"
 	"github.com/paddock-app/paddock/runtimes/tools"
 )
 
@@ -134,7 +135,7 @@ func shorten(text string, limit int) string {
 
 // An api is what the tools of one selection share.
 type api struct {
-	auth    *Auth
+	auth    *auth.Auth
 	headers map[string]string
 	client  http.Client
 }
@@ -142,7 +143,7 @@ type api struct {
 func newAPI(config Config, client *http.Client) *api {
 	a := &api{headers: maps.Clone(config.Headers), client: *cmp.Or(client, http.DefaultClient)}
 	if config.Auth != nil {
-		a.auth = new(*config.Auth)
+		a.auth = new(auth.Auth(*config.Auth))
 	}
 	a.client.CheckRedirect = a.stayOnHost
 	return a
