@@ -30,16 +30,41 @@ func Tree(r io.Reader, limit int) (tree any, _ error) {
 	return tree, nil
 }
 
-func decodeTree(text string) (tree any, _ error) {
+func decodeTree(text string) (any, error) {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
-	if err := decoder.Decode(&tree); err != nil {
+	tree, err := decodeInPieces(decoder, text, 3)
+	if err != nil {
 		return nil, err
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return nil, errors.New("more follows the document")
 	}
 	return tree, nil
+}
+
+// decodeInPieces takes the outer levels of objects a member at a time, since a
+// decoder keeps its own copy of each value's text, in up to twice the room.
+func decodeInPieces(decoder *json.Decoder, text string, levels int) (node any, err error) {
+	if levels == 0 || !strings.HasPrefix(strings.TrimLeft(text[decoder.InputOffset():], ": \t\r\n"), "{") {
+		err = decoder.Decode(&node)
+		return node, err
+	}
+	if _, err := decoder.Token(); err != nil {
+		return nil, err
+	}
+	members := map[string]any{}
+	for decoder.More() {
+		key, err := decoder.Token()
+		if name, ok := key.(string); ok {
+			members[name], err = decodeInPieces(decoder, text, levels-1)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	_, err = decoder.Token()
+	return members, err
 }
 
 func withinDepth(node any, levels int) bool {
