@@ -84,6 +84,8 @@ func toJSON(text string, isJSON bool) ([]byte, error) {
 		return nil, errors.New("it is empty")
 	case strings.HasPrefix(trimmed, "```"):
 		return nil, errors.New("it starts with a Markdown fence: remove the ``` lines")
+	case strings.HasPrefix(trimmed, "// ") || strings.HasPrefix(trimmed, "/*"):
+		return nil, errors.New("it starts with a comment that neither JSON nor YAML allows: remove it")
 	case isJSON || trimmed[0] == '{' || trimmed[0] == '[':
 		// YAML would accept most broken JSON, and read it as something else.
 		return []byte(text), CheckJSON(text)

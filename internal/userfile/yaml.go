@@ -60,12 +60,13 @@ func appendJSON(doc []byte, node *yaml.Node, value any) (_ []byte, err error) {
 // isIndirect finds the members of a mapping that leave its keys to be looked up.
 func isIndirect(node *yaml.Node) bool { return node.Tag == "!!merge" || node.Kind == yaml.AliasNode }
 
-// keepAsText stops YAML from making what JSON lacks: dates, and keys that are
-// not strings.
+// keepAsText stops YAML from making what JSON lacks: dates, .inf and .nan, and
+// keys that are not strings.
 func keepAsText(node *yaml.Node) {
 	for i, child := range node.Content {
 		isKey := node.Kind == yaml.MappingNode && i%2 == 0
-		if child.Kind == yaml.ScalarNode && (child.Tag == "!!timestamp" || isKey && child.Tag != "!!merge") {
+		endless := child.Tag == "!!float" && strings.ContainsAny(child.Value, "nN")
+		if child.Kind == yaml.ScalarNode && (child.Tag == "!!timestamp" || endless || isKey && child.Tag != "!!merge") {
 			child.Tag = "!!str"
 		}
 		keepAsText(child)

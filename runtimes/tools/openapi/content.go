@@ -54,7 +54,7 @@ func (d *Document) contentOf(op Operation, declared []object) (*content, error) 
 	}
 	mediaType := preferred(keysOf(offered))
 	media := objectOf(offered[mediaType])
-	c := &content{mediaType, textOf(request["description"]), media["schema"], request["required"] == true, map[string]field{}}
+	c := &content{mediaType, textOf(request["description"]), media["schema"], isTrue(request["required"]), map[string]field{}}
 	for name, encoding := range objectOf(media["encoding"]) {
 		partType, _, _ := strings.Cut(textOf(objectOf(encoding)["contentType"]), ",")
 		c.fields[name] = field{style: styleOf(objectOf(encoding), "query"), mediaType: partType}
@@ -72,10 +72,10 @@ func (d *Document) swaggerContent(op Operation, declared []object) *content {
 	for _, p := range declared {
 		switch name := textOf(p["name"]); p["in"] {
 		case "body":
-			return (&content{preferred(consumes), textOf(p["description"]), p["schema"], p["required"] == true, nil}).settled()
+			return (&content{preferred(consumes), textOf(p["description"]), p["schema"], isTrue(p["required"]), nil}).settled()
 		case "formData":
 			schema, how := d.parameterSchema(p, "query")
-			if properties[name], form.fields[name] = schema, (field{style: how}); p["required"] == true {
+			if properties[name], form.fields[name] = schema, (field{style: how}); isTrue(p["required"]) {
 				required, form.required = append(required, name), true
 			}
 			if p["type"] == "file" || hasAny(consumes, multipartType) && !hasAny(consumes, formType) {

@@ -69,6 +69,11 @@ func textOf(v any) string {
 	return wire.As[string](v)
 }
 
+// isTrue also takes a flag in quotes, and the "yes" of older YAML.
+func isTrue(v any) bool {
+	return v == true || v != nil && hasAny([]string{"true", "yes", "on"}, textOf(v))
+}
+
 func textsOf(v any) []string {
 	texts := []string{}
 	for _, item := range listOf(v) {
@@ -125,7 +130,7 @@ func (d *Document) addOperations(path string, node any) {
 			d.Tags = append(d.Tags, tags...)
 			d.Operations = append(d.Operations, Operation{
 				ID: textOf(node["operationId"]), Method: method, Path: path, Summary: strings.TrimSpace(textOf(node["summary"])),
-				Tags: tags, Deprecated: node["deprecated"] == true, node: node, item: item,
+				Tags: tags, Deprecated: isTrue(node["deprecated"]), node: node, item: item,
 			})
 		}
 	}

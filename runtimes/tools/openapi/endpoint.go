@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -68,6 +69,8 @@ func (d *Document) endpointOf(op Operation, shared *api, patterns map[string]boo
 	return nil, nil, errOverBudget
 }
 
+var places = []string{"path", "query", "header", "cookie", "body", "formData"}
+
 // parametersOf returns the operation's parameters, after those of its path that it
 // does not override.
 func (d *Document) parametersOf(op Operation) (declared []object, _ error) {
@@ -78,6 +81,12 @@ func (d *Document) parametersOf(op Operation) (declared []object, _ error) {
 		}
 		if textOf(p["in"]) == "" || textOf(p["name"]) == "" && p["in"] != "body" {
 			return nil, errors.New(`a parameter lacks its "name" or "in"`)
+		}
+		if i := slices.IndexFunc(places, func(place string) bool { return strings.EqualFold(place, textOf(p["in"])) }); i >= 0 && p["in"] != places[i] {
+			p = maps.Clone(p)
+			p["in"] = places[i]
+		} else if i < 0 && isTrue(p["required"]) {
+			return nil, fmt.Errorf("the required parameter %q is in %q, where nothing can be sent", textOf(p["name"]), textOf(p["in"]))
 		}
 		declared = append(slices.DeleteFunc(declared, func(other object) bool { return is(other, textOf(p["in"]), textOf(p["name"])) }), p)
 	}
@@ -92,7 +101,7 @@ func (e *endpoint) takeParameters(d *Document, declared []object) (inputs []inpu
 		argument := freeName(inputs, name, in)
 		schema, how := d.parameterSchema(p, in)
 		e.parameters = append(e.parameters, parameter{argument, name, in, how})
-		inputs = append(inputs, input{argument, textOf(p["description"]), schema, in == "path" || p["required"] == true})
+		inputs = append(inputs, input{argument, textOf(p["description"]), schema, in == "path" || isTrue(p["required"])})
 	}
 	route, query, _ := strings.Cut(e.path, "?")
 	for _, name := range placeholders(e.path) {
@@ -112,9 +121,9 @@ func (e *endpoint) takeParameters(d *Document, declared []object) (inputs []inpu
 		case e.auth.Takes(in, name):
 		case in == "query" && !isKey && !inPath.Has(name) && name != methodOverride:
 			add(p, in, name)
-		case in == "cookie" && p["required"] == true:
+		case in == "cookie" && isTrue(p["required"]):
 			e.needHeader("Cookie", nil)
-		case in == "header" && p["required"] == true:
+		case in == "header" && isTrue(p["required"]):
 			schema, _ := d.parameterSchema(p, in)
 			resolved, _ := d.resolve(schema)
 			e.needHeader(http.CanonicalHeaderKey(name), resolved)

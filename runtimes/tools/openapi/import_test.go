@@ -75,12 +75,23 @@ func TestHoweverTheFileWasSaved(t *testing.T) {
 		require.Equal(t, string(want), string(d.Snapshot()))
 	}
 	for text, message := range map[string]string{
-		"": "empty", "[]": "not an OpenAPI document", "swagger: '1.2'": "only OpenAPI 2.0", "{\n\"openapi\": 3,}": "line 2", `{"openapi": 3} {}`: "not valid JSON",
+		"": "empty", "// saved\n{}": "a comment", "[]": "not an OpenAPI document", "swagger: '1.2'": "only OpenAPI 2.0", "{\n\"openapi\": 3,}": "line 2", `{"openapi": 3} {}`: "not valid JSON",
 		strings.Repeat("[", 201) + strings.Repeat("]", 201): "limit of 200 levels", strings.Repeat("[", 20000): "limit of 200 levels",
 	} {
 		_, err := Parse(strings.NewReader(text))
 		require.ErrorContains(t, err, message)
 	}
+}
+
+func TestFlagsAndBoundsHoweverTheyAreSpelt(t *testing.T) {
+	s := selection(t, withPaths(t, `{/a: {get: {parameters: [
+  {name: a, in: Query, required: yes, schema: {minimum: "1", maximum: .inf, maxLength: "12.0", minLength: "[]", uniqueItems: "True", type: string, nullable: "true"}},
+  {name: b, in: query, required: "false"}, {name: C, in: HEADER, required: "true"}]},
+  put: {parameters: [{name: d, in: url, required: true}]}}}`), Config{})
+	require.JSONEq(t, `{"type": "object", "additionalProperties": false, "required": ["a"],
+		"properties": {"a": {"type": ["string", "null"], "minimum": 1, "maxLength": 12, "uniqueItems": true}, "b": {}}}`, string(s.Tools[0].InputSchema))
+	require.Equal(t, []string{"C"}, s.MissingHeaders)
+	require.Equal(t, []Skipped{{"PUT /a", `the required parameter "d" is in "url", where nothing can be sent`}}, s.Skipped)
 }
 
 func TestNamesAreLegalUniqueAndStable(t *testing.T) {

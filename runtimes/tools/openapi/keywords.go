@@ -28,7 +28,7 @@ func (c *converter) keywordsOf(flat object) object {
 		schema["type"] = types
 	}
 	for keyword, value := range flat {
-		if c.keeps(keyword, value) {
+		if value = mended(keyword, value); c.keeps(keyword, value) {
 			schema[keyword] = value
 		}
 	}
@@ -40,12 +40,26 @@ func (c *converter) keywordsOf(flat object) object {
 	}
 	// Before 3.1, a flag makes a bound exclusive.
 	for flag, bound := range map[string]string{"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"} {
-		if flat[flag] == true && schema[bound] != nil {
+		if isTrue(flat[flag]) && schema[bound] != nil {
 			schema[flag] = schema[bound]
 			delete(schema, bound)
 		}
 	}
 	return schema
+}
+
+// mended takes a bound that is written in quotes, or as 12.0, for what it means.
+func mended(keyword string, value any) any {
+	switch keyword {
+	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
+		"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties":
+		if text := strings.TrimSuffix(strings.TrimSpace(textOf(value)), ".0"); json.Valid([]byte(text)) {
+			return json.Number(text)
+		}
+	case "uniqueItems":
+		return isTrue(value)
+	}
+	return value
 }
 
 func (c *converter) keeps(keyword string, value any) bool {
@@ -109,7 +123,7 @@ func typesOf(flat object) (types []string) {
 	return types
 }
 
-func isNullable(flat object) bool { return flat["nullable"] == true || flat["x-nullable"] == true }
+func isNullable(flat object) bool { return isTrue(flat["nullable"]) || isTrue(flat["x-nullable"]) }
 
 // enumOf mends what would allow no value at all: a string's choices that YAML has
 // made numbers, and choices that are meant for a list's items.

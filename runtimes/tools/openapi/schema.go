@@ -78,7 +78,7 @@ func (c *converter) addProperties(schema, flat object, depth int) error {
 	declared, properties := objectOf(flat["properties"]), object{}
 	for _, name := range keysOf(declared) {
 		property, refs, err := c.flatten(declared[name])
-		if err == nil && property["readOnly"] != true {
+		if err == nil && !isTrue(property["readOnly"]) {
 			properties[name], err = c.convertFlat(property, refs, depth-1)
 		}
 		if err != nil {

@@ -36,7 +36,7 @@ func (d *Document) parameterSchema(p object, in string) (schema any, _ style) {
 // styleOf reads a parameter or a form field's encoding.
 func styleOf(node object, in string) style {
 	kind := textOf(node["style"])
-	explode, stated := node["explode"].(bool)
+	explode, stated := isTrue(node["explode"]), node["explode"] != nil
 	return style{kind, explode || !stated && in != "path" && (kind == "" || kind == "form")}
 }
 
