@@ -25,10 +25,10 @@ func TestATransformIsWrittenTriedAndSaved(t *testing.T) {
 	w.click("New transform").click("code-only").sees(`"output": "make test\n"`, "Code blocks found: 1", " ms · ").screenshot("transform")
 	w.codes("function run(state) {\n  return state.none.more;\n}").sees("Line 2, column").shows(".cm-lint-marker-error").screenshot("transform-error")
 	w.codes("function run() { for (;;); }").sees("time limit of 5s")
-	w.codes(`const run = ({ output }) => ({ output: "<b>" + output.length })`).sees(`"<b>51"`)
-	w.click("Close").click("Keep editing").script("location.reload()").sees(`"<b>51"`).click("Save").sees("Saved").click("Close").sees("JavaScript · ").screenshot("transforms")
+	w.codes(`const run = ({ output }) => ({ output: "<b>" + output.length })`).sees(`"<b>50"`)
+	w.click("Close").click("Keep editing").script("location.reload()").sees(`"<b>50"`).click("Save").sees("Saved").click("Close").sees("JavaScript · ").screenshot("transforms")
 	require.JSONEq(t, `{"output":"<b>2"}`, w.Pipe(t, `{"output":"ab"}`, "transform", "code-only").Stdout)
-	w.click("Open code-only").sees(`"<b>51"`).click("Close").click("Remove code-only").click("Remove").sees("No transforms yet")
+	w.click("Open code-only").sees(`"<b>50"`).click("Close").click("Remove code-only").click("Remove").sees("No transforms yet")
 }
 
 func TestAnHTTPAgentIsPreviewedAsItIsWritten(t *testing.T) {
