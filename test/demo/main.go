@@ -43,6 +43,8 @@ func tour() error {
 		return err
 	}
 	m.Env = append(m.Env, m.OwnBus(), "TERM="+os.Getenv("TERM"), "NO_COLOR="+os.Getenv("NO_COLOR"))
+	stable := m.StartStable()
+	defer stable.Close()
 	g := &guide{m, filepath.Join(machine.Checkout(), "build", "bin"), errors.Join(m.InstallAgents(), m.InstallSandbox(), m.Write(machine.StoryFile, machine.StoryText))}
 
 	fmt.Println("The agents in this tour are the real Claude Code and Codex. THE MODEL IS A SCRIPT.\nEverything happens in a temporary home folder.")
@@ -56,6 +58,9 @@ func tour() error {
 	g.show("It runs like the others.", "run", "local", "Hello")
 	g.show("Strangers' code runs in a sandbox. This transform keeps addresses from a model.", "transforms", "add", "mask", "--example", "mask-contacts")
 	g.show("It can also be run by itself.", "run", "transform", "--config", `{"transform":"mask"}`, "Mail ops@example.com about 192.0.2.7")
+	g.show("An OpenAPI document becomes tools. This API is a stand-in that says its key back.",
+		"apis", "add", "stable", stable.Document, "--base-url", stable.URL, "--auth", machine.StableAuth, "--allow", "GET *", "--yes")
+	g.show("Paddock makes the call, so the key reaches no agent that is given --api stable.", "tools", "call", "stable", "horses_list")
 	g.show("Every run is recorded.", "history", "list")
 	g.show("Any session can be continued.", "run", "claude", "--resume", session, machine.StoryFollowUp)
 	g.openWindow()

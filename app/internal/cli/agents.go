@@ -90,6 +90,8 @@ func (c *cli) agentsEdit() *cobra.Command {
 func (c *cli) savingAgent(cmd *cobra.Command, opts service.SaveOptions, base func(context.Context, *service.Services, []string) (service.Definition, error)) *cobra.Command {
 	model := cmd.Flags().StringP("model", "m", "", "set the config's model_id to this `model`")
 	config := cmd.Flags().String("config", "", "add to the config, from a `file` or as JSON")
+	apis := cmd.Flags().StringSlice("api", nil, "let it call the saved API of this `name`, and no others")
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"api": completeAPIs})
 	confirmed := cmd.Flags().BoolP("yes", "y", false, "don't ask before saving")
 	saveFlags(cmd, &opts)
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
@@ -100,6 +102,9 @@ func (c *cli) savingAgent(cmd *cobra.Command, opts service.SaveOptions, base fun
 		}
 		if *model != "" {
 			changes["model_id"] = *model
+		}
+		if cmd.Flags().Changed("api") {
+			definition.APIs = *apis
 		}
 		definition.Name, definition.RuntimeConfig = args[0], service.MergeConfigs(definition.RuntimeConfig, changes)
 		c.showReview(s.Agents.Review(definition))
@@ -122,6 +127,7 @@ func (c *cli) showReview(review service.Review) {
 	say("It sets:", strings.Join(review.Variables, " "))
 	say("It gives that program the secrets:", strings.Join(review.Keys, ", "))
 	say("It runs, in the sandbox:", strings.Join(review.Transforms, ", "))
+	say("It can call the APIs:", strings.Join(review.APIs, ", "))
 	say("It sends prompts to", review.Address)
 	for _, send := range review.Sends {
 		say("It sends the secret", send.Name+" to "+send.URL)

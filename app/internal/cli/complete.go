@@ -68,6 +68,14 @@ var completeTransforms = completer(func(ctx context.Context, s *service.Services
 	return offers
 })
 
+var completeAPIs = completer(func(ctx context.Context, s *service.Services) (offers []cobra.Completion) {
+	apis, _ := s.APIs.List(ctx)
+	for _, api := range apis {
+		offers = append(offers, cobra.CompletionWithDesc(api.Name, printable(api.Title)))
+	}
+	return offers
+})
+
 var completeKeys = completer(func(ctx context.Context, s *service.Services) (offers []cobra.Completion) {
 	keys, _ := s.Keys.List(ctx)
 	for _, key := range keys {
@@ -75,6 +83,14 @@ var completeKeys = completer(func(ctx context.Context, s *service.Services) (off
 	}
 	return offers
 })
+
+// orFiles lets the shell offer files too.
+func orFiles(complete cobra.CompletionFunc) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		offers, _ := complete(cmd, args, typed)
+		return offers, cobra.ShellCompDirectiveDefault
+	}
+}
 
 func completeFlags(cmd *cobra.Command, byFlag map[string]cobra.CompletionFunc) {
 	for flag, complete := range byFlag {

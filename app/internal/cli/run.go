@@ -107,13 +107,10 @@ func prepare(ctx context.Context, s *service.Services, p *person, target string,
 		opts.Dir = project.Dir
 	}
 	for {
-		plan, err := s.Launcher.Prepare(ctx, target, flags.resume, opts)
-		if missing, ok := errors.AsType[*runtimes.MissingSecretError](err); ok {
-			return plan, fmt.Errorf("%w\nTo store it: paddock keys set %s", err, missing.Name)
-		}
+		plan, err := s.Launcher.Prepare(ctx, target, flags.resume, opts, flags.apis...)
 		consent, ok := errors.AsType[*runtimes.ConsentError](err)
 		if !ok {
-			return plan, err
+			return plan, withFix(err)
 		}
 		if p == nil || !p.confirms(ctx, fmt.Sprintf("Send the secret %s to %s, now and later?", consent.Name, consent.Host)) {
 			return plan, fmt.Errorf("%w\nTo agree for one run, add --key %s", err, consent.Name)
@@ -122,6 +119,14 @@ func prepare(ctx context.Context, s *service.Services, p *person, target string,
 			return plan, err
 		}
 	}
+}
+
+// withFix adds the way out to an error about a missing secret.
+func withFix(err error) error {
+	if missing, ok := errors.AsType[*runtimes.MissingSecretError](err); ok {
+		return fmt.Errorf("%w\nTo store it: paddock keys set %s", err, missing.Name)
+	}
+	return err
 }
 
 func (c *cli) printResult(output string, result runtimes.Result, can runtimes.Capabilities) (err error) {

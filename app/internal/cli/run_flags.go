@@ -24,7 +24,7 @@ type runFlags struct {
 
 	output, onPermission, mode, resume, timeout string
 	project, config, task, mcpConfig, schema    string
-	env, images                                 []string
+	env, images, apis                           []string
 	trust, forceModel                           bool
 }
 
@@ -55,6 +55,7 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	set.StringArrayVar(&o.AllowedTools, "allow-tool", nil, "never ask about this `tool`")
 	set.StringArrayVar(&o.OnlyTools, "only-tool", nil, "offer no `tool` but these")
 	set.StringVar(&f.mcpConfig, "mcp-config", "", "add the MCP servers in this `file`")
+	set.StringSliceVar(&f.apis, "api", nil, "offer the tools of the saved API of this `name`")
 	set.StringVar(&f.schema, "schema", "", "shape the answer by the JSON Schema in this `file`")
 	set.StringArrayVar(&f.env, "env", nil, "set a variable, as `NAME=value`")
 	set.StringArrayVar(&o.Keys, "key", nil, "pass the secret of this `name`, also to the host that the config names")
@@ -64,7 +65,7 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	set.StringVar(&f.task, "task", "", "take the prompt and options from this `file`")
 	completeFlags(cmd, map[string]cobra.CompletionFunc{
 		"output": choices(outputs...), "on-permission": choices(permissionPolicies...), "resume": completeSessions,
-		"permission-mode": choices("ask", "accept-edits", "plan", "bypass"),
+		"permission-mode": choices("ask", "accept-edits", "plan", "bypass"), "api": completeAPIs,
 	})
 }
 

@@ -26,10 +26,7 @@ It is JavaScript that defines run(state, config), or a WASI program. The state i
 read as JSON from stdin, and what it returns is printed as JSON.`,
 		Example: `  echo '{"prompt_xml": "Hello"}' | paddock transform shout.js
   paddock transform trim --config '{"keep": 3}' --timeout 1s < response.json`,
-		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			saved, _ := completeTransforms(cmd, args, typed)
-			return saved, cobra.ShellCompDirectiveDefault
-		},
+		ValidArgsFunction: orFiles(completeTransforms),
 	}
 	configFlag := cmd.Flags().String("config", "", "the second argument of run, as a `file` or as JSON")
 	timeout := cmd.Flags().String("timeout", "5s", "stop after this `time`")
@@ -43,7 +40,7 @@ read as JSON from stdin, and what it returns is printed as JSON.`,
 			return service.Invalid(err)
 		}
 		limits := sandbox.Limits{Time: limit, Memory: int64(*memory) << 20, Output: int64(*output) << 20}
-		state, err := readState(ctx, max(int(limits.Memory), 32<<20))
+		state, err := readPiped(ctx, "the state", max(int(limits.Memory), 32<<20))
 		if err != nil {
 			return err
 		}
@@ -59,15 +56,16 @@ read as JSON from stdin, and what it returns is printed as JSON.`,
 	return cmd
 }
 
-func readState(ctx context.Context, limit int) (string, error) {
+// readPiped returns what is on stdin, unless that is a terminal.
+func readPiped(ctx context.Context, what string, limit int) (string, error) {
 	if newScreen(os.Stdin).terminal {
 		return "", nil
 	}
-	state, err := unlessCancelled(ctx, func() (string, error) { return userfile.Text(os.Stdin, limit) })
+	text, err := unlessCancelled(ctx, func() (string, error) { return userfile.Text(os.Stdin, limit) })
 	if err != nil {
-		return "", service.Invalidf("the state on stdin: %w", err)
+		return "", service.Invalidf("%s on stdin: %w", what, err)
 	}
-	return state, nil
+	return text, nil
 }
 
 // showCompiling returns a context whose calls to the sandbox say why they take long.

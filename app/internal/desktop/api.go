@@ -14,6 +14,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/tools/openapi"
 	"github.com/paddock-app/paddock/store"
 )
 
@@ -31,6 +32,8 @@ type API struct {
 
 	// trial ends the latest TryTransform.
 	trial atomic.Pointer[context.CancelFunc]
+	// document is that of the [OpenedAPI].
+	document atomic.Pointer[openapi.Document]
 }
 
 // system is what only the shell can do.

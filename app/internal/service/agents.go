@@ -55,6 +55,9 @@ func (a Agents) Check(ctx context.Context, d Definition) error {
 	if slices.ContainsFunc(a.Review(d).Sends, func(send Send) bool { return send.Name == redact.Mark }) {
 		return Invalidf("runtime_config.auth: give a secret by its name, such as MY_API_KEY, and not by its value")
 	}
+	if len(d.APIs) > 0 && !(Catalog{a.registry}).Describe(ctx, d).TakesAPIs {
+		return Invalidf("apis: %s can't be offered tools", d.RuntimeID)
+	}
 	validator, ok := runtime.(runtimes.Validator)
 	if !ok {
 		return nil
@@ -96,12 +99,8 @@ func (a Agents) Save(ctx context.Context, d Definition, opts SaveOptions) error 
 	if err := a.keys.adopt(ctx, literals, opts.MoveSecrets); err != nil {
 		return err
 	}
-	for _, send := range a.Review(d).Sends {
-		if send.Host != "" {
-			if err := a.keys.Agree(ctx, send.Name, send.Host); err != nil {
-				return err
-			}
-		}
+	if err := a.keys.agreeTo(ctx, a.Review(d).Sends); err != nil {
+		return err
 	}
 	return a.shelf().put(ctx, d.Name, d)
 }

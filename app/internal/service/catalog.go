@@ -19,6 +19,8 @@ type RuntimeInfo struct {
 	PermissionModes []runtimes.PermissionMode `json:"permissionModes"`
 	// NeedsConfig is set where the runtime can't be used without a runtime_config.
 	NeedsConfig bool `json:"needsConfig"`
+	// TakesAPIs is set where it can be offered a saved API's tools.
+	TakesAPIs bool `json:"takesApis"`
 }
 
 // List returns every runtime.
@@ -40,6 +42,6 @@ func (c Catalog) Describe(ctx context.Context, d Definition) RuntimeInfo {
 	info.Efforts, info.PermissionModes = append(info.Efforts, info.Capabilities.Efforts...), append(info.PermissionModes, info.Capabilities.PermissionModes...)
 	var schema struct{ Required []string }
 	_ = json.Unmarshal(info.ConfigSchema, &schema) // The registry has compiled it.
-	info.NeedsConfig = len(schema.Required) > 0
+	info.NeedsConfig, info.TakesAPIs = len(schema.Required) > 0, info.Capabilities.MCPServers || info.Capabilities.CallsTools
 	return info
 }

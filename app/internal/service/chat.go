@@ -157,7 +157,7 @@ func (c *chat) session() (*runtimes.Session, error) {
 	launcher, s := c.services.Launcher, c.settings
 	plan, err := launcher.Prepare(c.ctx, s.Target(), "", runtimes.Options{
 		ID: c.id, Dir: s.Dir, Model: s.Model, Effort: s.Effort, PermissionMode: s.PermissionMode, KeepProcesses: true,
-	})
+	}, s.APIs...)
 	if err != nil {
 		return nil, err
 	}

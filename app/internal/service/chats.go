@@ -34,6 +34,7 @@ type ChatSettings struct {
 	Model          string                  `json:"model,omitempty"`
 	Effort         string                  `json:"effort,omitempty"`
 	PermissionMode runtimes.PermissionMode `json:"permissionMode,omitempty"`
+	APIs           []string                `json:"apis,omitempty"`
 }
 
 // Target returns what to give [Launcher.Prepare].

@@ -16,6 +16,8 @@ type Definition struct {
 	RuntimeConfig runtimes.Config `json:"runtime_config,omitempty"`
 	// Keys names the secrets that its process gets.
 	Keys []string `json:"keys,omitempty"`
+	// APIs names the saved APIs whose tools it is offered.
+	APIs []string `json:"apis,omitempty"`
 	// Each of these is a saved transform, or a .js or .wasm file.
 	PromptTransform string `json:"prompt_transform,omitempty"`
 	OutputTransform string `json:"output_transform,omitempty"`

@@ -169,6 +169,15 @@ func (k Keys) Agree(ctx context.Context, name, host string) error {
 	return k.vault.SetAgreed(ctx, name, host, true)
 }
 
+func (k Keys) agreeTo(ctx context.Context, sends []Send) (err error) {
+	for _, send := range sends {
+		if send.Host != "" && err == nil {
+			err = k.Agree(ctx, send.Name, send.Host)
+		}
+	}
+	return err
+}
+
 // Revoke takes that back.
 func (k Keys) Revoke(ctx context.Context, name, host string) error {
 	info, err := k.find(ctx, name)

@@ -12,6 +12,8 @@ import (
 
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/tools"
+	"github.com/paddock-app/paddock/runtimes/tools/mcp"
 	"github.com/paddock-app/paddock/store"
 )
 
@@ -24,6 +26,7 @@ type Launcher struct {
 	keys     Keys
 	agents   Agents
 	projects Projects
+	apis     APIs
 }
 
 // A Plan is a session that is ready to be opened.
@@ -40,11 +43,13 @@ type Plan struct {
 	// holdsSecrets is set where a session keeps the values that it read when it opened.
 	holdsSecrets bool
 	takesModel   bool
+	tools        *tools.Catalog
 }
 
 // Prepare completes the options for a target, which is a saved agent, a
 // runtime's id or a definition file. If resume names a session, the plan continues it.
-func (l Launcher) Prepare(ctx context.Context, target, resume string, opts runtimes.Options) (Plan, error) {
+// The apis are offered besides the target's own.
+func (l Launcher) Prepare(ctx context.Context, target, resume string, opts runtimes.Options, apis ...string) (Plan, error) {
 	definition, saved, err := l.define(ctx, target)
 	if err != nil {
 		return Plan{}, err
@@ -64,6 +69,10 @@ func (l Launcher) Prepare(ctx context.Context, target, resume string, opts runti
 	if err != nil {
 		return Plan{}, err
 	}
+	catalog, err := l.attach(ctx, slices.Concat(definition.APIs, apis), &opts)
+	if err != nil {
+		return Plan{}, err
+	}
 	setup, err := l.registry.Setup(ctx, id, opts)
 	if err != nil {
 		return Plan{}, err
@@ -75,8 +84,23 @@ func (l Launcher) Prepare(ctx context.Context, target, resume string, opts runti
 	if opts.PermissionMode == "" && can.Permissions && slices.Contains(can.PermissionModes, defaults.PermissionMode) {
 		opts.PermissionMode = defaults.PermissionMode
 	}
-	plan := Plan{RuntimeID: id, Agent: saved, Options: opts, Dir: setup.Dir, holdsSecrets: len(opts.Keys)+len(setup.Secrets) > 0, takesModel: can.ModelSelection}
+	plan := Plan{RuntimeID: id, Agent: saved, Options: opts, Dir: setup.Dir, takesModel: can.ModelSelection, tools: catalog}
+	plan.holdsSecrets = len(opts.Keys)+len(setup.Secrets) > 0 || catalog != nil
 	return plan, l.applyTrust(ctx, &plan, runtime, setup)
+}
+
+// attach returns nil where there are no APIs.
+func (l Launcher) attach(ctx context.Context, apis []string, opts *runtimes.Options) (*tools.Catalog, error) {
+	if len(apis) == 0 {
+		return nil, nil
+	}
+	toolset, err := l.apis.Toolset(ctx, apis, ToolOptions{Agreed: opts.AgreedKeys})
+	if err != nil {
+		return nil, err
+	}
+	opts.Tools = mcp.Toolbox(toolset.ForModels, "")
+	_, err = opts.Tools.Secrets(ctx) // One that is missing is the plan's fault, which the user can mend.
+	return toolset.ForModels, Invalid(err)
 }
 
 // applyDefaults adds the user's settings, linked keys and project to the options.

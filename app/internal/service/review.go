@@ -23,6 +23,8 @@ type Review struct {
 	Address string `json:"address"`
 	// Transforms would run in the sandbox.
 	Transforms []string `json:"transforms"`
+	// APIs are those whose tools it could call, with their keys.
+	APIs []string `json:"apis"`
 	// Literals are the places at which it holds a secret in plain text.
 	Literals []string `json:"literals"`
 }
@@ -39,6 +41,7 @@ type Send struct {
 func (a Agents) Review(d Definition) Review {
 	d, literals := withoutLiterals(d)
 	review := Review{Variables: []string{}, Keys: append([]string{}, d.Keys...), Sends: []Send{}, Literals: []string{}, Transforms: []string{}}
+	review.APIs = append([]string{}, d.APIs...)
 	d.mapTransforms(func(name string) string {
 		review.Transforms = append(review.Transforms, name)
 		return name

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes"
@@ -32,6 +33,7 @@ type Services struct {
 	Projects Projects
 
 	Transforms Transforms
+	APIs       APIs
 
 	// StoreErr is why the store did not open. Only Catalog and Doctor work then,
 	// so that the doctor can say what is wrong.
@@ -58,11 +60,12 @@ func Open(ctx context.Context) *Services {
 	s.Memory = Memory{db, redact.New(redact.FromEnv(os.Environ())...)}
 	s.Transforms, s.sandbox = transforms, box
 	s.Keys = Keys{db, vault, unrecorded}
+	s.APIs = APIs{db, unrecorded, s.Keys, transforms, new(sync.Map)}
 	s.Agents = Agents{db, unrecorded, s.Keys}
 	s.Projects = Projects{db, s.Trust, s.Keys}
 	s.History = History{db, recorded, s.Projects}
 	s.Doctor = Doctor{registry: unrecorded, settings: s.Settings, keys: s.Keys, agents: s.Agents}
-	s.Launcher = Launcher{db, recorded, s.Settings, s.Trust, s.Keys, s.Agents, s.Projects}
+	s.Launcher = Launcher{db, recorded, s.Settings, s.Trust, s.Keys, s.Agents, s.Projects, s.APIs}
 	return s
 }
 

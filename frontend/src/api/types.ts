@@ -7,12 +7,14 @@ export interface Calls {
   chooseFile: (params: null) => string;
   chooseFolder: (params: string) => string;
   copy: (params: string) => null;
+  describeTool: (params: Endpoint) => DescribedTool;
   examine: (params: { id: string; dir?: string; agent?: string; fresh?: boolean; deep?: boolean }) => Report;
   exportAgent: (params: string) => null;
   exportProject: (params: string) => null;
   extractNames: (params: { config: Record<string, unknown>; response: string }) => Trial;
   fetchResponse: (params: { definition: Definition; prompt: string }) => string;
   findKeys: (params: string) => string[];
+  importAPI: (params: string) => OpenedAPI;
   importAgent: (params: null) => Definition | null;
   importKeys: (params: { path: string; names: string[] }) => null;
   importProject: (params: null) => Project | null;
@@ -23,21 +25,26 @@ export interface Calls {
   liveRuns: (params: null) => LiveRun[];
   openChat: (params: string) => ChatSnapshot;
   openLink: (params: string) => null;
+  openSavedAPI: (params: string) => OpenedAPI;
   openTransform: (params: string) => Script;
   pin: (params: { runtime: string; path: string }) => null;
   pinned: (params: string) => string;
   projects: (params: null) => Project[];
   remember: (params: { name: string; value: unknown }) => null;
+  removeAPI: (params: string) => null;
   removeAgent: (params: string) => null;
   removeKey: (params: string) => null;
   removeProject: (params: string) => null;
   removeTransform: (params: string) => null;
   renderRequest: (params: { config: Record<string, unknown>; prompt: string }) => Trial;
+  reviewAPI: (params: API) => APIReview;
   reviewAgent: (params: Definition) => Review;
   revokeHost: (params: { name: string; host: string }) => null;
+  saveAPI: (params: { api: API; replace: boolean }) => Refusal;
   saveAgent: (params: { definition: Definition; replace?: boolean; moveSecrets?: boolean }) => Refusal;
   saveProject: (params: { project: Project; replace?: boolean; moveSecrets?: boolean }) => Refusal;
   saveTransform: (params: { name: string; source: string; replace: boolean }) => null;
+  savedAPIs: (params: null) => SavedAPI[];
   send: (params: { sessionId?: string; settings: ChatSettings; text: string; images?: ImageFile[] }) => string;
   sessions: (params: number) => Session[];
   setKey: (params: { name: string; value: string }) => null;
@@ -49,6 +56,7 @@ export interface Calls {
   transforms: (params: null) => TransformInfo[];
   trustFolder: (params: string) => null;
   tryAgent: (params: Definition) => string;
+  tryTool: (params: { api: API; route: string; arguments: string }) => string;
   tryTransform: (params: { name: string; source?: string; state: string; config: string }) => Trial;
   unqueue: (params: { sessionId: string; inputId: string }) => null;
   warmSandbox: (params: null) => null;
@@ -68,6 +76,40 @@ export type RunEvent = { runId: string } & (
   | ({ type: "error" } & Failure)
   | ({ type: "done" } & Done)
 );
+
+export interface API {
+  name: string;
+  source: string;
+  base_url?: string;
+  auth?: Auth;
+  headers?: Record<string, string>;
+  tags?: string[];
+  allow?: string[];
+  deny?: string[];
+  rename?: Record<string, string>;
+  response_transform?: string;
+  compact?: boolean;
+}
+
+export interface APIReview {
+  tools: number;
+  changing: number;
+  compact: boolean;
+  weight: number;
+  fullWeight: number;
+  skipped: Skipped[];
+  missingHeaders: string[];
+  needsBaseUrl: boolean;
+  sends: Send[];
+}
+
+export interface Auth {
+  type: string;
+  name?: string;
+  env?: string;
+  user_env?: string;
+  pass_env?: string;
+}
 
 export interface Capabilities {
   streaming: boolean;
@@ -96,6 +138,7 @@ export interface ChatSettings {
   model?: string;
   effort?: string;
   permissionMode?: PermissionMode;
+  apis?: string[];
 }
 
 export interface ChatSnapshot {
@@ -140,8 +183,23 @@ export interface Definition {
   runtime_id: string;
   runtime_config?: Record<string, unknown>;
   keys?: string[];
+  apis?: string[];
   prompt_transform?: string;
   output_transform?: string;
+}
+
+export interface DescribedTool {
+  tool: Tool;
+  sends: Secret[];
+}
+
+export interface Document {
+  title: string;
+  version: string;
+  servers: string[];
+  tags: string[];
+  security: Scheme[];
+  operations: Operation[];
 }
 
 export interface Done {
@@ -154,6 +212,11 @@ export interface DroppedFile {
   name: string;
   size: number;
   data?: string;
+}
+
+export interface Endpoint {
+  api: API;
+  route: string;
 }
 
 export interface Example {
@@ -240,6 +303,22 @@ export interface Model {
 export interface Notice {
   code: string;
   message: string;
+}
+
+export interface OpenedAPI {
+  api: API;
+  document: Document;
+  chosen: string[];
+}
+
+export interface Operation {
+  name: string;
+  operationId: string;
+  method: string;
+  path: string;
+  summary: string;
+  tags: string[];
+  deprecated: boolean;
 }
 
 export type OptionKind = "allow_once" | "allow_always" | "reject_once" | "reject_always";
@@ -329,6 +408,7 @@ export interface Review {
   sends: Send[];
   address: string;
   transforms: string[];
+  apis: string[];
   literals: string[];
 }
 
@@ -349,11 +429,34 @@ export interface RuntimeInfo {
   efforts: string[];
   permissionModes: PermissionMode[];
   needsConfig: boolean;
+  takesApis: boolean;
+}
+
+export interface SavedAPI {
+  name: string;
+  source: string;
+  base_url?: string;
+  auth?: Auth;
+  headers?: Record<string, string>;
+  tags?: string[];
+  allow?: string[];
+  deny?: string[];
+  rename?: Record<string, string>;
+  response_transform?: string;
+  compact?: boolean;
+  title: string;
+  tools: number;
+  weight: number;
 }
 
 export interface SavedAgent {
   definition: Definition;
   runtime: RuntimeInfo;
+}
+
+export interface Scheme {
+  name: string;
+  auth: Auth;
 }
 
 export interface Script {
@@ -362,6 +465,11 @@ export interface Script {
   bytes: number;
   description: string;
   source: string;
+}
+
+export interface Secret {
+  name: string;
+  url: string;
 }
 
 export interface Send {
@@ -401,6 +509,11 @@ export interface Skill {
   scope: string;
 }
 
+export interface Skipped {
+  route: string;
+  reason: string;
+}
+
 export interface Startup {
   version: string;
   home: string;
@@ -422,6 +535,16 @@ export interface TextDelta {
   text: string;
   partId: string;
   replace?: boolean;
+}
+
+export interface Tool {
+  name: string;
+  description: string;
+  inputSchema: unknown;
+  method?: string;
+  path?: string;
+  tags?: string[];
+  readOnly: boolean;
 }
 
 export interface ToolFinished {

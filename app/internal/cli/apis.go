@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/paddock-app/paddock/app/internal/service"
+)
+
+func (c *cli) apis() *cobra.Command {
+	showTable := func(apis []service.SavedAPI) {
+		var rows [][]string
+		for _, api := range apis {
+			rows = append(rows, []string{api.Name, strconv.Itoa(api.Tools), formatCount(int64(api.Weight)), printable(api.Title)})
+		}
+		c.tableOr("No saved APIs.", []string{"name", "tools", "tokens", "title"}, rows)
+	}
+	return group("apis", "Save OpenAPI documents, whose operations become tools",
+		c.apisAdd(), c.apisEdit(),
+		listing(c, &cobra.Command{Use: "list", Short: "List the saved APIs", Example: "  paddock apis list", Args: takes(0, 0)},
+			func(ctx context.Context, s *service.Services, _ []string) ([]service.SavedAPI, error) {
+				return s.APIs.List(ctx)
+			}, showTable),
+		exporter(c, &cobra.Command{Use: "show NAME", Short: "Print what is fixed for an API", Example: "  paddock apis show github", ValidArgsFunction: completeAPIs},
+			func(ctx context.Context, s *service.Services, name string) (service.SavedAPI, error) {
+				return s.APIs.Get(ctx, name)
+			}),
+		&cobra.Command{
+			Use: "rm NAME", Short: "Remove an API", Example: "  paddock apis rm github", Args: takes(1, 1), ValidArgsFunction: completeAPIs,
+			RunE: c.with(func(ctx context.Context, s *service.Services, args []string) error {
+				return s.APIs.Remove(ctx, args[0])
+			}),
+		},
+	)
+}
+
+func (c *cli) apisAdd() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "add NAME SPEC", Short: "Save an API from its OpenAPI document, a file or a URL", Args: takes(2, 2),
+		Example: `  paddock apis add github github.yaml --auth '{"type":"bearer","env":"GITHUB_TOKEN"}' --tag issues --deny 'DELETE *'`,
+	}
+	replace := cmd.Flags().Bool("replace", false, "replace one of the same name")
+	return c.savingAPI(cmd, replace, func(ctx context.Context, s *service.Services, args []string) (service.Draft, error) {
+		draft, err := s.APIs.Import(ctx, args[1])
+		draft.Name = args[0]
+		return draft, err
+	})
+}
+
+func (c *cli) apisEdit() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "edit NAME [SPEC]", Short: "Change a saved API, or give it a newer document", Args: takes(1, 2), ValidArgsFunction: completeAPIs,
+		Long:    "Change a saved API, or give it a newer document.\n\nA flag replaces what was saved for it, and an empty one clears that. --header and --rename add.",
+		Example: "  paddock apis edit github --tag issues --tag pulls",
+	}
+	return c.savingAPI(cmd, new(true), func(ctx context.Context, s *service.Services, args []string) (service.Draft, error) {
+		draft, err := s.APIs.Open(ctx, args[0])
+		if err != nil || len(args) == 1 {
+			return draft, err
+		}
+		newer, err := s.APIs.Import(ctx, args[1])
+		draft.Source, draft.Document = newer.Source, newer.Document
+		return draft, err
+	})
+}
+
+// savingAPI makes a command that shows what base returns, changed by the flags, and saves it.
+func (c *cli) savingAPI(cmd *cobra.Command, replace *bool, base func(context.Context, *service.Services, []string) (service.Draft, error)) *cobra.Command {
+	flags := registerAPIFlags(cmd)
+	confirmed := cmd.Flags().BoolP("yes", "y", false, "don't ask before saving")
+	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
+		draft, err := base(ctx, s, args)
+		if err != nil {
+			return err
+		}
+		if err := flags.apply(&draft.API); err != nil {
+			return err
+		}
+		review, err := s.APIs.Review(draft)
+		if err != nil {
+			return err
+		}
+		c.showAPIReview(review)
+		if person := c.findPerson(); person != nil && len(review.Sends) > 0 && !*confirmed && !person.confirms(ctx, "Save it?") {
+			return exitCancelled
+		}
+		return s.APIs.Save(ctx, draft, *replace)
+	})
+	return cmd
+}
+
+func (c *cli) showAPIReview(review service.APIReview) {
+	c.showGaps(review)
+	weight := fmt.Sprintf("They add about %s tokens to each request.", formatCount(int64(review.Weight)))
+	if review.Compact {
+		weight = fmt.Sprintf("A model gets three that search and call them, at about %s tokens in place of %s.",
+			formatCount(int64(review.Weight)), formatCount(int64(review.FullWeight)))
+	}
+	c.err.line(fmt.Sprintf("Tools: %d, of which %d can change data. %s", review.Tools, review.Changing, weight))
+	c.showReview(service.Review{Sends: review.Sends})
+}
+
+// showGaps says what keeps operations from working.
+func (c *cli) showGaps(review service.APIReview) {
+	for _, skipped := range review.Skipped {
+		c.err.line(c.err.paint(yellow, "Left out "+skipped.Route+": ") + printable(skipped.Reason))
+	}
+	if review.NeedsBaseURL {
+		c.err.line(c.err.paint(yellow, "The document names no whole address to call: give --base-url URL."))
+	}
+	if len(review.MissingHeaders) > 0 {
+		c.err.line(c.err.paint(yellow, "These required headers still need a --header NAME=value: "+strings.Join(review.MissingHeaders, ", ")))
+	}
+}
