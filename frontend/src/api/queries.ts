@@ -36,6 +36,8 @@ export const useProjects = () => useQuery({ queryKey: ["saved", "projects"], que
 export const useTransforms = () =>
   useQuery({ queryKey: ["saved", "transforms"], queryFn: () => call("transforms", null) });
 
+export const useApis = () => useQuery({ queryKey: ["saved", "apis"], queryFn: () => call("savedAPIs", null) });
+
 /** Follows a change to a key, an agent or a project, any of which may change who pays. */
 export function refreshSaved() {
   void queryClient.invalidateQueries({ queryKey: ["saved"] });

@@ -6,16 +6,19 @@ interface Props {
   description: ReactNode;
   actions: ReactNode;
   onDismiss: () => void;
+  wide?: boolean;
   children?: ReactNode;
 }
 
 /** A question that must be answered or dismissed. It is open while it is rendered. */
-export function Dialog({ title, description, actions, onDismiss, children }: Props) {
+export function Dialog({ title, description, actions, onDismiss, wide, children }: Props) {
   return (
     <Radix.Root open onOpenChange={onDismiss}>
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-10 bg-scrim" />
-        <Radix.Content className="popup fixed top-1/2 left-1/2 flex max-h-[85vh] w-md -translate-1/2 flex-col gap-3 overflow-y-auto rounded-xl p-5">
+        <Radix.Content
+          className={`popup fixed top-1/2 left-1/2 flex max-h-[85vh] -translate-1/2 flex-col gap-3 overflow-y-auto rounded-xl p-5 ${wide ? "w-2xl" : "w-md"}`}
+        >
           <Radix.Title className="text-base font-semibold wrap-anywhere">{title}</Radix.Title>
           <Radix.Description className="text-muted">{description}</Radix.Description>
           {children}

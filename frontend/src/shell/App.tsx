@@ -4,6 +4,7 @@ import { call } from "../api/bridge";
 import { refreshSessions } from "../api/queries";
 import { Boundary, Failed } from "../components/states";
 import { AgentsScreen } from "../screens/agents/AgentsScreen";
+import { ApisScreen } from "../screens/apis/ApisScreen";
 import { ChatScreen } from "../screens/chat/ChatScreen";
 import { receive } from "../screens/chat/chats";
 import { DoctorScreen } from "../screens/doctor/DoctorScreen";
@@ -55,6 +56,8 @@ function screenFor(route: Route) {
       return <ProjectsScreen />;
     case "transforms":
       return <TransformsScreen />;
+    case "apis":
+      return <ApisScreen />;
     case "keys":
       return <KeysScreen />;
     default:

@@ -5,6 +5,7 @@ import {
   FolderGit2,
   History,
   KeyRound,
+  Plug,
   SquarePen,
   Stethoscope,
   type LucideIcon,
@@ -24,6 +25,7 @@ const places: [LucideIcon, string, Route][] = [
   [Bot, "Agents", { screen: "agents" }],
   [FolderGit2, "Projects", { screen: "projects" }],
   [Braces, "Transforms", { screen: "transforms" }],
+  [Plug, "APIs", { screen: "apis" }],
   [KeyRound, "Keys", { screen: "keys" }],
 ];
 

@@ -6,7 +6,7 @@ import type { ChatSettings, ImageFile } from "../api/types";
 
 export type Route =
   | { screen: "chat"; sessionId?: string }
-  | { screen: "doctor" | "history" | "agents" | "projects" | "transforms" | "keys" };
+  | { screen: "doctor" | "history" | "agents" | "projects" | "transforms" | "apis" | "keys" };
 
 /** The JSON, as it was typed, on which a transform is tried. */
 interface Sample {

@@ -1,7 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { call } from "../../api/bridge";
-import { useTransforms } from "../../api/queries";
 import type { Definition } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Field } from "../../components/Field";
@@ -11,6 +10,7 @@ import { SaveForm } from "../../components/SaveForm";
 import { Screen } from "../../components/Screen";
 import { Spinner } from "../../components/states";
 import { useStartup } from "../../shell/startup";
+import { ApiPicker } from "../apis/ApiPicker";
 import { ConfigField, type ConfigSchema } from "./ConfigField";
 import { HttpPreview } from "./HttpPreview";
 import { ReviewPanel } from "./ReviewPanel";
@@ -35,7 +35,6 @@ export function AgentForm({ initial, saved, onClose }: Props) {
   const config = definition.runtime_config ?? {};
   const change = (changes: Partial<Definition>) => setDefinition({ ...definition, ...changes });
   const trial = useMutation({ mutationFn: () => call("tryAgent", definition) });
-  const transforms = useTransforms().data ?? [];
   const takesMore = runtime !== undefined && additionalProperties !== false;
   const more = Object.entries(initial.runtime_config ?? {}).filter(([key]) => !(key in properties));
   // An imported file may have keys that the runtime refuses. They are shown, so that they can be cleared.
@@ -110,11 +109,11 @@ export function AgentForm({ initial, saved, onClose }: Props) {
                 onChange={(value) => change({ [key]: value })}
               />
             ))}
-            <datalist id="transforms">
-              {transforms.map(({ name }) => (
-                <option key={name} value={name} />
-              ))}
-            </datalist>
+            {(runtime?.takesApis === true || initial.apis) && (
+              <Field label="apis" hint="It can call their tools, and never sees their keys.">
+                <ApiPicker always names={definition.apis} onChange={(apis) => change({ apis })} />
+              </Field>
+            )}
             {(runtime?.capabilities.workspace ?? true) && (
               <Field label="keys" hint="The secrets that its process gets, by name.">
                 <KeyLines initial={initial.keys} onChange={(keys) => change({ keys })} />

@@ -1,7 +1,8 @@
-import { ChevronDown } from "lucide-react";
 import { Field } from "../../components/Field";
 import { JsonText } from "../../components/JsonText";
 import { Lines, VariableLines, type Variables } from "../../components/Lines";
+import { Select } from "../../components/Select";
+import { TransformInput } from "../../components/TransformInput";
 
 /** As much of JSON Schema as the runtimes' configs use. */
 export interface ConfigSchema {
@@ -38,21 +39,15 @@ const asText = (value: unknown) =>
 function Control({ name, schema, value, onChange }: Props) {
   const types = [schema.type ?? "string"].flat();
   const placeholder = asText(schema.default);
+  if (name.endsWith("transform")) return <TransformInput value={asText(value)} onChange={onChange} />;
   if (schema.enum) {
     return (
-      <span className="relative block border-line-strong">
-        <ChevronDown className="pointer-events-none absolute top-2.25 right-2 text-muted" />
-        <select
-          className="field appearance-none border-inherit"
-          value={asText(value)}
-          onChange={({ target }) => onChange(target.value || undefined)}
-        >
-          <option value="">{placeholder ? `Default (${placeholder})` : "Default"}</option>
-          {schema.enum.filter(Boolean).map((option) => (
-            <option key={asText(option)}>{asText(option)}</option>
-          ))}
-        </select>
-      </span>
+      <Select value={asText(value)} onChange={(option) => onChange(option || undefined)}>
+        <option value="">{placeholder ? `Default (${placeholder})` : "Default"}</option>
+        {schema.enum.filter(Boolean).map((option) => (
+          <option key={asText(option)}>{asText(option)}</option>
+        ))}
+      </Select>
     );
   }
   if (types.includes("boolean")) {
@@ -94,7 +89,6 @@ function Control({ name, schema, value, onChange }: Props) {
         className="field"
         spellCheck={false}
         disabled={value === null}
-        list={name.endsWith("transform") ? "transforms" : undefined}
         placeholder={placeholder}
         defaultValue={asText(value)}
         onChange={({ target }) => onChange(parse(target.value))}

@@ -7,6 +7,7 @@ import { OpenPicker } from "../../components/OpenPicker";
 import { Picker, type Choice } from "../../components/Picker";
 import { folderName } from "../../format";
 import { useShortPath, useStartup } from "../../shell/startup";
+import { ApiPicker } from "../apis/ApiPicker";
 
 const modes: Choice<PermissionMode | "">[] = [
   { value: "", label: "Default", hint: "As set in the agent, else Ask" },
@@ -124,6 +125,7 @@ export function Pickers({ runtime, settings, started, onChange, onFolder }: Prop
           onChange={(mode) => onChange({ ...settings, permissionMode: mode || undefined })}
         />
       )}
+      {runtime.takesApis && <ApiPicker names={settings.apis} onChange={(apis) => onChange({ ...settings, apis })} />}
     </>
   );
 }

@@ -1,0 +1,114 @@
+import { useMutation } from "@tanstack/react-query";
+import { Plug, Plus } from "lucide-react";
+import { useState } from "react";
+import { call, messageOf } from "../../api/bridge";
+import { refreshSaved, useApis } from "../../api/queries";
+import type { OpenedAPI, SavedAPI } from "../../api/types";
+import { Button } from "../../components/Button";
+import { Dialog } from "../../components/Dialog";
+import { RemoveButton, Rows } from "../../components/Rows";
+import { Screen } from "../../components/Screen";
+import { Empty, Spinner } from "../../components/states";
+import { counted, formatTokens } from "../../format";
+import { ApiForm } from "./ApiForm";
+
+export function ApisScreen() {
+  const apis = useApis();
+  const [importing, setImporting] = useState(false);
+  const [opened, setOpened] = useState<OpenedAPI>();
+  if (opened) return <ApiForm opened={opened} onClose={() => setOpened(undefined)} />;
+
+  const aside = (
+    <Button look="primary" onClick={() => setImporting(true)}>
+      <Plus /> Import an API
+    </Button>
+  );
+  const empty = (
+    <Empty icon={Plug} title="No APIs yet">
+      Import an OpenAPI document, and any agent can call the operations that you pick. Paddock makes the calls, so no
+      agent sees the key.
+    </Empty>
+  );
+  return (
+    <Screen title="APIs" aside={aside}>
+      <Rows query={apis} empty={empty}>
+        {(api) => <Row key={api.name} api={api} onOpened={setOpened} />}
+      </Rows>
+      {importing && <ImportDialog onOpened={setOpened} onClose={() => setImporting(false)} />}
+    </Screen>
+  );
+}
+
+function Row({ api, onOpened }: { api: SavedAPI; onOpened: (opened: OpenedAPI) => void }) {
+  const { name, title, tools, weight } = api;
+  const facts = [title, counted(tools, "tool"), `≈${formatTokens(weight)} tokens a request`].filter(Boolean);
+  return (
+    <li className="flex items-center gap-1">
+      <div className="min-w-0 flex-1">
+        <p className="truncate font-medium">{name}</p>
+        <p className="truncate text-xs text-muted">{facts.join(" · ")}</p>
+      </div>
+      <Button look="quiet" aria-label={`Open ${name}`} onClick={() => void call("openSavedAPI", name).then(onOpened)}>
+        Open
+      </Button>
+      <RemoveButton
+        name={name}
+        consequence="Agents that name it will stop working. Its keys stay."
+        remove={() => call("removeAPI", name).then(refreshSaved)}
+      />
+    </li>
+  );
+}
+
+function ImportDialog({ onOpened, onClose }: { onOpened: (opened: OpenedAPI) => void; onClose: () => void }) {
+  const [source, setSource] = useState("");
+  const reading = useMutation({ mutationFn: () => call("importAPI", source) });
+  const actions = (
+    <>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button look="primary" type="submit" form="import" disabled={!source.trim() || reading.isPending}>
+        {reading.isPending && <Spinner label="Reading" />} Import
+      </Button>
+    </>
+  );
+  const onSuccess = (opened: OpenedAPI) => {
+    onClose();
+    onOpened(opened);
+  };
+  return (
+    <Dialog
+      title="Import an API"
+      description="Give the file or the URL of its OpenAPI document, as JSON or YAML."
+      actions={actions}
+      onDismiss={onClose}
+    >
+      <form
+        id="import"
+        className="flex items-center gap-2"
+        onSubmit={(event) => {
+          event.preventDefault();
+          reading.mutate(undefined, { onSuccess });
+        }}
+      >
+        <input
+          aria-label="File or URL"
+          className="field"
+          spellCheck={false}
+          value={source}
+          onChange={({ target }) => setSource(target.value)}
+        />
+        <Button
+          className="h-8!"
+          onClick={() => void call("chooseFile", null).then((path) => setSource(path || source))}
+        >
+          Browse…
+        </Button>
+      </form>
+      {reading.error && (
+        <p role="alert" className="text-bad wrap-anywhere">
+          {messageOf(reading.error)}
+        </p>
+      )}
+    </Dialog>
+  );
+}
