@@ -76,12 +76,43 @@ for group in "$@"; do
 		need xclip xclip
 		need python3 python3
 		need xdotool xdotool
+		need openbox openbox
+		need wmctrl wmctrl
 		need import imagemagick
 		install_missing
 		;;
 	wine)
 		need x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64
 		need wine "wine wine64"
+		need Xvfb xvfb
+		need xauth xauth
+		install_missing
+		;;
+	chromium)
+		need chromium chromium
+		need chromedriver chromium-driver
+		install_missing
+		;;
+	package)
+		need x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64
+		need makensis nsis
+		need osslsigncode osslsigncode
+		need zip zip
+		need icotool icoutils
+		need rsvg-convert librsvg2-bin
+		need dpkg-shlibdeps dpkg-dev
+		need rpmbuild rpm
+		install_missing
+		;;
+	package-tests)
+		need debootstrap "debootstrap debian-archive-keyring"
+		need appstreamcli appstream
+		need desktop-file-validate desktop-file-utils
+		need man man-db
+		need openssl openssl
+		need unzip unzip
+		need gio libglib2.0-bin
+		need tesseract tesseract-ocr
 		install_missing
 		;;
 	linter) install_linter ;;

@@ -7,6 +7,7 @@ import { queryClient, refreshSessions } from "./api/queries";
 import { Boundary } from "./components/states";
 import { receive } from "./screens/chat/chats";
 import { App } from "./shell/App";
+import { navigate } from "./shell/memory";
 import { Toasts } from "./shell/Toasts";
 import "./styles/index.css";
 
@@ -15,6 +16,7 @@ listen("chats", (updates) => {
   receive(updates);
   if (updates.some((update) => update.state)) refreshSessions();
 });
+listen("open", (sessionId) => navigate({ screen: "chat", sessionId }));
 window.addEventListener("focus", refreshSessions);
 
 // The web view would otherwise navigate to whatever is dropped on it.

@@ -2,6 +2,8 @@
 package datadir
 
 import (
+	"errors"
+	"os"
 	"path/filepath"
 	"runtime"
 
@@ -17,6 +19,19 @@ func Join(env []string, names ...string) string {
 	}
 	path, _ := filepath.Abs(filepath.Join(append([]string{dir}, names...)...))
 	return path
+}
+
+// Create makes the data folder, for its owner alone, and returns it. One that is
+// in use for other things keeps its mode.
+func Create(env []string) (string, error) {
+	dir := Join(env)
+	if dir == "" {
+		return "", errors.New("there is no home folder: set PADDOCK_HOME to a folder for Paddock's data")
+	}
+	if entries, err := os.ReadDir(dir); err == nil && len(entries) == 0 {
+		_ = os.Chmod(dir, 0o700) //nolint:gosec // A folder. It may be a mount point of someone else's.
+	}
+	return dir, os.MkdirAll(dir, 0o700)
 }
 
 func folder(env []string) string {

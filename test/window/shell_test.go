@@ -50,14 +50,11 @@ func TestAPanicInGoIsAnErrorOnScreen(t *testing.T) {
 	w := newWindow(t, machine.Bare(t)).open().click("History").sees("Start a chat").screenshot("history-empty")
 	w.script(`window.go.desktop.Window.Call("crash", "null").catch((e) => (window.failure = String(e)))`).holds(`/a bug in Paddock/.test(window.failure)`)
 	w.click("Doctor").sees("npm install -g @openai/codex")
-}
 
-func TestADamagedStoreSaysWhatToDo(t *testing.T) {
-	w := newWindow(t, machine.Bare(t))
-	w.Files(t, map[string]string{".local/share/paddock/paddock.db": "this is not a database, whatever its name says"})
-	w.open().sees("Paddock can’t start", "move it away").screenshot("cannot-start")
-	require.NoError(t, os.Remove(filepath.Join(w.Home, ".local/share/paddock/paddock.db")))
-	w.click("Try again").sees("No sessions yet.")
+	log := filepath.Join(w.dataDir(), "logs", "paddock.log")
+	require.Contains(t, w.Machine.Run(t, "doctor", "paddock", "--json"), `"`+log+`"`)
+	text, _ := os.ReadFile(log)
+	require.Regexp(t, `(?s)msg=starting version=.*msg="a call panicked".*\(\*API\)\.Crash`, string(text))
 }
 
 // A portal is the desktop's side of the setting for light or dark.
@@ -69,7 +66,7 @@ func (p *portal) Read(_, _ string) (dbus.Variant, *dbus.Error) {
 
 func TestTheThemeFollowsTheDesktop(t *testing.T) {
 	const settings, path = "org.freedesktop.portal.Settings", "/org/freedesktop/portal/desktop"
-	w := newWindow(t, machine.New(t, machine.Story))
+	w := newNativeWindow(t, machine.New(t, machine.Story))
 	bus := w.StartBus(t)
 	desktop := &portal{}
 	desktop.scheme.Store(1)

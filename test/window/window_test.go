@@ -2,6 +2,7 @@
 
 // Package window drives the real window, through WebKitWebDriver on a display of
 // its own. "make test" builds the program that it needs; without that it is skipped.
+// "make test-chromium" runs the same journeys with the pages in Chromium.
 package window
 
 import (
@@ -56,16 +57,24 @@ func (w *window) firstLine(process *proc.Process) string {
 	return strings.TrimSpace(line)
 }
 
-func (w *window) open() *window {
+func (w *window) freePort() int {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(w, err)
-	address := listener.Addr().(*net.TCPAddr)
 	require.NoError(w, listener.Close())
-	w.Background(w, "WebKitWebDriver", fmt.Sprint("--port=", address.Port))
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+func (w *window) open() *window {
 	// The launcher notes the pid, so that a test can signal the window.
-	launcher := w.Program(w, "launch", `echo $$ > "$HOME/pid"; exec `+program)
+	launcher := w.Program(w, "launch", `echo $$ > "$HOME/pid"; exec env "$@" `+program)
+	if inChromium {
+		return w.openInChromium(launcher)
+	}
+	port := w.freePort()
+	w.Background(w, "WebKitWebDriver", fmt.Sprint("--port=", port))
 	w.until("the window to open", func() bool {
-		w.page, err = webdriver.Open("http://"+address.String(), launcher)
+		var err error
+		w.page, err = webdriver.Open(fmt.Sprint("http://127.0.0.1:", port), launcher)
 		return err == nil
 	})
 	return w
@@ -73,16 +82,26 @@ func (w *window) open() *window {
 
 // restart ends the window with a signal, and opens it again.
 func (w *window) restart(signal syscall.Signal) *window {
+	require.NoError(w, syscall.Kill(w.pid(), signal))
+	return w.ends().open()
+}
+
+func (w *window) pid() (pid int) {
 	text, _ := os.ReadFile(filepath.Join(w.Home, "pid"))
-	var pid int
 	_, err := fmt.Sscan(string(text), &pid)
 	require.NoError(w, err)
-	require.NoError(w, syscall.Kill(pid, signal))
-	w.until("the window to close", func() bool {
-		command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
-		return len(command) == 0
-	})
-	return w.open()
+	return pid
+}
+
+func (w *window) ends() *window {
+	w.Helper()
+	w.until("the window to close", func() bool { return !alive(w.pid()) })
+	return w
+}
+
+func alive(pid int) bool {
+	command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+	return len(command) > 0
 }
 
 func (w *window) until(what string, condition func() bool) {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"reflect"
+	"runtime/debug"
 	"strings"
 )
 
@@ -15,6 +17,7 @@ func call(ctx context.Context, target any, name, params string) (result string, 
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a bug in Paddock broke the call %q: %v", name, cause)
+			slog.Error("a call panicked", "error", err, "trace", string(debug.Stack()))
 		}
 	}()
 	method := reflect.ValueOf(target).MethodByName(strings.ToUpper(name[:1]) + name[1:])

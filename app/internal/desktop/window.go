@@ -4,18 +4,24 @@ package desktop
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	goruntime "runtime"
+	"sync"
+	"sync/atomic"
 
 	"github.com/wailsapp/wails/v2"
 	"github.com/wailsapp/wails/v2/pkg/options"
 	"github.com/wailsapp/wails/v2/pkg/options/assetserver"
-	"github.com/wailsapp/wails/v2/pkg/options/linux"
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
+	"github.com/paddock-app/paddock/app/internal/instance"
+	"github.com/paddock-app/paddock/app/internal/logfile"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/frontend"
+	"github.com/paddock-app/paddock/internal/datadir"
 )
 
 // Available is true in a build with the window.
@@ -23,10 +29,22 @@ const Available = true
 
 // A Window is the one value that is bound to the frontend.
 type Window struct {
-	api *API
-	// ctx is Wails's, from the time that started is closed.
-	ctx     context.Context
-	started chan struct{}
+	api       *API
+	native    native
+	placement placement
+	// emit sends an event to the page.
+	emit func(name string, data any)
+
+	// ctx is Wails's, from the time that shown is closed. It ends with the window.
+	ctx    context.Context
+	cancel context.CancelFunc
+	shown  chan struct{}
+	// ready is closed once the store is open.
+	ready chan struct{}
+	// calls is held for reading by each call of the frontend.
+	calls sync.RWMutex
+
+	asking, leaving atomic.Bool
 }
 
 // Main opens the window, and returns the exit status once it is closed.
@@ -35,38 +53,83 @@ func Main(version string) int {
 		fmt.Fprintln(os.Stderr, `paddock: there is no display for the window. The command works without one: see "paddock --help".`)
 		return 1
 	}
+	token := activationToken()
 	service.AdoptLoginEnvironment(context.Background())
-	w := &Window{started: make(chan struct{})}
-	updates := &batcher[service.ChatUpdate]{send: func(batch []service.ChatUpdate) { runtime.EventsEmit(w.ctx, "chats", batch) }}
-	w.api = &API{version: version, system: w, notify: updates.add}
-	defer w.api.close()
+	slog.SetDefault(logfile.New(os.Environ()))
 
-	err := wails.Run(&options.App{
-		Title: "Paddock", Width: 1180, Height: 780, MinWidth: 720, MinHeight: 480,
-		AssetServer: &assetserver.Options{Assets: frontend.Assets},
-		OnStartup:   w.start,
-		Bind:        []any{w},
-		// WebKitGTK hides dropped files from the page.
-		DragAndDrop: &options.DragAndDrop{EnableFileDrop: goruntime.GOOS == "linux"},
-		Linux:       &linux.Options{ProgramName: "paddock", WebviewGpuPolicy: linux.WebviewGpuPolicyNever},
-	})
+	w := newWindow(version)
+	release, err := w.claim(token)
+	if errors.Is(err, instance.ErrRunning) {
+		return 0
+	} else if err != nil {
+		slog.Warn("a second launch will open a second window", "error", err)
+	}
+	_ = logfile.CatchCrashes(os.Environ(), slog.Default()) // Then there is no log to say so in.
+	slog.Info("starting", "version", version, "system", goruntime.GOOS+"/"+goruntime.GOARCH)
+
+	err = wails.Run(w.options())
+	release()
+	w.finish()
 	if err != nil {
+		slog.Error("the window did not open", "error", err)
 		fmt.Fprintln(os.Stderr, "paddock:", err)
 		return 1
 	}
+	slog.Info("stopped")
 	return 0
 }
 
-func (w *Window) start(ctx context.Context) {
-	w.ctx = ctx
-	close(w.started)
-	followSystemTheme()
-	runtime.OnFileDrop(ctx, func(_, _ int, paths []string) { runtime.EventsEmit(ctx, "dropped", readDropped(paths)) })
+func newWindow(version string) *Window {
+	w := &Window{placement: recallPlacement(), shown: make(chan struct{}), ready: make(chan struct{})}
+	w.emit = func(name string, data any) { runtime.EventsEmit(w.ctx, name, data) }
+	var seen watcher
+	updates := &batcher[service.ChatUpdate]{send: func(batch []service.ChatUpdate) {
+		w.emit("chats", batch)
+		for _, news := range seen.sift(batch) {
+			go w.announce(news)
+		}
+	}}
+	w.api = &API{version: version, system: w, notify: updates.add}
+	return w
+}
+
+// claim makes this the one window of its data folder. Release is never nil.
+func (w *Window) claim(token string) (release func(), err error) {
+	dir, err := datadir.Create(os.Environ())
+	if err == nil {
+		release, err = instance.Claim(dir, token, func(token string) { go w.comeForward(token) })
+	}
+	if err != nil {
+		return func() {}, err
+	}
+	return release, nil
+}
+
+func (w *Window) comeForward(token string) {
+	<-w.shown
+	w.native.present(token)
+}
+
+func (w *Window) options() *options.App {
+	app := &options.App{
+		Title: title, Width: w.placement.Width, Height: w.placement.Height, MinWidth: minWidth, MinHeight: minHeight,
+		MaxWidth: maxSide, MaxHeight: maxSide, // Else the limit is the monitor on which it first appears.
+		AssetServer:   &assetserver.Options{Assets: frontend.Assets},
+		OnStartup:     w.start,
+		OnBeforeClose: func(context.Context) (stay bool) { return !w.mayClose() },
+		Bind:          []any{w},
+		Logger:        wailsLog{},
+	}
+	configure(app, w.placement)
+	instrument(app, w)
+	return app
 }
 
 // Call runs a method of the API. Its parameters and its result are JSON.
 func (w *Window) Call(name, params string) (string, error) {
-	<-w.started
+	<-w.ready
+	w.calls.RLock()
+	defer w.calls.RUnlock()
 	runtime.ResetSignalHandlers() // WebKit replaces them, and a nil dereference would then be fatal.
 	return call(w.ctx, w.api, name, params)
 }

@@ -2,8 +2,8 @@ package service
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
 	"time"
@@ -12,8 +12,8 @@ import (
 	"github.com/shirou/gopsutil/v3/host"
 	"github.com/shirou/gopsutil/v3/mem"
 
+	"github.com/paddock-app/paddock/app/internal/logfile"
 	"github.com/paddock-app/paddock/runtimes/doctor"
-	"github.com/paddock-app/paddock/store"
 )
 
 func (d Doctor) examineSelf(ctx context.Context) doctor.Report {
@@ -27,7 +27,7 @@ func (d Doctor) examineSelf(ctx context.Context) doctor.Report {
 			report.Checks = append(report.Checks, roomRow("Disk", usage.Free, usage.Total, "Free some space on the disk that holds "+path+"."))
 		}
 	}
-	report.Checks = append(report.Checks, keyringRow(ctx), plainTextRow())
+	report.Checks = append(report.Checks, keyringRow(ctx), plainTextRow(), logRow())
 	if memory, err := mem.VirtualMemoryWithContext(ctx); err == nil {
 		report.Checks = append(report.Checks, roomRow("Memory", memory.Available, memory.Total, "Close other programs; `paddock ps` shows what the agents use."))
 	}
@@ -47,10 +47,10 @@ func roomRow(name string, free, total uint64, fix string) doctor.Check {
 	return row
 }
 
-// StoreFix says what to do about a store that does not open.
-func StoreFix(err error) string {
-	if errors.Is(err, store.ErrNewer) {
-		return "Update Paddock, or set PADDOCK_HOME to another folder."
+func logRow() doctor.Check {
+	path := logfile.Path(os.Environ())
+	if _, err := os.Stat(path); err != nil {
+		return doctor.Check{Name: "Log", Status: doctor.Info, Detail: "None yet. The window writes " + path + "."}
 	}
-	return "Check that the folder is writable and has room. If the file is damaged, move it away to start afresh."
+	return doctor.Check{Name: "Log", Status: doctor.OK, Detail: path}
 }

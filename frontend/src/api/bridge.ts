@@ -5,6 +5,8 @@ import type { Calls, ChatUpdate, DroppedFile } from "./types";
 interface Pushed {
   chats: ChatUpdate[];
   dropped: DroppedFile[];
+  /** The session whose notification was clicked. */
+  open: string;
 }
 
 declare global {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
 	"time"
 )
 
@@ -38,12 +39,32 @@ type object = map[string]any
 
 // Open has the driver at the given address start a WebKitGTK program.
 func Open(driver, program string) (*Session, error) {
+	return open(driver, object{"webkitgtk:browserOptions": object{"binary": program, "args": []string{}}})
+}
+
+// OpenChromium has ChromeDriver start a browser that reaches only loopback, and
+// shows a page in it.
+func OpenChromium(driver, page string, args ...string) (*Session, error) {
+	args = append(args, "--disable-gpu", "--disable-quic", "--disable-component-update", "--no-proxy-server",
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox") // It refuses to start as root otherwise.
+	}
+	s, err := open(driver, object{"goog:chromeOptions": object{"args": args, "excludeSwitches": []string{"enable-automation"}}})
+	if err != nil {
+		return nil, err
+	}
+	return s, s.Visit(page)
+}
+
+func open(driver string, capabilities object) (*Session, error) {
 	var created struct{ SessionID string }
-	err := post(driver+"/session", object{"capabilities": object{"alwaysMatch": object{
-		"webkitgtk:browserOptions": object{"binary": program, "args": []string{}},
-	}}}, &created)
+	err := post(driver+"/session", object{"capabilities": object{"alwaysMatch": capabilities}}, &created)
 	return &Session{driver + "/session/" + created.SessionID}, err
 }
+
+// Visit loads a page.
+func (s *Session) Visit(page string) error { return post(s.url+"/url", object{"url": page}, nil) }
 
 // Script runs the body of a function in the page, and awaits what it returns.
 func (s *Session) Script(result any, body string, args ...any) error {

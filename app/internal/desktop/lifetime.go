@@ -1,0 +1,162 @@
+//go:build production || dev || bindings
+
+package desktop
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/wailsapp/wails/v2/pkg/runtime"
+
+	"github.com/paddock-app/paddock/app/internal/service"
+)
+
+const title = "Paddock"
+
+// native is what Wails lacks, or does differently on each system.
+type native interface {
+	// place moves the window to where it was, unless that is off every screen.
+	place(placement)
+	// locate returns where the window is. While it is maximised, the rest may
+	// have to come from before.
+	locate(before placement) placement
+	present(token string)
+	focused() bool
+	// ask shows a dialog, and reports whether its offer was taken.
+	ask(question) bool
+	// notify shows a system notification, in which both texts stay plain.
+	notify(heading, detail, sessionID string) error
+}
+
+func (w *Window) start(ctx context.Context) {
+	w.ctx, w.cancel = context.WithCancel(ctx)
+	w.native = attach(ctx, func(sessionID, token string) {
+		w.comeForward(token)
+		w.emit("open", sessionID)
+	})
+	w.native.place(w.placement)
+	close(w.shown)
+	runtime.OnFileDrop(ctx, func(_, _ int, paths []string) { w.emit("dropped", readDropped(paths)) })
+
+	// At a logout nobody is there to answer a question.
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		<-signals
+		w.leave()
+	}()
+
+	if w.openStore() {
+		close(w.ready)
+	} else {
+		w.leave()
+	}
+}
+
+// openStore tries until it succeeds or the user gives up.
+func (w *Window) openStore() bool {
+	for {
+		slow := time.AfterFunc(2*time.Second, func() { runtime.WindowSetTitle(w.ctx, title+" (waiting for its database)") })
+		err := w.api.open(w.ctx)
+		if !slow.Stop() {
+			runtime.WindowSetTitle(w.ctx, title)
+		}
+		if err == nil {
+			return true
+		}
+		slog.Error("the store did not open", "error", err)
+		if !w.native.ask(aboutStore(err)) {
+			return false
+		}
+		if service.TroubleOf(err) != service.StoreDamaged {
+			continue
+		}
+		if err := service.SetStoreAside(); err != nil {
+			slog.Error("the store was not set aside", "error", err)
+			if !w.native.ask(aboutStore(err)) {
+				return false
+			}
+		}
+	}
+}
+
+func (w *Window) leave() {
+	w.leaving.Store(true)
+	runtime.Quit(w.ctx)
+}
+
+func (w *Window) mayClose() bool {
+	if !closed(w.shown) {
+		return true
+	}
+	if live := w.liveRuns(); live > 0 && !w.leaving.Load() {
+		if !w.asking.CompareAndSwap(false, true) {
+			return false // The question is on screen already.
+		}
+		defer w.asking.Store(false)
+		if !w.native.ask(aboutQuitting(live)) {
+			return false
+		}
+	}
+	if err := w.native.locate(w.placement).remember(); err != nil {
+		slog.Warn("the window's place was not saved", "error", err)
+	}
+	return true
+}
+
+func (w *Window) liveRuns() (count int) {
+	if !closed(w.ready) {
+		return 0
+	}
+	for _, chat := range w.api.chats.States() {
+		if chat.State.Running {
+			count++
+		}
+	}
+	return count
+}
+
+// finish cancels all that the window has started, and waits for its processes to end.
+func (w *Window) finish() {
+	if !closed(w.ready) {
+		return
+	}
+	w.cancel()
+	idle := make(chan struct{})
+	go func() {
+		w.calls.Lock() // For good: no call may follow.
+		close(idle)
+	}()
+	select {
+	case <-idle:
+	case <-time.After(3 * time.Second): // A file dialog that was open never returns.
+	}
+	w.api.close()
+}
+
+// announce tells the user of a run that they are not looking at.
+func (w *Window) announce(n news) {
+	if w.native.focused() && sessionOnScreen(w.ctx, w.api.services) == n.sessionID {
+		return
+	}
+	heading, detail, err := n.describe(w.ctx, w.api.services)
+	if err == nil {
+		err = w.native.notify(heading, detail, n.sessionID)
+	}
+	if err != nil {
+		slog.Warn("a notification was not shown", "error", err)
+	}
+}
+
+func closed(c chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}

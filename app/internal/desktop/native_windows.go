@@ -1,0 +1,67 @@
+//go:build production || dev || bindings
+
+package desktop
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+
+	"github.com/wailsapp/wails/v2/pkg/options"
+	"github.com/wailsapp/wails/v2/pkg/options/windows"
+	"github.com/wailsapp/wails/v2/pkg/runtime"
+
+	"github.com/paddock-app/paddock/app/internal/desktop/win32"
+	"github.com/paddock-app/paddock/internal/datadir"
+)
+
+// windowClass tells this window from those of other Paddocks.
+var windowClass = fmt.Sprint("paddock-", os.Getpid())
+
+func activationToken() string { return "" }
+
+func configure(app *options.App, p placement) {
+	app.Windows = &windows.Options{WindowClassName: windowClass, WebviewUserDataPath: datadir.Join(os.Environ(), "webview")}
+	if p.Maximised {
+		app.WindowStartState = options.Maximised
+	}
+}
+
+// windowFrame is the window as Windows has it.
+type windowFrame struct {
+	ctx    context.Context
+	window win32.Window
+}
+
+func attach(ctx context.Context, clicked func(sessionID, token string)) native {
+	if err := runtime.InitializeNotifications(ctx); err != nil {
+		slog.Warn("there will be no notifications", "error", err)
+	}
+	runtime.OnNotificationResponse(ctx, func(result runtime.NotificationResult) { clicked(result.Response.ID, "") })
+	return windowFrame{ctx, win32.Find(windowClass)}
+}
+
+func (f windowFrame) place(p placement) {
+	if p.Placed {
+		f.window.SetBounds(win32.Bounds{X: p.X, Y: p.Y, Width: p.Width, Height: p.Height})
+	}
+}
+
+func (f windowFrame) locate(placement) placement {
+	b, maximised := f.window.Bounds()
+	return placement{Width: b.Width, Height: b.Height, X: b.X, Y: b.Y, Maximised: maximised, Placed: true}
+}
+
+func (f windowFrame) present(string) { runtime.WindowShow(f.ctx) }
+func (f windowFrame) focused() bool  { return f.window.InFront() }
+
+func (f windowFrame) ask(q question) bool {
+	return f.window.Ask(title, q.heading+".\n\n"+q.detail, q.offer)
+}
+
+// Wails puts the text between CDATA marks as it is.
+func (f windowFrame) notify(heading, detail, sessionID string) error {
+	return runtime.SendNotification(f.ctx, runtime.NotificationOptions{ID: sessionID, Title: heading, Body: strings.ReplaceAll(detail, "]]>", "]]]]><![CDATA[>")})
+}

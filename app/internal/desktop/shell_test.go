@@ -1,0 +1,45 @@
+package desktop
+
+import (
+	"os"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+func TestOnlyNVIDIAsOwnDriverGetsTheWorkaround(t *testing.T) {
+	require.Equal(t, nvidia, graphicsOf(fstest.MapFS{"sys/module/nvidia/version": {}, "dev/dri/renderD128": {}}))
+	require.Equal(t, accelerated, graphicsOf(fstest.MapFS{"sys/module/nouveau/refcnt": {}, "sys/module/nvidia_wmi_ec_backlight/refcnt": {}, "dev/dri/renderD128": {}}))
+	require.Equal(t, noGPU, graphicsOf(fstest.MapFS{"dev/dri/card0": {}}))
+}
+
+func TestAnUnusablePlacementGivesTheDefault(t *testing.T) {
+	t.Setenv("PADDOCK_HOME", t.TempDir())
+	standard, saved := recallPlacement(), placement{Width: 800, Height: 600, X: -5, Y: 7, Placed: true, Maximised: true}
+	require.NoError(t, saved.remember())
+	require.Equal(t, saved, recallPlacement())
+	for _, doc := range []string{"", "null", `{"width":800`, `{"width":1,"height":1}`, `{"width":800,"height":99999999}`} {
+		require.NoError(t, os.WriteFile(placementFile(), []byte(doc), 0o600))
+		require.Equal(t, standard, recallPlacement(), doc)
+	}
+}
+
+func TestWhatIsNews(t *testing.T) {
+	waiting := func(id string, pending ...runtimes.PermissionRequest) service.ChatUpdate {
+		return service.ChatUpdate{SessionID: id, State: &service.ChatState{Pending: pending}}
+	}
+	event := func(body runtimes.Body) service.ChatUpdate {
+		return service.ChatUpdate{SessionID: "a", Event: &runtimes.Event{Body: body}}
+	}
+	tool, question := runtimes.PermissionRequest{}, runtimes.PermissionRequest{Questions: []runtimes.Question{{}}}
+	require.Equal(t,
+		[]news{{"a", "needs permission"}, {"b", "has a question"}, {"a", "needs permission"}, {"a", "has finished"}},
+		new(watcher).sift([]service.ChatUpdate{
+			event(tool), waiting("a", tool), waiting("a", tool, tool), waiting("b", question), waiting("a"), waiting("a", tool),
+			event(runtimes.Done{Status: runtimes.StatusCancelled}), event(runtimes.Done{Status: runtimes.StatusCompleted}),
+		}))
+}

@@ -1,0 +1,65 @@
+package service
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/paddock-app/paddock/internal/datadir"
+	"github.com/paddock-app/paddock/store"
+)
+
+// A StoreTrouble is why a store does not open.
+type StoreTrouble int
+
+// The troubles that have a remedy of their own.
+const (
+	StoreUnreachable StoreTrouble = iota
+	StoreLocked
+	StoreDamaged
+	StoreNewer
+)
+
+// TroubleOf sorts a [Services.StoreErr]. It goes by SQLite's words, since the
+// driver has no error type in a build without cgo.
+func TroubleOf(err error) StoreTrouble {
+	switch text := err.Error(); {
+	case errors.Is(err, store.ErrNewer):
+		return StoreNewer
+	case strings.Contains(text, "database is locked"):
+		return StoreLocked
+	case strings.Contains(text, "file is not a database"), strings.Contains(text, "disk image is malformed"), strings.Contains(text, "malformed database schema"):
+		return StoreDamaged
+	default:
+		return StoreUnreachable
+	}
+}
+
+// StoreFix says what to do about a store that does not open.
+func StoreFix(err error) string {
+	switch TroubleOf(err) {
+	case StoreNewer:
+		return "Update Paddock, or set PADDOCK_HOME to another folder."
+	case StoreLocked:
+		return "Close the program that holds the file, such as a database viewer or a backup."
+	case StoreDamaged:
+		return "Put a backup in its place, or move it away to start afresh."
+	default:
+		return "Check that the folder is writable and has room."
+	}
+}
+
+// SetStoreAside renames the database, so that the next Open starts a new one.
+func SetStoreAside() error {
+	path := datadir.Join(os.Environ(), "paddock.db")
+	aside := datadir.Join(os.Environ(), time.Now().Format("damaged-2006-01-02-150405.db"))
+	// The journal goes first: left behind, it would be applied to the new database.
+	for _, suffix := range []string{"-wal", "-shm", "-journal", ""} {
+		if err := os.Rename(path+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
