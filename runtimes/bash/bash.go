@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/capture"
@@ -26,7 +28,7 @@ var _ interface {
 
 type config struct {
 	Command string       `json:"command,omitempty" jsonschema:"The command. By default, the prompt's first <command> element, or the prompt itself."`
-	Shell   string       `json:"shell,omitempty" jsonschema:"The shell. By default, PADDOCK_BASH_SHELL, DAP_BASH_SHELL or bash."`
+	Shell   string       `json:"shell,omitempty" jsonschema:"The shell, such as zsh, pwsh, powershell or cmd. By default, PADDOCK_BASH_SHELL, DAP_BASH_SHELL or bash."`
 	Env     runtimes.Env `json:"env,omitempty" jsonschema:"Environment variables. Null unsets one."`
 }
 
@@ -55,17 +57,21 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 	}
 	shell, err := findShell(turn.Setup)
 	if err != nil {
-		return runtimes.Outcome{}, &runtimes.Error{Code: runtimes.CodeProcessError, Message: err.Error() + ".", Fix: chooseShell}
+		return runtimes.Outcome{}, &runtimes.Error{Code: runtimes.CodeProcessError, Message: err.Error() + ".", Fix: chooseShell()}
 	}
 	stderr := capture.New(capture.Limit)
-	args, stdin := invocation(shell.Path, command)
-	process, err := proc.Start(ctx, proc.Spec{Path: shell.Path, Args: args, Dir: turn.Dir, Env: turn.Environ, Stderr: stderr})
+	how, err := invoke(shell.Path, command)
+	defer os.RemoveAll(how.file)
 	if err != nil {
-		return runtimes.Outcome{}, &runtimes.Error{Code: runtimes.CodeProcessError, Message: fmt.Sprintf("The shell did not start: %v.", err), Fix: chooseShell}
+		return runtimes.Outcome{}, err
+	}
+	process, err := proc.Start(ctx, proc.Spec{Path: shell.Path, Args: how.args, Dir: turn.Dir, Env: slices.Concat(turn.Environ, how.env), Stderr: stderr})
+	if err != nil {
+		return runtimes.Outcome{}, &runtimes.Error{Code: runtimes.CodeProcessError, Message: fmt.Sprintf("The shell did not start: %v.", err), Fix: chooseShell()}
 	}
 	turn.Emit(runtimes.SessionStarted{})
 	go func() {
-		_, _ = io.WriteString(process.Stdin, stdin) // This ends with the shell at the latest.
+		_, _ = io.WriteString(process.Stdin, how.stdin) // This ends with the shell at the latest.
 		_ = process.Stdin.Close()
 	}()
 	streamOutput(process.Stdout, turn.Emit)

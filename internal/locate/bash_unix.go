@@ -1,0 +1,6 @@
+//go:build !windows
+
+package locate
+
+// Bash finds bash.
+func Bash(env []string) (Program, error) { return Find("bash", env) }

@@ -1,0 +1,50 @@
+package bash
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// An invocation hands a command to a shell. Where the shell is known, that is
+// never on the command line, which has a size limit and which others can read.
+type invocation struct {
+	args, env []string
+	// The shell takes in all of stdin first, so the command finds it at its end.
+	stdin string
+	// file is removed afterwards.
+	file string
+}
+
+// powerShell reads and writes UTF-8, and exits as its last command did.
+const powerShell = `[Console]::OutputEncoding = $OutputEncoding = [Text.UTF8Encoding]::new(); $ProgressPreference = 'SilentlyContinue'; ` +
+	`Invoke-Expression ([IO.StreamReader]::new([Console]::OpenStandardInput()).ReadToEnd() + [char]10 + '$paddockSucceeded = $?') | Out-Default; ` +
+	`if ($paddockSucceeded -eq $false) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }`
+
+func invoke(shell, command string) (invocation, error) {
+	switch bareName(filepath.Base(shell)) {
+	case "bash", "sh", "dash", "zsh", "ksh", "ash":
+		return invocation{args: []string{"-c", `eval "$(command -p cat 2>/dev/null || cat)"`}, stdin: command}, nil
+	case "powershell", "pwsh":
+		return invocation{args: []string{"-NoProfile", "-NonInteractive", "-Command", powerShell}, stdin: command}, nil
+	case "cmd":
+		return batchFile(command)
+	default:
+		return invocation{args: []string{"-c", command}}, nil
+	}
+}
+
+// batchFile is the only way in which cmd takes several lines. The file's path
+// goes in a variable, since cmd has quoting rules of its own for its command line.
+func batchFile(command string) (invocation, error) {
+	file, err := os.CreateTemp("", "paddock-*.cmd")
+	if err != nil {
+		return invocation{}, err
+	}
+	script := "@echo off\nchcp 65001 >nul\n" + strings.ReplaceAll(command, "\r\n", "\n") + "\nexit /b %errorlevel%\n"
+	_, err = file.WriteString(strings.ReplaceAll(script, "\n", "\r\n"))
+	return invocation{
+		args: []string{"/d", "/c", "%PADDOCK_SCRIPT%"}, env: []string{`PADDOCK_SCRIPT="` + file.Name() + `"`}, file: file.Name(),
+	}, errors.Join(err, file.Close())
+}
