@@ -21,8 +21,8 @@ func All(r io.Reader, limit int) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		reader := bufio.NewReaderSize(r, 64<<10)
 		for {
-			line, tooLong, err := next(reader, limit)
-			if tooLong && !yield(nil, ErrTooLong) || len(line) > 0 && !yield(line, nil) {
+			line, err := Next(reader, limit)
+			if line.TooLong && !yield(nil, ErrTooLong) || len(line.Text) > 0 && !yield(line.Text, nil) {
 				return
 			}
 			if err != nil {
@@ -35,21 +35,35 @@ func All(r io.Reader, limit int) iter.Seq2[[]byte, error] {
 	}
 }
 
-func next(reader *bufio.Reader, limit int) (line []byte, tooLong bool, err error) {
-	for size := 0; ; {
+// A Line is valid only until the next read.
+type Line struct {
+	// Text has no surrounding space, and is empty if the line is TooLong.
+	Text    []byte
+	TooLong bool
+	// Size counts the bytes that the line took up.
+	Size int
+}
+
+// Next reads one line. With an error, such as [io.EOF], the line had no end.
+func Next(reader *bufio.Reader, limit int) (line Line, err error) {
+	var pieces [][]byte // Joined once: growing one buffer would take several times the line.
+	for {
 		piece, err := reader.ReadSlice('\n')
+		line.TooLong = line.Size+len(bytes.TrimSuffix(piece, []byte("\n"))) > limit
+		line.Size += len(piece)
 		more := errors.Is(err, bufio.ErrBufferFull)
-		size += len(bytes.TrimSuffix(piece, []byte("\n")))
 		switch {
-		case size > limit:
-			line = nil
-		case line == nil && !more:
-			line = piece
+		case line.TooLong:
+			pieces = nil
+		case more:
+			pieces = append(pieces, bytes.Clone(piece))
+		case pieces == nil:
+			line.Text = bytes.TrimSpace(piece)
 		default:
-			line = append(line, piece...)
+			line.Text = bytes.TrimSpace(bytes.Join(append(pieces, piece), nil))
 		}
 		if !more {
-			return bytes.TrimSpace(line), size > limit, err
+			return line, err
 		}
 	}
 }

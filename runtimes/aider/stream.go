@@ -107,12 +107,17 @@ func (o *output) endAnswer(line string) {
 	} else {
 		o.parts.Complete(agentcli.Text, message, text)
 	}
-	counts := tokensLine.FindStringSubmatch(line)
-	sent, written, hit := tokens(counts[1]), tokens(counts[2]), tokens(counts[3])
-	o.usage = &runtimes.Usage{InputTokens: max(0, sent-written-hit), CacheWriteTokens: written, CacheReadTokens: hit, OutputTokens: tokens(counts[4]), Model: o.model}
+	o.usage = new(usageIn(line, o.model))
 	if cost := costLine.FindStringSubmatch(line); cost != nil {
 		o.flushUsage(cost)
 	}
+}
+
+// usageIn reads a line that matches tokensLine.
+func usageIn(line, model string) runtimes.Usage {
+	counts := tokensLine.FindStringSubmatch(line)
+	sent, written, hit := tokens(counts[1]), tokens(counts[2]), tokens(counts[3])
+	return runtimes.Usage{InputTokens: max(0, sent-written-hit), CacheWriteTokens: written, CacheReadTokens: hit, OutputTokens: tokens(counts[4]), Model: model}
 }
 
 // tokens reads a count such as "45" or "2.3k".

@@ -36,7 +36,7 @@ func (adapter) Describe() runtimes.Descriptor {
 
 func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
 	return runtimes.Capabilities{
-		Streaming: true, SessionResume: true, ModelSelection: true, Reasoning: true, Images: true, Workspace: true,
+		Streaming: true, SessionResume: true, SessionFork: true, ModelSelection: true, Reasoning: true, Images: true, Workspace: true,
 		AgentSelection: true, MidRunInput: true, HistorySeed: true, SystemPrompt: true, CostBudget: true,
 		StructuredOutput: true, ToolAllowlist: true, Permissions: true, MCPServers: true,
 		Efforts:         []string{"low", "medium", "high", "xhigh", "max"},

@@ -33,6 +33,9 @@ func launch(request runtimes.Request, optional []string) agentcli.Launch {
 	}
 	flag("--permission-mode", permissionModes[mode])
 	flag("--resume", request.NativeID)
+	if request.Fork {
+		args = append(args, "--fork-session")
+	}
 	flag("--model", agentcli.Model(request))
 	flag("--effort", request.Effort)
 	flag("--agent", request.Agent)

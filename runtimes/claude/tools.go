@@ -35,19 +35,24 @@ func (in toolInput) editedFile(tool string) string {
 }
 
 func (in toolInput) preview(tool, dir string) runtimes.Preview {
+	return in.previewAgainst(tool, dir, agentcli.ReadForDiff)
+}
+
+// previewAgainst takes the text of a file before the change from read.
+func (in toolInput) previewAgainst(tool, dir string, read func(dir, path string) string) runtimes.Preview {
 	file := agentcli.ShortPath(dir, cmp.Or(in.FilePath, in.NotebookPath))
 	preview := runtimes.Preview{Summary: cmp.Or(file, in.Pattern, in.URL, in.Query, in.Description)}
 	switch tool {
 	case "Bash", "PowerShell":
 		preview.Command = in.Command
 	case "Write":
-		before := agentcli.ReadForDiff(dir, in.FilePath)
+		before := read(dir, in.FilePath)
 		if before == in.Content {
 			before = "" // A write that needed no permission may be done already.
 		}
 		preview.Diff = agentcli.Diff(file, before, in.Content)
 	case "Edit":
-		before, count := agentcli.ReadForDiff(dir, in.FilePath), 1
+		before, count := read(dir, in.FilePath), 1
 		if in.ReplaceAll {
 			count = -1
 		}

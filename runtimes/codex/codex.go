@@ -48,7 +48,7 @@ func wantsExec(setup runtimes.Setup) bool { return len(agentcli.ConfigOf(setup).
 
 func (adapter) Capabilities(_ context.Context, setup runtimes.Setup) runtimes.Capabilities {
 	can := runtimes.Capabilities{
-		SessionResume: true, ModelSelection: true, Reasoning: true, Images: true, Workspace: true, HistorySeed: true,
+		SessionResume: true, SessionFork: true, ModelSelection: true, Reasoning: true, Images: true, Workspace: true, HistorySeed: true,
 		SystemPrompt: true, StructuredOutput: true, ProfileSelection: true, MCPServers: true, CostBudget: true,
 		Efforts:         []string{"none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent"},
 		PermissionModes: agentcli.Modes(),

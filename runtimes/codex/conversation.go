@@ -93,7 +93,9 @@ func (c *conversation) openThread() (thread threadInfo, err error) {
 		return thread, err
 	}
 	method := "thread/start"
-	if c.turn.NativeID != "" {
+	if c.turn.Fork {
+		method = "thread/fork"
+	} else if c.turn.NativeID != "" {
 		method = "thread/resume"
 	}
 	return thread, c.rpc.Call(method, params, &thread)

@@ -50,7 +50,7 @@ func execLaunch(request runtimes.Request, lastModel, scratch string) (agentcli.L
 		if !config.HasFlag("-C", "--cd") {
 			flag("--cd", request.Dir) // Else it returns to the thread's first folder.
 		}
-		args = append(args, "resume", request.NativeID)
+		args = append(args, map[bool]string{false: "resume", true: "fork"}[request.Fork], request.NativeID)
 	}
 	var errs []error
 	file := func(name string, data []byte) string {

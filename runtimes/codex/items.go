@@ -17,6 +17,8 @@ const (
 	editTool  = "Edit"
 )
 
+const compacted = "Codex summarised the conversation to make room."
+
 // An item is a step of a turn, as app-server spells it.
 type item struct {
 	Type    string   `json:"type"`
@@ -90,7 +92,7 @@ func (s *items) complete(it item, speaks bool) {
 	case it.Type == "reasoning" && speaks:
 		s.parts.Complete(agentcli.Reasoning, it.ID, cmp.Or(it.Text, strings.Join(it.Summary, "\n\n")))
 	case it.Type == "contextCompaction":
-		s.turn.Emit(runtimes.Notice{Code: "compacted", Message: "Codex summarised the conversation to make room."})
+		s.turn.Emit(runtimes.Notice{Code: "compacted", Message: compacted})
 	default:
 		s.start(it)
 		if call, ok := s.open[it.ID]; ok {

@@ -44,7 +44,7 @@ func (adapter) Describe() runtimes.Descriptor {
 
 func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
 	return runtimes.Capabilities{
-		Streaming: true, SessionResume: true, ModelSelection: true, Reasoning: true, Images: true, Workspace: true, AgentSelection: true,
+		Streaming: true, SessionResume: true, SessionFork: true, ModelSelection: true, Reasoning: true, Images: true, Workspace: true, AgentSelection: true,
 		MidRunInput: true, HistorySeed: true, SystemPrompt: true, Permissions: true, MCPServers: true, PermissionModes: agentcli.Modes(),
 	}
 }

@@ -20,7 +20,13 @@ type message struct {
 		Input, Output, Reasoning int64
 		Cache                    struct{ Read, Write int64 }
 	}
-	Error struct{ Data struct{ StatusCode int } }
+	Error struct {
+		Name string
+		Data struct {
+			StatusCode int
+			Message    string
+		}
+	}
 }
 
 func (m message) usage() runtimes.Usage {

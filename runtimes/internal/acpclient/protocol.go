@@ -10,6 +10,7 @@ type greeting struct {
 		MCP     map[string]bool      `json:"mcpCapabilities"`
 		Session struct {
 			Resume *struct{}
+			Fork   *struct{}
 			Dirs   *struct{} `json:"additionalDirectories"`
 		} `json:"sessionCapabilities"`
 	} `json:"agentCapabilities"`

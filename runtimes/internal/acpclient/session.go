@@ -37,7 +37,9 @@ func (c *client) open() error {
 	}
 	if id := c.turn.NativeID; id != "" {
 		method, doing, params["sessionId"] = "session/load", "Session "+id+" could not be resumed: ", id
-		if greeting.Can.Session.Resume != nil {
+		if c.turn.Fork {
+			method = "session/fork"
+		} else if greeting.Can.Session.Resume != nil {
 			method = "session/resume" // It replays nothing.
 		}
 	}
@@ -65,6 +67,8 @@ func (c *client) lacks(g greeting) string {
 		return "images"
 	case c.turn.NativeID != "" && !g.Can.Load && g.Can.Session.Resume == nil:
 		return "a session to resume"
+	case c.turn.Fork && g.Can.Session.Fork == nil:
+		return "a session to fork"
 	case len(c.turn.ExtraDirs) > 0 && !c.DirsGiven && g.Can.Session.Dirs == nil:
 		return "extra folders"
 	}

@@ -1,0 +1,106 @@
+package transcript
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/paddock-app/paddock/internal/redact"
+)
+
+func keyOf(parts ...string) Key {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return Key(binary.LittleEndian.Uint64(sum[:])) //nolint:gosec // A hash.
+}
+
+// Step gives what is added from now on the key that these parts make. Without
+// any but empty parts, it belongs to the step before.
+func (b *Batch) Step(parts ...string) {
+	if cmp.Or(parts...) != "" {
+		b.key = keyOf(parts...)
+	}
+}
+
+// Time dates what is added from now on. Without a time, the one before holds.
+func (b *Batch) Time(millis int64) { b.at = cmp.Or(millis, b.at) }
+
+// Timestamp is Time for RFC 3339.
+func (b *Batch) Timestamp(text string) {
+	if moment, err := time.Parse(time.RFC3339, text); err == nil {
+		b.at = moment.UnixMilli()
+	}
+}
+
+// Say adds a message of text, unless that is blank.
+func (b *Batch) Say(kind Kind, text string) {
+	if strings.TrimSpace(text) != "" {
+		b.add(Message{Kind: kind, Text: text})
+	}
+}
+
+// Call adds a tool call.
+func (b *Batch) Call(id, tool string, input []byte, preview Preview) {
+	b.add(Message{Kind: ToolCall, Text: CallText(input, preview.Command), Tool: tool, CallID: id, Input: input, Preview: preview})
+}
+
+// Result adds the outcome of a call.
+func (b *Batch) Result(id, output string, failed bool) {
+	b.add(Message{Kind: ToolResult, Text: output, CallID: id, Failed: failed})
+}
+
+func (b *Batch) add(m Message) {
+	m.Key, m.At, m.Subagent = b.key, b.at, b.Subagent
+	b.Messages, b.size = append(b.Messages, m), b.size+m.Size()
+}
+
+// Bill sets the usage of the current step, if it took any tokens.
+func (b *Batch) Bill(u Usage) {
+	if u.Input+u.Output+u.CacheRead+u.CacheWrite <= 0 {
+		return
+	}
+	u.Key, u.At = b.key, b.at
+	if n := len(b.Usage); n > 0 && b.Usage[n-1].Key == u.Key {
+		b.Usage = b.Usage[:n-1]
+	}
+	b.Usage = append(b.Usage, u)
+}
+
+// Size is about how many bytes the message takes.
+func (m *Message) Size() int { return 64 + len(m.Text) + len(m.Input) + len(m.Preview.Diff) }
+
+// CallText is what stands for a tool call in a search: its command, else the
+// values in its input, a line each and without JSON's escapes.
+func CallText(input []byte, command string) string {
+	if command != "" {
+		return command
+	}
+	var values []string
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(input), lenient)
+	for {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return strings.Join(values, "\n")
+		}
+		parent, length := decoder.StackIndex(decoder.StackDepth())
+		if isName := parent == '{' && length%2 == 1; !isName && (token.Kind() == '"' || token.Kind() == '0') {
+			values = append(values, token.String())
+		}
+	}
+}
+
+// Redact takes the secrets out of everything that is shown or kept.
+func (b *Batch) Redact(r *redact.Redactor) {
+	b.Title = r.String(b.Title)
+	for i := range b.Messages {
+		m := &b.Messages[i]
+		if m.Text = r.String(m.Text); m.Kind == ToolCall {
+			m.Input = r.JSON(m.Input)
+			m.Preview = Preview{r.String(m.Preview.Summary), r.String(m.Preview.Command), r.String(m.Preview.Diff)}
+		}
+	}
+}

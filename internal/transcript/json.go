@@ -1,0 +1,57 @@
+package transcript
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	v1 "github.com/go-json-experiment/json/v1"
+)
+
+var (
+	lenient   = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	forgiving = json.JoinOptions(lenient, v1.ReportErrorsWithLegacySemantics(true))
+
+	byteOrderMark = []byte("\ufeff")
+)
+
+// Decode reads JSON about three times as fast as encoding/json, and matches names
+// exactly. It fails only for what is no JSON object: since formats drift, a field
+// of an unexpected type is left empty.
+func Decode[T any](data []byte) (value T, err error) {
+	data = bytes.TrimPrefix(data, byteOrderMark)
+	if jsontext.Value(data).Kind() != '{' {
+		return value, errors.New("not a JSON object")
+	}
+	err = json.Unmarshal(data, &value, lenient)
+	if _, mistyped := errors.AsType[*json.SemanticError](err); mistyped && jsontext.Value(data).IsValid(lenient) {
+		_ = json.Unmarshal(data, &value, forgiving) // This is slower, and goes on to the end.
+		return value, nil
+	}
+	return value, err
+}
+
+// Raw is JSON that is kept as it is.
+type Raw = jsontext.Value
+
+// Content is a field that holds a string, a part or a list of parts.
+type Content[Part any] struct {
+	Text  string
+	Parts []Part
+}
+
+// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
+func (c *Content[Part]) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	switch decoder.PeekKind() {
+	case '"':
+		return json.UnmarshalDecode(decoder, &c.Text)
+	case '[':
+		return json.UnmarshalDecode(decoder, &c.Parts)
+	case '{':
+		c.Parts = make([]Part, 1)
+		return json.UnmarshalDecode(decoder, &c.Parts[0])
+	default:
+		return decoder.SkipValue()
+	}
+}

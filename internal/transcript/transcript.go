@@ -1,0 +1,159 @@
+// Package transcript is the contract between the adapters, which read their
+// agents' own history, and whatever shows or keeps it. Sources are only ever read.
+package transcript
+
+import (
+	"context"
+	"iter"
+	"time"
+)
+
+// A Reader knows one agent's transcripts.
+type Reader interface {
+	// Patterns says which files hold transcripts, for whoever watches them.
+	Patterns(place Place) []Pattern
+	// Sources lists the transcripts. With an error, it lists those that it could.
+	Sources(ctx context.Context, place Place) ([]Source, error)
+	// Read yields what a source has gained since the cursor, which is nil at first.
+	// Unless it fails, it yields a batch even if there is nothing new.
+	Read(ctx context.Context, source Source, cursor []byte) iter.Seq2[*Batch, error]
+}
+
+// A Resumer is a Reader whose agent can continue a session in a terminal.
+type Resumer interface {
+	// ResumeCommand returns the program's usual name and its arguments.
+	ResumeCommand(nativeID string, fork bool) []string
+	// InUse reports whether a process is known to have the session open.
+	InUse(ctx context.Context, place Place, nativeID, path string) bool
+}
+
+// Of returns a runtime's reader, or nil if it has none.
+func Of(runtime any) Reader {
+	if keeper, ok := runtime.(interface{ Transcripts() Reader }); ok {
+		return keeper.Transcripts()
+	}
+	return nil
+}
+
+// A Place is where to look: a user's home, or the folders of projects.
+type Place struct {
+	Environ  []string
+	Projects []string
+}
+
+// A Source is the transcript of one session, or of one of its subagents.
+type Source struct {
+	// Name stays the same when the transcript is moved, copied or compressed. It
+	// contains at least the first 8 characters of its session's native id.
+	Name string
+	Path string
+	// Part finds the transcript in a file that holds several.
+	Part string
+	// Stamp changes when the transcript does.
+	Stamp Stamp
+	// Created is set where listing the source tells that.
+	Created time.Time
+	// Title is set where the agent keeps that apart from the transcript.
+	Title string
+	// Resumable is set where the agent would continue the session from this source.
+	Resumable bool
+}
+
+// A Stamp tells versions of a source apart.
+type Stamp struct{ Size, Modified int64 }
+
+// A Batch is a stretch of one source. Times are Unix milliseconds.
+type Batch struct {
+	Session
+	Title string
+	// Restart is set where this batch and the next replace all that was read before.
+	Restart  bool
+	Messages []Message
+	// Usage replaces any earlier one with the same key.
+	Usage []Usage
+	// Unreadable counts the lines that were skipped.
+	Unreadable int
+	// Cursor continues after this batch. It holds none of the conversation.
+	Cursor []byte
+	// More is set on every batch of a read but the last.
+	More bool
+
+	key  Key
+	at   int64
+	size int
+}
+
+// Session is what a source says of the session that it belongs to.
+type Session struct {
+	NativeID string
+	Dir      string
+	// ForkOf is the native id of the session that this one was copied from.
+	ForkOf string
+	// Subagent names the subagent whose transcript this is.
+	Subagent string
+}
+
+// A Key stands for one step of a conversation, and is the same in every copy of
+// it. A fork or a subagent inherits the steps whose keys an older source has.
+type Key int64
+
+// A Message is one part of a conversation.
+type Message struct {
+	Key Key
+	// ID is set by whoever keeps the message.
+	ID   string
+	At   int64
+	Kind Kind
+	Text string
+	// Subagent is set on what a subagent said, did or was told.
+	Subagent string
+
+	Tool, CallID string
+	Input        []byte // JSON.
+	Preview      Preview
+	Failed       bool
+}
+
+// Preview is runtimes.Preview.
+type Preview struct{ Summary, Command, Diff string }
+
+// A Kind says what a message is. Its values are stored.
+type Kind byte
+
+// The kinds.
+const (
+	Prompt Kind = iota
+	Answer
+	Reasoning
+	ToolCall
+	ToolResult
+	Notice
+	Failure
+)
+
+// Role returns the kind's runtimes.Role.
+func (k Kind) Role() string {
+	switch k {
+	case Prompt:
+		return "user"
+	case Answer:
+		return "assistant"
+	case Reasoning:
+		return "reasoning"
+	case ToolCall, ToolResult:
+		return "tool"
+	default:
+		return "system"
+	}
+}
+
+// Usage is what one model request took.
+type Usage struct {
+	Key   Key
+	At    int64
+	Model string
+	// As in runtimes.Usage, Input is without the cache and Output with Reasoning.
+	Input, Output, CacheRead, CacheWrite, CacheWrite1h, Reasoning int64
+	// CostUSD is what the agent reports, if it does.
+	CostUSD *float64
+}

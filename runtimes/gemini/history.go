@@ -1,0 +1,68 @@
+package gemini
+
+import (
+	"context"
+	"iter"
+	"path/filepath"
+	"strings"
+
+	"github.com/paddock-app/paddock/internal/transcript"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// history finds Gemini CLI's chats: a log or, in older versions, a document for
+// each session, and for each subagent one in a folder named by the session's id.
+type history struct{}
+
+func (adapter) Transcripts() transcript.Reader { return history{} }
+
+func (history) Patterns(place transcript.Place) []transcript.Pattern {
+	dir := filepath.Join(configDir(runtimes.Setup{Environ: place.Environ}), "tmp")
+	return []transcript.Pattern{{Dir: dir, Glob: "*/chats/session-*.json*"}, {Dir: dir, Glob: "*/chats/*/*.json*"}}
+}
+
+func (h history) Sources(_ context.Context, place transcript.Place) (sources []transcript.Source, _ error) {
+	files, err := transcript.Files(h.Patterns(place)...)
+	for i, file := range files {
+		// A document that was resumed lies beside the log that took its place.
+		replaced := i+1 < len(files) && files[i+1].Path == file.Path+"l"
+		if name, ok := strings.CutSuffix(strings.TrimSuffix(filepath.Base(file.Path), "l"), ".json"); ok && !replaced {
+			_, parent := placeOf(file.Path)
+			file.Name, file.Resumable = parent+"/"+name, parent == ""
+			sources = append(sources, file)
+		}
+	}
+	return sources, err
+}
+
+// placeOf returns the project's own folder in "tmp" and, for a subagent, its session.
+func placeOf(path string) (project, parent string) {
+	dir := filepath.Dir(path)
+	if filepath.Base(dir) != "chats" {
+		dir, parent = filepath.Dir(dir), filepath.Base(dir)
+	}
+	return filepath.Dir(dir), parent
+}
+
+func (history) Read(_ context.Context, source transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
+	return transcript.ReadWhole(cursor, func(b *transcript.Batch) error {
+		var chat chat
+		err := chat.load(source.Path)
+		project, parent := placeOf(source.Path)
+		b.NativeID, b.Title, b.Unreadable = chat.id, chat.summary, chat.unreadable
+		if b.Dir = strings.TrimSpace(agentcli.ReadText(filepath.Join(project, ".project_root"), 64<<10)); parent != "" {
+			b.NativeID, b.Subagent = parent, source.Name
+		}
+		b.Time(source.Stamp.Modified / 1e6)
+		chat.addTo(b)
+		return err
+	})
+}
+
+func (history) ResumeCommand(nativeID string, _ bool) []string {
+	return []string{agent.Command, "--resume", nativeID}
+}
+
+// InUse can't tell: Gemini CLI keeps no note of a session that is open.
+func (history) InUse(context.Context, transcript.Place, string, string) bool { return false }

@@ -1,0 +1,111 @@
+package opencode
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/paddock-app/paddock/internal/lines"
+	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/internal/transcript"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// history finds opencode's sessions: in its databases, and in the files of older
+// versions, which it does not migrate.
+type history struct{}
+
+func (adapter) Transcripts() transcript.Reader { return history{} }
+
+func (history) Patterns(place transcript.Place) []transcript.Pattern {
+	dir := dataDir(runtimes.Setup{Environ: place.Environ})
+	database := transcript.Pattern{Dir: dir, Glob: "opencode*.db"}
+	if path := proc.Getenv(place.Environ, "OPENCODE_DB"); filepath.IsAbs(path) {
+		database = transcript.Pattern{Dir: filepath.Dir(path), Glob: filepath.Base(path)}
+	} else if path != "" {
+		database.Glob = filepath.ToSlash(path)
+	}
+	return []transcript.Pattern{database, {Dir: dir, Glob: "storage/session/*/*.json"}, {Dir: database.Dir, Glob: database.Glob + "-wal"}}
+}
+
+func (h history) Sources(ctx context.Context, place transcript.Place) (sources []transcript.Source, _ error) {
+	files, err := transcript.Files(h.Patterns(place)[:2]...)
+	inDatabase := map[string]bool{}
+	for _, file := range files {
+		if id, old := strings.CutSuffix(filepath.Base(file.Path), ".json"); !old {
+			listed, listErr := listDatabase(ctx, file.Path)
+			sources, err = append(sources, listed...), errors.Join(err, listErr)
+			for _, source := range listed {
+				inDatabase[source.Name] = true
+			}
+		} else if !inDatabase[id] {
+			if info, err := os.Stat(filepath.Join(storageOf(file.Path), "message", id)); err == nil {
+				file.Stamp.Modified = max(file.Stamp.Modified, info.ModTime().UnixNano())
+			}
+			file.Name = id
+			sources = append(sources, file)
+		}
+	}
+	return sources, err
+}
+
+func (history) Read(ctx context.Context, source transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
+	return transcript.ReadWhole(cursor, func(b *transcript.Batch) error {
+		if source.Part != "" {
+			return readDatabase(ctx, source, b)
+		}
+		return readFiles(source, b)
+	})
+}
+
+func storageOf(sessionFile string) string {
+	return filepath.Dir(filepath.Dir(filepath.Dir(sessionFile)))
+}
+
+// readFiles reads a session of an older version: a file for each message and part,
+// whose names are in order of time.
+func readFiles(source transcript.Source, b *transcript.Batch) error {
+	storage, read := storageOf(source.Path), func(path string) []byte { return []byte(agentcli.ReadText(path, lines.Limit)) }
+	var session struct{ Directory, Title, ParentID string }
+	if !agentcli.Decode(read(source.Path), &session) {
+		return errors.New("it is no JSON")
+	}
+	describeSession(b, source.Name, cmp.Or(session.ParentID, source.Name), session.Directory, session.Title)
+
+	files, err := transcript.Files(transcript.Pattern{Dir: filepath.Join(storage, "message", source.Name), Glob: "*.json"})
+	for _, file := range files {
+		m := storedMessage{id: strings.TrimSuffix(filepath.Base(file.Path), ".json"), doc: read(file.Path)}
+		parts, partsErr := transcript.Files(transcript.Pattern{Dir: filepath.Join(storage, "part", m.id), Glob: "*.json"})
+		for _, part := range parts {
+			m.parts = append(m.parts, read(part.Path))
+		}
+		m.addTo(b)
+		err = errors.Join(err, partsErr)
+	}
+	return err
+}
+
+func (history) ResumeCommand(nativeID string, fork bool) []string {
+	if fork {
+		return []string{agent.Command, "--session", nativeID, "--fork"}
+	}
+	return []string{agent.Command, "--session", nativeID}
+}
+
+// InUse takes an answer that is unfinished, and was added to lately, for a live one.
+func (history) InUse(ctx context.Context, _ transcript.Place, nativeID, path string) (busy bool) {
+	db, err := openDatabase(path)
+	if err != nil {
+		return false
+	}
+	defer db.Close() //nolint:errcheck // It was only read.
+	_ = db.QueryRowContext(ctx, `SELECT data->>'role' = 'assistant' AND data->>'$.time.completed' IS NULL AND `+lastChange+` > ?
+		FROM message m WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT 1`, time.Now().Add(-10*time.Minute).UnixMilli(), nativeID).Scan(&busy)
+	return busy
+}

@@ -1,0 +1,94 @@
+package opencode
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/paddock-app/paddock/internal/transcript"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+func describeSession(b *transcript.Batch, id, root, dir, title string) {
+	if b.NativeID, b.Dir = root, dir; id != root {
+		b.Subagent = id
+	} else if !strings.HasPrefix(title, "New session - ") {
+		b.Title = title
+	}
+}
+
+// A storedMessage is the same JSON in the database and in the older files.
+type storedMessage struct {
+	id    string
+	doc   []byte
+	parts [][]byte
+}
+
+type storedPart struct {
+	Type, Text, Tool, CallID, Filename string
+	// Synthetic marks text that opencode adds to a prompt.
+	Synthetic bool
+	State     struct {
+		Status, Output, Error string
+		Input                 json.RawMessage
+		Metadata              metadata
+	}
+}
+
+func (s storedMessage) addTo(b *transcript.Batch) {
+	var m message
+	if s.id == "" {
+		return
+	} else if !agentcli.Decode(s.doc, &m) {
+		b.Unreadable++
+		return
+	}
+	parts := make([]storedPart, len(s.parts))
+	var prompt []string
+	for i, doc := range s.parts {
+		if !agentcli.Decode(doc, &parts[i]) {
+			b.Unreadable++
+		} else if part := parts[i]; m.Role == "user" && part.Type == "text" && !part.Synthetic {
+			prompt = append(prompt, part.Text)
+		} else if part.Type == "file" {
+			prompt = append(prompt, "["+cmp.Or(part.Filename, "file")+"]")
+		}
+	}
+	// A fork gives its copies new ids, but keeps their times. It copies no subagents.
+	b.Time(m.Time.Created)
+	b.Step(b.Subagent, m.Role, fmt.Sprint(m.Time.Created), m.ModelID, strings.Join(prompt, "\n"))
+	if m.Role == "user" {
+		b.Say(transcript.Prompt, strings.Join(prompt, "\n"))
+		return
+	}
+	for _, part := range parts {
+		part.addTo(b)
+	}
+	b.Say(transcript.Failure, cmp.Or(m.Error.Data.Message, m.Error.Name))
+	u := m.usage()
+	b.Bill(transcript.Usage{
+		Model: u.Model, Input: u.InputTokens, Output: u.OutputTokens, Reasoning: u.ReasoningTokens,
+		CacheRead: u.CacheReadTokens, CacheWrite: u.CacheWriteTokens, CostUSD: u.CostUSD,
+	})
+}
+
+func (p storedPart) addTo(b *transcript.Batch) {
+	switch state := p.State; p.Type {
+	case "text":
+		b.Say(transcript.Answer, p.Text)
+	case "reasoning":
+		b.Say(transcript.Reasoning, p.Text)
+	case "tool":
+		input := agentcli.As[struct{ Command, FilePath, Pattern, URL, Description, Content string }](state.Input)
+		file := agentcli.ShortPath(b.Dir, input.FilePath)
+		preview := transcript.Preview{Summary: cmp.Or(file, input.Pattern, input.URL, input.Description), Command: input.Command, Diff: state.Metadata.Diff}
+		if p.Tool == "write" && preview.Diff == "" {
+			preview.Diff = agentcli.Diff(file, "", input.Content)
+		}
+		b.Call(p.CallID, p.Tool, state.Input, preview)
+		if state.Status == "completed" || state.Status == "error" {
+			b.Result(p.CallID, state.Output+state.Error, state.Status == "error" || state.Metadata.Exit != 0)
+		}
+	}
+}
