@@ -1,11 +1,11 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
 
+	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -39,7 +39,7 @@ func (l *runLog) draftOf(body runtimes.Body) *draft {
 		return userDraft(body.Text, body.Images)
 	case runtimes.ToolStarted:
 		l.tools[body.ID] = body.Name
-		return newDraft(runtimes.RoleTool, KindToolCall, cmp.Or(body.Command, string(body.Input)),
+		return newDraft(runtimes.RoleTool, KindToolCall, transcript.CallText(body.Input, body.Command),
 			Detail{ToolName: body.Name, CallID: body.ID, Input: body.Input, Preview: body.Preview})
 	case runtimes.ToolFinished:
 		defer delete(l.tools, body.ID)

@@ -22,8 +22,8 @@ func (s *Store) Begin(ctx context.Context, start runtimes.RunStart) (runtimes.Ru
 			return err
 		}
 		if err := tx.QueryRowContext(ctx, `
-			INSERT INTO runs (session, number, id, label, model, effort, permission_mode, status, owner, started_at)
-			VALUES (?, ?, ?, ?, ?, ?, ?, 'running', ?, ?) RETURNING key`,
+			INSERT INTO runs (session, number, id, label, model, effort, permission_mode, status, owner, started_at, ended_at)
+			VALUES (?, ?, ?, ?, ?, ?, ?, 'running', ?, ?9, ?9) RETURNING key`,
 			log.session, log.state.Runs, fmt.Sprintf("%s:run%d", start.SessionID, log.state.Runs),
 			start.Label, start.Model, start.Effort, start.PermissionMode, s.owner, now(),
 		).Scan(&log.run); err != nil {
@@ -42,7 +42,8 @@ func (l *runLog) lockSession(ctx context.Context, tx *sql.Tx, start runtimes.Run
 	var runtime, standing string
 	var busy bool
 	err := tx.QueryRowContext(ctx, `
-		INSERT INTO sessions (id, runtime, native_id, title, cwd, started_at, updated_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)
+		INSERT INTO sessions (id, runtime, native_id, title, cwd, started_at, updated_at)
+		VALUES (?1, ?2, ?3, coalesce((SELECT `+shownTitle+` FROM links JOIN sessions ON id = parent WHERE child = ?1), ?4), ?5, ?6, ?6)
 		ON CONFLICT (id) DO UPDATE SET cwd = ?5, updated_at = ?6, native_id = iif(native_id = '', ?3, native_id)
 		RETURNING key, runtime, native_id, standing`,
 		start.SessionID, start.RuntimeID, start.NativeID, titleOf(start.Input.Text), start.Dir, now(),

@@ -22,7 +22,7 @@ func (s *Store) RemoveTree(tree string) {
 
 // recover cleans up after every owner that has died, and after no other.
 func (s *Store) recover(ctx context.Context) error {
-	owners, err := query(ctx, s, single[proc.Owner], `SELECT owner FROM runs WHERE status = 'running' UNION SELECT owner FROM process_trees`)
+	owners, err := query(ctx, s.db, single[proc.Owner], `SELECT owner FROM runs WHERE status = 'running' UNION SELECT owner FROM process_trees`)
 	for _, owner := range owners {
 		if err == nil && !owner.Alive() {
 			err = s.cleanUpAfter(ctx, owner)
@@ -33,7 +33,7 @@ func (s *Store) recover(ctx context.Context) error {
 
 // cleanUpAfter ends the processes first, so a crash in between forgets none.
 func (s *Store) cleanUpAfter(ctx context.Context, owner proc.Owner) error {
-	trees, err := query(ctx, s, single[proc.Tree], `SELECT name FROM process_trees WHERE owner = ?`, owner)
+	trees, err := query(ctx, s.db, single[proc.Tree], `SELECT name FROM process_trees WHERE owner = ?`, owner)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,8 @@ func (s *Store) cleanUpAfter(ctx context.Context, owner proc.Owner) error {
 		if _, err := tx.ExecContext(ctx, `DELETE FROM process_trees WHERE owner = ?`, owner); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `UPDATE runs SET status = ? WHERE status = 'running' AND owner = ?`, StatusInterrupted, owner)
+		// The agent notes things a moment after it tells of them.
+		_, err := tx.ExecContext(ctx, `UPDATE runs SET status = ?, ended_at = min(ended_at + 2000, ?) WHERE status = 'running' AND owner = ?`, StatusInterrupted, now(), owner)
 		return err
 	})
 }

@@ -75,7 +75,7 @@ func (l *runLog) Save(state runtimes.SessionState) {
 }
 
 func (l *runLog) Earlier(ctx context.Context) ([]runtimes.Message, error) {
-	return query(ctx, l.store, func(m *runtimes.Message) []any { return []any{&m.Role, &m.Text} }, `
+	return query(ctx, l.store.db, func(m *runtimes.Message) []any { return []any{&m.Role, &m.Text} }, `
 		SELECT role, `+textOfMessage+` FROM messages m
 		WHERE session = ? AND run IS NOT ? AND role IN ('user', 'assistant') ORDER BY key`, l.session, l.run)
 }
@@ -142,6 +142,9 @@ func (l *runLog) writeBatch(ctx context.Context, tx *sql.Tx) error {
 			return err
 		}
 	}
+	if _, err := tx.ExecContext(ctx, `UPDATE runs SET ended_at = ? WHERE key = ?`, now(), l.run); err != nil {
+		return err
+	}
 	standing, _ := json.Marshal(l.state.Standing)
 	_, err := tx.ExecContext(ctx, `UPDATE sessions SET native_id = ?, standing = ?, updated_at = ? WHERE key = ?`,
 		l.state.NativeID, string(standing), now(), l.session)
@@ -153,6 +156,6 @@ func (l *runLog) Close() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.flush()
-	_, err := l.store.db.ExecContext(context.Background(), `UPDATE runs SET status = ? WHERE key = ?`, cmp.Or(l.status, StatusInterrupted), l.run)
+	_, err := l.store.db.ExecContext(context.Background(), `UPDATE runs SET status = ?, ended_at = ? WHERE key = ?`, cmp.Or(l.status, StatusInterrupted), now(), l.run)
 	return cmp.Or(l.err, err)
 }

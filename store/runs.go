@@ -32,13 +32,21 @@ type Run struct {
 	Trees []string `json:"-"`
 }
 
+// usageOfRun sums the rows of usage of the run r, as JSON.
+const usageOfRun = `(SELECT json_object(
+	'inputTokens', sum(input), 'outputTokens', sum(output), 'reasoningTokens', sum(reasoning),
+	'cacheReadTokens', sum(cache_read), 'cacheWriteTokens', sum(cache_write), 'cacheWrite1hTokens', sum(cache_write_1h),
+	'cacheTokens', sum(cache_read + cache_write), 'costUsd', sum(cost_usd), 'costSource', min(cost_source),
+	'model', (SELECT model FROM usage WHERE run = r.key ORDER BY rowid LIMIT 1)
+) FROM usage WHERE run = r.key)`
+
 func (s *Store) runs(ctx context.Context, condition string, args ...any) ([]Run, error) {
-	return query(ctx, s, func(r *Run) []any {
+	return query(ctx, s.db, func(r *Run) []any {
 		return []any{
 			&r.ID, &r.SessionID, &r.Runtime, &r.Dir, &r.Status, millis{&r.StartedAt}, &r.Label,
 			&r.Model, &r.Effort, &r.PermissionMode, fromJSON{&r.Usage}, fromJSON{&r.Trees},
 		}
-	}, `SELECT r.id, s.id, runtime, cwd, status, r.started_at, label, model, effort, permission_mode, `+usageWhere("run = r.key")+`,
+	}, `SELECT r.id, s.id, runtime, cwd, status, r.started_at, label, model, effort, permission_mode, `+usageOfRun+`,
 		(SELECT json_group_array(name) FROM process_trees WHERE run_id = r.id)
 		FROM runs r JOIN sessions s ON s.key = r.session WHERE `+condition+` ORDER BY r.key`, args...)
 }

@@ -17,7 +17,7 @@ type Saved[T any] struct {
 
 // ListSaved returns the things of one kind, by name.
 func ListSaved[T any](ctx context.Context, s *Store, kind string) ([]Saved[T], error) {
-	return query(ctx, s, func(x *Saved[T]) []any { return []any{&x.Name, fromJSON{&x.Value}, millis{&x.UpdatedAt}} },
+	return query(ctx, s.db, func(x *Saved[T]) []any { return []any{&x.Name, fromJSON{&x.Value}, millis{&x.UpdatedAt}} },
 		`SELECT name, doc, updated_at FROM saved WHERE kind = ? ORDER BY name COLLATE NOCASE`, kind)
 }
 

@@ -2,10 +2,7 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"math"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -24,63 +21,48 @@ type Session struct {
 	// Resumable is set where the agent itself can continue the session.
 	Resumable bool           `json:"resumable"`
 	Usage     runtimes.Usage `json:"usage"`
-	// Status is that of the latest run.
-	Status runtimes.Status `json:"status"`
+	// Status is that of the latest run, if Paddock made any.
+	Status  runtimes.Status `json:"status,omitempty"`
+	Starred bool            `json:"starred"`
+
+	key int64
 }
 
-// A Filter picks sessions. Its zero value picks all.
-type Filter struct {
-	Runtime string
-	// Project is a folder's absolute path, which takes in the folders below it,
-	// or just its name.
-	Project string
-	// Since and Until bound the time in which a session was active.
-	Since, Until time.Time
-	Limit        int
-}
-
-// usageWhere sums the rows of usage that match, as JSON.
-func usageWhere(condition string) string {
-	return `(SELECT json_object(
-		'inputTokens', sum(input), 'outputTokens', sum(output), 'reasoningTokens', sum(reasoning),
-		'cacheReadTokens', sum(cache_read), 'cacheWriteTokens', sum(cache_write), 'cacheWrite1hTokens', sum(cache_write_1h),
-		'cacheTokens', sum(cache_read + cache_write), 'costUsd', sum(cost_usd), 'costSource', min(cost_source),
-		'model', (SELECT model FROM usage WHERE ` + condition + ` ORDER BY rowid LIMIT 1)
-	) FROM usage WHERE ` + condition + `)`
-}
-
-// fromJSON scans a JSON column.
-type fromJSON struct{ to any }
-
-func (j fromJSON) Scan(value any) error {
-	doc, _ := value.(string)
-	decoder := json.NewDecoder(strings.NewReader(doc))
-	decoder.UseNumber() // A large integer in a saved config stays exact.
-	return decoder.Decode(j.to)
-}
+// shownTitle is the user's, else the agent's or the first prompt.
+const shownTitle = `iif(name = '', title, name)`
 
 func (s *Store) sessions(ctx context.Context, rest string, args ...any) ([]Session, error) {
-	return query(ctx, s, func(x *Session) []any {
-		return []any{&x.ID, &x.Runtime, &x.NativeID, &x.Title, &x.Dir, millis{&x.StartedAt}, millis{&x.UpdatedAt}, &x.Resumable, fromJSON{&x.Usage}, &x.Status}
-	}, `SELECT id, runtime, native_id, title, cwd, started_at, updated_at, native_id != '', `+usageWhere("session = s.key")+`,
+	sessions, err := query(ctx, s.db, func(x *Session) []any {
+		return []any{&x.key, &x.ID, &x.Runtime, &x.NativeID, &x.Title, &x.Dir, millis{&x.StartedAt}, millis{&x.UpdatedAt}, &x.Starred, &x.Resumable, &x.Status}
+	}, `SELECT key, id, runtime, native_id, `+shownTitle+`, cwd, started_at, updated_at, starred,
+		native_id != '' AND coalesce((SELECT max(resumable) FROM sources WHERE session = s.key), 1),
 		coalesce((SELECT status FROM runs WHERE session = s.key ORDER BY number DESC LIMIT 1), '')
 		FROM sessions s `+rest, args...)
+	if err != nil || len(sessions) == 0 {
+		return sessions, err
+	}
+	return sessions, s.addUsage(ctx, sessions)
 }
 
 // Sessions lists sessions, the most recently active first.
 func (s *Store) Sessions(ctx context.Context, filter Filter) ([]Session, error) {
-	until, limit := int64(math.MaxInt64), -1
-	if !filter.Until.IsZero() {
-		until = filter.Until.UnixMilli()
+	condition, args := filter.active()
+	if filter.Limit <= 0 {
+		filter.Limit = -1
 	}
-	if filter.Limit > 0 {
-		limit = filter.Limit
-	}
-	return s.sessions(ctx, `
-		WHERE (?1 = '' OR runtime = ?1) AND updated_at >= ?4 AND started_at <= ?5
-		AND (?2 = '' OR instr(cwd || ?3, ?2 || ?3) = 1 OR substr(cwd, -length(?2) - 1) = ?3 || ?2)
-		ORDER BY updated_at DESC, key DESC LIMIT ?6`,
-		filter.Runtime, strings.TrimSuffix(filter.Project, string(filepath.Separator)), string(filepath.Separator), filter.Since.UnixMilli(), until, limit)
+	return s.sessions(ctx, `WHERE key IN (SELECT key FROM sessions s WHERE `+condition+` ORDER BY updated_at DESC, key DESC LIMIT ? OFFSET ?)
+		ORDER BY updated_at DESC, key DESC`, append(args, filter.Limit, filter.Offset)...)
+}
+
+// Count returns how many sessions a filter picks, whatever its Limit and Offset.
+func (s *Store) Count(ctx context.Context, filter Filter) (count int, err error) {
+	condition, args := filter.active()
+	return count, s.db.QueryRowContext(ctx, `SELECT count(*) FROM sessions s WHERE `+condition, args...).Scan(&count)
+}
+
+// Folders lists the folders in which sessions have worked.
+func (s *Store) Folders(ctx context.Context) ([]string, error) {
+	return query(ctx, s.db, single[string], `SELECT DISTINCT cwd FROM sessions WHERE cwd != '' ORDER BY cwd`)
 }
 
 // Session finds a session by its id, by "<runtime>:<native id>", or by the start
@@ -88,8 +70,8 @@ func (s *Store) Sessions(ctx context.Context, filter Filter) ([]Session, error) 
 func (s *Store) Session(ctx context.Context, ref string) (Session, error) {
 	for _, condition := range []string{
 		`id = ?1 LIMIT 1`,
-		`runtime || ':' || native_id = ?1 AND native_id != '' ORDER BY updated_at DESC LIMIT 1`,
-		`?1 != '' AND (instr(id, ?1) = 1 OR instr(native_id, ?1) = 1 OR instr(?1, ':') AND instr(runtime || ':' || native_id, ?1) = 1) LIMIT 2`,
+		`runtime || ':' || native_id = ?1 AND native_id != '' ORDER BY key LIMIT 1`,
+		`?1 != '' AND (instr(id, ?1) = 1 AND id != runtime || ':' || native_id OR instr(native_id, ?1) = 1 OR instr(?1, ':') AND instr(runtime || ':' || native_id, ?1) = 1) LIMIT 2`,
 	} {
 		switch found, err := s.sessions(ctx, "WHERE "+condition, ref); {
 		case err != nil:
@@ -97,8 +79,31 @@ func (s *Store) Session(ctx context.Context, ref string) (Session, error) {
 		case len(found) == 1:
 			return found[0], nil
 		case len(found) > 1:
-			return Session{}, notFoundError(fmt.Sprintf("%q fits more than one session, such as %s and %s", ref, found[0].ID, found[1].ID))
+			return Session{}, ambiguousError{notFoundError(fmt.Sprintf("%q fits more than one session, such as %s and %s", ref, found[0].ID, found[1].ID))}
 		}
 	}
 	return Session{}, notFoundError(fmt.Sprintf("there is no session %q", ref))
+}
+
+type ambiguousError struct{ notFoundError }
+
+func (ambiguousError) Is(target error) bool { return target == ErrAmbiguous }
+
+// Rename gives a session a title of the user's. An empty one restores the agent's.
+func (s *Store) Rename(ctx context.Context, sessionID, title string) error {
+	_, err := s.db.ExecContext(ctx, `UPDATE sessions SET name = ? WHERE id = ?`, titleOf(title), sessionID)
+	return err
+}
+
+// Star marks a session, or takes the mark away.
+func (s *Store) Star(ctx context.Context, sessionID string, starred bool) error {
+	_, err := s.db.ExecContext(ctx, `UPDATE sessions SET starred = ? WHERE id = ?`, starred, sessionID)
+	return err
+}
+
+// Transcript returns the path of the agent's own transcript of a session, as long
+// as the agent can resume from it.
+func (s *Store) Transcript(ctx context.Context, sessionID string) (string, error) {
+	paths, err := query(ctx, s.db, single[string], `SELECT path FROM sources WHERE session = (SELECT key FROM sessions WHERE id = ?) AND resumable LIMIT 1`, sessionID)
+	return strings.Join(paths, ""), err
 }

@@ -5,7 +5,7 @@ import "context"
 // Settings returns the settings whose names start with prefix, by the rest of
 // their names.
 func (s *Store) Settings(ctx context.Context, prefix string) (map[string]string, error) {
-	rows, err := query(ctx, s, func(row *[2]string) []any { return []any{&row[0], &row[1]} },
+	rows, err := query(ctx, s.db, func(row *[2]string) []any { return []any{&row[0], &row[1]} },
 		`SELECT name, value FROM settings WHERE name >= ?1 AND name < ?1 || char(0x10ffff)`, prefix)
 	settings := map[string]string{}
 	for _, row := range rows {
@@ -26,7 +26,7 @@ func (s *Store) SetSetting(ctx context.Context, name, value string) error {
 
 // TrustedFolders lists the folders that the user has trusted.
 func (s *Store) TrustedFolders(ctx context.Context) ([]string, error) {
-	return query(ctx, s, single[string], `SELECT path FROM trusted_folders ORDER BY path`)
+	return query(ctx, s.db, single[string], `SELECT path FROM trusted_folders ORDER BY path`)
 }
 
 // SetTrusted adds a folder to that list, or removes it.

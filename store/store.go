@@ -2,7 +2,8 @@
 // any number of processes may use at once.
 //
 // A [Store] is a [runtimes.Journal] and a [runtimes.Ledger]: give it to a
-// registry's host, and every run is recorded as it streams.
+// registry's host, and every run is recorded as it streams. [Store.Import] adds
+// the sessions that the agents keep themselves.
 package store
 
 import (
@@ -14,7 +15,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	_ "github.com/mattn/go-sqlite3" // The driver.
 
@@ -28,6 +28,8 @@ var (
 	ErrNewer = errors.New("it was written by a newer Paddock: update this one")
 	// ErrNotFound means that a name matches nothing, or more than one thing.
 	ErrNotFound = errors.New("not found")
+	// ErrAmbiguous comes with ErrNotFound in the second case.
+	ErrAmbiguous = errors.New("ambiguous")
 )
 
 // A Store is safe for concurrent use.
@@ -71,7 +73,7 @@ func (s *Store) open(ctx context.Context) (err error) {
 	// Writers take the lock up front: one that asked for it midway could not wait for it.
 	address := url.URL{
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.path), "/"),
-		RawQuery: "_txlock=immediate&_busy_timeout=30000&_foreign_keys=on&_synchronous=normal",
+		RawQuery: "_txlock=immediate&_busy_timeout=30000&_foreign_keys=on&_synchronous=normal&_secure_delete=on&_stmt_cache_size=32",
 	}
 	if s.db, err = sql.Open("sqlite3", address.String()); err != nil {
 		return err
@@ -112,47 +114,6 @@ func (s *Store) Path() string { return s.path }
 
 // Close closes the store. Close the sessions that use it first.
 func (s *Store) Close() error { return s.db.Close() }
-
-func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
-	tx, err := s.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	if err := change(tx); err != nil {
-		_ = tx.Rollback()
-		return err
-	}
-	return tx.Commit()
-}
-
-// query returns a value for each row. Fields lists where its columns go.
-func query[T any](ctx context.Context, s *Store, fields func(*T) []any, statement string, args ...any) ([]T, error) {
-	rows, err := s.db.QueryContext(ctx, statement, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	values := []T{}
-	for rows.Next() {
-		var value T
-		if err := rows.Scan(fields(&value)...); err != nil {
-			return nil, err
-		}
-		values = append(values, value)
-	}
-	return values, rows.Err()
-}
-
-func single[T any](value *T) []any { return []any{value} }
-
-// millis scans a stored time.
-type millis struct{ to *time.Time }
-
-func (m millis) Scan(value any) error {
-	ms, _ := value.(int64)
-	*m.to = time.UnixMilli(ms).UTC()
-	return nil
-}
 
 type notFoundError string
 

@@ -66,15 +66,25 @@ func (r rule) matches(id string) bool {
 	}
 }
 
-func lookUp(provider Provider, id string, when time.Time) (Price, bool) {
-	i := slices.IndexFunc(table(), func(e entry) bool { return e.Provider == provider && e.Match.matches(id) })
-	if i < 0 {
-		return Price{}, false
+func entryFor(provider Provider, id string) *entry {
+	if i := slices.IndexFunc(table(), func(e entry) bool { return e.Provider == provider && e.Match.matches(id) }); i >= 0 {
+		return &table()[i]
 	}
-	for _, period := range slices.Backward(table()[i].Periods) {
-		if period.From <= when.UTC().Format(time.DateOnly) {
-			return period.Price, true
+	return nil
+}
+
+func (e *entry) on(when time.Time) *Price {
+	for i := len(e.Periods) - 1; i >= 0; i-- {
+		if period := &e.Periods[i]; period.From == "" || period.From <= when.UTC().Format(time.DateOnly) {
+			return &period.Price
 		}
+	}
+	return nil
+}
+
+func lookUp(provider Provider, id string, when time.Time) (Price, bool) {
+	if e := entryFor(provider, id); e != nil && e.on(when) != nil {
+		return *e.on(when), true
 	}
 	return Price{}, false
 }

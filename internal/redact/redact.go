@@ -20,15 +20,32 @@ const minSecret = 8
 
 // A Redactor is immutable and safe for concurrent use.
 type Redactor struct {
-	// byFirstByte lets a scan pass over most bytes with one look-up.
+	// starts has a bit for each pair of bytes that a secret can start with, so that
+	// a scan passes over most text with one look-up a byte.
+	starts      [256][4]uint64
 	byFirstByte [256][]matcher
+}
+
+func (r *Redactor) add(prefix string, find matcher) {
+	r.starts[prefix[0]][prefix[1]/64] |= 1 << (prefix[1] % 64)
+	r.byFirstByte[prefix[0]] = append(r.byFirstByte[prefix[0]], find)
+}
+
+// skip returns the next place from i on where a secret may start, or the last byte's.
+func (r *Redactor) skip(text string, i int) int {
+	for ; i+1 < len(text); i++ {
+		if next := text[i+1]; r.starts[text[i]][next/64]>>(next%64)&1 != 0 {
+			break
+		}
+	}
+	return i
 }
 
 // New returns a Redactor for the given values and the well-known shapes.
 func New(secrets ...string) *Redactor {
 	r := Only(secrets...)
 	for _, s := range shapes {
-		r.byFirstByte[s.prefix[0]] = append(r.byFirstByte[s.prefix[0]], s.match)
+		r.add(s.prefix, s.match)
 	}
 	return r
 }
@@ -38,7 +55,7 @@ func Only(secrets ...string) *Redactor {
 	r := &Redactor{}
 	for _, s := range secrets {
 		if s = strings.TrimSpace(s); len(s) >= minSecret {
-			r.byFirstByte[s[0]] = append(r.byFirstByte[s[0]], literal(s))
+			r.add(s, literal(s))
 		}
 	}
 	return r
@@ -124,7 +141,7 @@ func (r *Redactor) scan(prev byte, text string, final bool) (clean, rest string)
 	var out strings.Builder
 	copied, i := 0, 0
 	for i < len(text) {
-		if i > 0 {
+		if i = r.skip(text, i); i > 0 {
 			prev = text[i-1]
 		}
 		var best match

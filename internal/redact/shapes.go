@@ -59,6 +59,10 @@ var shapes = []shape{
 	{prefix: "eyJ", body: webToken},
 	{prefix: "-----BEGIN ", body: privateKey},
 	{prefix: "Bearer ", label: true, body: mixedToken(20, "-_.~+/=")},
+	{prefix: "_KEY=", label: true, body: assigned},
+	{prefix: "_TOKEN=", label: true, body: assigned},
+	{prefix: "_SECRET=", label: true, body: assigned},
+	{prefix: "_PASSWORD=", label: true, body: assigned},
 	{prefix: "://", label: true, body: urlPassword},
 }
 
@@ -106,6 +110,22 @@ func mixedToken(n int, extra string) func(string) match {
 		}
 		return m
 	}
+}
+
+// assigned matches a variable's value, as in a .env file, inside its quotes if any.
+func assigned(text string) match {
+	value := text
+	if strings.HasPrefix(text, `"`) || strings.HasPrefix(text, "'") {
+		value = text[1:]
+	}
+	if strings.HasPrefix(value, "/") {
+		return match{} // The path of a file.
+	}
+	m := mixedToken(16, "-_+/=")(value)
+	if quote := len(text) - len(value); m.end > 0 {
+		m.start, m.end = quote, m.end+quote
+	}
+	return m
 }
 
 func webToken(text string) match {

@@ -41,6 +41,9 @@ type Place struct {
 	Projects []string
 }
 
+// HomeAt returns the place of a home folder that is not the user's own.
+func HomeAt(dir string) Place { return Place{Environ: []string{"HOME=" + dir, "USERPROFILE=" + dir}} }
+
 // A Source is the transcript of one session, or of one of its subagents.
 type Source struct {
 	// Name stays the same when the transcript is moved, copied or compressed. It

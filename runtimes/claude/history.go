@@ -50,7 +50,7 @@ func sessionOf(path string) transcript.Session {
 
 func (history) Read(ctx context.Context, source transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
 	session := sessionOf(source.Path)
-	return transcript.ReadLog(ctx, source, cursor, session, &logParser{subagent: session.Subagent, seen: map[string]bool{}})
+	return transcript.ReadLog(ctx, source, cursor, session, &logParser{subagent: session.Subagent})
 }
 
 func (history) ResumeCommand(nativeID string, fork bool) []string {

@@ -2,7 +2,9 @@ package claude
 
 import (
 	"cmp"
+	"hash/fnv"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/transcript"
@@ -72,17 +74,37 @@ func textOf(c content) string {
 
 type logParser struct {
 	// Named is set once the user has given a title, which outranks the model's.
-	Named    bool
+	Named bool
+	// Seen has a hash of each line's id, since a resume may write lines again.
+	Seen []byte
+
+	seen     map[[8]byte]bool
 	subagent string
-	seen     map[string]bool // A resume may write lines again.
+}
+
+// repeats reports whether a line with this id has been read, and notes that it has.
+func (p *logParser) repeats(id string) bool {
+	if p.seen == nil {
+		p.seen = map[[8]byte]bool{}
+		for earlier := range slices.Chunk(p.Seen, 8) {
+			p.seen[[8]byte(earlier)] = true
+		}
+	}
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(id))
+	sum := [8]byte(hash.Sum(nil))
+	if p.seen[sum] {
+		return true
+	}
+	p.seen[sum], p.Seen = true, append(p.Seen, sum[:]...)
+	return false
 }
 
 func (p *logParser) Line(line []byte, b *transcript.Batch) error {
 	e, err := transcript.Decode[entry](line)
-	if err != nil || e.UUID != "" && p.seen[e.UUID] {
+	if err != nil || e.UUID != "" && p.repeats(e.UUID) {
 		return err
 	}
-	p.seen[e.UUID] = true
 	b.NativeID, b.Dir = cmp.Or(b.NativeID, e.SessionID), cmp.Or(b.Dir, e.Dir)
 	if b.Subagent = p.subagent; e.Sidechain {
 		b.Subagent = cmp.Or(p.subagent, "sidechain")

@@ -103,7 +103,7 @@ func (c *cli) root() *cobra.Command {
 	}
 	root.SetVersionTemplate("paddock {{.Version}}\n")
 	root.Flags().BoolVarP(&examine, "doctor", "d", false, `short for "paddock doctor"`)
-	root.AddCommand(c.run(), c.doctor(), c.inspect(), c.lookUp(), c.runtimes(), c.ps(), c.stop(), c.history(), c.keys(), c.agents(), c.projects(), c.config(), c.trust())
+	root.AddCommand(c.run(), c.doctor(), c.inspect(), c.lookUp(), c.runtimes(), c.ps(), c.stop(), c.history(), c.usage(), c.keys(), c.agents(), c.projects(), c.config(), c.trust())
 	root.AddCommand(c.transform(), c.transforms(), c.apis(), c.tools(), c.mcp(), c.serve())
 	return root
 }

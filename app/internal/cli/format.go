@@ -17,6 +17,8 @@ func shortID(id string) string {
 	session, number, isRun := strings.Cut(id, ":run")
 	if len(session) == len("00000000-0000-0000-0000-000000000000") && !strings.Contains(session, ":") {
 		session = session[:8]
+	} else if runtime, native, _ := strings.Cut(session, ":"); len(native) > 20 {
+		session = runtime + ":" + native[:18] // Some agents' ids begin with the time.
 	}
 	if isRun {
 		session += ":run" + number
@@ -32,8 +34,10 @@ func formatCount(n int64) string {
 		return strconv.FormatInt(n, 10)
 	case n < 1_000_000:
 		return fmt.Sprintf("%.1fk", float64(n)/1e3)
-	default:
+	case n < 1_000_000_000:
 		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	default:
+		return fmt.Sprintf("%.2fB", float64(n)/1e9)
 	}
 }
 

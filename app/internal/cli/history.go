@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -17,7 +15,36 @@ import (
 )
 
 func (c *cli) history() *cobra.Command {
-	return group("history", "Find and read past sessions", c.historyList(), c.historyShow())
+	return group("history", "Find, read and continue any agent's sessions",
+		c.historyList(), c.historySearch(), c.historyShow(), c.historyExport(), c.historyDigest(), c.historyResume(),
+		c.historyRename(), c.historyStar(), c.historyDelete(), c.historySync(), c.historySources())
+}
+
+// filterFlags are those of list, search and usage.
+type filterFlags struct {
+	runtime, project, since, until string
+	noSync                         bool
+}
+
+func (f *filterFlags) register(cmd *cobra.Command) {
+	set := cmd.Flags()
+	set.StringVar(&f.runtime, "runtime", "", "only this `runtime`")
+	set.StringVar(&f.project, "project", "", "only this `folder`, by its path or its name")
+	set.StringVar(&f.since, "since", "", "from this `time`: a date, a time, or an age such as 7d")
+	set.StringVar(&f.until, "until", "", "up to this `time`")
+	set.BoolVar(&f.noSync, "no-sync", false, "do not take in what is new first")
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"runtime": completeRuntimes})
+}
+
+// filter also brings the history up to date by the given means, unless told not to.
+func (c *cli) filter(ctx context.Context, f *filterFlags, update updater) (store.Filter, error) {
+	since, sinceErr := service.ParseTime(f.since, time.Now(), false)
+	until, untilErr := service.ParseTime(f.until, time.Now(), true)
+	err := errors.Join(sinceErr, untilErr)
+	if err == nil && !f.noSync {
+		_, err = c.update(ctx, update)
+	}
+	return store.Filter{Runtime: f.runtime, Project: f.project, Since: since, Until: until}, err
 }
 
 func (c *cli) historyList() *cobra.Command {
@@ -25,31 +52,78 @@ func (c *cli) historyList() *cobra.Command {
 		Use: "list", Short: "List sessions, the latest first", Args: takes(0, 0),
 		Example: "  paddock history list --runtime claude --since 7d",
 	}
-	runtime := cmd.Flags().String("runtime", "", "only this `runtime`")
-	project := cmd.Flags().String("project", "", "only this `folder`, by its path or its name")
-	since := cmd.Flags().String("since", "", "from this `time`: a date, a time, or an age such as 7d")
-	until := cmd.Flags().String("until", "", "up to this `time`")
+	var flags filterFlags
+	flags.register(cmd)
 	limit := cmd.Flags().Uint32("limit", 50, "at most `N` sessions; 0 for all")
-	completeFlags(cmd, map[string]cobra.CompletionFunc{"runtime": completeRuntimes})
+	starred := cmd.Flags().Bool("starred", false, "only sessions with a star")
 
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]store.Session, error) {
-		from, sinceErr := service.ParseTime(*since, time.Now(), false)
-		to, untilErr := service.ParseTime(*until, time.Now(), true)
-		if err := errors.Join(sinceErr, untilErr); err != nil {
+		filter, err := c.filter(ctx, &flags, s.History.Import)
+		if filter.Limit, filter.Starred = int(*limit), *starred; err != nil {
 			return nil, err
 		}
-		return s.History.List(ctx, store.Filter{Runtime: *runtime, Project: *project, Since: from, Until: to, Limit: int(*limit)})
+		return s.History.List(ctx, filter)
 	}, func(sessions []store.Session) {
 		var rows [][]string
 		for _, s := range sessions {
 			title := printable(s.Title)
-			if s.Status != runtimes.StatusCompleted {
+			if s.Starred {
+				title = "★ " + title
+			}
+			if s.Status != "" && s.Status != runtimes.StatusCompleted {
 				title = c.out.status(s.Status) + ": " + title
 			}
-			rows = append(rows, []string{shortID(s.ID), s.Runtime, formatTime(s.UpdatedAt), printable(filepath.Base(s.Dir)), formatCount(s.Usage.Tokens()), title})
+			rows = append(rows, []string{shortID(s.ID), s.Runtime, formatTime(s.UpdatedAt), folderName(s.Dir), formatCount(s.Usage.Tokens()), title})
 		}
 		c.tableOr("No sessions.", []string{"session", "runtime", "updated", "folder", "tokens", "title"}, rows)
 	})
+}
+
+// folderName takes a path from any system.
+func folderName(dir string) string { return printable(dir[strings.LastIndexAny(dir, `/\`)+1:]) }
+
+func (c *cli) historySearch() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "search QUERY…", Short: "Find messages, the newest first", Args: takes(1, 1<<16),
+		Long: `Find messages, the newest first.
+
+Every word of the query must occur in the message, as a substring in any letter case.
+Quotes make a phrase. Put -- before a query that starts with a dash.`,
+		Example: `  paddock history search 'ECONNRESET "connection pool"' --role tool`,
+	}
+	var flags filterFlags
+	flags.register(cmd)
+	limit := cmd.Flags().Uint32("limit", 50, "at most `N` hits; 0 for all")
+	role := cmd.Flags().String("role", "", "only this `role`: user, assistant, reasoning, tool or system")
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"role": choices("user", "assistant", "reasoning", "tool", "system")})
+
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (store.Hits, error) {
+		filter, err := c.filter(ctx, &flags, s.History.Sync)
+		if filter.Limit = int(*limit); err != nil {
+			return store.Hits{}, err
+		}
+		return s.History.Search(ctx, store.Search{Text: strings.Join(args, " "), Role: runtimes.Role(*role), Filter: filter})
+	}, func(found store.Hits) {
+		for i, hit := range found.Hits {
+			if i == 0 || hit.SessionID != found.Hits[i-1].SessionID {
+				c.out.line(c.out.paint(cyan, shortID(hit.SessionID)) + " " + c.out.paint(bold, hit.Title) + " " + c.out.paint(faint, folderName(hit.Dir)))
+			}
+			c.out.line(c.out.paint(faint, fmt.Sprintf("  %s %-9s ", formatTime(hit.Timestamp), hit.Role)) + c.out.highlighted(hit))
+		}
+		if len(found.Hits) == 0 {
+			c.err.line("Nothing was found.")
+		} else if found.More {
+			c.err.line("There are more: add --limit 0 for all.")
+		}
+	})
+}
+
+func (s *screen) highlighted(hit store.Hit) (line string) {
+	text, done := []rune(hit.Snippet), 0
+	for _, mark := range hit.Marks {
+		line, done = line+printable(string(text[done:mark[0]]))+s.paint(yellow, string(text[mark[0]:mark[1]])), mark[1]
+	}
+	return line + printable(string(text[done:]))
 }
 
 func (c *cli) historyShow() *cobra.Command {
@@ -65,44 +139,10 @@ func (c *cli) historyShow() *cobra.Command {
 		if err != nil {
 			return service.Transcript{}, err
 		}
-		return s.History.Show(ctx, args[0], store.Page{Since: from, Limit: int(*limit)})
+		session, err := c.find(ctx, s, args[0])
+		if err != nil {
+			return service.Transcript{}, err
+		}
+		return s.History.Show(ctx, session.ID, store.Page{Since: from, Limit: int(*limit)})
 	}, c.out.transcript)
-}
-
-func (s *screen) transcript(t service.Transcript) {
-	facts := []string{t.Runtime, t.Dir, formatTime(t.StartedAt), formatCount(t.Usage.Tokens()) + " tokens", cmp.Or(formatCost(t.Usage), "cost unknown")}
-	s.line(s.paint(bold, t.ID) + " " + s.status(t.Status))
-	s.line(s.paint(faint, strings.Join(facts, " · ")))
-	for _, m := range t.Messages {
-		if text := s.message(m); text != "" {
-			s.line(text)
-		}
-	}
-}
-
-func (s *screen) message(m store.Message) string {
-	text := strings.TrimRight(m.Text, "\n")
-	switch {
-	case m.Role == runtimes.RoleUser:
-		if m.ImageCount > 0 {
-			text += fmt.Sprintf(" [images: %d]", m.ImageCount)
-		}
-		return "\n" + s.paint(bold, indent("> ", text)) + "\n"
-	case m.Role == runtimes.RoleReasoning:
-		return s.paint(faint, text)
-	case m.Kind == store.KindToolCall && m.Diff != "":
-		return s.toolCall(m.ToolName, m.Preview) + "\n" + indent("    ", s.diff(m.Diff))
-	case m.Kind == store.KindToolCall:
-		return s.toolCall(m.ToolName, m.Preview)
-	case m.Kind == store.KindToolResult && text != "":
-		return s.toolOutput(text, m.Failed)
-	case m.Kind == store.KindDenial:
-		return s.denial(m.ToolName, text)
-	case m.Kind == store.KindNotice:
-		return s.notice(runtimes.Notice{Message: text})
-	case m.Kind == store.KindError:
-		return s.failure(runtimes.Error{Code: runtimes.ErrorCode(m.Code), Message: text, Fix: m.Fix})
-	default:
-		return printable(text)
-	}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 func (c *cli) run() *cobra.Command {
@@ -24,6 +26,7 @@ With no PROMPT, or with -, the prompt is read from stdin.`,
 		Example: `  paddock run claude "Why does the build fail?"
   paddock run codex --permission-mode accept-edits "Fix the failing test"
   paddock run claude --resume 3f2a "Now add a test for it"
+  paddock run codex --from 3f2a "Finish the migration"
   git diff | paddock run claude --system-prompt "Review this diff" --output json`,
 		Args: takes(1, 2),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
@@ -47,6 +50,10 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 	if err != nil {
 		return service.Invalid(err)
 	}
+	origin, err := c.takeOver(ctx, services, flags, &opts, &input)
+	if err != nil {
+		return err
+	}
 	person := c.findPerson()
 	if opts.OnPermission, err = flags.permissionPolicy(person); err != nil {
 		return service.Invalid(err)
@@ -54,6 +61,10 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 	plan, err := prepare(ctx, services, person, args[0], flags, opts)
 	if err != nil {
 		return err
+	}
+	plan.Origin = cmp.Or(origin, plan.Origin)
+	if plan.Origin.Kind == store.Fork && !opts.Fork {
+		c.err.line("The session is open elsewhere, so this run goes on in a fork of it.")
 	}
 	if flags.trust || len(plan.Untrusted) > 0 && person != nil && flags.onPermission == "ask" && person.trusts(ctx, plan) {
 		if err := services.Trust.Add(ctx, plan.Dir); err != nil {
@@ -79,7 +90,11 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 
 	view := &runView{cli: c, streams: flags.output == "text" && c.out.terminal, quiet: flags.output == "ndjson"}
 	events := json.NewEncoder(c.out)
+	limited := false
 	for event := range run.Events() {
+		if failure, ok := event.Body.(runtimes.Failure); ok && failure.Error.Code == runtimes.CodeRateLimit {
+			limited = true
+		}
 		if flags.output == "ndjson" && events.Encode(event) != nil {
 			run.Cancel() // The reader has gone.
 		}
@@ -94,6 +109,9 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 		return err
 	}
 	view.summarise(result, args[0], session.NativeID() != "" || session.Capabilities().HistorySeed)
+	if limited {
+		c.err.line("To go on in another agent: paddock run AGENT --from " + shortID(result.SessionID))
+	}
 	return exitFor(result.Status)
 }
 

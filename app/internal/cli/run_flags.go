@@ -20,7 +20,8 @@ import (
 
 type runFlags struct {
 	// given holds the flags that are options just as they are typed.
-	given runtimes.Options
+	given   runtimes.Options
+	handoff handoffFlags
 
 	output, onPermission, mode, resume, timeout string
 	project, config, task, mcpConfig, schema    string
@@ -38,6 +39,7 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	set.SortFlags = false
 	set.StringVarP(&f.output, "output", "o", "text", "`format`: text, json (one result) or ndjson (events)")
 	set.StringVar(&f.resume, "resume", "", "continue this `session`")
+	f.handoff.register(cmd, &o.Fork)
 	set.StringVar(&o.Dir, "cwd", "", "work in this `folder`")
 	set.StringVar(&f.project, "project", "", "work in the folder of the saved project of this `name`")
 	cmd.MarkFlagsMutuallyExclusive("cwd", "project")

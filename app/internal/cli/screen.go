@@ -1,14 +1,18 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"unicode"
 
 	"github.com/fatih/color"
 	"golang.org/x/term"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+
+	"github.com/paddock-app/paddock/app/internal/export"
 )
 
 const (
@@ -50,29 +54,34 @@ func (s *screen) paint(attribute color.Attribute, text string) string {
 
 func (s *screen) line(text string) { _, _ = fmt.Fprintln(s, text) }
 
-func (s *screen) json(value any) error {
-	encoder := json.NewEncoder(s)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+func (s *screen) json(value any) error { return export.JSON(s, value) }
+
+// document returns where to write a file's text: as it is, unless to a terminal.
+func (s *screen) document() io.Writer {
+	if s.terminal {
+		return transform.NewWriter(s, runes.Map(visible))
+	}
+	return s
 }
 
 // printable makes control characters visible, so that an agent's text can neither
 // drive the terminal nor hide part of a command that the user is asked to allow.
 func printable(text string) string {
+	return strings.Map(visible, strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
+func visible(r rune) rune {
 	const controlPictures = '␀'
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\n' || r == '\t':
-			return r
-		case r < ' ':
-			return controlPictures + r
-		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
-			return unicode.ReplacementChar
-		default:
-			return r
-		}
-	}, strings.ReplaceAll(text, "\r\n", "\n"))
+	switch {
+	case r == '\n' || r == '\t':
+		return r
+	case r < ' ':
+		return controlPictures + r
+	case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+		return unicode.ReplacementChar
+	default:
+		return r
+	}
 }
 
 func indent(prefix, text string) string {

@@ -18,6 +18,9 @@ import (
 type chat struct {
 	*Chats
 	id string
+	// origin and nativeID are set before the first run, if it goes on from another session.
+	origin   Origin
+	nativeID string
 
 	mu       sync.Mutex
 	seq      int
@@ -42,7 +45,10 @@ func newChat(chats *Chats, id string) *chat {
 	return c
 }
 
-func (c *chat) queueName() string { return "queue." + c.id }
+// queueOfSession starts the name under which a queue is remembered.
+const queueOfSession = "queue."
+
+func (c *chat) queueName() string { return queueOfSession + c.id }
 
 func (c *chat) currentRun() *runtimes.Run {
 	c.mu.Lock()
@@ -157,8 +163,9 @@ func (c *chat) session() (*runtimes.Session, error) {
 	launcher, s := c.services.Launcher, c.settings
 	plan, err := launcher.Prepare(c.ctx, s.Target(), "", runtimes.Options{
 		ID: c.id, Dir: s.Dir, Model: s.Model, Effort: s.Effort, PermissionMode: s.PermissionMode, KeepProcesses: true,
+		NativeID: c.nativeID, Fork: c.nativeID != "",
 	}, s.APIs...)
-	if err != nil {
+	if plan.Origin = c.origin; err != nil {
 		return nil, err
 	}
 	// A session holds its secrets, so one that has any is opened anew, in case they were replaced.

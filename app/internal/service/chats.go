@@ -114,12 +114,37 @@ func (c *Chats) States() []ChatUpdate {
 }
 
 // Send starts a run, adds to the one that is going on, or queues the input. With
-// no id it starts a new chat. It returns the chat's id.
+// no id it starts a new chat, and so it does, as a fork, while a terminal has the
+// session open. It returns the chat's id.
 func (c *Chats) Send(ctx context.Context, id string, settings ChatSettings, input runtimes.UserInput) (string, error) {
 	if id == "" {
-		id = uuid.NewString()
+		return c.begin(ctx, uuid.NewString(), Origin{}, "", settings, input)
+	}
+	session, err := c.services.store.Session(ctx, id)
+	if err != nil {
+		return id, err
+	}
+	var opts runtimes.Options
+	origin, err := c.services.Launcher.goOn(ctx, session, &opts)
+	if err != nil {
+		return id, err
+	} else if opts.Fork {
+		return c.begin(ctx, opts.ID, origin, opts.NativeID, settings, input)
 	}
 	return id, c.get(id).send(ctx, settings, input)
+}
+
+// HandOver starts a new chat with a session's digest, and returns its id.
+func (c *Chats) HandOver(ctx context.Context, fromID string, settings ChatSettings, digest string) (string, error) {
+	return c.begin(ctx, uuid.NewString(), Origin{fromID, store.Handoff}, "", settings, runtimes.UserInput{Text: digest})
+}
+
+func (c *Chats) begin(ctx context.Context, id string, origin Origin, nativeID string, settings ChatSettings, input runtimes.UserInput) (string, error) {
+	chat := c.get(id)
+	chat.mu.Lock()
+	chat.origin, chat.nativeID = origin, nativeID
+	chat.mu.Unlock()
+	return id, chat.send(ctx, settings, input)
 }
 
 // Stop cancels the chat's run, also if another Paddock has it.

@@ -87,6 +87,7 @@ func (d Doctor) examine(ctx context.Context, exam Exam, id string) (doctor.Repor
 		report.Checks = append(d.keys.providerRows(ctx), report.Checks...)
 	}
 	addUpdateHint(&report)
+	d.addCoverage(ctx, &report)
 	return report, err
 }
 

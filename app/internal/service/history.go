@@ -2,51 +2,168 @@ package service
 
 import (
 	"context"
+	"errors"
+	"os"
 	"path/filepath"
+	"strings"
 
+	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
+	"github.com/paddock-app/paddock/store/secrets"
 )
 
-// History reads stored sessions.
+// History has every session: those that Paddock ran, and the agents' own.
 type History struct {
 	store    *store.Store
 	registry *runtimes.Registry
 	projects Projects
+	vault    secrets.Vault
 }
 
 // A Transcript is a session with what happened in it.
 type Transcript struct {
 	store.Session
+	Links    []store.Link    `json:"links"`
 	Runs     []store.Run     `json:"runs"`
 	Messages []store.Message `json:"messages"`
 }
 
-// List takes a runtime by any of its names, and a project by its name or path.
-func (h History) List(ctx context.Context, filter store.Filter) ([]store.Session, error) {
+// Roles lists them all, and Groupings what usage can be added up by.
+var (
+	Roles     = []runtimes.Role{runtimes.RoleUser, runtimes.RoleAssistant, runtimes.RoleReasoning, runtimes.RoleTool, runtimes.RoleSystem}
+	Groupings = []store.Grouping{store.ByDay, store.ByModel, store.ByProject, store.ByRuntime, store.BySession}
+)
+
+// complete takes a runtime by any of its names, and a project by its name or path.
+func (h History) complete(ctx context.Context, filter *store.Filter) error {
 	if filter.Runtime != "" {
 		runtime, err := h.registry.Lookup(filter.Runtime)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		filter.Runtime = runtime.Describe().ID
 	}
+	if filter.Project == "" {
+		return nil
+	}
 	if project, err := h.projects.Get(ctx, filter.Project); err == nil {
 		filter.Project = project.Dir
-	} else if p := filter.Project; p == "." || p == ".." || p != "" && filepath.Base(p) != p {
+	} else if p := ExpandHome(filter.Project); p == "." || p == ".." || filepath.Base(p) != p && exists(p) {
 		filter.Project = resolve(p)
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// List returns sessions, the latest first.
+func (h History) List(ctx context.Context, filter store.Filter) ([]store.Session, error) {
+	if err := h.complete(ctx, &filter); err != nil {
+		return nil, err
 	}
 	return h.store.Sessions(ctx, filter)
 }
 
-// Show returns the session that ref names.
+// Count returns how many sessions List has in all.
+func (h History) Count(ctx context.Context, filter store.Filter) (int, error) {
+	if err := h.complete(ctx, &filter); err != nil {
+		return 0, err
+	}
+	return h.store.Count(ctx, filter)
+}
+
+// Folders lists those in which sessions have worked.
+func (h History) Folders(ctx context.Context) ([]string, error) { return h.store.Folders(ctx) }
+
+// Search finds messages.
+func (h History) Search(ctx context.Context, search store.Search) (store.Hits, error) {
+	err := h.complete(ctx, &search.Filter)
+	if search.Role != "" {
+		err = errors.Join(err, Invalid(suggest.Check("role", search.Role, Roles)))
+	}
+	if err != nil {
+		return store.Hits{}, err
+	}
+	return h.store.Search(ctx, search)
+}
+
+// Usage adds up tokens and cost.
+func (h History) Usage(ctx context.Context, query store.UsageQuery) (store.UsageReport, error) {
+	if err := errors.Join(h.complete(ctx, &query.Filter), Invalid(suggest.Check("grouping", query.By, Groupings))); err != nil {
+		return store.UsageReport{}, err
+	}
+	return h.store.Usage(ctx, query)
+}
+
+// Find returns the session that ref names.
+func (h History) Find(ctx context.Context, ref string) (store.Session, error) {
+	return h.store.Session(ctx, canonicalRef(h.registry, ref))
+}
+
+// canonicalRef replaces a runtime's alias in "<runtime>:<native id>".
+func canonicalRef(registry *runtimes.Registry, ref string) string {
+	if alias, nativeID, ok := strings.Cut(ref, ":"); ok {
+		if runtime, err := registry.Lookup(alias); err == nil {
+			return runtime.Describe().ID + ":" + nativeID
+		}
+	}
+	return ref
+}
+
+// Show returns the session that ref names, with its messages.
 func (h History) Show(ctx context.Context, ref string, page store.Page) (t Transcript, err error) {
-	if t.Session, err = h.store.Session(ctx, ref); err != nil {
+	if t.Session, err = h.Find(ctx, ref); err != nil {
 		return t, err
 	}
-	if t.Runs, err = h.store.Runs(ctx, t.ID); err != nil {
-		return t, err
-	}
+	var linksErr, runsErr error
+	t.Links, linksErr = h.store.Links(ctx, t.ID)
+	t.Runs, runsErr = h.store.Runs(ctx, t.ID)
 	t.Messages, err = h.store.Messages(ctx, t.ID, page)
-	return t, err
+	return t, errors.Join(linksErr, runsErr, err)
+}
+
+// Images returns those that came with a message.
+func (h History) Images(ctx context.Context, messageID string) ([]runtimes.Image, error) {
+	return h.store.Images(ctx, messageID)
+}
+
+// Rename gives a session a title. An empty one restores the agent's.
+func (h History) Rename(ctx context.Context, id, title string) error {
+	return h.store.Rename(ctx, id, redact.New(redact.FromEnv(os.Environ())...).String(title))
+}
+
+// Star marks a session, or takes the mark away.
+func (h History) Star(ctx context.Context, id string, starred bool) error {
+	return h.store.Star(ctx, id, starred)
+}
+
+// Delete removes sessions for good, with whatever else Paddock keeps of them.
+func (h History) Delete(ctx context.Context, sessions ...store.Session) error {
+	return h.remove(ctx, sessions, h.store.Delete)
+}
+
+func (h History) remove(ctx context.Context, sessions []store.Session, fromStore func(context.Context, ...string) error) error {
+	var ids []string
+	var errs []error
+	for _, session := range sessions {
+		if session.Status == store.StatusRunning {
+			return Invalidf("the session %s is running: stop it first", session.ID)
+		}
+	}
+	for _, session := range sessions {
+		ids = append(ids, session.ID)
+		for _, prefix := range []string{agentOfSession, queueOfSession, "window.draft.", "window.images."} {
+			errs = append(errs, h.store.SetSetting(ctx, prefix+session.ID, ""))
+		}
+		// A runtime that has no store of its own keeps a file in Paddock's.
+		if name := filepath.Join(session.Runtime, session.NativeID+".md"); session.Status != "" && filepath.IsLocal(name) {
+			errs = append(errs, os.RemoveAll(filepath.Join(filepath.Dir(h.store.Path()), name)))
+		}
+	}
+	return errors.Join(append(errs, fromStore(ctx, ids...))...)
 }

@@ -39,6 +39,8 @@ type Plan struct {
 	Dir string
 	// Untrusted lists the folder's own configuration that the runs would skip.
 	Untrusted []string
+	// Origin is set if the session is to go on from another.
+	Origin Origin
 
 	// holdsSecrets is set where a session keeps the values that it read when it opened.
 	holdsSecrets bool
@@ -60,10 +62,9 @@ func (l Launcher) Prepare(ctx context.Context, target, resume string, opts runti
 	}
 	id := runtime.Describe().ID
 	opts = definition.under(opts)
-	if resume != "" {
-		if err := l.resume(ctx, id, resume, &opts); err != nil {
-			return Plan{}, err
-		}
+	origin, err := l.resume(ctx, id, resume, &opts)
+	if err != nil {
+		return Plan{}, err
 	}
 	defaults, err := l.applyDefaults(ctx, id, &opts)
 	if err != nil {
@@ -84,7 +85,7 @@ func (l Launcher) Prepare(ctx context.Context, target, resume string, opts runti
 	if opts.PermissionMode == "" && can.Permissions && slices.Contains(can.PermissionModes, defaults.PermissionMode) {
 		opts.PermissionMode = defaults.PermissionMode
 	}
-	plan := Plan{RuntimeID: id, Agent: saved, Options: opts, Dir: setup.Dir, takesModel: can.ModelSelection, tools: catalog}
+	plan := Plan{RuntimeID: id, Agent: saved, Options: opts, Dir: setup.Dir, Origin: origin, takesModel: can.ModelSelection, tools: catalog}
 	plan.holdsSecrets = len(opts.Keys)+len(setup.Secrets) > 0 || catalog != nil
 	return plan, l.applyTrust(ctx, &plan, runtime, setup)
 }
@@ -142,35 +143,6 @@ func (l Launcher) define(ctx context.Context, target string) (_ Definition, save
 	return definition, "", err
 }
 
-// resume carries over the folder, model and effort. It does not carry over the
-// permission mode: a bypass must be asked for each time.
-func (l Launcher) resume(ctx context.Context, id, ref string, opts *runtimes.Options) error {
-	if alias, nativeID, ok := strings.Cut(ref, ":"); ok {
-		if runtime, err := l.registry.Lookup(alias); err == nil {
-			ref = runtime.Describe().ID + ":" + nativeID
-		}
-	}
-	session, err := l.store.Session(ctx, ref)
-	if nativeID, ok := strings.CutPrefix(ref, id+":"); ok && nativeID != "" && errors.Is(err, store.ErrNotFound) {
-		opts.ID, opts.NativeID = ref, nativeID // The agent's own session, which Paddock has not seen.
-		return nil
-	} else if err != nil {
-		return err
-	}
-	if session.Runtime != id {
-		return Invalidf("the session %s belongs to %s, not to %s", session.ID, session.Runtime, id)
-	}
-	runs, err := l.store.Runs(ctx, session.ID)
-	opts.ID, opts.Dir = session.ID, cmp.Or(opts.Dir, session.Dir)
-	if len(runs) > 0 && opts.Config["model_id"] == nil {
-		opts.Model = cmp.Or(opts.Model, runs[len(runs)-1].Model)
-	}
-	if len(runs) > 0 {
-		opts.Effort = cmp.Or(opts.Effort, runs[len(runs)-1].Effort)
-	}
-	return err
-}
-
 func (l Launcher) applyTrust(ctx context.Context, plan *Plan, runtime runtimes.Runtime, setup runtimes.Setup) error {
 	remembered, err := l.trust.Covers(ctx, setup.Dir)
 	plan.Options.Trusted = plan.Options.Trusted || remembered
@@ -187,6 +159,9 @@ func (l Launcher) applyTrust(ctx context.Context, plan *Plan, runtime runtimes.R
 // Open opens the planned session.
 func (l Launcher) Open(ctx context.Context, plan Plan) (*runtimes.Session, error) {
 	session, err := l.registry.Open(ctx, plan.RuntimeID, plan.Options)
+	if err == nil {
+		err = l.register(ctx, plan, session)
+	}
 	if err == nil && plan.Agent != "" {
 		err = l.store.SetSetting(ctx, agentOfSession+session.ID(), plan.Agent)
 	}

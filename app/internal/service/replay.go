@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/paddock-app/paddock/runtimes"
@@ -10,27 +11,36 @@ import (
 // replay turns a transcript back into events, so that a face shows the past and
 // the present by one fold. Each run starts with its prompt, as a UserInput.
 func (h History) replay(ctx context.Context, t Transcript, exceptRun string) ([]runtimes.Event, error) {
-	byRun := map[string][]store.Message{}
-	for _, message := range t.Messages {
-		byRun[message.RunID] = append(byRun[message.RunID], message)
-	}
-	events := []runtimes.Event{}
+	events, runs := []runtimes.Event{}, map[string]store.Run{}
 	for _, run := range t.Runs {
-		if run.ID == exceptRun {
+		runs[run.ID] = run
+	}
+	var turn string
+	endTurn := func() {
+		if run, recorded := runs[turn]; recorded {
+			events = append(events, runtimes.Event{RunID: turn, Body: run.Usage})
+		}
+		if status := cmp.Or(runs[turn].Status, runtimes.StatusCompleted); turn != "" && status != store.StatusRunning {
+			events = append(events, runtimes.Event{RunID: turn, Body: runtimes.Done{Status: status}})
+		}
+	}
+	for _, message := range t.Messages {
+		if message.Subagent != "" || message.RunID == exceptRun && exceptRun != "" {
 			continue
 		}
-		for _, message := range byRun[run.ID] {
-			body, err := h.bodyOf(ctx, message)
-			if err != nil {
-				return nil, err
-			}
-			events = append(events, runtimes.Event{RunID: run.ID, Body: body})
+		// In the agent's own transcript, each prompt starts what stands for a run.
+		_, inRun := runs[turn]
+		if next := cmp.Or(message.RunID, message.ID); next != turn && (message.RunID != "" || message.Role == runtimes.RoleUser || inRun || turn == "") {
+			endTurn()
+			turn = next
 		}
-		events = append(events, runtimes.Event{RunID: run.ID, Body: run.Usage})
-		if run.Status != store.StatusRunning {
-			events = append(events, runtimes.Event{RunID: run.ID, Body: runtimes.Done{Status: run.Status}})
+		body, err := h.bodyOf(ctx, message)
+		if err != nil {
+			return nil, err
 		}
+		events = append(events, runtimes.Event{RunID: turn, Body: body})
 	}
+	endTurn()
 	return events, nil
 }
 

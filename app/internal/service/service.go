@@ -63,7 +63,7 @@ func Open(ctx context.Context) *Services {
 	s.APIs = APIs{db, unrecorded, s.Keys, transforms, new(sync.Map)}
 	s.Agents = Agents{db, unrecorded, s.Keys}
 	s.Projects = Projects{db, s.Trust, s.Keys}
-	s.History = History{db, recorded, s.Projects}
+	s.History = History{db, recorded, s.Projects, vault}
 	s.Doctor = Doctor{registry: unrecorded, settings: s.Settings, keys: s.Keys, agents: s.Agents}
 	s.Launcher = Launcher{db, recorded, s.Settings, s.Trust, s.Keys, s.Agents, s.Projects, s.APIs}
 	return s

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/internal/userfile"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
+)
+
+type handoffFlags struct{ from, digest string }
+
+func (f *handoffFlags) register(cmd *cobra.Command, fork *bool) {
+	cmd.Flags().BoolVar(fork, "fork", false, "with --resume: continue a copy, and leave the session as it is")
+	cmd.Flags().StringVar(&f.from, "from", "", "take this `session` over from its digest, whichever agent had it")
+	cmd.Flags().StringVar(&f.digest, "digest", "", "with --from: send this `file` as the digest")
+	cmd.MarkFlagsMutuallyExclusive("resume", "from")
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"from": completeSessions})
+}
+
+// takeOver brings the history up to date if the run goes on from a session. For a
+// handoff, it puts the digest before the prompt.
+func (c *cli) takeOver(ctx context.Context, s *service.Services, flags *runFlags, opts *runtimes.Options, input *runtimes.Input) (origin service.Origin, err error) {
+	f := flags.handoff
+	switch {
+	case opts.Fork && flags.resume == "":
+		return origin, service.Invalidf("--fork needs --resume")
+	case f.digest != "" && f.from == "":
+		return origin, service.Invalidf("--digest needs --from")
+	case flags.resume+f.from == "":
+		return origin, nil
+	}
+	if _, err := c.update(ctx, s.History.Import); err != nil || f.from == "" {
+		return origin, err
+	}
+	handoff, err := s.History.Handoff(ctx, f.from)
+	if err == nil && f.digest != "" {
+		handoff.Digest, err = readDigest(f.digest)
+	}
+	opts.Dir, input.Text = cmp.Or(opts.Dir, handoff.Dir), handoff.Digest+"\n\n"+cmp.Or(input.Text, handoff.Instruction)
+	return service.Origin{SessionID: handoff.SessionID, Kind: store.Handoff}, err
+}
+
+func readDigest(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", service.Invalid(err)
+	}
+	defer file.Close()
+	text, err := userfile.Text(file, runtimes.MaxPromptBytes)
+	if err != nil {
+		return "", service.Invalid(fmt.Errorf("%s: %w", path, err))
+	}
+	return text, nil
+}

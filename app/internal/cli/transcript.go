@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
+)
+
+func (s *screen) transcript(t service.Transcript) {
+	facts := []string{t.Runtime, t.Dir, formatTime(t.StartedAt), formatCount(t.Usage.Tokens()) + " tokens", cmp.Or(formatCost(t.Usage), "cost unknown")}
+	s.line(strings.TrimSpace(s.paint(bold, t.ID) + " " + s.status(t.Status)))
+	s.line(s.paint(faint, strings.Join(facts, " · ")))
+	for _, link := range t.Links {
+		s.line(s.paint(faint, fmt.Sprintf("%s %s %s", link.Kind, map[bool]string{true: "of", false: "to"}[link.Parent], link.SessionID)))
+	}
+	for _, m := range t.Messages {
+		if text := s.message(m); text != "" && m.Subagent != "" {
+			s.line(indent(s.paint(faint, "    ┆ "), strings.TrimLeft(text, "\n")))
+		} else if text != "" {
+			s.line(text)
+		}
+	}
+}
+
+func (s *screen) message(m store.Message) string {
+	text := strings.TrimRight(m.Text, "\n")
+	switch {
+	case m.Role == runtimes.RoleUser:
+		if m.ImageCount > 0 {
+			text += fmt.Sprintf(" [images: %d]", m.ImageCount)
+		}
+		return "\n" + s.paint(bold, indent("> ", text)) + "\n"
+	case m.Role == runtimes.RoleReasoning:
+		return s.paint(faint, text)
+	case m.Kind == store.KindToolCall && m.Diff != "":
+		return s.toolCall(m.ToolName, m.Preview) + "\n" + indent("    ", s.diff(m.Diff))
+	case m.Kind == store.KindToolCall:
+		return s.toolCall(m.ToolName, m.Preview)
+	case m.Kind == store.KindToolResult && text != "":
+		return s.toolOutput(text, m.Failed)
+	case m.Kind == store.KindDenial:
+		return s.denial(m.ToolName, text)
+	case m.Kind == store.KindNotice:
+		return s.notice(runtimes.Notice{Message: text})
+	case m.Kind == store.KindError:
+		return s.failure(runtimes.Error{Code: runtimes.ErrorCode(m.Code), Message: text, Fix: m.Fix})
+	default:
+		return printable(text)
+	}
+}

@@ -1,0 +1,78 @@
+package export
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
+)
+
+// Markdown leaves prompts and answers as they are. All else is fenced or escaped,
+// and so is one of them that may hold HTML or would swallow what follows.
+func Markdown(w io.Writer, session store.Session, messages []store.Message) error {
+	out := bufio.NewWriter(w)
+	_, _ = fmt.Fprintf(out, "# %s\n\n%s\n", inline(cmp.Or(session.Title, session.ID)), inline(facts(session))) // Flush has any error.
+	for _, m := range messages {
+		body := strings.TrimRight(m.Text, "\n")
+		switch {
+		case m.Diff != "":
+			body = fenced("diff", m.Diff)
+		case m.Role == runtimes.RoleTool || m.Role == runtimes.RoleSystem || !selfContained(body):
+			body = fenced("text", body)
+		}
+		_, _ = fmt.Fprintf(out, "\n## %s\n\n%s\n", inline(heading(m)), body)
+	}
+	return out.Flush()
+}
+
+var escaper = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "<", `\<`, "&", `\&`, "\n", " ", "\r", " ")
+
+func inline(text string) string { return escaper.Replace(text) }
+
+// fenced uses more backticks than the text has in a row.
+func fenced(language, text string) string {
+	longest, run := 2, 0
+	for i := range len(text) {
+		if run++; text[i] != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + language + "\n" + strings.TrimRight(text, "\n") + "\n" + fence
+}
+
+// selfContained reports whether text closes its code, and has no tag outside of it.
+func selfContained(text string) bool {
+	var fence string
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		marks := line[:len(line)-len(strings.TrimLeft(line, "`~"))]
+		switch {
+		case fence != "":
+			if line == marks && strings.HasPrefix(marks, fence) {
+				fence = ""
+			}
+		case len(marks) >= 3 && !strings.Contains(line[len(marks):], "`"):
+			fence = marks
+		case hasTag(line):
+			return false
+		}
+	}
+	return fence == ""
+}
+
+func hasTag(line string) bool {
+	pieces := strings.Split(line, "`")
+	for i, piece := range pieces {
+		inCode := i%2 == 1 && len(pieces)%2 == 1 && !strings.Contains(line, "\\`") && !strings.Contains(line, "``")
+		if !inCode && strings.Contains(strings.ReplaceAll(piece, "< ", ""), "<") {
+			return true
+		}
+	}
+	return false
+}

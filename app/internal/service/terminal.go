@@ -1,0 +1,72 @@
+package service
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"os"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/store"
+)
+
+// ResumeCommand returns what to type to continue a session in the agent itself: for
+// a POSIX shell, or on Windows for PowerShell. While the session is open elsewhere,
+// the command makes a fork.
+func (h History) ResumeCommand(ctx context.Context, session store.Session) (string, error) {
+	command, err := h.agentCommand(ctx, session)
+	switch {
+	case err != nil || session.Dir == "":
+		return command, err
+	case runtime.GOOS == "windows":
+		// PowerShell takes the typographic quotes for the plain one.
+		return "Set-Location -LiteralPath '" + regexp.MustCompile(`['‘’‚‛]`).ReplaceAllString(session.Dir, "$0$0") + "'; " + command, nil
+	default:
+		return "cd '" + strings.NewReplacer(`'`, `'\''`, `\`, `'\\'`).Replace(session.Dir) + "' && " + command, nil
+	}
+}
+
+// agentCommand needs no quoting in any shell.
+func (h History) agentCommand(ctx context.Context, session store.Session) (string, error) {
+	resumer := resumerOf(h.registry, session)
+	if plain, _ := regexp.MatchString(`^\w[\w.-]*$`, session.NativeID); resumer == nil || !session.Resumable || !plain {
+		return "", Invalidf("%s can't resume %s in a terminal", session.Runtime, session.ID)
+	}
+	fork := session.Status == store.StatusRunning || openElsewhere(ctx, h.store, h.registry, session)
+	return strings.Join(resumer.ResumeCommand(session.NativeID, fork), " "), nil
+}
+
+// terminals are tried in order, each with what comes before the command.
+var terminals = [][]string{
+	{"xdg-terminal-exec"}, {"x-terminal-emulator", "-e"}, {"ptyxis", "--"}, {"gnome-terminal", "--"}, {"konsole", "-e"},
+	{"xfce4-terminal", "-x"}, {"kitty"}, {"foot"}, {"alacritty", "-e"}, {"xterm", "-e"},
+}
+
+// OpenInTerminal runs the session's resume command in a new terminal window.
+func (h History) OpenInTerminal(ctx context.Context, session store.Session) error {
+	command, err := h.agentCommand(ctx, session)
+	if err != nil {
+		return err
+	} else if !exists(session.Dir) {
+		return Invalidf("the session's folder %q is gone", session.Dir)
+	}
+	if runtime.GOOS == "windows" {
+		script, _ := h.ResumeCommand(ctx, session)
+		encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().Bytes([]byte(script))
+		return proc.Launch("cmd.exe", "/c", "start", "powershell", "-NoExit", "-EncodedCommand", base64.StdEncoding.EncodeToString(encoded))
+	}
+	for _, terminal := range append([][]string{{os.Getenv("TERMINAL"), "-e"}}, terminals...) {
+		if path, err := exec.LookPath(terminal[0]); err == nil {
+			// The user's own shell has the PATH on which they would find the agent.
+			return proc.Launch(path, slices.Concat(terminal[1:], []string{"sh", "-c", `cd "$1" && exec "${SHELL:-sh}" -l -i -c "$2"`, "sh", session.Dir, command})...)
+		}
+	}
+	return errors.New("no terminal program was found: set TERMINAL, or copy the resume command")
+}

@@ -1,0 +1,200 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"io/fs"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/internal/transcript"
+	"github.com/paddock-app/paddock/store/internal/pack"
+)
+
+// An importer reads, redacts and compresses several sources at once, and writes
+// them in order, a few megabytes to a transaction.
+type importer struct {
+	store    *Store
+	excluded []string
+	redactor func() *redact.Redactor
+	progress func(Progress)
+}
+
+const (
+	// commitAt bounds memory, and how long other writers wait.
+	commitAt = 6 << 20
+	// readAhead is how many sources, and piecesAhead how much of each, may wait.
+	readAhead, piecesAhead = 16, 4
+)
+
+func newImporter(s *Store, from Sources, progress func(Progress)) *importer {
+	if progress == nil {
+		progress = func(Progress) {}
+	}
+	return &importer{s, from.Excluded, sync.OnceValue(func() *redact.Redactor {
+		secrets := redact.FromEnv(from.Environ)
+		if from.Secrets != nil {
+			secrets = append(secrets, from.Secrets()...)
+		}
+		return redact.New(secrets...)
+	}), progress}
+}
+
+// workers leaves a large machine's other cores, and its memory, to the user.
+func workers() int { return min(runtime.GOMAXPROCS(0), 6) }
+
+// A job is a source that has changed.
+type job struct {
+	transcript.Source
+	key    int64 // 0 until it has a row.
+	began  time.Time
+	pieces chan *piece
+	// postponed is set if it is left for the next import.
+	postponed bool
+}
+
+// A piece is a batch that is ready to be written, or else why there is none.
+type piece struct {
+	job *job
+	err error
+	*transcript.Batch
+	// blocks hold the messages, and marks what the writer must know of each.
+	blocks []pack.Block
+	marks  []mark
+	prompt string
+	// excluded is set if the session's folder is.
+	excluded bool
+}
+
+type mark struct {
+	key transcript.Key
+	at  int64
+}
+
+func (in *importer) run(ctx context.Context, runtime string, reader transcript.Reader, jobs []*job) error {
+	ctx, cancel := context.WithCancel(ctx)
+	var readers sync.WaitGroup
+	defer readers.Wait()
+	defer cancel()
+	toRead := make(chan *job, readAhead)
+	defer close(toRead)
+	for range workers() {
+		readers.Go(func() {
+			for j := range toRead {
+				in.read(ctx, reader, j)
+			}
+		})
+	}
+
+	var waiting []*piece
+	size, started := 0, 0
+	for done, j := range jobs {
+		for ; started < min(len(jobs), done+readAhead); started++ {
+			jobs[started].pieces = make(chan *piece, piecesAhead)
+			toRead <- jobs[started]
+		}
+		for p := range j.pieces {
+			waiting, size = append(waiting, p), size+p.weight()
+			if size < commitAt {
+				continue
+			}
+			if err := in.commit(ctx, runtime, waiting); err != nil {
+				return err
+			}
+			waiting, size = nil, 0
+			in.progress(Progress{runtime, done, len(jobs)})
+		}
+		j.pieces = nil
+	}
+	return in.commit(ctx, runtime, waiting)
+}
+
+// weight counts a source's rows too, so that many small ones make a transaction.
+func (p *piece) weight() int {
+	weight := 4 << 10
+	for _, block := range p.blocks {
+		weight += len(block.Data)
+	}
+	return weight
+}
+
+func (in *importer) read(ctx context.Context, reader transcript.Reader, j *job) {
+	pieces := j.pieces
+	defer close(pieces)
+	var cursor []byte
+	if j.key != 0 { // Without a cursor, the source is read from its start.
+		_ = in.store.db.QueryRowContext(ctx, `SELECT cursor FROM cursors WHERE source = ?`, j.key).Scan(&cursor)
+	}
+	for batch, err := range reader.Read(ctx, j.Source, cursor) {
+		if ctx.Err() != nil || errors.Is(err, fs.ErrNotExist) {
+			return
+		}
+		p := &piece{job: j, err: err, Batch: batch}
+		if err == nil {
+			in.prepare(p)
+		}
+		last := p.excluded
+		select {
+		case pieces <- p:
+		case <-ctx.Done():
+			return
+		}
+		if last {
+			return
+		}
+	}
+}
+
+func (in *importer) prepare(p *piece) {
+	if p.excluded = within(p.Dir, in.excluded); p.excluded {
+		p.Batch = nil
+		return
+	}
+	p.Title = cmp.Or(p.job.Title, p.Title)
+	p.Redact(in.redactor())
+	p.marks = make([]mark, len(p.Messages))
+	for i, m := range p.Messages {
+		p.marks[i] = mark{m.Key, m.At}
+	}
+	p.fill(p.Messages)
+	p.Messages = nil
+}
+
+func (p *piece) fill(messages []transcript.Message) {
+	p.blocks = pack.Blocks(messages)
+	for _, m := range messages {
+		if m.Kind == transcript.Prompt && m.Subagent == "" {
+			p.prompt = titleOf(m.Text)
+			return
+		}
+	}
+}
+
+func (in *importer) commit(ctx context.Context, runtime string, pieces []*piece) error {
+	return in.store.write(ctx, func(tx *sql.Tx) error {
+		w := &sourceWriter{script: newScript(ctx, tx), runtime: runtime}
+		for _, p := range pieces {
+			w.write(p)
+		}
+		return w.err
+	})
+}
+
+// relocate notes where sources are now, if anywhere, and what they are called.
+func (in *importer) relocate(ctx context.Context, jobs []*job) error {
+	return in.store.write(ctx, func(tx *sql.Tx) error {
+		w := newScript(ctx, tx)
+		for _, j := range jobs {
+			w.exec(`UPDATE sources SET path = ?, resumable = ?, title = ? WHERE key = ?`, j.Path, j.Resumable, checksum(j.Title), j.key)
+			if j.Title != "" {
+				w.exec(`UPDATE sessions SET title = ? WHERE key = (SELECT session FROM sources WHERE key = ?) AND id NOT IN withheld`,
+					titleOf(in.redactor().String(j.Title)), j.key)
+			}
+		}
+		return w.err
+	})
+}

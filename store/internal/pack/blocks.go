@@ -1,0 +1,147 @@
+// Package pack turns messages and model requests into the blobs that the store
+// keeps, and back. Their layout is part of the store's format.
+package pack
+
+import (
+	"encoding/binary"
+	"errors"
+	"iter"
+	"math"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/paddock-app/paddock/internal/transcript"
+)
+
+// BlockSize is where a block is cut. A message is never split, so one can be larger.
+const BlockSize = 64 << 10
+
+// ErrDamaged means that a blob is not what was stored.
+var ErrDamaged = errors.New("the store is damaged")
+
+// A Block is a run of messages, compressed together.
+type Block struct {
+	Count int
+	// Size is that of the data once it is inflated.
+	Size           int
+	Oldest, Newest int64
+	// Kinds has a bit for each kind of message in it.
+	Kinds int
+	Data  []byte
+}
+
+var (
+	encoders = sync.Pool{New: func() any {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(4*BlockSize))
+		return encoder // Only options can fail.
+	}}
+	decoder = sync.OnceValue(func() *zstd.Decoder {
+		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0))
+		return decoder
+	})
+	buffers = sync.Pool{New: func() any { return new([]byte) }}
+)
+
+const (
+	kindMask      = 0x0f
+	failedFlag    = 0x10
+	isCommandFlag = 0x20 // The text is the command too.
+)
+
+// Blocks packs messages, in order.
+func Blocks(messages []transcript.Message) (blocks []Block) {
+	encoder, buffer := encoders.Get().(*zstd.Encoder), buffers.Get().(*[]byte)
+	defer encoders.Put(encoder)
+	defer buffers.Put(buffer)
+	for len(messages) > 0 {
+		block, raw := Block{Oldest: math.MaxInt64, Newest: math.MinInt64}, (*buffer)[:0]
+		for ; len(messages) > 0 && (block.Count == 0 || len(raw)+messages[0].Size() <= BlockSize); messages = messages[1:] {
+			m := &messages[0]
+			raw = appendMessage(raw, m)
+			block.Count++
+			block.Oldest, block.Newest, block.Kinds = min(block.Oldest, m.At), max(block.Newest, m.At), block.Kinds|1<<m.Kind
+		}
+		block.Size, block.Data = len(raw), encoder.EncodeAll(raw, make([]byte, 0, len(raw)/2))
+		if blocks = append(blocks, block); len(raw) <= 4*BlockSize {
+			*buffer = raw
+		}
+	}
+	return blocks
+}
+
+func appendMessage(raw []byte, m *transcript.Message) []byte {
+	flags, command := byte(m.Kind), m.Preview.Command
+	if m.Failed {
+		flags |= failedFlag
+	}
+	if command != "" && command == m.Text {
+		flags, command = flags|isCommandFlag, ""
+	}
+	raw = binary.AppendVarint(append(raw, flags), m.At)
+	for _, field := range [...]string{m.Text, m.ID, m.Subagent, m.Tool, m.CallID, string(m.Input), m.Preview.Summary, command, m.Preview.Diff} {
+		raw = appendText(raw, field)
+	}
+	return raw
+}
+
+// Inflate decompresses a block's data, into buffer if that has room.
+func Inflate(buffer, data []byte) ([]byte, error) {
+	raw, err := decoder().DecodeAll(data, buffer[:0])
+	if err != nil {
+		return nil, errors.Join(ErrDamaged, err)
+	}
+	return raw, nil
+}
+
+// A Record is a message in an inflated block, whose memory it shares.
+type Record struct {
+	At     int64
+	flags  byte
+	fields [9][]byte
+}
+
+// Records yields the messages of an inflated block, with their places in it. Each
+// is valid until the next.
+func Records(raw []byte) iter.Seq2[int, *Record] {
+	return func(yield func(int, *Record) bool) {
+		var record Record
+		for n, r := 0, reader(raw); len(r) > 0; n++ {
+			record.flags, r = r[0], r[1:]
+			record.At = r.number()
+			for i := range record.fields {
+				record.fields[i] = r.text()
+			}
+			if !yield(n, &record) {
+				return
+			}
+		}
+	}
+}
+
+// Kind returns the message's kind.
+func (r *Record) Kind() transcript.Kind { return transcript.Kind(r.flags & kindMask) }
+
+// Text returns what a search looks at.
+func (r *Record) Text() []byte { return r.fields[0] }
+
+// ID returns the message's id, if it was given one.
+func (r *Record) ID() string { return string(r.fields[1]) }
+
+// Unpack returns a block's messages, without their keys.
+func Unpack(data []byte) (messages []transcript.Message, _ error) {
+	raw, err := Inflate(nil, data)
+	for _, r := range Records(raw) {
+		f := &r.fields
+		m := transcript.Message{
+			Kind: r.Kind(), At: r.At, Failed: r.flags&failedFlag != 0,
+			Text: string(f[0]), ID: string(f[1]), Subagent: string(f[2]), Tool: string(f[3]), CallID: string(f[4]), Input: append([]byte(nil), f[5]...),
+			Preview: transcript.Preview{Summary: string(f[6]), Command: string(f[7]), Diff: string(f[8])},
+		}
+		if r.flags&isCommandFlag != 0 {
+			m.Preview.Command = m.Text
+		}
+		messages = append(messages, m)
+	}
+	return messages, err
+}

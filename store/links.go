@@ -1,0 +1,42 @@
+package store
+
+import "context"
+
+// A LinkKind says how one session went on from another.
+type LinkKind string
+
+// The kinds.
+const (
+	// Fork is a native copy. It is stored without the messages that it inherits.
+	Fork LinkKind = "fork"
+	// Handoff is a fresh start from a digest.
+	Handoff LinkKind = "handoff"
+)
+
+// A Link leads to another session.
+type Link struct {
+	Kind LinkKind `json:"kind"`
+	// Parent is set if the other session is the earlier one.
+	Parent    bool   `json:"parent"`
+	SessionID string `json:"sessionId"`
+	Runtime   string `json:"runtime"`
+	NativeID  string `json:"nativeId"`
+	Title     string `json:"title"`
+}
+
+// awaitsFork holds for a session s that is to be a fork, and still has the native
+// id of its parent.
+const awaitsFork = `native_id = (SELECT p.native_id FROM links JOIN sessions p ON p.id = parent WHERE child = s.id AND kind = 'fork')`
+
+// Link notes that a session, which need not have run yet, goes on from another.
+func (s *Store) Link(ctx context.Context, childID, parentID string, kind LinkKind) error {
+	_, err := s.db.ExecContext(ctx, `INSERT OR REPLACE INTO links VALUES (?, ?, ?)`, childID, parentID, kind)
+	return err
+}
+
+// Links returns what a session went on from, and then what went on from it.
+func (s *Store) Links(ctx context.Context, sessionID string) ([]Link, error) {
+	return query(ctx, s.db, func(l *Link) []any { return []any{&l.Kind, &l.Parent, &l.SessionID, &l.Runtime, &l.NativeID, &l.Title} }, `
+		SELECT kind, child = ?1, id, runtime, native_id, `+shownTitle+` FROM links JOIN sessions ON id = iif(child = ?1, parent, child)
+		WHERE child = ?1 OR parent = ?1 ORDER BY child != ?1, started_at`, sessionID)
+}

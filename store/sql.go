@@ -1,0 +1,140 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+)
+
+// A querier is the database, a connection or a transaction.
+type querier interface {
+	QueryContext(ctx context.Context, statement string, args ...any) (*sql.Rows, error)
+}
+
+func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := change(tx); err != nil {
+		_ = tx.Rollback()
+		return err
+	}
+	return tx.Commit()
+}
+
+// read gives queries one moment's view of the store, and keeps no writer waiting.
+func (s *Store) read(ctx context.Context, look func(querier) error) error {
+	conn, err := s.db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close() //nolint:errcheck // It goes back to the pool.
+	if _, err := conn.ExecContext(context.WithoutCancel(ctx), "BEGIN DEFERRED"); err != nil {
+		return err
+	}
+	defer conn.ExecContext(context.WithoutCancel(ctx), "ROLLBACK") //nolint:errcheck // Nothing was changed.
+	return look(conn)
+}
+
+// each calls visit after scanning each row into the fields, until it returns false.
+func each(ctx context.Context, db querier, fields []any, visit func() bool, statement string, args ...any) error {
+	// The driver would start a goroutine for each row, to watch the context.
+	rows, err := db.QueryContext(context.WithoutCancel(ctx), statement, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for ctx.Err() == nil && rows.Next() {
+		if err := rows.Scan(fields...); err != nil {
+			return err
+		} else if !visit() {
+			break
+		}
+	}
+	return errors.Join(ctx.Err(), rows.Err())
+}
+
+// query returns a value for each row. Fields lists where its columns go.
+func query[T any](ctx context.Context, db querier, fields func(*T) []any, statement string, args ...any) ([]T, error) {
+	var value, zero T
+	values := []T{}
+	err := each(ctx, db, fields(&value), func() bool {
+		values, value = append(values, value), zero
+		return true
+	}, statement, args...)
+	return values, err
+}
+
+func single[T any](value *T) []any { return []any{value} }
+
+// A script runs statements in a transaction, and does nothing after one has failed.
+type script struct {
+	ctx context.Context
+	tx  *sql.Tx
+	err error
+}
+
+// newScript's statements are short, and the transaction itself ends with ctx.
+func newScript(ctx context.Context, tx *sql.Tx) *script {
+	return &script{ctx: context.WithoutCancel(ctx), tx: tx}
+}
+
+// exec returns how many rows were changed, and the key of the last that was added.
+func (s *script) exec(statement string, args ...any) (changed, key int64) {
+	if s.err != nil {
+		return 0, 0
+	}
+	var result sql.Result
+	if result, s.err = s.tx.ExecContext(s.ctx, statement, args...); s.err == nil {
+		changed, _ = result.RowsAffected() // SQLite always knows.
+		key, _ = result.LastInsertId()
+	}
+	return changed, key
+}
+
+// each scans each row into the fields, and then calls visit unless that is nil.
+func (s *script) each(fields []any, visit func(), statement string, args ...any) {
+	if s.err == nil {
+		s.err = each(s.ctx, s.tx, fields, func() bool {
+			if visit != nil {
+				visit()
+			}
+			return true
+		}, statement, args...)
+	}
+}
+
+func (s *script) fail(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+}
+
+// asJSON passes a list to json_each.
+func asJSON[T ~int64 | ~int](list []T) string {
+	doc, _ := json.Marshal(list)
+	return string(doc)
+}
+
+// fromJSON scans a JSON column.
+type fromJSON struct{ to any }
+
+func (j fromJSON) Scan(value any) error {
+	doc, _ := value.(string)
+	decoder := json.NewDecoder(strings.NewReader(doc))
+	decoder.UseNumber() // A large integer in a saved config stays exact.
+	return decoder.Decode(j.to)
+}
+
+// millis scans a stored time.
+type millis struct{ to *time.Time }
+
+func (m millis) Scan(value any) error {
+	ms, _ := value.(int64)
+	*m.to = time.UnixMilli(ms).UTC()
+	return nil
+}

@@ -1,0 +1,184 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"hash/crc32"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/paddock-app/paddock/internal/transcript"
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+// Sources says where agents' own transcripts are to be found.
+type Sources struct {
+	// Runtimes are read if they keep transcripts.
+	Runtimes []runtimes.Runtime
+	// Environ leads to the user's own home. Secrets in it are redacted.
+	Environ []string
+	// Homes are more home folders. Their sessions can't be resumed natively.
+	Homes []string
+	// Projects are folders to look in, besides those of the stored sessions.
+	Projects []string
+	// Excluded are folders: no transcript in one, or of work in one, is taken in.
+	Excluded []string
+	// Secrets returns more values to redact. It is called only if there is news.
+	Secrets func() []string
+}
+
+// Progress is how far an import of one runtime's transcripts has come.
+type Progress struct {
+	Runtime string `json:"runtime"`
+	Done    int    `json:"done"`
+	Total   int    `json:"total"`
+}
+
+// Import takes in what is new in the agents' own transcripts, which it only reads,
+// and returns how many had changed. After it, lists, usage and searches are complete;
+// [Store.Index] makes the searches fast. A transcript that can't be read is no error,
+// and is counted by [Store.Coverage].
+//
+// One import runs at a time, across processes. If it is cut off, the next goes on
+// from there. Progress may be nil.
+func (s *Store) Import(ctx context.Context, from Sources, progress func(Progress)) (changed int, err error) {
+	unlock, err := s.lockHistory(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer unlock()
+	in := newImporter(s, from, progress)
+	for _, runtime := range from.Runtimes {
+		reader := transcript.Of(runtime)
+		if reader == nil {
+			continue
+		}
+		places, err := s.places(ctx, from) // The runtimes before may have added folders.
+		if err != nil {
+			return changed, err
+		}
+		id := runtime.Describe().ID
+		jobs, moved, err := s.plan(ctx, id, reader, places, from.Excluded)
+		if changed += len(moved) + len(jobs); err == nil && len(moved) > 0 {
+			err = in.relocate(ctx, moved)
+		}
+		if err == nil && len(jobs) > 0 {
+			err = in.run(ctx, id, reader, jobs)
+		}
+		if err != nil {
+			return changed, err
+		}
+	}
+	return changed, nil
+}
+
+// Withhold keeps out of a session what only the agent wrote down during its runs:
+// its title, and its subagents' messages. It is for runs with secrets that are not
+// among those of [Sources].
+func (s *Store) Withhold(ctx context.Context, sessionID string) error {
+	_, err := s.db.ExecContext(ctx, `INSERT OR IGNORE INTO withheld VALUES (?)`, sessionID)
+	return err
+}
+
+// lockHistory is held by whatever changes sources, blocks or the filter.
+func (s *Store) lockHistory(ctx context.Context) (unlock func(), _ error) {
+	lock := flock.New(s.path + ".lock")
+	_, err := lock.TryLockContext(ctx, 20*time.Millisecond)
+	return func() { _ = lock.Close() }, err
+}
+
+// places returns the user's own first.
+func (s *Store) places(ctx context.Context, from Sources) ([]transcript.Place, error) {
+	dirs, err := s.Folders(ctx)
+	places := []transcript.Place{{Environ: from.Environ, Projects: append(dirs, from.Projects...)}}
+	for _, home := range from.Homes {
+		places = append(places, transcript.HomeAt(home))
+	}
+	return places, err
+}
+
+// Watch calls changed soon after any of the transcripts changes, until ctx ends.
+// While nothing changes it does nothing.
+func (s *Store) Watch(ctx context.Context, sources func() Sources, changed func()) error {
+	return transcript.Watch(ctx, func() (patterns []transcript.Pattern) {
+		from := sources()
+		places, _ := s.places(ctx, from) // Without the folders, the homes are still watched.
+		for _, runtime := range from.Runtimes {
+			for _, place := range places {
+				if reader := transcript.Of(runtime); reader != nil {
+					patterns = append(patterns, reader.Patterns(place)...)
+				}
+			}
+		}
+		return patterns
+	}, changed)
+}
+
+// known is a row of sources.
+type known struct {
+	key       int64
+	name      string
+	path      string
+	stamp     transcript.Stamp
+	title     uint32
+	resumable bool
+}
+
+func checksum(title string) uint32 { return crc32.ChecksumIEEE([]byte(title)) }
+
+// list also reports whether every place could be listed.
+func list(ctx context.Context, reader transcript.Reader, places []transcript.Place) (sources []transcript.Source, complete bool) {
+	resumable, complete := map[string]bool{}, true
+	for i, place := range places {
+		found, err := reader.Sources(ctx, place)
+		sources, complete = append(sources, found...), complete && err == nil
+		for _, source := range found {
+			if i == 0 && source.Resumable {
+				resumable[source.Name] = true
+			}
+		}
+	}
+	sources = transcript.Distinct(sources)
+	for i := range sources {
+		sources[i].Resumable = resumable[sources[i].Name]
+	}
+	return sources, complete
+}
+
+// plan returns the sources to read, oldest first, since the first to have a step
+// owns it. Apart from them it returns those that have only moved, gone or been renamed.
+func (s *Store) plan(ctx context.Context, runtime string, reader transcript.Reader, places []transcript.Place, excluded []string) (jobs, moved []*job, _ error) {
+	rows, err := query(ctx, s.db, func(k *known) []any {
+		return []any{&k.key, &k.name, &k.path, &k.stamp.Size, &k.stamp.Modified, &k.title, &k.resumable}
+	}, `SELECT key, name, path, size, modified, title, resumable FROM sources WHERE runtime = ?`, runtime)
+	if err != nil {
+		return nil, nil, err
+	}
+	unseen := make(map[string]known, len(rows))
+	for _, row := range rows {
+		unseen[row.name] = row
+	}
+	sources, complete := list(ctx, reader, places)
+	for _, source := range sources {
+		row, isKnown := unseen[source.Name]
+		delete(unseen, source.Name)
+		switch {
+		case within(source.Path, excluded):
+		case !isKnown || row.stamp != source.Stamp:
+			jobs = append(jobs, &job{Source: source, key: row.key, began: source.Began()})
+		case row.path != source.Path || row.resumable != source.Resumable || row.title != checksum(source.Title):
+			moved = append(moved, &job{Source: source, key: row.key})
+		}
+	}
+	for _, row := range unseen {
+		if complete && row.path != "" {
+			moved = append(moved, &job{key: row.key})
+		}
+	}
+	slices.SortFunc(jobs, func(a, b *job) int {
+		return cmp.Or(a.began.Compare(b.began), cmp.Compare(a.Stamp.Modified, b.Stamp.Modified), cmp.Compare(a.Stamp.Size, b.Stamp.Size))
+	})
+	return jobs, moved, ctx.Err()
+}
