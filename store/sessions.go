@@ -57,7 +57,8 @@ func (s *Store) Sessions(ctx context.Context, filter Filter) ([]Session, error) 
 // Count returns how many sessions a filter picks, whatever its Limit and Offset.
 func (s *Store) Count(ctx context.Context, filter Filter) (count int, err error) {
 	condition, args := filter.active()
-	return count, s.db.QueryRowContext(ctx, `SELECT count(*) FROM sessions s WHERE `+condition, args...).Scan(&count)
+	err = s.db.QueryRowContext(ctx, `SELECT count(*) FROM sessions s WHERE `+condition, args...).Scan(&count)
+	return count, err
 }
 
 // Folders lists the folders in which sessions have worked.

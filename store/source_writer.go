@@ -174,7 +174,7 @@ func (w *sourceWriter) leaveOut(p *piece, inherited map[transcript.Key]int64, ru
 
 func (w *sourceWriter) describe(p *piece, session int64) {
 	// A title that came from the prompt of a version that is gone goes with it.
-	retitle := p.Restart && p.Subagent == "" && p.prompt != ""
+	retitle := p.Restart && p.Subagent == ""
 	w.exec(`UPDATE sessions SET cwd = iif(cwd = '' OR ?5 AND ?4 != '' AND NOT ran, ?4, cwd),
 		title = coalesce(nullif(?2, ''), iif(title = '' OR ?5 AND NOT ran, ?3, title))
 		FROM (SELECT EXISTS (SELECT 1 FROM runs WHERE session = ?1) AS ran) WHERE key = ?1`, session, titleOf(p.Title), p.prompt, p.Dir, retitle)

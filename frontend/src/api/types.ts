@@ -494,7 +494,8 @@ export interface Session {
   updatedAt: string;
   resumable: boolean;
   usage: Usage;
-  status: RunStatus;
+  status?: RunStatus;
+  starred: boolean;
 }
 
 export interface SessionStarted {

@@ -1,0 +1,46 @@
+package grams
+
+import (
+	"encoding/binary"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestWhatAQueryMatches(t *testing.T) {
+	const text = "Say \"hi\" to Cafe\u0301 ΟΔΟΣ in src/main.go:\n\tparseHTTP(a*b) 東京都"
+	for query, want := range map[string]bool{
+		"CAFÉ": true, "cafe": false, "οδος": true, "東京": true, "C/MAIN.G": true, "ehttp(a*": true, "main say": true, "main nope": false,
+		`"to café"`: true, `"café to"`: false, `“to café”`: true, `"to ca`: true, `"`: true, "AND": false, "東京　say": true,
+	} {
+		m := Matcher{Query: Parse(query)}
+		require.Equal(t, want, m.Match([]byte(text)), query)
+	}
+}
+
+// FuzzQuery holds that the filter never hides a match, and that marks lie in the snippet.
+func FuzzQuery(f *testing.F) {
+	f.Add(`"a b" ß`, strings.Repeat("x ", 90)+"A B ẞ")
+	f.Add("\xff İ", "i\xff\u0301")
+	f.Add("needle", "a\n\n  NEEDLEneedle"+strings.Repeat("é", 200))
+	f.Fuzz(func(t *testing.T, query, text string) {
+		m := Matcher{Query: Parse(query)}
+		if m.Empty() || !m.Match([]byte(text)) {
+			return
+		}
+		segment := new(Segment)
+		segment.Add(5, []byte(text))
+		for _, probe := range m.Probes() {
+			require.EqualValues(t, 1<<5, binary.LittleEndian.Uint64(segment.Page(probe.Page, nil)[probe.Offset:]))
+		}
+		snippet, marks := m.Snippet([]byte(text))
+		require.NotEmpty(t, marks)
+		end := 0
+		for _, mark := range marks {
+			require.True(t, end <= mark[0] && mark[0] < mark[1] && mark[1] <= utf8.RuneCountInString(snippet), "%v in %q", marks, snippet)
+			end = mark[1]
+		}
+	})
+}
