@@ -7,6 +7,6 @@ export function SessionStatus({ session }: { session: Session }) {
   const { running, pending } = useChatState(session.id);
   if (pending.length > 0) return <Hand role="img" aria-label="Waiting for you" className="text-warn" />;
   if (running || session.status === "running") return <Spinner label="Working" />;
-  if (session.status === "completed" || session.status === "cancelled") return null;
+  if (!session.status || session.status === "completed" || session.status === "cancelled") return null;
   return <CircleAlert role="img" aria-label="Did not finish" className="text-bad" />;
 }
