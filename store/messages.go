@@ -117,7 +117,8 @@ func importedMessages(ctx context.Context, db querier, sessionID string) (main [
 		for i, stored := range block {
 			if stored.Kind == transcript.ToolCall {
 				tools[stored.CallID] = stored.Tool
-			} else if stored.Kind == transcript.ToolResult {
+			}
+			if stored.Kind == transcript.ToolResult {
 				stored.Tool = tools[stored.CallID]
 			}
 			m := messageOf(importedID(source, first+i), stored)

@@ -57,11 +57,12 @@ func (c *chat) load(path string) error {
 	for reader := bufio.NewReader(file); ; {
 		line, err := lines.Next(reader, lines.Limit)
 		bad := line.TooLong || len(line.Text) > 0 && c.apply(line.Text) != nil
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			return nil // A bad last line is still being written.
-		} else if err != nil {
+		case err != nil:
 			return err
-		} else if bad {
+		case bad:
 			c.unreadable++
 		}
 	}

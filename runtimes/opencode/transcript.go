@@ -59,7 +59,7 @@ func (s storedMessage) addTo(b *transcript.Batch) {
 	b.Time(m.Time.Created)
 	b.Step(b.Subagent, m.Role, fmt.Sprint(m.Time.Created), m.ModelID, strings.Join(prompt, "\n"))
 	if m.Role == "user" {
-		b.Say(transcript.Prompt, strings.Join(prompt, "\n"))
+		b.Say(transcript.Prompt, strings.TrimSpace(strings.Join(prompt, "\n"))) // Older versions put a line break before stdin.
 		return
 	}
 	for _, part := range parts {

@@ -65,7 +65,7 @@ func (c *cli) historySources() *cobra.Command {
 	}
 	var remove bool
 	exclude := change("exclude RUNTIME|FOLDER", "Stop importing from an agent, or sessions in a folder", "exclude ~/clients --delete",
-		func(h service.History, ctx context.Context, what string) error { //nolint:revive // The shape of a method.
+		func(h service.History, ctx context.Context, what string) error {
 			sessions, err := h.Exclude(ctx, what, remove)
 			if err == nil && !remove && len(sessions) > 0 {
 				c.err.line(fmt.Sprintf("Sessions from there that are stored already: %d. To remove them, add --delete.", len(sessions)))

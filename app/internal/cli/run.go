@@ -87,7 +87,11 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 	if err != nil {
 		return err
 	}
+	return c.follow(session, run, flags, person, args[0])
+}
 
+// follow shows a run until it ends.
+func (c *cli) follow(session *runtimes.Session, run *runtimes.Run, flags *runFlags, person *person, target string) error {
 	view := &runView{cli: c, streams: flags.output == "text" && c.out.terminal, quiet: flags.output == "ndjson"}
 	events := json.NewEncoder(c.out)
 	limited := false
@@ -108,7 +112,7 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 	if err := c.printResult(flags.output, result, session.Capabilities()); err != nil {
 		return err
 	}
-	view.summarise(result, args[0], session.NativeID() != "" || session.Capabilities().HistorySeed)
+	view.summarise(result, target, session.NativeID() != "" || session.Capabilities().HistorySeed)
 	if limited {
 		c.err.line("To go on in another agent: paddock run AGENT --from " + shortID(result.SessionID))
 	}

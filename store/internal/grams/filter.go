@@ -15,7 +15,7 @@ const (
 	// SlotSize is how much text a slot takes before it says yes too often.
 	SlotSize = 64 << 10
 
-	// A segment is kept as Pages rows, each of which just fits a page of the database.
+	// Pages is how many rows a segment is kept as. Each just fits a page of the database.
 	Pages        = 64
 	wordsPerPage = 2040
 	// WordSize is the length of what a [Probe] points to.

@@ -49,7 +49,7 @@ func (m *Matcher) Match(text []byte) bool {
 func (m *Matcher) Snippet(text []byte) (snippet string, marks [][2]int) {
 	const before, after = 40, 120
 	text = norm.NFC.Bytes(text)
-	first := utf8.RuneCount(m.folded[:bytes.Index(m.folded, m.terms[0])])
+	first := utf8.RuneCount(m.folded[:max(0, bytes.Index(m.folded, m.terms[0]))])
 	start := skipRunes(text, first-before)
 	end := start + skipRunes(text[start:], min(first, before)+utf8.RuneCount(m.terms[0])+after)
 
