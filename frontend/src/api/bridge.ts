@@ -30,8 +30,8 @@ export function listen<Name extends keyof Pushed>(name: Name, listener: (data: P
   return window.runtime.EventsOn(name, listener);
 }
 
-/** Returns what was thrown as a sentence. */
+/** Returns what was thrown as a sentence. A file's or a key's name at its start keeps its case. */
 export function messageOf(thrown: unknown) {
   const text = thrown instanceof Error ? thrown.message : String(thrown);
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  return text.replace(/^[a-z](?=[a-z']*([ ,]|$))/, (letter) => letter.toUpperCase());
 }
