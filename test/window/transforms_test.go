@@ -22,7 +22,7 @@ func (w *window) codes(source string) *window {
 
 func TestATransformIsWrittenTriedAndSaved(t *testing.T) {
 	w := newWindow(t, machine.Bare(t)).open().click("Transforms").sees("No transforms yet")
-	w.click("New transform").click("code-only").sees(`"output": "make test\n"`, "Code blocks found: 1", " ms · ").screenshot("transform")
+	w.click("New transform").click("code-only").sees(`"output": "make test\n"`, "Code blocks found: 1", " ms · ").shows(".cm-content").screenshot("transform")
 	w.codes("function run(state) {\n  return state.none.more;\n}").sees("Line 2, column").shows(".cm-lint-marker-error").screenshot("transform-error")
 	w.codes("function run() { for (;;); }").sees("time limit of 5s")
 	w.codes(`const run = ({ output }) => ({ output: "<b>" + output.length })`).sees(`"<b>50"`)

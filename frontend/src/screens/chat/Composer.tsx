@@ -41,6 +41,7 @@ export function Composer({ sessionId, runtime, settings, running }: Props) {
     const sent = takeDraft(key);
     try {
       const id = await call("send", { sessionId, settings, ...sent });
+      if (!sessionId && settings.apis) remember(`settings.${id}`, settings); // Runs record all the rest.
       if (!sessionId) navigate({ screen: "chat", sessionId: id });
     } catch (error) {
       addToDraft(key, sent);
