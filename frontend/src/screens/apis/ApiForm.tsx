@@ -40,7 +40,7 @@ export function ApiForm({ opened, onClose }: { opened: OpenedAPI; onClose: () =>
   const missing = review.data?.missingHeaders ?? [];
 
   return (
-    <Screen title={`${saved ? api.name : "New API"} · ${document.title} ${document.version}`}>
+    <Screen title={`${saved ? api.name : "New API"} · ${document.title}`}>
       <SaveForm
         fields={["name", "response_transform"]}
         save={() => call("saveAPI", { api, replace: saved })}
