@@ -16,7 +16,7 @@ GUESTS  := sandbox/internal/guests
 # A shared cache replays findings under another checkout's paths, past the exclusions.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/build/tools/cache
 
-.PHONY: run demo guests cli desktop install test e2e-window test-windows lint bench bindings prices clean
+.PHONY: run demo guests cli desktop install test e2e-window test-windows test-apis lint bench bench-apis bindings prices clean
 
 ifdef ARGS
 run: cli
@@ -59,6 +59,10 @@ test-windows:
 	@build/setup.sh go wine
 	build/wine/test.sh ./internal/... ./runtimes ./store/...
 
+test-apis: $(AGENTS) $(MODULES) test/apis/node_modules/.package-lock.json
+	@build/setup.sh go chromium
+	PADDOCK_TEST_APIS=1 go test -count=1 ./test/apis
+
 lint: $(LINTER) $(PAGES) guests
 	@build/setup.sh go gtk
 	$(LINTER) run --build-tags $(WINDOW),e2e,guests
@@ -72,6 +76,11 @@ bench: cli $(AGENTS)
 	go test -run '^$$' -bench 'Version|Turn' -benchtime 101x ./test/bench
 	go test -run '^$$' -bench . -skip 'Version|Turn' -benchtime 3x ./test/bench
 
+bench-apis: $(AGENTS) test/apis/large/node_modules/.package-lock.json
+	@build/setup.sh go
+	go test -run '^$$' -bench ListGitHub -benchtime 9x ./test/apis
+	go test -run '^$$' -bench Directory -benchtime 1x -timeout 30m ./test/apis
+
 bindings:
 	go test ./app/internal/desktop -run TheFrontendsTypes -update
 
@@ -81,7 +90,7 @@ prices:
 
 clean:
 	rm -rf build/bin build/tools build/screenshots frontend/dist frontend/node_modules test/agents/node_modules \
-		$(GUESTS)/dist $(GUESTS)/node_modules
+		$(GUESTS)/dist $(GUESTS)/node_modules test/apis/node_modules test/apis/large/node_modules
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	@build/setup.sh node
