@@ -102,16 +102,26 @@ func hasAny(texts []string, wanted ...string) bool {
 }
 
 // selector returns the test for whether an operation is selected.
-func (c Config) selector() func(Operation) bool {
-	allowed, denied := matcher(c.Allow), matcher(c.Deny)
+func (c Config) selector(all []Operation) func(Operation) bool {
+	routes := map[string]bool{}
+	for _, op := range all {
+		routes[op.Route()] = true
+	}
+	allowed, denied := matcher(c.Allow, routes), matcher(c.Deny, nil)
 	return func(op Operation) bool {
 		return (len(c.Tags) == 0 || hasAny(op.Tags, c.Tags...)) && (len(c.Allow) == 0 || allowed(op)) && !denied(op)
 	}
 }
 
-func matcher(patterns []string) func(Operation) bool {
+// matcher takes the patterns in literal as they are, since a path may have a * of its own.
+func matcher(patterns []string, literal map[string]bool) func(Operation) bool {
 	var names, routes []*regexp.Regexp
+	exact := map[string]bool{}
 	for _, pattern := range patterns {
+		if literal[pattern] {
+			exact[pattern] = true
+			continue
+		}
 		expression := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?")))
 		if compiled := regexp.MustCompile("(?s)^" + expression + "$"); strings.Contains(pattern, " ") {
 			routes = append(routes, compiled)
@@ -122,5 +132,7 @@ func matcher(patterns []string) func(Operation) bool {
 	matches := func(list []*regexp.Regexp, text string) bool {
 		return slices.ContainsFunc(list, func(pattern *regexp.Regexp) bool { return pattern.MatchString(text) })
 	}
-	return func(op Operation) bool { return matches(names, op.Name) || matches(routes, op.Route()) }
+	return func(op Operation) bool {
+		return exact[op.Route()] || matches(names, op.Name) || matches(routes, op.Route())
+	}
 }

@@ -107,6 +107,11 @@ func TestNamesAreLegalUniqueAndStable(t *testing.T) {
 	}
 }
 
+func TestAllowingARouteWithAStarAllowsNoOther(t *testing.T) {
+	d := withPaths(t, `{"/a/*": {get: {operationId: any}}, /a/secret: {get: {operationId: secret}}}`)
+	require.Equal(t, []string{"any"}, names(selection(t, d, Config{Allow: []string{"GET /a/*"}})))
+}
+
 func TestOneOperationIDForTwoRoutes(t *testing.T) {
 	d := withPaths(t, `{/a: {get: {operationId: same}}, /b: {put: {operationId: same}}}`)
 	_, err := d.Select(Config{}, nil)

@@ -90,7 +90,7 @@ func union[T comparable](list, more []T) []T {
 }
 
 func (d *Document) selected(config Config) (operations []Operation, _ error) {
-	selects, taken := config.selector(), map[string]Operation{}
+	selects, taken := config.selector(d.Operations), map[string]Operation{}
 	for _, op := range d.Operations {
 		labels := []string{"name " + cmp.Or(config.Rename[op.Route()], op.Name)}
 		if name := config.Rename[op.Route()]; name != "" {
