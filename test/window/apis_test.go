@@ -42,6 +42,6 @@ func TestAnAPIIsImportedTriedAndGivenToAChat(t *testing.T) {
 	require.Equal(t, []string{"GET /horses?ids=9007199254740993", "GET /horses", "DELETE /horses/Ed"}, stable.Requests())
 
 	w.click("Agents").click("Edit").click("Attached APIs").click("stable").sees("Calls the APIs").click("Save").sees("New agent")
-	require.Contains(t, w.Machine.Run(t, "agents", "show", "groom"), `"stable"`)
+	require.Contains(t, w.Machine.Run(t, "agents", "show", "groom"), "- stable")
 	w.click("APIs").click("Remove stable").click("Remove").sees("No APIs yet")
 }

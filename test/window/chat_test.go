@@ -49,7 +49,7 @@ func TestSessionsRunSideBySideAndKeepTheirDrafts(t *testing.T) {
 	w := trusting(t)
 	w.say("[[sh touch first]]").sees("Allow Bash?").write("Message", "a draft")
 
-	w.click("New chat").click("Runtime").screenshot("picker").click("Shell").lacks(`[aria-label="Model"]`)
+	w.click("New chat").click("Runtime").screenshot("picker").click("Shell").holds(`!document.body.innerText.includes("Model:")`)
 	w.say("echo '# one'; while [ ! -e go ]; do sleep 0.05; done").shows("figure").say("echo $((20 + 22))").sees("Queued")
 	w.shows(`nav [aria-label="Working"]`).shows(`nav [aria-label="Waiting for you"]`).screenshot("side-by-side")
 	w.Files(t, map[string]string{"project/go": ""})

@@ -18,11 +18,11 @@ import (
 var inChromium = os.Getenv("PADDOCK_TEST_BROWSER") == "chromium"
 
 // newNativeWindow is newWindow for a test of the shell around the pages.
-func newNativeWindow(t *testing.T, m *machine.Machine) *window {
+func newNativeWindow(t *testing.T, m *machine.Machine, screen ...string) *window {
 	if inChromium {
 		t.Skip("it tests the GTK window")
 	}
-	return newWindow(t, m)
+	return newWindow(t, m, screen...)
 }
 
 func (w *window) openInChromium(launcher string) *window {

@@ -50,7 +50,7 @@ func TestAKeyIsStoredAndUsedByASavedModel(t *testing.T) {
 	w.click("Test run").sees("It answered: Hello").click("Save").sees("Model API · m").screenshot("agents")
 	require.Equal(t, "Bearer "+planted, w.Model.Requests()[0].Header.Get("Authorization"))
 
-	w.click("Chat").lacks(`[aria-label="Folder"]`).say("[[say " + planted + " kumquat]]").sees("[redacted] kumquat").idle()
+	w.click("Chat").sees("Runtime:").holds(`!document.body.innerText.includes("Folder:")`).say("[[say " + planted + " kumquat]]").sees("[redacted] kumquat").idle()
 	w.script("location.reload()").say("[[recall]]").holds(`document.querySelectorAll(".markdown")[1]?.textContent === "[redacted] kumquat"`).idle().screenshot("saved-chat")
 	require.NotContains(t, w.text(), planted)
 }

@@ -3,6 +3,7 @@
 package window
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -64,21 +65,26 @@ func (p *portal) Read(_, _ string) (dbus.Variant, *dbus.Error) {
 	return dbus.MakeVariant(dbus.MakeVariant(p.scheme.Load())), nil
 }
 
-func TestTheThemeFollowsTheDesktop(t *testing.T) {
+// startPortal returns a function that changes the desktop's setting, and waits for the window to follow.
+func (w *window) startPortal(startsDark bool) func(dark bool) {
 	const settings, path = "org.freedesktop.portal.Settings", "/org/freedesktop/portal/desktop"
-	w := newNativeWindow(t, machine.New(t, machine.Story))
-	bus := w.StartBus(t)
-	desktop := &portal{}
-	desktop.scheme.Store(1)
-	require.NoError(t, bus.Export(desktop, path, settings))
+	bus, desktop, schemes := w.StartBus(w), &portal{}, map[bool]uint32{true: 1}
+	desktop.scheme.Store(schemes[startsDark])
+	require.NoError(w, bus.Export(desktop, path, settings))
 	_, err := bus.RequestName("org.freedesktop.portal.Desktop", 0)
-	require.NoError(t, err)
+	require.NoError(w, err)
+	return func(dark bool) {
+		desktop.scheme.Store(schemes[dark])
+		require.NoError(w, bus.Emit(path, settings+".SettingChanged", "org.freedesktop.appearance", "color-scheme", dbus.MakeVariant(schemes[dark])))
+		w.holds(fmt.Sprint(`matchMedia("(prefers-color-scheme: dark)").matches === `, dark))
+	}
+}
 
+func TestTheThemeFollowsTheDesktop(t *testing.T) {
+	w := newNativeWindow(t, machine.New(t, machine.Story))
+	setDark := w.startPortal(true)
 	w.open().holds(`matchMedia("(prefers-color-scheme: dark)").matches`)
 	w.click("New chat").say(machine.StoryFix).click("Trust this folder").click("Allow once").sees("Allow Bash?").screenshot("chat-dark")
 	w.click("Doctor").sees("ANTHROPIC_API_KEY").screenshot("doctor-dark")
-
-	desktop.scheme.Store(0)
-	require.NoError(t, bus.Emit(path, settings+".SettingChanged", "org.freedesktop.appearance", "color-scheme", dbus.MakeVariant(uint32(0))))
-	w.holds(`matchMedia("(prefers-color-scheme: light)").matches`)
+	setDark(false)
 }

@@ -4,10 +4,12 @@ export interface Calls {
   agents: (params: null) => SavedAgent[];
   answer: (params: { sessionId: string; requestId: string; kind: OptionKind; reason?: string; answers?: Record<string, string[]> }) => null;
   bugReport: (params: Report[]) => string;
+  changeSetting: (params: { name: string; value: string }) => null;
   chooseFile: (params: null) => string;
   chooseFolder: (params: string) => string;
   copy: (params: string) => null;
   describeTool: (params: Endpoint) => DescribedTool;
+  distrustFolder: (params: string) => null;
   examine: (params: { id: string; dir?: string; agent?: string; fresh?: boolean; deep?: boolean }) => Report;
   exportAgent: (params: string) => null;
   exportProject: (params: string) => null;
@@ -48,6 +50,7 @@ export interface Calls {
   send: (params: { sessionId?: string; settings: ChatSettings; text: string; images?: ImageFile[] }) => string;
   sessions: (params: number) => Session[];
   setKey: (params: { name: string; value: string }) => null;
+  settings: (params: null) => Setting[];
   start: (params: null) => Startup;
   stop: (params: string) => null;
   stopRun: (params: string) => null;
@@ -55,6 +58,7 @@ export interface Calls {
   transformExamples: (params: null) => Example[];
   transforms: (params: null) => TransformInfo[];
   trustFolder: (params: string) => null;
+  trustedFolders: (params: null) => string[];
   tryAgent: (params: Definition) => string;
   tryTool: (params: { api: API; route: string; arguments: string }) => string;
   tryTransform: (params: { name: string; source?: string; state: string; config: string }) => Trial;
@@ -502,6 +506,12 @@ export interface SessionStarted {
   sessionId: string;
   nativeId?: string;
   model: string;
+}
+
+export interface Setting {
+  name: string;
+  value: string;
+  description: string;
 }
 
 export interface Skill {

@@ -1,7 +1,8 @@
-import { useState, type ReactNode } from "react";
+import { useEffect, useState, type ReactNode } from "react";
 import { messageOf } from "../api/bridge";
 import { refreshSaved } from "../api/queries";
 import type { Refusal } from "../api/types";
+import { setEdited } from "../shell/unsaved";
 import { Button } from "./Button";
 
 interface Props {
@@ -22,6 +23,7 @@ function fieldOf(message: string, fields: string[]) {
 /** A form that shows why it was not saved, beside the field at fault. */
 export function SaveForm({ fields, save, onClose, extra, children }: Props) {
   const [refusal, setRefusal] = useState<Refusal>();
+  useEffect(() => () => setEdited(false), []);
   const submit = async (moveSecrets: boolean) => {
     const refusal = await save({ moveSecrets });
     setRefusal(refusal);
@@ -34,6 +36,7 @@ export function SaveForm({ fields, save, onClose, extra, children }: Props) {
   return (
     <form
       className="flex min-h-0 flex-1 flex-col"
+      onChange={() => setEdited(true)}
       onSubmit={(event) => {
         event.preventDefault();
         void submit(false);

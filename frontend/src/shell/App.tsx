@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect } from "react";
+import { useEffect, useState } from "react";
 import { call } from "../api/bridge";
 import { refreshSessions } from "../api/queries";
 import { Boundary, Failed } from "../components/states";
@@ -11,10 +11,14 @@ import { DoctorScreen } from "../screens/doctor/DoctorScreen";
 import { HistoryScreen } from "../screens/history/HistoryScreen";
 import { KeysScreen } from "../screens/keys/KeysScreen";
 import { ProjectsScreen } from "../screens/projects/ProjectsScreen";
+import { SettingsScreen } from "../screens/settings/SettingsScreen";
 import { TransformsScreen } from "../screens/transforms/TransformsScreen";
 import { restore, useRoute, type Route } from "./memory";
+import { Palette } from "./Palette";
 import { Sidebar } from "./Sidebar";
 import { StartupContext } from "./startup";
+import { LeaveDialog } from "./unsaved";
+import { useShortcuts } from "./useShortcuts";
 
 async function start() {
   const startup = await call("start", null);
@@ -27,6 +31,9 @@ async function start() {
 export function App() {
   const startup = useQuery({ queryKey: ["start"], queryFn: start, staleTime: Infinity });
   const route = useRoute();
+  const [palette, setPalette] = useState(false);
+  const openPalette = () => setPalette(true);
+  useShortcuts(openPalette);
   useEffect(refreshSessions, [route.screen]); // The command may have run something since.
   if (startup.isPending) return null; // It takes milliseconds; anything here would only flash.
   if (startup.isError) {
@@ -35,11 +42,13 @@ export function App() {
   return (
     <StartupContext value={startup.data}>
       <div className="flex h-full">
-        <Sidebar />
+        <Sidebar onPalette={openPalette} />
         <main className="flex min-w-0 flex-1 flex-col">
           <Boundary key={JSON.stringify(route)}>{screenFor(route)}</Boundary>
         </main>
       </div>
+      {palette && <Palette onClose={() => setPalette(false)} />}
+      <LeaveDialog />
     </StartupContext>
   );
 }
@@ -58,6 +67,8 @@ function screenFor(route: Route) {
       return <TransformsScreen />;
     case "apis":
       return <ApisScreen />;
+    case "settings":
+      return <SettingsScreen />;
     case "keys":
       return <KeysScreen />;
     default:

@@ -1,43 +1,25 @@
-import {
-  Bot,
-  Braces,
-  Fence,
-  FolderGit2,
-  History,
-  KeyRound,
-  Plug,
-  SquarePen,
-  Stethoscope,
-  type LucideIcon,
-} from "lucide-react";
+import { Fence, Search } from "lucide-react";
 import type { ReactNode } from "react";
 import { useSessions } from "../api/queries";
+import { IconButton } from "../components/Button";
 import { Loading } from "../components/states";
 import { folderName } from "../format";
 import { SessionStatus } from "../screens/chat/SessionStatus";
 import { navigate, useRoute, type Route } from "./memory";
-import { useRuntimeName, useStartup } from "./startup";
+import { places } from "./places";
+import { useRuntimeName } from "./startup";
 
-const places: [LucideIcon, string, Route][] = [
-  [Stethoscope, "Doctor", { screen: "doctor" }],
-  [SquarePen, "New chat", { screen: "chat" }],
-  [History, "History", { screen: "history" }],
-  [Bot, "Agents", { screen: "agents" }],
-  [FolderGit2, "Projects", { screen: "projects" }],
-  [Braces, "Transforms", { screen: "transforms" }],
-  [Plug, "APIs", { screen: "apis" }],
-  [KeyRound, "Keys", { screen: "keys" }],
-];
-
-export function Sidebar() {
-  const { version } = useStartup();
+export function Sidebar({ onPalette }: { onPalette: () => void }) {
   return (
     <nav aria-label="Main" className="flex w-60 shrink-0 flex-col border-r bg-panel select-none">
-      <div className="flex h-11 shrink-0 items-center gap-2 px-4 font-semibold" title={`Paddock ${version}`}>
+      <div className="flex h-11 shrink-0 items-center gap-2 pr-2 pl-4 font-semibold">
         <Fence className="text-accent" /> Paddock
+        <IconButton label="Commands (Ctrl+K)" className="ml-auto" onClick={onPalette}>
+          <Search />
+        </IconButton>
       </div>
       <div className="space-y-px px-2">
-        {places.map(([Icon, label, route]) => (
+        {places.map(({ icon: Icon, label, route }) => (
           <Link key={label} to={route}>
             <Icon className="text-muted" /> {label}
           </Link>

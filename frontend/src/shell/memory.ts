@@ -3,10 +3,11 @@
 import { create } from "zustand";
 import { call } from "../api/bridge";
 import type { ChatSettings, ImageFile } from "../api/types";
+import { leave } from "./unsaved";
 
 export type Route =
   | { screen: "chat"; sessionId?: string }
-  | { screen: "doctor" | "history" | "agents" | "projects" | "transforms" | "apis" | "keys" };
+  | { screen: "doctor" | "history" | "agents" | "projects" | "transforms" | "apis" | "keys" | "settings" };
 
 /** The JSON, as it was typed, on which a transform is tried. */
 interface Sample {
@@ -64,4 +65,6 @@ const home: Route = { screen: "doctor" };
 
 export const useRoute = () => useMemory((memory) => memory.route ?? home);
 
-export const navigate = (route: Route) => remember("route", route);
+export function navigate(route: Route) {
+  if (JSON.stringify(route) !== JSON.stringify(useMemory.getState().route)) leave(() => remember("route", route));
+}

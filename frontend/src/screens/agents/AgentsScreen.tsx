@@ -8,8 +8,8 @@ import { Menu } from "../../components/Menu";
 import { RemoveButton, Rows } from "../../components/Rows";
 import { Screen } from "../../components/Screen";
 import { Empty } from "../../components/states";
-import { navigate, remember, useMemory } from "../../shell/memory";
 import { useStartup } from "../../shell/startup";
+import { useStartChat } from "../chat/useTarget";
 import { AgentForm } from "./AgentForm";
 
 export function AgentsScreen() {
@@ -55,16 +55,8 @@ export function AgentsScreen() {
 }
 
 function Row({ agent: { definition, runtime }, onEdit }: { agent: SavedAgent; onEdit: () => void }) {
-  const { dir } = useStartup();
+  const startChat = useStartChat();
   const { name = "", runtime_config: config } = definition;
-  const chat = () => {
-    remember("settings.new", {
-      runtime: runtime.id,
-      agent: name,
-      dir: useMemory.getState()["settings.new"]?.dir ?? dir,
-    });
-    navigate({ screen: "chat" });
-  };
   const facts = [runtime.name, config?.model_id, config?.base_url, config?.url].filter(
     (fact) => typeof fact === "string",
   );
@@ -74,7 +66,7 @@ function Row({ agent: { definition, runtime }, onEdit }: { agent: SavedAgent; on
         <p className="truncate font-medium">{name}</p>
         <p className="truncate text-xs text-muted">{facts.join(" · ")}</p>
       </div>
-      <Button look="quiet" onClick={chat}>
+      <Button look="quiet" onClick={() => startChat(runtime.id, name)}>
         Chat
       </Button>
       <Button look="quiet" onClick={onEdit}>

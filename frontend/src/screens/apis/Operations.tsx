@@ -37,7 +37,9 @@ export function Operations({ document, names, skipped, chosen, onChoose, onTry }
             type="checkbox"
             aria-label="Select all that match"
             className="accent-accent"
-            ref={(box) => void (box && (box.indeterminate = count > 0 && count < found.length))}
+            ref={(box) => {
+              if (box) box.indeterminate = count > 0 && count < found.length;
+            }}
             checked={count > 0 && count === found.length}
             onChange={({ target }) => choose(routes, target.checked)}
           />

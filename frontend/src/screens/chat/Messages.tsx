@@ -79,7 +79,7 @@ function EndingLine({ data }: { data: Ending }) {
   const facts = [endings[data.status], data.spend.model, ...spendFacts(data.spend)].filter(Boolean);
   if (facts.length === 0) return null;
   return (
-    <div className="-mt-1 flex h-7 items-center gap-1 text-xs text-muted">
+    <div className="-mt-1 flex min-h-7 items-center gap-1 text-xs text-muted wrap-anywhere">
       {facts.join(" · ")}
       {answer && <CopyButton text={answer} label="Copy the answer" />}
     </div>

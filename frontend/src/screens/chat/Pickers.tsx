@@ -1,21 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
 import { Bot, Box, Folder, FolderOpen, Gauge, Shield, ShieldOff } from "lucide-react";
 import { call } from "../../api/bridge";
-import { reportQuery, useAgents, useProjects, useSessions } from "../../api/queries";
-import type { ChatSettings, PermissionMode, RuntimeInfo } from "../../api/types";
+import { reportQuery, useProjects, useSessions } from "../../api/queries";
+import type { ChatSettings, RuntimeInfo } from "../../api/types";
 import { OpenPicker } from "../../components/OpenPicker";
 import { Picker, type Choice } from "../../components/Picker";
 import { folderName } from "../../format";
-import { useShortPath, useStartup } from "../../shell/startup";
+import { useShortPath } from "../../shell/startup";
 import { ApiPicker } from "../apis/ApiPicker";
-
-const modes: Choice<PermissionMode | "">[] = [
-  { value: "", label: "Default", hint: "As set in the agent, else Ask" },
-  { value: "ask", label: "Ask", hint: "Asks before it changes anything" },
-  { value: "accept-edits", label: "Accept edits", hint: "Edits this folder without asking" },
-  { value: "plan", label: "Plan", hint: "Only reads and plans" },
-  { value: "bypass", label: "Bypass", hint: "Never asks, whatever it runs" },
-];
+import { modes } from "./modes";
+import { useTargets } from "./useTarget";
 
 const agentsChoice = { value: "", label: "Default", hint: "As set in the agent" };
 
@@ -30,25 +24,13 @@ interface Props {
 
 /** Shows a picker only for what the runtime can honour. */
 export function Pickers({ runtime, settings, started, onChange, onFolder }: Props) {
-  const { runtimes } = useStartup();
   const shortPath = useShortPath();
   const sessions = useSessions(50).data ?? [];
   const can = runtime.capabilities;
   const { dir, model = "", effort = "", permissionMode = "" } = settings;
   const projects = useProjects().data ?? [];
   const nameOf = (path: string) => projects.find(({ folder }) => folder === path)?.name ?? folderName(path);
-  const targets = [
-    ...runtimes
-      .filter(({ needsConfig }) => !needsConfig)
-      .map(({ id, name }) => ({ value: id, label: name, runtime: id, agent: undefined })),
-    ...(useAgents().data ?? []).map(({ definition: { name = "" }, runtime }) => ({
-      value: `saved ${name}`,
-      label: name,
-      hint: runtime.name,
-      runtime: runtime.id,
-      agent: name,
-    })),
-  ];
+  const targets = useTargets();
   const target = settings.agent ? `saved ${settings.agent}` : runtime.id;
   const changeTarget = (chosen: string) => {
     const next = targets.find(({ value }) => value === chosen);

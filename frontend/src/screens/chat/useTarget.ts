@@ -1,5 +1,6 @@
 import { useAgents } from "../../api/queries";
 import type { ChatSettings, RuntimeInfo } from "../../api/types";
+import { navigate, remember, useMemory } from "../../shell/memory";
 import { useStartup } from "../../shell/startup";
 
 /** Returns the runtime as the settings use it: for a saved agent, with its name and capabilities. */
@@ -8,4 +9,30 @@ export function useTarget(settings: ChatSettings | undefined): RuntimeInfo | und
   const saved = useAgents().data?.find(({ definition }) => definition.name === settings?.agent);
   if (saved && settings?.agent) return { ...saved.runtime, name: settings.agent, needsConfig: false };
   return runtimes.find(({ id }) => id === settings?.runtime);
+}
+
+/** Returns what a chat can be had with: the runtimes that need no config, and the saved agents. */
+export function useTargets() {
+  const { runtimes } = useStartup();
+  return [
+    ...runtimes
+      .filter(({ needsConfig }) => !needsConfig)
+      .map(({ id, name }) => ({ value: id, label: name, hint: undefined, runtime: id, agent: undefined })),
+    ...(useAgents().data ?? []).map(({ definition: { name = "" }, runtime }) => ({
+      value: `saved ${name}`,
+      label: name,
+      hint: runtime.name,
+      runtime: runtime.id,
+      agent: name,
+    })),
+  ];
+}
+
+/** Returns a function that opens a new chat, in the folder that was used last. */
+export function useStartChat() {
+  const { dir } = useStartup();
+  return (runtime: string, agent?: string) => {
+    remember("settings.new", { runtime, agent, dir: useMemory.getState()["settings.new"]?.dir ?? dir });
+    navigate({ screen: "chat" });
+  };
 }

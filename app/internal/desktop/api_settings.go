@@ -1,0 +1,31 @@
+package desktop
+
+import (
+	"context"
+
+	"github.com/paddock-app/paddock/app/internal/service"
+)
+
+// Settings lists the defaults for runs.
+func (a *API) Settings(ctx context.Context, _ None) ([]service.Setting, error) {
+	return a.services.Settings.List(ctx)
+}
+
+// ChangeSetting sets one, or restores its default if the value is empty.
+func (a *API) ChangeSetting(ctx context.Context, p struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}) (None, error) {
+	return None{}, a.services.Settings.Set(ctx, p.Name, p.Value)
+}
+
+// TrustedFolders lists them.
+func (a *API) TrustedFolders(ctx context.Context, _ None) ([]string, error) {
+	folders, err := a.services.Trust.List(ctx)
+	return append([]string{}, folders...), err
+}
+
+// DistrustFolder takes the trust in a folder back.
+func (a *API) DistrustFolder(ctx context.Context, dir string) (None, error) {
+	return None{}, a.services.Trust.Remove(ctx, dir)
+}

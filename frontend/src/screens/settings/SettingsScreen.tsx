@@ -1,0 +1,73 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { call } from "../../api/bridge";
+import { refreshSaved } from "../../api/queries";
+import { RemoveButton } from "../../components/Rows";
+import { Screen } from "../../components/Screen";
+import { Failed, Loading } from "../../components/states";
+import { useShortPath, useStartup } from "../../shell/startup";
+import { SettingField } from "./SettingField";
+
+export function SettingsScreen() {
+  const { runtimes, version } = useStartup();
+  const settings = useQuery({ queryKey: ["saved", "settings"], queryFn: () => call("settings", null), gcTime: 0 });
+  const fieldsOf = (prefix: string) =>
+    (settings.data ?? [])
+      .filter(({ name }) => name.slice(0, name.indexOf(".") + 1) === prefix)
+      .map((setting) => (
+        <SettingField key={setting.name} label={setting.name.slice(prefix.length)} setting={setting} />
+      ));
+  return (
+    <Screen title="Settings" aside={<span className="text-xs text-muted">Paddock {version}</span>}>
+      {settings.isPending && <Loading />}
+      {settings.isError && (
+        <Failed title="The settings can’t be read" error={settings.error} retry={() => void settings.refetch()} />
+      )}
+      {settings.isSuccess && (
+        <div className="mx-auto w-full max-w-page space-y-8 p-6">
+          <Section title="Every run">{fieldsOf("")}</Section>
+          <Section title="Trusted folders">
+            <TrustedFolders />
+          </Section>
+          {runtimes
+            .map(({ id, name }) => ({ name, fields: fieldsOf(`${id}.`) }))
+            .filter(({ fields }) => fields.length > 0)
+            .map(({ name, fields }) => (
+              <Section key={name} title={name}>
+                {fields}
+              </Section>
+            ))}
+        </div>
+      )}
+    </Screen>
+  );
+}
+
+function Section({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <section aria-label={title} className="space-y-3">
+      <h2 className="border-b pb-2 text-base font-semibold">{title}</h2>
+      {children}
+    </section>
+  );
+}
+
+function TrustedFolders() {
+  const shortPath = useShortPath();
+  const folders = useQuery({ queryKey: ["saved", "trust"], queryFn: () => call("trustedFolders", null) }).data ?? [];
+  if (folders.length === 0) return <p className="text-muted">None yet. A chat asks when a folder needs trust.</p>;
+  return (
+    <ul>
+      {folders.map((folder) => (
+        <li key={folder} className="flex items-center gap-2">
+          <code className="min-w-0 flex-1 text-xs wrap-anywhere">{shortPath(folder)}</code>
+          <RemoveButton
+            name={shortPath(folder)}
+            consequence="The folder stays. Its own hooks, MCP servers and settings stay off until you trust it again."
+            remove={() => call("distrustFolder", folder).then(refreshSaved)}
+          />
+        </li>
+      ))}
+    </ul>
+  );
+}

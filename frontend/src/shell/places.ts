@@ -1,0 +1,33 @@
+import {
+  Bot,
+  Braces,
+  FolderGit2,
+  History,
+  KeyRound,
+  Plug,
+  Settings,
+  SquarePen,
+  Stethoscope,
+  type LucideIcon,
+} from "lucide-react";
+import type { Route } from "./memory";
+
+export interface Place {
+  icon: LucideIcon;
+  label: string;
+  route: Route;
+  /** With Ctrl, it goes there. */
+  key?: string;
+}
+
+export const places: Place[] = [
+  { icon: Stethoscope, label: "Doctor", route: { screen: "doctor" }, key: "D" },
+  { icon: SquarePen, label: "New chat", route: { screen: "chat" }, key: "N" },
+  { icon: History, label: "History", route: { screen: "history" }, key: "H" },
+  { icon: Bot, label: "Agents", route: { screen: "agents" } },
+  { icon: FolderGit2, label: "Projects", route: { screen: "projects" } },
+  { icon: Braces, label: "Transforms", route: { screen: "transforms" } },
+  { icon: Plug, label: "APIs", route: { screen: "apis" } },
+  { icon: KeyRound, label: "Keys", route: { screen: "keys" } },
+  { icon: Settings, label: "Settings", route: { screen: "settings" }, key: "," },
+];

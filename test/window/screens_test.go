@@ -1,0 +1,88 @@
+//go:build linux
+
+package window
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/paddock-app/paddock/test/internal/machine"
+)
+
+// audited fails for what axe finds serious, and for whatever is wider than the screen.
+func (w *window) audited(name string) *window {
+	w.Helper()
+	w.lacks(`main [aria-label="Loading"]`).screenshot(name)
+	w.script(`window.faults = null; axe.run({ resultTypes: ["violations"] }).then(({ violations }) => {
+		window.faults = violations.filter((v) => ["serious", "critical"].includes(v.impact))
+			.map((v) => v.id + ": " + v.nodes.slice(0, 3).map((n) => n.html.slice(0, 200) + (n.any[0]?.message ?? "")).join(" | "));
+		for (const e of document.querySelectorAll("main, main > *, main form > *, [role=dialog]"))
+			if (e.scrollWidth > e.clientWidth + 1) faults.push("too wide: " + e.className);
+	})`).holds("window.faults")
+	var faults []string
+	require.NoError(w, w.page.Script(&faults, "return faults"))
+	assert.Empty(w, faults, name)
+	return w
+}
+
+// everyScreen audits each place in the sidebar.
+func (w *window) everyScreen(state string) *window {
+	axe, err := os.ReadFile(filepath.Join(machine.Checkout(), "frontend", "node_modules", "axe-core", "axe.min.js"))
+	require.NoError(w, err)
+	var places []string
+	require.NoError(w, w.sees("Recent").script(string(axe)).page.Script(&places, `return [...document.querySelectorAll("nav > div > button")].map((b) => b.innerText.trim()).filter(Boolean)`))
+	require.Contains(w, places, "Settings")
+	for i, place := range places {
+		w.script(`[...document.querySelectorAll("nav > div > button")].filter((b) => b.innerText.trim())[arguments[0]].click()`, i)
+		w.holds(fmt.Sprintf(`document.querySelector("h1")?.innerText === %q`, place)).audited("screen-" + state + "-" + strings.ReplaceAll(strings.ToLower(place), " ", "-"))
+	}
+	return w
+}
+
+func (w *window) resize(width, height int) *window {
+	w.xdotool("windowsize", w.find("Paddock"), fmt.Sprint(width), fmt.Sprint(height), "windowmove", w.find("Paddock"), "0", "0")
+	return w.holds(fmt.Sprint("innerWidth === ", width))
+}
+
+func TestEveryScreenIsAccessibleAndFits(t *testing.T) {
+	w := newNativeWindow(t, machine.Bare(t), "1920x1080")
+	stable := w.StartStable()
+	defer stable.Close()
+	setDark := w.startPortal(false)
+	w.open().resize(900, 600).everyScreen("empty")
+
+	const long = "Überlange Bezeichnung 很长的名字 that goes on and on and on"
+	folder := filepath.Join(w.Home, strings.Repeat("a-folder-with-a-long-name-", 6), "<b>é 项目")
+	require.NoError(t, os.MkdirAll(folder, 0o755))
+	for _, args := range [][]string{
+		{"agents", "add", long, "--template", "ollama", "--model", strings.Repeat("model-", 30), "--config", `{"base_url":"` + w.Model.URL + `/v1"}`},
+		{"projects", "add", long, folder},
+		{"trust", "add", folder},
+		{"transforms", "add", long, "--example", "mask-contacts"},
+		{"apis", "add", long, stable.Document, "--base-url", stable.URL, "--auth", machine.StableAuth},
+		{"run", long, "--cwd", folder, "--api", long, strings.Repeat("Unbroken", 40) + " <script> مرحبا 🌍 [[tool horses_list {}]]"},
+	} {
+		w.Machine.Run(t, args...)
+	}
+	w.Try(t, "run", "bash", "echo 失败 >&2; exit 3")
+	inner := func(state string) {
+		w.click("Unbroken").sees("Tool finished").audited("screen-" + state + "-session")
+		w.click("Agents").click("Edit").sees("base_url").audited("screen-" + state + "-agent")
+		w.click("Projects").click("Edit").sees("env_vars").audited("screen-" + state + "-project")
+		w.click("Transforms").click("Open " + long).shows(".cm-content").audited("screen-" + state + "-transform").click("Close")
+		w.click("APIs").click("Open " + long).sees("8 tools").audited("screen-" + state + "-api")
+		w.click("Try POST /horses").sees("foals").audited("screen-" + state + "-tool").click("Close")
+		w.click("Commands (Ctrl+K)").sees("Recent sessions").audited("screen-" + state + "-palette").presses("Escape").lacks("[role=dialog]")
+	}
+	w.script("location.reload()").sees("Unbroken").everyScreen("full")
+	inner("full")
+	setDark(true)
+	w.resize(1920, 1080).everyScreen("dark")
+	inner("dark")
+}
