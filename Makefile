@@ -1,9 +1,10 @@
 # Each target sets up what it needs. CONTRIBUTING.md explains them.
 
 PREFIX  ?= $(HOME)/.local
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
-BUILD   := go build -ldflags '-s -w -X github.com/paddock-app/paddock/app.version=$(VERSION) \
-	-X github.com/paddock-app/paddock/app/internal/service.releaseURL=$(RELEASE_URL)'
+VERSION := $(shell build/version.sh)
+LINK    := -s -w -X github.com/paddock-app/paddock/app.version=$(VERSION) \
+	-X github.com/paddock-app/paddock/app/internal/service.releaseURL=$(RELEASE_URL)
+BUILD   := go build -ldflags '$(LINK)'
 WINDOW  := desktop,production,webkit2_41
 SCREEN  := $(DISPLAY)$(WAYLAND_DISPLAY)
 
@@ -16,7 +17,7 @@ GUESTS  := sandbox/internal/guests
 # A shared cache replays findings under another checkout's paths, past the exclusions.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/build/tools/cache
 
-.PHONY: run demo guests cli desktop install test e2e-window test-windows test-apis lint bench bench-apis bindings prices clean
+.PHONY: run demo guests cli desktop install uninstall package test e2e-window test-chromium test-windows test-packages test-apis test-release lint bench bench-apis bindings prices clean
 
 ifdef ARGS
 run: cli
@@ -45,6 +46,19 @@ desktop: cli $(PAGES)
 
 install: cli desktop
 	install -D -t '$(DESTDIR)$(PREFIX)/bin' build/bin/paddock build/bin/paddock-desktop
+	build/package/linux/entry.sh '$(DESTDIR)$(PREFIX)/share' '$(PREFIX)/bin/paddock-desktop'
+
+uninstall:
+	cd '$(DESTDIR)$(PREFIX)' && rm -f bin/paddock bin/paddock-desktop \
+		share/applications/paddock.desktop share/icons/hicolor/scalable/apps/paddock.svg
+
+package: desktop build/prices/node_modules/.package-lock.json
+	@build/setup.sh package
+	rm -rf build/dist
+	node build/package/notices.js >build/bin/NOTICES.txt
+	VERSION='$(VERSION)' build/package/linux/package.sh
+	VERSION='$(VERSION)' LINK='$(LINK)' build/package/windows/package.sh
+	cd build/dist && sha256sum paddock-* >SHA256SUMS
 
 test: $(AGENTS) e2e-window
 	cd frontend && npm test
@@ -55,9 +69,21 @@ e2e-window: cli $(PAGES)
 	@build/setup.sh go gtk webdriver
 	$(BUILD) -tags $(WINDOW),e2e -o build/bin/paddock-desktop-e2e .
 
-test-windows:
+test-chromium: $(AGENTS) e2e-window
+	@build/setup.sh chromium
+	PADDOCK_TEST_ALL=1 PADDOCK_TEST_BROWSER=chromium go test -count=1 -timeout 20m ./test/window
+
+test-windows: guests
 	@build/setup.sh go wine
-	build/wine/test.sh ./internal/... ./runtimes ./store/...
+	build/wine/test.sh $$(cat build/package/windows/tests.txt)
+
+test-packages: package $(AGENTS)
+	@build/setup.sh webdriver wine package-tests
+	build/wine/prefix.sh build/tools/wine/prefix
+	build/package/linux/debian-root.sh build/tools/debian build/dist/*.deb
+	PADDOCK_TEST_PACKAGES=1 go test -count=1 -timeout 30m ./test/packages
+
+test-release: test-windows test-packages test-chromium test-apis
 
 test-apis: $(AGENTS) $(MODULES) test/apis/node_modules/.package-lock.json
 	@build/setup.sh go chromium
@@ -66,7 +92,7 @@ test-apis: $(AGENTS) $(MODULES) test/apis/node_modules/.package-lock.json
 lint: $(LINTER) $(PAGES) guests
 	@build/setup.sh go gtk
 	$(LINTER) run --build-tags $(WINDOW),e2e,guests
-	GOOS=windows $(LINTER) run ./internal/... ./store/... ./sandbox/...
+	GOOS=windows $(LINTER) run ./internal/... ./store/... ./sandbox/... ./app/internal/installer ./app/internal/instance ./app/internal/desktop/win32
 	GOOS=wasip1 GOARCH=wasm $(LINTER) run ./$(GUESTS)/jinja
 	go mod tidy -diff
 	cd frontend && npm run lint
@@ -89,7 +115,7 @@ prices:
 	cd build/prices && npm ci && node generate.js
 
 clean:
-	rm -rf build/bin build/tools build/screenshots frontend/dist frontend/node_modules test/agents/node_modules \
+	rm -rf build/bin build/dist build/tools build/screenshots frontend/dist frontend/node_modules test/agents/node_modules \
 		$(GUESTS)/dist $(GUESTS)/node_modules test/apis/node_modules test/apis/large/node_modules
 
 %/node_modules/.package-lock.json: %/package-lock.json

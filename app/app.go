@@ -9,6 +9,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/cli"
 	"github.com/paddock-app/paddock/app/internal/desktop"
+	"github.com/paddock-app/paddock/app/internal/installer"
 	"github.com/paddock-app/paddock/sandbox/worker"
 )
 
@@ -21,6 +22,9 @@ func Main() int {
 	log.SetOutput(io.Discard) // Only libraries log, and stderr is for the user.
 	if worker.Serve(os.Args[1:]) {
 		return 0
+	}
+	if status, ok := installer.Step(os.Args[1:]); ok {
+		return status
 	}
 	if desktop.Available && len(os.Args) == 1 {
 		return desktop.Main(currentVersion())

@@ -101,6 +101,7 @@ func (c *cli) root() *cobra.Command {
 			return cmd.Help()
 		},
 	}
+	root.AddCommand(manPage())
 	root.SetVersionTemplate("paddock {{.Version}}\n")
 	root.Flags().BoolVarP(&examine, "doctor", "d", false, `short for "paddock doctor"`)
 	root.AddCommand(c.run(), c.doctor(), c.inspect(), c.lookUp(), c.runtimes(), c.ps(), c.stop(), c.history(), c.usage(), c.keys(), c.agents(), c.projects(), c.config(), c.trust())
