@@ -1,3 +1,5 @@
+import type { Usage } from "./api/types";
+
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
 export const formatTokens = (tokens: number) => compact.format(tokens);
@@ -6,6 +8,14 @@ export const counted = (count: number, noun: string) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 export const formatCost = (usd: number, estimated = false) => `${estimated ? "≈" : ""}$${usd.toFixed(usd < 1 ? 4 : 2)}`;
+
+export const tokensOf = (usage: Usage) => usage.inputTokens + usage.cacheTokens + usage.outputTokens;
+
+export const formatSpent = ({ costUsd, costSource }: Usage) =>
+  costUsd === null ? "–" : formatCost(costUsd, costSource === "estimated");
+
+export const formatCount = (count: number, noun: string) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 export function formatBytes(bytes: number) {
   if (bytes < 1 << 20) return bytes < 1 << 10 ? `${bytes} B` : `${Math.round(bytes / (1 << 10))} KiB`;

@@ -3,7 +3,7 @@ import { Tooltip } from "radix-ui";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { listen } from "./api/bridge";
-import { queryClient, refreshSessions } from "./api/queries";
+import { queryClient, refreshHistory, refreshSessions } from "./api/queries";
 import { Boundary } from "./components/states";
 import { receive } from "./screens/chat/chats";
 import { App } from "./shell/App";
@@ -15,6 +15,10 @@ import "./styles/index.css";
 listen("chats", (updates) => {
   receive(updates);
   if (updates.some((update) => update.state)) refreshSessions();
+});
+listen("synced", (state) => {
+  queryClient.setQueryData(["sync"], state);
+  refreshHistory();
 });
 listen("open", (sessionId) => navigate({ screen: "chat", sessionId }));
 window.addEventListener("focus", refreshSessions);

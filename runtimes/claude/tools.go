@@ -58,7 +58,8 @@ func (in toolInput) previewAgainst(tool, dir string, read func(dir, path string)
 		}
 		done := strings.Contains(in.NewString, in.OldString) && strings.Contains(before, in.NewString)
 		if done || !strings.Contains(before, in.OldString) {
-			before = in.OldString // The change without its surroundings.
+			// The change without its surroundings, whose end is not that of the file.
+			before = strings.TrimSuffix(in.OldString, "\n") + "\n"
 		}
 		preview.Diff = agentcli.Diff(file, before, strings.Replace(before, in.OldString, in.NewString, count))
 	}

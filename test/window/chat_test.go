@@ -61,7 +61,7 @@ func TestSessionsRunSideBySideAndKeepTheirDrafts(t *testing.T) {
 
 	w.Machine.Run(t, "run", "codex", "[[say from the command]]")
 	w.click("History").sees("[[say from the command]]", "Codex").screenshot("history")
-	w.click("[[say from the command]]").say("[[recall]]").holds(`document.querySelectorAll(".markdown")[1]?.textContent === "from the command"`).idle()
+	w.click("[[say from the command]]").click("Continue").say("[[recall]]").holds(`document.querySelectorAll(".markdown")[1]?.textContent === "from the command"`).idle()
 }
 
 func TestACPAgentsAskAndOnlyAnEstimateIsMarked(t *testing.T) {
@@ -78,7 +78,7 @@ func TestACPAgentsAskAndOnlyAnEstimateIsMarked(t *testing.T) {
 	}
 	w.holds(`document.querySelector("header").textContent.includes("≈$0.")`)
 	w.script("location.reload()").holds(`document.querySelector("[role=log]")?.textContent.includes("≈$0.")`)
-	w.click("History").holds(`document.querySelector("table")?.textContent.split("≈$").length === 2`).screenshot("history-costs")
+	w.click("History").holds(`document.querySelector("[aria-label=Sessions]")?.textContent.split("≈$").length === 2`).screenshot("history-costs")
 
 	sessions := machine.Decode[[]struct{ ID string }](t, w.Machine.Try(t, "history", "list", "--json").Stdout)
 	require.Contains(t, w.Machine.Try(t, "history", "show", sessions[0].ID).Stdout, " ~$0.")

@@ -24,11 +24,14 @@ type API struct {
 	version string
 	system  system
 	notify  func(service.ChatUpdate)
+	synced  func(service.SyncState)
 
 	// Start sets these, and the frontend makes no other call until it has.
 	starting sync.Mutex
 	services *service.Services
 	chats    *service.Chats
+	reader   *service.Reader
+	follower *service.Follower
 
 	// trial ends the latest TryTransform.
 	trial atomic.Pointer[context.CancelFunc]
@@ -83,6 +86,9 @@ func (a *API) open(ctx context.Context) error {
 	if a.services == nil || a.services.StoreErr != nil {
 		a.services = service.Open(ctx)
 		a.chats = service.NewChats(a.services, a.notify)
+		if a.services.StoreErr == nil {
+			a.reader, a.follower = &service.Reader{History: a.services.History}, a.services.History.Follow(a.synced)
+		}
 	}
 	return a.services.StoreErr
 }
@@ -90,6 +96,9 @@ func (a *API) open(ctx context.Context) error {
 func (a *API) close() {
 	a.starting.Lock()
 	defer a.starting.Unlock()
+	if a.follower != nil {
+		a.follower.Close()
+	}
 	if a.services != nil {
 		a.chats.Close()
 		a.services.Close()

@@ -57,6 +57,7 @@ func typeScript() string {
 		reflect.TypeFor[json.RawMessage](): "unknown", reflect.TypeFor[runtimes.Event](): "RunEvent",
 	}}
 	union(d, "PermissionMode", service.PermissionModes...)
+	union(d, "Role", service.Roles...)
 	union(d, "OptionKind", runtimes.AllowOnce, runtimes.AllowAlways, runtimes.RejectOnce, runtimes.RejectAlways)
 	union(d, "CheckStatus", doctor.OK, doctor.Info, doctor.Unknown, doctor.Warn, doctor.Fail)
 	union(d, "RunStatus", store.StatusRunning, runtimes.StatusCompleted, runtimes.StatusFailed, runtimes.StatusCancelled, runtimes.StatusTimeout, store.StatusInterrupted)
@@ -118,7 +119,7 @@ func (d declarations) object(t reflect.Type) string {
 	if t.Name() == "" || strings.Contains(t.Name(), "[") {
 		return "{ " + strings.Join(fields, "; ") + " }"
 	}
-	name := strings.NewReplacer("Error", "RunError", "Image", "ImageFile").Replace(t.Name()) // The browser has these names.
+	name := strings.NewReplacer("Error", "RunError", "Image", "ImageFile", "Message", "StoredMessage").Replace(t.Name()) // The browser, or the fold, has these names.
 	d.known[t], d.code[name] = name, "export interface "+name+" {\n  "+strings.Join(fields, ";\n  ")+";\n}"
 	return name
 }

@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
 	goruntime "runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -89,7 +91,8 @@ func newWindow(version string) *Window {
 			go w.announce(news)
 		}
 	}}
-	w.api = &API{version: version, system: w, notify: updates.add}
+	syncs := &batcher[service.SyncState]{send: func(batch []service.SyncState) { w.emit("synced", batch[len(batch)-1]) }}
+	w.api = &API{version: version, system: w, notify: updates.add, synced: syncs.add}
 	return w
 }
 
@@ -144,7 +147,8 @@ func (w *Window) chooseFolder(start string) (string, error) {
 func (w *Window) chooseFile(name string) (string, error) {
 	home, _ := os.UserHomeDir()
 	if name != "" {
-		return runtime.SaveFileDialog(w.ctx, runtime.SaveDialogOptions{Title: "Export as .json or .yaml", DefaultDirectory: home, DefaultFilename: name})
+		kinds := strings.Replace(filepath.Ext(name), ".yaml", ".json or .yaml", 1)
+		return runtime.SaveFileDialog(w.ctx, runtime.SaveDialogOptions{Title: "Export as " + kinds, DefaultDirectory: home, DefaultFilename: name})
 	}
 	return runtime.OpenFileDialog(w.ctx, runtime.OpenDialogOptions{Title: "Choose a file", DefaultDirectory: home, ShowHiddenFiles: true})
 }

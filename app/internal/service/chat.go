@@ -72,6 +72,7 @@ func (c *chat) snapshot(ctx context.Context) (ChatSnapshot, error) {
 	for _, run := range t.Runs {
 		settings.Model, settings.Effort, settings.PermissionMode = run.Model, run.Effort, run.PermissionMode
 	}
+	t.Messages = withoutOldImports(t.Messages)
 	events, err := history.replay(ctx, t, liveRun)
 	return ChatSnapshot{t.Session, settings, append(events, c.live...), c.state(), c.seq}, err
 }

@@ -127,9 +127,9 @@ func (h History) Show(ctx context.Context, ref string, page store.Page) (t Trans
 	return t, errors.Join(linksErr, runsErr, err)
 }
 
-// Images returns those that came with a message.
-func (h History) Images(ctx context.Context, messageID string) ([]runtimes.Image, error) {
-	return h.store.Images(ctx, messageID)
+// Links returns what a session went on from, and what went on from it.
+func (h History) Links(ctx context.Context, id string) ([]store.Link, error) {
+	return h.store.Links(ctx, id)
 }
 
 // Rename gives a session a title. An empty one restores the agent's.

@@ -60,7 +60,7 @@ func (h History) storedSecrets(ctx context.Context) (values []string) {
 
 // A SyncState is what a Follower is doing.
 type SyncState struct {
-	// Version rises whenever the history has changed.
+	// Version rises whenever the history may have changed.
 	Version int `json:"version"`
 	// Progress is set during long work.
 	Progress *store.Progress `json:"progress,omitempty"`
@@ -106,13 +106,11 @@ func (f *Follower) Restart() {
 }
 
 func (f *Follower) sync(ctx context.Context) {
-	changed, err := f.history.Sync(ctx, func(progress store.Progress) {
+	_, err := f.history.Sync(ctx, func(progress store.Progress) {
 		f.change(func(s *SyncState) { s.Version, s.Progress = s.Version+1, &progress })
 	})
 	f.change(func(s *SyncState) {
-		if s.Progress, s.Problem = nil, ""; changed > 0 {
-			s.Version++
-		}
+		s.Version, s.Progress, s.Problem = s.Version+1, nil, "" // Another Paddock may have imported the change.
 		if err != nil && ctx.Err() == nil {
 			s.Problem = err.Error()
 		}

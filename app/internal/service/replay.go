@@ -3,10 +3,35 @@ package service
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
+
+// withoutOldImports keeps what Paddock ran, and the end of the agent's own
+// transcript, which can be far too long for a chat.
+func withoutOldImports(messages []store.Message) []store.Message {
+	const mostImported = 300
+	var kept []store.Message
+	imported := 0
+	for _, m := range slices.Backward(messages) {
+		if m.RunID == "" && m.Subagent == "" {
+			imported++
+		}
+		if m.RunID != "" || imported <= mostImported {
+			kept = append(kept, m)
+		}
+	}
+	if imported > mostImported {
+		kept = append(kept, store.Message{
+			ID: "earlier", Role: runtimes.RoleSystem, Kind: store.KindNotice,
+			Text: "Left out here, and shown in History: " + countOf(imported-mostImported, "earlier message") + ".",
+		})
+	}
+	slices.Reverse(kept)
+	return kept
+}
 
 // replay turns a transcript back into events, so that a face shows the past and
 // the present by one fold. Each run starts with its prompt, as a UserInput.

@@ -33,14 +33,19 @@ func (h History) ResumeCommand(ctx context.Context, session store.Session) (stri
 	}
 }
 
+// ResumesInTerminal reports whether a session has a resume command.
+func (h History) ResumesInTerminal(session store.Session) bool {
+	plain, _ := regexp.MatchString(`^\w[\w.-]*$`, session.NativeID)
+	return plain && session.Resumable && resumerOf(h.registry, session) != nil
+}
+
 // agentCommand needs no quoting in any shell.
 func (h History) agentCommand(ctx context.Context, session store.Session) (string, error) {
-	resumer := resumerOf(h.registry, session)
-	if plain, _ := regexp.MatchString(`^\w[\w.-]*$`, session.NativeID); resumer == nil || !session.Resumable || !plain {
+	if !h.ResumesInTerminal(session) {
 		return "", Invalidf("%s can't resume %s in a terminal", session.Runtime, session.ID)
 	}
 	fork := session.Status == store.StatusRunning || openElsewhere(ctx, h.store, h.registry, session)
-	return strings.Join(resumer.ResumeCommand(session.NativeID, fork), " "), nil
+	return strings.Join(resumerOf(h.registry, session).ResumeCommand(session.NativeID, fork), " "), nil
 }
 
 // terminals are tried in order, each with what comes before the command.

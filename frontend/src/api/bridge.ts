@@ -1,10 +1,11 @@
 // The only module that knows of Wails.
 
-import type { Calls, ChatUpdate, DroppedFile } from "./types";
+import type { Calls, ChatUpdate, DroppedFile, SyncState } from "./types";
 
 interface Pushed {
   chats: ChatUpdate[];
   dropped: DroppedFile[];
+  synced: SyncState;
   /** The session whose notification was clicked. */
   open: string;
 }

@@ -21,6 +21,20 @@ export function refreshSessions() {
   void queryClient.invalidateQueries({ queryKey: ["liveRuns"] });
 }
 
+let refreshing = Promise.resolve();
+let queued = false;
+
+/** Follows an import. However fast those come, one refresh ends before the next begins. */
+export function refreshHistory() {
+  if (queued) return;
+  queued = true;
+  refreshing = refreshing.then(async () => {
+    queued = false;
+    await Promise.all(["sessions", "usage"].map((key) => queryClient.invalidateQueries({ queryKey: [key] })));
+    await new Promise((resolve) => setTimeout(resolve, 500));
+  });
+}
+
 /** The doctor's report on a runtime. Go probes again only if something has changed. */
 export const reportQuery = (id: string, agent = "") =>
   queryOptions({ queryKey: ["report", id, agent], queryFn: () => call("examine", { id, agent }), staleTime: 5000 });

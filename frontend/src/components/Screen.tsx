@@ -2,15 +2,18 @@ import type { ReactNode } from "react";
 
 interface Props {
   title: string;
+  /** What stands before the title. */
+  lead?: ReactNode;
   /** What stands at the header's right end. */
   aside?: ReactNode;
   children: ReactNode;
 }
 
-export function Screen({ title, aside, children }: Props) {
+export function Screen({ title, lead, aside, children }: Props) {
   return (
     <>
       <header className="flex h-11 shrink-0 items-center gap-3 border-b px-4">
+        {lead}
         <h1 className="min-w-0 flex-1 truncate font-medium">{title}</h1>
         {aside}
       </header>

@@ -9,10 +9,12 @@ import { ChatScreen } from "../screens/chat/ChatScreen";
 import { receive } from "../screens/chat/chats";
 import { DoctorScreen } from "../screens/doctor/DoctorScreen";
 import { HistoryScreen } from "../screens/history/HistoryScreen";
+import { SessionScreen } from "../screens/history/SessionScreen";
 import { KeysScreen } from "../screens/keys/KeysScreen";
 import { ProjectsScreen } from "../screens/projects/ProjectsScreen";
 import { SettingsScreen } from "../screens/settings/SettingsScreen";
 import { TransformsScreen } from "../screens/transforms/TransformsScreen";
+import { UsageScreen } from "../screens/usage/UsageScreen";
 import { restore, useRoute, type Route } from "./memory";
 import { Palette } from "./Palette";
 import { Sidebar } from "./Sidebar";
@@ -58,7 +60,9 @@ function screenFor(route: Route) {
     case "chat":
       return <ChatScreen sessionId={route.sessionId} />;
     case "history":
-      return <HistoryScreen />;
+      return route.sessionId ? <SessionScreen id={route.sessionId} messageId={route.messageId} /> : <HistoryScreen />;
+    case "usage":
+      return <UsageScreen />;
     case "agents":
       return <AgentsScreen />;
     case "projects":

@@ -42,7 +42,7 @@ function Recent() {
     <ul className="min-h-0 flex-1 space-y-px overflow-y-auto px-2 pb-2">
       {sessions.data.map((session) => (
         <li key={session.id}>
-          <Link to={{ screen: "chat", sessionId: session.id }}>
+          <Link to={{ screen: session.status ? "chat" : "history", sessionId: session.id }}>
             <span className="min-w-0 flex-1">
               <span className="block truncate">{session.title || "Untitled"}</span>
               <span className="block truncate text-xs text-muted">
@@ -57,7 +57,7 @@ function Recent() {
   );
 }
 
-const sessionOf = (route: Route) => (route.screen === "chat" ? route.sessionId : undefined);
+const sessionOf = (route: Route) => ("sessionId" in route ? route.sessionId : undefined);
 
 function Link({ to, children }: { to: Route; children: ReactNode }) {
   const route = useRoute();

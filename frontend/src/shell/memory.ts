@@ -7,7 +7,8 @@ import { leave } from "./unsaved";
 
 export type Route =
   | { screen: "chat"; sessionId?: string }
-  | { screen: "doctor" | "history" | "agents" | "projects" | "transforms" | "apis" | "keys" | "settings" };
+  | { screen: "history"; sessionId?: string; messageId?: string }
+  | { screen: "doctor" | "usage" | "agents" | "projects" | "transforms" | "apis" | "keys" | "settings" };
 
 /** The JSON, as it was typed, on which a transform is tried. */
 interface Sample {

@@ -1,6 +1,7 @@
 import {
   Bot,
   Braces,
+  ChartColumn,
   FolderGit2,
   History,
   KeyRound,
@@ -24,6 +25,7 @@ export const places: Place[] = [
   { icon: Stethoscope, label: "Doctor", route: { screen: "doctor" }, key: "D" },
   { icon: SquarePen, label: "New chat", route: { screen: "chat" }, key: "N" },
   { icon: History, label: "History", route: { screen: "history" }, key: "H" },
+  { icon: ChartColumn, label: "Usage", route: { screen: "usage" } },
   { icon: Bot, label: "Agents", route: { screen: "agents" } },
   { icon: FolderGit2, label: "Projects", route: { screen: "projects" } },
   { icon: Braces, label: "Transforms", route: { screen: "transforms" } },

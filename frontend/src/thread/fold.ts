@@ -11,7 +11,8 @@ export interface TextPart {
 
 export interface ToolPart extends ToolStarted {
   type: "tool";
-  state: "running" | "done" | "failed" | "denied";
+  /** Only a transcript has "unanswered" calls. */
+  state: "running" | "done" | "failed" | "denied" | "unanswered";
   output: string;
 }
 

@@ -1,12 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
-import { MessageSquare } from "lucide-react";
+import { History, MessageSquare } from "lucide-react";
 import type { ChatSettings } from "../../api/types";
+import { IconButton } from "../../components/Button";
 import { CopyButton } from "../../components/CopyButton";
 import { Screen } from "../../components/Screen";
 import { Empty, Failed, Loading } from "../../components/states";
 import { folderName } from "../../format";
-import { useMemory } from "../../shell/memory";
+import { navigate, useMemory } from "../../shell/memory";
 import { useStartup } from "../../shell/startup";
+import { LimitOffer } from "../history/LimitOffer";
 import { openChat, useChats, useChatState, type OpenChat } from "./chats";
 import { Composer } from "./Composer";
 import { Queue } from "./Queue";
@@ -86,6 +88,9 @@ function Conversation({ chat, running }: { chat: OpenChat; running: boolean }) {
           text={`paddock run ${settings.agent ? `"${settings.agent}"` : runtimeId} --resume ${id}`}
         />
       )}
+      <IconButton label="Show in History" onClick={() => navigate({ screen: "history", sessionId: id })}>
+        <History />
+      </IconButton>
     </>
   );
   return (
@@ -98,6 +103,7 @@ function Conversation({ chat, running }: { chat: OpenChat; running: boolean }) {
       />
       <div className="mx-auto flex max-h-[75%] w-full max-w-page flex-col gap-2 px-6 pb-2">
         {request && <Request key={request.id} sessionId={id} request={request} more={pending.length - 1} />}
+        {!running && <LimitOffer session={chat.session} last={chat.messages.at(-1)} />}
         <Queue sessionId={id} queue={queue} running={running} problem={problem} />
         {runtime && <Composer sessionId={id} runtime={runtime} settings={settings} running={running} />}
         {runtime && <Readiness runtime={runtime} agent={settings.agent} />}

@@ -41,8 +41,9 @@ export function Composer({ sessionId, runtime, settings, running }: Props) {
     const sent = takeDraft(key);
     try {
       const id = await call("send", { sessionId, settings, ...sent });
-      if (!sessionId && settings.apis) remember(`settings.${id}`, settings); // Runs record all the rest.
-      if (!sessionId) navigate({ screen: "chat", sessionId: id });
+      if (id === sessionId) return; // Otherwise it is new, or a fork.
+      if (settings.apis) remember(`settings.${id}`, settings); // Runs record all the rest.
+      navigate({ screen: "chat", sessionId: id });
     } catch (error) {
       addToDraft(key, sent);
       throw error;

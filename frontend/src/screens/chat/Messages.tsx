@@ -19,7 +19,7 @@ export function UserMessage() {
   );
 }
 
-function Prompt({ text }: { text: string }) {
+export function Prompt({ text }: { text: string }) {
   return (
     <p className="max-h-96 overflow-y-auto rounded-xl bg-selected px-3.5 py-2 text-base whitespace-pre-wrap wrap-anywhere">
       {clip(text)}
@@ -27,13 +27,13 @@ function Prompt({ text }: { text: string }) {
   );
 }
 
-function Picture({ image }: { image: string }) {
+export function Picture({ image }: { image: string }) {
   return <img src={image} alt="Attached image" className="max-h-48 rounded-lg border" />;
 }
 
-function Reasoning({ text }: { text: string }) {
+export function Reasoning({ text, open }: { text: string; open?: boolean }) {
   return (
-    <Collapsible.Root className="group text-muted">
+    <Collapsible.Root defaultOpen={open} className="group text-muted">
       <Collapsible.Trigger className="flex max-w-full items-center gap-1.5 rounded hover:text-ink">
         <ChevronRight className="transition-transform group-data-[state=open]:rotate-90" />
         <span className="font-medium">Reasoning</span>
@@ -46,7 +46,7 @@ function Reasoning({ text }: { text: string }) {
   );
 }
 
-function NoticeLine({ data }: { data: Notice }) {
+export function NoticeLine({ data }: { data: Notice }) {
   if (data.code === "stderr" || data.code === "log") return <CodeBlock code={data.message} language={data.code} />;
   return (
     <p className="flex gap-2 text-muted wrap-anywhere">
@@ -55,7 +55,7 @@ function NoticeLine({ data }: { data: Notice }) {
   );
 }
 
-function ErrorCard({ data }: { data: RunError }) {
+export function ErrorCard({ data }: { data: RunError }) {
   return (
     <div role="alert" className="flex gap-2 rounded-lg border border-bad/30 bg-bad/5 p-3">
       <CircleAlert className="mt-0.75 text-bad" />

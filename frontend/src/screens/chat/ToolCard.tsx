@@ -1,4 +1,4 @@
-import { Ban, Check, ChevronRight, Hand, X } from "lucide-react";
+import { Ban, Check, ChevronRight, CircleDashed, Hand, X } from "lucide-react";
 import { Collapsible } from "radix-ui";
 import { createContext, use, useState } from "react";
 import type { PermissionRequest } from "../../api/types";
@@ -17,16 +17,18 @@ const marks = {
   done: <Check role="img" aria-label="Done" className="text-good" />,
   failed: <X role="img" aria-label="Failed" className="text-bad" />,
   denied: <Ban role="img" aria-label="Denied" className="text-warn" />,
+  unanswered: <CircleDashed role="img" aria-label="No result" className="text-muted" />,
 };
 
-export function ToolCard({ data: tool }: { data: ToolPart }) {
+/** With open, a search has led here, so nothing is left out. */
+export function ToolCard({ data: tool, open }: { data: ToolPart; open?: boolean }) {
   const waiting = use(PendingContext).some((request) => request.toolId === tool.id);
   // A short change that was made, and a failure, are open until the user says otherwise.
   const [chosen, setChosen] = useState<boolean>();
   const notable = tool.state === "failed" || (tool.state === "done" && !!tool.diff && tool.diff.length < 1500);
   return (
     <Collapsible.Root
-      open={chosen ?? notable}
+      open={chosen ?? (!!open || notable)}
       onOpenChange={setChosen}
       className="group overflow-hidden rounded-lg border"
     >
@@ -42,7 +44,7 @@ export function ToolCard({ data: tool }: { data: ToolPart }) {
       </Collapsible.Trigger>
       <Collapsible.Content className="max-h-96 overflow-y-auto border-t bg-panel">
         <ToolDetail tool={tool} />
-        {tool.output && !(tool.diff && tool.state === "done") && (
+        {tool.output && (!!open || !(tool.diff && tool.state === "done")) && (
           <div className="flex items-start border-t">
             <pre className="code min-w-0 flex-1 text-muted">{clip(tool.output)}</pre>
             <CopyButton text={tool.output} label="Copy the output" />

@@ -1,0 +1,108 @@
+import { useQuery } from "@tanstack/react-query";
+import { Bot, Folder } from "lucide-react";
+import { useState } from "react";
+import { call, messageOf } from "../../api/bridge";
+import { useAgents } from "../../api/queries";
+import type { Session } from "../../api/types";
+import { Button } from "../../components/Button";
+import { Dialog } from "../../components/Dialog";
+import { OpenPicker } from "../../components/OpenPicker";
+import { Picker } from "../../components/Picker";
+import { folderName } from "../../format";
+import { navigate } from "../../shell/memory";
+import { useShortPath, useStartup } from "../../shell/startup";
+import { Readiness } from "../chat/Readiness";
+import { useTrust } from "../chat/useTrust";
+
+/** The runtimes and saved agents that can be given a conversation. */
+function useTakers() {
+  const { runtimes } = useStartup();
+  return [
+    ...runtimes
+      .filter(({ needsConfig }) => !needsConfig)
+      .map((runtime) => ({ value: runtime.id, label: runtime.name, runtime, agent: undefined })),
+    ...(useAgents().data ?? []).map(({ definition: { name = "" }, runtime }) => ({
+      value: `saved ${name}`,
+      label: name,
+      runtime,
+      agent: name,
+    })),
+  ].filter(({ runtime }) => runtime.capabilities.historySeed);
+}
+
+export function HandoffDialog({ session, onClose }: { session: Session; onClose: () => void }) {
+  const [startup, shortPath, takers, trust] = [useStartup(), useShortPath(), useTakers(), useTrust()];
+  const { data, error } = useQuery({
+    queryKey: ["digest", session.id],
+    queryFn: () => call("digest", session.id),
+    staleTime: Infinity,
+    gcTime: 0,
+  });
+  const [edits, setEdits] = useState<{ taker?: string; dir?: string; digest?: string; instruction?: string }>({});
+  const [sending, setSending] = useState(false);
+  const edit = (change: typeof edits) => setEdits({ ...edits, ...change });
+  const { digest = "", instruction = "", dir: wantedDir } = { ...data, ...edits };
+  const dir = wantedDir?.length ? wantedDir : startup.dir;
+  const taker = takers.find(({ value }) => (edits.taker ? value === edits.taker : value !== session.runtime));
+  if (!taker) throw new Error("No runtime can take a session over.");
+
+  const send = async () => {
+    const settings = { runtime: taker.runtime.id, agent: taker.agent, dir };
+    const settled = taker.runtime.capabilities.workspace ? await trust.settle(settings) : dir;
+    if (!settled) return;
+    const text = `${digest}\n\n${instruction}`.trim();
+    const sessionId = await call("handOver", { from: session.id, settings: { ...settings, dir: settled }, text });
+    navigate({ screen: "chat", sessionId });
+  };
+  const start = () => {
+    setSending(true);
+    void send().finally(() => setSending(false));
+  };
+  const actions = (
+    <>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button look="primary" disabled={!data || sending} onClick={start}>
+        Send to {taker.label}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog
+      wide
+      title="Hand over to another agent"
+      description={error ? messageOf(error) : "A new session starts with this text, and nothing else. You can edit it."}
+      onDismiss={onClose}
+      actions={actions}
+    >
+      <textarea
+        aria-label="Digest"
+        spellCheck={false}
+        className="field h-72 min-h-24 resize-none py-1.5 font-mono text-xs"
+        value={digest}
+        onChange={(event) => edit({ digest: event.target.value })}
+      />
+      <input
+        aria-label="Instruction"
+        className="field shrink-0"
+        value={instruction}
+        onChange={(event) => edit({ instruction: event.target.value })}
+      />
+      <div className="flex">
+        <Picker label="Agent" icon={Bot} value={taker.value} choices={takers} onChange={(taker) => edit({ taker })} />
+        {taker.runtime.capabilities.workspace && (
+          <OpenPicker
+            label="Folder"
+            icon={Folder}
+            text={folderName(dir)}
+            prompt="Type a folder’s path"
+            value={dir}
+            choices={[{ value: dir, label: folderName(dir), hint: shortPath(dir) }]}
+            onChange={(dir) => edit({ dir })}
+          />
+        )}
+      </div>
+      <Readiness runtime={taker.runtime} agent={taker.agent} />
+      {trust.dialog}
+    </Dialog>
+  );
+}

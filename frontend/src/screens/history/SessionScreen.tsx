@@ -1,0 +1,91 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { ArrowLeft, GitFork } from "lucide-react";
+import { call } from "../../api/bridge";
+import type { Link, SessionFacts } from "../../api/types";
+import { IconButton } from "../../components/Button";
+import { Screen } from "../../components/Screen";
+import { Failed, Loading } from "../../components/states";
+import { formatSpent, formatTokens, tokensOf } from "../../format";
+import { navigate } from "../../shell/memory";
+import { useRuntimeName, useShortPath } from "../../shell/startup";
+import { SessionActions } from "./SessionActions";
+import { Transcript } from "./Transcript";
+
+export function SessionScreen({ id, messageId }: { id: string; messageId?: string }) {
+  const facts = useQuery({
+    queryKey: ["sessions", "facts", id],
+    queryFn: () => call("sessionFacts", id),
+    gcTime: 0,
+    refetchInterval: (query) => (query.state.data?.status === "running" ? 1000 : false),
+  });
+  const session = facts.data;
+  // It is read again only when the session has moved on.
+  const moment = session?.status === "running" ? facts.dataUpdatedAt : session?.updatedAt;
+  const outline = useQuery({
+    queryKey: ["outline", id, moment, session?.usage.outputTokens],
+    queryFn: () => call("outline", id),
+    enabled: !!session,
+    placeholderData: keepPreviousData,
+    staleTime: Infinity,
+    gcTime: 0,
+  });
+  const back = (
+    <IconButton label="Back to History" className="-mx-2" onClick={() => navigate({ screen: "history" })}>
+      <ArrowLeft />
+    </IconButton>
+  );
+  const failed = [facts, outline].find((query) => query.isError);
+  if (failed || !session) {
+    return (
+      <Screen title="History" lead={back}>
+        {failed ? (
+          <Failed title="This session can’t be opened" error={failed.error} retry={() => void failed.refetch()} />
+        ) : (
+          <Loading />
+        )}
+      </Screen>
+    );
+  }
+  return (
+    <Screen title={session.title || "Untitled"} lead={back} aside={<SessionActions session={session} />}>
+      <Facts session={session} />
+      {outline.data ? <Transcript session={session} entries={outline.data} target={messageId} /> : <Loading />}
+    </Screen>
+  );
+}
+
+function Facts({ session }: { session: SessionFacts }) {
+  const [runtimeName, shortPath] = [useRuntimeName(), useShortPath()];
+  const tokens = tokensOf(session.usage);
+  const facts = [
+    runtimeName(session.runtime),
+    shortPath(session.cwd),
+    new Date(session.startedAt).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" }),
+    tokens > 0 && `${formatTokens(tokens)} tokens`,
+    session.usage.costUsd !== null && formatSpent(session.usage),
+    session.nativeId && !session.resumable && "The agent no longer has it to resume",
+  ];
+  return (
+    <div className="max-h-24 shrink-0 overflow-y-auto border-b px-4 py-1.5 text-xs text-muted">
+      <p className="wrap-anywhere">{facts.filter(Boolean).join(" · ")}</p>
+      {session.links.map((link) => (
+        <button
+          key={link.sessionId}
+          type="button"
+          className="flex max-w-full items-center gap-1.5 rounded hover:text-ink"
+          onClick={() => navigate({ screen: "history", sessionId: link.sessionId })}
+        >
+          <GitFork />
+          <span className="truncate">
+            {relation(link)} {runtimeName(link.runtime)}: {link.title || "Untitled"}
+          </span>
+        </button>
+      ))}
+    </div>
+  );
+}
+
+function relation({ kind, parent }: Link) {
+  if (kind === "fork") return parent ? "Forked from" : "Forked in";
+  return parent ? "Taken over from" : "Handed to";
+}

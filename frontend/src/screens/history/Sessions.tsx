@@ -1,0 +1,93 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { History, SearchX, Star } from "lucide-react";
+import { call } from "../../api/bridge";
+import type { Scope } from "../../api/types";
+import { Button } from "../../components/Button";
+import { Empty, Failed, Loading } from "../../components/states";
+import { folderName, formatCount, formatSpent, formatTokens, formatWhen, tokensOf } from "../../format";
+import { navigate } from "../../shell/memory";
+import { useRuntimeName } from "../../shell/startup";
+import { SessionStatus } from "../chat/SessionStatus";
+import { Results } from "./Results";
+
+const page = 100;
+
+const columns =
+  "grid grid-cols-[minmax(0,1fr)_6rem_3.5rem_4.5rem_6rem] items-center gap-3 px-4 text-left *:truncate lg:grid-cols-[minmax(0,1fr)_6rem_8rem_3.5rem_4.5rem_6rem] *:nth-last-[-n+3]:text-right";
+
+export function Sessions({ scope }: { scope: Scope }) {
+  const count = useQuery({
+    queryKey: ["sessions", "count", scope],
+    queryFn: () => call("countSessions", scope),
+    placeholderData: keepPreviousData,
+  });
+  if (count.isPending) return <Loading rows={6} />;
+  if (count.isError) {
+    return <Failed title="The history can’t be read" error={count.error} retry={() => void count.refetch()} />;
+  }
+  if (count.data === 0 && Object.values(scope).some(Boolean)) {
+    return <Empty icon={SearchX} title="No session fits these filters" />;
+  }
+  if (count.data === 0) {
+    return (
+      <Empty icon={History} title="No sessions yet">
+        Your agents’ sessions appear here as they happen, whether they run in Paddock or in a terminal.
+        <Button look="primary" onClick={() => navigate({ screen: "chat" })}>
+          Start a chat
+        </Button>
+      </Empty>
+    );
+  }
+  return (
+    <>
+      <div className={`${columns} h-8 shrink-0 border-b text-xs font-medium text-muted`}>
+        <span>{formatCount(count.data, "session")}</span>
+        <span>Runtime</span>
+        <span className="max-lg:hidden">Folder</span>
+        <span>Tokens</span>
+        <span>Cost</span>
+        <span>Updated</span>
+      </div>
+      <Results label="Sessions" count={count.data} rowHeight={36}>
+        {(index) => <Row scope={scope} index={index} />}
+      </Results>
+    </>
+  );
+}
+
+function Row({ scope, index }: { scope: Scope; index: number }) {
+  const runtimeName = useRuntimeName();
+  const offset = index - (index % page);
+  const { data, error } = useQuery({
+    queryKey: ["sessions", "page", scope, offset],
+    queryFn: () => call("listSessions", { ...scope, offset, limit: page }),
+    staleTime: Infinity,
+    gcTime: 10_000,
+    placeholderData: keepPreviousData,
+  });
+  if (error) throw error;
+  const session = data?.[index - offset];
+  if (!session) return null;
+  const tokens = tokensOf(session.usage);
+  return (
+    <button
+      type="button"
+      tabIndex={-1}
+      className={`${columns} text-muted tabular-nums`}
+      onClick={() => navigate({ screen: "history", sessionId: session.id })}
+    >
+      <span className="flex items-center gap-2 text-ink">
+        {session.starred && <Star role="img" aria-label="Starred" className="fill-current text-warn" />}
+        <span className="truncate">{session.title || "Untitled"}</span>
+        <SessionStatus session={session} />
+      </span>
+      <span>{runtimeName(session.runtime)}</span>
+      <span className="max-lg:hidden" title={session.cwd}>
+        {folderName(session.cwd)}
+      </span>
+      <span>{tokens > 0 ? formatTokens(tokens) : "–"}</span>
+      <span>{formatSpent(session.usage)}</span>
+      <span>{formatWhen(session.updatedAt)}</span>
+    </button>
+  );
+}

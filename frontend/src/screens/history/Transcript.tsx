@@ -1,0 +1,139 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { Bot, ChevronRight, MessageSquare } from "lucide-react";
+import { useCallback, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
+import type { Entry, Session } from "../../api/types";
+import { Empty } from "../../components/states";
+import { formatCount } from "../../format";
+import { navigate } from "../../shell/memory";
+import { useStartup } from "../../shell/startup";
+import { Prompts } from "./Prompts";
+import { holds, promptsOf, rowsOf, type Row } from "./rows";
+import { estimateHeight, StepView } from "./StepView";
+
+interface Props {
+  session: Session;
+  entries: Entry[];
+  /** The message to open at. */
+  target?: string;
+}
+
+/** Draws the steps that are in view, each of which is fetched when it gets there. */
+export function Transcript({ session, entries, target }: Props) {
+  const plain = useStartup().runtimes.find(({ id }) => id === session.runtime)?.capabilities.modelSelection === false;
+  const [open, setOpen] = useState(() => new Set([entries.find((entry) => holds(entry, target))?.subagent ?? ""]));
+  const rows = useMemo(() => rowsOf(entries, open), [entries, open]);
+  const prompts = useMemo(() => promptsOf(rows), [rows]);
+  const [activeKey, setActiveKey] = useState(() => entries.find((entry) => holds(entry, target))?.id);
+  const active = useMemo(() => rows.findIndex(({ key }) => key === activeKey), [rows, activeKey]);
+
+  const scroller = useRef<HTMLDivElement>(null);
+  // eslint-disable-next-line react-hooks/incompatible-library -- What it returns is never memoised.
+  const list = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
+    estimateSize: (index) => heightOf(rows[index]),
+    overscan: 6,
+    paddingStart: 16,
+    paddingEnd: 32,
+    scrollPaddingStart: 16,
+  });
+  const go = (index: number | undefined, align: "start" | "auto" = "start") => {
+    if (index === undefined || !rows[index]) return;
+    setActiveKey(rows[index].key);
+    list.scrollToIndex(index, { align });
+  };
+  const arrive = useEffectEvent(() => {
+    scroller.current?.focus();
+    go(active);
+  });
+  useEffect(() => arrive(), []);
+
+  const { startIndex: top = 0, endIndex: bottom = 0 } = list.range ?? {};
+  const here = top <= active && active <= bottom ? active : top;
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+    const focused = document.activeElement;
+    if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
+    if (focused?.closest("input, textarea, [role=dialog], [role=menu]")) return;
+    const keys: Partial<Record<string, () => void>> = {
+      j: () => go(here === active ? here + 1 : here, "auto"),
+      k: () => go(here - 1, "auto"),
+      n: () => go(prompts.find(({ index }) => index > here)?.index),
+      p: () => go(prompts.findLast(({ index }) => index < here)?.index),
+      o: () => scroller.current?.querySelector<HTMLElement>("[aria-current] [aria-expanded]")?.click(),
+      Home: () => go(0),
+      End: () => go(rows.length - 1),
+      Escape: () => navigate({ screen: "history" }),
+    };
+    if (keys[event.key]) event.preventDefault();
+    keys[event.key]?.();
+  });
+  useEffect(() => {
+    const listener = (event: KeyboardEvent) => onKeyDown(event);
+    window.addEventListener("keydown", listener);
+    return () => window.removeEventListener("keydown", listener);
+  }, []);
+
+  const toggle = (subagent: string) =>
+    setOpen(new Set(open.has(subagent) ? [...open].filter((other) => other !== subagent) : [...open, subagent]));
+
+  if (rows.length === 0) return <Empty icon={MessageSquare} title="This session has no messages of its own" />;
+  return (
+    <div className="flex min-h-0 flex-1">
+      <div
+        ref={scroller}
+        role="log"
+        aria-label="Transcript"
+        tabIndex={0}
+        className="flex-1 overflow-y-auto outline-none"
+      >
+        <div className="relative mx-auto max-w-page" style={{ height: list.getTotalSize() }}>
+          {list.getVirtualItems().map(({ index, key, start }) => {
+            const row = rows[index];
+            return (
+              <div
+                key={key}
+                ref={list.measureElement}
+                data-index={index}
+                aria-current={index === active || undefined}
+                className="absolute inset-x-3 border-l-2 border-transparent px-3 aria-[current]:border-accent"
+                style={{ top: start }}
+              >
+                {row && "subagent" in row && <Heading row={row} open={open.has(row.subagent)} toggle={toggle} />}
+                {row && "entry" in row && (
+                  <StepView sessionId={session.id} entry={row.entry} plain={plain} found={holds(row.entry, target)} />
+                )}
+              </div>
+            );
+          })}
+        </div>
+      </div>
+      <Prompts prompts={prompts} current={prompts.findLastIndex(({ index }) => index <= here)} go={go} />
+    </div>
+  );
+}
+
+const heightOf = (row?: Row) => (row && "entry" in row ? estimateHeight(row.entry) : 42);
+
+interface HeadingProps {
+  row: Extract<Row, { subagent: string }>;
+  open: boolean;
+  toggle: (subagent: string) => void;
+}
+
+function Heading({ row: { subagent, task, steps }, open, toggle }: HeadingProps) {
+  return (
+    <button
+      type="button"
+      aria-expanded={open}
+      className="my-1.25 flex h-8 w-full items-center gap-2 rounded-lg border bg-panel px-3 text-left hover:bg-hover"
+      onClick={() => toggle(subagent)}
+    >
+      <Bot className="text-accent" />
+      <span className="font-medium">Subagent</span>
+      <span className="min-w-0 flex-1 truncate text-muted">{task}</span>
+      <span className="text-xs text-muted">{formatCount(steps, "step")}</span>
+      <ChevronRight className={`text-muted transition-transform ${open ? "rotate-90" : ""}`} />
+    </button>
+  );
+}

@@ -1,0 +1,136 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { ChartColumn } from "lucide-react";
+import { useState } from "react";
+import { create } from "zustand";
+import { call } from "../../api/bridge";
+import type { Scope, Spend, UsageReport } from "../../api/types";
+import { Screen } from "../../components/Screen";
+import { Empty, Failed, Loading } from "../../components/states";
+import { folderName, formatCost, formatSpent, formatTokens, tokensOf } from "../../format";
+import { useRuntimeName } from "../../shell/startup";
+import { Filters } from "../history/Filters";
+import { daysAgo } from "../history/period";
+import { SyncStatus } from "../history/SyncStatus";
+import { Chart, type Series } from "./Chart";
+import { dayName, daysOf } from "./days";
+import { Shares } from "./Shares";
+import { SpendersDialog, type Slice } from "./SpendersDialog";
+
+const tokens: Series[] = [
+  { name: "Output", colour: "bg-code-number", of: (row) => row.outputTokens },
+  { name: "Input", colour: "bg-code-name", of: (row) => row.inputTokens },
+  { name: "Cache write", colour: "bg-code-keyword", of: (row) => row.cacheWriteTokens },
+  { name: "Cache read", colour: "bg-line-strong", of: (row) => row.cacheReadTokens },
+];
+
+const cost: Series[] = [{ name: "US dollars", colour: "bg-accent", of: (row) => row.costUsd ?? 0 }];
+
+/** It outlasts a visit to a session. */
+const useScope = create<Scope>(() => ({ since: daysAgo(29) }));
+
+const useUsage = (scope: Scope, by: string) =>
+  useQuery({
+    queryKey: ["usage", scope, by],
+    queryFn: () => call("usage", { ...scope, by }),
+    placeholderData: keepPreviousData,
+  });
+
+export function UsageScreen() {
+  const scope = useScope();
+  const usage = useUsage(scope, "day");
+  const aside = (
+    <>
+      <SyncStatus />
+      <div className="flex min-w-0">
+        <Filters scope={scope} onChange={(scope) => useScope.setState(scope)} />
+      </div>
+    </>
+  );
+  return (
+    <Screen title="Usage" aside={aside}>
+      {usage.isPending && <Loading rows={6} />}
+      {usage.isError && <Failed title="Usage can’t be read" error={usage.error} retry={() => void usage.refetch()} />}
+      {usage.isSuccess && <Report scope={scope} report={usage.data} />}
+    </Screen>
+  );
+}
+
+function Report({ scope, report }: { scope: Scope; report: UsageReport }) {
+  const runtimeName = useRuntimeName();
+  const [slice, setSlice] = useState<Slice>();
+  if (report.rows.length === 0) {
+    return (
+      <Empty icon={ChartColumn} title="No usage in this time">
+        Tokens and cost are added up from every session in History.
+      </Empty>
+    );
+  }
+  const days = daysOf(report.rows);
+  const pickDay = (key: string) => setSlice({ by: "day", key, name: dayName(key) });
+  return (
+    <div className="mx-auto w-full max-w-6xl space-y-3 p-4">
+      <Totals total={report.total} />
+      <div className="grid gap-3 lg:grid-cols-2">
+        <Chart title="Tokens by day" days={days} series={tokens} format={formatTokens} onPick={pickDay} />
+        <Chart title="Cost by day" days={days} series={cost} format={formatCost} onPick={pickDay} />
+      </div>
+      <div className="grid gap-3 lg:grid-cols-[4fr_3fr_3fr]">
+        <Breakdown scope={scope} by="model" nameOf={(key) => key} onPick={setSlice} />
+        <Breakdown scope={scope} by="project" nameOf={folderName} onPick={setSlice} />
+        <Breakdown scope={scope} by="runtime" nameOf={runtimeName} onPick={setSlice} />
+      </div>
+      <p className="text-xs text-muted">
+        A cost with ≈ is an estimate at API prices, whatever your plan charges. Pick any bar to see its sessions.
+      </p>
+      {slice && <SpendersDialog scope={scope} slice={slice} onClose={() => setSlice(undefined)} />}
+    </div>
+  );
+}
+
+function Totals({ total }: { total: Spend }) {
+  const counts = {
+    Tokens: tokensOf(total),
+    Input: total.inputTokens,
+    Output: total.outputTokens,
+    Cache: total.cacheTokens,
+    ...(total.unpricedTokens > 0 && { "Without a price": total.unpricedTokens }),
+  };
+  return (
+    <dl className="flex divide-x rounded-lg border whitespace-nowrap *:flex-1 *:px-3 *:py-2 [&_dd]:text-lg [&_dd]:font-semibold [&_dt]:text-xs [&_dt]:text-muted">
+      <div>
+        <dt>Cost</dt>
+        <dd>{formatSpent(total)}</dd>
+      </div>
+      {Object.entries(counts).map(([name, count]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd title={count.toLocaleString("en")}>{formatTokens(count)}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+interface BreakdownProps {
+  scope: Scope;
+  by: string;
+  nameOf: (key: string) => string;
+  onPick: (slice: Slice) => void;
+}
+
+function Breakdown({ scope, by, nameOf, onPick }: BreakdownProps) {
+  const rows = useUsage(scope, by).data?.rows ?? [];
+  const mostShown = 100;
+  return (
+    <section aria-label={`By ${by}`} className="flex max-h-72 min-w-0 flex-col rounded-lg border p-1">
+      <h2 className="px-2 pt-2 pb-1 font-medium">
+        By {by} {rows.length > mostShown && <span className="text-muted">(the top {mostShown})</span>}
+      </h2>
+      <Shares
+        rows={rows.slice(0, mostShown)}
+        nameOf={({ key }) => nameOf(key)}
+        onPick={({ key }) => onPick({ by, key, name: nameOf(key) })}
+      />
+    </section>
+  );
+}
