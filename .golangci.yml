@@ -22,17 +22,19 @@ linters:
     depguard:
       rules:
         internal:
-          files: ["${base-path}/internal/**"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/store/**"]
           deny:
             - pkg: github.com/paddock-app/paddock/sandbox
             - pkg: github.com/paddock-app/paddock/runtimes
             - pkg: github.com/paddock-app/paddock/store
+            - pkg: github.com/paddock-app/paddock/internal/store
             - pkg: github.com/paddock-app/paddock/app
         sandbox:
           files: ["${base-path}/sandbox/**"]
           deny:
             - pkg: github.com/paddock-app/paddock/runtimes
             - pkg: github.com/paddock-app/paddock/store
+            - pkg: github.com/paddock-app/paddock/internal/store
             - pkg: github.com/paddock-app/paddock/app
         engines:
           files: ["!${base-path}/sandbox/worker/**", "!${base-path}/sandbox/internal/guests/jinja/**"]
@@ -44,6 +46,7 @@ linters:
           files: ["${base-path}/runtimes/**"]
           deny:
             - pkg: github.com/paddock-app/paddock/store
+            - pkg: github.com/paddock-app/paddock/internal/store
             - pkg: github.com/paddock-app/paddock/app
             - pkg: github.com/mattn/go-sqlite3
         core:
@@ -52,7 +55,7 @@ linters:
             - pkg: github.com/paddock-app/paddock/runtimes/
               desc: the core names no adapter
         store:
-          files: ["${base-path}/store/**"]
+          files: ["${base-path}/store/**", "${base-path}/internal/store/**"]
           deny:
             - pkg: github.com/paddock-app/paddock/app
         services:

@@ -92,7 +92,7 @@ test-apis: $(AGENTS) $(MODULES) test/apis/node_modules/.package-lock.json
 lint: $(LINTER) $(PAGES) guests
 	@build/setup.sh go gtk
 	$(LINTER) run --build-tags $(WINDOW),e2e,guests
-	GOOS=windows $(LINTER) run ./internal/... ./store/... ./sandbox/... ./app/internal/installer ./app/internal/instance ./app/internal/desktop/win32
+	GOOS=windows $(LINTER) run ./internal/... ./sandbox/... ./app/internal/installer ./app/internal/instance ./app/internal/desktop/win32
 	GOOS=wasip1 GOARCH=wasm $(LINTER) run ./$(GUESTS)/jinja
 	go mod tidy -diff
 	cd frontend && npm run lint

@@ -8,7 +8,7 @@ import (
 )
 
 // Host is what the package needs from the program around it. Every field is
-// optional. Package store has a Journal and a Ledger that last.
+// optional. Package store gives one that shares the history and keys of the app.
 type Host struct {
 	// Environ returns the environment that children start from. The default is
 	// [os.Environ].

@@ -1,121 +1,40 @@
-// Package store keeps Paddock's sessions and settings in one SQLite file, which
-// any number of processes may use at once.
-//
-// A [Store] is a [runtimes.Journal] and a [runtimes.Ledger]: give it to a
-// registry's host, and every run is recorded as it streams. [Store.Import] adds
-// the sessions that the agents keep themselves.
+// Package store lets a program share Paddock's own data: its runs are recorded
+// in the history that the command and the window show, and its agents get the
+// keys that the user has stored.
 package store
 
 import (
 	"context"
-	"database/sql"
-	"errors"
-	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
-	"strings"
 
-	_ "github.com/mattn/go-sqlite3" // The driver.
-
-	"github.com/paddock-app/paddock/internal/datadir"
-	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/internal/store/secrets"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
-var (
-	// ErrNewer means that a later Paddock wrote the database. It is left as it is.
-	ErrNewer = errors.New("it was written by a newer Paddock: update this one")
-	// ErrNotFound means that a name matches nothing, or more than one thing.
-	ErrNotFound = errors.New("not found")
-	// ErrAmbiguous comes with ErrNotFound in the second case.
-	ErrAmbiguous = errors.New("ambiguous")
-)
+// ErrNewer means that a later Paddock wrote the database. It is left as it is.
+var ErrNewer = store.ErrNewer
 
-// A Store is safe for concurrent use.
-type Store struct {
-	db    *sql.DB
-	path  string
-	owner proc.Owner
-}
-
-var _ interface {
-	runtimes.Journal
-	runtimes.Ledger
-} = (*Store)(nil)
+// A Store is one SQLite file, which any number of processes may use at once.
+type Store struct{ db *store.Store }
 
 // DefaultDir returns PADDOCK_HOME, else the system's place for a user's data.
-func DefaultDir() (string, error) {
-	if dir := datadir.Join(os.Environ()); dir != "" {
-		return dir, nil
-	}
-	return "", errors.New("there is no home folder: set PADDOCK_HOME to a folder for Paddock's data")
-}
+func DefaultDir() (string, error) { return store.DefaultDir() }
 
 // Open opens the store in dir, creating or upgrading it as needed. It also ends
-// what a Paddock that crashed has left running, and marks its runs as interrupted.
+// what a program that crashed has left running, and marks its runs as interrupted.
 func Open(ctx context.Context, dir string) (*Store, error) {
-	path, err := filepath.Abs(filepath.Join(dir, "paddock.db"))
+	db, err := store.Open(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{path: path, owner: proc.Self()}
-	if err := s.open(ctx); err != nil {
-		return nil, fmt.Errorf("can't open %s: %w", path, err)
-	}
-	return s, nil
+	return &Store{db}, nil
 }
 
-func (s *Store) open(ctx context.Context) (err error) {
-	if err := createPrivate(s.path); err != nil {
-		return err
-	}
-	// Writers take the lock up front: one that asked for it midway could not wait for it.
-	address := url.URL{
-		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.path), "/"),
-		RawQuery: "_txlock=immediate&_busy_timeout=30000&_foreign_keys=on&_synchronous=normal&_secure_delete=on&_stmt_cache_size=32",
-	}
-	if s.db, err = sql.Open("sqlite3", address.String()); err != nil {
-		return err
-	}
-	if err = s.migrate(ctx); err == nil {
-		err = s.recover(ctx)
-	}
-	if err != nil {
-		_ = s.db.Close()
-	}
-	return err
+// Host returns a host whose journal and ledger are the store, and whose secrets
+// are the store's entries in the system's keyring.
+func (s *Store) Host() runtimes.Host {
+	return runtimes.Host{Journal: s.db, Ledger: s.db, Secrets: secrets.New(s.db)}
 }
-
-// createPrivate makes the file for its owner alone; SQLite gives its other files
-// the same mode. A folder that is in use for other things keeps its own.
-func createPrivate(path string) error {
-	if _, err := os.Stat(path); err == nil {
-		return nil
-	}
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	if entries, err := os.ReadDir(dir); err == nil && len(entries) == 0 {
-		_ = os.Chmod(dir, 0o700) //nolint:gosec // A folder. It may be a mount point of someone else's.
-	}
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if os.IsExist(err) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	return file.Close()
-}
-
-// Path returns the database file's path.
-func (s *Store) Path() string { return s.path }
 
 // Close closes the store. Close the sessions that use it first.
 func (s *Store) Close() error { return s.db.Close() }
-
-type notFoundError string
-
-func (e notFoundError) Error() string { return string(e) }
-func (notFoundError) Unwrap() error   { return ErrNotFound }

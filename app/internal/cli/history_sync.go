@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock-app/paddock/app/internal/service"
-	"github.com/paddock-app/paddock/store"
+	"github.com/paddock-app/paddock/internal/store"
 )
 
 // An updater is History.Import or History.Sync.

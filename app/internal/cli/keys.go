@@ -13,10 +13,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/internal/store/secrets"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
-	"github.com/paddock-app/paddock/store/secrets"
 )
 
 func (c *cli) keys() *cobra.Command {

@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 
 	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/tools/openapi"
-	"github.com/paddock-app/paddock/store"
 )
 
 // API is what the frontend can call. Each exported method takes a context and one

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/store"
 )
 
 // A Handoff is what another runtime needs to take a session over.

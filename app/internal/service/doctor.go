@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/internal/cache"
+	"github.com/paddock-app/paddock/internal/store/secrets"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
-	"github.com/paddock-app/paddock/store/secrets"
 )
 
 // SelfID is the id of the report on Paddock itself.

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/internal/store/secrets"
 	"github.com/paddock-app/paddock/runtimes/doctor"
-	"github.com/paddock-app/paddock/store/secrets"
 )
 
 func keyringRow(ctx context.Context) doctor.Check {

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/internal/store/secrets"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/store"
-	"github.com/paddock-app/paddock/store/secrets"
 )
 
 // History has every session: those that Paddock ran, and the agents' own.

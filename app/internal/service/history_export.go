@@ -5,9 +5,9 @@ import (
 	"io"
 
 	"github.com/paddock-app/paddock/app/internal/export"
+	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/store"
 )
 
 // ExportFormats are also the files' extensions.

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/store"
 )
 
 // Import takes in what is new in the agents' transcripts, and returns how many had

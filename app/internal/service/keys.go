@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/internal/store/secrets"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
-	"github.com/paddock-app/paddock/store"
-	"github.com/paddock-app/paddock/store/secrets"
 )
 
 // Keys manages named secrets. No method returns a value.

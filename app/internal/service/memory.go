@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/paddock-app/paddock/internal/redact"
-	"github.com/paddock-app/paddock/store"
+	"github.com/paddock-app/paddock/internal/store"
 )
 
 // Memory keeps what a face must not lose when it restarts, such as a draft. Values

@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/store"
 )
 
 // withoutOldImports keeps what Paddock ran, and the end of the agent's own

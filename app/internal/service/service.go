@@ -10,12 +10,12 @@ import (
 	"sync"
 
 	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/internal/store/secrets"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/builtin"
 	"github.com/paddock-app/paddock/sandbox"
 	"github.com/paddock-app/paddock/sandbox/worker"
-	"github.com/paddock-app/paddock/store"
-	"github.com/paddock-app/paddock/store/secrets"
 )
 
 // Services is the application.

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/store"
 )
 
 // Settings are the user's defaults for runs.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/internal/datadir"
-	"github.com/paddock-app/paddock/store"
+	"github.com/paddock-app/paddock/internal/store"
 )
 
 // A StoreTrouble is why a store does not open.

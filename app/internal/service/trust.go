@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/paddock-app/paddock/store"
+	"github.com/paddock-app/paddock/internal/store"
 )
 
 // Trust remembers the folders whose own hooks, plugins and MCP servers may run.

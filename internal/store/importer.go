@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/internal/store/internal/pack"
 	"github.com/paddock-app/paddock/internal/transcript"
-	"github.com/paddock-app/paddock/store/internal/pack"
 )
 
 // An importer reads, redacts and compresses several sources at once, and writes

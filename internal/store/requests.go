@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/paddock-app/paddock/internal/prices"
+	"github.com/paddock-app/paddock/internal/store/internal/pack"
 	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/store/internal/pack"
 )
 
 // A request is one call of a model.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/store"
 )
 
 // A Vault is a [runtimes.Secrets]. It opens the keyring only for a name that is

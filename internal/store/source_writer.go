@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/paddock-app/paddock/internal/store/internal/pack"
 	"github.com/paddock-app/paddock/internal/transcript"
-	"github.com/paddock-app/paddock/store/internal/pack"
 )
 
 // A sourceWriter writes pieces. Each goes in with its cursor, so that after a

@@ -5,8 +5,8 @@ import (
 	"database/sql"
 	"fmt"
 
+	"github.com/paddock-app/paddock/internal/store/internal/grams"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/store/internal/grams"
 )
 
 // Delete removes sessions for good. What they took up in the file is overwritten,

@@ -8,10 +8,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/paddock-app/paddock/internal/store/internal/grams"
+	"github.com/paddock-app/paddock/internal/store/internal/pack"
 	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/store/internal/grams"
-	"github.com/paddock-app/paddock/store/internal/pack"
 )
 
 // Index adds new text to the filter that spares a search from reading everything.

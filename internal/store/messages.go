@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/internal/store/internal/pack"
 	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/store/internal/pack"
 )
 
 // A Message is one part of a stored conversation.

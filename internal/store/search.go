@@ -14,10 +14,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/paddock-app/paddock/internal/store/internal/grams"
+	"github.com/paddock-app/paddock/internal/store/internal/pack"
 	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/store/internal/grams"
-	"github.com/paddock-app/paddock/store/internal/pack"
 )
 
 // A Search asks for the messages that have every word of Text, as a substring in

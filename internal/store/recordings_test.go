@@ -13,7 +13,7 @@ import (
 
 // recordings returns a folder of real agents' stores, and decodes what they hold.
 func recordings(t *testing.T, name string, expected any) string {
-	dir, _ := filepath.Abs(filepath.Join("../../shared/data/recordings", name))
+	dir, _ := filepath.Abs(filepath.Join("../../../shared/data/recordings", name))
 	doc, err := os.ReadFile(filepath.Join(dir, "expected.json"))
 	if err != nil {
 		t.Skip("the recordings are not beside the checkout")
