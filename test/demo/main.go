@@ -63,6 +63,10 @@ func tour() error {
 	g.show("Paddock makes the call, so the key reaches no agent that is given --api stable.", "tools", "call", "stable", "horses_list")
 	g.show("Every run is recorded.", "history", "list")
 	g.show("Any session can be continued.", "run", "claude", "--resume", session, machine.StoryFollowUp)
+	g.runAlone("codex", "exec", "--skip-git-repo-check", "Is there a shebang in total.sh?")
+	g.show("History also has what agents did without Paddock. Search finds any part of a word, in tools' output too.", "history", "search", "total.s", "--limit", "8")
+	g.show("Every request is counted once.", "usage", "--by", "runtime")
+	g.show("Another agent can take a session over, from a digest.", "run", "codex", "--from", session, "[[say I have read what Claude Code did.]]")
 	g.openWindow()
 	return g.err
 }
@@ -101,6 +105,14 @@ func (g *guide) show(caption string, args ...string) {
 	cmd := g.Command(filepath.Join(g.programs, "paddock"), args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	g.err = cmd.Run()
+}
+
+// runAlone runs an agent as its user would, with no Paddock.
+func (g *guide) runAlone(agent string, args ...string) {
+	if g.err == nil {
+		fmt.Printf("\n# Meanwhile, in another terminal:\n$ %s %s %q\n", agent, strings.Join(args[:len(args)-1], " "), args[len(args)-1])
+		g.err = g.Command(filepath.Join(g.Bin, agent), args...).Run()
+	}
 }
 
 func (g *guide) latestSession() string {
