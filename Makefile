@@ -17,7 +17,7 @@ GUESTS  := sandbox/internal/guests
 # A shared cache replays findings under another checkout's paths, past the exclusions.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/build/tools/cache
 
-.PHONY: run demo guests cli desktop install uninstall package test e2e-window test-chromium test-windows test-packages test-apis test-release lint bench bench-apis bindings prices clean
+.PHONY: run demo guests cli desktop install uninstall package test e2e-window test-chromium test-windows test-packages test-apis test-release lint bench bench-history bench-apis bindings prices clean
 
 ifdef ARGS
 run: cli
@@ -100,7 +100,11 @@ lint: $(LINTER) $(PAGES) guests
 
 bench: cli $(AGENTS)
 	go test -run '^$$' -bench 'Version|Turn' -benchtime 101x ./test/bench
-	go test -run '^$$' -bench . -skip 'Version|Turn' -benchtime 3x ./test/bench
+	go test -run '^$$' -bench . -skip 'Version|Turn|History' -benchtime 3x ./test/bench
+
+bench-history: $(AGENTS) test/bench/peers/node_modules/.package-lock.json e2e-window
+	go test -run '^$$' -bench History -benchtime 3x -timeout 1h ./test/bench
+	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench HistoryScreens -benchtime 3x ./test/window
 
 bench-apis: $(AGENTS) test/apis/large/node_modules/.package-lock.json
 	@build/setup.sh go
@@ -116,7 +120,7 @@ prices:
 
 clean:
 	rm -rf build/bin build/dist build/tools build/screenshots frontend/dist frontend/node_modules test/agents/node_modules \
-		$(GUESTS)/dist $(GUESTS)/node_modules test/apis/node_modules test/apis/large/node_modules
+		$(GUESTS)/dist $(GUESTS)/node_modules test/apis/node_modules test/apis/large/node_modules test/bench/peers/node_modules
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	@build/setup.sh node
