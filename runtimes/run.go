@@ -188,12 +188,19 @@ func (r *Run) execute() {
 	r.queue.push(Event{r.id, Done{status, outcome.ExitCode, outcome.Signal}})
 	r.queue.close()
 	close(r.ended)
+	r.session.forget(r)
 }
 
 func (r *Run) newScope() *proc.Scope {
 	scope := &proc.Scope{Keep: r.session.options.KeepProcesses}
 	if ledger := r.session.host.Ledger; ledger != nil {
-		scope.Adding = func(tree proc.Tree) error { return ledger.AddTree(r.id, string(tree)) }
+		scope.Adding = func(tree proc.Tree) error {
+			err := ledger.AddTree(r.id, string(tree))
+			if err != nil { // Left to itself, the adapter would blame its program.
+				r.cancel(&Error{CodeProcessError, "The run could not be recorded, so it did not start: " + err.Error() + ".", "Check Paddock's database: its disk may be full, or its file damaged."})
+			}
+			return err
+		}
 		scope.Removed = func(tree proc.Tree) { ledger.RemoveTree(string(tree)) }
 	}
 	return scope

@@ -207,6 +207,23 @@ func (s *Session) release(nativeID string, scope *proc.Scope) {
 	}
 }
 
+// KeepsProcesses reports whether processes of earlier runs are still there for
+// Close to end.
+func (s *Session) KeepsProcesses() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.kept, func(scope *proc.Scope) bool { return !scope.Empty() })
+}
+
+// forget lets go of a run that has ended, with all that it said.
+func (s *Session) forget(run *Run) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.last == run {
+		s.last = nil
+	}
+}
+
 // Close stops a live run without another event, and returns when all of the
 // session's processes are gone. It may be called more than once.
 func (s *Session) Close() {

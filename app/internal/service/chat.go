@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"reflect"
 	"slices"
 	"sync"
 
@@ -25,10 +24,9 @@ type chat struct {
 	mu       sync.Mutex
 	seq      int
 	settings ChatSettings
-	// The last session is the one in use. Each change of settings opens another,
-	// and the earlier ones stay open for the processes that they keep.
+	// Each run opens a session, with the settings and keys of that moment. The last
+	// is the current run's, and earlier ones stay open while they keep processes.
 	sessions []*runtimes.Session
-	plan     Plan
 	run      *runtimes.Run
 	// live holds the current run's events. The store has all earlier ones.
 	live    []runtimes.Event
@@ -126,6 +124,7 @@ func (c *chat) follow(run *runtimes.Run) {
 		c.publish(event)
 		if done, ok := event.Body.(runtimes.Done); ok {
 			c.run, c.live = nil, nil
+			c.sessions = slices.DeleteFunc(c.sessions, func(s *runtimes.Session) bool { return !s.KeepsProcesses() })
 			c.goOn(done.Status)
 		}
 		c.mu.Unlock()
@@ -134,7 +133,7 @@ func (c *chat) follow(run *runtimes.Run) {
 
 func (c *chat) close() {
 	c.mu.Lock()
-	sessions := c.sessions
+	sessions := slices.Clone(c.sessions)
 	c.mu.Unlock()
 	for _, session := range sessions {
 		session.Close()
@@ -152,7 +151,7 @@ func (c *chat) start(input runtimes.UserInput) error {
 	if err != nil {
 		return err
 	}
-	c.run, c.problem = run, ""
+	c.sessions, c.run, c.problem = append(c.sessions, session), run, ""
 	input.Text = session.Redact(input.Text)
 	c.publish(runtimes.Event{RunID: run.ID(), Body: input})
 	c.publishState()
@@ -169,17 +168,8 @@ func (c *chat) session() (*runtimes.Session, error) {
 	if plan.Origin = c.origin; err != nil {
 		return nil, err
 	}
-	// A session holds its secrets, so one that has any is opened anew, in case they were replaced.
-	if !reflect.DeepEqual(plan, c.plan) || plan.holdsSecrets {
-		asking := plan
-		asking.Options.OnPermission = c.await
-		session, err := launcher.Open(c.ctx, asking)
-		if err != nil {
-			return nil, err
-		}
-		c.sessions, c.plan = append(c.sessions, session), plan
-	}
-	return c.sessions[len(c.sessions)-1], nil
+	plan.Options.OnPermission = c.await
+	return launcher.Open(c.ctx, plan)
 }
 
 // goOn follows the end of a run with the next input in the queue.

@@ -42,10 +42,8 @@ type Plan struct {
 	// Origin is set if the session is to go on from another.
 	Origin Origin
 
-	// holdsSecrets is set where a session keeps the values that it read when it opened.
-	holdsSecrets bool
-	takesModel   bool
-	tools        *tools.Catalog
+	takesModel bool
+	tools      *tools.Catalog
 }
 
 // Prepare completes the options for a target, which is a saved agent, a
@@ -86,7 +84,6 @@ func (l Launcher) Prepare(ctx context.Context, target, resume string, opts runti
 		opts.PermissionMode = defaults.PermissionMode
 	}
 	plan := Plan{RuntimeID: id, Agent: saved, Options: opts, Dir: setup.Dir, Origin: origin, takesModel: can.ModelSelection, tools: catalog}
-	plan.holdsSecrets = len(opts.Keys)+len(setup.Secrets) > 0 || catalog != nil
 	return plan, l.applyTrust(ctx, &plan, runtime, setup)
 }
 
