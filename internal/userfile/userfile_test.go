@@ -74,3 +74,19 @@ func TestTextRefusesPastItsLimit(t *testing.T) {
 	_, err = Text(strings.NewReader(strings.Repeat("x", 1<<20+1)), 1<<20)
 	require.ErrorContains(t, err, "limit of 1 MiB")
 }
+
+func FuzzDecode(f *testing.F) {
+	for _, seed := range []string{`{"a": [1, {"b": null}]}`, "a: &x {b: 1}\nc: {<<: *x, d: 2024-01-01}\n", "? [a]\n: .inf", "a: &a [*a]"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		var first, second map[string]any
+		if Decode(text, &first) != nil || first == nil {
+			return
+		}
+		doc, err := json.Marshal(first)
+		require.NoError(t, err)
+		require.NoError(t, Decode(string(doc), &second))
+		require.Equal(t, first, second)
+	})
+}
