@@ -2,11 +2,13 @@
 package outbound
 
 import (
+	"bufio"
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -85,6 +87,10 @@ func Explain(err error, host, key string) (message, fix string) {
 		fix = "If the server or a proxy has a private CA, set SSL_CERT_FILE to its certificate."
 	} else if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		err, fix = fmt.Errorf("the response is larger than the limit of %d MiB", tooLarge.Limit>>20), "Check "+key+"."
+	} else if errors.Is(err, bufio.ErrTooLong) {
+		err, fix = errors.New("one event of its answer is too long to be a model's"), "Check "+key+"."
+	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err, fix = errors.New("it closed the connection before its answer was complete"), "Try again. If it goes on, look at the server's log."
 	}
 	return fmt.Sprintf("The call to %s failed: %v.", host, err), fix
 }

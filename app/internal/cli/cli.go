@@ -152,9 +152,9 @@ func (c *cli) with(action func(context.Context, *service.Services, []string) err
 		services := service.Open(cmd.Context())
 		defer services.Close()
 		if err := services.StoreErr; err != nil {
-			return fmt.Errorf("%w\n%s", err, service.StoreFix(err))
+			return service.AdviseOpening(err)
 		}
-		return action(cmd.Context(), services, args)
+		return service.Advise(action(cmd.Context(), services, args))
 	}
 }
 

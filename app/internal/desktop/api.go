@@ -6,7 +6,6 @@ package desktop
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
 	"sync"
@@ -69,7 +68,7 @@ type Startup struct {
 // Start is the frontend's first call, and the only one while it fails.
 func (a *API) Start(ctx context.Context, _ None) (Startup, error) {
 	if err := a.open(ctx); err != nil {
-		return Startup{}, errors.New(err.Error() + "\n" + service.StoreFix(err))
+		return Startup{}, service.AdviseOpening(err)
 	}
 	home, _ := os.UserHomeDir()
 	dir, err := os.Getwd()

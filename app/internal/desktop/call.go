@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"runtime/debug"
 	"strings"
+
+	"github.com/paddock-app/paddock/app/internal/service"
 )
 
 // call runs the method of target that the frontend names, as in "openChat". All
@@ -30,7 +32,7 @@ func call(ctx context.Context, target any, name, params string) (result string, 
 	}
 	returned := method.Call([]reflect.Value{reflect.ValueOf(ctx), argument.Elem()})
 	if err, failed := returned[1].Interface().(error); failed {
-		return "", err
+		return "", service.Advise(err)
 	}
 	doc, err := json.Marshal(returned[0].Interface())
 	return string(doc), err

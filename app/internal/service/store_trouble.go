@@ -2,6 +2,7 @@ package service
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"strings"
@@ -11,7 +12,7 @@ import (
 	"github.com/paddock-app/paddock/internal/store"
 )
 
-// A StoreTrouble is why a store does not open.
+// A StoreTrouble is why a store does not open, or stops working.
 type StoreTrouble int
 
 // The troubles that have a remedy of their own.
@@ -20,6 +21,7 @@ const (
 	StoreLocked
 	StoreDamaged
 	StoreNewer
+	StoreUnwritable
 )
 
 // TroubleOf sorts a [Services.StoreErr]. It goes by SQLite's words, since the
@@ -32,9 +34,24 @@ func TroubleOf(err error) StoreTrouble {
 		return StoreLocked
 	case strings.Contains(text, "file is not a database"), strings.Contains(text, "disk image is malformed"), strings.Contains(text, "malformed database schema"):
 		return StoreDamaged
+	case strings.Contains(text, "disk is full"), strings.Contains(text, "disk I/O error"), strings.Contains(text, "readonly database"):
+		return StoreUnwritable
 	default:
 		return StoreUnreachable
 	}
+}
+
+type advised struct{ error }
+
+// AdviseOpening adds the remedy to a [Services.StoreErr].
+func AdviseOpening(err error) error { return advised{fmt.Errorf("%w\n%s", err, StoreFix(err))} }
+
+// Advise adds the remedy to any error that comes from trouble with the store.
+func Advise(err error) error {
+	if _, done := errors.AsType[advised](err); done || err == nil || IsInvalid(err) || TroubleOf(err) == StoreUnreachable {
+		return err
+	}
+	return AdviseOpening(fmt.Errorf("can't use %s: %w", datadir.Join(os.Environ(), "paddock.db"), err))
 }
 
 // StoreFix says what to do about a store that does not open.
