@@ -17,7 +17,7 @@ GUESTS  := sandbox/internal/guests
 # A shared cache replays findings under another checkout's paths, past the exclusions.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/build/tools/cache
 
-.PHONY: run demo guests cli desktop install uninstall package test e2e-window test-chromium test-windows test-packages test-apis test-release lint bench bench-history bench-apis bindings prices clean
+.PHONY: run demo guests cli desktop install uninstall package test e2e-window test-chromium test-windows test-packages test-apis test-release lint bench bench-history bench-apis bindings promises prices clean
 
 ifdef ARGS
 run: cli
@@ -113,6 +113,10 @@ bench-apis: $(AGENTS) test/apis/large/node_modules/.package-lock.json
 
 bindings:
 	go test ./app/internal/desktop -run TheFrontendsTypes -update
+
+promises: cli
+	@build/setup.sh webdriver
+	PADDOCK_TEST_ALL=1 go test -count=1 ./test/compat -update
 
 prices:
 	@build/setup.sh node

@@ -77,7 +77,46 @@ func (k Keyring) Len() int {
 	return len(items)
 }
 
+// A secret is a value as the Secret Service passes it.
+type secret struct {
+	Session           dbus.ObjectPath
+	Parameters, Value []byte
+	ContentType       string
+}
+
+func (k Keyring) call(path dbus.ObjectPath, method string, args ...any) *dbus.Call {
+	call := k.bus.Object("org.freedesktop.secrets", path).Call("org.freedesktop.Secret."+method, 0, args...)
+	require.NoError(k.t, call.Err)
+	return call
+}
+
+func (k Keyring) session() dbus.ObjectPath {
+	return k.call("/org/freedesktop/secrets", "Service.OpenSession", "plain", dbus.MakeVariant("")).Body[1].(dbus.ObjectPath)
+}
+
+// Put stores a value under an account of the service "paddock".
+func (k Keyring) Put(account, value string) {
+	k.call(loginCollection, "Collection.CreateItem", map[string]dbus.Variant{
+		"org.freedesktop.Secret.Item.Attributes": dbus.MakeVariant(map[string]string{"service": "paddock", "username": account}),
+	}, secret{k.session(), nil, []byte(value), "text/plain"}, true)
+}
+
+// Entries returns its values by account.
+func (k Keyring) Entries() map[string]string {
+	items, err := k.items()
+	require.NoError(k.t, err)
+	entries := map[string]string{}
+	for _, item := range items {
+		var attributes map[string]string
+		var stored secret
+		require.NoError(k.t, k.bus.Object("org.freedesktop.secrets", item).StoreProperty("org.freedesktop.Secret.Item.Attributes", &attributes))
+		require.NoError(k.t, k.call(item, "Item.GetSecret", k.session()).Store(&stored))
+		entries[attributes["username"]] = string(stored.Value)
+	}
+	return entries
+}
+
 // Lock locks it.
 func (k Keyring) Lock() {
-	require.NoError(k.t, k.bus.Object("org.freedesktop.secrets", "/org/freedesktop/secrets").Call("org.freedesktop.Secret.Service.Lock", 0, []dbus.ObjectPath{loginCollection}).Err)
+	k.call("/org/freedesktop/secrets", "Service.Lock", []dbus.ObjectPath{loginCollection})
 }
