@@ -20,23 +20,34 @@ const minSecret = 8
 
 // A Redactor is immutable and safe for concurrent use.
 type Redactor struct {
-	// starts has a bit for each pair of bytes that a secret can start with, so that
-	// a scan passes over most text with one look-up a byte.
-	starts      [256][4]uint64
+	// starts has each secret's bit at each of its first three bytes, so that a scan
+	// passes over most text with a few look-ups. Secrets may share a bit.
+	starts      [3][256]uint64
+	count       int
 	byFirstByte [256][]matcher
 }
 
 func (r *Redactor) add(prefix string, find matcher) {
-	r.starts[prefix[0]][prefix[1]/64] |= 1 << (prefix[1] % 64)
+	for i := range r.starts {
+		r.starts[i][prefix[i]] |= 1 << (r.count % 64)
+	}
+	r.count++
 	r.byFirstByte[prefix[0]] = append(r.byFirstByte[prefix[0]], find)
 }
 
-// skip returns the next place from i on where a secret may start, or the last byte's.
+// skip returns the next place from i on where a secret may start, or that is too
+// near the end to tell.
 func (r *Redactor) skip(text string, i int) int {
-	for ; i+1 < len(text); i++ {
-		if next := text[i+1]; r.starts[text[i]][next/64]>>(next%64)&1 != 0 {
+	first, second, third := &r.starts[0], &r.starts[1], &r.starts[2]
+	for ; i+6 <= len(text); i += 4 {
+		t := text[i : i+6]
+		if first[t[0]]&second[t[1]]&third[t[2]]|first[t[1]]&second[t[2]]&third[t[3]]|
+			first[t[2]]&second[t[3]]&third[t[4]]|first[t[3]]&second[t[4]]&third[t[5]] != 0 {
 			break
 		}
+	}
+	for i+3 <= len(text) && first[text[i]]&second[text[i+1]]&third[text[i+2]] == 0 {
+		i++
 	}
 	return i
 }
