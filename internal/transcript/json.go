@@ -3,6 +3,9 @@ package transcript
 import (
 	"bytes"
 	"errors"
+	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -45,7 +48,11 @@ type Content[Part any] struct {
 func (c *Content[Part]) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	switch decoder.PeekKind() {
 	case '"':
-		return json.UnmarshalDecode(decoder, &c.Text)
+		literal, err := decoder.ReadValue()
+		if err == nil {
+			c.Text = unquote(literal)
+		}
+		return err
 	case '[':
 		return json.UnmarshalDecode(decoder, &c.Parts)
 	case '{':
@@ -54,4 +61,32 @@ func (c *Content[Part]) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	default:
 		return decoder.SkipValue()
 	}
+}
+
+// unescaped has what the escapes of one letter stand for.
+var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// unquote returns the text of a valid JSON string. Most of a transcript is tools'
+// output with the simplest escapes, which this copies a line at a time where the
+// library goes byte by byte.
+func unquote(literal []byte) string {
+	var text strings.Builder
+	text.Grow(len(literal))
+	rest := literal[1 : len(literal)-1]
+	for simple := utf8.Valid(rest); simple; {
+		i := bytes.IndexByte(rest, '\\')
+		if i < 0 {
+			text.Write(rest)
+			return text.String()
+		}
+		if simple = rest[i+1] != 'u'; simple {
+			text.Write(rest[:i])
+			text.WriteByte(unescaped[rest[i+1]])
+			rest = rest[i+2:]
+		}
+	}
+	// Its only complaint is of bad UTF-8, which it replaces.
+	end, _ := jsontext.AppendUnquote(nil, slices.Concat([]byte{'"'}, rest, []byte{'"'}))
+	text.Write(end)
+	return text.String()
 }
