@@ -4,21 +4,15 @@ package pack
 
 import (
 	"encoding/binary"
-	"errors"
 	"iter"
 	"math"
 	"sync"
-
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/paddock-app/paddock/internal/transcript"
 )
 
 // BlockSize is where a block is cut. A message is never split, so one can be larger.
 const BlockSize = 64 << 10
-
-// ErrDamaged means that a blob is not what was stored.
-var ErrDamaged = errors.New("the store is damaged")
 
 // A Block is a run of messages, compressed together.
 type Block struct {
@@ -31,17 +25,7 @@ type Block struct {
 	Data  []byte
 }
 
-var (
-	encoders = sync.Pool{New: func() any {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(4*BlockSize))
-		return encoder // Only options can fail.
-	}}
-	decoder = sync.OnceValue(func() *zstd.Decoder {
-		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0))
-		return decoder
-	})
-	buffers = sync.Pool{New: func() any { return new([]byte) }}
-)
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 const (
 	kindMask      = 0x0f
@@ -51,8 +35,7 @@ const (
 
 // Blocks packs messages, in order.
 func Blocks(messages []transcript.Message) (blocks []Block) {
-	encoder, buffer := encoders.Get().(*zstd.Encoder), buffers.Get().(*[]byte)
-	defer encoders.Put(encoder)
+	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
 	for len(messages) > 0 {
 		block, raw := Block{Oldest: math.MaxInt64, Newest: math.MinInt64}, (*buffer)[:0]
@@ -62,7 +45,7 @@ func Blocks(messages []transcript.Message) (blocks []Block) {
 			block.Count++
 			block.Oldest, block.Newest, block.Kinds = min(block.Oldest, m.At), max(block.Newest, m.At), block.Kinds|1<<m.Kind
 		}
-		block.Size, block.Data = len(raw), encoder.EncodeAll(raw, make([]byte, 0, len(raw)/2))
+		block.Size, block.Data = len(raw), deflate(raw)
 		if blocks = append(blocks, block); len(raw) <= 4*BlockSize {
 			*buffer = raw
 		}
@@ -83,15 +66,6 @@ func appendMessage(raw []byte, m *transcript.Message) []byte {
 		raw = appendText(raw, field)
 	}
 	return raw
-}
-
-// Inflate decompresses a block's data, into buffer if that has room.
-func Inflate(buffer, data []byte) ([]byte, error) {
-	raw, err := decoder().DecodeAll(data, buffer[:0])
-	if err != nil {
-		return nil, errors.Join(ErrDamaged, err)
-	}
-	return raw, nil
 }
 
 // A Record is a message in an inflated block, whose memory it shares.

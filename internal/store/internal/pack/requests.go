@@ -29,7 +29,7 @@ func Requests(requests []transcript.Usage) []byte {
 		if u.CostUSD != nil {
 			cost = binary.LittleEndian.AppendUint64(nil, math.Float64bits(*u.CostUSD))
 		}
-		blob, before = appendText(appendText(blob, string(model)), string(cost)), u
+		blob, before = appendText(appendText(blob, model), cost), u
 	}
 	return blob
 }
@@ -53,7 +53,7 @@ func AppendRequests(requests []transcript.Usage, blob []byte) []transcript.Usage
 	return requests
 }
 
-func appendText(blob []byte, text string) []byte {
+func appendText[T string | []byte](blob []byte, text T) []byte {
 	return append(binary.AppendVarint(blob, int64(len(text))), text...)
 }
 
