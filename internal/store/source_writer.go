@@ -88,7 +88,7 @@ func (w *sourceWriter) sessionFor(p *piece) (session int64, deleted bool) {
 		newest = p.Usage[0].At
 	}
 	// It may be that of a run whose agent has yet to tell its id.
-	w.each([]any{&p.job.postponed}, nil, `SELECT 1 FROM runs r JOIN sessions s ON s.key = r.session
+	w.each([]any{&p.job.postponed}, nil, `SELECT 1 FROM runs r CROSS JOIN sessions s ON s.key = r.session
 		WHERE status = 'running' AND runtime = ? AND r.started_at <= ? AND (native_id = '' OR `+awaitsFork+`)`, w.runtime, newest)
 	if !p.job.postponed {
 		w.each([]any{&session}, nil, `INSERT INTO sessions (id, runtime, native_id, title, cwd, started_at, updated_at) VALUES (?1 || ':' || ?2, ?1, ?2, '', '', ?3, 0)

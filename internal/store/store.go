@@ -11,12 +11,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
-
-	_ "github.com/mattn/go-sqlite3" // The driver.
 
 	"github.com/paddock-app/paddock/internal/datadir"
 	"github.com/paddock-app/paddock/internal/proc"
@@ -70,14 +66,7 @@ func (s *Store) open(ctx context.Context) (err error) {
 	if err := createPrivate(s.path); err != nil {
 		return err
 	}
-	// Writers take the lock up front: one that asked for it midway could not wait for it.
-	address := url.URL{
-		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.path), "/"),
-		RawQuery: "_txlock=immediate&_busy_timeout=30000&_foreign_keys=on&_synchronous=normal&_secure_delete=on&_stmt_cache_size=32",
-	}
-	if s.db, err = sql.Open("sqlite3", address.String()); err != nil {
-		return err
-	}
+	s.db = sql.OpenDB(connector(s.path))
 	if err = s.migrate(ctx); err == nil {
 		err = s.recover(ctx)
 	}
