@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { clip, folderName, visible } from "./format";
+import { clip, folderName, keyInWords, visible } from "./format";
 
 it("names a folder on either system", () => {
   expect(["/src/app/", "C:\\src\\app", "/"].map(folderName)).toEqual(["app", "app", "/"]);
@@ -11,4 +11,12 @@ it("shows what could disguise a command, and leaves other text alone", () => {
 
 it("clips the middle of long text", () => {
   expect(clip("abcdefgh", 4)).toMatch(/^ab\n… 4 characters.*\ngh$/);
+});
+
+it("puts a key into words", () => {
+  expect(["base_url", "timeout_ms", "constructor"].map(keyInWords)).toEqual([
+    "Base URL",
+    "Timeout (ms)",
+    "Constructor",
+  ]);
 });

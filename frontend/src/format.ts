@@ -43,3 +43,20 @@ export function clip(text: string, limit = 100_000) {
   const gap = `\n… ${(text.length - limit).toLocaleString("en")} characters not shown; Copy takes them all …\n`;
   return text.slice(0, limit / 2) + gap + text.slice(-limit / 2);
 }
+
+const spelledOut: Record<string, string> = {
+  api: "API",
+  apis: "APIs",
+  id: "ID",
+  url: "URL",
+  usd: "USD",
+  ms: "(ms)",
+  args: "arguments",
+  vars: "variables",
+};
+
+/** Turns a key of a file into a label: "base_url" is "Base URL". */
+export function keyInWords(key: string) {
+  const words = key.split("_").map((word) => (Object.hasOwn(spelledOut, word) ? spelledOut[word] : word));
+  return words.join(" ").replace(/^./, (letter) => letter.toUpperCase());
+}

@@ -21,7 +21,7 @@ func (w *window) clipboard() string {
 func TestFromTheFirstRunToAWorkingAgent(t *testing.T) {
 	w := newWindow(t, machine.Bare(t))
 	w.Files(t, map[string]string{".claude/skills/review/SKILL.md": "---\nname: review\ndescription: Reviews a change before it is sent.\n---\n"})
-	w.open().sees("Welcome to Paddock", "npm install -g @openai/codex").screenshot("first-run")
+	w.open().sees("Welcome to Paddock", "npm install -g @openai/codex", "Python function").screenshot("first-run")
 	w.click("New chat").sees("claude was not found").click("See how to fix it")
 
 	require.NoError(t, w.InstallAgents())

@@ -15,12 +15,12 @@ import (
 
 const planted = "planted-7c1e9b0a55d2"
 
-// fill types into the control of a form's field.
+// fill types into the control of a form's field, by its key or its label's first word.
 func (w *window) fill(label, keys string) *window {
 	w.Helper()
 	w.until("the field "+label, func() bool {
 		var e webdriver.Element
-		err := w.page.Script(&e, `const control = [...document.querySelectorAll("label")].find((l) => l.firstChild.textContent.split(" ")[0] === arguments[0])?.control;
+		err := w.page.Script(&e, `const control = [...document.querySelectorAll("label")].find((l) => (l.firstChild.title || l.firstChild.textContent.split(" ")[0]) === arguments[0])?.control;
 			control?.select(); return control`, label)
 		return err == nil && e.ID != "" && w.page.Type(e, keys) == nil
 	})

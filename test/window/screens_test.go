@@ -73,8 +73,8 @@ func TestEveryScreenIsAccessibleAndFits(t *testing.T) {
 	w.Try(t, "run", "bash", "echo 失败 >&2; exit 3")
 	inner := func(state string) {
 		w.click("Unbroken").sees("Tool finished").audited("screen-" + state + "-session")
-		w.click("Agents").click("Edit").sees("base_url").audited("screen-" + state + "-agent")
-		w.click("Projects").click("Edit").sees("env_vars").audited("screen-" + state + "-project")
+		w.click("Agents").click("Edit").sees("Base URL").audited("screen-" + state + "-agent")
+		w.click("Projects").click("Edit").sees("Env variables").audited("screen-" + state + "-project")
 		w.click("Transforms").click("Open " + long).shows(".cm-content").audited("screen-" + state + "-transform").click("Close")
 		w.click("APIs").click("Open " + long).sees("8 tools").audited("screen-" + state + "-api")
 		w.click("Try POST /horses").sees("foals").audited("screen-" + state + "-tool").click("Close")

@@ -41,7 +41,7 @@ func TestAnHTTPAgentIsPreviewedAsItIsWritten(t *testing.T) {
 	w := newWindow(t, machine.Bare(t)).open().click("Agents").click("New agent").click("Python function").sees("with your rights, outside the sandbox").screenshot("python-form")
 	w.click("Cancel").click("New agent").click("ollama-generate").fill("url", service.URL).sees("Sends prompts to", "model_id").screenshot("http-form")
 	w.holds(`document.querySelector("output.text-bad")?.textContent.includes("model_id")`)
-	w.fill("more", `{"model_id": "tiny"}`).sees(`"model": "tiny"`).click("Send it").sees(`"output": "tiny heard Hello"`)
+	w.fill("More", `{"model_id": "tiny"}`).sees(`"model": "tiny"`).click("Send it").sees(`"output": "tiny heard Hello"`)
 	w.fill("Response", `{"response": "pasted"}`).sees(`"output": "pasted"`).screenshot("http-preview")
 	w.click("Save").sees("HTTP service · tiny").click("Chat").say("this").sees("tiny heard this")
 }

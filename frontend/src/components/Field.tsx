@@ -1,17 +1,22 @@
 import type { ReactNode } from "react";
+import { keyInWords } from "../format";
 
-interface Props {
-  label: string;
+/** A field has a label, or the name of its key in a file, from which the label is made. */
+type Props = ({ label: string; name?: never } | { name: string; label?: never }) & {
+  required?: boolean;
   hint?: string;
   error?: string;
   children: ReactNode;
-}
+};
 
 /** Labels the control inside it. An error takes the place of the hint. */
-export function Field({ label, hint, error, children }: Props) {
+export function Field({ name, label = keyInWords(name ?? ""), required, hint, error, children }: Props) {
   return (
     <label className="grid grid-cols-[9rem_minmax(0,1fr)] gap-x-3 gap-y-1">
-      <span className="py-1.5 font-medium wrap-anywhere">{label}</span>
+      <span title={name} className="py-1.5 font-medium wrap-anywhere">
+        {label}
+        {required && " *"}
+      </span>
       <span className={error && "*:border-bad!"}>{children}</span>
       {(error ?? hint) && (
         <span

@@ -69,7 +69,7 @@ export function AgentForm({ initial, saved, onClose }: Props) {
         {(errorOf) => (
           <>
             <ReviewPanel definition={definition} />
-            <Field label="name" error={errorOf("name")}>
+            <Field name="name" error={errorOf("name")}>
               <input
                 className="field"
                 autoFocus
@@ -90,7 +90,7 @@ export function AgentForm({ initial, saved, onClose }: Props) {
               />
             ))}
             {takesMore && (
-              <Field label="more keys" hint="Your own, for templates and code to read from the config.">
+              <Field label="More keys" hint="Your own, for templates and code to read from the config.">
                 <JsonText
                   placeholder='{"model_id": "llama3.2"}'
                   initial={more.length > 0 ? Object.fromEntries(more) : undefined}
@@ -110,12 +110,12 @@ export function AgentForm({ initial, saved, onClose }: Props) {
               />
             ))}
             {(runtime?.takesApis === true || initial.apis) && (
-              <Field label="apis" hint="It can call their tools, and never sees their keys.">
+              <Field name="apis" hint="It can call their tools, and never sees their keys.">
                 <ApiPicker always names={definition.apis} onChange={(apis) => change({ apis })} />
               </Field>
             )}
             {(runtime?.capabilities.workspace ?? true) && (
-              <Field label="keys" hint="The secrets that its process gets, by name.">
+              <Field name="keys" hint="The secrets that its process gets, by name.">
                 <KeyLines initial={initial.keys} onChange={(keys) => change({ keys })} />
               </Field>
             )}

@@ -27,7 +27,7 @@ interface Props {
 
 export function ConfigField(props: Props) {
   return (
-    <Field label={props.name + (props.required ? " *" : "")} hint={props.schema.description} error={props.error}>
+    <Field name={props.name} required={props.required} hint={props.schema.description} error={props.error}>
       <Control {...props} />
     </Field>
   );

@@ -49,7 +49,7 @@ export function ApiForm({ opened, onClose }: { opened: OpenedAPI; onClose: () =>
       >
         {(errorOf) => (
           <>
-            <Field label="name" error={errorOf("name")}>
+            <Field name="name" error={errorOf("name")}>
               <input
                 className="field"
                 autoFocus
@@ -59,7 +59,7 @@ export function ApiForm({ opened, onClose }: { opened: OpenedAPI; onClose: () =>
               />
             </Field>
             <Field
-              label="base_url"
+              name="base_url"
               error={review.data?.needsBaseUrl ? "The document names no whole address to call." : undefined}
             >
               <input
@@ -72,14 +72,14 @@ export function ApiForm({ opened, onClose }: { opened: OpenedAPI; onClose: () =>
             </Field>
             <AuthFields auth={api.auth} schemes={document.security} onChange={(auth) => change({ auth })} />
             <Field
-              label="headers"
+              name="headers"
               hint="Sent with every call. ${NAME} stands for a secret."
               error={missing.length > 0 ? `Some operations need a value for ${missing.join(", ")}.` : undefined}
             >
               <VariableLines initial={api.headers ?? {}} onChange={(lines) => change({ headers: headersOf(lines) })} />
             </Field>
             <Field
-              label="response_transform"
+              name="response_transform"
               hint="A transform that trims each response before a model reads it."
               error={errorOf("response_transform")}
             >
@@ -88,7 +88,7 @@ export function ApiForm({ opened, onClose }: { opened: OpenedAPI; onClose: () =>
                 onChange={(response_transform) => change({ response_transform })}
               />
             </Field>
-            <Field label="compact" hint="A model then gets three tools that search and call the operations.">
+            <Field name="compact" hint="A model then gets three tools that search and call the operations.">
               <Select
                 value={String(api.compact ?? "")}
                 onChange={(value) => change({ compact: value ? value === "true" : undefined })}

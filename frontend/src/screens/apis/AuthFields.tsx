@@ -44,7 +44,7 @@ export function AuthFields({ auth, schemes, onChange }: Props) {
   const wanted = Object.entries(kinds).flatMap(([type, { label }]) => (declared(type) ? [label.toLowerCase()] : []));
   return (
     <>
-      <Field label="auth" hint={wanted.length > 0 ? `The document asks for ${wanted.join(", or ")}.` : undefined}>
+      <Field name="auth" hint={wanted.length > 0 ? `The document asks for ${wanted.join(", or ")}.` : undefined}>
         <Select value={auth?.type ?? ""} onChange={(type) => onChange(type ? (declared(type) ?? { type }) : undefined)}>
           <option value="">None</option>
           {Object.entries(kinds).map(([type, { label }]) => (
@@ -58,7 +58,7 @@ export function AuthFields({ auth, schemes, onChange }: Props) {
         kinds[auth.type]?.parts.map(([part, label]) => (
           <Field
             key={part}
-            label={label}
+            name={label}
             hint={part === "name" ? undefined : "Its name in Keys, not the secret itself."}
           >
             <input

@@ -49,7 +49,10 @@ export function ToolDialog({ api, operation, onRename, onClose }: Props) {
       </Button>
     </>
   );
-  const description = <span className="line-clamp-4 wrap-anywhere">{tool?.description ?? operation.summary}</span>;
+  const about = tool?.description ?? operation.summary;
+  const description = (
+    <span className="line-clamp-4 wrap-anywhere">{about === route ? "The document does not describe it." : about}</span>
+  );
   return (
     <Dialog wide title={route} description={description} actions={actions} onDismiss={onClose}>
       <Field label="Tool’s name" error={described.error ? messageOf(described.error) : undefined}>
@@ -62,7 +65,7 @@ export function ToolDialog({ api, operation, onRename, onClose }: Props) {
         />
       </Field>
       {Object.entries(schema.properties ?? {}).map(([name, argument]) => (
-        <Field key={name} label={name + (schema.required?.includes(name) ? " *" : "")} hint={argument.description}>
+        <Field key={name} label={name} required={schema.required?.includes(name)} hint={argument.description}>
           <Argument
             schema={argument}
             text={typed[name] ?? ""}

@@ -13,7 +13,10 @@ import { LiveRuns } from "./LiveRuns";
 
 export function DoctorScreen() {
   const subjects = [
-    ...useStartup().runtimes.filter(({ needsConfig, capabilities }) => !needsConfig || !capabilities.workspace),
+    // An agent that is only what its config names has nothing to check here.
+    ...useStartup().runtimes.filter(
+      ({ needsConfig, capabilities }) => !needsConfig || !capabilities.permissions || !capabilities.workspace,
+    ),
     { id: "paddock", name: "Paddock" },
   ];
   const queries = useQueries({ queries: subjects.map(({ id }) => reportQuery(id)) });
@@ -42,7 +45,7 @@ export function DoctorScreen() {
     <Screen title="Doctor" aside={aside}>
       <div className="mx-auto w-full max-w-page space-y-6 p-6">
         <LiveRuns />
-        {firstRun && <Welcome reports={absent} />}
+        {firstRun && <Welcome reports={absent.filter((report) => report.inspection)} />}
         <div className="space-y-2">
           {cards.map((card) => card.health !== "absent" && <Card key={card.id} {...card} />)}
         </div>

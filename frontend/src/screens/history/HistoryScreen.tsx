@@ -30,7 +30,7 @@ export function HistoryScreen() {
   return (
     <Screen title="History" aside={aside}>
       <div className="flex shrink-0 flex-wrap items-center gap-1 border-b px-4 py-2">
-        <div className="relative mr-1 min-w-56 flex-1">
+        <div className="relative mr-1 min-w-40 flex-1">
           <Search className="pointer-events-none absolute top-2.25 left-2.5 text-muted" />
           <input
             autoFocus

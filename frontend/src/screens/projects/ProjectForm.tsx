@@ -20,7 +20,7 @@ export function ProjectForm({ initial, saved, onClose }: { initial: Project; sav
       >
         {(errorOf) => (
           <>
-            <Field label="name" error={errorOf("name")}>
+            <Field name="name" error={errorOf("name")}>
               <input
                 className="field"
                 autoFocus
@@ -29,7 +29,7 @@ export function ProjectForm({ initial, saved, onClose }: { initial: Project; sav
                 onChange={({ target }) => change({ name: target.value })}
               />
             </Field>
-            <Field label="folder" error={errorOf("folder")}>
+            <Field name="folder" error={errorOf("folder")}>
               <span className="flex items-center gap-2">
                 <input
                   className="field"
@@ -40,7 +40,7 @@ export function ProjectForm({ initial, saved, onClose }: { initial: Project; sav
                 <Button onClick={() => void browse()}>Browse…</Button>
               </span>
             </Field>
-            <Field label="trusted" hint="Its own hooks, MCP servers and settings may run commands as you.">
+            <Field name="trusted" hint="Its own hooks, MCP servers and settings may run commands as you.">
               <input
                 type="checkbox"
                 className="mt-2.5 accent-accent"
@@ -49,13 +49,13 @@ export function ProjectForm({ initial, saved, onClose }: { initial: Project; sav
               />
             </Field>
             <Field
-              label="env_vars"
+              name="env_vars"
               hint="For every run in the folder. A name without “=” is unset."
               error={errorOf("env_vars")}
             >
               <VariableLines initial={initial.env_vars ?? {}} onChange={(env_vars) => change({ env_vars })} />
             </Field>
-            <Field label="keys" hint="The secrets that those runs get, by name.">
+            <Field name="keys" hint="The secrets that those runs get, by name.">
               <KeyLines initial={initial.keys} onChange={(keys) => change({ keys })} />
             </Field>
           </>

@@ -7,7 +7,8 @@ import { Select } from "../../components/Select";
 import { modes } from "../chat/modes";
 
 /** Saves a setting when the user leaves its field. */
-export function SettingField({ label, setting: { name, value, description } }: { label: string; setting: Setting }) {
+export function SettingField({ name, value, description }: Setting) {
+  const key = name.slice(name.indexOf(".") + 1);
   const saving = useMutation({
     mutationFn: (value: string) => call("changeSetting", { name, value }),
     onSuccess: refreshSaved,
@@ -15,7 +16,7 @@ export function SettingField({ label, setting: { name, value, description } }: {
   const error = saving.error ? `Not saved. ${messageOf(saving.error)}` : undefined;
   if (name === "permission_mode") {
     return (
-      <Field label={label} hint={modes.find((mode) => mode.value === value)?.hint} error={error}>
+      <Field name={key} hint={modes.find((mode) => mode.value === value)?.hint} error={error}>
         <Select value={value} onChange={saving.mutate}>
           {modes.map((mode) => (
             <option key={mode.value} value={mode.value}>
@@ -28,7 +29,7 @@ export function SettingField({ label, setting: { name, value, description } }: {
   }
   const save = ({ value: typed }: HTMLInputElement) => (typed === value ? saving.reset() : saving.mutate(typed));
   return (
-    <Field label={label} hint={saving.isSuccess ? "Saved." : description} error={error}>
+    <Field name={key} hint={saving.isSuccess ? "Saved." : description} error={error}>
       <input
         className="field"
         spellCheck={false}

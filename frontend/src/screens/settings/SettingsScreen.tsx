@@ -14,9 +14,7 @@ export function SettingsScreen() {
   const fieldsOf = (prefix: string) =>
     (settings.data ?? [])
       .filter(({ name }) => name.slice(0, name.indexOf(".") + 1) === prefix)
-      .map((setting) => (
-        <SettingField key={setting.name} label={setting.name.slice(prefix.length)} setting={setting} />
-      ));
+      .map((setting) => <SettingField key={setting.name} {...setting} />);
   return (
     <Screen title="Settings" aside={<span className="text-xs text-muted">Paddock {version}</span>}>
       {settings.isPending && <Loading />}
