@@ -64,7 +64,7 @@ linters:
             - pkg: github.com/paddock-app/paddock/app/internal/cli
             - pkg: github.com/paddock-app/paddock/app/internal/desktop
         wails:
-          files: ["!${base-path}/app/internal/desktop/**"]
+          files: ["!${base-path}/app/internal/desktop/**", "!${base-path}/test/window/bare/**"]
           deny:
             - pkg: github.com/wailsapp
     errcheck:

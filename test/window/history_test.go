@@ -188,7 +188,7 @@ func TestLongListsAndTranscriptsAreWalkedByKeyboard(t *testing.T) {
 
 // scroll moves a list on at each frame, and reports the time from one to the next.
 func (w *window) scroll(b *testing.B, name, list string) {
-	w.script(`const [box, times] = [`+list+`, []];
+	w.script(`const [box, times] = [` + list + `, []];
 		window.frameTimes = undefined;
 		box.scrollTop = box.scrollHeight / 2;
 		requestAnimationFrame(function next(now) {

@@ -16,6 +16,7 @@
 package modelserver
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -83,7 +84,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	s.requests = append(s.requests, Request{r.URL.Path, r.Header, string(body)})
 	s.mu.Unlock()
-	answer(&stream{w, r}, body)
+	answer(&stream{ResponseWriter: w, request: r}, body)
 }
 
 func refuse(w http.ResponseWriter, status int) {
@@ -97,6 +98,7 @@ func refuse(w http.ResponseWriter, status int) {
 type stream struct {
 	http.ResponseWriter
 	request *http.Request
+	due     time.Time
 }
 
 func (s *stream) send(event object) {
@@ -116,8 +118,10 @@ func (s *stream) pace(reply Reply) {
 		return
 	}
 	_ = http.NewResponseController(s.ResponseWriter).Flush()
+	// By a timetable, since a short sleep lasts longer than it is asked to.
+	s.due = cmp.Or(s.due, time.Now()).Add(reply.Delay)
 	select {
-	case <-time.After(reply.Delay):
+	case <-time.After(time.Until(s.due)):
 	case <-s.request.Context().Done():
 		reply.Drop = true
 	}

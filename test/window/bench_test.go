@@ -1,0 +1,143 @@
+//go:build linux
+
+package window
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/shirou/gopsutil/v3/process"
+	"github.com/stretchr/testify/require"
+
+	"github.com/paddock-app/paddock/test/internal/corpus"
+	"github.com/paddock-app/paddock/test/internal/machine"
+	"github.com/paddock-app/paddock/test/internal/modelserver"
+)
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// hasGreen reports whether the top of the display has a green pixel. An
+// empty window has none, and each app's first real screen has.
+func hasGreen(b *testing.B, frameBuffer string) bool {
+	const header, rows = 4096, 50
+	file, err := os.Open(frameBuffer)
+	require.NoError(b, err)
+	defer file.Close()
+	pixels := make([]byte, 1180*4*rows)
+	_, err = file.ReadAt(pixels, header)
+	require.NoError(b, err)
+	for pixel := range slices.Chunk(pixels, 4) {
+		if green, red := int(pixel[1]), int(pixel[2]); green-red > 40 {
+			return true
+		}
+	}
+	return false
+}
+
+// usage sums the proportional memory and the processor time of a process and its descendants.
+func usage(pid int32) (mib, seconds float64) {
+	p := &process.Process{Pid: pid}
+	rollup, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
+	_, line, _ := strings.Cut(string(rollup), "Pss:")
+	_, _ = fmt.Sscan(line, &mib)
+	mib /= 1024
+	if times, err := p.Times(); err == nil {
+		seconds = times.User + times.System
+	}
+	children, _ := p.Children()
+	for _, child := range children {
+		moreMiB, moreSeconds := usage(child.Pid)
+		mib, seconds = mib+moreMiB, seconds+moreSeconds
+	}
+	return mib, seconds
+}
+
+// BenchmarkStart takes turns between the released window, with 10,000 sessions, and a bare Wails app.
+func BenchmarkStart(b *testing.B) {
+	m := machine.Bare(b)
+	for truth := corpus.New(m.Home); truth.Sessions < 10_000; {
+		_, err := truth.Add(1, 1)
+		require.NoError(b, err)
+	}
+	m.Run(b, "history", "sync")
+	w := newWindow(b, m)
+	frameBuffer := filepath.Join(w.Home, "Xvfb_screen0")
+
+	// visit opens an app, and returns how long it took to appear.
+	visit := func(app string, meanwhile func(pid int32)) float64 {
+		w.until("an empty display", func() bool { return !hasGreen(b, frameBuffer) })
+		cmd, started := w.Command(filepath.Join(filepath.Dir(program), app)), time.Now()
+		require.NoError(b, cmd.Start())
+		for !hasGreen(b, frameBuffer) {
+			require.Less(b, time.Since(started), time.Minute)
+			time.Sleep(10 * time.Millisecond)
+		}
+		took := time.Since(started)
+		meanwhile(int32(cmd.Process.Pid))
+		require.NoError(b, cmd.Process.Signal(syscall.SIGTERM))
+		_ = cmd.Wait()
+		return float64(took.Milliseconds())
+	}
+
+	memory := map[string]float64{}
+	apps, paints := []string{"paddock-desktop", "bare-wails"}, map[string][]float64{}
+	for _, app := range apps {
+		visit(app, func(pid int32) {
+			const rest = 20 * time.Second
+			time.Sleep(rest)
+			_, before := usage(pid)
+			time.Sleep(rest)
+			mib, after := usage(pid)
+			memory[app+"-MiB"], memory[app+"-idle-%"] = mib, 100*(after-before)/rest.Seconds()
+		})
+	}
+	for b.Loop() {
+		for _, app := range apps {
+			paints[app] = append(paints[app], visit(app, func(int32) {}))
+		}
+	}
+	for _, app := range apps {
+		b.ReportMetric(median(paints[app]), app+"-ms")
+	}
+	for unit, value := range memory {
+		b.ReportMetric(value, unit)
+	}
+}
+
+// BenchmarkStreaming times the page's frames while a model sends 2,000 pieces of Markdown a second.
+func BenchmarkStreaming(b *testing.B) {
+	paragraph := modelserver.Words(strings.Repeat("Some `code` and **bold** words in a long answer. ", 11) + "\n\n")
+	answer := modelserver.Reply{Text: append(slices.Repeat(paragraph, 20_000/len(paragraph)), "The end."), Delay: 500 * time.Microsecond}
+	w := newWindow(b, machine.Bare(b, map[string][]modelserver.Reply{"Go on": {answer}}))
+	w.Machine.Run(b, "agents", "add", "Model", "--template", "ollama", "--model", "scripted", "--config", `{"base_url":"`+w.Model.URL+`/v1"}`)
+	w.open()
+	for b.Loop() {
+		w.click("New chat").click("Runtime").click("Model").script(`window.times = [];
+			let [live, ended] = [false, false];
+			const stop = runtime.EventsOn("chats", (updates) => {
+				live ||= updates.some(({ event }) => event?.type === "text_delta");
+				ended ||= updates.some(({ event }) => event?.type === "done");
+			});
+			requestAnimationFrame(function next(now) {
+				if (live) times.push(now);
+				if (ended) stop(); else requestAnimationFrame(next);
+			})`).say("Go on")
+		time.Sleep(12 * time.Second) // Asking the page would slow it.
+		var times, gaps []float64
+		require.NoError(b, w.sees("The end.").idle().page.Script(&times, "return times"))
+		for i := range times[1:] {
+			gaps = append(gaps, times[i+1]-times[i])
+		}
+		slices.Sort(gaps)
+		b.ReportMetric(float64(len(answer.Text))/(times[len(gaps)]-times[0])*1000, "deltas/s")
+		b.ReportMetric(median(gaps), "frame-ms")
+		b.ReportMetric(gaps[len(gaps)*95/100], "p95-frame-ms")
+		b.ReportMetric(slices.Max(gaps), "longest-frame-ms")
+	}
+}
