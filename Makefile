@@ -17,7 +17,7 @@ GUESTS  := sandbox/internal/guests
 # A shared cache replays findings under another checkout's paths, past the exclusions.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/build/tools/cache
 
-.PHONY: run demo guests cli desktop install uninstall package test e2e-window test-chromium test-windows test-packages test-apis test-release lint bench bench-history bench-apis bindings promises prices clean
+.PHONY: run demo guests cli desktop install uninstall package test e2e-window test-chromium test-windows test-packages test-apis test-release lint bench bench-command bench-window bench-history bench-apis bindings promises prices clean
 
 ifdef ARGS
 run: cli
@@ -98,9 +98,17 @@ lint: $(LINTER) $(PAGES) guests
 	cd frontend && npm run lint
 	cd $(GUESTS) && PATH="$(CURDIR)/frontend/node_modules/.bin:$$PATH" npm run lint
 
-bench: cli $(AGENTS)
+bench: bench-command bench-history bench-apis bench-window
+
+bench-command: cli $(AGENTS)
 	go test -run '^$$' -bench 'Version|Turn' -benchtime 101x ./test/bench
 	go test -run '^$$' -bench . -skip 'Version|Turn|History' -benchtime 3x ./test/bench
+	go test -run '^$$' -bench Growth -benchtime 1x ./app/internal/service
+
+bench-window: desktop e2e-window
+	$(BUILD) -tags $(WINDOW) -o build/bin/bare-wails ./test/window/bare
+	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench Start -benchtime 9x ./test/window
+	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench Streaming -benchtime 1x ./test/window
 
 bench-history: $(AGENTS) test/bench/peers/node_modules/.package-lock.json e2e-window
 	go test -run '^$$' -bench History -benchtime 3x -timeout 1h ./test/bench
