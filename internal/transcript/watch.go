@@ -14,6 +14,9 @@ import (
 const (
 	// settle is how long changes gather, and so the least time between two calls.
 	settle = 400 * time.Millisecond
+	// After a slow call the next waits longer, up to longestRest, so that an agent at
+	// work does not keep a core busy with a very large history.
+	restFactor, longestRest = 4, 5 * time.Second
 	// pollEvery applies only while a folder can't be watched.
 	pollEvery = 30 * time.Second
 )
@@ -29,6 +32,7 @@ func Watch(ctx context.Context, patterns func() []Pattern, changed func()) error
 	defer watcher.Close() //nolint:errcheck // Nothing is lost.
 	var watched []Pattern
 	var poll <-chan time.Time
+	var rested time.Time
 	due, stale := time.After(0), true
 	for {
 		select {
@@ -49,13 +53,15 @@ func Watch(ctx context.Context, patterns func() []Pattern, changed func()) error
 					poll = time.After(pollEvery)
 				}
 			}
+			started := time.Now()
 			changed()
+			rested = time.Now().Add(min(restFactor*time.Since(started), longestRest))
 			if due, stale = nil, !slices.Equal(watched, patterns()); !stale {
 				continue
 			}
 		}
 		if due == nil {
-			due = time.After(settle)
+			due = time.After(max(settle, time.Until(rested)))
 		}
 	}
 }
