@@ -45,10 +45,10 @@ func (s *Store) migrate(ctx context.Context) error {
 }
 
 // enableWAL retries by itself, since this pragma does not wait for a lock. A new
-// file gets large pages, since most of it will be blocks.
+// file gets pages that are large enough for blocks, yet cheap to read for one word of the filter.
 func (s *Store) enableWAL(ctx context.Context) (err error) {
 	for range 500 {
-		if _, err = s.db.ExecContext(ctx, "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL"); err == nil || !strings.Contains(err.Error(), "locked") {
+		if _, err = s.db.ExecContext(ctx, "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL"); err == nil || !strings.Contains(err.Error(), "locked") {
 			break
 		}
 		time.Sleep(10 * time.Millisecond)

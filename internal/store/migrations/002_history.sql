@@ -85,7 +85,7 @@ CREATE TABLE block_data (
     data  BLOB NOT NULL
 ) STRICT;
 
--- The pages of package grams, 64 to a segment. They can be rebuilt from the blocks.
+-- The pages of package grams, 128 to a segment. They can be rebuilt from the blocks.
 CREATE TABLE filter (
     key  INTEGER PRIMARY KEY,
     bits BLOB NOT NULL

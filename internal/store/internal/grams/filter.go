@@ -16,8 +16,8 @@ const (
 	SlotSize = 64 << 10
 
 	// Pages is how many rows a segment is kept as. Each just fits a page of the database.
-	Pages        = 64
-	wordsPerPage = 2040
+	Pages        = 128
+	wordsPerPage = 1016
 	// WordSize is the length of what a [Probe] points to.
 	WordSize = 8
 	pageSize = wordsPerPage * WordSize

@@ -17,22 +17,28 @@ const (
 // fold returns text in one letter case, in buffer if that has room. Accents are
 // composed first; the result has a rune for each rune of the composed text.
 func fold(buffer, text []byte) []byte {
-	out := slices.Grow(buffer[:0], len(text))[:len(text)]
-	var seen uint64
-	i := 0
-	for ; i+8 <= len(text); i += 8 {
-		word := binary.LittleEndian.Uint64(text[i:])
-		upper := (word + (0x80-'A')*eachByte) &^ (word + (0x7f-'Z')*eachByte) & highBits
-		binary.LittleEndian.PutUint64(out[i:], word|upper>>2)
-		seen |= word
+	out := slices.Grow(buffer[:0], len(text))
+	for i := 0; i < len(text); {
+		for ; i+9 <= len(text); i += 8 {
+			word := binary.LittleEndian.Uint64(text[i:])
+			if (word|uint64(text[i+8]))&highBits != 0 { // The byte after may start an accent.
+				break
+			}
+			upper := (word + (0x80-'A')*eachByte) &^ (word + (0x7f-'Z')*eachByte) & highBits
+			out = binary.LittleEndian.AppendUint64(out, word|upper>>2)
+		}
+		// Nothing composes with an ASCII character that follows it, so text can be cut there.
+		end := min(i+32, len(text))
+		for end < len(text) && text[end] >= utf8.RuneSelf {
+			end++
+		}
+		rest := text[i:end]
+		if slices.ContainsFunc(rest, func(c byte) bool { return c >= utf8.RuneSelf }) {
+			rest = norm.NFC.Bytes(rest)
+		}
+		out, i = foldRunes(out, rest), end
 	}
-	for ; i < len(text); i++ {
-		out[i], seen = lower(text[i]), seen|uint64(text[i])
-	}
-	if seen&highBits == 0 {
-		return out
-	}
-	return foldRunes(out[:0], norm.NFC.Bytes(text))
+	return out
 }
 
 func foldRunes(out, text []byte) []byte {

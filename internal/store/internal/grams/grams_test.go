@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/unicode/norm"
 )
 
 func TestWhatAQueryMatches(t *testing.T) {
@@ -18,6 +19,16 @@ func TestWhatAQueryMatches(t *testing.T) {
 		m := Matcher{Query: Parse(query)}
 		require.Equal(t, want, m.Match([]byte(text)), query)
 	}
+}
+
+// FuzzFold holds that the short cuts give what folding rune by rune gives.
+func FuzzFold(f *testing.F) {
+	for shift := range 42 {
+		f.Add(strings.Repeat("Z", shift) + "E\u0301 @AZ[ `az{ and Plain Text, for more than a Few Words → \u1100\u1161 \xe4\xb8 A\u0328\u0301")
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		require.Equal(t, string(foldRunes(nil, norm.NFC.Bytes([]byte(text)))), string(fold(nil, []byte(text))))
+	})
 }
 
 // FuzzQuery holds that the filter never hides a match, and that marks lie in the snippet.
