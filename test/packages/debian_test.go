@@ -94,7 +94,7 @@ func requireValidMetadata(t *testing.T, share string) {
 
 	page, err := exec.Command("man", "--warnings", "--local-file", share+"/man/man1/paddock.1.gz").CombinedOutput()
 	require.NoError(t, err)
-	require.Regexp(t, `(?s)^PADDOCK.*paddock run TARGET.*--resume.*paddock keys set.*EXIT STATUS`, string(page))
+	require.Regexp(t, `(?s)^PADDOCK.*paddock keys set.*paddock run TARGET.*--resume.*EXIT STATUS`, string(page))
 	for _, file := range []string{"bash-completion/completions/paddock", "zsh/vendor-completions/_paddock", "fish/vendor_completions.d/paddock.fish"} {
 		require.Contains(t, read(t, share, file), "__complete")
 	}

@@ -21,7 +21,7 @@ func manPage() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			root := cmd.Root()
 			var page strings.Builder
-			fmt.Fprintf(&page, ".TH PADDOCK 1 \"\" \"Paddock %s\"\n.SH NAME\npaddock \\- %s\n.SH DESCRIPTION\n", roff(root.Version), roff(root.Short))
+			fmt.Fprintf(&page, ".TH PADDOCK 1 \"\" \"Paddock %s\"\n.nh\n.ad l\n.SH NAME\npaddock \\- %s\n.SH DESCRIPTION\n", roff(root.Version), roff(root.Short))
 			describe(&page, root)
 			page.WriteString(".SH COMMANDS\n")
 			describeAll(&page, root)
