@@ -115,11 +115,6 @@ for group in "$@"; do
 		need tesseract tesseract-ocr
 		install_missing
 		;;
-	chromium)
-		need chromium chromium
-		need chromedriver chromium-driver
-		install_missing
-		;;
 	linter) install_linter ;;
 	*) echo "setup.sh: unknown group $group" >&2 && exit 2 ;;
 	esac
