@@ -97,7 +97,7 @@ for group in "$@"; do
 		need x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64
 		need makensis nsis
 		need osslsigncode osslsigncode
-		need zip zip
+		need 7z p7zip-full
 		need icotool icoutils
 		need rsvg-convert librsvg2-bin
 		need dpkg-shlibdeps dpkg-dev

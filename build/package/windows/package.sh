@@ -22,7 +22,7 @@ program paddock-desktop Paddock desktop,production windowsgui
 cp LICENSE "$files/LICENSE.txt"
 cp "$notices" "$files"
 
-(cd "$work" && zip -9 --quiet --recurse-paths -X portable.zip "$name")
+(cd "$work" && 7z a -tzip -bso0 -bsp0 portable.zip "$name") # It packs tighter than zip -9.
 mv "$work/portable.zip" "$dist/$name.zip"
 
 wails=$(go list -m -f '{{.Dir}}' github.com/wailsapp/wails/v2)
