@@ -21,7 +21,7 @@ type debian string
 // enter returns the command line that runs a script in it. Its mounts and its
 // processes are its own, and end with the script.
 func (d debian) enter(user, script string, env ...string) []string {
-	const mount = `mount -t proc proc "$0/proc" && mount --rbind /dev "$0/dev" && exec "$@"`
+	const mount = `PATH=$PATH:/usr/sbin; mount -t proc proc "$0/proc" && mount --rbind /dev "$0/dev" && exec "$@"`
 	return slices.Concat(
 		[]string{"--mount", "--pid", "--fork", "--kill-child", "sh", "-c", mount, string(d), "chroot", "--userspec", user + ":" + user, string(d), "env", "-i"},
 		env, []string{"sh", "-ec", script})
@@ -65,10 +65,11 @@ func TestTheDebOnACleanDebian(t *testing.T) {
 
 	s := newScreen(t, m)
 	window := m.Background(t, "unshare", d.asUser("gio launch /usr/share/applications/paddock.desktop; cat", s.display, proxy)...)
-	s.sees("codex login")
+	s.sees("Not signed in") // Of Codex, the only agent.
 	s.screenshot("debian-doctor")
 	s.click("Transforms")
-	s.click("New transform")
+	s.sees("No transforms yet")
+	s.clickAt(1100, 22) // "New transform", whose light letters can't be read.
 	s.click("Blank")
 	s.sees("HELLO")
 	s.screenshot("debian-transform")

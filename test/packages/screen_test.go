@@ -41,8 +41,8 @@ func (s screen) sees(phrase string) (x, y int) {
 	s.t.Helper()
 	const zoom = 2
 	picture, text := filepath.Join(s.m.Home, "screen.png"), ""
-	for deadline := time.Now().Add(3 * time.Minute); time.Now().Before(deadline); time.Sleep(time.Second) {
-		output(s.t, s.m.Command("import", "-window", "root", "-colorspace", "gray", "-resize", fmt.Sprint(zoom*100, "%"), picture))
+	for deadline := time.Now().Add(90 * time.Second); time.Now().Before(deadline); time.Sleep(time.Second) {
+		output(s.t, s.m.Command("convert", "x:root", "-colorspace", "gray", "-resize", fmt.Sprint(zoom*100, "%"), "-threshold", "70%", picture))
 		text = ""
 		for row := range strings.Lines(output(s.t, s.m.Command("tesseract", picture, "-", "--psm", "11", "tsv"))) {
 			cells := strings.Fields(row)
@@ -63,7 +63,10 @@ func (s screen) sees(phrase string) (x, y int) {
 
 func (s screen) click(phrase string) {
 	s.t.Helper()
-	x, y := s.sees(phrase)
+	s.clickAt(s.sees(phrase))
+}
+
+func (s screen) clickAt(x, y int) {
 	output(s.t, s.m.Command("xdotool", "mousemove", fmt.Sprint(x), fmt.Sprint(y), "click", "1"))
 }
 

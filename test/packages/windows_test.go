@@ -46,7 +46,6 @@ func TestTheInstallerFromInstallToUninstall(t *testing.T) {
 	require.Regexp(t, `"DisplayVersion"="\d+\.\d+\.\d+`, w.export(entryKey))
 	onPath := w.export(`HKCU\Environment`)
 	require.Contains(t, onPath, `hold;;C:\users\`+windowsUser+`\AppData\Local\Programs\Paddock"`)
-	require.Equal(t, run(t, built.Path("bin", "paddock"), "--version"), w.run("cmd", "/c", "paddock", "--version"))
 
 	requireTransforms(t, w.command(paddock, "transform", "shout.js"))
 	reports := machine.Decode[[]struct{ Available bool }](t, w.run(paddock, "doctor", "paddock", "transform", "--json"))
@@ -80,7 +79,9 @@ func TestTheInstallerFromInstallToUninstall(t *testing.T) {
 	require.Equal(t, before, w.export(`HKCU\Environment`))
 	require.Contains(t, credentials(), "paddock:MY_KEY")
 
+	w.setValue(`HKCU\Environment`, "Path", "REG_SZ", `C:\short`) // Wine gives no program a long one.
 	w.run(setup, "/S")
+	require.Equal(t, run(t, built.Path("bin", "paddock"), "--version"), w.run("cmd", "/c", "paddock", "--version"))
 	require.Contains(t, w.run(paddock, "history", "list", "--json"), "echo remembered")
 	w.uninstall("/PURGE")
 	require.NoDirExists(t, w.path(dataDir))
@@ -117,11 +118,11 @@ func TestTheInstallerByMouseWhereWebView2CannotBeHad(t *testing.T) {
 
 func TestTheWindowAsksForWebView2(t *testing.T) {
 	w := newWine(t)
-	w.run(dist(t, "-setup.exe"), "/S")
+	w.run(dist(t, "-setup.exe"), "/S", `/D=C:\Jürgen`) // Wine's shortcuts hold only Western letters.
 	w.m.Background(t, "openbox")
 	window := w.m.Background(t, "wine", "start", "/wait", "/unix", w.path(shortcut))
 	w.sees("runtime is required")
-	require.Zero(t, w.status(w.path(installed, "paddock-desktop.exe")), "a second launch leaves it to the first")
+	require.Zero(t, w.status(`C:\Jürgen\paddock-desktop.exe`), "a second launch leaves it to the first")
 	w.click("Cancel")
 	window.Wait()
 	require.Eventually(t, func() bool {
