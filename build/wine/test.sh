@@ -10,12 +10,24 @@ export WINEPREFIX="$work/prefix.$$" WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,msh
 trap 'wineserver --kill || true; rm -rf "$WINEPREFIX"' EXIT
 export GOOS=windows CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc
 
-go build -tags guests -ldflags '-s -w' -o build/bin/paddock.exe . # The sandbox's worker.
+# Wine 8 lacks the call that os.RemoveAll tries first. A switch of Go's skips it. It
+# is set from packages testing and main, so that the rest compiles as for a release.
+cat >"$work/testing.txt" <<END
+package testing
+import "internal/syscall/windows"
+func init() { windows.TestDeleteatFallback = true }
+END
+cat >"$work/main.txt" <<END
+package main
+import _ "unsafe"
+//go:linkname fallback internal/syscall/windows.TestDeleteatFallback
+var fallback bool
+func init() { fallback = true }
+END
+printf '{"Replace": {"%s": "%s", "%s": "%s"}}' "$(go env GOROOT)/src/testing/wine_windows.go" "$work/testing.txt" \
+	"$PWD/wine_windows.go" "$work/main.txt" >"$work/overlay.json"
 
-# Wine 8 lacks the call that os.RemoveAll tries first. This switch of Go's skips it.
-# It is set from package testing, so that the rest compiles as for a release.
-printf 'package testing\n\nimport "internal/syscall/windows"\n\nfunc init() { windows.TestDeleteatFallback = true }\n' >"$work/fallback.go.txt"
-printf '{"Replace": {"%s": "%s"}}' "$(go env GOROOT)/src/testing/wine_windows.go" "$work/fallback.go.txt" >"$work/overlay.json"
+go build -overlay "$work/overlay.json" -tags guests -ldflags '-s -w -checklinkname=0' -o build/bin/paddock.exe . # The sandbox's worker.
 
 # One package at a time: they share a display and a registry.
 xvfb-run --auto-servernum go test -overlay "$work/overlay.json" -vet=off -exec wine -count=1 -p 1 "$@"

@@ -11,11 +11,12 @@ import (
 // Path returns a path under the checkout's build folder.
 func Path(names ...string) string {
 	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(append([]string{filepath.Dir(file), "..", "..", "build"}, names...)...)
+	dir, _ := filepath.Abs(filepath.Dir(file)) // Under Wine it lacks a drive.
+	return filepath.Join(append([]string{dir, "..", "..", "build"}, names...)...)
 }
 
-// GuestCache is shared by all tests, so that each guest is compiled once.
-func GuestCache() string { return Path("tools", "guests") }
+// GuestCache is shared by all tests of a system, so that each guest is compiled once.
+func GuestCache() string { return Path("tools", "guests", runtime.GOOS) }
 
 // Command returns the paddock that has the sandbox's guests, or "".
 func Command() string {
