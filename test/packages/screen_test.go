@@ -40,9 +40,10 @@ func newScreen(t *testing.T, m *machine.Machine) screen {
 func (s screen) sees(phrase string) (x, y int) {
 	s.t.Helper()
 	const zoom = 2
-	picture, text := filepath.Join(s.m.Home, "screen.png"), ""
+	picture, text := filepath.Join(s.m.Home, "screen.pgm"), ""
 	for deadline := time.Now().Add(90 * time.Second); time.Now().Before(deadline); time.Sleep(time.Second) {
-		output(s.t, s.m.Command("convert", "x:root", "-colorspace", "gray", "-resize", fmt.Sprint(zoom*100, "%"), "-threshold", "70%", picture))
+		output(s.t, s.m.Command("import", "-window", "root", picture))
+		output(s.t, s.m.Command("mogrify", "-colorspace", "gray", "-resize", fmt.Sprint(zoom*100, "%"), "-threshold", "70%", picture))
 		text = ""
 		for row := range strings.Lines(output(s.t, s.m.Command("tesseract", picture, "-", "--psm", "11", "tsv"))) {
 			cells := strings.Fields(row)

@@ -120,11 +120,10 @@ func TestTheWindowAsksForWebView2(t *testing.T) {
 	w := newWine(t)
 	w.run(dist(t, "-setup.exe"), "/S", `/D=C:\Jürgen`) // Wine's shortcuts hold only Western letters.
 	w.m.Background(t, "openbox")
-	window := w.m.Background(t, "wine", "start", "/wait", "/unix", w.path(shortcut))
+	w.m.Background(t, "sh", "-c", `wine start /unix "$0"; cat`, w.path(shortcut))
 	w.sees("runtime is required")
 	require.Zero(t, w.status(`C:\Jürgen\paddock-desktop.exe`), "a second launch leaves it to the first")
-	w.click("Cancel")
-	window.Wait()
+	output(t, w.m.Command("xdotool", "key", "Escape"))
 	require.Eventually(t, func() bool {
 		return strings.Contains(read(t, w.path(dataDir, "logs/paddock.log")), "WebView2 runtime not installed")
 	}, time.Minute, 200*time.Millisecond)
