@@ -176,9 +176,7 @@ func (p *piece) fill(messages []transcript.Message) {
 
 func (in *importer) commit(ctx context.Context, runtime string, pieces []*piece) error {
 	return in.store.write(ctx, func(tx *sql.Tx) error {
-		w := &sourceWriter{script: newScript(ctx, tx), runtime: runtime}
-		// Keys fall all over the table of steps, which must not be pushed out by the blocks.
-		w.exec(`PRAGMA cache_size = -16000`)
+		w := newSourceWriter(newScript(ctx, tx), runtime)
 		for _, p := range pieces {
 			w.write(p)
 		}

@@ -13,6 +13,18 @@ import (
 type sourceWriter struct {
 	*script
 	runtime string
+	// unnamedSince is the start of the oldest run whose agent has yet to tell its id.
+	// A new transcript that is younger may be that run's.
+	unnamedSince int64
+}
+
+func newSourceWriter(s *script, runtime string) *sourceWriter {
+	w := &sourceWriter{script: s, runtime: runtime}
+	// Keys fall all over the table of steps, which must not be pushed out by the blocks.
+	w.exec(`PRAGMA cache_size = -16000`)
+	w.each([]any{&w.unnamedSince}, nil, `SELECT coalesce(min(r.started_at), 1 << 62) FROM runs r CROSS JOIN sessions s ON s.key = r.session
+		WHERE status = 'running' AND runtime = ? AND (native_id = '' OR `+awaitsFork+`)`, runtime)
+	return w
 }
 
 // excludedMark stands in the column "problem" of a source that was passed over.
@@ -87,10 +99,7 @@ func (w *sourceWriter) sessionFor(p *piece) (session int64, deleted bool) {
 	} else {
 		newest = p.Usage[0].At
 	}
-	// It may be that of a run whose agent has yet to tell its id.
-	w.each([]any{&p.job.postponed}, nil, `SELECT 1 FROM runs r CROSS JOIN sessions s ON s.key = r.session
-		WHERE status = 'running' AND runtime = ? AND r.started_at <= ? AND (native_id = '' OR `+awaitsFork+`)`, w.runtime, newest)
-	if !p.job.postponed {
+	if p.job.postponed = newest >= w.unnamedSince; !p.job.postponed {
 		w.each([]any{&session}, nil, `INSERT INTO sessions (id, runtime, native_id, title, cwd, started_at, updated_at) VALUES (?1 || ':' || ?2, ?1, ?2, '', '', ?3, 0)
 			ON CONFLICT (id) DO UPDATE SET id = id RETURNING key`, w.runtime, nativeID, newest)
 	}

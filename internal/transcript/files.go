@@ -1,11 +1,11 @@
 package transcript
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"time"
@@ -77,8 +77,6 @@ func (p Pattern) Leads(path string) bool {
 	return ok
 }
 
-var firstTime = regexp.MustCompile(`"timestamp": ?"([^"]+)"`)
-
 // Began tells which of two sources is the older, and so owns what they share. It
 // is Created, else the first time in the file, else the time of its last change.
 func (s Source) Began() time.Time {
@@ -93,10 +91,10 @@ func (s Source) Began() time.Time {
 	defer file.Close()
 	head := make([]byte, 16<<10)
 	n, _ := file.Read(head)
-	if found := firstTime.FindSubmatch(head[:n]); found != nil {
-		if moment, err := time.Parse(time.RFC3339, string(found[1])); err == nil {
-			return moment
-		}
+	_, value, _ := bytes.Cut(head[:n], []byte(`"timestamp":`))
+	value, _, _ = bytes.Cut(bytes.TrimLeft(value, ` "`), []byte(`"`))
+	if moment, err := time.Parse(time.RFC3339, string(value)); err == nil {
+		return moment
 	}
 	return modified
 }
