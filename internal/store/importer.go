@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/internal/store/internal/pack"
 	"github.com/paddock-app/paddock/internal/transcript"
@@ -90,6 +92,9 @@ func (in *importer) run(ctx context.Context, runtime string, reader transcript.R
 		})
 	}
 
+	// While one transaction waits for the disk, the next is gathered.
+	writer, failed := errgroup.WithContext(ctx)
+	writer.SetLimit(1)
 	var waiting []*piece
 	size, started := 0, 0
 	for done, j := range jobs {
@@ -102,13 +107,22 @@ func (in *importer) run(ctx context.Context, runtime string, reader transcript.R
 			if size < commitAt {
 				continue
 			}
-			if err := in.commit(ctx, runtime, waiting); err != nil {
-				return err
+			pieces := waiting
+			writer.Go(func() error {
+				if err := in.commit(failed, runtime, pieces); err != nil {
+					return err
+				}
+				in.progress(Progress{runtime, done, len(jobs)})
+				return nil
+			})
+			if waiting, size = nil, 0; failed.Err() != nil {
+				return cmp.Or(writer.Wait(), ctx.Err())
 			}
-			waiting, size = nil, 0
-			in.progress(Progress{runtime, done, len(jobs)})
 		}
 		j.pieces = nil
+	}
+	if err := writer.Wait(); err != nil {
+		return err
 	}
 	return in.commit(ctx, runtime, waiting)
 }
