@@ -22,12 +22,16 @@ export function formatBytes(bytes: number) {
   return `${(bytes / (1 << 20)).toFixed(1)} MiB`;
 }
 
+// A list formats a time for each row, and making a format costs far more than using it.
+const hour = new Intl.DateTimeFormat("en", { timeStyle: "short" });
+const day = new Intl.DateTimeFormat("en", { month: "short", day: "numeric" });
+const date = new Intl.DateTimeFormat("en", { dateStyle: "medium" });
+
 /** Today's times show the hour, and others the day. */
 export function formatWhen(iso: string) {
   const [time, now] = [new Date(iso), new Date()];
-  if (time.toDateString() === now.toDateString()) return time.toLocaleTimeString("en", { timeStyle: "short" });
-  const year = time.getFullYear() === now.getFullYear() ? undefined : "numeric";
-  return time.toLocaleDateString("en", { year, month: "short", day: "numeric" });
+  if (time.toDateString() === now.toDateString()) return hour.format(time);
+  return (time.getFullYear() === now.getFullYear() ? day : date).format(time);
 }
 
 export const folderName = (path: string) => path.split(/[\\/]/).findLast(Boolean) ?? path;

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { SearchX } from "lucide-react";
-import { useState } from "react";
+import { memo, useState } from "react";
 import { call } from "../../api/bridge";
 import type { Hit, Role, Scope } from "../../api/types";
 import { Button } from "../../components/Button";
@@ -59,7 +59,7 @@ export function Hits({ text, role, scope }: { text: string; role?: Role; scope: 
   );
 }
 
-function Row({ hit }: { hit: Hit }) {
+const Row = memo(function Row({ hit }: { hit: Hit }) {
   const runtimeName = useRuntimeName();
   const points = Array.from(hit.snippet);
   const cuts = [0, ...hit.marks.flat()];
@@ -84,4 +84,4 @@ function Row({ hit }: { hit: Hit }) {
       </span>
     </button>
   );
-}
+});

@@ -1,5 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { History, SearchX, Star } from "lucide-react";
+import { memo } from "react";
 import { call } from "../../api/bridge";
 import type { Scope } from "../../api/types";
 import { Button } from "../../components/Button";
@@ -55,7 +56,7 @@ export function Sessions({ scope }: { scope: Scope }) {
   );
 }
 
-function Row({ scope, index }: { scope: Scope; index: number }) {
+const Row = memo(function Row({ scope, index }: { scope: Scope; index: number }) {
   const runtimeName = useRuntimeName();
   const offset = index - (index % page);
   const { data, error } = useQuery({
@@ -90,4 +91,4 @@ function Row({ scope, index }: { scope: Scope; index: number }) {
       <span>{formatWhen(session.updatedAt)}</span>
     </button>
   );
-}
+});
