@@ -93,7 +93,7 @@ linters:
       - path: _windows\.go$
         linters: [gosec] # System calls take unsafe pointers and sized integers.
       - path: _test\.go$
-        text: dot-imports
+        text: dot-imports|Error return value of .*\.Close
 
 formatters:
   enable: [gofmt, goimports]

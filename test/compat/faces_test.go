@@ -32,7 +32,8 @@ func TestCommandsAndFlagsOnlyGrow(t *testing.T) {
 		command := strings.Join(append([]string{"paddock"}, words...), " ")
 		features = append(features, command)
 		help := m.Run(t, append(slices.Clone(words), "--help")...)
-		for _, flag := range flagLine.FindAllStringSubmatch(help[strings.Index(help, "\nFlags:"):], -1) {
+		_, flags, _ := strings.Cut(help, "\nFlags:")
+		for _, flag := range flagLine.FindAllStringSubmatch(flags, -1) {
 			for _, name := range flag[1:3] {
 				if name != "" && flag[3] != "" {
 					features = append(features, command+" "+name+" VALUE")

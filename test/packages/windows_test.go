@@ -37,7 +37,7 @@ func (w wine) untilUninstalled() {
 
 func TestTheInstallerFromInstallToUninstall(t *testing.T) {
 	w, setup := newWine(t), dist(t, "-setup.exe")
-	w.setValue(`HKCU\Environment`, "Path", "REG_SZ", strings.Repeat(`C:\longer than NSIS can hold;`, 50))
+	w.setValue(`HKCU\Environment`, "Path", strings.Repeat(`C:\longer than NSIS can hold;`, 50))
 	before := w.export(`HKCU\Environment`)
 	paddock := w.path(installed, "paddock.exe")
 
@@ -60,7 +60,7 @@ func TestTheInstallerFromInstallToUninstall(t *testing.T) {
 
 	// An upgrade changes nothing while a program runs, and then replaces the files where they are.
 	require.NoError(t, os.WriteFile(w.path(installed, "paddock-desktop.exe"), []byte("old"), 0o600))
-	w.setValue(entryKey, "DisplayVersion", "REG_SZ", "old")
+	w.setValue(entryKey, "DisplayVersion", "old")
 	busy := w.m.Background(t, "wine", paddock, "run", "bash", "--config", `{"shell":"cmd"}`, "--output", "ndjson", "ping -n 600 127.0.0.1")
 	_, err := busy.Stdout.Read(make([]byte, 1))
 	require.NoError(t, err)
@@ -79,7 +79,7 @@ func TestTheInstallerFromInstallToUninstall(t *testing.T) {
 	require.Equal(t, before, w.export(`HKCU\Environment`))
 	require.Contains(t, credentials(), "paddock:MY_KEY")
 
-	w.setValue(`HKCU\Environment`, "Path", "REG_SZ", `C:\short`) // Wine gives no program a long one.
+	w.setValue(`HKCU\Environment`, "Path", `C:\short`) // Wine gives no program a long one.
 	w.run(setup, "/S")
 	require.Equal(t, run(t, built.Path("bin", "paddock"), "--version"), w.run("cmd", "/c", "paddock", "--version"))
 	require.Contains(t, w.run(paddock, "history", "list", "--json"), "echo remembered")
@@ -90,7 +90,7 @@ func TestTheInstallerFromInstallToUninstall(t *testing.T) {
 
 func TestTheInstallerByMouseWhereWebView2CannotBeHad(t *testing.T) {
 	w := newWine(t)
-	w.setValue(webView2Key, "pv", "REG_SZ", "0.0.0.0") // As its uninstaller leaves it.
+	w.setValue(webView2Key, "pv", "0.0.0.0") // As its uninstaller leaves it.
 	w.m.Background(t, "openbox")
 	press := func(keys ...string) { output(t, w.m.Command("xdotool", append([]string{"key"}, keys...)...)) }
 

@@ -43,7 +43,7 @@ func newWine(t *testing.T) wine {
 		require.NoError(t, m.Command("wineserver", "--wait").Run())
 	})
 	require.Zero(t, w.status("wineboot"))
-	w.setValue(webView2Key, "pv", "REG_SZ", "130.0.0.1")
+	w.setValue(webView2Key, "pv", "130.0.0.1")
 	return w
 }
 
@@ -60,8 +60,8 @@ func (w wine) status(args ...string) int {
 	return cmd.ProcessState.ExitCode()
 }
 
-func (w wine) setValue(key, name, kind, value string) {
-	w.run("reg", "add", key, "/v", name, "/t", kind, "/d", value, "/f")
+func (w wine) setValue(key, name, value string) {
+	w.run("reg", "add", key, "/v", name, "/t", "REG_SZ", "/d", value, "/f")
 }
 
 // export returns a registry key as the text of a .reg file, or "" if it is not there.

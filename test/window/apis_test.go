@@ -21,7 +21,7 @@ func TestAnAPIIsImportedTriedAndGivenToAChat(t *testing.T) {
 	w := newWindow(t, machine.Bare(t))
 	stable := w.StartStable()
 	defer stable.Close()
-	w.Machine.Run(t, "agents", "add", "groom", "--template", "ollama", "--model", "scripted", "--config", `{"base_url":"`+w.Model.URL+`/v1"}`)
+	w.Run(t, "agents", "add", "groom", "--template", "ollama", "--model", "scripted", "--config", `{"base_url":"`+w.Model.URL+`/v1"}`)
 	w.open().click("APIs").sees("No APIs yet").click("Import an API").write("File or URL", "absent.yaml").click("submit").sees("absent.yaml", "no such file")
 	w.click("Cancel").click("Import an API").write("File or URL", stable.Document).screenshot("api-import").click("submit")
 	w.sees("8 tools, 7 can change data", "need a value for X-Yard", "asks for a key in a header")
@@ -42,6 +42,6 @@ func TestAnAPIIsImportedTriedAndGivenToAChat(t *testing.T) {
 	require.Equal(t, []string{"GET /horses?ids=9007199254740993", "GET /horses", "DELETE /horses/Ed"}, stable.Requests())
 
 	w.click("Agents").click("Edit").click("Attached APIs").click("stable").sees("Calls the APIs").click("Save").sees("New agent")
-	require.Contains(t, w.Machine.Run(t, "agents", "show", "groom"), "- stable")
+	require.Contains(t, w.Run(t, "agents", "show", "groom"), "- stable")
 	w.click("APIs").click("Remove stable").click("Remove").sees("No APIs yet")
 }

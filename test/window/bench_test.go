@@ -115,7 +115,7 @@ func BenchmarkStreaming(b *testing.B) {
 	paragraph := modelserver.Words(strings.Repeat("Some `code` and **bold** words in a long answer. ", 11) + "\n\n")
 	answer := modelserver.Reply{Text: append(slices.Repeat(paragraph, 20_000/len(paragraph)), "The end."), Delay: 500 * time.Microsecond}
 	w := newWindow(b, machine.Bare(b, map[string][]modelserver.Reply{"Go on": {answer}}))
-	w.Machine.Run(b, "agents", "add", "Model", "--template", "ollama", "--model", "scripted", "--config", `{"base_url":"`+w.Model.URL+`/v1"}`)
+	w.Run(b, "agents", "add", "Model", "--template", "ollama", "--model", "scripted", "--config", `{"base_url":"`+w.Model.URL+`/v1"}`)
 	w.open()
 	for b.Loop() {
 		w.click("New chat").click("Runtime").click("Model").script(`window.times = [];

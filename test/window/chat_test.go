@@ -59,14 +59,14 @@ func TestSessionsRunSideBySideAndKeepTheirDrafts(t *testing.T) {
 	w.say(" [[say mid-run]]").sees("a draft [[say").click("Allow once").holds(`[...document.querySelectorAll(".markdown")].at(-1).textContent === "mid-run"`).idle()
 	require.FileExists(t, filepath.Join(w.Dir, "first"))
 
-	w.Machine.Run(t, "run", "codex", "[[say from the command]]")
+	w.Run(t, "run", "codex", "[[say from the command]]")
 	w.click("History").sees("[[say from the command]]", "Codex").screenshot("history")
 	w.click("[[say from the command]]").click("Continue").say("[[recall]]").holds(`document.querySelectorAll(".markdown")[1]?.textContent === "from the command"`).idle()
 }
 
 func TestACPAgentsAskAndOnlyAnEstimateIsMarked(t *testing.T) {
 	w := newWindow(t, machine.New(t))
-	w.Machine.Run(t, "trust", "add", ".")
+	w.Run(t, "trust", "add", ".")
 	require.NoError(t, errors.Join(os.RemoveAll(w.Bin), os.Mkdir(w.Bin, 0o700), w.InstallAgents())) // All four.
 	w.open().click("New chat").say("[[say reported]]").sees("$0.").idle()
 	require.NotContains(t, w.text(), "≈$")

@@ -42,7 +42,7 @@ func (w *window) gatedModel(gate <-chan struct{}) {
 		}
 	}))
 	w.Cleanup(server.Close)
-	w.Machine.Run(w, "agents", "add", "model", "--template", "ollama", "--model", "scripted", "--config", `{"base_url":"`+server.URL+`/v1"}`)
+	w.Run(w, "agents", "add", "model", "--template", "ollama", "--model", "scripted", "--config", `{"base_url":"`+server.URL+`/v1"}`)
 }
 
 // serves starts "paddock serve", and returns a way to make a turn there.
@@ -97,7 +97,7 @@ func TestSixtyFourRunsAtOnceDuringAnImport(t *testing.T) {
 		}
 	}
 	count := func(args ...string) int {
-		return len(machine.Decode[[]any](t, w.Machine.Run(t, append(args, "--json")...)))
+		return len(machine.Decode[[]any](t, w.Run(t, append(args, "--json")...)))
 	}
 	w.until("every run to start", func() bool { return count("ps") == all })
 
@@ -113,7 +113,7 @@ func TestSixtyFourRunsAtOnceDuringAnImport(t *testing.T) {
 	require.ElementsMatch(t, inChats, said)
 	require.Equal(t, all+truth.Sessions, count("history", "list", "--limit", "0"))
 	for _, want := range wanted {
-		found := machine.Decode[struct{ Hits []any }](t, w.Machine.Run(t, "history", "search", "--json", "--no-sync", "--role", "assistant", `"`+want[:200]+`"`))
+		found := machine.Decode[struct{ Hits []any }](t, w.Run(t, "history", "search", "--json", "--no-sync", "--role", "assistant", `"`+want[:200]+`"`))
 		require.Len(t, found.Hits, 1, want)
 	}
 }

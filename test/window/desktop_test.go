@@ -57,7 +57,7 @@ func (w *window) close() *window {
 // onADesktop adds a window manager, for focus, title bars and maximising.
 func onADesktop(t *testing.T) *window {
 	w := newNativeWindow(t, machine.Bare(t))
-	w.Machine.Run(t, "trust", "add", ".")
+	w.Run(t, "trust", "add", ".")
 	w.Background(w, "openbox")
 	w.until("the window manager", func() bool { return w.Command("wmctrl", "-m").Run() == nil })
 	return w
@@ -116,7 +116,7 @@ func TestQuittingAsksFirstAndThenStopsTheRuns(t *testing.T) {
 
 	w.close().answers(question, "Tab", "Return").ends()
 	require.False(t, alive(child))
-	require.Contains(t, w.Machine.Run(t, "history", "list", "--json"), `"cancelled"`)
+	require.Contains(t, w.Run(t, "history", "list", "--json"), `"cancelled"`)
 
 	// A logout does not wait for an answer.
 	w.open().say("echo $((7 * 7)); sleep 600").sees("49").close().find(question)

@@ -108,7 +108,7 @@ func TestFindReadAndTendASession(t *testing.T) {
 	w.write("Search", webdriver.Enter).sees("The agent no longer has it to resume", "Add a test")
 	require.NotContains(t, w.text(), "Continue")
 	w.click("More").click("Delete").click("Delete for good").sees("No session fits these filters")
-	require.NotContains(t, w.Machine.Run(t, "history", "list", "--limit", "0"), "Pool size")
+	require.NotContains(t, w.Run(t, "history", "list", "--limit", "0"), "Pool size")
 }
 
 func TestSourcesAreChosenInTheWindow(t *testing.T) {
@@ -142,7 +142,7 @@ func TestUsageLeadsToTheSessionsBehindIt(t *testing.T) {
 
 func TestAnImportedSessionIsContinuedAndHandedOver(t *testing.T) {
 	w := newWindow(t, machine.New(t))
-	w.Machine.Run(t, "trust", "add", ".")
+	w.Run(t, "trust", "add", ".")
 	terminal := w.Command(filepath.Join(w.Bin, "codex"), "exec", "--skip-git-repo-check", "[[say quince]]")
 	require.NoError(t, terminal.Run())
 
@@ -166,8 +166,8 @@ func longHistory(t testing.TB, sessions int) *window {
 		_, err = truth.Add(1, 0)
 	}
 	require.NoError(t, err)
-	w.Machine.Run(t, "history", "sync")
-	w.Machine.Run(t, "history", "star", id)
+	w.Run(t, "history", "sync")
+	w.Run(t, "history", "star", id)
 	return w.open()
 }
 

@@ -23,7 +23,7 @@ func (w *window) types(text string) *window {
 
 func TestTheKeyboardReachesEverything(t *testing.T) {
 	w := newNativeWindow(t, machine.Bare(t))
-	w.Machine.Run(t, "run", "bash", "echo an older session")
+	w.Run(t, "run", "bash", "echo an older session")
 	const inPalette = "input[role=combobox]:focus"
 	w.open().sees("an older").presses("ctrl+k").shows(inPalette).types("with SHELL").sees("Chat with Shell").presses("Return")
 	w.shows(`[aria-label="Message"]:focus`).types("echo $((6 * 7))").shows(`[aria-label="Send"]:enabled`)
@@ -38,8 +38,8 @@ func TestTheKeyboardReachesEverything(t *testing.T) {
 
 func TestSettingsAreSharedWithTheCommand(t *testing.T) {
 	w := newWindow(t, machine.Bare(t))
-	w.Machine.Run(t, "trust", "add", ".")
+	w.Run(t, "trust", "add", ".")
 	w.open().click("Settings").sees("~/project").fill("timeout", "soon\ue007").sees("Not saved").fill("timeout", "30m\ue007").sees("Saved.")
 	w.picks("Plan").sees("Only reads and plans").click("Remove ~/project").click("Remove").sees("None yet")
-	require.Equal(t, "30m\nplan\n[]\n", w.Machine.Run(t, "config", "get", "timeout")+w.Machine.Run(t, "config", "get", "permission_mode")+w.Machine.Run(t, "trust", "list", "--json"))
+	require.Equal(t, "30m\nplan\n[]\n", w.Run(t, "config", "get", "timeout")+w.Run(t, "config", "get", "permission_mode")+w.Run(t, "trust", "list", "--json"))
 }

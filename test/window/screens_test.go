@@ -32,7 +32,7 @@ func (w *window) audited(name string) *window {
 }
 
 // everyScreen audits each place in the sidebar.
-func (w *window) everyScreen(state string) *window {
+func (w *window) everyScreen(state string) {
 	axe, err := os.ReadFile(filepath.Join(machine.Checkout(), "frontend", "node_modules", "axe-core", "axe.min.js"))
 	require.NoError(w, err)
 	var places []string
@@ -42,7 +42,6 @@ func (w *window) everyScreen(state string) *window {
 		w.script(`[...document.querySelectorAll("nav > div > button")].filter((b) => b.innerText.trim())[arguments[0]].click()`, i)
 		w.holds(fmt.Sprintf(`document.querySelector("h1")?.innerText === %q`, place)).audited("screen-" + state + "-" + strings.ReplaceAll(strings.ToLower(place), " ", "-"))
 	}
-	return w
 }
 
 func (w *window) resize(width, height int) *window {
@@ -68,7 +67,7 @@ func TestEveryScreenIsAccessibleAndFits(t *testing.T) {
 		{"apis", "add", long, stable.Document, "--base-url", stable.URL, "--auth", machine.StableAuth},
 		{"run", long, "--cwd", folder, "--api", long, strings.Repeat("Unbroken", 40) + " <script> مرحبا 🌍 [[tool horses_list {}]]"},
 	} {
-		w.Machine.Run(t, args...)
+		w.Run(t, args...)
 	}
 	w.Try(t, "run", "bash", "echo 失败 >&2; exit 3")
 	inner := func(state string) {

@@ -53,7 +53,7 @@ func TestAPanicInGoIsAnErrorOnScreen(t *testing.T) {
 	w.click("Doctor").sees("npm install -g @openai/codex")
 
 	log := filepath.Join(w.dataDir(), "logs", "paddock.log")
-	require.Contains(t, w.Machine.Run(t, "doctor", "paddock", "--json"), `"`+log+`"`)
+	require.Contains(t, w.Run(t, "doctor", "paddock", "--json"), `"`+log+`"`)
 	text, _ := os.ReadFile(log)
 	require.Regexp(t, `(?s)msg=starting version=.*msg="a call panicked".*\(\*API\)\.Crash`, string(text))
 }

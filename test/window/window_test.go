@@ -198,6 +198,6 @@ func (w *window) screenshot(name string) *window {
 // trusting opens a window whose project folder is trusted already.
 func trusting(t *testing.T) *window {
 	w := newWindow(t, machine.New(t, machine.Story))
-	w.Machine.Run(t, "trust", "add", ".")
+	w.Run(t, "trust", "add", ".")
 	return w.open().click("New chat")
 }

@@ -47,7 +47,7 @@ PADDOCK_TOKEN; without that, one is made and shown once.`,
 		if err != nil {
 			return fmt.Errorf("--listen: %w", err)
 		}
-		defer listener.Close()
+		defer func() { _ = listener.Close() }()
 		address := netip.MustParseAddrPort(listener.Addr().String()).Addr()
 		given := strings.TrimSpace(os.Getenv("PADDOCK_TOKEN"))
 		if options.Token = given; given == "" {

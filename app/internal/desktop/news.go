@@ -38,12 +38,13 @@ func (w *watcher) sift(updates []service.ChatUpdate) (found []news) {
 
 // inState goes by what is pending, since a request may be settled without the user.
 func (w *watcher) inState(sessionID string, pending []runtimes.PermissionRequest) string {
-	if len(pending) == 0 {
+	switch {
+	case len(pending) == 0:
 		delete(w.waiting, sessionID)
 		return ""
-	} else if w.waiting[sessionID] {
+	case w.waiting[sessionID]:
 		return ""
-	} else if w.waiting == nil {
+	case w.waiting == nil:
 		w.waiting = map[string]bool{}
 	}
 	if w.waiting[sessionID] = true; len(pending[0].Questions) > 0 {

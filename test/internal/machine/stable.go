@@ -13,7 +13,10 @@ import (
 
 // The stable's key, and the variable that has it. The name does not look like a
 // secret's, so only the API can tell Paddock that it is one.
-const StableKeyName, StableKey = "STABLE_ACCESS", "planted-value-for-the-stable"
+const (
+	StableKeyName = "STABLE_ACCESS"
+	StableKey     = "planted-value-for-the-stable"
+)
 
 // StableAuth is the --auth for it.
 const StableAuth = `{"type":"header","name":"X-Key","env":"` + StableKeyName + `"}`
