@@ -35,7 +35,7 @@ func deflate(raw []byte) []byte {
 	defer codecs.Put(c)
 	data := binary.AppendVarint(slices.Grow(c.out[:0], len(raw)+len(raw)/1000+32), int64(len(raw)))
 	for piece := range slices.Chunk(raw, pieceSize) {
-		matched := s2.Encode(c.matched, piece)
+		matched := s2.Encode(c.matched, piece) //nolint:staticcheck // S2 has a successor, but stored blocks are in this format for good.
 		coded, _, err := huff0.Compress4X(matched, &c.huffman)
 		if err != nil || len(coded) >= len(matched) {
 			coded = matched
