@@ -186,7 +186,7 @@ func TestChoosingSourcesAndTendingSessions(t *testing.T) {
 		return titles
 	}
 	require.Len(t, titles(), 2)
-	require.Contains(t, m.Try(t, "doctor", "claude").Stdout, "1 line and 0 files")
+	require.Contains(t, m.Try(t, "doctor", "claude").Stdout, "; 1 line could not be read")
 	m.Run(t, "history", "sources", "exclude", "/work/client", "--delete")
 	require.Equal(t, 2, m.Try(t, "history", "sources", "add-home", ".").Status)
 	m.Run(t, "history", "sources", "add-home", "../copy")

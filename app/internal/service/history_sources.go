@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/transcript"
@@ -182,7 +183,8 @@ func (d Doctor) addCoverage(ctx context.Context, report *doctor.Report) {
 	row := &report.Checks[i]
 	if row.Detail = detail; c.UnreadableLines+c.UnreadableFiles > 0 {
 		row.Status, row.Reason = doctor.Warn, doctor.HistoryUnreadable
-		row.Detail += fmt.Sprintf("; %s and %s could not be read, as in %s", countOf(c.UnreadableLines, "line"), countOf(c.UnreadableFiles, "file"), c.Example)
+		lost := slices.DeleteFunc([]string{countOf(c.UnreadableLines, "line"), countOf(c.UnreadableFiles, "file")}, func(count string) bool { return count[0] == '0' })
+		row.Detail += fmt.Sprintf("; %s could not be read, as in %s", strings.Join(lost, " and "), c.Example)
 		row.Fix = "All else was imported. If the files are readable and whole, their format is new: update Paddock."
 	}
 }
