@@ -26,7 +26,7 @@ func (s *Store) Forget(ctx context.Context, sessionIDs ...string) error {
 }
 
 func (s *Store) remove(ctx context.Context, sessionIDs []string, first func(w *script, session int64)) error {
-	unlock, err := s.lockHistory(ctx)
+	unlock, err := s.lockHistory(ctx, nil)
 	if err != nil {
 		return err
 	}

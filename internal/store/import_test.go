@@ -96,6 +96,21 @@ func TestImportsAtOnceCountOnce(t *testing.T) {
 	require.EqualValues(t, 11*50, h.spent().Tokens())
 }
 
+func TestAnImportSaysThatItWaitsForAnother(t *testing.T) {
+	h := newHome(t)
+	h.put(claudeFile("s"), h.prompt("Go"))
+	unlock, err := h.lockHistory(t.Context(), nil)
+	require.NoError(t, err)
+	var reports []Progress
+	changed, err := h.Import(t.Context(), h.from, func(p Progress) {
+		reports = append(reports, p)
+		unlock()
+	})
+	require.NoError(t, err)
+	require.Equal(t, 1, changed)
+	require.Equal(t, []Progress{{Waiting: true}}, reports)
+}
+
 func TestForksAndSubagentsCountWhatIsTheirOwn(t *testing.T) {
 	h := newHome(t)
 	shared := h.prompt("shared") + h.answer("shared answer")

@@ -112,7 +112,7 @@ func (in *importer) run(ctx context.Context, runtime string, reader transcript.R
 				if err := in.commit(failed, runtime, pieces); err != nil {
 					return err
 				}
-				in.progress(Progress{runtime, done, len(jobs)})
+				in.progress(Progress{Runtime: runtime, Done: done, Total: len(jobs)})
 				return nil
 			})
 			if waiting, size = nil, 0; failed.Err() != nil {

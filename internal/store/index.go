@@ -17,7 +17,7 @@ import (
 // Index adds new text to the filter that spares a search from reading everything.
 // It changes no result. Progress may be nil, and names no runtime.
 func (s *Store) Index(ctx context.Context, progress func(Progress)) error {
-	unlock, err := s.lockHistory(ctx)
+	unlock, err := s.lockHistory(ctx, progress)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"errors"
 	"hash/crc32"
 	"slices"
 	"time"
@@ -34,6 +35,8 @@ type Progress struct {
 	Runtime string `json:"runtime"`
 	Done    int    `json:"done"`
 	Total   int    `json:"total"`
+	// Waiting is set, and nothing else, while another import has its turn.
+	Waiting bool `json:"waiting,omitempty"`
 }
 
 // Import takes in what is new in the agents' own transcripts, which it only reads,
@@ -44,7 +47,7 @@ type Progress struct {
 // One import runs at a time, across processes. If it is cut off, the next goes on
 // from there. Progress may be nil.
 func (s *Store) Import(ctx context.Context, from Sources, progress func(Progress)) (changed int, err error) {
-	unlock, err := s.lockHistory(ctx)
+	unlock, err := s.lockHistory(ctx, progress)
 	if err != nil {
 		return 0, err
 	}
@@ -83,10 +86,17 @@ func (s *Store) Withhold(ctx context.Context, sessionID string) error {
 }
 
 // lockHistory is held by whatever changes sources, blocks or the filter.
-func (s *Store) lockHistory(ctx context.Context) (unlock func(), _ error) {
+func (s *Store) lockHistory(ctx context.Context, progress func(Progress)) (unlock func(), _ error) {
 	lock := flock.New(s.path + ".lock")
-	_, err := lock.TryLockContext(ctx, 20*time.Millisecond)
-	return func() { _ = lock.Close() }, err
+	for {
+		while, cancel := context.WithTimeout(ctx, time.Second)
+		_, err := lock.TryLockContext(while, 20*time.Millisecond)
+		if cancel(); !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+			return func() { _ = lock.Close() }, err
+		} else if progress != nil {
+			progress(Progress{Waiting: true})
+		}
+	}
 }
 
 // places returns the user's own first.

@@ -29,7 +29,9 @@ func (c *cli) update(ctx context.Context, update updater) (int, error) {
 	last, shown := time.Now(), false
 	changed, err := update(ctx, func(p store.Progress) {
 		text := fmt.Sprintf("Reading %s: %d of %d transcripts", p.Runtime, p.Done, p.Total)
-		if p.Runtime == "" {
+		if p.Waiting {
+			text = "Waiting for another Paddock's import"
+		} else if p.Runtime == "" {
 			text = fmt.Sprintf("Indexing: %d%%", 100*p.Done/p.Total)
 		}
 		if c.err.terminal {

@@ -440,6 +440,7 @@ export interface Progress {
   runtime: string;
   done: number;
   total: number;
+  waiting?: boolean;
 }
 
 export interface Project {

@@ -15,11 +15,12 @@ export function SyncStatus() {
     );
   }
   if (!progress) return null;
-  const { runtime, done, total } = progress;
+  const { runtime, done, total, waiting } = progress;
+  const work = runtime ? `Reading ${runtimeName(runtime)}` : "Indexing";
   return (
     <p role="status" className="flex items-center gap-2 text-xs text-muted tabular-nums">
       <Spinner label="Importing" />
-      {runtime ? `Reading ${runtimeName(runtime)}` : "Indexing"}: {Math.floor((100 * done) / total)}%
+      {waiting ? "Another Paddock is importing" : `${work}: ${Math.floor((100 * done) / total)}%`}
     </p>
   );
 }
