@@ -99,6 +99,7 @@ for group in "$@"; do
 		need osslsigncode osslsigncode
 		need 7z p7zip-full
 		need icotool icoutils
+		need convert imagemagick
 		need rsvg-convert librsvg2-bin
 		need dpkg-shlibdeps dpkg-dev
 		need rpmbuild rpm

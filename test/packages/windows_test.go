@@ -88,7 +88,7 @@ func TestTheInstallerFromInstallToUninstall(t *testing.T) {
 	require.NotContains(t, credentials(), "paddock:")
 }
 
-func TestTheInstallerByMouseWhereWebView2CannotBeHad(t *testing.T) {
+func TestTheInstallersDialogsWhereWebView2CannotBeHad(t *testing.T) {
 	w := newWine(t)
 	w.setValue(webView2Key, "pv", "0.0.0.0") // As its uninstaller leaves it.
 	w.m.Background(t, "openbox")
@@ -100,9 +100,9 @@ func TestTheInstallerByMouseWhereWebView2CannotBeHad(t *testing.T) {
 	press("Return")
 	w.sees("could not be installed")
 	press("Return")
-	w.click("Open Paddock") // It is ticked at first.
+	w.sees("Paddock is installed")
 	w.screenshot("windows-installed")
-	press("Return")
+	press("space", "Return") // The space unticks "Open Paddock".
 	setup.Wait()
 	require.Equal(t, 4, w.status(dist(t, "-setup.exe"), "/S"))
 	w.run(w.path(installed, "paddock.exe"), "history", "list")

@@ -9,6 +9,8 @@ export GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc
 
 for size in 16 20 24 32 40 48 64 256; do icon $size "$work/$size.png"; done
 icotool --create --output "$work/paddock.ico" "$work"/??.png --raw "$work/256.png"
+icon 96 "$work/panel.png"
+convert -size 164x314 'xc:#e6f4ec' "$work/panel.png" -gravity north -geometry +0+28 -composite -type TrueColor "BMP3:$work/panel.bmp"
 
 # program NAME DESCRIPTION TAGS SUBSYSTEM
 program() {
@@ -26,5 +28,6 @@ cp "$notices" "$files"
 mv "$work/portable.zip" "$dist/$name.zip"
 
 wails=$(go list -m -f '{{.Dir}}' github.com/wailsapp/wails/v2)
-makensis -V2 -WX -INPUTCHARSET UTF8 "-DVERSION=$release" "-DNUMBERS=$numbers" "-DFILES=$files" "-DICON=$work/paddock.ico" "-DSIGN=$here/sign.sh" \
+makensis -V2 -WX -INPUTCHARSET UTF8 "-DVERSION=$release" "-DNUMBERS=$numbers" "-DFILES=$files" "-DSIGN=$here/sign.sh" \
+	"-DICON=$work/paddock.ico" "-DPANEL=$work/panel.bmp" \
 	"-DWEBVIEW2=$wails/internal/webview2runtime/MicrosoftEdgeWebview2Setup.exe" "-DOUTPUT=$dist/$name-setup.exe" "$here/installer.nsi"
