@@ -46,7 +46,7 @@ func installCodex(t *testing.T, home string) {
 }
 
 func TestTheDebOnACleanDebian(t *testing.T) {
-	m := machine.Bare(t)
+	m := newcomer(t)
 	root := filepath.Join(t.TempDir(), "root")
 	d, home := debian(root), filepath.Join(root, "home/user")
 	run(t, "cp", "-a", built.Path("tools", "debian"), root)

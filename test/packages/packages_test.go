@@ -31,6 +31,15 @@ const (
 	answer = `{"shout":"GRÜSS 张","outside":"undefined"}`
 )
 
+// newcomer returns a machine with a transform, and without the checkout's sandbox.
+func newcomer(t *testing.T) *machine.Machine {
+	m := machine.Bare(t)
+	require.NoError(t, os.Remove(filepath.Join(m.Bin, "paddock")))
+	require.NoError(t, os.RemoveAll(filepath.Join(m.Home, ".cache")))
+	m.Files(t, map[string]string{"project/shout.js": script})
+	return m
+}
+
 // dist returns the package whose name has this ending.
 func dist(t *testing.T, ending string) string {
 	found, _ := filepath.Glob(built.Path("dist", "*"+ending))
@@ -89,8 +98,7 @@ func TestEachPackageHasItsChecksumAndIsSmall(t *testing.T) {
 }
 
 func TestTheTarballIsTheWholeCommand(t *testing.T) {
-	m := machine.Bare(t)
-	m.Files(t, map[string]string{"project/shout.js": script})
+	m := newcomer(t)
 	run(t, "tar", "--extract", "--file", dist(t, ".tar.gz"), "--strip-components=1", "--directory", m.Home)
 	paddock := filepath.Join(m.Home, "bin", "paddock")
 	requireTransforms(t, m.Command(paddock, "transform", "shout.js"))

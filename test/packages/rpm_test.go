@@ -9,13 +9,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
 func TestTheRPMNamesItsLibrariesAndInstalls(t *testing.T) {
-	m := machine.Bare(t)
-	m.Files(t, map[string]string{"project/shout.js": script})
+	m := newcomer(t)
 	root := t.TempDir()
 	rpm := func(args ...string) string {
 		return output(t, m.Command("rpm", append([]string{"--root", root}, args...)...))

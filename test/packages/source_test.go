@@ -23,15 +23,10 @@ func TestFromAClone(t *testing.T) {
 		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOBIN="+dir+"/bin", "GOPROXY=off", "npm_config_offline=true", "MAKEFLAGS=")
 		output(t, cmd)
 	}
-	user := func(t *testing.T) *machine.Machine {
-		m := machine.Bare(t)
-		m.Files(t, map[string]string{"project/shout.js": script})
-		return m
-	}
 	withPaddock := "PATH=" + prefix + "/bin:/usr/bin:/bin"
 
 	t.Run("go install gives the command", func(t *testing.T) {
-		m := user(t)
+		m := newcomer(t)
 		build(t, clone, "go", "install", ".")
 		require.Equal(t, "42", output(t, m.Command(clone+"/bin/paddock", "run", "bash", "echo $((6 * 7))")))
 		refusal, err := m.Command(clone+"/bin/paddock", "transform", "shout.js").CombinedOutput()
@@ -40,7 +35,7 @@ func TestFromAClone(t *testing.T) {
 	})
 
 	t.Run("make install gives the whole product", func(t *testing.T) {
-		m := user(t)
+		m := newcomer(t)
 		build(t, clone, "make", "install", "PREFIX="+prefix)
 		requireTransforms(t, m.Command(prefix+"/bin/paddock", "transform", "shout.js"))
 		s := newScreen(t, m)
@@ -49,7 +44,7 @@ func TestFromAClone(t *testing.T) {
 	})
 
 	t.Run("another module runs a session and a transform", func(t *testing.T) {
-		m, module := user(t), t.TempDir()
+		m, module := newcomer(t), t.TempDir()
 		// Paddock's own requirements are those that are in the cache.
 		goMod := strings.Replace(read(t, clone, "go.mod"), "module github.com/paddock-app/paddock", "module example.com/consumer", 1) +
 			"require github.com/paddock-app/paddock v0.0.0\nreplace github.com/paddock-app/paddock => " + clone + "\n"

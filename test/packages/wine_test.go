@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/paddock-app/paddock/internal/built"
-	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
 // A wine is a fresh Windows, whose user has an awkward name.
@@ -28,8 +27,7 @@ const (
 )
 
 func newWine(t *testing.T) wine {
-	m := machine.Bare(t)
-	m.Files(t, map[string]string{"project/shout.js": script})
+	m := newcomer(t)
 	prefix := filepath.Join(m.Home, "wine")
 	// Microsoft's downloader is kept from starting, since it would use the network.
 	m.Env = append(m.Env, "WINEPREFIX="+prefix, "USER="+windowsUser, "WINEDEBUG=-all",
