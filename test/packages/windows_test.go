@@ -141,6 +141,19 @@ func TestTheZipRunsWhereItIsUnpacked(t *testing.T) {
 	}
 }
 
+func TestHistoryIsReadFromAWindowsProfile(t *testing.T) {
+	w := newWine(t)
+	run(t, "unzip", "-jq", dist(t, ".zip"), "*/paddock.exe", "-d", w.path())
+	const id = "0b7e6a52-1c1d-4c58-9a55-3f0f6f0a1b2c"
+	folder := w.path(".claude/projects/C--work-Gr--e")
+	require.NoError(t, os.MkdirAll(folder, 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(folder, id+".jsonl"), []byte(`{"type":"user","uuid":"u1","sessionId":"`+id+
+		`","timestamp":"2026-01-02T03:04:05Z","cwd":"C:\\work\\Größe","message":{"role":"user","content":"Mend the Überlauf"}}`+"\r\n"), 0o600))
+	for _, project := range []string{"Größe", `C:\work\Größe`} {
+		require.Contains(t, w.run(w.path("paddock.exe"), "history", "search", "überlauf", "--project", project, "--json"), "Mend the", project)
+	}
+}
+
 func TestASignedReleaseReplacesAnUnsignedOne(t *testing.T) {
 	w, out := newWine(t), t.TempDir()
 	const password = "a pass$word"
@@ -149,7 +162,7 @@ func TestASignedReleaseReplacesAnUnsignedOne(t *testing.T) {
 	run(t, "openssl", "pkcs12", "-export", "-in", certificate, "-inkey", key, "-passout", "pass:"+password, "-out", bundle)
 	build := exec.Command("build/package/windows/package.sh")
 	build.Dir = machine.Checkout()
-	build.Env = append(os.Environ(), "DIST="+out, "VERSION=v1.2.3-rc1", "LINK=-s -w -X github.com/paddock-app/paddock/app.version=v1.2.3-rc1",
+	build.Env = append(os.Environ(), "DIST="+out, "UNCOMPRESSED=1", "VERSION=v1.2.3-rc1", "LINK=-s -w -X github.com/paddock-app/paddock/app.version=v1.2.3-rc1",
 		"WINDOWS_CERTIFICATE="+bundle, "WINDOWS_CERTIFICATE_PASSWORD="+password, "WINDOWS_TIMESTAMP_URL=")
 	output(t, build)
 

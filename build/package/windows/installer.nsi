@@ -2,9 +2,13 @@
 ; defined here. docs/install.md has its options and exit codes.
 
 Target amd64-unicode
-SetCompressor /SOLID lzma
-; The two programs are nearly the same, so the second costs little in a window this wide.
-SetCompressorDictSize 128
+!ifdef UNCOMPRESSED
+  SetCompress off
+!else
+  SetCompressor /SOLID lzma
+  ; The two programs are nearly the same, so the second costs little in a window this wide.
+  SetCompressorDictSize 128
+!endif
 RequestExecutionLevel user
 ManifestDPIAware true
 AllowSkipFiles off

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Builds both programs for Windows, and makes the installer and the zip.
+# UNCOMPRESSED=1 saves minutes, for a test.
 . build/package/common.sh
 here="$PWD/build/package/windows"
 name="paddock-$release-windows-amd64"
@@ -24,10 +25,10 @@ program paddock-desktop Paddock desktop,production windowsgui
 cp LICENSE "$files/LICENSE.txt"
 cp "$notices" "$files"
 
-(cd "$work" && 7z a -tzip -bso0 -bsp0 portable.zip "$name") # It packs tighter than zip -9.
+(cd "$work" && 7z a -tzip ${UNCOMPRESSED:+-mx=0} -bso0 -bsp0 portable.zip "$name") # It packs tighter than zip -9.
 mv "$work/portable.zip" "$dist/$name.zip"
 
 wails=$(go list -m -f '{{.Dir}}' github.com/wailsapp/wails/v2)
 makensis -V2 -WX -INPUTCHARSET UTF8 "-DVERSION=$release" "-DNUMBERS=$numbers" "-DFILES=$files" "-DSIGN=$here/sign.sh" \
-	"-DICON=$work/paddock.ico" "-DPANEL=$work/panel.bmp" \
+	"-DICON=$work/paddock.ico" "-DPANEL=$work/panel.bmp" ${UNCOMPRESSED:+-DUNCOMPRESSED} \
 	"-DWEBVIEW2=$wails/internal/webview2runtime/MicrosoftEdgeWebview2Setup.exe" "-DOUTPUT=$dist/$name-setup.exe" "$here/installer.nsi"
