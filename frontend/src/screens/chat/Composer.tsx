@@ -68,6 +68,7 @@ export function Composer({ sessionId, runtime, settings, running }: Props) {
       <Thumbnails images={images} onChange={(images) => setImages(key, images)} />
       <TextareaAutosize
         autoFocus
+        ref={caretToEnd}
         aria-label="Message"
         placeholder={placeholder(runtime, running)}
         maxRows={10}
@@ -115,6 +116,11 @@ export function Composer({ sessionId, runtime, settings, running }: Props) {
       {trust.dialog}
     </div>
   );
+}
+
+// Chromium would put it before a draft that was kept.
+function caretToEnd(box: HTMLTextAreaElement | null) {
+  box?.setSelectionRange(box.value.length, box.value.length);
 }
 
 function placeholder({ name, capabilities }: RuntimeInfo, running: boolean) {
