@@ -3,6 +3,7 @@ package bench
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -144,6 +145,17 @@ func BenchmarkHistory(b *testing.B) {
 	}
 }
 
+// compareTotals shows that both programs have done the same work.
+func (a *archive) compareTotals(ccusage string) {
+	var theirs struct{ Totals struct{ TotalTokens float64 } }
+	var ours struct {
+		Total struct{ InputTokens, OutputTokens, CacheTokens float64 }
+	}
+	doc, err := a.Command(ccusage, "daily", "--json", "--offline").Output()
+	require.NoError(a, errors.Join(err, json.Unmarshal(doc, &theirs), json.Unmarshal([]byte(a.Machine.Run(a, "usage", "--json")), &ours)))
+	a.ReportMetric(ours.Total.InputTokens+ours.Total.OutputTokens+ours.Total.CacheTokens-theirs.Totals.TotalTokens, "tokens-over-ccusage")
+}
+
 func (a *archive) measure() {
 	ccusage := a.peer("bench/peers/node_modules/@ccusage/*/bin/ccusage")
 	require.NoError(a, os.Chmod(ccusage, 0o755))
@@ -169,6 +181,7 @@ func (a *archive) measure() {
 			}
 		}
 	}
+	a.compareTotals(ccusage)
 	for kind, m := range found {
 		a.ReportMetric(m.wall.medianMS(), "search-"+kind+"-ms")
 		allFound.wall, allFound.cpu = append(allFound.wall, m.wall...), append(allFound.cpu, m.cpu...)

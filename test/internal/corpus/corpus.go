@@ -112,7 +112,7 @@ type session struct {
 
 func (s *session) write(line object) {
 	s.now = s.now.Add(time.Second)
-	line["timestamp"] = s.now.UTC()
+	line["timestamp"] = s.now.UTC().Format("2006-01-02T15:04:05.000Z")
 	doc, _ := json.Marshal(line)
 	n, _ := s.out.Write(append(doc, '\n')) // Flush has any error.
 	s.Bytes += n

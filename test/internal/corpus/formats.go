@@ -6,7 +6,7 @@ import "encoding/json"
 func (s *session) claude(prompts, commands int) {
 	model := []string{"claude-sonnet-4-5-20250929", "claude-opus-4-5-20251101"}[s.random.IntN(2)]
 	write := func(kind string, message object, result any) {
-		s.write(object{"type": kind, "uuid": s.Corpus.id(), "sessionId": s.id, "cwd": s.dir, "message": message, "toolUseResult": result})
+		s.write(object{"type": kind, "uuid": s.Corpus.id(), "sessionId": s.id, "cwd": s.dir, "requestId": message["id"], "message": message, "toolUseResult": result})
 	}
 	answer := func(blocks ...object) {
 		id := s.Corpus.id()
@@ -38,10 +38,11 @@ func (s *session) codex(prompts, commands int) {
 	total := map[string]int{}
 	count := func() {
 		input, cached, output := s.bill(model)
-		total["input_tokens"] += input + cached
-		total["cached_input_tokens"] += cached
-		total["output_tokens"] += output
-		write("event_msg", object{"type": "token_count", "info": object{"total_token_usage": total}})
+		last := map[string]int{"input_tokens": input + cached, "cached_input_tokens": cached, "output_tokens": output, "total_tokens": input + cached + output}
+		for name, tokens := range last {
+			total[name] += tokens
+		}
+		write("event_msg", object{"type": "token_count", "info": object{"total_token_usage": total, "last_token_usage": last}})
 	}
 	write("session_meta", object{"id": s.id, "cwd": s.dir})
 	for range prompts {
