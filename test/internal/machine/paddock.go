@@ -16,7 +16,12 @@ import (
 var Paddock string
 
 // Main builds the command with the given flags, and runs a package's tests.
+// PADDOCK_TEST_COMMAND names one to test instead, such as a package's.
 func Main(m *testing.M, buildFlags ...string) {
+	if Paddock = os.Getenv("PADDOCK_TEST_COMMAND"); Paddock != "" {
+		m.Run()
+		return
+	}
 	dir, err := os.MkdirTemp("", "paddock-build-")
 	if err != nil {
 		panic(err)
