@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -38,13 +38,17 @@ func options(at provider.Endpoint) []option.RequestOption {
 
 // Stream implements [provider.API].
 func (a API) Stream(ctx context.Context, at provider.Endpoint, request provider.Request, reply *provider.Reply) error {
-	service := sdk.NewChatCompletionService(options(at)...)
-	stream := service.NewStreaming(ctx, a.params(request), toolOptions(request)...)
+	service, params := sdk.NewChatCompletionService(options(at)...), a.params(request)
+	stream := service.NewStreaming(ctx, params, toolOptions(request)...)
+	// Mistral has refused to be asked for usage, which it sends anyway.
+	if refusal, ok := errors.AsType[*provider.StatusError](stream.Err()); ok && a.Compatible && strings.Contains(refusal.Message, "stream_options") {
+		params.StreamOptions = sdk.ChatCompletionStreamOptionsParam{}
+		stream = service.NewStreaming(ctx, params, toolOptions(request)...)
+	}
 	defer func() { _ = stream.Close() }()
 	var said assistant
 	for stream.Next() {
-		take(stream.Current(), reply)
-		said.take(stream.Current())
+		take(stream.Current(), reply, &said)
 	}
 	said.finish(request.Tools, reply)
 	if failure, ok := errors.AsType[*ssestream.StreamError](stream.Err()); ok {
@@ -98,7 +102,7 @@ func message(m provider.Message) sdk.ChatCompletionMessageParamUnion {
 	return sdk.UserMessage(parts)
 }
 
-func take(chunk sdk.ChatCompletionChunk, reply *provider.Reply) {
+func take(chunk sdk.ChatCompletionChunk, reply *provider.Reply, said *assistant) {
 	reply.ID, reply.Model = cmp.Or(chunk.ID, reply.ID), cmp.Or(chunk.Model, reply.Model)
 	if u := chunk.Usage; u.PromptTokens+u.CompletionTokens > 0 {
 		read, written := u.PromptTokensDetails.CachedTokens, u.PromptTokensDetails.CacheWriteTokens
@@ -108,8 +112,10 @@ func take(chunk sdk.ChatCompletionChunk, reply *provider.Reply) {
 		}
 	}
 	for _, choice := range chunk.Choices {
-		reply.Reasoning(reasoning(choice.Delta))
-		reply.Text(choice.Delta.Content)
+		d := deltaOf(choice)
+		reply.Reasoning(cmp.Or(d.ReasoningContent, d.Reasoning, d.Content.thinking))
+		reply.Text(d.Content.text)
+		said.take(d, choice.Delta.ToolCalls)
 		reply.Explanation += choice.Delta.Refusal
 		reply.StopReason = cmp.Or(choice.FinishReason, reply.StopReason)
 	}
@@ -122,16 +128,6 @@ func take(chunk sdk.ChatCompletionChunk, reply *provider.Reply) {
 	case slices.Contains([]string{"tool_calls", "function_call", "error", "abort"}, reply.StopReason):
 		reply.Ending = provider.Aborted
 	}
-}
-
-// reasoning is an extension of compatible servers, under either of two names.
-func reasoning(delta sdk.ChatCompletionChunkChoiceDelta) (text string) {
-	for _, name := range []string{"reasoning_content", "reasoning"} {
-		if field, ok := delta.JSON.ExtraFields[name]; ok && text == "" {
-			_ = json.Unmarshal([]byte(field.Raw()), &text)
-		}
-	}
-	return text
 }
 
 // Models implements [provider.API].

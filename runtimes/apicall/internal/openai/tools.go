@@ -25,24 +25,27 @@ func toolOptions(request provider.Request) []option.RequestOption {
 
 // An assistant gathers a reply's message from its stream.
 type assistant struct {
-	text  strings.Builder
-	calls []*toolCall
+	text     strings.Builder
+	thoughts thoughts
+	calls    []*toolCall
 }
 
 type toolCall struct {
 	index     int64
 	id, name  string
 	arguments strings.Builder
+	// extra has the signature that Google's compatible API wants back.
+	extra string
 }
 
-func (a *assistant) take(chunk sdk.ChatCompletionChunk) {
-	for _, choice := range chunk.Choices {
-		a.text.WriteString(choice.Delta.Content)
-		for _, delta := range choice.Delta.ToolCalls {
-			call := a.callOf(delta)
-			call.name = cmp.Or(call.name, delta.Function.Name)
-			call.arguments.WriteString(delta.Function.Arguments)
-		}
+func (a *assistant) take(d delta, pieces []sdk.ChatCompletionChunkChoiceDeltaToolCall) {
+	a.text.WriteString(d.Content.text)
+	a.thoughts.take(d)
+	for _, piece := range pieces {
+		call := a.callOf(piece)
+		call.name = cmp.Or(call.name, piece.Function.Name)
+		call.extra = cmp.Or(call.extra, piece.JSON.ExtraFields["extra_content"].Raw())
+		call.arguments.WriteString(piece.Function.Arguments)
 	}
 }
 
@@ -64,12 +67,18 @@ func (a *assistant) finish(offered []tools.Tool, reply *provider.Reply) {
 	}
 	var calls []json.RawMessage
 	for _, c := range a.calls {
-		doc, _ := json.Marshal(map[string]any{"id": c.id, "type": "function", "function": map[string]string{"name": c.name, "arguments": cmp.Or(c.arguments.String(), "{}")}})
+		use := map[string]any{"id": c.id, "type": "function", "function": map[string]string{"name": c.name, "arguments": cmp.Or(c.arguments.String(), "{}")}}
+		if c.extra != "" {
+			use["extra_content"] = json.RawMessage(c.extra)
+		}
+		doc, _ := json.Marshal(use)
 		call, _ := format.ParseCall(offered, doc)
 		calls, reply.Calls = append(calls, doc), append(reply.Calls, call)
 	}
 	reply.Ending = provider.Finished
-	reply.Message, _ = json.Marshal(map[string]any{"role": "assistant", "content": a.text.String(), "tool_calls": calls})
+	message := map[string]any{"role": "assistant", "content": a.text.String(), "tool_calls": calls}
+	a.thoughts.addTo(message)
+	reply.Message, _ = json.Marshal(message)
 }
 
 func steps(request provider.Request) (messages []sdk.ChatCompletionMessageParamUnion) {
