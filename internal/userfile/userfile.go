@@ -31,6 +31,9 @@ func Bytes(r io.Reader, limit int) ([]byte, error) {
 		err = pathErr.Err // The caller names the file.
 	}
 	if err == nil && len(data) > limit {
+		if limit < 1<<20 {
+			return data, fmt.Errorf("larger than the limit of %d KiB", limit>>10)
+		}
 		err = fmt.Errorf("larger than the limit of %d MiB", limit>>20)
 	}
 	return data, err

@@ -34,8 +34,8 @@ type KeyInfo struct {
 	ProviderHost string `json:"providerHost,omitempty"`
 }
 
-// MaxSecretBytes bounds a value.
-const MaxSecretBytes = 1 << 20
+// MaxSecretBytes bounds a value. A keyring takes each part of a long one slowly.
+const MaxSecretBytes = 64 << 10
 
 // modelAPI is the runtime that knows the providers.
 const modelAPI = "api-call"
@@ -123,7 +123,7 @@ func (k Keys) Set(ctx context.Context, name, value string) error {
 	case value == "":
 		return Invalidf("the value is empty")
 	case len(value) > MaxSecretBytes:
-		return Invalidf("the value is larger than the limit of %d MiB", MaxSecretBytes>>20)
+		return Invalidf("the value is larger than the limit of %d KiB", MaxSecretBytes>>10)
 	case strings.ContainsAny(value, "\x00\x01\x1b"):
 		return Invalidf("the value holds control characters")
 	}
