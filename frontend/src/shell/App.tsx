@@ -3,20 +3,10 @@ import { useEffect, useState } from "react";
 import { call } from "../api/bridge";
 import { refreshSessions } from "../api/queries";
 import { Boundary, Failed } from "../components/states";
-import { AgentsScreen } from "../screens/agents/AgentsScreen";
-import { ApisScreen } from "../screens/apis/ApisScreen";
-import { ChatScreen } from "../screens/chat/ChatScreen";
 import { receive } from "../screens/chat/chats";
-import { DoctorScreen } from "../screens/doctor/DoctorScreen";
-import { HistoryScreen } from "../screens/history/HistoryScreen";
-import { SessionScreen } from "../screens/history/SessionScreen";
-import { KeysScreen } from "../screens/keys/KeysScreen";
-import { ProjectsScreen } from "../screens/projects/ProjectsScreen";
-import { SettingsScreen } from "../screens/settings/SettingsScreen";
-import { TransformsScreen } from "../screens/transforms/TransformsScreen";
-import { UsageScreen } from "../screens/usage/UsageScreen";
-import { restore, useRoute, type Route } from "./memory";
+import { restore, useRoute } from "./memory";
 import { Palette } from "./Palette";
+import { screenFor } from "./screens";
 import { Sidebar } from "./Sidebar";
 import { StartupContext } from "./startup";
 import { LeaveDialog } from "./unsaved";
@@ -53,29 +43,4 @@ export function App() {
       <LeaveDialog />
     </StartupContext>
   );
-}
-
-function screenFor(route: Route) {
-  switch (route.screen) {
-    case "chat":
-      return <ChatScreen sessionId={route.sessionId} />;
-    case "history":
-      return route.sessionId ? <SessionScreen id={route.sessionId} messageId={route.messageId} /> : <HistoryScreen />;
-    case "usage":
-      return <UsageScreen />;
-    case "agents":
-      return <AgentsScreen />;
-    case "projects":
-      return <ProjectsScreen />;
-    case "transforms":
-      return <TransformsScreen />;
-    case "apis":
-      return <ApisScreen />;
-    case "settings":
-      return <SettingsScreen />;
-    case "keys":
-      return <KeysScreen />;
-    default:
-      return <DoctorScreen />;
-  }
 }

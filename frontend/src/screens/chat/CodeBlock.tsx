@@ -20,7 +20,7 @@ export function CodeBlock({ code, language }: { code: string; language: string }
   return (
     <figure className="overflow-hidden rounded-lg border bg-panel">
       <figcaption className="flex items-center justify-between border-b pl-3 text-xs text-muted">
-        <span>{language === "unknown" ? "" : language}</span>
+        <span>{language}</span>
         <CopyButton text={code} label="Copy the code" />
       </figcaption>
       <pre className="code">{content}</pre>

@@ -1,8 +1,9 @@
-import { MarkdownTextPrimitive, type MarkdownTextPrimitiveProps } from "@assistant-ui/react-markdown";
-import type { ComponentProps, MouseEvent } from "react";
+import { memo, useDeferredValue, type ComponentProps, type MouseEvent } from "react";
+import ReactMarkdown, { type Components, type ExtraProps } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { call } from "../../api/bridge";
 import { CodeBlock } from "./CodeBlock";
+import { piecesOf } from "./pieces";
 
 /** It has no href, so there is no way in which the window itself could follow it. */
 function Link({ href, children }: ComponentProps<"a">) {
@@ -18,18 +19,39 @@ function Link({ href, children }: ComponentProps<"a">) {
   );
 }
 
-const components: MarkdownTextPrimitiveProps["components"] = {
+function Fenced({ node }: ExtraProps) {
+  const [code] = node?.children ?? [];
+  if (code?.type !== "element") return null;
+  const text = code.children.map((child) => (child.type === "text" ? child.value : "")).join("");
+  const [kind = ""] = Array.isArray(code.properties.className) ? code.properties.className : [];
+  return <CodeBlock code={text} language={String(kind).replace("language-", "")} />;
+}
+
+const components: Components = {
   a: Link,
   // Loading an image would tell its host whatever the agent put in the address.
   img: ({ src, alt }) => <Link href={src}>Image: {alt || src}</Link>,
-  SyntaxHighlighter: CodeBlock,
+  pre: Fenced,
 };
 
 const plugins = [remarkGfm];
 
-/** Renders the current part. HTML in it is shown as text. */
-export function Markdown() {
+const Piece = memo(function Piece({ text }: { text: string }) {
   return (
-    <MarkdownTextPrimitive className="markdown" remarkPlugins={plugins} components={components} smooth={false} defer />
+    <ReactMarkdown remarkPlugins={plugins} components={components}>
+      {text}
+    </ReactMarkdown>
+  );
+});
+
+/** HTML in the text is shown as text. */
+export function Markdown({ text }: { text: string }) {
+  const pieces = piecesOf(useDeferredValue(text));
+  return (
+    <div className="markdown">
+      {pieces.map((piece, index) => (
+        <Piece key={index} text={piece} />
+      ))}
+    </div>
   );
 }

@@ -40,7 +40,7 @@ export function Reasoning({ text, open }: { text: string; open?: boolean }) {
         <span className="truncate group-data-[state=open]:hidden">{text.slice(0, 200).replaceAll("**", "")}</span>
       </Collapsible.Trigger>
       <Collapsible.Content className="mt-1 ml-1.5 border-l pl-3.5 *:text-sm!">
-        <Markdown />
+        <Markdown text={text} />
       </Collapsible.Content>
     </Collapsible.Root>
   );

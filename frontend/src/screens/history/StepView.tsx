@@ -1,4 +1,3 @@
-import { TextMessagePartProvider } from "@assistant-ui/react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { memo, useEffect, useRef } from "react";
 import { call, messageOf } from "../../api/bridge";
@@ -66,11 +65,7 @@ function Content({ step, plain, open }: { step: Step; plain: boolean; open: bool
     );
   }
   if (plain) return <CodeBlock code={text} language="stdout" />;
-  return (
-    <TextMessagePartProvider text={clip(text)}>
-      {role === "reasoning" ? <Reasoning text={text} open={open} /> : <Markdown />}
-    </TextMessagePartProvider>
-  );
+  return role === "reasoning" ? <Reasoning text={clip(text)} open={open} /> : <Markdown text={clip(text)} />;
 }
 
 /** A fork may start with a result whose call it has inherited. */

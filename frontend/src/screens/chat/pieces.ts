@@ -1,0 +1,39 @@
+import { fromMarkdown } from "mdast-util-from-markdown";
+
+/** A link or a footnote may refer to one of these from anywhere in the text. */
+const definition = /\[[^\]\n]+\]:/;
+
+/** Each render of a growing text asks about the same heads again. */
+const cuts = new Map<string, number>();
+
+/** Returns where the last block of some whole lines starts, since what follows may add to that one. */
+function lastBlock(head: string) {
+  let cut = cuts.get(head);
+  if (cut === undefined) {
+    const blocks = fromMarkdown(head).children.filter((_, i, all) => {
+      const before = all[i - 1];
+      return before && (before.type !== "code" || before.lang); // Indented code changes how a numbered line is read.
+    });
+    const starts = blocks.map((block) => head.lastIndexOf("\n", block.position?.start.offset) + 1);
+    cut = starts.findLast((start) => head.endsWith("\n\n", start)) ?? 0;
+    if (cuts.size > 500) cuts.clear();
+    cuts.set(head, cut);
+  }
+  return cut;
+}
+
+/**
+ * Cuts Markdown into pieces that render as the whole does. As the text grows only
+ * its last piece changes, so a long answer is not parsed again at every token.
+ */
+export function piecesOf(text: string, size = 2000): string[] {
+  if (definition.test(text)) return [text];
+  const pieces = [];
+  for (let reach = size; text.length > reach;) {
+    const cut = lastBlock(text.slice(0, text.lastIndexOf("\n", reach) + 1));
+    if (cut > 0) pieces.push(text.slice(0, cut));
+    text = text.slice(cut);
+    reach = cut > 0 ? size : reach * 4;
+  }
+  return [...pieces, text];
+}

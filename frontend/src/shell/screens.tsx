@@ -1,0 +1,66 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ComponentType } from "react";
+import { DoctorScreen } from "../screens/doctor/DoctorScreen";
+import type { Route } from "./memory";
+
+/**
+ * Loads a screen's code on first use, so that the window opens sooner and holds less.
+ * React's own lazy would keep the screen blank for 300 ms.
+ */
+function onDemand<Props extends object>(name: string, load: () => Promise<ComponentType<Props>>) {
+  return function OnDemand(props: Props) {
+    const { data: Loaded } = useQuery({
+      queryKey: ["screen", name],
+      queryFn: load,
+      staleTime: Infinity,
+      gcTime: Infinity,
+      throwOnError: true,
+    });
+    return Loaded && <Loaded {...props} />;
+  };
+}
+
+const AgentsScreen = onDemand("agents", async () => (await import("../screens/agents/AgentsScreen")).AgentsScreen);
+const ApisScreen = onDemand("apis", async () => (await import("../screens/apis/ApisScreen")).ApisScreen);
+const ChatScreen = onDemand("chat", async () => (await import("../screens/chat/ChatScreen")).ChatScreen);
+const HistoryScreen = onDemand("history", async () => (await import("../screens/history/HistoryScreen")).HistoryScreen);
+const SessionScreen = onDemand("session", async () => (await import("../screens/history/SessionScreen")).SessionScreen);
+const KeysScreen = onDemand("keys", async () => (await import("../screens/keys/KeysScreen")).KeysScreen);
+const ProjectsScreen = onDemand(
+  "projects",
+  async () => (await import("../screens/projects/ProjectsScreen")).ProjectsScreen,
+);
+const SettingsScreen = onDemand(
+  "settings",
+  async () => (await import("../screens/settings/SettingsScreen")).SettingsScreen,
+);
+const TransformsScreen = onDemand(
+  "transforms",
+  async () => (await import("../screens/transforms/TransformsScreen")).TransformsScreen,
+);
+const UsageScreen = onDemand("usage", async () => (await import("../screens/usage/UsageScreen")).UsageScreen);
+
+export function screenFor(route: Route) {
+  switch (route.screen) {
+    case "chat":
+      return <ChatScreen sessionId={route.sessionId} />;
+    case "history":
+      return route.sessionId ? <SessionScreen id={route.sessionId} messageId={route.messageId} /> : <HistoryScreen />;
+    case "usage":
+      return <UsageScreen />;
+    case "agents":
+      return <AgentsScreen />;
+    case "projects":
+      return <ProjectsScreen />;
+    case "transforms":
+      return <TransformsScreen />;
+    case "apis":
+      return <ApisScreen />;
+    case "settings":
+      return <SettingsScreen />;
+    case "keys":
+      return <KeysScreen />;
+    default:
+      return <DoctorScreen />;
+  }
+}
