@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -64,21 +63,13 @@ func compileSchema(doc json.RawMessage) (*jsonschema.Resolved, error) {
 	return schema.Resolve(nil) // With no loader, a $ref reaches neither disk nor network.
 }
 
-// compiledConfigSchemas lets registries with the same runtimes share the work.
-var compiledConfigSchemas sync.Map
-
 func compileConfigSchema(doc json.RawMessage) (configSchema, error) {
-	if known, ok := compiledConfigSchemas.Load(string(doc)); ok {
-		return known.(configSchema), nil
-	}
 	root, err := compileSchema(doc)
 	if err != nil {
 		return configSchema{}, err
 	}
 	extra := root.Schema().AdditionalProperties
-	compiled := configSchema{root, root.Schema().Properties, extra != nil && extra.Not != nil}
-	compiledConfigSchemas.Store(string(doc), compiled)
-	return compiled, nil
+	return configSchema{root, root.Schema().Properties, extra != nil && extra.Not != nil}, nil
 }
 
 // validate goes key by key, so that its error can name the key at fault. It

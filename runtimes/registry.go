@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/internal/suggest"
@@ -26,10 +27,11 @@ type Registry struct {
 type entry struct {
 	Runtime
 	Descriptor
-	schema configSchema
+	// schema is compiled on first use: most commands need none, and a search would feel it.
+	schema func() (configSchema, error)
 }
 
-// NewRegistry fails if two runtimes share a name or a config schema is broken.
+// NewRegistry fails if two runtimes share a name.
 func NewRegistry(host Host, runtimes ...Runtime) (*Registry, error) {
 	if host.Environ == nil {
 		host.Environ = os.Environ
@@ -40,10 +42,13 @@ func NewRegistry(host Host, runtimes ...Runtime) (*Registry, error) {
 	r := &Registry{host: host, runtimes: slices.Clone(runtimes), byName: map[string]*entry{}}
 	for _, runtime := range runtimes {
 		e := &entry{Runtime: runtime, Descriptor: runtime.Describe()}
-		var err error
-		if e.schema, err = compileConfigSchema([]byte(cmp.Or(string(e.ConfigSchema), `{"additionalProperties":false}`))); err != nil {
-			return nil, fmt.Errorf("config schema of %s: %w", e.ID, err)
-		}
+		e.schema = sync.OnceValues(func() (configSchema, error) {
+			schema, err := compileConfigSchema([]byte(cmp.Or(string(e.ConfigSchema), `{"additionalProperties":false}`)))
+			if err != nil {
+				err = fmt.Errorf("config schema of %s: %w", e.ID, err)
+			}
+			return schema, err
+		})
 		for _, name := range append([]string{e.ID}, e.Aliases...) {
 			if name = strings.ToLower(name); r.byName[name] != nil {
 				return nil, fmt.Errorf("two runtimes are named %q", name)
@@ -79,7 +84,11 @@ func (r *Registry) CheckConfig(id string, config Config) error {
 	if err != nil {
 		return err
 	}
-	return invalid(e.schema.validate(config))
+	schema, err := e.schema()
+	if err != nil {
+		return err
+	}
+	return invalid(schema.validate(config))
 }
 
 // Setup returns the folder, environment and secrets that a run with these options gets,
@@ -98,7 +107,11 @@ func (r *Registry) Setup(ctx context.Context, id string, opts Options) (Setup, e
 		return Setup{}, err
 	}
 	dir, dirErr := resolveDir(opts.Dir)
-	configEnv, envErr := e.schema.env(opts.Config)
+	schema, err := e.schema()
+	if err != nil {
+		return Setup{}, err
+	}
+	configEnv, envErr := schema.env(opts.Config)
 	if err := errors.Join(dirErr, envErr, opts.ProjectEnv.validate(), configEnv.validate(), opts.Env.validate()); err != nil {
 		return Setup{}, invalid(err)
 	}

@@ -41,8 +41,8 @@ func (r *Registry) Open(ctx context.Context, id string, opts Options) (*Session,
 	if err != nil {
 		return nil, err
 	}
-	if err := runtime.schema.validate(opts.Config); err != nil {
-		return nil, invalid(err)
+	if err := r.CheckConfig(id, opts.Config); err != nil {
+		return nil, err
 	}
 	setup, err := r.Setup(ctx, id, opts)
 	if err != nil {

@@ -41,7 +41,7 @@ func (c Catalog) Describe(ctx context.Context, d Definition) RuntimeInfo {
 	info.Descriptor, info.Capabilities = runtime.Describe(), runtime.Capabilities(ctx, runtimes.Setup{Config: d.RuntimeConfig, Environ: os.Environ()})
 	info.Efforts, info.PermissionModes = append(info.Efforts, info.Capabilities.Efforts...), append(info.PermissionModes, info.Capabilities.PermissionModes...)
 	var schema struct{ Required []string }
-	_ = json.Unmarshal(info.ConfigSchema, &schema) // The registry has compiled it.
+	_ = json.Unmarshal(info.ConfigSchema, &schema)
 	info.NeedsConfig, info.TakesAPIs = len(schema.Required) > 0, info.Capabilities.MCPServers || info.Capabilities.CallsTools
 	return info
 }

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -81,12 +82,14 @@ type Follower struct {
 // Follow calls notify with each new state. Notify must not block.
 func (h History) Follow(notify func(SyncState)) *Follower {
 	f := &Follower{history: h, notify: notify, stop: func() {}}
-	f.Restart()
+	f.start(time.Second) // The face's first screen needs the processor more.
 	return f
 }
 
 // Restart syncs at once, and watches the sources as they are now chosen.
-func (f *Follower) Restart() {
+func (f *Follower) Restart() { f.start(0) }
+
+func (f *Follower) start(after time.Duration) {
 	f.running.Lock()
 	defer f.running.Unlock()
 	f.stop()
@@ -94,6 +97,11 @@ func (f *Follower) Restart() {
 	var watching sync.WaitGroup
 	f.stop = func() { cancel(); watching.Wait() }
 	watching.Go(func() {
+		select {
+		case <-time.After(after):
+		case <-ctx.Done():
+			return
+		}
 		sources := func() store.Sources {
 			sources, _ := f.history.sources(ctx) // The sync reports the same error.
 			return sources
@@ -106,6 +114,11 @@ func (f *Follower) Restart() {
 }
 
 func (f *Follower) sync(ctx context.Context) {
+	defer func(started time.Time) {
+		if time.Since(started) > 100*time.Millisecond {
+			debug.FreeOSMemory() // An idle program would keep it for minutes.
+		}
+	}(time.Now())
 	_, err := f.history.Sync(ctx, func(progress store.Progress) {
 		f.change(func(s *SyncState) { s.Version, s.Progress = s.Version+1, &progress })
 	})
