@@ -3,4 +3,8 @@
 package guests
 
 // The guests, which this build lacks.
-var QuickJS, Prelude, Jinja string
+var (
+	QuickJS string
+	Prelude string
+	Jinja   string
+)
