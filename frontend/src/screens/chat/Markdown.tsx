@@ -24,7 +24,7 @@ function Fenced({ node }: ExtraProps) {
   if (code?.type !== "element") return null;
   const text = code.children.map((child) => (child.type === "text" ? child.value : "")).join("");
   const [kind = ""] = Array.isArray(code.properties.className) ? code.properties.className : [];
-  return <CodeBlock code={text} language={String(kind).replace("language-", "")} />;
+  return <CodeBlock code={text} language={kind.replace("language-", "")} />;
 }
 
 const components: Components = {
