@@ -77,11 +77,31 @@ func stayOnHost(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
+// Cause returns what went wrong on the network, without the address, which may hold
+// a secret, and without the names of functions and system calls.
+func Cause(err error) error {
+	if inner, ok := errors.AsType[*url.Error](err); ok {
+		err = inner.Err
+	}
+	operation, ok := errors.AsType[*net.OpError](err)
+	if !ok {
+		return err
+	}
+	err = operation.Err
+	if call, ok := errors.AsType[*os.SyscallError](err); ok {
+		err = call.Err
+	} else if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+		err = fmt.Errorf("the name %s could not be looked up", lookup.Name)
+	}
+	if operation.Op == "proxyconnect" {
+		return fmt.Errorf("the proxy is out of reach: %w", err)
+	}
+	return err
+}
+
 // Explain puts a failed call into words. Key is the config's key for the address.
 func Explain(err error, host, key string) (message, fix string) {
-	if inner, ok := errors.AsType[*url.Error](err); ok {
-		err = inner.Err // Around it are the whole address and an SDK's function names.
-	}
+	err = Cause(err)
 	fix = "Check the network, " + key + " and HTTPS_PROXY."
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		fix = "If the server or a proxy has a private CA, set SSL_CERT_FILE to its certificate."

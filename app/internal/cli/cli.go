@@ -3,15 +3,18 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"strconv"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/proc"
@@ -102,11 +105,22 @@ func (c *cli) root() *cobra.Command {
 		},
 	}
 	root.AddCommand(manPage())
+	root.SetFlagErrorFunc(plainFlagError)
 	root.SetVersionTemplate("paddock {{.Version}}\n")
 	root.Flags().BoolVarP(&examine, "doctor", "d", false, `short for "paddock doctor"`)
 	root.AddCommand(c.run(), c.doctor(), c.inspect(), c.lookUp(), c.runtimes(), c.ps(), c.stop(), c.history(), c.usage(), c.keys(), c.agents(), c.projects(), c.config(), c.trust())
 	root.AddCommand(c.transform(), c.transforms(), c.apis(), c.tools(), c.mcp(), c.serve())
 	return root
+}
+
+func plainFlagError(_ *cobra.Command, err error) error {
+	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)
+	if _, unparsed := errors.AsType[*strconv.NumError](err); !ok || !unparsed {
+		return err
+	}
+	kind := invalid.GetFlag().Value.Type()
+	wanted := map[string]string{"bool": "true or false", "float64": "a number"}[kind]
+	return fmt.Errorf("--%s takes %s, not %q", invalid.GetFlag().Name, cmp.Or(wanted, "a whole number from 0 up"), invalid.GetValue())
 }
 
 // group returns a command that only holds others.

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/internal/outbound"
 	"github.com/paddock-app/paddock/runtimes/httpapi"
 )
 
@@ -45,7 +46,7 @@ PADDOCK_TOKEN; without that, one is made and shown once.`,
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, _ []string) error {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", *listen)
 		if err != nil {
-			return fmt.Errorf("--listen: %w", err)
+			return fmt.Errorf("can't listen on %s: %w", *listen, outbound.Cause(err))
 		}
 		defer func() { _ = listener.Close() }()
 		address := netip.MustParseAddrPort(listener.Addr().String()).Addr()

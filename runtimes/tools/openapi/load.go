@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/outbound"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes/tools/internal/wire"
 )
@@ -64,12 +65,12 @@ func fetch(ctx context.Context, address *url.URL) (object, error) {
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, outbound.Cause(err)
 	}
 	request.Header.Set("Accept", "application/json, application/yaml, */*;q=0.8")
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, outbound.Cause(err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/outbound"
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes/internal/auth"
 	"github.com/paddock-app/paddock/runtimes/tools"
@@ -31,7 +32,7 @@ func (e *endpoint) request(ctx context.Context, call *tools.Call) (*http.Request
 	data, mediaType := e.body.encode(args)
 	request, err := http.NewRequestWithContext(ctx, e.method, address, bytes.NewReader(data))
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, outbound.Cause(err)
 	}
 	request.Header.Set("User-Agent", "Paddock")
 	request.Header.Set("Accept", e.accept)

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/ianaindex"
 
+	"github.com/paddock-app/paddock/internal/outbound"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes/tools"
 	"github.com/paddock-app/paddock/runtimes/tools/internal/wire"
@@ -29,7 +30,7 @@ func (e *endpoint) run(ctx context.Context, call *tools.Call) (any, error) {
 	}
 	response, err := e.client.Do(request)
 	if err != nil {
-		return nil, &tools.Error{Code: tools.CodeUpstream, Message: fmt.Sprintf("The call to %s failed: %v.", e.server.Host, withoutURL(err))}
+		return nil, &tools.Error{Code: tools.CodeUpstream, Message: fmt.Sprintf("The call to %s failed: %v.", e.server.Host, outbound.Cause(err))}
 	}
 	defer func() { _ = response.Body.Close() }()
 	data, err := userfile.Bytes(response.Body, maxResponse)

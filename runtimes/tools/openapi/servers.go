@@ -84,13 +84,6 @@ func bare(address *url.URL) string {
 	return address.Scheme + "://" + address.Host + address.EscapedPath()
 }
 
-func withoutURL(err error) error {
-	if inner, ok := errors.AsType[*url.Error](err); ok {
-		return inner.Err
-	}
-	return err
-}
-
 // unescape leaves alone a text that is not percent-encoded.
 func unescape(text string) string {
 	if plain, err := url.PathUnescape(text); err == nil {
