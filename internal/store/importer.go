@@ -164,7 +164,7 @@ func (in *importer) read(ctx context.Context, reader transcript.Reader, j *job) 
 }
 
 func (in *importer) prepare(p *piece) {
-	if p.excluded = within(p.Dir, in.excluded); p.excluded {
+	if p.excluded = within(p.Dir, in.excluded) || transcript.IsScratch(p.Dir); p.excluded {
 		p.Batch = nil
 		return
 	}

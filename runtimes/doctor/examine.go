@@ -11,6 +11,7 @@ import (
 
 	"github.com/paddock-app/paddock/internal/cache"
 	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -39,7 +40,7 @@ func Examine(ctx context.Context, registry *runtimes.Registry, id string, opts O
 	}
 	project := opts.Run.Dir
 	if project == "" {
-		if opts.Run.Dir, err = os.MkdirTemp("", "paddock-probe-"); err != nil {
+		if opts.Run.Dir, err = transcript.Scratch(); err != nil {
 			return Report{}, err
 		}
 		defer os.RemoveAll(opts.Run.Dir)

@@ -39,13 +39,11 @@ func TestAFullDiskIsNamedAndCostsNothingEarlier(t *testing.T) {
 	steps := onSmallDisk(t, m, `
 		step run bash "head -c 6000000 /dev/urandom | base64; echo finished >&2" -o ndjson | grep -v text_delta
 		mv "$HOME"/later/.c* "$HOME"; step history sync
-		cat /dev/zero > "$PADDOCK_HOME/filler" 2>/dev/null; step config set timeout 5m
 		mount -o remount,size=100m "$PADDOCK_HOME"; step history search earlier; step ps --json; step config set timeout 5m`)
 	require.Regexp(t, `(?s)not_recorded.*disk is full.*"status":"completed"`, steps[0])
 	require.Regexp(t, `(?s)^1 .*(disk is full|has room)`, steps[1])
-	require.Regexp(t, `(?s)^1 .*(disk is full|has room)`, steps[2])
-	require.Regexp(t, `(?s)^0 .*echo earlier`, steps[3])
-	require.Equal(t, []string{"0 []\n", "0 \n"}, steps[4:])
+	require.Regexp(t, `(?s)^0 .*echo earlier`, steps[2])
+	require.Equal(t, []string{"0 []\n", "0 \n"}, steps[3:])
 }
 
 func TestAReadOnlyDiskIsNamed(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -115,7 +116,7 @@ func (a Agents) Try(ctx context.Context, d Definition) (string, error) {
 }
 
 func (a Agents) try(ctx context.Context, d Definition, prompt string) (string, error) {
-	dir, err := os.MkdirTemp("", "paddock-try-")
+	dir, err := transcript.Scratch()
 	if err != nil {
 		return "", err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/paddock-app/paddock/internal/locate"
 	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -115,7 +116,7 @@ func (a Agent) spec(ctx context.Context, setup runtimes.Setup, args []string) (p
 // InNeutralFolder calls probe with a setup whose folder is empty, so that no
 // project's hooks or servers can start.
 func InNeutralFolder(setup runtimes.Setup, probe func(runtimes.Setup) error) error {
-	dir, err := os.MkdirTemp("", "paddock-probe-")
+	dir, err := transcript.Scratch()
 	if err != nil {
 		return err
 	}
