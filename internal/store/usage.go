@@ -67,42 +67,75 @@ func (s *Spend) add(r request) {
 // an estimate at the price of its day, from the prices.json beside the database or
 // the built-in table.
 func (s *Store) Usage(ctx context.Context, q UsageQuery) (UsageReport, error) {
-	keyOf, err := keyFunc(q.By)
-	if err != nil {
-		return UsageReport{}, err
+	reports, err := s.UsageBy(ctx, q, q.By)
+	return reports[q.By], err
+}
+
+// UsageBy gives a report for each grouping, from one pass. The query's By is not used.
+func (s *Store) UsageBy(ctx context.Context, q UsageQuery, groupings ...Grouping) (map[Grouping]UsageReport, error) {
+	tallies := make([]tally, len(groupings))
+	for i, by := range groupings {
+		keyOf, err := keyFunc(by)
+		if err != nil {
+			return nil, err
+		}
+		tallies[i] = tally{by, keyOf, map[string]int{}, []UsageRow{}}
 	}
-	onlyKeyOf, err := keyFunc(cmp.Or(q.Only.By, q.By))
+	onlyKeyOf, err := keyFunc(cmp.Or(q.Only.By, BySession))
 	if err != nil {
-		return UsageReport{}, err
+		return nil, err
 	}
 	book, err := prices.OpenBook(filepath.Dir(s.path))
 	if err != nil {
-		return UsageReport{}, fmt.Errorf("%w: %w", runtimes.ErrInvalid, err)
+		return nil, fmt.Errorf("%w: %w", runtimes.ErrInvalid, err)
 	}
-	report, places, span := UsageReport{Rows: []UsageRow{}}, map[string]int{}, q.span()
+	var total Spend
+	span := q.span()
 	condition, args := q.where()
 	err = s.eachRequest(ctx, book, condition, args, func(session *Session, r request) {
 		if !span.has(r.at) || q.Only.By != "" && onlyKeyOf(session, r) != q.Only.Key {
 			return
 		}
-		key := keyOf(session, r)
-		place, known := places[key]
-		if !known {
-			place, places[key], report.Rows = len(report.Rows), len(report.Rows), append(report.Rows, UsageRow{Key: key})
+		total.add(r)
+		for i := range tallies {
+			tallies[i].add(session, r)
 		}
-		if q.By == BySession {
-			report.Rows[place].Title = session.Title
-		}
-		report.Rows[place].add(r)
-		report.Total.add(r)
 	})
-	slices.SortFunc(report.Rows, func(a, b UsageRow) int {
-		if q.By == ByDay || a.Tokens() == b.Tokens() {
+	reports := map[Grouping]UsageReport{}
+	for _, t := range tallies {
+		reports[t.by] = UsageReport{t.sorted(), total}
+	}
+	return reports, err
+}
+
+// A tally gathers the rows of one report.
+type tally struct {
+	by     Grouping
+	keyOf  func(*Session, request) string
+	places map[string]int
+	rows   []UsageRow
+}
+
+func (t *tally) add(session *Session, r request) {
+	key := t.keyOf(session, r)
+	place, known := t.places[key]
+	if !known {
+		place, t.places[key], t.rows = len(t.rows), len(t.rows), append(t.rows, UsageRow{Key: key})
+	}
+	if t.by == BySession {
+		t.rows[place].Title = session.Title
+	}
+	t.rows[place].add(r)
+}
+
+func (t *tally) sorted() []UsageRow {
+	slices.SortFunc(t.rows, func(a, b UsageRow) int {
+		if t.by == ByDay || a.Tokens() == b.Tokens() {
 			return cmp.Compare(a.Key, b.Key)
 		}
 		return cmp.Compare(b.Tokens(), a.Tokens())
 	})
-	return report, err
+	return t.rows
 }
 
 func keyFunc(by Grouping) (func(*Session, request) string, error) {

@@ -74,15 +74,12 @@ func (a *API) Search(ctx context.Context, p struct {
 }
 
 // Usage adds up tokens and cost.
-func (a *API) Usage(ctx context.Context, p struct {
-	Scope
-	By store.Grouping `json:"by"`
-}) (store.UsageReport, error) {
-	filter, err := p.filter(0, 0)
+func (a *API) Usage(ctx context.Context, scope Scope) (service.Overview, error) {
+	filter, err := scope.filter(0, 0)
 	if err != nil {
-		return store.UsageReport{}, err
+		return service.Overview{}, err
 	}
-	return a.services.History.Usage(ctx, store.UsageQuery{By: p.By, Filter: filter})
+	return a.services.History.Overview(ctx, filter)
 }
 
 // Spenders are the sessions that used most, out of Count.

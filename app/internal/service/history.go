@@ -100,6 +100,24 @@ func (h History) Usage(ctx context.Context, query store.UsageQuery) (store.Usage
 	return h.store.Usage(ctx, query)
 }
 
+// An Overview is the same usage, added up in four ways.
+type Overview struct {
+	Total   store.Spend      `json:"total"`
+	Day     []store.UsageRow `json:"day"`
+	Model   []store.UsageRow `json:"model"`
+	Project []store.UsageRow `json:"project"`
+	Runtime []store.UsageRow `json:"runtime"`
+}
+
+// Overview reads the history once.
+func (h History) Overview(ctx context.Context, filter store.Filter) (Overview, error) {
+	if err := h.complete(ctx, &filter); err != nil {
+		return Overview{}, err
+	}
+	by, err := h.store.UsageBy(ctx, store.UsageQuery{Filter: filter}, store.ByDay, store.ByModel, store.ByProject, store.ByRuntime)
+	return Overview{by[store.ByDay].Total, by[store.ByDay].Rows, by[store.ByModel].Rows, by[store.ByProject].Rows, by[store.ByRuntime].Rows}, err
+}
+
 // Find returns the session that ref names.
 func (h History) Find(ctx context.Context, ref string) (store.Session, error) {
 	return h.store.Session(ctx, canonicalRef(h.registry, ref))

@@ -85,7 +85,7 @@ export interface Calls {
   tryTool: (params: { api: API; route: string; arguments: string }) => string;
   tryTransform: (params: { name: string; source?: string; state: string; config: string }) => Trial;
   unqueue: (params: { sessionId: string; inputId: string }) => null;
-  usage: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; by: string }) => UsageReport;
+  usage: (params: Scope) => Overview;
   warmSandbox: (params: null) => null;
 }
 
@@ -400,6 +400,14 @@ export interface Operation {
 }
 
 export type OptionKind = "allow_once" | "allow_always" | "reject_once" | "reject_always";
+
+export interface Overview {
+  total: Spend;
+  day: UsageRow[];
+  model: UsageRow[];
+  project: UsageRow[];
+  runtime: UsageRow[];
+}
 
 export interface PermissionDenied {
   id: string;
@@ -768,11 +776,6 @@ export interface Usage {
   costUsd: number | null;
   costSource?: string;
   model?: string;
-}
-
-export interface UsageReport {
-  rows: UsageRow[];
-  total: Spend;
 }
 
 export interface UsageRow {

@@ -3,7 +3,7 @@ import { ChartColumn } from "lucide-react";
 import { useState } from "react";
 import { create } from "zustand";
 import { call } from "../../api/bridge";
-import type { Scope, Spend, UsageReport } from "../../api/types";
+import type { Scope, Spend, Overview } from "../../api/types";
 import { Screen } from "../../components/Screen";
 import { Empty, Failed, Loading } from "../../components/states";
 import { folderName, formatCost, formatSpent, formatTokens, tokensOf } from "../../format";
@@ -28,16 +28,13 @@ const cost: Series[] = [{ name: "US dollars", colour: "bg-accent", of: (row) => 
 /** It outlasts a visit to a session. */
 const useScope = create<Scope>(() => ({ since: daysAgo(29) }));
 
-const useUsage = (scope: Scope, by: string) =>
-  useQuery({
-    queryKey: ["usage", scope, by],
-    queryFn: () => call("usage", { ...scope, by }),
-    placeholderData: keepPreviousData,
-  });
-
 export function UsageScreen() {
   const scope = useScope();
-  const usage = useUsage(scope, "day");
+  const usage = useQuery({
+    queryKey: ["usage", scope],
+    queryFn: () => call("usage", scope),
+    placeholderData: keepPreviousData,
+  });
   const aside = (
     <>
       <SyncStatus />
@@ -55,17 +52,17 @@ export function UsageScreen() {
   );
 }
 
-function Report({ scope, report }: { scope: Scope; report: UsageReport }) {
+function Report({ scope, report }: { scope: Scope; report: Overview }) {
   const runtimeName = useRuntimeName();
   const [slice, setSlice] = useState<Slice>();
-  if (report.rows.length === 0) {
+  if (report.day.length === 0) {
     return (
       <Empty icon={ChartColumn} title="No usage in this time">
         Tokens and cost are added up from every session in History.
       </Empty>
     );
   }
-  const days = daysOf(report.rows);
+  const days = daysOf(report.day);
   const pickDay = (key: string) => setSlice({ by: "day", key, name: dayName(key) });
   return (
     <div className="mx-auto w-full max-w-6xl space-y-3 p-4">
@@ -75,9 +72,9 @@ function Report({ scope, report }: { scope: Scope; report: UsageReport }) {
         <Chart title="Cost by day" days={days} series={cost} format={formatCost} onPick={pickDay} />
       </div>
       <div className="grid gap-3 lg:grid-cols-[4fr_3fr_3fr]">
-        <Breakdown scope={scope} by="model" nameOf={(key) => key} onPick={setSlice} />
-        <Breakdown scope={scope} by="project" nameOf={folderName} onPick={setSlice} />
-        <Breakdown scope={scope} by="runtime" nameOf={runtimeName} onPick={setSlice} />
+        <Breakdown report={report} by="model" nameOf={(key) => key} onPick={setSlice} />
+        <Breakdown report={report} by="project" nameOf={folderName} onPick={setSlice} />
+        <Breakdown report={report} by="runtime" nameOf={runtimeName} onPick={setSlice} />
       </div>
       <p className="text-xs text-muted">
         A cost with ≈ is an estimate at API prices, whatever your plan charges. Pick any bar to see its sessions.
@@ -112,14 +109,14 @@ function Totals({ total }: { total: Spend }) {
 }
 
 interface BreakdownProps {
-  scope: Scope;
-  by: string;
+  report: Overview;
+  by: "model" | "project" | "runtime";
   nameOf: (key: string) => string;
   onPick: (slice: Slice) => void;
 }
 
-function Breakdown({ scope, by, nameOf, onPick }: BreakdownProps) {
-  const rows = useUsage(scope, by).data?.rows ?? [];
+function Breakdown({ report, by, nameOf, onPick }: BreakdownProps) {
+  const rows = report[by];
   const mostShown = 100;
   return (
     <section aria-label={`By ${by}`} className="flex max-h-72 min-w-0 flex-col rounded-lg border p-1">
