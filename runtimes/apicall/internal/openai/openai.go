@@ -40,7 +40,7 @@ func options(at provider.Endpoint) []option.RequestOption {
 func (a API) Stream(ctx context.Context, at provider.Endpoint, request provider.Request, reply *provider.Reply) error {
 	service, params := sdk.NewChatCompletionService(options(at)...), a.params(request)
 	stream := service.NewStreaming(ctx, params, toolOptions(request)...)
-	// Mistral has refused to be asked for usage, which it sends anyway.
+	// Mistral may refuse stream_options, and sends usage without it.
 	if refusal, ok := errors.AsType[*provider.StatusError](stream.Err()); ok && a.Compatible && strings.Contains(refusal.Message, "stream_options") {
 		params.StreamOptions = sdk.ChatCompletionStreamOptionsParam{}
 		stream = service.NewStreaming(ctx, params, toolOptions(request)...)
