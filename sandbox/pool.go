@@ -20,16 +20,18 @@ import (
 type pool struct {
 	opts Options
 	// slots bounds the workers, and so their memory together.
-	slots   chan struct{}
-	maxIdle time.Duration
+	slots chan struct{}
 
-	mu     sync.Mutex
+	mu sync.Mutex
+	// stay is how long an idle worker is kept. It is short at first, since the
+	// doctor's check is the only call that most programs make.
+	stay   time.Duration
 	idle   []*worker
 	closed bool
 }
 
 func newPool(opts Options) *pool {
-	return &pool{opts: opts, slots: make(chan struct{}, min(max(runtime.NumCPU(), 4), 8)), maxIdle: time.Minute}
+	return &pool{opts: opts, slots: make(chan struct{}, min(max(runtime.NumCPU(), 4), 8)), stay: 2 * time.Second}
 }
 
 func (p *pool) call(ctx context.Context, r request) (Result, error) {
@@ -59,7 +61,7 @@ func (p *pool) lend(ctx context.Context, w *worker, r request) (Result, error) {
 	if w.killed || p.closed {
 		w.kill()
 	} else {
-		p.idle, w.idle = append(p.idle, w), time.AfterFunc(p.maxIdle, func() { p.retire(w) })
+		p.idle, w.idle = append(p.idle, w), time.AfterFunc(p.stay, func() { p.retire(w) })
 	}
 	return result, err
 }
@@ -81,7 +83,7 @@ func (p *pool) retire(w *worker) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if i := slices.Index(p.idle, w); i >= 0 {
-		p.idle = slices.Delete(p.idle, i, i+1)
+		p.idle, p.stay = slices.Delete(p.idle, i, i+1), time.Minute
 		w.kill()
 	}
 }

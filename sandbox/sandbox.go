@@ -24,8 +24,8 @@ type Options struct {
 	CacheDir string
 }
 
-// A Sandbox is a pool of workers. It starts them on demand, and they exit after a
-// minute without work. It is safe for concurrent use.
+// A Sandbox is a pool of workers. It starts them on demand, and they exit within a
+// minute of their last work. It is safe for concurrent use.
 type Sandbox struct{ pool *pool }
 
 // New returns a sandbox. It starts nothing.

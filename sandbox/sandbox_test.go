@@ -24,6 +24,7 @@ var roomy = Limits{Time: 2 * time.Minute}
 func open(t testing.TB) *Sandbox {
 	s := New(Options{Worker: built.Worker(t), CacheDir: built.GuestCache()})
 	t.Cleanup(s.Close)
+	s.pool.stay = time.Minute // So that a slow machine still finds its worker.
 	return s
 }
 
@@ -74,10 +75,11 @@ func TestAnIdleWorkerExits(t *testing.T) {
 	s := open(t)
 	value(t, s, echo)
 	pid := idlePID(t, s)
-	s.pool.maxIdle = time.Millisecond
+	s.pool.stay = time.Millisecond
 	value(t, s, echo)
 	requireGone(t, pid)
 	assert.Equal(t, "1", value(t, s, echo))
+	assert.Equal(t, time.Minute, s.pool.stay, "whoever comes back keeps the next one")
 }
 
 func TestAWorkerThatWasKilledWhileIdleIsReplaced(t *testing.T) {
