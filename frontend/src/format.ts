@@ -4,9 +4,6 @@ const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFracti
 
 export const formatTokens = (tokens: number) => compact.format(tokens);
 
-export const counted = (count: number, noun: string) =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-
 export const formatCost = (usd: number, estimated = false) => `${estimated ? "≈" : ""}$${usd.toFixed(usd < 1 ? 4 : 2)}`;
 
 export const tokensOf = (usage: Usage) => usage.inputTokens + usage.cacheTokens + usage.outputTokens;

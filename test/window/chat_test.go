@@ -23,7 +23,7 @@ func TestSendAllowDenyStopRestartAndResume(t *testing.T) {
 
 	w.say(machine.StoryFix).sees("Do you trust “project”?", "CLAUDE.md").screenshot("trust").click("Trust this folder")
 	w.sees("Allow Edit?", "-sum=1", "+sum=0").shows(`nav [aria-label="Waiting for you"]`).screenshot("allow-edit")
-	w.script("location.reload()").sees("I'll read it first.", "Allow Edit?").click("Allow once")
+	w.reload().sees("I'll read it first.", "Allow Edit?").click("Allow once")
 	w.sees("Allow Bash?").screenshot("chat").click("Allow always").sees("prints 5.", "1.2K tokens", "$0.0041").idle()
 	fixed, _ := os.ReadFile(filepath.Join(w.Home, machine.StoryFile))
 	require.Contains(t, string(fixed), "sum=0")
@@ -77,7 +77,7 @@ func TestACPAgentsAskAndOnlyAnEstimateIsMarked(t *testing.T) {
 		require.FileExists(t, filepath.Join(w.Dir, file))
 	}
 	w.holds(`document.querySelector("header").textContent.includes("≈$0.")`)
-	w.script("location.reload()").holds(`document.querySelector("[role=log]")?.textContent.includes("≈$0.")`)
+	w.reload().holds(`document.querySelector("[role=log]")?.textContent.includes("≈$0.")`)
 	w.click("History").holds(`document.querySelector("[aria-label=Sessions]")?.textContent.split("≈$").length === 2`).screenshot("history-costs")
 
 	sessions := machine.Decode[[]struct{ ID string }](t, w.Machine.Try(t, "history", "list", "--json").Stdout)

@@ -210,7 +210,7 @@ func BenchmarkHistoryScreens(b *testing.B) {
 		b.ReportMetric(float64(time.Since(started).Milliseconds()), name+"-ms")
 	}
 	for b.Loop() {
-		w.script("location.reload()").sees("Recent")
+		w.reload().sees("Welcome to Paddock")
 		timed("usage", func() { w.click("Usage").sees("gpt-5-codex") })
 		timed("list", func() { w.click("History").shows("[aria-label=Sessions] button") })
 		w.scroll(b, "list", `document.querySelector("[aria-label=Sessions]").parentElement`)

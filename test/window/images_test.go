@@ -49,5 +49,5 @@ func TestImagesArePickedPastedAndDropped(t *testing.T) {
 
 	w.say("What are these?").sees("Hello from the mock.").idle()
 	require.Equal(t, 3, strings.Count(w.LastRequest(t), `"image/png"`))
-	w.script("location.reload()").holds(`[...document.querySelectorAll("[role=log] img")].map((i) => i.naturalWidth).join() === "40,50,60"`)
+	w.reload().holds(`[...document.querySelectorAll("[role=log] img")].map((i) => i.naturalWidth).join() === "40,50,60"`)
 }

@@ -51,7 +51,7 @@ func TestAKeyIsStoredAndUsedByASavedModel(t *testing.T) {
 	require.Equal(t, "Bearer "+planted, w.Model.Requests()[0].Header.Get("Authorization"))
 
 	w.click("Chat").sees("Runtime:").holds(`!document.body.innerText.includes("Folder:")`).say("[[say " + planted + " kumquat]]").sees("[redacted] kumquat").idle()
-	w.script("location.reload()").say("[[recall]]").holds(`document.querySelectorAll(".markdown")[1]?.textContent === "[redacted] kumquat"`).idle().screenshot("saved-chat")
+	w.reload().say("[[recall]]").holds(`document.querySelectorAll(".markdown")[1]?.textContent === "[redacted] kumquat"`).idle().screenshot("saved-chat")
 	require.NotContains(t, w.text(), planted)
 }
 

@@ -15,10 +15,15 @@ import (
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
+const loading = `main :is([aria-label="Loading"], [aria-label="Checking"])`
+
 // audited fails for what axe finds serious, and for whatever is wider than the screen.
 func (w *window) audited(name string) *window {
 	w.Helper()
-	w.lacks(`main [aria-label="Loading"]`).screenshot(name)
+	if !strings.Contains(name, "loading") {
+		w.lacks(loading)
+	}
+	w.screenshot(name)
 	w.script(`window.faults = null; axe.run({ resultTypes: ["violations"] }).then(({ violations }) => {
 		window.faults = violations.filter((v) => ["serious", "critical"].includes(v.impact))
 			.map((v) => v.id + ": " + v.nodes.slice(0, 3).map((n) => n.html.slice(0, 200) + (n.any[0]?.message ?? "")).join(" | "));
@@ -31,8 +36,9 @@ func (w *window) audited(name string) *window {
 	return w
 }
 
-// everyScreen audits each place in the sidebar.
-func (w *window) everyScreen(state string) {
+// everyScreen audits each place in the sidebar. All but New chat, which needs no
+// call, must show what the selectors match.
+func (w *window) everyScreen(state string, selectors ...string) {
 	axe, err := os.ReadFile(filepath.Join(machine.Checkout(), "frontend", "node_modules", "axe-core", "axe.min.js"))
 	require.NoError(w, err)
 	var places []string
@@ -40,7 +46,13 @@ func (w *window) everyScreen(state string) {
 	require.Contains(w, places, "Settings")
 	for i, place := range places {
 		w.script(`[...document.querySelectorAll("nav > div > button")].filter((b) => b.innerText.trim())[arguments[0]].click()`, i)
-		w.holds(fmt.Sprintf(`document.querySelector("h1")?.innerText === %q`, place)).audited("screen-" + state + "-" + strings.ReplaceAll(strings.ToLower(place), " ", "-"))
+		w.holds(fmt.Sprintf(`document.querySelector("h1")?.innerText === %q`, place))
+		for _, selector := range selectors {
+			if place != "New chat" {
+				w.shows(selector)
+			}
+		}
+		w.audited("screen-" + state + "-" + strings.ReplaceAll(strings.ToLower(place), " ", "-"))
 	}
 }
 
@@ -79,9 +91,28 @@ func TestEveryScreenIsAccessibleAndFits(t *testing.T) {
 		w.click("Try POST /horses").sees("foals").audited("screen-" + state + "-tool").click("Close")
 		w.click("Commands (Ctrl+K)").sees("Recent sessions").audited("screen-" + state + "-palette").presses("Escape").lacks("[role=dialog]")
 	}
-	w.script("location.reload()").sees("Unbroken").everyScreen("full")
+	w.reload().sees("Unbroken").everyScreen("full")
 	inner("full")
 	setDark(true)
 	w.resize(1920, 1080).everyScreen("dark")
 	inner("dark")
+}
+
+func TestEveryScreenSaysThatItIsLoadingOrHasFailed(t *testing.T) {
+	w := newNativeWindow(t, machine.Bare(t), "900x600")
+	w.Run(t, "run", "bash", "echo Ran here")
+	w.writeCheckoutSession()
+	w.open().resize(900, 600).sees("Why does checkout")
+	for state, calls := range map[string]struct{ answer, shown string }{
+		"loading": {`new Promise(() => {})`, loading},
+		"failing": {`Promise.reject("the disk is full: free some space, and try again")`, "main [role=alert]"},
+	} {
+		// Settings keeps nothing of what it has read, so every screen then starts afresh.
+		w.reload().click("Settings").sees("Every run").reload().sees("Every run", "Ran here")
+		w.script(`const real = go.desktop.Window.Call;
+			go.desktop.Window.Call = (name, params) => ["remember", "warmSandbox"].includes(name) ? real(name, params) : ` + calls.answer)
+		w.everyScreen(state, calls.shown)
+		w.click("echo Ran here").shows(calls.shown).audited("screen-" + state + "-chat")
+		w.click("Why does checkout").shows(`[aria-label="Back to History"]`).shows(calls.shown).audited("screen-" + state + "-session")
+	}
 }

@@ -26,7 +26,7 @@ func TestATransformIsWrittenTriedAndSaved(t *testing.T) {
 	w.codes("function run(state) {\n  return state.none.more;\n}").sees("Line 2, column").shows(".cm-lint-marker-error").screenshot("transform-error")
 	w.codes("function run() { for (;;); }").sees("time limit of 5s")
 	w.codes(`const run = ({ output }) => ({ output: "<b>" + output.length })`).sees(`"<b>50"`)
-	w.click("Close").click("Keep editing").script("location.reload()").sees(`"<b>50"`).click("Save").sees("Saved").click("Close").sees("JavaScript · ").screenshot("transforms")
+	w.click("Close").click("Keep editing").reload().sees(`"<b>50"`).click("Save").sees("Saved").click("Close").sees("JavaScript · ").screenshot("transforms")
 	require.JSONEq(t, `{"output":"<b>2"}`, w.Pipe(t, `{"output":"ab"}`, "transform", "code-only").Stdout)
 	w.click("Open code-only").sees(`"<b>50"`).click("Close").click("Remove code-only").click("Remove").sees("No transforms yet")
 }

@@ -86,6 +86,12 @@ func (w *window) restart(signal syscall.Signal) *window {
 	return w.ends().open()
 }
 
+// reload returns once the page is a new one.
+func (w *window) reload() *window {
+	w.Helper()
+	return w.script("window.stale = true; location.reload()").holds("!window.stale")
+}
+
 func (w *window) pid() (pid int) {
 	text, _ := os.ReadFile(filepath.Join(w.Home, "pid"))
 	_, err := fmt.Sscan(string(text), &pid)

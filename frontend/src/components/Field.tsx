@@ -29,3 +29,26 @@ export function Field({ name, label = keyInWords(name ?? ""), required, hint, er
     </label>
   );
 }
+
+interface NameProps {
+  value: string;
+  /** The thing exists already, so it keeps its name. */
+  saved: boolean;
+  error?: string;
+  onChange: (name: string) => void;
+}
+
+/** The first field of a saved thing's form. */
+export function NameField({ value, saved, error, onChange }: NameProps) {
+  return (
+    <Field name="name" error={error}>
+      <input
+        className="field"
+        autoFocus
+        disabled={saved}
+        value={value}
+        onChange={({ target }) => onChange(target.value)}
+      />
+    </Field>
+  );
+}

@@ -11,24 +11,41 @@ export function Menu({ groups, children }: { groups: MenuItem[][]; children: Rea
   return (
     <DropdownMenu.Root>
       <DropdownMenu.Trigger asChild>{children}</DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
-        <DropdownMenu.Content
-          align="end"
-          sideOffset={6}
-          collisionPadding={8}
-          className="popup max-h-(--radix-dropdown-menu-content-available-height) min-w-44 divide-y overflow-y-auto"
-        >
-          {groups.map((items, index) => (
-            <DropdownMenu.Group key={index} className="py-1 first:pt-0 last:pb-0">
-              {items.map(({ label, run }) => (
-                <DropdownMenu.Item key={label} className="popup-item" onSelect={run}>
-                  {label}
-                </DropdownMenu.Item>
-              ))}
-            </DropdownMenu.Group>
-          ))}
-        </DropdownMenu.Content>
-      </DropdownMenu.Portal>
+      <MenuPopup align="end" className="divide-y">
+        {groups.map((items, index) => (
+          <DropdownMenu.Group key={index} className="py-1 first:pt-0 last:pb-0">
+            {items.map(({ label, run }) => (
+              <DropdownMenu.Item key={label} className="popup-item" onSelect={run}>
+                {label}
+              </DropdownMenu.Item>
+            ))}
+          </DropdownMenu.Group>
+        ))}
+      </MenuPopup>
     </DropdownMenu.Root>
+  );
+}
+
+interface PopupProps {
+  heading?: string;
+  align?: "start" | "end";
+  className?: string;
+  children: ReactNode;
+}
+
+/** What a menu's button opens. */
+export function MenuPopup({ heading, align = "start", className = "", children }: PopupProps) {
+  return (
+    <DropdownMenu.Portal>
+      <DropdownMenu.Content
+        align={align}
+        sideOffset={6}
+        collisionPadding={8}
+        className={`popup max-h-(--radix-dropdown-menu-content-available-height) min-w-44 overflow-y-auto ${className}`}
+      >
+        {heading && <DropdownMenu.Label className="px-2 py-1 text-xs text-muted">{heading}</DropdownMenu.Label>}
+        {children}
+      </DropdownMenu.Content>
+    </DropdownMenu.Portal>
   );
 }

@@ -2,6 +2,7 @@ import { Check, ChevronDown, type LucideIcon } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import type { ComponentProps } from "react";
 import { Button } from "./Button";
+import { MenuPopup } from "./Menu";
 
 export interface Choice<Value extends string = string> {
   value: Value;
@@ -28,28 +29,20 @@ export function Picker<Value extends string>({ value, choices, onChange, placeho
       <DropdownMenu.Trigger asChild disabled={button.disabled}>
         <PickerButton {...button}>{value ? chosen : (placeholder ?? chosen)}</PickerButton>
       </DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
-        <DropdownMenu.Content
-          align="start"
-          sideOffset={6}
-          collisionPadding={8}
-          className="popup max-h-(--radix-dropdown-menu-content-available-height) min-w-44 overflow-y-auto"
-        >
-          <DropdownMenu.Label className="px-2 py-1 text-xs text-muted">{button.label}</DropdownMenu.Label>
-          <DropdownMenu.RadioGroup value={value}>
-            {choices.map((choice) => (
-              <DropdownMenu.RadioItem
-                key={choice.value}
-                value={choice.value}
-                onSelect={() => onChange(choice.value)}
-                className="popup-item"
-              >
-                <ChoiceText choice={choice} chosen={choice.value === value} />
-              </DropdownMenu.RadioItem>
-            ))}
-          </DropdownMenu.RadioGroup>
-        </DropdownMenu.Content>
-      </DropdownMenu.Portal>
+      <MenuPopup heading={button.label}>
+        <DropdownMenu.RadioGroup value={value}>
+          {choices.map((choice) => (
+            <DropdownMenu.RadioItem
+              key={choice.value}
+              value={choice.value}
+              onSelect={() => onChange(choice.value)}
+              className="popup-item"
+            >
+              <ChoiceText choice={choice} chosen={choice.value === value} />
+            </DropdownMenu.RadioItem>
+          ))}
+        </DropdownMenu.RadioGroup>
+      </MenuPopup>
     </DropdownMenu.Root>
   );
 }

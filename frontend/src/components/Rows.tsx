@@ -3,7 +3,7 @@ import { Trash2 } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { Button, IconButton } from "./Button";
 import { Dialog } from "./Dialog";
-import { Failed, Loading } from "./states";
+import { Unready } from "./states";
 
 interface Props<Item> {
   query: UseQueryResult<Item[]>;
@@ -13,14 +13,27 @@ interface Props<Item> {
 
 /** A screen's list of things, or its loading, failing or empty state. */
 export function Rows<Item>({ query, empty, children }: Props<Item>) {
-  if (query.isPending) return <Loading />;
-  if (query.isError)
-    return <Failed title="This can’t be read" error={query.error} retry={() => void query.refetch()} />;
+  if (!query.isSuccess) return <Unready query={query} failure="This can’t be read" />;
   if (query.data.length === 0) return empty;
   return (
     <div className="mx-auto w-full max-w-page p-6">
       <ul className="divide-y rounded-lg border *:py-2.5 *:pr-2 *:pl-4">{query.data.map(children)}</ul>
     </div>
+  );
+}
+
+/** A thing's name over a line of facts, and then its buttons. Facts that are no text are left out. */
+export function NamedRow({ name, facts, children }: { name: string; facts: unknown[]; children: ReactNode }) {
+  return (
+    <li className="flex items-center gap-1">
+      <div className="min-w-0 flex-1">
+        <p className="truncate font-medium">{name}</p>
+        <p className="truncate text-xs text-muted">
+          {facts.filter((fact) => typeof fact === "string" && fact !== "").join(" · ")}
+        </p>
+      </div>
+      {children}
+    </li>
   );
 }
 

@@ -2,6 +2,7 @@ import { useEffect, useState, type ReactNode } from "react";
 import { messageOf } from "../api/bridge";
 import { refreshSaved } from "../api/queries";
 import type { Refusal } from "../api/types";
+import { keyInWords } from "../format";
 import { setEdited } from "../shell/unsaved";
 import { Button } from "./Button";
 
@@ -50,7 +51,7 @@ export function SaveForm({ fields, save, onClose, extra, children }: Props) {
       <div className="flex items-center gap-2 border-t px-4 py-2.5">
         {extra}
         <p role="alert" className="min-w-0 flex-1 text-right text-bad">
-          {message && (faulty ? `Not saved: see “${faulty}”.` : messageOf(message))}
+          {message && (faulty ? `Not saved: see “${keyInWords(faulty)}”.` : messageOf(message))}
         </p>
         {refusal?.movable && <Button onClick={() => void submit(true)}>Move it to the keyring and save</Button>}
         <Button onClick={onClose}>Cancel</Button>

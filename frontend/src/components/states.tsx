@@ -1,5 +1,6 @@
 // What a screen shows in place of its content.
 
+import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, LoaderCircle, type LucideIcon } from "lucide-react";
 import { Component, type ReactNode } from "react";
 import { messageOf } from "../api/bridge";
@@ -38,6 +39,12 @@ export function Loading({ rows = 4 }: { rows?: number }) {
       ))}
     </div>
   );
+}
+
+/** Stands in for what a query has not brought yet, or can't. */
+export function Unready({ query, failure, rows }: { query: UseQueryResult; failure: string; rows?: number }) {
+  if (query.isError) return <Failed title={failure} error={query.error} retry={() => void query.refetch()} />;
+  return <Loading rows={rows} />;
 }
 
 export function Spinner({ label }: { label: string }) {

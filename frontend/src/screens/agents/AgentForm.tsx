@@ -3,7 +3,7 @@ import { useState } from "react";
 import { call } from "../../api/bridge";
 import type { Definition } from "../../api/types";
 import { Button } from "../../components/Button";
-import { Field } from "../../components/Field";
+import { Field, NameField } from "../../components/Field";
 import { JsonText } from "../../components/JsonText";
 import { KeyLines } from "../../components/Lines";
 import { SaveForm } from "../../components/SaveForm";
@@ -69,15 +69,12 @@ export function AgentForm({ initial, saved, onClose }: Props) {
         {(errorOf) => (
           <>
             <ReviewPanel definition={definition} />
-            <Field name="name" error={errorOf("name")}>
-              <input
-                className="field"
-                autoFocus
-                disabled={saved}
-                value={definition.name ?? ""}
-                onChange={({ target }) => change({ name: target.value })}
-              />
-            </Field>
+            <NameField
+              value={definition.name ?? ""}
+              saved={saved}
+              error={errorOf("name")}
+              onChange={(name) => change({ name })}
+            />
             {keys.map((key) => (
               <ConfigField
                 key={key}

@@ -5,7 +5,7 @@ import { refreshSaved, useAgents } from "../../api/queries";
 import type { Definition, SavedAgent } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Menu } from "../../components/Menu";
-import { RemoveButton, Rows } from "../../components/Rows";
+import { NamedRow, RemoveButton, Rows } from "../../components/Rows";
 import { Screen } from "../../components/Screen";
 import { Empty } from "../../components/states";
 import { useStartup } from "../../shell/startup";
@@ -57,15 +57,8 @@ export function AgentsScreen() {
 function Row({ agent: { definition, runtime }, onEdit }: { agent: SavedAgent; onEdit: () => void }) {
   const startChat = useStartChat();
   const { name = "", runtime_config: config } = definition;
-  const facts = [runtime.name, config?.model_id, config?.base_url, config?.url].filter(
-    (fact) => typeof fact === "string",
-  );
   return (
-    <li className="flex items-center gap-1">
-      <div className="min-w-0 flex-1">
-        <p className="truncate font-medium">{name}</p>
-        <p className="truncate text-xs text-muted">{facts.join(" · ")}</p>
-      </div>
+    <NamedRow name={name} facts={[runtime.name, config?.model_id, config?.base_url, config?.url]}>
       <Button look="quiet" onClick={() => startChat(runtime.id, name)}>
         Chat
       </Button>
@@ -80,6 +73,6 @@ function Row({ agent: { definition, runtime }, onEdit }: { agent: SavedAgent; on
         consequence="Its sessions and its keys stay."
         remove={() => call("removeAgent", name).then(refreshSaved)}
       />
-    </li>
+    </NamedRow>
   );
 }

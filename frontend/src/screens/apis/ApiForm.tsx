@@ -3,14 +3,14 @@ import { useState } from "react";
 import { call, messageOf } from "../../api/bridge";
 import type { API, APIReview, OpenedAPI, Operation } from "../../api/types";
 import { Facts, sendFacts } from "../../components/Facts";
-import { Field } from "../../components/Field";
+import { Field, NameField } from "../../components/Field";
 import { VariableLines, type Variables } from "../../components/Lines";
 import { SaveForm } from "../../components/SaveForm";
 import { Screen } from "../../components/Screen";
 import { Select } from "../../components/Select";
 import { TransformInput } from "../../components/TransformInput";
 import { useSettled } from "../../components/useSettled";
-import { counted, formatTokens } from "../../format";
+import { formatCount, formatTokens } from "../../format";
 import { AuthFields } from "./AuthFields";
 import { Operations } from "./Operations";
 import { selecting } from "./selection";
@@ -49,15 +49,7 @@ export function ApiForm({ opened, onClose }: { opened: OpenedAPI; onClose: () =>
       >
         {(errorOf) => (
           <>
-            <Field name="name" error={errorOf("name")}>
-              <input
-                className="field"
-                autoFocus
-                disabled={saved}
-                value={api.name}
-                onChange={({ target }) => change({ name: target.value })}
-              />
-            </Field>
+            <NameField value={api.name} saved={saved} error={errorOf("name")} onChange={(name) => change({ name })} />
             <Field
               name="base_url"
               error={review.data?.needsBaseUrl ? "The document names no whole address to call." : undefined}
@@ -132,7 +124,7 @@ export function ApiForm({ opened, onClose }: { opened: OpenedAPI; onClose: () =>
 function Weight({ review: { tools, changing, compact, weight, fullWeight } }: { review: APIReview }) {
   return (
     <p role="status" className="text-xs text-muted">
-      {counted(tools, "tool")}, {changing} can change data · ≈{formatTokens(weight)} tokens a request
+      {formatCount(tools, "tool")}, {changing} can change data · ≈{formatTokens(weight)} tokens a request
       {compact && `, in place of ${formatTokens(fullWeight)}`}
     </p>
   );

@@ -1,8 +1,9 @@
 import { Plug } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { useApis } from "../../api/queries";
+import { MenuPopup } from "../../components/Menu";
 import { ChoiceText, PickerButton } from "../../components/Picker";
-import { counted, formatTokens } from "../../format";
+import { formatCount, formatTokens } from "../../format";
 
 interface Props {
   names: string[] | undefined;
@@ -18,7 +19,7 @@ export function ApiPicker({ names = [], onChange, always = false }: Props) {
     ...apis.map(({ name, tools, weight }) => ({
       value: name,
       label: name,
-      hint: `${counted(tools, "tool")} · ≈${formatTokens(weight)} tokens`,
+      hint: `${formatCount(tools, "tool")} · ≈${formatTokens(weight)} tokens`,
     })),
     ...names
       .filter((name) => !apis.some((api) => api.name === name))
@@ -36,28 +37,18 @@ export function ApiPicker({ names = [], onChange, always = false }: Props) {
           {names.join(", ") || "No APIs"}
         </PickerButton>
       </DropdownMenu.Trigger>
-      <DropdownMenu.Portal>
-        <DropdownMenu.Content
-          align="start"
-          sideOffset={6}
-          collisionPadding={8}
-          className="popup max-h-(--radix-dropdown-menu-content-available-height) min-w-44 overflow-y-auto"
-        >
-          <DropdownMenu.Label className="px-2 py-1 text-xs text-muted">
-            {choices.length > 0 ? "Offer the tools of" : "Import one on the APIs screen."}
-          </DropdownMenu.Label>
-          {choices.map((choice) => (
-            <DropdownMenu.CheckboxItem
-              key={choice.value}
-              className="popup-item"
-              checked={names.includes(choice.value)}
-              onCheckedChange={(on) => toggle(choice.value, on)}
-            >
-              <ChoiceText choice={choice} chosen={names.includes(choice.value)} />
-            </DropdownMenu.CheckboxItem>
-          ))}
-        </DropdownMenu.Content>
-      </DropdownMenu.Portal>
+      <MenuPopup heading={choices.length > 0 ? "Offer the tools of" : "Import one on the APIs screen."}>
+        {choices.map((choice) => (
+          <DropdownMenu.CheckboxItem
+            key={choice.value}
+            className="popup-item"
+            checked={names.includes(choice.value)}
+            onCheckedChange={(on) => toggle(choice.value, on)}
+          >
+            <ChoiceText choice={choice} chosen={names.includes(choice.value)} />
+          </DropdownMenu.CheckboxItem>
+        ))}
+      </MenuPopup>
     </DropdownMenu.Root>
   );
 }

@@ -6,10 +6,10 @@ import { refreshSaved, useApis } from "../../api/queries";
 import type { OpenedAPI, SavedAPI } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
-import { RemoveButton, Rows } from "../../components/Rows";
+import { NamedRow, RemoveButton, Rows } from "../../components/Rows";
 import { Screen } from "../../components/Screen";
 import { Empty, Spinner } from "../../components/states";
-import { counted, formatTokens } from "../../format";
+import { formatCount, formatTokens } from "../../format";
 import { ApiForm } from "./ApiForm";
 
 export function ApisScreen() {
@@ -41,13 +41,8 @@ export function ApisScreen() {
 
 function Row({ api, onOpened }: { api: SavedAPI; onOpened: (opened: OpenedAPI) => void }) {
   const { name, title, tools, weight } = api;
-  const facts = [title, counted(tools, "tool"), `≈${formatTokens(weight)} tokens a request`].filter(Boolean);
   return (
-    <li className="flex items-center gap-1">
-      <div className="min-w-0 flex-1">
-        <p className="truncate font-medium">{name}</p>
-        <p className="truncate text-xs text-muted">{facts.join(" · ")}</p>
-      </div>
+    <NamedRow name={name} facts={[title, formatCount(tools, "tool"), `≈${formatTokens(weight)} tokens a request`]}>
       <Button look="quiet" aria-label={`Open ${name}`} onClick={() => void call("openSavedAPI", name).then(onOpened)}>
         Open
       </Button>
@@ -56,7 +51,7 @@ function Row({ api, onOpened }: { api: SavedAPI; onOpened: (opened: OpenedAPI) =
         consequence="Agents that name it will stop working. Its keys stay."
         remove={() => call("removeAPI", name).then(refreshSaved)}
       />
-    </li>
+    </NamedRow>
   );
 }
 

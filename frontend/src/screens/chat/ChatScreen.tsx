@@ -4,7 +4,7 @@ import type { ChatSettings } from "../../api/types";
 import { IconButton } from "../../components/Button";
 import { CopyButton } from "../../components/CopyButton";
 import { Screen } from "../../components/Screen";
-import { Empty, Failed, Loading } from "../../components/states";
+import { Empty, Unready } from "../../components/states";
 import { folderName } from "../../format";
 import { navigate, useMemory } from "../../shell/memory";
 import { useStartup } from "../../shell/startup";
@@ -64,11 +64,7 @@ function StoredChat({ id }: { id: string }) {
   if (chat) return <Conversation chat={chat} running={state.running || elsewhere} />;
   return (
     <Screen title="Chat">
-      {opening.isError ? (
-        <Failed title="This session can’t be opened" error={opening.error} retry={() => void opening.refetch()} />
-      ) : (
-        <Loading />
-      )}
+      <Unready query={opening} failure="This session can’t be opened" />
     </Screen>
   );
 }

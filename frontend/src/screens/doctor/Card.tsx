@@ -8,6 +8,7 @@ import type { Health } from "./health";
 
 const badges: Record<Exclude<Health, "checking">, [string, string]> = {
   broken: ["Can’t run", "bg-bad/12 text-bad"],
+  unchecked: ["Not checked", "bg-warn/12 text-warn"],
   signedOut: ["Not signed in", "bg-bad/12 text-bad"],
   warning: ["Needs a look", "bg-warn/12 text-warn"],
   unverified: ["Unverified", "bg-selected text-muted"],
@@ -29,9 +30,9 @@ export function Card({ name, health, report, error }: Props) {
     report?.checks.filter((check) => (check.fix && check.reason !== "auth-missing") || check.status === "fail") ?? [];
   const login = report?.checks.find((check) => check.name === "Authentication" && check.status === "ok");
   return (
-    <Collapsible.Root asChild disabled={!report}>
+    <Collapsible.Root asChild>
       <section aria-label={name} className="group overflow-hidden rounded-lg border">
-        <Collapsible.Trigger className="flex h-11 w-full items-center gap-2.5 rounded-lg px-4 text-left enabled:hover:bg-hover">
+        <Collapsible.Trigger className="flex h-11 w-full items-center gap-2.5 rounded-lg px-4 text-left hover:bg-hover">
           <span className="font-semibold whitespace-nowrap">{name}</span>
           <span className="text-muted">{report?.version}</span>
           <span className="min-w-0 flex-1 truncate text-right text-muted">{login?.detail}</span>
@@ -44,13 +45,19 @@ export function Card({ name, health, report, error }: Props) {
           )}
           <ChevronRight className="text-muted transition-transform group-data-[state=open]:rotate-90" />
         </Collapsible.Trigger>
-        {error && <p className="border-t px-4 py-3 text-bad">{error.message}</p>}
+        {error && (
+          <p role="alert" className="border-t px-4 py-3 text-bad">
+            {error.message}
+          </p>
+        )}
         {problems.length > 0 && (
           <div className="border-t px-4 py-3 group-data-[state=open]:hidden">
             <Checks checks={problems} />
           </div>
         )}
-        <Collapsible.Content className="border-t">{report && <Details report={report} />}</Collapsible.Content>
+        <Collapsible.Content className="border-t empty:hidden">
+          {report && <Details report={report} />}
+        </Collapsible.Content>
       </section>
     </Collapsible.Root>
   );

@@ -23,7 +23,7 @@ export function DoctorScreen() {
   const cards = subjects
     .map(({ id, name }, index) => {
       const { data: report, error } = queries[index] ?? {};
-      return { id, name, report, error, health: error ? "broken" : healthOf(report) };
+      return { id, name, report, error, health: error ? "unchecked" : healthOf(report) };
     })
     .sort((a, b) => healths.indexOf(a.health) - healths.indexOf(b.health));
   const reports = queries.flatMap((query) => query.data ?? []);

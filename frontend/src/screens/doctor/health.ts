@@ -4,6 +4,7 @@ import type { Report } from "../../api/types";
 export const healths = [
   "broken",
   "signedOut",
+  "unchecked",
   "warning",
   "unverified",
   "checking",

@@ -4,7 +4,7 @@ import { memo, useState } from "react";
 import { call } from "../../api/bridge";
 import type { Hit, Role, Scope } from "../../api/types";
 import { Button } from "../../components/Button";
-import { Empty, Failed, Loading, Spinner } from "../../components/states";
+import { Empty, Spinner, Unready } from "../../components/states";
 import { folderName, formatCount, formatWhen, visible } from "../../format";
 import { navigate } from "../../shell/memory";
 import { useRuntimeName } from "../../shell/startup";
@@ -31,8 +31,7 @@ export function Hits({ text, role, scope }: { text: string; role?: Role; scope: 
     placeholderData: keepPreviousData,
     gcTime: 30_000,
   });
-  if (found.isPending) return <Loading rows={6} />;
-  if (found.isError) return <Failed title="The search failed" error={found.error} retry={() => void found.refetch()} />;
+  if (!found.isSuccess) return <Unready query={found} failure="The search failed" rows={6} />;
   const { hits, more } = found.data;
   if (hits.length === 0) {
     return (

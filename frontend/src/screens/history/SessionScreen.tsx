@@ -4,7 +4,7 @@ import { call } from "../../api/bridge";
 import type { Link, SessionFacts } from "../../api/types";
 import { IconButton } from "../../components/Button";
 import { Screen } from "../../components/Screen";
-import { Failed, Loading } from "../../components/states";
+import { Loading, Unready } from "../../components/states";
 import { formatSpent, formatTokens, tokensOf } from "../../format";
 import { navigate } from "../../shell/memory";
 import { useRuntimeName, useShortPath } from "../../shell/startup";
@@ -38,11 +38,7 @@ export function SessionScreen({ id, messageId }: { id: string; messageId?: strin
   if (failed || !session) {
     return (
       <Screen title="History" lead={back}>
-        {failed ? (
-          <Failed title="This session can’t be opened" error={failed.error} retry={() => void failed.refetch()} />
-        ) : (
-          <Loading />
-        )}
+        <Unready query={failed ?? facts} failure="This session can’t be opened" />
       </Screen>
     );
   }

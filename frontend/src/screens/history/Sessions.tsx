@@ -4,7 +4,7 @@ import { memo } from "react";
 import { call } from "../../api/bridge";
 import type { Scope } from "../../api/types";
 import { Button } from "../../components/Button";
-import { Empty, Failed, Loading } from "../../components/states";
+import { Empty, Unready } from "../../components/states";
 import { folderName, formatCount, formatSpent, formatTokens, formatWhen, tokensOf } from "../../format";
 import { navigate } from "../../shell/memory";
 import { useRuntimeName } from "../../shell/startup";
@@ -22,10 +22,7 @@ export function Sessions({ scope }: { scope: Scope }) {
     queryFn: () => call("countSessions", scope),
     placeholderData: keepPreviousData,
   });
-  if (count.isPending) return <Loading rows={6} />;
-  if (count.isError) {
-    return <Failed title="The history can’t be read" error={count.error} retry={() => void count.refetch()} />;
-  }
+  if (!count.isSuccess) return <Unready query={count} failure="The history can’t be read" rows={6} />;
   if (count.data === 0 && Object.values(scope).some(Boolean)) {
     return <Empty icon={SearchX} title="No session fits these filters" />;
   }

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { call } from "../../api/bridge";
 import type { Project } from "../../api/types";
 import { Button } from "../../components/Button";
-import { Field } from "../../components/Field";
+import { Field, NameField } from "../../components/Field";
 import { KeyLines, VariableLines } from "../../components/Lines";
 import { SaveForm } from "../../components/SaveForm";
 import { Screen } from "../../components/Screen";
@@ -20,15 +20,12 @@ export function ProjectForm({ initial, saved, onClose }: { initial: Project; sav
       >
         {(errorOf) => (
           <>
-            <Field name="name" error={errorOf("name")}>
-              <input
-                className="field"
-                autoFocus
-                disabled={saved}
-                value={project.name}
-                onChange={({ target }) => change({ name: target.value })}
-              />
-            </Field>
+            <NameField
+              value={project.name}
+              saved={saved}
+              error={errorOf("name")}
+              onChange={(name) => change({ name })}
+            />
             <Field name="folder" error={errorOf("folder")}>
               <span className="flex items-center gap-2">
                 <input

@@ -4,7 +4,7 @@ import { call } from "../../api/bridge";
 import { refreshSaved, useProjects } from "../../api/queries";
 import type { Project } from "../../api/types";
 import { Button } from "../../components/Button";
-import { RemoveButton, Rows } from "../../components/Rows";
+import { NamedRow, RemoveButton, Rows } from "../../components/Rows";
 import { Screen } from "../../components/Screen";
 import { Empty } from "../../components/states";
 import { useShortPath } from "../../shell/startup";
@@ -34,13 +34,11 @@ export function ProjectsScreen() {
     <Screen title="Projects" aside={aside}>
       <Rows query={projects} empty={empty}>
         {(project) => (
-          <li key={project.name} className="flex items-center gap-1">
-            <div className="min-w-0 flex-1">
-              <p className="truncate font-medium">{project.name}</p>
-              <p className="truncate text-xs text-muted">
-                {shortPath(project.folder)} · {project.trusted ? "trusted" : "not trusted"}
-              </p>
-            </div>
+          <NamedRow
+            key={project.name}
+            name={project.name}
+            facts={[shortPath(project.folder), project.trusted ? "trusted" : "not trusted"]}
+          >
             <Button look="quiet" onClick={() => setEditing({ initial: project, saved: true })}>
               Edit
             </Button>
@@ -52,7 +50,7 @@ export function ProjectsScreen() {
               consequence="Its variables and its trust are removed. The folder and its sessions stay."
               remove={() => call("removeProject", project.name).then(refreshSaved)}
             />
-          </li>
+          </NamedRow>
         )}
       </Rows>
     </Screen>

@@ -4,7 +4,7 @@ import { call } from "../../api/bridge";
 import { refreshSaved } from "../../api/queries";
 import { RemoveButton } from "../../components/Rows";
 import { Screen } from "../../components/Screen";
-import { Failed, Loading } from "../../components/states";
+import { Unready } from "../../components/states";
 import { useShortPath, useStartup } from "../../shell/startup";
 import { SettingField } from "./SettingField";
 
@@ -17,10 +17,7 @@ export function SettingsScreen() {
       .map((setting) => <SettingField key={setting.name} {...setting} />);
   return (
     <Screen title="Settings" aside={<span className="text-xs text-muted">Paddock {version}</span>}>
-      {settings.isPending && <Loading />}
-      {settings.isError && (
-        <Failed title="The settings can’t be read" error={settings.error} retry={() => void settings.refetch()} />
-      )}
+      {!settings.isSuccess && <Unready query={settings} failure="The settings can’t be read" />}
       {settings.isSuccess && (
         <div className="mx-auto w-full max-w-page space-y-8 p-6">
           <Section title="Every run">{fieldsOf("")}</Section>
@@ -52,11 +49,12 @@ function Section({ title, children }: { title: string; children: ReactNode }) {
 
 function TrustedFolders() {
   const shortPath = useShortPath();
-  const folders = useQuery({ queryKey: ["saved", "trust"], queryFn: () => call("trustedFolders", null) }).data ?? [];
-  if (folders.length === 0) return <p className="text-muted">None yet. A chat asks when a folder needs trust.</p>;
+  const folders = useQuery({ queryKey: ["saved", "trust"], queryFn: () => call("trustedFolders", null) });
+  if (!folders.isSuccess) return <Unready query={folders} failure="The folders can’t be read" rows={1} />;
+  if (folders.data.length === 0) return <p className="text-muted">None yet. A chat asks when a folder needs trust.</p>;
   return (
     <ul>
-      {folders.map((folder) => (
+      {folders.data.map((folder) => (
         <li key={folder} className="flex items-center gap-2">
           <code className="min-w-0 flex-1 text-xs wrap-anywhere">{shortPath(folder)}</code>
           <RemoveButton

@@ -5,7 +5,7 @@ import { refreshSaved, useTransforms } from "../../api/queries";
 import type { TransformInfo } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Menu } from "../../components/Menu";
-import { RemoveButton, Rows } from "../../components/Rows";
+import { NamedRow, RemoveButton, Rows } from "../../components/Rows";
 import { Screen } from "../../components/Screen";
 import { Empty } from "../../components/states";
 import { formatBytes } from "../../format";
@@ -71,17 +71,14 @@ function Row({ transform: { name, kind, bytes, description } }: { transform: Tra
     refreshSaved();
   };
   return (
-    <li className="flex items-center gap-1">
-      <div className="min-w-0 flex-1">
-        <p className="truncate font-medium">{name}</p>
-        <p className="truncate text-xs text-muted">
-          {description || `${kind === "wasm" ? "WebAssembly" : "JavaScript"} · ${formatBytes(bytes)}`}
-        </p>
-      </div>
+    <NamedRow
+      name={name}
+      facts={description ? [description] : [kind === "wasm" ? "WebAssembly" : "JavaScript", formatBytes(bytes)]}
+    >
       <Button look="quiet" aria-label={`Open ${name}`} onClick={() => void open(name)}>
         Open
       </Button>
       <RemoveButton name={name} consequence="Agents and APIs that name it will stop working." remove={remove} />
-    </li>
+    </NamedRow>
   );
 }

@@ -26,7 +26,7 @@ export function Chart({ title, days, series, format, onPick }: Props) {
       <figcaption className="flex justify-between gap-2 whitespace-nowrap">
         <span className="font-medium">{title}</span>
         <span className="truncate text-xs text-muted tabular-nums">
-          {pointed ? `${dayName(pointed.key)}: ${format(sum(pointed))}` : `Peak: ${format(peak)}`}
+          {pointed ? `${dayName(pointed.key)}: ${format(sum(pointed))}` : peak > 0 && `Peak: ${format(peak)}`}
         </span>
       </figcaption>
       <div className="mt-2 flex h-36 justify-center border-b" onMouseLeave={() => setPointed(undefined)}>

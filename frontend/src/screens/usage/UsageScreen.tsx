@@ -5,7 +5,7 @@ import { create } from "zustand";
 import { call } from "../../api/bridge";
 import type { Scope, Spend, Overview } from "../../api/types";
 import { Screen } from "../../components/Screen";
-import { Empty, Failed, Loading } from "../../components/states";
+import { Empty, Unready } from "../../components/states";
 import { folderName, formatCost, formatSpent, formatTokens, tokensOf } from "../../format";
 import { useRuntimeName } from "../../shell/startup";
 import { Filters } from "../history/Filters";
@@ -45,9 +45,11 @@ export function UsageScreen() {
   );
   return (
     <Screen title="Usage" aside={aside}>
-      {usage.isPending && <Loading rows={6} />}
-      {usage.isError && <Failed title="Usage can’t be read" error={usage.error} retry={() => void usage.refetch()} />}
-      {usage.isSuccess && <Report scope={scope} report={usage.data} />}
+      {usage.isSuccess ? (
+        <Report scope={scope} report={usage.data} />
+      ) : (
+        <Unready query={usage} failure="Usage can’t be read" rows={6} />
+      )}
     </Screen>
   );
 }
