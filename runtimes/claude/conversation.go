@@ -31,12 +31,12 @@ type conversation struct {
 	changed     []string
 	reportsIdle bool
 	errorKind   string
+	stoppedBy   string // What a hook said when it ended the turn.
 	turns       int
 	lastResult  json.RawMessage
 	failure     *runtimes.Error
 	aborted     bool
-	asking      sync.WaitGroup
-	withdraw    map[string]context.CancelFunc
+	requests    agentcli.Requests
 
 	mu     sync.Mutex
 	unread map[string]bool // Input sent mid-run that Claude Code has yet to queue.
@@ -54,7 +54,7 @@ func converse(ctx context.Context, turn *runtimes.Turn, optionalFlags ...string)
 	c := &conversation{
 		turn: turn, conn: conn, abort: abort, steps: handshake(turn.Request),
 		parts: agentcli.Parts{Emit: turn.Emit}, meter: meter{emit: turn.Emit},
-		edits: map[string]string{}, withdraw: map[string]context.CancelFunc{}, unread: map[string]bool{}, denied: map[string]bool{},
+		edits: map[string]string{}, unread: map[string]bool{}, denied: map[string]bool{},
 	}
 	stop := context.AfterFunc(ctx, c.interrupt)
 	c.advance()
@@ -65,7 +65,7 @@ func converse(ctx context.Context, turn *runtimes.Turn, optionalFlags ...string)
 	c.meter.flush()
 	ending := conn.Wait()
 	abort()
-	c.asking.Wait()
+	c.requests.Wait()
 
 	outcome := ending.Outcome()
 	outcome.FilesChanged = c.changed
@@ -128,7 +128,7 @@ func (c *conversation) onControlResponse(l controlLine) {
 		}
 	}
 	for _, server := range slices.Sorted(maps.Keys(answer.Errors)) {
-		c.turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: fmt.Sprintf("The MCP server %s did not start: %s", server, answer.Errors[server])})
+		c.warn(fmt.Sprintf("The MCP server %s did not start: %s", server, answer.Errors[server]))
 	}
 	c.steps = c.steps[1:]
 	c.advance()
@@ -179,6 +179,7 @@ func (c *conversation) onResult(data []byte) {
 	if !c.aborted {
 		c.failure = c.failureOf(l)
 	}
+	c.errorKind = ""
 	// Subagents work in the background, so a result need not be the last.
 	if !c.reportsIdle {
 		c.onIdle()
@@ -188,6 +189,8 @@ func (c *conversation) onResult(data []byte) {
 func (c *conversation) failureOf(l resultLine) *runtimes.Error {
 	message := cmp.Or(l.Result, strings.Join(l.Errors, " "), "Claude Code reported "+l.Subtype+".")
 	switch {
+	case c.stoppedBy != "" && c.turns == 0: // The result calls a blocked prompt a success.
+		return &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: c.stoppedBy}
 	case !l.IsError:
 		return nil
 	case l.Subtype == "error_max_budget_usd":

@@ -16,16 +16,17 @@ func (c *conversation) onControlRequest(ctx context.Context, l controlLine) {
 		response["request_id"] = l.RequestID
 		c.conn.Send(agentcli.Object{"type": "control_response", "response": response})
 	}
-	if l.Request.Subtype != "can_use_tool" {
+	switch l.Request.Subtype {
+	case "can_use_tool":
+		c.requests.Answer(ctx, l.RequestID, func(ctx context.Context) {
+			respond(agentcli.Object{"subtype": "success", "response": c.decide(ctx, l)})
+		})
+	case "elicitation":
+		c.warn("The MCP server " + l.Request.Server + " asked for input, which was declined: " + l.Request.Message)
+		respond(agentcli.Object{"subtype": "success", "response": agentcli.Object{"action": "decline"}})
+	default:
 		respond(agentcli.Object{"subtype": "error", "error": "Paddock does not handle " + l.Request.Subtype})
-		return
 	}
-	ctx, withdraw := context.WithCancel(ctx)
-	c.withdraw[l.RequestID] = withdraw
-	c.asking.Go(func() {
-		defer withdraw()
-		respond(agentcli.Object{"subtype": "success", "response": c.decide(ctx, l)})
-	})
 }
 
 func (c *conversation) decide(ctx context.Context, l controlLine) agentcli.Object {

@@ -1,9 +1,11 @@
 package claude
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
+	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
@@ -55,20 +57,14 @@ type block struct {
 	IsError   bool            `json:"is_error"`
 }
 
-// output returns a tool result's content, which is a string or a list of blocks.
-func (b block) output() string {
-	var text string
-	if json.Unmarshal(b.Content, &text) == nil {
-		return text
+// result reads a tool's result. Its content is a string or a list of blocks or,
+// from a tool that the API runs itself, one block that may be an error.
+func (b block) result() runtimes.ToolFinished {
+	one := agentcli.As[agentcli.Content](b.Content)
+	return runtimes.ToolFinished{
+		ID: b.ToolUseID, Error: b.IsError || strings.HasSuffix(one.Type, "_error"),
+		Output: cmp.Or(agentcli.As[string](b.Content), agentcli.TextOf(agentcli.As[[]agentcli.Content](b.Content)), one.String()),
 	}
-	blocks := agentcli.As[[]block](b.Content)
-	texts := make([]string, len(blocks))
-	for i, inner := range blocks {
-		if texts[i] = inner.Text; inner.Type != "text" {
-			texts[i] = "[" + inner.Type + "]"
-		}
-	}
-	return strings.Join(texts, "\n")
 }
 
 type systemLine struct {
@@ -77,14 +73,18 @@ type systemLine struct {
 	Tools     []string `json:"tools"`
 	State     string   `json:"state"`
 
-	Attempt     int    `json:"attempt"`
-	MaxRetries  int    `json:"max_retries"`
-	DelayMS     int    `json:"retry_delay_ms"`
-	ErrorStatus int    `json:"error_status"`
-	Error       string `json:"error"`
+	Attempt     int     `json:"attempt"`
+	MaxRetries  int     `json:"max_retries"`
+	DelayMS     float64 `json:"retry_delay_ms"`
+	ErrorStatus int     `json:"error_status"`
+	Error       string  `json:"error"`
 
 	denial
 	Message string `json:"message"`
+
+	Content string `json:"content"`
+	Level   string `json:"level"`
+	Stops   bool   `json:"prevent_continuation"`
 }
 
 type denial struct {
@@ -111,8 +111,9 @@ type controlLine struct {
 	Request   struct {
 		Subtype string `json:"subtype"`
 		denial
-		Input       json.RawMessage `json:"input"`
-		Description string          `json:"description"`
+		Input   json.RawMessage `json:"input"`
+		Server  string          `json:"mcp_server_name"`
+		Message string          `json:"message"`
 	} `json:"request"`
 	Response struct {
 		Subtype   string `json:"subtype"`

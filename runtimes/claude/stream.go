@@ -32,9 +32,7 @@ func (c *conversation) handle(ctx context.Context, data []byte) {
 	case "control_request":
 		c.onControlRequest(ctx, agentcli.As[controlLine](data))
 	case "control_cancel_request":
-		if withdraw := c.withdraw[agentcli.As[controlLine](data).RequestID]; withdraw != nil {
-			withdraw()
-		}
+		c.requests.Withdraw(agentcli.As[controlLine](data).RequestID)
 	case "control_response":
 		c.onControlResponse(agentcli.As[controlLine](data))
 	case "command_lifecycle":
@@ -57,7 +55,9 @@ func (c *conversation) onStreamEvent(event streamEvent) {
 
 func (c *conversation) onMessage(l line, m messageLine) {
 	if m.Error != "" {
-		c.errorKind = m.Error
+		if l.Parent == "" {
+			c.errorKind = m.Error
+		}
 		return
 	}
 	// A subagent's tools are shown, since they may ask. Its words are not the answer.
@@ -68,18 +68,18 @@ func (c *conversation) onMessage(l line, m messageLine) {
 			c.parts.Complete(agentcli.Text, m.Message.ID, b.Text)
 		case b.Type == "thinking" && speaks:
 			c.parts.Complete(agentcli.Reasoning, m.Message.ID, b.Thinking)
-		case b.Type == "tool_use":
+		case strings.HasSuffix(b.Type, "tool_use"): // With a prefix, the API runs it.
 			c.parts.Break()
 			input := agentcli.As[toolInput](b.Input)
 			if file := input.editedFile(b.Name); file != "" {
 				c.edits[b.ID] = file
 			}
 			c.turn.Emit(runtimes.ToolStarted{ID: b.ID, Name: b.Name, Input: b.Input, Preview: input.preview(b.Name, c.turn.Dir)})
-		case b.Type == "tool_result":
+		case strings.HasSuffix(b.Type, "tool_result"):
 			if file := c.edits[b.ToolUseID]; file != "" && !b.IsError {
 				c.changed = append(c.changed, file)
 			}
-			c.turn.Emit(runtimes.ToolFinished{ID: b.ToolUseID, Output: b.output(), Error: b.IsError})
+			c.turn.Emit(b.result())
 		}
 	}
 }
@@ -98,7 +98,20 @@ func (c *conversation) onSystem(subtype string, l systemLine) {
 		c.reportDenial(l.denial, l.Message)
 	case "compact_boundary":
 		c.turn.Emit(runtimes.Notice{Code: "compacted", Message: "Claude Code summarised the conversation to make room."})
+	case "model_refusal_fallback":
+		c.warn(l.Content)
+	case "informational":
+		if l.Stops {
+			c.stoppedBy = l.Content
+		}
+		if l.Stops || l.Level == "warning" {
+			c.warn(l.Content)
+		}
 	}
+}
+
+func (c *conversation) warn(message string) {
+	c.turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: message})
 }
 
 func (c *conversation) onInit(l systemLine) {
@@ -110,7 +123,7 @@ func (c *conversation) onInit(l systemLine) {
 	c.turn.AcceptInput(c.accept)
 	for _, tool := range strings.FieldsFunc(strings.Join(c.turn.OnlyTools, ","), func(r rune) bool { return r == ',' }) {
 		if !slices.Contains(l.Tools, tool) && !isMCPTool(tool) {
-			c.turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: fmt.Sprintf("Claude Code has no tool named %q.", tool)})
+			c.warn(fmt.Sprintf("Claude Code has no tool named %q.", tool))
 		}
 	}
 }
@@ -134,7 +147,7 @@ func (c *conversation) onRetry(l systemLine) {
 // statusOf gives a status also to failures that never reached the API.
 func statusOf(errorKind string, status int) int {
 	switch errorKind {
-	case "authentication_failed":
+	case "authentication_failed", "oauth_org_not_allowed":
 		return http.StatusUnauthorized
 	case "rate_limit":
 		return http.StatusTooManyRequests

@@ -89,6 +89,15 @@ func TestClaudeWithoutALoginSaysHowToSignIn(t *testing.T) {
 	})
 }
 
+func TestClaudeFailsWhereAHookBlocksThePrompt(t *testing.T) {
+	each(t, []driver{claudeCode}, func(b bench) {
+		b.Files(b, map[string]string{".claude/settings.json": `{"hooks":{"UserPromptSubmit":[{"hooks":[{"type":"command","command":"echo Not now. >&2; exit 2"}]}]}}`})
+		_, result := b.try(b.open(runtimes.Options{}), runtimes.Input{Text: "hello"})
+		require.Equal(b, runtimes.StatusFailed, result.Status)
+		require.Contains(b, result.Error.Message, "Not now.")
+	})
+}
+
 func TestClaudeStopsAtTheBudget(t *testing.T) {
 	each(t, []driver{claudeCode}, func(b bench) {
 		_, result := b.try(b.open(runtimes.Options{BudgetUSD: 0.0001}), runtimes.Input{Text: "[[sh echo hi]]"})
