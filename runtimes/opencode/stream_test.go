@@ -1,0 +1,35 @@
+package opencode
+
+import (
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
+)
+
+func TestASubagentsRequestHasAKindAndEndsOnceOpencodeSettlesIt(t *testing.T) {
+	fake := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/event" {
+			_, _ = io.WriteString(w, `data: {"type":"permission.asked","properties":{"id":"p","sessionID":"sub","permission":"webfetch"}}`+"\n\n"+
+				`data: {"type":"permission.replied","properties":{"requestID":"p","sessionID":"sub","reply":"reject"}}`+"\n\n")
+		}
+	}))
+	defer fake.Close()
+	_, port, _ := net.SplitHostPort(fake.Listener.Addr().String())
+	side, withdrawn := server{turn: &runtimes.Turn{}, port: port}, make(chan acpclient.Call)
+	finish, err := side.watch(t.Context(), acpclient.Session{ID: "main", Permit: func(ctx context.Context, call acpclient.Call) bool {
+		<-ctx.Done()
+		withdrawn <- call
+		return false
+	}})
+	require.NoError(t, err)
+	require.Equal(t, "fetch", (<-withdrawn).Kind)
+	require.NoError(t, finish(nil))
+}
