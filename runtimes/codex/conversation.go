@@ -50,7 +50,7 @@ func converse(ctx context.Context, turn *runtimes.Turn) (_ runtimes.Outcome, gre
 		turn: turn, abort: abort, wake: make(chan struct{}, 1), items: newItems(turn), meter: cost.Meter{Turn: turn, Provider: prices.OpenAI},
 		ownTurn: map[string]bool{}, totals: map[string]tokens{}, models: map[string]string{}, active: map[string]string{},
 	}
-	c.rpc = agentcli.NewRPC(ctx, conn, c)
+	c.rpc = agentcli.NewRPC(ctx, conn, c, withdrawal)
 	err = greet(c.rpc, turn.Setup)
 	greeted = !errors.Is(err, agentcli.ErrGone)
 	if err == nil {

@@ -64,6 +64,7 @@ type execution struct {
 
 	threadID string
 	before   rollout
+	total    execTokens      // The whole thread's.
 	last     json.RawMessage // The line that ended the turn.
 	failure  *runtimes.Error
 }
@@ -98,6 +99,7 @@ func execute(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error)
 	if len(e.items.open) > 0 || ctx.Err() != nil {
 		leftovers.remove()
 	}
+	e.account()
 
 	outcome := ending.Outcome()
 	outcome.FilesChanged = e.items.changed
@@ -131,12 +133,18 @@ func (e *execution) handle(data []byte) {
 			}
 		}
 	case "turn.completed":
-		e.last = slices.Clone(data)
-		// The line counts the whole thread, and names no model.
-		usage := l.Usage.since(e.before.total).usage(readRollout(e.turn.Setup, e.threadID).model)
-		meter := cost.Meter{Turn: e.turn, Provider: prices.OpenAI, Summed: true}
-		e.failure = cmp.Or(e.failure, meter.Emit(usage))
+		e.last, e.total = slices.Clone(data), l.Usage
 	case "turn.failed":
 		e.last, e.failure = slices.Clone(data), cmp.Or(e.failure, l.Error.failure())
+	}
+}
+
+// account emits the turn's usage. Only the transcript names the model, and has the
+// tokens of a turn that failed or was cancelled.
+func (e *execution) account() {
+	after := readRollout(e.turn.Setup, e.threadID)
+	if usage := cmp.Or(e.total, after.total).since(e.before.total).usage(after.model); usage.Tokens() > 0 {
+		meter := cost.Meter{Turn: e.turn, Provider: prices.OpenAI, Summed: true}
+		e.failure = cmp.Or(e.failure, meter.Emit(usage))
 	}
 }

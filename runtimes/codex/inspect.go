@@ -56,7 +56,7 @@ func probe(ctx context.Context, setup runtimes.Setup, user settings, f *agentcli
 	if err != nil {
 		return err
 	}
-	rpc := agentcli.NewRPC(ctx, conn, deaf{})
+	rpc := agentcli.NewRPC(ctx, conn, deaf{}, withdrawal)
 	if err = greet(rpc, setup); err == nil {
 		findAuth(rpc, setup, user, f)
 		findPlugins(rpc, f)

@@ -40,17 +40,19 @@ type item struct {
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments"`
 	Result    struct {
-		Content []struct {
-			Text string `json:"text"`
-		} `json:"content"`
+		Content []agentcli.Content `json:"content"`
 	} `json:"result"`
 	Error turnError `json:"error"`
 
-	Query         string `json:"query"`
-	Path          string `json:"path"`
-	Prompt        string `json:"prompt"`
-	Model         string `json:"model"`
-	AgentThreadID string `json:"agentThreadId"`
+	Query         string   `json:"query"`
+	Path          string   `json:"path"`
+	Prompt        string   `json:"prompt"`
+	Model         string   `json:"model"`
+	AgentThreadID string   `json:"agentThreadId"`
+	Receivers     []string `json:"receiverThreadIds"`
+
+	ImagePrompt string `json:"revisedPrompt"`
+	SavedPath   string `json:"savedPath"`
 }
 
 type change struct {
@@ -67,6 +69,7 @@ type change struct {
 type items struct {
 	turn     *runtimes.Turn
 	parts    agentcli.Parts
+	draft    draft
 	open     map[string]runtimes.ToolStarted
 	asked    map[string]bool
 	changed  []string
@@ -77,7 +80,14 @@ func newItems(turn *runtimes.Turn) items {
 	return items{turn: turn, parts: agentcli.Parts{Emit: turn.Emit}, open: map[string]runtimes.ToolStarted{}, asked: map[string]bool{}}
 }
 
+// start waits with a search or a picture, which say what they are for only at their end.
 func (s *items) start(it item) {
+	if it.Type != "webSearch" && it.Type != "imageGeneration" {
+		s.announce(it)
+	}
+}
+
+func (s *items) announce(it item) {
 	if call, ok := it.call(s.turn.Dir); ok && s.open[it.ID].ID == "" {
 		s.open[it.ID] = call
 		s.turn.Emit(call)
@@ -88,13 +98,13 @@ func (s *items) start(it item) {
 func (s *items) complete(it item, speaks bool) {
 	switch {
 	case (it.Type == "agentMessage" || it.Type == "plan") && speaks:
-		s.parts.Complete(agentcli.Text, it.ID, it.Text)
+		s.completeText(it)
 	case it.Type == "reasoning" && speaks:
 		s.parts.Complete(agentcli.Reasoning, it.ID, cmp.Or(it.Text, strings.Join(it.Summary, "\n\n")))
 	case it.Type == "contextCompaction":
 		s.turn.Emit(runtimes.Notice{Code: "compacted", Message: compacted})
 	default:
-		s.start(it)
+		s.announce(it)
 		if call, ok := s.open[it.ID]; ok {
 			s.finish(it, call.Name)
 		}
@@ -106,17 +116,13 @@ func (s *items) finish(it item, tool string) {
 	if it.Status == "declined" && !s.asked[it.ID] {
 		s.turn.Emit(runtimes.PermissionDenied{ID: it.ID, ToolName: tool, Reason: "It needs permission, which Codex could not ask for."})
 	}
-	failed := it.Status == "failed" || it.Status == "declined" || it.ExitCode != nil && *it.ExitCode != 0
-	output := []string{it.Output + it.Error.Message}
-	for _, content := range it.Result.Content {
-		output = append(output, content.Text)
-	}
+	failed := it.Status == "failed" || it.Status == "declined" || it.Status == "interrupted" || it.ExitCode != nil && *it.ExitCode != 0
 	for _, c := range it.Changes {
 		if !failed {
 			s.changed = append(s.changed, c.Path, cmp.Or(c.Kind.MovedTo, c.Path))
 		}
 	}
-	s.turn.Emit(runtimes.ToolFinished{ID: it.ID, Output: strings.TrimPrefix(strings.Join(output, "\n"), "\n"), Error: failed})
+	s.turn.Emit(runtimes.ToolFinished{ID: it.ID, Output: cmp.Or(it.Output, it.Error.Message, it.SavedPath, agentcli.TextOf(it.Result.Content)), Error: failed})
 }
 
 // call describes an item that is a tool call.
@@ -137,6 +143,8 @@ func (it item) call(dir string) (_ runtimes.ToolStarted, ok bool) {
 		call.Name, call.Summary, input = "WebSearch", it.Query, agentcli.Object{"query": it.Query}
 	case "imageView":
 		call.Name, call.Summary, input = "ViewImage", agentcli.ShortPath(dir, it.Path), agentcli.Object{"path": it.Path}
+	case "imageGeneration":
+		call.Name, input = "GenerateImage", agentcli.Object{"prompt": it.ImagePrompt}
 	case "collabAgentToolCall":
 		call.Name, call.Summary, input = "Agent", it.Tool, agentcli.Object{"action": it.Tool, "prompt": it.Prompt}
 	default:

@@ -99,6 +99,10 @@ func threadParams(request runtimes.Request, inForce settings) (agentcli.Object, 
 	if !explicit && inForce.ApprovalPolicy != nil {
 		params["approvalPolicy"] = inForce.ApprovalPolicy
 	}
+	params["approvalsReviewer"] = "user" // For some accounts, the default is a model.
+	if !explicit && inForce.Reviewer != "" {
+		params["approvalsReviewer"] = inForce.Reviewer
+	}
 	if !explicit && (inForce.SandboxMode != "" || inForce.DefaultPermissions != "") {
 		params["sandbox"] = inForce.SandboxMode
 	}

@@ -15,7 +15,11 @@ type approval struct {
 	Reason      string          `json:"reason"`
 	Command     string          `json:"command"`
 	Permissions json.RawMessage `json:"permissions"`
-	Questions   []struct {
+	// A command may ask for these besides leave to run.
+	Network json.RawMessage `json:"networkApprovalContext"`
+	More    json.RawMessage `json:"additionalPermissions"`
+
+	Questions []struct {
 		ID      string            `json:"id"`
 		Header  string            `json:"header"`
 		Text    string            `json:"question"`
@@ -42,7 +46,10 @@ func (c *conversation) Request(method string, params json.RawMessage) func(conte
 	switch method {
 	case "item/commandExecution/requestApproval":
 		request.ToolName, request.Command = shellTool, cmp.Or(a.Command, call.Command)
-		request.Input, _ = json.Marshal(agentcli.Object{"command": request.Command})
+		request.Input, _ = json.Marshal(withoutEmpty(agentcli.Object{"command": request.Command, "network": a.Network, "permissions": a.More}))
+		if host := agentcli.As[struct{ Host string }](a.Network).Host; host != "" {
+			request.Prompt = "Allow a connection to " + host + "?"
+		}
 	case "item/fileChange/requestApproval":
 		request.ToolName = editTool
 	case "item/permissions/requestApproval":
@@ -56,6 +63,9 @@ func (c *conversation) Request(method string, params json.RawMessage) func(conte
 		reply = answers
 	case "mcpServer/elicitation/request":
 		reply = func(d runtimes.Decision) any {
+			if !d.Allowed() {
+				return agentcli.Object{"action": verdict(d)}
+			}
 			return agentcli.Object{"action": verdict(d), "content": agentcli.Object{}}
 		}
 		if a.Meta.Kind != "mcp_tool_call" {

@@ -10,6 +10,9 @@ import (
 	"github.com/paddock-app/paddock/runtimes"
 )
 
+// withdrawal is the notification that a request needs no answer any more.
+const withdrawal = "serverRequest/resolved"
+
 // threadInfo answers thread/start and thread/resume.
 type threadInfo struct {
 	Thread struct {
@@ -22,7 +25,7 @@ type threadInfo struct {
 	} `json:"collaborationMode"`
 }
 
-// notification holds the parameters of every notification that is read.
+// notification holds the parameters of the notifications about a thread.
 type notification struct {
 	ThreadID string `json:"threadId"`
 	TurnID   string `json:"turnId"`
@@ -64,7 +67,7 @@ func (e turnError) status() int {
 	switch string(e.Info) {
 	case `"unauthorized"`:
 		return http.StatusUnauthorized
-	case `"usageLimitExceeded"`, `"rateLimitExceeded"`:
+	case `"usageLimitExceeded"`, `"rateLimitExceeded"`, `"apiKeySpendLimitExceeded"`, `"projectSpendLimitExceeded"`, `"organizationSpendLimitExceeded"`:
 		return http.StatusTooManyRequests
 	}
 	if found := httpStatus.FindStringSubmatch(string(e.Info) + e.Message + e.Details); found != nil {
@@ -74,8 +77,15 @@ func (e turnError) status() int {
 	return 0
 }
 
+func (e turnError) String() string {
+	if e.Details == "" {
+		return e.Message
+	}
+	return e.Message + " (" + e.Details + ")"
+}
+
 func (e turnError) failure() *runtimes.Error {
-	return agent.APIFailure(e.status(), cmp.Or(e.Message, "Codex reported that the turn failed."))
+	return agent.APIFailure(e.status(), cmp.Or(e.String(), "Codex reported that the turn failed."))
 }
 
 // tokens counts as OpenAI does, with the cache inside the input.

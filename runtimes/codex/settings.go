@@ -20,6 +20,7 @@ func configDir(setup runtimes.Setup) string { return agentcli.ConfigDir(setup, "
 // settings is the part of Codex's configuration that bears on a run.
 type settings struct {
 	ApprovalPolicy     any    `toml:"approval_policy" json:"approval_policy"`
+	Reviewer           string `toml:"approvals_reviewer" json:"approvals_reviewer"`
 	SandboxMode        string `toml:"sandbox_mode" json:"sandbox_mode"`
 	DefaultPermissions string `toml:"default_permissions" json:"default_permissions"`
 	Workspace          struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
@@ -20,7 +21,7 @@ func (c *conversation) Notification(method string, params json.RawMessage) {
 	switch method {
 	case "item/agentMessage/delta", "item/plan/delta":
 		if main {
-			c.items.parts.Stream(agentcli.Text, n.ItemID, n.Delta)
+			c.items.streamText(strings.Split(method, "/")[1], n.ItemID, n.Delta)
 		}
 	case "item/reasoning/summaryTextDelta", "item/reasoning/textDelta":
 		if main {
@@ -52,8 +53,13 @@ func (c *conversation) Notification(method string, params json.RawMessage) {
 		if n.Status == "failed" {
 			c.warn(fmt.Sprintf("The MCP server %s did not start: %s", n.Name, agentcli.As[string](n.Error)))
 		}
-	case "warning":
+	case "warning", "guardianWarning":
 		c.warn(n.Message)
+	case "configWarning":
+		// Details mean a file that did not load. The rest is advice, as on trusting the folder.
+		if w := agentcli.As[struct{ Summary, Details string }](params); w.Details != "" {
+			c.warn(w.Summary + " " + w.Details)
+		}
 	}
 }
 
@@ -62,13 +68,19 @@ func (c *conversation) warn(message string) {
 }
 
 func (c *conversation) onItem(it *item, main, completed bool) {
-	switch {
-	case it == nil:
-	case it.Type == "subAgentActivity":
-		c.locked(func() { c.models[it.AgentThreadID] = it.Model })
-	case completed:
+	if it == nil {
+		return
+	}
+	if it.Model != "" { // Only the item that starts a subagent names its model.
+		c.locked(func() {
+			for _, thread := range append(it.Receivers, it.AgentThreadID) {
+				c.models[thread] = it.Model
+			}
+		})
+	}
+	if completed {
 		c.items.complete(*it, main)
-	default:
+	} else {
 		c.items.start(*it)
 	}
 }
@@ -102,9 +114,6 @@ func noteRetry(turn *runtimes.Turn, retries *agentcli.Retries, e turnError) *run
 	if retries.Hopeless(e.status()) {
 		return agent.APIFailure(e.status(), "The API rejected Codex's key or login.")
 	}
-	if e.Details != "" {
-		e.Message += " (" + e.Details + ")"
-	}
-	turn.Emit(runtimes.Notice{Code: runtimes.NoticeRetrying, Message: e.Message})
+	turn.Emit(runtimes.Notice{Code: runtimes.NoticeRetrying, Message: e.String()})
 	return nil
 }

@@ -35,13 +35,13 @@ type payload struct {
 		} `json:"subagent"`
 	}] `json:"source"`
 
-	TurnID     string       `json:"turn_id"`
-	Model      string       `json:"model"`
-	ResponseID string       `json:"response_id"`
-	Usage      storedTokens `json:"usage"`
+	TurnID     string     `json:"turn_id"`
+	Model      string     `json:"model"`
+	ResponseID string     `json:"response_id"`
+	Usage      execTokens `json:"usage"`
 	Info       struct {
-		Total storedTokens `json:"total_token_usage"`
-		Last  storedTokens `json:"last_token_usage"`
+		Total execTokens `json:"total_token_usage"`
+		Last  execTokens `json:"last_token_usage"`
 	} `json:"info"`
 
 	Message string      `json:"message"`
@@ -75,18 +75,10 @@ func join(t texts) string {
 	return t.Text + strings.Join(all, "\n")
 }
 
-// storedTokens includes the cache in its input.
-type storedTokens struct {
-	Input      int64 `json:"input_tokens"`
-	Cached     int64 `json:"cached_input_tokens"`
-	CacheWrite int64 `json:"cache_write_input_tokens"`
-	Output     int64 `json:"output_tokens"`
-	Reasoning  int64 `json:"reasoning_output_tokens"`
-}
-
-func (t storedTokens) usage(model string) transcript.Usage {
+func (t execTokens) stored(model string) transcript.Usage {
+	u := tokens(t).usage(model)
 	return transcript.Usage{
-		Model: model, Input: max(0, t.Input-t.Cached-t.CacheWrite), CacheRead: t.Cached, CacheWrite: t.CacheWrite, Output: t.Output, Reasoning: t.Reasoning,
+		Model: model, Input: u.InputTokens, CacheRead: u.CacheReadTokens, CacheWrite: u.CacheWriteTokens, Output: u.OutputTokens, Reasoning: u.ReasoningTokens,
 	}
 }
 
@@ -103,7 +95,7 @@ type rolloutParser struct {
 	// it makes keys that a replay shares.
 	Scope   string
 	Prompts int
-	Total   storedTokens
+	Total   execTokens
 }
 
 func (p *rolloutParser) Line(line []byte, b *transcript.Batch) error {
@@ -123,7 +115,7 @@ func (p *rolloutParser) Line(line []byte, b *transcript.Batch) error {
 	case "token_usage_record":
 		p.Itemised = true
 		b.Step(p.Scope, cmp.Or(r.Payload.ResponseID, r.Timestamp))
-		b.Bill(r.Payload.Usage.usage(cmp.Or(r.Payload.Model, p.Model)))
+		b.Bill(r.Payload.Usage.stored(cmp.Or(r.Payload.Model, p.Model)))
 	case "event_msg":
 		p.event(&r.Payload, b)
 	case "response_item":
@@ -175,14 +167,14 @@ func (p *rolloutParser) event(e *payload, b *transcript.Batch) {
 }
 
 // count bills a running total only when it has moved, since it is also repeated.
-func (p *rolloutParser) count(total, last storedTokens, b *transcript.Batch) {
-	if total == p.Total || total == (storedTokens{}) {
+func (p *rolloutParser) count(total, last execTokens, b *transcript.Batch) {
+	if total == p.Total || total == (execTokens{}) {
 		return
 	}
-	if was := p.Total; last == (storedTokens{}) {
-		last = storedTokens{total.Input - was.Input, total.Cached - was.Cached, total.CacheWrite - was.CacheWrite, total.Output - was.Output, total.Reasoning - was.Reasoning}
+	if was := p.Total; last == (execTokens{}) {
+		last = execTokens(total.since(was))
 	}
 	p.Total = total
 	b.Step(p.Scope, fmt.Sprint(total))
-	b.Bill(last.usage(p.Model))
+	b.Bill(last.stored(p.Model))
 }

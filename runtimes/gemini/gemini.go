@@ -2,17 +2,18 @@
 package gemini
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/internal/cost"
 	"github.com/paddock-app/paddock/runtimes/internal/schema"
 )
 
@@ -78,6 +79,15 @@ func (a adapter) Validate(request runtimes.Request) error {
 	return errors.Join(checkBudget(request), agentcli.RequirePrompt(request))
 }
 
+// checkBudget refuses a model that has no price. What an alias such as "auto"
+// stands for is known only after the turn.
+func checkBudget(request runtimes.Request) error {
+	if model := agentcli.Model(request); strings.HasPrefix(model, "gemini-") {
+		return cost.RequirePrice(request, prices.Google, model)
+	}
+	return nil
+}
+
 func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
 	launch := launchOf(turn.Request)
 	if budget := configOf(turn.Setup).ThinkingBudget; budget != nil {
@@ -91,9 +101,9 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 	if restricted(turn.Request) && len(userSettings(turn.Setup).MCPServers) > 0 {
 		turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: "Gemini CLI also leaves your own MCP servers off in this folder until you trust it."})
 	}
-	outcome, err := acpclient.Run(ctx, turn, acpclient.Dialect{
+	return acpclient.Run(ctx, turn, acpclient.Dialect{
 		Agent: agent, Launch: launch, ModelGiven: true, DirsGiven: true, SavesLate: true, Guarded: []string{".gemini", ".env"},
-		Tool: func(call *acpclient.Call) { describe(turn.Request, call) }, Aside: aside, Watch: withholdUsage,
+		Tool: func(call *acpclient.Call) { describe(turn.Request, call) }, Aside: aside,
+		Meter: &cost.Meter{Turn: turn, Provider: prices.Google, Summed: true},
 	})
-	return outcome, cmp.Or(err, account(turn, outcome))
 }

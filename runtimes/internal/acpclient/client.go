@@ -11,6 +11,7 @@ import (
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/internal/cost"
 )
 
 // A Dialect is how one agent speaks ACP in one run. Only Agent is required.
@@ -32,6 +33,9 @@ type Dialect struct {
 	Guarded []string
 	// Secret is a value of Launch that the agent's tools could print.
 	Secret string
+
+	// Meter, if set, estimates the cost for an agent that reports only tokens.
+	Meter *cost.Meter
 
 	// Tool adds to a call what the agent tells in its own way.
 	Tool func(*Call)
@@ -91,7 +95,7 @@ func Run(ctx context.Context, turn *runtimes.Turn, dialect Dialect) (runtimes.Ou
 		return runtimes.Outcome{}, err
 	}
 	c := &client{Dialect: dialect, turn: turn, wake: make(chan struct{}, 1), parts: agentcli.Parts{Emit: turn.Emit}, calls: map[string]*Call{}}
-	c.rpc = agentcli.NewRPC(ctx, conn, c)
+	c.rpc = agentcli.NewRPC(ctx, conn, c, "$/cancel_request")
 	err = c.drive(ctx)
 	ending := c.rpc.Close()
 

@@ -13,14 +13,12 @@ import (
 
 // conclude takes a prompt's answer.
 func (c *client) conclude(a answer) error {
+	result := agentcli.As[promptResult](a.result)
+	unpriced := c.account(result)
 	if a.err != nil {
 		return c.failure("", a.err)
 	}
 	c.lastAnswer = a.result
-	result := agentcli.As[promptResult](a.result)
-	if usage := c.usage(result); c.Watch == nil && (usage.Tokens() > 0 || usage.CostUSD != nil) {
-		c.turn.Emit(usage)
-	}
 	switch result.StopReason {
 	case "max_tokens":
 		return fmt.Errorf("%s stopped at the model's limit of tokens", c.Agent.Name)
@@ -31,8 +29,23 @@ func (c *client) conclude(a answer) error {
 	case "cancelled":
 		return fmt.Errorf("%s cancelled the turn", c.Agent.Name)
 	default:
-		return nil
+		return unpriced
 	}
+}
+
+// account emits a prompt's usage; one that failed may still have a cost. It fails
+// if a budget can't be kept.
+func (c *client) account(result promptResult) error {
+	switch usage := c.usage(result); {
+	case c.Watch != nil, usage.Tokens() == 0 && usage.CostUSD == nil:
+	case c.Meter == nil:
+		c.turn.Emit(usage)
+	default:
+		if failure := c.Meter.Emit(usage); failure != nil {
+			return failure
+		}
+	}
+	return nil
 }
 
 func (c *client) usage(result promptResult) runtimes.Usage {
@@ -73,7 +86,8 @@ func (c *client) failure(doing string, err error) error {
 		return err
 	}
 	status, message := refusal.Code, refusal.Message
-	if details := agentcli.As[struct{ Details string }](refusal.Data).Details; details != "" {
+	data := agentcli.As[struct{ Details, Message string }](refusal.Data)
+	if details := cmp.Or(data.Details, data.Message, agentcli.As[string](refusal.Data)); details != "" {
 		message += ": " + details
 	}
 	switch {

@@ -1,6 +1,10 @@
 package acpclient
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
 
 type greeting struct {
 	Version int `json:"protocolVersion"`
@@ -101,11 +105,9 @@ type update struct {
 	}
 }
 
-type block struct{ Text string }
-
 type toolContent struct {
 	Type                   string
-	Content                block
+	Content                agentcli.Content
 	Path, OldText, NewText string
 }
 

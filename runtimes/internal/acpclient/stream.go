@@ -47,7 +47,7 @@ func (c *client) conceal(params json.RawMessage) json.RawMessage {
 }
 
 func (c *client) onText(kind agentcli.Kind, u update) {
-	text := agentcli.As[block](u.Content).Text
+	text := agentcli.As[agentcli.Content](u.Content).String()
 	if c.Aside != nil {
 		if notice, aside := c.Aside(text); aside {
 			if notice.Message != "" {

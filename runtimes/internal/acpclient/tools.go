@@ -70,13 +70,22 @@ func (call *Call) AddPath(dir, path string) {
 	}
 }
 
-// merge takes in an update, in which a field that is absent stays as it was.
+func given(field json.RawMessage) bool { return len(field) > 0 && string(field) != "null" }
+
+// merge takes in an update, in which a field that is absent or null stays as it
+// was. Paths only grow, so that a permission is judged by all that were named.
 func (call *Call) merge(dir string, u update) {
-	call.Kind, call.Name, call.Title = cmp.Or(call.Kind, u.Kind), cmp.Or(call.Name, u.Title), cmp.Or(u.Title, call.Title)
-	if len(u.RawInput) > 0 {
+	// opencode says "other" when a known tool asks to leave the folder.
+	if u.Kind != "other" || call.Kind == "" {
+		call.Kind = cmp.Or(u.Kind, call.Kind)
+	}
+	call.Name, call.Title, call.Failed = cmp.Or(call.Name, u.Title), cmp.Or(u.Title, call.Title), u.Status == "failed"
+	if given(u.RawInput) {
 		call.Input = u.RawInput
 	}
-	call.RawOutput, call.Failed = u.RawOutput, u.Status == "failed"
+	if given(u.RawOutput) {
+		call.RawOutput = u.RawOutput
+	}
 	for _, location := range u.Locations {
 		call.AddPath(dir, location.Path)
 	}
@@ -86,11 +95,11 @@ func (call *Call) merge(dir string, u update) {
 		if content.Type == "diff" {
 			call.AddPath(dir, content.Path)
 			diff += agentcli.Diff(agentcli.ShortPath(dir, content.Path), content.OldText, content.NewText)
-		} else if content.Content.Text != "" {
-			texts = append(texts, content.Content.Text)
+		} else if text := content.Content.String(); text != "" {
+			texts = append(texts, text)
 		}
 	}
-	if call.Diff = cmp.Or(diff, call.Diff); len(u.Content) > 0 {
+	if call.Diff = cmp.Or(diff, call.Diff); given(u.Content) {
 		call.Output = strings.Join(texts, "\n")
 	}
 

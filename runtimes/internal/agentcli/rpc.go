@@ -49,17 +49,18 @@ type RPC struct {
 }
 
 // NewRPC reads from the agent until it exits. Answers that wait for a person are
-// given up when ctx ends.
-func NewRPC(ctx context.Context, conn *Conn, handler Handler) *RPC {
+// given up when ctx ends, or when the notification named by withdrawal has their
+// request's id as its "requestId".
+func NewRPC(ctx context.Context, conn *Conn, handler Handler, withdrawal string) *RPC {
 	r := &RPC{conn: conn, gone: make(chan struct{}), calls: map[string]chan rpcMessage{}}
-	go r.read(ctx, handler)
+	go r.read(ctx, handler, withdrawal)
 	return r
 }
 
-func (r *RPC) read(ctx context.Context, handler Handler) {
+func (r *RPC) read(ctx context.Context, handler Handler, withdrawal string) {
 	defer close(r.gone)
-	var answering sync.WaitGroup
-	defer answering.Wait()
+	var requests Requests
+	defer requests.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
@@ -74,11 +75,13 @@ func (r *RPC) read(ctx context.Context, handler Handler) {
 				delete(r.calls, string(m.ID))
 			}
 			r.mu.Unlock()
+		case m.ID == nil && m.Method == withdrawal:
+			requests.Withdraw(string(As[struct{ RequestID json.RawMessage }](m.Params).RequestID))
 		case m.ID == nil:
 			handler.Notification(m.Method, m.Params)
 		default:
 			if answer := handler.Request(m.Method, m.Params); answer != nil {
-				answering.Go(func() { r.send(rpcMessage{ID: m.ID, Result: encode(answer(ctx))}) })
+				requests.Answer(ctx, string(m.ID), func(ctx context.Context) { r.send(rpcMessage{ID: m.ID, Result: encode(answer(ctx))}) })
 			} else {
 				r.send(rpcMessage{ID: m.ID, Error: &RPCError{Code: -32601, Message: "method not found"}})
 			}

@@ -1,0 +1,28 @@
+package codex
+
+import "github.com/paddock-app/paddock/runtimes/internal/agentcli"
+
+// A draft is the message that the model is writing. Codex splits one that proposes
+// a plan into two items, whose deltas take turns. They are joined again here, or
+// each would count as a retry of the other.
+type draft struct {
+	id    string
+	items map[string]string // Their ids, by type.
+	ended bool
+}
+
+func (s *items) streamText(itemType, id, delta string) {
+	d := &s.draft
+	if known := d.items[itemType]; d.items == nil || d.ended || known != "" && known != id {
+		*d = draft{id: id, items: map[string]string{}}
+	}
+	d.items[itemType] = id
+	s.parts.Stream(agentcli.Text, d.id, delta)
+}
+
+func (s *items) completeText(it item) {
+	if d := &s.draft; it.ID != "" && d.items[it.Type] == it.ID {
+		d.ended, it.ID, it.Text = true, d.id, ""
+	}
+	s.parts.Complete(agentcli.Text, it.ID, it.Text)
+}
