@@ -1,52 +1,14 @@
 package secrets
 
 import (
-	"context"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"slices"
-	"time"
+	"unicode/utf8"
 
 	"github.com/zalando/go-keyring"
 )
-
-// The ways in which a keyring can't be used. There is no fallback to a file.
-var (
-	ErrNoKeyring = errors.New("no keyring is running: install and start gnome-keyring or KWallet, or put the key in an environment variable")
-	ErrLocked    = errors.New("the keyring is locked: unlock it in your desktop's password manager, or put the key in an environment variable")
-)
-
-// Check returns nil if the keyring can be used now. It never shows a prompt.
-func Check(ctx context.Context) error {
-	_, err := withKeyring(ctx, func() (string, error) { return "", nil })
-	return err
-}
-
-// patience bounds a keyring that does not answer; go-keyring would wait forever.
-const patience = 5 * time.Second
-
-func withKeyring(ctx context.Context, use func() (string, error)) (string, error) {
-	var value string
-	done := make(chan error, 1)
-	go func() {
-		err := usable()
-		if err == nil {
-			if value, err = use(); err != nil {
-				err = fmt.Errorf("the keyring refused: %w", err)
-			}
-		}
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return value, err
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case <-time.After(patience):
-		return "", fmt.Errorf("the keyring did not answer within %s, so perhaps %w", patience, ErrLocked)
-	}
-}
 
 // The keyring's layout: the service is "paddock", and the account is the name.
 // A value longer than partSize, which Windows would refuse, lies in the accounts
@@ -81,7 +43,9 @@ func read(name string) (value string, err error) {
 	}
 	for _, account := range accounts {
 		part, err := keyring.Get(service, account)
-		if err != nil {
+		if errors.Is(err, keyring.ErrNotFound) {
+			return "", errIncomplete
+		} else if err != nil {
 			return "", err
 		}
 		value += part
@@ -91,32 +55,67 @@ func read(name string) (value string, err error) {
 
 // write switches the index last, so a failure leaves the old value whole.
 func write(name, value string) error {
-	old, _ := keyring.Get(service, name)
+	old, err := keyring.Get(service, name)
+	if declined(err) {
+		return err
+	}
 	entry := value
 	if len(value) > partSize {
-		pieces := slices.Collect(slices.Chunk([]byte(value), partSize))
+		pieces := split(value)
 		entry = fmt.Sprintf(index, rand.Text()[:8], len(pieces))
 		for i, account := range parts(name, entry) {
-			if err := keyring.Set(service, account, string(pieces[i])); err != nil {
+			if err := set(account, pieces[i]); err != nil {
 				return errors.Join(err, removeAccounts(parts(name, entry)))
 			}
 		}
 	}
-	if err := keyring.Set(service, name, entry); err != nil {
+	if err := set(name, entry); err != nil {
 		return err
 	}
 	return removeAccounts(parts(name, old))
 }
 
+// split cuts between characters, since KWallet and KeePassXC keep a part as text.
+func split(value string) (pieces []string) {
+	for len(value) > partSize {
+		end := partSize
+		for end > partSize-utf8.UTFMax && !utf8.RuneStart(value[end]) {
+			end--
+		}
+		pieces, value = append(pieces, value[:end]), value[end:]
+	}
+	return append(pieces, value)
+}
+
+// set reads the value back, since go-keyring takes a dismissed prompt for success.
+func set(account, value string) error {
+	if err := keyring.Set(service, account, value); err != nil {
+		return err
+	}
+	kept, err := keyring.Get(service, account)
+	if errors.Is(err, keyring.ErrNotFound) || err == nil && kept != value {
+		return errDeclined
+	}
+	return err
+}
+
+// remove takes the index last, so that it can be tried again.
 func remove(name string) error {
-	entry, _ := keyring.Get(service, name)
+	entry, err := keyring.Get(service, name)
+	if declined(err) {
+		return err
+	}
 	return removeAccounts(append(parts(name, entry), name))
 }
 
+// removeAccounts checks its work for the same reason as set.
 func removeAccounts(accounts []string) error {
 	for _, account := range accounts {
 		if err := keyring.Delete(service, account); err != nil && !errors.Is(err, keyring.ErrNotFound) {
 			return err
+		}
+		if _, err := keyring.Get(service, account); !errors.Is(err, keyring.ErrNotFound) {
+			return cmp.Or(err, errDeclined)
 		}
 	}
 	return nil
