@@ -1,5 +1,3 @@
-//go:build production || dev || bindings
-
 package desktop
 
 import (
@@ -10,7 +8,7 @@ import (
 
 // listenOnBus connects to the session bus. Unlike Wails's own code it never
 // starts one, which would leave a daemon behind.
-func listenOnBus(match ...dbus.MatchOption) (*dbus.Conn, <-chan *dbus.Signal, error) {
+func listenOnBus(matches ...[]dbus.MatchOption) (*dbus.Conn, <-chan *dbus.Signal, error) {
 	bus, err := dbus.SessionBusPrivateNoAutoStartup()
 	if err != nil {
 		return nil, nil, err
@@ -18,10 +16,15 @@ func listenOnBus(match ...dbus.MatchOption) (*dbus.Conn, <-chan *dbus.Signal, er
 	if err = bus.Auth(nil); err == nil {
 		err = bus.Hello()
 	}
+	signals := make(chan *dbus.Signal, 16)
+	bus.Signal(signals)
+	for _, match := range matches {
+		if err == nil {
+			err = bus.AddMatchSignal(match...)
+		}
+	}
 	if err != nil {
 		return nil, nil, errors.Join(err, bus.Close())
 	}
-	signals := make(chan *dbus.Signal, 16)
-	bus.Signal(signals)
-	return bus, signals, bus.AddMatchSignal(match...)
+	return bus, signals, nil
 }

@@ -31,9 +31,6 @@ import (
 //go:embed icon.png
 var icon []byte
 
-// appID is the name of the desktop entry and of the icon.
-const appID = "paddock"
-
 // activationToken is the launcher's leave to take the focus.
 func activationToken() string {
 	return cmp.Or(os.Getenv("XDG_ACTIVATION_TOKEN"), os.Getenv("DESKTOP_STARTUP_ID"))
@@ -68,7 +65,7 @@ type gtk struct {
 }
 
 func attach(_ context.Context, clicked func(sessionID, token string)) native {
-	g := gtk{notifier: newNotifier(clicked)}
+	g := gtk{notifier: newNotifier(title, clicked)}
 	onMainThread(func() { g.window = C.main_window(cString(title)) })
 	followSystemTheme(func(dark bool) {
 		onMainThread(func() { C.prefer_dark(map[bool]C.gboolean{true: 1}[dark]) })

@@ -8,7 +8,9 @@ import "github.com/godbus/dbus/v5"
 // read it, and WebKit takes it from GTK.
 func followSystemTheme(apply func(dark bool)) {
 	const settings, namespace, key = "org.freedesktop.portal.Settings", "org.freedesktop.appearance", "color-scheme"
-	bus, changes, err := listenOnBus(dbus.WithMatchInterface(settings), dbus.WithMatchMember("SettingChanged"), dbus.WithMatchArg(0, namespace), dbus.WithMatchArg(1, key))
+	bus, changes, err := listenOnBus([]dbus.MatchOption{
+		dbus.WithMatchInterface(settings), dbus.WithMatchMember("SettingChanged"), dbus.WithMatchArg(0, namespace), dbus.WithMatchArg(1, key),
+	})
 	if err != nil {
 		return
 	}
