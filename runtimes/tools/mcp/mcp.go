@@ -4,11 +4,19 @@ package mcp
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
+	"slices"
+	"sync"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/paddock-app/paddock/internal/capture"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/tools"
 	"github.com/paddock-app/paddock/runtimes/tools/internal/lower"
@@ -17,13 +25,25 @@ import (
 // Serve serves the user's tools to one client, until in or ctx ends. It is the
 // client that asks before a call; each tool says whether it is read-only.
 func Serve(ctx context.Context, catalog *tools.Catalog, user string, in io.ReadCloser, out io.WriteCloser) error {
-	server := newServer(catalog.List(ctx, user), toolbox{catalog, user}.Call)
-	return server.Run(ctx, &sdk.IOTransport{Reader: in, Writer: out})
+	server := newServer(ctx, catalog.List(ctx, user), toolbox{catalog, user}.Call)
+	err := server.Run(ctx, &sdk.IOTransport{Reader: in, Writer: out})
+	if _, isStream := errors.AsType[*fs.PathError](err); err == nil || isStream || ctx.Err() != nil {
+		return err
+	}
+	return brokenOff{err}
 }
 
-// newServer answers for the tools itself. The SDK's own table would parse every
-// schema twice more, and answer for an unknown tool in another shape.
-func newServer(offered []tools.Tool, call runtimes.ToolFunc) *sdk.Server {
+type brokenOff struct{ cause error }
+
+func (e brokenOff) Unwrap() error { return e.cause }
+
+func (brokenOff) Error() string {
+	return "the client broke off, or sent what is not MCP: each line must be one JSON-RPC message"
+}
+
+// newServer answers for the tools itself, since the SDK's own table would parse
+// every schema twice more. Its calls end with life.
+func newServer(life context.Context, offered []tools.Tool, call runtimes.ToolFunc) *sdk.Server {
 	listed := []*sdk.Tool{}
 	for _, tool := range offered {
 		listed = append(listed, &sdk.Tool{
@@ -36,17 +56,14 @@ func newServer(offered []tools.Tool, call runtimes.ToolFunc) *sdk.Server {
 	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
 			if request, ok := request.(*sdk.CallToolRequest); ok {
-				defer keepWaiting(ctx, request)()
-				name, args := request.Params.Name, request.Params.Arguments
-				if string(args) == "null" {
-					args = nil // Some clients send null for none.
-				}
-				output, ok := call(ctx, name, lower.Arguments(offered, name, args))
-				return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: output}}, IsError: !ok}, nil
+				ctx, cancel := context.WithCancel(ctx)
+				defer cancel()
+				defer context.AfterFunc(life, cancel)()
+				return answer(ctx, request, offered, call)
 			}
 			result, err := next(ctx, method, request)
 			if list, ok := result.(*sdk.ListToolsResult); ok && err == nil {
-				list.Tools = listed
+				list.Tools, list.CacheScope = listed, "private" // They are one user's.
 			}
 			return result, err
 		}
@@ -54,14 +71,31 @@ func newServer(offered []tools.Tool, call runtimes.ToolFunc) *sdk.Server {
 	return server
 }
 
+// answer makes a failed call a result, for the model to read, and an unknown tool
+// an error of the protocol.
+func answer(ctx context.Context, request *sdk.CallToolRequest, offered []tools.Tool, call runtimes.ToolFunc) (sdk.Result, error) {
+	defer keepWaiting(ctx, request)()
+	name, args := request.Params.Name, request.Params.Arguments
+	if string(args) == "null" {
+		args = nil // Some clients send null for none.
+	}
+	output, ok := call(ctx, name, lower.Arguments(offered, name, args))
+	if !ok && !slices.ContainsFunc(offered, func(tool tools.Tool) bool { return tool.Name == name }) {
+		message := fmt.Sprintf("%s: There is no tool named %q.", tools.CodeUnknownTool, capture.Clip(name, 100))
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: message, Data: json.RawMessage(output)}
+	}
+	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: output}}, IsError: !ok}, nil
+}
+
 const progressInterval = 10 * time.Second
 
 // keepWaiting reports progress until stop, so that the client does not give up
-// while a person is being asked.
+// while a person is being asked. None is sent after stop.
 func keepWaiting(ctx context.Context, request *sdk.CallToolRequest) (stop func()) {
-	ctx, stop = context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(ctx)
+	var reporter sync.WaitGroup
 	if token := request.Params.GetProgressToken(); token != nil {
-		go func() {
+		reporter.Go(func() {
 			for progress := 1.0; ; progress++ {
 				select {
 				case <-time.After(progressInterval):
@@ -70,7 +104,10 @@ func keepWaiting(ctx context.Context, request *sdk.CallToolRequest) (stop func()
 					return
 				}
 			}
-		}()
+		})
 	}
-	return stop
+	return func() {
+		cancel()
+		reporter.Wait()
+	}
 }

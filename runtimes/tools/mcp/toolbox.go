@@ -36,11 +36,19 @@ func (t toolbox) Call(ctx context.Context, name string, args json.RawMessage) (s
 }
 
 func (t toolbox) MCP(ctx context.Context, call runtimes.ToolFunc) http.Handler {
-	server := newServer(t.catalog.List(ctx, t.user), call)
+	server := newServer(ctx, t.catalog.List(ctx, t.user), call)
 	context.AfterFunc(ctx, func() {
 		for session := range server.Sessions() {
 			_ = session.Close()
 		}
 	})
-	return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil)
+	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// The SDK checks Host, and leaves Origin to its user.
+		if origin := r.Header.Get("Origin"); origin != "" && origin != "http://"+r.Host {
+			http.Error(w, "Web pages may not call this.", http.StatusForbidden)
+			return
+		}
+		handler.ServeHTTP(w, r)
+	})
 }
