@@ -124,19 +124,35 @@ func TestOpencodesDatabaseIsReadWhileItIsOpenAndLeftAsItWas(t *testing.T) {
 	require.Equal(t, []string{path}, beside)
 }
 
+// transcriptPlaces lists the files of each format.
+var transcriptPlaces = [][]string{
+	{claudeFile("s")}, {".codex/archived_sessions/" + rollout}, {".codex/archived_sessions/rollout-z.jsonl.zst"}, {".aider.chat.history.md"},
+	{".gemini/tmp/p/chats/session-a.jsonl"}, {".gemini/tmp/p/chats/session-b.json"}, {".local/share/opencode/opencode.db"},
+	{".local/share/opencode/storage/session/p/s.json", ".local/share/opencode/storage/message/s/m.json", ".local/share/opencode/storage/part/m/p.json"},
+}
+
+// Making files and a store would take most of the time, so an input goes to one
+// format, and all inputs share a store that is emptied for each.
 func FuzzTranscripts(f *testing.F) {
 	for _, seed := range []string{olderCodex, geminiLog, opencodeCall, aiderChat, `{"type":"assistant","uuid":7,"message":{"content":[{"type":"tool_use","name":"Edit","input":[]}]}}`} {
-		f.Add(seed)
+		for place := range transcriptPlaces {
+			f.Add(uint8(place), seed)
+		}
 	}
-	f.Fuzz(func(t *testing.T, content string) {
-		h := newHome(t)
+	dir := f.TempDir()
+	s, err := Open(f.Context(), f.TempDir())
+	require.NoError(f, err)
+	f.Cleanup(func() { require.NoError(f, s.Close()) })
+	var empty string
+	require.NoError(f, s.db.QueryRow(`SELECT group_concat('DELETE FROM ' || name, ';') FROM sqlite_schema WHERE type = 'table'`).Scan(&empty))
+	f.Fuzz(func(t *testing.T, place uint8, content string) {
+		_, err := s.db.Exec("BEGIN; PRAGMA defer_foreign_keys = on; " + empty + "; COMMIT")
+		require.NoError(t, err)
+		h := homeWith(t, s, dir)
 		h.from.Projects = []string{h.dir}
-		for _, name := range []string{
-			claudeFile("s"), ".codex/archived_sessions/" + rollout, ".codex/archived_sessions/rollout-z.jsonl.zst", ".aider.chat.history.md",
-			".gemini/tmp/p/chats/session-a.jsonl", ".gemini/tmp/p/chats/session-b.json", ".local/share/opencode/opencode.db",
-			".local/share/opencode/storage/session/p/s.json", ".local/share/opencode/storage/message/s/m.json", ".local/share/opencode/storage/part/m/p.json",
-		} {
-			h.put(name, content)
+		for _, name := range transcriptPlaces[int(place)%len(transcriptPlaces)] {
+			path := h.put(name, content)
+			t.Cleanup(func() { require.NoError(t, os.Remove(path)) })
 		}
 		h.put(claudeFile("sound"), h.prompt("unharmed"))
 		h.sync()

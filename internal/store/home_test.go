@@ -30,8 +30,10 @@ type home struct {
 
 func newHome(t *testing.T) *home { return homeAt(t, t.TempDir()) }
 
-func homeAt(t *testing.T, dir string) *home {
-	return &home{t, open(t, t.TempDir()), dir, Sources{
+func homeAt(t *testing.T, dir string) *home { return homeWith(t, open(t, t.TempDir()), dir) }
+
+func homeWith(t *testing.T, s *Store, dir string) *home {
+	return &home{t, s, dir, Sources{
 		Runtimes: []runtimes.Runtime{claude.New(), codex.New(), gemini.New(), opencode.New(), aider.New()},
 		Environ:  []string{"HOME=" + dir, "USERPROFILE=" + dir},
 	}, time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)}
