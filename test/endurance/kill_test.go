@@ -3,6 +3,7 @@
 package endurance
 
 import (
+	"database/sql"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -110,7 +111,6 @@ func TestKilledImportsAddUpToTheTruth(t *testing.T) {
 	}
 }
 
-// A new store is made by the same migrations that upgrade an old one.
 func TestKilledMigrationsLeaveAStoreThatOpens(t *testing.T) {
 	k := newKiller(t)
 	for k.kills < 40 {
@@ -119,5 +119,46 @@ func TestKilledMigrationsLeaveAStoreThatOpens(t *testing.T) {
 		value := strings.TrimSpace(k.Machine.Run(t, "config", "get", "timeout"))
 		require.True(t, value == "5m" || value == "" && !saved, value)
 		requireSound(t, dataOf(k.Machine))
+	}
+}
+
+// firstFormat returns a store of format 1 with runs enough for its upgrade to take
+// most of a command's time. Each has one message, whose text is "text" and its number.
+func firstFormat(t *testing.T, runs int) string {
+	schema, err := os.ReadFile(filepath.Join(machine.Checkout(), "internal", "store", "migrations", "001_sessions.sql"))
+	require.NoError(t, err)
+	path := filepath.Join(t.TempDir(), "paddock.db")
+	db, err := sql.Open("sqlite3", path)
+	require.NoError(t, err)
+	_, err = db.Exec(`PRAGMA journal_mode = WAL; `+string(schema)+`; PRAGMA user_version = 1;
+		WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
+		INSERT INTO sessions SELECT i, printf('s%d-', i), 'bash', '', 'title', '/work', '{}', i, i FROM n;
+		INSERT INTO runs SELECT key, key, 1, id || ':run1', '', '', '', '', 'completed', '', 0, key FROM sessions;
+		INSERT INTO messages SELECT key, key, key, 'user', 'text', '{}', key + 5 FROM runs;
+		INSERT INTO chunks SELECT key, key, 'text' || key FROM messages`, runs)
+	require.NoError(t, err)
+	require.NoError(t, db.Close())
+	file, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(file)
+}
+
+func TestKilledUpgradesKeepAllThatWasStored(t *testing.T) {
+	const runs = 10_000
+	k, old := newKiller(t), firstFormat(t, runs)
+	for k.kills < 20 {
+		require.NoError(t, os.RemoveAll(dataOf(k.Machine)))
+		k.Files(t, map[string]string{".local/share/paddock/paddock.db": old})
+		k.try("ps")
+		require.Contains(t, k.Machine.Run(t, "history", "show", "s42-"), "> text42\n")
+		requireSound(t, dataOf(k.Machine))
+
+		db, err := sql.Open("sqlite3", filepath.Join(dataOf(k.Machine), "paddock.db"))
+		require.NoError(t, err)
+		var whole int
+		require.NoError(t, db.QueryRow(`SELECT count(*) FROM runs r JOIN messages m ON m.run = r.key JOIN chunks c ON c.message = m.key
+			WHERE r.ended_at > m.at AND c.text = 'text' || r.key`).Scan(&whole))
+		require.NoError(t, db.Close())
+		require.Equal(t, runs, whole)
 	}
 }
