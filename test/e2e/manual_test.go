@@ -28,10 +28,16 @@ func readText(t *testing.T, path ...string) string {
 	return string(text)
 }
 
+func manualPages() (pages []string) {
+	for _, folder := range []string{".", "docs", "frontend/adapter"} {
+		found, _ := filepath.Glob(filepath.Join(machine.Checkout(), folder, "*.md"))
+		pages = append(pages, found...)
+	}
+	return pages
+}
+
 func TestTheManualsLinksLead(t *testing.T) {
-	top, _ := filepath.Glob(filepath.Join(machine.Checkout(), "*.md"))
-	pages, _ := filepath.Glob(filepath.Join(machine.Checkout(), "docs", "*.md"))
-	for _, page := range append(top, pages...) {
+	for _, page := range manualPages() {
 		for _, found := range link.FindAllStringSubmatch(codeBlock.ReplaceAllString(readText(t, page), ""), -1) {
 			target := page
 			if found[1] != "" {
