@@ -29,11 +29,7 @@ func Unmarshal(doc []byte, v any) error {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(doc))
 	decoder.UseNumber()
-	err := decoder.Decode(v)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return errors.New(strings.TrimPrefix(fmt.Sprintf("%s: expected %s, found %s", wrong.Field, describe(wrong.Type), wrong.Value), ": "))
-	}
-	return err
+	return Plain(decoder.Decode(v))
 }
 
 func keysOf(t reflect.Type) []string {
@@ -47,23 +43,6 @@ func keysOf(t reflect.Type) []string {
 		}
 	}
 	return keys
-}
-
-func describe(t reflect.Type) string {
-	switch t.Kind() {
-	case reflect.String:
-		return "text in quotes"
-	case reflect.Bool:
-		return "true or false"
-	case reflect.Slice:
-		return "a list"
-	case reflect.Map, reflect.Struct:
-		return "an object"
-	case reflect.Float64:
-		return "a number"
-	default:
-		return "a whole number"
-	}
 }
 
 var errTooDeep = fmt.Errorf("nested deeper than the limit of %d levels", maxDepth)

@@ -48,18 +48,26 @@ func Text(r io.Reader, limit int) (string, error) {
 	return strings.ReplaceAll(string(data), "\r\n", "\n"), err
 }
 
+// Read passes a file to Bytes or Text. Its errors name the file.
+func Read[T any](path string, read func(io.Reader, int) (T, error), limit int) (content T, _ error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return content, Plain(err)
+	}
+	defer file.Close()
+	if content, err = read(file, limit); err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return content, err
+}
+
 // Load decodes a JSON or YAML file into v, as Decode does.
 func Load(path string, v any) error {
-	file, err := os.Open(path)
+	text, err := Read(path, Text, maxDocument)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	text, err := Text(file, maxDocument)
-	if err == nil {
-		err = decode(text, strings.EqualFold(filepath.Ext(path), ".json"), v)
-	}
-	if err != nil {
+	if err := decode(text, strings.EqualFold(filepath.Ext(path), ".json"), v); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil

@@ -2,6 +2,9 @@ package userfile
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -60,12 +63,22 @@ func TestLoadNamesTheCause(t *testing.T) {
 		"name: a\n---\nname: b":        "more than one YAML document",
 		"extra:\n\ta: b":               "not tabs",
 		"```json\n{}\n```":             "Markdown fence",
+		"a: 1\na: 2":                   `not valid YAML: line 2: mapping key "a" already`,
+		"? [a]\n: b":                   "not valid YAML: a key must be text",
+		"a: [":                         "not valid YAML: line 1",
 		"just words":                   "expected an object",
 		strings.Repeat("[", 1_000_000): "limit of 200 levels",
 	} {
 		_, err := load(t, content)
 		require.ErrorContains(t, err, cause)
 	}
+}
+
+func TestPlainRewordsEveryPartOfAnError(t *testing.T) {
+	missing := &fs.PathError{Op: "open", Path: "a.js", Err: fs.ErrNotExist}
+	err := Plain(errors.Join(fmt.Errorf("transform: %w", missing), json.Unmarshal([]byte(`{"name":1}`), new(document))))
+	require.EqualError(t, err, "transform: a.js: file does not exist\nname: expected text in quotes, found number")
+	require.ErrorIs(t, err, fs.ErrNotExist)
 }
 
 func TestTextRefusesPastItsLimit(t *testing.T) {

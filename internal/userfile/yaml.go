@@ -19,18 +19,29 @@ func fromYAML(text string) ([]byte, error) {
 	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
 		return nil, errors.New("it is empty")
 	} else if err != nil && (strings.Contains(text, "\n\t") || strings.Contains(text, "\u00a0")) {
-		return nil, fmt.Errorf("%w (YAML takes plain spaces, not tabs or no-break spaces)", err)
+		return nil, fmt.Errorf("%w (YAML takes plain spaces, not tabs or no-break spaces)", notYAML(err))
 	} else if err != nil {
-		return nil, err
+		return nil, notYAML(err)
 	}
 	keepAsText(&root)
 	if err := root.Decode(&value); err != nil {
-		return nil, err
+		return nil, notYAML(err)
 	}
 	if err := decoder.Decode(&next); next != nil || err != nil && !errors.Is(err, io.EOF) {
 		return nil, errors.New("it holds more than one YAML document")
 	}
 	return appendJSON(nil, &root, value)
+}
+
+func notYAML(err error) error {
+	problem := strings.TrimPrefix(err.Error(), "yaml: ")
+	if several, ok := errors.AsType[*yaml.TypeError](err); ok {
+		problem = several.Errors[0]
+	}
+	if strings.HasPrefix(problem, "invalid map key") || strings.Contains(problem, "cannot unmarshal") { // These go on in Go's syntax.
+		problem = "a key must be text, and not a list or an object"
+	}
+	return errors.New("not valid YAML: " + problem)
 }
 
 // appendJSON writes what a node was decoded to, with keys in the node's order.

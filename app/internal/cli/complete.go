@@ -9,80 +9,49 @@ import (
 	"github.com/paddock-app/paddock/internal/store"
 )
 
-// completer offers what list returns for the first argument, or for a flag.
-func completer(list func(context.Context, *service.Services) []cobra.Completion) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+// completer offers the things that list returns, for the first argument or for a flag.
+func completer[T any](list func(context.Context, *service.Services) ([]T, error), offer func(T) (word, description string)) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, _ []string, _ string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
 		services := service.Open(cmd.Context())
 		defer services.Close()
 		if services.StoreErr != nil {
 			return nil, cobra.ShellCompDirectiveError
 		}
-		return list(cmd.Context(), services), cobra.ShellCompDirectiveNoFileComp
+		things, _ := list(cmd.Context(), services)
+		for _, thing := range things {
+			word, description := offer(thing)
+			offers = append(offers, cobra.CompletionWithDesc(word, printable(description)))
+		}
+		return offers, cobra.ShellCompDirectiveNoFileComp
 	}
 }
 
-var completeRuntimes = completer(func(ctx context.Context, s *service.Services) (offers []cobra.Completion) {
-	for _, runtime := range s.Catalog.List(ctx) {
-		offers = append(offers, cobra.CompletionWithDesc(runtime.ID, runtime.Name))
-	}
-	return offers
-})
-
-var completeSessions = completer(func(ctx context.Context, s *service.Services) (offers []cobra.Completion) {
-	sessions, _ := s.History.List(ctx, store.Filter{Limit: 30})
-	for _, session := range sessions {
-		offers = append(offers, cobra.CompletionWithDesc(session.ID, printable(session.Title)))
-	}
-	return offers
-})
-
-var completeRuns = completer(func(ctx context.Context, s *service.Services) (offers []cobra.Completion) {
-	runs, _ := s.Live.List(ctx)
-	for _, run := range runs {
-		offers = append(offers, cobra.CompletionWithDesc(run.ID, run.Runtime))
-	}
-	return offers
-})
-
-var completeSettings = completer(func(ctx context.Context, s *service.Services) (offers []cobra.Completion) {
-	settings, _ := s.Settings.List(ctx)
-	for _, setting := range settings {
-		offers = append(offers, setting.Name)
-	}
-	return offers
-})
-
-var completeAgents = completer(func(ctx context.Context, s *service.Services) (offers []cobra.Completion) {
-	agents, _ := s.Agents.List(ctx)
-	for _, agent := range agents {
-		offers = append(offers, cobra.CompletionWithDesc(agent.Name, agent.RuntimeID))
-	}
-	return offers
-})
-
-var completeTransforms = completer(func(ctx context.Context, s *service.Services) (offers []cobra.Completion) {
-	transforms, _ := s.Transforms.List(ctx)
-	for _, transform := range transforms {
-		offers = append(offers, transform.Name)
-	}
-	return offers
-})
-
-var completeAPIs = completer(func(ctx context.Context, s *service.Services) (offers []cobra.Completion) {
-	apis, _ := s.APIs.List(ctx)
-	for _, api := range apis {
-		offers = append(offers, cobra.CompletionWithDesc(api.Name, printable(api.Title)))
-	}
-	return offers
-})
-
-var completeKeys = completer(func(ctx context.Context, s *service.Services) (offers []cobra.Completion) {
-	keys, _ := s.Keys.List(ctx)
-	for _, key := range keys {
-		offers = append(offers, key.Name)
-	}
-	return offers
-})
+var (
+	completeRuntimes = completer(func(ctx context.Context, s *service.Services) ([]service.RuntimeInfo, error) {
+		return s.Catalog.List(ctx), nil
+	}, func(runtime service.RuntimeInfo) (string, string) { return runtime.ID, runtime.Name })
+	completeSessions = completer(func(ctx context.Context, s *service.Services) ([]store.Session, error) {
+		return s.History.List(ctx, store.Filter{Limit: 30})
+	}, func(session store.Session) (string, string) { return session.ID, session.Title })
+	completeRuns = completer(func(ctx context.Context, s *service.Services) ([]service.LiveRun, error) {
+		return s.Live.List(ctx)
+	}, func(run service.LiveRun) (string, string) { return run.ID, run.Runtime })
+	completeSettings = completer(func(ctx context.Context, s *service.Services) ([]service.Setting, error) {
+		return s.Settings.List(ctx)
+	}, func(setting service.Setting) (string, string) { return setting.Name, "" })
+	completeAgents = completer(func(ctx context.Context, s *service.Services) ([]service.Definition, error) {
+		return s.Agents.List(ctx)
+	}, func(agent service.Definition) (string, string) { return agent.Name, agent.RuntimeID })
+	completeTransforms = completer(func(ctx context.Context, s *service.Services) ([]service.TransformInfo, error) {
+		return s.Transforms.List(ctx)
+	}, func(transform service.TransformInfo) (string, string) { return transform.Name, "" })
+	completeAPIs = completer(func(ctx context.Context, s *service.Services) ([]service.SavedAPI, error) {
+		return s.APIs.List(ctx)
+	}, func(api service.SavedAPI) (string, string) { return api.Name, api.Title })
+	completeKeys = completer(func(ctx context.Context, s *service.Services) ([]service.KeyInfo, error) {
+		return s.Keys.List(ctx)
+	}, func(key service.KeyInfo) (string, string) { return key.Name, "" })
+)
 
 // orFiles lets the shell offer files too.
 func orFiles(complete cobra.CompletionFunc) cobra.CompletionFunc {
@@ -98,6 +67,10 @@ func completeFlags(cmd *cobra.Command, byFlag map[string]cobra.CompletionFunc) {
 	}
 }
 
-func choices(values ...string) cobra.CompletionFunc {
-	return cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)
+func choices[T ~string](values ...T) cobra.CompletionFunc {
+	words := make([]string, len(values))
+	for i, value := range values {
+		words[i] = string(value)
+	}
+	return cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
 }

@@ -96,7 +96,7 @@ Quotes make a phrase. Put -- before a query that starts with a dash.`,
 	flags.register(cmd)
 	limit := cmd.Flags().Uint32("limit", 50, "at most `N` hits; 0 for all")
 	role := cmd.Flags().String("role", "", "only this `role`: user, assistant, reasoning, tool or system")
-	completeFlags(cmd, map[string]cobra.CompletionFunc{"role": choices("user", "assistant", "reasoning", "tool", "system")})
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"role": choices(service.Roles...)})
 
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (store.Hits, error) {
 		filter, err := c.filter(ctx, &flags, s.History.Sync)

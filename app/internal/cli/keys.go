@@ -60,7 +60,7 @@ func (c *cli) setKey(ctx context.Context, keys service.Keys, args []string) erro
 	}
 	value, err := c.readSecret(ctx, args[0])
 	if err != nil {
-		return service.Invalid(fmt.Errorf("the value: %w", err))
+		return service.Invalidf("the value: %w", err)
 	}
 	if err := keys.Set(ctx, args[0], value); err != nil {
 		return err

@@ -157,20 +157,3 @@ func chosen(question runtimes.Question, answer string) (labels []string) {
 	}
 	return labels
 }
-
-// unlessCancelled gives up on a read that can't be interrupted.
-func unlessCancelled(ctx context.Context, read func() (string, error)) (string, error) {
-	var text string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		text, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return text, err
-	case <-ctx.Done():
-		return "", ctx.Err()
-	}
-}

@@ -77,7 +77,7 @@ func (f *runFlags) request(ctx context.Context, prompt []string) (runtimes.Optio
 	opts.PermissionMode, opts.AgreedKeys = runtimes.PermissionMode(f.mode), opts.Keys
 	err := errors.Join(
 		suggest.Check("output", f.output, outputs),
-		f.readEnv(&opts), f.readTimeout(&opts), readConfig(f.config, &opts.Config), f.readServers(&opts), f.readSchema(&opts), f.readImages(&input),
+		addVariables(&opts.Env, f.env), f.readTimeout(&opts), readConfig(f.config, &opts.Config), f.readServers(&opts), load(f.schema, &opts.Schema), f.readImages(&input),
 	)
 	if err == nil && f.task != "" {
 		err = f.readTask(&opts, &input)
@@ -87,17 +87,9 @@ func (f *runFlags) request(ctx context.Context, prompt []string) (runtimes.Optio
 	case len(prompt) > 0 && prompt[0] != "-":
 		input.Text = prompt[0]
 	case len(prompt) > 0 || f.task == "" && !newScreen(os.Stdin).terminal:
-		input.Text, err = readStdin(ctx)
+		input.Text, err = readStdin(ctx, "the prompt", runtimes.MaxPromptBytes)
 	}
 	return opts, input, err
-}
-
-func readStdin(ctx context.Context) (string, error) {
-	text, err := unlessCancelled(ctx, func() (string, error) { return userfile.Text(os.Stdin, runtimes.MaxPromptBytes) })
-	if err != nil {
-		return "", fmt.Errorf("the prompt on stdin: %w", err)
-	}
-	return text, nil
 }
 
 func (f *runFlags) readTask(opts *runtimes.Options, input *runtimes.Input) error {
@@ -112,8 +104,6 @@ func (f *runFlags) readTask(opts *runtimes.Options, input *runtimes.Input) error
 	opts.Config = service.MergeConfigs(base.Config, opts.Config)
 	return nil
 }
-
-func (f *runFlags) readEnv(opts *runtimes.Options) error { return addVariables(&opts.Env, f.env) }
 
 func addVariables(env *runtimes.Env, entries []string) error {
 	for _, entry := range entries {
@@ -170,8 +160,6 @@ func (f *runFlags) readServers(opts *runtimes.Options) error {
 	return nil
 }
 
-func (f *runFlags) readSchema(opts *runtimes.Options) error { return load(f.schema, &opts.Schema) }
-
 func load(path string, v any) error {
 	if path == "" {
 		return nil
@@ -181,13 +169,9 @@ func load(path string, v any) error {
 
 func (f *runFlags) readImages(input *runtimes.Input) error {
 	for _, path := range f.images {
-		file, err := os.Open(path)
+		data, err := userfile.Read(path, userfile.Bytes, runtimes.MaxImageBytes)
 		if err != nil {
 			return err
-		}
-		data, err := userfile.Bytes(file, runtimes.MaxImageBytes)
-		if err := errors.Join(err, file.Close()); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
 		}
 		input.Images = append(input.Images, runtimes.Image{Data: data})
 	}

@@ -3,8 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -41,21 +39,9 @@ func (c *cli) takeOver(ctx context.Context, s *service.Services, flags *runFlags
 	}
 	handoff, err := s.History.Handoff(ctx, f.from)
 	if err == nil && f.digest != "" {
-		handoff.Digest, err = readDigest(f.digest)
+		handoff.Digest, err = userfile.Read(f.digest, userfile.Text, runtimes.MaxPromptBytes)
+		err = service.Invalid(err)
 	}
 	opts.Dir, input.Text = cmp.Or(opts.Dir, handoff.Dir), handoff.Digest+"\n\n"+cmp.Or(input.Text, handoff.Instruction)
 	return service.Origin{SessionID: handoff.SessionID, Kind: store.Handoff}, err
-}
-
-func readDigest(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", service.Invalid(err)
-	}
-	defer file.Close()
-	text, err := userfile.Text(file, runtimes.MaxPromptBytes)
-	if err != nil {
-		return "", service.Invalid(fmt.Errorf("%s: %w", path, err))
-	}
-	return text, nil
 }

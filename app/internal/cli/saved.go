@@ -11,7 +11,7 @@ import (
 	"github.com/paddock-app/paddock/internal/suggest"
 )
 
-// What agents and projects have in common.
+// What the commands for saved things have in common.
 
 // exporter adds the formats to a command that prints what load returns.
 func exporter[T any](c *cli, cmd *cobra.Command, load func(context.Context, *service.Services, string) (T, error)) *cobra.Command {

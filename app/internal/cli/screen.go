@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -55,6 +57,16 @@ func (s *screen) paint(attribute color.Attribute, text string) string {
 func (s *screen) line(text string) { _, _ = fmt.Fprintln(s, text) }
 
 func (s *screen) json(value any) error { return export.JSON(s, value) }
+
+// rawJSON prints a document as it is, or indented and printable on a terminal.
+func (s *screen) rawJSON(doc json.RawMessage) error {
+	text := string(doc)
+	if indented := new(bytes.Buffer); s.terminal && json.Indent(indented, doc, "", "  ") == nil {
+		text = printable(indented.String())
+	}
+	_, err := fmt.Fprintln(s, text)
+	return err
+}
 
 // document returns where to write a file's text: as it is, unless to a terminal.
 func (s *screen) document() io.Writer {

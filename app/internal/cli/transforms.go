@@ -1,19 +1,16 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/suggest"
-	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/sandbox"
 )
 
@@ -56,31 +53,9 @@ read as JSON from stdin, and what it returns is printed as JSON.`,
 	return cmd
 }
 
-// readPiped returns what is on stdin, unless that is a terminal.
-func readPiped(ctx context.Context, what string, limit int) (string, error) {
-	if newScreen(os.Stdin).terminal {
-		return "", nil
-	}
-	text, err := unlessCancelled(ctx, func() (string, error) { return userfile.Text(os.Stdin, limit) })
-	if err != nil {
-		return "", service.Invalidf("%s on stdin: %w", what, err)
-	}
-	return text, nil
-}
-
 // showCompiling returns a context whose calls to the sandbox say why they take long.
 func (c *cli) showCompiling(ctx context.Context) context.Context {
 	return sandbox.OnCompile(ctx, func() { c.err.line(c.err.paint(faint, "Compiling for the sandbox. This is needed only once.")) })
-}
-
-// rawJSON prints a document as it is, or indented and printable on a terminal.
-func (s *screen) rawJSON(doc json.RawMessage) error {
-	text := string(doc)
-	if indented := new(bytes.Buffer); s.terminal && json.Indent(indented, doc, "", "  ") == nil {
-		text = printable(indented.String())
-	}
-	_, err := fmt.Fprintln(s, text)
-	return err
 }
 
 func (c *cli) transforms() *cobra.Command {

@@ -23,7 +23,7 @@ func (c *cli) usage() *cobra.Command {
 	by := cmd.Flags().String("by", "day", "a row for each `thing`: day, model, project, runtime or session")
 	asJSON, asCSV := cmd.Flags().Bool("json", false, "print JSON"), cmd.Flags().Bool("csv", false, "print CSV")
 	cmd.MarkFlagsMutuallyExclusive("json", "csv")
-	completeFlags(cmd, map[string]cobra.CompletionFunc{"by": choices("day", "model", "project", "runtime", "session")})
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"by": choices(service.Groupings...)})
 
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, _ []string) error {
 		filter, err := c.filter(ctx, &flags, s.History.Import)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/internal/store/secrets"
+	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
 
@@ -80,7 +81,7 @@ func plainTextRow() doctor.Check {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		text, _ := readText(path)
+		text, _ := userfile.Read(path, userfile.Text, 16<<20)
 		for number, line := range strings.Split(text, "\n") {
 			holdsKey := func(found []string) bool {
 				name := found[1] + found[2]

@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -40,7 +39,7 @@ func findKeys(path string) (map[string]string, error) {
 			variables[name] = value
 		}
 	} else {
-		text, err := readText(path)
+		text, err := userfile.Read(path, userfile.Text, 16<<20)
 		if err != nil {
 			return nil, Invalid(err)
 		}
@@ -51,17 +50,4 @@ func findKeys(path string) (map[string]string, error) {
 	}
 	maps.DeleteFunc(variables, func(name, value string) bool { return !redact.IsName(name) || !redact.IsLiteral(name, value) })
 	return variables, nil
-}
-
-func readText(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	text, err := userfile.Text(file, 16<<20)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
-	}
-	return text, nil
 }

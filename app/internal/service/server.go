@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"errors"
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/httpapi"
@@ -20,7 +19,7 @@ type Served struct {
 // would fail each call, such as a missing secret.
 func (l Launcher) Handler(ctx context.Context, served Served, options httpapi.Options) (*httpapi.Handler, error) {
 	if len(served.Agents)+len(served.APIs) == 0 {
-		return nil, Invalid(errors.New("there is nothing to serve: name an agent or an API"))
+		return nil, Invalidf("there is nothing to serve: name an agent or an API")
 	}
 	toolset, err := l.apis.Toolset(ctx, served.APIs, ToolOptions{Logger: options.Logger})
 	if err != nil {
