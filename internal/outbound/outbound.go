@@ -2,23 +2,21 @@
 package outbound
 
 import (
-	"bufio"
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/internal/userfile"
 )
 
 // Client returns a client that uses the proxy and the certificates that environ
@@ -29,12 +27,13 @@ func Client(environ []string) (*http.Client, error) {
 		return nil, fmt.Errorf("SSL_CERT_FILE: %w", err)
 	}
 	return &http.Client{CheckRedirect: stayOnHost, Transport: &http.Transport{
-		Proxy:               proxyOf(environ),
-		DialContext:         (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
-		TLSClientConfig:     &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12},
-		TLSHandshakeTimeout: 15 * time.Second,
-		ForceAttemptHTTP2:   true,
-		DisableKeepAlives:   true, // No connection outlives its call.
+		Proxy:                  proxyOf(environ),
+		OnProxyConnectResponse: refusedByProxy,
+		DialContext:            (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
+		TLSClientConfig:        &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12},
+		TLSHandshakeTimeout:    15 * time.Second,
+		ForceAttemptHTTP2:      true,
+		DisableKeepAlives:      true, // No connection outlives its call.
 	}}, nil
 }
 
@@ -51,7 +50,7 @@ func trustedRoots(file string) (*x509.CertPool, error) {
 	if file == "" {
 		return nil, nil
 	}
-	pem, err := os.ReadFile(file)
+	pem, err := userfile.Read(file, userfile.Bytes, 32<<20)
 	if err != nil {
 		return nil, err
 	}
@@ -75,42 +74,4 @@ func stayOnHost(next *http.Request, via []*http.Request) error {
 		return errors.New("it redirects too often")
 	}
 	return nil
-}
-
-// Cause returns what went wrong on the network, without the address, which may hold
-// a secret, and without the names of functions and system calls.
-func Cause(err error) error {
-	if inner, ok := errors.AsType[*url.Error](err); ok {
-		err = inner.Err
-	}
-	operation, ok := errors.AsType[*net.OpError](err)
-	if !ok {
-		return err
-	}
-	err = operation.Err
-	if call, ok := errors.AsType[*os.SyscallError](err); ok {
-		err = call.Err
-	} else if lookup, ok := errors.AsType[*net.DNSError](err); ok {
-		err = fmt.Errorf("the name %s could not be looked up", lookup.Name)
-	}
-	if operation.Op == "proxyconnect" {
-		return fmt.Errorf("the proxy is out of reach: %w", err)
-	}
-	return err
-}
-
-// Explain puts a failed call into words. Key is the config's key for the address.
-func Explain(err error, host, key string) (message, fix string) {
-	err = Cause(err)
-	fix = "Check the network, " + key + " and HTTPS_PROXY."
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		fix = "If the server or a proxy has a private CA, set SSL_CERT_FILE to its certificate."
-	} else if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		err, fix = fmt.Errorf("the response is larger than the limit of %d MiB", tooLarge.Limit>>20), "Check "+key+"."
-	} else if errors.Is(err, bufio.ErrTooLong) {
-		err, fix = errors.New("one event of its answer is too long to be a model's"), "Check "+key+"."
-	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		err, fix = errors.New("it closed the connection before its answer was complete"), "Try again. If it goes on, look at the server's log."
-	}
-	return fmt.Sprintf("The call to %s failed: %v.", host, err), fix
 }

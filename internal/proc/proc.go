@@ -9,6 +9,7 @@ package proc
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -76,6 +77,9 @@ func Start(ctx context.Context, spec Spec) (*Process, error) {
 	stderr, err := p.spawn()
 	if err != nil {
 		scope.release(tree)
+		if failed, ok := errors.AsType[*os.PathError](err); ok {
+			err = fmt.Errorf("%s: %w", failed.Path, failed.Err) // Without "fork/exec".
+		}
 		return nil, err
 	}
 	go func() {

@@ -10,6 +10,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes/internal/schema"
 	"github.com/paddock-app/paddock/runtimes/tools/internal/wire"
 )
@@ -52,7 +53,7 @@ func Func[A, R any](name, description string, run func(ctx context.Context, call
 	return Tool{Name: name, Description: description, InputSchema: schema.Of[A](), Run: func(ctx context.Context, call *Call) (any, error) {
 		var args A
 		if err := json.Unmarshal(call.Args, &args); err != nil {
-			return nil, &Error{CodeInvalidArguments, err.Error()}
+			return nil, &Error{CodeInvalidArguments, userfile.Plain(err).Error()}
 		}
 		return run(ctx, call, args)
 	}}

@@ -3,18 +3,15 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
-	"strconv"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/proc"
@@ -54,16 +51,18 @@ func Main(version string, args []string) int {
 		return int(status)
 	case ctx.Err() != nil:
 		return int(exitCancelled)
-	}
-	c.err.line(c.err.paint(red, "paddock: ") + printable(err.Error()))
-	if !c.working {
+	case !c.working:
+		c.complain(plainMisuse(err))
 		c.err.line(fmt.Sprintf("See %q.", command.CommandPath()+" --help"))
+		return int(exitInvalid)
 	}
-	if !c.working || service.IsInvalid(err) {
+	if c.complain(service.Advise(err)); service.IsInvalid(err) {
 		return int(exitInvalid)
 	}
 	return int(exitFailed)
 }
+
+func (c *cli) complain(err error) { c.err.line(c.err.paint(red, "paddock: ") + printable(err.Error())) }
 
 // interruptible returns a context that ends with Ctrl-C, a hang-up or a closed
 // pipe, so that the run's processes are ended before Paddock exits.
@@ -105,22 +104,11 @@ func (c *cli) root() *cobra.Command {
 		},
 	}
 	root.AddCommand(manPage())
-	root.SetFlagErrorFunc(plainFlagError)
 	root.SetVersionTemplate("paddock {{.Version}}\n")
 	root.Flags().BoolVarP(&examine, "doctor", "d", false, `short for "paddock doctor"`)
 	root.AddCommand(c.run(), c.doctor(), c.inspect(), c.lookUp(), c.runtimes(), c.ps(), c.stop(), c.history(), c.usage(), c.keys(), c.agents(), c.projects(), c.config(), c.trust())
 	root.AddCommand(c.transform(), c.transforms(), c.apis(), c.tools(), c.mcp(), c.serve())
 	return root
-}
-
-func plainFlagError(_ *cobra.Command, err error) error {
-	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)
-	if _, unparsed := errors.AsType[*strconv.NumError](err); !ok || !unparsed {
-		return err
-	}
-	kind := invalid.GetFlag().Value.Type()
-	wanted := map[string]string{"bool": "true or false", "float64": "a number"}[kind]
-	return fmt.Errorf("--%s takes %s, not %q", invalid.GetFlag().Name, cmp.Or(wanted, "a whole number from 0 up"), invalid.GetValue())
 }
 
 // group returns a command that only holds others.
@@ -137,28 +125,6 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	return cmd
 }
 
-func noSubcommand(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return nil
-	}
-	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-		return fmt.Errorf("unknown command %q: did you mean %q?", args[0], near[0])
-	}
-	return fmt.Errorf("unknown command %q", args[0])
-}
-
-// takes checks the number of arguments, and shows the usage if it is wrong.
-func takes(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) > most {
-			return fmt.Errorf("too many arguments (put text with spaces in quotes); usage: %s", cmd.UseLine())
-		} else if len(args) < least {
-			return fmt.Errorf("an argument is missing; usage: %s", cmd.UseLine())
-		}
-		return nil
-	}
-}
-
 // with runs an action with the services open.
 func (c *cli) with(action func(context.Context, *service.Services, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
@@ -168,7 +134,7 @@ func (c *cli) with(action func(context.Context, *service.Services, []string) err
 		if err := services.StoreErr; err != nil {
 			return service.AdviseOpening(err)
 		}
-		return service.Advise(action(cmd.Context(), services, args))
+		return action(cmd.Context(), services, args)
 	}
 }
 

@@ -143,7 +143,7 @@ func (a Agents) try(ctx context.Context, d Definition, prompt string) (string, e
 	}
 	result := run.Wait()
 	if result.Error != nil {
-		err = errors.New(strings.TrimSpace(result.Error.Message + " " + result.Error.Fix))
+		err = &runtimes.Error{Code: result.Error.Code, Message: strings.TrimSpace(result.Error.Message + " " + result.Error.Fix)}
 	}
 	return result.Output, err
 }

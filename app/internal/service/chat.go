@@ -180,7 +180,7 @@ func (c *chat) goOn(status runtimes.Status) {
 			err = c.setQueue(c.queue[1:])
 		}
 		if err != nil {
-			c.problem = err.Error()
+			c.problem = Advise(err).Error()
 		}
 	}
 	c.publishState()

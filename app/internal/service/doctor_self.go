@@ -13,13 +13,14 @@ import (
 	"github.com/shirou/gopsutil/v3/mem"
 
 	"github.com/paddock-app/paddock/app/internal/logfile"
+	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
 
 func (d Doctor) examineSelf(ctx context.Context) doctor.Report {
 	report := doctor.Report{ID: SelfID, Name: "Paddock", Available: d.storeErr == nil, CheckedAt: time.Now().UTC()}
 	if d.storeErr != nil {
-		report.Checks = append(report.Checks, doctor.Check{Name: "Store", Status: doctor.Fail, Detail: d.storeErr.Error(), Reason: doctor.StoreUnusable, Fix: StoreFix(d.storeErr)})
+		report.Checks = append(report.Checks, doctor.Check{Name: "Store", Status: doctor.Fail, Detail: userfile.Plain(d.storeErr).Error(), Reason: doctor.StoreUnusable, Fix: StoreFix(d.storeErr)})
 	} else {
 		path := d.settings.store.Path()
 		report.Checks = append(report.Checks, doctor.Check{Name: "Store", Status: doctor.OK, Detail: path})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -65,7 +64,7 @@ func (h History) Sources(ctx context.Context) (report SourceReport, err error) {
 // AddHome reads another home folder too.
 func (h History) AddHome(ctx context.Context, dir string) error {
 	dir = resolve(ExpandHome(dir))
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	if !isFolder(dir) {
 		return Invalidf("%q is not a folder", dir)
 	}
 	found := false

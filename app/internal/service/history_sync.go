@@ -125,7 +125,7 @@ func (f *Follower) sync(ctx context.Context) {
 	f.change(func(s *SyncState) {
 		s.Version, s.Progress, s.Problem = s.Version+1, nil, "" // Another Paddock may have imported the change.
 		if err != nil && ctx.Err() == nil {
-			s.Problem = err.Error()
+			s.Problem = Advise(err).Error()
 		}
 	})
 }

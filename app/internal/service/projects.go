@@ -67,7 +67,7 @@ func (p Projects) Save(ctx context.Context, project Project, opts SaveOptions) e
 	if err := p.shelf().checkName(ctx, project.Name, opts.Replace); err != nil {
 		return err
 	}
-	if info, err := os.Stat(ExpandHome(project.Dir)); err != nil || !info.IsDir() {
+	if !isFolder(ExpandHome(project.Dir)) {
 		return Invalidf("folder: %q is not a folder", project.Dir)
 	}
 	project.Dir = resolve(ExpandHome(project.Dir))

@@ -10,6 +10,9 @@ import (
 
 	"github.com/paddock-app/paddock/internal/datadir"
 	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/internal/userfile"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/sandbox"
 )
 
 // A StoreTrouble is why a store does not open, or stops working.
@@ -44,12 +47,19 @@ func TroubleOf(err error) StoreTrouble {
 type advised struct{ error }
 
 // AdviseOpening adds the remedy to a [Services.StoreErr].
-func AdviseOpening(err error) error { return advised{fmt.Errorf("%w\n%s", err, StoreFix(err))} }
+func AdviseOpening(err error) error {
+	return advised{fmt.Errorf("%w\n%s", userfile.Plain(err), StoreFix(err))}
+}
 
-// Advise adds the remedy to any error that comes from trouble with the store.
+// Advise makes an error ready to be shown: in plain words, and with the remedy if
+// it comes from trouble with the store. Each face calls it at its one way out.
 func Advise(err error) error {
-	if _, done := errors.AsType[advised](err); done || err == nil || IsInvalid(err) || TroubleOf(err) == StoreUnreachable {
-		return err
+	_, done := errors.AsType[advised](err)
+	// An agent or a transform may speak of a database of its own.
+	_, ofRun := errors.AsType[*runtimes.Error](err)
+	_, ofSandbox := errors.AsType[*sandbox.Error](err)
+	if done || ofRun || ofSandbox || err == nil || IsInvalid(err) || TroubleOf(err) == StoreUnreachable {
+		return userfile.Plain(err)
 	}
 	return AdviseOpening(fmt.Errorf("can't use %s: %w", datadir.Join(os.Environ(), "paddock.db"), err))
 }

@@ -30,7 +30,7 @@ func holds(folder, dir string) bool {
 
 // Add trusts a folder.
 func (t Trust) Add(ctx context.Context, dir string) error {
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	if !isFolder(dir) {
 		return Invalidf("%s is not a folder", dir)
 	}
 	return t.store.SetTrusted(ctx, resolve(dir), true)
@@ -46,6 +46,12 @@ func (t Trust) Remove(ctx context.Context, dir string) error {
 		return Invalidf("%s is not in the list of trusted folders", dir)
 	}
 	return t.store.SetTrusted(ctx, dir, false)
+}
+
+// isFolder is false also for a current folder that has been removed.
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir() && filepath.IsAbs(resolve(path))
 }
 
 // resolve returns a path as a session has it, as far as it still exists.

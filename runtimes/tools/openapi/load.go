@@ -68,7 +68,12 @@ func fetch(ctx context.Context, address *url.URL) (object, error) {
 		return nil, outbound.Cause(err)
 	}
 	request.Header.Set("Accept", "application/json, application/yaml, */*;q=0.8")
-	response, err := http.DefaultClient.Do(request)
+	client, err := outbound.Client(os.Environ())
+	if err != nil {
+		return nil, err
+	}
+	client.CheckRedirect = nil // A document may lie on another host.
+	response, err := client.Do(request)
 	if err != nil {
 		return nil, outbound.Cause(err)
 	}
@@ -78,10 +83,13 @@ func fetch(ctx context.Context, address *url.URL) (object, error) {
 	}
 	tree, err := userfile.Tree(response.Body, maxDocument)
 	root := objectOf(tree)
-	if root != nil {
+	switch {
+	case root != nil:
 		root[originKey] = bare(response.Request.URL)
-	} else if strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
+	case strings.HasPrefix(response.Header.Get("Content-Type"), "text/html"):
 		err = errors.New("this is a web page: give the address of the JSON or YAML document")
+	case err != nil:
+		err = outbound.Cause(err)
 	}
 	return root, err
 }

@@ -35,7 +35,7 @@ func (e *endpoint) run(ctx context.Context, call *tools.Call) (any, error) {
 	defer func() { _ = response.Body.Close() }()
 	data, err := userfile.Bytes(response.Body, maxResponse)
 	if err != nil {
-		message := fmt.Sprintf("The response from %s can't be read: %v.", e.server.Host, err)
+		message := fmt.Sprintf("The response from %s can't be read: %v.", e.server.Host, outbound.Cause(err))
 		return tools.Response{Status: response.StatusCode, Error: &tools.Error{Code: tools.CodeUpstream, Message: message}}, nil
 	}
 	return tools.Response{Status: response.StatusCode, Result: resultOf(data, response.Header.Get("Content-Type")), Error: e.verdict(response)}, nil

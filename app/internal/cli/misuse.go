@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// What is said of a command line that is wrong.
+
+var (
+	flagsClash  = regexp.MustCompile(`^if any flags in the group .* \[(\S+) (\S+)\] were all set$`)
+	flagMissing = regexp.MustCompile(`^required flag\(s\) "(\S+)" not set$`)
+)
+
+// plainMisuse rewords the errors of cobra and pflag that speak of their insides.
+func plainMisuse(err error) error {
+	if flags := flagsClash.FindStringSubmatch(err.Error()); flags != nil {
+		return fmt.Errorf("give either --%s or --%s", flags[1], flags[2])
+	} else if flag := flagMissing.FindStringSubmatch(err.Error()); flag != nil {
+		return fmt.Errorf("--%s is required", flag[1])
+	}
+	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)
+	if !ok {
+		return err
+	}
+	wanted := map[string]string{"bool": "true or false", "float64": "a number"}[invalid.GetFlag().Value.Type()]
+	if _, isList := errors.AsType[*csv.ParseError](err); isList {
+		wanted = "names with commas between them"
+	} else if errors.Is(err, strconv.ErrRange) {
+		wanted = "a smaller number"
+	}
+	return fmt.Errorf("--%s takes %s, not %q", invalid.GetFlag().Name, cmp.Or(wanted, "a whole number from 0 up"), invalid.GetValue())
+}
+
+func noSubcommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return fmt.Errorf("unknown command %q: did you mean %q?", args[0], near[0])
+	}
+	return fmt.Errorf("unknown command %q", args[0])
+}
+
+// takes checks the number of arguments, and shows the usage if it is wrong.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) > most {
+			return fmt.Errorf("too many arguments (put text with spaces in quotes); usage: %s", cmd.UseLine())
+		} else if len(args) < least {
+			return fmt.Errorf("an argument is missing; usage: %s", cmd.UseLine())
+		}
+		return nil
+	}
+}
