@@ -93,6 +93,7 @@ type Notice struct {
 
 // Codes of a [Notice] that several runtimes use.
 const (
+	NoticeCompacted       = "compacted"
 	NoticeRetrying        = "retrying"
 	NoticeProjectSkipped  = "project_config_skipped"
 	NoticeOutputTruncated = "output_truncated"

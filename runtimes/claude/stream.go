@@ -12,6 +12,8 @@ import (
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
+const compacted = "Claude Code summarised the conversation to make room."
+
 // handle turns one line into events, and skips what it doesn't know.
 func (c *conversation) handle(ctx context.Context, data []byte) {
 	var l line
@@ -97,7 +99,7 @@ func (c *conversation) onSystem(subtype string, l systemLine) {
 	case "permission_denied":
 		c.reportDenial(l.denial, l.Message)
 	case "compact_boundary":
-		c.turn.Emit(runtimes.Notice{Code: "compacted", Message: "Claude Code summarised the conversation to make room."})
+		c.turn.Emit(runtimes.Notice{Code: runtimes.NoticeCompacted, Message: compacted})
 	case "model_refusal_fallback":
 		c.warn(l.Content)
 	case "informational":

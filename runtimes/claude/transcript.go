@@ -120,7 +120,7 @@ func (p *logParser) Line(line []byte, b *transcript.Batch) error {
 		say(b, textOf(e.Attachment.Prompt), cmp.Or(e.Attachment.Mode, "prompt") == "prompt")
 	case e.Type == "system" && e.Subtype == "compact_boundary":
 		b.Step(e.UUID)
-		b.Say(transcript.Notice, "Claude Code summarised the conversation to make room.")
+		b.Say(transcript.Notice, compacted)
 	case e.Type == "custom-title":
 		b.Title, p.Named = e.CustomTitle, true
 	case e.Type == "ai-title" && !p.Named:

@@ -102,7 +102,7 @@ func (s *items) complete(it item, speaks bool) {
 	case it.Type == "reasoning" && speaks:
 		s.parts.Complete(agentcli.Reasoning, it.ID, cmp.Or(it.Text, strings.Join(it.Summary, "\n\n")))
 	case it.Type == "contextCompaction":
-		s.turn.Emit(runtimes.Notice{Code: "compacted", Message: compacted})
+		s.turn.Emit(runtimes.Notice{Code: runtimes.NoticeCompacted, Message: compacted})
 	default:
 		s.announce(it)
 		if call, ok := s.open[it.ID]; ok {

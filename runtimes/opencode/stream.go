@@ -52,7 +52,7 @@ func (s *server) watch(turnCtx context.Context, session acpclient.Session) (func
 			case e.Type == "permission.replied": // A denial settles the session's other requests too.
 				requests.Withdraw(e.Properties.RequestID)
 			case e.Type == "session.compacted" && e.Properties.SessionID == session.ID:
-				s.turn.Emit(runtimes.Notice{Code: "compacted", Message: "opencode summarised the conversation to make room."})
+				s.turn.Emit(runtimes.Notice{Code: runtimes.NoticeCompacted, Message: "opencode summarised the conversation to make room."})
 			case e.Type == "session.status" && e.Properties.Status.Type == "retry":
 				s.turn.Emit(runtimes.Notice{Code: runtimes.NoticeRetrying, Message: "opencode is retrying: " + e.Properties.Status.Message})
 				if e.Properties.SessionID == session.ID {
