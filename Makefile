@@ -12,6 +12,7 @@ AGENTS  := test/agents/node_modules/.package-lock.json
 MODULES := frontend/node_modules/.package-lock.json
 PAGES   := frontend/dist/index.html
 LINTER  := build/tools/bin/golangci-lint
+DRIVER  := build/bin/automation.so
 GUESTS  := sandbox/internal/guests
 
 # A shared cache replays findings under another checkout's paths, past the exclusions.
@@ -64,8 +65,8 @@ test: $(AGENTS) e2e-window
 	cd frontend && npm test
 	PADDOCK_TEST_ALL=1 go test -race -count=1 -timeout 20m ./...
 
-# The window, built so that WebDriver can drive it.
-e2e-window: cli $(PAGES)
+# The window with the hooks that a few tests need.
+e2e-window: cli $(PAGES) $(DRIVER)
 	@build/setup.sh go gtk webdriver
 	$(BUILD) -tags $(WINDOW),e2e -o build/bin/paddock-desktop-e2e .
 
@@ -77,11 +78,14 @@ test-windows: guests
 	@build/setup.sh go wine
 	build/wine/test.sh $$(cat build/package/windows/tests.txt)
 
-test-packages: package $(AGENTS)
+test-packages: package $(AGENTS) $(DRIVER)
 	@build/setup.sh webdriver wine package-tests
 	build/wine/prefix.sh build/tools/wine/prefix
 	build/package/linux/debian-root.sh build/tools/debian build/dist/*.deb
 	PADDOCK_TEST_PACKAGES=1 go test -count=1 -timeout 30m ./test/packages
+	dpkg-deb --extract build/dist/*.deb build/tools/unpacked
+	PADDOCK_TEST_ALL=1 PADDOCK_TEST_COMMAND='$(CURDIR)/build/tools/unpacked/usr/bin/paddock' \
+		go test -count=1 -run DemandingUsersDay ./test/e2e ./test/window
 
 test-release: test-windows test-packages test-chromium test-apis
 
@@ -147,6 +151,11 @@ $(GUESTS)/dist/prelude.js: $(GUESTS)/node_modules/.package-lock.json $(wildcard 
 $(GUESTS)/dist/jinja.wasm: $(wildcard $(GUESTS)/jinja/*) sandbox/internal/wire/wire.go go.sum
 	@build/setup.sh go
 	GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -buildvcs=false -trimpath -ldflags '-s -w' -o $@ ./$(GUESTS)/jinja
+
+$(DRIVER): test/window/testdata/automation.c
+	@build/setup.sh gtk
+	mkdir -p $(@D)
+	$(CC) -shared -fPIC -Wl,-z,lazy $$(pkg-config --cflags webkit2gtk-4.1) -o $@ $<
 
 $(LINTER):
 	@build/setup.sh go linter

@@ -90,7 +90,7 @@ func BenchmarkStart(b *testing.B) {
 	for _, app := range apps {
 		visit(app, func(pid int32) {
 			const rest = 20 * time.Second
-			time.Sleep(map[string]time.Duration{apps[0]: 70 * time.Second, apps[1]: rest}[app]) // The doctor's sandbox worker stays for a minute.
+			time.Sleep(rest)
 			_, before := usage(pid)
 			time.Sleep(rest)
 			mib, after := usage(pid)

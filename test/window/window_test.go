@@ -25,10 +25,14 @@ import (
 
 var (
 	program     = filepath.Join(machine.Checkout(), "build", "bin", "paddock-desktop-e2e")
+	automation  = filepath.Join(machine.Checkout(), "build", "bin", "automation.so")
 	screenshots = filepath.Join(machine.Checkout(), "build", "screenshots")
 )
 
 func TestMain(m *testing.M) {
+	if installed := os.Getenv("PADDOCK_TEST_COMMAND"); installed != "" {
+		program = installed + "-desktop"
+	}
 	if os.Getenv("PADDOCK_TEST_ALL") != "" {
 		machine.Paddock = program // With arguments, it is the command.
 		m.Run()
@@ -66,7 +70,7 @@ func (w *window) freePort() int {
 
 func (w *window) open() *window {
 	// The launcher notes the pid, so that a test can signal the window.
-	launcher := w.Program(w, "launch", `echo $$ > "$HOME/pid"; exec env "$@" `+program)
+	launcher := w.Program(w, "launch", `echo $$ > "$HOME/pid"; exec env LD_PRELOAD=`+automation+` "$@" `+program)
 	if inChromium {
 		return w.openInChromium(launcher)
 	}

@@ -2,35 +2,7 @@
 
 package desktop
 
-/*
-#cgo pkg-config: webkit2gtk-4.1
-#include <webkit2/webkit2.h>
-
-static WebKitWebView *only_view;
-
-static WebKitWebView *lend_view(WebKitAutomationSession *session, gpointer unused) { return only_view; }
-
-static void accept_session(WebKitWebContext *context, WebKitAutomationSession *session, gpointer unused) {
-	WebKitApplicationInfo *info = webkit_application_info_new();
-	webkit_application_info_set_name(info, "paddock");
-	webkit_automation_session_set_application_info(session, info);
-	webkit_application_info_unref(info);
-	g_signal_connect(session, "create-web-view", G_CALLBACK(lend_view), NULL);
-}
-
-// Wails makes its view with this function. Defined here, it wins over WebKit's,
-// and makes a view that WebKitWebDriver may drive.
-GtkWidget *webkit_web_view_new_with_user_content_manager(WebKitUserContentManager *manager) {
-	webkit_web_context_set_automation_allowed(webkit_web_context_get_default(), TRUE);
-	g_signal_connect(webkit_web_context_get_default(), "automation-started", G_CALLBACK(accept_session), NULL);
-	only_view = g_object_new(WEBKIT_TYPE_WEB_VIEW, "is-controlled-by-automation", TRUE, "user-content-manager", manager, NULL);
-	return GTK_WIDGET(only_view);
-}
-*/
-import "C"
-
 import "context"
 
-// Crash dereferences nil, for the test that the window survives that. Like the
-// rest of this file, it is in test builds only.
+// Crash dereferences nil, for the test that the window survives that.
 func (a *API) Crash(_ context.Context, missing *int) (int, error) { return *missing, nil }
