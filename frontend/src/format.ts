@@ -1,8 +1,14 @@
 import type { Usage } from "./api/types";
 
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+/** Making a format costs far more than using it, and the first screen needs none. */
+function once<Format>(make: () => Format) {
+  let made: Format | undefined;
+  return () => (made ??= make());
+}
 
-export const formatTokens = (tokens: number) => compact.format(tokens);
+const compact = once(() => new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 }));
+
+export const formatTokens = (tokens: number) => compact().format(tokens);
 
 export const formatCost = (usd: number, estimated = false) => `${estimated ? "≈" : ""}$${usd.toFixed(usd < 1 ? 4 : 2)}`;
 
@@ -19,16 +25,15 @@ export function formatBytes(bytes: number) {
   return `${(bytes / (1 << 20)).toFixed(1)} MiB`;
 }
 
-// A list formats a time for each row, and making a format costs far more than using it.
-const hour = new Intl.DateTimeFormat("en", { timeStyle: "short" });
-const day = new Intl.DateTimeFormat("en", { month: "short", day: "numeric" });
-const date = new Intl.DateTimeFormat("en", { dateStyle: "medium" });
+const hour = once(() => new Intl.DateTimeFormat("en", { timeStyle: "short" }));
+const day = once(() => new Intl.DateTimeFormat("en", { month: "short", day: "numeric" }));
+const date = once(() => new Intl.DateTimeFormat("en", { dateStyle: "medium" }));
 
 /** Today's times show the hour, and others the day. */
 export function formatWhen(iso: string) {
   const [time, now] = [new Date(iso), new Date()];
-  if (time.toDateString() === now.toDateString()) return hour.format(time);
-  return (time.getFullYear() === now.getFullYear() ? day : date).format(time);
+  if (time.toDateString() === now.toDateString()) return hour().format(time);
+  return (time.getFullYear() === now.getFullYear() ? day : date)().format(time);
 }
 
 export const folderName = (path: string) => path.split(/[\\/]/).findLast(Boolean) ?? path;

@@ -1,5 +1,7 @@
 //go:build production || dev || bindings
 
+#include <malloc.h>
+
 #include "_cgo_export.h"
 
 static gboolean run(gpointer job) {
@@ -40,3 +42,10 @@ void show_dialog(GtkWindow *parent, const char *heading, const char *detail, con
 }
 
 void prefer_dark(gboolean dark) { g_object_set(gtk_settings_get_default(), "gtk-application-prefer-dark-theme", dark, NULL); }
+
+// glibc keeps what SQLite has freed, in a heap for each thread.
+void trim_heap(void) {
+#ifdef __GLIBC__
+	malloc_trim(0);
+#endif
+}

@@ -11,6 +11,7 @@ void schedule(uintptr_t job);
 GtkWindow *main_window(const char *title);
 void show_dialog(GtkWindow *parent, const char *heading, const char *detail, const char *offer, const char *decline, uintptr_t answer);
 void prefer_dark(gboolean dark);
+void trim_heap(void);
 */
 import "C"
 
@@ -22,6 +23,7 @@ import (
 	"log/slog"
 	"os"
 	"runtime/cgo"
+	"runtime/debug"
 	"unsafe"
 
 	"github.com/wailsapp/wails/v2/pkg/options"
@@ -34,6 +36,11 @@ var icon []byte
 // activationToken is the launcher's leave to take the focus.
 func activationToken() string {
 	return cmp.Or(os.Getenv("XDG_ACTIVATION_TOKEN"), os.Getenv("DESKTOP_STARTUP_ID"))
+}
+
+func freeMemory() {
+	debug.FreeOSMemory()
+	C.trim_heap()
 }
 
 func configure(app *options.App, p placement) {

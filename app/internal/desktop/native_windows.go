@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/wailsapp/wails/v2/pkg/options"
@@ -21,6 +22,8 @@ import (
 var windowClass = fmt.Sprint("paddock-", os.Getpid())
 
 func activationToken() string { return "" }
+
+func freeMemory() { debug.FreeOSMemory() }
 
 func configure(app *options.App, p placement) {
 	app.Windows = &windows.Options{WindowClassName: windowClass, WebviewUserDataPath: datadir.Join(os.Environ(), "webview")}

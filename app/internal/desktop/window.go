@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/wailsapp/wails/v2"
 	"github.com/wailsapp/wails/v2/pkg/options"
@@ -28,6 +29,9 @@ import (
 
 // Available is true in a build with the window.
 const Available = true
+
+// pause is how long the window must be left alone to count as resting.
+const pause = 5 * time.Second
 
 // A Window is the one value that is bound to the frontend.
 type Window struct {
@@ -45,6 +49,8 @@ type Window struct {
 	ready chan struct{}
 	// calls is held for reading by each call of the frontend.
 	calls sync.RWMutex
+	// rest frees memory once the work has paused. An idle program would keep it for minutes.
+	rest *time.Timer
 
 	asking, leaving atomic.Bool
 }
@@ -82,16 +88,20 @@ func Main(version string) int {
 }
 
 func newWindow(version string) *Window {
-	w := &Window{placement: recallPlacement(), shown: make(chan struct{}), ready: make(chan struct{})}
+	w := &Window{placement: recallPlacement(), rest: time.AfterFunc(pause, freeMemory), shown: make(chan struct{}), ready: make(chan struct{})}
 	w.emit = func(name string, data any) { runtime.EventsEmit(w.ctx, name, data) }
 	var seen watcher
 	updates := &batcher[service.ChatUpdate]{send: func(batch []service.ChatUpdate) {
+		w.rest.Reset(pause)
 		w.emit("chats", batch)
 		for _, news := range seen.sift(batch) {
 			go w.announce(news)
 		}
 	}}
-	syncs := &batcher[service.SyncState]{send: func(batch []service.SyncState) { w.emit("synced", batch[len(batch)-1]) }}
+	syncs := &batcher[service.SyncState]{send: func(batch []service.SyncState) {
+		w.rest.Reset(pause)
+		w.emit("synced", batch[len(batch)-1])
+	}}
 	w.api = &API{version: version, system: w, notify: updates.add, synced: syncs.add}
 	return w
 }
@@ -133,6 +143,7 @@ func (w *Window) Call(name, params string) (string, error) {
 	<-w.ready
 	w.calls.RLock()
 	defer w.calls.RUnlock()
+	defer w.rest.Reset(pause)
 	runtime.ResetSignalHandlers() // WebKit replaces them, and a nil dereference would then be fatal.
 	return call(w.ctx, w.api, name, params)
 }

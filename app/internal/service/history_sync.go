@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"os"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -114,11 +113,6 @@ func (f *Follower) start(after time.Duration) {
 }
 
 func (f *Follower) sync(ctx context.Context) {
-	defer func(started time.Time) {
-		if time.Since(started) > 100*time.Millisecond {
-			debug.FreeOSMemory() // An idle program would keep it for minutes.
-		}
-	}(time.Now())
 	_, err := f.history.Sync(ctx, func(progress store.Progress) {
 		f.change(func(s *SyncState) { s.Version, s.Progress = s.Version+1, &progress })
 	})
