@@ -38,6 +38,7 @@ type cli struct {
 
 // Main runs the command, and returns its exit status.
 func Main(version string, args []string) int {
+	collectLess(args)
 	ctx, stop := interruptible()
 	defer stop()
 	c := &cli{version: version, out: newScreen(os.Stdout), err: newScreen(os.Stderr)}

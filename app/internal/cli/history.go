@@ -27,7 +27,6 @@ type filterFlags struct {
 }
 
 func (f *filterFlags) register(cmd *cobra.Command) {
-	cmd.PreRun = collectLess
 	set := cmd.Flags()
 	set.StringVar(&f.runtime, "runtime", "", "only this `runtime`")
 	set.StringVar(&f.project, "project", "", "only this `folder`, by its path or its name")

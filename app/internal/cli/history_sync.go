@@ -17,10 +17,6 @@ import (
 // An updater is History.Import or History.Sync.
 type updater func(context.Context, func(store.Progress)) (changed int, _ error)
 
-// collectLess lets a command that has little to do end before its first garbage
-// collection, which would take a sixth of its time.
-func collectLess(*cobra.Command, []string) { debug.SetGCPercent(400) }
-
 // update shows the progress of long work: in place on a terminal, else now and then.
 func (c *cli) update(ctx context.Context, update updater) (int, error) {
 	// An import makes garbage fast and keeps little: this weighs its memory against its time.
@@ -53,7 +49,7 @@ type syncResult struct {
 }
 
 func (c *cli) historySync() *cobra.Command {
-	cmd := &cobra.Command{Use: "sync", Short: "Take in what is new in the agents' transcripts", Args: takes(0, 0), Example: "  paddock history sync", PreRun: collectLess}
+	cmd := &cobra.Command{Use: "sync", Short: "Take in what is new in the agents' transcripts", Args: takes(0, 0), Example: "  paddock history sync"}
 	return listing(c, cmd,
 		func(ctx context.Context, s *service.Services, _ []string) (syncResult, error) {
 			changed, err := c.update(ctx, s.History.Sync)
