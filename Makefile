@@ -11,7 +11,7 @@ SCREEN  := $(DISPLAY)$(WAYLAND_DISPLAY)
 AGENTS  := test/agents/node_modules/.package-lock.json
 MODULES := frontend/node_modules/.package-lock.json
 PAGES   := frontend/dist/index.html
-LINTER  := build/tools/bin/golangci-lint
+LINTER  := build/tools/linter/bin/golangci-lint
 DRIVER  := build/bin/automation.so
 GUESTS  := sandbox/internal/guests
 

@@ -42,11 +42,12 @@ check_node() {
 }
 
 # conda-forge's build takes seconds, and one from source takes minutes.
+# micromamba refuses a folder that has anything else in it.
 install_linter() {
 	if has micromamba; then
-		micromamba create --quiet --yes --prefix "$PWD/build/tools" --channel conda-forge "golangci-lint=$LINTER_VERSION" --no-deps >&2
+		micromamba create --yes --prefix "$PWD/build/tools/linter" --channel conda-forge "golangci-lint=$LINTER_VERSION" --no-deps >&2
 	else
-		GOBIN="$PWD/build/tools/bin" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$LINTER_VERSION"
+		GOBIN="$PWD/build/tools/linter/bin" go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$LINTER_VERSION"
 	fi
 }
 
