@@ -29,6 +29,11 @@ const (
 {"type":"event_msg","payload":{"type":"token_count","info":{"total_token_usage":{"input_tokens":30,"cached_input_tokens":20,"output_tokens":5}}}}
 {"type":"event_msg","payload":{"type":"token_count","info":{"total_token_usage":{"input_tokens":30,"cached_input_tokens":20,"output_tokens":5}}}}
 `
+	claudeServerTool = `{"type":"user","sessionId":"s","timestamp":"2026-03-01T12:00:00Z","message":{"content":"Go"}}
+{"type":"assistant","message":{"id":"m","content":[{"type":"server_tool_use","id":"c","name":"Bash","input":{"command":"ls"}}]}}
+{"type":"assistant","message":{"id":"m","content":[{"type":"advisor_tool_result","tool_use_id":"c","content":{"type":"advisor_result","text":"a.go"}}]}}
+{"type":"assistant","message":{"id":"m","model":"m","content":[{"type":"text","text":"Done"}],"usage":{"input_tokens":30,"output_tokens":5}}}
+`
 	geminiPrompt = `{"id":"1","timestamp":"2026-03-01T12:00:00Z","type":"user","content":"Go"}`
 	geminiCall   = `{"id":"2","type":"gemini","toolCalls":[{"id":"c","name":"run_shell_command","args":{"command":"ls"},"status":"success","result":[{"functionResponse":{"response":{"output":"a.go"}}}]}]}`
 	geminiAnswer = `{"id":"3","type":"gemini","content":"Done","tokens":{"input":30,"cached":20,"output":3,"thoughts":2}}`
@@ -47,11 +52,12 @@ var conversation = []string{"user: Go", "tool: ls", "tool: a.go", "assistant: Do
 func TestEveryFormatIsReadHoweverItIsSaved(t *testing.T) {
 	const storage = ".local/share/opencode/storage/"
 	for name, files := range map[string]map[string]string{
-		"codex, older":      {".codex/sessions/2026/03/01/" + rollout: olderCodex},
-		"codex, archived":   {".codex/archived_sessions/" + rollout: olderCodex},
-		"codex, compressed": {".codex/archived_sessions/" + rollout + ".zst": olderCodex},
-		"gemini, log":       {".gemini/tmp/p/chats/session-g.jsonl": geminiLog},
-		"gemini, document":  {".gemini/tmp/p/chats/session-g.json": `{"sessionId":"g","messages":[` + geminiPrompt + ",\n" + geminiCall + "," + geminiAnswer + "]}\n"},
+		"claude, API's tool": {".claude/projects/p/s.jsonl": claudeServerTool},
+		"codex, older":       {".codex/sessions/2026/03/01/" + rollout: olderCodex},
+		"codex, archived":    {".codex/archived_sessions/" + rollout: olderCodex},
+		"codex, compressed":  {".codex/archived_sessions/" + rollout + ".zst": olderCodex},
+		"gemini, log":        {".gemini/tmp/p/chats/session-g.jsonl": geminiLog},
+		"gemini, document":   {".gemini/tmp/p/chats/session-g.json": `{"sessionId":"g","messages":[` + geminiPrompt + ",\n" + geminiCall + "," + geminiAnswer + "]}\n"},
 		"opencode, files": {
 			storage + "session/p/ses.json": `{"directory":"/work"}`, storage + "message/ses/m1.json": opencodePrompt, storage + "message/ses/m2.json": opencodeAnswer,
 			storage + "part/m1/1.json": `{"type":"text","text":"Go"}`, storage + "part/m2/1.json": opencodeCall, storage + "part/m2/2.json": `{"type":"text","text":"Done"}`,

@@ -63,13 +63,19 @@ func textOf(c content) string {
 	}
 	var texts []string
 	for _, block := range c.Parts {
-		if block.Type == "text" {
+		if block.Type == "text" || block.Text != "" {
 			texts = append(texts, block.Text)
 		} else if block.Type != "tool_result" {
 			texts = append(texts, "["+block.Type+"]")
 		}
 	}
 	return strings.Join(texts, "\n")
+}
+
+// report adds a tool's result. One from the API's own tools fails by the type of its content.
+func (s storedBlock) report(b *transcript.Batch) {
+	failed := slices.ContainsFunc(s.Content.Parts, func(part storedBlock) bool { return strings.HasSuffix(part.Type, "_error") })
+	b.Result(s.ToolUseID, textOf(s.Content), s.IsError || failed)
 }
 
 type logParser struct {
@@ -138,12 +144,14 @@ func (e *entry) answer(b *transcript.Batch) {
 	}
 	b.Say(transcript.Answer, m.Content.Text)
 	for _, block := range m.Content.Parts {
-		switch block.Type {
-		case "text":
+		switch {
+		case block.Type == "text":
 			b.Say(transcript.Answer, block.Text)
-		case "thinking":
+		case block.Type == "thinking":
 			b.Say(transcript.Reasoning, block.Thinking)
-		case "tool_use", "server_tool_use":
+		case strings.HasSuffix(block.Type, "tool_result"):
+			block.report(b)
+		case strings.HasSuffix(block.Type, "tool_use"): // With a prefix, the API runs it.
 			input, _ := transcript.Decode[toolInput](block.Input)
 			b.Call(block.ID, block.Name, block.Input, transcript.Preview(input.previewAgainst(block.Name, b.Dir, func(_, _ string) string { return "" })))
 		}
@@ -157,7 +165,7 @@ func (e *entry) answer(b *transcript.Batch) {
 func (e *entry) input(b *transcript.Batch) {
 	for _, block := range e.Message.Content.Parts {
 		if block.Type == "tool_result" {
-			b.Result(block.ToolUseID, textOf(block.Content), block.IsError)
+			block.report(b)
 		}
 	}
 	if text := textOf(e.Message.Content); text != "" && !e.Meta {
