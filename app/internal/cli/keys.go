@@ -15,6 +15,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/store/secrets"
 	"github.com/paddock-app/paddock/internal/userfile"
+	"github.com/paddock-app/paddock/internal/wait"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
@@ -75,12 +76,12 @@ func (c *cli) readSecret(ctx context.Context, name string) (string, error) {
 	fd := int(os.Stdin.Fd())
 	state, err := term.GetState(fd)
 	if err != nil {
-		return unlessCancelled(ctx, func() (string, error) { return userfile.Text(os.Stdin, service.MaxSecretBytes) })
+		return wait.For(ctx, func() (string, error) { return userfile.Text(os.Stdin, service.MaxSecretBytes) })
 	}
 	defer c.err.line("")
 	defer func() { _ = term.Restore(fd, state) }() // Also after Ctrl-C.
 	_, _ = fmt.Fprint(c.err, "Value of "+name+" (hidden): ")
-	return unlessCancelled(ctx, func() (string, error) {
+	return wait.For(ctx, func() (string, error) {
 		value, err := term.ReadPassword(fd)
 		return string(value), err
 	})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/userfile"
+	"github.com/paddock-app/paddock/internal/wait"
 )
 
 // readPiped returns what is on stdin, unless that is a terminal.
@@ -17,26 +18,9 @@ func readPiped(ctx context.Context, what string, limit int) (string, error) {
 }
 
 func readStdin(ctx context.Context, what string, limit int) (string, error) {
-	text, err := unlessCancelled(ctx, func() (string, error) { return userfile.Text(os.Stdin, limit) })
+	text, err := wait.For(ctx, func() (string, error) { return userfile.Text(os.Stdin, limit) })
 	if err != nil {
 		return "", service.Invalidf("%s on stdin: %w", what, err)
 	}
 	return text, nil
-}
-
-// unlessCancelled gives up on a read that can't be interrupted.
-func unlessCancelled(ctx context.Context, read func() (string, error)) (string, error) {
-	var text string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		text, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return text, err
-	case <-ctx.Done():
-		return "", ctx.Err()
-	}
 }

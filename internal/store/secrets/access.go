@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/paddock-app/paddock/internal/wait"
 )
 
 // go-keyring would wait forever. A keyring that has just answered may take longer
@@ -17,7 +19,7 @@ const (
 func Check(ctx context.Context) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, errSilent)
 	defer cancel()
-	_, err := until(ctx, func() (string, error) { return "", usable() })
+	_, err := wait.For(ctx, func() (string, error) { return "", usable() })
 	return err
 }
 
@@ -30,7 +32,7 @@ func withKeyring(ctx context.Context, use func() (string, error)) (string, error
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, promptPatience, errUnanswered)
 	defer cancel()
-	return until(ctx, func() (string, error) {
+	return wait.For(ctx, func() (string, error) {
 		turn.Lock()
 		release := sync.OnceFunc(turn.Unlock)
 		defer release()
@@ -41,21 +43,4 @@ func withKeyring(ctx context.Context, use func() (string, error)) (string, error
 		value, err := use()
 		return value, explain(err)
 	})
-}
-
-// until gives up on work that can't be interrupted.
-func until(ctx context.Context, work func() (string, error)) (string, error) {
-	var value string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		value, err = work()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return value, err
-	case <-ctx.Done():
-		return "", context.Cause(ctx)
-	}
 }
