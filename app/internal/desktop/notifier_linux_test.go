@@ -2,7 +2,6 @@ package desktop
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -44,7 +43,10 @@ func serveNotifications(t *testing.T, shown chan<- string, can ...string) *dbus.
 		"GetCapabilities": func() ([]string, *dbus.Error) { return can, nil },
 		"Notify": func(_ string, id uint32, _, _, body string, _ []string, _ map[string]dbus.Variant, _ int32) (uint32, *dbus.Error) {
 			shown <- fmt.Sprint(id, " ", body)
-			return cmp.Or(id, last.Add(1)), nil
+			if id == 0 {
+				id = last.Add(1)
+			}
+			return id, nil
 		},
 	}, notificationsPath, notifications))
 	_, err = bus.RequestName(notifications, dbus.NameFlagAllowReplacement|dbus.NameFlagReplaceExisting)
@@ -82,8 +84,8 @@ func TestNotificationsKeepToTheProtocol(t *testing.T) {
 	forgets(1)
 	require.Equal(t, "0 anew", show("anew"))
 
-	id := n.ids["session"]
+	require.Equal(t, "session", n.sessionOf(2))
 	serveNotifications(t, shown)
-	forgets(id)
+	forgets(2)
 	require.Equal(t, "0 <b>", show("<b>"), "this server takes no markup")
 }

@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -27,16 +28,23 @@ type upstream struct {
 	answer  http.HandlerFunc
 	last    *http.Request
 	body    string
+	// mu is the test's, except during a call. A dropped connection orders nothing for the race detector.
+	mu sync.Mutex
 }
 
 func serve(t *testing.T, d *Document, config Config) *upstream {
 	u := &upstream{T: t, answer: func(http.ResponseWriter, *http.Request) {}}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
+		u.mu.Lock()
 		u.last, u.body = r, string(body)
-		u.answer(w, r)
+		answer := u.answer
+		u.mu.Unlock()
+		answer(w, r)
 	}))
 	t.Cleanup(server.Close)
+	u.mu.Lock()
+	t.Cleanup(u.mu.Unlock)
 	config.BaseURL = server.URL + "/v1/"
 	var err error
 	u.catalog, err = tools.New(tools.Options{Secret: func(context.Context, tools.Secret) (string, error) { return key, nil }}, selection(t, d, config).Tools...)
@@ -46,6 +54,8 @@ func serve(t *testing.T, d *Document, config Config) *upstream {
 
 func (u *upstream) call(name, args string) tools.Response {
 	u.last = nil
+	u.mu.Unlock()
+	defer u.mu.Lock()
 	return u.catalog.Call(u.Context(), "", name, []byte(args))
 }
 
