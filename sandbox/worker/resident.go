@@ -71,7 +71,7 @@ type resident struct {
 	current  *call
 
 	// The snapshot is an instance's whole state: these guests never change their tables.
-	memory  []byte
+	memory  snapshot
 	globals []uint64
 }
 
@@ -100,8 +100,8 @@ func (r *resident) run(ctx context.Context, c *call) error {
 }
 
 func (r *resident) clean(ctx context.Context, failed bool) {
-	if r.current = nil; !failed && len(r.instance.bytes()) == len(r.memory) && slices.Equal(r.globalsOf(r.instance), r.globals) {
-		copy(r.instance.bytes(), r.memory)
+	if r.current = nil; !failed && len(r.instance.bytes()) == r.memory.size() && slices.Equal(r.globalsOf(r.instance), r.globals) {
+		r.memory.restore(r.instance.bytes())
 	} else {
 		_ = r.replace(ctx) // The next load tries again, and reports it.
 	}
@@ -119,11 +119,11 @@ func (r *resident) replace(ctx context.Context) error {
 	err = try(func() {
 		// Globals can be read but not set, so a snapshot serves only where they are right.
 		if r.memory != nil && slices.Equal(r.globalsOf(fresh), r.globals) {
-			fresh.Memory().Grow(uint32((len(r.memory) - len(fresh.bytes())) >> 16)) //nolint:gosec // A count of pages.
-			copy(fresh.bytes(), r.memory)
+			fresh.Memory().Grow(uint32((r.memory.size() - len(fresh.bytes())) >> 16)) //nolint:gosec // A count of pages.
+			r.memory.restore(fresh.bytes())
 		} else {
 			r.language.start(exports{ctx, fresh})
-			r.memory, r.globals = append(r.memory[:0], fresh.bytes()...), r.globalsOf(fresh)
+			r.memory, r.globals = snapshotOf(fresh.bytes()), r.globalsOf(fresh)
 		}
 	})
 	if err != nil {
