@@ -6,7 +6,7 @@ import "os/exec"
 func Launch(path string, args ...string) error {
 	cmd := exec.Command(path, args...) //nolint:noctx // It is meant to outlive this process.
 	cmd.SysProcAttr = detached()
-	if err := cmd.Start(); err != nil {
+	if err := start(cmd); err != nil {
 		return err
 	}
 	go func() { _ = cmd.Wait() }()

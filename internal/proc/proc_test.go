@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 		act(os.Args[2])
 		os.Exit(0)
 	}
-	goleak.VerifyTestMain(m)
+	goleak.VerifyTestMain(m, goleak.IgnoreTopFunction("github.com/paddock-app/paddock/internal/proc.runOnOneThread"))
 }
 
 func act(role string) {

@@ -20,7 +20,7 @@ func startIn(tree Tree, cmd *exec.Cmd) (handle, error) {
 	// A session of its own keeps the terminal's Ctrl-C from the child, so that
 	// Paddock can stop it in order.
 	cmd.SysProcAttr = detached()
-	if err := cmd.Start(); err != nil {
+	if err := start(cmd); err != nil {
 		return handle{}, err
 	}
 	_ = unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: tree.number(), Max: unix.RLIM_INFINITY}, nil)
