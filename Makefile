@@ -78,10 +78,11 @@ test-windows: guests
 	@build/setup.sh go wine
 	build/wine/test.sh $$(cat build/package/windows/tests.txt)
 
+# Wine's and Debian's folders are hidden, or goimports would follow their links to /.
 test-packages: package $(AGENTS) $(DRIVER)
 	@build/setup.sh webdriver wine package-tests
-	build/wine/prefix.sh build/tools/wine/prefix
-	build/package/linux/debian-root.sh build/tools/debian build/dist/*.deb
+	build/wine/prefix.sh build/tools/.wine/prefix
+	build/package/linux/debian-root.sh build/tools/.debian build/dist/*.deb
 	PADDOCK_TEST_PACKAGES=1 go test -count=1 -timeout 30m ./test/packages
 	dpkg-deb --extract build/dist/*.deb build/tools/unpacked
 	PADDOCK_TEST_ALL=1 PADDOCK_TEST_COMMAND='$(CURDIR)/build/tools/unpacked/usr/bin/paddock' \

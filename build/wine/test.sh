@@ -3,7 +3,7 @@
 set -eu
 cd "$(dirname "$0")/../.."
 
-work="$PWD/build/tools/wine"
+work="$PWD/build/tools/.wine" # Hidden, or goimports would follow its link to /.
 build/wine/prefix.sh "$work/prefix"
 cp -a "$work/prefix" "$work/prefix.$$"
 export WINEPREFIX="$work/prefix.$$" WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe=" LANG=C.UTF-8

@@ -49,7 +49,7 @@ func TestTheDebOnACleanDebian(t *testing.T) {
 	m := newcomer(t)
 	root := filepath.Join(t.TempDir(), "root")
 	d, home := debian(root), filepath.Join(root, "home/user")
-	run(t, "cp", "-a", built.Path("tools", "debian"), root)
+	run(t, "cp", "-a", built.Path("tools", ".debian"), root)
 	run(t, "cp", dist(t, ".deb"), filepath.Join(root, "var/cache/apt/archives/paddock.deb"))
 	output(t, d.asRoot(`useradd --create-home --shell /bin/bash user; cd /var/cache/apt/archives
 		mv paddock.deb "paddock_$(dpkg-deb --field paddock.deb Version)_$(dpkg --print-architecture).deb"
