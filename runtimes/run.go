@@ -279,7 +279,7 @@ func (r *Run) finish(status Status, failure *Error, outcome Outcome, started tim
 	r.held.release(r.stream.add)
 	r.stream.close()
 	if outcome.Unresumable {
-		r.state.NativeID = ""
+		r.state.NativeID = r.request.NativeID
 		r.log.Save(r.state)
 	}
 	if status == StatusCompleted {

@@ -116,7 +116,8 @@ type Outcome struct {
 	// FilesChanged lists what the agent's edit tools wrote.
 	FilesChanged []string
 	// Unresumable takes back the native id of a session that the agent did not
-	// keep. The next run then starts from the earlier messages.
+	// keep. The next run then starts as this one did, from the same id or from
+	// the earlier messages.
 	Unresumable bool
 	// Structured is added to [Result.Structured].
 	Structured map[string]any

@@ -26,6 +26,7 @@ type conversation struct {
 	parts       agentcli.Parts
 	meter       meter
 	retries     agentcli.Retries
+	sessionID   string
 	messageID   string
 	edits       map[string]string // Files by the id of the call that edits them.
 	changed     []string
@@ -64,11 +65,13 @@ func converse(ctx context.Context, turn *runtimes.Turn, optionalFlags ...string)
 	stop()
 	c.meter.flush()
 	ending := conn.Wait()
+	cutShort := ctx.Err() != nil || c.failure != nil || c.lastResult == nil
 	abort()
 	c.requests.Wait()
 
 	outcome := ending.Outcome()
 	outcome.FilesChanged = c.changed
+	outcome.Unresumable = cutShort && agentcli.SavedFile(configDir(turn.Setup), "projects/*/"+c.sessionID+".jsonl") == ""
 	outcome.Structured = map[string]any{"num_turns": c.turns, "payload": c.lastResult}
 	switch {
 	case c.failure != nil:

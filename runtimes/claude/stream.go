@@ -117,6 +117,7 @@ func (c *conversation) warn(message string) {
 }
 
 func (c *conversation) onInit(l systemLine) {
+	c.sessionID = l.SessionID
 	c.turn.Emit(runtimes.SessionStarted{NativeID: l.SessionID, Model: l.Model})
 	if c.meter.model != "" {
 		return // Each turn of the process repeats the line.

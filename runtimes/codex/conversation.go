@@ -68,6 +68,7 @@ func converse(ctx context.Context, turn *runtimes.Turn) (_ runtimes.Outcome, gre
 	case errors.Is(err, agentcli.ErrGone):
 		err = ending.Premature()
 	}
+	outcome.Unresumable = (err != nil || ctx.Err() != nil) && rolloutPath(turn.Setup, c.threadID) == ""
 	return outcome, greeted, err
 }
 

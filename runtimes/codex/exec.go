@@ -103,6 +103,7 @@ func execute(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error)
 
 	outcome := ending.Outcome()
 	outcome.FilesChanged = e.items.changed
+	outcome.Unresumable = (e.last == nil || e.failure != nil) && rolloutPath(turn.Setup, e.threadID) == ""
 	outcome.Structured = map[string]any{"num_turns": 1, "payload": e.last}
 	switch {
 	case e.failure != nil:

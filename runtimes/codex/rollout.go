@@ -3,7 +3,6 @@ package codex
 import (
 	"bytes"
 	"cmp"
-	"io/fs"
 	"os"
 
 	"github.com/paddock-app/paddock/internal/lines"
@@ -17,17 +16,16 @@ type rollout struct {
 	total execTokens
 }
 
+func rolloutPath(setup runtimes.Setup, threadID string) string {
+	if threadID == "" {
+		return ""
+	}
+	return agentcli.SavedFile(configDir(setup), "sessions/*/*/*/rollout-*-"+threadID+".jsonl")
+}
+
 // readRollout returns nothing for a thread that has no transcript.
 func readRollout(setup runtimes.Setup, threadID string) (r rollout) {
-	if threadID == "" {
-		return r
-	}
-	home := os.DirFS(configDir(setup))
-	paths, _ := fs.Glob(home, "sessions/*/*/*/rollout-*-"+threadID+".jsonl")
-	if len(paths) == 0 {
-		return r
-	}
-	file, err := home.Open(paths[0])
+	file, err := os.Open(rolloutPath(setup, threadID))
 	if err != nil {
 		return r
 	}
