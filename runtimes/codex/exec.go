@@ -72,7 +72,7 @@ type execution struct {
 func execute(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
 	ctx, abort := context.WithCancel(ctx)
 	defer abort()
-	e := &execution{turn: turn, abort: abort, items: newItems(turn), before: readRollout(turn.Setup, turn.NativeID)}
+	e := &execution{turn: turn, abort: abort, items: newItems(turn), before: readRollout(rolloutPath(turn.Setup, turn.NativeID))}
 	scratch, err := os.MkdirTemp("", "paddock-codex-")
 	if err != nil {
 		return runtimes.Outcome{}, err
@@ -99,11 +99,12 @@ func execute(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error)
 	if len(e.items.open) > 0 || ctx.Err() != nil {
 		leftovers.remove()
 	}
-	e.account()
+	saved := rolloutPath(turn.Setup, e.threadID)
+	e.account(readRollout(saved))
 
 	outcome := ending.Outcome()
 	outcome.FilesChanged = e.items.changed
-	outcome.Unresumable = (e.last == nil || e.failure != nil) && rolloutPath(turn.Setup, e.threadID) == ""
+	outcome.Unresumable = (e.last == nil || e.failure != nil) && saved == ""
 	outcome.Structured = map[string]any{"num_turns": 1, "payload": e.last}
 	switch {
 	case e.failure != nil:
@@ -142,8 +143,7 @@ func (e *execution) handle(data []byte) {
 
 // account emits the turn's usage. Only the transcript names the model, and has the
 // tokens of a turn that failed or was cancelled.
-func (e *execution) account() {
-	after := readRollout(e.turn.Setup, e.threadID)
+func (e *execution) account(after rollout) {
 	if usage := cmp.Or(e.total, after.total).since(e.before.total).usage(after.model); usage.Tokens() > 0 {
 		meter := cost.Meter{Turn: e.turn, Provider: prices.OpenAI, Summed: true}
 		e.failure = cmp.Or(e.failure, meter.Emit(usage))

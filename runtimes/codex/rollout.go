@@ -16,6 +16,7 @@ type rollout struct {
 	total execTokens
 }
 
+// rolloutPath returns "" for a thread that has no transcript.
 func rolloutPath(setup runtimes.Setup, threadID string) string {
 	if threadID == "" {
 		return ""
@@ -23,9 +24,9 @@ func rolloutPath(setup runtimes.Setup, threadID string) string {
 	return agentcli.SavedFile(configDir(setup), "sessions/*/*/*/rollout-*-"+threadID+".jsonl")
 }
 
-// readRollout returns nothing for a thread that has no transcript.
-func readRollout(setup runtimes.Setup, threadID string) (r rollout) {
-	file, err := os.Open(rolloutPath(setup, threadID))
+// readRollout returns nothing where there is no file.
+func readRollout(path string) (r rollout) {
+	file, err := os.Open(path)
 	if err != nil {
 		return r
 	}
