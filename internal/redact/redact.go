@@ -25,6 +25,7 @@ type Redactor struct {
 	starts      [3][256]uint64
 	count       int
 	byFirstByte [256][]matcher
+	secrets     []string
 }
 
 func (r *Redactor) add(prefix string, find matcher) {
@@ -63,7 +64,7 @@ func New(secrets ...string) *Redactor {
 
 // Only returns a Redactor for the given values alone.
 func Only(secrets ...string) *Redactor {
-	r := &Redactor{}
+	r := &Redactor{secrets: secrets}
 	for _, s := range secrets {
 		if s = strings.TrimSpace(s); len(s) >= minSecret {
 			r.add(s, literal(s))
