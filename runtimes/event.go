@@ -47,8 +47,9 @@ type TextDelta struct {
 // ReasoningDelta is a [TextDelta] for the model's reasoning.
 type ReasoningDelta TextDelta
 
-// UserInput is what [Run.Send] added to the run.
+// UserInput is what [Run.Send] added to the run, once the agent has read it.
 type UserInput struct {
+	ID     string  `json:"id,omitempty"`
 	Text   string  `json:"text"`
 	Images []Image `json:"images,omitempty"`
 }

@@ -2,7 +2,6 @@ package runtimes
 
 import (
 	"context"
-	"slices"
 
 	"github.com/paddock-app/paddock/sandbox"
 )
@@ -15,6 +14,8 @@ type Host struct {
 	Environ func() []string
 	// Secrets is asked for a name that the environment lacks.
 	Secrets Secrets
+	// KnownSecrets returns more values for a session to keep out of its events.
+	KnownSecrets func(ctx context.Context) []string
 	// Journal defaults to one that lives in memory, as long as its session.
 	Journal Journal
 	Ledger  Ledger
@@ -53,7 +54,7 @@ type RunStart struct {
 type RunLog interface {
 	// State is the session's state as the run begins.
 	State() SessionState
-	// Earlier returns what the user and the assistant said before this run.
+	// Earlier returns the conversation before this run: what was said, and the tool calls.
 	Earlier(ctx context.Context) ([]Message, error)
 	// Record is given every event, in order. It should buffer.
 	Record(event Event)
@@ -68,6 +69,8 @@ type SessionState struct {
 	// Runs counts the runs, the current one included.
 	Runs     int
 	NativeID string
+	// LastDir is the folder of the run before this one, or "" if that is not known.
+	LastDir string
 	// Standing holds the "always" decisions, by tool name.
 	Standing map[string]OptionKind
 }
@@ -79,44 +82,4 @@ type Ledger interface {
 	AddTree(runID, tree string) error
 	// RemoveTree is called when its last process is gone.
 	RemoveTree(tree string)
-}
-
-// memoryJournal serves one session, which does its own locking.
-type memoryJournal struct {
-	state    SessionState
-	messages []Message
-	current  int // Where this run's messages start.
-	answer   answer
-}
-
-func (j *memoryJournal) Begin(_ context.Context, start RunStart) (RunLog, error) {
-	if j.state.Runs++; j.state.Runs == 1 {
-		j.state.NativeID = start.NativeID
-	}
-	j.current, j.answer = len(j.messages), answer{}
-	j.messages = append(j.messages, Message{RoleUser, start.Input.Text})
-	return j, nil
-}
-
-func (j *memoryJournal) State() SessionState     { return j.state }
-func (j *memoryJournal) Save(state SessionState) { j.state = state }
-
-func (j *memoryJournal) Earlier(context.Context) ([]Message, error) {
-	return slices.Clone(j.messages[:j.current]), nil
-}
-
-func (j *memoryJournal) Record(event Event) {
-	switch body := event.Body.(type) {
-	case TextDelta:
-		j.answer.add(body)
-	case UserInput:
-		j.messages = append(j.messages, Message{RoleUser, body.Text})
-	}
-}
-
-func (j *memoryJournal) Close() error {
-	if text := j.answer.String(); text != "" {
-		j.messages = append(j.messages, Message{RoleAssistant, text})
-	}
-	return nil
 }

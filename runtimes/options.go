@@ -41,7 +41,9 @@ type Options struct {
 	Dir       string
 	ExtraDirs []string
 	// Trusted lets the folder's own hooks, plugins and MCP servers run.
-	Trusted bool
+	// Distrusted keeps them off although the agent's own settings trust the folder.
+	Trusted    bool
+	Distrusted bool
 
 	// A child's environment is layered, the later winning: the host's, the
 	// secrets named in Keys, ProjectEnv, the config's "env", Env.
@@ -109,6 +111,8 @@ type MCPServer struct {
 
 // Input is what the user says in one turn.
 type Input struct {
+	// ID names the input in its [UserInput] event. [Run.Send] fills in one that is empty.
+	ID     string
 	Text   string
 	Images []Image
 	// Model overrides the session's for this run.
@@ -126,6 +130,18 @@ type Image struct {
 type Message struct {
 	Role Role   `json:"role"`
 	Text string `json:"text"`
+	// Images are those that the user sent with it.
+	Images []Image `json:"images,omitempty"`
+	// Tool is set for [RoleTool], and Text is then the call's output.
+	Tool *ToolCall `json:"tool,omitempty"`
+}
+
+// A ToolCall is an earlier use of a tool.
+type ToolCall struct {
+	ID    string          `json:"id"`
+	Name  string          `json:"name"`
+	Input json.RawMessage `json:"input"`
+	Error bool            `json:"error,omitempty"`
 }
 
 // A Role says where a message came from.

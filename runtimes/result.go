@@ -33,6 +33,8 @@ type Result struct {
 	Usage Usage `json:"-"`
 	// Error is set where the run failed or timed out.
 	Error *Error `json:"-"`
+	// Unread is the input that the agent never read, because the run ended first.
+	Unread []Input `json:"-"`
 }
 
 // An answer is the latest part of a run's text: what comes before a tool call is
@@ -75,7 +77,7 @@ func (r *Run) fold(status Status, outcome Outcome, took time.Duration) Result {
 		Success: status == StatusCompleted, Status: status, Output: r.tally.answer.String(),
 		Structured: r.structured(outcome), FilesChanged: []string{}, Errors: []string{},
 		TokensUsed: usage.Tokens(), CostUSD: usage.CostUSD, DurationMS: took.Milliseconds(),
-		SessionID: r.session.ID(), Usage: usage, Error: r.tally.failure,
+		SessionID: r.session.ID(), Usage: usage, Error: r.tally.failure, Unread: r.unreadInputs(),
 	}
 	if usage.CostUSD != nil {
 		result.CostSource = &usage.CostSource

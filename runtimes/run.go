@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -19,6 +18,8 @@ type Run struct {
 	id      string
 	session *Session
 	request Request
+	// prompt is the input as the caller gave it.
+	prompt  Input
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
 	queue   *queue
@@ -41,6 +42,9 @@ type Run struct {
 	held    heldAnswer
 	tally   tally
 	closing bool
+	// unread holds what Send has passed on, until the agent reads it.
+	unread       []sentInput
+	promptUnread bool
 
 	ended  chan struct{}
 	result Result
@@ -84,39 +88,6 @@ func (r *Run) Wait() Result {
 
 // Cancel asks the run to stop and returns at once. The run ends with [Done].
 func (r *Run) Cancel() { r.cancel(nil) }
-
-// Send adds input to the run while it goes on. It fails with [ErrTooLate] when
-// the run can take no more: give the input to the next run then.
-func (r *Run) Send(ctx context.Context, input Input) error {
-	name, can := r.session.runtime.Name, r.session.can
-	input, err := input.checked(name, can)
-	if err == nil {
-		err = checkNeeds(name, need{"input during a run", true, can.MidRunInput},
-			need{"another model during a run", input.Model != "", false},
-			need{"empty input", strings.TrimSpace(input.Text) == "" && len(input.Images) == 0, false})
-	}
-	if err != nil {
-		return invalid(err)
-	}
-	logs, err := r.session.transformPrompt(ctx, r.transforms, &input)
-	if r.noteLogs(logs); err != nil {
-		return err
-	}
-	select {
-	case <-r.accepting:
-	case <-r.ended:
-		return ErrTooLate
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.closing || r.ctx.Err() != nil || !r.accept(input) {
-		return ErrTooLate
-	}
-	r.stream.add(UserInput{Text: input.Text, Images: input.Images})
-	return nil
-}
 
 func (r *Run) emit(body Body) {
 	r.mu.Lock()
@@ -215,12 +186,16 @@ func (r *Run) carryOut(ctx context.Context) (_ Outcome, err error) {
 		}
 	}()
 	turn := &Turn{Request: r.request, run: r}
-	if turn.History, err = r.history(ctx); err != nil {
-		return Outcome{}, fmt.Errorf("read the earlier messages: %w", err)
+	turn.History = nil
+	if turn.NativeID == "" && r.session.can.HistorySeed {
+		if turn.History, err = turn.Earlier(ctx); err != nil {
+			return Outcome{}, fmt.Errorf("read the earlier messages: %w", err)
+		}
 	}
 	if reader, ok := runtime.Runtime.(ProjectReader); ok && !turn.Trusted {
 		project := reader.Project(turn.Setup)
-		if turn.Trusted = project.Trusted; !turn.Trusted && len(project.Files) > 0 {
+		turn.Trusted = project.Trusted && !r.session.options.Distrusted
+		if !turn.Trusted && len(project.Files) > 0 {
 			turn.Emit(Notice{NoticeProjectSkipped, "This folder is not trusted, so the run skips " + strings.Join(project.Files, ", ") + "."})
 		}
 	}
@@ -233,16 +208,6 @@ func (r *Run) carryOut(ctx context.Context) (_ Outcome, err error) {
 		turn.MCPServers = turn.withServer(server)
 	}
 	return runtime.Turn(ctx, turn)
-}
-
-func (r *Run) history(ctx context.Context) ([]Message, error) {
-	if r.request.NativeID != "" || !r.session.can.HistorySeed {
-		return nil, nil
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	earlier, err := r.log.Earlier(ctx)
-	return slices.Concat(r.request.History, earlier), err
 }
 
 // verdict puts why the run was stopped before what the adapter made of that.

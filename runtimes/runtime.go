@@ -39,6 +39,10 @@ type Project struct {
 	Files []string
 	// Trusted is set where the agent's own settings already trust the folder.
 	Trusted bool
+	// Mode is what the agent's own settings put in force for a run that names no
+	// mode, and TrustedMode is the same once the folder is trusted. Empty is [ModeAsk].
+	Mode        PermissionMode
+	TrustedMode PermissionMode
 }
 
 // A Descriptor says what a runtime is.

@@ -65,6 +65,9 @@ func (r *Registry) Open(ctx context.Context, id string, opts Options) (*Session,
 	opts.ID = cmp.Or(opts.ID, uuid.NewString())
 	can.Streaming = can.Streaming && opts.OutputTransform == ""
 	secrets := slices.AppendSeq(secretsOf(r.host, setup, opts), maps.Values(toolSecrets))
+	if r.host.KnownSecrets != nil {
+		secrets = append(secrets, r.host.KnownSecrets(ctx)...)
+	}
 	s := &Session{
 		runtime: runtime, host: r.host, options: opts, setup: setup, can: can, nativeID: opts.NativeID,
 		redactor: redact.New(secrets...), concealer: redact.Only(secrets...),
@@ -127,6 +130,7 @@ func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
 	if err != nil {
 		return nil, invalid(err)
 	}
+	prompt := input
 	transforms, err := s.loadTransforms(ctx)
 	if err != nil {
 		return nil, err
@@ -163,12 +167,12 @@ func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
 	}
 	state := log.State()
 	state.Standing = maps.Clone(state.Standing)
-	request.NativeID = state.NativeID
+	request.NativeID, request.LastDir = state.NativeID, state.LastDir
 	request.Fork = s.options.Fork && state.NativeID == s.options.NativeID
 
 	s.busy = true
 	s.last = newRun(runCtx, cancel, s, fmt.Sprintf("%s:run%d", s.ID(), state.Runs), log, state, request)
-	s.last.transforms = transforms
+	s.last.prompt, s.last.transforms = prompt, transforms
 	s.last.noteLogs(logs)
 	go s.last.execute()
 	return s.last, nil

@@ -136,7 +136,7 @@ two`, "three"}, prompts)
 
 func TestALongHistoryKeepsItsEnd(t *testing.T) {
 	prompt := Request{Input: Input{Text: "now"}, History: []Message{
-		{RoleUser, "oldest"}, {RoleAssistant, strings.Repeat("é", 1<<20)}, {RoleUser, "newest"},
+		{Role: RoleUser, Text: "oldest"}, {Role: RoleAssistant, Text: strings.Repeat("é", 1<<20)}, {Role: RoleUser, Text: "newest"},
 	}}.Prompt()
 	require.Less(t, len(prompt), 300<<10)
 	require.Contains(t, prompt, "Older messages are left out")

@@ -22,6 +22,8 @@ type Request struct {
 	History []Message
 	Context map[string]any
 
+	// LastDir is the folder of the session's last run, or "" if that is not known.
+	LastDir   string
 	ExtraDirs []string
 	Trusted   bool
 
@@ -74,19 +76,20 @@ func (t *Turn) Spent() float64 {
 	return *cmp.Or(t.run.tally.usage.CostUSD, new(0.0))
 }
 
-// AcceptInput sets the function that takes what [Run.Send] is given. It must not
-// block or emit, and reports false once the turn can take no more.
-func (t *Turn) AcceptInput(accept func(Input) bool) {
-	t.run.acceptOnce.Do(func() {
-		t.run.accept = accept
-		close(t.run.accepting)
-	})
+// Earlier returns the conversation so far, for a runtime that finds that it can't
+// resume [Request.NativeID].
+func (t *Turn) Earlier(ctx context.Context) ([]Message, error) {
+	r := t.run
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	earlier, err := r.log.Earlier(ctx)
+	return slices.Concat(r.request.History, earlier), err
 }
 
 // historyBudget bounds the earlier messages in a prompt. The latest are kept.
 const historyBudget = 256 << 10
 
-// Prompt returns the input's text with History folded in front, for an agent
+// Prompt returns the input's text with what was said in History folded in front, for an agent
 // that takes earlier messages in no other way.
 func (r Request) Prompt() string {
 	if len(r.History) == 0 {
@@ -95,6 +98,9 @@ func (r Request) Prompt() string {
 	var lines []string
 	room := historyBudget
 	for _, message := range slices.Backward(r.History) {
+		if message.Tool != nil {
+			continue
+		}
 		if room <= 0 {
 			lines = append(lines, "(Older messages are left out.)")
 			break
@@ -103,7 +109,7 @@ func (r Request) Prompt() string {
 			message.Text = "…" + strings.ToValidUTF8(message.Text[len(message.Text)-room:], "")
 		}
 		// As JSON, with "<" escaped, a message can't pose as another or close the tag.
-		line, _ := json.Marshal(message)
+		line, _ := json.Marshal(Message{Role: message.Role, Text: message.Text})
 		lines, room = append(lines, string(line)), room-len(line)
 	}
 	slices.Reverse(lines)

@@ -141,16 +141,20 @@ func (l Launcher) define(ctx context.Context, target string) (_ Definition, save
 }
 
 func (l Launcher) applyTrust(ctx context.Context, plan *Plan, runtime runtimes.Runtime, setup runtimes.Setup) error {
-	remembered, err := l.trust.Covers(ctx, setup.Dir)
-	plan.Options.Trusted = plan.Options.Trusted || remembered
-	if reader, ok := runtime.(runtimes.ProjectReader); ok && !plan.Options.Trusted {
-		if project := reader.Project(setup); project.Trusted {
-			plan.Options.Trusted = true
-		} else {
-			plan.Untrusted = project.Files
-		}
+	trusted, refused, err := l.trust.decision(ctx, setup.Dir)
+	if err != nil {
+		return err
 	}
-	return err
+	var project runtimes.Project
+	if reader, ok := runtime.(runtimes.ProjectReader); ok {
+		project = reader.Project(setup)
+	}
+	plan.Options.Distrusted = refused
+	plan.Options.Trusted = plan.Options.Trusted || trusted || project.Trusted && !refused
+	if !plan.Options.Trusted {
+		plan.Untrusted = project.Files
+	}
+	return nil
 }
 
 // Open opens the planned session.

@@ -2,38 +2,79 @@ package service
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/paddock-app/paddock/internal/repo"
 	"github.com/paddock-app/paddock/internal/store"
 )
 
-// Trust remembers the folders whose own hooks, plugins and MCP servers may run.
-// Trust in a folder covers the folders inside it.
+// Trust remembers the folders whose own hooks, plugins and MCP servers may run, and
+// those where the user said that they may not. [repo.Covers] says how far each reaches.
 type Trust struct{ store *store.Store }
+
+// refusedFolder starts the name of the setting that marks a folder as not trusted.
+const refusedFolder = "untrusted."
 
 // List returns the trusted folders.
 func (t Trust) List(ctx context.Context) ([]string, error) { return t.store.TrustedFolders(ctx) }
 
 // Covers reports whether a resolved folder is trusted.
 func (t Trust) Covers(ctx context.Context, dir string) (bool, error) {
-	folders, err := t.List(ctx)
-	return slices.ContainsFunc(folders, func(folder string) bool { return holds(folder, dir) }), err
+	trusted, _, err := t.decision(ctx, dir)
+	return trusted, err
+}
+
+// decision returns the user's word on the nearest folder that covers dir, if there is one.
+func (t Trust) decision(ctx context.Context, dir string) (trusted, refused bool, _ error) {
+	folders, listErr := t.List(ctx)
+	refusals, err := t.store.Settings(ctx, refusedFolder)
+	if err := errors.Join(listErr, err); err != nil {
+		return false, false, err
+	}
+	for folder := range refusals {
+		folders = append(folders, folder)
+	}
+	home, _ := os.UserHomeDir()
+	folders = slices.DeleteFunc(folders, func(folder string) bool { return !repo.Covers(folder, dir, home) })
+	if len(folders) == 0 {
+		return false, false, nil
+	}
+	// The word on a worktree itself comes before the word on its main checkout.
+	if direct := slices.DeleteFunc(slices.Clone(folders), func(folder string) bool { return !holds(folder, dir) }); len(direct) > 0 {
+		folders = direct
+	}
+	nearest := slices.MaxFunc(folders, func(a, b string) int { return len(a) - len(b) })
+	_, refused = refusals[nearest]
+	return !refused, refused, nil
 }
 
 // holds reports whether dir is the folder, or lies inside it.
-func holds(folder, dir string) bool {
-	relative, err := filepath.Rel(folder, dir)
-	return err == nil && filepath.IsLocal(relative)
-}
+func holds(folder, dir string) bool { return repo.Holds(folder, dir) }
 
 // Add trusts a folder.
-func (t Trust) Add(ctx context.Context, dir string) error {
+func (t Trust) Add(ctx context.Context, dir string) error { return t.Set(ctx, dir, true) }
+
+// Set trusts a folder, or refuses to. A refusal wins over trust in a folder above
+// it, and over the agent's own trust.
+func (t Trust) Set(ctx context.Context, dir string, trusted bool) error {
 	if !isFolder(dir) {
 		return Invalidf("%s is not a folder", dir)
 	}
-	return t.store.SetTrusted(ctx, resolve(dir), true)
+	dir = resolve(dir)
+	mark := "refused"
+	if trusted {
+		mark = ""
+	}
+	return errors.Join(t.store.SetTrusted(ctx, dir, trusted), t.store.SetSetting(ctx, refusedFolder+dir, mark))
+}
+
+// Forget drops the trust in a folder, or the refusal of it.
+func (t Trust) Forget(ctx context.Context, dir string) error {
+	dir = resolve(dir)
+	return errors.Join(t.store.SetTrusted(ctx, dir, false), t.store.SetSetting(ctx, refusedFolder+dir, ""))
 }
 
 // Remove takes the trust in a folder back.
@@ -42,10 +83,11 @@ func (t Trust) Remove(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	if dir = resolve(dir); !slices.Contains(folders, dir) {
+	dir = resolve(dir)
+	if !slices.Contains(folders, dir) {
 		return Invalidf("%s is not in the list of trusted folders", dir)
 	}
-	return t.store.SetTrusted(ctx, dir, false)
+	return t.Forget(ctx, dir)
 }
 
 // isFolder is false also for a current folder that has been removed.

@@ -1,0 +1,101 @@
+package runtimes
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+)
+
+// Send adds input to the run while it goes on. It fails with [ErrTooLate] when
+// the run can take no more: give the input to the next run then.
+//
+// A [UserInput] event follows once the agent has read the input. What it has not
+// read when the run ends is in [Result.Unread].
+func (r *Run) Send(ctx context.Context, input Input) error {
+	name, can := r.session.runtime.Name, r.session.can
+	input, err := input.checked(name, can)
+	if err == nil {
+		err = checkNeeds(name, need{"input during a run", true, can.MidRunInput},
+			need{"another model during a run", input.Model != "", false},
+			need{"empty input", strings.TrimSpace(input.Text) == "" && len(input.Images) == 0, false})
+	}
+	if err != nil {
+		return invalid(err)
+	}
+	input.ID = cmp.Or(input.ID, uuid.NewString())
+	sent := sentInput{given: input}
+	logs, err := r.session.transformPrompt(ctx, r.transforms, &input)
+	r.noteLogs(logs)
+	if err != nil {
+		return err
+	}
+	sent.text = input.Text
+	select {
+	case <-r.accepting:
+	case <-r.ended:
+		return ErrTooLate
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closing || r.ctx.Err() != nil || !r.accept(input) {
+		return ErrTooLate
+	}
+	r.unread = append(r.unread, sent)
+	return nil
+}
+
+// A sentInput is on its way to the agent.
+type sentInput struct {
+	given Input
+	// text is what the prompt transform made of it.
+	text string
+}
+
+// AcceptInput sets the function that takes what [Run.Send] is given. It must not
+// block or emit, and reports false once the turn can take no more. Call
+// [Turn.InputRead] for each input that it took.
+func (t *Turn) AcceptInput(accept func(Input) bool) {
+	t.run.acceptOnce.Do(func() {
+		t.run.accept = accept
+		close(t.run.accepting)
+	})
+}
+
+// InputRead reports that the input with this ID is now part of the agent's conversation.
+func (t *Turn) InputRead(id string) {
+	r := t.run
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	i := slices.IndexFunc(r.unread, func(sent sentInput) bool { return sent.given.ID == id })
+	if i < 0 || r.closing {
+		return
+	}
+	sent := r.unread[i]
+	r.unread = slices.Delete(r.unread, i, i+1)
+	r.stream.add(UserInput{ID: id, Text: sent.text, Images: sent.given.Images})
+}
+
+// InputUnread reports that the turn ended before its own prompt became part of the
+// agent's conversation.
+func (t *Turn) InputUnread() {
+	t.run.mu.Lock()
+	defer t.run.mu.Unlock()
+	t.run.promptUnread = true
+}
+
+// unreadInputs lists what the agent never read, as the caller gave it. The caller holds mu.
+func (r *Run) unreadInputs() []Input {
+	var inputs []Input
+	if r.promptUnread {
+		inputs = append(inputs, r.prompt)
+	}
+	for _, sent := range r.unread {
+		inputs = append(inputs, sent.given)
+	}
+	return inputs
+}
