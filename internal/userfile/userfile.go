@@ -48,6 +48,16 @@ func Text(r io.Reader, limit int) (string, error) {
 	return strings.ReplaceAll(string(data), "\r\n", "\n"), err
 }
 
+// Verbatim reads text that a program wrote, such as a diff or a log. It takes the
+// encodings that Text does, but keeps line ends, and replaces a byte that is not UTF-8.
+func Verbatim(r io.Reader, limit int) (string, error) {
+	data, err := Bytes(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())), limit)
+	if bytes.IndexByte(data, 0) >= 0 {
+		return "", errors.New("not UTF-8 text: it has NUL bytes")
+	}
+	return string(data), err
+}
+
 // Read passes a file to Bytes or Text. Its errors name the file.
 func Read[T any](path string, read func(io.Reader, int) (T, error), limit int) (content T, _ error) {
 	file, err := os.Open(path)

@@ -45,6 +45,9 @@ func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabiliti
 	return runtimes.Capabilities{Streaming: true, Workspace: true}
 }
 
+// RunsPrompt marks the prompt as code, to which a host must add no other text.
+func (adapter) RunsPrompt() {}
+
 func (adapter) Validate(request runtimes.Request) error {
 	_, err := commandOf(request)
 	return err

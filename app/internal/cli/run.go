@@ -22,12 +22,13 @@ func (c *cli) run() *cobra.Command {
 		Long: `Send a prompt to an agent, and record the run.
 
 TARGET is a saved agent, a runtime's id, or a JSON or YAML file that defines an agent.
+Text that is piped in is sent after PROMPT, but is never added to a shell command.
 With no PROMPT, or with -, the prompt is read from stdin.`,
 		Example: `  paddock run claude "Why does the build fail?"
   paddock run codex --permission-mode accept-edits "Fix the failing test"
   paddock run claude --resume 3f2a "Now add a test for it"
   paddock run codex --from 3f2a "Finish the migration"
-  git diff | paddock run claude --system-prompt "Review this diff" --output json`,
+  git diff | paddock run claude "Review this diff" --output json`,
 		Args: takes(1, 2),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			if len(args) > 0 {
@@ -46,9 +47,13 @@ With no PROMPT, or with -, the prompt is read from stdin.`,
 }
 
 func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *runFlags, args []string) error {
-	opts, input, err := flags.request(ctx, args[1:])
+	opts, input, err := flags.request()
 	if err != nil {
 		return service.Invalid(err)
+	}
+	source, err := c.readPrompt(ctx, flags, args[1:], &input)
+	if err != nil {
+		return err
 	}
 	origin, err := c.takeOver(ctx, services, flags, &opts, &input)
 	if err != nil {
@@ -59,6 +64,11 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 		return service.Invalid(err)
 	}
 	plan, err := prepare(ctx, services, person, args[0], flags, opts)
+	if err != nil {
+		return err
+	}
+	isCommand := services.Launcher.RunsPrompt(plan)
+	input.Text, err = c.addPiped(ctx, input.Text, source, isCommand, append(flags.files(), args[0]))
 	if err != nil {
 		return err
 	}

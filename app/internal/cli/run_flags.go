@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -72,7 +71,7 @@ func (f *runFlags) register(cmd *cobra.Command) {
 }
 
 // request reads the files that the flags name. A flag wins over the task.
-func (f *runFlags) request(ctx context.Context, prompt []string) (runtimes.Options, runtimes.Input, error) {
+func (f *runFlags) request() (runtimes.Options, runtimes.Input, error) {
 	opts, input := f.given, runtimes.Input{}
 	opts.PermissionMode, opts.AgreedKeys = runtimes.PermissionMode(f.mode), opts.Keys
 	err := errors.Join(
@@ -82,14 +81,12 @@ func (f *runFlags) request(ctx context.Context, prompt []string) (runtimes.Optio
 	if err == nil && f.task != "" {
 		err = f.readTask(&opts, &input)
 	}
-	switch {
-	case err != nil:
-	case len(prompt) > 0 && prompt[0] != "-":
-		input.Text = prompt[0]
-	case len(prompt) > 0 || f.task == "" && !newScreen(os.Stdin).terminal:
-		input.Text, err = readStdin(ctx, "the prompt", runtimes.MaxPromptBytes)
-	}
 	return opts, input, err
+}
+
+// files lists the files that the flags name.
+func (f *runFlags) files() []string {
+	return append([]string{f.task, f.config, f.mcpConfig, f.schema, f.handoff.digest}, f.images...)
 }
 
 func (f *runFlags) readTask(opts *runtimes.Options, input *runtimes.Input) error {

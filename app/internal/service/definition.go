@@ -68,3 +68,10 @@ func (d Definition) anchored(dir string) Definition {
 		return name
 	})
 }
+
+// RunsPrompt reports whether the plan's runtime runs its prompt as a command.
+func (l Launcher) RunsPrompt(plan Plan) bool {
+	runtime, _ := l.registry.Lookup(plan.RuntimeID) // Prepare has found it.
+	_, runs := runtime.(interface{ RunsPrompt() })
+	return runs
+}
