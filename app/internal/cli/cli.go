@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/proc"
@@ -78,6 +79,9 @@ func interruptible() (context.Context, func()) {
 
 func (c *cli) root() *cobra.Command {
 	var examine bool
+	var flags doctorFlags
+	afterD := pflag.NewFlagSet("doctor", pflag.ContinueOnError)
+	flags.register(afterD)
 	root := &cobra.Command{
 		Use:     "paddock",
 		Short:   "Run, check and remember your coding agents",
@@ -91,11 +95,17 @@ func (c *cli) root() *cobra.Command {
 			if examine {
 				return nil
 			}
-			return noSubcommand(cmd, args)
+			err := noSubcommand(cmd, args)
+			afterD.VisitAll(func(flag *pflag.Flag) {
+				if flag.Changed && err == nil {
+					err = fmt.Errorf("--%s needs a command, or -d", flag.Name)
+				}
+			})
+			return err
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if examine {
-				return c.examine(cmd.Context(), service.Exam{}, args, false)
+				return c.examine(cmd.Context(), flags.exam, args, flags.asJSON)
 			}
 			if window, ok := installedWindow(); ok {
 				c.working = true
@@ -106,7 +116,9 @@ func (c *cli) root() *cobra.Command {
 	}
 	root.AddCommand(manPage())
 	root.SetVersionTemplate("paddock {{.Version}}\n")
-	root.Flags().BoolVarP(&examine, "doctor", "d", false, `short for "paddock doctor"`)
+	root.Flags().BoolVarP(&examine, "doctor", "d", false, `short for "paddock doctor", and takes its flags`)
+	afterD.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
+	root.Flags().AddFlagSet(afterD)
 	root.AddCommand(c.run(), c.doctor(), c.inspect(), c.lookUp(), c.runtimes(), c.ps(), c.stop(), c.history(), c.usage(), c.keys(), c.agents(), c.projects(), c.config(), c.trust())
 	root.AddCommand(c.transform(), c.transforms(), c.apis(), c.tools(), c.mcp(), c.serve())
 	return root

@@ -5,10 +5,23 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
+
+// doctorFlags are the flags of "paddock doctor", and so of "paddock -d".
+type doctorFlags struct {
+	exam   service.Exam
+	asJSON bool
+}
+
+func (f *doctorFlags) register(set *pflag.FlagSet) {
+	set.BoolVar(&f.asJSON, "json", false, "print JSON")
+	set.BoolVar(&f.exam.Deep, "deep", false, "prove each login with one tiny turn, which is billed")
+	set.BoolVar(&f.exam.Fresh, "fresh", false, "probe again, even if nothing has changed")
+}
 
 func (c *cli) doctor() *cobra.Command {
 	cmd := &cobra.Command{
@@ -22,11 +35,11 @@ is merely not installed or not signed in is no failure.`,
 		Example:           "  paddock doctor\n  paddock doctor claude --json",
 		ValidArgsFunction: completeRuntimes,
 	}
-	asJSON := cmd.Flags().Bool("json", false, "print JSON")
-	var exam service.Exam
-	cmd.Flags().BoolVar(&exam.Deep, "deep", false, "prove each login with one tiny turn, which is billed")
-	cmd.Flags().BoolVar(&exam.Fresh, "fresh", false, "probe again, even if nothing has changed")
-	cmd.RunE = func(cmd *cobra.Command, ids []string) error { return c.examine(cmd.Context(), exam, ids, *asJSON) }
+	var flags doctorFlags
+	flags.register(cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
+		return c.examine(cmd.Context(), flags.exam, ids, flags.asJSON)
+	}
 	return cmd
 }
 
