@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -64,9 +65,15 @@ func appendJSON(doc []byte, node *yaml.Node, value any) (_ []byte, err error) {
 		}
 		return append(doc, '}'), err
 	}
+	if _, isFloat := value.(float64); isFloat && longNumber.MatchString(node.Value) && json.Valid([]byte(node.Value)) {
+		return append(doc, node.Value...), nil
+	}
 	plain, err := json.Marshal(value)
 	return append(doc, plain...), err
 }
+
+// longNumber matches a number with more digits than a float64 is sure to keep.
+var longNumber = regexp.MustCompile(`^-?[0-9.]{16}`)
 
 // isIndirect finds the members of a mapping that leave its keys to be looked up.
 func isIndirect(node *yaml.Node) bool { return node.Tag == "!!merge" || node.Kind == yaml.AliasNode }

@@ -37,12 +37,12 @@ func (c *cli) agents() *cobra.Command {
 			func(ctx context.Context, s *service.Services, name string) (service.Definition, error) {
 				return s.Agents.Get(ctx, name)
 			}),
-		&cobra.Command{
-			Use: "rm NAME", Short: "Remove an agent", Example: "  paddock agents rm reviewer", Args: takes(1, 1), ValidArgsFunction: completeAgents,
-			RunE: c.with(func(ctx context.Context, s *service.Services, args []string) error {
-				return s.Agents.Remove(ctx, args[0])
-			}),
-		},
+		c.removing(service.KindAgent, &cobra.Command{
+			Use: "rm NAME", Short: "Remove an agent", Example: "  paddock agents rm reviewer",
+			ValidArgsFunction: completeAgents,
+		}, func(ctx context.Context, s *service.Services, name string) error {
+			return s.Agents.Remove(ctx, name)
+		}),
 	)
 }
 

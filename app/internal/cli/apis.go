@@ -29,12 +29,11 @@ func (c *cli) apis() *cobra.Command {
 			func(ctx context.Context, s *service.Services, name string) (service.SavedAPI, error) {
 				return s.APIs.Get(ctx, name)
 			}),
-		&cobra.Command{
-			Use: "rm NAME", Short: "Remove an API", Example: "  paddock apis rm github", Args: takes(1, 1), ValidArgsFunction: completeAPIs,
-			RunE: c.with(func(ctx context.Context, s *service.Services, args []string) error {
-				return s.APIs.Remove(ctx, args[0])
-			}),
-		},
+		c.removing(service.KindAPI, &cobra.Command{
+			Use: "rm NAME", Short: "Remove an API", Example: "  paddock apis rm github", ValidArgsFunction: completeAPIs,
+		}, func(ctx context.Context, s *service.Services, name string) error {
+			return s.APIs.Remove(ctx, name)
+		}),
 	)
 }
 

@@ -47,8 +47,12 @@ func (c *cli) keys() *cobra.Command {
 			}),
 		action("revoke NAME HOST", "Stop a key from going to a host", "revoke OPENROUTER_API_KEY openrouter.ai",
 			func(ctx context.Context, k service.Keys, args []string) error { return k.Revoke(ctx, args[0], args[1]) }),
-		action("rm NAME", "Remove a key, with its links and hosts", "rm OLD_API_KEY",
-			func(ctx context.Context, k service.Keys, args []string) error { return k.Remove(ctx, args[0]) }),
+		c.removing(service.KindKey, &cobra.Command{
+			Use: "rm NAME", Short: "Remove a key, with its links and hosts", Example: "  paddock keys rm OLD_API_KEY",
+			ValidArgsFunction: completeKeys,
+		}, func(ctx context.Context, s *service.Services, name string) error {
+			return s.Keys.Remove(ctx, name)
+		}),
 	)
 }
 
@@ -97,6 +101,9 @@ func (c *cli) keysList() *cobra.Command {
 			source := cmp.Or(key.Source, "not set")
 			if key.Source == "environment" && !key.StoredAt.IsZero() {
 				source += ", over the keyring"
+			}
+			if key.Rejection != "" {
+				source += " (rejected)"
 			}
 			hosts := slices.DeleteFunc(append([]string{key.ProviderHost}, key.Hosts...), func(host string) bool { return host == "" })
 			rows = append(rows, []string{key.Name, source, strings.Join(key.Links, ", "), printable(strings.Join(hosts, ", "))})

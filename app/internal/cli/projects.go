@@ -16,12 +16,12 @@ func (c *cli) projects() *cobra.Command {
 	add := c.savingProject(&cobra.Command{
 		Use: "add NAME [FOLDER|FILE]", Short: "Save and trust a folder, by default this one, or import a project's file", Args: takes(1, 2),
 		Example: "  paddock projects add shop ~/src/shop --env NODE_ENV=test",
-	}, service.SaveOptions{}, func(_ context.Context, _ *service.Services, args []string) (service.Project, error) {
+	}, service.SaveOptions{}, func(ctx context.Context, s *service.Services, args []string) (service.Project, error) {
 		path := append(args, ".")[1]
-		if info, err := os.Stat(path); err != nil || info.IsDir() {
+		if !isFile(path) {
 			return service.Project{Dir: path, Trusted: true}, nil
 		}
-		return service.LoadProject(path)
+		return s.Projects.Load(ctx, path)
 	})
 	edit := c.savingProject(&cobra.Command{
 		Use: "edit NAME", Short: "Change a project's variables or trust", Args: takes(1, 1), Example: "  paddock projects edit shop --unset NODE_ENV --trust=false",
@@ -45,12 +45,11 @@ func (c *cli) projects() *cobra.Command {
 			func(ctx context.Context, s *service.Services, name string) (service.Project, error) {
 				return s.Projects.Get(ctx, name)
 			}),
-		&cobra.Command{
-			Use: "rm NAME", Short: "Remove a project and its trust; the folder stays", Example: "  paddock projects rm shop", Args: takes(1, 1),
-			RunE: c.with(func(ctx context.Context, s *service.Services, args []string) error {
-				return s.Projects.Remove(ctx, args[0])
-			}),
-		})
+		c.removing(service.KindProject, &cobra.Command{
+			Use: "rm NAME", Short: "Remove a project and its trust; the folder stays", Example: "  paddock projects rm shop",
+		}, func(ctx context.Context, s *service.Services, name string) error {
+			return s.Projects.Remove(ctx, name)
+		}))
 }
 
 // savingProject makes a command that saves what base returns, changed by the flags.
@@ -70,10 +69,18 @@ func (c *cli) savingProject(cmd *cobra.Command, opts service.SaveOptions, base f
 		}
 		if cmd.Flags().Changed("trust") {
 			project.Trusted = *trust
+		} else {
+			// Only adding a folder decides about trust: an edit or a file does not.
+			opts.KeepTrust = cmd.Name() == "edit" || len(args) == 2 && isFile(args[1])
 		}
 		maps.DeleteFunc(project.Env, func(name string, _ *string) bool { return slices.Contains(*unset, name) })
 		project.Name, project.Keys = args[0], slices.DeleteFunc(append(project.Keys, *keys...), func(name string) bool { return slices.Contains(*unset, name) })
 		return saveOffering(ctx, c.findPerson(), opts, func(opts service.SaveOptions) error { return s.Projects.Save(ctx, project, opts) })
 	})
 	return cmd
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,6 +30,37 @@ func exporter[T any](c *cli, cmd *cobra.Command, load func(context.Context, *ser
 			_, err = fmt.Fprint(c.out, text)
 		}
 		return err
+	})
+	return cmd
+}
+
+// A remover removes the saved thing of a name.
+type remover func(ctx context.Context, s *service.Services, name string) error
+
+// removing makes a command that names what uses a saved thing and, on a terminal,
+// asks before it removes one that is in use.
+func (c *cli) removing(kind string, cmd *cobra.Command, remove remover) *cobra.Command {
+	confirmed := cmd.Flags().BoolP("yes", "y", false, "don't ask, even if something uses it")
+	cmd.Args = takes(1, 1)
+	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
+		dependents, err := s.Dependents(ctx, kind, args[0])
+		if err != nil {
+			return err
+		}
+		if len(dependents) == 0 {
+			return remove(ctx, s, args[0])
+		}
+		c.err.line(printable(fmt.Sprintf("The %s %q is used by:", kind, args[0])))
+		c.err.line(indent("  ", printable(strings.Join(dependents, "\n"))))
+		if kind == service.KindAgent {
+			c.err.line("To go on with a chat afterwards: paddock run AGENT --from SESSION")
+		}
+		// A loop that reads names from a pipe is not asked, even where stderr is a terminal.
+		asks := !*confirmed && isTerminal(os.Stdin)
+		if person := c.findPerson(); asks && person != nil && !person.confirms(ctx, "Remove it?") {
+			return exitCancelled
+		}
+		return remove(ctx, s, args[0])
 	})
 	return cmd
 }

@@ -79,12 +79,12 @@ func (c *cli) transforms() *cobra.Command {
 				}
 				return infos, nil
 			}, showTable),
-		&cobra.Command{
-			Use: "rm NAME", Short: "Remove a transform", Example: "  paddock transforms rm trim", Args: takes(1, 1), ValidArgsFunction: completeTransforms,
-			RunE: c.with(func(ctx context.Context, s *service.Services, args []string) error {
-				return s.Transforms.Remove(ctx, args[0])
-			}),
-		},
+		c.removing(service.KindTransform, &cobra.Command{
+			Use: "rm NAME", Short: "Remove a transform", Example: "  paddock transforms rm trim",
+			ValidArgsFunction: completeTransforms,
+		}, func(ctx context.Context, s *service.Services, name string) error {
+			return s.Transforms.Remove(ctx, name)
+		}),
 	)
 }
 

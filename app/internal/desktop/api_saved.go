@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/runtimes"
 )
 
 // A SavedAgent is a definition, and what its runtime can do with it.
@@ -99,6 +100,19 @@ func (a *API) export(name string, value any) error {
 	return os.WriteFile(path, []byte(text), 0o600)
 }
 
+// Dependents names what uses a saved thing, for the question before it is removed.
+func (a *API) Dependents(ctx context.Context, p struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+}) ([]string, error) {
+	return a.services.Dependents(ctx, p.Kind, p.Name)
+}
+
+// ParseVariables reads the text of a form's variables.
+func (*API) ParseVariables(_ context.Context, text string) (runtimes.Env, error) {
+	return service.ParseVariables(text)
+}
+
 // Projects lists the saved projects.
 func (a *API) Projects(ctx context.Context, _ None) ([]service.Project, error) {
 	return a.services.Projects.List(ctx)
@@ -118,12 +132,12 @@ func (a *API) RemoveProject(ctx context.Context, name string) (None, error) {
 }
 
 // ImportProject is ImportAgent for a project.
-func (a *API) ImportProject(context.Context, None) (*service.Project, error) {
+func (a *API) ImportProject(ctx context.Context, _ None) (*service.Project, error) {
 	path, err := a.system.chooseFile("")
 	if path == "" {
 		return nil, err
 	}
-	project, err := service.LoadProject(path)
+	project, err := a.services.Projects.Load(ctx, path)
 	return &project, err
 }
 

@@ -59,6 +59,15 @@ func (a Agents) Check(ctx context.Context, d Definition) error {
 	if len(d.APIs) > 0 && !(Catalog{a.registry}).Describe(ctx, d).TakesAPIs {
 		return Invalidf("apis: %s can't be offered tools", d.RuntimeID)
 	}
+	if err := a.checkNeeds(ctx, d); err != nil {
+		return err
+	}
+	env, _ := d.RuntimeConfig["env"].(map[string]any)
+	for name := range env {
+		if err := checkVariableName("runtime_config.env", name); err != nil {
+			return err
+		}
+	}
 	validator, ok := runtime.(runtimes.Validator)
 	if !ok {
 		return nil
@@ -84,6 +93,8 @@ type SaveOptions struct {
 	Replace bool `json:"replace,omitempty"`
 	// MoveSecrets moves secrets in plain text to the keyring. Without it they are refused.
 	MoveSecrets bool `json:"moveSecrets,omitempty"`
+	// KeepTrust leaves the trust in a project's folder as it is.
+	KeepTrust bool `json:"keepTrust,omitempty"`
 }
 
 // Save saves a definition. Show its Review first: saving agrees to the hosts there.
@@ -121,11 +132,18 @@ func (a Agents) try(ctx context.Context, d Definition, prompt string) (string, e
 		return "", err
 	}
 	defer os.RemoveAll(dir)
-	linked, err := a.keys.linkedTo(ctx, d.RuntimeID)
-	if err := errors.Join(err, a.Check(ctx, d)); err != nil {
+	d = d.anchored(".")
+	if err := a.Check(ctx, d); err != nil {
+		return "", err
+	}
+	id := Catalog{a.registry}.Describe(ctx, d).ID
+	linked, linksErr := a.keys.linkedTo(ctx, id)
+	defaults, settingsErr := Settings{store: a.store, registry: a.registry}.defaults(ctx, id)
+	if err := errors.Join(linksErr, settingsErr, a.checkAPIKeys(ctx, d.APIs)); err != nil {
 		return "", err
 	}
 	opts := d.under(runtimes.Options{Keys: linked, Dir: dir, Timeout: time.Minute})
+	opts.Config = MergeConfigs(defaults.Config, opts.Config)
 	for _, send := range a.Review(d).Sends {
 		opts.AgreedKeys = append(opts.AgreedKeys, send.Name)
 	}

@@ -60,7 +60,7 @@ type readAPI struct {
 	document *openapi.Document
 }
 
-func (a APIs) shelf() shelf[SavedAPI] { return shelf[SavedAPI]{a.store, "API"} }
+func (a APIs) shelf() shelf[SavedAPI] { return shelf[SavedAPI]{a.store, KindAPI} }
 
 // documentOf is a shelf for each API, so that listing them reads no document.
 func (a APIs) documentOf(name string) shelf[[]byte] {

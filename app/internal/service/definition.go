@@ -41,10 +41,29 @@ func (d Definition) under(opts runtimes.Options) runtimes.Options {
 	return opts
 }
 
+// A transformUse is a transform's name, and the key that gives it.
+type transformUse struct{ place, name string }
+
+// configTransforms are the keys of a runtime_config that name a transform.
+var configTransforms = []string{"transform", "response_transform"}
+
+func (d Definition) transforms() []transformUse {
+	var uses []transformUse
+	for _, key := range configTransforms {
+		name, _ := d.RuntimeConfig[key].(string)
+		uses = append(uses, transformUse{place: "runtime_config." + key, name: name})
+	}
+	uses = append(uses,
+		transformUse{place: "prompt_transform", name: d.PromptTransform},
+		transformUse{place: "output_transform", name: d.OutputTransform},
+	)
+	return slices.DeleteFunc(uses, func(use transformUse) bool { return use.name == "" })
+}
+
 // mapTransforms returns the definition with each transform's name replaced.
 func (d Definition) mapTransforms(replace func(name string) string) Definition {
 	d.RuntimeConfig = MergeConfigs(d.RuntimeConfig, nil)
-	for _, key := range []string{"transform", "response_transform"} {
+	for _, key := range configTransforms {
 		if name, _ := d.RuntimeConfig[key].(string); name != "" {
 			d.RuntimeConfig[key] = replace(name)
 		}

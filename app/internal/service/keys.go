@@ -32,6 +32,8 @@ type KeyInfo struct {
 	Source string `json:"source"`
 	// ProviderHost is where a provider's default name may go without agreement.
 	ProviderHost string `json:"providerHost,omitempty"`
+	// Rejection is what the provider said, if it rejected this value in its last test.
+	Rejection string `json:"rejection,omitempty"`
 }
 
 // MaxSecretBytes bounds a value. A keyring takes each part of a long one slowly.
@@ -85,6 +87,7 @@ func (k Keys) List(ctx context.Context) ([]KeyInfo, error) {
 		} else if !key.StoredAt.IsZero() {
 			info.Source = "keyring"
 		}
+		info.Rejection = info.lastRejection()
 		infos = append(infos, info)
 	}
 	slices.SortFunc(infos, func(a, b KeyInfo) int { return cmp.Compare(a.Name, b.Name) })
@@ -191,9 +194,18 @@ func (k Keys) Revoke(ctx context.Context, name, host string) error {
 // name it has, else as the first saved agent that sends it. A config, if given,
 // says where to go instead.
 func (k Keys) Test(ctx context.Context, name string, config runtimes.Config) (doctor.Check, error) {
-	if _, err := k.find(ctx, name); err != nil {
+	info, err := k.find(ctx, name)
+	if err != nil {
 		return doctor.Check{}, err
 	}
+	check, err := k.test(ctx, name, config)
+	if err == nil && len(config) == 0 { // What another service says of it is no verdict on the key.
+		info.recordTest(check)
+	}
+	return check, err
+}
+
+func (k Keys) test(ctx context.Context, name string, config runtimes.Config) (doctor.Check, error) {
 	opts := runtimes.Options{Config: runtimes.Config{}}
 	providers := k.providers()
 	if i := slices.IndexFunc(providers, func(p provider) bool { return slices.Contains(p.use.Names, name) }); i >= 0 {

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,7 +30,7 @@ type Projects struct {
 	keys  Keys
 }
 
-func (p Projects) shelf() shelf[Project] { return shelf[Project]{p.store, "project"} }
+func (p Projects) shelf() shelf[Project] { return shelf[Project]{p.store, KindProject} }
 
 // List returns the saved projects.
 func (p Projects) List(ctx context.Context) ([]Project, error) {
@@ -51,15 +52,37 @@ func (p Projects) Get(ctx context.Context, name string) (Project, error) {
 	return saved.Value, err
 }
 
-// around returns the innermost project that holds a folder, or a zero one.
-func (p Projects) around(ctx context.Context, dir string) (found Project, err error) {
+// around returns the innermost project that holds a folder, or a zero one. It has
+// the variables and keys of the projects around it too, unless it sets that name itself.
+func (p Projects) around(ctx context.Context, dir string) (Project, error) {
 	projects, err := p.shelf().list(ctx)
+	projects = slices.DeleteFunc(projects, func(project Project) bool { return !holds(project.Dir, dir) })
+	slices.SortFunc(projects, func(a, b Project) int { return len(a.Dir) - len(b.Dir) })
+	var merged Project
 	for _, project := range projects {
-		if holds(project.Dir, dir) && len(project.Dir) > len(found.Dir) {
-			found = project
+		merged = project.inside(merged)
+	}
+	return merged, err
+}
+
+func (p Project) inside(outer Project) Project {
+	overrides := func(name string) bool {
+		_, isVariable := p.Env[name]
+		return isVariable || slices.Contains(p.Keys, name)
+	}
+	env := runtimes.Env{}
+	maps.Copy(env, p.Env)
+	for name, value := range outer.Env {
+		if !overrides(name) {
+			env[name] = value
 		}
 	}
-	return found, err
+	keys := slices.DeleteFunc(slices.Clone(outer.Keys), overrides)
+	p.Keys = append(keys, p.Keys...)
+	if len(env) > 0 {
+		p.Env = env
+	}
+	return p
 }
 
 // Save saves a project, and gives or takes back the trust in its folder.
@@ -74,6 +97,11 @@ func (p Projects) Save(ctx context.Context, project Project, opts SaveOptions) e
 	if other, err := p.around(ctx, project.Dir); err == nil && other.Dir == project.Dir && !strings.EqualFold(other.Name, project.Name) {
 		return Invalidf("folder: it belongs to the project %q already", other.Name)
 	}
+	for name := range project.Env {
+		if err := checkVariableName("env_vars", name); err != nil {
+			return err
+		}
+	}
 	var literals []literal
 	project.Env, literals = envWithoutLiterals(project.Env)
 	for _, l := range literals {
@@ -87,29 +115,57 @@ func (p Projects) Save(ctx context.Context, project Project, opts SaveOptions) e
 	if err := p.keys.adopt(ctx, literals, opts.MoveSecrets); err != nil {
 		return err
 	}
-	if err := p.store.SetTrusted(ctx, project.Dir, project.Trusted); err != nil {
+	if err := p.saveTrust(ctx, project, opts); err != nil {
 		return err
 	}
 	return p.shelf().put(ctx, project.Name, project)
 }
 
+// saveTrust records the user's choice for the project's folder, and takes back the
+// trust in a folder that it has left.
+func (p Projects) saveTrust(ctx context.Context, project Project, opts SaveOptions) error {
+	before, err := p.shelf().get(ctx, project.Name)
+	if err != nil && !IsInvalid(err) {
+		return err
+	}
+	if err == nil && before.Value.Dir != project.Dir {
+		if err := p.dropTrust(ctx, before.Value.Dir); err != nil {
+			return err
+		}
+	}
+	if opts.KeepTrust {
+		return nil
+	}
+	return p.trust.Set(ctx, project.Dir, project.Trusted)
+}
+
+// dropTrust leaves a refusal in place: without it, a trusted parent folder would cover this one.
+func (p Projects) dropTrust(ctx context.Context, dir string) error {
+	return p.store.SetTrusted(ctx, dir, false)
+}
+
 // Remove removes a project and the trust in its folder. The folder stays.
 func (p Projects) Remove(ctx context.Context, name string) error {
 	project, err := p.Get(ctx, name)
-	if err == nil {
-		err = p.store.SetTrusted(ctx, project.Dir, false)
-	}
 	if err != nil {
+		return err
+	}
+	if err := p.dropTrust(ctx, project.Dir); err != nil {
 		return err
 	}
 	return p.shelf().remove(ctx, name)
 }
 
-// LoadProject reads a project's file. Trust is the user's to give, not a file's.
-func LoadProject(path string) (project Project, err error) {
-	err = userfile.Load(path, &project)
-	project.Trusted = false
-	return project, Invalid(err)
+// Load reads a project's file. Trust is the user's to give, not a file's, so Trusted
+// says what the user has decided about that folder so far.
+func (p Projects) Load(ctx context.Context, path string) (Project, error) {
+	var project Project
+	if err := userfile.Load(path, &project); err != nil {
+		return Project{}, Invalid(err)
+	}
+	trusted, err := p.trust.Covers(ctx, resolve(ExpandHome(project.Dir)))
+	project.Trusted = trusted && project.Dir != ""
+	return project, err
 }
 
 // ExpandHome replaces a leading "~", where no shell has done that.

@@ -42,10 +42,9 @@ func (a Agents) Review(d Definition) Review {
 	d, literals := withoutLiterals(d)
 	review := Review{Variables: []string{}, Keys: append([]string{}, d.Keys...), Sends: []Send{}, Literals: []string{}, Transforms: []string{}}
 	review.APIs = append([]string{}, d.APIs...)
-	d.mapTransforms(func(name string) string {
-		review.Transforms = append(review.Transforms, name)
-		return name
-	})
+	for _, use := range d.transforms() {
+		review.Transforms = append(review.Transforms, use.name)
+	}
 	redactor := redact.New()
 	for _, literal := range literals {
 		review.Literals = append(review.Literals, literal.place)

@@ -11,6 +11,7 @@ export interface Calls {
   copy: (params: string) => null;
   countSessions: (params: Scope) => number;
   deleteSession: (params: string) => null;
+  dependents: (params: { kind: string; name: string }) => string[];
   describeTool: (params: Endpoint) => DescribedTool;
   digest: (params: string) => Handoff;
   distrustFolder: (params: string) => null;
@@ -41,6 +42,7 @@ export interface Calls {
   openSavedAPI: (params: string) => OpenedAPI;
   openTransform: (params: string) => Script;
   outline: (params: string) => Entry[];
+  parseVariables: (params: string) => Record<string, string | null>;
   pin: (params: { runtime: string; path: string }) => null;
   pinned: (params: string) => string;
   projects: (params: null) => Project[];
@@ -58,12 +60,12 @@ export interface Calls {
   reviewAgent: (params: Definition) => Review;
   revokeHost: (params: { name: string; host: string }) => null;
   saveAPI: (params: { api: API; replace: boolean }) => Refusal;
-  saveAgent: (params: { definition: Definition; replace?: boolean; moveSecrets?: boolean }) => Refusal;
-  saveProject: (params: { project: Project; replace?: boolean; moveSecrets?: boolean }) => Refusal;
+  saveAgent: (params: { definition: Definition; replace?: boolean; moveSecrets?: boolean; keepTrust?: boolean }) => Refusal;
+  saveProject: (params: { project: Project; replace?: boolean; moveSecrets?: boolean; keepTrust?: boolean }) => Refusal;
   saveTransform: (params: { name: string; source: string; replace: boolean }) => null;
   savedAPIs: (params: null) => SavedAPI[];
   search: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; text: string; role?: Role; limit: number }) => Hits;
-  send: (params: { sessionId?: string; settings: ChatSettings; text: string; images?: ImageFile[] }) => string;
+  send: (params: { sessionId?: string; settings: ChatSettings; id?: string; text: string; images?: ImageFile[] }) => string;
   sessionFacts: (params: string) => SessionFacts;
   sessionFolders: (params: null) => string[];
   sessions: (params: number) => Session[];
@@ -338,6 +340,7 @@ export interface KeyInfo {
   hosts: string[];
   source: string;
   providerHost?: string;
+  rejection?: string;
 }
 
 export interface Link {
@@ -795,6 +798,7 @@ export interface UsageRow {
 }
 
 export interface UserInput {
+  id?: string;
   text: string;
   images?: ImageFile[];
 }
