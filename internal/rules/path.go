@@ -1,0 +1,88 @@
+package rules
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/paddock-app/paddock/internal/repo"
+)
+
+// guardedNames are the files and folders that say what git or an agent runs.
+var guardedNames = []string{
+	".git", ".claude", ".mcp.json", ".codex", ".agents", ".gemini", ".opencode", "opencode.json", "opencode.jsonc",
+	".aider.conf.yml", ".vscode", ".idea", ".husky", ".envrc",
+}
+
+// Guarded reports whether a relative path leads through one of those. Editing it
+// amounts to running a command, so no wildcard covers it.
+func Guarded(relative string) bool {
+	names := strings.Split(strings.ToLower(filepath.ToSlash(relative)), "/")
+	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(guardedNames, name) })
+}
+
+// Resolve follows the links in an absolute path whose end may not exist yet. It
+// returns "" where the path's target can't be told.
+func Resolve(path string) string {
+	if !filepath.IsAbs(path) || slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "..") {
+		return ""
+	}
+	existing := filepath.Clean(path)
+	for existing != filepath.Dir(existing) {
+		if _, err := os.Lstat(existing); err == nil {
+			break
+		}
+		existing = filepath.Dir(existing)
+	}
+	target, err := filepath.EvalSymlinks(existing)
+	if err != nil {
+		return ""
+	}
+	rest, _ := filepath.Rel(existing, path)
+	return filepath.Join(target, rest)
+}
+
+func checkPathPattern(pattern string) error {
+	if !doublestar.ValidatePattern(filepath.ToSlash(pattern)) {
+		return errors.New("a [ or { in its path is not closed")
+	}
+	return nil
+}
+
+// matchPath takes a pattern as .gitignore does, except that / starts at the root.
+func matchPath(pattern, path, tool string, folders Folders) bool {
+	base, glob := splitPathPattern(filepath.ToSlash(pattern), folders)
+	path = Resolve(path)
+	if !repo.Holds(base, path) {
+		return false
+	}
+	relative, _ := filepath.Rel(base, path)
+	relative = filepath.ToSlash(relative)
+	if tool == Edit && Guarded(relative) && !Guarded(glob) {
+		return false
+	}
+	return doublestar.MatchUnvalidated(glob, relative) || glob == "**"
+}
+
+// splitPathPattern returns the folder that a pattern starts from, and the rest.
+func splitPathPattern(pattern string, folders Folders) (base, glob string) {
+	if rest, ok := strings.CutPrefix(pattern, "~/"); ok {
+		return Resolve(folders.Home), rest
+	}
+	if strings.HasPrefix(pattern, "//") { // Claude Code writes the root so.
+		pattern = pattern[1:]
+	}
+	switch {
+	case filepath.IsAbs(filepath.FromSlash(pattern)):
+		base, glob = doublestar.SplitPattern(pattern)
+		return Resolve(filepath.FromSlash(base + "/")), glob
+	case strings.Contains(pattern, "/"):
+		return folders.Dir, strings.TrimPrefix(pattern, "./")
+	default:
+		return folders.Dir, "**/" + pattern
+	}
+}
