@@ -2,6 +2,7 @@ package redact
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,7 +24,7 @@ var samples = []struct{ name, text, want string }{
 	{"a web token", "eyJ" + body + ".eyJ" + body + "." + body + " ", "[redacted] "},
 	{"a URL's password", "postgres://app:s3cret@db/x", "postgres://app:[redacted]@db/x"},
 	{"a private key", "a\n" + pem + "\nb", "a\n[redacted]\nb"},
-	{"a private key that is cut short", pem[:110] + " (cut)", "[redacted] (cut)"},
+	{"a private key that is cut short", pem[:90] + " (cut)", "[redacted] (cut)"},
 	{"a certificate stays", "-----BEGIN CERTIFICATE-----\n" + body, ""},
 	{"a port stays", "http://localhost:8080/a@b", ""},
 	{"a placeholder stays", "https://user:${TOKEN}@host", ""},
@@ -44,13 +45,21 @@ func TestString(t *testing.T) {
 }
 
 func TestStreamEqualsStringHoweverTextIsSplit(t *testing.T) {
-	r := New(planted)
+	r := New(planted, "ghp_ and; more", "app:s3cret@db")
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 3000 {
+	texts := slices.Clone(ordinary)
+	for _, s := range samples {
+		texts = append(texts, s.text)
+	}
+	for _, form := range slices.Concat(forms, untunedForms) {
+		text, _ := plant(random, form)
+		texts = append(texts, text)
+	}
+	for range 5000 {
 		var text string
-		for range 1 + random.IntN(3) {
-			sample := samples[random.IntN(len(samples))].text
-			text += sample[:min(len(sample), random.IntN(2*len(sample)))] + []string{"", " "}[random.IntN(2)]
+		for range 1 + random.IntN(4) {
+			sample := texts[random.IntN(len(texts))]
+			text += sample[:min(len(sample), random.IntN(2*len(sample)))] + []string{"", " ", "\n"}[random.IntN(3)]
 		}
 		stream, got := r.Stream(), ""
 		for rest := text; rest != ""; {
@@ -58,6 +67,52 @@ func TestStreamEqualsStringHoweverTextIsSplit(t *testing.T) {
 			got, rest = got+stream.Write(rest[:n]), rest[n:]
 		}
 		require.Equal(t, r.String(text), got+stream.Flush(), "text: %q", text)
+	}
+}
+
+func TestAKnownValueIsHiddenWhateverItsShapeOrPlace(t *testing.T) {
+	for secret, cases := range map[string]map[string]string{
+		"sunshine":         {"the sunshine state": "the [redacted] state"},
+		"x7Kq2m":           {"pin x7Kq2m": "pin [redacted]"},
+		"team-user-name":   {"https://team-user-name:s3cret@db": "https://[redacted]:[redacted]@db"},
+		body + "; and so":  {"API_KEY=" + body + "; and so on": "API_KEY=[redacted] on"},
+		"/opt/a b/$(c)\"d": {"x /opt/a b/$(c)\"d y": "x [redacted] y"},
+	} {
+		for text, want := range cases {
+			require.Equal(t, want, New(secret).String(text))
+		}
+	}
+	require.Equal(t, "API_KEY="+body, Only(planted).String("API_KEY="+body))
+}
+
+func TestAMaskGoesFirstEverywhere(t *testing.T) {
+	r := New().With(func(text string, final bool) (clean, rest string) {
+		if !final {
+			end := strings.LastIndexByte(text, ' ') + 1
+			text, rest = text[:end], text[end:]
+		}
+		return strings.ReplaceAll(text, "abc", Mark), rest
+	})
+	require.Equal(t, "x [redacted]", r.String("x abc"))
+	require.Equal(t, "x [redacted]", r.Command("x abc"))
+	require.Equal(t, `["[redacted]"]`, string(r.JSON([]byte(`["abc"]`))))
+	stream := r.Stream()
+	require.Equal(t, "x [redacted]", stream.Write("x a")+stream.Write("bc")+stream.Flush())
+}
+
+func TestJSONTakesAKeyAsContext(t *testing.T) {
+	for doc, hidden := range map[string]bool{
+		`{"api_key": "@"}`: true, `{"env":{"DB_PASSWORD":"@"}}`: true, `{"Authorization":["Token @"]}`: true,
+		`[{"name":"SERVICE_TOKEN","value":"@"}]`: true, `["login","--token","@"]`: true, `{"cookie":"sid=@"}`: true,
+		`{"id":"@"}`: false, `{"cache_key":"@"}`: false, `{"token":{"id":"@"}}`: false, `{"token":1,"@":2}`: false,
+		`[{"token":null},"@"]`: false, `{"type":"password","id":"@"}`: false, `{"secret_file":"@"}`: false,
+	} {
+		want := body
+		if hidden {
+			want = Mark
+		}
+		got := New().JSON([]byte(strings.ReplaceAll(doc, "@", body)))
+		require.Equal(t, strings.ReplaceAll(doc, "@", want), string(got))
 	}
 }
 
@@ -82,8 +137,55 @@ func TestIsLiteralTellsASecretFromAPointerToOne(t *testing.T) {
 	require.True(t, IsLiteral("model", "ghp_"+body))
 }
 
-func TestFromEnv(t *testing.T) {
-	require.Equal(t, []string{"a", "b=c"}, FromEnv([]string{
-		"ANTHROPIC_API_KEY=a", "db_password=b=c", "MONKEY=x", "MAX_TOKENS=9", "SSH_KEY=" + t.TempDir(),
-	}))
+func TestIsLiteralLetsOrdinarySettingsPass(t *testing.T) {
+	for setting, want := range map[string]bool{
+		"SORT_KEY=created_at": false, "PARTITION_KEY=tenant_id": false, "CACHE_KEY=node-modules-linux-x64-v2": false,
+		"THEME_KEY=solarized-dark": false, "STRIPE_PUBLISHABLE_KEY=pk_" + body: false, "KEY=customer_name": false,
+		"TOKEN_URL=https://example.com/token": false, "SSH_PRIVATE_KEY=~/.ssh/id_ed25519": false,
+		"GOOGLE_APPLICATION_CREDENTIALS=/etc/gcp/sa.json": false, "PWD=/x": false, "MAX_TOKENS=100000000": false,
+		"MAPS_KEY=" + body: true, "PGPASSWORD=sunshine": true, "API_KEY=pa$SW0RD-abc": true, "DB_PASS=$ecret-123": true,
+		"AWS_SECRET_ACCESS_KEY=/" + body: true, "GITHUB_TOKEN_WORK=" + body: true, "apiKey=some-long-words": true,
+	} {
+		name, value, _ := strings.Cut(setting, "=")
+		require.Equal(t, want, IsLiteral(name, value), setting)
+	}
+}
+
+func TestIsNameRefusesAKeyInItsPlace(t *testing.T) {
+	for name, want := range map[string]bool{
+		"ANTHROPIC_API_KEY": true, "my_key2": true, "K8S_S3_E2E_TOKEN": true, "ghp_" + body: false, body: false,
+	} {
+		require.Equal(t, want, IsName(name), name)
+	}
+}
+
+func TestFromEnvLeavesOutWhatOrdinaryTextHas(t *testing.T) {
+	secrets := FromEnv([]string{
+		"ANTHROPIC_API_KEY=" + body, "db_password=b=c", "APP_SECRET=correct-horse-battery", "PIN_PASSWORD=x7kq2mzp",
+		"MONKEY=x", "MAX_TOKENS=9", "SSH_KEY=" + t.TempDir(), "POSTGRES_PASSWORD=postgres", "A_TOKEN=changeme",
+		"B_SECRET=production", "C_PASSWORD=Keycloak", "D_PASSWORD=postgres16", "E_PASSWORD=12345678", "SORT_KEY=created_at",
+		"CACHE_KEY=node-modules-linux-x64-v2", "OPENAI_API_KEY=not-needed", "PWD=work", "F_PASSWORD=sunshine",
+	})
+	require.Equal(t, []string{body, "b=c", "correct-horse-battery", "x7kq2mzp"}, secrets)
+	require.Equal(t, "postgresql.conf, image: postgres:16, sunshine, F_PASSWORD=[redacted]",
+		New(secrets...).String("postgresql.conf, image: postgres:16, sunshine, F_PASSWORD=sunshine"))
+}
+
+func FuzzStreamEqualsString(f *testing.F) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for _, form := range forms {
+		text, _ := plant(random, form)
+		f.Add(text, uint8(len(text)/2))
+	}
+	r := New(planted)
+	f.Fuzz(func(t *testing.T, text string, size uint8) {
+		stream, got := r.Stream(), ""
+		for piece := range slices.Chunk([]byte(text), int(size)+1) {
+			got += stream.Write(string(piece))
+		}
+		require.Equal(t, r.String(text), got+stream.Flush())
+		r.Command(text)
+		r.JSON([]byte(text))
+		IsLiteral(text, text)
+	})
 }

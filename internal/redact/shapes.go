@@ -2,174 +2,97 @@ package redact
 
 import "strings"
 
-// A match is a secret at text[start:end]; end is 0 where there is none. It is
-// open if more text could change the verdict.
-type match struct {
-	start, end int
-	open       bool
-}
-
-// A matcher looks for a secret at the very start of text, which follows prev.
-type matcher func(prev byte, text string) match
-
-func literal(secret string) matcher {
-	return func(_ byte, text string) match {
-		if strings.HasPrefix(text, secret) {
-			return match{end: len(secret)}
-		}
-		return match{open: strings.HasPrefix(secret, text)}
-	}
-}
-
-// maxBody bounds how far a shape reaches, and so how much a Stream holds back.
-const maxBody = 16 << 10
-
-// A shape is a kind of credential that starts with a fixed prefix. Looking only
-// where a prefix occurs is about a hundred times faster than regular expressions.
+// A shape is a kind of token that starts with one of its vendor's prefixes.
 type shape struct {
-	prefix string
-	// label marks a prefix that announces the secret and stays in the text.
-	label bool
-	// body judges the text after the prefix.
-	body func(text string) match
+	prefixes string
+	// body is the bytes that follow the prefix, and min the least number of them.
+	body *byteSet
+	min  int
+	// distinct is set if no word or name starts that way. The body then need not be
+	// random, so that a key that was made up for a test is hidden too.
+	distinct bool
 }
+
+var (
+	dottedBytes = setOf(alphanumeric + "-_.")
+	base64Bytes = setOf(alphanumeric + "+/=")
+)
 
 var shapes = []shape{
-	{prefix: "sk-ant-", body: token(16, "-_")},
-	{prefix: "sk-", body: mixedToken(20, "-_")},
-	{prefix: "sk_live_", body: token(16, "")},
-	{prefix: "rk_live_", body: token(16, "")},
-	{prefix: "AIza", body: token(30, "-_")},
-	{prefix: "ya29.", body: token(30, "-_")},
-	{prefix: "gsk_", body: token(30, "")},
-	{prefix: "xai-", body: token(30, "")},
-	{prefix: "hf_", body: token(30, "")},
-	{prefix: "npm_", body: token(30, "")},
-	{prefix: "ghp_", body: token(30, "")},
-	{prefix: "gho_", body: token(30, "")},
-	{prefix: "ghu_", body: token(30, "")},
-	{prefix: "ghs_", body: token(30, "")},
-	{prefix: "ghr_", body: token(30, "")},
-	{prefix: "github_pat_", body: token(30, "_")},
-	{prefix: "glpat-", body: token(20, "-_")},
-	{prefix: "xoxb-", body: token(20, "-")},
-	{prefix: "xoxp-", body: token(20, "-")},
-	{prefix: "AKIA", body: token(16, "")},
-	{prefix: "ASIA", body: mixedToken(16, "")},
-	{prefix: "eyJ", body: webToken},
-	{prefix: "-----BEGIN ", body: privateKey},
-	{prefix: "Bearer ", label: true, body: mixedToken(20, "-_.~+/=")},
-	{prefix: "_KEY=", label: true, body: assigned},
-	{prefix: "_TOKEN=", label: true, body: assigned},
-	{prefix: "_SECRET=", label: true, body: assigned},
-	{prefix: "_PASSWORD=", label: true, body: assigned},
-	{prefix: "://", label: true, body: urlPassword},
+	{prefixes: "sk-ant- sk-proj- sk-svcacct- sk-admin- sk-or-v1-", body: nameBytes, min: 16, distinct: true},
+	{prefixes: "ghp_ gho_ ghu_ ghs_ ghr_", body: alphanumerics, min: 30, distinct: true},
+	{prefixes: "github_pat_ glpat- glrt- gldt- glptt- dckr_pat_ GOCSPX-", body: nameBytes, min: 20, distinct: true},
+	{prefixes: "xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxc- xapp-", body: nameBytes, min: 20, distinct: true},
+	{prefixes: "sk_live_ rk_live_ sk_test_ rk_test_ whsec_", body: base64Bytes, min: 16, distinct: true},
+	{prefixes: "AIza", body: nameBytes, min: 30, distinct: true},
+	{prefixes: "ya29.", body: dottedBytes, min: 30, distinct: true},
+	{prefixes: "AKIA", body: setOf(capitals + digits), min: 16, distinct: true},
+	{prefixes: "ASIA", body: setOf(capitals + digits), min: 16},
+	{prefixes: "sk- xai- pplx- nvapi- tvly- pypi-AgE AGE-SECRET-KEY- PMAK- NRAK-", body: nameBytes, min: 20},
+	{prefixes: "key- gsk_ hf_ npm_ r8_ ntn_ dapi shpat_ shpss_ shpca_ lin_api_ rubygems_ sbp_", body: alphanumerics, min: 30},
+	{prefixes: "dop_v1_ doo_v1_ sntryu_ glsa_ figd_ sb_secret_ lsv2_ tskey- pscale_ sq0atp-", body: nameBytes, min: 22},
+	{prefixes: "SG. hvs. dp.pt. dp.st. 1//0", body: dottedBytes, min: 40},
+	{prefixes: "ATATT3 sntrys_ glc_", body: setOf(alphanumeric + "-_+/="), min: 40},
 }
 
-func (s shape) match(prev byte, text string) match {
-	if isAlphanumeric(prev) && isAlphanumeric(s.prefix[0]) {
-		return match{} // The middle of a word, such as "task-".
-	}
-	body, ok := strings.CutPrefix(text, s.prefix)
-	if !ok {
-		return match{open: strings.HasPrefix(s.prefix, text)}
-	}
-	m := s.body(body[:min(len(body), maxBody)])
-	m.open = m.open && len(body) < maxBody
-	if m.end > 0 {
-		m.end += len(s.prefix)
-		if s.label {
-			m.start += len(s.prefix)
+func vendorRules() []rule {
+	var rules []rule
+	for _, shape := range shapes {
+		for prefix := range strings.FieldsSeq(shape.prefixes) {
+			rules = append(rules, rule{prefix: prefix, find: func(s *scanner, at int) { shape.find(s, at, prefix) }})
 		}
 	}
-	return m
+	return append(rules, rule{prefix: "eyJ", find: findWebToken}, rule{prefix: pemHeader, find: findPrivateKey})
 }
 
-// token matches at least n letters, digits and extra characters.
-func token(n int, extra string) func(string) match {
-	return func(text string) match {
-		end := 0
-		for end < len(text) && (isAlphanumeric(text[end]) || strings.IndexByte(extra, text[end]) >= 0) {
-			end++
+func (shape shape) find(s *scanner, at int, prefix string) {
+	const maxBody = 1024
+	previous := s.previous(at)
+	if alphanumerics[previous] {
+		return // The middle of a word, such as "task-".
+	}
+	start := at + len(prefix)
+	body := strings.TrimRight(s.text[start:s.skip(start, shape.body, maxBody)], ".")
+	end := start + len(body)
+	if len(body) < shape.min || alphanumerics[s.at(end)] && len(body) < maxBody || isFiller(body) || s.inBase64(at) {
+		return
+	}
+	if shape.distinct {
+		if strings.ContainsAny(body, digits) || isRandom(body) || len(longestPart(body)) >= 30 {
+			s.hide(at, end)
 		}
-		m := match{open: end == len(text)}
-		if end >= n {
-			m.end = end
-		}
-		return m
+		return
+	}
+	// A branch, a folder or a container may be named with a prefix and a hash.
+	isName := (previous == '/' || previous == '-' || s.at(end) == '/') && body == strings.ToLower(body)
+	part := longestPart(body)
+	if !isName && len(part) >= 12 && isRandom(part) && (2*len(part) >= len(body) || isRandom(body)) {
+		s.hide(at, end)
 	}
 }
 
-// mixedToken also wants a digit, which tells a key from a hyphenated name.
-func mixedToken(n int, extra string) func(string) match {
-	find := token(n, extra)
-	return func(text string) match {
-		m := find(text)
-		if !strings.ContainsAny(text[:m.end], "0123456789") {
-			m.end = 0
-		}
-		return m
+// inBase64 reports whether a prefix is a chance part of encoded data.
+func (s *scanner) inBase64(at int) bool {
+	const run = 24
+	if previous := s.previous(at); previous != '+' && previous != '/' {
+		return false
 	}
+	before := s.behind(at)
+	before = before[max(0, len(before)-run):]
+	return len(before) > 1 && allIn(before, base64Bytes)
 }
 
-// assigned matches a variable's value, as in a .env file, inside its quotes if any.
-func assigned(text string) match {
-	value := text
-	if strings.HasPrefix(text, `"`) || strings.HasPrefix(text, "'") {
-		value = text[1:]
+// findWebToken hides a JWT: a header, claims and a signature.
+func findWebToken(s *scanner, at int) {
+	if previous := s.previous(at); alphanumerics[previous] || previous == '.' {
+		return
 	}
-	if strings.HasPrefix(value, "/") {
-		return match{} // The path of a file.
+	const maxHeader = 1024
+	claims := s.skip(at, nameBytes, maxHeader)
+	if !s.has(claims, ".eyJ") {
+		return
 	}
-	m := mixedToken(16, "-_+/=")(value)
-	if quote := len(text) - len(value); m.end > 0 {
-		m.start, m.end = quote, m.end+quote
+	if text := strings.TrimRight(s.text[at:s.skip(claims, dottedBytes, maxToken)], "."); len(text) >= 30 {
+		s.hide(at, at+len(text))
 	}
-	return m
-}
-
-func webToken(text string) match {
-	m := token(30, "-_.")(text)
-	if !strings.Contains(text[:m.end], ".eyJ") {
-		m.end = 0
-	}
-	return m
-}
-
-// privateKey matches a PEM block to its footer, or as far as it goes.
-func privateKey(text string) match {
-	const dashes, footer = "-----", "PRIVATE KEY-----"
-	header := token(0, " ")(text)
-	if header.open || (header.end > 0 && strings.HasPrefix(dashes, text[header.end:])) {
-		return match{open: true}
-	}
-	if !strings.Contains(text[:header.end], "PRIVATE KEY") {
-		return match{}
-	}
-	if i := strings.Index(text[header.end:], footer); i >= 0 {
-		return match{end: header.end + i + len(footer)}
-	}
-	m := token(64, "-+/=\r\n")(text[header.end:])
-	if m.end > 0 {
-		m.end += header.end
-	}
-	m.open = true
-	return m
-}
-
-// urlPassword matches the password in "user:password@host".
-func urlPassword(text string) match {
-	end := strings.IndexAny(text, "@/?#\"'<> \t\r\n")
-	if end < 0 {
-		return match{open: true}
-	}
-	colon := strings.IndexByte(text[:end], ':')
-	if text[end] != '@' || colon < 0 || colon+1 == end || strings.ContainsAny(text[colon+1:colon+2], "${") {
-		return match{}
-	}
-	return match{start: colon + 1, end: end}
-}
-
-func isAlphanumeric(c byte) bool {
-	return '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 }

@@ -1,0 +1,239 @@
+package redact
+
+import (
+	"math/bits"
+	"slices"
+	"strings"
+)
+
+// A span is a secret at text[start:end].
+type span struct {
+	start, end int
+	// known is set if its value was given, and not guessed.
+	known bool
+	// named is set in the value of a JSON field with a secret's name, which is no script.
+	named bool
+}
+
+// A rule looks for secrets wherever its prefix, of three bytes or more, occurs. That
+// is about a hundred times faster than regular expressions.
+type rule struct {
+	prefix string
+	// anyCase is for a prefix in lower case that also matches in upper case.
+	anyCase bool
+	// find adds spans that start at the prefix or later. It reads only through the
+	// scanner's methods, which note when more text could change its verdict.
+	find func(s *scanner, at int)
+}
+
+// An index finds the rules that may apply at a place with three look-ups.
+type index struct {
+	// starts has a group's bit at each of the first three bytes of its rules.
+	starts [3][256]uint64
+	groups [64][]rule
+	count  int
+}
+
+func (x *index) add(r rule) {
+	group := x.count % len(x.groups)
+	if same := x.starts[0][r.prefix[0]] & x.starts[1][r.prefix[1]] & x.starts[2][r.prefix[2]]; same != 0 {
+		group = bits.TrailingZeros64(same)
+	} else {
+		x.count++
+	}
+	for i := range x.starts {
+		c := r.prefix[i]
+		x.starts[i][c] |= 1 << group
+		if r.anyCase && isLower(c) {
+			x.starts[i][c-'a'+'A'] |= 1 << group
+		}
+	}
+	x.groups[group] = append(slices.Clip(x.groups[group]), r) // Copies of x share the old slice.
+}
+
+// with returns an index that has more rules, and leaves x as it is.
+func (x *index) with(rules []rule) *index {
+	if len(rules) == 0 {
+		return x
+	}
+	more := *x
+	for _, r := range rules {
+		more.add(r)
+	}
+	return &more
+}
+
+// next returns the first place from i on where a rule may apply, and the groups to
+// try there. The last two bytes are too few to tell, and give no groups.
+func (x *index) next(text string, i int) (int, uint64) {
+	first, second, third := &x.starts[0], &x.starts[1], &x.starts[2]
+	for ; i+6 <= len(text); i += 4 {
+		t := text[i : i+6]
+		if first[t[0]]&second[t[1]]&third[t[2]]|first[t[1]]&second[t[2]]&third[t[3]]|
+			first[t[2]]&second[t[3]]&third[t[4]]|first[t[3]]&second[t[4]]&third[t[5]] != 0 {
+			break
+		}
+	}
+	for ; i+3 <= len(text); i++ {
+		if groups := first[text[i]] & second[text[i+1]] & third[text[i+2]]; groups != 0 {
+			return i, groups
+		}
+	}
+	return i, 0
+}
+
+// mayStart reports whether a text's last one or two bytes can begin a prefix.
+func (x *index) mayStart(tail string) bool {
+	groups := x.starts[0][tail[0]]
+	if len(tail) > 1 {
+		groups &= x.starts[1][tail[1]]
+	}
+	return groups != 0
+}
+
+// maxBehind is how far a rule may look back, and so how much a Stream remembers.
+const maxBehind = 160
+
+// A scanner applies rules to one text.
+type scanner struct {
+	text  string
+	spans []span
+	// open is set when a rule has tried to read past the end.
+	open bool
+}
+
+// scan looks for secrets from i on. Unless the text is final, it stops at the first
+// place that more text could change its mind about, and returns that place.
+func (s *scanner) scan(rules *index, i int, final bool) int {
+	for {
+		at, groups := rules.next(s.text, i)
+		if groups == 0 {
+			for at < len(s.text) && (final || !rules.mayStart(s.text[at:])) {
+				at++
+			}
+			return at
+		}
+		found := len(s.spans)
+		s.open = false
+		for ; groups != 0; groups &= groups - 1 {
+			for _, r := range rules.groups[bits.TrailingZeros64(groups)] {
+				if r.anyCase && s.hasWord(at, r.prefix) || !r.anyCase && s.has(at, r.prefix) {
+					r.find(s, at)
+				}
+			}
+		}
+		if s.open && !final {
+			s.spans = s.spans[:found]
+			return at
+		}
+		i = at + 1
+	}
+}
+
+func (s *scanner) hide(start, end int) { s.spans = append(s.spans, span{start: start, end: end}) }
+
+// at returns a byte, or 0 past the end.
+func (s *scanner) at(i int) byte {
+	if i >= len(s.text) {
+		s.open = true
+		return 0
+	}
+	return s.text[i]
+}
+
+func (s *scanner) has(i int, prefix string) bool {
+	rest := s.text[min(i, len(s.text)):]
+	if len(rest) < len(prefix) {
+		s.open = s.open || strings.HasPrefix(prefix, rest)
+		return false
+	}
+	return rest[:len(prefix)] == prefix
+}
+
+// hasWord is has for a prefix in lower case, which matches in either case.
+func (s *scanner) hasWord(i int, prefix string) bool {
+	for j := range len(prefix) {
+		if lower(s.at(i+j)) != prefix[j] {
+			return false
+		}
+	}
+	return true
+}
+
+// skip returns the end of the run of at most limit bytes of a set that starts at i.
+func (s *scanner) skip(i int, set *byteSet, limit int) int {
+	end := i + limit
+	for i < end && set[s.at(i)] {
+		i++
+	}
+	return i
+}
+
+// behind returns the line before a rule's prefix, as far as a rule may look.
+func (s *scanner) behind(at int) string {
+	before := s.text[max(0, at-maxBehind):at]
+	return before[strings.LastIndexByte(before, '\n')+1:]
+}
+
+// previous returns the byte before a rule's prefix. The start of the text and an
+// escape such as \n count as a space.
+func (s *scanner) previous(at int) byte {
+	if at == 0 || at > 1 && s.text[at-2] == '\\' && strings.IndexByte("nrt", s.text[at-1]) >= 0 {
+		return ' '
+	}
+	return s.text[at-1]
+}
+
+// A byteSet never holds 0, which stands for the end of the text.
+type byteSet [256]bool
+
+func setOf(members string) *byteSet {
+	var set byteSet
+	for i := range len(members) {
+		set[members[i]] = true
+	}
+	return &set
+}
+
+const (
+	digits       = "0123456789"
+	capitals     = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	alphanumeric = digits + capitals + "abcdefghijklmnopqrstuvwxyz"
+)
+
+var (
+	alphanumerics = setOf(alphanumeric)
+	nameBytes     = setOf(alphanumeric + "-_")
+	blanks        = setOf(" \t")
+)
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+func isQuote(c byte) bool { return c == '"' || c == '\'' }
+
+func lower(c byte) byte {
+	if isUpper(c) {
+		return c - 'A' + 'a'
+	}
+	return c
+}
+
+// prefixIn returns how many bytes at the start of text are in a set.
+func prefixIn(text string, set *byteSet) int {
+	n := 0
+	for n < len(text) && set[text[n]] {
+		n++
+	}
+	return n
+}
+
+func allIn(text string, set *byteSet) bool { return prefixIn(text, set) == len(text) }
+
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
