@@ -1,5 +1,6 @@
 // The only module that knows of Wails.
 
+import { parseExact, stringifyExact } from "./json";
 import type { Calls, ChatUpdate, DroppedFile, SyncState } from "./types";
 
 interface Pushed {
@@ -17,10 +18,14 @@ declare global {
   }
 }
 
+/** These return JSON that users wrote, whose numbers go back to Go as they came. */
+const exactCalls = new Set<keyof Calls>(["agents", "importAgent", "describeTool"]);
+
 /** Calls a method of Go's desktop.API. Calls that overlap may arrive in any order. */
 export async function call<Name extends keyof Calls>(name: Name, params: Parameters<Calls[Name]>[0]) {
   try {
-    return JSON.parse(await window.go.desktop.Window.Call(name, JSON.stringify(params))) as ReturnType<Calls[Name]>;
+    const result = await window.go.desktop.Window.Call(name, stringifyExact(params));
+    return (exactCalls.has(name) ? parseExact(result) : JSON.parse(result)) as ReturnType<Calls[Name]>;
   } catch (cause) {
     throw new Error(messageOf(cause), { cause });
   }

@@ -1,6 +1,7 @@
 import { useState } from "react";
 import TextareaAutosize from "react-textarea-autosize";
 import { messageOf } from "../api/bridge";
+import { parseExact, stringifyExact } from "../api/json";
 
 interface Props {
   initial: unknown;
@@ -11,12 +12,12 @@ interface Props {
 
 /** Edits a JSON value. While its text is not JSON, the form around it can't be sent. */
 export function JsonText({ initial, placeholder = "JSON", onChange }: Props) {
-  const [text, setText] = useState(initial === undefined ? "" : JSON.stringify(initial, null, 2));
+  const [text, setText] = useState(initial === undefined ? "" : stringifyExact(initial, 2));
   const [fault, setFault] = useState("");
   const change = (field: HTMLTextAreaElement) => {
     let message = "";
     try {
-      onChange(field.value.trim() ? JSON.parse(field.value) : undefined);
+      onChange(field.value.trim() ? parseExact(field.value) : undefined);
     } catch (error) {
       message = messageOf(error);
     }

@@ -24,18 +24,18 @@ export function Lines({ initial, placeholder, onChange }: Props) {
   );
 }
 
-export type Variables = Record<string, string | null>;
+type Pairs = Record<string, string>;
 
-/** Edits variables. A name without "=" is unset. */
-export function VariableLines({ initial, onChange }: { initial: Variables; onChange: (variables: Variables) => void }) {
-  const parse = (line: string): [string, string | null] => {
-    const at = line.indexOf("=");
-    return at < 0 ? [line.trim(), null] : [line.slice(0, at).trim(), line.slice(at + 1)];
+/** Edits names with values, such as headers, in which quotes are part of the value. */
+export function PairLines({ initial, onChange }: { initial: Pairs; onChange: (pairs: Pairs) => void }) {
+  const parse = (line: string): [string, string] => {
+    const [, name = "", value = ""] = /^([^=]*)=?(.*)$/s.exec(line) ?? [];
+    return [name.trim(), value.trim()];
   };
   return (
     <Lines
       placeholder="NAME=value, one a line"
-      initial={Object.entries(initial).map(([name, value]) => (value === null ? name : `${name}=${value}`))}
+      initial={Object.entries(initial).map(([name, value]) => `${name}=${value}`)}
       onChange={(lines) => onChange(Object.fromEntries(lines.map(parse)))}
     />
   );

@@ -1,6 +1,7 @@
-import type { UseQueryResult } from "@tanstack/react-query";
+import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
 import { useState, type ReactNode } from "react";
+import { call, messageOf } from "../api/bridge";
 import { Button, IconButton } from "./Button";
 import { Dialog } from "./Dialog";
 import { Unready } from "./states";
@@ -39,27 +40,60 @@ export function NamedRow({ name, facts, children }: { name: string; facts: unkno
 
 interface RemoveProps {
   name: string;
+  /** The kind of a saved thing, whose users the question names. */
+  kind?: "key" | "agent" | "API" | "transform" | "project";
   consequence: string;
+  /** What happens to its users, if it has any. */
+  ifUsed?: string;
   remove: () => Promise<unknown>;
 }
 
-export function RemoveButton({ name, consequence, remove }: RemoveProps) {
+export function RemoveButton(props: RemoveProps) {
   const [asking, setAsking] = useState(false);
-  const close = () => setAsking(false);
+  return (
+    <>
+      <IconButton label={`Remove ${props.name}`} onClick={() => setAsking(true)}>
+        <Trash2 />
+      </IconButton>
+      {asking && <RemoveDialog {...props} onClose={() => setAsking(false)} />}
+    </>
+  );
+}
+
+function RemoveDialog({ name, kind, consequence, ifUsed, remove, onClose }: RemoveProps & { onClose: () => void }) {
+  const dependents = useQuery({
+    queryKey: ["dependents", kind, name],
+    queryFn: () => (kind ? call("dependents", { kind, name }) : []),
+    gcTime: 0,
+  });
+  if (dependents.isPending) return null; // It takes milliseconds, and the answer may depend on it.
+  const users = dependents.data ?? [];
   const actions = (
     <>
-      <Button onClick={close}>Cancel</Button>
-      <Button look="danger" onClick={() => void remove().finally(close)}>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button look="danger" onClick={() => void remove().finally(onClose)}>
         Remove
       </Button>
     </>
   );
   return (
-    <>
-      <IconButton label={`Remove ${name}`} onClick={() => setAsking(true)}>
-        <Trash2 />
-      </IconButton>
-      {asking && <Dialog title={`Remove “${name}”?`} description={consequence} onDismiss={close} actions={actions} />}
-    </>
+    <Dialog title={`Remove “${name}”?`} description={consequence} onDismiss={onClose} actions={actions}>
+      {dependents.error && (
+        <p role="alert" className="text-bad">
+          {messageOf(dependents.error)}
+        </p>
+      )}
+      {users.length > 0 && (
+        <section aria-label="What uses it" className="space-y-1.5 rounded-lg border bg-warn/5 p-3">
+          <p className="font-medium">It is used by:</p>
+          <ul className="list-disc pl-5 wrap-anywhere">
+            {users.map((user, index) => (
+              <li key={index}>{user}</li>
+            ))}
+          </ul>
+          <p className="text-muted">{ifUsed}</p>
+        </section>
+      )}
+    </Dialog>
   );
 }

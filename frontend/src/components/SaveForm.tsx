@@ -1,12 +1,16 @@
-import { useEffect, useState, type ReactNode } from "react";
+import { useRef, useState, type ReactNode } from "react";
 import { messageOf } from "../api/bridge";
+import { stringifyExact } from "../api/json";
 import { refreshSaved } from "../api/queries";
 import type { Refusal } from "../api/types";
 import { keyInWords } from "../format";
-import { setEdited } from "../shell/unsaved";
+import { leave, useUnsaved } from "../shell/unsaved";
 import { Button } from "./Button";
+import { isReadable, useLatest } from "./fields";
 
 interface Props {
+  /** What would be saved. The form has edits while this differs from its first value. */
+  value: unknown;
   /** The names by which a refusal refers to the form's fields. */
   fields: string[];
   save: (options: { moveSecrets: boolean }) => Promise<Refusal>;
@@ -22,11 +26,15 @@ function fieldOf(message: string, fields: string[]) {
 }
 
 /** A form that shows why it was not saved, beside the field at fault. */
-export function SaveForm({ fields, save, onClose, extra, children }: Props) {
+export function SaveForm({ value, fields, save, onClose, extra, children }: Props) {
   const [refusal, setRefusal] = useState<Refusal>();
-  useEffect(() => () => setEdited(false), []);
+  const [first] = useState(() => stringifyExact(value));
+  const form = useRef<HTMLFormElement>(null);
+  const latestSave = useLatest(save);
+  useUnsaved({ isEdited: () => stringifyExact(value) !== first || form.current?.matches(":invalid") === true });
   const submit = async (moveSecrets: boolean) => {
-    const refusal = await save({ moveSecrets });
+    if (!(await isReadable(form.current))) return;
+    const refusal = await latestSave.current({ moveSecrets });
     setRefusal(refusal);
     refreshSaved();
     if (!refusal.message) onClose();
@@ -37,7 +45,7 @@ export function SaveForm({ fields, save, onClose, extra, children }: Props) {
   return (
     <form
       className="flex min-h-0 flex-1 flex-col"
-      onChange={() => setEdited(true)}
+      ref={form}
       onSubmit={(event) => {
         event.preventDefault();
         void submit(false);
@@ -54,7 +62,7 @@ export function SaveForm({ fields, save, onClose, extra, children }: Props) {
           {message && (faulty ? `Not saved: see “${keyInWords(faulty)}”.` : messageOf(message))}
         </p>
         {refusal?.movable && <Button onClick={() => void submit(true)}>Move it to the keyring and save</Button>}
-        <Button onClick={onClose}>Cancel</Button>
+        <Button onClick={() => leave(onClose)}>Cancel</Button>
         <Button look="primary" type="submit">
           Save
         </Button>

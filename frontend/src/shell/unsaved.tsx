@@ -1,26 +1,48 @@
-// Keeps a click in the sidebar, or a shortcut, from throwing a form's edits away.
+// Keeps a click in the sidebar, a shortcut or Cancel from throwing a form's edits away.
 
+import { useLayoutEffect } from "react";
 import { create } from "zustand";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
+import { useLatest } from "../components/fields";
 
-const useUnsaved = create<{ edited: boolean; leaving?: () => void }>(() => ({ edited: false }));
+interface Form {
+  /** It may be asked at any time, so that it can look at fields that React does not hold. */
+  isEdited: () => boolean;
+  /** A form that saves by itself does so before it is left. It rejects if that fails. */
+  save?: () => Promise<unknown>;
+}
 
-export const setEdited = (edited: boolean) => useUnsaved.setState({ edited, leaving: undefined });
+const forms = new Set<{ current: Form }>();
+const useLeaving = create<{ go?: () => void }>(() => ({}));
 
-/** Leaves the screen, once the user has agreed to lose its edits. */
+const editedForms = () => [...forms].map(({ current }) => current).filter((form) => form.isEdited());
+
+/** Makes leave() ask first, while the form is on screen and has edits. */
+export function useUnsaved(form: Form) {
+  const latest = useLatest(form);
+  useLayoutEffect(() => {
+    forms.add(latest);
+    return () => void forms.delete(latest);
+  }, [latest]);
+}
+
+/** Leaves a screen or a form, once its edits are saved or the user has agreed to lose them. */
 export function leave(go: () => void) {
-  if (useUnsaved.getState().edited) useUnsaved.setState({ leaving: go });
-  else go();
+  const saves = editedForms().map(({ save }) => save?.());
+  const ask = () => useLeaving.setState({ go });
+  if (saves.length === 0) go();
+  else if (saves.every((saving) => saving !== undefined)) Promise.all(saves).then(go, ask);
+  else ask();
 }
 
 export function LeaveDialog() {
-  const leaving = useUnsaved(({ leaving }) => leaving);
-  if (!leaving) return null;
-  const stay = () => setEdited(true);
+  const go = useLeaving(({ go }) => go);
+  if (!go) return null;
+  const stay = () => useLeaving.setState({ go: undefined });
   const discard = () => {
-    setEdited(false);
-    leaving();
+    stay();
+    go();
   };
   const actions = (
     <>

@@ -1,9 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { call } from "../../api/bridge";
+import { isObject } from "../../api/json";
 import type { Definition } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Field, NameField } from "../../components/Field";
+import { isReadable } from "../../components/fields";
 import { JsonText } from "../../components/JsonText";
 import { KeyLines } from "../../components/Lines";
 import { SaveForm } from "../../components/SaveForm";
@@ -33,20 +35,26 @@ export function AgentForm({ initial, saved, onClose }: Props) {
   const { properties = {}, required = [], additionalProperties } = (runtime?.configSchema ?? {}) as ConfigSchema;
   const [definition, setDefinition] = useState(initial);
   const config = definition.runtime_config ?? {};
-  const change = (changes: Partial<Definition>) => setDefinition({ ...definition, ...changes });
   const trial = useMutation({ mutationFn: () => call("tryAgent", definition) });
+  const change = (changes: Partial<Definition>) => {
+    setDefinition({ ...definition, ...changes });
+    trial.reset(); // It spoke of the agent as it was.
+  };
+  const tryIt = async (form: HTMLFormElement | null) => {
+    if (await isReadable(form)) trial.mutate();
+  };
   const takesMore = runtime !== undefined && additionalProperties !== false;
   const more = Object.entries(initial.runtime_config ?? {}).filter(([key]) => !(key in properties));
   // An imported file may have keys that the runtime refuses. They are shown, so that they can be cleared.
   const keys = [...Object.keys(properties), ...(takesMore ? [] : more.map(([key]) => key))];
   const changeMore = (value: unknown = {}) => {
-    if (typeof value !== "object" || Array.isArray(value)) throw new Error("expected an object");
+    if (!isObject(value)) throw new Error("expected an object");
     change({ runtime_config: { ...Object.fromEntries(keys.map((key) => [key, config[key]])), ...value } });
   };
 
   const extra = (
     <>
-      <Button disabled={trial.isPending} onClick={() => trial.mutate()}>
+      <Button disabled={trial.isPending} onClick={({ currentTarget }) => void tryIt(currentTarget.form)}>
         {trial.isPending && <Spinner label="Running" />} Test run
       </Button>
       <p
@@ -61,7 +69,8 @@ export function AgentForm({ initial, saved, onClose }: Props) {
   return (
     <Screen title={`${saved ? (initial.name ?? "") : "New agent"} · ${runtime?.name ?? initial.runtime_id}`}>
       <SaveForm
-        fields={["name", ...keys]}
+        value={definition}
+        fields={["name", "apis", ...hooks.map(([key]) => key), ...keys]}
         save={(options) => call("saveAgent", { definition, replace: saved, ...options })}
         onClose={onClose}
         extra={extra}
@@ -102,12 +111,13 @@ export function AgentForm({ initial, saved, onClose }: Props) {
                 name={key}
                 schema={{ description }}
                 required={false}
+                error={errorOf(key)}
                 value={definition[key]}
                 onChange={(value) => change({ [key]: value })}
               />
             ))}
             {(runtime?.takesApis === true || initial.apis) && (
-              <Field name="apis" hint="It can call their tools, and never sees their keys.">
+              <Field name="apis" error={errorOf("apis")} hint="It can call their tools, and never sees their keys.">
                 <ApiPicker always names={definition.apis} onChange={(apis) => change({ apis })} />
               </Field>
             )}

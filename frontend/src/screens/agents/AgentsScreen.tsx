@@ -70,7 +70,9 @@ function Row({ agent: { definition, runtime }, onEdit }: { agent: SavedAgent; on
       </Button>
       <RemoveButton
         name={name}
-        consequence="Its sessions and its keys stay."
+        kind="agent"
+        consequence="Its chats stay in History, and its keys stay."
+        ifUsed="To go on with one of these, use “Hand over” in History, or save an agent of this name again."
         remove={() => call("removeAgent", name).then(refreshSaved)}
       />
     </NamedRow>

@@ -38,7 +38,12 @@ export function HttpPreview({ definition }: { definition: Definition }) {
   return (
     <section aria-label="Preview" className="space-y-3 rounded-lg border bg-panel p-4">
       <Field label="Sample prompt">
-        <input className="field" value={prompt} onChange={({ target }) => setPrompt(target.value)} />
+        <TextareaAutosize
+          maxRows={8}
+          className="field block resize-none py-1.5"
+          value={prompt}
+          onChange={({ target }) => setPrompt(target.value)}
+        />
       </Field>
       <Field label="Request">
         <span className={box}>

@@ -4,7 +4,7 @@ import { call, messageOf } from "../../api/bridge";
 import type { API, APIReview, OpenedAPI, Operation } from "../../api/types";
 import { Facts, sendFacts } from "../../components/Facts";
 import { Field, NameField } from "../../components/Field";
-import { VariableLines, type Variables } from "../../components/Lines";
+import { PairLines } from "../../components/Lines";
 import { SaveForm } from "../../components/SaveForm";
 import { Screen } from "../../components/Screen";
 import { Select } from "../../components/Select";
@@ -15,9 +15,6 @@ import { AuthFields } from "./AuthFields";
 import { Operations } from "./Operations";
 import { selecting } from "./selection";
 import { ToolDialog } from "./ToolDialog";
-
-const headersOf = (lines: Variables) =>
-  Object.fromEntries(Object.entries(lines).map(([name, value]) => [name, value?.trim() ?? ""]));
 
 export function ApiForm({ opened, onClose }: { opened: OpenedAPI; onClose: () => void }) {
   const { document } = opened;
@@ -42,6 +39,7 @@ export function ApiForm({ opened, onClose }: { opened: OpenedAPI; onClose: () =>
   return (
     <Screen title={`${saved ? api.name : "New API"} · ${document.title}`}>
       <SaveForm
+        value={api}
         fields={["name", "response_transform"]}
         save={() => call("saveAPI", { api, replace: saved })}
         onClose={onClose}
@@ -68,7 +66,7 @@ export function ApiForm({ opened, onClose }: { opened: OpenedAPI; onClose: () =>
               hint="Sent with every call. ${NAME} stands for a secret."
               error={missing.length > 0 ? `Some operations need a value for ${missing.join(", ")}.` : undefined}
             >
-              <VariableLines initial={api.headers ?? {}} onChange={(lines) => change({ headers: headersOf(lines) })} />
+              <PairLines initial={api.headers ?? {}} onChange={(headers) => change({ headers })} />
             </Field>
             <Field
               name="response_transform"

@@ -48,7 +48,9 @@ function Row({ api, onOpened }: { api: SavedAPI; onOpened: (opened: OpenedAPI) =
       </Button>
       <RemoveButton
         name={name}
-        consequence="Agents that name it will stop working. Its keys stay."
+        kind="API"
+        consequence="Its copy of the document and your choices are deleted. Its keys stay."
+        ifUsed="These can’t run until you take the API off them."
         remove={() => call("removeAPI", name).then(refreshSaved)}
       />
     </NamedRow>

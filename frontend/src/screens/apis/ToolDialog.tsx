@@ -2,6 +2,7 @@ import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import TextareaAutosize from "react-textarea-autosize";
 import { call, messageOf } from "../../api/bridge";
+import { stringifyExact } from "../../api/json";
 import type { API, Operation } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
@@ -97,7 +98,7 @@ function Argument({ schema, text, onChange }: ArgumentProps) {
       <Select value={text} onChange={onChange}>
         <option value="">Not given</option>
         {options
-          .map((option) => (typeof option === "string" ? option : JSON.stringify(option)))
+          .map((option) => (typeof option === "string" ? option : stringifyExact(option)))
           .map((option) => (
             <option key={option} value={option}>
               {option}

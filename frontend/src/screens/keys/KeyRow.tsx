@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import { call } from "../../api/bridge";
 import { refreshSaved } from "../../api/queries";
-import type { KeyInfo } from "../../api/types";
+import type { Check, KeyInfo } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Menu } from "../../components/Menu";
 import { RemoveButton } from "../../components/Rows";
@@ -17,13 +17,19 @@ function origin({ source, storedAt }: KeyInfo) {
   return storedAt ? `In the keyring · ${formatWhen(storedAt)}` : "Not set";
 }
 
+function lastRejection({ rejection }: KeyInfo): Check | undefined {
+  if (!rejection) return undefined;
+  return { name: "", status: "fail", detail: rejection, reason: "auth-rejected", fix: "Replace it, or test it again." };
+}
+
 export function KeyRow({ info, onReplace }: { info: KeyInfo; onReplace: () => void }) {
   const { name, links, hosts, providerHost, storedAt } = info;
   const runtimeName = useRuntimeName();
   const linkable = useStartup().runtimes.filter(
     ({ id, capabilities }) => capabilities.workspace && !links.includes(id),
   );
-  const test = useMutation({ mutationFn: () => call("testKey", name) });
+  const test = useMutation({ mutationFn: () => call("testKey", name), onSuccess: refreshSaved });
+  const verdict = test.data ?? lastRejection(info);
   const link = (runtime: string, linked: boolean) => void call("linkKey", { name, runtime, linked }).then(refreshSaved);
   return (
     <li aria-label={name} className="flex flex-col gap-2">
@@ -44,6 +50,12 @@ export function KeyRow({ info, onReplace }: { info: KeyInfo; onReplace: () => vo
         {(storedAt ?? links.length + hosts.length > 0) ? (
           <RemoveButton
             name={name}
+            kind="key"
+            ifUsed={
+              info.source === "environment"
+                ? "It stays in the environment, but goes only where you link it or agree to it again."
+                : "These will not get it until you store it again."
+            }
             consequence="Its value is deleted from the keyring, and can’t be brought back. Its links and hosts go too."
             remove={() => call("removeKey", name).then(refreshSaved)}
           />
@@ -64,7 +76,7 @@ export function KeyRow({ info, onReplace }: { info: KeyInfo; onReplace: () => vo
           />
         ))}
       </div>
-      {test.data && <Checks checks={[{ ...test.data, name: "Test" }]} />}
+      {verdict && <Checks checks={[{ ...verdict, name: "Test" }]} />}
     </li>
   );
 }

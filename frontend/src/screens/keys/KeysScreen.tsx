@@ -3,6 +3,7 @@ import { KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
 import { call } from "../../api/bridge";
 import { reportQuery } from "../../api/queries";
+import type { KeyInfo } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Menu } from "../../components/Menu";
 import { Rows } from "../../components/Rows";
@@ -12,6 +13,9 @@ import { Checks } from "../doctor/Checks";
 import { ImportDialog, type Found } from "./ImportDialog";
 import { KeyDialog } from "./KeyDialog";
 import { KeyRow } from "./KeyRow";
+
+/** A row starts afresh when its key is replaced, since a test speaks only of the value that it sent. */
+const identityOf = ({ name, storedAt = "" }: KeyInfo) => `${name} ${storedAt}`;
 
 export function KeysScreen() {
   const keys = useQuery({ queryKey: ["saved", "keys"], queryFn: () => call("keys", null) });
@@ -52,7 +56,7 @@ export function KeysScreen() {
         </div>
       )}
       <Rows query={keys} empty={empty}>
-        {(key) => <KeyRow key={key.name} info={key} onReplace={() => setSetting({ name: key.name })} />}
+        {(key) => <KeyRow key={identityOf(key)} info={key} onReplace={() => setSetting({ name: key.name })} />}
       </Rows>
       {setting && <KeyDialog name={setting.name} onClose={() => setSetting(undefined)} />}
       {found && <ImportDialog found={found} known={keys.data ?? []} onClose={() => setFound(undefined)} />}

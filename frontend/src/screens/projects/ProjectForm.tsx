@@ -3,19 +3,23 @@ import { call } from "../../api/bridge";
 import type { Project } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Field, NameField } from "../../components/Field";
-import { KeyLines, VariableLines } from "../../components/Lines";
+import { KeyLines } from "../../components/Lines";
 import { SaveForm } from "../../components/SaveForm";
 import { Screen } from "../../components/Screen";
+import { VariableLines } from "../../components/VariableLines";
 
 export function ProjectForm({ initial, saved, onClose }: { initial: Project; saved: boolean; onClose: () => void }) {
   const [project, setProject] = useState(initial);
-  const change = (changes: Partial<Project>) => setProject({ ...project, ...changes });
+  const change = (changes: Partial<Project>) => setProject((project) => ({ ...project, ...changes }));
+  // Saving other changes, or a file as it came, decides nothing about trust.
+  const keepTrust = project.folder === initial.folder && project.trusted === initial.trusted;
   const browse = async () => change({ folder: (await call("chooseFolder", project.folder)) || project.folder });
   return (
     <Screen title={saved ? project.name : "New project"}>
       <SaveForm
+        value={project}
         fields={["name", "folder", "env_vars"]}
-        save={(options) => call("saveProject", { project, replace: saved, ...options })}
+        save={(options) => call("saveProject", { project, replace: saved, keepTrust, ...options })}
         onClose={onClose}
       >
         {(errorOf) => (
@@ -47,7 +51,7 @@ export function ProjectForm({ initial, saved, onClose }: { initial: Project; sav
             </Field>
             <Field
               name="env_vars"
-              hint="For every run in the folder. A name without “=” is unset."
+              hint="For every run in the folder, also in a project inside it. Nothing is expanded. A name without “=” is unset."
               error={errorOf("env_vars")}
             >
               <VariableLines initial={initial.env_vars ?? {}} onChange={(env_vars) => change({ env_vars })} />

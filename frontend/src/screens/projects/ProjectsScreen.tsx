@@ -47,6 +47,8 @@ export function ProjectsScreen() {
             </Button>
             <RemoveButton
               name={project.name}
+              kind="project"
+              ifUsed="Their runs will no longer get its variables, its keys or its trust."
               consequence="Its variables and its trust are removed. The folder and its sessions stay."
               remove={() => call("removeProject", project.name).then(refreshSaved)}
             />

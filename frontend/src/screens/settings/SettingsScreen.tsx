@@ -22,6 +22,11 @@ export function SettingsScreen() {
         <div className="mx-auto w-full max-w-page space-y-8 p-6">
           <Section title="Every run">{fieldsOf("")}</Section>
           <Section title="Trusted folders">
+            <p className="text-muted">
+              A trusted folder’s own hooks, MCP servers and settings may run commands as you. Trust covers its
+              subfolders and its repository’s worktrees, but never another repository inside it. Your home folder and
+              the root cover only themselves.
+            </p>
             <TrustedFolders />
           </Section>
           {runtimes

@@ -78,7 +78,13 @@ function Row({ transform: { name, kind, bytes, description } }: { transform: Tra
       <Button look="quiet" aria-label={`Open ${name}`} onClick={() => void open(name)}>
         Open
       </Button>
-      <RemoveButton name={name} consequence="Agents and APIs that name it will stop working." remove={remove} />
+      <RemoveButton
+        name={name}
+        kind="transform"
+        consequence="Its code is deleted, and can’t be brought back."
+        ifUsed="These will stop working until you edit them."
+        remove={remove}
+      />
     </NamedRow>
   );
 }
