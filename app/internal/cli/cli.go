@@ -35,6 +35,8 @@ type cli struct {
 	out, err *screen
 	// working is set once the command line has been accepted.
 	working bool
+	// leftStdin is set if a run did not look at stdin.
+	leftStdin bool
 }
 
 // Main runs the command, and returns its exit status.
@@ -46,6 +48,7 @@ func Main(version string, args []string) int {
 	root := c.root()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
+	c.noteUnreadStdin()
 
 	status, reported := errors.AsType[exitStatus](err)
 	switch {

@@ -72,7 +72,10 @@ func (c *cli) addPiped(ctx context.Context, prompt string, source promptSource, 
 			return "", service.Invalidf("the prompt on stdin: %w", err)
 		}
 		return script, nil
-	case source.fromStdin, isCommand, slices.ContainsFunc(files, isStdin):
+	case source.fromStdin, slices.ContainsFunc(files, isStdin):
+		return prompt, nil
+	case isCommand:
+		c.leftStdin = true
 		return prompt, nil
 	}
 	piped, err := c.readOptional(ctx)
@@ -83,6 +86,14 @@ func (c *cli) addPiped(ctx context.Context, prompt string, source promptSource, 
 		return piped, nil
 	default:
 		return prompt + "\n\n" + piped, nil
+	}
+}
+
+// noteUnreadStdin says that a command did not get what was piped in. It reads
+// nothing, so a loop around Paddock keeps its input.
+func (c *cli) noteUnreadStdin() {
+	if c.leftStdin && kindOf(os.Stdin) != stdinNothing && hasUnread(os.Stdin) {
+		c.err.line("The command did not get the text on stdin. To give it some, pipe or redirect inside the command.")
 	}
 }
 

@@ -27,3 +27,9 @@ func isNodePipe(file *os.File) bool {
 	kind, err := windows.GetFileType(windows.Handle(file.Fd()))
 	return err == nil && kind == windows.FILE_TYPE_PIPE && strings.HasPrefix(windows.UTF16ToString(info.name[:]), `\uv\`)
 }
+
+// hasUnread reports whether a pipe or a file has bytes. A pipe's size is what waits in it.
+func hasUnread(file *os.File) bool {
+	var info windows.ByHandleFileInformation
+	return windows.GetFileInformationByHandle(windows.Handle(file.Fd()), &info) == nil && info.FileSizeLow > 0
+}

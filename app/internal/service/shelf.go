@@ -91,8 +91,14 @@ func Export(value any, asYAML bool) (string, error) {
 	return out.String(), err
 }
 
+// needsQuotes matches text that the YAML library would write as a block that does not read back the same.
+var needsQuotes = regexp.MustCompile(`^\s|[\x{2028}\x{2029}]`)
+
 func unstyle(node *yaml.Node) {
 	node.Style = 0
+	if needsQuotes.MatchString(node.Value) {
+		node.Style = yaml.DoubleQuotedStyle
+	}
 	for _, child := range node.Content {
 		unstyle(child)
 	}

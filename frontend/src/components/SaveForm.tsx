@@ -41,7 +41,7 @@ export function SaveForm({ value, fields, save, onClose, extra, children }: Prop
   };
   const message = refusal?.message ?? "";
   const faulty = fieldOf(message, fields);
-  const beside = message.replace(/^[\w.]+: /, "").replace(/^runtime_config\./, "");
+  const beside = message.replace(/^runtime_config\./, "").replace(/^\w+(: |\.)/, ""); // A variable's name stays.
   return (
     <form
       className="flex min-h-0 flex-1 flex-col"
