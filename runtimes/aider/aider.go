@@ -87,7 +87,8 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 	printed := bufio.NewScanner(conn.Output())
 	printed.Buffer(nil, lines.Limit)
 	for printed.Scan() {
-		if out.read(printed.Text()); out.failure != nil {
+		conn.Guard(func() { out.read(printed.Text()) })
+		if out.failure != nil {
 			abort()
 		}
 	}
@@ -97,5 +98,5 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 	}
 	outcome := ending.Outcome()
 	outcome.FilesChanged, outcome.Structured = out.changed, map[string]any{"num_turns": out.answers}
-	return outcome, err
+	return outcome, ending.Verdict(err)
 }

@@ -49,9 +49,12 @@ func (adapter) Validate(request runtimes.Request) error { return agentcli.Requir
 func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
 	// The flag is undocumented. Starting again without it costs only old versions
 	// time, where a probe would cost every run.
-	outcome, err := converse(ctx, turn, showReasoning)
+	outcome, read, err := converse(ctx, turn, showReasoning)
 	if err != nil && strings.Contains(err.Error(), "unknown option '--thinking-display") {
-		return converse(ctx, turn)
+		outcome, read, err = converse(ctx, turn)
+	}
+	if !read {
+		turn.InputUnread()
 	}
 	return outcome, err
 }

@@ -37,50 +37,57 @@ type conversation struct {
 	lastResult  json.RawMessage
 	failure     *runtimes.Error
 	aborted     bool
+	promptRead  bool
 	requests    agentcli.Requests
 
 	mu     sync.Mutex
-	unread map[string]bool // Input sent mid-run that Claude Code has yet to queue.
+	unread []sentMessage
 	denied map[string]bool
 	over   bool
 }
 
-func converse(ctx context.Context, turn *runtimes.Turn, optionalFlags ...string) (runtimes.Outcome, error) {
+// converse also reports whether the prompt became part of the conversation.
+func converse(ctx context.Context, turn *runtimes.Turn, flags ...string) (_ runtimes.Outcome, read bool, _ error) {
 	ctx, abort := context.WithCancel(ctx)
 	defer abort()
-	conn, err := agent.Start(ctx, turn.Setup, launch(turn.Request, optionalFlags), turn.Emit)
+	conn, err := agent.Start(ctx, turn.Setup, launch(turn.Request, flags), turn.Emit)
 	if err != nil {
-		return runtimes.Outcome{}, err
+		return runtimes.Outcome{}, false, err
 	}
 	c := &conversation{
 		turn: turn, conn: conn, abort: abort, steps: handshake(turn.Request),
 		parts: agentcli.Parts{Emit: turn.Emit}, meter: meter{emit: turn.Emit},
-		edits: map[string]string{}, unread: map[string]bool{}, denied: map[string]bool{},
+		edits: map[string]string{}, denied: map[string]bool{}, requests: agentcli.Requests{Guard: conn.Guard},
 	}
-	stop := context.AfterFunc(ctx, c.interrupt)
+	stop := context.AfterFunc(ctx, func() { conn.Guard(c.interrupt) })
 	c.advance()
 	for data := range conn.Lines() {
-		c.handle(ctx, data)
+		conn.Guard(func() { c.handle(ctx, data) })
 	}
 	stop()
 	c.meter.flush()
 	ending := conn.Wait()
-	cutShort := ctx.Err() != nil || c.failure != nil || c.lastResult == nil
+	switch {
+	case c.failure != nil:
+		err = c.failure
+	case c.lastResult == nil || !c.over:
+		err = agentcli.ErrGone
+	}
+	cutShort := ctx.Err() != nil || err != nil
 	abort()
 	c.requests.Wait()
 
 	outcome := ending.Outcome()
 	outcome.FilesChanged = c.changed
-	outcome.Unresumable = cutShort && agentcli.SavedFile(configDir(turn.Setup), "projects/*/"+c.sessionID+".jsonl") == ""
 	outcome.Structured = map[string]any{"num_turns": c.turns, "payload": c.lastResult}
-	switch {
-	case c.failure != nil:
-		return outcome, c.failure
-	case c.lastResult == nil || !c.over:
-		return outcome, ending.Premature()
-	default:
-		return outcome, nil
+	if cutShort {
+		saved := agentcli.SavedFile(configDir(turn.Setup), "projects/*/"+c.sessionID+".jsonl")
+		c.settleInput(saved)
+		outcome.Unresumable = saved == "" || !c.promptRead
+	} else {
+		c.markRead(func(sentMessage) bool { return true }) // Older versions say nothing of their queue.
 	}
+	return outcome, c.promptRead, ending.Verdict(err)
 }
 
 func (c *conversation) control(id string, request agentcli.Object) {
@@ -106,8 +113,7 @@ func (c *conversation) advance() {
 		c.control("handshake", c.steps[0])
 		return
 	}
-	_, prompt := userMessage(runtimes.Input{Text: c.turn.Prompt(), Images: c.turn.Input.Images})
-	c.conn.Send(prompt)
+	c.sendPrompt()
 }
 
 func (c *conversation) onControlResponse(l controlLine) {
@@ -137,38 +143,6 @@ func (c *conversation) onControlResponse(l controlLine) {
 	c.advance()
 }
 
-// accept takes input mid-run. During a tool call it joins the turn; later it
-// becomes a further turn of this run.
-func (c *conversation) accept(input runtimes.Input) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.over {
-		return false
-	}
-	id, message := userMessage(input)
-	c.unread[id] = true
-	c.conn.Send(message)
-	return true
-}
-
-func (c *conversation) onQueued(id string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	delete(c.unread, id)
-}
-
-// onIdle ends the run, unless input is on its way to Claude Code.
-func (c *conversation) onIdle() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if len(c.unread) > 0 {
-		clear(c.unread) // It leads to one more turn, and so to one more idle.
-		return
-	}
-	c.over = true
-	c.conn.Finish()
-}
-
 func (c *conversation) onResult(data []byte) {
 	l := agentcli.As[resultLine](data)
 	c.lastResult, c.turns = slices.Clone(data), c.turns+l.Turns
@@ -190,7 +164,8 @@ func (c *conversation) onResult(data []byte) {
 }
 
 func (c *conversation) failureOf(l resultLine) *runtimes.Error {
-	message := cmp.Or(l.Result, strings.Join(l.Errors, " "), "Claude Code reported "+l.Subtype+".")
+	// Where there are errors, the result is the model's answer.
+	message := cmp.Or(strings.Join(l.Errors, " "), l.Result, "Claude Code reported "+l.Subtype+".")
 	switch {
 	case c.stoppedBy != "" && c.turns == 0: // The result calls a blocked prompt a success.
 		return &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: c.stoppedBy}

@@ -40,7 +40,6 @@ func launch(request runtimes.Request, optional []string) agentcli.Launch {
 	flag("--effort", request.Effort)
 	flag("--agent", request.Agent)
 	flag("--add-dir", request.ExtraDirs...)
-	flag("--allowed-tools", request.AllowedTools...)
 	flag("--tools", strings.Join(request.OnlyTools, ","))
 	if len(request.OnlyTools) > 0 && !slices.ContainsFunc(request.OnlyTools, isMCPTool) {
 		flag("--disallowed-tools", "mcp__*") // --tools covers the built-in ones only.

@@ -72,6 +72,8 @@ type systemLine struct {
 	Model     string   `json:"model"`
 	Tools     []string `json:"tools"`
 	State     string   `json:"state"`
+	Status    string   `json:"status"`
+	KeySource string   `json:"apiKeySource"`
 
 	Attempt     int     `json:"attempt"`
 	MaxRetries  int     `json:"max_retries"`
@@ -132,4 +134,5 @@ type controlLine struct {
 		} `json:"response"`
 	} `json:"response"`
 	CommandID string `json:"command_uuid"`
+	State     string `json:"state"`
 }

@@ -38,13 +38,14 @@ func (c *conversation) handle(ctx context.Context, data []byte) {
 	case "control_response":
 		c.onControlResponse(agentcli.As[controlLine](data))
 	case "command_lifecycle":
-		c.onQueued(agentcli.As[controlLine](data).CommandID)
+		c.onLifecycle(agentcli.As[controlLine](data))
 	}
 }
 
 func (c *conversation) onStreamEvent(event streamEvent) {
 	switch event.Type {
 	case "message_start":
+		c.onModelCall()
 		c.messageID, c.retries = event.Message.ID, agentcli.Retries{}
 		c.meter.begin(event.Message.Model, event.Message.Usage)
 	case "content_block_delta":
@@ -94,6 +95,10 @@ func (c *conversation) onSystem(subtype string, l systemLine) {
 		if c.reportsIdle = true; l.State == "idle" && c.lastResult != nil {
 			c.onIdle()
 		}
+	case "status":
+		if l.Status == "requesting" {
+			c.onModelCall()
+		}
 	case "api_retry":
 		c.onRetry(l)
 	case "permission_denied":
@@ -124,6 +129,9 @@ func (c *conversation) onInit(l systemLine) {
 	}
 	c.meter.model = l.Model
 	c.turn.AcceptInput(c.accept)
+	if variable := overridingKey(c.turn.Setup, l.KeySource); variable != "" {
+		c.turn.Emit(agent.Overridden(variable))
+	}
 	for _, tool := range strings.FieldsFunc(strings.Join(c.turn.OnlyTools, ","), func(r rune) bool { return r == ',' }) {
 		if !slices.Contains(l.Tools, tool) && !isMCPTool(tool) {
 			c.warn(fmt.Sprintf("Claude Code has no tool named %q.", tool))

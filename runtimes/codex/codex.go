@@ -49,7 +49,7 @@ func wantsExec(setup runtimes.Setup) bool { return len(agentcli.ConfigOf(setup).
 func (adapter) Capabilities(_ context.Context, setup runtimes.Setup) runtimes.Capabilities {
 	can := runtimes.Capabilities{
 		SessionResume: true, SessionFork: true, ModelSelection: true, Reasoning: true, Images: true, Workspace: true, HistorySeed: true,
-		SystemPrompt: true, StructuredOutput: true, ProfileSelection: true, MCPServers: true, CostBudget: true,
+		SystemPrompt: true, StructuredOutput: true, ProfileSelection: true, MCPServers: true,
 		Efforts:         []string{"none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent"},
 		PermissionModes: agentcli.Modes(),
 	}
@@ -57,6 +57,7 @@ func (adapter) Capabilities(_ context.Context, setup runtimes.Setup) runtimes.Ca
 		can.PermissionModes = can.PermissionModes[1:]
 	} else {
 		can.Streaming, can.MidRunInput, can.Permissions = true, true, true
+		can.CostBudget = true // "exec" tells its usage only when the turn is over.
 	}
 	return can
 }
@@ -84,12 +85,27 @@ func (adapter) Validate(request runtimes.Request) error {
 }
 
 func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
+	if keyOverridesSubscription(turn.Setup) {
+		turn.Emit(agent.Overridden("CODEX_API_KEY"))
+	}
+	outcome, reached, err := run(ctx, turn)
+	if !reached.promptRead {
+		turn.InputUnread()
+	}
+	return outcome, err
+}
+
+func run(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, progress, error) {
 	if wantsExec(turn.Setup) {
 		return execute(ctx, turn)
 	}
-	outcome, greeted, err := converse(ctx, turn)
-	if greeted || !lacksAppServer(ctx, turn.Setup) {
-		return outcome, err
+	outcome, reached, err := converse(ctx, turn)
+	if reached.greeted || !lacksAppServer(ctx, turn.Setup) {
+		return outcome, reached, err
+	}
+	if turn.BudgetUSD > 0 {
+		const message = "This Codex has no app-server, so it tells its usage too late to keep a budget."
+		return outcome, reached, &runtimes.Error{Code: runtimes.CodeBudget, Message: message, Fix: agent.Install}
 	}
 	turn.Emit(runtimes.Notice{
 		Code:    "no_app_server",

@@ -21,11 +21,12 @@ type conversation struct {
 	wake  chan struct{} // Something that mu guards has changed.
 
 	// These belong to the goroutine that reads.
-	items   items
-	retries agentcli.Retries
-	meter   cost.Meter
-	ownTurn map[string]bool   // Turns of this run; a resume replays an older one's usage.
-	totals  map[string]tokens // By thread.
+	items      items
+	retries    agentcli.Retries
+	meter      cost.Meter
+	ownTurn    map[string]bool   // Turns of this run; a resume replays an older one's usage.
+	totals     map[string]tokens // By thread.
+	promptRead bool
 
 	mu       sync.Mutex
 	threadID string
@@ -33,18 +34,25 @@ type conversation struct {
 	active   map[string]string // The turn that each thread is in.
 	finished int               // Turns that the main thread has ended.
 	lastTurn json.RawMessage
-	inputs   []runtimes.Input
+	inputs   []runtimes.Input // What has yet to be sent.
+	unread   []sentMessage
 	over     bool
 	failure  *runtimes.Error
 }
 
-// converse also reports whether the process spoke the protocol at all.
-func converse(ctx context.Context, turn *runtimes.Turn) (_ runtimes.Outcome, greeted bool, _ error) {
+// progress is how far a process of Codex came.
+type progress struct {
+	// greeted is set if it spoke the protocol at all.
+	greeted    bool
+	promptRead bool
+}
+
+func converse(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, progress, error) {
 	ctx, abort := context.WithCancel(ctx)
 	defer abort()
 	conn, err := agent.Start(ctx, turn.Setup, serverLaunch(turn.Request), turn.Emit)
 	if err != nil {
-		return runtimes.Outcome{}, false, err
+		return runtimes.Outcome{}, progress{}, err
 	}
 	c := &conversation{
 		turn: turn, abort: abort, wake: make(chan struct{}, 1), items: newItems(turn), meter: cost.Meter{Turn: turn, Provider: prices.OpenAI},
@@ -52,7 +60,7 @@ func converse(ctx context.Context, turn *runtimes.Turn) (_ runtimes.Outcome, gre
 	}
 	c.rpc = agentcli.NewRPC(ctx, conn, c, withdrawal)
 	err = greet(c.rpc, turn.Setup)
-	greeted = !errors.Is(err, agentcli.ErrGone)
+	greeted := !errors.Is(err, agentcli.ErrGone)
 	if err == nil {
 		err = c.drive(ctx)
 	}
@@ -62,14 +70,12 @@ func converse(ctx context.Context, turn *runtimes.Turn) (_ runtimes.Outcome, gre
 	outcome := ending.Outcome()
 	outcome.FilesChanged = c.items.changed
 	outcome.Structured = map[string]any{"num_turns": c.items.requests, "payload": c.lastTurn}
-	switch {
-	case c.failure != nil:
+	if c.failure != nil {
 		err = c.failure
-	case errors.Is(err, agentcli.ErrGone):
-		err = ending.Premature()
 	}
-	outcome.Unresumable = (err != nil || ctx.Err() != nil) && rolloutPath(turn.Setup, c.threadID) == ""
-	return outcome, greeted, err
+	cutShort := err != nil || ctx.Err() != nil
+	outcome.Unresumable = cutShort && (!c.promptRead || rolloutPath(turn.Setup, c.threadID) == "")
+	return outcome, progress{greeted: greeted, promptRead: c.promptRead || !cutShort}, ending.Verdict(err)
 }
 
 func (c *conversation) locked(change func()) {
@@ -118,12 +124,10 @@ func (c *conversation) drive(ctx context.Context) error {
 
 	inputs := []runtimes.Input{{Text: c.turn.Prompt(), Images: c.turn.Input.Images}}
 	for started := 1; len(inputs) > 0; started++ {
-		params := turnParams(c.turn.Request, thread)
-		params["input"] = inputItems(inputs...)
 		var answer struct {
 			Turn turnInfo `json:"turn"`
 		}
-		if err := c.rpc.Call("turn/start", params, &answer); err != nil {
+		if err := c.send("turn/start", turnParams(c.turn.Request, thread), inputs, &answer); err != nil {
 			return err
 		}
 		if inputs, err = c.follow(ctx, answer.Turn.ID, started); err != nil {
@@ -149,8 +153,8 @@ func (c *conversation) follow(ctx context.Context, turnID string, nth int) (late
 		} else if ended {
 			return append(late, inputs...), nil
 		}
-		steer := agentcli.Object{"threadId": c.threadID, "expectedTurnId": turnID, "input": inputItems(inputs...)}
-		if len(inputs) > 0 && (len(late) > 0 || c.rpc.Call("turn/steer", steer, nil) != nil) {
+		steer := agentcli.Object{"threadId": c.threadID, "expectedTurnId": turnID}
+		if len(inputs) > 0 && (len(late) > 0 || c.send("turn/steer", steer, inputs, nil) != nil) {
 			late = append(late, inputs...)
 		}
 		select {
@@ -172,13 +176,4 @@ func (c *conversation) cleanUp() {
 	if !c.over {
 		_ = c.rpc.Call("thread/backgroundTerminals/clean", agentcli.Object{"threadId": c.threadID}, nil)
 	}
-}
-
-func (c *conversation) accept(input runtimes.Input) (accepted bool) {
-	c.locked(func() {
-		if accepted = !c.over; accepted {
-			c.inputs = append(c.inputs, input)
-		}
-	})
-	return accepted
 }

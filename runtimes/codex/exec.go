@@ -69,29 +69,30 @@ type execution struct {
 	failure  *runtimes.Error
 }
 
-func execute(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
+func execute(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, progress, error) {
 	ctx, abort := context.WithCancel(ctx)
 	defer abort()
 	e := &execution{turn: turn, abort: abort, items: newItems(turn), before: readRollout(rolloutPath(turn.Setup, turn.NativeID))}
 	scratch, err := os.MkdirTemp("", "paddock-codex-")
 	if err != nil {
-		return runtimes.Outcome{}, err
+		return runtimes.Outcome{}, progress{}, err
 	}
 	defer os.RemoveAll(scratch)
 	launch, err := execLaunch(turn.Request, e.before.model, scratch)
 	if err != nil {
-		return runtimes.Outcome{}, err
+		return runtimes.Outcome{}, progress{}, err
 	}
 	leftovers := absentMountPoints(turn.Request)
 	conn, err := agent.Start(ctx, turn.Setup, launch, turn.Emit)
 	if err != nil {
-		return runtimes.Outcome{}, err
+		return runtimes.Outcome{}, progress{}, err
 	}
-	defer context.AfterFunc(ctx, conn.Interrupt)()
+	defer context.AfterFunc(ctx, func() { conn.Guard(conn.Interrupt) })()
 	conn.Write([]byte(execPrompt(turn.Request)))
 	conn.CloseInput()
 	for data := range conn.Lines() {
-		if e.handle(data); e.last != nil {
+		conn.Guard(func() { e.handle(data) })
+		if e.last != nil {
 			conn.Finish()
 		}
 	}
@@ -100,20 +101,21 @@ func execute(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error)
 		leftovers.remove()
 	}
 	saved := rolloutPath(turn.Setup, e.threadID)
-	e.account(readRollout(saved))
+	after := readRollout(saved)
+	e.account(after)
 
 	outcome := ending.Outcome()
 	outcome.FilesChanged = e.items.changed
-	outcome.Unresumable = (e.last == nil || e.failure != nil) && saved == ""
 	outcome.Structured = map[string]any{"num_turns": 1, "payload": e.last}
 	switch {
 	case e.failure != nil:
-		return outcome, e.failure
+		err = e.failure
 	case e.last == nil:
-		return outcome, ending.Premature()
-	default:
-		return outcome, nil
+		err = agentcli.ErrGone
 	}
+	promptRead := e.last != nil || after.lastPrompt != "" && after.lastPrompt != e.before.lastPrompt
+	outcome.Unresumable = err != nil && (saved == "" || !promptRead)
+	return outcome, progress{promptRead: promptRead}, ending.Verdict(err)
 }
 
 func (e *execution) handle(data []byte) {
@@ -146,6 +148,6 @@ func (e *execution) handle(data []byte) {
 func (e *execution) account(after rollout) {
 	if usage := cmp.Or(e.total, after.total).since(e.before.total).usage(after.model); usage.Tokens() > 0 {
 		meter := cost.Meter{Turn: e.turn, Provider: prices.OpenAI, Summed: true}
-		e.failure = cmp.Or(e.failure, meter.Emit(usage))
+		_ = meter.Emit(usage) // It fails only for a budget.
 	}
 }

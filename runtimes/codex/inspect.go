@@ -63,10 +63,7 @@ func probe(ctx context.Context, setup runtimes.Setup, user settings, f *agentcli
 		// With a broken config.toml app-server goes on with defaults, where a run fails.
 		err = errors.Join(rpc.Call("config/read", agentcli.Object{}, nil), findModels(rpc, f))
 	}
-	if ending := rpc.Close(); errors.Is(err, agentcli.ErrGone) {
-		return ending.Premature()
-	}
-	return err
+	return rpc.Close().Verdict(err)
 }
 
 func findModels(rpc *agentcli.RPC, f *agentcli.Findings) error {

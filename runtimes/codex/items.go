@@ -26,6 +26,8 @@ type item struct {
 	Status  string   `json:"status"`
 	Text    string   `json:"text"`
 	Summary []string `json:"summary"`
+	// ClientID is the id that Paddock gave a user's message.
+	ClientID string `json:"clientId"`
 
 	Command string `json:"command"`
 	Actions []struct {

@@ -14,6 +14,8 @@ import (
 type rollout struct {
 	model string
 	total execTokens
+	// lastPrompt is the time of the user's last message.
+	lastPrompt string
 }
 
 // rolloutPath returns "" for a thread that has no transcript.
@@ -32,7 +34,11 @@ func readRollout(path string) (r rollout) {
 	}
 	defer file.Close()
 	for data := range lines.All(file, lines.Limit) {
-		if kind := data[:min(len(data), 200)]; !bytes.Contains(kind, []byte(`"turn_context"`)) && !bytes.Contains(kind, []byte(`"token_count"`)) {
+		head := data[:min(len(data), 300)]
+		if bytes.Contains(head, []byte(`"UserMessage"`)) || bytes.Contains(head, []byte(`"user_message"`)) {
+			r.lastPrompt = agentcli.As[struct{ Timestamp string }](data).Timestamp
+		}
+		if !bytes.Contains(head, []byte(`"turn_context"`)) && !bytes.Contains(head, []byte(`"token_count"`)) {
 			continue
 		}
 		payload := agentcli.As[struct {
@@ -43,7 +49,7 @@ func readRollout(path string) (r rollout) {
 				} `json:"info"`
 			} `json:"payload"`
 		}](data).Payload
-		r = rollout{cmp.Or(payload.Model, r.model), cmp.Or(payload.Info.Total, r.total)}
+		r.model, r.total = cmp.Or(payload.Model, r.model), cmp.Or(payload.Info.Total, r.total)
 	}
 	return r
 }

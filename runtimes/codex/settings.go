@@ -34,7 +34,8 @@ type settings struct {
 	Servers   map[string]agentcli.ServerEntry `toml:"mcp_servers" json:"-"`
 	Provider  string                          `toml:"model_provider" json:"-"`
 	Providers map[string]struct {
-		EnvKey string `toml:"env_key"`
+		EnvKey     string `toml:"env_key"`
+		NeedsLogin bool   `toml:"requires_openai_auth"`
 	} `toml:"model_providers" json:"-"`
 }
 

@@ -78,6 +78,9 @@ func (c *conversation) onItem(it *item, main, completed bool) {
 			}
 		})
 	}
+	if completed && main && it.Type == "userMessage" {
+		c.onUserMessage(it.ClientID)
+	}
 	if completed {
 		c.items.complete(*it, main)
 	} else {
@@ -114,6 +117,6 @@ func noteRetry(turn *runtimes.Turn, retries *agentcli.Retries, e turnError) *run
 	if retries.Hopeless(e.status()) {
 		return agent.APIFailure(e.status(), "The API rejected Codex's key or login.")
 	}
-	turn.Emit(runtimes.Notice{Code: runtimes.NoticeRetrying, Message: e.String()})
+	turn.Emit(agent.Retrying(e.String()))
 	return nil
 }

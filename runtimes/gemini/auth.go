@@ -37,6 +37,21 @@ func authMethod(setup runtimes.Setup, isSet func(variable string) bool) string {
 	}
 }
 
+// overridingKey returns the variable that pays in place of the user's Google account, or "".
+func overridingKey(setup runtimes.Setup) string {
+	isSet := func(variable string) bool { return proc.Getenv(setup.Environ, variable) != "" }
+	hasAccount := len(agentcli.Existing(configDir(setup), configDir(setup), "oauth_creds.json")) > 0
+	if !hasAccount || userSettings(setup).Security.Auth.SelectedType != "" || authMethod(setup, isSet) == googleLogin {
+		return ""
+	}
+	for _, variable := range []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"} {
+		if isSet(variable) {
+			return variable
+		}
+	}
+	return ""
+}
+
 // findLogin reads files and variables: Gemini CLI has no command that tells. A
 // login that may be in the keyring stays unknown.
 func findLogin(f *agentcli.Findings, setup runtimes.Setup) {

@@ -49,11 +49,12 @@ func (adapter) Describe() runtimes.Descriptor {
 	return runtimes.Descriptor{ID: "gemini", Name: agent.Name, Aliases: []string{"gemini-cli"}, ConfigSchema: schema.Of[config]()}
 }
 
-// Capabilities lacks MidRunInput, because a second prompt cancels the first.
+// Capabilities lacks MidRunInput, because a second prompt cancels the first, and
+// CostBudget, because it tells its usage only when the turn is over.
 func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
 	return runtimes.Capabilities{
 		Streaming: true, SessionResume: true, ModelSelection: true, Images: true, Workspace: true,
-		HistorySeed: true, Permissions: true, MCPServers: true, CostBudget: true, PermissionModes: agentcli.Modes(),
+		HistorySeed: true, Permissions: true, MCPServers: true, PermissionModes: agentcli.Modes(),
 	}
 }
 
@@ -76,16 +77,7 @@ func (a adapter) Validate(request runtimes.Request) error {
 			return fmt.Errorf("%s does not take an extra folder with a comma in its path: %s", agent.Name, dir)
 		}
 	}
-	return errors.Join(checkBudget(request), agentcli.RequirePrompt(request))
-}
-
-// checkBudget refuses a model that has no price. What an alias such as "auto"
-// stands for is known only after the turn.
-func checkBudget(request runtimes.Request) error {
-	if model := agentcli.Model(request); strings.HasPrefix(model, "gemini-") {
-		return cost.RequirePrice(request, prices.Google, model)
-	}
-	return nil
+	return agentcli.RequirePrompt(request)
 }
 
 func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
@@ -101,9 +93,13 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 	if restricted(turn.Request) && len(userSettings(turn.Setup).MCPServers) > 0 {
 		turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: "Gemini CLI also leaves your own MCP servers off in this folder until you trust it."})
 	}
+	if variable := overridingKey(turn.Setup); variable != "" {
+		turn.Emit(agent.Overridden(variable))
+	}
 	return acpclient.Run(ctx, turn, acpclient.Dialect{
 		Agent: agent, Launch: launch, ModelGiven: true, DirsGiven: true, SavesLate: true, Guarded: []string{".gemini", ".env"},
 		Tool: func(call *acpclient.Call) { describe(turn.Request, call) }, Aside: aside,
-		Meter: &cost.Meter{Turn: turn, Provider: prices.Google, Summed: true},
+		Meter:      &cost.Meter{Turn: turn, Provider: prices.Google, Summed: true},
+		MustAnswer: true, SessionDir: func(_ context.Context, id string) string { return sessionDir(turn.Setup, id) },
 	})
 }

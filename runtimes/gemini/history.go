@@ -45,13 +45,29 @@ func placeOf(path string) (project, parent string) {
 	return filepath.Dir(dir), parent
 }
 
+// dirOf returns the working folder that a project's own folder stands for.
+func dirOf(project string) string {
+	return strings.TrimSpace(agentcli.ReadText(filepath.Join(project, ".project_root"), 64<<10))
+}
+
+// sessionDir returns the folder of a session, or "". A chat's name ends in the start of its id.
+func sessionDir(setup runtimes.Setup, id string) string {
+	file := agentcli.SavedFile(filepath.Join(configDir(setup), "tmp"), "*/chats/session-*-"+id[:min(len(id), 8)]+".json*")
+	if file == "" {
+		return ""
+	}
+	project, _ := placeOf(file)
+	return dirOf(project)
+}
+
 func (history) Read(_ context.Context, source transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
 	return transcript.ReadWhole(cursor, func(b *transcript.Batch) error {
 		var chat chat
 		err := chat.load(source.Path)
 		project, parent := placeOf(source.Path)
 		b.NativeID, b.Title, b.Unreadable = chat.id, chat.summary, chat.unreadable
-		if b.Dir = strings.TrimSpace(agentcli.ReadText(filepath.Join(project, ".project_root"), 64<<10)); parent != "" {
+		b.Dir = dirOf(project)
+		if parent != "" {
 			b.NativeID, b.Subagent = parent, source.Name
 		}
 		b.Time(source.Stamp.Modified / 1e6)

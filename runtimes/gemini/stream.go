@@ -28,7 +28,7 @@ var retry = regexp.MustCompile(`(?s)^\[Retry \d+/\d+\] .*Retrying in \d+s\.\.\.$
 // aside picks out what Gemini CLI says in the model's voice.
 func aside(text string) (runtimes.Notice, bool) {
 	if retry.MatchString(text) {
-		return runtimes.Notice{Code: runtimes.NoticeRetrying, Message: strings.Trim(text, "_")}, true
+		return agent.Retrying(strings.Trim(text, "_")), true
 	}
 	return runtimes.Notice{}, strings.HasPrefix(text, "[MODE_UPDATE] ")
 }

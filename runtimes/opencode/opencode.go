@@ -82,6 +82,7 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 	return acpclient.Run(ctx, turn, acpclient.Dialect{
 		Agent: agent, Launch: launch, DirsGiven: true, Steers: true, Guarded: projectFiles, Secret: side.password,
 		Tool: func(call *acpclient.Call) { describe(turn.Request, call) }, Watch: side.watch,
+		SessionDir: side.sessionDir,
 		Mode: func(current string) string {
 			if turn.Agent == "" && turn.PermissionMode != runtimes.ModePlan && current != planAgent {
 				return ""

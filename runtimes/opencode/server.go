@@ -69,3 +69,10 @@ func (s *server) call(ctx context.Context, method, path, body string, result any
 	agentcli.Decode(doc, result)
 	return err
 }
+
+// sessionDir returns the folder in which a session began, or "".
+func (s *server) sessionDir(ctx context.Context, id string) string {
+	var session struct{ Directory string }
+	_ = s.call(ctx, http.MethodGet, "/session/"+url.PathEscape(id), "", &session) // The resume reports an unknown id.
+	return session.Directory
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/url"
 	"sync"
@@ -22,7 +23,11 @@ type event struct {
 		Patterns                             []string
 		Metadata                             json.RawMessage
 		Tool                                 struct{ CallID string }
-		Status                               struct {
+		Info                                 struct {
+			ID, SessionID, Role string
+			Time                struct{ Created int64 }
+		}
+		Status struct {
 			Type, Message string
 			Next          int64
 		}
@@ -40,26 +45,7 @@ func (s *server) watch(turnCtx context.Context, session acpclient.Session) (func
 	}
 	var watching sync.WaitGroup
 	watching.Go(func() {
-		var requests agentcli.Requests
-		defer requests.Wait()
-		for line, err := range lines.All(events, lines.Limit) {
-			if err != nil && ctx.Err() != nil {
-				return
-			}
-			switch e := agentcli.As[event](bytes.TrimPrefix(line, []byte("data:"))); {
-			case e.Type == "permission.asked" && e.Properties.SessionID != session.ID:
-				requests.Answer(ctx, e.Properties.ID, func(ctx context.Context) { s.answerSubagent(ctx, session, e) })
-			case e.Type == "permission.replied": // A denial settles the session's other requests too.
-				requests.Withdraw(e.Properties.RequestID)
-			case e.Type == "session.compacted" && e.Properties.SessionID == session.ID:
-				s.turn.Emit(runtimes.Notice{Code: runtimes.NoticeCompacted, Message: "opencode summarised the conversation to make room."})
-			case e.Type == "session.status" && e.Properties.Status.Type == "retry":
-				s.turn.Emit(runtimes.Notice{Code: runtimes.NoticeRetrying, Message: "opencode is retrying: " + e.Properties.Status.Message})
-				if e.Properties.SessionID == session.ID {
-					session.Retry(time.UnixMilli(e.Properties.Status.Next))
-				}
-			}
-		}
+		session.Guard(func() { s.follow(ctx, session, events, began) })
 	})
 	return func(failure error) error {
 		stop()
@@ -67,6 +53,37 @@ func (s *server) watch(turnCtx context.Context, session acpclient.Session) (func
 		_ = events.Close()
 		return s.account(turnCtx, session.ID, began, failure)
 	}, nil
+}
+
+func (s *server) follow(ctx context.Context, session acpclient.Session, events io.Reader, began time.Time) {
+	requests := agentcli.Requests{Guard: session.Guard}
+	defer requests.Wait()
+	prompts := map[string]bool{}
+	for line, err := range lines.All(events, lines.Limit) {
+		if err != nil && ctx.Err() != nil {
+			return
+		}
+		switch e := agentcli.As[event](bytes.TrimPrefix(line, []byte("data:"))); {
+		case e.Type == "permission.asked" && e.Properties.SessionID != session.ID:
+			requests.Answer(ctx, e.Properties.ID, func(ctx context.Context) { s.answerSubagent(ctx, session, e) })
+		case e.Type == "permission.replied": // A denial settles the session's other requests too.
+			requests.Withdraw(e.Properties.RequestID)
+		case e.Type == "message.updated" && e.Properties.Info.SessionID == session.ID:
+			message := e.Properties.Info
+			if message.Role == "user" && message.Time.Created >= began.UnixMilli() && !prompts[message.ID] {
+				prompts[message.ID] = true
+				session.Stored()
+			}
+		case e.Type == "session.compacted" && e.Properties.SessionID == session.ID:
+			const message = "opencode summarised the conversation to make room."
+			s.turn.Emit(runtimes.Notice{Code: runtimes.NoticeCompacted, Message: message})
+		case e.Type == "session.status" && e.Properties.Status.Type == "retry":
+			s.turn.Emit(agent.Retrying("opencode is retrying: " + e.Properties.Status.Message))
+			if e.Properties.SessionID == session.ID {
+				session.Retry(time.UnixMilli(e.Properties.Status.Next))
+			}
+		}
+	}
 }
 
 // answerSubagent decides a request that opencode never passes on over ACP.

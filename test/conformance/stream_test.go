@@ -107,7 +107,7 @@ func TestClaudeStopsAtTheBudget(t *testing.T) {
 }
 
 func TestAnEstimateCountsAgainstTheBudget(t *testing.T) {
-	each(t, []driver{codexServer, codexExec, geminiCLI}, func(b bench) {
+	each(t, []driver{codexServer}, func(b bench) {
 		b.Files(b, map[string]string{"data/prices.json": `{"gemini-priced": {"input": 1, "output": 1}}`})
 		opts := runtimes.Options{BudgetUSD: 0.0001, Model: "gemini-priced", Env: runtimes.Env{"PADDOCK_HOME": new(filepath.Join(b.Home, "data"))}}
 		_, result := b.try(b.open(opts), runtimes.Input{Text: "hello"})
@@ -121,7 +121,7 @@ func TestAnEstimateCountsAgainstTheBudget(t *testing.T) {
 }
 
 func TestABudgetFailsWhereTheAgentsOwnModelHasNoPrice(t *testing.T) {
-	each(t, []driver{codexServer, codexExec, geminiCLI}, func(b bench) {
+	each(t, []driver{codexServer}, func(b bench) {
 		b.Files(b, map[string]string{"data/prices.json": "{"})
 		opts := runtimes.Options{BudgetUSD: 1, Env: runtimes.Env{"PADDOCK_HOME": new(filepath.Join(b.Home, "data"))}}
 		_, result := b.try(b.open(opts), runtimes.Input{Text: "hello"})

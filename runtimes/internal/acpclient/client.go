@@ -5,7 +5,7 @@ package acpclient
 import (
 	"context"
 	"encoding/json"
-	"errors"
+	"strings"
 	"sync"
 	"time"
 
@@ -28,6 +28,12 @@ type Dialect struct {
 	// SavesLate is set where a session whose first request fails or is cancelled
 	// is deleted. Its id is then told only once the model answers.
 	SavesLate bool
+	// SessionDir is for an agent that resumes a session only in the folder where it
+	// began. It returns that folder, or "" if it can't tell.
+	SessionDir func(ctx context.Context, id string) string
+	// MustAnswer is set where a turn that the provider blocked looks like one that
+	// completed without text.
+	MustAnswer bool
 	// Guarded names the files and folders whose edits ask even in accept-edits,
 	// because the agent runs what they say.
 	Guarded []string
@@ -55,6 +61,10 @@ type Session struct {
 	Permit func(context.Context, Call) bool
 	// Retry says that the model's unfinished text starts again at that time.
 	Retry func(at time.Time)
+	// Stored says that the agent has saved one more of the prompts.
+	Stored func()
+	// Guard is for each goroutine of the dialect. See [agentcli.Conn.Guard].
+	Guard func(func())
 }
 
 // A client is one agent process. One goroutine makes the calls, while another
@@ -62,6 +72,7 @@ type Session struct {
 type client struct {
 	Dialect
 	turn *runtimes.Turn
+	conn *agentcli.Conn
 	rpc  *agentcli.RPC
 	wake chan struct{}
 
@@ -71,20 +82,23 @@ type client struct {
 	message [2]string
 	calls   map[string]*Call
 
-	mu       sync.Mutex
-	session  runtimes.SessionStarted
-	live     bool // Until the prompt is sent, updates replay earlier turns.
-	announce sync.Once
-	inputs   []runtimes.Input
-	over     bool
-	stopping bool
-	usedTool bool
-	retryAt  time.Time
-	changed  []string
+	mu        sync.Mutex
+	session   runtimes.SessionStarted
+	live      bool // Until the prompt is sent, updates replay earlier turns.
+	announce  sync.Once
+	inputs    []runtimes.Input // What has yet to be sent.
+	followUps []string
+	sent      []string // The input ID of each prompt.
+	read      int      // How many of those the agent has.
+	answered  bool     // The model has written text since its last tool call or retry.
+	over      bool
+	stopping  bool
+	usedTool  bool
+	retryAt   time.Time
+	changed   []string
 	// The session's running cost, before the prompt and now.
 	costBefore, cost *float64
 
-	prompts    int
 	lastAnswer json.RawMessage
 }
 
@@ -92,21 +106,27 @@ type client struct {
 func Run(ctx context.Context, turn *runtimes.Turn, dialect Dialect) (runtimes.Outcome, error) {
 	conn, err := dialect.Agent.Start(ctx, turn.Setup, dialect.Launch, turn.Emit)
 	if err != nil {
+		turn.InputUnread()
 		return runtimes.Outcome{}, err
 	}
-	c := &client{Dialect: dialect, turn: turn, wake: make(chan struct{}, 1), parts: agentcli.Parts{Emit: turn.Emit}, calls: map[string]*Call{}}
+	c := &client{
+		Dialect: dialect, conn: conn, wake: make(chan struct{}, 1),
+		turn:  new(*turn), // A change of folder alters the request.
+		parts: agentcli.Parts{Emit: turn.Emit}, calls: map[string]*Call{},
+	}
 	c.rpc = agentcli.NewRPC(ctx, conn, c, "$/cancel_request")
 	err = c.drive(ctx)
 	ending := c.rpc.Close()
 
 	outcome := ending.Outcome()
 	outcome.FilesChanged = c.changed
-	outcome.Unresumable = c.SavesLate && turn.NativeID == "" && err != nil && ctx.Err() == nil && !c.usedTool
-	outcome.Structured = map[string]any{"num_turns": c.prompts, "payload": c.lastAnswer}
-	if errors.Is(err, agentcli.ErrGone) {
-		err = ending.Premature()
+	outcome.Unresumable = c.SavesLate && c.turn.NativeID == "" && err != nil && ctx.Err() == nil && !c.usedTool
+	outcome.Structured = map[string]any{"num_turns": len(c.sent), "payload": c.lastAnswer}
+	if c.read == 0 {
+		turn.InputUnread()
+		outcome.Unresumable = true // A new session would lack the earlier messages too.
 	}
-	return outcome, err
+	return outcome, ending.Verdict(err)
 }
 
 func (c *client) locked(change func()) {
@@ -116,13 +136,16 @@ func (c *client) locked(change func()) {
 }
 
 func (c *client) drive(ctx context.Context) error {
-	if err := c.open(); err != nil || ctx.Err() != nil {
+	if err := c.open(ctx); err != nil || ctx.Err() != nil {
 		return err
 	}
 	finish := func(err error) error { return err }
 	if c.Watch != nil {
 		var err error
-		if finish, err = c.Watch(ctx, Session{ID: c.session.NativeID, Permit: c.permit, Retry: c.retry}); err != nil {
+		finish, err = c.Watch(ctx, Session{
+			ID: c.session.NativeID, Permit: c.permit, Retry: c.retry, Stored: c.stored, Guard: c.conn.Guard,
+		})
+		if err != nil {
 			return err
 		}
 	}
@@ -136,6 +159,8 @@ func (c *client) drive(ctx context.Context) error {
 func (c *client) started() { c.announce.Do(func() { c.turn.Emit(c.session) }) }
 
 type answer struct {
+	// nth counts the prompts from 1.
+	nth    int
 	result json.RawMessage
 	err    error
 }
@@ -144,11 +169,15 @@ type answer struct {
 func (c *client) converse(ctx context.Context) (failure error) {
 	answers, waiting := make(chan answer), 0
 	send := func(input runtimes.Input) {
+		a := answer{err: agentcli.ErrGone}
+		c.locked(func() {
+			c.sent = append(c.sent, input.ID)
+			a.nth = len(c.sent)
+		})
 		wait := c.rpc.Begin("session/prompt", agentcli.Object{"sessionId": c.session.NativeID, "prompt": contentOf(input)})
-		c.prompts, waiting = c.prompts+1, waiting+1
+		waiting++
 		go func() {
-			var a answer
-			a.err = wait(&a.result)
+			c.conn.Guard(func() { a.err = wait(&a.result) })
 			answers <- a
 		}()
 	}
@@ -172,6 +201,9 @@ func (c *client) converse(ctx context.Context) (failure error) {
 		c.locked(func() {
 			if failure == nil && ctx.Err() == nil {
 				inputs = c.inputs
+				if waiting+len(inputs) == 0 && len(c.followUps) > 0 {
+					inputs, c.followUps = []runtimes.Input{{Text: strings.Join(c.followUps, "\n\n")}}, nil
+				}
 			}
 			c.inputs, c.over = nil, failure != nil || waiting+len(inputs) == 0
 		})
@@ -190,17 +222,4 @@ func (c *client) cancel() {
 			c.rpc.Notify("session/cancel", agentcli.Object{"sessionId": c.session.NativeID})
 		}
 	})
-}
-
-func (c *client) accept(input runtimes.Input) (accepted bool) {
-	c.locked(func() {
-		if accepted = !c.over; accepted {
-			c.inputs = append(c.inputs, input)
-		}
-	})
-	select {
-	case c.wake <- struct{}{}:
-	default:
-	}
-	return accepted
 }

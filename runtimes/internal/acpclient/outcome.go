@@ -15,6 +15,10 @@ import (
 func (c *client) conclude(a answer) error {
 	result := agentcli.As[promptResult](a.result)
 	unpriced := c.account(result)
+	// An agent that steers saves each prompt as it comes. Another may drop one that is cancelled.
+	if !errors.Is(a.err, agentcli.ErrGone) && (c.Steers || result.StopReason != "cancelled") {
+		c.markRead(a.nth)
+	}
 	if a.err != nil {
 		return c.failure("", a.err)
 	}
@@ -28,9 +32,17 @@ func (c *client) conclude(a answer) error {
 		return errors.New("the model refused to go on")
 	case "cancelled":
 		return fmt.Errorf("%s cancelled the turn", c.Agent.Name)
-	default:
-		return unpriced
 	}
+	answered := false
+	c.locked(func() { answered = c.answered })
+	if c.MustAnswer && !answered {
+		return &runtimes.Error{
+			Code:    runtimes.CodeTurnFailed,
+			Message: "The model gave no answer: its provider blocked it, or left it empty.",
+			Fix:     "Reword the prompt, or try another model.",
+		}
+	}
+	return unpriced
 }
 
 // account emits a prompt's usage; one that failed may still have a cost. It fails

@@ -2,6 +2,7 @@ package acpclient
 
 import (
 	"cmp"
+	"context"
 	"encoding/base64"
 	"fmt"
 	"maps"
@@ -16,7 +17,7 @@ const protocolVersion = 1
 
 // open starts or resumes the session, and sets it up for the run. It never calls
 // "authenticate", which agents answer by rewriting their settings.
-func (c *client) open() error {
+func (c *client) open(ctx context.Context) error {
 	var greeting greeting
 	err := c.rpc.Call("initialize", agentcli.Object{
 		"protocolVersion":    protocolVersion,
@@ -25,6 +26,9 @@ func (c *client) open() error {
 	}, &greeting)
 	if err != nil {
 		return c.failure("", err)
+	}
+	if err := c.followFolder(ctx); err != nil {
+		return err
 	}
 	if lacks := c.lacks(greeting); lacks != "" {
 		return fmt.Errorf("%s does not take %s", c.Agent.Name, lacks)
@@ -55,6 +59,29 @@ func (c *client) open() error {
 	}
 	model := cmp.Or(agentcli.Model(c.turn.Request), state.setting(categoryModel).current)
 	c.locked(func() { c.session = runtimes.SessionStarted{NativeID: state.ID, Model: model} })
+	return nil
+}
+
+// followFolder starts a new session from the earlier messages, where the agent
+// can't resume its own because that began in another folder.
+func (c *client) followFolder(ctx context.Context) error {
+	if c.turn.NativeID == "" || c.SessionDir == nil {
+		return nil
+	}
+	began := cmp.Or(c.SessionDir(ctx, c.turn.NativeID), c.turn.LastDir)
+	if began == "" || agentcli.SamePath(began, c.turn.Dir) {
+		return nil
+	}
+	earlier, err := c.turn.Earlier(ctx)
+	if err != nil {
+		return fmt.Errorf("read the earlier messages: %w", err)
+	}
+	limit := fmt.Sprintf("%s can resume this session only in %s", c.Agent.Name, began)
+	if len(earlier) == 0 {
+		return &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: limit + ".", Fix: "Resume it in that folder."}
+	}
+	c.turn.NativeID, c.turn.Fork, c.turn.History = "", false, earlier
+	c.turn.Emit(runtimes.Notice{Code: "folder_changed", Message: limit + ", so it goes on from the earlier messages."})
 	return nil
 }
 

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
@@ -50,6 +52,9 @@ func (c *client) onText(kind agentcli.Kind, u update) {
 	text := agentcli.As[agentcli.Content](u.Content).String()
 	if c.Aside != nil {
 		if notice, aside := c.Aside(text); aside {
+			if notice.Code == runtimes.NoticeRetrying {
+				c.locked(func() { c.answered = false })
+			}
 			if notice.Message != "" {
 				c.turn.Emit(notice)
 			}
@@ -57,7 +62,9 @@ func (c *client) onText(kind agentcli.Kind, u update) {
 		}
 	}
 	c.started()
+	c.markRead(1)
 	c.locked(func() {
+		c.answered = c.answered || kind == agentcli.Text && strings.TrimSpace(text) != ""
 		if !c.retryAt.IsZero() && !time.Now().Before(c.retryAt) {
 			u.Meta.Reset, c.retryAt = true, time.Time{}
 		}

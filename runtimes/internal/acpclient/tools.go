@@ -131,8 +131,9 @@ func (c *client) onTool(u update, asking bool) *Call {
 	running := u.Status == "in_progress" && (!call.edits() || call.Diff != "")
 	if !call.started && call.ID != "" && (asking || running || ended) {
 		call.started = true
-		c.locked(func() { c.usedTool = true })
+		c.locked(func() { c.usedTool, c.answered = true, false })
 		c.started()
+		c.markRead(1)
 		c.endText()
 		c.turn.Emit(runtimes.ToolStarted{ID: call.ID, Name: call.toolName(), Input: call.input(), Preview: call.Preview})
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"iter"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/paddock-app/paddock/internal/capture"
@@ -37,6 +38,7 @@ type Conn struct {
 	process *proc.Process
 	stderr  *capture.Buffer
 	notify  func(runtimes.Body)
+	crash   atomic.Pointer[runtimes.Error]
 
 	mu       sync.Mutex
 	closed   bool
@@ -85,7 +87,7 @@ func (c *Conn) enqueue(last bool, write func()) {
 	go func() {
 		defer close(sent)
 		<-previous
-		write()
+		c.Guard(write)
 	}()
 }
 
@@ -131,7 +133,7 @@ func (c *Conn) Wait() Ending {
 	defer c.mu.Unlock()
 	c.linger.Stop()
 	<-c.lastSent
-	return Ending{Exit: exit, Stderr: c.stderr.String(), agent: c.agent}
+	return Ending{Exit: exit, Stderr: c.stderr.String(), agent: c.agent, conn: c}
 }
 
 // Decode reads a protocol message and reports whether it was a JSON object.

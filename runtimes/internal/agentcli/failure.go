@@ -1,6 +1,7 @@
 package agentcli
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -15,6 +16,19 @@ type Ending struct {
 	Exit   proc.Exit
 	Stderr string
 	agent  Agent
+	conn   *Conn
+}
+
+// Verdict returns why the turn failed, given the adapter's own error or nil. A panic
+// comes first, since all else follows from it.
+func (e Ending) Verdict(err error) error {
+	if crash := e.conn.crash.Load(); crash != nil {
+		return crash
+	}
+	if errors.Is(err, ErrGone) {
+		return e.Premature()
+	}
+	return err
 }
 
 // Outcome returns an outcome with the exit filled in.
@@ -60,9 +74,11 @@ func (a Agent) APIFailure(status int, message string) *runtimes.Error {
 		return &runtimes.Error{Code: runtimes.CodeAuth, Message: message, Fix: a.SignIn}
 	case http.StatusTooManyRequests:
 		return &runtimes.Error{Code: runtimes.CodeRateLimit, Message: message, Fix: "Wait for the limit to reset, or go on with another model or agent."}
-	default:
-		return &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: message}
 	}
+	if failure := connectionFailure(message); failure != nil && status/100 != 4 {
+		return failure
+	}
+	return &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: message}
 }
 
 // Retries watches an agent that retries a model call. Left alone, agents retry a

@@ -8,6 +8,9 @@ import (
 // Requests answers an agent's requests, each in a goroutine of its own, since an
 // answer may wait for a person. It belongs to the goroutine that reads the agent.
 type Requests struct {
+	// Guard is the agent's [Conn.Guard].
+	Guard func(func())
+
 	answering sync.WaitGroup
 	withdraw  map[string]context.CancelFunc
 }
@@ -21,7 +24,7 @@ func (r *Requests) Answer(ctx context.Context, id string, answer func(context.Co
 	r.withdraw[id] = withdraw
 	r.answering.Go(func() {
 		defer withdraw()
-		answer(ctx)
+		r.Guard(func() { answer(ctx) })
 	})
 }
 

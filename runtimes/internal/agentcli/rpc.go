@@ -59,33 +59,46 @@ func NewRPC(ctx context.Context, conn *Conn, handler Handler, withdrawal string)
 
 func (r *RPC) read(ctx context.Context, handler Handler, withdrawal string) {
 	defer close(r.gone)
-	var requests Requests
+	requests := Requests{Guard: r.conn.Guard}
 	defer requests.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	for line := range r.conn.Lines() {
-		var m rpcMessage
+	handle := func(m rpcMessage) {
 		switch {
-		case !Decode(line, &m):
 		case m.Method == "":
-			r.mu.Lock()
-			if reply := r.calls[string(m.ID)]; reply != nil {
-				reply <- m
-				delete(r.calls, string(m.ID))
-			}
-			r.mu.Unlock()
+			r.deliver(m)
 		case m.ID == nil && m.Method == withdrawal:
 			requests.Withdraw(string(As[struct{ RequestID json.RawMessage }](m.Params).RequestID))
 		case m.ID == nil:
 			handler.Notification(m.Method, m.Params)
 		default:
-			if answer := handler.Request(m.Method, m.Params); answer != nil {
-				requests.Answer(ctx, string(m.ID), func(ctx context.Context) { r.send(rpcMessage{ID: m.ID, Result: encode(answer(ctx))}) })
-			} else {
+			answer := handler.Request(m.Method, m.Params)
+			if answer == nil {
 				r.send(rpcMessage{ID: m.ID, Error: &RPCError{Code: -32601, Message: "method not found"}})
+				return
 			}
+			requests.Answer(ctx, string(m.ID), func(ctx context.Context) {
+				r.send(rpcMessage{ID: m.ID, Result: encode(answer(ctx))})
+			})
 		}
+	}
+	for line := range r.conn.Lines() {
+		r.conn.Guard(func() {
+			var m rpcMessage
+			if Decode(line, &m) {
+				handle(m)
+			}
+		})
+	}
+}
+
+func (r *RPC) deliver(answer rpcMessage) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if reply := r.calls[string(answer.ID)]; reply != nil {
+		reply <- answer
+		delete(r.calls, string(answer.ID))
 	}
 }
 
