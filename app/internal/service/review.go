@@ -92,16 +92,21 @@ func commandOf(runtimeID string, raw runtimes.Config) (command string, variables
 		if holdsLiteral(args[max(i-1, 0)], arg) {
 			arg = redact.Mark
 		}
-		if arg == "" || strings.ContainsAny(arg, " \t\n\"") {
-			arg = strconv.Quote(arg)
-		}
-		words = append(words, arg)
+		words = append(words, quotedWord(arg))
 	}
 	variables = []string{}
 	for _, name := range slices.Sorted(maps.Keys(config.Env)) {
 		if value := config.Env[name]; value != nil {
-			variables = append(variables, name+"="+*value)
+			variables = append(variables, name+"="+quotedWord(*value))
 		}
 	}
 	return redact.New().String(strings.Join(words, " ")), variables
+}
+
+// quotedWord shows where a word ends, if that is not plain.
+func quotedWord(word string) string {
+	if word == "" || strings.ContainsAny(word, " \t\r\n\"") {
+		return strconv.Quote(word)
+	}
+	return word
 }

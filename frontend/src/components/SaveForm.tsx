@@ -1,4 +1,4 @@
-import { useRef, useState, type ReactNode } from "react";
+import { useEffect, useRef, useState, type ReactNode } from "react";
 import { messageOf } from "../api/bridge";
 import { stringifyExact } from "../api/json";
 import { refreshSaved } from "../api/queries";
@@ -32,6 +32,9 @@ export function SaveForm({ value, fields, save, onClose, extra, children }: Prop
   const form = useRef<HTMLFormElement>(null);
   const latestSave = useLatest(save);
   useUnsaved({ isEdited: () => stringifyExact(value) !== first || form.current?.matches(":invalid") === true });
+  useEffect(() => {
+    if (refusal) form.current?.querySelector("label [role=alert]")?.scrollIntoView({ block: "center" });
+  }, [refusal]);
   const submit = async (moveSecrets: boolean) => {
     if (!(await isReadable(form.current))) return;
     const refusal = await latestSave.current({ moveSecrets });
