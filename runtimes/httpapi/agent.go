@@ -95,5 +95,11 @@ func (h *Handler) open(ctx context.Context, name, user string) (*session, error)
 	if err != nil { // The fault is the owner's, and so are the details.
 		return nil, errors.New("the agent " + name + " can't be opened: " + err.Error())
 	}
+	if h.options.OnSession != nil {
+		if err := h.options.OnSession(ctx, name, opened); err != nil {
+			opened.Close()
+			return nil, errors.New("the session of " + name + " was refused: " + err.Error())
+		}
+	}
 	return &session{Session: opened, agent: name, user: user}, nil
 }

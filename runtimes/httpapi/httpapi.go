@@ -46,6 +46,9 @@ type Options struct {
 	// RemoteApprovals lets callers decide what their runs ask, and so gives them all
 	// that the agent can do. Without it, every request is denied.
 	RemoteApprovals bool
+	// OnSession, if set, is called with each session that a caller starts, before its
+	// first run. An error refuses the request.
+	OnSession func(ctx context.Context, agent string, session *runtimes.Session) error
 
 	// MaxBody is a request's size in bytes: 32 MiB by default.
 	MaxBody int64

@@ -1,13 +1,15 @@
 package httpapi
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes"
@@ -75,14 +77,15 @@ func (h *Handler) body(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	}
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(patience))
-	data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, h.options.MaxBody))
+	data := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
+	_, err := data.ReadFrom(http.MaxBytesReader(w, r.Body, h.options.MaxBody))
 	if _, passed := errors.AsType[*http.MaxBytesError](err); passed {
 		return nil, tooLarge
 	} else if err != nil {
 		return nil, badRequest(errors.New("the body did not arrive in full"))
 	}
 	_ = control.SetReadDeadline(time.Time{}) // It would end a long run.
-	return data, nil
+	return data.Bytes(), nil
 }
 
 // decode refuses a key that v lacks, so that nothing a caller asks for is dropped in silence.
@@ -91,10 +94,26 @@ func (h *Handler) decode(w http.ResponseWriter, r *http.Request, v any) error {
 	if err != nil {
 		return err
 	}
+	if tooManyValues(data) {
+		return badRequest(fmt.Errorf("the body has more than %d values", maxValues))
+	}
 	if err := userfile.Unmarshal(data, v); err != nil {
 		return badRequest(err)
 	}
 	return nil
+}
+
+// maxValues is for the agents' routes. Decoded, each takes far more room than in the body.
+const maxValues = 100_000
+
+func tooManyValues(doc []byte) bool {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(doc), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for range maxValues + 1 {
+		if _, err := decoder.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
 }
 
 // inputOf reads a text, or a list of texts and images.

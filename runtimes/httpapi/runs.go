@@ -97,10 +97,11 @@ func (h *Handler) permission(w http.ResponseWriter, r *http.Request, user string
 		RunID    string              `json:"runId"`
 		ID       string              `json:"id"`
 		OptionID runtimes.OptionKind `json:"optionId"`
+		Reason   string              `json:"reason"`
 		Answers  map[string][]string `json:"answers"`
 	}
 	return h.onRun(w, r, user, &request, &request.RunID, func(run *runtimes.Run) error {
-		return run.Answer(request.ID, runtimes.Decision{Kind: request.OptionID, Answers: request.Answers})
+		return run.Answer(request.ID, runtimes.Decision{Kind: request.OptionID, Reason: request.Reason, Answers: request.Answers})
 	})
 }
 

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/paddock-app/paddock/internal/capture"
@@ -112,7 +111,7 @@ func (c *Catalog) carryOut(ctx context.Context, e *entry, call *Call) Response {
 	if call.depth > maxNesting {
 		return failure(CodeInternal, "Tools call each other deeper than the limit of %d levels.", maxNesting)
 	}
-	if problem := e.check(call.Args); problem != nil {
+	if problem := e.check(ctx, call.Args); problem != nil {
 		return Response{Error: problem}
 	}
 	var err error
@@ -137,22 +136,6 @@ func (c *Catalog) carryOut(ctx context.Context, e *entry, call *Call) Response {
 		response.Result, response.Truncated = cut(response.Result, c.options.MaxResult, 0), true
 	}
 	return response
-}
-
-func (e *entry) check(args json.RawMessage) *Error {
-	schema, err := e.schema()
-	if err != nil {
-		return &Error{CodeInternal, fmt.Sprintf("The input schema of %s is not valid: %v", e.Name, err)}
-	}
-	var object map[string]any
-	if json.Unmarshal(args, &object) != nil || object == nil {
-		return &Error{CodeInvalidArguments, "The arguments must be one JSON object."}
-	}
-	if err := schema.Validate(object); err != nil {
-		problem := strings.NewReplacer("validating root: ", "", "validating /properties/", "", "/properties/", ".").Replace(err.Error())
-		return &Error{CodeInvalidArguments, capture.Clip("The arguments don't fit the schema: "+problem, maxMessage)}
-	}
-	return nil
 }
 
 // respond returns a response whose result is compact JSON, and which has an error

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/paddock-app/paddock/runtimes/internal/schema"
 )
 
 const (
@@ -27,8 +29,8 @@ const (
 // change nothing has no api_write.
 func (c *Catalog) Compact() *Catalog {
 	search := Func(searchName, fmt.Sprintf("Find API operations by keywords, with their input schemas. Call one with %s if it is readOnly, else with %s.", readName, writeName), find)
-	read := Func(readName, "Call a read-only operation that "+searchName+" found.", forward)
-	write := Func(writeName, "Call an operation that "+searchName+" found and that changes data.", forward)
+	read := forwarder(readName, "Call a read-only operation that "+searchName+" found.")
+	write := forwarder(writeName, "Call an operation that "+searchName+" found and that changes data.")
 	search.ReadOnly, read.ReadOnly = true, true
 	compact := *c
 	compact.front = []*entry{newEntry(search), newEntry(read), newEntry(write)}
@@ -40,10 +42,19 @@ type operation struct {
 	Arguments map[string]any `json:"arguments,omitempty" jsonschema:"Arguments that fit its inputSchema."`
 }
 
-func forward(ctx context.Context, call *Call, op operation) (Response, error) {
-	var exact map[string]json.RawMessage // op.Arguments has rounded large numbers.
-	err := json.Unmarshal(call.Args, &exact)
-	return call.Tool(ctx, op.Name, exact["arguments"]), err
+// forwarder's arguments stay as they came: decoded, they would round large numbers and take much memory.
+func forwarder(name, description string) Tool {
+	forward := func(ctx context.Context, call *Call) (any, error) {
+		var op struct {
+			Name      string          `json:"name"`
+			Arguments json.RawMessage `json:"arguments"`
+		}
+		if err := json.Unmarshal(call.Args, &op); err != nil {
+			return nil, err
+		}
+		return call.Tool(ctx, op.Name, op.Arguments), nil
+	}
+	return Tool{Name: name, Description: description, InputSchema: schema.Of[operation](), Run: forward}
 }
 
 type query struct {

@@ -2,10 +2,11 @@ package openapi
 
 import (
 	"bytes"
+	"encoding/json"
+	"io"
 	"mime"
 	"mime/multipart"
 	"net/textproto"
-	"net/url"
 	"strings"
 
 	"github.com/paddock-app/paddock/runtimes/tools/internal/wire"
@@ -28,48 +29,61 @@ type field struct {
 	file      bool
 }
 
-// value takes the arguments that are not parameters.
-func (b *body) value(args object) (value any, given bool) {
-	if b != nil && b.spread {
-		return args, b.required || len(args) > 0
+// overridesMethod reports whether a body would make many frameworks take a POST for
+// another method. Data is the value as it is sent.
+func overridesMethod(value any, data []byte, mediaType string) bool {
+	if raw, isRaw := value.(rawJSON); isRaw {
+		for name := range wire.Members(json.RawMessage(raw)) {
+			if name == nil {
+				break // A list.
+			} else if wire.Name(name) == methodOverride {
+				return true
+			}
+		}
 	}
-	value, given = args[bodyArgument]
-	return value, given && b != nil
-}
-
-// overridesMethod reports whether the body would make many frameworks take a POST
-// for another method.
-func (b *body) overridesMethod(args object) bool {
-	value, _ := b.value(args)
-	if _, has := objectOf(value)[methodOverride]; has || b == nil || essence(b.mediaType) != formType {
+	if _, has := objectOf(value)[methodOverride]; has || essence(mediaType) != formType {
 		return has
 	}
-	form, _ := b.encode(args) // The field may be inside a text, or an exploded object.
-	fields, _ := url.ParseQuery(string(form))
-	return fields.Has(methodOverride)
+	// The field may be inside a text, or an exploded object.
+	for pair := range bytes.SplitSeq(data, []byte("&")) {
+		name, _, _ := bytes.Cut(pair, []byte("="))
+		if len(name) <= len("%00")*len(methodOverride) && unescape(string(name)) == methodOverride {
+			return true
+		}
+	}
+	return false
 }
 
-// encode returns no media type where there is nothing to send.
-func (b *body) encode(args object) (data []byte, mediaType string) {
-	value, given := b.value(args)
-	if !given {
-		return nil, ""
-	}
+func (b *body) encode(value any) (data []byte, mediaType string) {
 	fields, isObject := value.(object)
+	raw, isRaw := value.(rawJSON)
 	switch kind := essence(b.mediaType); {
+	case isRaw:
+		return raw, b.mediaType
 	case isJSON(kind):
 		return wire.JSON(value), b.mediaType
 	case kind == multipartType && isObject:
 		return b.multipart(fields)
 	case kind == formType && isObject:
-		var pairs []string
-		for _, name := range keysOf(fields) {
-			pairs = append(pairs, b.field(name).pairs(name, fields[name])...)
-		}
-		return []byte(strings.Join(pairs, "&")), b.mediaType
+		return b.form(fields), b.mediaType
 	default:
 		return []byte(plain(value)), b.mediaType
 	}
+}
+
+func (b *body) form(fields object) (data []byte) {
+	var pairs []string
+	size := 0
+	for _, name := range keysOf(fields) {
+		for _, pair := range b.field(name).pairs(name, fields[name]) {
+			pairs, size = append(pairs, pair), size+len(pair)+len("&")
+		}
+	}
+	data = make([]byte, 0, size)
+	for _, pair := range pairs {
+		data = append(append(data, pair...), '&')
+	}
+	return bytes.TrimSuffix(data, []byte("&"))
 }
 
 func (b *body) field(name string) field {
@@ -93,7 +107,7 @@ func (b *body) multipart(fields object) (data []byte, mediaType string) {
 		for _, value := range values {
 			if value != nil {
 				part, _ := writer.CreatePart(f.header(name, value))
-				_, _ = part.Write([]byte(plain(value)))
+				_, _ = io.WriteString(part, plain(value))
 			}
 		}
 	}

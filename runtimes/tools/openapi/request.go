@@ -14,22 +14,25 @@ import (
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes/internal/auth"
 	"github.com/paddock-app/paddock/runtimes/tools"
-	"github.com/paddock-app/paddock/runtimes/tools/internal/wire"
 )
 
 func (e *endpoint) request(ctx context.Context, call *tools.Call) (*http.Request, error) {
-	args := wire.Fields(call.Args)
-	address, err := e.address(args)
+	args, err := e.argumentsOf(call.Args)
 	if err != nil {
 		return nil, &tools.Error{Code: tools.CodeInvalidArguments, Message: err.Error()}
 	}
-	for _, p := range e.parameters {
-		delete(args, p.argument)
+	address, err := e.address(args.parameters)
+	if err != nil {
+		return nil, &tools.Error{Code: tools.CodeInvalidArguments, Message: err.Error()}
 	}
-	if e.body.overridesMethod(args) {
+	var data []byte
+	var mediaType string
+	if args.hasBody {
+		data, mediaType = e.body.encode(args.body)
+	}
+	if overridesMethod(args.body, data, mediaType) {
 		return nil, &tools.Error{Code: tools.CodeInvalidArguments, Message: "The body can't have the field " + methodOverride + ", which would change the method."}
 	}
-	data, mediaType := e.body.encode(args)
 	request, err := http.NewRequestWithContext(ctx, e.method, address, bytes.NewReader(data))
 	if err != nil {
 		return nil, outbound.Cause(err)

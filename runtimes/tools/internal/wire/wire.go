@@ -24,15 +24,18 @@ func JSON(v any) json.RawMessage {
 	return doc
 }
 
-// Fields returns the object in doc, or nil if it holds none.
-func Fields(doc json.RawMessage) (object Object) {
+// Value decodes a document, and returns nil if that is not valid.
+func Value(doc json.RawMessage) (value any) {
 	decoder := json.NewDecoder(bytes.NewReader(doc))
 	decoder.UseNumber()
-	if !json.Valid(doc) || decoder.Decode(&object) != nil {
+	if !json.Valid(doc) || decoder.Decode(&value) != nil {
 		return nil
 	}
-	return object
+	return value
 }
+
+// Fields returns the object in doc, or nil if it holds none.
+func Fields(doc json.RawMessage) Object { return As[Object](Value(doc)) }
 
 // As returns v if it is a T, and else the zero T.
 func As[T any](v any) T {
