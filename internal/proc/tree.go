@@ -3,9 +3,7 @@ package proc
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -51,25 +49,4 @@ func (t Tree) End() {
 		time.Sleep(pause)
 		pids = t.members()
 	}
-}
-
-// An Owner identifies one life of a process: its pid and its start time, since
-// pids are reused.
-type Owner string
-
-// Self identifies this process.
-func Self() Owner {
-	started, _ := startTime(os.Getpid())
-	return Owner(strconv.Itoa(os.Getpid()) + "@" + started)
-}
-
-// Alive reports whether that very process is still running.
-func (o Owner) Alive() bool {
-	number, started, _ := strings.Cut(string(o), "@")
-	pid, err := strconv.Atoi(number)
-	if err != nil {
-		return false
-	}
-	now, ok := startTime(pid)
-	return ok && now == started
 }
