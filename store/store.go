@@ -31,9 +31,10 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 }
 
 // Host returns a host whose journal and ledger are the store, and whose secrets
-// are the store's entries in the system's keyring.
+// are the store's entries in the system's keyring. Its runs hide all of those.
 func (s *Store) Host() runtimes.Host {
-	return runtimes.Host{Journal: s.db, Ledger: s.db, Secrets: secrets.New(s.db)}
+	vault := secrets.New(s.db)
+	return runtimes.Host{Journal: s.db, Ledger: s.db, Secrets: vault}
 }
 
 // Close closes the store. Close the sessions that use it first.

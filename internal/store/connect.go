@@ -3,32 +3,70 @@ package store
 import (
 	"context"
 	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io/fs"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/mattn/go-sqlite3"
 )
 
+// busyTimeout is how long a writer waits for another.
+const busyTimeout = 30 * time.Second
+
 // A connector opens the database file at its path.
-type connector string
+type connector struct {
+	path     string
+	readOnly bool
+}
 
 func (connector) Driver() driver.Driver { return &sqlite3.SQLiteDriver{} }
 
 func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
-	// Writers take the lock up front: one that asked for it midway could not wait for it.
-	address := url.URL{
-		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(string(c)), "/"),
-		RawQuery: "_txlock=immediate&_busy_timeout=30000&_foreign_keys=on&_synchronous=normal&_secure_delete=on&_stmt_cache_size=32",
-	}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(c.path), "/"), RawQuery: c.options()}
 	conn, err := c.Driver().Open(address.String())
 	if err != nil {
 		return nil, err
 	}
 	// Each statement's journal would copy pages, and so text, to the system's temporary folder.
-	if _, err := conn.(driver.ExecerContext).ExecContext(ctx, "PRAGMA temp_store = memory", nil); err != nil {
+	// With a limit on its size, the log is emptied when the last program closes the database.
+	const pragmas = "PRAGMA temp_store = memory; PRAGMA journal_size_limit = 67108864"
+	if _, err := conn.(driver.ExecerContext).ExecContext(ctx, pragmas, nil); err != nil {
 		_ = conn.Close()
 		return nil, err
 	}
+	// The log's files stay, since a reader that can't make them needs them to take its locks.
+	if file, ok := conn.(interface{ SetFileControlInt(string, int, int) error }); ok {
+		const persistWAL = 10
+		_ = file.SetFileControlInt("main", persistWAL, 1)
+	}
 	return conn, nil
+}
+
+func (c connector) options() string {
+	common := fmt.Sprintf("_busy_timeout=%d&_stmt_cache_size=32", busyTimeout.Milliseconds())
+	if !c.readOnly {
+		// Writers take the lock up front: one that asked for it midway could not wait for it.
+		return common + "&_txlock=immediate&_foreign_keys=on&_synchronous=normal&_secure_delete=on"
+	}
+	if _, err := os.Stat(c.path + "-wal"); errors.Is(err, fs.ErrNotExist) {
+		return common + "&mode=ro&immutable=1" // No program has it open, and all of it is in the one file.
+	}
+	return common + "&mode=ro"
+}
+
+// isReadOnly tries to make a file, since a sandbox may forbid what the folder's mode allows.
+func isReadOnly(dir string) bool {
+	file, err := os.CreateTemp(dir, ".writable-")
+	if err != nil {
+		return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+	}
+	_ = file.Close()
+	_ = os.Remove(file.Name())
+	return false
 }

@@ -3,14 +3,17 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
+	"os"
 
 	"github.com/paddock-app/paddock/internal/store/internal/grams"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
 // Delete removes sessions for good. What they took up in the file is overwritten,
-// and no import brings them back. The agents' own transcripts stay. If one of them
+// and no import brings them back. The chat files in the data folder go too,
+// but the agents' own transcripts stay. If one of them
 // is running it fails with [runtimes.ErrBusy], and removes none.
 func (s *Store) Delete(ctx context.Context, sessionIDs ...string) error {
 	return s.remove(ctx, sessionIDs, func(w *script, session int64) {
@@ -31,6 +34,7 @@ func (s *Store) remove(ctx context.Context, sessionIDs []string, first func(w *s
 		return err
 	}
 	defer unlock()
+	var files []string
 	if err := s.write(ctx, func(tx *sql.Tx) error {
 		w := newScript(ctx, tx)
 		var segments []int
@@ -38,6 +42,7 @@ func (s *Store) remove(ctx context.Context, sessionIDs []string, first func(w *s
 			var session int64
 			var segment int
 			var busy bool
+			var runtime, nativeID string
 			w.each([]any{&session, &busy}, nil, `SELECT key, EXISTS (SELECT 1 FROM runs WHERE session = s.key AND status = 'running') FROM sessions s WHERE id = ?`, id)
 			if busy {
 				return fmt.Errorf("%s: %w", id, runtimes.ErrBusy)
@@ -49,7 +54,9 @@ func (s *Store) remove(ctx context.Context, sessionIDs []string, first func(w *s
 			w.exec(`DELETE FROM requests WHERE source IN (SELECT key FROM sources WHERE session = ?)`, session)
 			w.exec(`UPDATE sources SET unreadable = 0 WHERE session = ?`, session)
 			w.exec(`DELETE FROM links WHERE child = ?1 OR parent = ?1`, id)
-			w.exec(`DELETE FROM sessions WHERE key = ?`, session)
+			w.exec(`DELETE FROM settings WHERE name = ?`, lastDirOfSession+id)
+			w.each([]any{&runtime, &nativeID}, func() { files = append(files, s.chatFiles(runtime, nativeID)...) },
+				`DELETE FROM sessions WHERE key = ? RETURNING runtime, native_id`, session)
 		}
 		dropSegments(w, segments)
 		return w.err
@@ -58,12 +65,14 @@ func (s *Store) remove(ctx context.Context, sessionIDs []string, first func(w *s
 	}
 	// The log has the pages as they were.
 	_, err = s.db.ExecContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`)
+	for _, path := range files {
+		err = errors.Join(err, os.RemoveAll(path))
+	}
 	return err
 }
 
 // Reconsider makes the next import look again at what it passed over. Call it when
 // [Sources.Excluded] has lost a folder.
 func (s *Store) Reconsider(ctx context.Context) error {
-	_, err := s.db.ExecContext(ctx, `UPDATE sources SET size = -1 WHERE problem = ?`, excludedMark)
-	return err
+	return s.exec(ctx, `UPDATE sources SET size = -1 WHERE problem = ?`, excludedMark)
 }

@@ -64,7 +64,7 @@ func (l *runLog) writeDraft(ctx context.Context, tx *sql.Tx, d *draft) (err erro
 	if d.key == 0 {
 		detail, _ := json.Marshal(d.detail)
 		err = tx.QueryRowContext(ctx, `INSERT INTO messages (session, run, role, kind, detail, at) VALUES (?, ?, ?, ?, ?, ?) RETURNING key`,
-			l.session, l.run, d.role, d.kind, string(detail), d.at).Scan(&d.key)
+			l.session, l.run, d.role, d.kind, string(l.store.known.MaskJSON(detail)), d.at).Scan(&d.key)
 		for _, image := range d.images {
 			exec(`INSERT INTO images (message, media_type, data) VALUES (?, ?, ?)`, d.key, image.MediaType, image.Data)
 		}
@@ -74,7 +74,7 @@ func (l *runLog) writeDraft(ctx context.Context, tx *sql.Tx, d *draft) (err erro
 		d.replace = false
 	}
 	if len(d.text) > 0 {
-		exec(`INSERT INTO chunks (message, text) VALUES (?, ?)`, d.key, string(d.text))
+		exec(`INSERT INTO chunks (message, text) VALUES (?, ?)`, d.key, l.store.known.mask(string(d.text)))
 	}
 	return err
 }

@@ -165,7 +165,7 @@ func TestSecretsAreNeverStored(t *testing.T) {
 	h := newHome(t)
 	secrets := []string{"from-the-environment", "from-the-keyring", "sk-ant-api03-" + strings.Repeat("aB3x", 20)}
 	h.from.Environ = append(h.from.Environ, "MY_TOKEN="+secrets[0])
-	h.from.Secrets = func() []string { return secrets[1:2] }
+	require.NoError(t, h.Known().LearnKey(t.Context(), "KEY", time.Now(), secrets[1]))
 	text := strings.Join(secrets, " ")
 	h.put(claudeFile("s"), h.prompt(text)+h.line("assistant", object{"content": []object{
 		{"type": "tool_use", "id": "t", "name": "Write", "input": object{"file_path": "a", "content": text}},

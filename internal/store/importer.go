@@ -37,13 +37,8 @@ func newImporter(s *Store, from Sources, progress func(Progress)) *importer {
 	if progress == nil {
 		progress = func(Progress) {}
 	}
-	return &importer{s, from.Excluded, sync.OnceValue(func() *redact.Redactor {
-		secrets := redact.FromEnv(from.Environ)
-		if from.Secrets != nil {
-			secrets = append(secrets, from.Secrets()...)
-		}
-		return redact.New(secrets...)
-	}), progress}
+	redactor := sync.OnceValue(func() *redact.Redactor { return s.known.redactorFor(from.Environ) })
+	return &importer{store: s, excluded: from.Excluded, redactor: redactor, progress: progress}
 }
 
 // workers leaves a large machine's other cores, and its memory, to the user.
@@ -136,30 +131,41 @@ func (p *piece) weight() int {
 	return weight
 }
 
+// read ends a job's pieces with an error if its source can't be read, or breaks its parser.
 func (in *importer) read(ctx context.Context, reader transcript.Reader, j *job) {
 	pieces := j.pieces
 	defer close(pieces)
+	send := func(p *piece) bool {
+		select {
+		case pieces <- p:
+			return true
+		case <-ctx.Done():
+			return false
+		}
+	}
 	var cursor []byte
 	if j.key != 0 { // Without a cursor, the source is read from its start.
 		_ = in.store.db.QueryRowContext(ctx, `SELECT cursor FROM cursors WHERE source = ?`, j.key).Scan(&cursor)
 	}
-	for batch, err := range reader.Read(ctx, j.Source, cursor) {
-		if ctx.Err() != nil || errors.Is(err, fs.ErrNotExist) {
-			return
+	err := transcript.Safely(func() error {
+		if j.Name == listing {
+			return transcript.ErrCrashed
 		}
-		p := &piece{job: j, err: err, Batch: batch}
-		if err == nil {
+		for batch, err := range reader.Read(ctx, j.Source, cursor) {
+			if err != nil || ctx.Err() != nil {
+				return err
+			}
+			p := &piece{job: j, Batch: batch}
 			in.prepare(p)
+			last := p.excluded
+			if !send(p) || last {
+				break
+			}
 		}
-		last := p.excluded
-		select {
-		case pieces <- p:
-		case <-ctx.Done():
-			return
-		}
-		if last {
-			return
-		}
+		return nil
+	})
+	if err != nil && ctx.Err() == nil && !errors.Is(err, fs.ErrNotExist) {
+		send(&piece{job: j, err: errors.New(in.redactor().String(err.Error()))}) // It may quote the transcript.
 	}
 }
 

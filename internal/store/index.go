@@ -22,6 +22,7 @@ func (s *Store) Index(ctx context.Context, progress func(Progress)) error {
 		return err
 	}
 	defer unlock()
+	defer s.scrub(ctx, backgroundPatience) //nolint:errcheck // For what has become known meanwhile. It stays owed.
 	if err := s.packRuns(ctx); err != nil {
 		return err
 	}

@@ -13,19 +13,32 @@ import (
 
 // Begin implements [runtimes.Journal].
 func (s *Store) Begin(ctx context.Context, start runtimes.RunStart) (runtimes.RunLog, error) {
+	if err := s.writeEndings(); err != nil {
+		return nil, err
+	}
 	if err := s.recover(ctx); err != nil {
 		return nil, err
 	}
-	log := &runLog{store: s, parts: map[string]*draft{}, tools: map[string]string{}}
+	s.announce()
+	log := &runLog{
+		store: s, sessionID: start.SessionID, runtime: start.RuntimeID,
+		parts: map[string]*draft{}, tools: map[string]string{},
+	}
 	err := s.write(ctx, func(tx *sql.Tx) error {
+		start.Input.Text = s.known.mask(start.Input.Text)
+		if err := log.noteLastDir(ctx, tx, start.Dir); err != nil {
+			return err
+		}
 		if err := log.lockSession(ctx, tx, start); err != nil {
 			return err
 		}
+		log.runID = fmt.Sprintf("%s:run%d", start.SessionID, log.state.Runs)
+		log.resumed = log.state.NativeID
 		if err := tx.QueryRowContext(ctx, `
 			INSERT INTO runs (session, number, id, label, model, effort, permission_mode, status, owner, started_at, ended_at)
 			VALUES (?, ?, ?, ?, ?, ?, ?, 'running', ?, ?9, ?9) RETURNING key`,
-			log.session, log.state.Runs, fmt.Sprintf("%s:run%d", start.SessionID, log.state.Runs),
-			start.Label, start.Model, start.Effort, start.PermissionMode, s.owner, now(),
+			log.session, log.state.Runs, log.runID,
+			s.known.mask(start.Label), s.known.mask(start.Model), start.Effort, start.PermissionMode, s.owner, now(),
 		).Scan(&log.run); err != nil {
 			return err
 		}
@@ -36,6 +49,24 @@ func (s *Store) Begin(ctx context.Context, start runtimes.RunStart) (runtimes.Ru
 	}
 	log.watch(start.Cancel)
 	return log, nil
+}
+
+// lastDirOfSession starts a setting that has a session's old folder, from its first run
+// in another until the agent has gone on there. So a run that fails can be tried again.
+const lastDirOfSession = "last-dir."
+
+// noteLastDir comes before the session's row gets the new folder.
+func (l *runLog) noteLastDir(ctx context.Context, tx *sql.Tx, dir string) error {
+	w := newScript(ctx, tx)
+	w.each([]any{&l.state.LastDir}, nil, `SELECT coalesce(
+		(SELECT value FROM settings WHERE name = ?1 || ?2),
+		(SELECT cwd FROM sessions WHERE id = ?2),
+		(SELECT cwd FROM links JOIN sessions ON id = parent WHERE child = ?2 AND kind = ?3), '')`,
+		lastDirOfSession, l.sessionID, Fork)
+	if l.state.LastDir != "" && l.state.LastDir != dir {
+		w.exec(`INSERT OR REPLACE INTO settings VALUES (?, ?)`, lastDirOfSession+l.sessionID, l.state.LastDir)
+	}
+	return w.err
 }
 
 func (l *runLog) lockSession(ctx context.Context, tx *sql.Tx, start runtimes.RunStart) error {

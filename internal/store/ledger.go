@@ -8,23 +8,72 @@ import (
 	"github.com/paddock-app/paddock/internal/proc"
 )
 
+// namespaceOfTree starts the setting that has the [proc.Namespace] of a tree's owner.
+const namespaceOfTree = "tree."
+
 // AddTree implements [runtimes.Ledger].
 func (s *Store) AddTree(runID, tree string) error {
-	_, err := s.db.ExecContext(context.Background(), `INSERT INTO process_trees VALUES (?, ?, ?)`, tree, runID, s.owner)
-	return err
+	s.announce()
+	ctx := context.Background()
+	return s.write(ctx, func(tx *sql.Tx) error {
+		w := newScript(ctx, tx)
+		w.exec(`INSERT INTO process_trees VALUES (?, ?, ?)`, tree, runID, s.owner)
+		w.exec(`INSERT OR REPLACE INTO settings VALUES (?, ?)`, namespaceOfTree+tree, proc.OwnNamespace())
+		return w.err
+	})
 }
 
 // RemoveTree implements [runtimes.Ledger].
 func (s *Store) RemoveTree(tree string) {
+	ctx := context.Background()
 	// A row that stays is removed once this process is gone.
-	_, _ = s.db.ExecContext(context.Background(), `DELETE FROM process_trees WHERE name = ?`, tree)
+	_ = s.write(ctx, func(tx *sql.Tx) error {
+		w := newScript(ctx, tx)
+		removeTree(w, tree)
+		return w.err
+	})
+}
+
+func removeTree(w *script, tree string) {
+	w.exec(`DELETE FROM process_trees WHERE name = ?`, tree)
+	w.exec(`DELETE FROM settings WHERE name = ?`, namespaceOfTree+tree)
+}
+
+func (s *Store) ownersPath() string { return s.path + ".owners" }
+
+// announce comes before this process's name is written to any row.
+func (s *Store) announce() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.retire == nil {
+		s.retire = s.owner.Announce(s.ownersPath())
+	}
+}
+
+// alive also knows an owner that this process can't see, as from inside a sandbox.
+func (s *Store) alive(owner proc.Owner) bool {
+	return owner.Alive() || owner.Announced(s.ownersPath())
+}
+
+func (s *Store) deadOwners(ctx context.Context) (dead []proc.Owner, _ error) {
+	owners, err := query(ctx, s.db, single[proc.Owner],
+		`SELECT owner FROM runs WHERE status = 'running' UNION SELECT owner FROM process_trees`)
+	for _, owner := range owners {
+		if !s.alive(owner) {
+			dead = append(dead, owner)
+		}
+	}
+	return dead, err
 }
 
 // recover cleans up after every owner that has died, and after no other.
 func (s *Store) recover(ctx context.Context) error {
-	owners, err := query(ctx, s.db, single[proc.Owner], `SELECT owner FROM runs WHERE status = 'running' UNION SELECT owner FROM process_trees`)
-	for _, owner := range owners {
-		if err == nil && !owner.Alive() {
+	if s.readOnly {
+		return nil
+	}
+	dead, err := s.deadOwners(ctx)
+	for _, owner := range dead {
+		if err == nil {
 			err = s.cleanUpAfter(ctx, owner)
 		}
 	}
@@ -33,7 +82,7 @@ func (s *Store) recover(ctx context.Context) error {
 
 // cleanUpAfter ends the processes first, so a crash in between forgets none.
 func (s *Store) cleanUpAfter(ctx context.Context, owner proc.Owner) error {
-	trees, err := query(ctx, s.db, single[proc.Tree], `SELECT name FROM process_trees WHERE owner = ?`, owner)
+	trees, err := s.reachableTrees(ctx, owner)
 	if err != nil {
 		return err
 	}
@@ -42,12 +91,37 @@ func (s *Store) cleanUpAfter(ctx context.Context, owner proc.Owner) error {
 		ending.Go(tree.End)
 	}
 	ending.Wait()
+	sessions, err := query(ctx, s.db, func(x *Session) []any { return []any{&x.Runtime, &x.NativeID} },
+		`SELECT runtime, native_id FROM runs JOIN sessions s ON s.key = session WHERE status = 'running' AND owner = ?`, owner)
+	if err != nil || len(trees)+len(sessions) == 0 {
+		return err
+	}
+	for _, session := range sessions {
+		_ = s.cleanChat(session.Runtime, session.NativeID) // That must not keep the store from opening.
+	}
 	return s.write(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `DELETE FROM process_trees WHERE owner = ?`, owner); err != nil {
-			return err
+		w := newScript(ctx, tx)
+		for _, tree := range trees {
+			removeTree(w, string(tree))
 		}
 		// The agent notes things a moment after it tells of them.
-		_, err := tx.ExecContext(ctx, `UPDATE runs SET status = ?, ended_at = min(ended_at + 2000, ?) WHERE status = 'running' AND owner = ?`, StatusInterrupted, now(), owner)
-		return err
+		w.exec(`UPDATE runs SET status = ?, ended_at = min(ended_at + 2000, ?) WHERE status = 'running' AND owner = ?`,
+			StatusInterrupted, now(), owner)
+		return w.err
 	})
+}
+
+// reachableTrees leaves those of another namespace to a Paddock that can see all
+// their processes.
+func (s *Store) reachableTrees(ctx context.Context, owner proc.Owner) (trees []proc.Tree, _ error) {
+	var tree proc.Tree
+	var namespace proc.Namespace
+	err := each(ctx, s.db, []any{&tree, &namespace}, func() bool {
+		if namespace.Reachable() {
+			trees = append(trees, tree)
+		}
+		return true
+	}, `SELECT t.name, coalesce(value, '') FROM process_trees t LEFT JOIN settings s ON s.name = ? || t.name WHERE owner = ?`,
+		namespaceOfTree, owner)
+	return trees, err
 }

@@ -30,8 +30,7 @@ const awaitsFork = `native_id = (SELECT p.native_id FROM links JOIN sessions p O
 
 // Link notes that a session, which need not have run yet, goes on from another.
 func (s *Store) Link(ctx context.Context, childID, parentID string, kind LinkKind) error {
-	_, err := s.db.ExecContext(ctx, `INSERT OR REPLACE INTO links VALUES (?, ?, ?)`, childID, parentID, kind)
-	return err
+	return s.exec(ctx, `INSERT OR REPLACE INTO links VALUES (?, ?, ?)`, childID, parentID, kind)
 }
 
 // Links returns what a session went on from, and then what went on from it.

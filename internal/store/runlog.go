@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"maps"
 	"sync"
 	"time"
 
@@ -20,8 +21,12 @@ const (
 
 // A runLog records one run, in batches.
 type runLog struct {
-	store        *Store
-	session, run int64
+	store            *Store
+	session, run     int64
+	sessionID, runID string
+	runtime          string
+	// resumed is the native id that the run began with.
+	resumed      string
 	stopWatching func()
 
 	mu    sync.Mutex
@@ -33,8 +38,9 @@ type runLog struct {
 	size     int
 	usage    []runtimes.Usage
 	newState bool
+	decided  map[string]*runtimes.OptionKind // Nil removes a rule.
 	status   runtimes.Status
-	// err is the first write that failed. Only the run's status is written after it.
+	// err is the first write that failed. Only the run's ending is written after it.
 	err error
 }
 
@@ -64,20 +70,41 @@ func (l *runLog) watch(cancel func()) {
 	}()
 }
 
-func (l *runLog) State() runtimes.SessionState { return l.state }
+// State reads the standing decisions afresh, since any process may revoke one. Where
+// they can't be read there are none, and the user is asked.
+func (l *runLog) State() runtimes.SessionState {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var standing map[string]runtimes.OptionKind
+	row := l.store.db.QueryRowContext(context.Background(), `SELECT standing FROM sessions WHERE key = ?`, l.session)
+	if row.Scan(fromJSON{&standing}) != nil {
+		standing = nil
+	}
+	l.state.Standing = standing
+	state := l.state
+	state.Standing = maps.Clone(standing)
+	return state
+}
 
 // Save writes at once: without its native id, a crashed run could not be resumed.
 func (l *runLog) Save(state runtimes.SessionState) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	// Only what the run has changed is written, so that what was revoked stays so.
+	l.decided = map[string]*runtimes.OptionKind{}
+	for rule := range l.state.Standing {
+		if _, kept := state.Standing[rule]; !kept {
+			l.decided[rule] = nil
+		}
+	}
+	for rule, kind := range state.Standing {
+		if l.state.Standing[rule] != kind {
+			l.decided[rule] = &kind
+		}
+	}
+	state.Standing = maps.Clone(state.Standing)
 	l.state, l.newState = state, true
 	l.flush()
-}
-
-func (l *runLog) Earlier(ctx context.Context) ([]runtimes.Message, error) {
-	return query(ctx, l.store.db, func(m *runtimes.Message) []any { return []any{&m.Role, &m.Text} }, `
-		SELECT role, `+textOfMessage+` FROM messages m
-		WHERE session = ? AND run IS NOT ? AND role IN ('user', 'assistant') ORDER BY key`, l.session, l.run)
 }
 
 func (l *runLog) Record(event runtimes.Event) {
@@ -126,7 +153,8 @@ func (l *runLog) flush() {
 	for _, d := range l.drafts {
 		d.text = nil
 	}
-	l.drafts, l.size, l.usage, l.newState = nil, 0, nil, false
+	l.drafts, l.size, l.usage = nil, 0, nil
+	l.newState, l.decided = false, nil
 }
 
 func (l *runLog) writeBatch(ctx context.Context, tx *sql.Tx) error {
@@ -142,13 +170,14 @@ func (l *runLog) writeBatch(ctx context.Context, tx *sql.Tx) error {
 			return err
 		}
 	}
-	if _, err := tx.ExecContext(ctx, `UPDATE runs SET ended_at = ? WHERE key = ?`, now(), l.run); err != nil {
-		return err
+	w := newScript(ctx, tx)
+	w.exec(`UPDATE runs SET ended_at = ? WHERE key = ?`, now(), l.run)
+	w.exec(`UPDATE sessions SET native_id = ?, updated_at = ? WHERE key = ?`, l.state.NativeID, now(), l.session)
+	if len(l.decided) > 0 {
+		patch, _ := json.Marshal(l.decided)
+		w.exec(`UPDATE sessions SET standing = json_patch(standing, ?) WHERE key = ?`, string(l.store.known.MaskJSON(patch)), l.session)
 	}
-	standing, _ := json.Marshal(l.state.Standing)
-	_, err := tx.ExecContext(ctx, `UPDATE sessions SET native_id = ?, standing = ?, updated_at = ? WHERE key = ?`,
-		l.state.NativeID, string(standing), now(), l.session)
-	return err
+	return w.err
 }
 
 func (l *runLog) Close() error {
@@ -156,6 +185,11 @@ func (l *runLog) Close() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.flush()
-	_, err := l.store.db.ExecContext(context.Background(), `UPDATE runs SET status = ?, ended_at = ? WHERE key = ?`, cmp.Or(l.status, StatusInterrupted), now(), l.run)
-	return cmp.Or(l.err, err)
+	chatErr := l.store.cleanChat(l.runtime, l.state.NativeID)
+	err := l.store.end(&ending{
+		session: l.session, run: l.run, sessionID: l.sessionID, at: now(),
+		status: cmp.Or(l.status, StatusInterrupted), nativeID: l.state.NativeID,
+		settled: l.status == runtimes.StatusCompleted || l.state.NativeID != l.resumed,
+	})
+	return cmp.Or(l.err, err, chatErr)
 }

@@ -2,8 +2,10 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -62,11 +64,19 @@ func (s *Store) LiveRuns(ctx context.Context) ([]Run, error) {
 	if err := s.recover(ctx); err != nil {
 		return nil, err
 	}
-	return s.runs(ctx, `r.id IN (SELECT id FROM runs WHERE status = 'running' UNION SELECT run_id FROM process_trees)`)
+	const live = `r.id IN (SELECT id FROM runs WHERE status = 'running' UNION SELECT run_id FROM process_trees)`
+	if !s.readOnly {
+		return s.runs(ctx, live)
+	}
+	dead, err := s.deadOwners(ctx) // Their runs could not be marked.
+	if err != nil {
+		return nil, err
+	}
+	list, _ := json.Marshal(append([]proc.Owner{}, dead...))
+	return s.runs(ctx, live+` AND r.owner NOT IN (SELECT value FROM json_each(?))`, string(list))
 }
 
 // RequestStop asks the Paddock that owns a run to cancel it, and returns at once.
 func (s *Store) RequestStop(ctx context.Context, runID string) error {
-	_, err := s.db.ExecContext(ctx, `UPDATE runs SET stop_requested = 1 WHERE id = ?`, runID)
-	return err
+	return s.exec(ctx, `UPDATE runs SET stop_requested = 1 WHERE id = ?`, runID)
 }

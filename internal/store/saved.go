@@ -5,8 +5,18 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
+
+	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/runtimes"
 )
+
+// KeyKind is that of a key's name, links and hosts, which are never redacted.
+const KeyKind = "key"
+
+var errHoldsSecret = fmt.Errorf("%w: it holds one of your keys, and a key is never saved in plain text: give its name instead",
+	runtimes.ErrInvalid)
 
 // A Saved is something that the user keeps under a name, such as an agent.
 type Saved[T any] struct {
@@ -22,7 +32,8 @@ func ListSaved[T any](ctx context.Context, s *Store, kind string) ([]Saved[T], e
 }
 
 // ChangeSaved replaces a thing with what change makes of it, in one transaction.
-// Nil stands for a thing that is not there, or is to be removed.
+// Nil stands for a thing that is not there, or is to be removed. A thing that
+// holds a known secret is refused.
 func ChangeSaved[T any](ctx context.Context, s *Store, kind, name string, change func(*T) (*T, error)) error {
 	return s.write(ctx, func(tx *sql.Tx) error {
 		var value *T
@@ -38,9 +49,19 @@ func ChangeSaved[T any](ctx context.Context, s *Store, kind, name string, change
 			return err
 		}
 		doc, err := json.Marshal(value)
-		if err == nil {
-			_, err = tx.ExecContext(ctx, `INSERT OR REPLACE INTO saved VALUES (?, ?, ?, ?)`, kind, name, string(doc), now())
+		if err != nil {
+			return err
 		}
+		if kind != KeyKind && (s.known.Holds(name) || s.known.HoldsJSON(doc)) {
+			return errHoldsSecret
+		}
+		_, err = tx.ExecContext(ctx, `INSERT OR REPLACE INTO saved VALUES (?, ?, ?, ?)`, kind, name, string(doc), now())
 		return err
 	})
+}
+
+// Redacted lists the saved things out of which a key was taken, as "agent reviewer".
+func (s *Store) Redacted(ctx context.Context) ([]string, error) {
+	return query(ctx, s.db, single[string],
+		`SELECT kind || ' ' || name FROM saved WHERE doc LIKE '{%' AND instr(doc, ?) ORDER BY 1`, redact.Mark)
 }

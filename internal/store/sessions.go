@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"strings"
 	"time"
@@ -92,14 +93,16 @@ func (ambiguousError) Is(target error) bool { return target == ErrAmbiguous }
 
 // Rename gives a session a title of the user's. An empty one restores the agent's.
 func (s *Store) Rename(ctx context.Context, sessionID, title string) error {
-	_, err := s.db.ExecContext(ctx, `UPDATE sessions SET name = ? WHERE id = ?`, titleOf(title), sessionID)
-	return err
+	return s.write(ctx, func(tx *sql.Tx) error {
+		name := titleOf(s.known.Redactor().String(title))
+		_, err := tx.ExecContext(ctx, `UPDATE sessions SET name = ? WHERE id = ?`, name, sessionID)
+		return err
+	})
 }
 
 // Star marks a session, or takes the mark away.
 func (s *Store) Star(ctx context.Context, sessionID string, starred bool) error {
-	_, err := s.db.ExecContext(ctx, `UPDATE sessions SET starred = ? WHERE id = ?`, starred, sessionID)
-	return err
+	return s.exec(ctx, `UPDATE sessions SET starred = ? WHERE id = ?`, starred, sessionID)
 }
 
 // Transcript returns the path of the agent's own transcript of a session, as long

@@ -1,6 +1,12 @@
 package store
 
-import "context"
+import (
+	"context"
+	"database/sql"
+	"strings"
+
+	"github.com/paddock-app/paddock/internal/redact"
+)
 
 // Settings returns the settings whose names start with prefix, by the rest of
 // their names.
@@ -14,14 +20,21 @@ func (s *Store) Settings(ctx context.Context, prefix string) (map[string]string,
 	return settings, err
 }
 
-// SetSetting stores a setting, or removes it if the value is empty.
+func setting(ctx context.Context, db querier, name string) (string, error) {
+	values, err := query(ctx, db, single[string], `SELECT value FROM settings WHERE name = ?`, name)
+	return strings.Join(values, ""), err
+}
+
+// SetSetting stores a setting without the known secrets, or removes it if the value is empty.
 func (s *Store) SetSetting(ctx context.Context, name, value string) error {
 	if value == "" {
-		_, err := s.db.ExecContext(ctx, `DELETE FROM settings WHERE name = ?`, name)
-		return err
+		return s.exec(ctx, `DELETE FROM settings WHERE name = ?`, name)
 	}
-	_, err := s.db.ExecContext(ctx, `INSERT OR REPLACE INTO settings VALUES (?, ?)`, name, value)
-	return err
+	return s.write(ctx, func(tx *sql.Tx) error {
+		clean := redactValue(redact.Only().With(s.known.Mask), value)
+		_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO settings VALUES (?, ?)`, name, clean)
+		return err
+	})
 }
 
 // TrustedFolders lists the folders that the user has trusted.
@@ -35,6 +48,5 @@ func (s *Store) SetTrusted(ctx context.Context, dir string, trusted bool) error 
 	if trusted {
 		statement = `INSERT OR IGNORE INTO trusted_folders VALUES (?)`
 	}
-	_, err := s.db.ExecContext(ctx, statement, dir)
-	return err
+	return s.exec(ctx, statement, dir)
 }

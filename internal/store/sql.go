@@ -14,16 +14,29 @@ type querier interface {
 	QueryContext(ctx context.Context, statement string, args ...any) (*sql.Rows, error)
 }
 
+// write lets change mask every key that is known by then, in any process.
 func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
+	if s.readOnly {
+		return ErrReadOnly
+	}
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
+	defer tx.Rollback() //nolint:errcheck // It does nothing after a commit.
+	s.known.refresh(ctx, tx)
 	if err := change(tx); err != nil {
-		_ = tx.Rollback()
 		return err
 	}
 	return tx.Commit()
+}
+
+// exec is write for one statement.
+func (s *Store) exec(ctx context.Context, statement string, args ...any) error {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, statement, args...)
+		return err
+	})
 }
 
 // read gives queries one moment's view of the store, and keeps no writer waiting.

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/paddock-app/paddock/internal/datadir"
 	"github.com/paddock-app/paddock/internal/proc"
@@ -26,6 +27,8 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrAmbiguous comes with ErrNotFound in the second case.
 	ErrAmbiguous = errors.New("ambiguous")
+	// ErrReadOnly means that this process may not write to the data folder.
+	ErrReadOnly = errors.New("the data folder is read-only here")
 )
 
 // A Store is safe for concurrent use.
@@ -33,6 +36,18 @@ type Store struct {
 	db    *sql.DB
 	path  string
 	owner proc.Owner
+	known *Known
+	// readOnly is set where this process may not write to the folder.
+	readOnly bool
+	// closing is closed when Close begins, which then waits for background.
+	closing    chan struct{}
+	background sync.WaitGroup
+
+	mu     sync.Mutex
+	closed bool
+	// retire is set once the owner has been announced.
+	retire    func()
+	unwritten map[*ending]bool
 }
 
 var _ interface {
@@ -50,12 +65,14 @@ func DefaultDir() (string, error) {
 
 // Open opens the store in dir, creating or upgrading it as needed. It also ends
 // what a Paddock that crashed has left running, and marks its runs as interrupted.
+// Where the folder is read-only it opens the store for reading, and changes nothing.
 func Open(ctx context.Context, dir string) (*Store, error) {
 	path, err := filepath.Abs(filepath.Join(dir, "paddock.db"))
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{path: path, owner: proc.Self()}
+	s := &Store{path: path, owner: proc.Self(), closing: make(chan struct{}), unwritten: map[*ending]bool{}}
+	s.known = &Known{store: s}
 	if err := s.open(ctx); err != nil {
 		return nil, fmt.Errorf("can't open %s: %w", path, err)
 	}
@@ -66,7 +83,8 @@ func (s *Store) open(ctx context.Context) (err error) {
 	if err := createPrivate(s.path); err != nil {
 		return err
 	}
-	s.db = sql.OpenDB(connector(s.path))
+	s.readOnly = isReadOnly(filepath.Dir(s.path))
+	s.db = sql.OpenDB(connector{path: s.path, readOnly: s.readOnly})
 	if err = s.migrate(ctx); err == nil {
 		err = s.recover(ctx)
 	}
@@ -101,8 +119,33 @@ func createPrivate(path string) error {
 // Path returns the database file's path.
 func (s *Store) Path() string { return s.path }
 
+// ReadOnly reports whether this process may only read the store.
+func (s *Store) ReadOnly() bool { return s.readOnly }
+
+// inBackground starts work that Close waits for, unless that has been called.
+func (s *Store) inBackground(work func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.closed {
+		s.background.Go(work)
+	}
+}
+
 // Close closes the store. Close the sessions that use it first.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error {
+	s.mu.Lock()
+	if !s.closed {
+		close(s.closing)
+	}
+	s.closed = true
+	retire := s.retire
+	s.mu.Unlock()
+	s.background.Wait()
+	if retire != nil {
+		defer retire()
+	}
+	return s.db.Close()
+}
 
 type notFoundError string
 

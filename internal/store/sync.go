@@ -10,6 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
 )
@@ -26,8 +27,6 @@ type Sources struct {
 	Projects []string
 	// Excluded are folders: no transcript in one, or of work in one, is taken in.
 	Excluded []string
-	// Secrets returns more values to redact. It is called only if there is news.
-	Secrets func() []string
 }
 
 // Progress is how far an import of one runtime's transcripts has come.
@@ -52,6 +51,11 @@ func (s *Store) Import(ctx context.Context, from Sources, progress func(Progress
 		return 0, err
 	}
 	defer unlock()
+	if err := s.known.learnVariables(ctx, redact.FromEnv(from.Environ)); err != nil {
+		return 0, err
+	}
+	_ = s.scrub(ctx, backgroundPatience)   // It stays owed. Before a first import, it costs nothing.
+	defer s.scrub(ctx, backgroundPatience) //nolint:errcheck // For what has become known meanwhile.
 	in := newImporter(s, from, progress)
 	for _, runtime := range from.Runtimes {
 		reader := transcript.Of(runtime)
@@ -78,16 +82,20 @@ func (s *Store) Import(ctx context.Context, from Sources, progress func(Progress
 }
 
 // Withhold keeps out of a session what only the agent wrote down during its runs:
-// its title, and its subagents' messages. It is for runs with secrets that are not
-// among those of [Sources].
+// its title, and its subagents' messages. It is for runs with secrets that a later
+// import may not recognise.
 func (s *Store) Withhold(ctx context.Context, sessionID string) error {
-	_, err := s.db.ExecContext(ctx, `INSERT OR IGNORE INTO withheld VALUES (?)`, sessionID)
-	return err
+	return s.exec(ctx, `INSERT OR IGNORE INTO withheld VALUES (?)`, sessionID)
 }
+
+func (s *Store) lockPath() string { return s.path + ".lock" }
 
 // lockHistory is held by whatever changes sources, blocks or the filter.
 func (s *Store) lockHistory(ctx context.Context, progress func(Progress)) (unlock func(), _ error) {
-	lock := flock.New(s.path + ".lock")
+	if s.readOnly {
+		return nil, ErrReadOnly
+	}
+	lock := flock.New(s.lockPath())
 	for {
 		while, cancel := context.WithTimeout(ctx, time.Second)
 		_, err := lock.TryLockContext(while, 20*time.Millisecond)
@@ -118,7 +126,10 @@ func (s *Store) Watch(ctx context.Context, sources func() Sources, changed func(
 		for _, runtime := range from.Runtimes {
 			for _, place := range places {
 				if reader := transcript.Of(runtime); reader != nil {
-					patterns = append(patterns, reader.Patterns(place)...)
+					_ = transcript.Safely(func() error { // An import lists the same files, and reports it.
+						patterns = append(patterns, reader.Patterns(place)...)
+						return nil
+					})
 				}
 			}
 		}
@@ -138,11 +149,22 @@ type known struct {
 
 func checksum(title string) uint32 { return crc32.ChecksumIEEE([]byte(title)) }
 
+// listing is the name and path of a source that stands for those whose listing crashed.
+// It can't be read, and so shows in [Store.Coverage] until the listing works again.
+const listing = "the list of transcripts"
+
 // list also reports whether every place could be listed.
 func list(ctx context.Context, reader transcript.Reader, places []transcript.Place) (sources []transcript.Source, complete bool) {
 	resumable, complete := map[string]bool{}, true
 	for i, place := range places {
-		found, err := reader.Sources(ctx, place)
+		var found []transcript.Source
+		err := transcript.Safely(func() (err error) {
+			found, err = reader.Sources(ctx, place)
+			return err
+		})
+		if errors.Is(err, transcript.ErrCrashed) {
+			found = []transcript.Source{{Name: listing, Path: listing, Stamp: transcript.Stamp{Size: -2}}}
+		}
 		sources, complete = append(sources, found...), complete && err == nil
 		for _, source := range found {
 			if i == 0 && source.Resumable {

@@ -97,10 +97,15 @@ func CallText(input []byte, command string) string {
 func (b *Batch) Redact(r *redact.Redactor) {
 	b.Title = r.String(b.Title)
 	for i := range b.Messages {
-		m := &b.Messages[i]
-		if m.Text = r.String(m.Text); m.Kind == ToolCall {
-			m.Input = r.JSON(m.Input)
-			m.Preview = Preview{r.String(m.Preview.Summary), r.String(m.Preview.Command), r.String(m.Preview.Diff)}
-		}
+		b.Messages[i].Redact(r)
+	}
+}
+
+// Redact takes the secrets out of the message.
+func (m *Message) Redact(r *redact.Redactor) {
+	m.Text = r.String(m.Text)
+	if m.Kind == ToolCall {
+		m.Input = r.JSON(m.Input)
+		m.Preview = Preview{Summary: r.String(m.Preview.Summary), Command: r.String(m.Preview.Command), Diff: r.String(m.Preview.Diff)}
 	}
 }

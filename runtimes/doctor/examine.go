@@ -59,9 +59,11 @@ func Examine(ctx context.Context, registry *runtimes.Registry, id string, opts O
 		return report, nil
 	}
 	report, complete := check(ctx, runtime, setup)
-	if opts.Deep && report.Available && report.Inspection != nil {
+	deep := opts.Deep && report.Available && report.Inspection != nil
+	if deep {
 		report.prove(ctx, registry, opts.Run, runtime.Capabilities(ctx, setup))
 	}
+	report.trackRejection(setup, deep)
 	if self, _ := os.Executable(); complete && len(report.Sources) > 0 && ctx.Err() == nil {
 		entry.Put(report, append(report.Sources, self)...)
 	}

@@ -15,15 +15,15 @@ import (
 )
 
 // An updater is History.Import or History.Sync.
-type updater func(context.Context, func(store.Progress)) (changed int, _ error)
+type updater func(context.Context, func(store.Progress)) (service.Update, error)
 
 // update shows the progress of long work: in place on a terminal, else now and then.
-func (c *cli) update(ctx context.Context, update updater) (int, error) {
+func (c *cli) update(ctx context.Context, update updater) (service.Update, error) {
 	// An import makes garbage fast and keeps little: this weighs its memory against its time.
 	defer debug.SetGCPercent(debug.SetGCPercent(250))
 	const clearLine = "\r\x1b[K"
 	last, shown := time.Now(), false
-	changed, err := update(ctx, func(p store.Progress) {
+	result, err := update(ctx, func(p store.Progress) {
 		text := fmt.Sprintf("Reading %s: %d of %d transcripts", p.Runtime, p.Done, p.Total)
 		if p.Waiting {
 			text = "Waiting for another Paddock's import"
@@ -41,20 +41,18 @@ func (c *cli) update(ctx context.Context, update updater) (int, error) {
 	if shown {
 		_, _ = fmt.Fprint(c.err, clearLine)
 	}
-	return changed, err
-}
-
-type syncResult struct {
-	Changed int `json:"changed"`
+	if result.Warning != "" {
+		c.err.line(c.err.paint(yellow, printable(result.Warning)))
+	}
+	return result, err
 }
 
 func (c *cli) historySync() *cobra.Command {
 	cmd := &cobra.Command{Use: "sync", Short: "Take in what is new in the agents' transcripts", Args: takes(0, 0), Example: "  paddock history sync"}
 	return listing(c, cmd,
-		func(ctx context.Context, s *service.Services, _ []string) (syncResult, error) {
-			changed, err := c.update(ctx, s.History.Sync)
-			return syncResult{changed}, err
-		}, func(result syncResult) { c.out.line(fmt.Sprintf("Transcripts that had changed: %d", result.Changed)) })
+		func(ctx context.Context, s *service.Services, _ []string) (service.Update, error) {
+			return c.update(ctx, s.History.SyncFully)
+		}, func(result service.Update) { c.out.line(fmt.Sprintf("Transcripts that had changed: %d", result.Changed)) })
 }
 
 func (c *cli) historySources() *cobra.Command {

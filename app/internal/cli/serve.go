@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/logfile"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/outbound"
 	"github.com/paddock-app/paddock/runtimes/httpapi"
@@ -54,7 +55,7 @@ PADDOCK_TOKEN; without that, one is made and shown once.`,
 		if options.Token = given; given == "" {
 			options.Token = rand.Text()
 		}
-		options.Hosts, options.Logger = append(options.Hosts, address.String()), c.logger()
+		options.Hosts, options.Logger = append(options.Hosts, address.String()), c.logger(s)
 		handler, err := s.Launcher.Handler(ctx, served, options)
 		if err != nil {
 			return withFix(err)
@@ -86,4 +87,4 @@ func serveUntilDone(ctx context.Context, listener net.Listener, handler http.Han
 }
 
 // logger is for commands that serve.
-func (c *cli) logger() *slog.Logger { return slog.New(slog.NewTextHandler(c.err, nil)) }
+func (c *cli) logger(s *service.Services) *slog.Logger { return logfile.Redacting(c.err, s.Redact) }

@@ -139,7 +139,7 @@ func (c *cli) mcp() *cobra.Command {
 	cobra.CheckErr(cmd.MarkFlagRequired("api"))
 	completeFlags(cmd, map[string]cobra.CompletionFunc{"api": completeAPIs})
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, more []string) error {
-		toolset, err := s.APIs.Toolset(ctx, append(*names, more...), service.ToolOptions{Logger: c.logger()})
+		toolset, err := s.APIs.Toolset(ctx, append(*names, more...), service.ToolOptions{Logger: c.logger(s)})
 		if err != nil {
 			return err
 		}

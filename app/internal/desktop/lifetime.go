@@ -12,10 +12,13 @@ import (
 
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
+	"github.com/paddock-app/paddock/app/internal/logfile"
 	"github.com/paddock-app/paddock/app/internal/service"
 )
 
 const title = "Paddock"
+
+var endSignals = []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 
 // native is what Wails lacks, or does differently on each system.
 type native interface {
@@ -42,19 +45,23 @@ func (w *Window) start(ctx context.Context) {
 	close(w.shown)
 	runtime.OnFileDrop(ctx, func(_, _ int, paths []string) { w.emit("dropped", readDropped(paths)) })
 
-	// At a logout nobody is there to answer a question.
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// Wails 2.17 has a handler of its own, whose quit would ask about live runs. At a
+	// logout nobody is there to answer. Ignore removes every handler.
+	signal.Ignore(endSignals...)
+	signal.Notify(w.signals, endSignals...)
 	go func() {
-		<-signals
+		<-w.signals
 		w.leave()
 	}()
 
-	if w.openStore() {
-		close(w.ready)
-	} else {
+	if !w.openStore() {
+		w.logCrash(slog.Default())
 		w.leave()
+		return
 	}
+	slog.SetDefault(logfile.Hiding(os.Environ(), w.api.services.Redact))
+	w.logCrash(slog.Default())
+	close(w.ready)
 }
 
 // openStore tries until it succeeds or the user gives up.
@@ -89,9 +96,11 @@ func (w *Window) leave() {
 	runtime.Quit(w.ctx)
 }
 
+// mayClose agrees once, and only while GTK's loop runs: Wails then calls gtk_main_quit,
+// which must not meet a loop that is being taken down.
 func (w *Window) mayClose() bool {
-	if !closed(w.shown) {
-		return true
+	if !closed(w.shown) || w.quitting.Load() {
+		return false
 	}
 	if live := w.liveRuns(); live > 0 && !w.leaving.Load() {
 		if !w.asking.CompareAndSwap(false, true) {
@@ -101,6 +110,9 @@ func (w *Window) mayClose() bool {
 		if !w.native.ask(aboutQuitting(live)) {
 			return false
 		}
+	}
+	if !w.quitting.CompareAndSwap(false, true) {
+		return false
 	}
 	if err := w.native.locate(w.placement).remember(); err != nil {
 		slog.Warn("the window's place was not saved", "error", err)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"os/signal"
 	"path/filepath"
 	goruntime "runtime"
 	"strings"
@@ -52,7 +53,12 @@ type Window struct {
 	// rest frees memory once the work has paused. An idle program would keep it for minutes.
 	rest *time.Timer
 
-	asking, leaving atomic.Bool
+	// signals has the requests to end, from before the window is shown.
+	signals chan os.Signal
+	// logCrash logs the previous window's crash.
+	logCrash func(*slog.Logger)
+
+	asking, leaving, quitting atomic.Bool
 }
 
 // Main opens the window, and returns the exit status once it is closed.
@@ -72,9 +78,10 @@ func Main(version string) int {
 	} else if err != nil {
 		slog.Warn("a second launch will open a second window", "error", err)
 	}
-	_ = logfile.CatchCrashes(os.Environ(), slog.Default()) // Then there is no log to say so in.
+	w.logCrash, _ = logfile.CatchCrashes(os.Environ()) // Then there is no log to say so in.
 	slog.Info("starting", "version", version, "system", goruntime.GOOS+"/"+goruntime.GOARCH)
 
+	signal.Notify(w.signals, endSignals...)
 	err = wails.Run(w.options())
 	release()
 	w.finish()
@@ -89,6 +96,7 @@ func Main(version string) int {
 
 func newWindow(version string) *Window {
 	w := &Window{placement: recallPlacement(), rest: time.AfterFunc(pause, freeMemory), shown: make(chan struct{}), ready: make(chan struct{})}
+	w.signals = make(chan os.Signal, 1)
 	w.emit = func(name string, data any) { runtime.EventsEmit(w.ctx, name, data) }
 	var seen watcher
 	updates := &batcher[service.ChatUpdate]{send: func(batch []service.ChatUpdate) {

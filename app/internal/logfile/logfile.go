@@ -4,6 +4,7 @@ package logfile
 
 import (
 	"errors"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -19,33 +20,45 @@ const maxSize = 1 << 20
 // Path returns the log of the user that env describes, or "" if there is no home.
 func Path(env []string) string { return datadir.Join(env, "logs", "paddock.log") }
 
-// New returns a logger that hides env's secrets and whatever has the shape of one.
-func New(env []string) *slog.Logger {
-	redactor := redact.New(redact.FromEnv(env)...)
+// New returns a logger that hides env's secrets and whatever has the shape of one. It
+// is for the time before the store is open, which knows the user's keys too.
+func New(env []string) *slog.Logger { return Hiding(env, redact.New(redact.FromEnv(env)...).String) }
+
+// Hiding returns a logger whose texts pass through hide.
+func Hiding(env []string, hide func(string) string) *slog.Logger {
+	return Redacting(rotating(Path(env)), hide)
+}
+
+// Redacting is Hiding for a log that is no file.
+func Redacting(w io.Writer, hide func(string) string) *slog.Logger {
 	// Values are redacted before they are quoted, which could disguise a secret.
-	return slog.New(slog.NewTextHandler(rotating(Path(env)), &slog.HandlerOptions{
+	return slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{
 		ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
 			if kind := attr.Value.Kind(); kind != slog.KindString && kind != slog.KindAny {
 				return attr
 			}
-			return slog.String(attr.Key, redactor.String(attr.Value.String()))
+			return slog.String(attr.Key, hide(attr.Value.String()))
 		},
 	}))
 }
 
-// CatchCrashes logs the previous crash, if there was one, and prepares for the
-// next: a dying program can only write its trace to a file that is open already.
-func CatchCrashes(env []string, log *slog.Logger) error {
+// CatchCrashes prepares for the next crash: a dying program can only write its trace
+// to a file that is open already. It returns a function that logs the previous crash,
+// if there was one.
+func CatchCrashes(env []string) (logPrevious func(*slog.Logger), _ error) {
 	path := datadir.Join(env, "logs", "crash.txt")
-	if trace, _ := os.ReadFile(path); len(trace) > 0 {
-		log.Error("the previous window crashed", "trace", string(trace[:min(len(trace), maxSize/16)]))
+	trace, _ := os.ReadFile(path)
+	logPrevious = func(log *slog.Logger) {
+		if len(trace) > 0 {
+			log.Error("the previous window crashed", "trace", string(trace[:min(len(trace), maxSize/16)]))
+		}
 	}
 	file, err := create(path, os.O_TRUNC)
 	if err != nil {
-		return err
+		return logPrevious, err
 	}
 	defer file.Close()
-	return debug.SetCrashOutput(file, debug.CrashOptions{})
+	return logPrevious, debug.SetCrashOutput(file, debug.CrashOptions{})
 }
 
 // rotating is a log's path. The file is open only during a write, so it can be

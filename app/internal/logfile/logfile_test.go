@@ -22,7 +22,7 @@ func read(t *testing.T, path string) string {
 func TestNoSecretIsWritten(t *testing.T) {
 	const secret = `quo"ted\secret-value`
 	env := []string{"PADDOCK_HOME=" + t.TempDir(), "MY_TOKEN=" + secret}
-	New(env).Error("in the message "+secret, "text", secret, "error", errors.New("wraps "+secret), "shape", "sk-ant-api03-"+strings.Repeat("x", 40))
+	New(env).Error("in the message "+secret, "text", secret, "error", errors.New("wraps "+secret), "shape", "sk-ant-api03-"+"Zq3kT9xLw2Vb7RmN4cYh8JdF6sPa1GeU5oKi0XtB")
 	require.Regexp(t, `level=ERROR msg="in the message \[redacted]" text=\[redacted] error="wraps \[redacted]" shape=\[redacted]\n$`, read(t, Path(env)))
 }
 
@@ -43,7 +43,8 @@ func TestTheLatestRecordsAreKeptInTwoFiles(t *testing.T) {
 
 func TestACrashIsLoggedAtTheNextStart(t *testing.T) {
 	if env := os.Environ(); os.Getenv("CRASH_TOKEN") != "" {
-		require.NoError(t, CatchCrashes(env, New(env)))
+		_, err := CatchCrashes(env)
+		require.NoError(t, err)
 		panic("dropped " + os.Getenv("CRASH_TOKEN"))
 	}
 	env := []string{"PADDOCK_HOME=" + t.TempDir(), "CRASH_TOKEN=a-planted-value"}
@@ -51,7 +52,9 @@ func TestACrashIsLoggedAtTheNextStart(t *testing.T) {
 	child.Env = env
 	require.Error(t, child.Run())
 
-	require.NoError(t, CatchCrashes(env, New(env)))
+	logPrevious, err := CatchCrashes(env)
+	require.NoError(t, err)
+	logPrevious(New(env))
 	require.NoError(t, debug.SetCrashOutput(nil, debug.CrashOptions{}))
 	require.Contains(t, read(t, Path(env)), "panic: dropped [redacted]")
 	require.Empty(t, read(t, filepath.Join(filepath.Dir(Path(env)), "crash.txt")))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -32,33 +31,20 @@ const (
 // Handoff sums a session up, with no model's help: its task, the files that it
 // changed, and as much of its end as fits.
 func (h History) Handoff(ctx context.Context, ref string) (Handoff, error) {
-	t, err := h.Show(ctx, ref, store.Page{})
+	session, err := h.Find(ctx, ref)
 	if err != nil {
 		return Handoff{}, err
 	}
-	if t.Messages, err = h.withInherited(ctx, t, 8); err != nil {
+	t := Transcript{Session: session}
+	if t.Messages, err = h.store.Conversation(ctx, t.ID); err != nil {
 		return Handoff{}, err
 	}
-	// A secret may have become known since it was stored.
-	redactor := redact.New(append(redact.FromEnv(os.Environ()), h.storedSecrets(ctx)...)...)
+	redactor := h.store.Known().Redactor() // The environment may have a secret that no run or import has had.
 	handoff := Handoff{SessionID: t.ID, Digest: digest(t, redactor), Instruction: "Check the state of the work, and go on from where it stopped."}
 	if exists(t.Dir) {
 		handoff.Dir = t.Dir
 	}
 	return handoff, nil
-}
-
-// withInherited returns a fork's messages after those that its ancestors had by then.
-func (h History) withInherited(ctx context.Context, t Transcript, generations int) ([]store.Message, error) {
-	if len(t.Links) == 0 || !t.Links[0].Parent || t.Links[0].Kind != store.Fork || generations == 0 {
-		return t.Messages, nil
-	}
-	parent, err := h.Show(ctx, t.Links[0].SessionID, store.Page{})
-	if err != nil {
-		return nil, err
-	}
-	inherited, err := h.withInherited(ctx, parent, generations-1)
-	return append(slices.DeleteFunc(inherited, func(m store.Message) bool { return m.Timestamp.After(t.StartedAt) }), t.Messages...), err
 }
 
 func digest(t Transcript, redactor *redact.Redactor) string {

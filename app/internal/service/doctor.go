@@ -50,7 +50,10 @@ func (d Doctor) Examine(ctx context.Context, exam Exam, ids ...string) ([]doctor
 	reports, errs := make([]doctor.Report, len(ids)), make([]error, len(ids))
 	var all sync.WaitGroup
 	for i, id := range ids {
-		all.Go(func() { reports[i], errs[i] = d.examine(ctx, exam, id) })
+		all.Go(func() {
+			report, err := d.examine(ctx, exam, id)
+			reports[i], errs[i] = d.withoutKeys(report), err
+		})
 	}
 	all.Wait()
 	return reports, errors.Join(errs...)

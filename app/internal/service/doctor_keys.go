@@ -43,7 +43,7 @@ func (k Keys) providerRows(ctx context.Context) (rows []doctor.Check) {
 	for _, p := range k.providers() {
 		row := doctor.Check{Name: p.id, Status: doctor.Info, Reason: doctor.AuthMissing, Detail: "No key", Fix: "paddock keys set " + p.use.Names[0]}
 		if i := slices.IndexFunc(infos, func(info KeyInfo) bool { return info.Source != "" && slices.Contains(p.use.Names, info.Name) }); i >= 0 {
-			row = doctor.Check{Name: p.id, Status: doctor.OK, Detail: infos[i].Name + ", from the " + infos[i].Source}
+			row = infos[i].doctorRow(p.id)
 		}
 		rows = append(rows, row)
 	}

@@ -27,6 +27,7 @@ func (d Doctor) examineSelf(ctx context.Context) doctor.Report {
 		if usage, err := disk.UsageWithContext(ctx, filepath.Dir(path)); err == nil {
 			report.Checks = append(report.Checks, roomRow("Disk", usage.Free, usage.Total, "Free some space on the disk that holds "+path+"."))
 		}
+		report.Checks = append(report.Checks, d.redactionRows(ctx)...)
 	}
 	report.Checks = append(report.Checks, keyringRow(ctx), plainTextRow(), logRow())
 	if memory, err := mem.VirtualMemoryWithContext(ctx); err == nil {

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/store/secrets"
 	"github.com/paddock-app/paddock/internal/suggest"
@@ -152,7 +151,7 @@ func (h History) Links(ctx context.Context, id string) ([]store.Link, error) {
 
 // Rename gives a session a title. An empty one restores the agent's.
 func (h History) Rename(ctx context.Context, id, title string) error {
-	return h.store.Rename(ctx, id, redact.New(redact.FromEnv(os.Environ())...).String(title))
+	return h.store.Rename(ctx, id, title)
 }
 
 // Star marks a session, or takes the mark away.
@@ -177,10 +176,6 @@ func (h History) remove(ctx context.Context, sessions []store.Session, fromStore
 		ids = append(ids, session.ID)
 		for _, prefix := range []string{agentOfSession, queueOfSession, "window.draft.", "window.images."} {
 			errs = append(errs, h.store.SetSetting(ctx, prefix+session.ID, ""))
-		}
-		// A runtime that has no store of its own keeps a file in Paddock's.
-		if name := filepath.Join(session.Runtime, session.NativeID+".md"); session.Status != "" && filepath.IsLocal(name) {
-			errs = append(errs, os.RemoveAll(filepath.Join(filepath.Dir(h.store.Path()), name)))
 		}
 	}
 	return errors.Join(append(errs, fromStore(ctx, ids...))...)

@@ -70,8 +70,11 @@ func (h History) AddHome(ctx context.Context, dir string) error {
 	found := false
 	for _, runtime := range h.registry.Runtimes() {
 		if reader := transcript.Of(runtime); reader != nil && !found {
-			sources, _ := reader.Sources(ctx, transcript.HomeAt(dir))
-			found = len(sources) > 0
+			_ = transcript.Safely(func() error { // Another agent's transcripts may do.
+				sources, err := reader.Sources(ctx, transcript.HomeAt(dir))
+				found = len(sources) > 0
+				return err
+			})
 		}
 	}
 	if !found {

@@ -11,23 +11,55 @@ import (
 	"github.com/paddock-app/paddock/runtimes"
 )
 
-// Import takes in what is new in the agents' transcripts, and returns how many had
-// changed. After it, lists and usage are complete. Progress may be nil.
-func (h History) Import(ctx context.Context, progress func(store.Progress)) (int, error) {
+// An Update is the outcome of an import.
+type Update struct {
+	// Changed counts the transcripts that had changed.
+	Changed int `json:"changed"`
+	// Warning says what the import could not do, although it has not failed.
+	Warning string `json:"warning,omitempty"`
+}
+
+// Import takes in what is new in the agents' transcripts. After it, lists and usage
+// are complete. Where the store is read-only it only warns. Progress may be nil.
+func (h History) Import(ctx context.Context, progress func(store.Progress)) (update Update, _ error) {
+	if h.store.ReadOnly() {
+		return Update{Warning: "The data folder is read-only here, so this shows only what is stored already."}, nil
+	}
 	sources, err := h.sources(ctx)
 	if err != nil {
-		return 0, err
+		return update, err
 	}
-	return h.store.Import(ctx, sources, progress)
+	if err := h.vault.CatchUp(ctx); err != nil {
+		update.Warning = err.Error()
+	}
+	update.Changed, err = h.store.Import(ctx, sources, progress)
+	return update, err
 }
 
 // Sync is Import, after which searches are fast too.
-func (h History) Sync(ctx context.Context, progress func(store.Progress)) (int, error) {
-	changed, err := h.Import(ctx, progress)
-	if err != nil {
-		return changed, err
+func (h History) Sync(ctx context.Context, progress func(store.Progress)) (Update, error) {
+	update, err := h.Import(ctx, progress)
+	if err != nil || h.store.ReadOnly() {
+		return update, err
 	}
-	return changed, h.store.Index(ctx, progress)
+	return update, h.store.Index(ctx, progress)
+}
+
+// SyncFully is Sync for a user who has asked for it. It waits for the keyring if it
+// must, and fails if it can't write or can't finish taking a key out of the history.
+func (h History) SyncFully(ctx context.Context, progress func(store.Progress)) (Update, error) {
+	if h.store.ReadOnly() {
+		return Update{}, store.ErrReadOnly
+	}
+	unread := h.vault.ReadAll(ctx)
+	update, err := h.Sync(ctx, progress)
+	if unread != nil {
+		update.Warning = unread.Error()
+	}
+	if err != nil {
+		return update, err
+	}
+	return update, h.store.Scrub(ctx)
 }
 
 func (h History) sources(ctx context.Context) (store.Sources, error) {
@@ -37,25 +69,13 @@ func (h History) sources(ctx context.Context) (store.Sources, error) {
 	}
 	sources := store.Sources{
 		Runtimes: slices.DeleteFunc(h.registry.Runtimes(), func(r runtimes.Runtime) bool { return slices.Contains(choice.Runtimes, r.Describe().ID) }),
-		Environ:  os.Environ(), Homes: choice.Homes, Excluded: choice.Folders, Secrets: func() []string { return h.storedSecrets(ctx) },
+		Environ:  os.Environ(), Homes: choice.Homes, Excluded: choice.Folders,
 	}
 	projects, err := h.projects.shelf().list(ctx)
 	for _, project := range projects {
 		sources.Projects = append(sources.Projects, project.Dir)
 	}
 	return sources, err
-}
-
-// storedSecrets returns those that can be had soon: a locked keyring must not stop an import.
-func (h History) storedSecrets(ctx context.Context) (values []string) {
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
-	defer cancel()
-	keys, _ := h.vault.Keys(ctx)
-	for _, key := range keys {
-		value, _ := h.vault.Secret(ctx, key.Name)
-		values = append(values, value, os.Getenv(key.Name))
-	}
-	return values
 }
 
 // A SyncState is what a Follower is doing.
@@ -113,11 +133,11 @@ func (f *Follower) start(after time.Duration) {
 }
 
 func (f *Follower) sync(ctx context.Context) {
-	_, err := f.history.Sync(ctx, func(progress store.Progress) {
+	update, err := f.history.Sync(ctx, func(progress store.Progress) {
 		f.change(func(s *SyncState) { s.Version, s.Progress = s.Version+1, &progress })
 	})
 	f.change(func(s *SyncState) {
-		s.Version, s.Progress, s.Problem = s.Version+1, nil, "" // Another Paddock may have imported the change.
+		s.Version, s.Progress, s.Problem = s.Version+1, nil, update.Warning // Another Paddock may have imported the change.
 		if err != nil && ctx.Err() == nil {
 			s.Problem = Advise(err).Error()
 		}

@@ -4,16 +4,12 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/internal/store"
 )
 
 // Memory keeps what a face must not lose when it restarts, such as a draft. Values
 // are JSON, and are redacted like everything else in the store.
-type Memory struct {
-	store    *store.Store
-	redactor *redact.Redactor
-}
+type Memory struct{ store *store.Store }
 
 // Recall returns the values whose names start with prefix, by the rest of their names.
 func (m Memory) Recall(ctx context.Context, prefix string) (map[string]json.RawMessage, error) {
@@ -34,5 +30,5 @@ func (m Memory) Keep(ctx context.Context, name string, value any) error {
 	if string(doc) == "null" {
 		doc = nil
 	}
-	return m.store.SetSetting(ctx, name, string(m.redactor.JSON(doc)))
+	return m.store.SetSetting(ctx, name, string(m.store.Known().Redactor().JSON(doc)))
 }

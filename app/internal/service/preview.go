@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/sandbox"
 )
@@ -16,7 +15,7 @@ import (
 func (t Transforms) RenderRequest(ctx context.Context, config runtimes.Config, prompt string) (json.RawMessage, error) {
 	template, _ := json.Marshal(config["request_template"]) // It came from JSON.
 	variables, _ := json.Marshal(map[string]any{"prompt_xml": prompt, "runtime_config": config})
-	result, err := t.sandbox.Render(ctx, template, redact.New().JSON(variables), sandbox.Limits{})
+	result, err := t.sandbox.Render(ctx, template, t.store.Known().Redactor().JSON(variables), sandbox.Limits{})
 	return result.Value, err
 }
 
@@ -53,6 +52,6 @@ func (t Transforms) ExtractNames(ctx context.Context, config runtimes.Config, re
 		return nil, err
 	}
 	configDoc, _ := json.Marshal(config)
-	result, err := t.sandbox.Transform(ctx, code, doc, redact.New().JSON(configDoc), sandbox.Limits{})
+	result, err := t.sandbox.Transform(ctx, code, doc, t.store.Known().Redactor().JSON(configDoc), sandbox.Limits{})
 	return result.Value, err
 }

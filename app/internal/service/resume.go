@@ -106,6 +106,9 @@ func (l Launcher) register(ctx context.Context, plan Plan, session *runtimes.Ses
 	if plan.Origin.SessionID != "" {
 		err = l.store.Link(ctx, session.ID(), plan.Origin.SessionID, plan.Origin.Kind)
 	}
+	if plan.Agent != "" {
+		err = errors.Join(err, l.store.SetSetting(ctx, agentOfSession+session.ID(), plan.Agent))
+	}
 	if hasOwnSecrets(plan.Options) {
 		err = errors.Join(err, l.store.Withhold(ctx, session.ID()))
 	}

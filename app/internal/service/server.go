@@ -21,6 +21,10 @@ func (l Launcher) Handler(ctx context.Context, served Served, options httpapi.Op
 	if len(served.Agents)+len(served.APIs) == 0 {
 		return nil, Invalidf("there is nothing to serve: name an agent or an API")
 	}
+	// A caller may repeat the token in a prompt.
+	if err := l.store.Known().Learn(ctx, []string{options.Token}); err != nil && len(served.Agents) > 0 {
+		return nil, err
+	}
 	toolset, err := l.apis.Toolset(ctx, served.APIs, ToolOptions{Logger: options.Logger})
 	if err != nil {
 		return nil, err
@@ -29,6 +33,10 @@ func (l Launcher) Handler(ctx context.Context, served Served, options httpapi.Op
 		return nil, Invalid(err)
 	}
 	options.Tools, options.Registry, options.Agents = toolset.All, l.registry, map[string]httpapi.Agent{}
+	plans := map[string]Plan{}
+	options.OnSession = func(ctx context.Context, agent string, session *runtimes.Session) error {
+		return l.register(ctx, plans[agent], session)
+	}
 	for _, name := range served.Agents {
 		plan, err := l.Prepare(ctx, name, "", runtimes.Options{Dir: served.Dir})
 		if err != nil {
@@ -37,6 +45,7 @@ func (l Launcher) Handler(ctx context.Context, served Served, options httpapi.Op
 		if plan.Options.PermissionMode != runtimes.ModePlan {
 			plan.Options.PermissionMode = "" // The owner's default is not for callers.
 		}
+		plans[name] = plan
 		options.Agents[name] = httpapi.Agent{Runtime: plan.RuntimeID, Options: plan.Options, Tools: plan.tools}
 	}
 	handler, err := httpapi.New(ctx, options)

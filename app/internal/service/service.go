@@ -57,7 +57,7 @@ func Open(ctx context.Context) *Services {
 	recorded := builtin.Registry(host)
 
 	s := &Services{store: db, Catalog: Catalog{recorded}, Live: Live{db}, Settings: Settings{db, recorded}, Trust: Trust{db}}
-	s.Memory = Memory{db, redact.New(redact.FromEnv(os.Environ())...)}
+	s.Memory = Memory{db}
 	s.Transforms, s.sandbox = transforms, box
 	s.Keys = Keys{db, vault, unrecorded}
 	s.APIs = APIs{db, unrecorded, s.Keys, transforms, new(sync.Map)}
@@ -75,6 +75,14 @@ func openStore(ctx context.Context) (*store.Store, error) {
 		return nil, err
 	}
 	return store.Open(ctx, dir)
+}
+
+// Redact takes every secret that Paddock can recognise out of a text.
+func (s *Services) Redact(text string) string {
+	if s.store == nil {
+		return redact.New(redact.FromEnv(os.Environ())...).String(text)
+	}
+	return s.store.Known().Redactor().String(text)
 }
 
 // Close ends the sandbox's workers and closes the store.

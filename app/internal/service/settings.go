@@ -3,12 +3,10 @@ package service
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
@@ -79,6 +77,9 @@ func (s Settings) Set(ctx context.Context, name, value string) error {
 	if _, err := s.Get(ctx, name); err != nil {
 		return err
 	}
+	if s.store.Known().Redactor().String(value) != value {
+		return Invalidf("that looks like a secret, which no setting holds")
+	}
 	value, err := checkSetting(name, strings.TrimSpace(value))
 	if err != nil {
 		return Invalid(err)
@@ -89,8 +90,6 @@ func (s Settings) Set(ctx context.Context, name, value string) error {
 func checkSetting(name, value string) (string, error) {
 	switch _, key, _ := strings.Cut(name, "."); {
 	case value == "":
-	case redact.New().String(value) != value:
-		return "", errors.New("that looks like a secret, which no setting holds")
 	case name == settingMode:
 		return value, suggest.Check("permission mode", runtimes.PermissionMode(value), PermissionModes)
 	case name == settingTimeout:

@@ -37,7 +37,7 @@ func TroubleOf(err error) StoreTrouble {
 		return StoreLocked
 	case strings.Contains(text, "file is not a database"), strings.Contains(text, "disk image is malformed"), strings.Contains(text, "malformed database schema"):
 		return StoreDamaged
-	case strings.Contains(text, "disk is full"), strings.Contains(text, "disk I/O error"), strings.Contains(text, "readonly database"):
+	case errors.Is(err, store.ErrReadOnly), strings.Contains(text, "disk is full"), strings.Contains(text, "disk I/O error"), strings.Contains(text, "readonly database"):
 		return StoreUnwritable
 	default:
 		return StoreUnreachable

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/examples"
-	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/sandbox"
@@ -81,7 +80,7 @@ func (t Transforms) Save(ctx context.Context, code sandbox.Code, replace bool) e
 		return Invalidf("the transform is empty")
 	case len(source) > sandbox.MaxCodeBytes:
 		return Invalidf("the transform is larger than the limit of %d MiB", sandbox.MaxCodeBytes>>20)
-	case !code.IsWASM() && redact.New(redact.FromEnv(os.Environ())...).String(source) != source:
+	case t.store.Known().Holds(source), !code.IsWASM() && t.store.Known().Redactor().String(source) != source:
 		return Invalidf("the transform holds what looks like a secret, and a secret is never saved in plain text")
 	}
 	if err := t.codeOf(code.Name).put(ctx, code.Name, code.Source); err != nil {
@@ -119,13 +118,15 @@ func (t Transforms) Remove(ctx context.Context, name string) error {
 }
 
 // Run runs code on a state and a config as people type them: JSON, or nothing for {}.
+// As in a run, the code gets no known secret.
 func (t Transforms) Run(ctx context.Context, code sandbox.Code, state, config string, limits sandbox.Limits) (sandbox.Result, error) {
 	stateDoc, stateErr := typedJSON("the state", state)
 	configDoc, configErr := typedJSON("the config", config)
 	if err := errors.Join(stateErr, configErr); err != nil {
 		return sandbox.Result{}, err
 	}
-	return t.sandbox.Transform(ctx, code, stateDoc, configDoc, limits)
+	known := t.store.Known()
+	return t.sandbox.Transform(ctx, code, known.MaskJSON(stateDoc), known.MaskJSON(configDoc), limits)
 }
 
 func typedJSON(what, text string) (json.RawMessage, error) {

@@ -1,9 +1,10 @@
 // Package secrets keeps named secrets in the operating system's keyring. The store
-// holds their names, links and agreed hosts, and never a value.
+// holds their names, links, agreed hosts and fingerprints, and never a value.
 package secrets
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -15,7 +16,9 @@ import (
 // stored there, so all else works without one.
 type Vault struct{ store *store.Store }
 
-var _ runtimes.Secrets = Vault{}
+var _ interface {
+	runtimes.Secrets
+} = Vault{}
 
 // New returns the vault that belongs to a store.
 func New(s *store.Store) Vault { return Vault{s} }
@@ -31,7 +34,7 @@ type Key struct {
 	Hosts []string `json:"hosts"`
 }
 
-const kind = "key"
+const kind = store.KeyKind
 
 // Keys lists the names that have a value, a link or a host.
 func (v Vault) Keys(ctx context.Context) ([]Key, error) {
@@ -65,10 +68,16 @@ func (v Vault) change(ctx context.Context, name string, edit func(*Key)) error {
 
 // Secret implements [runtimes.Secrets].
 func (v Vault) Secret(ctx context.Context, name string) (string, error) {
-	if key, err := v.key(ctx, name); err != nil || key.StoredAt.IsZero() {
+	key, err := v.key(ctx, name)
+	if err != nil || key.StoredAt.IsZero() {
 		return "", err
 	}
-	return withKeyring(ctx, func() (string, error) { return read(name) })
+	value, err := withKeyring(ctx, func() (string, error) { return read(name) })
+	if err == nil || errors.Is(err, errIncomplete) {
+		// It may have been changed in the password manager. If this fails, the key stays unread.
+		_ = v.store.Known().LearnKey(ctx, name, key.StoredAt, value)
+	}
+	return value, err
 }
 
 // Agreed implements [runtimes.Secrets].
@@ -77,12 +86,19 @@ func (v Vault) Agreed(ctx context.Context, name, host string) (bool, error) {
 	return slices.Contains(key.Hosts, host), err
 }
 
-// Set stores or replaces a value.
+// Set stores or replaces a value, and takes it out of all that the store has.
 func (v Vault) Set(ctx context.Context, name, value string) error {
 	if _, err := withKeyring(ctx, func() (string, error) { return "", write(name, value) }); err != nil {
 		return err
 	}
-	return v.change(ctx, name, func(key *Key) { key.StoredAt = time.Now().UTC() })
+	storedAt := time.Now().UTC()
+	if err := v.change(ctx, name, func(key *Key) { key.StoredAt = storedAt }); err != nil {
+		return err
+	}
+	if err := v.store.Known().LearnKey(ctx, name, storedAt, value); err != nil {
+		return err
+	}
+	return v.store.Scrub(ctx)
 }
 
 // Remove removes a value, with its links and hosts.
@@ -94,7 +110,10 @@ func (v Vault) Remove(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return v.change(ctx, name, func(key *Key) { *key = Key{} })
+	if err := v.change(ctx, name, func(key *Key) { *key = Key{} }); err != nil {
+		return err
+	}
+	return v.store.Known().ForgetKey(ctx, name)
 }
 
 // SetLink gives a secret to a runtime's processes, or stops that.
