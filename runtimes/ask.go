@@ -4,18 +4,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
+	"github.com/paddock-app/paddock/internal/rules"
 	"github.com/paddock-app/paddock/internal/suggest"
 )
 
-var withdrawn = Decision{Kind: RejectOnce, Reason: "The request ended before it was answered."}
+var withdrawn = Decision{Kind: RejectOnce, Reason: "The request ended before it was answered.", Automatic: true}
 
 // A pendingRequest stays in the run's table once settled, to keep its id taken.
 type pendingRequest struct {
 	PermissionRequest
+	// action is the request before redaction.
+	action   rules.Action
 	decision Decision
 	settled  chan struct{}
 }
@@ -38,6 +38,9 @@ func (r *Run) Answer(id string, decision Decision) error {
 	if err := suggest.Check("option", cmp.Or(decision.Kind, RejectOnce), offered); err != nil {
 		return invalid(err)
 	}
+	if err := r.checkGrant(decision); err != nil {
+		return invalid(err)
+	}
 	r.settle(pending, decision)
 	return nil
 }
@@ -57,7 +60,7 @@ func (r *Run) ask(ctx context.Context, request PermissionRequest) Decision {
 		// The run does not wait for this goroutine, so the callback may close the session.
 		go func() { decided <- decide(ctx, pending.PermissionRequest) }()
 	} else {
-		decided <- Decision{Reason: "Nobody is there to ask for permission."}
+		decided <- Decision{Reason: "Nobody is there to ask for permission.", Automatic: true}
 	}
 	decision := withdrawn
 	select {
@@ -83,11 +86,13 @@ func (r *Run) raise(request PermissionRequest) (_ *pendingRequest, asked bool) {
 	for n := 2; r.pending[request.ID] != nil; n++ {
 		request.ID = fmt.Sprintf("%s#%d", cmp.Or(request.ToolID, "request"), n)
 	}
-	request.Options = optionsFor(request)
+	standing, action := r.rulesFor(request), r.action(request)
+	request.Options = optionsFor(request, r.offer(request, standing, action))
 	request.Prompt = cmp.Or(request.Prompt, "Allow "+request.ToolName+"?")
-	pending := &pendingRequest{PermissionRequest: r.stream.redactedRequest(request), settled: make(chan struct{})}
+	pending := &pendingRequest{PermissionRequest: r.stream.redactedRequest(request), action: action, settled: make(chan struct{})}
 	r.pending[request.ID] = pending
-	if decision, ok := r.standing(request); ok {
+	r.tally.describe(request.ID, pending.Preview)
+	if decision, ok := standing.decide(request, action); ok {
 		r.settle(pending, decision)
 		return pending, false
 	}
@@ -95,30 +100,21 @@ func (r *Run) raise(request PermissionRequest) (_ *pendingRequest, asked bool) {
 	return pending, true
 }
 
-func optionsFor(request PermissionRequest) []PermissionOption {
+// optionsFor offers "always" only with a rule.
+func optionsFor(request PermissionRequest, rule string) []PermissionOption {
 	option := func(kind OptionKind, label string) PermissionOption {
-		return PermissionOption{string(kind), kind, label}
+		return PermissionOption{OptionID: string(kind), Kind: kind, Label: label}
 	}
 	if len(request.Questions) > 0 {
 		return []PermissionOption{option(AllowOnce, "Answer"), option(RejectOnce, "Skip")}
 	}
-	return []PermissionOption{
-		option(AllowOnce, "Allow once"), option(AllowAlways, "Allow always"),
-		option(RejectOnce, "Deny"), option(RejectAlways, "Deny always"),
+	options := []PermissionOption{option(AllowOnce, "Allow once")}
+	if rule != "" {
+		always := option(AllowAlways, "Allow always: "+rule)
+		always.Rule = rule
+		options = append(options, always)
 	}
-}
-
-// standing returns the decision that already holds for the request's tool.
-func (r *Run) standing(request PermissionRequest) (Decision, bool) {
-	names := func(tool string) bool { return strings.EqualFold(tool, request.ToolName) }
-	switch kind := r.state.Standing[request.ToolName]; {
-	case len(request.Questions) > 0:
-		return Decision{}, false
-	case kind == RejectAlways:
-		return Decision{Kind: RejectOnce, Reason: "The user has denied this tool for the session."}, true
-	default:
-		return Decision{Kind: AllowOnce}, kind == AllowAlways || slices.ContainsFunc(r.request.AllowedTools, names)
-	}
+	return append(options, option(RejectOnce, "Deny"), option(RejectAlways, "Deny always"))
 }
 
 // settle does nothing to a request that is settled already. The caller holds mu.
@@ -126,34 +122,43 @@ func (r *Run) settle(pending *pendingRequest, decision Decision) {
 	if !pending.open() {
 		return
 	}
-	isQuestion := len(pending.Questions) > 0
-	if isQuestion && decision.Allowed() && len(decision.Answers) == 0 {
-		decision = Decision{Reason: "Nobody is there to answer."}
-	}
+	decision = pending.complete(decision)
 	if !decision.Allowed() {
-		if decision.Kind != RejectAlways {
-			decision.Kind = RejectOnce
+		// A reason that is sent as a message leads to a new try, so each is sent only once.
+		for _, other := range r.pending {
+			decision.Automatic = decision.Automatic || other.decision.Reason == decision.Reason
 		}
-		decision.Reason = cmp.Or(decision.Reason, "The user denied it.")
-		r.stream.add(PermissionDenied{pending.ID, pending.ToolName, decision.Reason})
+		r.stream.add(PermissionDenied{ID: pending.ID, ToolName: pending.ToolName, Reason: decision.Reason})
 	}
 	pending.decision = decision
 	close(pending.settled)
-	if !isQuestion && (decision.Kind == AllowAlways || decision.Kind == RejectAlways) {
-		r.remember(pending.ToolName, decision.Kind)
+	if len(pending.Questions) == 0 && (decision.Kind == AllowAlways || decision.Kind == RejectAlways) {
+		r.remember(pending, decision)
 	}
 }
 
-// remember also settles what the same tool is asking at this moment.
-func (r *Run) remember(tool string, kind OptionKind) {
-	standing := map[string]OptionKind{}
-	maps.Copy(standing, r.state.Standing)
-	standing[tool] = kind
-	r.state.Standing = standing
-	r.log.Save(r.state)
-	for _, other := range r.pending {
-		if decision, ok := r.standing(other.PermissionRequest); ok {
-			r.settle(other, decision)
+// complete fills in what a decision leaves out.
+func (p *pendingRequest) complete(decision Decision) Decision {
+	if len(p.Questions) > 0 && decision.Allowed() && len(decision.Answers) == 0 {
+		decision = Decision{Reason: "Nobody is there to answer.", Automatic: true}
+	}
+	if decision.Kind == AllowAlways {
+		decision.Rule = cmp.Or(decision.Rule, p.Rule())
+		if decision.Rule == "" {
+			decision.Kind = AllowOnce
 		}
 	}
+	if decision.Allowed() {
+		return decision
+	}
+	if decision.Kind != RejectAlways {
+		decision.Kind = RejectOnce
+	}
+	if decision.Reason == "" {
+		decision.Reason, decision.Automatic = "The user denied it.", true
+		if len(p.Questions) > 0 {
+			decision.Reason = "The user skipped the question."
+		}
+	}
+	return decision
 }

@@ -2,6 +2,8 @@ package runtimes_test
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -12,7 +14,8 @@ import (
 
 // asking asks for the tool that the prompt names, and answers with the decision.
 var asking = fake{Capabilities{Permissions: true}, func(ctx context.Context, turn *Turn) error {
-	request := PermissionRequest{ToolName: turn.Input.Text}
+	tool, command, _ := strings.Cut(turn.Input.Text, " ")
+	request := PermissionRequest{ToolName: tool, Preview: Preview{Command: command}, AlwaysAsk: tool == "Plan"}
 	if request.ToolName == "Question" {
 		request.Questions = []Question{{ID: "q"}}
 	}
@@ -36,10 +39,18 @@ func TestDecisionsLastAsLongAsTheySay(t *testing.T) {
 		want     string
 	}{
 		{"Read", RejectOnce, false, "allowed"},
-		{"Bash", AllowOnce, true, "allowed"},
-		{"Bash", "", true, "denied"},
-		{"Bash", AllowAlways, true, "allowed"},
-		{"Bash", RejectOnce, false, "allowed"},
+		{"Bash git fetch --all", AllowOnce, true, "allowed"},
+		{"Bash git fetch --all", "", true, "denied"},
+		{"Bash git fetch --all", AllowAlways, true, "allowed"},
+		{"Bash git fetch origin", RejectOnce, false, "allowed"},
+		{"Bash rm -rf site .env", RejectOnce, true, "denied"},
+		{"Bash git fetch && rm -rf site", RejectOnce, true, "denied"},
+		{"Bash $EDITOR", AllowAlways, true, "allowed"}, // No rule can be written for it.
+		{"Bash $EDITOR", RejectOnce, true, "denied"},
+		{"Bash ssh " + secret, AllowAlways, true, "allowed"},
+		{"Bash ssh " + secret, RejectOnce, true, "denied"},
+		{"Plan", AllowAlways, true, "allowed"},
+		{"Plan", RejectOnce, true, "denied"},
 		{"Edit", RejectAlways, true, "denied"},
 		{"Edit", AllowOnce, false, "denied"},
 		{"Question", AllowAlways, true, "denied"}, // It came with no answers.
@@ -49,7 +60,7 @@ func TestDecisionsLastAsLongAsTheySay(t *testing.T) {
 		seen := types(collect(t, run))
 		require.Equal(t, step.want, run.Wait().Output, step)
 		require.Equal(t, step.asked, seen[1] == "permission_request", step)
-		require.Equal(t, step.want == "denied", seen[len(seen)-3] == "permission_denied", step)
+		require.Equal(t, step.want == "denied", slices.Contains(seen, "permission_denied"), step)
 	}
 }
 
@@ -61,7 +72,9 @@ func TestAnAlwaysSettlesWhatTheToolIsAskingMeanwhile(t *testing.T) {
 	run := start(t, fake{turn: func(ctx context.Context, turn *Turn) error {
 		var all sync.WaitGroup
 		for range 3 {
-			all.Go(func() { turn.Ask(ctx, PermissionRequest{ToolID: "same", ToolName: "Bash"}) })
+			all.Go(func() {
+				turn.Ask(ctx, PermissionRequest{ToolID: "same", ToolName: "Bash", Preview: Preview{Command: "ls"}})
+			})
 		}
 		all.Wait()
 		return nil
@@ -72,6 +85,8 @@ func TestAnAlwaysSettlesWhatTheToolIsAskingMeanwhile(t *testing.T) {
 		if request, ok := event.Body.(PermissionRequest); ok {
 			if ids = append(ids, request.ID); len(ids) == 3 {
 				require.ErrorIs(t, run.Answer(ids[0], Decision{Kind: "allow"}), ErrInvalid)
+				require.ErrorIs(t, run.Answer(ids[0], Decision{Kind: AllowAlways, Rule: "Bash(ls"}), ErrInvalid)
+				require.ErrorIs(t, run.Answer(ids[0], Decision{Kind: AllowAlways, Scope: ScopeProject}), ErrInvalid)
 				require.NoError(t, run.Answer(ids[0], Decision{Kind: AllowAlways}))
 				require.ErrorIs(t, run.Answer(ids[1], Decision{Kind: RejectOnce}), ErrTooLate)
 			}
@@ -88,4 +103,44 @@ func TestTheCallbackMayCloseTheSession(t *testing.T) {
 		return Decision{Kind: AllowOnce}
 	}})
 	require.Equal(t, StatusCancelled, start(t, session, "Bash").Wait().Status)
+}
+
+// listedRules are the rules of a project.
+type listedRules []string
+
+func (l *listedRules) Rules(context.Context) ([]string, error) { return *l, nil }
+
+func (l *listedRules) Grant(_ context.Context, rule string) error {
+	*l = append(*l, rule)
+	return nil
+}
+
+func TestAnEditedRuleHoldsInTheProjectButNotInPlanMode(t *testing.T) {
+	project := &listedRules{}
+	granting := asking.open(t, Options{ProjectRules: project, OnPermission: func(context.Context, PermissionRequest) Decision {
+		return Decision{Kind: AllowAlways, Rule: "Bash(make test *),Bash(ls)", Scope: ScopeProject}
+	}})
+	start(t, granting, "Bash make lint").Wait()
+	require.Equal(t, listedRules{"Bash(make test *)", "Bash(ls)"}, *project)
+
+	other := asking.open(t, Options{ProjectRules: project})
+	require.Equal(t, "allowed", start(t, other, "Bash make test").Wait().Output)
+	result := start(t, other, "Bash make lint").Wait()
+	require.Equal(t, []Denial{{ToolName: "Bash", Summary: "make lint"}}, result.PermissionDenials)
+
+	planner := asking
+	planner.can.PermissionModes = []PermissionMode{ModePlan}
+	planning := planner.open(t, Options{ProjectRules: project, PermissionMode: ModePlan})
+	require.Equal(t, "denied", start(t, planning, "Bash make test").Wait().Output)
+}
+
+func TestAMistypedAllowedToolIsRefused(t *testing.T) {
+	_, err := asking.registry(t).Open(t.Context(), "fake", Options{AllowedTools: []string{"Bash(git *"}})
+	require.ErrorIs(t, err, ErrInvalid)
+}
+
+func TestARequestShowsAllThatWillRun(t *testing.T) {
+	const command = `echo "-----BEGIN PRIVATE KEY-----"; touch x; echo "-----END PRIVATE KEY-----"`
+	events := collect(t, start(t, asking.open(t, Options{}), "Bash "+command+" "+secret))
+	require.Equal(t, command+" [redacted]", events[1].Body.(PermissionRequest).Command)
 }

@@ -48,4 +48,6 @@ const (
 	CodeProcessError ErrorCode = "PROCESS_ERROR" // It could not start, or broke off.
 	CodeTurnFailed   ErrorCode = "TURN_FAILED"   // The agent reported another failure.
 	CodeSandbox      ErrorCode = "SANDBOX"       // A template, path or transform failed or was stopped.
+
+	CodeSchemaMismatch ErrorCode = "SCHEMA_MISMATCH" // The answer does not fit Options.Schema.
 )

@@ -14,8 +14,8 @@ type Host struct {
 	Environ func() []string
 	// Secrets is asked for a name that the environment lacks.
 	Secrets Secrets
-	// KnownSecrets returns more values for a session to keep out of its events.
-	KnownSecrets func(ctx context.Context) []string
+	// KnownSecrets keeps more secrets out of events than those that a session is given.
+	KnownSecrets KnownSecrets
 	// Journal defaults to one that lives in memory, as long as its session.
 	Journal Journal
 	Ledger  Ledger
@@ -52,7 +52,7 @@ type RunStart struct {
 
 // A RunLog records one run. Its methods are never called concurrently.
 type RunLog interface {
-	// State is the session's state as the run begins.
+	// State is the session's state now. The user may revoke a rule while the run goes on.
 	State() SessionState
 	// Earlier returns the conversation before this run: what was said, and the tool calls.
 	Earlier(ctx context.Context) ([]Message, error)
@@ -71,7 +71,7 @@ type SessionState struct {
 	NativeID string
 	// LastDir is the folder of the run before this one, or "" if that is not known.
 	LastDir string
-	// Standing holds the "always" decisions, by tool name.
+	// Standing holds the "always" decisions, by rule.
 	Standing map[string]OptionKind
 }
 

@@ -59,7 +59,7 @@ type Options struct {
 	Profile string
 	// SystemPrompt is added to the agent's own.
 	SystemPrompt string
-	// Schema is a JSON Schema for the final answer.
+	// Schema is a JSON Schema for the final answer. A run whose answer misses it fails.
 	Schema     json.RawMessage
 	MCPServers map[string]MCPServer
 	// Tools are run by Paddock, and an agent gets them as the MCP server "paddock".
@@ -68,9 +68,12 @@ type Options struct {
 
 	// PermissionMode defaults to what the user set in the agent, else to ModeAsk.
 	PermissionMode PermissionMode
-	// AllowedTools need no permission. OnlyTools, if given, are all there is.
+	// AllowedTools are rules, such as Edit or Bash(git fetch *), for what needs no
+	// permission. OnlyTools, if given, are all the tools there are.
 	AllowedTools []string
 	OnlyTools    []string
+	// ProjectRules, if set, has more such rules, and takes those of [ScopeProject].
+	ProjectRules ProjectRules
 	// OnPermission decides what the agent asks. If it is nil, all is denied.
 	OnPermission PermissionFunc
 

@@ -18,6 +18,25 @@ type PermissionRequest struct {
 	Options  []PermissionOption `json:"options"`
 	Preview
 	Questions []Question `json:"questions,omitempty"`
+
+	// A runtime sets the rest so that rules can be matched. Paths are the absolute
+	// paths that the tool would edit or read, and Dir is where Command would run.
+	Paths []string `json:"-"`
+	Dir   string   `json:"-"`
+	// Target is what any other tool acts on, for a rule such as Skill(deploy).
+	Target string `json:"-"`
+	// AlwaysAsk is set where the request is for more than a rule can say.
+	AlwaysAsk bool `json:"-"`
+}
+
+// Rule returns what [AllowAlways] would grant, or "" if that is not on offer.
+func (r PermissionRequest) Rule() string {
+	for _, option := range r.Options {
+		if option.Kind == AllowAlways {
+			return option.Rule
+		}
+	}
+	return ""
 }
 
 // A PermissionOption is one way to answer a request.
@@ -25,10 +44,14 @@ type PermissionOption struct {
 	OptionID string     `json:"optionId"`
 	Kind     OptionKind `json:"kind"`
 	Label    string     `json:"label"`
+	// Rule is what an option of the kind [AllowAlways] would grant, such as
+	// Bash(git fetch *). Several rules have commas between them.
+	Rule string `json:"rule,omitempty"`
 }
 
-// An OptionKind is a kind of decision. An "always" holds for that tool for the
-// rest of the session, and is never written to the agent's settings.
+// An OptionKind is a kind of decision. [AllowAlways] grants a rule, and
+// [RejectAlways] denies the whole tool for the session. Neither is written to the
+// agent's settings.
 type OptionKind string
 
 // The kinds of decision.
@@ -37,6 +60,15 @@ const (
 	AllowAlways  OptionKind = "allow_always"
 	RejectOnce   OptionKind = "reject_once"
 	RejectAlways OptionKind = "reject_always"
+)
+
+// A Scope says how long a rule holds.
+type Scope string
+
+// The scopes.
+const (
+	ScopeSession Scope = "session"
+	ScopeProject Scope = "project" // It needs Options.ProjectRules.
 )
 
 // A Question is answered with the labels of its choices, or with free text.
@@ -59,6 +91,12 @@ type Decision struct {
 	Kind OptionKind `json:"kind"`
 	// Reason tells the agent why it was denied.
 	Reason string `json:"reason,omitempty"`
+	// Automatic marks a fixed policy's denial. An agent that can take a reason only
+	// as a further message is not sent this one.
+	Automatic bool `json:"-"`
+	// Rule replaces the rule that [AllowAlways] was offered with. Scope defaults to the session.
+	Rule  string `json:"rule,omitempty"`
+	Scope Scope  `json:"scope,omitempty"`
 	// Answers holds the answers to a request's questions, by their IDs.
 	Answers map[string][]string `json:"answers,omitempty"`
 }

@@ -1,13 +1,15 @@
 package runtimes
 
 import (
+	"cmp"
 	"encoding/json"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/capture"
+	"github.com/paddock-app/paddock/internal/rules"
 	"github.com/paddock-app/paddock/internal/userfile"
 )
 
@@ -17,6 +19,8 @@ type Result struct {
 	Status  Status `json:"status"`
 	// Output is the final answer, or as much of it as there was.
 	Output string `json:"output"`
+	// Parsed is the answer of a run that met its [Options.Schema], else nil.
+	Parsed json.RawMessage `json:"parsed"`
 	// Structured holds what is particular to the runtime, as decoded JSON.
 	Structured   map[string]any `json:"structured"`
 	FilesChanged []string       `json:"files_changed"`
@@ -27,7 +31,11 @@ type Result struct {
 	CostSource *CostSource `json:"cost_source"`
 	DurationMS int64       `json:"duration_ms"`
 	Errors     []string    `json:"errors"`
-	SessionID  string      `json:"session_id"`
+	// ErrorCode is that of Error, or nil.
+	ErrorCode *ErrorCode `json:"error_code"`
+	// PermissionDenials lists what the agent wanted to do and was not allowed.
+	PermissionDenials []Denial `json:"permission_denials"`
+	SessionID         string   `json:"session_id"`
 
 	// Usage is the sum of the run's usage events.
 	Usage Usage `json:"-"`
@@ -37,27 +45,31 @@ type Result struct {
 	Unread []Input `json:"-"`
 }
 
-// An answer is the latest part of a run's text: what comes before a tool call is
-// commentary.
-type answer struct {
-	part string
-	text []byte
+// A Denial is a use of a tool that was refused, by the user or by a rule.
+type Denial struct {
+	ToolName string `json:"tool_name"`
+	// Summary is the command, the file or the like.
+	Summary string `json:"summary"`
 }
-
-func (a *answer) add(delta TextDelta) {
-	if delta.Replace || delta.PartID != a.part {
-		a.part, a.text = delta.PartID, a.text[:0]
-	}
-	a.text = append(a.text, delta.Text...)
-}
-
-func (a *answer) String() string { return string(a.text) }
 
 // A tally keeps of the events only what a Result needs.
 type tally struct {
 	answer  answer
 	usage   Usage
 	failure *Error
+	denials []Denial
+	// summaries holds what each tool call and request was about, by its id.
+	summaries map[string]string
+}
+
+func (t *tally) describe(id string, preview Preview) {
+	const longest = 500
+	if t.summaries == nil {
+		t.summaries = map[string]string{}
+	}
+	if summary := cmp.Or(rules.Unwrap(preview.Command), preview.Summary); summary != "" {
+		t.summaries[id] = strings.Clone(capture.Clip(summary, longest))
+	}
 }
 
 func (t *tally) add(body Body) {
@@ -66,6 +78,12 @@ func (t *tally) add(body Body) {
 		t.answer.add(body)
 	case Usage:
 		t.usage = t.usage.Add(body)
+	case ToolStarted:
+		t.describe(body.ID, body.Preview)
+	case PermissionDenied:
+		if body.Reason != withdrawn.Reason {
+			t.denials = append(t.denials, Denial{ToolName: body.ToolName, Summary: t.summaries[body.ID]})
+		}
 	case Failure:
 		t.failure = &body.Error
 	}
@@ -78,6 +96,10 @@ func (r *Run) fold(status Status, outcome Outcome, took time.Duration) Result {
 		Structured: r.structured(outcome), FilesChanged: []string{}, Errors: []string{},
 		TokensUsed: usage.Tokens(), CostUSD: usage.CostUSD, DurationMS: took.Milliseconds(),
 		SessionID: r.session.ID(), Usage: usage, Error: r.tally.failure, Unread: r.unreadInputs(),
+		PermissionDenials: append([]Denial{}, r.tally.denials...),
+	}
+	if result.Success {
+		result.Parsed = r.parsedAnswer()
 	}
 	if usage.CostUSD != nil {
 		result.CostSource = &usage.CostSource
@@ -88,6 +110,7 @@ func (r *Run) fold(status Status, outcome Outcome, took time.Duration) Result {
 		}
 	}
 	if failure := result.Error; failure != nil {
+		result.ErrorCode = &failure.Code
 		result.Errors = append(result.Errors, strings.TrimSpace(string(failure.Code)+": "+failure.Message+" "+failure.Fix))
 	} else if status == StatusCancelled {
 		result.Errors = append(result.Errors, "The run was cancelled.")
@@ -111,20 +134,4 @@ func (r *Run) structured(outcome Outcome) map[string]any {
 		_ = userfile.Unmarshal(r.session.redactor.JSON(doc), &clean)
 	}
 	return clean
-}
-
-// checkAnswer returns how an answer departs from its schema, if there is one.
-func checkAnswer(schema json.RawMessage, text string) error {
-	if len(schema) == 0 {
-		return nil
-	}
-	var value any
-	if json.Unmarshal([]byte(text), &value) != nil {
-		return errors.New("it is not JSON")
-	}
-	compiled, err := compileSchema(schema)
-	if err != nil {
-		return err
-	}
-	return compiled.Validate(value)
 }

@@ -42,6 +42,8 @@ type Run struct {
 	held    heldAnswer
 	tally   tally
 	closing bool
+	// modelAnswer is kept only where there is a schema to check.
+	modelAnswer answer
 	// unread holds what Send has passed on, until the agent reads it.
 	unread       []sentInput
 	promptUnread bool
@@ -99,6 +101,9 @@ func (r *Run) emit(body Body) {
 		r.state.NativeID = started.NativeID
 		r.log.Save(r.state)
 	}
+	if delta, ok := body.(TextDelta); ok && delta.Text != "" && len(r.request.Schema) > 0 {
+		r.modelAnswer.add(delta)
+	}
 	r.gate.observe(body)
 	if r.session.options.OutputTransform != "" && r.held.takes(body, r.stream.add) {
 		r.stream.begin(SessionStarted{})
@@ -143,6 +148,9 @@ func (r *Run) execute() {
 	scope := r.newScope()
 	ctx := sandbox.OnCompile(scope.Context(r.ctx), r.noteCompiling)
 	outcome, err := r.carryOut(ctx)
+	if err == nil && ctx.Err() == nil {
+		err = r.checkAnswer()
+	}
 	if err == nil && ctx.Err() == nil && r.session.options.OutputTransform != "" {
 		err = r.transformAnswer(ctx)
 	}
@@ -246,11 +254,6 @@ func (r *Run) finish(status Status, failure *Error, outcome Outcome, started tim
 	if outcome.Unresumable {
 		r.state.NativeID = r.request.NativeID
 		r.log.Save(r.state)
-	}
-	if status == StatusCompleted {
-		if problem := checkAnswer(r.request.Schema, r.tally.answer.String()); problem != nil {
-			r.stream.add(Notice{"schema_mismatch", "The answer does not fit the schema: " + problem.Error()})
-		}
 	}
 	if failure != nil {
 		r.stream.add(Failure{*failure})

@@ -89,7 +89,7 @@ func TestFailuresAreTypedAndRedacted(t *testing.T) {
 func flooding(emitted *atomic.Int64, count int) fake {
 	return fake{turn: func(ctx context.Context, turn *Turn) error {
 		for i := 0; i < count && ctx.Err() == nil; i++ {
-			turn.Emit(TextDelta{Text: strconv.Itoa(i), PartID: "p"})
+			turn.Emit(TextDelta{Text: strconv.Itoa(i) + "\n", PartID: "p"})
 			emitted.Add(1)
 		}
 		return ctx.Err()
@@ -104,7 +104,7 @@ func TestASlowReaderPausesTheRunAndLosesNothing(t *testing.T) {
 		require.Less(t, emitted.Load(), int64(2000))
 		deltas := runtimetest.Bodies[TextDelta](collect(t, run))
 		require.Len(t, deltas, 10_000)
-		require.Equal(t, "9999", deltas[9999].Text)
+		require.Equal(t, "9999\n", deltas[9999].Text)
 	})
 }
 
@@ -180,11 +180,4 @@ func TestTheBudgetStopsARun(t *testing.T) {
 	}}.open(t, Options{BudgetUSD: 1}), "go").Wait()
 	require.Equal(t, CodeBudget, result.Error.Code)
 	require.InDelta(t, 1.25, *result.CostUSD, 0)
-}
-
-func TestAnAnswerThatMissesItsSchemaIsPointedOut(t *testing.T) {
-	f := emitting(TextDelta{Text: `{"n":"one"}`, PartID: "p"})
-	f.can.StructuredOutput = true
-	events := collect(t, start(t, f.open(t, Options{Schema: []byte(`{"properties":{"n":{"type":"integer"}}}`)}), "go"))
-	require.Equal(t, "schema_mismatch", runtimetest.Bodies[Notice](events)[0].Code)
 }

@@ -21,6 +21,16 @@ type Secrets interface {
 	Agreed(ctx context.Context, name, host string) (bool, error)
 }
 
+// KnownSecrets recognises secrets that a session was not given.
+type KnownSecrets interface {
+	// Learn is given a session's own secrets before each of its runs. An error does not
+	// stop the run: it becomes a notice with the code "secrets_unchecked".
+	Learn(ctx context.Context, secrets []string) error
+	// Mask replaces the secrets in text. Unless the text is final, it stops where more
+	// text could complete one, and returns that rest.
+	Mask(text string, final bool) (clean, rest string)
+}
+
 // A SecretSender is a Runtime that sends secrets over the network itself. It gets
 // those that it declares in [Setup.Secrets], and must send them nowhere else.
 // [Options.ProjectEnv] is left out of its environment.

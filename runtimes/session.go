@@ -23,6 +23,7 @@ type Session struct {
 	setup    Setup
 	can      Capabilities
 	tools    []Tool
+	secrets  []string
 	redactor *redact.Redactor
 	// concealer is for what enters the sandbox, where text that only looks like a secret must pass.
 	concealer *redact.Redactor
@@ -48,7 +49,10 @@ func (r *Registry) Open(ctx context.Context, id string, opts Options) (*Session,
 	if err != nil {
 		return nil, err
 	}
-	can := runtime.Capabilities(ctx, setup).withToolbox(opts)
+	can := runtime.Capabilities(ctx, setup)
+	if opts.Tools != nil {
+		can = can.WithTools()
+	}
 	if err := opts.validate(runtime.Name, can); err != nil {
 		return nil, invalid(err)
 	}
@@ -65,12 +69,12 @@ func (r *Registry) Open(ctx context.Context, id string, opts Options) (*Session,
 	opts.ID = cmp.Or(opts.ID, uuid.NewString())
 	can.Streaming = can.Streaming && opts.OutputTransform == ""
 	secrets := slices.AppendSeq(secretsOf(r.host, setup, opts), maps.Values(toolSecrets))
-	if r.host.KnownSecrets != nil {
-		secrets = append(secrets, r.host.KnownSecrets(ctx)...)
-	}
 	s := &Session{
 		runtime: runtime, host: r.host, options: opts, setup: setup, can: can, nativeID: opts.NativeID,
-		redactor: redact.New(secrets...), concealer: redact.Only(secrets...),
+		secrets: secrets, redactor: redact.New(secrets...), concealer: redact.Only(secrets...),
+	}
+	if known := r.host.KnownSecrets; known != nil {
+		s.redactor, s.concealer = s.redactor.With(known.Mask), s.concealer.With(known.Mask)
 	}
 	if opts.Tools != nil {
 		s.tools = opts.Tools.Tools(ctx)
@@ -131,6 +135,10 @@ func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
 		return nil, invalid(err)
 	}
 	prompt := input
+	var learnErr error
+	if known := s.host.KnownSecrets; known != nil {
+		learnErr = known.Learn(ctx, s.secrets)
+	}
 	transforms, err := s.loadTransforms(ctx)
 	if err != nil {
 		return nil, err
@@ -166,7 +174,6 @@ func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
 		return nil, err
 	}
 	state := log.State()
-	state.Standing = maps.Clone(state.Standing)
 	request.NativeID, request.LastDir = state.NativeID, state.LastDir
 	request.Fork = s.options.Fork && state.NativeID == s.options.NativeID
 
@@ -174,6 +181,9 @@ func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
 	s.last = newRun(runCtx, cancel, s, fmt.Sprintf("%s:run%d", s.ID(), state.Runs), log, state, request)
 	s.last.prompt, s.last.transforms = prompt, transforms
 	s.last.noteLogs(logs)
+	if learnErr != nil {
+		s.last.emit(Notice{Code: "secrets_unchecked", Message: learnErr.Error()})
+	}
 	go s.last.execute()
 	return s.last, nil
 }

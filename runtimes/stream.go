@@ -154,8 +154,13 @@ func (s *stream) redacted(body Body) Body {
 }
 
 func (s *stream) redactedRequest(request PermissionRequest) PermissionRequest {
-	request.Input = s.cleanJSON(request.Input)
-	s.clean(&request.Prompt, &request.Summary, &request.Command, &request.Diff)
+	if !json.Valid(request.Input) {
+		request.Input = json.RawMessage("{}")
+	}
+	// The user must see all that would run.
+	request.Input = s.redactor.CommandJSON(request.Input)
+	request.Command, request.Diff = s.redactor.Command(request.Command), s.redactor.Command(request.Diff)
+	s.clean(&request.Prompt, &request.Summary)
 	request.Questions = slices.Clone(request.Questions)
 	for i := range request.Questions {
 		q := &request.Questions[i]

@@ -35,6 +35,9 @@ type Tool struct {
 	InputSchema       json.RawMessage
 	// ReadOnly lets it run without asking.
 	ReadOnly bool
+	// TargetArgument, if set, names the argument that says what a call does, so that
+	// "always" covers only calls with the same value.
+	TargetArgument string
 }
 
 // An agent knows a Toolbox as this MCP server, and its tools under this prefix.
@@ -52,9 +55,10 @@ func (t *Turn) CallTool(ctx context.Context, id, name string, args json.RawMessa
 	return output, ok
 }
 
-// withToolbox adds what a toolbox brings to a runtime that calls its tools directly.
-func (c Capabilities) withToolbox(opts Options) Capabilities {
-	if opts.Tools != nil && c.CallsTools {
+// WithTools returns the capabilities of a session that has [Options.Tools]. A runtime
+// that calls its tools directly has permissions only then.
+func (c Capabilities) WithTools() Capabilities {
+	if c.CallsTools {
 		c.Permissions, c.PermissionModes = true, []PermissionMode{ModeAsk, ModeAcceptEdits, ModePlan, ModeBypass}
 	}
 	return c

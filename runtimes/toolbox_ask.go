@@ -60,7 +60,7 @@ func (r *Run) askForAgent(ctx context.Context, request PermissionRequest) Decisi
 	if tool.ReadOnly || key == callKey(request.ToolName, nil) {
 		return Decision{Kind: AllowOnce}
 	}
-	decision := r.permit(ctx, request, name)
+	decision := r.permit(ctx, request, tool)
 	if decision.Allowed() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -83,20 +83,25 @@ func (r *Run) callTool(ctx context.Context, request PermissionRequest, name stri
 		if request.ToolID == "" {
 			request.ToolID = r.reportedID(ctx, request)
 		}
-		if decision := r.permit(ctx, request, name); !decision.Allowed() {
+		if decision := r.permit(ctx, request, tool); !decision.Allowed() {
 			return refusal("unauthorized", decision.Reason)
 		}
 	}
 	return r.session.options.Tools.Call(ctx, name, request.Input)
 }
 
-func (r *Run) permit(ctx context.Context, request PermissionRequest, name string) Decision {
-	switch mode := r.request.PermissionMode; {
-	case mode == ModePlan:
+func (r *Run) permit(ctx context.Context, request PermissionRequest, tool Tool) Decision {
+	var args map[string]any
+	if tool.TargetArgument != "" && json.Unmarshal(request.Input, &args) == nil {
+		request.Target, _ = args[tool.TargetArgument].(string)
+		request.AlwaysAsk = request.Target == ""
+	}
+	switch r.request.PermissionMode {
+	case ModePlan:
 		const reason = "The run is in plan mode."
 		r.emit(PermissionDenied{request.ToolID, request.ToolName, reason})
-		return Decision{Kind: RejectOnce, Reason: reason}
-	case mode == ModeBypass, slices.Contains(r.request.AllowedTools, name):
+		return Decision{Kind: RejectOnce, Reason: reason, Automatic: true}
+	case ModeBypass:
 		return Decision{Kind: AllowOnce}
 	default:
 		return r.ask(ctx, request)

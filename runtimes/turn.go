@@ -62,12 +62,16 @@ func (t *Turn) Emit(body Body) {
 	}
 }
 
-// Ask decides a request: by the tools that are allowed already, else by asking
+// Ask decides a request: by the rules that hold already, else by asking
 // the user. It emits the events for that, and denies if ctx ends first. Carry out
 // an "always" decision as a single one; the session remembers it.
 func (t *Turn) Ask(ctx context.Context, request PermissionRequest) Decision {
 	return t.run.askForAgent(ctx, request)
 }
+
+// Redact takes the secrets that the session knows of out of a text, for a file that
+// the runtime keeps.
+func (t *Turn) Redact(text string) string { return t.run.session.Redact(text) }
 
 // Spent returns the known cost of the run so far, in US dollars.
 func (t *Turn) Spent() float64 {

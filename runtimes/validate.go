@@ -53,6 +53,7 @@ func (o *Options) validate(runtime string, can Capabilities) error {
 		),
 		checkChoice("effort", o.Effort, can.Efforts),
 		checkChoice("permission mode", o.PermissionMode, can.PermissionModes),
+		checkAllowedTools(o.AllowedTools),
 		o.validateValues(),
 	)
 }

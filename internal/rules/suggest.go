@@ -24,7 +24,7 @@ func Suggest(inForce []Rule, action Action) []Rule {
 			suggested = append(suggested, Rule{Tool: tool, Pattern: patternForPath(tool, Resolve(path), action.Folders)})
 		}
 	default:
-		suggested = []Rule{{Tool: tool, Pattern: action.Target}}
+		suggested = []Rule{{Tool: tool, Pattern: escapeGlob(action.Target)}}
 	}
 	// The user is shown text, so only what that text says may be granted.
 	shown, err := Parse(Join(suggested))
@@ -40,20 +40,21 @@ const noPattern = "("
 
 var globCharacters = regexp.MustCompile(`[*?\[\]{}\\]`)
 
+func escapeGlob(text string) string { return globCharacters.ReplaceAllString(text, `\$0`) }
+
 func patternForPath(tool, path string, folders Folders) string {
 	if path == "" {
 		return noPattern
 	}
-	escape := func(path string) string { return globCharacters.ReplaceAllString(filepath.ToSlash(path), `\$0`) }
 	dir := folders.Holding(path)
 	relative, _ := filepath.Rel(dir, path)
 	switch {
 	case dir == "" || repo.CoversOnlyItself(dir, folders.Home) || tool == Edit && Guarded(relative):
-		return escape(path)
+		return escapeGlob(filepath.ToSlash(path))
 	case dir == folders.Dir:
 		return "./**"
 	default:
-		return escape(dir) + "/**"
+		return escapeGlob(filepath.ToSlash(dir)) + "/**"
 	}
 }
 

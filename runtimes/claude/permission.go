@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -37,6 +38,11 @@ func (c *conversation) decide(ctx context.Context, l controlLine) agentcli.Objec
 		return agentcli.Object{"behavior": "deny", "message": reason}
 	}
 	request := runtimes.PermissionRequest{ToolID: l.Request.ToolUseID, ToolName: tool, Input: l.Request.Input, Preview: input.preview(tool, c.turn.Dir)}
+	access := agentcli.As[accessInput](l.Request.Input)
+	request.Paths, request.Target = access.paths(), cmp.Or(access.Skill, access.Subagent)
+	if access.Unsandboxed {
+		request.Prompt, request.AlwaysAsk = "Allow this command outside Claude Code's sandbox?", true
+	}
 	switch tool {
 	case "AskUserQuestion":
 		request.Prompt = "Claude Code has a question."
@@ -46,6 +52,7 @@ func (c *conversation) decide(ctx context.Context, l controlLine) agentcli.Objec
 		}
 	case "ExitPlanMode":
 		request.Prompt = strings.TrimSpace("Carry out this plan?\n\n" + input.Plan)
+		request.AlwaysAsk = true
 	}
 
 	c.claimDenial(l.Request.ToolUseID) // Ask reports this one.
@@ -62,6 +69,21 @@ func (c *conversation) decide(ctx context.Context, l controlLine) agentcli.Objec
 		updated["answers"], _ = json.Marshal(answers)
 	}
 	return agentcli.Object{"behavior": "allow", "updatedInput": updated}
+}
+
+// accessInput holds the arguments that say how far a call reaches.
+type accessInput struct {
+	FilePath     string `json:"file_path"`
+	NotebookPath string `json:"notebook_path"`
+	Path         string `json:"path"`
+	Skill        string `json:"skill"`
+	Subagent     string `json:"subagent_type"`
+	Unsandboxed  bool   `json:"dangerouslyDisableSandbox"`
+}
+
+// paths lists every path that is named, so that none can stand in for another.
+func (in accessInput) paths() []string {
+	return slices.DeleteFunc([]string{in.FilePath, in.NotebookPath, in.Path}, func(path string) bool { return path == "" })
 }
 
 // offers holds MCP tools to OnlyTools, which Claude Code applies only to its own.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
@@ -11,10 +12,15 @@ import (
 
 // approval holds the parameters of every request that is answered.
 type approval struct {
+	ThreadID    string          `json:"threadId"`
+	TurnID      string          `json:"turnId"`
+	Dir         string          `json:"cwd"`
 	ItemID      string          `json:"itemId"`
 	Reason      string          `json:"reason"`
 	Command     string          `json:"command"`
 	Permissions json.RawMessage `json:"permissions"`
+	// GrantRoot asks to write below a folder for the rest of the session.
+	GrantRoot string `json:"grantRoot"`
 	// A command may ask for these besides leave to run.
 	Network json.RawMessage `json:"networkApprovalContext"`
 	More    json.RawMessage `json:"additionalPermissions"`
@@ -45,15 +51,12 @@ func (c *conversation) Request(method string, params json.RawMessage) func(conte
 
 	switch method {
 	case "item/commandExecution/requestApproval":
-		request.ToolName, request.Command = shellTool, cmp.Or(a.Command, call.Command)
-		request.Input, _ = json.Marshal(withoutEmpty(agentcli.Object{"command": request.Command, "network": a.Network, "permissions": a.More}))
-		if host := agentcli.As[struct{ Host string }](a.Network).Host; host != "" {
-			request.Prompt = "Allow a connection to " + host + "?"
-		}
+		a.describeCommand(&request, c.turn.Dir)
 	case "item/fileChange/requestApproval":
-		request.ToolName = editTool
+		a.describeEdit(&request)
 	case "item/permissions/requestApproval":
 		request.ToolName, request.Input = "Permissions", a.Permissions
+		request.AlwaysAsk = true
 		reply = a.grant
 	case "item/tool/requestUserInput":
 		request.ToolName, request.Prompt, request.Input = "AskUserQuestion", "Codex has a question.", params
@@ -78,7 +81,45 @@ func (c *conversation) Request(method string, params json.RawMessage) func(conte
 		return nil
 	}
 	c.items.asked[request.ToolID] = true
-	return func(ctx context.Context) any { return reply(c.turn.Ask(ctx, request)) }
+	return func(ctx context.Context) any {
+		decision := c.turn.Ask(ctx, request)
+		if text := agentcli.DenialMessage(request, decision); text != "" {
+			// A reply has no room for a reason. Steering first puts it in the next model call.
+			steer := agentcli.Object{"threadId": a.ThreadID, "expectedTurnId": a.TurnID, "input": inputItems(runtimes.Input{Text: text})}
+			if err := c.rpc.Call("turn/steer", steer, nil); err != nil && ctx.Err() == nil {
+				c.warn("Codex did not take the reason for the denial: " + err.Error())
+			}
+		}
+		return reply(decision)
+	}
+}
+
+// describeCommand says all that allowing a command gives away. Codex asks when its
+// sandbox would stop a command, so a rule for the command lets it run outside.
+func (a approval) describeCommand(request *runtimes.PermissionRequest, dir string) {
+	request.ToolName, request.Command, request.Dir = shellTool, cmp.Or(a.Command, request.Command), a.Dir
+	request.Input, _ = json.Marshal(withoutEmpty(agentcli.Object{"command": request.Command, "network": a.Network, "permissions": a.More}))
+	lines := []string{"Allow this command outside Codex's sandbox?"}
+	if host := agentcli.As[struct{ Host string }](a.Network).Host; host != "" {
+		lines[0], request.AlwaysAsk = "Allow a connection to "+host+"?", true
+	}
+	if len(agentcli.As[agentcli.Object](a.More)) > 0 {
+		lines, request.AlwaysAsk = append(lines, "It also asks for "+string(a.More)+"."), true
+	}
+	if a.Dir != "" && !agentcli.SamePath(a.Dir, dir) {
+		lines = append(lines, "It runs in "+a.Dir+".")
+	}
+	request.Prompt = strings.TrimSpace(strings.Join(append(lines, a.Reason), "\n"))
+}
+
+func (a approval) describeEdit(request *runtimes.PermissionRequest) {
+	request.ToolName = editTool
+	for _, change := range agentcli.As[struct{ Changes []change }](request.Input).Changes {
+		request.Paths = append(request.Paths, change.Path, cmp.Or(change.Kind.MovedTo, change.Path))
+	}
+	if a.GrantRoot != "" {
+		request.Prompt, request.AlwaysAsk = "Allow this edit, and later ones in "+a.GrantRoot+"?", true
+	}
 }
 
 // unasked finds the call that an elicitation is about, which it doesn't name.

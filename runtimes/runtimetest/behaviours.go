@@ -184,6 +184,10 @@ func allowsAlways(c *trial) {
 		require.Contains(c, Bodies[runtimes.ToolFinished](events)[0].Output, "made")
 		require.FileExists(c, filepath.Join(c.options.Dir, name))
 	}
+	events, _ := c.complete(session, c.Shell("touch c && rm a"))
+	requests := Bodies[runtimes.PermissionRequest](events)
+	require.Len(c, requests, 1)
+	require.Equal(c, "Bash(rm a)", requests[0].Rule())
 }
 
 func cancelsAsking(c *trial) {

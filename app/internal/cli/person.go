@@ -2,9 +2,8 @@ package cli
 
 import (
 	"bufio"
-	"bytes"
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -96,32 +95,18 @@ func (p *person) decide(run *runtimes.Run, request runtimes.PermissionRequest) {
 	if len(request.Questions) > 0 {
 		ask = p.answers
 	}
-	if decision := ask(ctx, request); ctx.Err() == nil {
-		_ = run.Answer(request.ID, decision) // It may just have been settled another way.
-	}
-}
-
-// permits shows all of what would run or change, however long it is.
-func (p *person) permits(ctx context.Context, request runtimes.PermissionRequest) runtimes.Decision {
-	var input bytes.Buffer
-	_ = json.Indent(&input, request.Input, "", "  ")
-	detail := printable(input.String())
-	if request.Command != "" {
-		detail = "$ " + printable(request.Command)
-	} else if request.Diff != "" {
-		detail = p.screen.diff(request.Diff)
-	}
-	p.screen.line(p.screen.paint(yellow, "? "+request.Prompt) + "\n" + indent("    ", detail))
+	p.show(request)
 	for {
-		answer, ok := p.ask(ctx, fmt.Sprintf("  [y] yes  [a] always %s in this session  [n] no  >", request.ToolName))
-		switch answer = strings.ToLower(answer); {
-		case answer == "y" || answer == "yes":
-			return runtimes.Decision{Kind: runtimes.AllowOnce}
-		case answer == "a" || answer == "always":
-			return runtimes.Decision{Kind: runtimes.AllowAlways}
-		case answer == "n" || answer == "no" || !ok:
-			return runtimes.Decision{Kind: runtimes.RejectOnce}
+		decision := ask(ctx, request)
+		if ctx.Err() != nil {
+			return
 		}
+		// Any other error means that it has just been settled another way.
+		err := run.Answer(request.ID, decision)
+		if !errors.Is(err, runtimes.ErrInvalid) {
+			return
+		}
+		p.screen.line(p.screen.paint(red, "  "+err.Error()))
 	}
 }
 
@@ -141,7 +126,7 @@ func (p *person) answers(ctx context.Context, request runtimes.PermissionRequest
 		}
 	}
 	if len(decision.Answers) == 0 {
-		return runtimes.Decision{Reason: "The user skipped the question."}
+		return runtimes.Decision{Kind: runtimes.RejectOnce}
 	}
 	return decision
 }

@@ -53,7 +53,7 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	set.StringArrayVar(&f.images, "image", nil, "attach this image `file`")
 	set.StringVar(&f.mode, "permission-mode", "", "`mode`: ask, accept-edits, plan or bypass (default: the agent's setting, else ask)")
 	set.StringVar(&f.onPermission, "on-permission", "", "`answer` to requests: ask, allow or deny (default: ask on a terminal, else deny)")
-	set.StringArrayVar(&o.AllowedTools, "allow-tool", nil, "never ask about this `tool`")
+	set.StringArrayVar(&o.AllowedTools, "allow-tool", nil, "never ask about what this `rule` covers, such as Edit or 'Bash(git fetch *)'")
 	set.StringArrayVar(&o.OnlyTools, "only-tool", nil, "offer no `tool` but these")
 	set.StringVar(&f.mcpConfig, "mcp-config", "", "add the MCP servers in this `file`")
 	set.StringSliceVar(&f.apis, "api", nil, "offer the tools of the saved API of this `name`")
@@ -180,7 +180,7 @@ func (f *runFlags) permissionPolicy(p *person) (runtimes.PermissionFunc, error) 
 	if f.onPermission == "" && p != nil {
 		f.onPermission = "ask"
 	}
-	decision := runtimes.Decision{Reason: "Nobody is there to ask for permission."}
+	decision := runtimes.Decision{Reason: "Nobody is there to ask for permission.", Automatic: true}
 	switch f.onPermission {
 	case "":
 	case "ask":

@@ -17,7 +17,7 @@ func (c *cli) trust() *cobra.Command {
 			}
 		})
 	add := &cobra.Command{
-		Use: "add FOLDER", Short: "Trust a folder and those inside it", Example: "  paddock trust add .", Args: takes(1, 1),
+		Use: "add FOLDER", Short: "Trust a folder, but no other repository inside it", Example: "  paddock trust add .", Args: takes(1, 1),
 		RunE: c.with(func(ctx context.Context, s *service.Services, args []string) error { return s.Trust.Add(ctx, args[0]) }),
 	}
 	remove := &cobra.Command{

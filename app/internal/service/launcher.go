@@ -39,6 +39,8 @@ type Plan struct {
 	Dir string
 	// Untrusted lists the folder's own configuration that the runs would skip.
 	Untrusted []string
+	// Mode is the permission mode that will be in force, if the runtime has modes.
+	Mode runtimes.PermissionMode
 	// Origin is set if the session is to go on from another.
 	Origin Origin
 
@@ -77,14 +79,18 @@ func (l Launcher) Prepare(ctx context.Context, target, resume string, opts runti
 		return Plan{}, err
 	}
 	can := runtime.Capabilities(ctx, setup)
+	if opts.Tools != nil {
+		can = can.WithTools()
+	}
 	if resume != "" && !can.SessionResume && !can.HistorySeed {
 		return Plan{}, Invalidf("%s keeps nothing from one run to the next, so there is nothing to resume", id)
 	}
-	if opts.PermissionMode == "" && can.Permissions && slices.Contains(can.PermissionModes, defaults.PermissionMode) {
-		opts.PermissionMode = defaults.PermissionMode
+	plan := Plan{
+		RuntimeID: id, Agent: saved, Options: opts, Dir: setup.Dir,
+		Origin: origin, takesModel: can.ModelSelection, tools: catalog,
 	}
-	plan := Plan{RuntimeID: id, Agent: saved, Options: opts, Dir: setup.Dir, Origin: origin, takesModel: can.ModelSelection, tools: catalog}
-	return plan, l.applyTrust(ctx, &plan, runtime, setup)
+	err = l.applyPolicy(ctx, &plan, projectOf(runtime, setup), can, defaults.PermissionMode)
+	return plan, err
 }
 
 // attach returns nil where there are no APIs.
@@ -130,6 +136,11 @@ func (l Launcher) define(ctx context.Context, target string) (_ Definition, save
 	if _, err := l.registry.Lookup(target); err == nil {
 		return Definition{RuntimeID: target}, "", nil
 	}
+	if _, err := os.Stat(target); err != nil {
+		if err := l.agents.explainRemoved(ctx, target); err != nil {
+			return Definition{}, "", err
+		}
+	}
 	if info, err := os.Stat(target); (err != nil || info.IsDir()) && filepath.Ext(target) == "" && filepath.Base(target) == target {
 		for _, runtime := range l.registry.Runtimes() {
 			names = append(names, runtime.Describe().ID)
@@ -140,25 +151,40 @@ func (l Launcher) define(ctx context.Context, target string) (_ Definition, save
 	return definition, "", err
 }
 
-func (l Launcher) applyTrust(ctx context.Context, plan *Plan, runtime runtimes.Runtime, setup runtimes.Setup) error {
-	trusted, refused, err := l.trust.decision(ctx, setup.Dir)
+func projectOf(runtime runtimes.Runtime, setup runtimes.Setup) runtimes.Project {
+	if reader, ok := runtime.(runtimes.ProjectReader); ok {
+		return reader.Project(setup)
+	}
+	return runtimes.Project{}
+}
+
+// applyPolicy settles the plan's trust and its permission mode.
+func (l Launcher) applyPolicy(
+	ctx context.Context, plan *Plan, project runtimes.Project, can runtimes.Capabilities, usual runtimes.PermissionMode,
+) error {
+	trusted, refused, err := l.trust.decision(ctx, plan.Dir)
 	if err != nil {
 		return err
 	}
-	var project runtimes.Project
-	if reader, ok := runtime.(runtimes.ProjectReader); ok {
-		project = reader.Project(setup)
+	opts := &plan.Options
+	opts.Distrusted = refused
+	opts.Trusted = opts.Trusted || trusted || project.Trusted && !refused
+	agentsMode := project.TrustedMode
+	if !opts.Trusted {
+		plan.Untrusted, agentsMode = project.Files, project.Mode
 	}
-	plan.Options.Distrusted = refused
-	plan.Options.Trusted = plan.Options.Trusted || trusted || project.Trusted && !refused
-	if !plan.Options.Trusted {
-		plan.Untrusted = project.Files
+	if opts.PermissionMode == "" && can.Permissions && slices.Contains(can.PermissionModes, usual) {
+		opts.PermissionMode = usual
+	}
+	if len(can.PermissionModes) > 0 {
+		plan.Mode = cmp.Or(opts.PermissionMode, agentsMode, runtimes.ModeAsk)
 	}
 	return nil
 }
 
 // Open opens the planned session.
 func (l Launcher) Open(ctx context.Context, plan Plan) (*runtimes.Session, error) {
+	plan.Options.ProjectRules = projectRules{store: l.store, dir: plan.Dir}
 	session, err := l.registry.Open(ctx, plan.RuntimeID, plan.Options)
 	if err == nil {
 		err = l.register(ctx, plan, session)

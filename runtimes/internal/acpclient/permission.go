@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/rules"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -56,7 +56,33 @@ func (c *client) permit(ctx context.Context, call Call) bool {
 		c.deny(call, "The run is in plan mode.")
 		return false
 	}
-	return c.turn.Ask(ctx, runtimes.PermissionRequest{ToolID: call.ID, ToolName: call.toolName(), Input: call.input(), Preview: call.Preview}).Allowed()
+	request := runtimes.PermissionRequest{
+		ToolID: call.ID, ToolName: call.toolName(), Input: call.input(), Preview: call.Preview, Paths: call.Paths,
+	}
+	if call.Kind == KindShell {
+		request.Dir = c.commandDir(call)
+		if request.Dir != "" && !agentcli.SamePath(request.Dir, c.turn.Dir) {
+			request.Prompt = "Allow Bash?\nIt runs in " + request.Dir + "."
+		}
+	}
+	decision := c.turn.Ask(ctx, request)
+	if text := agentcli.DenialMessage(request, decision); text != "" {
+		c.followUp(text)
+	}
+	return decision.Allowed()
+}
+
+// commandDir returns the folder that a command names as its own, or "".
+func (c *client) commandDir(call Call) string {
+	input := agentcli.As[struct {
+		Workdir, Cwd, Directory string
+		DirPath                 string `json:"dir_path"`
+	}](call.Input)
+	dir := cmp.Or(input.Workdir, input.Cwd, input.Directory, input.DirPath)
+	if dir == "" || filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(c.turn.Dir, dir)
 }
 
 func (c *client) deny(call Call, reason string) {
@@ -67,7 +93,7 @@ func (c *client) deny(call Call, reason string) {
 func (c *client) freeToEdit(paths []string) bool {
 	guarded := func(name string) bool { return name == ".git" || slices.Contains(c.Guarded, name) }
 	for _, path := range paths {
-		target := resolve(path)
+		target := rules.Resolve(path)
 		if !slices.ContainsFunc(append([]string{c.turn.Dir}, c.turn.ExtraDirs...), func(dir string) bool {
 			relative, err := filepath.Rel(dir, target)
 			names := strings.Split(strings.ToLower(relative), string(filepath.Separator))
@@ -79,22 +105,3 @@ func (c *client) freeToEdit(paths []string) bool {
 	return len(paths) > 0
 }
 
-// resolve follows the links in a path whose end may not exist yet. It returns ""
-// where the path's target can't be told.
-func resolve(path string) string {
-	if slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "..") {
-		return ""
-	}
-	for existing := range agentcli.Ancestors(path) {
-		if _, err := os.Lstat(existing); err != nil {
-			continue
-		}
-		target, err := filepath.EvalSymlinks(existing)
-		if err != nil {
-			return ""
-		}
-		rest, _ := filepath.Rel(existing, path)
-		return filepath.Join(target, rest)
-	}
-	return ""
-}

@@ -1,0 +1,82 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"slices"
+
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+// A Grant is a standing decision of a session or, if SessionID is empty, of a project.
+type Grant struct {
+	Rule string
+	Kind runtimes.OptionKind
+	// Dir is the project's folder, or the session's.
+	Dir       string
+	SessionID string
+	Title     string
+}
+
+// projectRules is the kind under which a folder's rules are saved, by its path.
+const projectRules = "rules"
+
+// ProjectGrants lists the rules of every project.
+func (s *Store) ProjectGrants(ctx context.Context) ([]Grant, error) {
+	folders, err := ListSaved[[]string](ctx, s, projectRules)
+	var grants []Grant
+	for _, folder := range folders {
+		for _, rule := range folder.Value {
+			grants = append(grants, Grant{Rule: rule, Kind: runtimes.AllowAlways, Dir: folder.Name})
+		}
+	}
+	return grants, err
+}
+
+// SessionGrants lists the standing decisions of every session, the latest session first.
+func (s *Store) SessionGrants(ctx context.Context) ([]Grant, error) {
+	return query(ctx, s.db, func(g *Grant) []any { return []any{&g.Rule, &g.Kind, &g.Dir, &g.SessionID, &g.Title} }, `
+		SELECT rule.key, rule.value, s.cwd, s.id, `+shownTitle+`
+		FROM sessions s, json_each(s.standing) rule
+		WHERE s.standing NOT IN ('{}', 'null') ORDER BY s.updated_at DESC, s.key, rule.key`)
+}
+
+// AddProjectGrant allows a rule in a project's folder.
+func (s *Store) AddProjectGrant(ctx context.Context, dir, rule string) error {
+	return ChangeSaved(ctx, s, projectRules, dir, func(rules *[]string) (*[]string, error) {
+		if rules == nil {
+			rules = new([]string)
+		}
+		if !slices.Contains(*rules, rule) {
+			*rules = append(*rules, rule)
+		}
+		return rules, nil
+	})
+}
+
+// RemoveGrant revokes one that was listed.
+func (s *Store) RemoveGrant(ctx context.Context, grant Grant) error {
+	if grant.SessionID != "" {
+		return s.removeSessionGrant(ctx, grant)
+	}
+	return ChangeSaved(ctx, s, projectRules, grant.Dir, func(rules *[]string) (*[]string, error) {
+		if rules == nil {
+			return nil, nil
+		}
+		rest := slices.DeleteFunc(*rules, func(rule string) bool { return rule == grant.Rule })
+		if len(rest) == 0 {
+			return nil, nil
+		}
+		return &rest, nil
+	})
+}
+
+func (s *Store) removeSessionGrant(ctx context.Context, grant Grant) error {
+	removal, _ := json.Marshal(map[string]any{grant.Rule: nil})
+	return s.write(ctx, func(tx *sql.Tx) error {
+		const statement = `UPDATE sessions SET standing = json_patch(standing, ?) WHERE id = ?`
+		_, err := tx.ExecContext(ctx, statement, string(removal), grant.SessionID)
+		return err
+	})
+}
