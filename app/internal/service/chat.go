@@ -2,12 +2,8 @@ package service
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"slices"
 	"sync"
-
-	"github.com/google/uuid"
 
 	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
@@ -21,13 +17,16 @@ type chat struct {
 	origin   Origin
 	nativeID string
 
-	mu       sync.Mutex
-	seq      int
+	// mu is never held while something slow goes on, so that Stop is always heard.
+	mu  sync.Mutex
+	seq int
+	// settings are those of the next turn.
 	settings ChatSettings
-	// Each run opens a session, with the settings and keys of that moment. The last
-	// is the current run's, and earlier ones stay open while they keep processes.
+	// turn is nil while the chat is idle.
+	turn *turn
+	// Each run opens a session, with the settings and keys of that moment. Earlier
+	// ones stay open while they keep processes.
 	sessions []*runtimes.Session
-	run      *runtimes.Run
 	// live holds the current run's events. The store has all earlier ones.
 	live    []runtimes.Event
 	pending []runtimes.PermissionRequest
@@ -35,72 +34,132 @@ type chat struct {
 	problem string
 }
 
-func newChat(chats *Chats, id string) *chat {
-	c := &chat{Chats: chats, id: id}
-	if kept, _ := c.services.Memory.Recall(c.ctx, c.queueName()); kept[""] != nil {
-		_ = json.Unmarshal(kept[""], &c.queue)
-	}
-	return c
+// A turn is a run, and the time before it in which keys are read and the prompt is transformed.
+type turn struct {
+	settings ChatSettings
+	ctx      context.Context
+	cancel   context.CancelFunc
+	// These are set once the run has started.
+	run    *runtimes.Run
+	mode   runtimes.PermissionMode
+	steers bool
 }
 
-// queueOfSession starts the name under which a queue is remembered.
-const queueOfSession = "queue."
-
-func (c *chat) queueName() string { return queueOfSession + c.id }
+func newChat(chats *Chats, id string) *chat {
+	c := &chat{Chats: chats, id: id}
+	c.loadQueue()
+	return c
+}
 
 func (c *chat) currentRun() *runtimes.Run {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.run
+	if c.turn == nil {
+		return nil
+	}
+	return c.turn.run
+}
+
+// stop reports false if there was nothing to stop.
+func (c *chat) stop() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.turn != nil {
+		c.turn.cancel()
+	}
+	return c.turn != nil
 }
 
 func (c *chat) snapshot(ctx context.Context) (ChatSnapshot, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	history, liveRun := c.services.History, ""
-	if c.run != nil {
-		liveRun = c.run.ID()
-	}
+	history := c.services.History
 	t, err := history.Show(ctx, c.id, store.Page{})
 	if err != nil {
 		return ChatSnapshot{}, err
 	}
+	settings, liveRun := c.storedSettings(ctx, t), ""
+	if c.turn != nil {
+		settings = c.settings
+		if c.turn.run != nil {
+			liveRun = c.turn.run.ID()
+		} else if last := len(t.Runs) - 1; last >= 0 && t.Runs[last].Status == store.StatusRunning {
+			liveRun = t.Runs[last].ID // It is stored a moment before its events are published.
+		}
+	}
+	t.Messages = withoutOldImports(t.Messages)
+	events, err := history.replay(ctx, t, liveRun)
+	snapshot := ChatSnapshot{
+		Session: t.Session, Settings: settings, Events: append(events, c.live...), State: c.state(), Seq: c.seq,
+	}
+	return snapshot, err
+}
+
+// storedSettings returns those of the last run, but for a bypass, which must be chosen each time.
+func (c *chat) storedSettings(ctx context.Context, t Transcript) ChatSettings {
 	agent, _ := c.services.store.Settings(ctx, agentOfSession+c.id)
 	settings := ChatSettings{Runtime: t.Runtime, Agent: agent[""], Dir: t.Dir}
 	for _, run := range t.Runs {
 		settings.Model, settings.Effort, settings.PermissionMode = run.Model, run.Effort, run.PermissionMode
 	}
-	t.Messages = withoutOldImports(t.Messages)
-	events, err := history.replay(ctx, t, liveRun)
-	return ChatSnapshot{t.Session, settings, append(events, c.live...), c.state(), c.seq}, err
+	if settings.PermissionMode == runtimes.ModeBypass {
+		settings.PermissionMode = ""
+	}
+	return settings
 }
 
-func (c *chat) send(ctx context.Context, settings ChatSettings, input runtimes.UserInput) error {
+// beginTurn makes the chat busy. The caller holds mu, and then calls start without it.
+func (c *chat) beginTurn() *turn {
+	c.turn = &turn{settings: c.settings}
+	c.turn.ctx, c.turn.cancel = context.WithCancel(c.ctx)
+	c.problem = ""
+	c.publishState()
+	return c.turn
+}
+
+// start starts the turn's run. If that fails, the turn is over.
+func (c *chat) start(t *turn, input runtimes.UserInput) error {
+	plan, session, err := c.open(t)
+	var run *runtimes.Run
+	if err == nil {
+		run, err = session.Run(t.ctx, asInput(input))
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.settings = settings
-	if run := c.run; run != nil && len(c.queue) == 0 && c.sessions[len(c.sessions)-1].Capabilities().MidRunInput {
-		c.mu.Unlock() // Send waits for the agent to start, and its events need the lock.
-		err := run.Send(ctx, runtimes.Input{Text: input.Text, Images: input.Images})
-		c.mu.Lock()
-		if !errors.Is(err, runtimes.ErrTooLate) {
-			return err
+	if err != nil {
+		if t.ctx.Err() != nil {
+			err = ErrStopped
 		}
+		c.endTurn(false)
+		return err
 	}
-	if c.run == nil {
-		return c.start(input)
-	}
-	return c.setQueue(append(c.queue, QueuedInput{uuid.NewString(), input}))
+	t.run, t.mode, t.steers = run, plan.Mode, session.Capabilities().MidRunInput
+	c.sessions = append(c.sessions, session)
+	input.Text = session.Redact(input.Text)
+	c.publish(runtimes.Event{RunID: run.ID(), Body: input})
+	c.dequeue(input.ID)
+	c.publishState()
+	c.running.Go(func() { c.follow(run) })
+	return nil
 }
 
-func (c *chat) unqueue(inputID string) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	i := slices.IndexFunc(c.queue, func(q QueuedInput) bool { return q.ID == inputID })
-	if i < 0 {
-		return errors.New("that message has been sent already")
+func asInput(input runtimes.UserInput) runtimes.Input {
+	return runtimes.Input{ID: input.ID, Text: input.Text, Images: input.Images}
+}
+
+func (c *chat) open(t *turn) (Plan, *runtimes.Session, error) {
+	launcher, s := c.services.Launcher, t.settings
+	plan, err := launcher.Prepare(t.ctx, s.Target(), "", runtimes.Options{
+		ID: c.id, Dir: s.Dir, Model: s.Model, Effort: s.Effort, PermissionMode: s.PermissionMode, KeepProcesses: true,
+		NativeID: c.nativeID, Fork: c.nativeID != "",
+	}, s.APIs...)
+	if err != nil {
+		return plan, nil, err
 	}
-	return c.setQueue(slices.Delete(c.queue, i, i+1))
+	plan.Origin = c.origin
+	plan.Options.OnPermission = c.await
+	session, err := launcher.Open(t.ctx, plan)
+	return plan, session, err
 }
 
 // await lists a request as pending for as long as it is open.
@@ -122,15 +181,19 @@ func (c *chat) follow(run *runtimes.Run) {
 	for event := range run.Events() {
 		c.mu.Lock()
 		c.publish(event)
-		if done, ok := event.Body.(runtimes.Done); ok {
-			c.run, c.live = nil, nil
-			c.sessions = slices.DeleteFunc(c.sessions, func(s *runtimes.Session) bool { return !s.KeepsProcesses() })
-			c.goOn(done.Status)
+		switch body := event.Body.(type) {
+		case runtimes.UserInput:
+			c.dequeue(body.ID)
+			c.publishState()
+		case runtimes.Done:
+			c.holdUnread(run.Wait().Unread)
+			c.endTurn(body.Status == runtimes.StatusCompleted)
 		}
 		c.mu.Unlock()
 	}
 }
 
+// close is called when no run is left.
 func (c *chat) close() {
 	c.mu.Lock()
 	sessions := slices.Clone(c.sessions)
@@ -142,60 +205,29 @@ func (c *chat) close() {
 
 // The methods below are called with mu held.
 
-func (c *chat) start(input runtimes.UserInput) error {
-	session, err := c.session()
-	if err != nil {
-		return err
-	}
-	run, err := session.Run(c.ctx, runtimes.Input{Text: input.Text, Images: input.Images})
-	if err != nil {
-		return err
-	}
-	c.sessions, c.run, c.problem = append(c.sessions, session), run, ""
-	input.Text = session.Redact(input.Text)
-	c.publish(runtimes.Event{RunID: run.ID(), Body: input})
-	c.publishState()
-	c.running.Go(func() { c.follow(run) })
-	return nil
-}
-
-func (c *chat) session() (*runtimes.Session, error) {
-	launcher, s := c.services.Launcher, c.settings
-	plan, err := launcher.Prepare(c.ctx, s.Target(), "", runtimes.Options{
-		ID: c.id, Dir: s.Dir, Model: s.Model, Effort: s.Effort, PermissionMode: s.PermissionMode, KeepProcesses: true,
-		NativeID: c.nativeID, Fork: c.nativeID != "",
-	}, s.APIs...)
-	if plan.Origin = c.origin; err != nil {
-		return nil, err
-	}
-	plan.Options.OnPermission = c.await
-	return launcher.Open(c.ctx, plan)
-}
-
-// goOn follows the end of a run with the next input in the queue.
-func (c *chat) goOn(status runtimes.Status) {
-	if status == runtimes.StatusCompleted && len(c.queue) > 0 {
-		err := c.start(c.queue[0].UserInput)
-		if err == nil {
-			err = c.setQueue(c.queue[1:])
-		}
-		if err != nil {
-			c.problem = Advise(err).Error()
-		}
+// endTurn starts the next message in the queue, or else holds them all.
+func (c *chat) endTurn(completed bool) {
+	stopped := c.turn.ctx.Err() != nil
+	c.turn.cancel()
+	c.turn, c.live = nil, nil
+	c.sessions = slices.DeleteFunc(c.sessions, func(s *runtimes.Session) bool { return !s.KeepsProcesses() })
+	if completed && !stopped {
+		c.startQueued()
+	} else {
+		c.holdAll()
 	}
 	c.publishState()
-}
-
-func (c *chat) setQueue(queue []QueuedInput) error {
-	if c.queue = queue; len(queue) == 0 {
-		c.queue, c.problem = nil, ""
-	}
-	c.publishState()
-	return c.services.Memory.Keep(c.ctx, c.queueName(), c.queue)
 }
 
 func (c *chat) state() ChatState {
-	return ChatState{c.run != nil, append([]runtimes.PermissionRequest{}, c.pending...), append([]QueuedInput{}, c.queue...), c.problem}
+	state := ChatState{
+		Running: c.turn != nil, Problem: c.problem,
+		Pending: append([]runtimes.PermissionRequest{}, c.pending...), Queue: append([]QueuedInput{}, c.queue...),
+	}
+	if c.turn != nil {
+		state.Mode = c.turn.mode
+	}
+	return state
 }
 
 func (c *chat) publishState() {

@@ -21,6 +21,8 @@ type Chats struct {
 	ctx      context.Context
 	cancel   context.CancelFunc
 	running  sync.WaitGroup
+	// beginning holds, as its keys, the new chats whose id no caller has yet.
+	beginning sync.Map
 
 	mu    sync.Mutex
 	chats map[string]*chat
@@ -44,17 +46,12 @@ func (s ChatSettings) Target() string { return cmp.Or(s.Agent, s.Runtime) }
 type ChatState struct {
 	Running bool                         `json:"running"`
 	Pending []runtimes.PermissionRequest `json:"pending"`
-	// Queue is input that waits for a run of its own. It goes on by itself after
-	// a run that completes, and else waits for the user.
+	// Mode is the permission mode of the run that is going on.
+	Mode runtimes.PermissionMode `json:"mode,omitempty"`
+	// Queue holds the messages that the agent has not read.
 	Queue []QueuedInput `json:"queue"`
 	// Problem is why the queue could not go on.
 	Problem string `json:"problem,omitempty"`
-}
-
-// QueuedInput is a message in the queue.
-type QueuedInput struct {
-	ID string `json:"id"`
-	runtimes.UserInput
 }
 
 // A ChatUpdate has an event or a new state.
@@ -118,7 +115,7 @@ func (c *Chats) States() []ChatUpdate {
 // session open. It returns the chat's id.
 func (c *Chats) Send(ctx context.Context, id string, settings ChatSettings, input runtimes.UserInput) (string, error) {
 	if id == "" {
-		return c.begin(ctx, uuid.NewString(), Origin{}, "", settings, input)
+		return c.begin(uuid.NewString(), Origin{}, "", settings, input)
 	}
 	session, err := c.services.store.Session(ctx, id)
 	if err != nil {
@@ -129,28 +126,53 @@ func (c *Chats) Send(ctx context.Context, id string, settings ChatSettings, inpu
 	if err != nil {
 		return id, err
 	} else if opts.Fork {
-		return c.begin(ctx, opts.ID, origin, opts.NativeID, settings, input)
+		return c.begin(opts.ID, origin, opts.NativeID, settings, input)
 	}
-	return id, c.get(id).send(ctx, settings, input)
+	return id, c.get(id).send(settings, input)
 }
+
+// SendHeld is Send for a message that is held.
+func (c *Chats) SendHeld(ctx context.Context, id, inputID string, settings ChatSettings) (string, error) {
+	chat := c.get(id)
+	input, err := chat.held(inputID)
+	if err != nil {
+		return id, err
+	}
+	sentTo, err := c.Send(ctx, id, settings, input)
+	if err == nil && sentTo != id {
+		err = chat.discard(inputID)
+	}
+	return sentTo, err
+}
+
+// Configure gives the messages in the queue the settings that the user has now chosen.
+func (c *Chats) Configure(id string, settings ChatSettings) { c.get(id).configure(settings) }
 
 // HandOver starts a new chat with a session's digest, and returns its id.
-func (c *Chats) HandOver(ctx context.Context, fromID string, settings ChatSettings, digest string) (string, error) {
-	return c.begin(ctx, uuid.NewString(), Origin{fromID, store.Handoff}, "", settings, runtimes.UserInput{Text: digest})
+func (c *Chats) HandOver(_ context.Context, fromID string, settings ChatSettings, digest string) (string, error) {
+	return c.begin(uuid.NewString(), Origin{fromID, store.Handoff}, "", settings, runtimes.UserInput{Text: digest})
 }
 
-func (c *Chats) begin(ctx context.Context, id string, origin Origin, nativeID string, settings ChatSettings, input runtimes.UserInput) (string, error) {
+func (c *Chats) begin(id string, origin Origin, nativeID string, settings ChatSettings, input runtimes.UserInput) (string, error) {
 	chat := c.get(id)
 	chat.mu.Lock()
 	chat.origin, chat.nativeID = origin, nativeID
 	chat.mu.Unlock()
-	return id, chat.send(ctx, settings, input)
+	c.beginning.Store(chat, nil)
+	defer c.beginning.Delete(chat)
+	return id, chat.send(settings, input)
 }
 
-// Stop cancels the chat's run, also if another Paddock has it.
+// Stop cancels the chat's run, also if another Paddock has it. With no id, it
+// stops the new chats that are still starting.
 func (c *Chats) Stop(ctx context.Context, id string) error {
-	if run := c.get(id).currentRun(); run != nil {
-		run.Cancel()
+	if id == "" {
+		for starting := range c.beginning.Range {
+			starting.(*chat).stop()
+		}
+		return nil
+	}
+	if c.get(id).stop() {
 		return nil
 	}
 	runs, err := c.services.store.Runs(ctx, id)
@@ -169,15 +191,15 @@ func (c *Chats) Answer(id, requestID string, decision runtimes.Decision) error {
 }
 
 // Unqueue takes input out of the queue.
-func (c *Chats) Unqueue(id, inputID string) error { return c.get(id).unqueue(inputID) }
+func (c *Chats) Unqueue(id, inputID string) error { return c.get(id).discard(inputID) }
 
 // Close cancels every run, and ends the processes that the chats have kept.
 func (c *Chats) Close() {
 	c.cancel()
+	c.running.Wait() // The end of each run holds what its agent did not read.
 	var closing sync.WaitGroup
 	for _, chat := range c.all() {
 		closing.Go(chat.close)
 	}
 	closing.Wait()
-	c.running.Wait()
 }
