@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -211,4 +212,41 @@ func TestARejectedKeyIsListedSoUntilItIsReplaced(t *testing.T) {
 	require.Contains(t, m.Run(t, "keys", "list"), "(rejected)")
 	setKey(t, m, "PHRASE", "another-"+planted[:12])
 	require.NotContains(t, m.Run(t, "keys", "list"), "rejected")
+}
+
+func TestAStoredKeyPastedIntoAnyFieldIsNeitherSavedNorShown(t *testing.T) {
+	t.Parallel()
+	const key = "Horse_Battery_7c1e9b" // It passes for a name.
+	m := machine.Bare(t)
+	m.StartKeyring(t)
+	stable := m.StartStable()
+	defer stable.Close()
+	setKey(t, m, "PHRASE", key)
+	agent := func(definition string) []string {
+		name := strconv.Itoa(len(definition)) + ".yaml"
+		m.Files(t, map[string]string{"project/" + name: strings.ReplaceAll(definition, "KEY", key)})
+		return []string{"agents", "add", "a", name}
+	}
+	refused := func(place string, args ...string) {
+		t.Helper()
+		out := m.Try(t, args...)
+		require.Equal(t, 2, out.Status, place)
+		require.Contains(t, out.Stderr, place+": a secret is never saved")
+		require.NotContains(t, out.Stdout+out.Stderr, key)
+	}
+	const model = "runtime_id: api-call\nruntime_config: "
+	refused("runtime_config.api_key_env", agent(model+"{model_id: m, api_key_env: KEY}")...)
+	refused("runtime_config.system_prompt", agent(model+"{model_id: m, system_prompt: Use KEY.}")...)
+	refused("runtime_config.command", agent("runtime_id: bash\nruntime_config: {command: echo KEY}")...)
+	refused("runtime_config.env.A", agent("runtime_id: bash\nruntime_config: {env: {A: KEY}}")...)
+	refused("runtime_config.env", agent("runtime_id: bash\nruntime_config: {env: {KEY: null}}")...)
+	refused("keys", agent("runtime_id: bash\nkeys: [KEY]")...)
+	refused("prompt_transform", agent("runtime_id: bash\nprompt_transform: KEY")...)
+	refused("env_vars.A", "projects", "add", "p", "--env", "A="+key)
+	refused("keys", "projects", "add", "p", "--key", key)
+	refused("name", "projects", "add", key)
+	refused("headers", "apis", "add", "s", stable.Document, "--header", "X-Yard="+key)
+	refused("auth", "apis", "add", "s", stable.Document, "--auth", `{"type":"bearer","env":"`+key+`"}`)
+	require.Equal(t, 2, m.Pipe(t, "PHRASE", "keys", "set", key).Status)
+	require.NotContains(t, ownFiles(t, m), key)
 }

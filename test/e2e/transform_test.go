@@ -81,7 +81,9 @@ func TestAnAgentsPromptAndAnswerAreTransformed(t *testing.T) {
 		"leaky.js":         `const key = "` + machine.Key + `"`,
 		"shared/agent.yml": "runtime_id: api-call\nprompt_transform: wrap\noutput_transform: shout.js\nruntime_config: {model_id: m}",
 	})
+	m.Run(t, "transforms", "add", "wrap", "wrap.js")
 	m.Run(t, "agents", "add", "loud", "shared/agent.yml", "--config", `{"base_url":"`+m.Model.URL+`"}`)
+	m.Run(t, "transforms", "rm", "wrap")
 	out := m.Try(t, "run", "loud", "kumquat")
 	require.Regexp(t, `2 .*prompt_transform: .*"wrap"`, fmt.Sprint(out.Status, " ", out.Stderr))
 	require.Empty(t, m.Model.Requests())

@@ -57,7 +57,7 @@ func (c *cli) keys() *cobra.Command {
 }
 
 func (c *cli) setKey(ctx context.Context, keys service.Keys, args []string) error {
-	if err := service.CheckKeyName(args[0]); err != nil {
+	if err := keys.CheckName(args[0]); err != nil {
 		return err
 	}
 	if err := secrets.Check(ctx); err != nil {

@@ -48,7 +48,7 @@ func (a Agents) Check(ctx context.Context, d Definition) error {
 		return err
 	}
 	for _, name := range d.Keys {
-		if err := CheckKeyName(name); err != nil {
+		if err := a.keys.CheckName(name); err != nil {
 			return err
 		}
 	}
@@ -99,10 +99,16 @@ type SaveOptions struct {
 
 // Save saves a definition. Show its Review first: saving agrees to the hosts there.
 func (a Agents) Save(ctx context.Context, d Definition, opts SaveOptions) error {
+	d, literals := a.keys.withoutLiterals(d.anchored("."))
+	if err := a.keys.refuseSecrets(d.withoutConfig()); err != nil {
+		return err
+	}
 	if err := a.shelf().checkName(ctx, d.Name, opts.Replace); err != nil {
 		return err
 	}
-	d, literals := withoutLiterals(d.anchored("."))
+	if len(namesOf(literals)) < len(literals) { // Before Check, which may quote a transform or a key of the config.
+		return a.keys.adopt(ctx, literals, false)
+	}
 	if err := a.Check(ctx, d); err != nil {
 		return err
 	}
@@ -133,6 +139,12 @@ func (a Agents) try(ctx context.Context, d Definition, prompt string) (string, e
 	}
 	defer os.RemoveAll(dir)
 	d = d.anchored(".")
+	if err := a.keys.refuseSecrets(d.withoutConfig()); err != nil {
+		return "", err
+	}
+	if key, _ := d.RuntimeConfig["api_key_env"].(string); a.keys.holdsSecret(key) {
+		return "", Invalidf("runtime_config.api_key_env: expected the name of a secret, and not the key itself")
+	}
 	if err := a.Check(ctx, d); err != nil {
 		return "", err
 	}

@@ -38,6 +38,9 @@ type APIReview struct {
 
 // Review fails for a draft that can't be saved.
 func (a APIs) Review(d Draft) (APIReview, error) {
+	if err := a.keys.refuseSecrets(d.API); err != nil {
+		return APIReview{}, err
+	}
 	selection, err := a.Select(d)
 	if err != nil {
 		return APIReview{}, err

@@ -41,6 +41,11 @@ func (d Definition) under(opts runtimes.Options) runtimes.Options {
 	return opts
 }
 
+func (d Definition) withoutConfig() Definition {
+	d.RuntimeConfig = nil
+	return d
+}
+
 // A transformUse is a transform's name, and the key that gives it.
 type transformUse struct{ place, name string }
 

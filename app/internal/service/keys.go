@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/store/secrets"
 	"github.com/paddock-app/paddock/internal/suggest"
@@ -94,9 +93,9 @@ func (k Keys) List(ctx context.Context) ([]KeyInfo, error) {
 	return infos, err
 }
 
-// CheckKeyName never quotes the name, since a value may have been given in its place.
-func CheckKeyName(name string) error {
-	if !redact.IsName(name) {
+// CheckName never quotes the name, since a value may have been given in its place.
+func (k Keys) CheckName(name string) error {
+	if !k.isName(name) {
 		return Invalidf("a key's name is letters, digits and _, such as ANTHROPIC_API_KEY; its value is given apart")
 	}
 	return nil
@@ -104,7 +103,7 @@ func CheckKeyName(name string) error {
 
 func (k Keys) find(ctx context.Context, name string) (KeyInfo, error) {
 	infos, err := k.List(ctx)
-	if err = cmp.Or(err, CheckKeyName(name)); err != nil {
+	if err = cmp.Or(err, k.CheckName(name)); err != nil {
 		return KeyInfo{}, err
 	}
 	var names []string
@@ -130,7 +129,7 @@ func (k Keys) Set(ctx context.Context, name, value string) error {
 	case strings.ContainsAny(value, "\x00\x01\x1b"):
 		return Invalidf("the value holds control characters")
 	}
-	if err := CheckKeyName(name); err != nil {
+	if err := k.CheckName(name); err != nil {
 		return err
 	}
 	return k.vault.Set(ctx, name, value)

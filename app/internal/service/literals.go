@@ -1,9 +1,11 @@
 package service
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,7 +39,7 @@ func (e *LiteralError) Error() string {
 var notInName = regexp.MustCompile(`[^A-Z0-9]+`)
 
 // withoutLiterals returns the definition as it is once its secrets are in the keyring.
-func withoutLiterals(d Definition) (Definition, []literal) {
+func (k Keys) withoutLiterals(d Definition) (Definition, []literal) {
 	var literals []literal
 	config := MergeConfigs(d.RuntimeConfig, nil)
 	d.RuntimeConfig, d.Keys = config, slices.Clone(d.Keys)
@@ -48,24 +50,55 @@ func withoutLiterals(d Definition) (Definition, []literal) {
 		switch {
 		case key == "env" && isObject:
 			env = maps.Clone(env)
-			for _, found := range takeLiterals(place, env) {
-				literals, d.Keys = append(literals, found), append(d.Keys, found.name)
-			}
+			found := k.takeLiterals(place, env)
+			literals = append(literals, found...)
+			d.Keys = append(d.Keys, namesOf(found)...)
 			config[key] = env
-		case strings.HasSuffix(key, "_env") && isText && text != "" && !redact.IsName(text):
+		case strings.HasSuffix(key, "_env") && isText && text != "" && !k.isName(text):
 			name := strings.TrimLeft(notInName.ReplaceAllString(strings.ToUpper(d.Name), "_")+"_API_KEY", "_0123456789")
 			literals, config[key] = append(literals, literal{place, text, name}), name
-		case holdsLiteral(key, config[key]):
+		case k.holdsSecret(key):
+			literals = append(literals, literal{place: "runtime_config"})
+		case holdsLiteral(key, config[key]) || k.holdsSecret(config[key]):
 			literals = append(literals, literal{place: place})
 		}
 	}
 	return d, literals
 }
 
+// isName reports whether text can be a key's name, and is no key's value.
+func (k Keys) isName(text string) bool { return redact.IsName(text) && !k.holdsSecret(text) }
+
+// holdsSecret reports whether any text in a value is a secret that Paddock knows, whatever its shape.
+func (k Keys) holdsSecret(value any) bool {
+	doc, _ := json.Marshal(value) // It came from JSON.
+	fromEnv := redact.Only(redact.FromEnv(os.Environ())...)
+	return k.store.Known().HoldsJSON(doc) || !bytes.Equal(fromEnv.JSON(doc), doc)
+}
+
+// refuseSecrets names the fields of a saved thing that hold a known secret. Call it
+// before any check whose error quotes a field.
+func (k Keys) refuseSecrets(thing any) error {
+	var fields map[string]json.RawMessage
+	doc, _ := json.Marshal(thing)
+	_ = json.Unmarshal(doc, &fields) // It is a struct.
+	places := slices.DeleteFunc(slices.Sorted(maps.Keys(fields)), func(name string) bool {
+		return !k.holdsSecret(fields[name])
+	})
+	if len(places) == 0 {
+		return nil
+	}
+	return Invalid(&LiteralError{Places: places})
+}
+
 // takeLiterals removes the variables that hold secrets, and returns them.
-func takeLiterals(place string, env map[string]any) (literals []literal) {
+func (k Keys) takeLiterals(place string, env map[string]any) (literals []literal) {
 	for _, name := range slices.Sorted(maps.Keys(env)) {
-		if value, ok := env[name].(string); ok && redact.IsLiteral(name, value) {
+		value, _ := env[name].(string)
+		if k.holdsSecret(name) || redact.New().String(name) != name { // A key was pasted on a line of its own.
+			literals = append(literals, literal{place: place})
+			delete(env, name)
+		} else if value != "" && (redact.IsLiteral(name, value) || k.holdsSecret(value)) {
 			literals = append(literals, literal{place + "." + name, value, name})
 			delete(env, name)
 		}
@@ -116,25 +149,43 @@ func (k Keys) adopt(ctx context.Context, literals []literal, move bool) error {
 			return Invalidf("%s: the keyring has another %s already, which was left as it is", l.place, l.name)
 		}
 	}
+	if len(literals) == 0 {
+		return nil
+	}
+	return k.store.ScrubOnce(ctx, func(ctx context.Context) error {
+		for _, l := range literals {
+			if err := k.Set(ctx, l.name, l.value); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// namesOf returns the names of the literals that can be moved to the keyring.
+func namesOf(literals []literal) (names []string) {
 	for _, l := range literals {
-		if err := k.Set(ctx, l.name, l.value); err != nil {
-			return err
+		if l.name != "" {
+			names = append(names, l.name)
 		}
 	}
-	return nil
+	return names
 }
 
 // envWithoutLiterals is withoutLiterals for a project's variables.
-func envWithoutLiterals(env runtimes.Env) (runtimes.Env, []literal) {
+func (k Keys) envWithoutLiterals(env runtimes.Env) (runtimes.Env, []literal) {
 	values := map[string]any{}
 	for name, value := range env {
+		values[name] = nil
 		if value != nil {
 			values[name] = *value
 		}
 	}
-	literals, env := takeLiterals("env_vars", values), maps.Clone(env)
-	for _, l := range literals {
-		delete(env, l.name)
-	}
+	literals := k.takeLiterals("env_vars", values)
+	env = maps.Clone(env)
+	maps.DeleteFunc(env, func(name string, _ *string) bool {
+		_, kept := values[name]
+		return !kept
+	})
 	return env, literals
 }

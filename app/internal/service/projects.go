@@ -87,6 +87,12 @@ func (p Project) inside(outer Project) Project {
 
 // Save saves a project, and gives or takes back the trust in its folder.
 func (p Projects) Save(ctx context.Context, project Project, opts SaveOptions) error {
+	var literals []literal
+	project.Env, literals = p.keys.envWithoutLiterals(project.Env)
+	project.Keys = slices.Concat(project.Keys, namesOf(literals))
+	if err := p.keys.refuseSecrets(project); err != nil {
+		return err
+	}
 	if err := p.shelf().checkName(ctx, project.Name, opts.Replace); err != nil {
 		return err
 	}
@@ -102,13 +108,8 @@ func (p Projects) Save(ctx context.Context, project Project, opts SaveOptions) e
 			return err
 		}
 	}
-	var literals []literal
-	project.Env, literals = envWithoutLiterals(project.Env)
-	for _, l := range literals {
-		project.Keys = append(slices.Clip(project.Keys), l.name)
-	}
 	for _, name := range project.Keys {
-		if err := CheckKeyName(name); err != nil {
+		if err := p.keys.CheckName(name); err != nil {
 			return err
 		}
 	}

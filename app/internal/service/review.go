@@ -39,13 +39,18 @@ type Send struct {
 
 // Review copes with a definition that is incomplete, and shows no secret.
 func (a Agents) Review(d Definition) Review {
-	d, literals := withoutLiterals(d)
+	d, literals := a.keys.withoutLiterals(d)
 	review := Review{Variables: []string{}, Keys: append([]string{}, d.Keys...), Sends: []Send{}, Literals: []string{}, Transforms: []string{}}
 	review.APIs = append([]string{}, d.APIs...)
 	for _, use := range d.transforms() {
 		review.Transforms = append(review.Transforms, use.name)
 	}
-	redactor := redact.New()
+	redactor := a.store.Known().Redactor()
+	for _, names := range [][]string{review.Keys, review.APIs, review.Transforms} {
+		for i, name := range names {
+			names[i] = redactor.String(name)
+		}
+	}
 	for _, literal := range literals {
 		review.Literals = append(review.Literals, literal.place)
 	}
@@ -56,7 +61,7 @@ func (a Agents) Review(d Definition) Review {
 	if sender, ok := runtime.(runtimes.SecretSender); ok {
 		for _, use := range sender.SecretUses(d.RuntimeConfig) {
 			for _, name := range use.Names {
-				if !redact.IsName(name) {
+				if !a.keys.isName(name) {
 					name = redact.Mark
 				}
 				review.Sends = append(review.Sends, Send{name, redactor.String(use.URL), use.Host()})
@@ -66,6 +71,7 @@ func (a Agents) Review(d Definition) Review {
 		review.Address = redactor.String(address)
 	} else if _, sandboxed := runtime.(runtimes.TransformUser); !sandboxed {
 		review.Command, review.Variables = commandOf(runtime.Describe().ID, d.RuntimeConfig)
+		review.Command = redactor.String(review.Command)
 	}
 	return review
 }
@@ -100,7 +106,7 @@ func commandOf(runtimeID string, raw runtimes.Config) (command string, variables
 			variables = append(variables, name+"="+quotedWord(*value))
 		}
 	}
-	return redact.New().String(strings.Join(words, " ")), variables
+	return strings.Join(words, " "), variables
 }
 
 // quotedWord shows where a word ends, if that is not plain.

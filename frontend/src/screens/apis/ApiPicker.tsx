@@ -10,31 +10,38 @@ interface Props {
   onChange: (names: string[] | undefined) => void;
   /** It is drawn even while there is nothing to pick. */
   always?: boolean;
+  /** Those that the saved agent brings, which can't be taken off here. */
+  fixed?: string[];
 }
 
+/** Saved names match in any letter case. */
+const has = (names: string[], name: string) => names.some((other) => other.toLowerCase() === name.toLowerCase());
+
 /** Picks the saved APIs whose tools an agent is offered. */
-export function ApiPicker({ names = [], onChange, always = false }: Props) {
+export function ApiPicker({ names = [], onChange, always = false, fixed = [] }: Props) {
   const apis = useApis().data ?? [];
+  const attached = [...fixed, ...names.filter((name) => !has(fixed, name))];
+  const saved = apis.map(({ name }) => name);
   const choices = [
     ...apis.map(({ name, tools, weight }) => ({
       value: name,
       label: name,
-      hint: `${formatCount(tools, "tool")} · ≈${formatTokens(weight)} tokens`,
+      hint: has(fixed, name) ? "Set in the agent" : `${formatCount(tools, "tool")} · ≈${formatTokens(weight)} tokens`,
     })),
-    ...names
-      .filter((name) => !apis.some((api) => api.name === name))
+    ...attached
+      .filter((name) => !has(saved, name))
       .map((name) => ({ value: name, label: name, hint: "Not saved here" })),
   ];
   if (choices.length === 0 && !always) return null;
   const toggle = (name: string, on: boolean) => {
-    const next = on ? [...names, name] : names.filter((other) => other !== name);
+    const next = on ? [...names, name] : names.filter((other) => !has([name], other));
     onChange(next.length > 0 ? next : undefined);
   };
   return (
     <DropdownMenu.Root>
       <DropdownMenu.Trigger asChild>
         <PickerButton label="Attached APIs" icon={Plug}>
-          {names.join(", ") || "No APIs"}
+          {attached.join(", ") || "No APIs"}
         </PickerButton>
       </DropdownMenu.Trigger>
       <MenuPopup heading={choices.length > 0 ? "Offer the tools of" : "Import one on the APIs screen."}>
@@ -42,10 +49,11 @@ export function ApiPicker({ names = [], onChange, always = false }: Props) {
           <DropdownMenu.CheckboxItem
             key={choice.value}
             className="popup-item"
-            checked={names.includes(choice.value)}
+            checked={has(attached, choice.value)}
+            disabled={has(fixed, choice.value)}
             onCheckedChange={(on) => toggle(choice.value, on)}
           >
-            <ChoiceText choice={choice} chosen={names.includes(choice.value)} />
+            <ChoiceText choice={choice} chosen={has(attached, choice.value)} />
           </DropdownMenu.CheckboxItem>
         ))}
       </MenuPopup>
