@@ -16,7 +16,7 @@ import (
 // An Agent is a runtime with the options of each session that a caller starts.
 type Agent struct {
 	Runtime string
-	// Options name no conversation to continue. Their OnPermission is not used.
+	// Options name no conversation to continue. Their OnPermission and ProjectRules are not used.
 	Options runtimes.Options
 	// Tools are offered to its runs as the calling user.
 	Tools *tools.Catalog
@@ -76,6 +76,7 @@ func checkArguments(config runtimes.Config) error {
 func (a Agent) optionsFor(catalog *tools.Catalog, user string) runtimes.Options {
 	options := a.Options
 	options.OnPermission, options.KeepProcesses = nil, false
+	options.ProjectRules = nil // What the owner has granted is not for callers.
 	if catalog != nil {
 		options.Tools = mcp.Toolbox(catalog, user)
 	}

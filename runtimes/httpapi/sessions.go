@@ -58,25 +58,40 @@ func (t *sessions) findRun(id, user string) (*runtimes.Run, error) {
 }
 
 // start keeps the session from its first run on. Call finish when the run has ended.
+// The table is not locked meanwhile, so a slow transform or keyring keeps no cancel waiting.
 func (t *sessions) start(ctx context.Context, s *session, input runtimes.Input) (*runtimes.Run, error) {
+	if err := t.reserve(s); err != nil {
+		return nil, err
+	}
+	run, err := s.Run(ctx, input)
+	if err != nil {
+		t.finish(s)
+		return nil, err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s.run, t.byID[s.ID()] = run, s
+	if t.closed {
+		run.Cancel()
+	}
+	return run, nil
+}
+
+func (t *sessions) reserve(s *session) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {
 	case t.closed:
-		return nil, runtimes.ErrClosed
+		return runtimes.ErrClosed
 	case s.busy:
-		return nil, runtimes.ErrBusy
+		return runtimes.ErrBusy
 	case t.running >= t.maxRuns:
-		return nil, &refusal{http.StatusTooManyRequests, codeRateLimited, fmt.Sprintf("The server is at its limit of %d runs at once.", t.maxRuns)}
+		return &refusal{http.StatusTooManyRequests, codeRateLimited, fmt.Sprintf("The server is at its limit of %d runs at once.", t.maxRuns)}
 	}
-	run, err := s.Run(ctx, input)
-	if err != nil {
-		return nil, err
-	}
-	s.run, s.busy, t.byID[s.ID()] = run, true, s
+	s.busy = true
 	t.running++
 	t.finished.Add(1)
-	return run, nil
+	return nil
 }
 
 func (t *sessions) finish(s *session) {

@@ -32,6 +32,7 @@ func (c *Catalog) Compact() *Catalog {
 	read := forwarder(readName, "Call a read-only operation that "+searchName+" found.")
 	write := forwarder(writeName, "Call an operation that "+searchName+" found and that changes data.")
 	search.ReadOnly, read.ReadOnly = true, true
+	write.TargetArgument = "name"
 	compact := *c
 	compact.front = []*entry{newEntry(search), newEntry(read), newEntry(write)}
 	return &compact

@@ -30,6 +30,9 @@ type Tool struct {
 	// ReadOnly promises that the tool changes no data. It then runs without asking,
 	// and can call only tools that are read-only too.
 	ReadOnly bool `json:"readOnly"`
+	// TargetArgument, if set, names the argument that says what a call does, so that
+	// a user's "always" covers only that value.
+	TargetArgument string `json:"-"`
 
 	// Secrets are looked up before each call, and taken out of its response.
 	Secrets []Secret `json:"-"`

@@ -21,7 +21,10 @@ type toolbox struct {
 
 func (t toolbox) Tools(ctx context.Context) (offered []runtimes.Tool) {
 	for _, tool := range t.catalog.List(ctx, t.user) {
-		offered = append(offered, runtimes.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema, ReadOnly: tool.ReadOnly})
+		offered = append(offered, runtimes.Tool{
+			Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema, ReadOnly: tool.ReadOnly,
+			TargetArgument: tool.TargetArgument,
+		})
 	}
 	return offered
 }
