@@ -34,7 +34,7 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 // are the store's entries in the system's keyring. Its runs hide all of those.
 func (s *Store) Host() runtimes.Host {
 	vault := secrets.New(s.db)
-	return runtimes.Host{Journal: s.db, Ledger: s.db, Secrets: vault}
+	return runtimes.Host{Journal: s.db, Ledger: s.db, Secrets: vault, KnownSecrets: vault}
 }
 
 // Close closes the store. Close the sessions that use it first.

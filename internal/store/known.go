@@ -86,7 +86,7 @@ func (k *Known) learnVariables(ctx context.Context, values []string) error {
 	var fresh []string
 	for _, value := range values {
 		value = strings.TrimSpace(value)
-		if !latest.has(value) && recognizable(value) {
+		if !latest.has(value) && recognizable(value) && !mayBeAName(value) {
 			fresh = append(fresh, value)
 		}
 	}
@@ -108,8 +108,13 @@ func (k *Known) learnVariables(ctx context.Context, values []string) error {
 // recognizable reports whether a value is a secret wherever it stands. An ordinary
 // word is not, and to take it out of the history would destroy text for good.
 func recognizable(value string) bool {
-	probe := "see " + value + " now"
-	return redact.Only(value).String(probe) != probe
+	return len(redact.FromEnv([]string{"A_SECRET=" + value})) > 0 && redact.Only(value).String(value) != value
+}
+
+// mayBeAName holds for a variable such as DB_PASSWORD=shop_development, whose value is
+// often the name of the database too. Only its own runs hide it.
+func mayBeAName(value string) bool {
+	return len(value) < 20 && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz_-.") == ""
 }
 
 // LearnKey remembers the value that a key has had in the keyring since storedAt. If it

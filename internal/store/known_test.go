@@ -155,7 +155,8 @@ func TestARunsVariableIsTakenOutBeforeTheStoreCloses(t *testing.T) {
 	dir := t.TempDir()
 	h := homeWith(t, open(t, dir), t.TempDir())
 	plant(h, shapeless)
-	require.NoError(t, h.Known().Learn(t.Context(), []string{shapeless, "", "short"}))
+	require.NoError(t, h.Known().Learn(t.Context(), []string{shapeless, "", "imported", "shop_development"}))
+	require.False(t, h.Known().Holds("shop_development"))
 	require.NoError(t, h.Close())
 
 	h.Store = open(t, dir)

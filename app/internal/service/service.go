@@ -27,6 +27,7 @@ type Services struct {
 	Doctor   Doctor
 	Settings Settings
 	Trust    Trust
+	Grants   Grants
 	Memory   Memory
 	Keys     Keys
 	Agents   Agents
@@ -51,13 +52,14 @@ func Open(ctx context.Context) *Services {
 		return &Services{sandbox: box, Catalog: Catalog{registry}, Doctor: Doctor{registry: registry, storeErr: err}, StoreErr: err}
 	}
 	vault, transforms := secrets.New(db), Transforms{db, box}
-	host := runtimes.Host{Secrets: vault, Ledger: db, Sandbox: box, Transforms: transforms}
+	host := runtimes.Host{Secrets: vault, KnownSecrets: vault, Ledger: db, Sandbox: box, Transforms: transforms}
 	unrecorded := builtin.Registry(host)
 	host.Journal = db
 	recorded := builtin.Registry(host)
 
 	s := &Services{store: db, Catalog: Catalog{recorded}, Live: Live{db}, Settings: Settings{db, recorded}, Trust: Trust{db}}
 	s.Memory = Memory{db}
+	s.Grants = Grants{db}
 	s.Transforms, s.sandbox = transforms, box
 	s.Keys = Keys{db, vault, unrecorded}
 	s.APIs = APIs{db, unrecorded, s.Keys, transforms, new(sync.Map)}

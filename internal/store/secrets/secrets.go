@@ -18,6 +18,7 @@ type Vault struct{ store *store.Store }
 
 var _ interface {
 	runtimes.Secrets
+	runtimes.KnownSecrets
 } = Vault{}
 
 // New returns the vault that belongs to a store.
