@@ -71,11 +71,8 @@ func (r *Run) planning(request PermissionRequest) bool {
 
 // parseRules also reads a toolbox's tool under the name that an agent gives it.
 func parseRules(texts []string) (parsed []rules.Rule) {
-	for _, text := range texts {
-		list, _ := rules.Parse(text)
-		for _, rule := range list {
-			parsed = append(parsed, rule, rules.Rule{Tool: toolPrefix + rule.Tool, Pattern: rule.Pattern})
-		}
+	for _, rule := range rules.ParseAll(texts) {
+		parsed = append(parsed, rule, rules.Rule{Tool: toolPrefix + rule.Tool, Pattern: rule.Pattern})
 	}
 	return parsed
 }

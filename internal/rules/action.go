@@ -64,6 +64,19 @@ func Cover(rules []Rule, action Action) bool {
 	}
 }
 
+// Mention reports whether any of the rules is about any part of a command. It is for
+// rules that restrict, so a command that can't be parsed counts as mentioned.
+func Mention(rules []Rule, command string) bool {
+	patterns, whole := patternsFor(rules, Shell)
+	if whole || len(patterns) == 0 {
+		return whole
+	}
+	script, ok := parseScript(Unwrap(command))
+	return !ok || slices.ContainsFunc(script.commands, func(command []word) bool {
+		return matchAny(patterns, command)
+	})
+}
+
 // patternsFor also reports whether a rule allows the whole tool.
 func patternsFor(rules []Rule, tool string) (patterns []string, whole bool) {
 	for _, rule := range rules {
@@ -90,7 +103,7 @@ func coverCommand(rules []Rule, patterns []string, action Action) bool {
 		return false
 	}
 	commandsCovered := all(script.commands, func(command []word) bool {
-		return slices.ContainsFunc(patterns, func(pattern string) bool { return matchCommand(pattern, command) })
+		return matchAny(patterns, command)
 	})
 	return commandsCovered && all(script.files, func(file redirect) bool {
 		return Cover(rules, Action{Tool: file.tool, Paths: script.pathOf(file, action.CommandDir), Folders: action.Folders})

@@ -19,6 +19,10 @@ func checkCommandPattern(pattern string) error {
 	return nil
 }
 
+func matchAny(patterns []string, command []word) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return matchCommand(pattern, command) })
+}
+
 // matchCommand compares word by word. A * by itself stands for any number of words.
 // Within a word it stands for any text, and at the very end for more words too.
 func matchCommand(pattern string, command []word) bool {

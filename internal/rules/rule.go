@@ -85,6 +85,15 @@ func Parse(text string) ([]Rule, error) {
 	}
 }
 
+// ParseAll reads the texts that are rules, and passes over the others.
+func ParseAll(texts []string) (rules []Rule) {
+	for _, text := range texts {
+		list, _ := Parse(text)
+		rules = append(rules, list...)
+	}
+	return rules
+}
+
 func cutRule(text string) (_ Rule, rest string, _ error) {
 	end := strings.IndexAny(text, "(,")
 	if end < 0 {

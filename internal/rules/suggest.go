@@ -69,7 +69,7 @@ func suggestForCommand(inForce []Rule, action Action) []Rule {
 	patterns, _ := patternsFor(inForce, Shell)
 	var suggested []Rule
 	for _, command := range script.commands {
-		if slices.ContainsFunc(patterns, func(pattern string) bool { return matchCommand(pattern, command) }) {
+		if matchAny(patterns, command) {
 			continue
 		}
 		pattern := patternForCommand(command)

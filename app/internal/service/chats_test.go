@@ -3,6 +3,7 @@
 package service
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,10 +11,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/builtin"
 	"github.com/paddock-app/paddock/runtimes/runtimetest"
 )
 
@@ -56,7 +59,7 @@ func (f *face) look(id string) ChatSnapshot {
 }
 
 func (f *face) idle(id string) ChatSnapshot {
-	require.Eventually(f, func() bool { return f.get(id).currentRun() == nil }, time.Minute, 5*time.Millisecond)
+	require.Eventually(f, func() bool { return !f.look(id).State.Running }, time.Minute, 5*time.Millisecond)
 	return f.look(id)
 }
 
@@ -91,13 +94,21 @@ func TestAStopHoldsTheQueueAndARestartKeepsIt(t *testing.T) {
 	f := openFace(t, t.TempDir())
 	id := f.say("", "sleep 60")
 	f.say(id, "echo later")
+	f.say(id, "echo never")
 	require.NoError(t, f.Stop(t.Context(), id))
 	require.Empty(t, textOf(f.idle(id).Events))
 
 	f = openFace(t, f.dir)
 	queue := f.look(id).State.Queue
 	require.Equal(t, "echo later", queue[0].Text)
-	require.NoError(t, f.Unqueue(id, queue[0].ID))
+	require.Equal(t, "new\n", textOf(f.idle(f.say(id, "echo new")).Events), "a held message stays held")
+	require.Equal(t, queue, f.look(id).State.Queue)
+
+	_, err := f.SendHeld(t.Context(), id, queue[0].ID, ChatSettings{Runtime: "bash", Dir: f.dir})
+	require.NoError(t, err)
+	require.Equal(t, "new\nlater\n", textOf(f.idle(id).Events))
+	require.ErrorIs(t, f.Unqueue(id, queue[0].ID), errSentAlready)
+	require.NoError(t, f.Unqueue(id, queue[1].ID))
 	require.Empty(t, openFace(t, f.dir).look(id).State.Queue)
 }
 
@@ -115,4 +126,34 @@ func TestAChatKeepsItsServerUntilItCloses(t *testing.T) {
 	f.Close()
 	alive()
 	require.Never(t, alive, 100*time.Millisecond, 20*time.Millisecond)
+}
+
+// lockedKeyring answers only when its caller gives up.
+type lockedKeyring struct {
+	runtimes.Secrets
+	asked chan struct{}
+}
+
+func (k lockedKeyring) Secret(ctx context.Context, _ string) (string, error) {
+	close(k.asked)
+	<-ctx.Done()
+	return "", ctx.Err()
+}
+
+func TestStopDoesNotWaitForAKeyring(t *testing.T) {
+	f := openFace(t, t.TempDir())
+	started := f.say("", "true")
+	f.idle(started)
+	project := Project{Name: "shop", Dir: f.dir, Keys: []string{"SHOP_KEY"}}
+	require.NoError(t, f.services.Projects.Save(t.Context(), project, SaveOptions{}))
+	for _, id := range []string{started, ""} {
+		keyring := lockedKeyring{asked: make(chan struct{})}
+		f.services.Launcher.registry = builtin.Registry(runtimes.Host{Secrets: keyring})
+		go func() {
+			<-keyring.asked
+			assert.NoError(t, f.Stop(t.Context(), id))
+		}()
+		_, err := f.Send(t.Context(), id, ChatSettings{Runtime: "bash", Dir: f.dir}, runtimes.UserInput{Text: "true"})
+		require.ErrorIs(t, err, ErrStopped)
+	}
 }

@@ -189,9 +189,6 @@ func (l Launcher) Open(ctx context.Context, plan Plan) (*runtimes.Session, error
 	if err == nil {
 		err = l.register(ctx, plan, session)
 	}
-	if err == nil && plan.Agent != "" {
-		err = l.store.SetSetting(ctx, agentOfSession+session.ID(), plan.Agent)
-	}
 	return session, err
 }
 
