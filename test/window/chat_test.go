@@ -37,7 +37,7 @@ func TestSendAllowDenyStopRestartAndResume(t *testing.T) {
 	before := w.sees("Billed to").text()
 	w.restart(syscall.SIGTERM).sees("Stopped", "Billed to").holds(`document.querySelector("textarea").value === "half a thought"`)
 	require.Equal(t, before, w.text())
-	w.say(" [[sh touch unasked]]").until("the tool", func() bool { return os.Remove(filepath.Join(w.Dir, "unasked")) == nil })
+	w.say(" [[sh sh total.sh 2 3]]").sees("Tool finished.").holds(`document.body.innerText.split("Tool finished.").length === 3`)
 	require.True(t, strings.Contains(w.LastRequest(t), machine.StoryFix))
 
 	w.idle().say("[[slow 800]]").holds(`/slow 800[^]*7 8 9/.test(document.body.innerText)`)

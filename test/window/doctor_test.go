@@ -39,7 +39,7 @@ func TestFromTheFirstRunToAWorkingAgent(t *testing.T) {
 	w.click("Unpin").sees("In use")
 
 	w.click("New chat").sees("Billed to a gateway").click("Model").screenshot("models").click("Haiku")
-	w.say("[[sh sleep 600; touch late]]").click("Trust this folder").click("Allow once")
+	w.say("[[sh sleep 600; touch late]]").click("Allow once")
 	require.Contains(t, w.LastRequest(t), `"model":"claude-haiku`)
 	w.click("Doctor").sees("sleep (", "MiB").screenshot("live-runs").click("Stop").lacks(`[aria-label="Live runs"]`)
 }
@@ -49,7 +49,7 @@ func TestFromTheDesktopItSeesWhatATerminalSees(t *testing.T) {
 	w.Env = append(w.Env, "SHELL=/bin/bash")
 	w.Program(t, "../home/tools/greet", "echo $GREETING")
 	w.Files(t, map[string]string{".bash_profile": `echo Welcome; export PATH="$HOME/tools:$PATH" GREETING="from the profile"`})
-	w.open().click("New chat").click("Runtime").click("Shell").say("greet").click("Continue without trust").sees("from the profile")
+	w.open().click("New chat").click("Runtime").click("Shell").say("greet").sees("from the profile")
 }
 
 // only removes the other agents, whose probes are slow.

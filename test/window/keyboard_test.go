@@ -28,7 +28,7 @@ func TestTheKeyboardReachesEverything(t *testing.T) {
 	w.open().sees("an older").presses("ctrl+k").shows(inPalette).types("with SHELL").sees("Chat with Shell").presses("Return")
 	w.shows(`[aria-label="Message"]:focus`).types("echo $((6 * 7))").shows(`[aria-label="Send"]:enabled`)
 	w.script(`document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", isComposing: true, bubbles: true }))`)
-	w.holds(`document.activeElement.value === "echo $((6 * 7))"`).presses("Return").sees("Do you trust").presses("Return").sees("42").idle()
+	w.holds(`document.activeElement.value === "echo $((6 * 7))"`).presses("Return").sees("42").idle()
 	w.presses("ctrl+k").shows(inPalette).types("older").presses("Return").holds(`document.querySelector("h1").innerText.includes("older")`)
 
 	w.presses("ctrl+k").shows(inPalette).types("proj").presses("Return").click("New project").shows("input:focus").types("Half written")

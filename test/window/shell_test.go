@@ -27,7 +27,7 @@ func TestAnAgentsTextStaysText(t *testing.T) {
 		"![chart](" + host.URL + "/chart.png)\n\n<img id=raw src=" + host.URL + "/raw.png>"
 	w := newWindow(t, machine.New(t, map[string][]modelserver.Reply{"Report": {{Text: modelserver.Words(answer)}}}))
 	w.Program(t, "xdg-open", `echo "$1" > "$HOME/opened"`)
-	w.open().click("New chat").say("Report").click("Continue without trust").sees("<img id=raw", "Image: chart").idle()
+	w.open().click("New chat").say("Report").sees("<img id=raw", "Image: chart").idle()
 	w.shows(".hljs-keyword").shows(".markdown table").lacks("[role=log] :is(img, [href])").screenshot("markdown")
 
 	w.click("the manual").until("the browser", func() bool {
@@ -84,7 +84,7 @@ func TestTheThemeFollowsTheDesktop(t *testing.T) {
 	w := newNativeWindow(t, machine.New(t, machine.Story))
 	setDark := w.startPortal(true)
 	w.open().holds(`matchMedia("(prefers-color-scheme: dark)").matches`)
-	w.click("New chat").say(machine.StoryFix).click("Trust this folder").click("Allow once").sees("Allow Bash?").screenshot("chat-dark")
+	w.click("New chat").say(machine.StoryFix).click("Allow once").sees("Allow Bash?").screenshot("chat-dark")
 	w.click("Doctor").sees("ANTHROPIC_API_KEY").screenshot("doctor-dark")
 	setDark(false)
 }

@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 
 	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/internal/repo"
 	"github.com/paddock-app/paddock/internal/store"
-	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/tools/openapi"
 )
 
@@ -36,6 +36,8 @@ type API struct {
 	trial atomic.Pointer[context.CancelFunc]
 	// document is that of the [OpenedAPI].
 	document atomic.Pointer[openapi.Document]
+	// edited is set while a form has edits that are not saved.
+	edited atomic.Bool
 }
 
 // system is what only the shell can do.
@@ -57,7 +59,8 @@ const memoryPrefix = "window."
 type Startup struct {
 	Version string `json:"version"`
 	Home    string `json:"home"`
-	// Dir is the folder in which Paddock was started.
+	// Dir is the folder in which the user started Paddock. It is empty for the home
+	// folder, and for one that a launcher chose.
 	Dir       string                     `json:"dir"`
 	Runtimes  []service.RuntimeInfo      `json:"runtimes"`
 	Memory    map[string]json.RawMessage `json:"memory"`
@@ -72,8 +75,8 @@ func (a *API) Start(ctx context.Context, _ None) (Startup, error) {
 	}
 	home, _ := os.UserHomeDir()
 	dir, err := os.Getwd()
-	if self, _ := os.Executable(); err != nil || dir == filepath.Dir(dir) || dir == filepath.Dir(self) {
-		dir = home // A launcher's folder, not the user's choice.
+	if self, _ := os.Executable(); err != nil || repo.CoversOnlyItself(dir, home) || dir == filepath.Dir(self) {
+		dir = ""
 	}
 	memory, err := a.services.Memory.Recall(ctx, memoryPrefix)
 	return Startup{a.version, home, dir, a.services.Catalog.List(ctx), memory, service.Templates, a.chats.States()}, err
@@ -115,23 +118,4 @@ func (a *API) Remember(ctx context.Context, p struct {
 // Sessions lists the latest sessions.
 func (a *API) Sessions(ctx context.Context, limit int) ([]store.Session, error) {
 	return a.services.History.List(ctx, store.Filter{Limit: limit})
-}
-
-// Folder is a working folder as a runtime would use it.
-type Folder struct {
-	Dir     string `json:"dir"`
-	Trusted bool   `json:"trusted"`
-	// Skipped lists its own configuration that stays off without trust.
-	Skipped []string `json:"skipped"`
-}
-
-// InspectFolder fails if the folder can't be used.
-func (a *API) InspectFolder(ctx context.Context, settings service.ChatSettings) (Folder, error) {
-	plan, err := a.services.Launcher.Prepare(ctx, settings.Target(), "", runtimes.Options{Dir: service.ExpandHome(settings.Dir)})
-	return Folder{plan.Dir, plan.Options.Trusted, append([]string{}, plan.Untrusted...)}, err
-}
-
-// TrustFolder trusts a folder from now on.
-func (a *API) TrustFolder(ctx context.Context, dir string) (None, error) {
-	return None{}, a.services.Trust.Add(ctx, dir)
 }

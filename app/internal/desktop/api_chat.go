@@ -2,6 +2,7 @@ package desktop
 
 import (
 	"context"
+	"errors"
 
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/runtimes"
@@ -12,16 +13,42 @@ func (a *API) OpenChat(ctx context.Context, id string) (service.ChatSnapshot, er
 	return a.chats.Snapshot(ctx, id)
 }
 
-// Send returns the session's id, which is new if none was given.
+// Send returns the session's id, which is new if none was given. It returns "" if
+// the user stopped the message before it was sent.
 func (a *API) Send(ctx context.Context, p struct {
 	SessionID string               `json:"sessionId,omitempty"`
 	Settings  service.ChatSettings `json:"settings"`
 	runtimes.UserInput
 }) (string, error) {
-	return a.chats.Send(ctx, p.SessionID, p.Settings, p.UserInput)
+	return unlessStopped(a.chats.Send(ctx, p.SessionID, p.Settings, p.UserInput))
 }
 
-// Stop cancels a session's run.
+// SendHeld is Send for a message that is held.
+func (a *API) SendHeld(ctx context.Context, p struct {
+	SessionID string               `json:"sessionId"`
+	InputID   string               `json:"inputId"`
+	Settings  service.ChatSettings `json:"settings"`
+}) (string, error) {
+	return unlessStopped(a.chats.SendHeld(ctx, p.SessionID, p.InputID, p.Settings))
+}
+
+func unlessStopped(id string, err error) (string, error) {
+	if errors.Is(err, service.ErrStopped) {
+		return "", nil
+	}
+	return id, err
+}
+
+// ConfigureChat gives queued messages the settings that the pickers show.
+func (a *API) ConfigureChat(_ context.Context, p struct {
+	SessionID string               `json:"sessionId"`
+	Settings  service.ChatSettings `json:"settings"`
+}) (None, error) {
+	a.chats.Configure(p.SessionID, p.Settings)
+	return None{}, nil
+}
+
+// Stop cancels a session's run or, with no id, a new chat that is starting.
 func (a *API) Stop(ctx context.Context, id string) (None, error) {
 	return None{}, a.chats.Stop(ctx, id)
 }

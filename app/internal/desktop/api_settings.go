@@ -29,3 +29,14 @@ func (a *API) TrustedFolders(ctx context.Context, _ None) ([]string, error) {
 func (a *API) DistrustFolder(ctx context.Context, dir string) (None, error) {
 	return None{}, a.services.Trust.Remove(ctx, dir)
 }
+
+// Grants lists the standing rules of projects and sessions.
+func (a *API) Grants(ctx context.Context, _ None) ([]service.Grant, error) {
+	return a.services.Grants.List(ctx)
+}
+
+// RevokeGrant takes one back.
+func (a *API) RevokeGrant(ctx context.Context, id string) (None, error) {
+	_, err := a.services.Grants.Remove(ctx, id)
+	return None{}, err
+}

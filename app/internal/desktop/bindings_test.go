@@ -59,6 +59,8 @@ func typeScript() string {
 	union(d, "PermissionMode", service.PermissionModes...)
 	union(d, "Role", service.Roles...)
 	union(d, "OptionKind", runtimes.AllowOnce, runtimes.AllowAlways, runtimes.RejectOnce, runtimes.RejectAlways)
+	union(d, "RuleScope", runtimes.ScopeSession, runtimes.ScopeProject)
+	union(d, "QueueStatus", service.Sending, service.Queued, service.Held)
 	union(d, "CheckStatus", doctor.OK, doctor.Info, doctor.Unknown, doctor.Warn, doctor.Fail)
 	union(d, "RunStatus", store.StatusRunning, runtimes.StatusCompleted, runtimes.StatusFailed, runtimes.StatusCancelled, runtimes.StatusTimeout, store.StatusInterrupted)
 

@@ -3,11 +3,13 @@
 export interface Calls {
   addHome: (params: string) => null;
   agents: (params: null) => SavedAgent[];
-  answer: (params: { sessionId: string; requestId: string; kind: OptionKind; reason?: string; answers?: Record<string, string[]> }) => null;
+  answer: (params: { sessionId: string; requestId: string; kind: OptionKind; reason?: string; rule?: string; scope?: RuleScope; answers?: Record<string, string[]> }) => null;
   bugReport: (params: Report[]) => string;
   changeSetting: (params: { name: string; value: string }) => null;
+  chatDefaults: (params: ChatSettings) => ChatDefaults;
   chooseFile: (params: null) => string;
   chooseFolder: (params: string) => string;
+  configureChat: (params: { sessionId: string; settings: ChatSettings }) => null;
   copy: (params: string) => null;
   countSessions: (params: Scope) => number;
   deleteSession: (params: string) => null;
@@ -23,6 +25,7 @@ export interface Calls {
   extractNames: (params: { config: Record<string, unknown>; response: string }) => Trial;
   fetchResponse: (params: { definition: Definition; prompt: string }) => string;
   findKeys: (params: string) => string[];
+  grants: (params: null) => Grant[];
   handOver: (params: { from: string; settings: ChatSettings; text: string }) => string;
   historySources: (params: null) => SourceReport;
   importAPI: (params: string) => OpenedAPI;
@@ -58,6 +61,7 @@ export interface Calls {
   resumeCommand: (params: string) => string;
   reviewAPI: (params: API) => APIReview;
   reviewAgent: (params: Definition) => Review;
+  revokeGrant: (params: string) => null;
   revokeHost: (params: { name: string; host: string }) => null;
   saveAPI: (params: { api: API; replace: boolean }) => Refusal;
   saveAgent: (params: { definition: Definition; replace?: boolean; moveSecrets?: boolean; keepTrust?: boolean }) => Refusal;
@@ -66,6 +70,7 @@ export interface Calls {
   savedAPIs: (params: null) => SavedAPI[];
   search: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; text: string; role?: Role; limit: number }) => Hits;
   send: (params: { sessionId?: string; settings: ChatSettings; id?: string; text: string; images?: ImageFile[] }) => string;
+  sendHeld: (params: { sessionId: string; inputId: string; settings: ChatSettings }) => string;
   sessionFacts: (params: string) => SessionFacts;
   sessionFolders: (params: null) => string[];
   sessions: (params: number) => Session[];
@@ -160,6 +165,12 @@ export interface Capabilities {
   mcpServers: boolean;
 }
 
+export interface ChatDefaults {
+  mode?: PermissionMode;
+  modes: PermissionMode[];
+  apis: string[];
+}
+
 export interface ChatSettings {
   runtime: string;
   agent?: string;
@@ -181,6 +192,7 @@ export interface ChatSnapshot {
 export interface ChatState {
   running: boolean;
   pending: PermissionRequest[];
+  mode?: PermissionMode;
   queue: QueuedInput[];
   problem?: string;
 }
@@ -281,8 +293,19 @@ export interface Failure {
 
 export interface Folder {
   dir: string;
-  trusted: boolean;
   skipped: string[];
+  refused: boolean;
+  alone: boolean;
+}
+
+export interface Grant {
+  id: string;
+  rule: string;
+  kind: OptionKind;
+  scope: RuleScope;
+  folder: string;
+  sessionId?: string;
+  title?: string;
 }
 
 export interface Handoff {
@@ -424,6 +447,7 @@ export interface PermissionOption {
   optionId: string;
   kind: OptionKind;
   label: string;
+  rule?: string;
 }
 
 export interface PermissionRequest {
@@ -470,10 +494,13 @@ export interface Question {
   multiSelect: boolean;
 }
 
+export type QueueStatus = "sending" | "queued" | "held";
+
 export interface QueuedInput {
-  id: string;
+  id?: string;
   text: string;
   images?: ImageFile[];
+  status: QueueStatus;
 }
 
 export interface ReasoningDelta {
@@ -509,6 +536,8 @@ export interface Review {
 }
 
 export type Role = "user" | "assistant" | "reasoning" | "tool" | "system";
+
+export type RuleScope = "session" | "project";
 
 export interface RunError {
   code: string;

@@ -2,7 +2,7 @@
 
 import { create } from "zustand";
 import { call } from "../api/bridge";
-import type { ChatSettings, ImageFile } from "../api/types";
+import type { ChatSettings, ImageFile, UserInput } from "../api/types";
 import { leave } from "./unsaved";
 
 export type Route =
@@ -31,6 +31,8 @@ interface Memory {
   [settings: `settings.${string}`]: ChatSettings | undefined;
   [draft: `draft.${string}`]: string | undefined;
   [images: `images.${string}`]: ImageFile[] | undefined;
+  /** A message that has left the draft, and that Go has not yet taken. */
+  [message: `sending.${string}`]: UserInput | undefined;
   /** The user chose to work in this folder without trusting it. */
   [folder: `untrusted.${string}`]: true | undefined;
 }

@@ -1,52 +1,28 @@
 import { useQuery } from "@tanstack/react-query";
-import { History, MessageSquare } from "lucide-react";
-import type { ChatSettings } from "../../api/types";
+import { History } from "lucide-react";
+import { useEffect } from "react";
+import { call } from "../../api/bridge";
 import { IconButton } from "../../components/Button";
 import { CopyButton } from "../../components/CopyButton";
 import { Screen } from "../../components/Screen";
-import { Empty, Unready } from "../../components/states";
-import { folderName } from "../../format";
-import { navigate, useMemory } from "../../shell/memory";
-import { useStartup } from "../../shell/startup";
+import { Unready } from "../../components/states";
+import { navigate } from "../../shell/memory";
+import { RemovedAgent } from "../agents/RemovedAgent";
 import { LimitOffer } from "../history/LimitOffer";
 import { openChat, useChats, useChatState, type OpenChat } from "./chats";
 import { Composer } from "./Composer";
+import { OldModeNote } from "./ModePicker";
+import { NewChat } from "./NewChat";
 import { Queue } from "./Queue";
 import { Readiness } from "./Readiness";
 import { Request } from "./Request";
+import { useSettings } from "./settings";
 import { Spent } from "./Spent";
 import { Thread } from "./Thread";
 import { useTarget } from "./useTarget";
 
 export function ChatScreen({ sessionId }: { sessionId?: string }) {
   return sessionId ? <StoredChat id={sessionId} /> : <NewChat />;
-}
-
-function NewChat() {
-  const { runtimes, dir } = useStartup();
-  const remembered = useMemory((memory) => memory["settings.new"]);
-  // What was used last may be an agent that has been removed since.
-  const last = useTarget(remembered);
-  const usable = last && !last.needsConfig && (!remembered?.agent || last.name === remembered.agent);
-  const runtime = usable ? last : runtimes[0];
-  if (!runtime) throw new Error("This build of Paddock has no runtime.");
-  const settings: ChatSettings =
-    usable && remembered ? remembered : { runtime: runtime.id, dir: remembered?.dir ?? dir };
-  return (
-    <Screen title="New chat">
-      <Empty
-        icon={MessageSquare}
-        title={runtime.capabilities.workspace ? `${runtime.name} in ${folderName(settings.dir)}` : runtime.name}
-      >
-        {runtime.capabilities.workspace && "It works on your files, with your rights. "}
-        The session is kept, so you can come back to it at any time.
-      </Empty>
-      <div className="mx-auto w-full max-w-page flex flex-col gap-2 px-6 pb-2">
-        <Composer runtime={runtime} settings={settings} running={false} />
-        <Readiness runtime={runtime} agent={settings.agent} />
-      </div>
-    </Screen>
-  );
 }
 
 function StoredChat({ id }: { id: string }) {
@@ -71,9 +47,11 @@ function StoredChat({ id }: { id: string }) {
 
 function Conversation({ chat, running }: { chat: OpenChat; running: boolean }) {
   const { id, title, runtime: runtimeId } = chat.session;
-  const settings = useMemory((memory) => memory[`settings.${id}`]) ?? chat.settings;
+  const settings = useSettings(id) ?? chat.settings;
+  // A queued message starts with the settings that are shown.
+  useEffect(() => void call("configureChat", { sessionId: id, settings }), [id, settings]);
   const runtime = useTarget(settings);
-  const { pending, queue, problem } = useChatState(id);
+  const { pending, queue, problem, mode } = useChatState(id);
   const [request] = pending;
   const aside = (
     <>
@@ -100,7 +78,9 @@ function Conversation({ chat, running }: { chat: OpenChat; running: boolean }) {
       <div className="mx-auto flex max-h-[75%] w-full max-w-page flex-col gap-2 px-6 pb-2">
         {request && <Request key={request.id} sessionId={id} request={request} more={pending.length - 1} />}
         {!running && <LimitOffer session={chat.session} last={chat.messages.at(-1)} />}
-        <Queue sessionId={id} queue={queue} running={running} problem={problem} />
+        {!running && <RemovedAgent session={chat.session} agent={settings.agent} />}
+        <Queue sessionId={id} queue={queue} settings={settings} problem={problem} />
+        {mode && <OldModeNote running={mode} settings={settings} />}
         {runtime && <Composer sessionId={id} runtime={runtime} settings={settings} running={running} />}
         {runtime && <Readiness runtime={runtime} agent={settings.agent} />}
       </div>

@@ -1,14 +1,15 @@
 import { ArrowUp, ImagePlus, Square, X } from "lucide-react";
-import { useRef, useState, type KeyboardEvent } from "react";
+import { useEffect, useRef, useState, type KeyboardEvent } from "react";
 import TextareaAutosize from "react-textarea-autosize";
 import { call } from "../../api/bridge";
 import type { ChatSettings, ImageFile, RuntimeInfo } from "../../api/types";
 import { IconButton } from "../../components/Button";
-import { navigate, remember } from "../../shell/memory";
+import { useStartup } from "../../shell/startup";
 import { dataUrl } from "../../thread/convert";
-import { addToDraft, setImages, setText, takeDraft, useDraft } from "./draft";
+import { recoverDraft, sendDraft, setImages, setText, useDraft } from "./draft";
 import { imageTypes } from "./images";
 import { Pickers } from "./Pickers";
+import { continueIn, setSettings } from "./settings";
 import { useAttach } from "./useAttach";
 import { useTrust } from "./useTrust";
 
@@ -23,10 +24,13 @@ export function Composer({ sessionId, runtime, settings, running }: Props) {
   const key = sessionId ?? "new";
   const { text, images } = useDraft(key);
   const { attach, onPaste } = useAttach(key, runtime);
+  const { home } = useStartup();
   const trust = useTrust();
   const [sending, setSending] = useState(false);
   const filePicker = useRef<HTMLInputElement>(null);
-  const ready = !sending && (text.trim() !== "" || images.length > 0);
+  const lacksFolder = runtime.capabilities.workspace && !settings.dir;
+  const ready = !sending && !lacksFolder && (text.trim() !== "" || images.length > 0);
+  useEffect(() => recoverDraft(key), [key]);
 
   async function send() {
     setSending(true);
@@ -38,21 +42,14 @@ export function Composer({ sessionId, runtime, settings, running }: Props) {
   }
 
   async function deliver() {
-    const sent = takeDraft(key);
-    try {
-      const id = await call("send", { sessionId, settings, ...sent });
-      if (id === sessionId) return; // Otherwise it is new, or a fork.
-      if (settings.apis) remember(`settings.${id}`, settings); // Runs record all the rest.
-      navigate({ screen: "chat", sessionId: id });
-    } catch (error) {
-      addToDraft(key, sent);
-      throw error;
-    }
+    const used = { ...settings, dir: settings.dir || home };
+    const id = await sendDraft(key, (input) => call("send", { sessionId, settings: used, ...input }));
+    if (id && id !== sessionId) continueIn(id, key, used);
   }
 
   async function changeFolder(typed: string) {
     const dir = await trust.settle({ ...settings, dir: typed }, { askAgain: true });
-    if (dir) remember(`settings.${key}`, { ...settings, dir });
+    if (dir) setSettings(key, { ...settings, dir });
   }
 
   function onKeyDown(event: KeyboardEvent) {
@@ -84,12 +81,12 @@ export function Composer({ sessionId, runtime, settings, running }: Props) {
             runtime={runtime}
             settings={settings}
             started={!!sessionId}
-            onChange={(settings) => remember(`settings.${key}`, settings)}
+            onChange={(settings) => setSettings(key, settings)}
             onFolder={(dir) => void changeFolder(dir)}
           />
         </div>
-        {running && sessionId && (
-          <IconButton label="Stop" look="plain" onClick={() => void call("stop", sessionId)}>
+        {(running || sending) && (
+          <IconButton label="Stop" look="plain" onClick={() => void call("stop", sessionId ?? "")}>
             <Square className="size-3! fill-current" />
           </IconButton>
         )}

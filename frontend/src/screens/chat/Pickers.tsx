@@ -1,14 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
-import { Bot, Box, Folder, FolderOpen, Gauge, Shield, ShieldOff } from "lucide-react";
+import { Bot, Box, Folder, FolderOpen, Gauge } from "lucide-react";
 import { call } from "../../api/bridge";
-import { reportQuery, useProjects, useSessions } from "../../api/queries";
+import { reportQuery } from "../../api/queries";
 import type { ChatSettings, RuntimeInfo } from "../../api/types";
 import { OpenPicker } from "../../components/OpenPicker";
 import { Picker, type Choice } from "../../components/Picker";
-import { folderName } from "../../format";
-import { useShortPath } from "../../shell/startup";
 import { ApiPicker } from "../apis/ApiPicker";
-import { modes } from "./modes";
+import { ModePicker } from "./ModePicker";
+import { useDefaults } from "./settings";
+import { useFolders } from "./useFolders";
 import { useTargets } from "./useTarget";
 
 const agentsChoice = { value: "", label: "Default", hint: "As set in the agent" };
@@ -24,19 +24,17 @@ interface Props {
 
 /** Shows a picker only for what the runtime can honour. */
 export function Pickers({ runtime, settings, started, onChange, onFolder }: Props) {
-  const shortPath = useShortPath();
-  const sessions = useSessions(50).data ?? [];
   const can = runtime.capabilities;
-  const { dir, model = "", effort = "", permissionMode = "" } = settings;
-  const projects = useProjects().data ?? [];
-  const nameOf = (path: string) => projects.find(({ folder }) => folder === path)?.name ?? folderName(path);
+  const { dir, model = "", effort = "" } = settings;
+  const defaults = useDefaults(settings);
+  const folders = useFolders(dir);
   const targets = useTargets();
   const target = settings.agent ? `saved ${settings.agent}` : runtime.id;
   const changeTarget = (chosen: string) => {
     const next = targets.find(({ value }) => value === chosen);
-    if (next && chosen !== target) onChange({ runtime: next.runtime, agent: next.agent, dir });
+    if (!next || chosen === target) return;
+    onChange({ runtime: next.runtime, agent: next.agent, dir, apis: next.takesApis ? settings.apis : undefined });
   };
-  const folders = new Set([dir, ...projects.map(({ folder }) => folder), ...sessions.map((session) => session.cwd)]);
   const listed = useQuery(reportQuery(runtime.id, settings.agent)).data?.inspection?.models.items ?? [];
   const models: Choice[] = listed.map(({ id, name }) => ({
     value: id,
@@ -66,10 +64,10 @@ export function Pickers({ runtime, settings, started, onChange, onFolder }: Prop
         <OpenPicker
           label="Folder"
           icon={Folder}
-          text={nameOf(dir)}
+          text={folders.find(({ value }) => value === dir)?.label ?? "Folder"}
           prompt="Type a folder’s path"
           value={dir}
-          choices={[...folders].map((path) => ({ value: path, label: nameOf(path), hint: shortPath(path) }))}
+          choices={folders}
           onChange={onFolder}
           action={{ content: browseItem, run: () => void browse() }}
         />
@@ -97,17 +95,10 @@ export function Pickers({ runtime, settings, started, onChange, onFolder }: Prop
           onChange={(effort) => onChange({ ...settings, effort })}
         />
       )}
-      {runtime.permissionModes.length > 0 && (
-        <Picker
-          label="Permissions"
-          icon={permissionMode === "bypass" ? ShieldOff : Shield}
-          placeholder="Permissions"
-          value={permissionMode}
-          choices={modes.filter(({ value }) => !value || runtime.permissionModes.includes(value))}
-          onChange={(mode) => onChange({ ...settings, permissionMode: mode || undefined })}
-        />
+      <ModePicker settings={settings} onChange={onChange} />
+      {runtime.takesApis && (
+        <ApiPicker names={settings.apis} fixed={defaults?.apis} onChange={(apis) => onChange({ ...settings, apis })} />
       )}
-      {runtime.takesApis && <ApiPicker names={settings.apis} onChange={(apis) => onChange({ ...settings, apis })} />}
     </>
   );
 }

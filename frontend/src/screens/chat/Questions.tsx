@@ -39,7 +39,7 @@ export function Questions({ questions, decide }: { questions: Question[]; decide
         <Button look="primary" type="submit" disabled={questions.some(({ id }) => wordsOf(answers[id]).length === 0)}>
           Answer
         </Button>
-        <Button onClick={() => decide({ kind: "reject_once", reason: "The user skipped the question." })}>Skip</Button>
+        <Button onClick={() => decide({ kind: "reject_once" })}>Skip</Button>
       </div>
     </form>
   );

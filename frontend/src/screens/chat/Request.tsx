@@ -2,7 +2,8 @@ import { Hand } from "lucide-react";
 import { useState } from "react";
 import { call } from "../../api/bridge";
 import type { Calls, PermissionRequest } from "../../api/types";
-import { Button } from "../../components/Button";
+import { visible } from "../../format";
+import { Answers } from "./Answers";
 import { Questions } from "./Questions";
 import { ToolDetail } from "./ToolDetail";
 
@@ -25,7 +26,7 @@ export function Request({ sessionId, request, more }: Props) {
       throw error;
     });
   };
-  const [title, ...rest] = request.prompt.split("\n");
+  const [title, ...rest] = visible(request.prompt).split("\n");
   const explanation = rest.join("\n").trim();
   return (
     <section
@@ -51,16 +52,7 @@ export function Request({ sessionId, request, more }: Props) {
             {explanation && <p className="border-b px-3 py-2 whitespace-pre-wrap">{explanation}</p>}
             <ToolDetail tool={request} />
           </div>
-          <div className="flex items-center gap-2">
-            <Button look="primary" onClick={() => decide({ kind: "allow_once" })}>
-              Allow once
-            </Button>
-            <Button onClick={() => decide({ kind: "allow_always" })}>Allow always</Button>
-            <Button onClick={() => decide({ kind: "reject_once" })}>Deny</Button>
-            <span className="ml-auto text-right text-xs text-muted">
-              “Always” covers any use of {request.toolName} in this session.
-            </span>
-          </div>
+          <Answers rule={request.options.find(({ kind }) => kind === "allow_always")?.rule} decide={decide} />
         </>
       )}
     </section>

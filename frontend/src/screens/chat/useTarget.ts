@@ -1,7 +1,8 @@
 import { useAgents } from "../../api/queries";
 import type { ChatSettings, RuntimeInfo } from "../../api/types";
-import { navigate, remember, useMemory } from "../../shell/memory";
+import { navigate } from "../../shell/memory";
 import { useStartup } from "../../shell/startup";
+import { setSettings, useSettings } from "./settings";
 
 /** Returns the runtime as the settings use it: for a saved agent, with its name and capabilities. */
 export function useTarget(settings: ChatSettings | undefined): RuntimeInfo | undefined {
@@ -17,22 +18,30 @@ export function useTargets() {
   return [
     ...runtimes
       .filter(({ needsConfig }) => !needsConfig)
-      .map(({ id, name }) => ({ value: id, label: name, hint: undefined, runtime: id, agent: undefined })),
+      .map(({ id, name, takesApis }) => ({
+        value: id,
+        label: name,
+        hint: undefined,
+        runtime: id,
+        agent: undefined,
+        takesApis,
+      })),
     ...(useAgents().data ?? []).map(({ definition: { name = "" }, runtime }) => ({
       value: `saved ${name}`,
       label: name,
       hint: runtime.name,
       runtime: runtime.id,
       agent: name,
+      takesApis: runtime.takesApis,
     })),
   ];
 }
 
 /** Returns a function that opens a new chat, in the folder that was used last. */
 export function useStartChat() {
-  const { dir } = useStartup();
+  const last = useSettings("new");
   return (runtime: string, agent?: string) => {
-    remember("settings.new", { runtime, agent, dir: useMemory.getState()["settings.new"]?.dir ?? dir });
+    setSettings("new", { runtime, agent, dir: last?.dir ?? "" });
     navigate({ screen: "chat" });
   };
 }

@@ -10,8 +10,9 @@ import { OpenPicker } from "../../components/OpenPicker";
 import { Picker } from "../../components/Picker";
 import { folderName } from "../../format";
 import { navigate } from "../../shell/memory";
-import { useShortPath, useStartup } from "../../shell/startup";
+import { useStartup } from "../../shell/startup";
 import { Readiness } from "../chat/Readiness";
+import { useFolders } from "../chat/useFolders";
 import { useTrust } from "../chat/useTrust";
 
 /** The runtimes and saved agents that can be given a conversation. */
@@ -31,7 +32,7 @@ function useTakers() {
 }
 
 export function HandoffDialog({ session, onClose }: { session: Session; onClose: () => void }) {
-  const [startup, shortPath, takers, trust] = [useStartup(), useShortPath(), useTakers(), useTrust()];
+  const [startup, takers, trust] = [useStartup(), useTakers(), useTrust()];
   const { data, error } = useQuery({
     queryKey: ["digest", session.id],
     queryFn: () => call("digest", session.id),
@@ -43,12 +44,13 @@ export function HandoffDialog({ session, onClose }: { session: Session; onClose:
   const edit = (change: typeof edits) => setEdits({ ...edits, ...change });
   const { digest = "", instruction = "", dir: wantedDir } = { ...data, ...edits };
   const dir = wantedDir?.length ? wantedDir : startup.dir;
+  const folders = useFolders(dir);
   const taker = takers.find(({ value }) => (edits.taker ? value === edits.taker : value !== session.runtime));
   if (!taker) throw new Error("No runtime can take a session over.");
 
   const send = async () => {
     const settings = { runtime: taker.runtime.id, agent: taker.agent, dir };
-    const settled = taker.runtime.capabilities.workspace ? await trust.settle(settings) : dir;
+    const settled = taker.runtime.capabilities.workspace ? await trust.settle(settings) : dir || startup.home;
     if (!settled) return;
     const text = `${digest}\n\n${instruction}`.trim();
     const sessionId = await call("handOver", { from: session.id, settings: { ...settings, dir: settled }, text });
@@ -61,7 +63,11 @@ export function HandoffDialog({ session, onClose }: { session: Session; onClose:
   const actions = (
     <>
       <Button onClick={onClose}>Cancel</Button>
-      <Button look="primary" disabled={!data || sending} onClick={start}>
+      <Button
+        look="primary"
+        disabled={!data || sending || (taker.runtime.capabilities.workspace && !dir)}
+        onClick={start}
+      >
         Send to {taker.label}
       </Button>
     </>
@@ -93,10 +99,10 @@ export function HandoffDialog({ session, onClose }: { session: Session; onClose:
           <OpenPicker
             label="Folder"
             icon={Folder}
-            text={folderName(dir)}
+            text={dir ? folderName(dir) : "Choose a folder"}
             prompt="Type a folder’s path"
             value={dir}
-            choices={[{ value: dir, label: folderName(dir), hint: shortPath(dir) }]}
+            choices={folders}
             onChange={(dir) => edit({ dir })}
           />
         )}
