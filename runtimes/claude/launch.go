@@ -22,16 +22,17 @@ var permissionModes = map[runtimes.PermissionMode]string{
 // launch puts the run's own flags after the user's extra_args, so that they win.
 func launch(request runtimes.Request, optional []string) agentcli.Launch {
 	config := agentcli.ConfigOf(request.Setup)
-	args := slices.Concat(optional, config.ExtraArgs, []string{
+	extra := config.ExtraArgs
+	if request.PermissionMode != "" { // This flag would win wherever it stands.
+		extra = slices.DeleteFunc(extra, func(arg string) bool { return arg == "--dangerously-skip-permissions" })
+	}
+	args := slices.Concat(optional, extra, []string{
 		"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json",
 		"--include-partial-messages", "--permission-prompt-tool=stdio",
 	})
 	flag := func(name string, values ...string) { args = append(args, agentcli.Flags(name, values...)...) }
-	mode := request.PermissionMode
-	if mode == "" && !config.HasFlag("--permission-mode", "--dangerously-skip-permissions", "--settings") && !hasDefaultMode(request) {
-		mode = runtimes.ModeAsk
-	}
-	flag("--permission-mode", permissionModes[mode])
+	// The mode is always named, so that the one in force is the one that Project reports.
+	flag("--permission-mode", cmp.Or(permissionModes[request.PermissionMode], configuredMode(request.Setup, request.Trusted), "default"))
 	flag("--resume", request.NativeID)
 	if request.Fork {
 		args = append(args, "--fork-session")
@@ -75,6 +76,9 @@ func handshake(request runtimes.Request) []agentcli.Object {
 		}
 		steps = append(steps, initialize)
 	}
+	if settings := runSettings(request); len(settings) > 0 {
+		steps = append(steps, agentcli.Object{"subtype": "apply_flag_settings", "settings": settings})
+	}
 	if len(request.MCPServers) > 0 {
 		servers := maps.Clone(request.MCPServers)
 		for name, server := range servers {
@@ -87,6 +91,20 @@ func handshake(request runtimes.Request) []agentcli.Object {
 		steps = append(steps, agentcli.Object{"subtype": "mcp_set_servers", "servers": servers})
 	}
 	return steps
+}
+
+// runSettings returns the settings that hold for this run alone.
+func runSettings(request runtimes.Request) agentcli.Object {
+	settings := agentcli.Object{}
+	if !request.Trusted {
+		if rules := restrictions(request.Setup); rules != nil {
+			settings["permissions"] = rules
+		}
+	}
+	if request.PermissionMode == runtimes.ModePlan {
+		settings["useAutoModeDuringPlan"] = false // Else a model decides what may run, and not the user.
+	}
+	return settings
 }
 
 func userMessage(input runtimes.Input) (id string, message agentcli.Object) {

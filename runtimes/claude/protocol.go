@@ -113,9 +113,10 @@ type controlLine struct {
 	Request   struct {
 		Subtype string `json:"subtype"`
 		denial
-		Input   json.RawMessage `json:"input"`
-		Server  string          `json:"mcp_server_name"`
-		Message string          `json:"message"`
+		Input      json.RawMessage `json:"input"`
+		Server     string          `json:"mcp_server_name"`
+		Message    string          `json:"message"`
+		ReasonType string          `json:"decision_reason_type"`
 	} `json:"request"`
 	Response struct {
 		Subtype   string `json:"subtype"`

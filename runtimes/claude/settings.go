@@ -34,32 +34,13 @@ func statePath(setup runtimes.Setup) string {
 	return filepath.Join(agentcli.ConfigDir(setup, "CLAUDE_CONFIG_DIR", ""), ".claude.json")
 }
 
-func (adapter) Project(setup runtimes.Setup) runtimes.Project {
-	known := readJSON[state](statePath(setup)).Projects
-	var project runtimes.Project
-	for dir := range agentcli.Ancestors(setup.Dir) {
-		project.Trusted = project.Trusted || known[filepath.ToSlash(dir)].Trusted || known[dir].Trusted
-		project.Files = append(project.Files, agentcli.Existing(setup.Dir, dir, ".mcp.json", "CLAUDE.md", "CLAUDE.local.md")...)
-	}
-	if own := filepath.Join(setup.Dir, ".claude"); !agentcli.SamePath(own, configDir(setup)) {
-		project.Files = append(project.Files, agentcli.Existing(setup.Dir, own,
-			"settings.json", "settings.local.json", "CLAUDE.md", "rules", "agents", "commands", "skills")...)
-	}
-	return project
-}
-
 type settings struct {
 	Env         map[string]string `json:"env"`
 	KeptDays    int               `json:"cleanupPeriodDays"`
 	Plugins     map[string]bool   `json:"enabledPlugins"`
 	Permissions struct {
-		DefaultMode string `json:"defaultMode"`
+		DefaultMode string   `json:"defaultMode"`
+		Deny        []string `json:"deny"`
+		Ask         []string `json:"ask"`
 	} `json:"permissions"`
-}
-
-// hasDefaultMode reports whether the settings that the run loads choose a mode.
-func hasDefaultMode(request runtimes.Request) bool {
-	chooses := func(path ...string) bool { return readJSON[settings](path...).Permissions.DefaultMode != "" }
-	return chooses(configDir(request.Setup), "settings.json") ||
-		request.Trusted && (chooses(request.Dir, ".claude", "settings.json") || chooses(request.Dir, ".claude", "settings.local.json"))
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/google/uuid"
@@ -96,10 +97,16 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 }
 
 func run(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, progress, error) {
-	if wantsExec(turn.Setup) {
+	rules, err := restrictions(turn.Request)
+	switch {
+	case err != nil:
+		return runtimes.Outcome{}, progress{}, err
+	case rules != "":
+		return runWithRules(ctx, turn, rules)
+	case wantsExec(turn.Setup):
 		return execute(ctx, turn)
 	}
-	outcome, reached, err := converse(ctx, turn)
+	outcome, reached, err := converse(ctx, turn, "")
 	if reached.greeted || !lacksAppServer(ctx, turn.Setup) {
 		return outcome, reached, err
 	}
@@ -112,6 +119,22 @@ func run(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, progress, 
 		Message: "This Codex has no app-server, so it neither streams nor asks: what needs permission is denied. To update it: " + agent.Install,
 	})
 	return execute(ctx, turn)
+}
+
+func runWithRules(ctx context.Context, turn *runtimes.Turn, rules string) (runtimes.Outcome, progress, error) {
+	if wantsExec(turn.Setup) {
+		return runtimes.Outcome{}, progress{}, &runtimes.Error{
+			Code:    runtimes.CodeProcessError,
+			Message: "With extra_args, Codex can't apply the rules in .codex/rules while this folder is not trusted.",
+			Fix:     "Leave out extra_args, or trust the folder.",
+		}
+	}
+	dir, err := writeRulesDir(turn.Setup, rules)
+	defer os.RemoveAll(dir)
+	if err != nil {
+		return runtimes.Outcome{}, progress{}, fmt.Errorf("copy the folder's rules: %w", err)
+	}
+	return converse(ctx, turn, dir)
 }
 
 // lacksAppServer is asked only after a failure, so that no healthy run pays for it.

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,14 +20,17 @@ type conversation struct {
 	rpc   *agentcli.RPC
 	abort context.CancelFunc
 	wake  chan struct{} // Something that mu guards has changed.
+	// rulesDir holds an untrusted folder's restricting rules, if it has any.
+	rulesDir string
 
 	// These belong to the goroutine that reads.
-	items      items
-	retries    agentcli.Retries
-	meter      cost.Meter
-	ownTurn    map[string]bool   // Turns of this run; a resume replays an older one's usage.
-	totals     map[string]tokens // By thread.
-	promptRead bool
+	items         items
+	retries       agentcli.Retries
+	meter         cost.Meter
+	ownTurn       map[string]bool   // Turns of this run; a resume replays an older one's usage.
+	totals        map[string]tokens // By thread.
+	promptRead    bool
+	namesMessages bool
 
 	mu       sync.Mutex
 	threadID string
@@ -47,15 +51,18 @@ type progress struct {
 	promptRead bool
 }
 
-func converse(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, progress, error) {
+func converse(ctx context.Context, turn *runtimes.Turn, rulesDir string) (runtimes.Outcome, progress, error) {
 	ctx, abort := context.WithCancel(ctx)
 	defer abort()
-	conn, err := agent.Start(ctx, turn.Setup, serverLaunch(turn.Request), turn.Emit)
+	setup := turn.Setup
+	setup.Dir = cmp.Or(rulesDir, turn.Dir)
+	conn, err := agent.Start(ctx, setup, serverLaunch(turn.Request, rulesDir), turn.Emit)
 	if err != nil {
 		return runtimes.Outcome{}, progress{}, err
 	}
 	c := &conversation{
-		turn: turn, abort: abort, wake: make(chan struct{}, 1), items: newItems(turn), meter: cost.Meter{Turn: turn, Provider: prices.OpenAI},
+		turn: turn, abort: abort, wake: make(chan struct{}, 1), rulesDir: rulesDir,
+		items: newItems(turn), meter: cost.Meter{Turn: turn, Provider: prices.OpenAI},
 		ownTurn: map[string]bool{}, totals: map[string]tokens{}, models: map[string]string{}, active: map[string]string{},
 	}
 	c.rpc = agentcli.NewRPC(ctx, conn, c, withdrawal)
@@ -95,7 +102,7 @@ func (c *conversation) openThread() (thread threadInfo, err error) {
 	if err := c.rpc.Call("config/read", agentcli.Object{"cwd": c.turn.Dir}, &read); err != nil {
 		return thread, err
 	}
-	params, err := threadParams(c.turn.Request, read.Config)
+	params, err := threadParams(c.turn.Request, read.Config, c.rulesDir)
 	if err != nil {
 		return thread, err
 	}

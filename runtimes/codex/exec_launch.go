@@ -19,8 +19,9 @@ var sandboxFlags = []string{"-s", "--sandbox", "--full-auto", "--approve-for-me"
 // execLaunch writes what "exec" takes only as a file into scratch.
 func execLaunch(request runtimes.Request, lastModel, scratch string) (agentcli.Launch, error) {
 	config := agentcli.ConfigOf(request.Setup)
-	args := append([]string{"exec"}, trustFlags(request)...)
-	if user := userSettings(request.Setup); request.Trusted && user.SandboxMode+user.DefaultPermissions+request.Profile == "" && !config.HasFlag("-p", "--profile") {
+	args := append([]string{"exec"}, trustFlags(request, "")...)
+	hasProfile := request.Profile != "" || config.HasFlag("-p", "--profile")
+	if !hasProfile && configuredMode(request.Setup, request.Trusted) == "" && userSettings(request.Setup).DefaultPermissions == "" {
 		args = append(args, override("sandbox_mode", policies[runtimes.ModeAsk].sandbox)...) // Trust alone is no leave to edit.
 	}
 	args = append(args, config.ExtraArgs...)

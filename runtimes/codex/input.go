@@ -40,8 +40,7 @@ func (c *conversation) send(method string, params agentcli.Object, inputs []runt
 	return err
 }
 
-// takeUnread removes a message and returns its inputs. Without an id, which older
-// versions leave out, it takes the oldest.
+// takeUnread removes a message and returns its inputs. Without an id it takes the oldest.
 func (c *conversation) takeUnread(id string) []runtimes.Input {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -56,6 +55,10 @@ func (c *conversation) takeUnread(id string) []runtimes.Input {
 
 // onUserMessage is called when Codex has recorded a message in the thread.
 func (c *conversation) onUserMessage(id string) {
+	if id == "" && c.namesMessages {
+		return // It is no input, but the reason for a denial. Older versions name no message.
+	}
+	c.namesMessages = id != ""
 	for _, input := range c.takeUnread(id) {
 		if input.ID == "" {
 			c.promptRead = true

@@ -52,7 +52,7 @@ func (deaf) Notification(string, json.RawMessage)                      {}
 func (deaf) Request(string, json.RawMessage) func(context.Context) any { return nil }
 
 func probe(ctx context.Context, setup runtimes.Setup, user settings, f *agentcli.Findings) error {
-	conn, err := agent.Start(ctx, setup, serverLaunch(runtimes.Request{Setup: setup}), func(runtimes.Body) {})
+	conn, err := agent.Start(ctx, setup, serverLaunch(runtimes.Request{Setup: setup}, ""), func(runtimes.Body) {})
 	if err != nil {
 		return err
 	}

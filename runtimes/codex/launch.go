@@ -2,6 +2,7 @@ package codex
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"slices"
@@ -32,22 +33,10 @@ func override(key string, value any) []string {
 	return []string{"-c", key + "=" + strings.TrimSpace(strings.TrimPrefix(line.String(), "v = "))}
 }
 
-// trustFlags trusts the folder without a word in the user's config.toml.
-func trustFlags(request runtimes.Request) []string {
-	if !request.Trusted {
-		return nil
-	}
-	projects := agentcli.Object{}
-	for _, dir := range agentcli.UpToRoot(request.Dir) {
-		projects[dir] = agentcli.Object{"trust_level": "trusted"}
-	}
-	return override("projects", projects)
-}
-
 func apiKey(setup runtimes.Setup) string { return proc.Getenv(setup.Environ, "CODEX_API_KEY") }
 
-func serverLaunch(request runtimes.Request) agentcli.Launch {
-	args := append([]string{"app-server"}, trustFlags(request)...)
+func serverLaunch(request runtimes.Request, rulesDir string) agentcli.Launch {
+	args := append([]string{"app-server"}, trustFlags(request, rulesDir)...)
 	if apiKey(request.Setup) != "" {
 		args = append(args, override("cli_auth_credentials_store", "ephemeral")...) // greet signs in; this keeps it off the disk.
 	}
@@ -71,8 +60,7 @@ func greet(rpc *agentcli.RPC, setup runtimes.Setup) error {
 }
 
 // threadParams starts or resumes a thread, given the settings that are in force.
-// It has no "cwd": with one, Codex would write trust into the user's config.toml.
-func threadParams(request runtimes.Request, inForce settings) (agentcli.Object, error) {
+func threadParams(request runtimes.Request, inForce settings, rulesDir string) (agentcli.Object, error) {
 	config, err := readProfile(request) // app-server has no --profile.
 	if err != nil {
 		return nil, err
@@ -106,10 +94,15 @@ func threadParams(request runtimes.Request, inForce settings) (agentcli.Object, 
 	if !explicit && (inForce.SandboxMode != "" || inForce.DefaultPermissions != "") {
 		params["sandbox"] = inForce.SandboxMode
 	}
-	if request.NativeID == "" {
-		params["developerInstructions"] = request.SystemPrompt
-	} else {
+	if request.NativeID != "" {
 		params["excludeTurns"] = true
+		params["cwd"] = cmp.Or(rulesDir, request.Dir) // Else it loads the settings of its last folder.
+		return withoutEmpty(params), nil
+	}
+	// A new thread gets no "cwd": Codex would write trust in it into the user's config.toml.
+	params["developerInstructions"] = request.SystemPrompt
+	if rulesDir != "" {
+		params["environments"] = []agentcli.Object{{"environmentId": "local", "cwd": request.Dir}}
 	}
 	return withoutEmpty(params), nil
 }

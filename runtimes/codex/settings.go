@@ -73,19 +73,3 @@ func readProfile(request runtimes.Request) (agentcli.Object, error) {
 	}
 	return profile, nil
 }
-
-func (adapter) Project(setup runtimes.Setup) runtimes.Project {
-	known, dirs := userSettings(setup).Projects, agentcli.UpToRoot(setup.Dir)
-	var project runtimes.Project
-	level, listed := known[setup.Dir]
-	if !listed {
-		level = known[dirs[len(dirs)-1]]
-	}
-	project.Trusted = level.TrustLevel == "trusted"
-	for _, dir := range dirs {
-		if own := filepath.Join(dir, ".codex"); !agentcli.SamePath(own, configDir(setup)) {
-			project.Files = append(project.Files, agentcli.Existing(setup.Dir, own, "config.toml", "hooks.json", "rules")...)
-		}
-	}
-	return project
-}

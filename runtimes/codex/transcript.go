@@ -136,6 +136,9 @@ func (p *rolloutParser) meta(m *payload, b *transcript.Batch) {
 	}
 	p.Begun, p.Paginated, p.OwnFrom = true, m.HistoryMode == "paginated", m.OwnFrom
 	b.NativeID, b.Dir, b.ForkOf = cmp.Or(m.ID, b.NativeID), m.Dir, m.ForkOf
+	if isRulesDir(m.Dir) {
+		b.Dir = "" // The first turn names the real one.
+	}
 	if len(m.Source.Parts) > 0 {
 		if root := cmp.Or(m.RootID, m.ID); root != m.ID {
 			b.NativeID, b.Subagent, b.ForkOf = root, m.ID, ""

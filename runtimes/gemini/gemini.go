@@ -81,7 +81,15 @@ func (a adapter) Validate(request runtimes.Request) error {
 }
 
 func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
+	scratch, err := os.MkdirTemp("", "paddock-gemini-")
+	if err != nil {
+		return runtimes.Outcome{}, err
+	}
+	defer os.RemoveAll(scratch)
 	launch := launchOf(turn.Request)
+	if err := applyTrust(turn.Request, &launch, scratch); err != nil {
+		return runtimes.Outcome{}, fmt.Errorf("write Gemini CLI's files for this run: %w", err)
+	}
 	if budget := configOf(turn.Setup).ThinkingBudget; budget != nil {
 		home, err := homeWithBudget(turn.Setup, *budget)
 		defer os.RemoveAll(home)

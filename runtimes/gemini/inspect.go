@@ -76,7 +76,7 @@ func findModels(ctx context.Context, f *agentcli.Findings, setup runtimes.Setup)
 		return
 	}
 	setup.Environ = proc.Layer(setup.Environ, loginEnv(setup),
-		runtimes.Env{"GEMINI_CLI_TRUST_WORKSPACE": new("false"), "GEMINI_CLI_NO_RELAUNCH": new("true"), "NO_BROWSER": new("true")})
+		runtimes.Env{trustVariable: new("false"), "GEMINI_CLI_NO_RELAUNCH": new("true"), "NO_BROWSER": new("true")})
 	out, err := agent.Probe(ctx, setup, "--list-models", "--output-format", "json")
 	var models []doctor.Model
 	for _, listed := range jsonc.As[[]struct{ ID, Name string }](out.Stdout) {

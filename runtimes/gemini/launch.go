@@ -1,11 +1,12 @@
 package gemini
 
 import (
+	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
@@ -26,7 +27,6 @@ func restricted(request runtimes.Request) bool {
 
 func launchOf(request runtimes.Request) agentcli.Launch {
 	args, env := []string{"--acp"}, loginEnv(request.Setup)
-	env["GEMINI_CLI_TRUST_WORKSPACE"] = new(strconv.FormatBool(!restricted(request)))
 	if model := agentcli.Model(request); model != "" {
 		args = append(args, "--model="+model)
 	}
@@ -41,6 +41,28 @@ func launchOf(request runtimes.Request) agentcli.Launch {
 		args = append(args, "--include-directories="+dir)
 	}
 	return agentcli.Launch{Args: slices.Concat(args, configOf(request.Setup).ExtraArgs), Env: env}
+}
+
+// applyTrust tells Gemini CLI whether the folder is trusted, with files in scratch.
+func applyTrust(request runtimes.Request, launch *agentcli.Launch, scratch string) error {
+	if restricted(request) {
+		launch.Env[trustVariable] = new("false")
+		flags, err := policyFlags(request.Setup, scratch)
+		launch.Args = append(launch.Args, flags...)
+		return err
+	}
+	// The variable would make each Gemini CLI that a command starts trust any folder at all.
+	rules := map[string]string{}
+	maps.Copy(rules, trustRules(request.Setup))
+	maps.DeleteFunc(rules, func(rule, _ string) bool { return agentcli.SamePath(rule, request.Dir) })
+	rules[request.Dir] = "TRUST_FOLDER"
+	doc, _ := json.Marshal(rules)
+	file := filepath.Join(scratch, "trustedFolders.json")
+	launch.Env[trustFileVariable] = &file
+	if proc.Getenv(request.Environ, trustVariable) == "false" {
+		launch.Env[trustVariable] = nil
+	}
+	return os.WriteFile(file, doc, 0o600)
 }
 
 // loginEnv makes a login that is only in variables work, also for a resume.

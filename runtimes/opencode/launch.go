@@ -3,9 +3,7 @@ package opencode
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -48,77 +46,21 @@ func agentOf(request runtimes.Request, inForce []settings) string {
 	return cmp.Or(request.Agent, name)
 }
 
-// permissions makes opencode ask before the shell and edits. Its last matching
-// rule wins, and a key that the user's settings also have would be merged in
-// their place. So each key ends in a wildcard, which makes it new and last.
-func permissions(request runtimes.Request, inForce []settings) jsonc.Object {
-	all := jsonc.As[jsonc.Object](proc.Getenv(request.Environ, "OPENCODE_PERMISSION"))
-	add := func(name string, rules any) { all.Set(name[:len(name)-1]+"?", rules) }
-	if request.PermissionMode != runtimes.ModeBypass {
-		add("bash", askFirst("bash", request.PermissionMode, inForce))
-		add("edit", askFirst("edit", request.PermissionMode, inForce))
+// addInstructions passes the system prompt as a file in scratch.
+func addInstructions(request runtimes.Request, env runtimes.Env, scratch string) error {
+	if request.SystemPrompt == "" {
+		return nil
 	}
-	if agentOf(request, inForce) == planAgent {
-		add("edit", "deny")
-	}
-	if len(request.ExtraDirs) > 0 {
-		var rules jsonc.Object
-		for _, dir := range request.ExtraDirs {
-			rules.Set(filepath.Join(dir, "*"), "allow")
-		}
-		add("external_directory", rules)
-	}
-	add("question", "deny") // ACP can't carry one, so it would wait for ever.
-	return all
+	file := filepath.Join(scratch, "instructions.md")
+	appendSetting(env, "instructions", file)
+	return os.WriteFile(file, []byte(request.SystemPrompt), 0o600)
 }
 
-// askFirst returns "ask", and after it the user's own rules for the tool. A mode
-// that the run gives takes the place of the user's blanket "allow".
-func askFirst(tool string, mode runtimes.PermissionMode, inForce []settings) jsonc.Object {
-	var rules jsonc.Object
-	rules.Set("*", "ask")
-	for _, layer := range inForce {
-		for _, entry := range rulesOf(layer.Permission) {
-			if applies, _ := path.Match(entry.Key, tool); !applies {
-				continue
-			}
-			for _, rule := range rulesOf(entry.Value) {
-				if mode == "" || rule.Key != "*" || string(rule.Value) != `"allow"` {
-					rules.Set(rule.Key, rule.Value)
-				} else {
-					rules.Set("*", "ask")
-				}
-			}
-		}
-		if on, set := layer.Tools[tool]; set && !on {
-			rules.Set("*", "deny")
-		}
-	}
-	return rules
-}
-
-// rulesOf reads an object of rules, or an action that stands for all.
-func rulesOf(doc json.RawMessage) (rules jsonc.Object) {
-	if action := jsonc.As[string](string(doc)); action != "" {
-		rules.Set("*", action)
-		return rules
-	}
-	return jsonc.As[jsonc.Object](string(doc))
-}
-
-// addInstructions passes the system prompt as a file, which the caller removes.
-func addInstructions(request runtimes.Request, env runtimes.Env) (string, error) {
-	file, err := os.CreateTemp("", "paddock-instructions-*.md")
-	if err != nil {
-		return "", err
-	}
-	_, err = file.WriteString(request.SystemPrompt)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(file.Name()))
-	}
-	given := proc.Getenv(request.Environ, "OPENCODE_CONFIG_CONTENT")
+// appendSetting adds to a list in the run's inline settings.
+func appendSetting(env runtimes.Env, key, value string) {
+	given := *env["OPENCODE_CONFIG_CONTENT"]
+	list := jsonc.As[[]any](string(jsonc.As[map[string]json.RawMessage](given)[key]))
 	content := jsonc.As[jsonc.Object](given)
-	content.Set("instructions", append(jsonc.As[settings](given).Instructions, file.Name()))
+	content.Set(key, append(list, value))
 	env["OPENCODE_CONFIG_CONTENT"] = new(content.String())
-	return file.Name(), nil
 }

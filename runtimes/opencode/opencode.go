@@ -72,16 +72,29 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 	inForce := settingsInForce(turn.Request)
 	defer preserve(inForce)()
 	launch := launchOf(turn.Request, inForce, side)
-	if turn.SystemPrompt != "" {
-		file, err := addInstructions(turn.Request, launch.Env)
-		if err != nil {
-			return runtimes.Outcome{}, err
-		}
-		defer os.RemoveAll(file)
+	scratch, err := os.MkdirTemp("", "paddock-opencode-")
+	if err != nil {
+		return runtimes.Outcome{}, err
 	}
+	defer os.RemoveAll(scratch)
+	if err := addInstructions(turn.Request, launch.Env, scratch); err != nil {
+		return runtimes.Outcome{}, err
+	}
+	side.gate = &gate{
+		turn: turn, password: side.password, action: blanket("bash", turn.Request, inForce), approved: map[string]string{},
+	}
+	closeGate, err := side.gate.open(ctx, launch.Env, scratch)
+	if err != nil {
+		return runtimes.Outcome{}, fmt.Errorf("set up the check of opencode's commands: %w", err)
+	}
+	defer closeGate()
 	return acpclient.Run(ctx, turn, acpclient.Dialect{
 		Agent: agent, Launch: launch, DirsGiven: true, Steers: true, Guarded: projectFiles, Secret: side.password,
-		Tool: func(call *acpclient.Call) { describe(turn.Request, call) }, Watch: side.watch,
+		Tool: func(call *acpclient.Call) {
+			describe(turn.Request, call)
+			side.gate.mark(call)
+		},
+		Watch:      side.watch,
 		SessionDir: side.sessionDir,
 		Mode: func(current string) string {
 			if turn.Agent == "" && turn.PermissionMode != runtimes.ModePlan && current != planAgent {

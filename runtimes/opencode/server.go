@@ -28,6 +28,7 @@ type server struct {
 	turn           *runtimes.Turn
 	port, password string
 	client         http.Client
+	gate           *gate
 }
 
 func newServer(ctx context.Context, turn *runtimes.Turn) (*server, error) {
@@ -37,7 +38,7 @@ func newServer(ctx context.Context, turn *runtimes.Turn) (*server, error) {
 	}
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
 	direct := &http.Transport{DisableKeepAlives: true, DisableCompression: true, ResponseHeaderTimeout: patience}
-	return &server{turn, port, rand.Text(), http.Client{Transport: direct}}, listener.Close()
+	return &server{turn: turn, port: port, password: rand.Text(), client: http.Client{Transport: direct}}, listener.Close()
 }
 
 func (s *server) open(ctx context.Context, method, path, body string) (io.ReadCloser, error) {

@@ -18,8 +18,9 @@ type settings struct {
 	DefaultAgent string `json:"default_agent"`
 	Permission   json.RawMessage
 	Tools        map[string]bool
-	Instructions []string
-	MCP          map[string]agentcli.ServerEntry
+	// Agent holds the Permission and Tools of each agent.
+	Agent map[string]settings
+	MCP   map[string]agentcli.ServerEntry
 	// Plugin holds names, or pairs of a name and its options.
 	Plugin   []json.RawMessage
 	Provider map[string]provider
@@ -103,6 +104,7 @@ func settingsInForce(request runtimes.Request) []settings {
 }
 
 func (adapter) Project(setup runtimes.Setup) (project runtimes.Project) {
+	project.Mode, project.TrustedMode = configuredMode(setup, false), configuredMode(setup, true)
 	for _, dir := range projectDirs(setup) {
 		names := projectFiles
 		if isHome(setup, dir) {

@@ -36,6 +36,9 @@ type event struct {
 
 // watch follows opencode's events for as long as the turn lasts.
 func (s *server) watch(turnCtx context.Context, session acpclient.Session) (func(error) error, error) {
+	if err := s.gate.attach(session); err != nil {
+		return nil, err
+	}
 	began := time.Now()
 	ctx, stop := context.WithCancel(turnCtx)
 	events, err := s.open(ctx, http.MethodGet, "/event", "")
@@ -107,6 +110,7 @@ func (s *server) answerSubagent(ctx context.Context, session acpclient.Session, 
 	case "webfetch":
 		call.Kind = "fetch"
 	}
+	s.gate.mark(&call)
 	reply := `{"reply":"reject"}`
 	if session.Permit(ctx, call) {
 		reply = `{"reply":"once"}`

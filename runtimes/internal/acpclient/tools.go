@@ -28,7 +28,9 @@ type Call struct {
 	Output           string
 	Failed           bool
 	// Denied is set where a rule of the agent's own refused the call.
-	Denied            bool
+	Denied bool
+	// Permitted is set where the user has allowed this very call already.
+	Permitted         bool
 	started, finished bool
 	runtimes.Preview
 }

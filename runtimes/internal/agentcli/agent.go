@@ -39,6 +39,31 @@ func (c Config) HasFlag(flags ...string) bool {
 	})
 }
 
+// FlagValues returns what the extra arguments give to the flags, in order.
+func (c Config) FlagValues(flags ...string) []string {
+	var values []string
+	for i, arg := range c.ExtraArgs {
+		name, value, joined := strings.Cut(arg, "=")
+		switch {
+		case !slices.Contains(flags, name):
+		case joined:
+			values = append(values, value)
+		case i+1 < len(c.ExtraArgs):
+			values = append(values, c.ExtraArgs[i+1])
+		}
+	}
+	return values
+}
+
+// FlagValue returns the last of those, or "".
+func (c Config) FlagValue(flags ...string) string {
+	values := c.FlagValues(flags...)
+	if len(values) == 0 {
+		return ""
+	}
+	return values[len(values)-1]
+}
+
 // Model returns the run's model, else the config's, else "".
 func Model(request runtimes.Request) string {
 	return cmp.Or(request.Model, ConfigOf(request.Setup).ModelID)

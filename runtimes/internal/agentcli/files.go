@@ -31,11 +31,19 @@ func Ancestors(dir string) iter.Seq[string] {
 // alone if it is in none.
 func UpToRoot(dir string) (dirs []string) {
 	for ancestor := range Ancestors(dir) {
-		if dirs = append(dirs, ancestor); len(Existing(dir, ancestor, ".git")) > 0 {
+		dirs = append(dirs, ancestor)
+		if IsCheckout(ancestor) {
 			return dirs
 		}
 	}
 	return dirs[:1]
+}
+
+// IsCheckout reports whether dir is the top of a git working tree. An empty .git
+// folder is only a mount point of Codex's sandbox.
+func IsCheckout(dir string) bool {
+	info, err := os.Stat(filepath.Join(dir, ".git"))
+	return err == nil && (!info.IsDir() || len(Existing(dir, dir, ".git/HEAD")) > 0)
 }
 
 // SamePath reports whether two paths lead to one existing file or folder.
