@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"regexp"
 	"strings"
 )
 
@@ -31,6 +32,13 @@ func Cause(err error) error {
 	if inner, ok := errors.AsType[*url.Error](err); ok {
 		err = inner.Err
 	}
+	if Dropped(err) {
+		return failure{
+			text:  "it closed the connection before its answer was complete",
+			fix:   "Try again. If it goes on, look at the server's log.",
+			cause: err,
+		}
+	}
 	operation, ok := errors.AsType[*net.OpError](err)
 	if !ok {
 		return plain(err)
@@ -43,6 +51,21 @@ func Cause(err error) error {
 		return failure{text: "it refused the secure connection: " + strings.TrimPrefix(err.Error(), "tls: "), cause: err}
 	}
 	return err
+}
+
+// brokenStream matches the errors for which net/http exports no type.
+var brokenStream = regexp.MustCompile(`stream error: stream ID|http2: (server sent GOAWAY|client connection lost)|` +
+	`chunked encoding|chunk length|server closed idle connection`)
+
+// Dropped reports whether the other side ended a connection before its answer was whole.
+func Dropped(err error) bool {
+	if err == nil {
+		return false
+	}
+	if operation, ok := errors.AsType[*net.OpError](err); ok {
+		return (operation.Op == "read" || operation.Op == "write") && !operation.Timeout()
+	}
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || brokenStream.MatchString(err.Error())
 }
 
 func plain(err error) error {
@@ -67,8 +90,6 @@ func plain(err error) error {
 		f.text = "it was cancelled"
 	case errors.Is(err, bufio.ErrTooLong):
 		f.text = "one event of its answer is too long to be a model's"
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		f.text, f.fix = "it closed the connection before its answer was complete", "Try again. If it goes on, look at the server's log."
 	case errors.Is(err, gzip.ErrHeader), errors.Is(err, gzip.ErrChecksum):
 		f.text = "its answer is damaged, or not compressed as it says"
 	case notTLS, errors.Is(err, http.ErrSchemeMismatch):

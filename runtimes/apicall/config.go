@@ -18,8 +18,6 @@ import (
 	"github.com/paddock-app/paddock/runtimes"
 )
 
-const defaultMaxTokens = 4096
-
 // settings are the keys of the runtime_config.
 type settings struct {
 	Provider       string   `json:"provider,omitempty" jsonschema:"Whose API to call. openai-compat is any server that speaks OpenAI's Chat Completions."`
@@ -27,7 +25,7 @@ type settings struct {
 	BaseURL        string   `json:"base_url,omitempty" jsonschema:"The API's address. By default, the provider's own. Required for openai-compat."`
 	APIKeyEnv      *string  `json:"api_key_env,omitempty" jsonschema:"The name of the secret that holds the key, or null for a server with no key. By default, the provider's usual name. Required for openai-compat."`
 	SystemPrompt   string   `json:"system_prompt,omitempty" jsonschema:"Instructions that come before every conversation."`
-	MaxTokens      int32    `json:"max_tokens,omitempty" jsonschema:"The most tokens in an answer, reasoning included."`
+	MaxTokens      *int32   `json:"max_tokens,omitempty" jsonschema:"The most tokens in an answer, reasoning included. By default 4096, or more for a model that reasons."`
 	Temperature    *float64 `json:"temperature,omitempty" jsonschema:"Randomness, from 0 to 2 (Anthropic: to 1). Many reasoning models refuse it."`
 	Effort         string   `json:"effort,omitempty" jsonschema:"How hard the model thinks. By default, the model's own choice. Anthropic takes low to max, and Gemini minimal to xhigh."`
 	PromptCache    bool     `json:"prompt_cache,omitempty" jsonschema:"Anthropic only: cache the system prompt and the conversation for five minutes."`
@@ -48,9 +46,9 @@ var configSchema = sync.OnceValue(func() string {
 		keys["effort"].Enum = append(keys["effort"].Enum, effort)
 	}
 	keys["provider"].Default = json.RawMessage(strconv.Quote(services[0].id))
-	keys["max_tokens"].Default = json.RawMessage(strconv.Itoa(defaultMaxTokens))
 	// Null has a meaning of its own in api_key_env alone.
 	keys["temperature"].Type, keys["temperature"].Types = "number", nil
+	keys["max_tokens"].Type, keys["max_tokens"].Types = "integer", nil
 	keys["thinking_budget"].Type, keys["thinking_budget"].Types = "integer", nil
 	doc, err := json.Marshal(schema)
 	if err != nil {
@@ -73,7 +71,7 @@ type config struct {
 // configOf returns as much as it could make out, also with an error. The error
 // never quotes base_url or api_key_env, where people paste keys.
 func configOf(raw runtimes.Config) (config, error) {
-	c := config{settings: settings{MaxTokens: defaultMaxTokens}, service: services[0]}
+	c := config{service: services[0]}
 	if err := raw.Decode(&c.settings); err != nil {
 		return c, fmt.Errorf("runtime_config: %w", err)
 	}
@@ -131,7 +129,7 @@ func (c *config) checkKeys(raw runtimes.Config) error {
 
 func (c *config) checkValues() error {
 	switch {
-	case c.MaxTokens < 1:
+	case c.MaxTokens != nil && *c.MaxTokens < 1:
 		return errors.New("runtime_config.max_tokens: expected 1 or more")
 	case c.Temperature != nil && (*c.Temperature < 0 || *c.Temperature > c.service.maxTemperature):
 		return fmt.Errorf("runtime_config.temperature: %s takes 0 to %g", c.service.id, c.service.maxTemperature)

@@ -14,10 +14,13 @@ func (c *call) fitBudget() {
 	if c.turn.BudgetUSD == 0 {
 		return
 	}
-	if price, err := prices.Find(c.turn.Environ, c.service.prices, c.request.Model); err == nil {
-		if affordable := max(0, c.turn.BudgetUSD-c.turn.Spent()) / price.Cost(prices.Tokens{Output: 1}); affordable < float64(c.request.MaxTokens) {
-			c.request.MaxTokens = int32(affordable) + 1
-		}
+	price, err := prices.Find(c.turn.Environ, c.service.prices, c.request.Model)
+	if err != nil {
+		return
+	}
+	affordable := max(0, c.turn.BudgetUSD-c.turn.Spent()) / price.Cost(prices.Tokens{Output: 1})
+	if affordable < float64(cmp.Or(c.request.MaxTokens, reasoningMaxTokens)) {
+		c.request.MaxTokens = int32(affordable) + 1
 	}
 }
 

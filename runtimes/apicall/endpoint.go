@@ -1,6 +1,7 @@
 package apicall
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -44,6 +45,10 @@ func (e *endpoint) explain(err error) *runtimes.Error {
 	if refusal, ok := errors.AsType[*provider.StatusError](err); ok {
 		return e.explainRefusal(refusal)
 	}
+	if _, damaged := errors.AsType[*json.SyntaxError](err); damaged {
+		message := "The reply from " + e.address.Host + " was cut off or damaged."
+		return &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: message, Fix: "Try again, and check base_url."}
+	}
 	message, fix := outbound.Explain(err, e.address.Host, "base_url")
 	return &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: message, Fix: fix}
 }
@@ -60,6 +65,10 @@ func (e *endpoint) explainRefusal(refusal *provider.StatusError) *runtimes.Error
 		if wait := refusal.RetryAfter; wait != nil && *wait >= time.Second {
 			failure.Fix = fmt.Sprintf("Try again in %s.", wait.Round(time.Second))
 		}
+	case refusal.Status == http.StatusForbidden:
+		failure.Fix = "The key may be valid. Check that its account may use this model, from this network and country."
+	case refusal.Status == http.StatusNotFound && e.service.id == "openai" && !e.atHome():
+		failure.Fix = "Check model_id and base_url. A server that has only Chat Completions needs the provider openai-compat."
 	case refusal.Status == http.StatusNotFound:
 		failure.Fix = "Check model_id and base_url."
 	case refusal.Temporary():

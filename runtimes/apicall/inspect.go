@@ -37,6 +37,13 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 			{Name: "Authentication", Status: doctor.Unknown, Reason: doctor.AuthUnknown, Detail: c.address.Host + " lists no models at this base_url, so only a run can tell."},
 		}}
 	}
+	if status, ok := errors.AsType[*provider.StatusError](err); ok && status.Status == http.StatusForbidden && !status.RejectsKey() {
+		// A key that may call a model need not be allowed to list them.
+		detail := e.explain(err).Message + " Only a run can tell whether the key works."
+		return doctor.Report{Inspection: inspection, Checks: []doctor.Check{
+			{Name: "Authentication", Status: doctor.Unknown, Reason: doctor.AuthUnknown, Detail: detail},
+		}}
+	}
 	if err != nil {
 		return doctor.Report{Inspection: inspection, Checks: []doctor.Check{failedCheck(e.explain(err))}}
 	}

@@ -24,10 +24,13 @@ func offered(run runtimes.Request) (all []tools.Tool) {
 // converse sends requests until a reply calls no tool.
 func (c *call) converse(ctx context.Context) error {
 	for {
-		c.shown, c.answered = false, false
 		c.fitBudget()
 		if err := c.send(ctx); err != nil {
 			return c.explain(err)
+		}
+		if c.needsRoom() {
+			c.makeRoom()
+			continue
 		}
 		switch err := c.verdict(); {
 		case err != nil || len(c.reply.Calls) == 0:
@@ -63,10 +66,19 @@ func (c *call) callTools(ctx context.Context) error {
 	return nil
 }
 
-// part names a part of the latest reply.
-func (c *call) part(kind string) string {
-	if len(c.request.Steps) == 0 {
-		return kind
-	}
-	return fmt.Sprintf("%s-%d", kind, len(c.request.Steps)+1)
+// needsRoom reports whether a model that was not known to reason did, and so ran into
+// a limit that the user never set.
+func (c *call) needsRoom() bool {
+	reasoned := c.reasoned || c.reply.Usage.ReasoningTokens > 0
+	return c.reply.Ending == provider.OutOfTokens && reasoned && c.MaxTokens == nil &&
+		c.request.MaxTokens == defaultMaxTokens && !c.madeRoom
+}
+
+func (c *call) makeRoom() {
+	c.madeRoom = true
+	c.request.MaxTokens = c.service.reasoningMaxTokens
+	c.turn.Emit(runtimes.Notice{
+		Code:    runtimes.NoticeRetrying,
+		Message: "The model's reasoning left no room for its answer, so it is asked again with more. Set max_tokens to avoid that.",
+	})
 }

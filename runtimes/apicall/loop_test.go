@@ -32,6 +32,14 @@ func (d dialect) calling() string {
 				delta(`{"type":"input_json_delta","partial_json":"{\"id\""}`) + delta(`{"type":"input_json_delta","partial_json":":7}"}`)
 		}
 		return reply + fill(d.end, "tool_use")
+	case "openai":
+		item := func(item string) string { return data(`{"type":"response.output_item.done","item":` + item + `}`) }
+		reply += item(`{"type":"reasoning","id":"rs_1","summary":[],"encrypted_content":"c2ln"}`) + fill(d.text, "Calling.") +
+			item(`{"type":"message","role":"assistant","content":[{"type":"output_text","text":"Calling."}]}`)
+		for _, name := range names {
+			reply += item(`{"type":"function_call","call_id":"` + name + `-id","name":"` + name + `","arguments":"{\"id\":7}"}`)
+		}
+		return reply + fill(d.end, d.finished)
 	case "gemini":
 		reply += fill(d.text, "Calling.")
 		for _, name := range names {
@@ -40,14 +48,11 @@ func (d dialect) calling() string {
 		return reply + fill(d.end, "STOP")
 	}
 	reply += fill(d.text, "Calling.")
-	for i, name := range names {
+	for _, name := range names {
 		const delta = `{"choices":[{"delta":{"tool_calls":[{"index":%d,"id":%q,"function":{"name":%q,"arguments":%q}}]}}]}`
-		if d.id == "openai-compat" {
-			i = 0
-		}
-		reply += data(fmt.Sprintf(delta, i, name+"-id", name, `{"id"`)) + data(fmt.Sprintf(delta, i, "", "", `:7}`))
+		reply += data(fmt.Sprintf(delta, 0, name+"-id", name, `{"id"`)) + data(fmt.Sprintf(delta, 0, "", "", `:7}`))
 	}
-	return reply + fill(d.end, map[string]string{"openai": "tool_calls", "openai-compat": "stop"}[d.id])
+	return reply + fill(d.end, "stop")
 }
 
 // withTools returns a trial, and the list of the calls that reach its tools.
@@ -89,7 +94,7 @@ func TestToolsAreCalledAndAnswered(t *testing.T) {
 		second := s.requests()[1].body
 		require.Regexp(t, `Calling\..*change-id.*result of look.*result of change`, second)
 		require.Equal(t, 2, strings.Count(second, "look-id"))
-		require.Equal(t, !strings.HasPrefix(d.id, "openai"), strings.Contains(second, "c2ln"), "a signature must go back")
+		require.Equal(t, d.id != "openai-compat", strings.Contains(second, "c2ln"), "a signature must go back")
 	})
 }
 

@@ -2,53 +2,58 @@ package apicall
 
 import (
 	"cmp"
-	"strings"
+	"regexp"
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/apicall/internal/provider"
+	"github.com/paddock-app/paddock/runtimes/internal/strict"
+)
+
+// The limits for a config that sets none. Reasoning counts towards them.
+const (
+	defaultMaxTokens = 4096
+	// reasoningMaxTokens is within the limit of each provider's reasoning models.
+	reasoningMaxTokens = 64000
 )
 
 // request lets the run's own choices win over the config's.
-func (c *config) request(run runtimes.Request) provider.Request {
-	return provider.Request{
-		Model: c.model(run), System: join(c.SystemPrompt, run.SystemPrompt), Messages: conversation(run),
-		MaxTokens: c.MaxTokens, Temperature: c.Temperature, Effort: cmp.Or(run.Effort, c.Effort), Schema: run.Schema,
+func (c *config) request(run runtimes.Request, schema strict.Schema) provider.Request {
+	request := provider.Request{
+		Model: c.model(run), System: join(c.SystemPrompt, run.SystemPrompt), Messages: conversationOf(run),
+		MaxTokens: defaultMaxTokens, Temperature: c.Temperature, Effort: cmp.Or(run.Effort, c.Effort), Schema: schema.JSON,
 		Tools: offered(run), PromptCache: c.PromptCache, Thinking: c.EnableThinking, ThinkingBudget: c.ThinkingBudget,
 	}
+	if c.MaxTokens != nil {
+		request.MaxTokens = *c.MaxTokens
+	} else if reasons(request) {
+		request.MaxTokens = c.service.reasoningMaxTokens
+	}
+	return request
 }
 
-// conversation joins neighbours of one role, as a failed run leaves them, and drops
-// blank messages: servers refuse both.
-func conversation(run runtimes.Request) []provider.Message {
-	var messages []provider.Message
-	add := func(m provider.Message) {
-		if last := len(messages) - 1; last >= 0 && messages[last].Assistant == m.Assistant {
-			m.Text, messages = join(messages[last].Text, m.Text), messages[:last]
-		}
-		messages = append(messages, m)
+// answerSchema returns a run's schema in the form that the service takes.
+func (c *config) answerSchema(run runtimes.Request) strict.Schema {
+	if c.service.dialect == nil {
+		return strict.Schema{JSON: run.Schema}
 	}
-	for _, earlier := range run.History {
-		switch {
-		case earlier.Role == runtimes.RoleReasoning || isBlank(earlier.Text):
-		case earlier.Role == runtimes.RoleUser || earlier.Role == runtimes.RoleAssistant:
-			add(provider.Message{Assistant: earlier.Role == runtimes.RoleAssistant, Text: earlier.Text})
-		default: // Another agent's tools and instructions are context, and carry no authority.
-			add(provider.Message{Text: "[" + string(earlier.Role) + "]\n" + earlier.Text})
-		}
-	}
-	add(provider.Message{Text: join(run.Input.Text), Images: run.Input.Images})
-	return messages
+	return strict.Lower(run.Schema, *c.service.dialect)
 }
 
-// join makes paragraphs of the texts that are not blank.
-func join(texts ...string) string {
-	var kept []string
-	for _, text := range texts {
-		if !isBlank(text) {
-			kept = append(kept, text)
-		}
-	}
-	return strings.Join(kept, "\n\n")
-}
+var (
+	// reasoningModel matches the families that reason unless they are told not to. One
+	// that it misses costs a second request: see [call.needsRoom].
+	reasoningModel = regexp.MustCompile(`(?i)(^|[/.:])(o\d|gpt-([5-9]|\d\d|oss)|codex|gemini-(2\.5|[3-9]|\w+-latest)|` +
+		`claude-(mythos|[a-z]+-[5-9]))|qwen3|qwq|deepseek-(r\d|v[4-9])|magistral|glm-(4\.[5-9]|[5-9])|reason|thinking`)
+	plainVariant = regexp.MustCompile(`(?i)-chat\b|instruct|coder|image|non-reasoning|gpt-35`)
+)
 
-func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+// reasons reports whether a request will be answered with reasoning, as far as is known.
+func reasons(request provider.Request) bool {
+	switch {
+	case request.ThinkingBudget != nil:
+		return *request.ThinkingBudget != 0
+	case request.Effort != "":
+		return request.Effort != "none"
+	}
+	return request.Thinking || reasoningModel.MatchString(request.Model) && !plainVariant.MatchString(request.Model)
+}

@@ -13,34 +13,37 @@ import (
 
 // sent runs a trial that must succeed, and returns its one request.
 func sent(t *testing.T, d dialect, config runtimes.Config, change func(*trial)) received {
-	s := serve(t, stream(d.say("ok")))
+	const answer = `{"why":"","answer":"ok"}`
+	s := serve(t, stream(d.say(answer)))
 	c := d.trial(s.URL, config)
 	if change != nil {
 		change(&c)
 	}
 	result, _ := c.run(t)
-	require.Equal(t, "ok", result.Output, result.Errors)
+	require.Equal(t, answer, result.Output, result.Errors)
 	require.Len(t, s.requests(), 1)
 	return s.requests()[0]
 }
 
 func TestThePlainestRequest(t *testing.T) {
-	const chat = `{"model":"gpt-5","stream":true,"stream_options":{"include_usage":true},"messages":[{"role":"user","content":"hi"}],`
+	const chat = `{"model":"gpt-5","stream":true,"stream_options":{"include_usage":true},"messages":[{"role":"user","content":"hi"}]}`
 	eachDialect(t, func(t *testing.T, d dialect) {
 		got := sent(t, d, runtimes.Config{"prompt_cache": false, "enable_thinking": false}, nil)
 		require.Equal(t, d.path, got.uri)
 		require.Equal(t, d.keyValue, got.header.Get(d.keyHeader))
 		require.JSONEq(t, map[string]string{
-			"anthropic":     `{"model":"claude-sonnet-4-5","max_tokens":4096,"stream":true,"messages":[{"role":"user","content":[{"type":"text","text":"hi"}]}]}`,
-			"openai":        chat + `"max_completion_tokens":4096}`,
-			"openai-compat": chat + `"max_tokens":4096}`,
-			"gemini":        `{"contents":[{"role":"user","parts":[{"text":"hi"}]}],"generationConfig":{"maxOutputTokens":4096}}`,
+			"anthropic": `{"model":"claude-sonnet-4-5","max_tokens":4096,"stream":true,"messages":[{"role":"user","content":[{"type":"text","text":"hi"}]}]}`,
+			"openai": `{"model":"gpt-5","stream":true,"store":false,"max_output_tokens":64000,"reasoning":{"summary":"auto"},
+				"input":[{"role":"user","content":[{"type":"input_text","text":"hi"}]}]}`,
+			"openai-compat": chat,
+			"gemini":        `{"contents":[{"role":"user","parts":[{"text":"hi"}]}],"generationConfig":{"maxOutputTokens":64000}}`,
 		}[d.id], got.body)
 	})
 }
 
 func TestARequestWithEverything(t *testing.T) {
-	const schema = `{"type":"object","properties":{"why":{"type":"string"},"answer":{"type":"string"}}}`
+	const schema = `{"type":"object","properties":{"why":{"type":"string"},"answer":{"type":"string"}},
+		"required":["why","answer"],"additionalProperties":false}`
 	const chat = `{"model":"other","stream":true,"stream_options":{"include_usage":true},"temperature":0,"reasoning_effort":"high",
 		"response_format":{"type":"json_schema","json_schema":{"name":"answer","schema":` + schema + `}},
 		"messages":[{"role":"system","content":"A\n\nB"},{"role":"user","content":"one\n\ntwo"},{"role":"assistant","content":"three"},
@@ -63,7 +66,12 @@ func TestARequestWithEverything(t *testing.T) {
 				"output_config":{"effort":"high","format":{"type":"json_schema","schema":` + schema + `}},
 				"messages":[{"role":"user","content":[{"type":"text","text":"one\n\ntwo"}]},{"role":"assistant","content":[{"type":"text","text":"three"}]},
 				{"role":"user","content":[{"type":"image","source":{"type":"base64","media_type":"image/png","data":"iVBORw0KGgo="}},{"type":"text","text":"[tool]\nfour\n\nhi"}]}]}`,
-			"openai":        chat + `"max_completion_tokens":64000}`,
+			"openai": `{"model":"other","stream":true,"store":false,"max_output_tokens":64000,"temperature":0,"instructions":"A\n\nB",
+				"reasoning":{"effort":"high","summary":"auto"},
+				"text":{"format":{"type":"json_schema","name":"answer","strict":true,"schema":` + schema + `}},
+				"input":[{"role":"user","content":[{"type":"input_text","text":"one\n\ntwo"}]},{"role":"assistant","content":"three"},
+				{"role":"user","content":[{"type":"input_image","detail":"auto","image_url":"data:image/png;base64,iVBORw0KGgo="},
+				{"type":"input_text","text":"[tool]\nfour\n\nhi"}]}]}`,
 			"openai-compat": chat + `"max_tokens":64000}`,
 			"gemini": `{"systemInstruction":{"role":"user","parts":[{"text":"A\n\nB"}]},
 				"generationConfig":{"maxOutputTokens":64000,"temperature":0,"responseMimeType":"application/json","responseJsonSchema":` + schema + `,

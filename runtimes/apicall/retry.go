@@ -2,10 +2,10 @@ package apicall
 
 import (
 	"errors"
-	"io"
 	"net"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/outbound"
 	"github.com/paddock-app/paddock/runtimes/apicall/internal/provider"
 )
 
@@ -29,5 +29,5 @@ func retryDelay(err error, attempt int) (time.Duration, bool) {
 		return backoff, refusal.Temporary() && backoff <= maxRetryAfter
 	}
 	_, network := errors.AsType[*net.OpError](err)
-	return backoff, network || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	return backoff, network || outbound.Dropped(err)
 }

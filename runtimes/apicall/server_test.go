@@ -52,22 +52,29 @@ var (
 		modelsPath: "/v1/models", models: `{"data":[{"id":"m1","display_name":"One","capabilities":{"effort":{"low":{"supported":true},"max":{"supported":false}}}}],"has_more":false}`,
 	}
 	openaiDialect = dialect{
-		id: "openai", model: "gpt-5", path: "/chat/completions", keyHeader: "Authorization", keyValue: "Bearer " + testKey,
+		id: "openai", model: "gpt-5", path: "/responses", keyHeader: "Authorization", keyValue: "Bearer " + testKey,
+		start:   data(`{"type":"response.created","response":{"id":"r1","error":null,"usage":null}}`),
+		text:    data(`{"type":"response.output_text.delta","delta":%s}`),
+		thought: data(`{"type":"response.reasoning_summary_text.delta","delta":%s}`),
+		end: data(`{"type":"response.incomplete","response":{"incomplete_details":{"reason":%s},"usage":{"input_tokens":1100,` +
+			`"output_tokens":50,"input_tokens_details":{"cached_tokens":1000},"output_tokens_details":{"reasoning_tokens":20}}}}`),
+		finished: "completed", cut: "max_output_tokens", refused: "content_filter",
+		overloaded:   data(`{"type":"response.failed","response":{"error":{"code":"server_error","message":"Overloaded"}}}`),
+		rejectStatus: 401, rejection: `{"error":{"code":"invalid_api_key","message":"bad key ` + testKey + `"}}`,
+		modelsPath: "/models", models: `{"object":"list","data":[{"id":"m1"}]}`,
+	}
+	compatDialect = dialect{
+		id: "openai-compat", model: "gpt-5", path: "/chat/completions", keyHeader: "Authorization", keyValue: "Bearer " + testKey,
 		start:   ": keep-alive\n\n" + data(`{"id":"r1","choices":[{"delta":{"role":"assistant","content":""}}]}`),
 		text:    data(`{"choices":[{"delta":{"content":%s,"reasoning":null},"finish_reason":null}],"usage":null}`),
-		thought: data(`{"choices":[{"delta":{"reasoning_content":%s}}]}`),
+		thought: data(`{"choices":[{"delta":{"reasoning":%s}}]}`),
 		end: data(`{"choices":[{"delta":{},"finish_reason":%s}]}`) +
 			data(`{"choices":[],"usage":{"prompt_tokens":1100,"completion_tokens":50,"prompt_tokens_details":{"cached_tokens":1000},"completion_tokens_details":{"reasoning_tokens":20}}}`) + data("[DONE]"),
 		finished: "stop", cut: "length", refused: "content_filter",
 		overloaded:   data(`{"error":{"type":"server_error","message":"Overloaded"}}`),
-		rejectStatus: 401, rejection: `{"error":{"code":"invalid_api_key","message":"bad key ` + testKey + `"}}`,
+		rejectStatus: 401, rejection: `{"error":"bad key ` + testKey + `"}`,
 		modelsPath: "/models", models: `{"object":"list","data":[{"id":"m1"}]}`,
 	}
-	compatDialect = func() dialect {
-		d := openaiDialect
-		d.id, d.thought, d.rejection = "openai-compat", data(`{"choices":[{"delta":{"reasoning":%s}}]}`), `{"error":"bad key `+testKey+`"}`
-		return d
-	}()
 	geminiDialect = dialect{
 		id: "gemini", model: "gemini-2.5-pro", path: "/v1beta/models/gemini-2.5-pro:streamGenerateContent?alt=sse", keyHeader: "X-Goog-Api-Key", keyValue: testKey,
 		text:     data(`{"candidates":[{"content":{"role":"model","parts":[{"text":%s}]}}]}`),
@@ -88,6 +95,9 @@ func eachDialect(t *testing.T, test func(*testing.T, dialect)) {
 
 func fill(format, text string) string {
 	doc, _ := json.Marshal(text)
+	if text == openaiDialect.finished { // Responses has another event for a good end.
+		format = strings.Replace(format, "response.incomplete", "response.completed", 1)
+	}
 	return fmt.Sprintf(format, doc)
 }
 
@@ -116,7 +126,7 @@ var command = regexp.MustCompile(`<<(\w+) ?(.*?)>>`)
 
 // obey carries out the last <<command>> in a conversation.
 func (d dialect) obey(w http.ResponseWriter, r *http.Request) {
-	var body struct{ Messages, Contents []any }
+	var body struct{ Messages, Contents, Input []any }
 	_ = json.NewDecoder(r.Body).Decode(&body)
 	commands := command.FindAllStringSubmatch(fmt.Sprint(body), -1)
 	switch last := commands[len(commands)-1]; last[1] {

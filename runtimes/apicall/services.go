@@ -6,6 +6,7 @@ import (
 	"github.com/paddock-app/paddock/runtimes/apicall/internal/gemini"
 	"github.com/paddock-app/paddock/runtimes/apicall/internal/openai"
 	"github.com/paddock-app/paddock/runtimes/apicall/internal/provider"
+	"github.com/paddock-app/paddock/runtimes/internal/strict"
 )
 
 // A service is one value of the config's "provider".
@@ -20,6 +21,10 @@ type service struct {
 	// ownKeys are the config keys that no other service takes.
 	ownKeys        []string
 	maxTemperature float64
+	// dialect is nil where a schema goes as it was written.
+	dialect *strict.Dialect
+	// reasoningMaxTokens is 0 where only the server knows how much its model can write.
+	reasoningMaxTokens int32
 }
 
 var allEfforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
@@ -30,16 +35,18 @@ var services = []service{
 		id: "anthropic", api: anthropic.API{}, baseURL: "https://api.anthropic.com", keyNames: []string{"ANTHROPIC_API_KEY"},
 		prices: prices.Anthropic, efforts: []string{"low", "medium", "high", "xhigh", "max"},
 		ownKeys: []string{"prompt_cache", "enable_thinking"}, maxTemperature: 1,
+		dialect: &strict.Anthropic, reasoningMaxTokens: reasoningMaxTokens,
 	},
 	{
-		id: "openai", api: openai.API{}, baseURL: "https://api.openai.com/v1", keyNames: []string{"OPENAI_API_KEY"},
+		id: "openai", api: openai.Responses{}, baseURL: "https://api.openai.com/v1", keyNames: []string{"OPENAI_API_KEY"},
 		prices: prices.OpenAI, efforts: allEfforts, maxTemperature: 2,
+		dialect: &strict.OpenAI, reasoningMaxTokens: reasoningMaxTokens,
 	},
-	{id: "openai-compat", api: openai.API{Compatible: true}, prices: prices.Other, efforts: allEfforts, maxTemperature: 2},
+	{id: "openai-compat", api: openai.Chat{}, prices: prices.Other, efforts: allEfforts, maxTemperature: 2},
 	{
 		id: "gemini", api: gemini.API{}, baseURL: "https://generativelanguage.googleapis.com", keyNames: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
 		prices: prices.Google, efforts: []string{"minimal", "low", "medium", "high", "xhigh"},
-		ownKeys: []string{"thinking_budget"}, maxTemperature: 2,
+		ownKeys: []string{"thinking_budget"}, maxTemperature: 2, reasoningMaxTokens: reasoningMaxTokens,
 	},
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/apicall/internal/provider"
+	"github.com/paddock-app/paddock/runtimes/internal/strict"
 )
 
 // A call is a turn's latest request, and what has come of it.
@@ -16,8 +17,15 @@ type call struct {
 	turn    *runtimes.Turn
 	request provider.Request
 	reply   provider.Reply
-	// shown is set once anything of the reply is emitted, and answered once that is real text.
-	shown, answered bool
+	schema  strict.Schema
+	// held is the text of an answer that the schema may rewrite once it is whole.
+	held strings.Builder
+	// parts counts the parts of the turn's text that have ended.
+	parts int
+	// shown is set once anything of the reply is emitted, answered once it has real text,
+	// and reasoned once it has reasoning.
+	shown, answered, reasoned bool
+	madeRoom                  bool
 }
 
 func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
@@ -30,7 +38,8 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 	if failure != nil {
 		return runtimes.Outcome{}, failure
 	}
-	c := &call{endpoint: e, turn: turn, request: conf.request(turn.Request)}
+	schema := conf.answerSchema(turn.Request)
+	c := &call{endpoint: e, turn: turn, request: conf.request(turn.Request, schema), schema: schema}
 	err = c.converse(ctx)
 	return runtimes.Outcome{Structured: map[string]any{"num_turns": len(c.request.Steps) + 1, "payload": c.reply}}, err
 }
@@ -38,11 +47,17 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 // send tries again only while the user has seen nothing of an answer.
 func (c *call) send(ctx context.Context) error {
 	for attempt := 1; ; attempt++ {
-		c.reply = provider.Reply{Text: c.text, Reasoning: c.reasoning}
+		c.shown, c.answered, c.reasoned = false, false, false
+		c.held.Reset()
+		c.reply = provider.Reply{Text: c.text, Reasoning: c.reasoning, EndPart: c.endPart}
 		err := c.service.api.Stream(ctx, c.at, c.request, &c.reply)
-		c.account()
 		wait, again := retryDelay(err, attempt)
-		if !again || c.shown || ctx.Err() != nil {
+		last := !again || c.shown || ctx.Err() != nil
+		if last {
+			c.endPart()
+		}
+		c.account()
+		if last {
 			return err
 		}
 		c.turn.Emit(runtimes.Notice{
@@ -58,17 +73,40 @@ func (c *call) send(ctx context.Context) error {
 }
 
 func (c *call) text(text string) {
+	c.answered = c.answered || !isBlank(text)
+	if c.schema.Rewrites {
+		c.held.WriteString(text)
+	} else {
+		c.show(text)
+	}
+}
+
+func (c *call) show(text string) {
 	if text != "" {
-		c.shown, c.answered = true, c.answered || !isBlank(text)
+		c.shown = true
 		c.turn.Emit(runtimes.TextDelta{Text: text, PartID: c.part("answer")})
 	}
 }
 
 func (c *call) reasoning(text string) {
 	if text != "" {
-		c.shown = true
+		c.shown, c.reasoned = true, true
 		c.turn.Emit(runtimes.ReasoningDelta{Text: text, PartID: c.part("reasoning")})
 	}
+}
+
+// endPart shows what was held back. Text after it starts a new part.
+func (c *call) endPart() {
+	c.show(c.schema.Restore(c.held.String()))
+	c.held.Reset()
+	c.parts++
+}
+
+func (c *call) part(kind string) string {
+	if c.parts == 0 {
+		return kind
+	}
+	return fmt.Sprintf("%s-%d", kind, c.parts+1)
 }
 
 // verdict fails a reply that is not a whole answer, so that no script takes it for one.
@@ -83,7 +121,11 @@ func (c *call) verdict() error {
 	case reply.Ending == provider.Refused:
 		return failed(fmt.Sprintf("The model refused to answer (%s). %s", reply.StopReason, reply.Explanation), "")
 	case reply.Ending == provider.OutOfTokens:
-		return failed(fmt.Sprintf("The answer was cut off at max_tokens (%d), which counts reasoning too.", c.request.MaxTokens), "Raise max_tokens in the runtime_config.")
+		limit := fmt.Sprintf("max_tokens (%d)", c.request.MaxTokens)
+		if c.request.MaxTokens == 0 {
+			limit = "the server's limit of tokens"
+		}
+		return failed("The answer was cut off at "+limit+", which counts reasoning too.", "Raise max_tokens in the runtime_config.")
 	case reply.Ending == provider.Aborted:
 		return failed(fmt.Sprintf("The model stopped early (%s). %s", reply.StopReason, reply.Explanation), "")
 	case !c.answered && len(reply.Calls) == 0:

@@ -78,7 +78,7 @@ func TestBudget(t *testing.T) {
 	require.ErrorIs(t, err, runtimes.ErrInvalid)
 	require.ErrorContains(t, err, "unheard-of has no known price")
 
-	c = openaiDialect.trial(serve(t, stream(data(`{"choices":[{"delta":{"content":"ok"},"finish_reason":"stop"}]}`))).URL, nil)
+	c = openaiDialect.trial(serve(t, stream(fill(openaiDialect.text, "ok")+data(`{"type":"response.completed"}`))).URL, nil)
 	c.BudgetUSD = 1
 	result, _ = c.run(t)
 	require.Equal(t, runtimes.CodeBudget, result.Error.Code)
@@ -96,7 +96,7 @@ func TestWhatIsNoWholeAnswerFails(t *testing.T) {
 			"Overloaded":                   {half + d.overloaded, "half"},
 		} {
 			s := serve(t, stream(c.events))
-			result, _ := d.trial(s.URL, nil).run(t)
+			result, _ := d.trial(s.URL, runtimes.Config{"max_tokens": 4096}).run(t)
 			require.Equal(t, runtimes.CodeTurnFailed, result.Error.Code, want)
 			require.Contains(t, result.Error.Message, want)
 			require.Equal(t, c.output, result.Output)
@@ -111,6 +111,8 @@ func TestARefusalIsQuoted(t *testing.T) {
 		switch d.id {
 		case "anthropic":
 			events = sse("message_delta", `{"type":"message_delta","delta":{"stop_reason":"refusal","stop_details":{"type":"refusal","explanation":"Not that."}}}`)
+		case "openai":
+			events = data(`{"type":"response.refusal.delta","delta":"Not that."}`) + fill(d.end, d.finished)
 		case "gemini":
 			events = data(`{"promptFeedback":{"blockReason":"OTHER","blockReasonMessage":"Not that."}}`)
 		}

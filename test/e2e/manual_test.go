@@ -72,7 +72,7 @@ func reader(t *testing.T) (*machine.Machine, *strings.Replacer) {
 		"3f2a", session["session_id"].(string)[:8], "0b6c7e1a-…", session["structured"].(object)["native_session_id"].(string),
 		"--template ollama", fmt.Sprintf(`--template ollama --config '{"base_url":"%s/v1"}'`, m.Model.URL),
 		`'{"type":"bearer","env":"STABLE_KEY"}'`, `'{"type":"header","name":"X-Key","env":"STABLE_KEY"}' --base-url `+stable.URL,
-		`"claude-sonnet-4-5"}`, fmt.Sprintf(`"claude-sonnet-4-5", "base_url": %q}`, m.Model.URL),
+		`"claude-sonnet-5-5"}`, fmt.Sprintf(`"claude-sonnet-5-5", "base_url": %q}`, m.Model.URL),
 		"keys test ANTHROPIC_API_KEY", "keys test ANTHROPIC_API_KEY || [ $? = 1 ]", // No provider is in reach.
 		"paddock keys set", "echo "+machine.StableKey+" | paddock keys set",
 		"paddock history list --project shop", "paddock projects add shop ~/src/shop; paddock history list --project shop",

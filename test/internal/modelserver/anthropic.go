@@ -8,14 +8,20 @@ import (
 // anthropic speaks the Messages API.
 func (s *Server) anthropic(w *stream, body []byte) {
 	var request struct {
-		Model    string
-		Stream   bool
-		Messages []struct {
+		Model     string
+		Stream    bool
+		MaxTokens int                                      `json:"max_tokens"`
+		Output    struct{ Format struct{ Schema object } } `json:"output_config"`
+		Messages  []struct {
 			Role    string
 			Content content
 		}
 	}
 	_ = json.Unmarshal(body, &request)
+	if err := anthropicSubset.check(request.Output.Format.Schema); err != nil {
+		invalid(w, "output_config.format.schema: "+err.Error())
+		return
+	}
 	var c cue
 	for _, message := range request.Messages {
 		for _, block := range message.Content {
@@ -26,7 +32,7 @@ func (s *Server) anthropic(w *stream, body []byte) {
 			}
 		}
 	}
-	reply := c.reply()
+	reply := c.reply().within(request.MaxTokens)
 	u := reply.usage
 	usage := object{"input_tokens": u.fresh, "cache_read_input_tokens": u.cacheRead, "cache_creation_input_tokens": u.cacheWrite, "output_tokens": 1}
 	message := object{"id": newID("msg_"), "type": "message", "role": "assistant", "model": request.Model, "content": []any{}, "usage": usage}
@@ -60,6 +66,9 @@ func streamBlocks(w *stream, reply Reply) {
 	}
 	block(object{"type": "text", "text": ""}, "text_delta", "text", reply.Text)
 	stop := "end_turn"
+	if reply.cut {
+		stop = "max_tokens"
+	}
 	if reply.Call != nil {
 		call := *reply.Call
 		if call.Shell != "" {

@@ -4,22 +4,32 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"regexp"
 )
 
 // sideReply answers what an agent asks besides its turn, such as for a title.
 var sideReply = Reply{Text: []string{"A title"}, usage: usage{fresh: 7, output: 3}}
 
+var toolsNeedResponses = regexp.MustCompile(`^gpt-(5\.[6-9]|[6-9])`)
+
 // chat speaks OpenAI's Chat Completions API, as a stream.
 func (s *Server) chat(w *stream, body []byte) {
 	var request struct {
-		Model    string
-		Tools    []json.RawMessage
-		Messages []struct {
+		Model               string
+		MaxTokens           int    `json:"max_tokens"`
+		MaxCompletionTokens int    `json:"max_completion_tokens"`
+		Effort              string `json:"reasoning_effort"`
+		Tools               []json.RawMessage
+		Messages            []struct {
 			Role    string
 			Content content
 		}
 	}
 	_ = json.Unmarshal(body, &request)
+	if len(request.Tools) > 0 && request.Effort != "none" && toolsNeedResponses.MatchString(request.Model) {
+		invalid(w, "This model takes function tools only in /v1/responses.")
+		return
+	}
 	var c cue
 	for _, message := range request.Messages {
 		if message.Role == "tool" {
@@ -31,7 +41,7 @@ func (s *Server) chat(w *stream, body []byte) {
 			}
 		}
 	}
-	reply := c.reply()
+	reply := c.reply().within(max(request.MaxTokens, request.MaxCompletionTokens))
 	if len(request.Tools) == 0 && bytes.Contains(body, []byte("title")) {
 		reply = sideReply
 	}
@@ -52,6 +62,9 @@ func (s *Server) chat(w *stream, body []byte) {
 		w.pace(reply)
 	}
 	finish, u := "stop", reply.usage
+	if reply.cut {
+		finish = "length"
+	}
 	if reply.Call != nil {
 		name, input := reply.Call.as("bash")
 		send(object{"tool_calls": []object{{"index": 0, "id": newID("call_"), "type": "function", "function": object{"name": name, "arguments": input}}}}, nil, nil)

@@ -26,7 +26,9 @@ func (s *Server) gemini(w *stream, body []byte) {
 		_ = json.NewEncoder(w).Encode(last(object{"text": encode(verdict)}, sideReply.usage))
 		return
 	}
-	reply := s.geminiCue(body).reply()
+	var request struct{ GenerationConfig struct{ MaxOutputTokens int } }
+	_ = json.Unmarshal(body, &request)
+	reply := s.geminiCue(body).reply().within(request.GenerationConfig.MaxOutputTokens)
 	if reply.Status != 0 {
 		refuse(w, reply.Status)
 		return
@@ -43,7 +45,11 @@ func (s *Server) gemini(w *stream, body []byte) {
 		name, input := reply.Call.as("run_shell_command")
 		end = object{"functionCall": object{"name": name, "args": json.RawMessage(input)}, "thoughtSignature": "bW9jaw=="}
 	}
-	w.send(last(end, reply.usage))
+	final := last(end, reply.usage)
+	if reply.cut {
+		final["candidates"].([]object)[0]["finishReason"] = "MAX_TOKENS"
+	}
+	w.send(final)
 }
 
 func (s *Server) geminiCue(body []byte) *cue {

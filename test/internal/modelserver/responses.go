@@ -10,13 +10,24 @@ import (
 // responses speaks OpenAI's Responses API.
 func (s *Server) responses(w *stream, body []byte) {
 	var request struct {
-		Model string
+		Model     string
+		MaxTokens int `json:"max_output_tokens"`
+		Text      struct {
+			Format struct {
+				Strict bool
+				Schema object
+			}
+		}
 		Input []struct {
 			Type, Role string
 			Content    content
 		}
 	}
 	_ = json.Unmarshal(body, &request)
+	if err := openAISubset.check(request.Text.Format.Schema); err != nil && request.Text.Format.Strict {
+		invalid(w, "Invalid schema for response_format: "+err.Error())
+		return
+	}
 	var c cue
 	for _, item := range request.Input {
 		if strings.HasSuffix(item.Type, "_call_output") {
@@ -28,7 +39,7 @@ func (s *Server) responses(w *stream, body []byte) {
 			}
 		}
 	}
-	reply := c.reply()
+	reply := c.reply().within(request.MaxTokens)
 	if reply.Status != 0 {
 		refuse(w, reply.Status)
 		return
@@ -36,11 +47,18 @@ func (s *Server) responses(w *stream, body []byte) {
 	id, u := newID("resp_"), reply.usage
 	w.send(object{"type": "response.created", "response": object{"id": id, "model": request.Model}})
 	streamItems(w, reply, bytes.Contains(body, []byte(`"type":"custom","name":"exec"`)))
-	w.send(object{"type": "response.completed", "response": object{"id": id, "model": request.Model, "status": "completed", "usage": object{
+	status, details := "completed", object(nil)
+	if reply.cut {
+		status, details = "incomplete", object{"reason": "max_output_tokens"}
+	}
+	usage := object{
 		"input_tokens": u.fresh + u.cacheRead, "input_tokens_details": object{"cached_tokens": u.cacheRead},
 		"output_tokens": u.output, "output_tokens_details": object{"reasoning_tokens": u.reasoning},
 		"total_tokens": u.fresh + u.cacheRead + u.output,
-	}}})
+	}
+	w.send(object{"type": "response." + status, "response": object{
+		"id": id, "model": request.Model, "status": status, "incomplete_details": details, "usage": usage,
+	}})
 }
 
 func streamItems(w *stream, reply Reply, codeMode bool) {

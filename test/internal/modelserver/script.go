@@ -20,6 +20,18 @@ type Reply struct {
 	Status int
 
 	usage usage
+	// needs is the least limit of tokens that leaves room for the text, and cut is set
+	// if the request's was lower.
+	needs int
+	cut   bool
+}
+
+// within returns what is left of a reply under a limit of tokens, where 0 is none.
+func (r Reply) within(limit int) Reply {
+	if limit > 0 && limit < r.needs {
+		r.Text, r.cut = nil, true
+	}
+	return r
 }
 
 // A Call is a Shell command, for whichever tool the agent has for that, or a call
@@ -43,7 +55,7 @@ type cue struct {
 }
 
 // A marker ends at the last "]]" of its line.
-var marker = regexp.MustCompile(`\[\[(say|recall|think|sh|escalate|tool|slow|burst|status|drop)\b ?(.*)\]\]`)
+var marker = regexp.MustCompile(`\[\[(say|recall|think|ponder|sh|escalate|tool|slow|burst|status|drop)\b ?(.*)\]\]`)
 
 func (c *cue) hear(text string, scenes map[string][]Reply) {
 	for prompt, script := range scenes {
@@ -72,6 +84,8 @@ func (c *cue) scriptOf(name, arg string) []Reply {
 		return []Reply{{Text: Words(cmp.Or(c.first, "Nothing."))}}
 	case "think":
 		return []Reply{{Reasoning: Words("Let me think."), Text: Words("The answer is 42.")}}
+	case "ponder":
+		return []Reply{{Reasoning: Words("Let me think."), Text: Words("The answer is 42."), needs: 10_000}}
 	case "sh", "escalate":
 		return calls(Call{Shell: arg, Escalate: name == "escalate"})
 	case "tool":

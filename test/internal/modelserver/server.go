@@ -6,6 +6,7 @@
 //	[[say TEXT]]         TEXT in two halves; <NL> is a line break
 //	[[recall]]           the argument of the conversation's first marker
 //	[[think]]            reasoning, then "The answer is 42."
+//	[[ponder]]           the same, or only the reasoning under a limit below 10,000 tokens
 //	[[sh COMMAND]]       a shell call, then "Tool finished."
 //	[[escalate COMMAND]] the same, outside the agent's sandbox
 //	[[tool NAME INPUT]]  a call of any tool
@@ -13,6 +14,9 @@
 //	[[burst N]]          the same, at once
 //	[[status CODE]]      that HTTP error, at every attempt
 //	[[drop]]             a stream that is cut off
+//
+// Like the providers, it refuses a schema outside their subsets, and tools for
+// OpenAI's current models on Chat Completions.
 package modelserver
 
 import (
@@ -88,10 +92,17 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 }
 
 func refuse(w http.ResponseWriter, status int) {
-	kind := map[int]string{400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error"}[status]
+	kind := map[int]string{400: "invalid_request_error", 401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}[status]
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(object{"type": "error", "error": object{"type": kind, "code": status, "message": fmt.Sprint("mock ", status)}})
+}
+
+// invalid refuses a request that the real provider would.
+func invalid(w http.ResponseWriter, message string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(http.StatusBadRequest)
+	_ = json.NewEncoder(w).Encode(object{"type": "error", "error": object{"type": "invalid_request_error", "message": message}})
 }
 
 // A stream is a response of server-sent events.

@@ -71,9 +71,14 @@ func params(request provider.Request) sdk.MessageNewParams {
 		if message.Text != "" {
 			blocks = append(blocks, sdk.NewTextBlock(message.Text))
 		}
-		if message.Assistant {
+		switch call := message.Call; {
+		case call != nil:
+			blocks = append(blocks, sdk.NewToolUseBlock(call.ID, call.Args, call.Name))
+			result := sdk.NewToolResultBlock(call.ID, call.Output, call.Failed)
+			p.Messages = append(p.Messages, sdk.NewAssistantMessage(blocks...), sdk.NewUserMessage(result))
+		case message.Assistant:
 			p.Messages = append(p.Messages, sdk.NewAssistantMessage(blocks...))
-		} else {
+		default:
 			p.Messages = append(p.Messages, sdk.NewUserMessage(blocks...))
 		}
 	}

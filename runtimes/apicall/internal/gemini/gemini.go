@@ -52,6 +52,11 @@ func contents(request provider.Request) (all []*genai.Content) {
 			content.Parts = append(content.Parts, genai.NewPartFromText(message.Text))
 		}
 		all = append(all, content)
+		if message.Call != nil {
+			use, result := earlierCall(message.Call)
+			content.Parts = append(content.Parts, use)
+			all = append(all, genai.NewContentFromParts([]*genai.Part{result}, genai.RoleUser))
+		}
 	}
 	return append(all, steps(request)...)
 }

@@ -1,6 +1,7 @@
 package gemini
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 
@@ -46,4 +47,18 @@ func steps(request provider.Request) (all []*genai.Content) {
 		all = append(all, said, answer)
 	}
 	return all
+}
+
+// earlierCall needs no signature: Gemini checks those only in the current turn.
+func earlierCall(call *provider.EarlierCall) (use, result *genai.Part) {
+	var args map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(call.Args))
+	decoder.UseNumber()
+	_ = decoder.Decode(&args) // Args is an object.
+	field := "output"
+	if call.Failed {
+		field = "error"
+	}
+	return genai.NewPartFromFunctionCall(call.Name, args),
+		genai.NewPartFromFunctionResponse(call.Name, map[string]any{field: call.Output})
 }

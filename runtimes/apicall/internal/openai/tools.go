@@ -90,3 +90,12 @@ func steps(request provider.Request) (messages []sdk.ChatCompletionMessageParamU
 	}
 	return messages
 }
+
+func earlierCall(m provider.Message) []sdk.ChatCompletionMessageParamUnion {
+	use := sdk.ChatCompletionMessageFunctionToolCallParam{ID: m.Call.ID}
+	use.Function.Name = m.Call.Name
+	use.Function.Arguments = string(m.Call.Args)
+	said := sdk.AssistantMessage(m.Text)
+	said.OfAssistant.ToolCalls = []sdk.ChatCompletionMessageToolCallUnionParam{{OfFunction: &use}}
+	return []sdk.ChatCompletionMessageParamUnion{said, sdk.ToolMessage(m.Call.Output, m.Call.ID)}
+}

@@ -33,8 +33,9 @@ type Endpoint struct {
 type Request struct {
 	Model  string
 	System string
-	// Messages alternate, and end with the user's.
-	Messages    []Message
+	// Messages alternate, except that the model follows its own call. The last is the user's.
+	Messages []Message
+	// MaxTokens is 0 to leave the limit to a compatible server.
 	MaxTokens   int32
 	Temperature *float64
 	Effort      string
@@ -55,11 +56,22 @@ type Step struct {
 	Responses []tools.Response
 }
 
-// A Message has text, images or both.
+// A Message has at least one of text, images and a call.
 type Message struct {
 	Assistant bool
 	Text      string
 	Images    []runtimes.Image
+	// Call follows an assistant's text.
+	Call *EarlierCall
+}
+
+// An EarlierCall is a use of a tool in an earlier turn, with its result.
+type EarlierCall struct {
+	ID, Name string
+	// Args is a JSON object.
+	Args   json.RawMessage
+	Output string
+	Failed bool
 }
 
 // A Reply is what a provider said. Its JSON is the result's payload.
@@ -67,6 +79,8 @@ type Reply struct {
 	// Text and Reasoning take each piece as it arrives, and ignore an empty one.
 	Text      func(string) `json:"-"`
 	Reasoning func(string) `json:"-"`
+	// EndPart says that the text so far was a remark, and not the answer.
+	EndPart func() `json:"-"`
 
 	ID    string `json:"id"`
 	Model string `json:"model"`

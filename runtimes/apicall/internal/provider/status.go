@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -25,15 +26,29 @@ type StatusError struct {
 
 func (e *StatusError) Error() string { return e.Message }
 
-// RejectsKey reports whether the key is at fault. Gemini says so with status 400.
+var badKey = regexp.MustCompile(`(?i)(invalid|incorrect|missing|expired|revoked|wrong|bad|no)[ _](x-)?(api[ _-]?)?(key|token)|` +
+	`(key|token)[^.]{0,30}\b(invalid|not valid|expired|revoked|leaked|suspended)|unregistered callers|` +
+	`not authenticated|authentication (failed|error)`)
+
+// RejectsKey reports whether the key is at fault. Gemini says so with status 400. A 403
+// more often means a model, a country or a network that is not allowed.
 func (e *StatusError) RejectsKey() bool {
-	return e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden || e.Reason == "API_KEY_INVALID"
+	if e.Status == http.StatusForbidden {
+		return badKey.MatchString(e.Reason + ". " + e.Message)
+	}
+	return e.Status == http.StatusUnauthorized || e.Reason == "API_KEY_INVALID"
 }
 
 // Temporary reports whether the same call may succeed soon.
 func (e *StatusError) Temporary() bool {
 	return e.Status == http.StatusRequestTimeout || e.Status >= http.StatusInternalServerError ||
 		e.Status == http.StatusTooManyRequests && e.Reason != "insufficient_quota"
+}
+
+// statusOf has the status for an error's type or code, which is all that a stream gives.
+var statusOf = map[string]int{
+	"authentication_error": 401, "permission_error": 403, "rate_limit_error": 429, "rate_limit_exceeded": 429,
+	"insufficient_quota": 429, "api_error": 500, "server_error": 500, "server_is_overloaded": 503, "overloaded_error": 529,
 }
 
 // ParseError reads an error in the form of any provider. Status is 0 for one that
@@ -55,8 +70,7 @@ func ParseError(status int, body []byte) *StatusError {
 	}
 	number, _ := inner.Code.(float64)
 	word, _ := inner.Code.(string)
-	byType := map[string]int{"authentication_error": 401, "rate_limit_error": 429, "api_error": 500, "server_error": 500, "overloaded_error": 529}
-	e := &StatusError{Status: cmp.Or(status, int(number), byType[inner.Type]), Reason: word}
+	e := &StatusError{Status: cmp.Or(status, int(number), statusOf[inner.Type], statusOf[word]), Reason: word}
 	for _, detail := range inner.Details {
 		e.Reason = cmp.Or(e.Reason, detail.Reason)
 		if delay, err := time.ParseDuration(detail.RetryDelay); err == nil {

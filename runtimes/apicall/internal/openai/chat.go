@@ -1,4 +1,5 @@
-// Package openai calls the Chat Completions API, at OpenAI or at a compatible server.
+// Package openai calls OpenAI's Responses API, and the Chat Completions API of
+// compatible servers.
 package openai
 
 import (
@@ -19,12 +20,8 @@ import (
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
 
-// API implements [provider.API].
-type API struct {
-	// Compatible sends max_tokens, which other servers know and OpenAI's reasoning
-	// models refuse.
-	Compatible bool
-}
+// Chat implements [provider.API] with Chat Completions, as compatible servers speak it.
+type Chat struct{}
 
 // options are for a service on its own. A whole client would send the key and the
 // organisation in the environment to any host.
@@ -37,12 +34,21 @@ func options(at provider.Endpoint) []option.RequestOption {
 }
 
 // Stream implements [provider.API].
-func (a API) Stream(ctx context.Context, at provider.Endpoint, request provider.Request, reply *provider.Reply) error {
-	service, params := sdk.NewChatCompletionService(options(at)...), a.params(request)
+func (Chat) Stream(ctx context.Context, at provider.Endpoint, request provider.Request, reply *provider.Reply) error {
+	service, params := sdk.NewChatCompletionService(options(at)...), chatParams(request)
 	stream := service.NewStreaming(ctx, params, toolOptions(request)...)
 	// Mistral may refuse stream_options, and sends usage without it.
-	if refusal, ok := errors.AsType[*provider.StatusError](stream.Err()); ok && a.Compatible && strings.Contains(refusal.Message, "stream_options") {
+	if refusal, ok := errors.AsType[*provider.StatusError](stream.Err()); ok && strings.Contains(refusal.Message, "stream_options") {
 		params.StreamOptions = sdk.ChatCompletionStreamOptionsParam{}
+		stream = service.NewStreaming(ctx, params, toolOptions(request)...)
+	}
+	// DeepSeek wants the field on the calls of earlier turns too, and others refuse it.
+	if refusal, ok := errors.AsType[*provider.StatusError](stream.Err()); ok && strings.Contains(refusal.Message, "reasoning_content") {
+		for _, m := range params.Messages {
+			if m.OfAssistant != nil {
+				m.OfAssistant.SetExtraFields(map[string]any{"reasoning_content": ""})
+			}
+		}
 		stream = service.NewStreaming(ctx, params, toolOptions(request)...)
 	}
 	defer func() { _ = stream.Close() }()
@@ -57,13 +63,11 @@ func (a API) Stream(ctx context.Context, at provider.Endpoint, request provider.
 	return stream.Err()
 }
 
-func (a API) params(request provider.Request) sdk.ChatCompletionNewParams {
+func chatParams(request provider.Request) sdk.ChatCompletionNewParams {
 	p := sdk.ChatCompletionNewParams{Model: request.Model, ReasoningEffort: shared.ReasoningEffort(request.Effort)}
 	p.StreamOptions.IncludeUsage = sdk.Bool(true)
-	if limit := sdk.Int(int64(request.MaxTokens)); a.Compatible {
-		p.MaxTokens = limit
-	} else {
-		p.MaxCompletionTokens = limit
+	if request.MaxTokens > 0 {
+		p.MaxTokens = sdk.Int(int64(request.MaxTokens))
 	}
 	if request.Temperature != nil {
 		p.Temperature = sdk.Float(*request.Temperature)
@@ -78,7 +82,11 @@ func (a API) params(request provider.Request) sdk.ChatCompletionNewParams {
 		p.Messages = append(p.Messages, sdk.SystemMessage(request.System))
 	}
 	for _, m := range request.Messages {
-		p.Messages = append(p.Messages, message(m))
+		if m.Call != nil {
+			p.Messages = append(p.Messages, earlierCall(m)...)
+		} else {
+			p.Messages = append(p.Messages, message(m))
+		}
 	}
 	p.Messages = append(p.Messages, steps(request)...)
 	return p
@@ -93,13 +101,16 @@ func message(m provider.Message) sdk.ChatCompletionMessageParamUnion {
 	}
 	var parts []sdk.ChatCompletionContentPartUnionParam
 	for _, image := range m.Images {
-		url := "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
-		parts = append(parts, sdk.ImageContentPart(sdk.ChatCompletionContentPartImageImageURLParam{URL: url}))
+		parts = append(parts, sdk.ImageContentPart(sdk.ChatCompletionContentPartImageImageURLParam{URL: dataURL(image)}))
 	}
 	if m.Text != "" {
 		parts = append(parts, sdk.TextContentPart(m.Text))
 	}
 	return sdk.UserMessage(parts)
+}
+
+func dataURL(image runtimes.Image) string {
+	return "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
 }
 
 func take(chunk sdk.ChatCompletionChunk, reply *provider.Reply, said *assistant) {
@@ -131,7 +142,7 @@ func take(chunk sdk.ChatCompletionChunk, reply *provider.Reply, said *assistant)
 }
 
 // Models implements [provider.API].
-func (API) Models(ctx context.Context, at provider.Endpoint) (models []doctor.Model, _ error) {
+func (Chat) Models(ctx context.Context, at provider.Endpoint) (models []doctor.Model, _ error) {
 	service := sdk.NewModelService(options(at)...)
 	pages := service.ListAutoPaging(ctx)
 	for pages.Next() {
