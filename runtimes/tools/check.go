@@ -2,11 +2,13 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -64,9 +66,11 @@ const maxSplitDepth = 16
 // ofTheWhole are the keywords that the splitter judges, and indivisible those that
 // need a value decoded whole.
 var (
-	ofTheWhole  = []string{"$ref", "allOf", "anyOf", "oneOf", "required", "minItems", "maxItems", "minProperties", "maxProperties"}
+	ofTheWhole = []string{
+		"$ref", "allOf", "anyOf", "oneOf", "required", "uniqueItems", "minItems", "maxItems", "minProperties", "maxProperties",
+	}
 	indivisible = []string{
-		"const", "enum", "not", "if", "uniqueItems", "contains", "prefixItems", "unevaluatedItems", "unevaluatedProperties",
+		"const", "enum", "not", "if", "contains", "prefixItems", "unevaluatedItems", "unevaluatedProperties",
 		"patternProperties", "propertyNames", "dependencies", "dependentRequired", "dependentSchemas",
 	}
 )
@@ -114,33 +118,68 @@ func (s splitter) validate(schema any, doc json.RawMessage, depth int) error {
 	node := wire.As[wire.Object](schema)
 	_, isTuple := node["items"].([]any)
 	uses := func(keyword string) bool {
-		value, used := node[keyword]
-		return used && (keyword != "uniqueItems" || value == true)
+		_, used := node[keyword]
+		return used
 	}
+	var err error
 	switch {
 	case schema == false:
 		return errors.New("it is not allowed")
 	case len(node) == 0:
 		return nil
-	case len(doc) <= s.size || doc[0] != '{' && doc[0] != '[':
-		return s.scalar(node, doc)
-	case depth > maxSplitDepth || isTuple || slices.ContainsFunc(indivisible, uses):
+	case len(doc) <= s.size || depth > maxSplitDepth:
 		return s.whole(node, doc)
+	case doc[0] == '"' && !uses("not") && !uses("if"):
+		err = s.text(node, doc)
+	case doc[0] != '{' && doc[0] != '[' || isTuple || slices.ContainsFunc(indivisible, uses):
+		return s.whole(node, doc)
+	default:
+		err = s.members(node, doc, depth)
 	}
-	if err := s.members(node, doc, depth); err != nil {
+	if err == nil && node["uniqueItems"] == true {
+		err = s.whole(pick(node, "uniqueItems"), doc)
+	}
+	if err != nil {
 		return err
 	}
 	return s.choices(node, doc, depth)
 }
 
-// scalar spares a long text the library's commonest errors, each of which would quote it several times.
-func (s splitter) scalar(node wire.Object, doc json.RawMessage) error {
-	if len(doc) > s.size && doc[0] == '"' {
-		if err := s.whole(pick(node, "type"), json.RawMessage(`"…"`)); err != nil {
-			return err
+// text judges a long one itself, since each of the library's errors would copy it many times.
+func (s splitter) text(node wire.Object, doc json.RawMessage) error {
+	if err := s.whole(pick(node, "type"), json.RawMessage(`"…"`)); err != nil {
+		return err
+	}
+	if len(pick(node, "const", "enum", "pattern", "minLength", "maxLength")) == 0 {
+		return nil
+	}
+	text := wire.Unquote(doc)
+	if only, stated := node["const"]; stated && only != text {
+		return errors.New("const: the text is not the one that is allowed")
+	}
+	if choices, stated := node["enum"].([]any); stated && !slices.Contains(choices, any(text)) {
+		return errors.New("enum: the text is none of those that are allowed")
+	}
+	if pattern, stated := node["pattern"].(string); stated {
+		if matches, _ := regexp.MatchString(pattern, text); !matches { // The schema has been compiled.
+			return fmt.Errorf("pattern: the text does not match %q", pattern)
 		}
 	}
-	return s.whole(node, doc)
+	return checkCount(node, "Length", utf8.RuneCountInString(text))
+}
+
+// checkCount judges a pair of keywords such as minItems and maxItems.
+func checkCount(node wire.Object, counted string, count int) error {
+	least, _ := wire.As[json.Number](node["min"+counted]).Float64()
+	most, unbounded := wire.As[json.Number](node["max"+counted]).Float64()
+	switch {
+	case float64(count) < least:
+		return fmt.Errorf("min%s: %d is less than %v", counted, count, least)
+	case unbounded == nil && float64(count) > most:
+		return fmt.Errorf("max%s: %d is more than %v", counted, count, most)
+	default:
+		return nil
+	}
 }
 
 func pick(node wire.Object, keywords ...string) wire.Object {
@@ -174,7 +213,7 @@ func (s splitter) members(node wire.Object, doc json.RawMessage, depth int) erro
 	for quoted, value := range wire.Members(doc) {
 		count++
 		if len(missing) > 0 && quoted != nil {
-			name := wire.Name(quoted)
+			name := wire.Unquote(quoted)
 			missing = slices.DeleteFunc(missing, func(required any) bool { return required == name })
 		}
 		if len(quoted)+len(value) > s.size {
@@ -186,17 +225,10 @@ func (s splitter) members(node wire.Object, doc json.RawMessage, depth int) erro
 			return err
 		}
 	}
-	least, _ := wire.As[json.Number](node["min"+counted]).Float64()
-	most, unbounded := wire.As[json.Number](node["max"+counted]).Float64()
-	switch {
-	case opening == '{' && len(missing) > 0:
+	if opening == '{' && len(missing) > 0 {
 		return fmt.Errorf("required: missing properties: %q", missing)
-	case float64(count) < least:
-		return fmt.Errorf("min%s: %d is less than %v", counted, count, least)
-	case unbounded == nil && float64(count) > most:
-		return fmt.Errorf("max%s: %d is more than %v", counted, count, most)
 	}
-	return flush()
+	return cmp.Or(checkCount(node, counted, count), flush())
 }
 
 // member validates one that is larger than a piece.
@@ -204,7 +236,7 @@ func (s splitter) member(node wire.Object, quoted, value json.RawMessage, depth 
 	name, schema := "items", node["items"]
 	if quoted != nil {
 		var declared bool
-		name = wire.Name(quoted)
+		name = wire.Unquote(quoted)
 		if schema, declared = wire.As[wire.Object](node["properties"])[name]; !declared {
 			schema = node["additionalProperties"]
 		}

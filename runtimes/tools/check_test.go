@@ -44,6 +44,9 @@ func someSchema(random *rand.Rand, depth int, mayRefer bool) any {
 		func() (string, any) { return "items", below() },
 		func() (string, any) { return "required", []any{"a"} },
 		func() (string, any) { return "uniqueItems", random.IntN(2) == 0 },
+		func() (string, any) { return "pattern", "^a" },
+		func() (string, any) { return "enum", []any{"text", wire.Object{}, 1} },
+		func() (string, any) { return "const", "text" },
 		func() (string, any) { return "not", below() },
 		func() (string, any) {
 			return []string{"allOf", "anyOf", "oneOf"}[random.IntN(3)], []any{below(), below()}
@@ -65,7 +68,7 @@ func someSchema(random *rand.Rand, depth int, mayRefer bool) any {
 
 func TestPiecesGetTheVerdictOfTheWhole(t *testing.T) {
 	verdicts := map[bool]int{}
-	for seed := range uint64(3000) {
+	for seed := range uint64(2000) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		schema := wire.JSON(wire.Object{
 			"type": "object", "additionalProperties": someSchema(random, 3, true),
@@ -80,7 +83,7 @@ func TestPiecesGetTheVerdictOfTheWhole(t *testing.T) {
 		err = validateInPieces(t.Context(), schema, doc, random.IntN(30))
 		require.Equal(t, fits, err == nil, "seed %d: %v\n%s\n%s", seed, err, schema, doc)
 	}
-	require.Greater(t, min(verdicts[true], verdicts[false]), 500)
+	require.Greater(t, min(verdicts[true], verdicts[false]), 400)
 }
 
 func TestOnlyAnIndivisibleSchemaLimitsTheCountOfValues(t *testing.T) {

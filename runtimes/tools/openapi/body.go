@@ -7,6 +7,7 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/textproto"
+	"slices"
 	"strings"
 
 	"github.com/paddock-app/paddock/runtimes/tools/internal/wire"
@@ -36,7 +37,7 @@ func overridesMethod(value any, data []byte, mediaType string) bool {
 		for name := range wire.Members(json.RawMessage(raw)) {
 			if name == nil {
 				break // A list.
-			} else if wire.Name(name) == methodOverride {
+			} else if wire.Unquote(name) == methodOverride {
 				return true
 			}
 		}
@@ -72,18 +73,31 @@ func (b *body) encode(value any) (data []byte, mediaType string) {
 }
 
 func (b *body) form(fields object) (data []byte) {
-	var pairs []string
-	size := 0
 	for _, name := range keysOf(fields) {
-		for _, pair := range b.field(name).pairs(name, fields[name]) {
-			pairs, size = append(pairs, pair), size+len(pair)+len("&")
+		f := b.field(name)
+		if text, isText := fields[name].(string); isText && f.kind != "json" {
+			data = append(appendEscaped(append(data, escape(name)+"="...), text), '&')
+			continue
+		}
+		for _, pair := range f.pairs(name, fields[name]) {
+			data = append(append(data, pair...), '&')
 		}
 	}
-	data = make([]byte, 0, size)
-	for _, pair := range pairs {
-		data = append(append(data, pair...), '&')
-	}
 	return bytes.TrimSuffix(data, []byte("&"))
+}
+
+// appendEscaped is escape with no other copy of a long text, such as a file's content.
+func appendEscaped(data []byte, text string) []byte {
+	var escaped [256]string
+	data = slices.Grow(data, len("%00")*len(text)+len("&"))
+	for i := range len(text) {
+		c := text[i]
+		if escaped[c] == "" {
+			escaped[c] = escape(text[i : i+1])
+		}
+		data = append(data, escaped[c]...)
+	}
+	return data
 }
 
 func (b *body) field(name string) field {
@@ -101,7 +115,11 @@ func (b *body) multipart(fields object) (data []byte, mediaType string) {
 		f, values := b.field(name), []any{fields[name]}
 		if list, isList := fields[name].([]any); isList && !isJSON(f.mediaType) {
 			if values = list; !f.explode && !f.file {
-				values = []any{unescape(strings.Join(f.items(list), f.delimiter()))}
+				texts := make([]string, len(list))
+				for i, item := range list {
+					texts[i] = plain(item)
+				}
+				values = []any{strings.Join(texts, unescape(f.delimiter()))}
 			}
 		}
 		for _, value := range values {

@@ -31,7 +31,7 @@ func (e *endpoint) argumentsOf(doc json.RawMessage) (arguments, error) {
 		fields = slices.Grow(fields, len(doc))
 	}
 	for quoted, member := range wire.Members(doc) {
-		name := wire.Name(quoted)
+		name := wire.Unquote(quoted)
 		switch {
 		case slices.ContainsFunc(e.parameters, func(p parameter) bool { return p.argument == name }):
 			if len(inAddress)+len(member) > maxInAddress {
@@ -52,9 +52,23 @@ func (e *endpoint) argumentsOf(doc json.RawMessage) (arguments, error) {
 	if wire.TooMany(inAddress) || !sendsJSON && wire.TooMany(body) {
 		return arguments{}, fmt.Errorf("a URL or a form takes no more than %d values", wire.MaxValues)
 	}
+	if body != nil && essence(e.body.mediaType) == formType && hasLargeStructure(body) {
+		return arguments{}, fmt.Errorf("in a form, only a text may be larger than %d MiB", maxInAddress>>20)
+	}
 	args := arguments{parameters: wire.Fields(inAddress), body: rawJSON(body), hasBody: body != nil}
 	if !sendsJSON || len(body) <= wire.Large {
-		args.body = wire.Value(body)
+		args.body = wire.Decode(body, 2)
 	}
 	return args, nil
+}
+
+// hasLargeStructure looks for a list or an object among a form's fields, whose encoding
+// takes several copies.
+func hasLargeStructure(form json.RawMessage) bool {
+	for _, field := range wire.Members(form) {
+		if len(field) > maxInAddress && field[0] != '"' {
+			return true
+		}
+	}
+	return false
 }

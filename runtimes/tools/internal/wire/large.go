@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"iter"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -42,10 +43,35 @@ func Members(doc json.RawMessage) iter.Seq2[json.RawMessage, json.RawMessage] {
 	}
 }
 
-// Name unquotes a name that [Members] gave.
-func Name(quoted json.RawMessage) string {
-	name, _ := jsontext.AppendUnquote(nil, quoted)
-	return string(name)
+// Unquote decodes a string.
+func Unquote(quoted json.RawMessage) string {
+	if bytes.IndexByte(quoted, '\\') < 0 && utf8.Valid(quoted) {
+		return string(quoted[1 : len(quoted)-1])
+	}
+	text, _ := jsontext.AppendUnquote(nil, quoted)
+	return string(text)
+}
+
+// Decode is [Value] for a valid document, with fewer copies of the texts in its top levels.
+func Decode(doc json.RawMessage, levels int) any {
+	switch {
+	case bytes.HasPrefix(doc, []byte(`"`)):
+		return Unquote(doc)
+	case len(doc) <= Large || levels == 0 || doc[0] != '{' && doc[0] != '[':
+		return Value(doc)
+	}
+	object, list := Object{}, []any{}
+	for name, value := range Members(doc) {
+		if name != nil {
+			object[Unquote(name)] = Decode(value, levels-1)
+		} else {
+			list = append(list, Decode(value, levels-1))
+		}
+	}
+	if doc[0] == '{' {
+		return object
+	}
+	return list
 }
 
 // AppendMember adds a member to an object or a list that has been opened.
