@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/rules"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -40,6 +41,9 @@ func (c *conversation) decide(ctx context.Context, l controlLine) agentcli.Objec
 	request := runtimes.PermissionRequest{ToolID: l.Request.ToolUseID, ToolName: tool, Input: l.Request.Input, Preview: input.preview(tool, c.turn.Dir)}
 	access := agentcli.As[accessInput](l.Request.Input)
 	request.Paths, request.Target = access.paths(), cmp.Or(access.Skill, access.Subagent)
+	// Claude Code names an "ask" rule as its reason only for a single command.
+	request.AlwaysAsk = l.Request.ReasonType == "rule" ||
+		request.Command != "" && rules.Mention(rules.ParseAll(askRules(c.turn.Request)), request.Command)
 	if access.Unsandboxed {
 		request.Prompt, request.AlwaysAsk = "Allow this command outside Claude Code's sandbox?", true
 	}
