@@ -19,8 +19,8 @@ func (w *window) inMode(label string) *window {
 	return w.holds(`[...document.querySelectorAll("button")].some((b) => b.textContent === "Permissions:` + label + `")`)
 }
 
-// answers waits until the thread has so many answers that end a tool's turn.
-func (w *window) answers(count string) *window {
+// finished waits until the thread has so many answers that end a tool's turn.
+func (w *window) finished(count string) *window {
 	w.Helper()
 	return w.holds(`document.body.innerText.split("Tool finished.").length - 1 === ` + count).idle()
 }
@@ -30,11 +30,11 @@ func TestARuleIsShownEditedAndRevoked(t *testing.T) {
 	w.say("[[sh touch a && mkdir b]]").sees("Bash(touch *), Bash(mkdir *)").screenshot("request")
 	w.click("Edit the rule").write("Rule", ", Bash(ls").click("Allow always").sees("is not a rule")
 	w.script(`document.querySelector("[aria-label=Rule]").select()`).write("Rule", "Bash(touch *)")
-	w.picks("in this project").screenshot("request-rule").click("Allow always").answers("1")
-	w.say("[[sh touch c]]").answers("2")
+	w.picks("in this project").screenshot("request-rule").click("Allow always").finished("1")
+	w.say("[[sh touch c]]").finished("2")
 	require.FileExists(t, filepath.Join(w.Dir, "c"))
 
-	w.say("[[sh rm c]]").write("Reason for denying", "The okapi needs it."+webdriver.Enter).answers("3")
+	w.say("[[sh rm c]]").write("Reason for denying", "The okapi needs it."+webdriver.Enter).finished("3")
 	require.Contains(t, w.LastRequest(t), "The okapi needs it.")
 	w.click("Settings").sees("Bash(touch *)", "In the project ~/project").screenshot("grants")
 	w.click("Revoke Bash(touch *)").sees("“Allow always” in a chat adds one")
