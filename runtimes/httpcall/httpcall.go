@@ -69,7 +69,7 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 	if err != nil {
 		return runtimes.Outcome{}, fmt.Errorf("request_template: %w", err)
 	}
-	response, status, err := c.send(ctx, turn.Setup, body.Value)
+	response, status, err := c.send(ctx, turn, body.Value)
 	outcome := runtimes.Outcome{Structured: map[string]any{}}
 	if status != 0 {
 		outcome.Structured["status_code"] = status

@@ -19,12 +19,12 @@ import (
 const maxResponse = 32 << 20
 
 // send returns the service's answer as valid JSON, and its status if there was one.
-func (c config) send(ctx context.Context, setup runtimes.Setup, body []byte) (_ json.RawMessage, status int, _ error) {
-	client, err := outbound.Client(setup.Environ)
+func (c config) send(ctx context.Context, turn *runtimes.Turn, body []byte) (_ json.RawMessage, status int, _ error) {
+	client, err := outbound.Client(turn.Environ)
 	if err != nil {
 		return nil, 0, &runtimes.Error{Code: runtimes.CodeProcessError, Message: err.Error() + ".", Fix: "Set SSL_CERT_FILE to a PEM file, or unset it."}
 	}
-	request, credential, err := c.request(ctx, setup.Secrets, body)
+	request, credential, err := c.request(ctx, turn.Secrets, body)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -48,10 +48,10 @@ func (c config) send(ctx context.Context, setup runtimes.Setup, body []byte) (_ 
 	}
 	data = bytes.ToValidUTF8(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\ufffd"))
 	if status >= http.StatusMultipleChoices {
-		return nil, status, c.refusal(response, quote(data, setup, credential))
+		return nil, status, c.refusal(response, quote(data, turn, credential))
 	}
 	if !json.Valid(data) {
-		return nil, status, notJSON(response, data, quote(data, setup, credential))
+		return nil, status, notJSON(response, data, quote(data, turn, credential))
 	}
 	return redact.Only(credential).JSON(data), status, nil
 }
@@ -70,12 +70,9 @@ func (c config) request(ctx context.Context, secrets map[string]string, body []b
 }
 
 // quote returns the start of a body. It is redacted first, since a cut could split a secret.
-func quote(body []byte, setup runtimes.Setup, credential string) string {
-	secrets := append(redact.FromEnv(setup.Environ), credential)
-	for _, secret := range setup.Secrets {
-		secrets = append(secrets, secret)
-	}
-	text := strings.Join(strings.Fields(redact.New(secrets...).String(string(body[:min(len(body), 64<<10)]))), " ")
+func quote(body []byte, turn *runtimes.Turn, credential string) string {
+	text := turn.Redact(redact.Only(credential).String(string(body[:min(len(body), 64<<10)])))
+	text = strings.Join(strings.Fields(text), " ")
 	if start := fmt.Sprintf("%.400s", text); start != text {
 		return start + "…"
 	}

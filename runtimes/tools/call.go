@@ -119,7 +119,7 @@ func (c *Catalog) carryOut(ctx context.Context, e *entry, call *Call) Response {
 		return failure(CodeUnauthorized, "%v", err)
 	}
 	response := respond(e.Run(ctx, call))
-	redactor := redact.New(slices.AppendSeq(call.concealed, maps.Values(call.secrets))...)
+	redactor := redact.New(slices.AppendSeq(call.concealed, maps.Values(call.secrets))...).With(c.options.Mask)
 	if len(response.Result) > 0 {
 		response.Result = redactor.JSON(response.Result)
 	}

@@ -21,6 +21,8 @@ type Options struct {
 	// Secret returns a secret's value, if it may go to that address. The default
 	// reads the environment.
 	Secret func(ctx context.Context, secret Secret) (string, error)
+	// Mask takes more secrets out of responses than a tool's own, as runtimes.KnownSecrets does.
+	Mask func(text string, final bool) (clean, rest string)
 	// Timeout bounds a call. The default is 30 s.
 	Timeout time.Duration
 	// MaxResult is the size in bytes that a result is cut to. The default is 100,000.
