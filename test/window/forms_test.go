@@ -127,3 +127,21 @@ func TestAKeysTestSpeaksOnlyOfItsValue(t *testing.T) {
 	require.Equal(t, "2\n", w.Run(t, "run", "bash", "--key", "PHRASE", `echo "$PHRASE" | wc -l`))
 	w.click("Remove PHRASE").sees(`the agent "a"`).screenshot("remove-key")
 }
+
+func TestClosingTheWindowAsksAboutAFormsEdits(t *testing.T) {
+	const question = "A form has changes"
+	w := onADesktop(t).open().click("Projects").click("New project").fill("name", "Half written")
+	w.close().find(question)
+	w.screenshot("quit-unsaved").answers(question, "Return")
+	w.until("the question to go", func() bool { return len(w.search(question)) == 0 })
+	w.click("Cancel").click("Discard").sees("No projects yet").close().ends()
+}
+
+func TestAnImportSaysWhichKeysItSkips(t *testing.T) {
+	w := newWindow(t, machine.Bare(t))
+	w.StartKeyring(t)
+	w.Files(t, map[string]string{"keys.env": "A_API_KEY=" + planted + "\nB_API_KEY=${OTHER}"})
+	require.Contains(t, w.Try(t, "keys", "import", "../keys.env").Stderr, "Skipped: B_API_KEY")
+	w.open().click("Keys").click("Import").click("From a .env").chooses("Choose a file", filepath.Join(w.Home, "keys.env"))
+	w.sees("A_API_KEY", "Skipped: B_API_KEY").screenshot("key-import-skipped")
+}

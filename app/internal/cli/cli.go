@@ -123,7 +123,7 @@ func (c *cli) root() *cobra.Command {
 	afterD.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	root.Flags().AddFlagSet(afterD)
 	root.AddCommand(c.run(), c.doctor(), c.inspect(), c.lookUp(), c.runtimes(), c.ps(), c.stop(), c.history(), c.usage(), c.keys(), c.agents(), c.projects(), c.config(), c.trust())
-	root.AddCommand(c.transform(), c.transforms(), c.apis(), c.tools(), c.mcp(), c.serve())
+	root.AddCommand(c.grants(), c.transform(), c.transforms(), c.apis(), c.tools(), c.mcp(), c.serve())
 	return root
 }
 

@@ -155,6 +155,13 @@ func (c *cli) keysImport() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		skipped, err := s.Keys.NotImportable(path)
+		if err != nil {
+			return err
+		}
+		for _, reason := range skipped {
+			c.err.line("Skipped: " + printable(reason))
+		}
 		person := c.findPerson()
 		switch {
 		case len(names) == 0:

@@ -100,6 +100,12 @@ func (a *API) export(name string, value any) error {
 	return os.WriteFile(path, []byte(text), 0o600)
 }
 
+// SetEdited says whether a form has edits that are not saved, so that closing the window can ask.
+func (a *API) SetEdited(_ context.Context, edited bool) (None, error) {
+	a.edited.Store(edited)
+	return None{}, nil
+}
+
 // Dependents names what uses a saved thing, for the question before it is removed.
 func (a *API) Dependents(ctx context.Context, p struct {
 	Kind string `json:"kind"`

@@ -158,7 +158,7 @@ func (a APIs) ToolsetOf(drafts []Draft, opts ToolOptions) (Toolset, error) {
 	secret := func(ctx context.Context, secret tools.Secret) (string, error) {
 		return a.registry.Secret(ctx, useOf(secret), opts.Agreed...)
 	}
-	catalog, err := tools.New(tools.Options{Secret: secret, Logger: opts.Logger}, all...)
+	catalog, err := tools.New(tools.Options{Secret: secret, Logger: opts.Logger, Mask: a.store.Known().Mask}, all...)
 	if err != nil {
 		return Toolset{}, Invalid(err)
 	}

@@ -116,7 +116,7 @@ func (p Projects) Save(ctx context.Context, project Project, opts SaveOptions) e
 	if err := p.keys.adopt(ctx, literals, opts.MoveSecrets); err != nil {
 		return err
 	}
-	if err := p.saveTrust(ctx, project, opts); err != nil {
+	if err := p.saveTrust(ctx, &project, opts); err != nil {
 		return err
 	}
 	return p.shelf().put(ctx, project.Name, project)
@@ -124,20 +124,35 @@ func (p Projects) Save(ctx context.Context, project Project, opts SaveOptions) e
 
 // saveTrust records the user's choice for the project's folder, and takes back the
 // trust in a folder that it has left.
-func (p Projects) saveTrust(ctx context.Context, project Project, opts SaveOptions) error {
+func (p Projects) saveTrust(ctx context.Context, project *Project, opts SaveOptions) error {
 	before, err := p.shelf().get(ctx, project.Name)
 	if err != nil && !IsInvalid(err) {
 		return err
 	}
-	if err == nil && before.Value.Dir != project.Dir {
+	stays := err == nil && before.Value.Dir == project.Dir
+	if err == nil && !stays {
 		if err := p.dropTrust(ctx, before.Value.Dir); err != nil {
 			return err
 		}
 	}
 	if opts.KeepTrust {
+		project.Trusted = !stays || before.Value.Trusted // As it is stored, false is a refusal.
 		return nil
 	}
 	return p.trust.Set(ctx, project.Dir, project.Trusted)
+}
+
+// untickedFolders returns the folders of the projects that were saved as not trusted,
+// except those that have been trusted since.
+func untickedFolders(ctx context.Context, db *store.Store, trusted []string) ([]string, error) {
+	projects, err := Projects{store: db}.shelf().list(ctx)
+	var folders []string
+	for _, project := range projects {
+		if !project.Trusted && !slices.Contains(trusted, project.Dir) {
+			folders = append(folders, project.Dir)
+		}
+	}
+	return folders, err
 }
 
 // dropTrust leaves a refusal in place: without it, a trusted parent folder would cover this one.

@@ -24,7 +24,7 @@ export interface Calls {
   exportSession: (params: { id: string; format: string }) => null;
   extractNames: (params: { config: Record<string, unknown>; response: string }) => Trial;
   fetchResponse: (params: { definition: Definition; prompt: string }) => string;
-  findKeys: (params: string) => string[];
+  findKeys: (params: string) => FoundKeys;
   grants: (params: null) => Grant[];
   handOver: (params: { from: string; settings: ChatSettings; text: string }) => string;
   historySources: (params: null) => SourceReport;
@@ -74,6 +74,7 @@ export interface Calls {
   sessionFacts: (params: string) => SessionFacts;
   sessionFolders: (params: null) => string[];
   sessions: (params: number) => Session[];
+  setEdited: (params: boolean) => null;
   setKey: (params: { name: string; value: string }) => null;
   settings: (params: null) => Setting[];
   spenders: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; by: string; key: string }) => Spenders;
@@ -296,6 +297,12 @@ export interface Folder {
   skipped: string[];
   refused: boolean;
   alone: boolean;
+}
+
+export interface FoundKeys {
+  path: string;
+  names: string[];
+  skipped: string[];
 }
 
 export interface Grant {

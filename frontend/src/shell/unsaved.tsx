@@ -1,7 +1,8 @@
-// Keeps a click in the sidebar, a shortcut or Cancel from throwing a form's edits away.
+// Keeps a click in the sidebar, a shortcut, Cancel or closing the window from throwing a form's edits away.
 
-import { useLayoutEffect } from "react";
+import { useEffect, useLayoutEffect } from "react";
 import { create } from "zustand";
+import { call } from "../api/bridge";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { useLatest } from "../components/fields";
@@ -18,13 +19,29 @@ const useLeaving = create<{ go?: () => void }>(() => ({}));
 
 const editedForms = () => [...forms].map(({ current }) => current).filter((form) => form.isEdited());
 
+let reported: boolean | undefined;
+let reporting: Promise<unknown> = Promise.resolve();
+
+/** Tells Go, which asks before the window closes. One call follows another, so that they arrive in order. */
+function report() {
+  const edited = editedForms().length > 0;
+  if (edited === reported) return;
+  reported = edited;
+  const send = () => call("setEdited", edited);
+  reporting = reporting.then(send, send);
+}
+
 /** Makes leave() ask first, while the form is on screen and has edits. */
 export function useUnsaved(form: Form) {
   const latest = useLatest(form);
   useLayoutEffect(() => {
     forms.add(latest);
-    return () => void forms.delete(latest);
+    return () => {
+      forms.delete(latest);
+      report();
+    };
   }, [latest]);
+  useEffect(report);
 }
 
 /** Leaves a screen or a form, once its edits are saved or the user has agreed to lose them. */
@@ -38,6 +55,11 @@ export function leave(go: () => void) {
 
 export function LeaveDialog() {
   const go = useLeaving(({ go }) => go);
+  useEffect(() => {
+    report(); // Go may remember a form from before the page was reloaded.
+    document.addEventListener("input", report);
+    return () => document.removeEventListener("input", report);
+  }, []);
   if (!go) return null;
   const stay = () => useLeaving.setState({ go: undefined });
   const discard = () => {

@@ -1,17 +1,11 @@
 import { useState } from "react";
 import { call } from "../../api/bridge";
 import { refreshSaved } from "../../api/queries";
-import type { KeyInfo } from "../../api/types";
+import type { FoundKeys, KeyInfo } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 
-/** The names of the keys in a file or, where the path is empty, in the environment. */
-export interface Found {
-  path: string;
-  names: string[];
-}
-
-export function ImportDialog({ found, known, onClose }: { found: Found; known: KeyInfo[]; onClose: () => void }) {
+export function ImportDialog({ found, known, onClose }: { found: FoundKeys; known: KeyInfo[]; onClose: () => void }) {
   const stored = (name: string) => known.some((key) => key.name === name && key.storedAt);
   const [names, setNames] = useState(found.names.filter((name) => !stored(name)));
   const store = () => call("importKeys", { path: found.path, names }).then(onClose).finally(refreshSaved);
@@ -45,6 +39,11 @@ export function ImportDialog({ found, known, onClose }: { found: Found; known: K
           />
           {name} {stored(name) && <span className="font-sans text-warn">replaces the stored one</span>}
         </label>
+      ))}
+      {found.skipped.map((reason) => (
+        <p key={reason} className="text-xs text-warn wrap-anywhere">
+          Skipped: {reason}
+        </p>
       ))}
     </Dialog>
   );

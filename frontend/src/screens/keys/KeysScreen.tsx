@@ -3,14 +3,14 @@ import { KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
 import { call } from "../../api/bridge";
 import { reportQuery } from "../../api/queries";
-import type { KeyInfo } from "../../api/types";
+import type { FoundKeys, KeyInfo } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Menu } from "../../components/Menu";
 import { Rows } from "../../components/Rows";
 import { Screen } from "../../components/Screen";
 import { Empty } from "../../components/states";
 import { Checks } from "../doctor/Checks";
-import { ImportDialog, type Found } from "./ImportDialog";
+import { ImportDialog } from "./ImportDialog";
 import { KeyDialog } from "./KeyDialog";
 import { KeyRow } from "./KeyRow";
 
@@ -22,8 +22,8 @@ export function KeysScreen() {
   const checks = useQuery(reportQuery("paddock")).data?.checks ?? [];
   const warnings = checks.filter(({ reason }) => /^(keyring|plaintext)-/.test(reason));
   const [setting, setSetting] = useState<{ name?: string }>();
-  const [found, setFound] = useState<Found>();
-  const find = async (path: string) => setFound({ path, names: await call("findKeys", path) });
+  const [found, setFound] = useState<FoundKeys>();
+  const find = async (path: string) => setFound(await call("findKeys", path));
   const findInFile = async () => {
     const path = await call("chooseFile", null);
     if (path) await find(path);

@@ -6,6 +6,7 @@ import { RemoveButton } from "../../components/Rows";
 import { Screen } from "../../components/Screen";
 import { Unready } from "../../components/states";
 import { useShortPath, useStartup } from "../../shell/startup";
+import { Grants } from "../chat/Grants";
 import { SettingField } from "./SettingField";
 
 export function SettingsScreen() {
@@ -21,6 +22,9 @@ export function SettingsScreen() {
       {settings.isSuccess && (
         <div className="mx-auto w-full max-w-page space-y-8 p-6">
           <Section title="Every run">{fieldsOf("")}</Section>
+          <Section title="Permission rules">
+            <Grants />
+          </Section>
           <Section title="Trusted folders">
             <p className="text-muted">
               A trusted folder’s own hooks, MCP servers and settings may run commands as you. Trust covers its

@@ -1,0 +1,32 @@
+package service
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/paddock-app/paddock/internal/store"
+)
+
+func TestAProjectStoredAsNotTrustedStaysSoInsideATrustedFolder(t *testing.T) {
+	db, err := store.Open(t.Context(), t.TempDir())
+	require.NoError(t, err)
+	defer db.Close()
+	projects := Projects{store: db, trust: Trust{store: db}}
+	parent := resolve(t.TempDir())
+	dir := filepath.Join(parent, "shop")
+	require.NoError(t, os.Mkdir(dir, 0o700))
+	require.NoError(t, projects.trust.Add(t.Context(), parent))
+	require.NoError(t, projects.shelf().put(t.Context(), "shop", Project{Name: "shop", Dir: dir}))
+
+	project, err := projects.Get(t.Context(), "shop")
+	require.NoError(t, err)
+	require.False(t, project.Trusted)
+
+	require.NoError(t, projects.trust.Add(t.Context(), dir))
+	project, err = projects.Get(t.Context(), "shop")
+	require.NoError(t, err)
+	require.True(t, project.Trusted)
+}
