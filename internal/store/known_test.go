@@ -55,6 +55,9 @@ func plant(h *home, secret string) {
 	h.put(claudeFile("s"), h.prompt("imported "+secret)+h.line("assistant", object{"content": []object{
 		{"type": "tool_use", "id": "t", "name": "Bash", "input": json.RawMessage(input)},
 	}})+h.answer(strings.Repeat("filler ", 50000)))
+	h.put(claudeFile("only-in-json"), h.line("assistant", object{"content": []object{
+		{"type": "tool_use", "id": "u", "name": "Bash", "input": json.RawMessage(input)},
+	}}))
 	log := begin(h.T, h.Store, runtimes.RunStart{
 		SessionID: "run", NativeID: "n", Label: secret, Model: secret,
 		Input: runtimes.Input{Text: strings.Repeat("a ", 33) + secret + " and more"},

@@ -128,6 +128,8 @@ type scrubber struct {
 	store *Store
 	// all hides every secret that is owed, and keys only those of the keyring. Keys may be nil.
 	all, keys *redact.Redactor
+	// mayBeEscaped is set if JSON could spell one of the secrets in another way.
+	mayBeEscaped bool
 	// changing is called before the first change to the database.
 	changing func() error
 }
@@ -146,10 +148,11 @@ func newScrubber(s *Store, known *recognizer) *scrubber {
 		})
 	}
 	return &scrubber{
-		store:    s,
-		all:      redactorOf(known.setOf(func(e printEntry) bool { return e.Owed })),
-		keys:     redactorOf(known.setOf(func(e printEntry) bool { return e.Owed && e.Key != "" })),
-		changing: sync.OnceValue(func() error { return s.setVacuum(context.Background(), true) }),
+		store:        s,
+		all:          redactorOf(known.setOf(func(e printEntry) bool { return e.Owed })),
+		keys:         redactorOf(known.setOf(func(e printEntry) bool { return e.Owed && e.Key != "" })),
+		mayBeEscaped: slices.ContainsFunc(known.list.Entries, func(e printEntry) bool { return e.Owed && !e.IsToken() }),
+		changing:     sync.OnceValue(func() error { return s.setVacuum(context.Background(), true) }),
 	}
 }
 

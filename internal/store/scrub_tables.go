@@ -71,7 +71,7 @@ func (x *scrubber) blocks(ctx context.Context) error {
 	err := each(ctx, x.store.db, []any{&key, &data}, func() bool {
 		key, data := key, data
 		checking.Go(func() error {
-			if _, changed := x.cleanBlock(data); changed {
+			if x.blockHolds(data) {
 				mu.Lock()
 				defer mu.Unlock()
 				found = append(found, key)
@@ -86,7 +86,24 @@ func (x *scrubber) blocks(ctx context.Context) error {
 	return x.rewrite(ctx, found, x.rewriteBlock)
 }
 
-// cleanBlock passes over a damaged block, of which nothing can be read.
+// blockHolds is quick, and may err towards yes. It passes over a damaged block, of which
+// nothing can be read.
+func (x *scrubber) blockHolds(data []byte) bool {
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	s.raw, _ = pack.Inflate(s.raw, data)
+	if text := string(s.raw); x.all.String(text) != text {
+		return true
+	}
+	for _, record := range pack.Records(s.raw) {
+		input := record.Input()
+		if x.mayBeEscaped && bytes.IndexByte(input, '\\') >= 0 && !bytes.Equal(x.all.JSON(input), input) {
+			return true
+		}
+	}
+	return false
+}
+
 func (x *scrubber) cleanBlock(data []byte) (messages []transcript.Message, changed bool) {
 	messages, _ = pack.Unpack(data)
 	for i, before := range messages {

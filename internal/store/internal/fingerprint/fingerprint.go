@@ -22,6 +22,9 @@ type Print struct {
 	Sum    string `json:"sum"`
 }
 
+// IsToken reports whether the secret has only letters, digits, "-" and "_".
+func (p Print) IsToken() bool { return p.Class == token }
+
 // A class of bytes takes in those before it. A secret can lie only in a run of its
 // own class, so most text needs no hashing.
 type class uint8

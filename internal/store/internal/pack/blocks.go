@@ -99,6 +99,9 @@ func (r *Record) Kind() transcript.Kind { return transcript.Kind(r.flags & kindM
 // Text returns what a search looks at.
 func (r *Record) Text() []byte { return r.fields[0] }
 
+// Input returns a tool call's, as JSON.
+func (r *Record) Input() []byte { return r.fields[5] }
+
 // ID returns the message's id, if it was given one.
 func (r *Record) ID() string { return string(r.fields[1]) }
 
