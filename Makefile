@@ -122,6 +122,7 @@ bench-history: $(AGENTS) test/bench/peers/node_modules/.package-lock.json e2e-wi
 bench-apis: $(AGENTS) test/apis/large/node_modules/.package-lock.json
 	@build/setup.sh go
 	go test -run '^$$' -bench ListGitHub -benchtime 9x ./test/apis
+	go test -run '^$$' -bench LargestRequest -benchtime 1x ./test/apis
 	go test -run '^$$' -bench Directory -benchtime 1x -timeout 30m ./test/apis
 
 bindings:

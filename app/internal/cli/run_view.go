@@ -20,6 +20,8 @@ type runView struct {
 	part    string
 	midLine *screen // Where a line is unfinished.
 	denied  map[string]bool
+	// rule is what would have allowed the latest request.
+	rule string
 }
 
 func (v *runView) show(body runtimes.Body) {
@@ -43,6 +45,8 @@ func (v *runView) show(body runtimes.Body) {
 		if v.err.terminal && !v.denied[body.ID] && strings.TrimSpace(body.Output) != "" {
 			v.say(v.err.toolOutput(firstLines(body.Output, 6), body.Error))
 		}
+	case runtimes.PermissionRequest:
+		v.rule = body.Rule()
 	case runtimes.PermissionDenied:
 		v.showDenial(body)
 	case runtimes.Notice:
@@ -80,6 +84,9 @@ func (v *runView) showDenial(denial runtimes.PermissionDenied) {
 	v.say(v.err.denial(denial.ToolName, denial.Reason))
 	if v.denied == nil && !v.err.terminal {
 		v.say("  To allow tools without a terminal, use --allow-tool, --permission-mode or --on-permission.")
+		if v.rule != "" {
+			v.say("  This needs the rule " + printable(v.rule))
+		}
 	}
 	if v.denied == nil {
 		v.denied = map[string]bool{}

@@ -110,6 +110,7 @@ func (c *chat) storedSettings(ctx context.Context, t Transcript) ChatSettings {
 
 // beginTurn makes the chat busy. The caller holds mu, and then calls start without it.
 func (c *chat) beginTurn() *turn {
+	c.running.Add(1)
 	c.turn = &turn{settings: c.settings}
 	c.turn.ctx, c.turn.cancel = context.WithCancel(c.ctx)
 	c.problem = ""
@@ -207,6 +208,7 @@ func (c *chat) close() {
 
 // endTurn starts the next message in the queue, or else holds them all.
 func (c *chat) endTurn(completed bool) {
+	defer c.running.Done()
 	stopped := c.turn.ctx.Err() != nil
 	c.turn.cancel()
 	c.turn, c.live = nil, nil

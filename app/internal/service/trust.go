@@ -34,6 +34,13 @@ func (t Trust) decision(ctx context.Context, dir string) (trusted, refused bool,
 	if err := errors.Join(listErr, err); err != nil {
 		return false, false, err
 	}
+	unticked, err := untickedFolders(ctx, t.store, folders)
+	if err != nil {
+		return false, false, err
+	}
+	for _, folder := range unticked {
+		refusals[folder] = "refused"
+	}
 	for folder := range refusals {
 		folders = append(folders, folder)
 	}

@@ -11,7 +11,9 @@ export function Readiness({ runtime, agent }: { runtime: RuntimeInfo; agent?: st
   const text = check?.status === "unknown" ? "Who pays is unknown" : check?.detail;
   return (
     <p className={`flex h-4.5 shrink-0 justify-center gap-1.5 text-xs ${colour ?? "text-muted"}`}>
-      <span className="truncate">{runtime.capabilities.modelSelection || colour ? text : "Runs with your permissions"}</span>
+      <span className="truncate">
+        {runtime.capabilities.modelSelection || colour ? text : "Runs with your permissions"}
+      </span>
       {colour && (
         <button
           type="button"

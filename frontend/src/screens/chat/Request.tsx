@@ -35,7 +35,7 @@ export function Request({ sessionId, request, more }: Props) {
       inert={sent}
       // The second click of a double click would land on the next request.
       onClickCapture={(event) =>
-        event.detail > 1 && event.target instanceof HTMLButtonElement && event.stopPropagation()
+        event.detail > 1 && event.target instanceof Element && event.target.closest("button") && event.stopPropagation()
       }
       className="flex min-h-0 flex-col gap-2.5 rounded-xl border border-warn/45 bg-raised p-3 shadow-soft"
     >
