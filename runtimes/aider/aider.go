@@ -40,17 +40,21 @@ func (adapter) Describe() runtimes.Descriptor {
 	return runtimes.Descriptor{ID: "aider", Name: agent.Name, Aliases: []string{}, ConfigSchema: schema.Of[agentcli.Config]()}
 }
 
-// Capabilities lacks Streaming: only its end tells an answer from an error.
+// Capabilities lacks Streaming: only its end tells an answer from an error. It lacks the
+// mode accept-edits too: aider writes to any path that the model names.
 func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
 	return runtimes.Capabilities{
 		SessionResume: true, ModelSelection: true, Reasoning: true, Workspace: true, HistorySeed: true,
-		PermissionModes: []runtimes.PermissionMode{runtimes.ModeAcceptEdits, runtimes.ModeBypass},
+		PermissionModes: []runtimes.PermissionMode{runtimes.ModePlan, runtimes.ModeBypass},
 	}
 }
 
 func (a adapter) Validate(request runtimes.Request) error {
 	if request.PermissionMode == "" {
-		return errors.New("aider can't ask before it edits: give it the permission mode accept-edits")
+		return errors.New("aider can't ask before it edits, nor keep to its folder: give it the permission mode plan or bypass")
+	}
+	if request.PermissionMode == runtimes.ModeBypass && !inRepository(request.Dir) {
+		return errors.New("outside a git repository aider writes over files that it has not seen: run `git init`, or use the mode plan")
 	}
 	if len(request.ExtraDirs) > 0 {
 		return errors.New("aider does not take extra folders")
@@ -71,19 +75,39 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 	if id == "" {
 		id = uuid.NewString()
 	}
-	scratch, err := prepare(turn.Request, id)
+	out := output{turn: turn, id: id, root: rootOf(turn.Dir), model: agentcli.Model(turn.Request), parts: agentcli.Parts{Emit: turn.Emit}}
+	outcome, err := run(ctx, turn, &out)
+	if !out.begun {
+		turn.InputUnread()
+	}
+	if !out.begun && turn.NativeID == "" {
+		_ = os.Remove(chatFile(turn.Setup, id)) // No session names it.
+	} else if redactErr := redactChat(turn, id); redactErr != nil {
+		const message = "Secrets could not be taken out of aider's chat file: "
+		turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: message + redactErr.Error()})
+	}
+	return outcome, err
+}
+
+func run(ctx context.Context, turn *runtimes.Turn, out *output) (runtimes.Outcome, error) {
+	scratch, err := prepare(turn.Request, out.id)
 	defer os.RemoveAll(scratch)
 	if err != nil {
 		return runtimes.Outcome{}, fmt.Errorf("write aider's files: %w", err)
 	}
+	launch := launchOf(turn.Request, out.id, scratch)
+	if inRepository(turn.Dir) {
+		if err := protectRepository(ctx, turn.Request, out.id, scratch, &launch); err != nil {
+			return runtimes.Outcome{}, err
+		}
+	}
 	ctx, abort := context.WithCancel(ctx)
 	defer abort()
-	conn, err := agent.Start(ctx, turn.Setup, launchOf(turn.Request, id, scratch), turn.Emit)
+	conn, err := agent.Start(ctx, turn.Setup, launch, turn.Emit)
 	if err != nil {
 		return runtimes.Outcome{}, err
 	}
 	conn.CloseInput()
-	out := output{turn: turn, id: id, root: rootOf(turn.Dir), model: agentcli.Model(turn.Request), parts: agentcli.Parts{Emit: turn.Emit}}
 	printed := bufio.NewScanner(conn.Output())
 	printed.Buffer(nil, lines.Limit)
 	for printed.Scan() {

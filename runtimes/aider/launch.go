@@ -25,13 +25,30 @@ func prepare(request runtimes.Request, id string) (scratch string, err error) {
 	if err = os.MkdirAll(chatDir(request.Setup), 0o700); err != nil {
 		return "", err
 	}
-	if scratch, err = os.MkdirTemp(chatDir(request.Setup), "run-"); err != nil {
+	if scratch, err = os.MkdirTemp(chatDir(request.Setup), id+".run-"); err != nil {
 		return "", err
 	}
 	if request.NativeID == "" {
 		err = os.WriteFile(chatFile(request.Setup, id), nil, 0o600)
 	}
 	return scratch, errors.Join(err, os.WriteFile(filepath.Join(scratch, "message"), []byte(agentcli.Literal(request.Prompt(), "/!")), 0o600))
+}
+
+// redactChat takes the secrets out of the file in which aider keeps the chat.
+func redactChat(turn *runtimes.Turn, id string) error {
+	path := chatFile(turn.Setup, id)
+	chat, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	clean := turn.Redact(string(chat))
+	if clean == string(chat) {
+		return nil
+	}
+	if err := os.WriteFile(path+".new", []byte(clean), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
 }
 
 func launchOf(request runtimes.Request, id, scratch string) agentcli.Launch {
@@ -43,7 +60,7 @@ func launchOf(request runtimes.Request, id, scratch string) agentcli.Launch {
 		"--no-pretty", "--no-fancy-input", "--no-check-update", "--no-analytics", "--no-show-model-warnings", "--no-show-release-notes",
 		"--no-auto-commits", "--no-dirty-commits", "--no-gitignore", "--no-detect-urls",
 	}
-	if root := rootOf(request.Dir); len(agentcli.Existing(root, root, ".git")) == 0 {
+	if !inRepository(request.Dir) {
 		args = append(args, "--no-git") // It would make a repository.
 	}
 	if !request.Trusted {
@@ -56,12 +73,18 @@ func launchOf(request runtimes.Request, id, scratch string) agentcli.Launch {
 		// Its own check would drop the effort for a model that it doesn't know.
 		args = append(args, "--reasoning-effort="+request.Effort, "--no-check-model-accepts-settings")
 	}
-	return agentcli.Launch{Args: slices.Concat(args, agentcli.ConfigOf(request.Setup).ExtraArgs), Env: runtimes.Env{
+	args = append(args, agentcli.ConfigOf(request.Setup).ExtraArgs...)
+	if request.PermissionMode == runtimes.ModePlan {
+		args = append(args, "--chat-mode=ask", "--dry-run") // They come last, so that they win.
+	}
+	return agentcli.Launch{Args: args, Env: runtimes.Env{
 		"PYTHONUNBUFFERED": new("1"), "PYTHONIOENCODING": new("utf-8"),
 		"COLUMNS": new("100000"), // Its own messages are wrapped to this width.
 		"BROWSER": new("true"),   // It opens each address that an error names.
 	}}
 }
+
+func inRepository(dir string) bool { return agentcli.IsCheckout(rootOf(dir)) }
 
 // rootOf returns the root of the folder's repository, else the folder.
 func rootOf(dir string) string {

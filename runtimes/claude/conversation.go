@@ -151,7 +151,7 @@ func (c *conversation) onResult(data []byte) {
 		c.reportDenial(d, "Claude Code's own rules denied it.")
 	}
 	if len(l.Structured) > 0 && string(l.Structured) != "null" {
-		c.parts.Complete(agentcli.Text, "structured output", string(l.Structured))
+		c.parts.Complete(agentcli.Text, "structured output", answerSchema(c.turn.Schema).Restore(string(l.Structured)))
 	}
 	if !c.aborted {
 		c.failure = c.failureOf(l)

@@ -72,7 +72,7 @@ func handshake(request runtimes.Request) []agentcli.Object {
 			initialize["systemPromptSnapshot"] = request.NativeID == ""
 		}
 		if len(request.Schema) > 0 {
-			initialize["jsonSchema"] = request.Schema
+			initialize["jsonSchema"] = answerSchema(request.Schema).JSON
 		}
 		steps = append(steps, initialize)
 	}

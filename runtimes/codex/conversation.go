@@ -34,9 +34,11 @@ type conversation struct {
 
 	mu       sync.Mutex
 	threadID string
-	models   map[string]string // By thread. Subagents have their own, on the same pipe.
-	active   map[string]string // The turn that each thread is in.
-	finished int               // Turns that the main thread has ended.
+	sandbox  sandbox
+	tails    map[string]*rolloutTail // By thread.
+	models   map[string]string       // By thread. Subagents have their own, on the same pipe.
+	active   map[string]string       // The turn that each thread is in.
+	finished int                     // Turns that the main thread has ended.
 	lastTurn json.RawMessage
 	inputs   []runtimes.Input // What has yet to be sent.
 	unread   []sentMessage
@@ -64,6 +66,7 @@ func converse(ctx context.Context, turn *runtimes.Turn, rulesDir string) (runtim
 		turn: turn, abort: abort, wake: make(chan struct{}, 1), rulesDir: rulesDir,
 		items: newItems(turn), meter: cost.Meter{Turn: turn, Provider: prices.OpenAI},
 		ownTurn: map[string]bool{}, totals: map[string]tokens{}, models: map[string]string{}, active: map[string]string{},
+		tails: map[string]*rolloutTail{},
 	}
 	c.rpc = agentcli.NewRPC(ctx, conn, c, withdrawal)
 	err = greet(c.rpc, turn.Setup)
@@ -73,6 +76,9 @@ func converse(ctx context.Context, turn *runtimes.Turn, rulesDir string) (runtim
 	}
 	c.locked(func() { c.over = true })
 	ending := c.rpc.Close()
+	for _, tail := range c.tails {
+		c.items.reportRefusals(tail)
+	}
 
 	outcome := ending.Outcome()
 	outcome.FilesChanged = c.items.changed
@@ -124,7 +130,12 @@ func (c *conversation) drive(ctx context.Context) error {
 	if failure := cost.CheckBudget(c.turn.Request, prices.OpenAI, thread.Model); failure != nil {
 		return failure
 	}
-	c.locked(func() { c.threadID, c.models[thread.Thread.ID] = thread.Thread.ID, thread.Model })
+	c.locked(func() {
+		c.threadID, c.models[thread.Thread.ID] = thread.Thread.ID, thread.Model
+		c.tails[c.threadID] = tailFromEnd(thread.Thread.Path)
+		confined := thread.Sandbox.Type == "readOnly" || thread.Sandbox.Type == "workspaceWrite"
+		c.sandbox = sandbox{confined: confined, offline: !thread.Sandbox.Network}
+	})
 	c.turn.Emit(runtimes.SessionStarted{NativeID: thread.Thread.ID, Model: thread.Model})
 	c.turn.AcceptInput(c.accept)
 	defer c.cleanUp()

@@ -12,6 +12,9 @@ type draft struct {
 }
 
 func (s *items) streamText(itemType, id, delta string) {
+	if s.schema.Rewrites {
+		return // The answer can be put back into the user's schema only when it is whole.
+	}
 	d := &s.draft
 	if known := d.items[itemType]; d.items == nil || d.ended || known != "" && known != id {
 		*d = draft{id: id, items: map[string]string{}}
@@ -24,5 +27,5 @@ func (s *items) completeText(it item) {
 	if d := &s.draft; it.ID != "" && d.items[it.Type] == it.ID {
 		d.ended, it.ID, it.Text = true, d.id, ""
 	}
-	s.parts.Complete(agentcli.Text, it.ID, it.Text)
+	s.parts.Complete(agentcli.Text, it.ID, s.schema.Restore(it.Text))
 }

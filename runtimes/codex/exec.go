@@ -64,6 +64,7 @@ type execution struct {
 
 	threadID string
 	before   rollout
+	tail     *rolloutTail
 	total    execTokens      // The whole thread's.
 	last     json.RawMessage // The line that ended the turn.
 	failure  *runtimes.Error
@@ -72,7 +73,11 @@ type execution struct {
 func execute(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, progress, error) {
 	ctx, abort := context.WithCancel(ctx)
 	defer abort()
-	e := &execution{turn: turn, abort: abort, items: newItems(turn), before: readRollout(rolloutPath(turn.Setup, turn.NativeID))}
+	resumed := rolloutPath(turn.Setup, turn.NativeID)
+	e := &execution{turn: turn, abort: abort, items: newItems(turn), before: readRollout(resumed), tail: &rolloutTail{}}
+	if !turn.Fork {
+		e.tail = tailFromEnd(resumed)
+	}
 	scratch, err := os.MkdirTemp("", "paddock-codex-")
 	if err != nil {
 		return runtimes.Outcome{}, progress{}, err
@@ -100,7 +105,8 @@ func execute(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, progre
 	if len(e.items.open) > 0 || ctx.Err() != nil {
 		leftovers.remove()
 	}
-	saved := rolloutPath(turn.Setup, e.threadID)
+	e.reportRefusals()
+	saved := e.tail.path
 	after := readRollout(saved)
 	e.account(after)
 
@@ -124,11 +130,13 @@ func (e *execution) handle(data []byte) {
 		e.threadID = l.ThreadID
 		e.turn.Emit(runtimes.SessionStarted{NativeID: l.ThreadID, Model: cmp.Or(agentcli.Model(e.turn.Request), e.before.model)})
 	case "item.started":
+		e.reportRefusals()
 		e.items.start(l.Item.normal())
 	case "item.completed":
 		if e.retries = (agentcli.Retries{}); l.Item.Type == "error" {
 			e.turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: l.Item.Message})
 		}
+		e.reportRefusals()
 		e.items.complete(l.Item.normal(), true)
 	case "error":
 		if strings.HasPrefix(l.Message, "Reconnecting") && e.failure == nil {
@@ -141,6 +149,14 @@ func (e *execution) handle(data []byte) {
 	case "turn.failed":
 		e.last, e.failure = slices.Clone(data), cmp.Or(e.failure, l.Error.failure())
 	}
+}
+
+// reportRefusals looks for the rollout until Codex has made it.
+func (e *execution) reportRefusals() {
+	if e.tail.path == "" {
+		e.tail.path = rolloutPath(e.turn.Setup, e.threadID)
+	}
+	e.items.reportRefusals(e.tail)
 }
 
 // account emits the turn's usage. Only the transcript names the model, and has the

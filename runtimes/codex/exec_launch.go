@@ -63,7 +63,7 @@ func execLaunch(request runtimes.Request, lastModel, scratch string) (agentcli.L
 		flag("--image", file(fmt.Sprintf("%d.%s", i, strings.TrimPrefix(image.MediaType, "image/")), image.Data))
 	}
 	if len(request.Schema) > 0 {
-		flag("--output-schema", file("schema.json", request.Schema))
+		flag("--output-schema", file("schema.json", lowerSchema(request).JSON))
 	}
 	return agentcli.Launch{Args: append(args, "-"), Env: env}, errors.Join(errs...)
 }

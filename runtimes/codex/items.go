@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/internal/strict"
 )
 
 // Codex has no names for its two main tools. They get Claude Code's, so that one
@@ -76,10 +78,22 @@ type items struct {
 	asked    map[string]bool
 	changed  []string
 	requests int
+	began    time.Time
+	sandbox  sandbox
+	schema   strict.Schema
 }
 
 func newItems(turn *runtimes.Turn) items {
-	return items{turn: turn, parts: agentcli.Parts{Emit: turn.Emit}, open: map[string]runtimes.ToolStarted{}, asked: map[string]bool{}}
+	return items{
+		turn: turn, parts: agentcli.Parts{Emit: turn.Emit}, open: map[string]runtimes.ToolStarted{}, asked: map[string]bool{},
+		began: time.Now().Truncate(time.Millisecond), schema: lowerSchema(turn.Request),
+		sandbox: sandbox{confined: cmp.Or(turn.PermissionMode, configuredMode(turn.Setup, turn.Trusted)) != runtimes.ModeBypass},
+	}
+}
+
+// lowerSchema returns the answer's schema in the strict subset that Codex demands.
+func lowerSchema(request runtimes.Request) strict.Schema {
+	return strict.Lower(request.Schema, strict.OpenAI)
 }
 
 // start waits with a search or a picture, which say what they are for only at their end.
@@ -119,6 +133,9 @@ func (s *items) finish(it item, tool string) {
 		s.turn.Emit(runtimes.PermissionDenied{ID: it.ID, ToolName: tool, Reason: "It needs permission, which Codex could not ask for."})
 	}
 	failed := it.Status == "failed" || it.Status == "declined" || it.Status == "interrupted" || it.ExitCode != nil && *it.ExitCode != 0
+	if failed && tool == shellTool && it.ExitCode != nil && !s.asked[it.ID] && s.sandbox.refused(it.Output) {
+		s.turn.Emit(runtimes.PermissionDenied{ID: it.ID, ToolName: tool, Reason: refusedBySandbox})
+	}
 	for _, c := range it.Changes {
 		if !failed {
 			s.changed = append(s.changed, c.Path, cmp.Or(c.Kind.MovedTo, c.Path))

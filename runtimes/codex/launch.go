@@ -110,7 +110,7 @@ func threadParams(request runtimes.Request, inForce settings, rulesDir string) (
 func turnParams(request runtimes.Request, thread threadInfo) agentcli.Object {
 	params := agentcli.Object{"threadId": thread.Thread.ID, "effort": request.Effort, "summary": "auto"}
 	if len(request.Schema) > 0 {
-		params["outputSchema"] = request.Schema
+		params["outputSchema"] = lowerSchema(request).JSON
 	}
 	if !agentcli.SamePath(thread.Dir, request.Dir) {
 		params["cwd"] = request.Dir

@@ -16,8 +16,13 @@ const withdrawal = "serverRequest/resolved"
 // threadInfo answers thread/start and thread/resume.
 type threadInfo struct {
 	Thread struct {
-		ID string `json:"id"`
+		ID   string `json:"id"`
+		Path string `json:"path"`
 	} `json:"thread"`
+	Sandbox struct {
+		Type    string `json:"type"`
+		Network bool   `json:"networkAccess"`
+	} `json:"sandbox"`
 	Model         string `json:"model"`
 	Dir           string `json:"cwd"`
 	Collaboration struct {

@@ -16,6 +16,8 @@ func (c *conversation) Notification(method string, params json.RawMessage) {
 	c.mu.Lock()
 	main := n.ThreadID == c.threadID
 	model := cmp.Or(c.models[n.ThreadID], c.models[c.threadID])
+	tail := c.tails[n.ThreadID]
+	c.items.sandbox = c.sandbox
 	c.mu.Unlock()
 
 	switch method {
@@ -32,8 +34,14 @@ func (c *conversation) Notification(method string, params json.RawMessage) {
 			c.items.parts.Stream(agentcli.Reasoning, n.ItemID, "\n\n")
 		}
 	case "item/started", "item/completed":
+		c.items.reportRefusals(tail)
 		c.onItem(n.Item, main, method == "item/completed")
 	case "turn/started", "turn/completed":
+		if tail == nil && !main && method == "turn/completed" {
+			tail = &rolloutTail{path: rolloutPath(c.turn.Setup, n.ThreadID)}
+			c.locked(func() { c.tails[n.ThreadID] = tail })
+		}
+		c.items.reportRefusals(tail)
 		c.onTurn(n, main, method == "turn/completed")
 	case "thread/tokenUsage/updated":
 		if c.ownTurn[n.TurnID] && n.Usage.Total != c.totals[n.ThreadID] {

@@ -93,9 +93,10 @@ type rolloutParser struct {
 	Model    string
 	// Scope is the turn, else the oldest thread that is replayed. With the counts,
 	// it makes keys that a replay shares.
-	Scope   string
-	Prompts int
-	Total   execTokens
+	Scope    string
+	Prompts  int
+	Total    execTokens
+	Refusals refusalFinder
 }
 
 func (p *rolloutParser) Line(line []byte, b *transcript.Batch) error {
@@ -106,6 +107,12 @@ func (p *rolloutParser) Line(line []byte, b *transcript.Batch) error {
 	b.Timestamp(r.Timestamp)
 	if len(r.Payload.TurnID) > 16 { // The oldest versions count turns from 0.
 		p.Scope = r.Payload.TurnID
+	}
+	if p.Paginated {
+		if refused, ok := p.Refusals.read(&r.Payload); ok {
+			b.Step(p.Scope, refused.call.ID)
+			refused.store(b)
+		}
 	}
 	switch r.Type {
 	case "session_meta":

@@ -60,7 +60,7 @@ func TestConformance(t *testing.T) {
 	aiderSubject.Shell = nil
 	aiderSubject.Setup = func(t *testing.T) ([]string, runtimes.Options) {
 		b := aiderBench(t)
-		return b.Env, runtimes.Options{Dir: b.Dir, PermissionMode: runtimes.ModeAcceptEdits}
+		return b.Env, runtimes.Options{Dir: b.Dir, PermissionMode: runtimes.ModeBypass}
 	}
 	for name, subject := range map[string]runtimetest.Subject{
 		"claude":     agentSubject(claude.New(), nil),
