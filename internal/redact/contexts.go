@@ -176,17 +176,26 @@ func findMySQLPassword(s *scanner, at int) {
 	}
 }
 
-// takesPassword matches a command up to the short flag with which it takes a password.
-var takesPassword = map[byte]*regexp.Regexp{
-	'p': regexp.MustCompile(`\b(sshpass|(mongo[a-z]*|\w+ login)( [^|;&]*)?) $`),
-	'a': regexp.MustCompile(`\bredis-cli( [^|;&]*)? $`),
-}
+// takesPassword has the commands that take a password after a short flag.
+var takesPassword = map[byte][]string{'p': {"sshpass ", " login ", "mongosh ", "mongodump ", "mongorestore "}, 'a': {"redis-cli "}}
 
 func findPasswordFlag(s *scanner, at int) {
-	if s.previous(at) == ' ' && takesPassword[s.at(at+1)].MatchString(s.behind(at)) {
-		s.hidePassword(s.valueAt(at+len("-p ")), false)
+	if s.previous(at) != ' ' {
+		return
+	}
+	command := s.behind(at)
+	command = command[strings.LastIndexAny(command, "|;&")+1:]
+	for _, program := range takesPassword[s.at(at+1)] {
+		if strings.Contains(command, program) {
+			if v := s.valueAt(at + len("-p ")); !ports.MatchString(s.wordAt(v)) {
+				s.hidePassword(v, false)
+			}
+		}
 	}
 }
+
+// ports matches what -p means to docker and ssh.
+var ports = regexp.MustCompile(`^[\d.:]+(/[a-z]+)?$`)
 
 var loginBytes = setOf(alphanumeric + "-_.@")
 

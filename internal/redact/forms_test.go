@@ -109,5 +109,6 @@ var ordinary = []string{
 	`"tool_use_id": "toolu_01x7Kq2mZp9wLrT4vB8nYc3d"`, "commit 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b", "max_tokens: 1000000",
 	"--- PASS: TestX509v3Parse (0.00s)", `"js-tokens": "^4.0.0"`, `"password": "Enter your password"`, "docker run -p 8080:80 x",
 	"Bearer authentication-scheme-2", "Basic understanding", "secretName: tls-cert-2024", "author: x7Kq2mZp9wLrT4vB8nYc",
+	"--password --recovery-key", "GOOGLE_APPLICATION_CREDENTIALS=$KEYSTORE/72523_service", "docker login x && ssh -p 2222 h",
 	"npm_config_registry_url_for_all_the_packages", "secret_arn = arn:aws:secretsmanager:eu-west-1:1234:secret:a-X7kq2m",
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // JSON redacts the strings of a valid JSON document and keeps every other byte,
@@ -23,6 +25,7 @@ func (r *Redactor) document(doc []byte, rewrite func(string, []span) string) []b
 	out := make([]byte, 0, len(doc))
 	// name is the string before, if it may say what this one is.
 	name := ""
+	scan := new(scanner)
 	for {
 		start, end := nextString(doc)
 		if start < 0 {
@@ -35,14 +38,16 @@ func (r *Redactor) document(doc []byte, rewrite func(string, []span) string) []b
 			name = ""
 		}
 		masked := r.masked(text)
-		spans := r.find(masked)
+		spans := scan.all(r.rules, masked)
 		if !isKey {
-			spans = append(spans, r.findNamed(name, masked)...)
+			spans = append(spans, r.findNamed(scan, name, masked)...)
 		}
+		out = append(out, doc[:start]...)
 		if clean := rewrite(masked, spans); clean != text {
-			literal, _ = json.Marshal(clean) // Any string can be marshalled.
+			out, _ = jsontext.AppendQuote(out, clean) // Bytes that are not UTF-8 are replaced.
+		} else {
+			out = append(out, literal...)
 		}
-		out = append(append(out, doc[:start]...), literal...)
 		doc = doc[end:]
 		switch {
 		case isKey && name != "": // In {"name": "TOKEN", "value": …} the name holds for the value.
@@ -55,7 +60,7 @@ func (r *Redactor) document(doc []byte, rewrite func(string, []span) string) []b
 }
 
 // findNamed returns the secrets that show only when a value is read with its name.
-func (r *Redactor) findNamed(name, text string) []span {
+func (r *Redactor) findNamed(scan *scanner, name, text string) []span {
 	const maxName = 80
 	if !r.guesses || name == "" || len(name) > maxName || len(text) < minRandom || len(text) > maxToken {
 		return nil
@@ -70,7 +75,7 @@ func (r *Redactor) findNamed(name, text string) []span {
 		label = name + `="`
 	}
 	var spans []span
-	for _, found := range r.find(label + text + `"`) {
+	for _, found := range scan.all(r.rules, label+text+`"`) {
 		if found.start >= len(label) && found.end <= len(label)+len(text) {
 			found.start -= len(label)
 			found.end -= len(label)

@@ -178,7 +178,7 @@ func FromEnv(env []string) []string {
 	var secrets []string
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
-		if value != "" && IsSecret(name, value) && !isOrdinary(strings.TrimSpace(value)) {
+		if value != "" && IsSecret(name, value) && !isOrdinary(strings.TrimSpace(value), kindOf(name)) {
 			secrets = append(secrets, value)
 		}
 	}

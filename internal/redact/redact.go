@@ -64,7 +64,7 @@ func literalRules(secrets []string) []rule {
 		if len(secret) < minSecret && (len(secret) < minRandom || !isRandom(secret)) {
 			continue
 		}
-		rules = append(rules, rule{prefix: secret, find: func(s *scanner, at int) {
+		rules = append(rules, rule{prefix: secret, known: true, find: func(s *scanner, at int) {
 			s.spans = append(s.spans, span{start: at, end: at + len(secret), known: true})
 		}})
 	}
@@ -86,9 +86,7 @@ func (r *Redactor) masked(text string) string {
 
 // find returns the places of the secrets in a whole text.
 func (r *Redactor) find(text string) []span {
-	s := scanner{text: text}
-	s.scan(r.rules, 0, true)
-	return s.spans
+	return new(scanner).all(r.rules, text)
 }
 
 // replace puts one Mark in place of spans that overlap.

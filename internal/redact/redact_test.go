@@ -47,7 +47,7 @@ func TestString(t *testing.T) {
 func TestStreamEqualsStringHoweverTextIsSplit(t *testing.T) {
 	r := New(planted, "ghp_ and; more", "app:s3cret@db")
 	random := rand.New(rand.NewPCG(1, 2))
-	texts := slices.Clone(ordinary)
+	texts := append(slices.Clone(ordinary), strings.Repeat("token:"+body, 9))
 	for _, s := range samples {
 		texts = append(texts, s.text)
 	}
@@ -164,7 +164,8 @@ func TestFromEnvLeavesOutWhatOrdinaryTextHas(t *testing.T) {
 		"ANTHROPIC_API_KEY=" + body, "db_password=b=c", "APP_SECRET=correct-horse-battery", "PIN_PASSWORD=x7kq2mzp",
 		"MONKEY=x", "MAX_TOKENS=9", "SSH_KEY=" + t.TempDir(), "POSTGRES_PASSWORD=postgres", "A_TOKEN=changeme",
 		"B_SECRET=production", "C_PASSWORD=Keycloak", "D_PASSWORD=postgres16", "E_PASSWORD=12345678", "SORT_KEY=created_at",
-		"CACHE_KEY=node-modules-linux-x64-v2", "OPENAI_API_KEY=not-needed", "PWD=work", "F_PASSWORD=sunshine",
+		"CACHE_KEY=node-modules-linux-x64-v2", "OPENAI_API_KEY=not-needed", "PWD=work",
+		"G_PASSWORD=my-project", "F_PASSWORD=sunshine",
 	})
 	require.Equal(t, []string{body, "b=c", "correct-horse-battery", "x7kq2mzp"}, secrets)
 	require.Equal(t, "postgresql.conf, image: postgres:16, sunshine, F_PASSWORD=[redacted]",

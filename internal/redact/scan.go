@@ -24,6 +24,8 @@ type rule struct {
 	// find adds spans that start at the prefix or later. It reads only through the
 	// scanner's methods, which note when more text could change its verdict.
 	find func(s *scanner, at int)
+	// known is set if the prefix is itself a secret.
+	known bool
 }
 
 // An index finds the rules that may apply at a place with three look-ups.
@@ -100,6 +102,15 @@ type scanner struct {
 	spans []span
 	// open is set when a rule has tried to read past the end.
 	open bool
+	// long is the latest span. Guessing again deep inside it would take quadratic time.
+	long span
+}
+
+// all starts over on a whole text.
+func (s *scanner) all(rules *index, text string) []span {
+	*s = scanner{text: text}
+	s.scan(rules, 0, true)
+	return s.spans
 }
 
 // scan looks for secrets from i on. Unless the text is final, it stops at the first
@@ -115,9 +126,11 @@ func (s *scanner) scan(rules *index, i int, final bool) int {
 		}
 		found := len(s.spans)
 		s.open = false
+		hidden := s.long.start <= at && at+maxBehind < s.long.end
 		for ; groups != 0; groups &= groups - 1 {
-			for _, r := range rules.groups[bits.TrailingZeros64(groups)] {
-				if r.anyCase && s.hasWord(at, r.prefix) || !r.anyCase && s.has(at, r.prefix) {
+			group := rules.groups[bits.TrailingZeros64(groups)]
+			for i := range group {
+				if r := &group[i]; (r.known || !hidden) && s.matches(at, r) {
 					r.find(s, at)
 				}
 			}
@@ -126,8 +139,18 @@ func (s *scanner) scan(rules *index, i int, final bool) int {
 			s.spans = s.spans[:found]
 			return at
 		}
+		if len(s.spans) > found && !hidden {
+			s.long = s.spans[len(s.spans)-1]
+		}
 		i = at + 1
 	}
+}
+
+func (s *scanner) matches(at int, r *rule) bool {
+	if r.anyCase {
+		return s.hasWord(at, r.prefix)
+	}
+	return s.has(at, r.prefix)
 }
 
 func (s *scanner) hide(start, end int) { s.spans = append(s.spans, span{start: start, end: end}) }
@@ -163,9 +186,10 @@ func (s *scanner) hasWord(i int, prefix string) bool {
 // skip returns the end of the run of at most limit bytes of a set that starts at i.
 func (s *scanner) skip(i int, set *byteSet, limit int) int {
 	end := i + limit
-	for i < end && set[s.at(i)] {
+	for text := s.text[:min(end, len(s.text))]; i < len(text) && set[text[i]]; {
 		i++
 	}
+	s.open = s.open || i < end && i >= len(s.text)
 	return i
 }
 

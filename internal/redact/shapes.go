@@ -46,7 +46,7 @@ func vendorRules() []rule {
 }
 
 func (shape shape) find(s *scanner, at int, prefix string) {
-	const maxBody = 1024
+	const maxBody = 512
 	previous := s.previous(at)
 	if alphanumerics[previous] {
 		return // The middle of a word, such as "task-".

@@ -41,6 +41,8 @@ func (s *Stream) advance(piece string, final bool) string {
 	scan.text = scan.text[done:]
 	s.scanned -= done
 	s.shown -= done
+	scan.long.start -= done
+	scan.long.end -= done
 	for i := range scan.spans {
 		scan.spans[i].start -= done
 		scan.spans[i].end -= done

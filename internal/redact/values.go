@@ -113,6 +113,8 @@ var (
 	// reference matches what points to a secret, or formats one: $NAME, {env:NAME}, %s, NAME_OF_IT.
 	reference = regexp.MustCompile("^[`{(<\\[]|^\\$([A-Za-z_][a-zA-Z_.:]*\\d?|[A-Z_][A-Z0-9_]*|\\d)$|^\\$[a-z_]+->|" +
 		`^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$|[$#%@][{(]|\{\{|^%[\w.+#-]{1,3}$|^%\w+%$|^%[svdq]\W|^__\w+__$`)
+	// flagOrPath matches --next-flag and $FOLDER/file.
+	flagOrPath      = regexp.MustCompile(`^--[a-z-]+(=|$)|^\$[A-Z_][A-Z0-9_]*/`)
 	identifierBytes = setOf(alphanumeric + "_.-")
 )
 
@@ -125,7 +127,7 @@ func isReference(value string) bool {
 
 // isStandIn reports whether a value only takes the place of a secret.
 func isStandIn(value string) bool {
-	if isFiller(value) || isReference(value) {
+	if isFiller(value) || isReference(value) || flagOrPath.MatchString(value) {
 		return true
 	}
 	return !isToken(value) && (stock.MatchString(value) || placeholder.MatchString(value))
@@ -143,18 +145,26 @@ func isPassword(value string, plainWords bool) bool {
 	return !isLocation(value) && !isStandIn(value)
 }
 
-var oneWord = regexp.MustCompile(`^([A-Z]?[a-z]+|[A-Z]+)\d{0,2}$`)
+var (
+	digitBytes = setOf(digits)
+	oneWord    = regexp.MustCompile(`^([A-Z]?[a-z]+|[A-Z]+)\d{0,2}$`)
+	twoWords   = regexp.MustCompile(`^[a-z]+[-_][a-z]+$`)
+)
 
 // isOrdinary reports whether a value could well occur in text that is not about it.
-func isOrdinary(value string) bool {
-	if len(value) < 16 && oneWord.MatchString(value) && !isRandom(value) {
-		return true
-	}
+func isOrdinary(value string, of kind) bool {
 	if allIn(value, digitBytes) {
 		return len(value) < 12
 	}
-	return stock.MatchString(value) && !strings.ContainsAny(strings.TrimRight(value, digits), digits) &&
-		len(value)-len(strings.TrimRight(value, digits)) <= 2
+	letters := strings.TrimRight(value, digits)
+	if stock.MatchString(value) && !strings.ContainsAny(letters, digits) && len(value)-len(letters) <= 2 {
+		return true
+	}
+	if isRandom(value) {
+		return false
+	}
+	if of == password { // One for development is often its project's name, which paths have too.
+		return len(value) < 16 && (oneWord.MatchString(value) || twoWords.MatchString(value))
+	}
+	return len(value) < 12 && oneWord.MatchString(value)
 }
-
-var digitBytes = setOf(digits)
