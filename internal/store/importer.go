@@ -197,10 +197,12 @@ func (p *piece) fill(messages []transcript.Message) {
 func (in *importer) commit(ctx context.Context, runtime string, pieces []*piece) error {
 	return in.store.write(ctx, func(tx *sql.Tx) error {
 		w := newSourceWriter(newScript(ctx, tx), runtime)
-		for _, p := range pieces {
-			w.write(p)
-		}
-		return w.err
+		return transcript.Safely(func() error {
+			for _, p := range pieces {
+				w.write(p)
+			}
+			return w.err
+		})
 	})
 }
 

@@ -133,10 +133,11 @@ func (s *Store) buildSegments(ctx context.Context, segments [][]placement, progr
 		var builders errgroup.Group
 		builders.SetLimit(workers())
 		for i, places := range round {
-			builders.Go(func() (err error) {
+			build := func() (err error) {
 				filters[i], err = s.buildSegment(ctx, places)
 				return err
-			})
+			}
+			builders.Go(func() error { return transcript.Safely(build) })
 		}
 		if err := builders.Wait(); err != nil {
 			return err

@@ -77,7 +77,7 @@ func (k *Known) redactorFor(env []string) *redact.Redactor {
 // stored in the background, which [Store.Close] waits for.
 func (k *Known) Learn(ctx context.Context, values []string) error {
 	err := k.learnVariables(ctx, values)
-	k.store.scrubSoon()
+	k.store.ScrubSoon()
 	return err
 }
 

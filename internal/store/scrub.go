@@ -13,6 +13,7 @@ import (
 
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/internal/store/internal/fingerprint"
+	"github.com/paddock-app/paddock/internal/transcript"
 )
 
 // How long a scrub waits for other programs to let go of the write-ahead log. Writers
@@ -48,8 +49,8 @@ func (s *Store) ScrubOnce(ctx context.Context, work func(context.Context) error)
 	return errors.Join(err, s.Scrub(ctx))
 }
 
-// scrubSoon does not wait for an import, which scrubs when it ends.
-func (s *Store) scrubSoon() {
+// ScrubSoon scrubs in the background, unless an import is going on, which scrubs when it ends.
+func (s *Store) ScrubSoon() {
 	if !s.known.Owed() {
 		return
 	}
@@ -159,7 +160,7 @@ func newScrubber(s *Store, known *recognizer) *scrubber {
 // run takes the titles after the messages, which tell it what a title was cut from.
 func (x *scrubber) run(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{x.messages, x.blocks, x.columns} {
-		if err := step(ctx); err != nil {
+		if err := transcript.Safely(func() error { return step(ctx) }); err != nil {
 			return err
 		}
 	}

@@ -70,14 +70,15 @@ func (x *scrubber) blocks(ctx context.Context) error {
 	var data []byte
 	err := each(ctx, x.store.db, []any{&key, &data}, func() bool {
 		key, data := key, data
-		checking.Go(func() error {
+		check := func() error {
 			if x.blockHolds(data) {
 				mu.Lock()
 				defer mu.Unlock()
 				found = append(found, key)
 			}
 			return nil
-		})
+		}
+		checking.Go(func() error { return transcript.Safely(check) })
 		return true
 	}, `SELECT block, data FROM block_data`)
 	if err := errors.Join(err, checking.Wait()); err != nil {

@@ -118,7 +118,7 @@ func (x *searcher) searchRuns(ctx context.Context, db querier) error {
 		}
 		for _, block := range blocks {
 			c := candidate{r.session, r.first, block.Data}
-			x.checking.Go(func() error { return x.check(c) })
+			x.start(c)
 			r.first += block.Count
 		}
 	}
@@ -136,7 +136,7 @@ func (x *searcher) searchBlocks(ctx context.Context, db querier) error {
 	wanted := x.wanted()
 	return each(ctx, db, c.fields(&c.session.source, &c.first, &newest, &c.data), func() bool {
 		c := c
-		x.checking.Go(func() error { return x.check(c) })
+		x.start(c)
 		return newest >= x.wanted().from
 	}, `SELECT `+candidateColumns+`, coalesce(source, 0), first, newest, (SELECT data FROM block_data WHERE block = b.key)
 		FROM blocks b INDEXED BY blocks_by_time CROSS JOIN sessions s ON s.key = b.session
@@ -183,6 +183,10 @@ type scratch struct {
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+func (x *searcher) start(c candidate) {
+	x.checking.Go(func() error { return transcript.Safely(func() error { return x.check(c) }) })
+}
 
 func (x *searcher) check(c candidate) (err error) {
 	s := scratches.Get().(*scratch)

@@ -102,14 +102,8 @@ func (w *Window) mayClose() bool {
 	if !closed(w.shown) || w.quitting.Load() {
 		return false
 	}
-	if live := w.liveRuns(); live > 0 && !w.leaving.Load() {
-		if !w.asking.CompareAndSwap(false, true) {
-			return false // The question is on screen already.
-		}
-		defer w.asking.Store(false)
-		if !w.native.ask(aboutQuitting(live)) {
-			return false
-		}
+	if !w.leaving.Load() && !w.agreesToQuit() {
+		return false
 	}
 	if !w.quitting.CompareAndSwap(false, true) {
 		return false
@@ -118,6 +112,19 @@ func (w *Window) mayClose() bool {
 		slog.Warn("the window's place was not saved", "error", err)
 	}
 	return true
+}
+
+// agreesToQuit asks about what quitting would lose.
+func (w *Window) agreesToQuit() bool {
+	if !w.asking.CompareAndSwap(false, true) {
+		return false // A question is on screen already.
+	}
+	defer w.asking.Store(false)
+	if w.api.edited.Load() && !w.native.ask(aboutEdits()) {
+		return false
+	}
+	live := w.liveRuns()
+	return live == 0 || w.native.ask(aboutQuitting(live))
 }
 
 func (w *Window) liveRuns() (count int) {

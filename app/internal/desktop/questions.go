@@ -20,6 +20,12 @@ func aboutQuitting(live int) question {
 	return question{heading, "Quitting stops each run and the processes that it started. What was said so far is kept.", "Stop and quit", "Keep working"}
 }
 
+func aboutEdits() question {
+	return question{
+		heading: "A form has changes", detail: "They are not saved.", offer: "Discard and quit", decline: "Keep editing",
+	}
+}
+
 func aboutStore(err error) question {
 	q := question{"Paddock can’t open its database", service.StoreFix(err), "Try again", "Quit"}
 	switch service.TroubleOf(err) {

@@ -51,12 +51,23 @@ func (d Doctor) Examine(ctx context.Context, exam Exam, ids ...string) ([]doctor
 	var all sync.WaitGroup
 	for i, id := range ids {
 		all.Go(func() {
+			defer func() { // It reads agents' settings and output, and the window has runs going on.
+				if cause := recover(); cause != nil {
+					reports[i] = d.withoutKeys(crashReport(id, cause))
+				}
+			}()
 			report, err := d.examine(ctx, exam, id)
 			reports[i], errs[i] = d.withoutKeys(report), err
 		})
 	}
 	all.Wait()
 	return reports, errors.Join(errs...)
+}
+
+func crashReport(id string, cause any) doctor.Report {
+	row := doctor.Check{Name: "Checks", Status: doctor.Fail, Reason: doctor.Unsupported, Fix: "This is a bug in Paddock: please report it."}
+	row.Detail = fmt.Sprint("They crashed: ", cause)
+	return doctor.Report{ID: id, Name: id, CheckedAt: time.Now().UTC(), Checks: []doctor.Check{row}}
 }
 
 func (d Doctor) examine(ctx context.Context, exam Exam, id string) (doctor.Report, error) {

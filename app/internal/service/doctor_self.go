@@ -13,11 +13,15 @@ import (
 	"github.com/shirou/gopsutil/v3/mem"
 
 	"github.com/paddock-app/paddock/app/internal/logfile"
+	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
 
 func (d Doctor) examineSelf(ctx context.Context) doctor.Report {
+	if d.storeErr == nil && d.settings.store.ReadOnly() { // No run could be recorded.
+		d.storeErr = fmt.Errorf("can't write %s: %w", d.settings.store.Path(), store.ErrReadOnly)
+	}
 	report := doctor.Report{ID: SelfID, Name: "Paddock", Available: d.storeErr == nil, CheckedAt: time.Now().UTC()}
 	if d.storeErr != nil {
 		report.Checks = append(report.Checks, doctor.Check{Name: "Store", Status: doctor.Fail, Detail: userfile.Plain(d.storeErr).Error(), Reason: doctor.StoreUnusable, Fix: StoreFix(d.storeErr)})

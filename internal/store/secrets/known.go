@@ -67,15 +67,24 @@ func (v Vault) CatchUp(ctx context.Context) error {
 		return &UnreadError{Names: names, Cause: errAskedBefore}
 	}
 	done := make(chan error, 1)
-	go func() { done <- v.ReadAll(context.WithoutCancel(ctx)) }()
+	go func() {
+		err := v.ReadAll(context.WithoutCancel(ctx))
+		v.store.ScrubSoon()
+		done <- err
+	}()
 	select {
 	case err := <-done:
 		return err
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	case <-time.After(catchUpPatience):
+		_ = v.noteAsking(ctx) // At worst the next run waits too.
 		return &UnreadError{Names: names, Cause: errors.New("the keyring has not answered yet")}
 	}
+}
+
+func (v Vault) noteAsking(ctx context.Context) error {
+	return v.store.SetSetting(ctx, askedSetting, time.Now().Format(time.RFC3339))
 }
 
 // ReadAll reads the keys that are [Vault.Unread]. It fails with an [*UnreadError] if any is left.
@@ -91,7 +100,7 @@ func (v Vault) ReadAll(ctx context.Context) error {
 		return &UnreadError{Names: names, Cause: err}
 	}
 	// This comes first, since the program may end before the user answers.
-	if err := v.store.SetSetting(ctx, askedSetting, time.Now().Format(time.RFC3339)); err != nil {
+	if err := v.noteAsking(ctx); err != nil {
 		return err
 	}
 	var cause error
