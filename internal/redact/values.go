@@ -7,10 +7,10 @@ import (
 )
 
 // followers has, for each of a to z, the letters that commonly come next in the words
-// of programs. They cover 96% of the pairs in Go's library, and 44% of random pairs.
+// of programs. They cover about 96% of the pairs in source code, and 45% of random pairs.
 var followers = [26]string{
 	"bcdfgiklmnprstuvwxy", "aceijlorsuy", "acehiklmorstu", "adeilnorstu", "abcdefgiklmnopqrstvwxy",
-	"acdefilorstu", "aehilnorsu", "aeiortu", "abcdefglmnoprstvxz", "aos", "aeis", "adefilnopstuy", "abdeilmopstu",
+	"acdefilorstu", "aehilnorsu", "aeiortu", "abcdefglmnoprstvxz", "aeosu", "aeis", "adefilnopstuy", "abdeilmopstuy",
 	"acdefgiklnopstuvy", "abcdfgiklmnoprstuvw", "adehiloprstuy", "u", "acdefgiklmnoprstuvy", "acefhiklmnoprstuwy",
 	"acdefhilmnoprstuwy", "abcdefgilmnprst", "aeio", "aehinors", "acefipt", "einpst", "e",
 }
