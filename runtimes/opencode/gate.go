@@ -71,6 +71,12 @@ func (g *gate) open(ctx context.Context, env runtimes.Env, scratch string) (stop
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}
 	appendSetting(env, "plugin", address.String())
 	env["PADDOCK_OPENCODE_GATE"] = new("http://" + listener.Addr().String())
+	// Before it loads any plugin, opencode waits for npm to install a library: for minutes,
+	// where there is no network. This plugin needs none. So until the first prompt the gate
+	// stands in for that one scope's registry, and refuses at once.
+	if !hasOwnCode(g.turn.Request) {
+		env["npm_config_@opencode-ai:registry"] = env["PADDOCK_OPENCODE_GATE"]
+	}
 
 	server := &http.Server{
 		Handler: g, ReadHeaderTimeout: patience, BaseContext: func(net.Listener) context.Context { return ctx },

@@ -13,6 +13,10 @@ export const PaddockGate = async () => {
   };
   await post("/loaded", {});
   return {
+    "chat.message": async () => {
+      const registry = "npm_config_@opencode-ai:registry";
+      if (process.env[registry] === process.env.PADDOCK_OPENCODE_GATE) delete process.env[registry];
+    },
     "tool.execute.before": async ({ tool, callID }, { args }) => {
       if (tool === "bash") await post("/command", { id: callID, input: args });
     },

@@ -133,3 +133,18 @@ func projectPlugins(setup runtimes.Setup) (found []string) {
 	}
 	return found
 }
+
+// hasOwnCode reports whether a run loads plugins or tools of the user's, which may need packages.
+func hasOwnCode(request runtimes.Request) bool {
+	dirs := globalDirs(request.Setup)
+	if request.Trusted {
+		for _, dir := range projectDirs(request.Setup) {
+			dirs = append(dirs, filepath.Join(dir, ".opencode"))
+		}
+	}
+	hasFiles := func(dir string) bool {
+		return len(agentcli.Existing(dir, dir, "plugin", "plugins", "tool", "tools")) > 0
+	}
+	namesPlugins := func(layer settings) bool { return len(layer.Plugin) > 0 }
+	return slices.ContainsFunc(dirs, hasFiles) || slices.ContainsFunc(settingsInForce(request), namesPlugins)
+}

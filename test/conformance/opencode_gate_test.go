@@ -2,7 +2,10 @@ package conformance
 
 import (
 	"context"
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -81,5 +84,20 @@ func TestOpencodeDoesNotRunWithoutItsPlugin(t *testing.T) {
 		_, result := b.try(b.open(runtimes.Options{Env: runtimes.Env{"OPENCODE_PURE": new("1")}}), runtimes.Input{Text: "hello"})
 		require.Contains(b, result.Error.Fix, "OPENCODE_PURE")
 		require.Empty(b, b.Model.Requests())
+	})
+}
+
+func TestOpencodesPluginWaitsForNoRegistry(t *testing.T) {
+	each(t, []driver{opencodeCLI}, func(b bench) {
+		var asked atomic.Bool
+		registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			asked.Store(true)
+			w.WriteHeader(http.StatusNotFound)
+		}))
+		defer registry.Close()
+		env := runtimes.Env{"npm_config_offline": nil, "npm_config_registry": &registry.URL}
+		b.run(runtimes.Options{Env: env, OnPermission: allow}, "[[sh env > ~/seen]]")
+		require.False(b, asked.Load())
+		require.NotContains(b, b.read("seen"), ":registry=")
 	})
 }
