@@ -68,7 +68,7 @@ func TestAProjectInsideAnotherGetsItsVariablesAndKeys(t *testing.T) {
 	m.Run(t, "projects", "add", "outer", "--env", "A=outer", "--env", "B=outer", "--env", "C=outer", "--env", "K3=outer",
 		"--key", "K1", "--key", "K2")
 	m.Files(t, map[string]string{
-		"project/inner.yaml": "{\"folder\": \"web\", \"env_vars\": {\"B\": \"inner\", \"C\": null, \"K2\": \"x\"}, \"keys\": [\"K3\"]}",
+		"project/inner.yaml": "folder: web\nenv_vars: {B: inner, C: null, K2: x}\nkeys: [K3]",
 	})
 	m.Run(t, "projects", "add", "inner", "inner.yaml")
 	const show = `echo $A $B ${C-unset} ${#K1} ${#K2} ${#K3}`
@@ -194,7 +194,8 @@ func picky(t *testing.T, m *machine.Machine) *httptest.Server {
 func TestARejectedLoginStaysRejectedUntilItChanges(t *testing.T) {
 	t.Parallel()
 	m := machine.New(t)
-	m.Env = append(m.Env, "ANTHROPIC_BASE_URL="+picky(t, m).URL, "CLAUDE_CODE_MAX_RETRIES=0", "ANTHROPIC_API_KEY="+planted)
+	m.Env = append(m.Env, "ANTHROPIC_BASE_URL="+picky(t, m).URL, "CLAUDE_CODE_MAX_RETRIES=0")
+	m.Env = append(m.Env, "ANTHROPIC_API_KEY="+planted)
 	expectFindings(t, m, 1, "claude/auth-rejected", "claude", "--deep")
 	expectFindings(t, m, 1, "claude/auth-rejected", "claude", "--fresh")
 	m.Env = append(m.Env, "ANTHROPIC_API_KEY="+machine.Key)

@@ -20,7 +20,8 @@ import (
 // withLocalModel returns a machine whose saved agent "local" calls the scripted model.
 func withLocalModel(t *testing.T) *machine.Machine {
 	m := machine.Bare(t)
-	m.Run(t, "agents", "add", "local", "--template", "ollama", "-m", "m", "--config", `{"base_url":"`+m.Model.URL+`/v1"}`)
+	m.Run(t, "agents", "add", "local", "--template", "ollama", "-m", "m",
+		"--config", `{"base_url":"`+m.Model.URL+`/v1"}`)
 	return m
 }
 

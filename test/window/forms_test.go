@@ -25,7 +25,8 @@ func (w *window) appends(name, text string) *window {
 }
 
 func (w *window) savedConfig(name string) machine.Object {
-	return machine.Decode[machine.Object](w, w.Run(w, "agents", "show", name, "--json"))["runtime_config"].(machine.Object)
+	agent := machine.Decode[machine.Object](w, w.Run(w, "agents", "show", name, "--json"))
+	return agent["runtime_config"].(machine.Object)
 }
 
 func TestEditingAnAgentKeepsWhatWasNotTyped(t *testing.T) {
@@ -44,7 +45,8 @@ func TestEditingAnAgentKeepsWhatWasNotTyped(t *testing.T) {
 	}
 
 	w.Files(t, map[string]string{"project/a.json": `{"runtime_id":"claude","runtime_config":{"extra_args":["x\ny",""],
-		"env":{"LINES":"a\n b\nALONE\n","CR":"a\r\n\\\"$","QUOTED":"'it's'","HASH":"a #b","REF":"${HOME}","GONE":null}}}`})
+		"env":{"LINES":"a\n b\nALONE\n","CR":"a\r\n\\\"$","QUOTED":"'it's'",
+		"HASH":"a #b","REF":"${HOME}","GONE":null}}}`})
 	w.Run(t, "agents", "add", "a", "a.json", "--replace")
 	want := w.savedConfig("a")
 	want["env"].(machine.Object)["NEW"] = "two words"
@@ -96,7 +98,8 @@ func TestARemovalNamesItsUsersWhichThenSayWhatTheyLack(t *testing.T) {
 	w.open().click("APIs").click("Remove stable").sees(`the agent "groom"`).click("Remove").sees("No APIs yet")
 	w.click("Agents").click("Edit").click("Test run").sees(`unknown API "stable"`).click("Save").sees("Not saved")
 	w.screenshot("agent-lacks-api").click("Cancel")
-	w.click("Remove groom").sees(`the chat "First words"`).screenshot("remove-agent").click("Remove").sees("No saved agents")
+	w.click("Remove groom").sees(`the chat "First words"`).screenshot("remove-agent")
+	w.click("Remove").sees("No saved agents")
 	w.click("First words").sees("was removed. To go on").screenshot("chat-of-removed-agent")
 	w.click("Hand over").sees("Hand over to another agent")
 }
@@ -122,7 +125,8 @@ func TestAKeysTestSpeaksOnlyOfItsValue(t *testing.T) {
 
 	w.click("Replace").shows("[type=password]").script(`const clipboardData = new DataTransfer();
 		clipboardData.setData("text/plain", "first line\r\nsecond line\n");
-		document.querySelector("[type=password]").dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }))`)
+		const field = document.querySelector("[type=password]");
+		field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }))`)
 	w.click("submit").lacks("[role=dialog]").holds(`!document.body.innerText.includes("401")`)
 	require.Equal(t, "2\n", w.Run(t, "run", "bash", "--key", "PHRASE", `echo "$PHRASE" | wc -l`))
 	w.click("Remove PHRASE").sees(`the agent "a"`).screenshot("remove-key")
@@ -142,6 +146,7 @@ func TestAnImportSaysWhichKeysItSkips(t *testing.T) {
 	w.StartKeyring(t)
 	w.Files(t, map[string]string{"keys.env": "A_API_KEY=" + planted + "\nB_API_KEY=${OTHER}"})
 	require.Contains(t, w.Try(t, "keys", "import", "../keys.env").Stderr, "Skipped: B_API_KEY")
-	w.open().click("Keys").click("Import").click("From a .env").chooses("Choose a file", filepath.Join(w.Home, "keys.env"))
+	w.open().click("Keys").click("Import").click("From a .env")
+	w.chooses("Choose a file", filepath.Join(w.Home, "keys.env"))
 	w.sees("A_API_KEY", "Skipped: B_API_KEY").screenshot("key-import-skipped")
 }

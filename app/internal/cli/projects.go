@@ -46,7 +46,8 @@ func (c *cli) projects() *cobra.Command {
 				return s.Projects.Get(ctx, name)
 			}),
 		c.removing(service.KindProject, &cobra.Command{
-			Use: "rm NAME", Short: "Remove a project and its trust; the folder stays", Example: "  paddock projects rm shop",
+			Use: "rm NAME", Short: "Remove a project and its trust; the folder stays",
+			Example: "  paddock projects rm shop",
 		}, func(ctx context.Context, s *service.Services, name string) error {
 			return s.Projects.Remove(ctx, name)
 		}))

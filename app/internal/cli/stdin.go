@@ -63,7 +63,9 @@ func (c *cli) readPrompt(ctx context.Context, f *runFlags, args []string, input 
 
 // addPiped returns the prompt with the piped text after it. A prompt that is run
 // as a command gets none, since the text may come from a stranger.
-func (c *cli) addPiped(ctx context.Context, prompt string, source promptSource, isCommand bool, files []string) (string, error) {
+func (c *cli) addPiped(
+	ctx context.Context, prompt string, source promptSource, isCommand bool, files []string,
+) (string, error) {
 	switch {
 	case source.fromStdin && isCommand:
 		// A script is read as a file is: a shell takes no CRLF, and no byte of it may be replaced.
