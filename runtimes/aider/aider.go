@@ -51,10 +51,12 @@ func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabiliti
 
 func (a adapter) Validate(request runtimes.Request) error {
 	if request.PermissionMode == "" {
-		return errors.New("aider can't ask before it edits, nor keep to its folder: give it the permission mode plan or bypass")
+		return errors.New("aider can't ask before it edits, nor keep to its folder: " +
+			"give it the permission mode plan or bypass")
 	}
 	if request.PermissionMode == runtimes.ModeBypass && !inRepository(request.Dir) {
-		return errors.New("outside a git repository aider writes over files that it has not seen: run `git init`, or use the mode plan")
+		return errors.New("outside a git repository aider writes over files that it has not seen: " +
+			"run `git init`, or use the mode plan")
 	}
 	if len(request.ExtraDirs) > 0 {
 		return errors.New("aider does not take extra folders")
@@ -75,7 +77,10 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 	if id == "" {
 		id = uuid.NewString()
 	}
-	out := output{turn: turn, id: id, root: rootOf(turn.Dir), model: agentcli.Model(turn.Request), parts: agentcli.Parts{Emit: turn.Emit}}
+	out := output{
+		turn: turn, id: id, root: rootOf(turn.Dir), model: agentcli.Model(turn.Request),
+		parts: agentcli.Parts{Emit: turn.Emit},
+	}
 	outcome, err := run(ctx, turn, &out)
 	if !out.begun {
 		turn.InputUnread()
@@ -97,7 +102,7 @@ func run(ctx context.Context, turn *runtimes.Turn, out *output) (runtimes.Outcom
 	}
 	launch := launchOf(turn.Request, out.id, scratch)
 	if inRepository(turn.Dir) {
-		if err := protectRepository(ctx, turn.Request, out.id, scratch, &launch); err != nil {
+		if err := protectRepo(ctx, turn.Request, out.id, scratch, &launch); err != nil {
 			return runtimes.Outcome{}, err
 		}
 	}

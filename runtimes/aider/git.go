@@ -17,9 +17,9 @@ import (
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
-// protectRepository adds git settings for this process alone, which keep aider from
+// protectRepo adds git settings for this process alone, which keep aider from
 // two things that it does unasked in a repository.
-func protectRepository(ctx context.Context, request runtimes.Request, id, scratch string, launch *agentcli.Launch) error {
+func protectRepo(ctx context.Context, request runtimes.Request, id, scratch string, launch *agentcli.Launch) error {
 	count, _ := strconv.Atoi(proc.Getenv(request.Environ, "GIT_CONFIG_COUNT"))
 	set := func(key, value string) {
 		launch.Env["GIT_CONFIG_KEY_"+strconv.Itoa(count)] = &key
@@ -44,7 +44,7 @@ func protectRepository(ctx context.Context, request runtimes.Request, id, scratc
 
 	// It shows the model only tracked files, and would let it write over any other that
 	// git does not ignore. So each is either shown or ignored.
-	untracked, err := git(ctx, request.Setup, "-c", "core.excludesFile=", "ls-files", "-z", "--others", "--exclude-standard")
+	untracked, err := git(ctx, request.Setup, "-c", "core.excludesFile=", "ls-files", "-zo", "--exclude-standard")
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,8 @@ func namedFiles(request runtimes.Request, id string) map[string]bool {
 	for word := range strings.FieldsSeq(request.Input.Text) {
 		named[strings.Trim(strings.TrimRight(word, ",.!;:?"), "\"'`")] = true
 	}
-	for _, edit := range appliedEdit.FindAllStringSubmatch(agentcli.ReadText(chatFile(request.Setup, id), lines.Limit), -1) {
+	chat := agentcli.ReadText(chatFile(request.Setup, id), lines.Limit)
+	for _, edit := range appliedEdit.FindAllStringSubmatch(chat, -1) {
 		named[filepath.ToSlash(edit[1])] = true
 	}
 	return named

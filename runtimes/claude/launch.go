@@ -32,7 +32,8 @@ func launch(request runtimes.Request, optional []string) agentcli.Launch {
 	})
 	flag := func(name string, values ...string) { args = append(args, agentcli.Flags(name, values...)...) }
 	// The mode is always named, so that the one in force is the one that Project reports.
-	flag("--permission-mode", cmp.Or(permissionModes[request.PermissionMode], configuredMode(request.Setup, request.Trusted), "default"))
+	configured := configuredMode(request.Setup, request.Trusted)
+	flag("--permission-mode", cmp.Or(permissionModes[request.PermissionMode], configured, "default"))
 	flag("--resume", request.NativeID)
 	if request.Fork {
 		args = append(args, "--fork-session")

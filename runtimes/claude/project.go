@@ -80,7 +80,11 @@ func configuredMode(setup runtimes.Setup, trusted bool) string {
 		given = agentcli.ReadForDiff(setup.Dir, given)
 	}
 	inFlag := agentcli.As[settings]([]byte(given)).Permissions.DefaultMode
-	return cmp.Or(config.FlagValue("--permission-mode"), inFlag, mode)
+	mode = cmp.Or(inFlag, mode)
+	if nearestModes[mode] == "" && mode != "dontAsk" {
+		mode = "" // It asks, or is misspelt.
+	}
+	return cmp.Or(config.FlagValue("--permission-mode"), mode)
 }
 
 // restrictions returns the deny and ask rules of a folder whose settings stay off.

@@ -21,7 +21,8 @@ func execLaunch(request runtimes.Request, lastModel, scratch string) (agentcli.L
 	config := agentcli.ConfigOf(request.Setup)
 	args := append([]string{"exec"}, trustFlags(request, "")...)
 	hasProfile := request.Profile != "" || config.HasFlag("-p", "--profile")
-	if !hasProfile && configuredMode(request.Setup, request.Trusted) == "" && userSettings(request.Setup).DefaultPermissions == "" {
+	readOnly := configuredMode(request.Setup, request.Trusted) == ""
+	if readOnly && !hasProfile && userSettings(request.Setup).DefaultPermissions == "" {
 		args = append(args, override("sandbox_mode", policies[runtimes.ModeAsk].sandbox)...) // Trust alone is no leave to edit.
 	}
 	args = append(args, config.ExtraArgs...)

@@ -84,10 +84,11 @@ type items struct {
 }
 
 func newItems(turn *runtimes.Turn) items {
+	mode := cmp.Or(turn.PermissionMode, configuredMode(turn.Setup, turn.Trusted))
 	return items{
 		turn: turn, parts: agentcli.Parts{Emit: turn.Emit}, open: map[string]runtimes.ToolStarted{}, asked: map[string]bool{},
 		began: time.Now().Truncate(time.Millisecond), schema: lowerSchema(turn.Request),
-		sandbox: sandbox{confined: cmp.Or(turn.PermissionMode, configuredMode(turn.Setup, turn.Trusted)) != runtimes.ModeBypass},
+		sandbox: sandbox{confined: mode != runtimes.ModeBypass},
 	}
 }
 

@@ -49,9 +49,8 @@ func trustFlags(request runtimes.Request, rulesDir string) []string {
 	set := func(dir, level string) { levels[dir] = agentcli.Object{"trust_level": level} }
 	dirs := agentcli.UpToRoot(request.Dir)
 	known := userSettings(request.Setup).Projects
-	inherits := request.Trusted || slices.ContainsFunc(append([]string{repo.Root(request.Dir)}, dirs...), func(dir string) bool {
-		return known[dir].TrustLevel == "trusted"
-	})
+	codexTrusts := func(dir string) bool { return known[dir].TrustLevel == "trusted" }
+	inherits := request.Trusted || codexTrusts(repo.Root(request.Dir)) || slices.ContainsFunc(dirs, codexTrusts)
 	for _, dir := range dirs {
 		own := filepath.Join(dir, ".codex")
 		hasFiles := len(agentcli.Existing(dir, own, layerFiles...)) > 0 && !agentcli.SamePath(own, configDir(request.Setup))

@@ -56,7 +56,9 @@ func (f *refusalFinder) read(p *payload) (found refusal, ok bool) {
 			if f.Open == nil {
 				f.Open = map[string]*modelCall{}
 			}
-			f.Open[p.CallID] = &modelCall{Input: p.Input + p.Arguments, IsScript: p.Name == "exec", IsPatch: p.Name == "apply_patch"}
+			f.Open[p.CallID] = &modelCall{
+				Input: p.Input + p.Arguments, IsScript: p.Name == "exec", IsPatch: p.Name == "apply_patch",
+			}
 		}
 	case "item_completed":
 		f.list(p.Item)
@@ -89,7 +91,8 @@ func (c *modelCall) wasRefused(output texts) bool {
 	if c.IsScript {
 		attempts = len(scriptCall.FindAllString(c.Input, -1))
 	}
-	if c.Declined {
+	// What was put to the user, or would have been, is an item.
+	if c.Declined || strings.Contains(join(output), "approval request failed") {
 		return false
 	}
 	if len(c.Listed) >= attempts { // Only a loop can have tried more, and its error says so.
@@ -126,7 +129,8 @@ func (c *modelCall) describe(id, output string) runtimes.ToolStarted {
 	return call
 }
 
-var outputHeader = regexp.MustCompile(`(?s)^(Script (completed|failed)|Chunk ID:|Exit code:).*?Output:\n|^Script error:\n`)
+var outputHeader = regexp.MustCompile(`(?s)^(Script (completed|failed)|Chunk ID:|Exit code:).*?Output:\n|` +
+	`^Script error:\n`)
 
 // plainOutput leaves out what Codex puts around an output for the model.
 func plainOutput(output texts) string {

@@ -23,7 +23,8 @@ type sandbox struct{ confined, offline bool }
 
 var (
 	blockedWrite = regexp.MustCompile(`(?i)read-only file system|operation not permitted`)
-	blockedHost  = regexp.MustCompile(`(?i)could not resolve host|failure in name resolution|EAI_AGAIN|network is unreachable`)
+	blockedHost  = regexp.MustCompile(`(?i)could not resolve host|failure in name resolution|` +
+		`EAI_AGAIN|network is unreachable`)
 )
 
 // refused reports whether the output of a command that failed shows the sandbox at work.

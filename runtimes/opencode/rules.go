@@ -76,7 +76,8 @@ func withAgent(layers []settings, agent string) []settings {
 func permissions(request runtimes.Request, inForce []settings) jsonc.Object {
 	var rules []rule
 	if request.PermissionMode != runtimes.ModeBypass {
-		rules = slices.Concat(askFirst("bash", request.PermissionMode, inForce), askFirst("edit", request.PermissionMode, inForce))
+		rules = askFirst("bash", request.PermissionMode, inForce)
+		rules = append(rules, askFirst("edit", request.PermissionMode, inForce)...)
 	}
 	for _, dir := range request.ExtraDirs {
 		rules = append(rules, rule{tool: "external_directory", pattern: filepath.Join(dir, "*"), action: allow})
@@ -85,7 +86,8 @@ func permissions(request runtimes.Request, inForce []settings) jsonc.Object {
 	if agentOf(request, inForce) == planAgent {
 		rules = append(rules, rule{tool: "edit", pattern: "*", action: deny})
 	}
-	rules = append(rules, rule{tool: "question", pattern: "*", action: deny}) // ACP can't carry one, so it would wait for ever.
+	// ACP can't carry a question, so it would wait for ever.
+	rules = append(rules, rule{tool: "question", pattern: "*", action: deny})
 
 	all := jsonc.As[jsonc.Object](proc.Getenv(request.Environ, "OPENCODE_PERMISSION"))
 	uses := map[string]int{}

@@ -194,7 +194,7 @@ func TestACPLosesNoneOfABurst(t *testing.T) {
 
 func TestACPRetriedTextReplacesWhatWasCutOff(t *testing.T) {
 	events, _ := bench{t, machine.Bare(t), fakeAgent}.run(runtimes.Options{}, "[[drop]]")
-	require.Equal(t, []runtimes.TextDelta{{Text: "Hel", PartID: "p1"}, {Text: "Hello.", PartID: "p1", Replace: true}}, runtimetest.Bodies[runtimes.TextDelta](events))
+	require.Equal(t, []runtimes.TextDelta{{Text: "Hello! ", PartID: "p1"}, {Text: "Hello.", PartID: "p1", Replace: true}}, runtimetest.Bodies[runtimes.TextDelta](events))
 }
 
 func TestACPFailsOnInputThatTheAgentLacks(t *testing.T) {

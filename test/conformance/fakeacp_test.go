@@ -74,7 +74,7 @@ func (a fakeACP) prompt(text string) object {
 		a.say("agent_thought_chunk", "Let me think.")
 		a.say("agent_message_chunk", "The answer is 42.")
 	case "drop":
-		a.say("agent_message_chunk", "Hel")
+		a.say("agent_message_chunk", "Hello! ")
 		a.update(object{"sessionUpdate": "agent_message_chunk", "content": object{"text": "Hello."}, "_meta": object{"reset": true}})
 	case "slow":
 		a.say("agent_message_chunk", "Working. ")

@@ -182,7 +182,7 @@ func TestCodexSaysWhatElseACommandAsksFor(t *testing.T) {
 	p := play(t, "codex", runtimes.Options{}, `{"id":0,"method":"item/commandExecution/requestApproval","params":`+
 		`{"itemId":"c","networkApprovalContext":{"host":"a.test"},"additionalPermissions":{"network":{"enabled":true}}}}`, "<", codexEnds)
 	request := runtimetest.Bodies[runtimes.PermissionRequest](p.events)[0]
-	require.Equal(t, "Allow a connection to a.test?", request.Prompt)
+	require.Equal(t, "Allow a connection to a.test?\n"+`It also asks for {"network":{"enabled":true}}.`, request.Prompt)
 	require.JSONEq(t, `{"network":{"host":"a.test"},"permissions":{"network":{"enabled":true}}}`, string(request.Input))
 }
 
