@@ -25,6 +25,8 @@ type Message struct {
 	Text      string        `json:"text"`
 	Timestamp time.Time     `json:"timestamp"`
 	// Redacted is set where a secret was taken out of the text.
+	// Undone is set on a message that the user took back.
+	Undone   bool `json:"undone,omitempty"`
 	Redacted bool `json:"redacted"`
 	// ImageCount says how many images [Store.Images] has for the message.
 	ImageCount int `json:"imageCount,omitempty"`

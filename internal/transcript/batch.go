@@ -36,6 +36,14 @@ func (b *Batch) Timestamp(text string) {
 	}
 }
 
+// Here returns the current step.
+func (b *Batch) Here() Position { return Position{Key: b.key, At: b.at} }
+
+// TakeBack marks everything from a step up to the current one as undone by the user.
+func (b *Batch) TakeBack(from Position) {
+	b.TakenBack = append(b.TakenBack, Span{From: from, To: b.Here()})
+}
+
 // Say adds a message of text, unless that is blank.
 func (b *Batch) Say(kind Kind, text string) {
 	if strings.TrimSpace(text) != "" {

@@ -74,6 +74,10 @@ type Batch struct {
 	Messages []Message
 	// Usage replaces any earlier one with the same key.
 	Usage []Usage
+	// TakenBack lists what the user has undone, here or in an earlier batch.
+	TakenBack []Span
+	// Blank is set where the source was understood, and holds nothing to keep.
+	Blank bool
 	// Unreadable counts the lines that were skipped.
 	Unreadable int
 	// Cursor continues after this batch. It holds none of the conversation.
@@ -99,6 +103,15 @@ type Session struct {
 // A Key stands for one step of a conversation, and is the same in every copy of
 // it. A fork or a subagent inherits the steps whose keys an older source has.
 type Key int64
+
+// A Position is a step of a conversation, with its time.
+type Position struct {
+	Key Key
+	At  int64
+}
+
+// A Span is the steps from one to another, both included.
+type Span struct{ From, To Position }
 
 // A Message is one part of a conversation.
 type Message struct {
@@ -155,6 +168,8 @@ type Usage struct {
 	Key   Key
 	At    int64
 	Model string
+	// Tier is the provider's name for a rate other than the standard one, such as "fast".
+	Tier string
 	// As in runtimes.Usage, Input is without the cache and Output with Reasoning.
 	Input, Output, CacheRead, CacheWrite, CacheWrite1h, Reasoning int64
 	// CostUSD is what the agent reports, if it does.
