@@ -24,9 +24,9 @@ type Message struct {
 	Kind      Kind          `json:"kind"`
 	Text      string        `json:"text"`
 	Timestamp time.Time     `json:"timestamp"`
-	// Redacted is set where a secret was taken out of the text.
 	// Undone is set on a message that the user took back.
-	Undone   bool `json:"undone,omitempty"`
+	Undone bool `json:"undone,omitempty"`
+	// Redacted is set where a secret was taken out of the text.
 	Redacted bool `json:"redacted"`
 	// ImageCount says how many images [Store.Images] has for the message.
 	ImageCount int `json:"imageCount,omitempty"`

@@ -1,0 +1,17 @@
+package transcript
+
+import (
+	"regexp"
+	"strings"
+)
+
+// terminalCode matches a control sequence, such as a colour, and a link or title.
+var terminalCode = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\a\x1b]*(\a|\x1b\\)`)
+
+// StripColours returns text without the codes that an agent meant for a terminal.
+func StripColours(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return terminalCode.ReplaceAllString(text, "")
+}
