@@ -2,8 +2,6 @@ package store
 
 import (
 	"math"
-	"runtime"
-	"slices"
 	"strings"
 	"time"
 )
@@ -30,9 +28,8 @@ func (f Filter) where() (condition string, args []any) {
 		conditions, args = append(conditions, `s.runtime = ?`), append(args, f.Runtime)
 	}
 	if f.Project != "" {
-		const dir = `(replace(s.cwd, '\', '/') || '/')`
-		project := withSlashes(f.Project)
-		conditions, args = append(conditions, `(instr(`+dir+`, ?) = 1 OR substr(`+dir+`, -length(?)) = ?)`), append(args, project, "/"+project, "/"+project)
+		condition, values := inProject(f.Project)
+		conditions, args = append(conditions, condition), append(args, values...)
 	}
 	if f.Starred {
 		conditions = append(conditions, `s.starred`)
@@ -58,20 +55,4 @@ func (f Filter) span() span {
 		s.to = f.Until.UnixMilli()
 	}
 	return s
-}
-
-// withSlashes returns a folder's path with forward slashes, and one at the end.
-func withSlashes(path string) string {
-	return strings.TrimSuffix(strings.ReplaceAll(path, `\`, "/"), "/") + "/"
-}
-
-// within reports whether a path is one of the folders, or below one.
-func within(path string, folders []string) bool {
-	return path != "" && slices.ContainsFunc(folders, func(folder string) bool {
-		path, folder := withSlashes(path), withSlashes(folder)
-		if runtime.GOOS == "windows" {
-			path, folder = strings.ToLower(path), strings.ToLower(folder)
-		}
-		return strings.HasPrefix(path, folder)
-	})
 }

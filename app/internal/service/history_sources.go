@@ -16,9 +16,11 @@ import (
 
 // A SourceChoice is where the user wants history from, and where not.
 type SourceChoice struct {
-	Homes    []string `json:"homes"`
-	Runtimes []string `json:"excludedRuntimes"`
-	Folders  []string `json:"excludedFolders"`
+	Homes []string `json:"homes"`
+	// ConfigFolders are those of the homes that are an agent's own config folder.
+	ConfigFolders []string `json:"configFolders,omitempty"`
+	Runtimes      []string `json:"excludedRuntimes"`
+	Folders       []string `json:"excludedFolders"`
 }
 
 // A SourceReport is the choice, and what each agent has yielded.
@@ -32,7 +34,7 @@ const sourcesKind = "history"
 func (h History) choice(ctx context.Context) (SourceChoice, error) {
 	saved, err := store.ListSaved[SourceChoice](ctx, h.store, sourcesKind)
 	if len(saved) == 0 {
-		return SourceChoice{[]string{}, []string{}, []string{}}, err
+		return SourceChoice{Homes: []string{}, Runtimes: []string{}, Folders: []string{}}, err
 	}
 	return saved[0].Value, err
 }
@@ -40,7 +42,7 @@ func (h History) choice(ctx context.Context) (SourceChoice, error) {
 func (h History) choose(ctx context.Context, edit func(*SourceChoice) error) error {
 	return store.ChangeSaved(ctx, h.store, sourcesKind, "sources", func(choice *SourceChoice) (*SourceChoice, error) {
 		if choice == nil {
-			choice = &SourceChoice{[]string{}, []string{}, []string{}}
+			choice = &SourceChoice{Homes: []string{}, Runtimes: []string{}, Folders: []string{}}
 		}
 		return choice, edit(choice)
 	})
