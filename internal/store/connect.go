@@ -23,13 +23,14 @@ const busyTimeout = 30 * time.Second
 type connector struct {
 	path     string
 	readOnly bool
+	// temporary is for a file that no other program knows of, and that is thrown away after a failure.
+	temporary bool
 }
 
 func (connector) Driver() driver.Driver { return &sqlite3.SQLiteDriver{} }
 
 func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(c.path), "/"), RawQuery: c.options()}
-	conn, err := c.Driver().Open(address.String())
+	conn, err := c.Driver().Open(c.address())
 	if err != nil {
 		return nil, err
 	}
@@ -48,8 +49,17 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 	return conn, nil
 }
 
+func (c connector) address() string {
+	path := "/" + strings.TrimPrefix(filepath.ToSlash(c.path), "/")
+	address := url.URL{Scheme: "file", Path: path, RawQuery: c.options()}
+	return address.String()
+}
+
 func (c connector) options() string {
 	common := fmt.Sprintf("_busy_timeout=%d&_stmt_cache_size=32", busyTimeout.Milliseconds())
+	if c.temporary {
+		return common + "&_journal_mode=memory&_foreign_keys=on&_synchronous=off&_secure_delete=on"
+	}
 	if !c.readOnly {
 		// Writers take the lock up front: one that asked for it midway could not wait for it.
 		return common + "&_txlock=immediate&_foreign_keys=on&_synchronous=normal&_secure_delete=on"

@@ -50,7 +50,7 @@ func (x *scrubber) files() (err error) {
 			err = errors.Join(err, redactFile(filepath.Join(dir, name), x.all))
 		}
 	}
-	return err
+	return errors.Join(err, x.safetyCopies())
 }
 
 // redactFile writes in place, so that no second file ever holds the text.

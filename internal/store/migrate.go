@@ -16,39 +16,77 @@ import (
 //go:embed migrations/*.sql
 var migrationFiles embed.FS
 
-func (s *Store) migrate(ctx context.Context) error {
-	names, _ := fs.Glob(migrationFiles, "migrations/*.sql")
-	var version int
-	if err := s.db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil || version == len(names) {
-		return err
-	} else if version > len(names) {
-		return ErrNewer
+// migrations names those files, in order. Their number is the current format.
+var migrations, _ = fs.Glob(migrationFiles, "migrations/*.sql")
+
+// formatOf is 0 for a new database.
+func formatOf(ctx context.Context, db querier) (int, error) {
+	versions, err := query(ctx, db, single[int], "PRAGMA user_version")
+	if err != nil {
+		return 0, err
 	}
-	if err := s.enableWAL(ctx); err != nil {
+	if versions[0] > len(migrations) {
+		return 0, ErrNewer
+	}
+	return max(versions[0], 0), nil
+}
+
+func (s *Store) migrate(ctx context.Context) error {
+	format, err := formatOf(ctx, s.db)
+	if err != nil {
 		return err
+	}
+	if s.readOnly && format < len(migrations) {
+		return ErrReadOnly
+	}
+	if s.readOnly {
+		return nil
+	}
+	// A backup that was put in the database's place has no log either.
+	if err := s.enableWAL(ctx); err != nil || format == len(migrations) {
+		return err
+	}
+	if format > 0 {
+		// Unlike the database's own lock, this one is waited for however long the copy takes.
+		unlock, err := s.lockHistory(ctx, nil)
+		if err != nil {
+			return err
+		}
+		defer unlock()
 	}
 	return s.write(ctx, func(tx *sql.Tx) error {
-		// Another process may have got here first.
-		if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+		format, err := formatOf(ctx, tx) // Another process may have got here first.
+		if err != nil || format == len(migrations) {
 			return err
-		} else if version > len(names) {
-			return ErrNewer
 		}
-		for i := max(version, 0); i < len(names); i++ {
-			script, _ := migrationFiles.ReadFile(names[i])
-			if _, err := tx.ExecContext(ctx, fmt.Sprintf("%s; PRAGMA user_version = %d", script, i+1)); err != nil {
-				return fmt.Errorf("upgrade to format %d: %w", i+1, err)
+		if format > 0 {
+			if err := s.makeSafetyCopy(ctx, format); err != nil {
+				return fmt.Errorf("it is unchanged, since the copy before its upgrade failed: %w", err)
 			}
 		}
-		return nil
+		return upgrade(ctx, tx, format, len(migrations))
 	})
 }
 
-// enableWAL retries by itself, since this pragma does not wait for a lock. A new
-// file gets pages that are large enough for blocks, yet cheap to read for one word of the filter.
+// upgrade takes a database from one format to a later one.
+func upgrade(ctx context.Context, tx *sql.Tx, from, to int) error {
+	for i := from; i < to; i++ {
+		script, _ := migrationFiles.ReadFile(migrations[i])
+		if _, err := tx.ExecContext(ctx, fmt.Sprintf("%s; PRAGMA user_version = %d", script, i+1)); err != nil {
+			return fmt.Errorf("upgrade to format %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+// pageSize is that of a new file: large enough for blocks, yet cheap to read for one word of the filter.
+const pageSize = 8192
+
+// enableWAL retries by itself, since this pragma does not wait for a lock.
 func (s *Store) enableWAL(ctx context.Context) (err error) {
 	for range 500 {
-		if _, err = s.db.ExecContext(ctx, "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL"); err == nil || !strings.Contains(err.Error(), "locked") {
+		_, err = s.db.ExecContext(ctx, fmt.Sprintf("PRAGMA page_size = %d; PRAGMA journal_mode = WAL", pageSize))
+		if err == nil || !strings.Contains(err.Error(), "locked") {
 			break
 		}
 		time.Sleep(10 * time.Millisecond)

@@ -31,6 +31,9 @@ var (
 	ErrReadOnly = errors.New("the data folder is read-only here")
 )
 
+// fileName is that of the database, in the data folder.
+const fileName = "paddock.db"
+
 // A Store is safe for concurrent use.
 type Store struct {
 	db    *sql.DB
@@ -67,31 +70,41 @@ func DefaultDir() (string, error) {
 // what a Paddock that crashed has left running, and marks its runs as interrupted.
 // Where the folder is read-only it opens the store for reading, and changes nothing.
 func Open(ctx context.Context, dir string) (*Store, error) {
-	path, err := filepath.Abs(filepath.Join(dir, "paddock.db"))
+	path, err := filepath.Abs(filepath.Join(dir, fileName))
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{path: path, owner: proc.Self(), closing: make(chan struct{}), unwritten: map[*ending]bool{}}
-	s.known = &Known{store: s}
+	s := newStore(path)
 	if err := s.open(ctx); err != nil {
 		return nil, fmt.Errorf("can't open %s: %w", path, err)
 	}
 	return s, nil
 }
 
-func (s *Store) open(ctx context.Context) (err error) {
+// newStore returns a store that has no connection yet.
+func newStore(path string) *Store {
+	s := &Store{path: path, owner: proc.Self(), closing: make(chan struct{}), unwritten: map[*ending]bool{}}
+	s.known = &Known{store: s}
+	return s
+}
+
+func (s *Store) open(ctx context.Context) error {
 	if err := createPrivate(s.path); err != nil {
 		return err
 	}
 	s.readOnly = isReadOnly(filepath.Dir(s.path))
 	s.db = sql.OpenDB(connector{path: s.path, readOnly: s.readOnly})
-	if err = s.migrate(ctx); err == nil {
-		err = s.recover(ctx)
-	}
-	if err != nil {
+	if err := s.migrate(ctx); err != nil {
 		_ = s.db.Close()
+		return err
 	}
-	return err
+	s.removeLeftovers()
+	// What is not damaged can still be read.
+	if err := s.recover(ctx); err != nil && !s.noteDamage(err) {
+		_ = s.db.Close()
+		return err
+	}
+	return nil
 }
 
 // createPrivate makes the file for its owner alone; SQLite gives its other files
