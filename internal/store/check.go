@@ -15,6 +15,7 @@ import (
 
 	"github.com/paddock-app/paddock/internal/store/internal/grams"
 	"github.com/paddock-app/paddock/internal/store/internal/pack"
+	"github.com/paddock-app/paddock/internal/transcript"
 )
 
 // ErrDamaged means that the database is not what was stored. [IsDamage] also knows
@@ -52,7 +53,7 @@ func (s *Store) noteDamage(err error) bool {
 
 // Check reads the whole store, and describes each kind of damage that it finds.
 func (s *Store) Check(ctx context.Context) (problems []string, _ error) {
-	problems, err := s.check(ctx, checkPages, checkReferences, checkBlocks, checkValues, checkFilter)
+	problems, err := s.check(ctx, checkPages, checkReferences, checkBlocks, checkValues, checkRunText, checkFilter)
 	if err == nil && len(problems) == 0 && !s.readOnly {
 		_ = os.Remove(s.damageMark()) // There is usually none.
 	}
@@ -217,6 +218,25 @@ func checkValues(ctx context.Context, db querier) (problems []string, _ error) {
 		}
 	}
 	return problems, nil
+}
+
+// checkRunText finds a text whose last page was zeroed by its copy, which has a checksum.
+func checkRunText(ctx context.Context, db querier) (problems []string, _ error) {
+	keys, err := query(ctx, db, single[int64], `SELECT message FROM chunks WHERE substr(CAST(text AS BLOB), -1) = x'00'`)
+	if err != nil || len(keys) == 0 {
+		return nil, err
+	}
+	slices.Sort(keys)
+	err = eachRunCopy(ctx, db, func(key int64, copied transcript.Message) {
+		if _, found := slices.BinarySearch(keys, key); !found {
+			return
+		}
+		texts, _ := query(ctx, db, single[string], `SELECT `+textOfMessage+` FROM messages m WHERE key = ?`, key)
+		if len(texts) == 1 && texts[0] != copied.Text {
+			problems = []string{"Values that can't be read are among " + contentsOf("chunks") + "."}
+		}
+	})
+	return problems, err
 }
 
 // checkFilter builds each segment again. A bit that is missing would hide hits in silence.
