@@ -1,6 +1,9 @@
 package store
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // Coverage says how much of one runtime's own history is in the store.
 type Coverage struct {
@@ -8,20 +11,52 @@ type Coverage struct {
 	Sessions int    `json:"sessions"`
 	// Outlived counts the sessions of which the agent has no transcript any more.
 	Outlived int `json:"outlived"`
-	// UnreadableLines were skipped. UnreadableFiles could not be opened or parsed,
-	// or are large and yet have no message in a known format.
+	// UnreadableLines were skipped. UnreadableFiles could not be listed, opened or
+	// parsed, or have nothing in a known format.
 	UnreadableLines int `json:"unreadableLines"`
 	UnreadableFiles int `json:"unreadableFiles"`
 	// Example is one of the files with a fault.
 	Example string `json:"example,omitempty"`
+	// Problems are the first of the UnreadableFiles.
+	Problems []Problem `json:"problems,omitempty"`
 }
+
+// A Problem is a file that could not be read, or a listing that failed.
+type Problem struct {
+	Path  string `json:"path"`
+	Cause string `json:"cause"`
+}
+
+const maxProblems = 20
 
 // Coverage reports on each runtime of which any transcript has been seen.
 func (s *Store) Coverage(ctx context.Context) ([]Coverage, error) {
-	return query(ctx, s.db, func(c *Coverage) []any {
-		return []any{&c.Runtime, &c.Sessions, &c.Outlived, &c.UnreadableLines, &c.UnreadableFiles, &c.Example}
+	all, err := query(ctx, s.db, func(c *Coverage) []any {
+		return []any{&c.Runtime, &c.Sessions, &c.Outlived, &c.UnreadableLines, &c.Example}
 	}, `SELECT runtime, count(DISTINCT session), count(DISTINCT session) - count(DISTINCT iif(path != '', session, NULL)),
-		sum(iif(path != '', unreadable, 0)), sum(failed), coalesce(max(iif(failed OR unreadable > 0, nullif(path, ''), NULL)), '')
-		FROM (SELECT *, path != '' AND (problem NOT IN ('', ?1) OR problem = '' AND session IS NULL AND size > 65536 AND key IN (SELECT source FROM cursors)) AS failed FROM sources)
-		GROUP BY runtime`, excludedMark)
+		sum(iif(path != '', unreadable, 0)), coalesce(max(iif(unreadable > 0, nullif(path, ''), NULL)), '')
+		FROM sources WHERE runtime != '' GROUP BY runtime`)
+	if err != nil {
+		return nil, err
+	}
+	var runtime string
+	var problem Problem
+	err = each(ctx, s.db, []any{&runtime, &problem.Path, &problem.Cause}, func() bool {
+		if i := slices.IndexFunc(all, func(c Coverage) bool { return c.Runtime == runtime }); i >= 0 {
+			all[i].add(problem)
+		}
+		return true
+	}, `SELECT * FROM (
+			SELECT runtime, path, iif(problem = '' AND NOT understood AND size > 0, ?1, problem) AS cause FROM sources
+			UNION ALL SELECT runtime, c.path, c.problem FROM copies c JOIN sources ON key = source
+		) WHERE path != '' AND cause NOT IN ('', ?2) ORDER BY path != ?3, path`, notUnderstood, excludedMark, listing)
+	return all, err
+}
+
+func (c *Coverage) add(problem Problem) {
+	c.UnreadableFiles++
+	if len(c.Problems) < maxProblems {
+		c.Problems = append(c.Problems, problem)
+	}
+	c.Example = c.Problems[0].Path
 }

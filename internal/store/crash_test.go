@@ -55,6 +55,10 @@ func TestAPanicIsAFailureOfItsSource(t *testing.T) {
 		h.sync()
 		covered, err := h.Coverage(t.Context())
 		require.NoError(t, err)
+		if step.want.Example != "" {
+			cause := transcript.ErrCrashed.Error() + ": index out of range"
+			step.want.Problems = []Problem{{Path: step.want.Example, Cause: cause}}
+		}
 		require.Equal(t, []Coverage{step.want}, covered)
 	}
 }

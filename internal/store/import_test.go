@@ -23,7 +23,7 @@ func TestImportsInStepsEqualOneImport(t *testing.T) {
 		for step := range 30 {
 			switch r.IntN(8) {
 			case 0:
-				whole, written = h.prompt(fmt.Sprint("rewritten ", step))+h.answer("anew"), 0
+				written = 0 // It is being copied anew.
 			case 1:
 				require.NoError(t, os.RemoveAll(filepath.Join(h.dir, name)))
 				name = fmt.Sprintf(".claude/projects/moved-%d/s.jsonl", step)
@@ -120,7 +120,9 @@ func TestForksAndSubagentsCountWhatIsTheirOwn(t *testing.T) {
 	h.sync()
 
 	require.Equal(t, []string{"user: shared", "assistant: shared answer", "user: task", "assistant: report"}, h.said("claude:parent"))
-	require.Equal(t, []string{"user: other way", "assistant: went"}, h.said("claude:fork"))
+	require.Equal(t, []string{"user: shared", "assistant: shared answer", "user: other way", "assistant: went"},
+		h.said("claude:fork"))
+	require.Len(t, h.find(Search{Text: "shared answer"}), 1)
 	require.EqualValues(t, 33, h.spent().Tokens())
 	links, err := h.Links(t.Context(), "claude:fork")
 	require.NoError(t, err)

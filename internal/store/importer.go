@@ -52,6 +52,19 @@ type job struct {
 	pieces chan *piece
 	// postponed is set if it is left for the next import.
 	postponed bool
+	// err is set on the job that stands for a listing that failed.
+	err error
+	// isCopy is set on a further file of a source. It has no cursor.
+	isCopy bool
+	// outdated is set if an earlier release's parser read the source, and unchanged
+	// if that read this very version.
+	outdated, unchanged bool
+	// grown is set if the source is a log that has only grown since then.
+	grown bool
+	// understood is set once a piece of a copy has had anything in it.
+	understood bool
+	// merger is kept from one piece to the next.
+	merger *merger
 }
 
 // A piece is a batch that is ready to be written, or else why there is none.
@@ -62,9 +75,18 @@ type piece struct {
 	// blocks hold the messages, and marks what the writer must know of each.
 	blocks []pack.Block
 	marks  []mark
-	prompt string
+	// prompt is the first of the user's.
+	prompt prompt
+	// restored is set if it comes from another store, where origin may be that of its block.
+	restored bool
+	origin   int64
 	// excluded is set if the session's folder is.
 	excluded bool
+}
+
+type prompt struct {
+	title string
+	at    int64
 }
 
 type mark struct {
@@ -144,12 +166,16 @@ func (in *importer) read(ctx context.Context, reader transcript.Reader, j *job) 
 		}
 	}
 	var cursor []byte
-	if j.key != 0 { // Without a cursor, the source is read from its start.
+	if j.key != 0 && !j.isCopy { // Without a cursor, the source is read from its start.
 		_ = in.store.db.QueryRowContext(ctx, `SELECT cursor FROM cursors WHERE source = ?`, j.key).Scan(&cursor)
 	}
+	if j.outdated {
+		j.grown = transcript.Grown(j.Source, cursor)
+		cursor = nil
+	}
 	err := transcript.Safely(func() error {
-		if j.Name == listing {
-			return transcript.ErrCrashed
+		if j.err != nil {
+			return j.err
 		}
 		for batch, err := range reader.Read(ctx, j.Source, cursor) {
 			if err != nil || ctx.Err() != nil {
@@ -164,7 +190,7 @@ func (in *importer) read(ctx context.Context, reader transcript.Reader, j *job) 
 		}
 		return nil
 	})
-	if err != nil && ctx.Err() == nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil && ctx.Err() == nil && (j.err != nil || !errors.Is(err, fs.ErrNotExist)) {
 		send(&piece{job: j, err: errors.New(in.redactor().String(err.Error()))}) // It may quote the transcript.
 	}
 }
@@ -176,22 +202,28 @@ func (in *importer) prepare(p *piece) {
 	}
 	p.Title = cmp.Or(p.job.Title, p.Title)
 	p.Redact(in.redactor())
+	p.pack()
+}
+
+// pack leaves the messages in blocks alone, which take less memory while they wait.
+func (p *piece) pack() {
 	p.marks = make([]mark, len(p.Messages))
 	for i, m := range p.Messages {
-		p.marks[i] = mark{m.Key, m.At}
+		p.marks[i] = mark{key: m.Key, at: m.At}
+		if p.prompt.title == "" {
+			p.prompt = promptOf(m)
+		}
 	}
-	p.fill(p.Messages)
+	p.blocks = pack.Blocks(p.Messages)
 	p.Messages = nil
 }
 
-func (p *piece) fill(messages []transcript.Message) {
-	p.blocks = pack.Blocks(messages)
-	for _, m := range messages {
-		if m.Kind == transcript.Prompt && m.Subagent == "" {
-			p.prompt = titleOf(m.Text)
-			return
-		}
+// promptOf is empty for all but the user's prompts.
+func promptOf(m transcript.Message) prompt {
+	if m.Kind != transcript.Prompt || m.Subagent != "" {
+		return prompt{}
 	}
+	return prompt{title: titleOf(m.Text), at: m.At}
 }
 
 func (in *importer) commit(ctx context.Context, runtime string, pieces []*piece) error {
@@ -213,7 +245,8 @@ func (in *importer) relocate(ctx context.Context, jobs []*job) error {
 		for _, j := range jobs {
 			w.exec(`UPDATE sources SET path = ?, resumable = ?, title = ? WHERE key = ?`, j.Path, j.Resumable, checksum(j.Title), j.key)
 			if j.Title != "" {
-				w.exec(`UPDATE sessions SET title = ? WHERE key = (SELECT session FROM sources WHERE key = ?) AND id NOT IN withheld`,
+				w.exec(`UPDATE sessions SET title = ?, titled = 1
+					WHERE key = (SELECT session FROM sources WHERE key = ?) AND id NOT IN withheld`,
 					titleOf(in.redactor().String(j.Title)), j.key)
 			}
 		}

@@ -50,7 +50,7 @@ func (s *Store) packRuns(ctx context.Context) error {
 		if err == nil {
 			err = s.write(ctx, func(tx *sql.Tx) error {
 				w := newScript(ctx, tx)
-				w.insertBlocks(run[1], 0, 0, blocks)
+				w.insertBlocks(blockOwner{session: run[1]}, 0, blocks)
 				w.exec(`UPDATE runs SET packed = 1 WHERE key = ?`, run[0])
 				return w.err
 			})

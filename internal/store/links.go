@@ -7,7 +7,7 @@ type LinkKind string
 
 // The kinds.
 const (
-	// Fork is a native copy. It is stored without the messages that it inherits.
+	// Fork is a native copy. What it inherits is shown in it, and counted in its parent.
 	Fork LinkKind = "fork"
 	// Handoff is a fresh start from a digest.
 	Handoff LinkKind = "handoff"

@@ -3,15 +3,11 @@ package store
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"encoding/json"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
-	"github.com/paddock-app/paddock/internal/redact"
-	"github.com/paddock-app/paddock/internal/store/internal/pack"
 	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
 )
@@ -26,6 +22,8 @@ type Message struct {
 	Timestamp time.Time     `json:"timestamp"`
 	// Undone is set on a message that the user took back.
 	Undone bool `json:"undone,omitempty"`
+	// Inherited is set on what a fork has from its parent.
+	Inherited bool `json:"inherited,omitempty"`
 	// Redacted is set where a secret was taken out of the text.
 	Redacted bool `json:"redacted"`
 	// ImageCount says how many images [Store.Images] has for the message.
@@ -64,31 +62,11 @@ type Detail struct {
 type Page struct {
 	Since time.Time
 	Limit int
+	// AllRuns keeps the messages of the session's runs out of the Limit, and leaves out subagents.
+	AllRuns bool
 }
 
 const textOfMessage = `coalesce((SELECT group_concat(text, '' ORDER BY key) FROM chunks WHERE message = m.key), '')`
-
-// Messages returns a session's messages in order: those of its runs, and what the
-// agent's own transcript has besides. A subagent's come together, where it began.
-func (s *Store) Messages(ctx context.Context, sessionID string, page Page) (messages []Message, err error) {
-	err = s.read(ctx, func(db querier) error {
-		recorded, err := recordedMessages(ctx, db, `session = (SELECT key FROM sessions WHERE id = ?)`, sessionID)
-		if err != nil {
-			return err
-		}
-		main, subagents, err := importedMessages(ctx, db, sessionID)
-		messages = interleave(main, byRun(recorded), subagents)
-		return err
-	})
-	messages = slices.DeleteFunc(messages, func(m Message) bool { return m.Timestamp.Before(page.Since) })
-	if page.Limit > 0 {
-		messages = messages[max(0, len(messages)-page.Limit):]
-	}
-	for i := range messages {
-		messages[i].Redacted = strings.Contains(messages[i].Text, redact.Mark)
-	}
-	return messages, err
-}
 
 func recordedMessages(ctx context.Context, db querier, condition string, args ...any) ([]Message, error) {
 	return query(ctx, db, func(m *Message) []any {
@@ -97,45 +75,14 @@ func recordedMessages(ctx context.Context, db querier, condition string, args ..
 		(SELECT count(*) FROM images WHERE message = m.key), detail FROM messages m WHERE `+condition+` ORDER BY key`, args...)
 }
 
-func byRun(messages []Message) (runs [][]Message) {
+func byRun(messages []Message) (runs []group) {
 	for i, m := range messages {
 		if i == 0 || m.RunID != messages[i-1].RunID {
-			runs = append(runs, nil)
+			runs = append(runs, group{began: m.Timestamp})
 		}
-		runs[len(runs)-1] = append(runs[len(runs)-1], m)
+		runs[len(runs)-1].messages = append(runs[len(runs)-1].messages, m)
 	}
 	return runs
-}
-
-func importedMessages(ctx context.Context, db querier, sessionID string) (main []Message, subagents [][]Message, _ error) {
-	var source int64
-	var first int
-	var data sql.RawBytes
-	var damage error
-	tools, places := map[string]string{}, map[string]int{}
-	err := each(ctx, db, []any{&source, &first, &data}, func() bool {
-		var block []transcript.Message
-		block, damage = pack.Unpack(data)
-		for i, stored := range block {
-			if stored.Kind == transcript.ToolCall {
-				tools[stored.CallID] = stored.Tool
-			}
-			if stored.Kind == transcript.ToolResult {
-				stored.Tool = tools[stored.CallID]
-			}
-			m := messageOf(importedID(source, first+i), stored)
-			if m.Subagent == "" {
-				main = append(main, m)
-			} else if place, ok := places[m.Subagent]; ok {
-				subagents[place] = append(subagents[place], m)
-			} else {
-				places[m.Subagent], subagents = len(subagents), append(subagents, []Message{m})
-			}
-		}
-		return damage == nil
-	}, `SELECT source, first, data FROM blocks JOIN block_data ON block = key
-		WHERE session = (SELECT key FROM sessions WHERE id = ?) AND source NOT NULL ORDER BY source, first`, sessionID)
-	return main, subagents, cmp.Or(err, damage)
 }
 
 // importedID stays the same as the source grows.
@@ -150,24 +97,31 @@ var kinds = map[transcript.Kind]Kind{
 func messageOf(id string, m transcript.Message) Message {
 	return Message{
 		ID: id, Role: runtimes.Role(m.Kind.Role()), Kind: cmp.Or(kinds[m.Kind], KindText), Text: m.Text, Timestamp: time.UnixMilli(m.At).UTC(), Subagent: m.Subagent,
+		Undone: m.Undone,
 		Detail: Detail{ToolName: m.Tool, CallID: m.CallID, Input: m.Input, Preview: runtimes.Preview(m.Preview), Failed: m.Failed},
 	}
 }
 
-// interleave puts each run, and then each subagent, where its first message belongs.
-func interleave(main []Message, runs, subagents [][]Message) []Message {
-	for _, groups := range [][][]Message{runs, subagents} {
-		slices.SortStableFunc(groups, func(a, b []Message) int { return a[0].Timestamp.Compare(b[0].Timestamp) })
-		merged := make([]Message, 0, len(main))
-		for _, group := range groups {
-			for ; len(main) > 0 && !main[0].Timestamp.After(group[0].Timestamp); main = main[1:] {
-				merged = append(merged, main[0])
-			}
-			merged = append(merged, group...)
-		}
-		main = append(merged, main...)
+// A group is the messages of a run or a subagent, which stay together.
+type group struct {
+	began    time.Time
+	messages []Message
+}
+
+// interleave puts each group where it began.
+func interleave(main []Message, groups []group) []Message {
+	if len(groups) == 0 {
+		return main
 	}
-	return main
+	slices.SortStableFunc(groups, func(a, b group) int { return a.began.Compare(b.began) })
+	merged := make([]Message, 0, len(main))
+	for _, g := range groups {
+		for ; len(main) > 0 && !main[0].Timestamp.After(g.began); main = main[1:] {
+			merged = append(merged, main[0])
+		}
+		merged = append(merged, g.messages...)
+	}
+	return append(merged, main...)
 }
 
 // Images returns the images that came with a message.

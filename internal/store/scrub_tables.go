@@ -116,18 +116,19 @@ func (x *scrubber) cleanBlock(data []byte) (messages []transcript.Message, chang
 }
 
 func (x *scrubber) rewriteBlock(w *script, key int64) {
-	var session, source int64
+	var owner blockOwner
 	var first int
 	var slot sql.Null[int]
 	var data []byte
-	w.each([]any{&session, &source, &first, &slot, &data}, nil,
-		`SELECT session, coalesce(source, 0), first, slot, data FROM blocks JOIN block_data ON block = key WHERE key = ?`, key)
+	w.each([]any{&owner.session, &owner.source, &owner.origin, &first, &slot, &data}, nil,
+		`SELECT session, coalesce(source, 0), coalesce(origin, 0), first, slot, data
+		FROM blocks JOIN block_data ON block = key WHERE key = ?`, key)
 	messages, changed := x.cleanBlock(data)
 	if !changed {
 		return
 	}
 	w.exec(`DELETE FROM blocks WHERE key = ?`, key)
-	w.insertBlocks(session, source, first, pack.Blocks(messages))
+	w.insertBlocks(owner, first, pack.Blocks(messages))
 	if slot.Valid { // The filter would let the secret be pieced together.
 		dropSegments(w, []int{slot.V / grams.Slots})
 	}
@@ -152,6 +153,7 @@ func (x *scrubber) columns(ctx context.Context) error {
 		{table: "runs", name: "label", condition: "true", clean: x.all.String},
 		{table: "runs", name: "model", condition: "true", clean: x.all.String},
 		{table: "sources", name: "problem", condition: "true", clean: x.all.String},
+		{table: "copies", name: "problem", condition: "true", clean: x.all.String},
 		{table: "settings", name: "value", condition: "name != '" + printsSetting + "'", clean: inJSON},
 	}
 	// A variable that a run happens to have must not change what the user saved.

@@ -140,7 +140,8 @@ func (x *searcher) searchBlocks(ctx context.Context, db querier) error {
 		return newest >= x.wanted().from
 	}, `SELECT `+candidateColumns+`, coalesce(source, 0), first, newest, (SELECT data FROM block_data WHERE block = b.key)
 		FROM blocks b INDEXED BY blocks_by_time CROSS JOIN sessions s ON s.key = b.session
-		WHERE newest >= ? AND substr(?, slot + 1, 1) IS NOT x'00' AND oldest <= ? AND kinds & ? AND `+condition+` ORDER BY newest DESC`,
+		WHERE newest >= ? AND substr(?, slot + 1, 1) IS NOT x'00' AND oldest <= ? AND kinds & ?
+		AND `+notACopy+` AND `+condition+` ORDER BY newest DESC`,
 		append([]any{wanted.from, possible, wanted.to, x.kinds}, args...)...)
 }
 

@@ -36,7 +36,9 @@ func (s *Store) sessions(ctx context.Context, rest string, args ...any) ([]Sessi
 	sessions, err := query(ctx, s.db, func(x *Session) []any {
 		return []any{&x.key, &x.ID, &x.Runtime, &x.NativeID, &x.Title, &x.Dir, millis{&x.StartedAt}, millis{&x.UpdatedAt}, &x.Starred, &x.Resumable, &x.Status}
 	}, `SELECT key, id, runtime, native_id, `+shownTitle+`, cwd, started_at, updated_at, starred,
-		native_id != '' AND coalesce((SELECT max(resumable) FROM sources WHERE session = s.key), 1),
+		native_id != ''
+		AND coalesce((SELECT max(resumable AND understood) FROM sources WHERE session = s.key AND runtime != ''), 1)
+		AND (first_prompt_at NOT NULL OR EXISTS (SELECT 1 FROM runs WHERE session = s.key)),
 		coalesce((SELECT status FROM runs WHERE session = s.key ORDER BY number DESC LIMIT 1), '')
 		FROM sessions s `+rest, args...)
 	if err != nil || len(sessions) == 0 {

@@ -2,9 +2,10 @@ package store
 
 import (
 	"cmp"
+	"database/sql"
+	"encoding/json"
 	"slices"
 
-	"github.com/paddock-app/paddock/internal/store/internal/pack"
 	"github.com/paddock-app/paddock/internal/transcript"
 )
 
@@ -22,202 +23,272 @@ func newSourceWriter(s *script, runtime string) *sourceWriter {
 	w := &sourceWriter{script: s, runtime: runtime}
 	// Keys fall all over the table of steps, which must not be pushed out by the blocks.
 	w.exec(`PRAGMA cache_size = -16000`)
-	w.each([]any{&w.unnamedSince}, nil, `SELECT coalesce(min(r.started_at), 1 << 62) FROM runs r CROSS JOIN sessions s ON s.key = r.session
+	w.each([]any{&w.unnamedSince}, nil, `SELECT coalesce(min(r.started_at), 1 << 62)
+		FROM runs r CROSS JOIN sessions s ON s.key = r.session
 		WHERE status = 'running' AND runtime = ? AND (native_id = '' OR `+awaitsFork+`)`, runtime)
 	return w
 }
 
-// excludedMark stands in the column "problem" of a source that was passed over.
-const excludedMark = "excluded"
+const (
+	// excludedMark stands in the column "problem" of a source that was passed over.
+	excludedMark  = "excluded"
+	notUnderstood = "nothing in it is in a format that Paddock knows"
+)
+
+func (s *script) sourceKey(runtime, name string) (key int64) {
+	s.each([]any{&key}, nil, `INSERT INTO sources (runtime, name) VALUES (?, ?)
+		ON CONFLICT DO UPDATE SET name = name RETURNING key`, runtime, name)
+	return key
+}
 
 func (w *sourceWriter) write(p *piece) {
 	j := p.job
 	if j.postponed {
 		return
-	} else if j.key == 0 {
-		_, j.key = w.exec(`INSERT INTO sources (runtime, name) VALUES (?, ?)`, w.runtime, j.Name)
 	}
-	if p.err != nil { // Its stamp stays, so the next import tries again.
-		w.exec(`UPDATE sources SET path = ?, problem = ? WHERE key = ?`, j.Path, p.err.Error(), j.key)
+	if j.key == 0 {
+		j.key = w.sourceKey(w.runtime, j.Name)
+	}
+	if p.err != nil {
+		w.noteFailure(j, p.err)
 		return
 	}
 	stamp, problem := j.Stamp, excludedMark
 	if !p.excluded {
-		if w.keep(p); j.postponed {
-			return
-		}
-		if problem = ""; p.More {
+		w.keep(p)
+		problem = ""
+		if p.More {
 			stamp.Size = -1
+		} else if j.isCopy && !j.understood && stamp.Size > 0 {
+			problem = notUnderstood
 		}
 	}
-	w.exec(`UPDATE sources SET path = ?, size = ?, modified = ?, title = ?, resumable = ?, problem = ? WHERE key = ?`,
-		j.Path, stamp.Size, stamp.Modified, checksum(j.Title), j.Resumable, problem, j.key)
+	switch {
+	case j.postponed:
+	case j.isCopy:
+		w.exec(`INSERT OR REPLACE INTO copies VALUES (?, ?, ?, ?, ?)`, j.key, j.Path, stamp.Size, stamp.Modified, problem)
+	default:
+		w.exec(`UPDATE sources SET path = ?, size = ?, modified = ?, title = ?, resumable = ?, problem = ? WHERE key = ?`,
+			j.Path, stamp.Size, stamp.Modified, checksum(j.Title), j.Resumable, problem, j.key)
+	}
+}
+
+// noteFailure leaves the stamp behind, so that the next import tries again.
+func (w *sourceWriter) noteFailure(j *job, err error) {
+	j.merger = nil
+	if j.isCopy {
+		w.exec(`INSERT OR REPLACE INTO copies VALUES (?, ?, -1, 0, ?)`, j.key, j.Path, err.Error())
+	} else {
+		w.exec(`UPDATE sources SET path = ?, problem = ? WHERE key = ?`, j.Path, err.Error(), j.key)
+	}
 }
 
 func (w *sourceWriter) keep(p *piece) {
-	source := p.job.key
+	j := p.job
+	understood := len(p.marks) > 0 || len(p.Usage) > 0 || p.Blank
+	j.understood = j.understood || understood
+	j.grown = j.grown && p.Unreadable == 0 // A stretch in the middle may have been overwritten.
 	session, deleted := w.sessionFor(p)
-	if deleted || p.job.postponed {
+	if deleted {
+		w.exec(`UPDATE sources SET outdated = 0, understood = 1 WHERE key = ?`, j.key)
+	}
+	if deleted || j.postponed {
 		return
 	}
-	if p.Restart {
-		w.exec(`DELETE FROM blocks WHERE session = (SELECT session FROM sources WHERE key = ?1) AND source = ?1`, source)
-		w.exec(`DELETE FROM requests WHERE source = ?`, source)
+	var state unmatched
+	if session != 0 {
+		state = w.add(p, session)
 	}
-	w.exec(`INSERT OR REPLACE INTO cursors VALUES (?, ?)`, source, p.Cursor)
-	w.exec(`UPDATE sources SET session = coalesce(nullif(?, 0), session), unreadable = iif(?, 0, unreadable) + ? WHERE key = ?`, session, p.Restart, p.Unreadable, source)
-	if session == 0 {
+	if j.isCopy {
+		w.exec(`UPDATE sources SET session = coalesce(session, nullif(?, 0)) WHERE key = ?`, session, j.key)
 		return
 	}
-	inherited := w.claim(p, session)
+	w.exec(`INSERT OR REPLACE INTO cursors VALUES (?, ?, ?)`, j.key, p.Cursor, state.encode())
+	w.exec(`UPDATE sources SET session = nullif(?1, 0), outdated = 0, unreadable = iif(?2, 0, unreadable) + ?3,
+		understood = understood AND NOT ?2 OR ?4 WHERE key = ?5`, session, p.Restart, p.Unreadable, understood, j.key)
+}
+
+// replaces reports whether a new parser's reading takes the place of all that the old one stored.
+func (j *job) replaces() bool { return j.outdated && (j.unchanged || j.grown) }
+
+// sessionFor returns 0 as long as there is nothing to make a session of. A source stays
+// with its session, since a damaged file no longer says whose it is. Only a new parser can move it.
+func (w *sourceWriter) sessionFor(p *piece) (session int64, deleted bool) {
+	var before int64
+	w.each([]any{&before, &session, &deleted}, nil, `SELECT coalesce(session, 0),
+		coalesce((SELECT min(key) FROM sessions WHERE runtime = ?1 AND native_id = ?2), 0),
+		EXISTS (SELECT 1 FROM deleted WHERE runtime = ?1 AND native_id = ?2) FROM sources WHERE key = ?3`,
+		w.runtime, cmp.Or(p.NativeID, p.job.Name), p.job.key)
+	mayMove := p.job.outdated && p.Restart && p.NativeID != "" && (p.job.replaces() || p.Subagent != "")
+	if before != 0 && (!mayMove || deleted) {
+		return before, false
+	}
+	if session == 0 && !deleted {
+		session = w.newSession(p)
+	}
+	if before != 0 && session != 0 && session != before {
+		w.moveSource(p.job.key, before, session)
+	}
+	return cmp.Or(session, before), deleted
+}
+
+func (w *sourceWriter) newSession(p *piece) (session int64) {
+	var newest int64
+	switch {
+	case len(p.marks) > 0:
+		newest = p.marks[len(p.marks)-1].at
+	case len(p.Usage) > 0:
+		newest = p.Usage[0].At
+	default:
+		return 0
+	}
+	if newest >= w.unnamedSince {
+		p.job.postponed = true
+		return 0
+	}
+	w.each([]any{&session}, nil, `INSERT INTO sessions (id, runtime, native_id, title, cwd, started_at, updated_at)
+		VALUES (?1 || ':' || ?2, ?1, ?2, '', '', ?3, 0) ON CONFLICT (id) DO UPDATE SET id = id RETURNING key`,
+		w.runtime, cmp.Or(p.NativeID, p.job.Name), newest)
+	return session
+}
+
+// moveSource folds the old session into the new one if nothing else is left of it.
+func (w *sourceWriter) moveSource(source, from, to int64) {
+	w.exec(`UPDATE blocks SET session = ? WHERE session = ? AND source = ?`, to, from, source)
+	w.exec(`UPDATE sources SET session = ? WHERE key = ?`, to, source)
+	var id, name string
+	var starred bool
+	w.each([]any{&id, &name, &starred}, nil, `DELETE FROM sessions WHERE key = ?1
+		AND NOT EXISTS (SELECT 1 FROM sources WHERE session = ?1) AND NOT EXISTS (SELECT 1 FROM runs WHERE session = ?1)
+		RETURNING id, name, starred`, from)
+	w.exec(`UPDATE sessions SET name = iif(name = '', ?, name), starred = starred OR ? WHERE key = ?`, name, starred, to)
+	w.exec(`DELETE FROM links WHERE child = ?`, id)
+	w.exec(`UPDATE links SET parent = (SELECT id FROM sessions WHERE key = ?) WHERE parent = ?`, to, id)
+	w.exec(`DELETE FROM links WHERE child = parent AND ? != ''`, id)
+}
+
+// add stores what a piece has that is new, and returns what is left unmatched.
+func (w *sourceWriter) add(p *piece, session int64) (state unmatched) {
+	j := p.job
+	owners := w.claim(p)
+	w.linkFork(p, session, owners)
 	var withheld bool
-	if w.each([]any{&withheld}, nil, `SELECT 1 FROM sessions JOIN withheld USING (id) WHERE key = ?`, session); withheld || p.Subagent != "" {
+	w.each([]any{&withheld}, nil, `SELECT 1 FROM sessions JOIN withheld USING (id) WHERE key = ?`, session)
+	if withheld || p.Subagent != "" {
 		p.Title = ""
 	}
-	w.leaveOut(p, inherited, w.runsOf(session), withheld)
-	w.appendBlocks(session, source, p.blocks)
-	w.describe(p, session)
-
-	if own := slices.DeleteFunc(p.Usage, func(u transcript.Usage) bool { return inherited[u.Key] != 0 }); len(own) > 0 {
-		var earlier []byte
-		w.each([]any{&earlier}, nil, `SELECT data FROM requests WHERE source = ?`, source)
-		w.exec(`INSERT OR REPLACE INTO requests VALUES (?, ?)`, source, pack.Requests(append(pack.AppendRequests(nil, earlier), own...)))
+	p.Usage = slices.DeleteFunc(p.Usage, func(u transcript.Usage) bool { return owners[u.Key] != 0 })
+	for _, s := range p.TakenBack {
+		w.exec(`INSERT OR IGNORE INTO undone VALUES (?, ?, ?)`, j.key, s.From.At, s.To.At)
 	}
-}
-
-// sessionFor returns 0 as long as there is nothing to make a session of.
-func (w *sourceWriter) sessionFor(p *piece) (session int64, deleted bool) {
-	nativeID := cmp.Or(p.NativeID, p.job.Name)
-	w.each([]any{&session, &deleted}, nil, `SELECT coalesce((SELECT min(key) FROM sessions WHERE runtime = ?1 AND native_id = ?2), 0),
-		EXISTS (SELECT 1 FROM deleted WHERE runtime = ?1 AND native_id = ?2)`, w.runtime, nativeID)
-	if session != 0 || deleted || len(p.marks)+len(p.Usage) == 0 {
-		return session, deleted
+	runs := w.runsOf(session)
+	if j.merger == nil {
+		j.merger = w.mergerFor(p, session, len(owners) > 0 || len(runs) > 0)
 	}
-	var newest int64
-	if len(p.marks) > 0 {
-		newest = p.marks[len(p.marks)-1].at
+	replaced := j.replaces()
+	if j.merger == nil {
+		w.appendBlocks(blockOwner{session: session, source: j.key}, p.blocks)
+		w.mergeRequests(j.key, p.Usage, nil, false)
 	} else {
-		newest = p.Usage[0].At
+		state = w.merge(p, w.pick(p, session, owners, runs, withheld))
+		replaced = j.merger.replace
 	}
-	if p.job.postponed = newest >= w.unnamedSince; !p.job.postponed {
-		w.each([]any{&session}, nil, `INSERT INTO sessions (id, runtime, native_id, title, cwd, started_at, updated_at) VALUES (?1 || ':' || ?2, ?1, ?2, '', '', ?3, 0)
-			ON CONFLICT (id) DO UPDATE SET id = id RETURNING key`, w.runtime, nativeID, newest)
+	w.describe(p, session, replaced)
+	if !p.More {
+		j.merger = nil
 	}
-	return session, false
+	return state
 }
 
-// claim gives the source the steps that nobody has, and returns who has the others.
-func (w *sourceWriter) claim(p *piece, session int64) (inherited map[transcript.Key]int64) {
-	keys := make([]transcript.Key, 0, len(p.marks)+len(p.Usage))
-	for _, m := range p.marks {
-		keys = append(keys, m.key)
+// mergerFor returns nil in the usual case, where the piece's blocks can be appended as they are.
+func (w *sourceWriter) mergerFor(p *piece, session int64, needed bool) *merger {
+	j := p.job
+	var stored bool
+	var saved sql.NullString
+	w.each([]any{&stored, &saved}, nil, `SELECT
+		EXISTS (SELECT 1 FROM blocks WHERE session = ?1 AND source = ?2) OR EXISTS (SELECT 1 FROM requests WHERE source = ?2),
+		(SELECT unmatched FROM cursors WHERE source = ?2)`, session, j.key)
+	if j.isCopy || p.Restart && stored {
+		m := newMerger(w.script, session, j.key, nil)
+		m.replace = j.replaces()
+		return m
 	}
-	for _, u := range p.Usage {
-		keys = append(keys, u.Key)
+	var state unmatched
+	if saved.Valid && !p.Restart {
+		w.fail(json.Unmarshal([]byte(saved.String), &state))
+		needed = true
 	}
-	slices.Sort(keys)
-	keys = slices.DeleteFunc(slices.Compact(keys), func(key transcript.Key) bool { return key == 0 })
-	list := asJSON(keys)
-	if added, _ := w.exec(`INSERT OR IGNORE INTO steps SELECT value, ? FROM json_each(?)`, p.job.key, list); int(added) < len(keys) {
-		var key transcript.Key
-		var owner int64
-		inherited = map[transcript.Key]int64{}
-		w.each([]any{&key, &owner}, func() { inherited[key] = owner },
-			`SELECT key, source FROM steps WHERE key IN (SELECT value FROM json_each(?)) AND source != ?`, list, p.job.key)
+	if needed || slices.ContainsFunc(p.TakenBack, func(s transcript.Span) bool { return s.Earlier }) {
+		return newMerger(w.script, session, j.key, &state)
 	}
-	if p.Subagent == "" {
-		w.linkFork(p, session, inherited)
-	}
-	return inherited
+	return nil
 }
 
-// linkFork takes the agent's word for what a session was copied from, else the
-// owner of the last step that it inherits.
-func (w *sourceWriter) linkFork(p *piece, session int64, inherited map[transcript.Key]int64) {
-	var owner int64
-	for _, m := range p.marks {
-		owner = cmp.Or(inherited[m.key], owner)
+func (w *sourceWriter) merge(p *piece, read []slot) unmatched {
+	j, m := p.job, p.job.merger
+	m.script = w.script
+	if j.outdated {
+		m.replace = j.replaces() && (j.understood || p.More)
 	}
-	if owner != 0 || p.ForkOf != "" {
-		w.exec(`INSERT OR IGNORE INTO links SELECT child.id, parent.id, ?1 FROM sessions child, sessions parent WHERE child.key = ?2 AND parent.key != ?2
-			AND parent.key = coalesce((SELECT min(key) FROM sessions WHERE runtime = ?3 AND native_id = ?4 AND ?4 != ''), (SELECT session FROM sources WHERE key = ?5))`,
-			Fork, session, w.runtime, p.ForkOf, owner)
-	}
-}
-
-// A span is the time that a run took.
-type span struct{ from, to int64 }
-
-func (s span) has(at int64) bool { return s.from <= at && at <= s.to }
-
-// endOfRun has no bound while the run goes on.
-const endOfRun = `iif(status = 'running', 1 << 62, ended_at)`
-
-func (w *sourceWriter) runsOf(session int64) (spans []span) {
-	var s span
-	w.each([]any{&s.from, &s.to}, func() { spans = append(spans, s) }, `SELECT started_at, `+endOfRun+` FROM runs WHERE session = ?`, session)
-	return spans
-}
-
-// leaveOut takes out the messages that another source has, and those that Paddock
-// recorded itself. Its record has more, such as images and denials, but no subagents.
-func (w *sourceWriter) leaveOut(p *piece, inherited map[transcript.Key]int64, runs []span, subagentsToo bool) {
-	if len(inherited)+len(runs) == 0 {
-		return
-	}
-	var kept []transcript.Message
-	marks := p.marks
-	for _, block := range p.blocks {
-		messages, err := pack.Unpack(block.Data)
-		w.fail(err)
-		for i, m := range messages {
-			recorded := (m.Subagent == "" || subagentsToo) && slices.ContainsFunc(runs, func(run span) bool { return run.has(m.At) })
-			if inherited[marks[i].key] == 0 && !recorded {
-				kept = append(kept, m)
-			}
+	for _, s := range p.TakenBack {
+		if s.Earlier {
+			m.takeBack(s.From)
 		}
-		marks = marks[len(messages):]
 	}
-	p.fill(kept)
+	m.merge(read)
+	addedRequests := w.mergeRequests(j.key, p.Usage, m.requests, m.replace)
+	if m.replace && !p.More {
+		m.dropUnmatched()
+		w.dropRequests(j.key, m.requests)
+	}
+	m.flush()
+	if j.isCopy && (m.changed || addedRequests) {
+		// It knows nothing of what was added, so the source's next read begins at its start.
+		w.exec(`DELETE FROM cursors WHERE source = ?`, j.key)
+	}
+	state := m.state()
+	state.Replace = state.Replace && p.More
+	return state
 }
 
-func (w *sourceWriter) describe(p *piece, session int64) {
-	// A title that came from the prompt of a version that is gone goes with it.
-	retitle := p.Restart && p.Subagent == ""
-	w.exec(`UPDATE sessions SET cwd = iif(cwd = '' OR ?5 AND ?4 != '' AND NOT ran, ?4, cwd),
-		title = coalesce(nullif(?2, ''), iif(title = '' OR ?5 AND NOT ran, ?3, title))
-		FROM (SELECT EXISTS (SELECT 1 FROM runs WHERE session = ?1) AS ran) WHERE key = ?1`, session, titleOf(p.Title), p.prompt, p.Dir, retitle)
+// The values of sessions.first_prompt_at that are no time.
+const (
+	unknownPrompt   = 1 << 62
+	inheritedPrompt = 1 << 61
+)
+
+// describe brings a session's folder, title and times up to date.
+func (w *sourceWriter) describe(p *piece, session int64, replaced bool) {
+	var started int64
+	var firstPrompt sql.NullInt64
+	var ran bool
+	w.each([]any{&started, &firstPrompt, &ran}, nil, `SELECT started_at, first_prompt_at,
+		EXISTS (SELECT 1 FROM runs WHERE session = ?1) FROM sessions WHERE key = ?1`, session)
+	own := p.Subagent == "" && !p.job.isCopy
+	hasStart := own && (replaced || p.Restart && len(p.marks) > 0 && p.marks[0].at <= started)
+	w.exec(`UPDATE sessions SET cwd = iif(cwd = '' OR ?2 AND ?3 != '', ?3, cwd),
+		title = iif(?4 != '' AND (?5 OR NOT titled), ?4, title), titled = titled OR ?4 != '' WHERE key = ?1`,
+		session, hasStart && !ran, p.Dir, titleOf(p.Title), own)
+
+	isFirst := !firstPrompt.Valid || p.prompt.at < firstPrompt.Int64 || hasStart && p.prompt.at == firstPrompt.Int64
+	if firstPrompt.Int64 == unknownPrompt && !hasStart {
+		isFirst = false
+		if own { // The title stays, since the source has lost the prompt that it came from.
+			w.exec(`UPDATE sessions SET first_prompt_at = started_at WHERE key = ?`, session)
+		}
+	}
+	if isFirst && p.prompt.title != "" {
+		w.exec(`UPDATE sessions SET first_prompt_at = ?2,
+			title = iif(title = '' OR NOT titled AND id = runtime || ':' || native_id, ?3, title) WHERE key = ?1`,
+			session, p.prompt.at, p.prompt.title)
+	} else if replaced && !p.More && !ran { // What the old parser took for a prompt was none.
+		w.exec(`UPDATE sessions SET first_prompt_at = NULL, title = iif(titled, title, '') WHERE key = ?1 AND first_prompt_at = ?2
+			AND NOT EXISTS (SELECT 1 FROM sources WHERE session = ?1 AND outdated AND key != ?3)`,
+			session, int64(unknownPrompt), p.job.key)
+	}
 	w.exec(`UPDATE sessions SET (started_at, updated_at) = (
 		SELECT coalesce(min(oldest), sessions.started_at), coalesce(max(newest), sessions.started_at) FROM (
-			SELECT oldest, newest FROM blocks WHERE session = ?1 UNION ALL SELECT started_at, ended_at FROM runs WHERE session = ?1
+			SELECT oldest, newest FROM blocks WHERE session = ?1 AND origin IS NULL
+			UNION ALL SELECT started_at, ended_at FROM runs WHERE session = ?1
 		)) WHERE key = ?1`, session)
-}
-
-// appendBlocks fills up the source's last block first: a transcript that is being
-// followed grows by a line at a time.
-func (w *sourceWriter) appendBlocks(session, source int64, blocks []pack.Block) {
-	if len(blocks) == 0 {
-		return
-	}
-	var last int64
-	var first, count, size int
-	w.each([]any{&last, &first, &count, &size}, nil, `SELECT key, first, count, size FROM blocks WHERE session = ? AND source = ? ORDER BY first DESC LIMIT 1`, session, source)
-	if last != 0 && size+blocks[0].Size < pack.BlockSize/2 {
-		var data []byte
-		w.each([]any{&data}, nil, `SELECT data FROM block_data WHERE block = ?`, last)
-		older, olderErr := pack.Unpack(data)
-		newer, newerErr := pack.Unpack(blocks[0].Data)
-		w.fail(cmp.Or(olderErr, newerErr))
-		w.exec(`DELETE FROM blocks WHERE key = ?`, last)
-		blocks, count = append(pack.Blocks(append(older, newer...)), blocks[1:]...), 0
-	}
-	w.insertBlocks(session, source, first+count, blocks)
-}
-
-func (s *script) insertBlocks(session, source int64, first int, blocks []pack.Block) {
-	for _, b := range blocks {
-		_, key := s.exec(`INSERT INTO blocks VALUES (NULL, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, NULL)`, session, source, first, b.Count, b.Size, b.Kinds, b.Oldest, b.Newest)
-		s.exec(`INSERT INTO block_data VALUES (?, ?)`, key, b.Data)
-		first += b.Count
-	}
 }

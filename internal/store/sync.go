@@ -1,11 +1,8 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"hash/crc32"
-	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -23,6 +20,8 @@ type Sources struct {
 	Environ []string
 	// Homes are more home folders. Their sessions can't be resumed natively.
 	Homes []string
+	// ConfigFolders are like Homes, but are an agent's own folder, such as a copy of ~/.claude.
+	ConfigFolders []string
 	// Projects are folders to look in, besides those of the stored sessions.
 	Projects []string
 	// Excluded are folders: no transcript in one, or of work in one, is taken in.
@@ -66,15 +65,12 @@ func (s *Store) Import(ctx context.Context, from Sources, progress func(Progress
 		if err != nil {
 			return changed, err
 		}
-		id := runtime.Describe().ID
-		jobs, moved, err := s.plan(ctx, id, reader, places, from.Excluded)
-		if changed += len(moved) + len(jobs); err == nil && len(moved) > 0 {
-			err = in.relocate(ctx, moved)
-		}
-		if err == nil && len(jobs) > 0 {
-			err = in.run(ctx, id, reader, jobs)
-		}
+		p, err := s.plan(ctx, runtime.Describe().ID, reader, places, from.Excluded)
 		if err != nil {
+			return changed, err
+		}
+		changed += len(p.moved) + len(p.jobs) + len(p.copies)
+		if err := in.carryOut(ctx, p, reader); err != nil {
 			return changed, err
 		}
 	}
@@ -114,6 +110,9 @@ func (s *Store) places(ctx context.Context, from Sources) ([]transcript.Place, e
 	for _, home := range from.Homes {
 		places = append(places, transcript.HomeAt(home))
 	}
+	for _, dir := range from.ConfigFolders {
+		places = append(places, transcript.ConfigAt(dir))
+	}
 	return places, err
 }
 
@@ -135,82 +134,4 @@ func (s *Store) Watch(ctx context.Context, sources func() Sources, changed func(
 		}
 		return patterns
 	}, changed)
-}
-
-// known is a row of sources.
-type known struct {
-	key       int64
-	name      string
-	path      string
-	stamp     transcript.Stamp
-	title     uint32
-	resumable bool
-}
-
-func checksum(title string) uint32 { return crc32.ChecksumIEEE([]byte(title)) }
-
-// listing is the name and path of a source that stands for those whose listing crashed.
-// It can't be read, and so shows in [Store.Coverage] until the listing works again.
-const listing = "the list of transcripts"
-
-// list also reports whether every place could be listed.
-func list(ctx context.Context, reader transcript.Reader, places []transcript.Place) (sources []transcript.Source, complete bool) {
-	resumable, complete := map[string]bool{}, true
-	for i, place := range places {
-		var found []transcript.Source
-		err := transcript.Safely(func() (err error) {
-			found, err = reader.Sources(ctx, place)
-			return err
-		})
-		if errors.Is(err, transcript.ErrCrashed) {
-			found = []transcript.Source{{Name: listing, Path: listing, Stamp: transcript.Stamp{Size: -2}}}
-		}
-		sources, complete = append(sources, found...), complete && err == nil
-		for _, source := range found {
-			if i == 0 && source.Resumable {
-				resumable[source.Name] = true
-			}
-		}
-	}
-	sources = transcript.Distinct(sources)
-	for i := range sources {
-		sources[i].Resumable = resumable[sources[i].Name]
-	}
-	return sources, complete
-}
-
-// plan returns the sources to read, oldest first, since the first to have a step
-// owns it. Apart from them it returns those that have only moved, gone or been renamed.
-func (s *Store) plan(ctx context.Context, runtime string, reader transcript.Reader, places []transcript.Place, excluded []string) (jobs, moved []*job, _ error) {
-	rows, err := query(ctx, s.db, func(k *known) []any {
-		return []any{&k.key, &k.name, &k.path, &k.stamp.Size, &k.stamp.Modified, &k.title, &k.resumable}
-	}, `SELECT key, name, path, size, modified, title, resumable FROM sources WHERE runtime = ?`, runtime)
-	if err != nil {
-		return nil, nil, err
-	}
-	unseen := make(map[string]known, len(rows))
-	for _, row := range rows {
-		unseen[row.name] = row
-	}
-	sources, complete := list(ctx, reader, places)
-	for _, source := range sources {
-		row, isKnown := unseen[source.Name]
-		delete(unseen, source.Name)
-		switch {
-		case within(source.Path, excluded):
-		case !isKnown || row.stamp != source.Stamp:
-			jobs = append(jobs, &job{Source: source, key: row.key, began: source.Began()})
-		case row.path != source.Path || row.resumable != source.Resumable || row.title != checksum(source.Title):
-			moved = append(moved, &job{Source: source, key: row.key})
-		}
-	}
-	for _, row := range unseen {
-		if complete && row.path != "" {
-			moved = append(moved, &job{key: row.key})
-		}
-	}
-	slices.SortFunc(jobs, func(a, b *job) int {
-		return cmp.Or(a.began.Compare(b.began), cmp.Compare(a.Stamp.Modified, b.Stamp.Modified), cmp.Compare(a.Stamp.Size, b.Stamp.Size))
-	})
-	return jobs, moved, ctx.Err()
 }

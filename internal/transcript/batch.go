@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,7 +42,21 @@ func (b *Batch) Here() Position { return Position{Key: b.key, At: b.at} }
 
 // TakeBack marks everything from a step up to the current one as undone by the user.
 func (b *Batch) TakeBack(from Position) {
-	b.TakenBack = append(b.TakenBack, Span{From: from, To: b.Here()})
+	first := slices.IndexFunc(b.Messages, func(m Message) bool { return m.Key == from.Key })
+	if first < 0 { // The step has no message, or lies in an earlier batch.
+		first = len(b.Messages)
+		for first > 0 && b.Messages[first-1].At >= from.At {
+			first--
+		}
+	}
+	for i := first; i < len(b.Messages); i++ {
+		b.Messages[i].Undone = true
+	}
+	span := Span{From: from, To: b.Here(), Earlier: first == 0 && !b.Restart}
+	if b.lastAt >= from.At { // The current time may be that of what comes next.
+		span.To.At = b.lastAt
+	}
+	b.TakenBack = append(b.TakenBack, span)
 }
 
 // Say adds a message of text, unless that is blank.
@@ -63,6 +78,7 @@ func (b *Batch) Result(id, output string, failed bool) {
 
 func (b *Batch) add(m Message) {
 	m.Key, m.At, m.Subagent = b.key, b.at, b.Subagent
+	b.lastAt = b.at
 	b.Messages, b.size = append(b.Messages, m), b.size+m.Size()
 }
 

@@ -33,6 +33,7 @@ type logCursor struct {
 	Check   uint32
 	Key     Key
 	At      int64
+	LastAt  int64
 	Session Session
 	State   json.RawMessage
 }
@@ -84,13 +85,31 @@ type logReader struct {
 // resume moves to the cursor if the file has grown from what it was. One that has
 // changed and not grown was rewritten.
 func (l *logReader) resume(cursor []byte, size int64) error {
-	var c logCursor
-	if json.Unmarshal(cursor, &c) != nil || c.Offset >= size || c.Check != l.fingerprint(c.Offset) {
+	c, grown := l.grownFrom(cursor, size)
+	if !grown {
 		return nil
 	}
-	l.offset, l.batch = c.Offset, &Batch{Session: c.Session, key: c.Key, at: c.At}
+	l.offset, l.batch = c.Offset, &Batch{Session: c.Session, key: c.Key, at: c.At, lastAt: c.LastAt}
 	_, err := l.file.Seek(c.Offset, io.SeekStart)
 	return errors.Join(err, json.Unmarshal(c.State, l.parser))
+}
+
+func (l *logReader) grownFrom(cursor []byte, size int64) (c logCursor, grown bool) {
+	if json.Unmarshal(cursor, &c) != nil {
+		return c, false
+	}
+	return c, 0 < c.Offset && c.Offset < size && c.Check == l.fingerprint(c.Offset)
+}
+
+// Grown reports whether a source is a log that has only grown since the cursor.
+func Grown(source Source, cursor []byte) bool {
+	file, err := os.Open(source.Path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	_, grown := (&logReader{file: file}).grownFrom(cursor, source.Stamp.Size)
+	return grown
 }
 
 // fingerprint covers both ends of what comes before the offset.
@@ -123,38 +142,23 @@ func (l *logReader) next(ctx context.Context, reader *bufio.Reader) (*Batch, err
 	}
 	if l.file != nil {
 		state, _ := json.Marshal(l.parser)
-		batch.Cursor, _ = json.Marshal(logCursor{l.offset, l.fingerprint(l.offset), batch.key, batch.at, batch.Session, state})
+		batch.Cursor, _ = json.Marshal(logCursor{
+			Offset: l.offset, Check: l.fingerprint(l.offset),
+			Key: batch.key, At: batch.at, LastAt: batch.lastAt, Session: batch.Session, State: state,
+		})
 	}
-	l.batch = &Batch{Session: batch.Session, key: batch.key, at: batch.at}
+	l.batch = &Batch{Session: batch.Session, key: batch.key, at: batch.at, lastAt: batch.lastAt}
 	return batch, nil
 }
 
 // ReadWhole implements [Reader.Read] for a transcript that is edited in place, and
-// so is parsed from its start. Messages that were read before are left out, as long
-// as none of them has changed.
-func ReadWhole(cursor []byte, parse func(*Batch) error) iter.Seq2[*Batch, error] {
+// so is parsed from its start whatever the cursor.
+func ReadWhole(_ []byte, parse func(*Batch) error) iter.Seq2[*Batch, error] {
 	return func(yield func(*Batch, error) bool) {
 		batch := &Batch{Restart: true}
 		if err := parse(batch); err != nil {
 			yield(nil, err)
 			return
-		}
-		type position struct {
-			Count, Unreadable int
-			Check             uint32
-		}
-		var before position
-		_ = json.Unmarshal(cursor, &before) // There is none at first.
-		sum := crc32.NewIEEE()
-		for i, encoder := 0, json.NewEncoder(sum); i < len(batch.Messages); i++ {
-			_ = encoder.Encode(batch.Messages[i])
-			if i+1 == before.Count && sum.Sum32() == before.Check {
-				batch.Restart = false
-			}
-		}
-		batch.Cursor, _ = json.Marshal(position{len(batch.Messages), batch.Unreadable, sum.Sum32()})
-		if !batch.Restart {
-			batch.Messages, batch.Unreadable = batch.Messages[before.Count:], batch.Unreadable-before.Unreadable
 		}
 		yield(batch, nil)
 	}

@@ -69,7 +69,7 @@ type Stamp struct{ Size, Modified int64 }
 type Batch struct {
 	Session
 	Title string
-	// Restart is set where this batch and the next replace all that was read before.
+	// Restart is set where this batch begins at the start of the source.
 	Restart  bool
 	Messages []Message
 	// Usage replaces any earlier one with the same key.
@@ -85,9 +85,11 @@ type Batch struct {
 	// More is set on every batch of a read but the last.
 	More bool
 
-	key  Key
-	at   int64
-	size int
+	key Key
+	at  int64
+	// lastAt is the time of the latest message, in this batch or an earlier one.
+	lastAt int64
+	size   int
 }
 
 // Session is what a source says of the session that it belongs to.
@@ -111,7 +113,11 @@ type Position struct {
 }
 
 // A Span is the steps from one to another, both included.
-type Span struct{ From, To Position }
+type Span struct {
+	From, To Position
+	// Earlier is set where it may begin before the batch that tells of it.
+	Earlier bool
+}
 
 // A Message is one part of a conversation.
 type Message struct {
@@ -128,6 +134,10 @@ type Message struct {
 	Input        []byte // JSON.
 	Preview      Preview
 	Failed       bool
+	// Undone is set by [Batch.TakeBack].
+	Undone bool
+	// Outdated is set by whoever keeps the message, if an earlier release read it. It has no key.
+	Outdated bool
 }
 
 // Preview is runtimes.Preview.

@@ -18,11 +18,17 @@ func (s *screen) transcript(t service.Transcript) {
 		s.line(s.paint(faint, fmt.Sprintf("%s %s %s", link.Kind, map[bool]string{true: "of", false: "to"}[link.Parent], link.SessionID)))
 	}
 	for _, m := range t.Messages {
-		if text := s.message(m); text != "" && m.Subagent != "" {
-			s.line(indent(s.paint(faint, "    ┆ "), strings.TrimLeft(text, "\n")))
-		} else if text != "" {
-			s.line(text)
+		text := s.message(m)
+		if text == "" {
+			continue
 		}
+		if m.Subagent != "" {
+			text = indent(s.paint(faint, "    ┆ "), strings.TrimLeft(text, "\n"))
+		}
+		if m.Undone {
+			text = indent(s.paint(faint, "undone │ "), strings.Trim(text, "\n"))
+		}
+		s.line(text)
 	}
 }
 

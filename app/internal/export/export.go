@@ -69,7 +69,10 @@ func heading(m store.Message) (text string) {
 		text = cmp.Or(map[runtimes.Role]string{runtimes.RoleUser: "User", runtimes.RoleAssistant: "Assistant", runtimes.RoleReasoning: "Reasoning"}[m.Role], "Notice")
 	}
 	if m.Subagent != "" {
-		return "Subagent · " + text
+		text = "Subagent · " + text
+	}
+	if m.Undone {
+		text = "Undone · " + text
 	}
 	return text
 }

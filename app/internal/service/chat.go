@@ -74,7 +74,7 @@ func (c *chat) snapshot(ctx context.Context) (ChatSnapshot, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	history := c.services.History
-	t, err := history.Show(ctx, c.id, store.Page{})
+	t, err := history.forChat(ctx, c.id)
 	if err != nil {
 		return ChatSnapshot{}, err
 	}
@@ -87,7 +87,6 @@ func (c *chat) snapshot(ctx context.Context) (ChatSnapshot, error) {
 			liveRun = t.Runs[last].ID // It is stored a moment before its events are published.
 		}
 	}
-	t.Messages = withoutOldImports(t.Messages)
 	events, err := history.replay(ctx, t, liveRun)
 	snapshot := ChatSnapshot{
 		Session: t.Session, Settings: settings, Events: append(events, c.live...), State: c.state(), Seq: c.seq,

@@ -166,17 +166,11 @@ func (h History) Delete(ctx context.Context, sessions ...store.Session) error {
 
 func (h History) remove(ctx context.Context, sessions []store.Session, fromStore func(context.Context, ...string) error) error {
 	var ids []string
-	var errs []error
 	for _, session := range sessions {
 		if session.Status == store.StatusRunning {
 			return Invalidf("the session %s is running: stop it first", session.ID)
 		}
-	}
-	for _, session := range sessions {
 		ids = append(ids, session.ID)
-		for _, prefix := range []string{agentOfSession, queueOfSession, "window.draft.", "window.images."} {
-			errs = append(errs, h.store.SetSetting(ctx, prefix+session.ID, ""))
-		}
 	}
-	return errors.Join(append(errs, fromStore(ctx, ids...))...)
+	return fromStore(ctx, ids...)
 }

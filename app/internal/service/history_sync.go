@@ -69,13 +69,23 @@ func (h History) sources(ctx context.Context) (store.Sources, error) {
 	}
 	sources := store.Sources{
 		Runtimes: slices.DeleteFunc(h.registry.Runtimes(), func(r runtimes.Runtime) bool { return slices.Contains(choice.Runtimes, r.Describe().ID) }),
-		Environ:  os.Environ(), Homes: choice.Homes, Excluded: choice.Folders,
+		Environ:  os.Environ(), Homes: choice.Homes, ConfigFolders: choice.ConfigFolders, Excluded: choice.Folders,
 	}
 	projects, err := h.projects.shelf().list(ctx)
 	for _, project := range projects {
 		sources.Projects = append(sources.Projects, project.Dir)
 	}
 	return sources, err
+}
+
+// irreplaceable counts those of the sessions that no import could bring back whole.
+func (h History) irreplaceable(ctx context.Context, sessions []store.Session) (int, error) {
+	sources, err := h.sources(ctx)
+	if err != nil {
+		return 0, err
+	}
+	sources.Runtimes = h.registry.Runtimes() // An excluded agent may have its files still.
+	return h.store.Irreplaceable(ctx, sources, sessions)
 }
 
 // A SyncState is what a Follower is doing.

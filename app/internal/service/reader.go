@@ -32,6 +32,8 @@ type Entry struct {
 	OutcomeID string        `json:"outcomeId,omitempty"`
 	Role      runtimes.Role `json:"role"`
 	Subagent  string        `json:"subagent,omitempty"`
+	Undone    bool          `json:"undone,omitempty"`
+	Inherited bool          `json:"inherited,omitempty"`
 	// Label is the start of a prompt.
 	Label string `json:"label,omitempty"`
 	// Size is the length of its text.
@@ -64,7 +66,7 @@ func (r *Reader) read(ctx context.Context, sessionID string) ([]Entry, error) {
 				continue
 			}
 		}
-		entry := Entry{ID: m.ID, Role: m.Role, Subagent: m.Subagent, Size: len(m.Text)}
+		entry := Entry{ID: m.ID, Role: m.Role, Subagent: m.Subagent, Size: len(m.Text), Undone: m.Undone, Inherited: m.Inherited}
 		if m.Kind == store.KindToolCall {
 			calls[call{m.Subagent, m.CallID}] = len(entries)
 		} else if m.Role == runtimes.RoleUser {

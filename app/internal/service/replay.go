@@ -9,29 +9,40 @@ import (
 	"github.com/paddock-app/paddock/runtimes"
 )
 
-// withoutOldImports keeps what Paddock ran, and the end of the agent's own
-// transcript, which can be far too long for a chat.
-func withoutOldImports(messages []store.Message) []store.Message {
-	const mostImported = 300
-	var kept []store.Message
+// mostImported bounds what a chat shows of the agent's own transcript, which can be far too long.
+const mostImported = 300
+
+// forChat returns a session with all that Paddock ran, and the end of what it imported.
+func (h History) forChat(ctx context.Context, id string) (Transcript, error) {
+	t, err := h.Show(ctx, id, store.Page{Limit: mostImported + 1, AllRuns: true})
+	if err != nil {
+		return t, err
+	}
+	isImported := func(m store.Message) bool { return m.RunID == "" }
 	imported := 0
-	for _, m := range slices.Backward(messages) {
-		if m.RunID == "" && m.Subagent == "" {
+	for _, m := range t.Messages {
+		if isImported(m) {
 			imported++
 		}
-		if m.RunID != "" || imported <= mostImported {
-			kept = append(kept, m)
-		}
 	}
-	if imported > mostImported {
-		kept = append(kept, store.Message{
-			ID: "earlier", Role: runtimes.RoleSystem, Kind: store.KindNotice,
-			Text: "Left out here, and shown in History: " + countOf(imported-mostImported, "earlier message") + ".",
-		})
+	if imported <= mostImported {
+		return t, nil
 	}
-	slices.Reverse(kept)
-	return kept
+	total, err := h.store.CountImported(ctx, t.ID)
+	leftOut := "earlier messages" // Those of a fork's parent are not counted.
+	if total > mostImported {
+		leftOut = countOf(total-mostImported, "earlier message")
+	}
+	oldest := slices.IndexFunc(t.Messages, isImported)
+	t.Messages = slices.Insert(slices.Delete(t.Messages, oldest, oldest+1), 0, store.Message{
+		ID: "earlier", Role: runtimes.RoleSystem, Kind: store.KindNotice,
+		Text: "Left out here, and shown in History: " + leftOut + ".",
+	})
+	return t, err
 }
+
+// undoneNotice opens the answer of a turn that the user took back.
+var undoneNotice = runtimes.Notice{Code: "undone", Message: "Undone: this turn was taken back, and the agent no longer has it."}
 
 // replay turns a transcript back into events, so that a face shows the past and
 // the present by one fold. Each run starts with its prompt, as a UserInput.
@@ -40,7 +51,7 @@ func (h History) replay(ctx context.Context, t Transcript, exceptRun string) ([]
 	for _, run := range t.Runs {
 		runs[run.ID] = run
 	}
-	var turn string
+	var turn, undoneTurn string
 	endTurn := func() {
 		if run, recorded := runs[turn]; recorded {
 			events = append(events, runtimes.Event{RunID: turn, Body: run.Usage})
@@ -64,6 +75,10 @@ func (h History) replay(ctx context.Context, t Transcript, exceptRun string) ([]
 			return nil, err
 		}
 		events = append(events, runtimes.Event{RunID: turn, Body: body})
+		if message.Undone && undoneTurn != turn {
+			undoneTurn = turn
+			events = append(events, runtimes.Event{RunID: turn, Body: undoneNotice})
+		}
 	}
 	endTurn()
 	return events, nil

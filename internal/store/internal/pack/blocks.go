@@ -14,6 +14,9 @@ import (
 // BlockSize is where a block is cut. A message is never split, so one can be larger.
 const BlockSize = 64 << 10
 
+// OnlySubagents is a bit in [Block.Kinds], which format 2 never set.
+const OnlySubagents = 1 << 16
+
 // A Block is a run of messages, compressed together.
 type Block struct {
 	Count int
@@ -31,6 +34,8 @@ const (
 	kindMask      = 0x0f
 	failedFlag    = 0x10
 	isCommandFlag = 0x20 // The text is the command too.
+	keyedFlag     = 0x40 // Its step's key follows the time. Format 2 kept none.
+	undoneFlag    = 0x80
 )
 
 // Blocks packs messages, in order.
@@ -38,10 +43,17 @@ func Blocks(messages []transcript.Message) (blocks []Block) {
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
 	for len(messages) > 0 {
-		block, raw := Block{Oldest: math.MaxInt64, Newest: math.MinInt64}, (*buffer)[:0]
+		block, raw := Block{Oldest: math.MaxInt64, Newest: math.MinInt64, Kinds: OnlySubagents}, (*buffer)[:0]
+		var key transcript.Key
 		for ; len(messages) > 0 && (block.Count == 0 || len(raw)+messages[0].Size() <= BlockSize); messages = messages[1:] {
 			m := &messages[0]
-			raw = appendMessage(raw, m)
+			raw = appendMessage(raw, m, key)
+			if !m.Outdated {
+				key = m.Key
+			}
+			if m.Subagent == "" {
+				block.Kinds &^= OnlySubagents
+			}
 			block.Count++
 			block.Oldest, block.Newest, block.Kinds = min(block.Oldest, m.At), max(block.Newest, m.At), block.Kinds|1<<m.Kind
 		}
@@ -53,7 +65,8 @@ func Blocks(messages []transcript.Message) (blocks []Block) {
 	return blocks
 }
 
-func appendMessage(raw []byte, m *transcript.Message) []byte {
+// appendMessage spends one byte on a key that is the same as the one before.
+func appendMessage(raw []byte, m *transcript.Message, keyBefore transcript.Key) []byte {
 	flags, command := byte(m.Kind), m.Preview.Command
 	if m.Failed {
 		flags |= failedFlag
@@ -61,7 +74,16 @@ func appendMessage(raw []byte, m *transcript.Message) []byte {
 	if command != "" && command == m.Text {
 		flags, command = flags|isCommandFlag, ""
 	}
+	if m.Undone {
+		flags |= undoneFlag
+	}
+	if !m.Outdated {
+		flags |= keyedFlag
+	}
 	raw = binary.AppendVarint(append(raw, flags), m.At)
+	if !m.Outdated {
+		raw = binary.AppendVarint(raw, int64(m.Key^keyBefore))
+	}
 	for _, field := range [...]string{m.Text, m.ID, m.Subagent, m.Tool, m.CallID, string(m.Input), m.Preview.Summary, command, m.Preview.Diff} {
 		raw = appendText(raw, field)
 	}
@@ -71,6 +93,7 @@ func appendMessage(raw []byte, m *transcript.Message) []byte {
 // A Record is a message in an inflated block, whose memory it shares.
 type Record struct {
 	At     int64
+	key    transcript.Key
 	flags  byte
 	fields [9][]byte
 }
@@ -83,6 +106,9 @@ func Records(raw []byte) iter.Seq2[int, *Record] {
 		for n, r := 0, reader(raw); len(r) > 0; n++ {
 			record.flags, r = r[0], r[1:]
 			record.At = r.number()
+			if record.flags&keyedFlag != 0 {
+				record.key ^= transcript.Key(r.number())
+			}
 			for i := range record.fields {
 				record.fields[i] = r.text()
 			}
@@ -96,6 +122,9 @@ func Records(raw []byte) iter.Seq2[int, *Record] {
 // Kind returns the message's kind.
 func (r *Record) Kind() transcript.Kind { return transcript.Kind(r.flags & kindMask) }
 
+// Undone reports whether the user took the message back.
+func (r *Record) Undone() bool { return r.flags&undoneFlag != 0 }
+
 // Text returns what a search looks at.
 func (r *Record) Text() []byte { return r.fields[0] }
 
@@ -105,15 +134,18 @@ func (r *Record) Input() []byte { return r.fields[5] }
 // ID returns the message's id, if it was given one.
 func (r *Record) ID() string { return string(r.fields[1]) }
 
-// Unpack returns a block's messages, without their keys.
+// Unpack returns a block's messages.
 func Unpack(data []byte) (messages []transcript.Message, _ error) {
 	raw, err := Inflate(nil, data)
 	for _, r := range Records(raw) {
 		f := &r.fields
 		m := transcript.Message{
-			Kind: r.Kind(), At: r.At, Failed: r.flags&failedFlag != 0,
+			Kind: r.Kind(), At: r.At, Failed: r.flags&failedFlag != 0, Undone: r.Undone(), Outdated: r.flags&keyedFlag == 0,
 			Text: string(f[0]), ID: string(f[1]), Subagent: string(f[2]), Tool: string(f[3]), CallID: string(f[4]), Input: append([]byte(nil), f[5]...),
 			Preview: transcript.Preview{Summary: string(f[6]), Command: string(f[7]), Diff: string(f[8])},
+		}
+		if !m.Outdated {
+			m.Key = r.key
 		}
 		if r.flags&isCommandFlag != 0 {
 			m.Preview.Command = m.Text
