@@ -9,6 +9,7 @@ import (
 // A Book prices past requests, of any provider. It is not safe for concurrent use.
 type Book struct {
 	own     map[string]Price
+	table   edition
 	byModel map[string]listing
 }
 
@@ -17,11 +18,11 @@ type listing struct {
 	entry *entry
 }
 
-// OpenBook reads the user's file in a data folder. With an error, the book has
-// the table alone.
+// OpenBook reads the user's file and the downloaded table in a data folder.
+// With an error, the book has the tables alone.
 func OpenBook(dir string) (*Book, error) {
 	own, err := readUser(filepath.Join(dir, userFile))
-	return &Book{own, map[string]listing{}}, err
+	return &Book{own: own, table: downloaded(dir), byModel: map[string]listing{}}, err
 }
 
 // Own returns the user's price for a model, or nil.
@@ -45,9 +46,9 @@ func (b *Book) find(model string) listing {
 		if price, ok := b.own[id]; ok && found.own == nil {
 			found.own = &price
 		}
-		for _, provider := range []Provider{Anthropic, OpenAI, Google} {
+		for _, provider := range providers {
 			if found.entry == nil {
-				found.entry = entryFor(provider, id)
+				found.entry = b.table.find(provider, id)
 			}
 		}
 	}

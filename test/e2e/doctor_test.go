@@ -137,7 +137,9 @@ func TestUpdateHintsNeverBlockAndAskDaily(t *testing.T) {
 	m.Files(t, map[string]string{".npmrc": "registry=" + registry.URL})
 	m.Run(t, "doctor", "codex")
 
-	m.Env = append(m.Env, "PADDOCK_OFFLINE=", "npm_config_offline=false")
+	noPrices := httptest.NewServer(http.NotFoundHandler())
+	defer noPrices.Close()
+	m.Env = append(m.Env, "PADDOCK_OFFLINE=", "npm_config_offline=false", "PADDOCK_PRICES_URL="+noPrices.URL)
 	require.NotContains(t, m.Run(t, "doctor", "codex"), "9.0.0")
 	close(answer)
 	eventually(t, "the hint", func() bool {

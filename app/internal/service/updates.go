@@ -10,10 +10,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/paddock-app/paddock/internal/cache"
+	"github.com/paddock-app/paddock/internal/datadir"
 	"github.com/paddock-app/paddock/internal/locate"
+	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
@@ -27,6 +30,9 @@ var releaseURL string
 // LookUpCommand is the hidden command that calls LookUpLatest.
 const LookUpCommand = "look-up-latest"
 
+// priceTable is the name under which LookUpLatest updates the prices. No npm package can have it.
+const priceTable = "price table"
+
 const day = 24 * time.Hour
 
 func offline() bool { return !slices.Contains([]string{"", "0"}, os.Getenv("PADDOCK_OFFLINE")) }
@@ -37,23 +43,41 @@ func latest(name string) (version string) {
 	if offline() {
 		return ""
 	}
-	env := os.Environ()
-	if tried := cache.For(env, "update tried", name); !tried.Get(day, new(true)) {
-		// If the try can't be noted, it would happen every time.
-		if tried.Put(true); tried.Get(day, new(true)) {
-			self, _ := os.Executable()
-			_ = proc.Launch(self, LookUpCommand, name)
-		}
-	}
-	cache.For(env, "latest", name).Get(7*day, &version)
+	lookUpDaily(name)
+	cache.For(os.Environ(), "latest", name).Get(7*day, &version)
 	return version
+}
+
+// launching keeps runtimes that are examined side by side from starting the same look-up.
+var launching sync.Mutex
+
+// lookUpDaily starts LookUpLatest in a process of its own, if a day has passed.
+func lookUpDaily(name string) {
+	launching.Lock()
+	defer launching.Unlock()
+	tried := cache.For(os.Environ(), "update tried", name)
+	if offline() || tried.Get(day, new(true)) {
+		return
+	}
+	tried.Put(true)
+	// If the try can't be noted, it would happen every time.
+	if tried.Get(day, new(true)) {
+		self, _ := os.Executable()
+		_ = proc.Launch(self, LookUpCommand, name)
+	}
 }
 
 var releaseNumber = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
 
 // LookUpLatest asks the user's own npm, which knows their registry, proxy and
-// login, or for Paddock its release address.
+// login, or for Paddock its release address. For the price table it downloads that.
 func LookUpLatest(ctx context.Context, name string) {
+	if name == priceTable {
+		if dir, err := datadir.Create(os.Environ()); err == nil {
+			_, _ = prices.Update(ctx, dir, pricesURL()) // The old table stays, and tomorrow has another try.
+		}
+		return
+	}
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
 	env, version := os.Environ(), ""
@@ -98,6 +122,7 @@ func NewerPaddock(version string) string {
 }
 
 func addUpdateHint(report *doctor.Report) {
+	lookUpDaily(priceTable)
 	if report.Version == "" || report.Inspection == nil || report.Inspection.Package == "" {
 		return
 	}
