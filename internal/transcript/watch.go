@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
@@ -19,50 +20,92 @@ const (
 	restFactor, longestRest = 4, 5 * time.Second
 	// pollEvery applies only while a folder can't be watched.
 	pollEvery = 30 * time.Second
+	// lookEvery applies to the single files whose folders are not watched.
+	lookEvery = 5 * time.Second
 )
 
 // Watch calls changed once at the start, and soon after any match of the patterns
 // is made, written to or removed. It returns when ctx ends. Patterns are asked for
 // again after each call.
 func Watch(ctx context.Context, patterns func() []Pattern, changed func()) error {
-	watcher, err := fsnotify.NewWatcher()
-	if err != nil {
+	w := watch{patterns: patterns, changed: changed}
+	// On Windows, no folder above a watched one can be renamed, and single files lie in the user's projects.
+	if runtime.GOOS == "windows" {
+		ticker := time.NewTicker(lookEvery)
+		defer ticker.Stop()
+		w.look = ticker.C
+	}
+	return w.run(ctx)
+}
+
+// A watch is one call of Watch.
+type watch struct {
+	patterns func() []Pattern
+	changed  func()
+	// look, if set, says when to look at single files, whose folders are then not watched.
+	look <-chan time.Time
+
+	watcher *fsnotify.Watcher
+	watched []Pattern
+	files   stamps
+	poll    <-chan time.Time
+}
+
+func (w *watch) run(ctx context.Context) (err error) {
+	if w.watcher, err = fsnotify.NewWatcher(); err != nil {
 		return err
 	}
-	defer watcher.Close() //nolint:errcheck // Nothing is lost.
-	var watched []Pattern
-	var poll <-chan time.Time
+	defer w.watcher.Close() //nolint:errcheck // Nothing is lost.
 	var rested time.Time
 	due, stale := time.After(0), true
 	for {
 		select {
 		case <-ctx.Done():
 			return nil
-		case event := <-watcher.Events:
-			if event.Op == fsnotify.Chmod || !slices.ContainsFunc(watched, func(p Pattern) bool { return p.Leads(event.Name) }) {
+		case event := <-w.watcher.Events:
+			if !w.concerns(event) {
 				continue
 			}
 			stale = stale || event.Op != fsnotify.Write
-		case <-watcher.Errors: // Events were lost.
+		case <-w.watcher.Errors: // Events were lost.
 			stale = true
-		case <-poll:
+		case <-w.poll:
 			stale = true
+		case <-w.look:
+			if !w.files.refresh() {
+				continue
+			}
 		case <-due:
 			if stale { // Watches come first, so that nothing falls between them and the call.
-				if watched, poll = patterns(), nil; !watchAll(watcher, watched) {
-					poll = time.After(pollEvery)
-				}
+				w.renew()
 			}
 			started := time.Now()
-			changed()
+			w.changed()
 			rested = time.Now().Add(min(restFactor*time.Since(started), longestRest))
-			if due, stale = nil, !slices.Equal(watched, patterns()); !stale {
+			due, stale = nil, !slices.Equal(w.watched, w.patterns())
+			if !stale {
 				continue
 			}
 		}
 		if due == nil {
 			due = time.After(max(settle, time.Until(rested)))
 		}
+	}
+}
+
+func (w *watch) concerns(event fsnotify.Event) bool {
+	return event.Op != fsnotify.Chmod && slices.ContainsFunc(w.watched, func(p Pattern) bool { return p.Leads(event.Name) })
+}
+
+// renew asks for the patterns again, and watches them.
+func (w *watch) renew() {
+	w.watched, w.poll = w.patterns(), nil
+	inFolders := w.watched
+	if w.look != nil {
+		inFolders, w.files = splitSingleFiles(w.watched)
+	}
+	if !watchAll(w.watcher, inFolders) {
+		w.poll = time.After(pollEvery)
 	}
 }
 
