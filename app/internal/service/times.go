@@ -1,9 +1,12 @@
 package service
 
 import (
+	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -16,30 +19,125 @@ func ParseDuration(text string) (time.Duration, error) {
 	return duration, nil
 }
 
-// ParseTime reads a local date or time, an RFC 3339 time, or an age such as "7d".
-// A date stands for its first moment, or with endOfDay for its last.
-func ParseTime(text string, now time.Time, endOfDay bool) (time.Time, error) {
-	if text == "" {
+// ParseTime reads a local day with or without a time, an RFC 3339 time, or an age
+// such as "7d". A day or a month stands for its first moment, or with end for its last.
+func ParseTime(text string, now time.Time, end bool) (time.Time, error) {
+	if strings.TrimSpace(text) == "" {
 		return time.Time{}, nil
 	}
-	if day, err := time.ParseInLocation(time.DateOnly, text, now.Location()); err == nil {
-		if endOfDay {
-			day = day.AddDate(0, 0, 1).Add(-time.Millisecond)
+	meant, err := parseStretch(text, now)
+	if end {
+		return meant.last, err
+	}
+	return meant.first, err
+}
+
+// A Period is two texts for ParseTime. An empty one leaves that end open.
+type Period struct {
+	Since string `json:"since"`
+	Until string `json:"until"`
+}
+
+// ParsePeriod reads "since..until", or one time. Alone, a day or a month is all of
+// the period, and a moment is its start.
+func ParsePeriod(text string, now time.Time) (Period, error) {
+	since, until, hasBoth := strings.Cut(text, "..")
+	period := Period{Since: strings.TrimSpace(since), Until: strings.TrimSpace(until)}
+	first, sinceErr := ParseTime(period.Since, now, false)
+	last, untilErr := ParseTime(period.Until, now, true)
+	if err := errors.Join(sinceErr, untilErr); err != nil {
+		return Period{}, err
+	}
+	if period.Until != "" && last.Before(first) {
+		return Period{}, Invalidf("%q ends before it starts", text)
+	}
+	if end, _ := ParseTime(period.Since, now, true); !hasBoth && end.After(first) {
+		period.Until = period.Since
+	}
+	return period, nil
+}
+
+// A stretch is all that a text can stand for: a moment, or whole days.
+type stretch struct{ first, last time.Time }
+
+func instant(moment time.Time) stretch { return stretch{first: moment, last: moment} }
+
+var (
+	ageInWords = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:last |past )?(\d{1,5}) ?(min|minute|h|hour|d|day|w|week|month|y|year)s?(?: ago)?$`)
+	})
+	dayAndClock = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:(.*?)(?: at | |t))?(\d\d?(?::\d\d){1,2}(?:\.\d+)?(?: ?[ap]m)?|\d\d? ?[ap]m)$`)
+	})
+)
+
+func parseStretch(text string, now time.Time) (stretch, error) {
+	if moment, err := time.Parse(time.RFC3339, strings.TrimSpace(text)); err == nil {
+		return instant(moment), nil
+	}
+	if age, err := ParseDuration(strings.TrimSpace(text)); err == nil {
+		return instant(now.Add(-age)), nil
+	}
+	words := strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(text, ",", " "))), " ")
+	meant, err := parseWords(words, now)
+	if errors.Is(err, errNoDay) {
+		const forms = `2026-03-31, "Mar 31 14:00", yesterday, 7d or 12h`
+		return stretch{}, Invalidf("%.100q is not a time: write it as %s", text, forms)
+	}
+	return meant, err
+}
+
+func parseWords(words string, now time.Time) (stretch, error) {
+	if words == "now" {
+		return instant(now), nil
+	}
+	if found := dayAndClock().FindStringSubmatch(words); found != nil {
+		return parseMoment(found[1], found[2], now)
+	}
+	days, err := parseDays(words, now)
+	if age := ageInWords().FindStringSubmatch(words); age != nil && err != nil {
+		return instant(before(now, number(age[1]), age[2])), nil
+	}
+	return days, err
+}
+
+// parseMoment takes a time with no day as today's.
+func parseMoment(day, clock string, now time.Time) (stretch, error) {
+	if day == "" {
+		day = "today"
+	}
+	days, err := parseDays(day, now)
+	if err != nil {
+		return stretch{}, err
+	}
+	for _, layout := range []string{"15:04", "15:04:05", "3pm", "3:04pm", "3:04:05pm"} {
+		if c, err := time.Parse(layout, strings.ReplaceAll(clock, " ", "")); err == nil {
+			year, month, day := days.first.Date()
+			return instant(time.Date(year, month, day, c.Hour(), c.Minute(), c.Second(), c.Nanosecond(), now.Location())), nil
 		}
-		return day, nil
 	}
-	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
-		if moment, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
-			return moment, nil
-		}
+	return stretch{}, errNoDay
+}
+
+func before(now time.Time, count int, unit string) time.Time {
+	switch unit {
+	case "min", "minute":
+		return now.Add(-time.Duration(count) * time.Minute)
+	case "h", "hour":
+		return now.Add(-time.Duration(count) * time.Hour)
+	case "d", "day":
+		return now.AddDate(0, 0, -count)
+	case "w", "week":
+		return now.AddDate(0, 0, -7*count)
+	case "month":
+		return now.AddDate(0, -count, 0)
+	default:
+		return now.AddDate(-count, 0, 0)
 	}
-	if number, ok := strings.CutSuffix(text, "d"); ok {
-		if days, err := strconv.ParseUint(number, 10, 16); err == nil {
-			return now.AddDate(0, 0, -int(days)), nil
-		}
-	}
-	if age, err := ParseDuration(text); err == nil {
-		return now.Add(-age), nil
-	}
-	return time.Time{}, Invalidf("%q is not a time: write it as 2026-03-31, \"2026-03-31 14:00\", 7d or 12h", text)
+}
+
+// number takes digits that a pattern has matched.
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
 }
