@@ -37,7 +37,7 @@ type Hits struct {
 	More bool `json:"more"`
 }
 
-// A Hit is a message that matches.
+// A Hit is a message that matches, or a title.
 type Hit struct {
 	SessionID string        `json:"sessionId"`
 	MessageID string        `json:"messageId"`
@@ -46,6 +46,10 @@ type Hit struct {
 	// Marks are where the query's words start and end in the snippet, in code points.
 	Marks     [][2]int  `json:"marks"`
 	Timestamp time.Time `json:"timestamp"`
+	// Undone is set on a message that the user took back.
+	Undone bool `json:"undone,omitempty"`
+	// InTitle is set where the session's title matches. Such a hit has no message and no role.
+	InTitle bool `json:"inTitle,omitempty"`
 	// Runtime, Title and Dir are the session's.
 	Runtime string `json:"runtime"`
 	Title   string `json:"title"`
@@ -82,7 +86,7 @@ type searcher struct {
 	span span
 }
 
-// Search looks in prompts, answers, reasoning, commands and tool output.
+// Search looks in titles, prompts, answers, reasoning, commands and tool output.
 func (s *Store) Search(ctx context.Context, search Search) (Hits, error) {
 	x := &searcher{Search: search, query: grams.Parse(search.Text), span: search.span(), hits: []Hit{}}
 	if x.query.Empty() {
@@ -96,8 +100,9 @@ func (s *Store) Search(ctx context.Context, search Search) (Hits, error) {
 	x.checking.SetLimit(workers() + 1)
 	err := s.read(ctx, func(db querier) error { return errors.Join(x.searchRuns(ctx, db), x.searchBlocks(ctx, db)) })
 	err = errors.Join(err, x.checking.Wait())
-	if x.sort(); search.Limit > 0 && len(x.hits) > search.Limit {
-		return Hits{x.hits[:search.Limit], true}, err
+	err = errors.Join(err, s.read(ctx, func(db querier) error { return x.addTitles(ctx, db) }))
+	if search.Limit > 0 && len(x.hits) > search.Limit {
+		return Hits{Hits: x.hits[:search.Limit], More: true}, err
 	}
 	return Hits{Hits: x.hits}, err
 }

@@ -3,6 +3,7 @@ package desktop
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/paddock-app/paddock/app/internal/service"
@@ -25,6 +26,11 @@ func (s Scope) filter(limit, offset int) (store.Filter, error) {
 	return store.Filter{
 		Runtime: s.Runtime, Project: s.Project, Since: since, Until: until, Starred: s.Starred, Limit: limit, Offset: offset,
 	}, errors.Join(sinceErr, untilErr)
+}
+
+// ParsePeriod reads what was typed in the time picker.
+func (a *API) ParsePeriod(_ context.Context, text string) (service.Period, error) {
+	return service.ParsePeriod(text, time.Now())
 }
 
 // SyncState says what the import is doing. Changes to it are pushed.
@@ -54,9 +60,16 @@ func (a *API) ListSessions(ctx context.Context, p struct {
 	return a.services.History.List(ctx, filter)
 }
 
-// SessionFolders lists the folders in which sessions have worked.
+// SessionFolders lists the folders in which sessions have worked, each in one spelling.
 func (a *API) SessionFolders(ctx context.Context, _ None) ([]string, error) {
-	return a.services.History.Folders(ctx)
+	folders, err := a.services.History.Folders(ctx)
+	seen := map[string]bool{}
+	return slices.DeleteFunc(folders, func(folder string) bool {
+		key := store.FolderKey(folder)
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	}), err
 }
 
 // Search finds messages.

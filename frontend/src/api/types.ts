@@ -45,9 +45,12 @@ export interface Calls {
   openSavedAPI: (params: string) => OpenedAPI;
   openTransform: (params: string) => Script;
   outline: (params: string) => Entry[];
+  ownPrices: (params: null) => ModelPrice[];
+  parsePeriod: (params: string) => Period;
   parseVariables: (params: string) => Record<string, string | null>;
   pin: (params: { runtime: string; path: string }) => null;
   pinned: (params: string) => string;
+  pricesVersion: (params: null) => string;
   projects: (params: null) => Project[];
   remember: (params: { name: string; value: unknown }) => null;
   removeAPI: (params: string) => null;
@@ -76,6 +79,7 @@ export interface Calls {
   sessions: (params: number) => Session[];
   setEdited: (params: boolean) => null;
   setKey: (params: { name: string; value: string }) => null;
+  setPrice: (params: { model: string; input: number | null; output: number | null; cacheRead: number | null; cacheWrite: number | null; cacheWrite1h: number | null }) => null;
   settings: (params: null) => Setting[];
   spenders: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; by: string; key: string }) => Spenders;
   starSession: (params: { id: string; starred: boolean }) => null;
@@ -93,6 +97,8 @@ export interface Calls {
   tryTool: (params: { api: API; route: string; arguments: string }) => string;
   tryTransform: (params: { name: string; source?: string; state: string; config: string }) => Trial;
   unqueue: (params: { sessionId: string; inputId: string }) => null;
+  unsetPrice: (params: string) => null;
+  updatePrices: (params: null) => number;
   usage: (params: Scope) => Overview;
   warmSandbox: (params: null) => null;
 }
@@ -329,6 +335,8 @@ export interface Hit {
   snippet: string;
   marks: number[];
   timestamp: string;
+  undone?: boolean;
+  inTitle?: boolean;
   runtime: string;
   title: string;
   cwd: string;
@@ -411,6 +419,19 @@ export interface Model {
   efforts: string[];
 }
 
+export interface ModelPrice {
+  model: string;
+  provider?: string;
+  source: string;
+  date?: string;
+  input: number | null;
+  output: number | null;
+  cacheRead: number | null;
+  cacheWrite: number | null;
+  cacheWrite1h: number | null;
+  tiered: boolean;
+}
+
 export interface Notice {
   code: string;
   message: string;
@@ -440,6 +461,11 @@ export interface Overview {
   model: UsageRow[];
   project: UsageRow[];
   runtime: UsageRow[];
+}
+
+export interface Period {
+  since: string;
+  until: string;
 }
 
 export interface PermissionDenied {
@@ -681,6 +707,7 @@ export interface Skipped {
 
 export interface SourceReport {
   homes: string[];
+  configFolders?: string[];
   excludedRuntimes: string[];
   excludedFolders: string[];
   agents: Coverage[];
@@ -736,6 +763,7 @@ export interface StoredMessage {
   kind: string;
   text: string;
   timestamp: string;
+  undone?: boolean;
   redacted: boolean;
   imageCount?: number;
   subagent?: string;

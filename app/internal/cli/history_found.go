@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+func (c *cli) showSessions(sessions []store.Session) {
+	names := folderNames(sessions, func(s store.Session) string { return s.Dir })
+	var rows [][]string
+	for _, s := range sessions {
+		title := printable(s.Title)
+		if s.Starred {
+			title = "★ " + title
+		}
+		if s.Status != "" && s.Status != runtimes.StatusCompleted {
+			title = c.out.status(s.Status) + ": " + title
+		}
+		rows = append(rows, []string{
+			shortID(s.ID), s.Runtime, formatTime(s.UpdatedAt), names[s.Dir], formatCount(s.Usage.Tokens()), title,
+		})
+	}
+	c.tableOr("No sessions.", []string{"session", "runtime", "updated", "folder", "tokens", "title"}, rows)
+}
+
+func (c *cli) showHits(found store.Hits) {
+	names := folderNames(found.Hits, func(hit store.Hit) string { return hit.Dir })
+	for i, hit := range found.Hits {
+		if i == 0 || hit.SessionID != found.Hits[i-1].SessionID {
+			id := c.out.paint(cyan, shortID(hit.SessionID))
+			c.out.line(id + " " + c.out.paint(bold, hit.Title) + " " + c.out.paint(faint, names[hit.Dir]))
+		}
+		place := string(hit.Role)
+		if hit.InTitle {
+			place = "title"
+		}
+		lead := fmt.Sprintf("  %s %-9s ", formatTime(hit.Timestamp), place)
+		if hit.Undone {
+			lead += "(undone) "
+		}
+		c.out.line(c.out.paint(faint, lead) + c.out.snippet(hit))
+	}
+	if len(found.Hits) == 0 {
+		c.err.line("Nothing was found.")
+	} else if found.More {
+		c.err.line("There are more: add --limit 0 for all.")
+	}
+}
+
+// snippet paints the query's words.
+func (s *screen) snippet(hit store.Hit) (line string) {
+	text, done := []rune(hit.Snippet), 0
+	for _, mark := range hit.Marks {
+		line += printable(string(text[done:mark[0]])) + s.paint(yellow, string(text[mark[0]:mark[1]]))
+		done = mark[1]
+	}
+	return line + printable(string(text[done:]))
+}
+
+// folderNames gives the folder of each item its name, with as many of its parents as
+// tell it from the others. Paths may come from any system.
+func folderNames[T any](items []T, dirOf func(T) string) map[string]string {
+	names, foldersByEnd := map[string]string{}, map[string]map[string]bool{}
+	for _, item := range items {
+		dir := dirOf(item)
+		names[dir] = printable(dir)
+		for _, end := range pathEnds(dir) {
+			if foldersByEnd[end] == nil {
+				foldersByEnd[end] = map[string]bool{}
+			}
+			foldersByEnd[end][store.FolderKey(dir)] = true
+		}
+	}
+	for dir := range names {
+		ends := pathEnds(dir)
+		if i := slices.IndexFunc(ends, func(end string) bool { return len(foldersByEnd[end]) == 1 }); i >= 0 {
+			names[dir] = printable(ends[i])
+		}
+	}
+	return names
+}
+
+// pathEnds returns "c", "b/c" and "a/b/c" for "/a/b/c".
+func pathEnds(path string) (ends []string) {
+	parts := strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' })
+	for i := range slices.Backward(parts) {
+		ends = append(ends, strings.Join(parts[i:], "/"))
+	}
+	return ends
+}
