@@ -1,7 +1,9 @@
 import type { LucideIcon } from "lucide-react";
 import { Popover } from "radix-ui";
 import { useState, type KeyboardEvent, type ReactNode } from "react";
+import { messageOf } from "../api/bridge";
 import { ChoiceText, PickerButton, type Choice } from "./Picker";
+import { suggestions } from "./suggestions";
 
 interface Props {
   label: string;
@@ -12,29 +14,36 @@ interface Props {
   value: string;
   choices: Choice[];
   onChange: (value: string) => void;
+  /** If this rejects a value, the picker stays open and says why. */
+  check?: (value: string) => Promise<unknown>;
   disabled?: boolean;
   /** One more item, below the choices. */
   action?: { content: ReactNode; run: () => void };
 }
 
 /** Picks a suggested value, or any that is typed. */
-export function OpenPicker({ text, prompt, value, choices, onChange, action, ...button }: Props) {
+export function OpenPicker({ text, prompt, value, choices, onChange, check, action, ...button }: Props) {
   const [open, setOpen] = useState(false);
   const [typed, setTyped] = useState("");
+  const [problem, setProblem] = useState("");
   const toggle = (open: boolean) => {
     setOpen(open);
     setTyped("");
+    setProblem("");
   };
-  const choose = (value: string) => {
+  const choose = async (value: string) => {
+    try {
+      if (check) await check(value);
+    } catch (error) {
+      setProblem(messageOf(error));
+      return;
+    }
     toggle(false);
     onChange(value);
   };
   const wanted = typed.trim();
-  const shown = choices.filter((choice) =>
-    `${choice.label} ${choice.value}`.toLowerCase().includes(wanted.toLowerCase()),
-  );
-  if (wanted && !shown.some((choice) => choice.value === wanted))
-    shown.push({ value: wanted, label: `Use “${wanted}”` });
+  const shown = suggestions(choices, wanted);
+  const onEnter = wanted ? shown[0] : undefined;
 
   return (
     <Popover.Root open={open} onOpenChange={toggle}>
@@ -44,11 +53,10 @@ export function OpenPicker({ text, prompt, value, choices, onChange, action, ...
       <Popover.Portal>
         <Popover.Content align="start" sideOffset={6} collisionPadding={8} className="popup w-80" onKeyDown={moveFocus}>
           <form
-            className="p-1"
+            className="peer p-1"
             onSubmit={(event) => {
               event.preventDefault();
-              const exact = shown.find((choice) => choice.value === wanted);
-              if (wanted) choose((exact ?? shown[0])?.value ?? wanted);
+              if (onEnter) void choose(onEnter.value);
             }}
           >
             <input
@@ -57,12 +65,26 @@ export function OpenPicker({ text, prompt, value, choices, onChange, action, ...
               spellCheck={false}
               className="field"
               value={typed}
-              onChange={(event) => setTyped(event.target.value)}
+              onChange={(event) => {
+                setTyped(event.target.value);
+                setProblem("");
+              }}
             />
+            {problem && (
+              <p role="alert" className="px-1 pt-1.5 text-xs whitespace-pre-wrap text-bad wrap-anywhere">
+                {problem}
+              </p>
+            )}
           </form>
-          <div className="max-h-64 overflow-y-auto">
+          <div className="max-h-64 overflow-y-auto peer-focus-within:*:data-on-enter:bg-selected">
             {shown.map((choice) => (
-              <button key={choice.value} type="button" className="popup-item" onClick={() => choose(choice.value)}>
+              <button
+                key={choice.value}
+                type="button"
+                data-on-enter={choice === onEnter || undefined}
+                className="popup-item"
+                onClick={() => void choose(choice.value)}
+              >
                 <ChoiceText choice={choice} chosen={choice.value === value} />
               </button>
             ))}

@@ -11,11 +11,18 @@ const lowlight = createLowlight(common);
 const highlightLimit = 20_000;
 
 function highlight(code: string, language: string) {
-  if (code.length > highlightLimit || !lowlight.registered(language)) return clip(code);
+  if (code.length > highlightLimit || !lowlight.registered(language)) return;
   return toJsxRuntime(lowlight.highlight(language, code), jsx) as ReactNode;
 }
 
-export function CodeBlock({ code, language }: { code: string; language: string }) {
+interface Props {
+  code: string;
+  language: string;
+  /** Picks what is drawn of a long text. */
+  shorten?: (text: string) => string;
+}
+
+export function CodeBlock({ code, language, shorten = clip }: Props) {
   const content = useMemo(() => highlight(code, language), [code, language]);
   return (
     <figure className="overflow-hidden rounded-lg border bg-panel">
@@ -23,7 +30,7 @@ export function CodeBlock({ code, language }: { code: string; language: string }
         <span>{language}</span>
         <CopyButton text={code} label="Copy the code" />
       </figcaption>
-      <pre className="code">{content}</pre>
+      <pre className="code">{content ?? shorten(code)}</pre>
     </figure>
   );
 }

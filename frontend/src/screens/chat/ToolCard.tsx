@@ -20,8 +20,15 @@ const marks = {
   unanswered: <CircleDashed role="img" aria-label="No result" className="text-muted" />,
 };
 
-/** With open, a search has led here, so nothing is left out. */
-export function ToolCard({ data: tool, open }: { data: ToolPart; open?: boolean }) {
+interface Props {
+  data: ToolPart;
+  /** A search has led here, so nothing is left out. */
+  open?: boolean;
+  /** Picks what is drawn of a long output. */
+  shorten?: (text: string) => string;
+}
+
+export function ToolCard({ data: tool, open, shorten = clip }: Props) {
   const waiting = use(PendingContext).some((request) => request.toolId === tool.id);
   // A short change that was made, and a failure, are open until the user says otherwise.
   const [chosen, setChosen] = useState<boolean>();
@@ -46,7 +53,9 @@ export function ToolCard({ data: tool, open }: { data: ToolPart; open?: boolean 
         <ToolDetail tool={tool} />
         {tool.output && (!!open || !(tool.diff && tool.state === "done")) && (
           <div className="flex items-start border-t">
-            <pre className="code min-w-0 flex-1 text-muted">{clip(tool.output)}</pre>
+            <pre data-output className="code min-w-0 flex-1 text-muted">
+              {shorten(tool.output)}
+            </pre>
             <CopyButton text={tool.output} label="Copy the output" />
           </div>
         )}

@@ -1,18 +1,18 @@
-import { useQuery } from "@tanstack/react-query";
 import { Bot, Calendar, Folder } from "lucide-react";
 import { call } from "../../api/bridge";
 import type { Scope } from "../../api/types";
 import { OpenPicker } from "../../components/OpenPicker";
 import { Picker } from "../../components/Picker";
-import { folderName } from "../../format";
 import { useShortPath, useStartup } from "../../shell/startup";
-import { parsePeriod, periodName, periods, periodText } from "./period";
+import { periodName, periods, periodText } from "./period";
+import { useSessionFolders } from "./useSessionFolders";
 
 /** The pickers that History and Usage share. */
 export function Filters({ scope, onChange }: { scope: Scope; onChange: (scope: Scope) => void }) {
   const { runtimes } = useStartup();
   const shortPath = useShortPath();
-  const folders = useQuery({ queryKey: ["sessions", "folders"], queryFn: () => call("sessionFolders", null) });
+  const { folders, nameOf } = useSessionFolders();
+  const readPeriod = (text: string) => call("parsePeriod", text);
   return (
     <>
       <Picker
@@ -28,12 +28,12 @@ export function Filters({ scope, onChange }: { scope: Scope; onChange: (scope: S
       <OpenPicker
         label="Project"
         icon={Folder}
-        text={scope.project ? folderName(scope.project) : "All projects"}
+        text={scope.project ? nameOf(scope.project) : "All projects"}
         prompt="Type a folder’s name or path"
         value={scope.project ?? ""}
         choices={[
           { value: "", label: "All projects" },
-          ...(folders.data ?? []).map((path) => ({ value: path, label: folderName(path), hint: shortPath(path) })),
+          ...folders.map((path) => ({ value: path, label: nameOf(path), hint: shortPath(path) })),
         ]}
         onChange={(project) => onChange({ ...scope, project })}
       />
@@ -41,10 +41,11 @@ export function Filters({ scope, onChange }: { scope: Scope; onChange: (scope: S
         label="Time"
         icon={Calendar}
         text={periodName(scope)}
-        prompt="Type a day, or 2026-01-01..2026-01-31"
+        prompt="Type a day, or Jan 1..Jan 31"
         value={periodText(scope)}
-        choices={periods()}
-        onChange={(text) => onChange({ ...scope, ...parsePeriod(text) })}
+        choices={periods}
+        check={readPeriod}
+        onChange={(text) => void readPeriod(text).then((period) => onChange({ ...scope, ...period }))}
       />
     </>
   );

@@ -5,6 +5,7 @@ import { Button, IconButton } from "../../components/Button";
 import { Picker, type Choice } from "../../components/Picker";
 import { Screen } from "../../components/Screen";
 import { useSettled } from "../../components/useSettled";
+import { useCurrentPrices } from "../usage/useCurrentPrices";
 import { Filters } from "./Filters";
 import { Hits, roleNames } from "./Hits";
 import { Sessions } from "./Sessions";
@@ -21,6 +22,7 @@ export function HistoryScreen() {
   const { text, role, scope } = useView();
   const query = useSettled(text, 100).trim();
   const [choosing, setChoosing] = useState(false);
+  useCurrentPrices();
   const aside = (
     <>
       <SyncStatus />
@@ -36,7 +38,7 @@ export function HistoryScreen() {
             autoFocus
             type="search"
             aria-label="Search"
-            placeholder="Search prompts, answers, commands and output"
+            placeholder="Search titles, prompts, answers, commands and output"
             spellCheck={false}
             className="field pl-8"
             value={text}

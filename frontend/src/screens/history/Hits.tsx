@@ -5,10 +5,12 @@ import { call } from "../../api/bridge";
 import type { Hit, Role, Scope } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Empty, Spinner, Unready } from "../../components/states";
-import { folderName, formatCount, formatWhen, visible } from "../../format";
+import { formatCount, formatWhen, visible } from "../../format";
 import { navigate } from "../../shell/memory";
 import { useRuntimeName } from "../../shell/startup";
 import { Results } from "./Results";
+import { UndoneMark } from "./UndoneMark";
+import { useSessionFolders } from "./useSessionFolders";
 import { useView } from "./view";
 
 export const roleNames: Record<Role, string> = {
@@ -36,14 +38,14 @@ export function Hits({ text, role, scope }: { text: string; role?: Role; scope: 
   if (hits.length === 0) {
     return (
       <Empty icon={SearchX} title="Nothing was found">
-        Every word must occur in one message. Quotes make a phrase.
+        Every word must occur in one message or title. Quotes make a phrase.
       </Empty>
     );
   }
   return (
     <>
       <div className="flex h-8 shrink-0 items-center gap-2 border-b px-4 text-xs font-medium text-muted">
-        {more ? `The newest ${formatCount(hits.length, "message")}` : formatCount(hits.length, "message")}
+        {summary(hits, more)}
         {more && (
           <Button look="quiet" className="h-6!" onClick={() => setWanted({ search, limit: limit * 4 })}>
             Find more
@@ -58,8 +60,16 @@ export function Hits({ text, role, scope }: { text: string; role?: Role; scope: 
   );
 }
 
+function summary(hits: Hit[], more: boolean) {
+  const titles = hits.filter((hit) => hit.inTitle).length;
+  const messages = hits.length - titles;
+  const counts = [messages > 0 && formatCount(messages, "message"), titles > 0 && formatCount(titles, "title")];
+  return (more ? "The newest " : "") + counts.filter(Boolean).join(" and ");
+}
+
 const Row = memo(function Row({ hit }: { hit: Hit }) {
   const runtimeName = useRuntimeName();
+  const { nameOf } = useSessionFolders();
   const points = Array.from(hit.snippet);
   const cuts = [0, ...hit.marks.flat()];
   return (
@@ -77,9 +87,10 @@ const Row = memo(function Row({ hit }: { hit: Hit }) {
       </span>
       <span className="flex gap-3 text-xs text-muted">
         <span className="min-w-0 flex-1 truncate">
-          {roleNames[hit.role]} in {hit.title || "Untitled"}
+          {hit.undone && <UndoneMark />}
+          {hit.inTitle ? "Title of a session" : `${roleNames[hit.role]} in ${hit.title || "Untitled"}`}
         </span>
-        {[runtimeName(hit.runtime), folderName(hit.cwd), formatWhen(hit.timestamp)].filter(Boolean).join(" · ")}
+        {[runtimeName(hit.runtime), nameOf(hit.cwd), formatWhen(hit.timestamp)].filter(Boolean).join(" · ")}
       </span>
     </button>
   );

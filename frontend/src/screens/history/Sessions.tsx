@@ -1,15 +1,16 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { History, SearchX, Star } from "lucide-react";
 import { memo } from "react";
-import { call } from "../../api/bridge";
+import { call, messageOf } from "../../api/bridge";
 import type { Scope } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Empty, Unready } from "../../components/states";
-import { folderName, formatCount, formatSpent, formatTokens, formatWhen, tokensOf } from "../../format";
+import { formatCount, formatSpent, formatTokens, formatWhen, tokensOf } from "../../format";
 import { navigate } from "../../shell/memory";
 import { useRuntimeName } from "../../shell/startup";
 import { SessionStatus } from "../chat/SessionStatus";
 import { Results } from "./Results";
+import { useSessionFolders } from "./useSessionFolders";
 
 const page = 100;
 
@@ -55,6 +56,7 @@ export function Sessions({ scope }: { scope: Scope }) {
 
 const Row = memo(function Row({ scope, index }: { scope: Scope; index: number }) {
   const runtimeName = useRuntimeName();
+  const { nameOf } = useSessionFolders();
   const offset = index - (index % page);
   const { data, error } = useQuery({
     queryKey: ["sessions", "page", scope, offset],
@@ -63,7 +65,7 @@ const Row = memo(function Row({ scope, index }: { scope: Scope; index: number })
     gcTime: 10_000,
     placeholderData: keepPreviousData,
   });
-  if (error) throw error;
+  if (error) return <p className="truncate px-4 leading-9 text-bad">{messageOf(error)}</p>;
   const session = data?.[index - offset];
   if (!session) return null;
   const tokens = tokensOf(session.usage);
@@ -81,7 +83,7 @@ const Row = memo(function Row({ scope, index }: { scope: Scope; index: number })
       </span>
       <span>{runtimeName(session.runtime)}</span>
       <span className="max-lg:hidden" title={session.cwd}>
-        {folderName(session.cwd)}
+        {nameOf(session.cwd)}
       </span>
       <span>{tokens > 0 ? formatTokens(tokens) : "–"}</span>
       <span>{formatSpent(session.usage)}</span>

@@ -2,14 +2,15 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { memo, useEffect, useRef } from "react";
 import { call, messageOf } from "../../api/bridge";
 import type { Entry, Step } from "../../api/types";
-import { clip } from "../../format";
 import { dataUrl } from "../../thread/convert";
 import type { ToolPart } from "../../thread/fold";
 import { CodeBlock } from "../chat/CodeBlock";
 import { Markdown } from "../chat/Markdown";
 import { ErrorCard, NoticeLine, Picture, Prompt, Reasoning } from "../chat/Messages";
 import { ToolCard } from "../chat/ToolCard";
+import { excerpt } from "./excerpt";
 import { highlight } from "./highlight";
+import { UndoneMark } from "./UndoneMark";
 import { termsOf, useView } from "./view";
 
 export function estimateHeight({ role, size }: Entry) {
@@ -24,8 +25,8 @@ interface Props {
   entry: Entry;
   /** Answers are a command's output, not Markdown. */
   plain: boolean;
-  /** A search led here. */
-  found: boolean;
+  /** The message, of this step's, that a search led to. */
+  found?: string;
 }
 
 export const StepView = memo(function StepView({ sessionId, entry, plain, found }: Props) {
@@ -38,37 +39,50 @@ export const StepView = memo(function StepView({ sessionId, entry, plain, found 
   });
   const element = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    if (found && step && element.current) return highlight(element.current, termsOf(useView.getState().text));
+    if (!found || !step || !element.current) return;
+    // The command may have the words too, but the hit is in what it printed.
+    const output = found === step.outcome?.id ? element.current.querySelector<HTMLElement>("[data-output]") : null;
+    return highlight(output ?? element.current, searchedTerms());
   }, [found, step]);
   if (error) return <p className="py-1.25 text-bad">{messageOf(error)}</p>;
   if (!step) return <div aria-busy style={{ height: estimateHeight(entry) }} />;
   return (
     <div ref={element} className={`py-1.25 ${entry.subagent ? "ml-4.5 border-l pl-4" : ""}`}>
-      <Content step={step} plain={plain} open={found} />
+      {step.message.undone && (
+        <p className={step.message.role === "user" ? "text-right" : "mb-1"}>
+          <UndoneMark />
+        </p>
+      )}
+      <div className={step.message.undone ? "opacity-70" : ""}>
+        <Content step={step} plain={plain} open={!!found} />
+      </div>
     </div>
   );
 });
 
+const searchedTerms = () => termsOf(useView.getState().text);
+
 function Content({ step, plain, open }: { step: Step; plain: boolean; open: boolean }) {
   const { role, kind, text, code = "", fix = "" } = step.message;
-  if (role === "tool") return <ToolCard data={toolOf(step)} open={open} />;
+  const shorten = (text: string) => excerpt(text, open ? searchedTerms() : []);
+  if (role === "tool") return <ToolCard data={toolOf(step)} open={open} shorten={shorten} />;
   if (kind === "error") return <ErrorCard data={{ code, message: text, fix }} />;
-  if (role === "system") return <NoticeLine data={{ code, message: clip(text) }} />;
+  if (role === "system") return <NoticeLine data={{ code, message: shorten(text) }} />;
   if (role === "user") {
     return (
       <div className="flex flex-col items-end gap-1.5 py-2 pl-12">
         {step.images?.map((image, index) => (
           <Picture key={index} image={dataUrl(image)} />
         ))}
-        <Prompt text={text} />
+        <Prompt text={shorten(text)} />
       </div>
     );
   }
-  if (plain) return <CodeBlock code={text} language="stdout" />;
-  return role === "reasoning" ? <Reasoning text={clip(text)} open={open} /> : <Markdown text={clip(text)} />;
+  if (plain) return <CodeBlock code={text} language="stdout" shorten={shorten} />;
+  return role === "reasoning" ? <Reasoning text={shorten(text)} open={open} /> : <Markdown text={shorten(text)} />;
 }
 
-/** A fork may start with a result whose call it has inherited. */
+/** A result may have no call, where its source had lost its start. */
 function toolOf({ message, outcome = message.kind === "tool_result" ? message : undefined }: Step): ToolPart {
   const { id, toolName, input, summary, command, diff } = message;
   const ended = outcome?.kind === "denial" ? "denied" : outcome?.failed ? "failed" : "done";

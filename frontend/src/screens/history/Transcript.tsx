@@ -77,7 +77,7 @@ export function Transcript({ session, entries, target }: Props) {
   const toggle = (subagent: string) =>
     setOpen(new Set(open.has(subagent) ? [...open].filter((other) => other !== subagent) : [...open, subagent]));
 
-  if (rows.length === 0) return <Empty icon={MessageSquare} title="This session has no messages of its own" />;
+  if (rows.length === 0) return <Empty icon={MessageSquare} title="This session has no messages" />;
   return (
     <div className="flex min-h-0 flex-1">
       <div
@@ -101,7 +101,12 @@ export function Transcript({ session, entries, target }: Props) {
               >
                 {row && "subagent" in row && <Heading row={row} open={open.has(row.subagent)} toggle={toggle} />}
                 {row && "entry" in row && (
-                  <StepView sessionId={session.id} entry={row.entry} plain={plain} found={holds(row.entry, target)} />
+                  <StepView
+                    sessionId={session.id}
+                    entry={row.entry}
+                    plain={plain}
+                    found={holds(row.entry, target) ? target : undefined}
+                  />
                 )}
               </div>
             );

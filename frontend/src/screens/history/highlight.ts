@@ -1,13 +1,15 @@
+import { patternOf } from "./excerpt";
+
 /**
- * Marks the terms in an element as it is drawn, and brings the first into view.
+ * Marks the terms in an element as it is drawn, and brings the longest into view.
  * It returns a function that takes the marks away.
  */
 export function highlight(element: HTMLElement, terms: string[]) {
   if (terms.length === 0 || !("highlights" in CSS)) return;
-  const pattern = new RegExp(terms.map((term) => term.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")).join("|"), "giu");
+  const patterns = terms.toSorted((a, b) => b.length - a.length).map((term) => patternOf([term]));
   let shown = false;
   const mark = () => {
-    const ranges = rangesOf(element, pattern);
+    const ranges = patterns.flatMap((pattern) => rangesOf(element, pattern));
     CSS.highlights.set("found", new Highlight(...ranges));
     if (shown || !ranges[0]) return;
     shown = true;

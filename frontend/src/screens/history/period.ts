@@ -1,4 +1,4 @@
-// A period is written as a day, or as "since..until" with either end left open.
+// A period is written as a day, or as "since..until" with either end left open. Go reads it.
 
 import type { Scope } from "../../api/types";
 
@@ -6,24 +6,14 @@ import type { Scope } from "../../api/types";
 export const dayOf = (time: Date) =>
   [time.getFullYear(), time.getMonth() + 1, time.getDate()].map((part) => String(part).padStart(2, "0")).join("-");
 
-export function daysAgo(days: number) {
-  const time = new Date();
-  time.setDate(time.getDate() - days);
-  return dayOf(time);
-}
-
-export const periods = () => [
+export const periods = [
   { value: "", label: "Any time" },
-  { value: `${daysAgo(0)}..`, label: "Today" },
-  ...[7, 30, 90].map((days) => ({ value: `${daysAgo(days - 1)}..`, label: `Last ${days} days` })),
+  { value: "today", label: "Today" },
+  { value: "yesterday", label: "Yesterday" },
+  ...[7, 30, 90].map((days) => ({ value: `last ${days} days`, label: `Last ${days} days` })),
 ];
-
-export function parsePeriod(text: string) {
-  const [since = "", until = /^\d{4}-\d\d-\d\d$/.test(since) ? since : ""] = text.split("..").map((end) => end.trim());
-  return { since, until };
-}
 
 export const periodText = ({ since = "", until = "" }: Scope) => (since === until ? since : `${since}..${until}`);
 
 export const periodName = (scope: Scope) =>
-  periods().find(({ value }) => value === periodText(scope))?.label ?? periodText(scope);
+  periods.find(({ value }) => value === periodText(scope))?.label ?? periodText(scope);

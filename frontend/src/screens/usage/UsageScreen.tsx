@@ -4,17 +4,20 @@ import { useState } from "react";
 import { create } from "zustand";
 import { call } from "../../api/bridge";
 import type { Scope, Spend, Overview } from "../../api/types";
+import { Button } from "../../components/Button";
 import { Screen } from "../../components/Screen";
 import { Empty, Unready } from "../../components/states";
-import { folderName, formatCost, formatSpent, formatTokens, tokensOf } from "../../format";
+import { formatCost, formatSpent, formatTokens, tokensOf } from "../../format";
 import { useRuntimeName } from "../../shell/startup";
 import { Filters } from "../history/Filters";
-import { daysAgo } from "../history/period";
 import { SyncStatus } from "../history/SyncStatus";
+import { useSessionFolders } from "../history/useSessionFolders";
 import { Chart, type Series } from "./Chart";
 import { dayName, daysOf } from "./days";
+import { PricesDialog } from "./PricesDialog";
 import { Shares } from "./Shares";
 import { SpendersDialog, type Slice } from "./SpendersDialog";
+import { useCurrentPrices } from "./useCurrentPrices";
 
 const tokens: Series[] = [
   { name: "Output", colour: "bg-code-number", of: (row) => row.outputTokens },
@@ -26,7 +29,7 @@ const tokens: Series[] = [
 const cost: Series[] = [{ name: "US dollars", colour: "bg-accent", of: (row) => row.costUsd ?? 0 }];
 
 /** It outlasts a visit to a session. */
-const useScope = create<Scope>(() => ({ since: daysAgo(29) }));
+const useScope = create<Scope>(() => ({ since: "last 30 days", until: "last 30 days" }));
 
 export function UsageScreen() {
   const scope = useScope();
@@ -35,26 +38,34 @@ export function UsageScreen() {
     queryFn: () => call("usage", scope),
     placeholderData: keepPreviousData,
   });
+  useCurrentPrices();
+  const [pricing, setPricing] = useState(false);
   const aside = (
     <>
       <SyncStatus />
       <div className="flex min-w-0">
         <Filters scope={scope} onChange={(scope) => useScope.setState(scope)} />
       </div>
+      <Button onClick={() => setPricing(true)}>Prices</Button>
     </>
   );
   return (
     <Screen title="Usage" aside={aside}>
       {usage.isSuccess ? (
-        <Report scope={scope} report={usage.data} />
+        <Report scope={scope} report={usage.data} onPrices={() => setPricing(true)} />
       ) : (
         <Unready query={usage} failure="Usage can’t be read" rows={6} />
       )}
+      {pricing && <PricesDialog unpriced={unpricedModels(usage.data)} onClose={() => setPricing(false)} />}
     </Screen>
   );
 }
 
-function Report({ scope, report }: { scope: Scope; report: Overview }) {
+const unpricedModels = (report?: Overview) =>
+  (report?.model ?? []).filter((row) => row.key && row.unpricedTokens > 0).map((row) => row.key);
+
+function Report({ scope, report, onPrices }: { scope: Scope; report: Overview; onPrices: () => void }) {
+  const projectName = useSessionFolders().nameOf;
   const runtimeName = useRuntimeName();
   const [slice, setSlice] = useState<Slice>();
   if (report.day.length === 0) {
@@ -65,17 +76,24 @@ function Report({ scope, report }: { scope: Scope; report: Overview }) {
     );
   }
   const days = daysOf(report.day);
+  const unpriced = unpricedModels(report);
   const pickDay = (key: string) => setSlice({ by: "day", key, name: dayName(key) });
   return (
     <div className="mx-auto w-full max-w-6xl space-y-3 p-4">
       <Totals total={report.total} />
+      {unpriced.length > 0 && (
+        <p className="flex items-center gap-3 rounded-lg border bg-panel py-2 pr-2 pl-3">
+          <span className="min-w-0 flex-1 truncate">The cost leaves out what has no price: {unpriced.join(", ")}</span>
+          <Button onClick={onPrices}>Set a price</Button>
+        </p>
+      )}
       <div className="grid gap-3 lg:grid-cols-2">
         <Chart title="Tokens by day" days={days} series={tokens} format={formatTokens} onPick={pickDay} />
         <Chart title="Cost by day" days={days} series={cost} format={formatCost} onPick={pickDay} />
       </div>
       <div className="grid gap-3 lg:grid-cols-[4fr_3fr_3fr]">
         <Breakdown report={report} by="model" nameOf={(key) => key} onPick={setSlice} />
-        <Breakdown report={report} by="project" nameOf={folderName} onPick={setSlice} />
+        <Breakdown report={report} by="project" nameOf={projectName} onPick={setSlice} />
         <Breakdown report={report} by="runtime" nameOf={runtimeName} onPick={setSlice} />
       </div>
       <p className="text-xs text-muted">
