@@ -16,7 +16,9 @@ type Usage struct {
 	// the turn's cost on the turn's last event.
 	CostUSD    *float64   `json:"costUsd"`
 	CostSource CostSource `json:"costSource,omitempty"`
-	Model      string     `json:"model,omitempty"`
+	// CostPartial is set where CostUSD leaves out tokens that have no price.
+	CostPartial bool   `json:"costPartial,omitempty"`
+	Model       string `json:"model,omitempty"`
 }
 
 // A CostSource says where a cost comes from.
@@ -34,7 +36,7 @@ func (u Usage) Tokens() int64 {
 }
 
 // Add returns the sum of u and v. Its model is the first that was named, and its
-// cost is an estimate if any part of it is.
+// cost is an estimate, or partial, if any part of it is.
 func (u Usage) Add(v Usage) Usage {
 	u.InputTokens += v.InputTokens
 	u.OutputTokens += v.OutputTokens
@@ -44,6 +46,7 @@ func (u Usage) Add(v Usage) Usage {
 	u.CacheTokens = u.CacheReadTokens + u.CacheWriteTokens
 	u.ReasoningTokens += v.ReasoningTokens
 	u.Model = cmp.Or(u.Model, v.Model)
+	u.CostPartial = u.CostPartial || v.CostPartial
 	if v.CostUSD != nil {
 		u.CostUSD = new(*cmp.Or(u.CostUSD, new(0.0)) + *v.CostUSD)
 		if u.CostSource != CostEstimated {

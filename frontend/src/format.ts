@@ -14,8 +14,9 @@ export const formatCost = (usd: number, estimated = false) => `${estimated ? "�
 
 export const tokensOf = (usage: Usage) => usage.inputTokens + usage.cacheTokens + usage.outputTokens;
 
-export const formatSpent = ({ costUsd, costSource }: Usage) =>
-  costUsd === null ? "–" : formatCost(costUsd, costSource === "estimated");
+/** A "+" follows a cost that leaves out tokens that have no price. */
+export const formatSpent = ({ costUsd, costSource, costPartial }: Usage) =>
+  costUsd === null ? "–" : formatCost(costUsd, costSource === "estimated") + (costPartial ? "+" : "");
 
 export const formatCount = (count: number, noun: string) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

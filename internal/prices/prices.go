@@ -4,7 +4,9 @@ package prices
 
 import (
 	"cmp"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -72,8 +74,8 @@ func (p Price) CostOfSum(t Tokens) float64 {
 // says in full why there is no price, and is an [*UnknownError] unless that file
 // is broken.
 func Find(environ []string, provider Provider, models ...string) (Price, error) {
-	path := datadir.Join(environ, userFile)
-	own, err := readUser(path)
+	file := datadir.Join(environ, userFile)
+	own, err := readUser(file)
 	if err != nil {
 		return Price{}, err
 	}
@@ -83,12 +85,13 @@ func Find(environ []string, provider Provider, models ...string) (Price, error) 
 			return price, nil
 		}
 	}
+	published := downloaded(datadir.Join(environ))
 	for _, id := range ids {
-		if price, ok := lookUp(provider, id, time.Now()); ok {
+		if price, ok := published.lookUp(provider, id, time.Now()); ok {
 			return price, nil
 		}
 	}
-	return Price{}, &UnknownError{cmp.Or(models...), cmp.Or(path, userFile)}
+	return Price{}, &UnknownError{cmp.Or(models...), cmp.Or(file, userFile)}
 }
 
 // An UnknownError means that a model has no price.
@@ -98,16 +101,33 @@ func (e *UnknownError) Error() string {
 	return "the model " + e.model + " has no known price: add one to " + e.path
 }
 
-// spellings lists each model as it is, and then without the date of its snapshot.
+var (
+	snapshotDate = regexp.MustCompile(`[-@]20\d\d-?\d\d-?\d\d$`)
+	// bedrockID is such as "us.anthropic.claude-sonnet-4-5-20250929-v1:0".
+	bedrockID = regexp.MustCompile(`^(?:[a-z-]+\.)?(?:anthropic|openai)\.(.+?)(?:-v\d+)?(?::\w+)*$`)
+	// variant is Vertex's revision of a model, or the context window that Claude Code asked for.
+	variant = regexp.MustCompile(`-v\d+@.*$|@(default|latest)$|\[\w+\]$`)
+)
+
+// spellings lists each model as it is, then as its maker names it, and then without
+// the date of its snapshot.
 func spellings(models []string) []string {
-	date := regexp.MustCompile(`[-@]20\d\d-?\d\d-?\d\d$`)
 	var ids []string
 	for _, model := range models {
 		if id := canonical(model); id != "" {
-			ids = append(ids, id, date.ReplaceAllString(id, ""))
+			ids = append(ids, id, makersID(id), BaseName(id))
 		}
 	}
-	return ids
+	return slices.Compact(ids)
+}
+
+func makersID(id string) string {
+	return bedrockID.ReplaceAllString(variant.ReplaceAllString(id, ""), "$1")
+}
+
+// BaseName is the same for a model's snapshots, and at every service that offers it.
+func BaseName(model string) string {
+	return snapshotDate.ReplaceAllString(makersID(path.Base(canonical(model))), "")
 }
 
 func canonical(model string) string { return strings.TrimPrefix(strings.ToLower(model), "models/") }

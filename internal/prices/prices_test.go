@@ -48,8 +48,8 @@ func TestUnknownModelsHaveNoPrice(t *testing.T) {
 
 func TestPricesChangeOnTheirDate(t *testing.T) {
 	change := time.Date(2025, 6, 10, 0, 0, 0, 0, time.UTC)
-	before, _ := lookUp(OpenAI, "o3", change.Add(-time.Second))
-	after, _ := lookUp(OpenAI, "o3", change)
+	before, _ := edition{}.lookUp(OpenAI, "o3", change.Add(-time.Second))
+	after, _ := edition{}.lookUp(OpenAI, "o3", change)
 	require.Equal(t, []float64{10, 2}, []float64{*before.Input, *after.Input})
 }
 

@@ -81,10 +81,3 @@ func (e *entry) on(when time.Time) *Price {
 	}
 	return nil
 }
-
-func lookUp(provider Provider, id string, when time.Time) (Price, bool) {
-	if e := entryFor(provider, id); e != nil && e.on(when) != nil {
-		return *e.on(when), true
-	}
-	return Price{}, false
-}

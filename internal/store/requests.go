@@ -1,12 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"slices"
 
 	"github.com/paddock-app/paddock/internal/prices"
-	"github.com/paddock-app/paddock/internal/store/internal/pack"
 	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
 )
@@ -17,6 +17,10 @@ type request struct {
 	at int64
 	// priced is set also where a later request of the turn carries the cost.
 	priced bool
+	// special is set for a tier other than the standard one.
+	special bool
+	// shares is the time of the requests among which one reported cost was divided.
+	shares span
 }
 
 // A runTally has a run's requests as Paddock saw them, and as the agent wrote them down.
@@ -26,8 +30,8 @@ type runTally struct {
 }
 
 // fuller returns the better of the two accounts. A run that was cut off may have
-// missed its last requests, and a transcript has neither the agent's side calls
-// nor its own figure for the cost.
+// missed its last requests, and a transcript may lack the agent's side calls
+// and its own figure for the cost.
 func (t *runTally) fuller() []request {
 	var recorded, native runtimes.Usage
 	for _, r := range t.recorded {
@@ -36,11 +40,16 @@ func (t *runTally) fuller() []request {
 	for _, r := range t.native {
 		native = native.Add(r.Usage)
 	}
-	if native.Tokens() > recorded.Tokens() || native.Tokens() == recorded.Tokens() && recorded.CostUSD == nil {
+	// A run's own estimate is at the standard rate.
+	special := slices.ContainsFunc(t.native, func(r request) bool { return r.special })
+	betterPriced := recorded.CostUSD == nil || special && recorded.CostSource == runtimes.CostEstimated
+	if native.Tokens() > recorded.Tokens() || native.Tokens() == recorded.Tokens() && betterPriced {
 		return t.native
 	}
-	for i := range t.recorded {
-		t.recorded[i].priced = t.recorded[i].priced || recorded.CostSource == runtimes.CostReported
+	reported := false // A turn's cost covers the requests before it, and none after.
+	for i, r := range slices.Backward(t.recorded) {
+		reported = reported || r.CostSource == runtimes.CostReported
+		t.recorded[i].priced = r.priced || reported
 	}
 	return t.recorded
 }
@@ -59,22 +68,14 @@ func (s *Store) eachRequest(ctx context.Context, book *prices.Book, condition st
 		if err != nil {
 			return err
 		}
-		var session Session
-		var data sql.RawBytes
-		var stored []transcript.Usage
-		err = each(ctx, db, spenderFields(&session, &data), func() bool {
+		err = eachImported(ctx, db, book, condition, args, func(session *Session, r request) {
 			runs := tallies[session.key]
-			stored = pack.AppendRequests(stored[:0], data)
-			for _, u := range stored {
-				r := importedRequest(u, book)
-				if i := slices.IndexFunc(runs, func(t *runTally) bool { return t.has(r.at) }); i >= 0 {
-					runs[i].native = append(runs[i].native, r)
-				} else {
-					visit(&session, r)
-				}
+			if i := slices.IndexFunc(runs, func(t *runTally) bool { return t.has(r.at) }); i >= 0 {
+				runs[i].native = append(runs[i].native, r)
+			} else {
+				visit(session, r)
 			}
-			return true
-		}, `SELECT `+spender+`, data FROM sessions s JOIN sources ON session = s.key JOIN requests ON source = sources.key WHERE `+condition, args...)
+		})
 		for i := range ran {
 			for _, tally := range tallies[ran[i].key] {
 				for _, r := range tally.fuller() {
@@ -86,6 +87,38 @@ func (s *Store) eachRequest(ctx context.Context, book *prices.Book, condition st
 		}
 		return err
 	})
+}
+
+// eachImported visits the requests in transcripts, a session at a time.
+func eachImported(
+	ctx context.Context, db querier, book *prices.Book, condition string, args []any, visit func(*Session, request),
+) error {
+	var session, next Session
+	var stored ledger
+	var failure error
+	flush := func() {
+		var requests []request
+		requests, failure = stored.priced(book, func() (ledger, error) { return ancestorsLedger(ctx, db, session.ID) })
+		for _, r := range requests {
+			visit(&session, r)
+		}
+		stored = ledger{requests: stored.requests[:0]}
+	}
+	var data sql.RawBytes
+	err := each(ctx, db, spenderFields(&next, &data), func() bool {
+		if next.key != session.key {
+			flush()
+			session = next
+		}
+		stored.add(data)
+		return failure == nil
+	}, `SELECT `+spender+`, data FROM sessions s JOIN sources ON session = s.key JOIN requests ON source = sources.key
+		WHERE `+condition+` ORDER BY s.key`, args...)
+	if err != nil || failure != nil {
+		return cmp.Or(err, failure)
+	}
+	flush()
+	return failure
 }
 
 // recordedRequests returns the sessions that have runs, and the runs by session.
@@ -124,7 +157,12 @@ func importedRequest(u transcript.Usage, book *prices.Book) request {
 	if u.CostUSD != nil {
 		r.CostUSD, r.CostSource, r.priced = u.CostUSD, runtimes.CostReported, true
 	}
-	r.estimate(book.On(u.Model, u.At))
+	if u.Tier == "" {
+		r.estimate(book.On(u.Model, u.At))
+		return r
+	}
+	r.Model, r.special = prices.TierName(u.Model, u.Tier), true
+	r.estimate(book.OnTier(u.Model, u.Tier, u.At, u.Tokens()-u.Output))
 	return r
 }
 

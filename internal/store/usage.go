@@ -24,6 +24,14 @@ const (
 	BySession Grouping = "session"
 )
 
+// fold gives the same for every spelling of a row's key.
+func (g Grouping) fold(key string) string {
+	if g == ByProject {
+		return FolderKey(key)
+	}
+	return key
+}
+
 // A UsageQuery picks model requests, and says how to add them up.
 type UsageQuery struct {
 	By Grouping
@@ -57,10 +65,12 @@ type Spend struct {
 }
 
 func (s *Spend) add(r request) {
-	if r.Model = ""; !r.priced {
+	if !r.priced {
 		s.UnpricedTokens += r.Tokens()
 	}
 	s.Usage = s.Add(r.Usage)
+	s.Model = ""
+	s.CostPartial = s.CostUSD != nil && s.UnpricedTokens > 0
 }
 
 // Usage counts each model request once. Its cost is what the agent reported, else
@@ -93,8 +103,11 @@ func (s *Store) UsageBy(ctx context.Context, q UsageQuery, groupings ...Grouping
 	span := q.span()
 	condition, args := q.where()
 	err = s.eachRequest(ctx, book, condition, args, func(session *Session, r request) {
-		if !span.has(r.at) || q.Only.By != "" && onlyKeyOf(session, r) != q.Only.Key {
+		if !span.has(r.at) || q.Only.By != "" && q.Only.By.fold(onlyKeyOf(session, r)) != q.Only.By.fold(q.Only.Key) {
 			return
+		}
+		if r.sharesCostOutside(span) || q.Only.By == ByDay && r.sharesCostAcrossDays() {
+			r.CostSource = runtimes.CostEstimated
 		}
 		total.add(r)
 		for i := range tallies {
@@ -118,9 +131,15 @@ type tally struct {
 
 func (t *tally) add(session *Session, r request) {
 	key := t.keyOf(session, r)
-	place, known := t.places[key]
+	folded := t.by.fold(key)
+	place, known := t.places[folded]
 	if !known {
-		place, t.places[key], t.rows = len(t.rows), len(t.rows), append(t.rows, UsageRow{Key: key})
+		place = len(t.rows)
+		t.places[folded] = place
+		t.rows = append(t.rows, UsageRow{Key: key})
+	}
+	if t.by == ByDay && r.sharesCostAcrossDays() {
+		r.CostSource = runtimes.CostEstimated
 	}
 	if t.by == BySession {
 		t.rows[place].Title = session.Title
@@ -157,12 +176,20 @@ func keyFunc(by Grouping) (func(*Session, request) string, error) {
 
 // addUsage fills in the sessions' usage.
 func (s *Store) addUsage(ctx context.Context, sessions []Session) error {
-	keys, byKey := make([]int64, len(sessions)), make(map[int64]*Session, len(sessions))
+	keys, spent := make([]int64, len(sessions)), make(map[int64]*Spend, len(sessions))
 	for i := range sessions {
-		keys[i], byKey[sessions[i].key] = sessions[i].key, &sessions[i]
+		keys[i], spent[sessions[i].key] = sessions[i].key, &Spend{}
 	}
 	book, _ := prices.OpenBook(filepath.Dir(s.path)) // A broken file is for Usage to report.
-	return s.eachRequest(ctx, book, `s.key IN (SELECT value FROM json_each(?))`, []any{asJSON(keys)}, func(session *Session, r request) {
-		byKey[session.key].Usage = byKey[session.key].Usage.Add(r.Usage)
+	condition := `s.key IN (SELECT value FROM json_each(?))`
+	err := s.eachRequest(ctx, book, condition, []any{asJSON(keys)}, func(session *Session, r request) {
+		sum := spent[session.key]
+		model := cmp.Or(sum.Model, r.Model)
+		sum.add(r)
+		sum.Model = model
 	})
+	for i := range sessions {
+		sessions[i].Usage = spent[sessions[i].key].Usage
+	}
+	return err
 }

@@ -84,7 +84,7 @@ func (b *Batch) add(m Message) {
 
 // Bill sets the usage of the current step, if it took any tokens.
 func (b *Batch) Bill(u Usage) {
-	if u.Input+u.Output+u.CacheRead+u.CacheWrite <= 0 {
+	if u.Tokens() <= 0 {
 		return
 	}
 	u.Key, u.At = b.key, b.at
@@ -92,6 +92,14 @@ func (b *Batch) Bill(u Usage) {
 		b.Usage = b.Usage[:n-1]
 	}
 	b.Usage = append(b.Usage, u)
+}
+
+// BillApart is Bill under a key of its own. The current step goes on.
+func (b *Batch) BillApart(u Usage, parts ...string) {
+	step := b.key
+	b.Step(parts...)
+	b.Bill(u)
+	b.key = step
 }
 
 // Size is about how many bytes the message takes.

@@ -184,4 +184,10 @@ type Usage struct {
 	Input, Output, CacheRead, CacheWrite, CacheWrite1h, Reasoning int64
 	// CostUSD is what the agent reports, if it does.
 	CostUSD *float64
+	// CountedSince is set where this is no request, but the agent's running total for
+	// a model, with its subagents and side calls. A resume or a fork may carry it on.
+	CountedSince int64
 }
+
+// Tokens returns input, cache and output tokens together.
+func (u *Usage) Tokens() int64 { return u.Input + u.CacheRead + u.CacheWrite + u.Output }

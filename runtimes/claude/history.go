@@ -19,7 +19,7 @@ type history struct{}
 func (adapter) Transcripts() transcript.Reader { return history{} }
 
 func (history) Patterns(place transcript.Place) []transcript.Pattern {
-	dir := filepath.Join(configDir(runtimes.Setup{Environ: place.Environ}), "projects")
+	dir := filepath.Join(place.ConfigDir(configDir(runtimes.Setup{Environ: place.Environ})), "projects")
 	return []transcript.Pattern{
 		{Dir: dir, Glob: "*/*.jsonl"}, {Dir: dir, Glob: "*/*/subagents/agent-*.jsonl"}, {Dir: dir, Glob: "*/*/subagents/workflows/*/agent-*.jsonl"},
 	}
@@ -48,9 +48,18 @@ func sessionOf(path string) transcript.Session {
 	return session
 }
 
+// folderOf returns the folder in which a transcript's session keeps its other files.
+func folderOf(path string) string {
+	if i := strings.LastIndex(filepath.ToSlash(path), "/subagents/"); i >= 0 {
+		return path[:i]
+	}
+	return strings.TrimSuffix(path, ".jsonl")
+}
+
 func (history) Read(ctx context.Context, source transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
 	session := sessionOf(source.Path)
-	return transcript.ReadLog(ctx, source, cursor, session, &logParser{subagent: session.Subagent})
+	parser := &logParser{subagent: session.Subagent, folder: folderOf(source.Path)}
+	return transcript.ReadLog(ctx, source, cursor, session, parser)
 }
 
 func (history) ResumeCommand(nativeID string, fork bool) []string {

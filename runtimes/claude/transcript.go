@@ -2,8 +2,6 @@ package claude
 
 import (
 	"cmp"
-	"hash/fnv"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,23 +11,26 @@ import (
 // entry is a line of a transcript. Each block of a message has its own, which
 // repeats the message's usage so far.
 type entry struct {
-	Type      string `json:"type"`
-	Subtype   string `json:"subtype"`
-	UUID      string `json:"uuid"`
-	Timestamp string `json:"timestamp"`
-	SessionID string `json:"sessionId"`
-	Dir       string `json:"cwd"`
-	Sidechain bool   `json:"isSidechain"`
-	Meta      bool   `json:"isMeta"`
-	Compacted bool   `json:"isCompactSummary"`
+	Type    string `json:"type"`
+	Subtype string `json:"subtype"`
+	UUID    string `json:"uuid"`
+	// Parent is null for the first line of a conversation, and of what follows a compaction.
+	Parent    transcript.Raw `json:"parentUuid"`
+	RequestID string         `json:"requestId"`
+	Timestamp string         `json:"timestamp"`
+	SessionID string         `json:"sessionId"`
+	Dir       string         `json:"cwd"`
+	Sidechain bool           `json:"isSidechain"`
+	Meta      bool           `json:"isMeta"`
+	Compacted bool           `json:"isCompactSummary"`
 	Origin    struct {
 		Kind string `json:"kind"`
 	} `json:"origin"`
 	Message struct {
-		ID      string       `json:"id"`
-		Model   string       `json:"model"`
-		Content content      `json:"content"`
-		Usage   requestUsage `json:"usage"`
+		ID      string      `json:"id"`
+		Model   string      `json:"model"`
+		Content content     `json:"content"`
+		Usage   storedUsage `json:"usage"`
 	} `json:"message"`
 	Attachment struct {
 		Type   string  `json:"type"`
@@ -38,6 +39,8 @@ type entry struct {
 	} `json:"attachment"`
 	CustomTitle string `json:"customTitle"`
 	AITitle     string `json:"aiTitle"`
+
+	costState
 }
 
 type content = transcript.Content[storedBlock]
@@ -72,61 +75,46 @@ func textOf(c content) string {
 	return strings.Join(texts, "\n")
 }
 
-// report adds a tool's result. One from the API's own tools fails by the type of its content.
-func (s storedBlock) report(b *transcript.Batch) {
-	failed := slices.ContainsFunc(s.Content.Parts, func(part storedBlock) bool { return strings.HasSuffix(part.Type, "_error") })
-	b.Result(s.ToolUseID, textOf(s.Content), s.IsError || failed)
-}
-
 type logParser struct {
 	// Named is set once the user has given a title, which outranks the model's.
 	Named bool
-	// Seen has a hash of each line's id, since a resume may write lines again.
-	Seen []byte
+	// Occupied is set once a line was more than Claude Code's bookkeeping.
+	Occupied bool
+	Tree     lineTree
+	Request  openRequest
 
-	seen     map[[8]byte]bool
 	subagent string
-}
-
-// repeats reports whether a line with this id has been read, and notes that it has.
-func (p *logParser) repeats(id string) bool {
-	if p.seen == nil {
-		p.seen = map[[8]byte]bool{}
-		for earlier := range slices.Chunk(p.Seen, 8) {
-			p.seen[[8]byte(earlier)] = true
-		}
-	}
-	hash := fnv.New64a()
-	_, _ = hash.Write([]byte(id))
-	sum := [8]byte(hash.Sum(nil))
-	if p.seen[sum] {
-		return true
-	}
-	p.seen[sum], p.Seen = true, append(p.Seen, sum[:]...)
-	return false
+	// folder is the session's own, beside its transcript.
+	folder string
 }
 
 func (p *logParser) Line(line []byte, b *transcript.Batch) error {
 	e, err := transcript.Decode[entry](line)
-	if err != nil || e.UUID != "" && p.repeats(e.UUID) {
-		return err
+	if err != nil || p.Tree.has(e.UUID) {
+		return err // A resume may write lines again.
 	}
 	b.NativeID, b.Dir = cmp.Or(b.NativeID, e.SessionID), cmp.Or(b.Dir, e.Dir)
-	if b.Subagent = p.subagent; e.Sidechain {
+	b.Subagent = p.subagent
+	if e.Sidechain {
 		b.Subagent = cmp.Or(p.subagent, "sidechain")
 	}
+	p.Tree.add(&e, b)
 	b.Timestamp(e.Timestamp)
+	p.Occupied = p.Occupied || !e.isBookkeeping()
+	b.Blank = !p.Occupied
 	switch {
 	case e.Type == "assistant":
-		e.answer(b)
+		p.answer(&e, b)
 	case e.Type == "user":
-		e.input(b)
+		p.input(&e, b)
 	case e.Type == "attachment" && e.Attachment.Type == "queued_command":
 		b.Step(e.UUID)
 		say(b, textOf(e.Attachment.Prompt), cmp.Or(e.Attachment.Mode, "prompt") == "prompt")
 	case e.Type == "system" && e.Subtype == "compact_boundary":
 		b.Step(e.UUID)
 		b.Say(transcript.Notice, compacted)
+	case e.Type == "cost-state":
+		e.costState.bill(b)
 	case e.Type == "custom-title":
 		b.Title, p.Named = e.CustomTitle, true
 	case e.Type == "ai-title" && !p.Named:
@@ -135,11 +123,24 @@ func (p *logParser) Line(line []byte, b *transcript.Batch) error {
 	return nil
 }
 
-func (e *entry) answer(b *transcript.Batch) {
+// isBookkeeping is false for a line of an unknown kind that may be part of the conversation.
+func (e *entry) isBookkeeping() bool {
+	switch e.Type {
+	case "attachment", "system", "progress", "summary", "file-history-snapshot":
+		return true
+	case "user", "assistant", "":
+		return e.Meta
+	default:
+		return e.UUID == "" && e.SessionID != ""
+	}
+}
+
+func (p *logParser) answer(e *entry, b *transcript.Batch) {
 	m := &e.Message
-	b.Step(cmp.Or(m.ID, e.UUID, e.Timestamp))
+	step := p.Request.stepOf(e)
+	b.Step(step)
 	if m.Model == "<synthetic>" {
-		b.Say(transcript.Failure, textOf(m.Content))
+		b.Say(transcript.Failure, transcript.StripColours(textOf(m.Content)))
 		return
 	}
 	b.Say(transcript.Answer, m.Content.Text)
@@ -150,43 +151,34 @@ func (e *entry) answer(b *transcript.Batch) {
 		case block.Type == "thinking":
 			b.Say(transcript.Reasoning, block.Thinking)
 		case strings.HasSuffix(block.Type, "tool_result"):
-			block.report(b)
+			p.result(block, b)
 		case strings.HasSuffix(block.Type, "tool_use"): // With a prefix, the API runs it.
-			input, _ := transcript.Decode[toolInput](block.Input)
-			b.Call(block.ID, block.Name, block.Input, transcript.Preview(input.previewAgainst(block.Name, b.Dir, func(_, _ string) string { return "" })))
+			b.Call(block.ID, block.Name, block.Input, storedPreview(block, b.Dir))
 		}
 	}
-	b.Bill(transcript.Usage{
-		Model: m.Model, Input: m.Usage.Input, Output: m.Usage.Output, Reasoning: m.Usage.Details.Thinking,
-		CacheRead: m.Usage.CacheRead, CacheWrite: m.Usage.CacheWrite, CacheWrite1h: m.Usage.Cache.OneHour,
-	})
+	m.Usage.bill(m.Model, step, b)
 }
 
-func (e *entry) input(b *transcript.Batch) {
+// result adds a tool's result. One from the API's own tools fails by the type of its content.
+func (p *logParser) result(block storedBlock, b *transcript.Batch) {
+	isError := func(part storedBlock) bool { return strings.HasSuffix(part.Type, "_error") }
+	failed := block.IsError || slices.ContainsFunc(block.Content.Parts, isError)
+	b.Result(block.ToolUseID, wholeOutput(p.folder, textOf(block.Content)), failed)
+}
+
+func (p *logParser) input(e *entry, b *transcript.Batch) {
 	for _, block := range e.Message.Content.Parts {
 		if block.Type == "tool_result" {
-			block.report(b)
+			p.Request.Answered = true
+			p.result(block, b)
 		}
 	}
 	if text := textOf(e.Message.Content); text != "" && !e.Meta {
+		p.Request = openRequest{}
 		b.Step(e.UUID)
-		say(b, text, !e.Compacted && cmp.Or(e.Origin.Kind, "human") == "human")
+		say(b, text, e.isTyped())
+		p.Tree.startTurn(e, b)
 	}
 }
 
-var (
-	wrapper    = regexp.MustCompile(`^<(command-\w+|local-command-\w+|bash-\w+|task-notification|system-reminder)>`)
-	wrapperTag = regexp.MustCompile(`(?s)<command-message>.*?</command-message>|</?(command|local-command|bash)-\w+>`)
-)
-
-// say tells what a person typed from what Claude Code says in the user's name.
-func say(b *transcript.Batch, text string, human bool) {
-	switch {
-	case wrapper.MatchString(text):
-		b.Say(transcript.Notice, strings.TrimSpace(wrapperTag.ReplaceAllString(text, "")))
-	case !human || strings.HasPrefix(text, "[Request interrupted by user"):
-		b.Say(transcript.Notice, text)
-	default:
-		b.Say(transcript.Prompt, text)
-	}
-}
+func (e *entry) isTyped() bool { return !e.Compacted && cmp.Or(e.Origin.Kind, "human") == "human" }

@@ -22,7 +22,7 @@ func (adapter) Transcripts() transcript.Reader { return history{} }
 const titleIndex = "session_index.jsonl"
 
 func (history) Patterns(place transcript.Place) []transcript.Pattern {
-	dir := configDir(runtimes.Setup{Environ: place.Environ})
+	dir := place.ConfigDir(configDir(runtimes.Setup{Environ: place.Environ}))
 	return []transcript.Pattern{
 		{Dir: dir, Glob: titleIndex}, {Dir: dir, Glob: "sessions/*/*/*/rollout-*.jsonl*"}, {Dir: dir, Glob: "archived_sessions/rollout-*.jsonl*"},
 	}

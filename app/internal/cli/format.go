@@ -41,9 +41,13 @@ func formatCount(n int64) string {
 	}
 }
 
-// formatCost puts "~" before an estimate, and returns "" for a cost that is unknown.
+// formatCost puts "~" before an estimate and "+" after a part of a cost. It returns ""
+// for a cost that is unknown.
 func formatCost(usage runtimes.Usage) string {
-	mark := ""
+	mark, more := "", ""
+	if usage.CostPartial {
+		more = "+"
+	}
 	if usage.CostSource == runtimes.CostEstimated {
 		mark = "~"
 	}
@@ -51,9 +55,9 @@ func formatCost(usage runtimes.Usage) string {
 	case cost == nil:
 		return ""
 	case *cost < 1:
-		return fmt.Sprintf("%s$%.4f", mark, *cost)
+		return fmt.Sprintf("%s$%.4f%s", mark, *cost, more)
 	default:
-		return fmt.Sprintf("%s$%.2f", mark, *cost)
+		return fmt.Sprintf("%s$%.2f%s", mark, *cost, more)
 	}
 }
 

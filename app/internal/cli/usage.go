@@ -48,6 +48,7 @@ func (c *cli) usage() *cobra.Command {
 func (c *cli) showUsage(by string, report store.UsageReport) {
 	var rows [][]string
 	add := func(key string, s store.Spend) {
+		s.CostPartial = false // The rest is spelled out.
 		cost := formatCost(s.Usage)
 		if s.UnpricedTokens > 0 && cost != "" {
 			cost += " + "

@@ -22,16 +22,32 @@ func Requests(requests []transcript.Usage) []byte {
 		for _, number := range [...]int64{int64(u.Key), u.At - before.At, u.Input, u.Output, u.CacheRead, u.CacheWrite, u.CacheWrite1h, u.Reasoning} {
 			blob = binary.AppendVarint(blob, number)
 		}
-		var model, cost []byte
-		if u.Model != before.Model {
-			model = append([]byte{'='}, u.Model...) // Never empty, which stands for no change.
-		}
+		var cost []byte
 		if u.CostUSD != nil {
 			cost = binary.LittleEndian.AppendUint64(nil, math.Float64bits(*u.CostUSD))
 		}
-		blob, before = appendText(appendText(blob, model), cost), u
+		blob = appendText(appendText(blob, labels(u, before)), cost)
+		before = u
 	}
 	return blob
+}
+
+// The first byte of a request's labels says what follows.
+const (
+	modelAlone = '='
+	allLabels  = '+'
+)
+
+// labels packs what seldom changes, and is empty where nothing has.
+func labels(u, before transcript.Usage) []byte {
+	switch {
+	case u.Tier != before.Tier || u.CountedSince != before.CountedSince:
+		return append(appendText(binary.AppendVarint([]byte{allLabels}, u.CountedSince), u.Tier), u.Model...)
+	case u.Model != before.Model:
+		return append([]byte{modelAlone}, u.Model...)
+	default:
+		return nil
+	}
 }
 
 // AppendRequests adds what [Requests] packed to a list.
@@ -39,11 +55,16 @@ func AppendRequests(requests []transcript.Usage, blob []byte) []transcript.Usage
 	var u transcript.Usage
 	for r := reader(blob); len(r) > 0; {
 		u = transcript.Usage{
-			Key: transcript.Key(r.number()), At: u.At + r.number(), Model: u.Model,
+			Key: transcript.Key(r.number()), At: u.At + r.number(), Model: u.Model, Tier: u.Tier, CountedSince: u.CountedSince,
 			Input: r.number(), Output: r.number(), CacheRead: r.number(), CacheWrite: r.number(), CacheWrite1h: r.number(), Reasoning: r.number(),
 		}
-		if model := r.text(); len(model) > 0 {
-			u.Model = string(model[1:])
+		if packed := r.text(); len(packed) > 0 {
+			rest := reader(packed[1:])
+			if packed[0] == allLabels {
+				u.CountedSince = rest.number()
+				u.Tier = string(rest.text())
+			}
+			u.Model = string(rest)
 		}
 		if cost := r.text(); len(cost) == 8 {
 			u.CostUSD = new(math.Float64frombits(binary.LittleEndian.Uint64(cost)))
