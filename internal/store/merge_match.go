@@ -125,14 +125,25 @@ func isImproved(stored, read *transcript.Message) bool {
 	case at == len(read.Text):
 		return stored.Outdated && !read.Outdated && read.Kind == transcript.Prompt
 	case redacted:
-		// The stored text may end in a part of the secret.
-		return strings.HasPrefix(read.Text[at:], redact.Mark) && !strings.ContainsAny(stored.Text[at:], " \n")
+		return strings.HasPrefix(read.Text[at:], redact.Mark) && strings.Contains(read.Text[at:], endAfterSecret(stored.Text[at:]))
 	case stored.Outdated && !read.Outdated && read.Kind != transcript.ToolResult:
 		return true
 	default:
 		return len(read.Text) > max(len(stored.Text), longestPlaceholder)
 	}
 }
+
+// endAfterSecret returns the end of a text that starts with a secret, or "" if it may be all secret.
+func endAfterSecret(text string) string {
+	i := strings.IndexAny(text, " \n")
+	if i < 0 {
+		return ""
+	}
+	return text[max(i, len(text)-endLength):]
+}
+
+// endLength is how much of a text's end shows that another text goes as far.
+const endLength = 32
 
 func hidesMore(a, b *transcript.Message) bool {
 	marks := func(m *transcript.Message) int {
@@ -148,7 +159,7 @@ func completed(stored, read string) string {
 	if !redacted {
 		return stored
 	}
-	end := stored[max(at, len(stored)-64):]
+	end := stored[max(at, len(stored)-endLength):]
 	if i := strings.LastIndex(stored, redact.Mark); i >= 0 && i+len(redact.Mark) > len(stored)-len(end) {
 		end = stored[i+len(redact.Mark):]
 	}

@@ -233,6 +233,7 @@ export interface Coverage {
   unreadableLines: number;
   unreadableFiles: number;
   example?: string;
+  problems?: Problem[];
 }
 
 export interface Definition {
@@ -281,6 +282,8 @@ export interface Entry {
   outcomeId?: string;
   role: Role;
   subagent?: string;
+  undone?: boolean;
+  inherited?: boolean;
   label?: string;
   size: number;
 }
@@ -502,6 +505,11 @@ export interface Plugin {
   version: string;
   enabled: boolean;
   scope: string;
+}
+
+export interface Problem {
+  path: string;
+  cause: string;
 }
 
 export interface Progress {
@@ -764,6 +772,7 @@ export interface StoredMessage {
   text: string;
   timestamp: string;
   undone?: boolean;
+  inherited?: boolean;
   redacted: boolean;
   imageCount?: number;
   subagent?: string;
