@@ -62,10 +62,15 @@ func findAssignment(s *scanner, at int) {
 	if found == someKey {
 		found = kindOfKey(name, before, how)
 	}
-	// An environment variable's value is a secret even if a person made it up.
-	variable := how == direct && allIn(name, variableBytes)
 	v.code = how != direct && v.quote == 0
 	v.inString = v.quote != 0 && strings.Count(before+s.text[nameStart:v.start-1], string(v.quote))%2 == 1
+	s.hideAssigned(name, found, how, v)
+}
+
+// hideAssigned picks the test that a value must pass, by its name and notation.
+func (s *scanner) hideAssigned(name string, found kind, how link, v value) {
+	// An environment variable's value is a secret even if a person made it up.
+	variable := how == direct && allIn(name, variableBytes)
 	switch {
 	case found == harmless:
 	case found == password && how != loose && name != "PWD" && (len(name) > len("pass") || how == direct || v.quote != 0):
@@ -139,6 +144,13 @@ func (s *scanner) link(nameEnd int) (int, link) {
 		return s.valueField(i)
 	case i == closed:
 		return 0, unlinked
+	}
+	return s.spacedLink(i)
+}
+
+// spacedLink reads on after a name and a space.
+func (s *scanner) spacedLink(i int) (int, link) {
+	switch c := s.at(i); {
 	case isDigit(c) && s.at(i+1) == ':':
 		return s.skip(i+2, spacing, 4), firm
 	case s.has(i, "for "):

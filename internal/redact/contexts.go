@@ -19,7 +19,7 @@ func contextRules() []rule {
 		{prefix: "identified by ", anyCase: true, find: findSQLPassword},
 		{prefix: "hooks.slack.com/", find: findWebhook},
 		{prefix: "/api/webhooks/", find: findWebhook},
-		{prefix: ":AA", find: findBotToken},
+		{prefix: ":AA", reach: fromAnywhere, find: findBotToken},
 		{prefix: "sig=", find: findSignature},
 		{prefix: "-Signature=", find: findSignature},
 		{prefix: "mysql", find: findMySQLPassword},
@@ -60,7 +60,7 @@ func findURLPassword(s *scanner, at int) {
 	}
 	secret := rest[1:host]
 	if allIn(secret, inertBytes) {
-		if secret != user && secret != "x-oauth-basic" && isPassword(secret, true) {
+		if secret != user && !strings.HasPrefix(secret, "x-oauth") && isPassword(secret, true) {
 			s.hide(userEnd+1, userEnd+host)
 		}
 		return
@@ -177,7 +177,10 @@ func findMySQLPassword(s *scanner, at int) {
 }
 
 // takesPassword has the commands that take a password after a short flag.
-var takesPassword = map[byte][]string{'p': {"sshpass ", " login ", "mongosh ", "mongodump ", "mongorestore "}, 'a': {"redis-cli "}}
+var takesPassword = map[byte][]string{
+	'p': {"sshpass ", " login ", "mongosh ", "mongodump ", "mongorestore "},
+	'a': {"redis-cli "},
+}
 
 func findPasswordFlag(s *scanner, at int) {
 	if s.previous(at) != ' ' {

@@ -58,12 +58,12 @@ func (s *scanner) hideToken(v value, accept func(string) bool) bool {
 		return false
 	}
 	end := s.skip(v.start, tokenBytes, maxToken)
-	next := s.at(end)
-	if next == '=' {
+	switch next := s.at(end); {
+	case next == '=':
 		end = s.skip(end, padding, 2)
-	} else if next == '(' || next == '[' && v.quote == 0 {
+	case next == '(' || next == '[' && v.quote == 0:
 		return false // A call or an index.
-	} else if strings.IndexByte("!@#$^*?&", next) >= 0 && s.hideGenerated(v) {
+	case strings.IndexByte("!@#$^*?&", next) >= 0 && s.hideGenerated(v):
 		return true
 	}
 	text := strings.TrimRight(s.text[v.start:end], ".:")
@@ -186,7 +186,8 @@ func (s *scanner) hidePassword(v value, plainWords bool) {
 }
 
 // minified matches code with no spaces in it, which makes an assignment look like a variable's.
-var minified = regexp.MustCompile(`^=|^!\w{1,2}\b|^[\w$]+\??\.[A-Za-z_$][A-Za-z_]*(\W|$)|^[\w$]{1,3}[(,;)}\[]|,[\w$.]+=|^[a-z_]+\[\w+\]`)
+var minified = regexp.MustCompile(`^=|^!\w{1,2}\b|^[\w$]+\??\.[A-Za-z_$][A-Za-z_]*(\W|$)|` +
+	`^[\w$]{1,3}[(,;)}\[]|,[\w$.]+=|^[a-z_]+\[\w+\]`)
 
 // oneIdentifier matches a name with a number in the middle, such as base64Prefix.
 var oneIdentifier = regexp.MustCompile(`^[a-z]+([A-Z][a-z]+)*\d+([A-Z][a-z]{2,})+$`)

@@ -64,7 +64,7 @@ func literalRules(secrets []string) []rule {
 		if len(secret) < minSecret && (len(secret) < minRandom || !isRandom(secret)) {
 			continue
 		}
-		rules = append(rules, rule{prefix: secret, known: true, find: func(s *scanner, at int) {
+		rules = append(rules, rule{prefix: secret, known: true, reach: fromAnywhere, find: func(s *scanner, at int) {
 			s.spans = append(s.spans, span{start: at, end: at + len(secret), known: true})
 		}})
 	}

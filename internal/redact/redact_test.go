@@ -117,7 +117,9 @@ func TestJSONTakesAKeyAsContext(t *testing.T) {
 }
 
 func TestStreamDoesNotDelayOrdinaryText(t *testing.T) {
-	require.Equal(t, "Plain words, ", New(planted).Stream().Write("Plain words, "))
+	for _, text := range []string{"Plain words, ", "kumquat", "two apples"} {
+		require.Equal(t, text, New(planted).Stream().Write(text))
+	}
 }
 
 func TestJSONSeesThroughEscapesAndKeepsTheRest(t *testing.T) {

@@ -26,7 +26,19 @@ type rule struct {
 	find func(s *scanner, at int)
 	// known is set if the prefix is itself a secret.
 	known bool
+	reach reach
 }
+
+// A reach says whether a rule may hide its own prefix. A Stream can show the first
+// bytes of a prefix at once if it may not.
+type reach int
+
+const (
+	afterPrefix reach = iota
+	// fromWordStart hides the prefix only where it starts a word.
+	fromWordStart
+	fromAnywhere
+)
 
 // An index finds the rules that may apply at a place with three look-ups.
 type index struct {
@@ -34,6 +46,8 @@ type index struct {
 	starts [3][256]uint64
 	groups [64][]rule
 	count  int
+	// reaches has the bits of the groups that have a rule of each reach.
+	reaches [3]uint64
 }
 
 func (x *index) add(r rule) {
@@ -50,6 +64,7 @@ func (x *index) add(r rule) {
 			x.starts[i][c-'a'+'A'] |= 1 << group
 		}
 	}
+	x.reaches[r.reach] |= 1 << group
 	x.groups[group] = append(slices.Clip(x.groups[group]), r) // Copies of x share the old slice.
 }
 
@@ -84,13 +99,13 @@ func (x *index) next(text string, i int) (int, uint64) {
 	return i, 0
 }
 
-// mayStart reports whether a text's last one or two bytes can begin a prefix.
-func (x *index) mayStart(tail string) bool {
+// mayStart returns the groups whose prefix a text's last one or two bytes can begin.
+func (x *index) mayStart(tail string) uint64 {
 	groups := x.starts[0][tail[0]]
 	if len(tail) > 1 {
 		groups &= x.starts[1][tail[1]]
 	}
-	return groups != 0
+	return groups
 }
 
 // maxBehind is how far a rule may look back, and so how much a Stream remembers.
@@ -118,22 +133,16 @@ func (s *scanner) all(rules *index, text string) []span {
 func (s *scanner) scan(rules *index, i int, final bool) int {
 	for {
 		at, groups := rules.next(s.text, i)
-		if groups == 0 {
-			for at < len(s.text) && (final || !rules.mayStart(s.text[at:])) {
-				at++
-			}
+		if groups == 0 && final {
+			return len(s.text)
+		} else if groups == 0 {
 			return at
 		}
 		found := len(s.spans)
-		s.open = false
 		hidden := s.long.start <= at && at+maxBehind < s.long.end
+		s.open = false
 		for ; groups != 0; groups &= groups - 1 {
-			group := rules.groups[bits.TrailingZeros64(groups)]
-			for i := range group {
-				if r := &group[i]; (r.known || !hidden) && s.matches(at, r) {
-					r.find(s, at)
-				}
-			}
+			s.apply(rules.groups[bits.TrailingZeros64(groups)], at, hidden)
 		}
 		if s.open && !final {
 			s.spans = s.spans[:found]
@@ -144,6 +153,28 @@ func (s *scanner) scan(rules *index, i int, final bool) int {
 		}
 		i = at + 1
 	}
+}
+
+func (s *scanner) apply(group []rule, at int, onlyKnown bool) {
+	for i := range group {
+		if r := &group[i]; (r.known || !onlyKnown) && s.matches(at, r) {
+			r.find(s, at)
+		}
+	}
+}
+
+// settled returns how far the text is safe to show after a scan that stopped at i.
+func (s *scanner) settled(rules *index, i int) int {
+	for ; i < len(s.text) && len(s.text)-i < len(rules.starts); i++ {
+		hiding := rules.reaches[fromAnywhere]
+		if !alphanumerics[s.previous(i)] {
+			hiding |= rules.reaches[fromWordStart]
+		}
+		if rules.mayStart(s.text[i:])&hiding != 0 {
+			break
+		}
+	}
+	return i
 }
 
 func (s *scanner) matches(at int, r *rule) bool {

@@ -29,7 +29,8 @@ var shapes = []shape{
 	{prefixes: "AKIA", body: setOf(capitals + digits), min: 16, distinct: true},
 	{prefixes: "ASIA", body: setOf(capitals + digits), min: 16},
 	{prefixes: "sk- xai- pplx- nvapi- tvly- pypi-AgE AGE-SECRET-KEY- PMAK- NRAK-", body: nameBytes, min: 20},
-	{prefixes: "key- gsk_ hf_ npm_ r8_ ntn_ dapi shpat_ shpss_ shpca_ lin_api_ rubygems_ sbp_", body: alphanumerics, min: 30},
+	{prefixes: "key- gsk_ hf_ npm_ r8_ ntn_ dapi", body: alphanumerics, min: 30},
+	{prefixes: "shpat_ shpss_ shpca_ lin_api_ rubygems_ sbp_", body: alphanumerics, min: 30},
 	{prefixes: "dop_v1_ doo_v1_ sntryu_ glsa_ figd_ sb_secret_ lsv2_ tskey- pscale_ sq0atp-", body: nameBytes, min: 22},
 	{prefixes: "SG. hvs. dp.pt. dp.st. 1//0", body: dottedBytes, min: 40},
 	{prefixes: "ATATT3 sntrys_ glc_", body: setOf(alphanumeric + "-_+/="), min: 40},
@@ -39,10 +40,14 @@ func vendorRules() []rule {
 	var rules []rule
 	for _, shape := range shapes {
 		for prefix := range strings.FieldsSeq(shape.prefixes) {
-			rules = append(rules, rule{prefix: prefix, find: func(s *scanner, at int) { shape.find(s, at, prefix) }})
+			find := func(s *scanner, at int) { shape.find(s, at, prefix) }
+			rules = append(rules, rule{prefix: prefix, reach: fromWordStart, find: find})
 		}
 	}
-	return append(rules, rule{prefix: "eyJ", find: findWebToken}, rule{prefix: pemHeader, find: findPrivateKey})
+	return append(rules,
+		rule{prefix: "eyJ", reach: fromWordStart, find: findWebToken},
+		rule{prefix: pemHeader, reach: fromAnywhere, find: findPrivateKey},
+	)
 }
 
 func (shape shape) find(s *scanner, at int, prefix string) {

@@ -34,8 +34,9 @@ func (s *Stream) advance(piece string, final bool) string {
 	scan := &s.scanner
 	scan.text += piece
 	s.scanned = scan.scan(s.redactor.rules, s.scanned, final)
+	settled := scan.settled(s.redactor.rules, s.scanned)
 	var clean string
-	clean, s.shown, scan.spans = render(scan.text, scan.spans, s.shown, s.scanned)
+	clean, s.shown, scan.spans = render(scan.text, scan.spans, s.shown, settled)
 
 	done := max(0, s.scanned-maxBehind)
 	scan.text = scan.text[done:]

@@ -68,7 +68,7 @@ func (e *endpoint) explainRefusal(refusal *provider.StatusError) *runtimes.Error
 	case refusal.Status == http.StatusForbidden:
 		failure.Fix = "The key may be valid. Check that its account may use this model, from this network and country."
 	case refusal.Status == http.StatusNotFound && e.service.id == "openai" && !e.atHome():
-		failure.Fix = "Check model_id and base_url. A server that has only Chat Completions needs the provider openai-compat."
+		failure.Fix = "Check model_id and base_url. A server with only Chat Completions needs openai-compat."
 	case refusal.Status == http.StatusNotFound:
 		failure.Fix = "Check model_id and base_url."
 	case refusal.Temporary():

@@ -32,12 +32,13 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 		OtherModels: ".", // Every provider takes aliases that it does not list.
 	}
 	models, err := c.service.api.Models(ctx, e.at)
-	if status, ok := errors.AsType[*provider.StatusError](err); ok && !e.atHome() && status.Status == http.StatusNotFound {
+	status, refused := errors.AsType[*provider.StatusError](err)
+	if refused && !e.atHome() && status.Status == http.StatusNotFound {
 		return doctor.Report{Inspection: inspection, Checks: []doctor.Check{
 			{Name: "Authentication", Status: doctor.Unknown, Reason: doctor.AuthUnknown, Detail: c.address.Host + " lists no models at this base_url, so only a run can tell."},
 		}}
 	}
-	if status, ok := errors.AsType[*provider.StatusError](err); ok && status.Status == http.StatusForbidden && !status.RejectsKey() {
+	if refused && status.Status == http.StatusForbidden && !status.RejectsKey() {
 		// A key that may call a model need not be allowed to list them.
 		detail := e.explain(err).Message + " Only a run can tell whether the key works."
 		return doctor.Report{Inspection: inspection, Checks: []doctor.Check{

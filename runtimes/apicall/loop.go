@@ -79,6 +79,6 @@ func (c *call) makeRoom() {
 	c.request.MaxTokens = c.service.reasoningMaxTokens
 	c.turn.Emit(runtimes.Notice{
 		Code:    runtimes.NoticeRetrying,
-		Message: "The model's reasoning left no room for its answer, so it is asked again with more. Set max_tokens to avoid that.",
+		Message: "The model's reasoning left no room for its answer, so it is asked again with more tokens.",
 	})
 }

@@ -125,7 +125,8 @@ func (c *call) verdict() error {
 		if c.request.MaxTokens == 0 {
 			limit = "the server's limit of tokens"
 		}
-		return failed("The answer was cut off at "+limit+", which counts reasoning too.", "Raise max_tokens in the runtime_config.")
+		message := "The answer was cut off at " + limit + ", which counts reasoning too."
+		return failed(message, "Raise max_tokens in the runtime_config.")
 	case reply.Ending == provider.Aborted:
 		return failed(fmt.Sprintf("The model stopped early (%s). %s", reply.StopReason, reply.Explanation), "")
 	case !c.answered && len(reply.Calls) == 0:

@@ -103,7 +103,8 @@ func (l *lowering) reference(ref string, depth int) *node {
 		target.node = l.lower(doc, depth)
 		l.definitions = l.definitions.with(target.name, target.node.schema.String())
 	}
-	return &node{kind: referenceNode, target: target, schema: object{{name: "$ref", value: quote("#/$defs/" + target.name)}}}
+	schema := object{{name: "$ref", value: quote("#/$defs/" + target.name)}}
+	return &node{kind: referenceNode, target: target, schema: schema}
 }
 
 var notInName = regexp.MustCompile(`\W+`)

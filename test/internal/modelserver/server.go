@@ -92,7 +92,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 }
 
 func refuse(w http.ResponseWriter, status int) {
-	kind := map[int]string{400: "invalid_request_error", 401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}[status]
+	kind := map[int]string{
+		400: "invalid_request_error", 401: "authentication_error", 403: "permission_error", 429: "rate_limit_error",
+	}[status]
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(object{"type": "error", "error": object{"type": kind, "code": status, "message": fmt.Sprint("mock ", status)}})
@@ -102,7 +104,8 @@ func refuse(w http.ResponseWriter, status int) {
 func invalid(w http.ResponseWriter, message string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(http.StatusBadRequest)
-	_ = json.NewEncoder(w).Encode(object{"type": "error", "error": object{"type": "invalid_request_error", "message": message}})
+	failure := object{"type": "invalid_request_error", "message": message}
+	_ = json.NewEncoder(w).Encode(object{"type": "error", "error": failure})
 }
 
 // A stream is a response of server-sent events.

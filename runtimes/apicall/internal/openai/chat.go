@@ -38,12 +38,12 @@ func (Chat) Stream(ctx context.Context, at provider.Endpoint, request provider.R
 	service, params := sdk.NewChatCompletionService(options(at)...), chatParams(request)
 	stream := service.NewStreaming(ctx, params, toolOptions(request)...)
 	// Mistral may refuse stream_options, and sends usage without it.
-	if refusal, ok := errors.AsType[*provider.StatusError](stream.Err()); ok && strings.Contains(refusal.Message, "stream_options") {
+	if refusedFor(stream.Err(), "stream_options") {
 		params.StreamOptions = sdk.ChatCompletionStreamOptionsParam{}
 		stream = service.NewStreaming(ctx, params, toolOptions(request)...)
 	}
 	// DeepSeek wants the field on the calls of earlier turns too, and others refuse it.
-	if refusal, ok := errors.AsType[*provider.StatusError](stream.Err()); ok && strings.Contains(refusal.Message, "reasoning_content") {
+	if refusedFor(stream.Err(), "reasoning_content") {
 		for _, m := range params.Messages {
 			if m.OfAssistant != nil {
 				m.OfAssistant.SetExtraFields(map[string]any{"reasoning_content": ""})
@@ -61,6 +61,11 @@ func (Chat) Stream(ctx context.Context, at provider.Endpoint, request provider.R
 		return provider.ParseError(0, failure.Event.Data)
 	}
 	return stream.Err()
+}
+
+func refusedFor(err error, field string) bool {
+	refusal, ok := errors.AsType[*provider.StatusError](err)
+	return ok && strings.Contains(refusal.Message, field)
 }
 
 func chatParams(request provider.Request) sdk.ChatCompletionNewParams {

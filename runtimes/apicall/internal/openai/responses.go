@@ -34,7 +34,9 @@ var (
 )
 
 // Stream implements [provider.API].
-func (Responses) Stream(ctx context.Context, at provider.Endpoint, request provider.Request, reply *provider.Reply) error {
+func (Responses) Stream(
+	ctx context.Context, at provider.Endpoint, request provider.Request, reply *provider.Reply,
+) error {
 	reasons := request.Effort != "none" && !neverReasons.MatchString(request.Model)
 	ask := extras{summary: reasons, encrypted: reasons}
 	for {
@@ -55,7 +57,9 @@ func (Responses) Stream(ctx context.Context, at provider.Endpoint, request provi
 	}
 }
 
-func streamResponse(ctx context.Context, at provider.Endpoint, request provider.Request, ask extras, reply *provider.Reply) error {
+func streamResponse(
+	ctx context.Context, at provider.Endpoint, request provider.Request, ask extras, reply *provider.Reply,
+) error {
 	service := responses.NewResponseService(options(at)...)
 	stream := service.NewStreaming(ctx, responseParams(request, ask), responseOptions(request)...)
 	defer func() { _ = stream.Close() }()

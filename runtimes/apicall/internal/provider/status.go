@@ -26,9 +26,10 @@ type StatusError struct {
 
 func (e *StatusError) Error() string { return e.Message }
 
-var badKey = regexp.MustCompile(`(?i)(invalid|incorrect|missing|expired|revoked|wrong|bad|no)[ _](x-)?(api[ _-]?)?(key|token)|` +
-	`(key|token)[^.]{0,30}\b(invalid|not valid|expired|revoked|leaked|suspended)|unregistered callers|` +
-	`not authenticated|authentication (failed|error)`)
+var badKey = regexp.MustCompile(
+	`(?i)(invalid|incorrect|missing|expired|revoked|wrong|bad|no)[ _](x-)?(api[ _-]?)?(key|token)|` +
+		`(key|token)[^.]{0,30}\b(invalid|not valid|expired|revoked|leaked|suspended)|unregistered callers|` +
+		`not authenticated|authentication (failed|error)`)
 
 // RejectsKey reports whether the key is at fault. Gemini says so with status 400. A 403
 // more often means a model, a country or a network that is not allowed.
@@ -48,7 +49,8 @@ func (e *StatusError) Temporary() bool {
 // statusOf has the status for an error's type or code, which is all that a stream gives.
 var statusOf = map[string]int{
 	"authentication_error": 401, "permission_error": 403, "rate_limit_error": 429, "rate_limit_exceeded": 429,
-	"insufficient_quota": 429, "api_error": 500, "server_error": 500, "server_is_overloaded": 503, "overloaded_error": 529,
+	"insufficient_quota": 429, "api_error": 500, "server_error": 500, "server_is_overloaded": 503,
+	"overloaded_error": 529,
 }
 
 // ParseError reads an error in the form of any provider. Status is 0 for one that
