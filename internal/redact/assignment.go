@@ -9,7 +9,7 @@ const maxToken = 16 << 10
 func nameRules() []rule {
 	var rules []rule
 	for _, word := range []string{"key", "token", "secret", "pass", "pwd", "_pw", "_pat", "psk", "auth", "cred", "jwt"} {
-		rules = append(rules, rule{prefix: word, anyCase: true, find: findAssignment})
+		rules = append(rules, rule{prefix: word, anyCase: true, reach: afterPrefix, find: findAssignment})
 	}
 	return rules
 }
