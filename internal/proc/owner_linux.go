@@ -15,7 +15,7 @@ import (
 func (o Owner) lock(kind int16) *unix.Flock_t {
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(o))
-	return &unix.Flock_t{Type: kind, Start: int64(hash.Sum64() >> 2), Len: 1} //nolint:gosec // It has 62 bits.
+	return &unix.Flock_t{Type: kind, Start: int64(hash.Sum64() >> 2), Len: 1}
 }
 
 // Announce holds a lock in the file at path, until retire is called or the process

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -33,7 +34,7 @@ func TestEarlierHasImportedMessagesImagesAndToolCalls(t *testing.T) {
 		runtimes.ToolFinished{ID: "a", Output: "got"}, runtimes.TextDelta{PartID: "2", Text: "done"},
 	))
 
-	want := append(imported,
+	want := append(slices.Clip(imported),
 		runtimes.Message{Role: runtimes.RoleUser, Text: "look", Images: images},
 		runtimes.Message{Role: runtimes.RoleTool, Text: "got", Tool: &runtimes.ToolCall{ID: "a", Name: "get", Input: []byte(`{"n":1}`)}},
 		runtimes.Message{Role: runtimes.RoleTool, Text: "The call did not finish.", Tool: &runtimes.ToolCall{ID: "b", Name: "put", Input: []byte(`{}`), Error: true}},

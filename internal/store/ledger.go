@@ -121,7 +121,8 @@ func (s *Store) reachableTrees(ctx context.Context, owner proc.Owner) (trees []p
 			trees = append(trees, tree)
 		}
 		return true
-	}, `SELECT t.name, coalesce(value, '') FROM process_trees t LEFT JOIN settings s ON s.name = ? || t.name WHERE owner = ?`,
+	}, `SELECT t.name, coalesce(value, '') FROM process_trees t
+		LEFT JOIN settings s ON s.name = ? || t.name WHERE owner = ?`,
 		namespaceOfTree, owner)
 	return trees, err
 }

@@ -175,7 +175,8 @@ func (l *runLog) writeBatch(ctx context.Context, tx *sql.Tx) error {
 	w.exec(`UPDATE sessions SET native_id = ?, updated_at = ? WHERE key = ?`, l.state.NativeID, now(), l.session)
 	if len(l.decided) > 0 {
 		patch, _ := json.Marshal(l.decided)
-		w.exec(`UPDATE sessions SET standing = json_patch(standing, ?) WHERE key = ?`, string(l.store.known.MaskJSON(patch)), l.session)
+		w.exec(`UPDATE sessions SET standing = json_patch(standing, ?) WHERE key = ?`,
+			string(l.store.known.MaskJSON(patch)), l.session)
 	}
 	return w.err
 }

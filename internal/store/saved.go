@@ -15,8 +15,8 @@ import (
 // KeyKind is that of a key's name, links and hosts, which are never redacted.
 const KeyKind = "key"
 
-var errHoldsSecret = fmt.Errorf("%w: it holds one of your keys, and a key is never saved in plain text: give its name instead",
-	runtimes.ErrInvalid)
+var errHoldsSecret = fmt.Errorf(
+	"%w: it holds one of your keys, and a key is never saved in plain text: give its name instead", runtimes.ErrInvalid)
 
 // A Saved is something that the user keeps under a name, such as an agent.
 type Saved[T any] struct {

@@ -156,7 +156,9 @@ func (x *scrubber) columns(ctx context.Context) error {
 	}
 	// A variable that a run happens to have must not change what the user saved.
 	if x.keys != nil {
-		columns = append(columns, textColumn{table: "saved", name: "doc", condition: "kind != '" + KeyKind + "'", clean: x.cleanSaved})
+		columns = append(columns, textColumn{
+			table: "saved", name: "doc", condition: "kind != '" + KeyKind + "'", clean: x.cleanSaved,
+		})
 	}
 	for _, c := range columns {
 		if err := x.column(ctx, c); err != nil {

@@ -106,6 +106,8 @@ func (m *Message) Redact(r *redact.Redactor) {
 	m.Text = r.String(m.Text)
 	if m.Kind == ToolCall {
 		m.Input = r.JSON(m.Input)
-		m.Preview = Preview{Summary: r.String(m.Preview.Summary), Command: r.String(m.Preview.Command), Diff: r.String(m.Preview.Diff)}
+		m.Preview = Preview{
+			Summary: r.String(m.Preview.Summary), Command: r.String(m.Preview.Command), Diff: r.String(m.Preview.Diff),
+		}
 	}
 }

@@ -107,7 +107,8 @@ func (h *Handler) decode(w http.ResponseWriter, r *http.Request, v any) error {
 const maxValues = 100_000
 
 func tooManyValues(doc []byte) bool {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(doc), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(doc),
+		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for range maxValues + 1 {
 		if _, err := decoder.ReadToken(); err != nil {
 			return false

@@ -101,7 +101,8 @@ func (h *Handler) permission(w http.ResponseWriter, r *http.Request, user string
 		Answers  map[string][]string `json:"answers"`
 	}
 	return h.onRun(w, r, user, &request, &request.RunID, func(run *runtimes.Run) error {
-		return run.Answer(request.ID, runtimes.Decision{Kind: request.OptionID, Reason: request.Reason, Answers: request.Answers})
+		decision := runtimes.Decision{Kind: request.OptionID, Reason: request.Reason, Answers: request.Answers}
+		return run.Answer(request.ID, decision)
 	})
 }
 

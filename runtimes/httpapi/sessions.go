@@ -86,7 +86,8 @@ func (t *sessions) reserve(s *session) error {
 	case s.busy:
 		return runtimes.ErrBusy
 	case t.running >= t.maxRuns:
-		return &refusal{http.StatusTooManyRequests, codeRateLimited, fmt.Sprintf("The server is at its limit of %d runs at once.", t.maxRuns)}
+		message := fmt.Sprintf("The server is at its limit of %d runs at once.", t.maxRuns)
+		return &refusal{status: http.StatusTooManyRequests, code: codeRateLimited, message: message}
 	}
 	s.busy = true
 	t.running++

@@ -38,8 +38,8 @@ func (e *entry) check(ctx context.Context, args json.RawMessage) *Error {
 		return nil
 	}
 	plain := strings.NewReplacer("validating root: ", "", "validating /properties/", "", "/properties/", ".")
-	problem := plain.Replace(capture.Clip(err.Error(), 2*maxMessage))
-	return &Error{Code: CodeInvalidArguments, Message: capture.Clip("The arguments don't fit the schema: "+problem, maxMessage)}
+	problem := "The arguments don't fit the schema: " + plain.Replace(capture.Clip(err.Error(), 2*maxMessage))
+	return &Error{Code: CodeInvalidArguments, Message: capture.Clip(problem, maxMessage)}
 }
 
 func validate(schema *jsonschema.Resolved, doc json.RawMessage) error {

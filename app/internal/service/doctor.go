@@ -65,8 +65,10 @@ func (d Doctor) Examine(ctx context.Context, exam Exam, ids ...string) ([]doctor
 }
 
 func crashReport(id string, cause any) doctor.Report {
-	row := doctor.Check{Name: "Checks", Status: doctor.Fail, Reason: doctor.Unsupported, Fix: "This is a bug in Paddock: please report it."}
-	row.Detail = fmt.Sprint("They crashed: ", cause)
+	row := doctor.Check{
+		Name: "Checks", Status: doctor.Fail, Reason: doctor.Unsupported,
+		Detail: fmt.Sprint("They crashed: ", cause), Fix: "This is a bug in Paddock: please report it.",
+	}
 	return doctor.Report{ID: id, Name: id, CheckedAt: time.Now().UTC(), Checks: []doctor.Check{row}}
 }
 

@@ -12,7 +12,9 @@ import (
 func (d Doctor) redactionRows(ctx context.Context) (rows []doctor.Check) {
 	db := d.settings.store
 	warn := func(detail, fix string) {
-		rows = append(rows, doctor.Check{Name: "Redaction", Status: doctor.Warn, Reason: doctor.PlaintextKey, Detail: detail, Fix: fix})
+		rows = append(rows, doctor.Check{
+			Name: "Redaction", Status: doctor.Warn, Reason: doctor.PlaintextKey, Detail: detail, Fix: fix,
+		})
 	}
 	if unread, _ := d.keys.vault.Unread(ctx); len(unread) > 0 {
 		warn("Paddock can't hide "+strings.Join(unread, ", ")+" until it has read the keyring once.",
@@ -22,7 +24,8 @@ func (d Doctor) redactionRows(ctx context.Context) (rows []doctor.Check) {
 		warn("A secret has yet to be taken out of the stored history.", "paddock history sync")
 	}
 	if things, _ := db.Redacted(ctx); len(things) > 0 {
-		warn("A key was taken out of: "+strings.Join(things, ", ")+".", "Edit each, and name the key where it says [redacted].")
+		warn("A key was taken out of: "+strings.Join(things, ", ")+".",
+			"Edit each, and name the key where it says [redacted].")
 	}
 	return rows
 }

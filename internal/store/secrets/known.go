@@ -21,7 +21,7 @@ const (
 	askAgain     = time.Hour
 )
 
-var errAskedBefore = errors.New(`the keyring has not allowed it yet: run "paddock history sync", and accept what it asks`)
+var errAskedBefore = errors.New(`the keyring has not answered: run "paddock history sync", and accept what it asks`)
 
 // An UnreadError names the keys that Paddock can't recognise yet.
 type UnreadError struct {

@@ -70,7 +70,7 @@ func (s *Set) Replace(text string, final bool, replace func(secret string) strin
 	x := search{hasher: s.hasher, text: text, open: len(text)}
 	for c, groups := range s.groups {
 		if len(groups) > 0 {
-			x.scan(class(c), groups) //nolint:gosec // The index is a class.
+			x.scan(class(c), groups)
 		}
 	}
 	stop := len(text)
