@@ -122,7 +122,7 @@ func (c *cli) root() *cobra.Command {
 	root.Flags().BoolVarP(&examine, "doctor", "d", false, `short for "paddock doctor", and takes its flags`)
 	afterD.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	root.Flags().AddFlagSet(afterD)
-	root.AddCommand(c.run(), c.doctor(), c.inspect(), c.lookUp(), c.runtimes(), c.ps(), c.stop(), c.history(), c.usage(), c.keys(), c.agents(), c.projects(), c.config(), c.trust())
+	root.AddCommand(c.run(), c.doctor(), c.inspect(), c.lookUp(), c.runtimes(), c.ps(), c.stop(), c.history(), c.usage(), c.prices(), c.keys(), c.agents(), c.projects(), c.config(), c.trust())
 	root.AddCommand(c.grants(), c.transform(), c.transforms(), c.apis(), c.tools(), c.mcp(), c.serve())
 	return root
 }
