@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,8 +14,8 @@ import (
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
-// history finds Codex's rollouts: a file for each thread, which may have been
-// archived or compressed.
+// history finds Codex's rollouts: a file for each thread and each revert of it, which
+// may have been archived or compressed.
 type history struct{}
 
 func (adapter) Transcripts() transcript.Reader { return history{} }
@@ -23,19 +24,31 @@ const titleIndex = "session_index.jsonl"
 
 func (history) Patterns(place transcript.Place) []transcript.Pattern {
 	dir := place.ConfigDir(configDir(runtimes.Setup{Environ: place.Environ}))
-	return []transcript.Pattern{
-		{Dir: dir, Glob: titleIndex}, {Dir: dir, Glob: "sessions/*/*/*/rollout-*.jsonl*"}, {Dir: dir, Glob: "archived_sessions/rollout-*.jsonl*"},
+	return append(rolloutPatterns(dir, "*"), transcript.Pattern{Dir: dir, Glob: titleIndex})
+}
+
+// rolloutPatterns matches the rollouts whose names, after their prefix, match a glob.
+func rolloutPatterns(dir, glob string) (patterns []transcript.Pattern) {
+	for _, folder := range []string{"sessions/*/*/*", "archived_sessions", "sessions"} {
+		patterns = append(patterns, transcript.Pattern{Dir: dir, Glob: folder + "/rollout-" + glob + ".json*"})
 	}
+	return patterns
+}
+
+// rolloutName returns a file's name without its extensions.
+func rolloutName(path string) (_ string, isRollout bool) {
+	name, extension, _ := strings.Cut(filepath.Base(path), ".json")
+	return name, strings.HasPrefix(name, "rollout-") && slices.Contains([]string{"l", "l.zst", ""}, extension)
 }
 
 func (h history) Sources(_ context.Context, place transcript.Place) (sources []transcript.Source, _ error) {
 	files, err := transcript.Files(h.Patterns(place)...)
-	titles := map[string]string{}
+	var titles map[string]string
+	if n := len(files); n > 0 && filepath.Base(files[n-1].Path) == titleIndex {
+		titles = readTitles(files[n-1].Path)
+	}
 	for _, file := range files {
-		name, isRollout := strings.CutSuffix(strings.TrimSuffix(filepath.Base(file.Path), ".zst"), ".jsonl")
-		if filepath.Base(file.Path) == titleIndex {
-			titles = readTitles(file.Path)
-		} else if isRollout {
+		if name, isRollout := rolloutName(file.Path); isRollout {
 			file.Name, file.Title, file.Resumable = name, titles[threadOf(name)], true
 			if strings.HasSuffix(file.Path, ".zst") { // The time in its first line is out of reach.
 				const layout = "rollout-2006-01-02T15-04-05"
@@ -47,8 +60,11 @@ func (h history) Sources(_ context.Context, place transcript.Place) (sources []t
 	return sources, err
 }
 
-// threadOf returns the UUID that a rollout's name ends in.
-func threadOf(name string) string { return name[max(0, len(name)-36):] }
+// threadOf returns the UUID that a rollout's name ends in. After a revert, the file's own follows it.
+func threadOf(name string) string {
+	name, _, _ = strings.Cut(name, "_")
+	return name[max(0, len(name)-36):]
+}
 
 func readTitles(path string) map[string]string {
 	titles := map[string]string{}
@@ -63,7 +79,11 @@ func readTitles(path string) map[string]string {
 }
 
 func (history) Read(ctx context.Context, source transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
-	return transcript.ReadLog(ctx, source, cursor, transcript.Session{NativeID: threadOf(source.Name)}, &rolloutParser{})
+	if strings.HasSuffix(source.Path, ".json") {
+		return transcript.ReadWhole(cursor, func(b *transcript.Batch) error { return readDocument(source, b) })
+	}
+	parser := &rolloutParser{others: rolloutsBeside(ctx, source.Path)}
+	return transcript.ReadLog(ctx, source, cursor, transcript.Session{NativeID: threadOf(source.Name)}, parser)
 }
 
 func (history) ResumeCommand(nativeID string, fork bool) []string {

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/paddock-app/paddock/internal/lines"
+	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -22,6 +23,12 @@ type rollout struct {
 func rolloutPath(setup runtimes.Setup, threadID string) string {
 	if threadID == "" {
 		return ""
+	}
+	reverted, _ := transcript.Files(transcript.Pattern{
+		Dir: configDir(setup), Glob: "sessions/*/*/*/rollout-*-" + threadID + "_*.jsonl",
+	})
+	if n := len(reverted); n > 0 {
+		return reverted[n-1].Path // Names begin with the time.
 	}
 	return agentcli.SavedFile(configDir(setup), "sessions/*/*/*/rollout-*-"+threadID+".jsonl")
 }

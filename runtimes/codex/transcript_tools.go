@@ -26,12 +26,7 @@ type storedItem struct {
 	Stdout   string                     `json:"stdout"`
 	Stderr   string                     `json:"stderr"`
 	ExitCode int                        `json:"exit_code"`
-	Changes  map[string]struct {
-		Type    string `json:"type"`
-		Content string `json:"content"`
-		Diff    string `json:"unified_diff"`
-		MovedTo string `json:"move_path"`
-	} `json:"changes"`
+	Changes  storedChanges              `json:"changes"`
 
 	Server    string         `json:"server"`
 	Tool      string         `json:"tool"`
@@ -44,12 +39,19 @@ type storedItem struct {
 	Query  string `json:"query"`
 	Path   string `json:"path"`
 	Prompt string `json:"prompt"`
+
+	ReviewHint string `json:"user_facing_hint"`
+}
+
+type storedChanges map[string]struct {
+	Type    string `json:"type"`
+	Content string `json:"content"`
+	Diff    string `json:"unified_diff"`
+	MovedTo string `json:"move_path"`
 }
 
 func (s *storedItem) add(b *transcript.Batch) {
 	switch s.Type {
-	case "UserMessage":
-		b.Say(transcript.Prompt, join(s.Content))
 	case "AgentMessage", "Plan":
 		b.Say(transcript.Answer, join(s.Content)+s.Text)
 	case "Reasoning":
@@ -60,6 +62,63 @@ func (s *storedItem) add(b *transcript.Batch) {
 			b.Call(s.ID, call.Name, call.Input, transcript.Preview(call.Preview))
 			b.Result(s.ID, cmp.Or(s.Output, s.Stdout+s.Stderr)+join(s.Result.Content)+s.Error.Message, s.ExitCode != 0 || s.Status == "failed" || s.Status == "declined")
 		}
+	}
+}
+
+// addEdit adds an edit that a script made, in an older rollout.
+func (s *storedItem) addEdit(failed bool, b *transcript.Batch) {
+	if call, ok := s.live().call(b.Dir); ok {
+		b.Call(s.ID, call.Name, call.Input, transcript.Preview(call.Preview))
+		b.Result(s.ID, "", failed)
+	}
+}
+
+// callWithoutItem adds what a paginated rollout has only as the model's call: a plan, a
+// refusal, a script that failed, and a command or patch that never started.
+func (p *rolloutParser) callWithoutItem(item *payload, b *transcript.Batch) {
+	open := p.Refusals.Open[item.CallID]
+	refused, isRefused := p.Refusals.read(item)
+	switch {
+	case isRefused:
+		b.Step(p.Scope, refused.call.ID)
+		refused.store(b)
+	case item.Type == "function_call" && item.Name == planTool:
+		b.Step(p.Scope, item.CallID)
+		item.sent(b)
+		b.Result(item.CallID, "", false)
+	case open == nil || open.Declined || !strings.HasSuffix(item.Type, "_output"):
+	case open.IsScript && strings.HasPrefix(join(item.Output), "Script failed"):
+		b.Step(p.Scope, item.CallID)
+		input, _ := json.Marshal(agentcli.Object{"input": open.Input})
+		b.Call(item.CallID, "exec", input, transcript.Preview{})
+		b.Result(item.CallID, plainOutput(item.Output), true)
+	case !open.IsScript && len(open.Listed) == 0 && neverStarted.MatchString(join(item.Output)):
+		b.Step(p.Scope, item.CallID)
+		refusal{call: open.describe(item.CallID, ""), output: plainOutput(item.Output)}.store(b)
+	}
+}
+
+const planTool = "update_plan"
+
+var (
+	neverStarted = regexp.MustCompile(`^(failed to parse|\w+ (verification )?failed)`)
+	planStep     = regexp.MustCompile(`\bstep"?\s*:\s*("(?:[^"\\]|\\.)*"|'[^'\\]*')\s*,\s*"?status"?\s*:\s*["'](\w+)`)
+)
+
+// addScriptedPlan adds the plan that a script spells out, as if the model had called the tool.
+func addScriptedPlan(call *payload, b *transcript.Batch) {
+	if !strings.Contains(call.Input, "tools."+planTool+"(") {
+		return
+	}
+	var plan []agentcli.Object
+	for _, found := range planStep.FindAllStringSubmatch(call.Input, -1) {
+		step := cmp.Or(agentcli.As[string]([]byte(found[1])), found[1][1:len(found[1])-1])
+		plan = append(plan, agentcli.Object{"step": step, "status": found[2]})
+	}
+	if len(plan) > 0 {
+		input, _ := json.Marshal(agentcli.Object{"plan": plan})
+		b.Call(call.CallID+"-plan", planTool, input, transcript.Preview{})
+		b.Result(call.CallID+"-plan", "", false)
 	}
 }
 
@@ -102,19 +161,24 @@ func (p *payload) sent(b *transcript.Batch) {
 		args, err := transcript.Decode[struct {
 			Cmd     string                     `json:"cmd"`
 			Command transcript.Content[string] `json:"command"`
+			Patch   string                     `json:"input"`
 		}](input)
 		if err != nil {
 			input, _ = json.Marshal(string(input))
 		}
 		name, command := cmp.Or(p.Name, "WebSearch"), cmp.Or(args.Cmd, script(args.Command))
+		preview := transcript.Preview{Command: command}
 		if command != "" {
 			name = shellTool
 		}
-		b.Call(p.CallID, name, input, transcript.Preview{Command: command})
+		if edit, ok := previewPatch(cmp.Or(command, name+" "+args.Patch), b.Dir); ok {
+			name, preview = editTool, edit
+		}
+		b.Call(p.CallID, name, input, preview)
 	case "custom_tool_call":
 		name, preview := p.Name, transcript.Preview{}
-		if found := patchedFile.FindStringSubmatch(p.Input); found != nil && name == "apply_patch" {
-			name, preview = editTool, transcript.Preview{Summary: agentcli.ShortPath(b.Dir, found[1]), Diff: p.Input}
+		if edit, ok := previewPatch(name+" "+p.Input, b.Dir); ok {
+			name, preview = editTool, edit
 		}
 		input, _ := json.Marshal(agentcli.Object{"input": p.Input})
 		b.Call(p.CallID, name, input, preview)
@@ -122,6 +186,19 @@ func (p *payload) sent(b *transcript.Batch) {
 		output, failed := outcome(join(p.Output))
 		b.Result(p.CallID, output, failed)
 	}
+}
+
+// previewPatch takes a call of apply_patch as a command line, which is how older models made it.
+func previewPatch(command, dir string) (_ transcript.Preview, ok bool) {
+	patch, isPatch := strings.CutPrefix(command, "apply_patch ")
+	if !isPatch {
+		return transcript.Preview{}, false
+	}
+	var files []string
+	for _, found := range patchedFile.FindAllStringSubmatch(patch, -1) {
+		files = append(files, agentcli.ShortPath(dir, found[1]))
+	}
+	return transcript.Preview{Summary: strings.Join(files, ", "), Diff: patch}, len(files) > 0
 }
 
 // outcome finds the exit code in an output's header, or in the JSON around it.
@@ -135,6 +212,9 @@ func outcome(output string) (_ string, failed bool) {
 		}]([]byte(output)); err == nil {
 			return wrapped.Output, wrapped.Metadata.ExitCode != 0
 		}
+	}
+	if strings.HasPrefix(output, "Script failed") || neverStarted.MatchString(output) {
+		return output, true
 	}
 	header, _, found := strings.Cut(output[:min(len(output), 256)], "Output:")
 	return output, found && failedExit.MatchString(header)

@@ -1,0 +1,117 @@
+package codex
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paddock-app/paddock/internal/transcript"
+)
+
+// otherRollouts answers what a rollout's header leaves to the files beside it.
+type otherRollouts struct {
+	// dir is Codex's folder, and name that of the rollout which is being read.
+	dir, name string
+	// scan visits a rollout's records and their times, until visit returns false.
+	scan func(source transcript.Source, visit func(r *record, at int64) bool)
+}
+
+func rolloutsBeside(ctx context.Context, path string) otherRollouts {
+	folder := filepath.Dir(path)
+	if !strings.HasSuffix(folder, "sessions") {
+		folder = filepath.Join(folder, "..", "..", "..") // The year, month and day.
+	}
+	name, _ := rolloutName(path)
+	scan := func(source transcript.Source, visit func(*record, int64) bool) {
+		scanCtx, stop := context.WithCancel(ctx)
+		defer stop()
+		for _, err := range transcript.ReadLog(scanCtx, source, nil, transcript.Session{}, &scanner{visit: visit, stop: stop}) {
+			if err != nil {
+				return // What can't be read is reported as a source of its own.
+			}
+		}
+	}
+	return otherRollouts{dir: filepath.Dir(folder), name: name, scan: scan}
+}
+
+type scanner struct {
+	visit func(*record, int64) bool
+	stop  func()
+}
+
+func (s *scanner) Line(line []byte, b *transcript.Batch) error {
+	r, err := transcript.Decode[record](line)
+	if err != nil {
+		return err
+	}
+	b.Timestamp(r.Timestamp)
+	if !s.visit(&r, b.Here().At) {
+		s.stop()
+	}
+	return nil
+}
+
+// list returns the other rollouts, oldest first.
+func (o otherRollouts) list() (others []transcript.Source) {
+	files, _ := transcript.Files(rolloutPatterns(o.dir, "*")...)
+	for _, file := range files {
+		if name, isRollout := rolloutName(file.Path); isRollout && name != o.name {
+			file.Name = name
+			others = append(others, file)
+		}
+	}
+	slices.SortFunc(others, func(a, b transcript.Source) int { return strings.Compare(a.Name, b.Name) })
+	return others
+}
+
+// revertedFrom returns the time of the first record that was taken back, if a revert
+// began this rollout. Its header says how much of an earlier one still counts.
+func (o otherRollouts) revertedFrom(meta *payload) (from int64) {
+	if !strings.Contains(o.name, "_") {
+		return 0
+	}
+	thread := slices.DeleteFunc(o.list(), func(s transcript.Source) bool { return threadOf(s.Name) != meta.ID })
+	base, end := slices.IndexFunc(thread, func(s transcript.Source) bool {
+		return meta.Base.RolloutID != "" && strings.HasSuffix(s.Name, meta.Base.RolloutID)
+	}), meta.Base.End
+	if base < 0 && len(thread) > 0 && (meta.Base.RolloutID == "" || meta.Base.RolloutID == meta.ForkOf) {
+		base, end = 0, 0 // None of the thread's own turns is left.
+	}
+	if base < 0 {
+		return 0
+	}
+	o.scan(thread[base], func(r *record, at int64) bool {
+		if r.Ordinal >= end {
+			from = at
+			return false
+		}
+		from = at + 1
+		return true
+	})
+	return from
+}
+
+// parentOfReview finds the thread that began a review in the same folder at the same time.
+// Older versions do not name it.
+func (o otherRollouts) parentOfReview(meta *payload, began int64) (parent string) {
+	slack := (30 * time.Second).Milliseconds()
+	for _, source := range slices.Backward(o.list()) {
+		if source.Name > o.name || source.Stamp.Modified/1e6 < began-slack {
+			continue
+		}
+		o.scan(source, func(r *record, at int64) bool {
+			item := r.Payload.Item
+			enters := r.Payload.Type == "entered_review_mode" || item != nil && item.Type == "EnteredReviewMode"
+			if enters && began-slack <= at && at <= began+slack {
+				parent = threadOf(source.Name)
+			}
+			return parent == "" && at <= began+slack && (r.Type != "session_meta" || r.Payload.Dir == meta.Dir)
+		})
+		if parent != "" {
+			break
+		}
+	}
+	return parent
+}

@@ -1,0 +1,38 @@
+package codex
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/paddock-app/paddock/internal/transcript"
+)
+
+var (
+	injected = regexp.MustCompile(`^\s*(<(environment_context|user_instructions|turn_aborted|user_shell_command|` +
+		`subagent_notification|skill)>|# AGENTS\.md instructions for )`)
+	// requestHeading ends what the editor or the desktop app puts before a prompt.
+	requestHeading = regexp.MustCompile(`(?m)^## My request(?: for Codex)?:`)
+)
+
+// isInjected reports whether Codex wrote a message in the user's name.
+func isInjected(text string) bool { return injected.MatchString(text) }
+
+// prompt tells what a person typed from what was sent with it.
+func (p *rolloutParser) prompt(text string, b *transcript.Batch) {
+	text = transcript.StripColours(text)
+	if isInjected(text) {
+		return
+	}
+	if p.Reviewing {
+		b.Say(transcript.Notice, text) // Codex's instructions to the reviewer.
+		return
+	}
+	if strings.HasPrefix(strings.TrimSpace(text), "#") {
+		if headings := requestHeading.FindAllStringIndex(text, -1); headings != nil {
+			last := headings[len(headings)-1] // A selection may quote one.
+			b.Say(transcript.Notice, strings.TrimSpace(text[:last[0]]))
+			text = strings.TrimSpace(text[last[1]:])
+		}
+	}
+	b.Say(transcript.Prompt, text)
+}
