@@ -731,6 +731,7 @@ export interface Spend {
   reasoningTokens: number;
   costUsd: number | null;
   costSource?: string;
+  costPartial?: boolean;
   model?: string;
   unpricedTokens: number;
 }
@@ -851,6 +852,7 @@ export interface Usage {
   reasoningTokens: number;
   costUsd: number | null;
   costSource?: string;
+  costPartial?: boolean;
   model?: string;
 }
 
@@ -866,6 +868,7 @@ export interface UsageRow {
   reasoningTokens: number;
   costUsd: number | null;
   costSource?: string;
+  costPartial?: boolean;
   model?: string;
   unpricedTokens: number;
 }
