@@ -35,6 +35,8 @@ type Hits struct {
 	Hits []Hit `json:"hits"`
 	// More is set if the limit left some out.
 	More bool `json:"more"`
+	// Damaged is set if a part of the store could not be read, so that hits may be missing.
+	Damaged bool `json:"damaged,omitempty"`
 }
 
 // A Hit is a message that matches, or a title.
@@ -100,11 +102,32 @@ func (s *Store) Search(ctx context.Context, search Search) (Hits, error) {
 	x.checking.SetLimit(workers() + 1)
 	err := s.read(ctx, func(db querier) error { return errors.Join(x.searchRuns(ctx, db), x.searchBlocks(ctx, db)) })
 	err = errors.Join(err, x.checking.Wait())
-	err = errors.Join(err, s.read(ctx, func(db querier) error { return x.addTitles(ctx, db) }))
-	if search.Limit > 0 && len(x.hits) > search.Limit {
-		return Hits{Hits: x.hits[:search.Limit], More: true}, err
+	found := Hits{Damaged: s.noteDamage(err)}
+	if found.Damaged {
+		err = s.searchAroundDamage(ctx, x)
 	}
-	return Hits{Hits: x.hits}, err
+	x.sort()
+	for _, stepErr := range []error{s.markUndone(ctx, x), x.addTitles(ctx, s.db)} {
+		if s.noteDamage(stepErr) {
+			found.Damaged = true
+		} else {
+			err = errors.Join(err, stepErr)
+		}
+	}
+	found.Hits = x.hits
+	if search.Limit > 0 && len(x.hits) > search.Limit {
+		found.Hits, found.More = x.hits[:search.Limit], true
+	}
+	return found, err
+}
+
+// markUndone marks the hits in turns that were taken back after they were stored.
+func (s *Store) markUndone(ctx context.Context, x *searcher) error {
+	undone, err := s.undoneTimes(ctx, s.db)
+	for i, hit := range x.hits {
+		x.hits[i].Undone = hit.Undone || undone.has(hit.SessionID, hit.source, hit.Timestamp)
+	}
+	return err
 }
 
 // searchRuns looks in the runs that have no blocks yet.
@@ -209,6 +232,7 @@ func (x *searcher) check(c candidate) (err error) {
 		hit.place, hit.Role, hit.Timestamp = c.first+i, runtimes.Role(r.Kind().Role()), time.UnixMilli(r.At).UTC()
 		hit.MessageID = cmp.Or(r.ID(), importedID(hit.source, hit.place))
 		hit.Snippet, hit.Marks = s.Snippet(r.Text())
+		hit.Undone = r.Undone()
 		hits = append(hits, hit)
 	}
 	x.mu.Lock()

@@ -60,11 +60,10 @@ func (x *searcher) mostTitles() int {
 	return 2 * (x.Limit + 1)
 }
 
-// addTitles sorts the hits in messages, and adds those in titles. A name that the user
-// gave comes first. An agent's title, which is mostly the first prompt again, counts
-// only for a session with no other hit.
+// addTitles adds the hits in titles to the sorted ones in messages.
+// A name that the user gave comes first. An agent's title, which is mostly the first
+// prompt again, counts only for a session with no other hit.
 func (x *searcher) addTitles(ctx context.Context, db querier) error {
-	x.sort()
 	if x.Role != "" {
 		return nil
 	}

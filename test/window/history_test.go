@@ -119,9 +119,11 @@ func TestSourcesAreChosenInTheWindow(t *testing.T) {
 	w.open().click("History").sees("1 session\n").click("Sources")
 	w.write("Other homes", "~/laptop"+webdriver.Enter).sees(fmt.Sprint(other.Sessions+1, " sessions"))
 	w.click("Codex").sees(fmt.Sprintf("Paddock still keeps %d sessions from Codex", other.Sessions/3)).screenshot("sources")
-	w.click("Delete from Paddock").sees(fmt.Sprint(other.Sessions+1-other.Sessions/3, " sessions"))
+	w.click("Delete from Paddock").sees("The agents still have all of them")
+	w.click(fmt.Sprint("Delete ", other.Sessions/3)).sees(fmt.Sprint(other.Sessions+1-other.Sessions/3, " sessions"))
 	w.click("Codex").sees(fmt.Sprint(other.Sessions+1, " sessions"))
-	w.write("Excluded folders", "/home/dev"+webdriver.Enter).click("Delete from Paddock").click("Done").sees("No sessions yet")
+	w.write("Excluded folders", "/home/dev"+webdriver.Enter).click("Delete from Paddock")
+	w.click(fmt.Sprint("Delete ", other.Sessions+1)).lacks("[role=dialog] [role=status]").click("Done").sees("No sessions yet")
 }
 
 func TestUsageLeadsToTheSessionsBehindIt(t *testing.T) {

@@ -137,16 +137,18 @@ func (a *API) RemoveHome(ctx context.Context, dir string) (None, error) {
 	return None{}, a.services.History.RemoveHome(ctx, dir)
 }
 
-// ExcludeSource stops imports from a runtime or a folder. It returns how many
-// sessions from there are stored or, with remove, were.
-func (a *API) ExcludeSource(ctx context.Context, p struct {
-	What   string `json:"what"`
-	Remove bool   `json:"remove,omitempty"`
-}) (int, error) {
+// ExcludeSource stops imports from a runtime or a folder, and says what is stored from there.
+func (a *API) ExcludeSource(ctx context.Context, what string) (service.Exclusion, error) {
 	a.follower.Close() // An import that is under way knows nothing of this.
 	defer a.follower.Restart()
-	sessions, err := a.services.History.Exclude(ctx, p.What, p.Remove)
-	return len(sessions), err
+	return a.services.History.Exclude(ctx, what)
+}
+
+// DeleteExcluded removes the sessions that ExcludeSource has counted.
+func (a *API) DeleteExcluded(ctx context.Context, what string) (None, error) {
+	a.follower.Close()
+	defer a.follower.Restart()
+	return None{}, a.services.History.DeleteExcluded(ctx, what)
 }
 
 // IncludeSource takes an exclusion back.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/transcript"
+	"github.com/paddock-app/paddock/runtimes"
 )
 
 // A SourceChoice is where the user wants history from, and where not.
@@ -24,6 +25,8 @@ type SourceChoice struct {
 type SourceReport struct {
 	SourceChoice
 	Agents []store.Coverage `json:"agents"`
+	// Warnings are about the excluded folders that look mistyped, by folder.
+	Warnings map[string]string `json:"warnings,omitempty"`
 }
 
 const sourcesKind = "history"
@@ -57,82 +60,50 @@ func (h History) Sources(ctx context.Context) (report SourceReport, err error) {
 		}
 	}
 	report.SourceChoice, err = h.choice(ctx)
+	report.Warnings = h.doubtFolders(ctx, report.Folders...)
 	return report, errors.Join(coverageErr, err)
 }
 
-// AddHome reads another home folder too.
+// AddHome reads another home folder too, or an agent's own config folder.
 func (h History) AddHome(ctx context.Context, dir string) error {
 	dir = resolve(ExpandHome(dir))
 	if !isFolder(dir) {
 		return Invalidf("%q is not a folder", dir)
 	}
-	found := false
-	for _, runtime := range h.registry.Runtimes() {
-		if reader := transcript.Of(runtime); reader != nil && !found {
-			_ = transcript.Safely(func() error { // Another agent's transcripts may do.
-				sources, err := reader.Sources(ctx, transcript.HomeAt(dir))
-				found = len(sources) > 0
-				return err
-			})
-		}
-	}
-	if !found {
-		return Invalidf("%s has no agent's transcripts: name the folder that holds .claude, .codex or the like", dir)
+	// This is decided once: a home's own "projects" must never be taken for an agent's.
+	isHome := h.hasTranscripts(ctx, transcript.HomeAt(dir))
+	if !isHome && !h.hasTranscripts(ctx, transcript.ConfigAt(dir)) {
+		return Invalidf("%s has no agent's transcripts: name a folder such as .claude or .codex, or the home that holds it", dir)
 	}
 	return h.choose(ctx, func(c *SourceChoice) error {
-		c.Homes = with(c.Homes, dir)
+		c.Homes = withFolder(c.Homes, dir)
+		if !isHome {
+			c.ConfigFolders = withFolder(c.ConfigFolders, dir)
+		}
 		return nil
 	})
 }
 
-// RemoveHome stops reading a home folder. Its sessions stay.
+func (h History) hasTranscripts(ctx context.Context, place transcript.Place) bool {
+	return slices.ContainsFunc(h.registry.Runtimes(), func(runtime runtimes.Runtime) bool {
+		var sources []transcript.Source
+		if reader := transcript.Of(runtime); reader != nil {
+			_ = transcript.Safely(func() (err error) { // Another agent's transcripts may do.
+				sources, err = reader.Sources(ctx, place)
+				return err
+			})
+		}
+		return len(sources) > 0
+	})
+}
+
+// RemoveHome stops reading an added folder. Its sessions stay.
 func (h History) RemoveHome(ctx context.Context, dir string) error {
-	return h.choose(ctx, func(c *SourceChoice) error { return takeOut(&c.Homes, folderPath(dir), "is no added home") })
-}
-
-// Exclude stops imports from a runtime, or of transcripts and work in a folder. It
-// returns the sessions from there that are stored already, or with remove, were.
-func (h History) Exclude(ctx context.Context, what string, remove bool) ([]store.Session, error) {
-	filter := h.excluded(what)
-	if filter.Runtime == "" && filepath.Base(what) == what && !foreignPath.MatchString(what) && !exists(filter.Project) || what == "" {
-		return nil, Invalidf("%q is neither a runtime nor a folder", what)
-	}
-	if err := h.choose(ctx, func(c *SourceChoice) error {
-		if filter.Runtime != "" {
-			c.Runtimes = with(c.Runtimes, filter.Runtime)
-		} else {
-			c.Folders = with(c.Folders, filter.Project)
-		}
-		return nil
-	}); err != nil {
-		return nil, err
-	}
-	sessions, err := h.store.Sessions(ctx, filter)
-	if err == nil && remove {
-		err = h.remove(ctx, sessions, h.store.Forget)
-	}
-	return sessions, err
-}
-
-// Include takes an exclusion back.
-func (h History) Include(ctx context.Context, what string) error {
-	if err := h.choose(ctx, func(c *SourceChoice) error {
-		filter := h.excluded(what)
-		if filter.Runtime != "" {
-			return takeOut(&c.Runtimes, filter.Runtime, "is not excluded")
-		}
-		return takeOut(&c.Folders, filter.Project, "is not excluded")
-	}); err != nil {
-		return err
-	}
-	return h.store.Reconsider(ctx)
-}
-
-func (h History) excluded(what string) store.Filter {
-	if runtime, err := h.registry.Lookup(what); err == nil {
-		return store.Filter{Runtime: runtime.Describe().ID}
-	}
-	return store.Filter{Project: folderPath(what)}
+	return h.choose(ctx, func(c *SourceChoice) error {
+		added := spellingIn(c.Homes, folderPath(dir))
+		c.ConfigFolders = slices.DeleteFunc(c.ConfigFolders, func(folder string) bool { return folder == added })
+		return takeOut(&c.Homes, added, "is no added home")
+	})
 }
 
 // foreignPath matches an absolute path of any system, such as another home's.
@@ -150,6 +121,20 @@ func with(set []string, member string) []string {
 		return set
 	}
 	return append(set, member)
+}
+
+func withFolder(folders []string, folder string) []string {
+	return with(folders, spellingIn(folders, folder))
+}
+
+// spellingIn returns a folder as a list spells it, or else as it is.
+func spellingIn(folders []string, folder string) string {
+	for _, listed := range folders {
+		if store.FolderKey(listed) == store.FolderKey(folder) {
+			return listed
+		}
+	}
+	return folder
 }
 
 func takeOut(set *[]string, member, otherwise string) error {

@@ -12,13 +12,14 @@ export interface Calls {
   configureChat: (params: { sessionId: string; settings: ChatSettings }) => null;
   copy: (params: string) => null;
   countSessions: (params: Scope) => number;
+  deleteExcluded: (params: string) => null;
   deleteSession: (params: string) => null;
   dependents: (params: { kind: string; name: string }) => string[];
   describeTool: (params: Endpoint) => DescribedTool;
   digest: (params: string) => Handoff;
   distrustFolder: (params: string) => null;
   examine: (params: { id: string; dir?: string; agent?: string; fresh?: boolean; deep?: boolean }) => Report;
-  excludeSource: (params: { what: string; remove?: boolean }) => number;
+  excludeSource: (params: string) => Exclusion;
   exportAgent: (params: string) => null;
   exportProject: (params: string) => null;
   exportSession: (params: { id: string; format: string }) => null;
@@ -297,6 +298,12 @@ export interface Example {
   state: string;
 }
 
+export interface Exclusion {
+  sessions: number;
+  irreplaceable: number;
+  warning?: string;
+}
+
 export interface Failure {
   error: RunError;
 }
@@ -348,6 +355,7 @@ export interface Hit {
 export interface Hits {
   hits: Hit[];
   more: boolean;
+  damaged?: boolean;
 }
 
 export interface ImageFile {
@@ -719,6 +727,7 @@ export interface SourceReport {
   excludedRuntimes: string[];
   excludedFolders: string[];
   agents: Coverage[];
+  warnings?: Record<string, string>;
 }
 
 export interface Spend {

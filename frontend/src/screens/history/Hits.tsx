@@ -34,16 +34,25 @@ export function Hits({ text, role, scope }: { text: string; role?: Role; scope: 
     gcTime: 30_000,
   });
   if (!found.isSuccess) return <Unready query={found} failure="The search failed" rows={6} />;
-  const { hits, more } = found.data;
+  const { hits, more, damaged } = found.data;
+  const damage = damaged && (
+    <p role="alert" className="shrink-0 border-b px-4 py-1.5 text-xs text-warn">
+      A part of the history is damaged, so hits may be missing. Repair it in Settings.
+    </p>
+  );
   if (hits.length === 0) {
     return (
-      <Empty icon={SearchX} title="Nothing was found">
-        Every word must occur in one message or title. Quotes make a phrase.
-      </Empty>
+      <>
+        {damage}
+        <Empty icon={SearchX} title="Nothing was found">
+          Every word must occur in one message or title. Quotes make a phrase.
+        </Empty>
+      </>
     );
   }
   return (
     <>
+      {damage}
       <div className="flex h-8 shrink-0 items-center gap-2 border-b px-4 text-xs font-medium text-muted">
         {summary(hits, more)}
         {more && (

@@ -2,6 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { useEffect, useRef } from "react";
 import { formatCount } from "../../format";
 import type { Prompt } from "./rows";
+import { UndoneMark } from "./UndoneMark";
 
 /** The jump list beside a transcript. */
 export function Prompts({ prompts, current, go }: { prompts: Prompt[]; current: number; go: (row: number) => void }) {
@@ -28,6 +29,7 @@ export function Prompts({ prompts, current, go }: { prompts: Prompt[]; current: 
               style={{ top: start }}
               onClick={() => go(prompts[index]?.index ?? 0)}
             >
+              {prompts[index]?.undone && <UndoneMark />}
               {prompts[index]?.label ?? "An image"}
             </button>
           ))}

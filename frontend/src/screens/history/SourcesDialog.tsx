@@ -8,14 +8,15 @@ import { Button, IconButton } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { formatCount } from "../../format";
 import { useRuntimeName, useShortPath } from "../../shell/startup";
+import { DeleteExcluded } from "./DeleteExcluded";
 
 export function SourcesDialog({ onClose }: { onClose: () => void }) {
   const runtimeName = useRuntimeName();
   const { data, error } = useQuery({ queryKey: ["sessions", "sources"], queryFn: () => call("historySources", null) });
-  const [kept, setKept] = useState<{ what: string; count: number }>();
-  const exclude = async (what: string, remove = false) => {
-    const count = await call("excludeSource", { what, remove }).finally(refreshSessions);
-    setKept(count > 0 && !remove ? { what, count } : undefined);
+  const [kept, setKept] = useState<{ what: string; sessions: number }>();
+  const exclude = async (what: string) => {
+    const { sessions } = await call("excludeSource", what).finally(refreshSessions);
+    setKept(sessions > 0 ? { what, sessions } : undefined);
   };
   const include = async (what: string) => {
     await call("includeSource", what).finally(refreshSessions);
@@ -42,12 +43,13 @@ export function SourcesDialog({ onClose }: { onClose: () => void }) {
               <span className="flex-1 font-medium">{runtimeName(agent.runtime)}</span>
               <Yield agent={agent} />
             </label>
+            {!data.excludedRuntimes.includes(agent.runtime) && <Problems agent={agent} />}
           </li>
         ))}
       </ul>
       <Folders
         label="Other homes"
-        hint="A WSL distribution’s home, or a copy from another machine"
+        hint="A WSL home, a copy from another machine, or a folder like .claude"
         folders={data?.homes ?? []}
         add={(dir) => call("addHome", dir).finally(refreshSessions)}
         remove={(dir) => call("removeHome", dir).finally(refreshSessions)}
@@ -56,19 +58,11 @@ export function SourcesDialog({ onClose }: { onClose: () => void }) {
         label="Excluded folders"
         hint="A folder whose sessions are not to be read"
         folders={data?.excludedFolders ?? []}
+        warnings={data?.warnings}
         add={exclude}
         remove={include}
       />
-      {kept && (
-        <p role="status" className="flex items-center gap-3 rounded-lg border bg-panel py-2 pr-2 pl-3">
-          <span className="flex-1 wrap-anywhere">
-            Paddock still keeps {formatCount(kept.count, "session")} from {runtimeName(kept.what)}.
-          </span>
-          <Button look="danger" onClick={() => void exclude(kept.what, true)}>
-            Delete from Paddock
-          </Button>
-        </p>
-      )}
+      {kept && <DeleteExcluded key={kept.what} {...kept} onDeleted={() => setKept(undefined)} />}
     </Dialog>
   );
 }
@@ -88,15 +82,32 @@ function Yield({ agent }: { agent: Coverage }) {
   );
 }
 
+/** Lists what could not be listed, read or understood. */
+function Problems({ agent: { problems = [], unreadableFiles } }: { agent: Coverage }) {
+  const shortPath = useShortPath();
+  if (problems.length === 0) return null;
+  return (
+    <ul aria-label="Not read" className="max-h-24 overflow-y-auto pr-3 pb-2 pl-8 text-xs text-muted wrap-anywhere">
+      {problems.map(({ path, cause }, index) => (
+        <li key={index}>
+          <span className="font-mono">{shortPath(path)}</span>: {cause}
+        </li>
+      ))}
+      {unreadableFiles > problems.length && <li>And {formatCount(unreadableFiles - problems.length, "more file")}</li>}
+    </ul>
+  );
+}
+
 interface FoldersProps {
   label: string;
   hint: string;
   folders: string[];
+  warnings?: Record<string, string>;
   add: (dir: string) => Promise<unknown>;
   remove: (dir: string) => Promise<unknown>;
 }
 
-function Folders({ label, hint, folders, add, remove }: FoldersProps) {
+function Folders({ label, hint, folders, warnings, add, remove }: FoldersProps) {
   const shortPath = useShortPath();
   const [typed, setTyped] = useState("");
   const browse = async () => {
@@ -107,12 +118,19 @@ function Folders({ label, hint, folders, add, remove }: FoldersProps) {
     <section className="space-y-1">
       <h3 className="font-medium">{label}</h3>
       {folders.map((dir) => (
-        <p key={dir} className="flex items-center justify-between gap-2 font-mono text-xs wrap-anywhere">
-          {shortPath(dir)}
-          <IconButton label={`Remove ${shortPath(dir)}`} onClick={() => void remove(dir)}>
-            <X />
-          </IconButton>
-        </p>
+        <div key={dir}>
+          <p className="flex items-center justify-between gap-2 font-mono text-xs wrap-anywhere">
+            {shortPath(dir)}
+            <IconButton label={`Remove ${shortPath(dir)}`} onClick={() => void remove(dir)}>
+              <X />
+            </IconButton>
+          </p>
+          {warnings?.[dir] && (
+            <p role="alert" className="text-xs text-warn wrap-anywhere">
+              {warnings[dir]}
+            </p>
+          )}
+        </div>
       ))}
       <form
         className="flex items-center gap-2"

@@ -23,6 +23,7 @@ export function Transcript({ session, entries, target }: Props) {
   const [open, setOpen] = useState(() => new Set([entries.find((entry) => holds(entry, target))?.subagent ?? ""]));
   const rows = useMemo(() => rowsOf(entries, open), [entries, open]);
   const prompts = useMemo(() => promptsOf(rows), [rows]);
+  const lastInherited = useMemo(() => rows.findLastIndex((row) => "entry" in row && row.entry.inherited), [rows]);
   const [activeKey, setActiveKey] = useState(() => entries.find((entry) => holds(entry, target))?.id);
   const active = useMemo(() => rows.findIndex(({ key }) => key === activeKey), [rows, activeKey]);
 
@@ -107,6 +108,9 @@ export function Transcript({ session, entries, target }: Props) {
                     plain={plain}
                     found={holds(row.entry, target) ? target : undefined}
                   />
+                )}
+                {index === lastInherited && (
+                  <p className="my-2 border-t pt-1 text-center text-xs text-muted">The fork starts here</p>
                 )}
               </div>
             );

@@ -25,7 +25,9 @@ export const holds = (entry: Entry, messageId?: string) =>
 /** The user's own prompts, with their places among the rows. */
 export const promptsOf = (rows: Row[]) =>
   rows.flatMap((row, index) =>
-    "entry" in row && row.entry.role === "user" && !row.entry.subagent ? { index, label: row.entry.label } : [],
+    "entry" in row && row.entry.role === "user" && !row.entry.subagent
+      ? { index, label: row.entry.label, undone: row.entry.undone }
+      : [],
   );
 
 export type Prompt = ReturnType<typeof promptsOf>[number];
