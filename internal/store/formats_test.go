@@ -37,7 +37,7 @@ const (
 	geminiPrompt = `{"id":"1","timestamp":"2026-03-01T12:00:00Z","type":"user","content":"Go"}`
 	geminiCall   = `{"id":"2","type":"gemini","toolCalls":[{"id":"c","name":"run_shell_command","args":{"command":"ls"},"status":"success","result":[{"functionResponse":{"response":{"output":"a.go"}}}]}]}`
 	geminiAnswer = `{"id":"3","type":"gemini","content":"Done","tokens":{"input":30,"cached":20,"output":3,"thoughts":2}}`
-	geminiLog    = `{"sessionId":"g"}` + "\n" + geminiPrompt + "\n" + `{"id":"x","type":"user","content":"Taken back"}` + "\n" + `{"$rewindTo":"x"}` + "\n" +
+	geminiLog    = `{"sessionId":"g"}` + "\n" + geminiPrompt + "\n" +
 		geminiCall + "\n" + `{"id":"3","type":"gemini","content":"Do"}` + "\n" + geminiAnswer + "\n"
 
 	opencodePrompt = `{"role":"user","time":{"created":1772366400000}}`

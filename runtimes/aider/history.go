@@ -44,22 +44,19 @@ func (h history) Sources(_ context.Context, place transcript.Place) (sources []t
 		chats, readErr := readChats(file.Path)
 		err = errors.Join(err, readErr)
 		for _, c := range chats {
-			stamp := transcript.Stamp{Size: int64(len(c.text)), Modified: int64(crc32.ChecksumIEEE([]byte(c.text)))}
-			sources = append(sources, transcript.Source{Name: c.id, Path: file.Path, Part: c.id, Stamp: stamp, Created: c.began})
+			text := strings.TrimSpace(c.text)
+			stamp := transcript.Stamp{Size: int64(len(text)), Modified: int64(crc32.ChecksumIEEE([]byte(text)))}
+			sources = append(sources, transcript.Source{Name: c.id, Path: file.Path, Part: c.text, Stamp: stamp, Created: c.began})
 		}
 	}
 	return sources, err
 }
 
+// Read finds the chat's text in the source's Part, so that a file is split only once.
 func (history) Read(_ context.Context, source transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
 	return transcript.ReadWhole(cursor, func(b *transcript.Batch) error {
-		chats, err := readChats(source.Path)
-		i := slices.IndexFunc(chats, func(c chat) bool { return c.id == source.Part })
-		if i < 0 {
-			return errors.Join(err, os.ErrNotExist)
-		}
-		b.NativeID, b.Dir = source.Part, filepath.Dir(source.Path)
-		chats[i].addTo(b)
+		b.NativeID, b.Dir = source.Name, filepath.Dir(source.Path)
+		chat{id: source.Name, text: source.Part, began: source.Created}.addTo(b)
 		return nil
 	})
 }
@@ -86,7 +83,7 @@ func readChats(path string) (chats []chat, _ error) {
 		if _, prompt, ok := strings.Cut(rest, promptMark); ok && err == nil {
 			prompt, _, _ = strings.Cut(prompt, "\n")
 			id := sha256.Sum256([]byte(began.Format(time.DateTime) + strings.TrimSpace(prompt)))
-			chats = append(chats, chat{fmt.Sprintf("%x", id[:8]), strings.TrimSpace(rest), began})
+			chats = append(chats, chat{fmt.Sprintf("%x", id[:8]), strings.TrimLeft(rest, " \n"), began})
 		}
 	}
 	return chats, nil

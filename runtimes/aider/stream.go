@@ -31,9 +31,10 @@ type output struct {
 }
 
 var (
-	modelLine  = regexp.MustCompile(`^(?:Main model|Model): (\S+) with `)
-	tokensLine = regexp.MustCompile(`^Tokens: ([\d.]+k?) sent(?:, ([\d.]+k?) cache write)?(?:, ([\d.]+k?) cache hit)?, ([\d.]+k?) received\.`)
-	costLine   = regexp.MustCompile(`Cost: \$([\d.]+) message`)
+	modelLine  = regexp.MustCompile(`^(?:Main model|Models?): (\S+)(?: with | using |$)`)
+	tokensLine = regexp.MustCompile(`^Tokens: [\d.,]+[kM]? sent, .*received\.|^\d+ prompt tokens, \d+ completion tokens`)
+	tokenCount = regexp.MustCompile(`(\d[\d.,]*[kM]?) (sent|prompt|cache write|cache hit|cached|received|completion)`)
+	costLine   = regexp.MustCompile(`(?:Cost:|completion tokens,) \$([\d.]+) (?:message|request|cost)`)
 	retryLine  = regexp.MustCompile(`^Retrying in [\d.]+ seconds\.\.\.$`)
 	thinking   = regexp.MustCompile(`(?s)-+\n► \*\*THINKING\*\*(.*?)-+\n► \*\*ANSWER\*\*`)
 	// It would go on to sign in through a browser, and wait for minutes.
@@ -115,14 +116,22 @@ func (o *output) endAnswer(line string) {
 
 // usageIn reads a line that matches tokensLine.
 func usageIn(line, model string) runtimes.Usage {
-	counts := tokensLine.FindStringSubmatch(line)
-	sent, written, hit := tokens(counts[1]), tokens(counts[2]), tokens(counts[3])
-	return runtimes.Usage{InputTokens: max(0, sent-written-hit), CacheWriteTokens: written, CacheReadTokens: hit, OutputTokens: tokens(counts[4]), Model: model}
+	counts := map[string]int64{}
+	for _, found := range tokenCount.FindAllStringSubmatch(line, -1) {
+		counts[found[2]] = tokens(found[1])
+	}
+	written, hit := counts["cache write"], counts["cache hit"]+counts["cached"]
+	return runtimes.Usage{
+		InputTokens:  max(0, counts["sent"]+counts["prompt"]-written-hit),
+		OutputTokens: counts["received"] + counts["completion"], CacheWriteTokens: written, CacheReadTokens: hit, Model: model,
+	}
 }
 
-// tokens reads a count such as "45" or "2.3k".
+var asFloat = strings.NewReplacer(",", "", "k", "e3", "M", "e6")
+
+// tokens reads a count such as "45", "12,345" or "2.3k".
 func tokens(count string) int64 {
-	value, _ := strconv.ParseFloat(strings.Replace(count, "k", "e3", 1), 64)
+	value, _ := strconv.ParseFloat(asFloat.Replace(count), 64)
 	return int64(math.Round(value))
 }
 

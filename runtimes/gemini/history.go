@@ -1,10 +1,13 @@
 package gemini
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"iter"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
@@ -17,18 +20,27 @@ type history struct{}
 
 func (adapter) Transcripts() transcript.Reader { return history{} }
 
+func configDirAt(place transcript.Place) string {
+	return place.ConfigDir(configDir(runtimes.Setup{Environ: place.Environ}))
+}
+
 func (history) Patterns(place transcript.Place) []transcript.Pattern {
-	dir := filepath.Join(configDir(runtimes.Setup{Environ: place.Environ}), "tmp")
+	dir := filepath.Join(configDirAt(place), "tmp")
 	return []transcript.Pattern{{Dir: dir, Glob: "*/chats/session-*.json*"}, {Dir: dir, Glob: "*/chats/*/*.json*"}}
 }
 
 func (h history) Sources(_ context.Context, place transcript.Place) (sources []transcript.Source, _ error) {
 	files, err := transcript.Files(h.Patterns(place)...)
+	folders := sync.OnceValue(func() map[string]string { return foldersByHash(place) })
 	for i, file := range files {
 		// A document that was resumed lies beside the log that took its place.
 		replaced := i+1 < len(files) && files[i+1].Path == file.Path+"l"
 		if name, ok := strings.CutSuffix(strings.TrimSuffix(filepath.Base(file.Path), "l"), ".json"); ok && !replaced {
-			_, parent := placeOf(file.Path)
+			project, parent := placeOf(file.Path)
+			if hash := filepath.Base(project); len(hash) == 2*sha256.Size && folders()[hash] != "" {
+				file.Part = folders()[hash]
+				file.Stamp.Modified++ // So that it is read again once its folder is known.
+			}
 			file.Name, file.Resumable = parent+"/"+name, parent == ""
 			sources = append(sources, file)
 		}
@@ -66,12 +78,16 @@ func (history) Read(_ context.Context, source transcript.Source, cursor []byte) 
 		err := chat.load(source.Path)
 		project, parent := placeOf(source.Path)
 		b.NativeID, b.Title, b.Unreadable = chat.id, chat.summary, chat.unreadable
-		b.Dir = dirOf(project)
+		b.Dir = cmp.Or(dirOf(project), source.Part)
+		if b.Dir == "" {
+			b.Dir = chat.folderWithHash(filepath.Base(project))
+		}
 		if parent != "" {
 			b.NativeID, b.Subagent = parent, source.Name
 		}
 		b.Time(source.Stamp.Modified / 1e6)
 		chat.addTo(b)
+		b.Blank = chat.id != "" && len(b.Messages) == 0
 		return err
 	})
 }

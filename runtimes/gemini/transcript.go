@@ -22,8 +22,6 @@ type operation struct {
 	Set      *header `json:"$set"`
 	Patch    *struct {
 		Updates []storedMessage `json:"updates"`
-		Remove  []string        `json:"removeIds"`
-		Order   []string        `json:"orderIds"`
 	} `json:"$patch"`
 }
 
@@ -33,18 +31,23 @@ type header struct {
 	Messages  []storedMessage `json:"messages"`
 }
 
-// A chat is what the operations add up to.
+// A chat is the record of all that its log ever held. The log itself mirrors the
+// model's context, from which Gemini CLI removes turns and masks outputs.
 type chat struct {
 	id, summary string
 	messages    []*storedMessage
-	// all keeps the messages that were taken back too, since they were billed.
-	all        []*storedMessage
-	byID       map[string]*storedMessage
+	byID        map[string]*storedMessage
+	// said holds the gist of each message, by which a copy under a new id is known.
+	said map[gist]bool
+	// copying is set between a summary and the end of the turns that were kept with it.
+	copying    bool
 	unreadable int
 }
 
+type gist struct{ kind, text string }
+
 func (c *chat) load(path string) error {
-	c.byID = map[string]*storedMessage{}
+	c.byID, c.said = map[string]*storedMessage{}, map[gist]bool{}
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -70,64 +73,110 @@ func (c *chat) load(path string) error {
 
 func (c *chat) apply(line []byte) error {
 	op, err := transcript.Decode[operation](line)
+	if err != nil {
+		return err
+	}
+	if op.ID != "" {
+		c.record(op.storedMessage)
+		return nil
+	}
 	switch {
-	case err != nil:
 	case op.RewindTo != "":
-		if i := slices.Index(c.messages, c.byID[op.RewindTo]); i >= 0 {
-			c.messages = c.messages[:i]
-		}
+		c.rewind(op.RewindTo)
 	case op.Patch != nil:
 		for _, update := range op.Patch.Updates {
 			if m := c.byID[update.ID]; m != nil {
-				m.patch(update)
+				m.fillFrom(update)
 			}
 		}
-		c.messages = slices.DeleteFunc(c.messages, func(m *storedMessage) bool { return slices.Contains(op.Patch.Remove, m.ID) })
-		c.reorder(op.Patch.Order)
-	case op.ID != "":
-		c.upsert(op.storedMessage)
+	case op.Set != nil:
+		c.set(*op.Set, len(c.messages) > 0)
 	default:
-		h := cmp.Or(op.Set, &op.header)
-		c.id, c.summary = cmp.Or(h.SessionID, c.id), cmp.Or(h.Summary, c.summary)
-		if h.Messages != nil {
-			c.messages = nil
-		}
-		for _, m := range h.Messages {
-			c.upsert(m)
-		}
+		c.set(op.header, false)
 	}
-	return err
+	c.copying = false
+	return nil
 }
 
-func (c *chat) upsert(m storedMessage) {
-	known := c.byID[m.ID]
-	if known == nil || m.ID == "" {
-		c.byID[m.ID], c.all, c.messages = &m, append(c.all, &m), append(c.messages, &m)
+// set takes a header. Where that restates the context, it mostly repeats what is known.
+func (c *chat) set(h header, restates bool) {
+	c.id, c.summary = cmp.Or(h.SessionID, c.id), cmp.Or(h.Summary, c.summary)
+	for _, m := range h.Messages {
+		if known := c.byID[m.ID]; known != nil {
+			known.fillFrom(m)
+			continue
+		}
+		c.copying = restates
+		c.record(m)
+	}
+}
+
+// record adds a message, or takes a later version of one that is still being written.
+func (c *chat) record(m storedMessage) {
+	said := gist{kind: m.Type, text: textOf(m.Content)}
+	repeated := c.said[said]
+	c.said[said] = true
+	if known := c.byID[m.ID]; known != nil {
+		known.replaceWith(m)
 		return
 	}
-	m.Tokens = cmp.Or(m.Tokens, known.Tokens)
-	if *known = m; !slices.Contains(c.messages, known) {
-		c.messages = append(c.messages, known)
+	if m.ID != "" {
+		c.byID[m.ID] = &m
 	}
+	previous := &storedMessage{}
+	if len(c.messages) > 0 {
+		previous = c.messages[len(c.messages)-1]
+	}
+	unbilled := m.Tokens.Input == 0
+	switch {
+	case m.Type == "user" && isSummary(said.text):
+		m.summary, c.copying = true, true
+	case m.Type == "gemini" && unbilled && (previous.summary || said.text == summaryReply):
+		// Gemini CLI answers its own summary.
+		previous.summary, c.copying = previous.Type == "user", true
+		m.Content = parts{}
+	case c.copying && repeated && unbilled:
+		return
+	}
+	c.messages = append(c.messages, &m)
 }
 
-// reorder puts the listed messages in that order, after any that are not listed.
-func (c *chat) reorder(ids []string) {
-	rank := map[string]int{}
-	for i, id := range ids {
-		rank[id] = i + 1
+const summaryReply = "Got it. Thanks for the additional context!"
+
+func isSummary(text string) bool {
+	return strings.HasPrefix(strings.TrimSpace(text), "<") && strings.Contains(text, "<state_snapshot>")
+}
+
+// rewind marks what the user took back. Gemini CLI also rewinds by itself, after Esc
+// or a failed request: such a turn has no final answer, and what it did still stands.
+func (c *chat) rewind(id string) {
+	for _, m := range slices.Backward(c.messages) {
+		if m.Type == "gemini" && len(m.Calls) == 0 {
+			last := c.messages[len(c.messages)-1]
+			last.rewinds = append(last.rewinds, id)
+		}
+		if m.Type == "gemini" || m.Type == "user" {
+			return
+		}
 	}
-	slices.SortStableFunc(c.messages, func(a, b *storedMessage) int { return rank[a.ID] - rank[b.ID] })
 }
 
 func (c *chat) addTo(b *transcript.Batch) {
+	positions := map[string]transcript.Position{}
 	for _, m := range c.messages {
-		m.step(b)
+		b.Timestamp(m.Timestamp)
+		b.Step(m.ID, m.Timestamp)
+		positions[m.ID] = b.Here()
 		m.addTo(b)
-	}
-	for _, m := range c.all {
-		m.step(b)
 		t := m.Tokens
-		b.Bill(transcript.Usage{Model: m.Model, Input: max(0, t.Input+t.Tool-t.Cached), CacheRead: t.Cached, Output: t.Output + t.Thoughts, Reasoning: t.Thoughts})
+		b.Bill(transcript.Usage{
+			Model: m.Model, Input: max(0, t.Input+t.Tool-t.Cached), CacheRead: t.Cached,
+			Output: t.Output + t.Thoughts, Reasoning: t.Thoughts,
+		})
+		for _, id := range m.rewinds {
+			if from, ok := positions[id]; ok {
+				b.TakeBack(from)
+			}
+		}
 	}
 }

@@ -2,6 +2,7 @@ package gemini
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,6 +30,11 @@ type storedMessage struct {
 		Thoughts int64 `json:"thoughts"`
 		Tool     int64 `json:"tool"`
 	} `json:"tokens"`
+
+	// summary is set on Gemini CLI's own summary of the turns before.
+	summary bool
+	// rewinds names the messages back to which the user went after this one.
+	rewinds []string
 }
 
 type storedCall struct {
@@ -63,28 +69,47 @@ func textOf(content parts) string {
 	return text
 }
 
-func (m *storedMessage) patch(update storedMessage) {
-	if update.Content.Text != "" || update.Content.Parts != nil {
-		m.Content = update.Content
-	}
-	for _, call := range update.Calls {
-		if i := slices.IndexFunc(m.Calls, func(c storedCall) bool { return c.ID == call.ID }); i >= 0 {
-			m.Calls[i].Result = call.Result
+func isEmpty(content parts) bool { return content.Text == "" && len(content.Parts) == 0 }
+
+// fillFrom takes only what the message lacks. A later version of the rest is masked or cut.
+func (m *storedMessage) fillFrom(other storedMessage) {
+	m.Tokens = cmp.Or(m.Tokens, other.Tokens)
+	for _, call := range other.Calls {
+		i := slices.IndexFunc(m.Calls, func(c storedCall) bool { return c.ID == call.ID })
+		if i < 0 && call.Name != "" {
+			m.Calls = append(m.Calls, call)
+		} else if i >= 0 && isEmpty(m.Calls[i].Result) {
+			m.Calls[i].Result, m.Calls[i].Status = call.Result, cmp.Or(call.Status, m.Calls[i].Status)
 		}
 	}
 }
 
-func (m *storedMessage) step(b *transcript.Batch) {
-	b.Timestamp(m.Timestamp)
-	b.Step(m.ID, m.Timestamp)
+// replaceWith takes a newer version, but keeps each output that is there already.
+func (m *storedMessage) replaceWith(newer storedMessage) {
+	m.fillFrom(newer)
+	m.Model = cmp.Or(newer.Model, m.Model)
+	m.Tokens = cmp.Or(newer.Tokens, m.Tokens)
+	if textOf(newer.Content) != "" {
+		m.Content = newer.Content
+	}
+	if len(newer.Thoughts) > 0 {
+		m.Thoughts = newer.Thoughts
+	}
 }
+
+// injected matches what Gemini CLI sends in the user's name, or adds to a prompt.
+var injected = regexp.MustCompile(`(?s)^\s*(<session_context>|Here is (the|a summary of changes in the) user's editor context).*` +
+	`|^System: Please continue\.$|<hook_context>.*?</hook_context>|\n--- Content from referenced files ---.*`)
 
 func (m *storedMessage) addTo(b *transcript.Batch) {
-	switch text := textOf(m.Content); m.Type {
+	text := textOf(m.Content)
+	if m.summary {
+		b.Say(transcript.Notice, "Gemini CLI summarised the conversation to make room.\n\n"+text)
+		return
+	}
+	switch m.Type {
 	case "user":
-		if !strings.HasPrefix(text, "<session_context>") {
-			b.Say(transcript.Prompt, cmp.Or(textOf(m.Typed), text))
-		}
+		b.Say(transcript.Prompt, strings.TrimSpace(injected.ReplaceAllString(cmp.Or(textOf(m.Typed), text), "")))
 	case "gemini":
 		var thoughts []string
 		for _, thought := range m.Thoughts {
@@ -96,9 +121,9 @@ func (m *storedMessage) addTo(b *transcript.Batch) {
 			call.addTo(b)
 		}
 	case "error":
-		b.Say(transcript.Failure, text)
+		b.Say(transcript.Failure, transcript.StripColours(text))
 	default:
-		b.Say(transcript.Notice, text)
+		b.Say(transcript.Notice, transcript.StripColours(text))
 	}
 }
 

@@ -16,6 +16,7 @@ func describeSession(b *transcript.Batch, id, root, dir, title string) {
 	} else if !strings.HasPrefix(title, "New session - ") {
 		b.Title = title
 	}
+	b.Blank = true // Its tables are known, even if it has no message yet.
 }
 
 // A storedMessage is the same JSON in the database and in the older files.
@@ -29,11 +30,13 @@ type storedPart struct {
 	Type, Text, Tool, CallID, Filename string
 	// Synthetic marks text that opencode adds to a prompt.
 	Synthetic bool
-	State     struct {
-		Status, Output, Error string
-		Input                 json.RawMessage
-		Metadata              metadata
-	}
+	State     toolState
+}
+
+type toolState struct {
+	Status, Output, Error string
+	Input                 json.RawMessage
+	Metadata              metadata
 }
 
 func (s storedMessage) addTo(b *transcript.Batch) {
@@ -55,17 +58,31 @@ func (s storedMessage) addTo(b *transcript.Batch) {
 			prompt = append(prompt, "["+cmp.Or(part.Filename, "file")+"]")
 		}
 	}
-	// A fork gives its copies new ids, but keeps their times. It copies no subagents.
-	b.Time(m.Time.Created)
-	b.Step(b.Subagent, m.Role, fmt.Sprint(m.Time.Created), m.ModelID, strings.Join(prompt, "\n"))
+	m.step(b, strings.Join(prompt, "\n"))
 	if m.Role == "user" {
 		b.Say(transcript.Prompt, strings.TrimSpace(strings.Join(prompt, "\n"))) // Older versions put a line break before stdin.
 		return
 	}
 	for _, part := range parts {
-		part.addTo(b)
+		if part.Type == "text" && string(m.Summary) == "true" {
+			b.Say(transcript.Notice, summarised+part.Text)
+		} else {
+			part.addTo(b)
+		}
 	}
 	b.Say(transcript.Failure, cmp.Or(m.Error.Data.Message, m.Error.Name))
+	m.bill(b)
+}
+
+const summarised = "opencode summarised the conversation to make room.\n\n"
+
+// step needs no id: a fork gives its copies new ids, but keeps their times. It copies no subagents.
+func (m message) step(b *transcript.Batch, prompt string) {
+	b.Time(m.Time.Created)
+	b.Step(b.Subagent, m.Role, fmt.Sprint(m.Time.Created), m.ModelID, prompt)
+}
+
+func (m message) bill(b *transcript.Batch) {
 	u := m.usage()
 	b.Bill(transcript.Usage{
 		Model: u.Model, Input: u.InputTokens, Output: u.OutputTokens, Reasoning: u.ReasoningTokens,
@@ -80,7 +97,10 @@ func (p storedPart) addTo(b *transcript.Batch) {
 	case "reasoning":
 		b.Say(transcript.Reasoning, p.Text)
 	case "tool":
-		input := agentcli.As[struct{ Command, FilePath, Pattern, URL, Description, Content string }](state.Input)
+		input := agentcli.As[struct{ Command, FilePath, Path, Pattern, URL, Description, Content string }](state.Input)
+		if input.Pattern == "" { // A search has a path too.
+			input.FilePath = cmp.Or(input.FilePath, input.Path)
+		}
 		file := agentcli.ShortPath(b.Dir, input.FilePath)
 		preview := transcript.Preview{Summary: cmp.Or(file, input.Pattern, input.URL, input.Description), Command: input.Command, Diff: state.Metadata.Diff}
 		if p.Tool == "write" && preview.Diff == "" {

@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
@@ -16,7 +17,9 @@ type message struct {
 	Role, ProviderID, ModelID string
 	Time                      struct{ Created int64 }
 	Cost                      float64
-	Tokens                    struct {
+	// Summary is true on the answer that compacts a session, and an object on a prompt.
+	Summary json.RawMessage
+	Tokens  struct {
 		Input, Output, Reasoning int64
 		Cache                    struct{ Read, Write int64 }
 	}
