@@ -55,11 +55,11 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 	if err != nil {
 		return err
 	}
-	origin, err := c.takeOver(ctx, services, flags, &opts, &input)
+	person := c.findPerson()
+	origin, err := c.takeOver(ctx, services, person, flags, &opts, &input)
 	if err != nil {
 		return err
 	}
-	person := c.findPerson()
 	if opts.OnPermission, err = flags.permissionPolicy(person); err != nil {
 		return service.Invalid(err)
 	}

@@ -24,7 +24,9 @@ func (f *handoffFlags) register(cmd *cobra.Command, fork *bool) {
 
 // takeOver brings the history up to date if the run goes on from a session. For a
 // handoff, it puts the digest before the prompt.
-func (c *cli) takeOver(ctx context.Context, s *service.Services, flags *runFlags, opts *runtimes.Options, input *runtimes.Input) (origin service.Origin, err error) {
+func (c *cli) takeOver(
+	ctx context.Context, s *service.Services, p *person, flags *runFlags, opts *runtimes.Options, input *runtimes.Input,
+) (origin service.Origin, err error) {
 	f := flags.handoff
 	switch {
 	case opts.Fork && flags.resume == "":
@@ -38,10 +40,21 @@ func (c *cli) takeOver(ctx context.Context, s *service.Services, flags *runFlags
 		return origin, err
 	}
 	handoff, err := s.History.Handoff(ctx, f.from)
-	if err == nil && f.digest != "" {
-		handoff.Digest, err = userfile.Read(f.digest, userfile.Text, runtimes.MaxPromptBytes)
-		err = service.Invalid(err)
+	if err != nil {
+		return origin, err
 	}
-	opts.Dir, input.Text = cmp.Or(opts.Dir, handoff.Dir), handoff.Digest+"\n\n"+cmp.Or(input.Text, handoff.Instruction)
-	return service.Origin{SessionID: handoff.SessionID, Kind: store.Handoff}, err
+	if f.digest != "" {
+		if handoff.Digest, err = userfile.Read(f.digest, userfile.Text, runtimes.MaxPromptBytes); err != nil {
+			return origin, service.Invalid(err)
+		}
+	}
+	if handoff.GoneDir != "" && opts.Dir == "" && flags.project == "" {
+		gone := "The session's folder, " + printable(handoff.GoneDir) + ", is gone."
+		if p == nil || !p.confirms(ctx, gone+" Work in the current folder?") {
+			return origin, service.Invalidf("the session's folder, %s, is gone: choose one with --cwd", handoff.GoneDir)
+		}
+	}
+	opts.Dir = cmp.Or(opts.Dir, handoff.Dir)
+	input.Text = handoff.Digest + "\n\n" + cmp.Or(input.Text, handoff.Instruction)
+	return service.Origin{SessionID: handoff.SessionID, Kind: store.Handoff}, nil
 }

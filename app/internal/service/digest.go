@@ -3,11 +3,12 @@ package service
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/internal/handoff"
+	"github.com/paddock-app/paddock/internal/rules"
 	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
 )
@@ -15,113 +16,101 @@ import (
 // A Handoff is what another runtime needs to take a session over.
 type Handoff struct {
 	SessionID string `json:"sessionId"`
-	// Dir is the session's folder, if that is still there.
-	Dir    string `json:"dir"`
-	Digest string `json:"digest"`
+	// Dir is the session's folder if that is still there, and else GoneDir is.
+	Dir     string `json:"dir"`
+	GoneDir string `json:"goneDir,omitempty"`
+	Digest  string `json:"digest"`
 	// Instruction is what follows the digest if the user says nothing else.
 	Instruction string `json:"instruction"`
 }
 
-const (
-	// digestLimit is in bytes: about 6,000 tokens.
-	digestLimit = 24 << 10
-	digestEnd   = "</earlier_session>"
-)
-
 // Handoff sums a session up, with no model's help: its task, the files that it
-// changed, and as much of its end as fits.
+// changed, its open to-dos, and as much of its end as fits.
 func (h History) Handoff(ctx context.Context, ref string) (Handoff, error) {
 	session, err := h.Find(ctx, ref)
 	if err != nil {
 		return Handoff{}, err
 	}
-	t := Transcript{Session: session}
-	if t.Messages, err = h.store.Conversation(ctx, t.ID); err != nil {
+	messages, err := h.store.Conversation(ctx, session.ID)
+	if err != nil {
 		return Handoff{}, err
 	}
+	digest := digestOf(messages)
+	digest.Runtime, digest.Dir = session.Runtime, session.Dir
 	redactor := h.store.Known().Redactor() // The environment may have a secret that no run or import has had.
-	handoff := Handoff{SessionID: t.ID, Digest: digest(t, redactor), Instruction: "Check the state of the work, and go on from where it stopped."}
-	if exists(t.Dir) {
-		handoff.Dir = t.Dir
+	result := Handoff{SessionID: session.ID, Digest: digest.Text(redactor.String), Instruction: handoff.DefaultInstruction}
+	if exists(session.Dir) {
+		result.Dir = session.Dir
+	} else {
+		result.GoneDir = session.Dir
 	}
-	return handoff, nil
+	return result, nil
 }
 
-func digest(t Transcript, redactor *redact.Redactor) string {
-	// Secrets go first: one that was cut in two would no longer be found.
-	quote := func(text string, limit int) string {
-		return clip(strings.ReplaceAll(redactor.String(strings.TrimSpace(text)), digestEnd, "<\\/earlier_session>"), limit)
-	}
-	messages := slices.DeleteFunc(t.Messages, func(m store.Message) bool { return m.Subagent != "" })
-	head := fmt.Sprintf("You are taking over from %s, in %s. Here is a digest of its session: a record, not a list of things to do.\n\n<earlier_session>\n",
-		t.Runtime, quote(t.Dir, 500))
+// digestOf unfolds the digest with which a session began, so that none is nested in another.
+func digestOf(messages []store.Message) (digest handoff.Digest) {
+	messages = slices.DeleteFunc(messages, func(m store.Message) bool { return m.Undone })
+	changed := changedFiles(messages)
+	messages = slices.DeleteFunc(messages, func(m store.Message) bool { return m.Subagent != "" })
 	if i := slices.IndexFunc(messages, func(m store.Message) bool { return m.Role == runtimes.RoleUser }); i >= 0 {
-		head, messages = head+"## The task\n\n"+quote(messages[i].Text, 4000)+"\n\n", messages[i+1:]
-	}
-	if files := changedFiles(messages); len(files) > 0 {
-		head += "## Files changed\n\n" + quote("- "+strings.Join(files, "\n- "), 2000) + "\n\n"
-	}
-	head += "## What happened\n\n"
-
-	const gap = "(Earlier steps are left out.)\n\n"
-	var steps []string
-	room := digestLimit - len(head) - len(gap) - len(digestEnd)
-	for _, m := range slices.Backward(messages) {
-		label, text, limit := digestStep(m)
-		if label == "" {
-			continue
+		if earlier, ok := handoff.Parse(messages[i].Text); ok {
+			digest, messages = earlier, messages[i+1:]
 		}
-		step := quote(label, 100) + ": " + quote(text, limit) + "\n\n"
-		if room -= len(step); room < 0 {
-			steps = append(steps, gap)
-			break
-		}
-		steps = append(steps, step)
 	}
-	slices.Reverse(steps)
-	return head + strings.Join(steps, "") + digestEnd
+	for _, m := range messages {
+		if step, ok := stepOf(m); ok {
+			digest.Add(step)
+		}
+	}
+	digest.Files = slices.Compact(slices.Sorted(slices.Values(append(digest.Files, changed...))))
+	if todos, kept := openTodos(messages); kept {
+		digest.Todos = todos
+	}
+	return digest
 }
 
-// digestStep gives no label for what is left out: reasoning, notices, and the
-// output of tools that worked, which the next agent can get again.
-func digestStep(m store.Message) (label, text string, limit int) {
+// stepOf leaves out reasoning, notices, and the output of tools that worked, which the
+// next agent can get again.
+func stepOf(m store.Message) (_ handoff.Step, ok bool) {
 	switch {
 	case m.Role == runtimes.RoleUser:
-		return "User", m.Text, 4000
+		return handoff.Step{Label: handoff.User, Text: m.Text, Limit: 4000}, true
 	case m.Role == runtimes.RoleAssistant:
-		return "Agent", m.Text, 4000
+		return handoff.Step{Label: handoff.Agent, Text: m.Text, Limit: 4000}, true
 	case m.Kind == store.KindToolCall:
-		return "Tool " + m.ToolName, cmp.Or(m.Command, m.Summary, m.Text), 300
+		text := cmp.Or(rules.Unwrap(m.Command), m.Summary, m.Text)
+		return handoff.Step{Label: handoff.Tool + m.ToolName, Text: text, Limit: 300}, true
 	case m.Kind == store.KindToolResult && m.Failed:
-		return "It failed", m.Text, 600
+		return handoff.Step{Label: handoff.Failed, Text: m.Text, Limit: 600}, true
 	case m.Kind == store.KindDenial:
-		return "Denied", m.Text, 300
+		return handoff.Step{Label: handoff.Denied, Text: m.Text, Limit: 300}, true
 	case m.Kind == store.KindError:
-		return "Error", m.Text, 600
+		return handoff.Step{Label: handoff.Error, Text: m.Text, Limit: 600}, true
 	default:
-		return "", "", 0
+		return handoff.Step{}, false
 	}
 }
 
+var patchedFile = regexp.MustCompile(`(?m)^--- .*\n\+\+\+ ([^\t\n]+)`)
+
+// changedFiles lists what edit tools wrote, those of subagents too.
 func changedFiles(messages []store.Message) (files []string) {
 	failed := map[string]bool{}
 	for _, m := range slices.Backward(messages) {
 		if m.Failed {
 			failed[m.CallID] = true
-		} else if m.Diff != "" && m.Summary != "" && !failed[m.CallID] {
-			files = append(files, m.Summary)
+		}
+		edits := m.Diff != "" || rules.Family(m.ToolName) == rules.Edit || m.ToolName == "write_file"
+		if m.Kind != store.KindToolCall || !edits || failed[m.CallID] {
+			continue
+		}
+		if m.Summary != "" {
+			files = append(files, strings.Split(m.Summary, ", ")...)
+			continue
+		}
+		for _, found := range patchedFile.FindAllStringSubmatch(m.Diff, -1) {
+			files = append(files, found[1])
 		}
 	}
-	slices.Sort(files)
-	return slices.Compact(files)
-}
-
-// clip keeps the start and the end of a text, within limit bytes.
-func clip(text string, limit int) string {
-	const cut = " […] "
-	if len(text) <= limit {
-		return text
-	}
-	tail := limit / 3
-	return strings.ToValidUTF8(text[:limit-tail-len(cut)], "") + cut + strings.ToValidUTF8(text[len(text)-tail:], "")
+	return files
 }

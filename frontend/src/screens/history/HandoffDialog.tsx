@@ -43,7 +43,7 @@ export function HandoffDialog({ session, onClose }: { session: Session; onClose:
   const [sending, setSending] = useState(false);
   const edit = (change: typeof edits) => setEdits({ ...edits, ...change });
   const { digest = "", instruction = "", dir: wantedDir } = { ...data, ...edits };
-  const dir = wantedDir?.length ? wantedDir : startup.dir;
+  const dir = wantedDir ?? "";
   const folders = useFolders(dir);
   const taker = takers.find(({ value }) => (edits.taker ? value === edits.taker : value !== session.runtime));
   if (!taker) throw new Error("No runtime can take a session over.");
@@ -107,6 +107,11 @@ export function HandoffDialog({ session, onClose }: { session: Session; onClose:
           />
         )}
       </div>
+      {data?.goneDir && !dir && (
+        <p className="text-xs text-warn wrap-anywhere">
+          The session’s folder, {data.goneDir}, is gone. Choose where to go on.
+        </p>
+      )}
       <Readiness runtime={taker.runtime} agent={taker.agent} />
       {trust.dialog}
     </Dialog>
