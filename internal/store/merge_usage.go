@@ -15,13 +15,18 @@ func (s *script) storedRequests(source int64) []transcript.Usage {
 
 // A requestClue recognises a request whose key has changed. The output is no part
 // of it, since that grows while an answer is written.
-type requestClue struct{ at, input, cacheRead, cacheWrite int64 }
-
-func clueOfRequest(u transcript.Usage) requestClue {
-	return requestClue{at: u.At, input: u.Input, cacheRead: u.CacheRead, cacheWrite: u.CacheWrite}
+type requestClue struct {
+	at, input, cacheRead, cacheWrite int64
+	// A running total is no request, and is known by its key alone.
+	total transcript.Key
 }
 
-func tokensOf(u transcript.Usage) int64 { return u.Input + u.Output + u.CacheRead + u.CacheWrite }
+func clueOfRequest(u transcript.Usage) requestClue {
+	if u.CountedSince != 0 {
+		return requestClue{total: u.Key}
+	}
+	return requestClue{at: u.At, input: u.Input, cacheRead: u.CacheRead, cacheWrite: u.CacheWrite}
+}
 
 // mergeRequests keeps the fuller of two accounts of a request, and reports whether it
 // added any. It takes the keys that it matches out of open. With replace, what is
@@ -49,10 +54,10 @@ func (s *script) mergeRequests(source int64, read []transcript.Usage, open map[t
 			continue
 		}
 		before := stored[place]
-		if tokensOf(u) >= tokensOf(before) || replace && open[before.Key] {
+		if u.Tokens() >= before.Tokens() || replace && open[before.Key] {
 			stored[place] = u
 		}
-		if tokensOf(u) == tokensOf(before) && u.CostUSD == nil && !replace {
+		if u.Tokens() == before.Tokens() && u.CostUSD == nil && !replace {
 			stored[place].CostUSD = before.CostUSD
 		}
 		stored[place].Key = u.Key

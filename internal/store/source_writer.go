@@ -170,6 +170,9 @@ func (w *sourceWriter) moveSource(source, from, to int64) {
 // add stores what a piece has that is new, and returns what is left unmatched.
 func (w *sourceWriter) add(p *piece, session int64) (state unmatched) {
 	j := p.job
+	if j.outdated && p.Subagent == "" {
+		w.claimForParent(p, session)
+	}
 	owners := w.claim(p)
 	w.linkFork(p, session, owners)
 	var withheld bool

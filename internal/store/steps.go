@@ -35,6 +35,21 @@ func (w *sourceWriter) claim(p *piece) (owners stepOwners) {
 	return owners
 }
 
+// claimForParent is for a fork whose parent can't be read again. A new parser may give
+// their shared steps new keys, and those before the fork's start are the parent's still.
+func (w *sourceWriter) claimForParent(p *piece, session int64) {
+	var parent, started int64
+	w.each([]any{&parent, &started}, nil, `SELECT o.key, fork.started_at FROM sessions fork
+		JOIN links ON child = fork.id JOIN sessions s ON s.id = parent JOIN sources o ON o.session = s.key
+		WHERE fork.key = ? AND kind = ? AND outdated LIMIT 1`, session, Fork)
+	if parent == 0 {
+		return
+	}
+	shared := slices.DeleteFunc(slices.Clone(p.marks), func(m mark) bool { return m.at >= started })
+	usage := slices.DeleteFunc(slices.Clone(p.Usage), func(u transcript.Usage) bool { return u.At >= started })
+	w.claim(&piece{job: &job{key: parent}, marks: shared, Batch: &transcript.Batch{Usage: usage}})
+}
+
 // linkFork takes the agent's word for what a session was copied from, else the
 // owner of the last step that it inherits.
 func (w *sourceWriter) linkFork(p *piece, session int64, owners stepOwners) {
@@ -92,7 +107,7 @@ func (w *sourceWriter) pick(p *piece, session int64, owners stepOwners, runs []s
 			if owner != 0 && inherited.title == "" && copied[owner] {
 				inherited = promptOf(m)
 			}
-			if owner == 0 && !recorded && own.title == "" {
+			if owner == 0 && !recorded && own.title == "" && p.origin == 0 {
 				own = promptOf(m)
 			}
 			if copied[owner] || owner == 0 && !recorded {

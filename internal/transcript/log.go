@@ -85,8 +85,8 @@ type logReader struct {
 // resume moves to the cursor if the file has grown from what it was. One that has
 // changed and not grown was rewritten.
 func (l *logReader) resume(cursor []byte, size int64) error {
-	c, grown := l.grownFrom(cursor, size)
-	if !grown {
+	c, extends := l.extends(cursor, size)
+	if !extends || c.Offset == size {
 		return nil
 	}
 	l.offset, l.batch = c.Offset, &Batch{Session: c.Session, key: c.Key, at: c.At, lastAt: c.LastAt}
@@ -94,22 +94,22 @@ func (l *logReader) resume(cursor []byte, size int64) error {
 	return errors.Join(err, json.Unmarshal(c.State, l.parser))
 }
 
-func (l *logReader) grownFrom(cursor []byte, size int64) (c logCursor, grown bool) {
+func (l *logReader) extends(cursor []byte, size int64) (c logCursor, _ bool) {
 	if json.Unmarshal(cursor, &c) != nil {
 		return c, false
 	}
-	return c, 0 < c.Offset && c.Offset < size && c.Check == l.fingerprint(c.Offset)
+	return c, 0 < c.Offset && c.Offset <= size && c.Check == l.fingerprint(c.Offset)
 }
 
-// Grown reports whether a source is a log that has only grown since the cursor.
-func Grown(source Source, cursor []byte) bool {
+// Extends reports whether a source is a log that starts with what was read up to the cursor.
+func Extends(source Source, cursor []byte) bool {
 	file, err := os.Open(source.Path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	_, grown := (&logReader{file: file}).grownFrom(cursor, source.Stamp.Size)
-	return grown
+	_, extends := (&logReader{file: file}).extends(cursor, source.Stamp.Size)
+	return extends
 }
 
 // fingerprint covers both ends of what comes before the offset.

@@ -25,10 +25,7 @@ type sample struct {
 	Answers map[string]any `json:"answers"`
 }
 
-// restore gives a new user the sample's database and keyring.
-func restore(t *testing.T, dir string, keyring map[string]string) *machine.Machine {
-	m := machine.Bare(t)
-	m.Env = append(m.Env, "TZ=UTC")
+func unpackStore(t *testing.T, m *machine.Machine, dir string) {
 	packed, err := os.Open(filepath.Join(dir, "paddock.db.gz"))
 	require.NoError(t, err)
 	defer packed.Close()
@@ -37,6 +34,13 @@ func restore(t *testing.T, dir string, keyring map[string]string) *machine.Machi
 	database, err := io.ReadAll(unpacked)
 	require.NoError(t, err)
 	m.Files(t, map[string]string{".local/share/paddock/paddock.db": string(database)})
+}
+
+// restore gives a new user the sample's database and keyring.
+func restore(t *testing.T, dir string, keyring map[string]string) *machine.Machine {
+	m := machine.Bare(t)
+	m.Env = append(m.Env, "TZ=UTC")
+	unpackStore(t, m, dir)
 	ring := m.StartKeyring(t)
 	for account, value := range keyring {
 		ring.Put(account, value)

@@ -26,6 +26,7 @@ func JSON(w io.Writer, value any) error {
 func CSV(w io.Writer, by store.Grouping, report store.UsageReport) error {
 	rows := [][]string{{
 		string(by), "inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens", "cacheWrite1hTokens", "reasoningTokens", "unpricedTokens", "costUsd",
+		"costSource", "costPartial",
 	}}
 	for _, r := range report.Rows {
 		row, cost := []string{asText(r.Key)}, ""
@@ -35,7 +36,7 @@ func CSV(w io.Writer, by store.Grouping, report store.UsageReport) error {
 		if r.CostUSD != nil {
 			cost = strconv.FormatFloat(*r.CostUSD, 'f', 6, 64)
 		}
-		rows = append(rows, append(row, cost))
+		rows = append(rows, append(row, cost, string(r.CostSource), strconv.FormatBool(r.CostPartial)))
 	}
 	return csv.NewWriter(w).WriteAll(rows)
 }
