@@ -75,7 +75,7 @@ func (e *FileError) Error() string { return fmt.Sprintf("can't %s %s: %v", e.Act
 func (e *FileError) Unwrap() error { return e.Cause }
 
 func (s *Store) checkDestination(path string, replace bool) error {
-	if sameFile(filepath.Dir(path), filepath.Dir(s.path)) && isOwnFile(filepath.Base(path)) {
+	if sameFile(filepath.Dir(path), filepath.Dir(s.path)) && isStoreFile(filepath.Base(path)) {
 		return errors.New("is one of Paddock's own files: choose another name")
 	}
 	// SQLite would take that log for the backup's.
@@ -94,7 +94,7 @@ func (s *Store) checkDestination(path string, replace bool) error {
 	return nil
 }
 
-func isOwnFile(name string) bool {
+func isStoreFile(name string) bool {
 	name = strings.ToLower(name)
 	return strings.HasPrefix(name, fileName) || name == saltFile
 }
@@ -139,6 +139,7 @@ func (s *Store) copyTo(ctx context.Context, to *Store) (sessions int, _ error) {
 			w.exec(statement + ` WHERE NOT (` + cmp.Or(notInBackup[t.name], `false`) + `)`)
 		}
 		forgetProgress(w)
+		s.packFiles(w)
 		w.exec(`UPDATE main.runs SET status = ? WHERE status = 'running'`, StatusInterrupted)
 		w.each([]any{&sessions}, nil, `SELECT count(*) FROM main.sessions`)
 	}); err != nil {

@@ -99,6 +99,7 @@ func (s *Store) open(ctx context.Context) error {
 		return err
 	}
 	s.removeLeftovers()
+	_ = s.unpackFiles(ctx) // The next start tries again.
 	// What is not damaged can still be read.
 	if err := s.recover(ctx); err != nil && !s.noteDamage(err) {
 		_ = s.db.Close()

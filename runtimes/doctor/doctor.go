@@ -76,6 +76,7 @@ const (
 	KeyringMissing     Reason = "keyring-missing"
 	KeyringLocked      Reason = "keyring-locked"
 	StoreUnusable      Reason = "store-unusable"
+	NetworkFolder      Reason = "network-folder"
 	SandboxFailed      Reason = "sandbox-failed"
 	LowResources       Reason = "low-resources"
 	TurnFailed         Reason = "turn-failed"

@@ -69,7 +69,7 @@ func TestDamageInsideTheStoreIsNamed(t *testing.T) {
 		copy(damaged[at:], strings.Repeat("\xff", page))
 		require.NoError(t, os.WriteFile(path, damaged, 0o600))
 		for _, args := range [][]string{{"history", "search", "earlier"}, {"run", "bash", "true"}} {
-			require.Regexp(t, `(?s)^0 |^1 .*(Put a backup in its place|its file damaged)`, ending(m.Try(t, args...)), "page %d: %v", at/page, args)
+			require.Regexp(t, `(?s)^0 |^1 .*(history check --repair|its file damaged)`, ending(m.Try(t, args...)), "page %d: %v", at/page, args)
 		}
 	}
 }

@@ -17,7 +17,8 @@ import (
 func (c *cli) history() *cobra.Command {
 	return group("history", "Find, read and continue any agent's sessions",
 		c.historyList(), c.historySearch(), c.historyShow(), c.historyExport(), c.historyDigest(), c.historyResume(),
-		c.historyRename(), c.historyStar(), c.historyDelete(), c.historySync(), c.historySources())
+		c.historyRename(), c.historyStar(), c.historyDelete(), c.historySync(), c.historySources(),
+		c.historyBackup(), c.historyCheck())
 }
 
 // filterFlags are those of list, search and usage.
@@ -43,6 +44,10 @@ func (c *cli) filter(ctx context.Context, f *filterFlags, update updater) (store
 	err := errors.Join(sinceErr, untilErr)
 	if err == nil && !f.noSync {
 		_, err = c.update(ctx, update)
+	}
+	if store.IsDamage(err) { // What is stored may still be readable.
+		c.warn("Nothing new was taken in, since Paddock's database is damaged. " + service.RepairAdvice)
+		err = nil
 	}
 	return store.Filter{Runtime: f.runtime, Project: f.project, Since: since, Until: until}, err
 }

@@ -79,16 +79,22 @@ func (w *Window) openStore() bool {
 		if !w.native.ask(aboutStore(err)) {
 			return false
 		}
-		if service.TroubleOf(err) != service.StoreDamaged {
-			continue
-		}
-		if err := service.SetStoreAside(); err != nil {
-			slog.Error("the store was not set aside", "error", err)
-			if !w.native.ask(aboutStore(err)) {
-				return false
-			}
+		if service.TroubleOf(err) == service.StoreDamaged && !w.repairStore() {
+			return false
 		}
 	}
+}
+
+// repairStore reports whether the user wants to go on.
+func (w *Window) repairStore() bool {
+	runtime.WindowSetTitle(w.ctx, title+" (repairing its database)")
+	repair, err := w.api.repairClosed(w.ctx)
+	runtime.WindowSetTitle(w.ctx, title)
+	if err != nil {
+		slog.Error("the store was not repaired", "error", err)
+		return w.native.ask(aboutFailedRepair(err))
+	}
+	return w.native.ask(aboutRepair(repair))
 }
 
 func (w *Window) leave() {

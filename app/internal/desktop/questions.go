@@ -3,9 +3,11 @@ package desktop
 import (
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/paddock-app/paddock/app/internal/logfile"
 	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/internal/store"
 )
 
 // A question is a native dialog. To decline is the default, and the only choice
@@ -32,13 +34,28 @@ func aboutStore(err error) question {
 	case service.StoreLocked:
 		q.heading = "Paddock’s database is in use"
 	case service.StoreDamaged:
-		q.heading, q.offer = "Paddock’s database is damaged", "Set it aside and start afresh"
-		q.detail = "You can quit and put a backup in its place, or start afresh, without your sessions, saved agents and list of keys. " +
-			"The damaged file then stays in its folder under another name."
+		q.heading, q.offer = "Paddock’s database is damaged", "Repair"
+		q.detail = "A repair saves all that can be read, and says what was lost. " +
+			"The damaged file stays in its folder under another name."
 	case service.StoreNewer:
 		q.heading, q.offer = "This database is from a newer Paddock", ""
 		q.detail += " The file has not been changed."
 	}
 	q.detail += "\n\nCause: " + err.Error() + "\nLog: " + logfile.Path(os.Environ())
 	return q
+}
+
+func aboutRepair(repair store.Repair) question {
+	detail := fmt.Sprintf("Sessions: %d. Nothing was lost.", repair.Sessions)
+	if len(repair.Lost) > 0 {
+		detail = fmt.Sprintf("Sessions: %d, of which %d have lost something. Some of these may be lost: %s.\n\n"+
+			"What the agents still have comes back by itself. If you have a backup, restore it in Settings.",
+			repair.Sessions, len(repair.Incomplete), strings.Join(repair.Lost, "; "))
+	}
+	detail += "\n\nThe damaged file: " + repair.Kept
+	return question{heading: "The database is repaired", detail: detail, offer: "Open Paddock", decline: "Quit"}
+}
+
+func aboutFailedRepair(err error) question {
+	return question{heading: "The database was not repaired", detail: "Cause: " + err.Error(), offer: "Try again", decline: "Quit"}
 }

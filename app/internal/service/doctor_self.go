@@ -13,6 +13,7 @@ import (
 	"github.com/shirou/gopsutil/v3/mem"
 
 	"github.com/paddock-app/paddock/app/internal/logfile"
+	"github.com/paddock-app/paddock/internal/datadir"
 	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes/doctor"
@@ -27,7 +28,8 @@ func (d Doctor) examineSelf(ctx context.Context) doctor.Report {
 		report.Checks = append(report.Checks, doctor.Check{Name: "Store", Status: doctor.Fail, Detail: userfile.Plain(d.storeErr).Error(), Reason: doctor.StoreUnusable, Fix: StoreFix(d.storeErr)})
 	} else {
 		path := d.settings.store.Path()
-		report.Checks = append(report.Checks, doctor.Check{Name: "Store", Status: doctor.OK, Detail: path})
+		report.Checks = append(report.Checks, storeRow(ctx, d.settings.store))
+		report.Checks = append(report.Checks, dataFolderRows(d.settings.store)...)
 		if usage, err := disk.UsageWithContext(ctx, filepath.Dir(path)); err == nil {
 			report.Checks = append(report.Checks, roomRow("Disk", usage.Free, usage.Total, "Free some space on the disk that holds "+path+"."))
 		}
@@ -42,6 +44,54 @@ func (d Doctor) examineSelf(ctx context.Context) doctor.Report {
 		Name: "Machine", Status: doctor.OK, Detail: fmt.Sprintf("%s %s, %s, %d cores", runtime.GOOS, kernel, runtime.GOARCH, runtime.NumCPU()),
 	})
 	return report
+}
+
+func storeRow(ctx context.Context, db *store.Store) doctor.Check {
+	row := doctor.Check{Name: "Store", Status: doctor.OK, Detail: db.Path()}
+	switch health, err := db.QuickCheck(ctx); {
+	case err != nil:
+		row.Status = doctor.Unknown
+		row.Detail += " could not be checked: " + err.Error()
+	case health == store.Damaged:
+		row.Status, row.Reason, row.Fix = doctor.Fail, doctor.StoreUnusable, "paddock history check --repair"
+		row.Detail += " is damaged."
+	case health == store.PartlyChecked:
+		row.Status = doctor.Info
+		row.Detail += " is large, so only a part was checked. `paddock history check` reads all of it."
+	}
+	return row
+}
+
+func dataFolderRows(db *store.Store) (rows []doctor.Check) {
+	if warning := networkWarning(db); warning != "" {
+		rows = append(rows, doctor.Check{
+			Name: "Data folder", Status: doctor.Warn, Reason: doctor.NetworkFolder, Detail: warning,
+			Fix: "Back up the history, set PADDOCK_HOME to a folder on a local disk, and restore it there.",
+		})
+	}
+	for _, path := range db.SafetyCopies() {
+		detail := path + " is from before the last upgrade, and is removed within two weeks."
+		rows = append(rows, doctor.Check{Name: "Safety copy", Status: doctor.Info, Detail: detail})
+	}
+	return rows
+}
+
+// networkWarning is "" for a store on a local disk.
+func networkWarning(db *store.Store) string {
+	dir := filepath.Dir(db.Path())
+	system := datadir.NetworkSystem(dir)
+	if system == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s is on a network file system (%s), where the database can be damaged.", dir, system)
+}
+
+// StoreWarning says if the store is in a place that is not safe.
+func (s *Services) StoreWarning() string {
+	if s.StoreErr != nil {
+		return ""
+	}
+	return networkWarning(s.store)
 }
 
 func roomRow(name string, free, total uint64, fix string) doctor.Check {

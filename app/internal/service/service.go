@@ -24,6 +24,7 @@ type Services struct {
 	Launcher Launcher
 	Live     Live
 	History  History
+	Backups  Backups
 	Doctor   Doctor
 	Settings Settings
 	Trust    Trust
@@ -60,6 +61,7 @@ func Open(ctx context.Context) *Services {
 	s := &Services{store: db, Catalog: Catalog{recorded}, Live: Live{db}, Settings: Settings{db, recorded}, Trust: Trust{db}}
 	s.Memory = Memory{db}
 	s.Grants = Grants{db}
+	s.Backups = Backups{store: db, vault: vault}
 	s.Transforms, s.sandbox = transforms, box
 	s.Keys = Keys{db, vault, unrecorded}
 	s.APIs = APIs{db, unrecorded, s.Keys, transforms, new(sync.Map)}

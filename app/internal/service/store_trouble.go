@@ -3,10 +3,8 @@ package service
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/paddock-app/paddock/internal/datadir"
 	"github.com/paddock-app/paddock/internal/store"
@@ -35,7 +33,7 @@ func TroubleOf(err error) StoreTrouble {
 		return StoreNewer
 	case strings.Contains(text, "database is locked"):
 		return StoreLocked
-	case strings.Contains(text, "file is not a database"), strings.Contains(text, "disk image is malformed"), strings.Contains(text, "malformed database schema"):
+	case store.IsDamage(err):
 		return StoreDamaged
 	case errors.Is(err, store.ErrReadOnly), strings.Contains(text, "disk is full"), strings.Contains(text, "disk I/O error"), strings.Contains(text, "readonly database"):
 		return StoreUnwritable
@@ -58,11 +56,15 @@ func Advise(err error) error {
 	// An agent or a transform may speak of a database of its own.
 	_, ofRun := errors.AsType[*runtimes.Error](err)
 	_, ofSandbox := errors.AsType[*sandbox.Error](err)
-	if done || ofRun || ofSandbox || err == nil || IsInvalid(err) || TroubleOf(err) == StoreUnreachable {
+	_, ofBackup := errors.AsType[*store.FileError](err)
+	if done || ofRun || ofSandbox || ofBackup || err == nil || IsInvalid(err) || TroubleOf(err) == StoreUnreachable {
 		return userfile.Plain(err)
 	}
 	return AdviseOpening(fmt.Errorf("can't use %s: %w", datadir.Join(os.Environ(), "paddock.db"), err))
 }
+
+// RepairAdvice says what to do about a damaged store.
+const RepairAdvice = `Run "paddock history check --repair", which saves all that can be read.`
 
 // StoreFix says what to do about a store that does not open.
 func StoreFix(err error) string {
@@ -72,21 +74,8 @@ func StoreFix(err error) string {
 	case StoreLocked:
 		return "Close the program that holds the file, such as a database viewer or a backup."
 	case StoreDamaged:
-		return "Put a backup in its place, or move it away to start afresh."
+		return RepairAdvice
 	default:
 		return "Check that the folder is writable and has room."
 	}
-}
-
-// SetStoreAside renames the database, so that the next Open starts a new one.
-func SetStoreAside() error {
-	path := datadir.Join(os.Environ(), "paddock.db")
-	aside := datadir.Join(os.Environ(), time.Now().Format("damaged-2006-01-02-150405.db"))
-	// The journal goes first: left behind, it would be applied to the new database.
-	for _, suffix := range []string{"-wal", "-shm", "-journal", ""} {
-		if err := os.Rename(path+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
 }

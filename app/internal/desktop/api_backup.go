@@ -1,0 +1,38 @@
+package desktop
+
+import (
+	"context"
+	"time"
+
+	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/internal/store"
+)
+
+// BackUp asks where, and returns nil if that dialog is dismissed.
+func (a *API) BackUp(ctx context.Context, _ None) (*service.Backup, error) {
+	path, err := a.system.chooseFile(time.Now().Format("paddock-backup-2006-01-02.db"))
+	if err != nil || path == "" {
+		return nil, err
+	}
+	backup, err := a.services.Backups.Write(ctx, path, true) // The dialog has asked.
+	return &backup, err
+}
+
+// CheckStore describes the damage in the database, if there is any.
+func (a *API) CheckStore(ctx context.Context, _ None) ([]string, error) {
+	return a.services.CheckStore(ctx)
+}
+
+// RepairStore rebuilds the database, and then reads the agents' transcripts again.
+func (a *API) RepairStore(ctx context.Context, _ None) (store.Repair, error) {
+	a.follower.Close()
+	defer a.follower.Restart()
+	return a.services.RepairStore(ctx)
+}
+
+// repairClosed is for a database that did not open.
+func (a *API) repairClosed(ctx context.Context) (store.Repair, error) { //nolint:unused // Only the window's build calls it.
+	a.starting.Lock()
+	defer a.starting.Unlock()
+	return a.services.RepairStore(ctx)
+}
