@@ -151,10 +151,12 @@ func (s *Store) copyTo(ctx context.Context, to *Store) (sessions int, _ error) {
 // forgetProgress makes the next sync read every source again, and index every block.
 func forgetProgress(w *script) {
 	w.exec(`DELETE FROM main.cursors`)
+	w.exec(`DELETE FROM main.copies`)
 	w.exec(`DELETE FROM main.filter`)
 	w.exec(`UPDATE main.blocks SET slot = NULL`)
-	// The checksum is that of the title before it was redacted.
-	w.exec(`UPDATE main.sources SET size = -1, title = 0`)
+	// An outdated source is read again in any case, and needs its size to tell whether it has
+	// changed. The checksum is that of the title before it was redacted.
+	w.exec(`UPDATE main.sources SET size = iif(outdated, size, -1), title = 0`)
 }
 
 // publish gives a finished file its name.

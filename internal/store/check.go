@@ -297,6 +297,7 @@ var tableContents = map[string]string{
 	"deleted":         "the list of deleted sessions",
 	"blocks":          "the list of imported messages",
 	"block_data":      "imported messages",
+	"undone":          "the marks on turns that were taken back",
 	"filter":          "the search index",
 }
 

@@ -222,7 +222,7 @@ func (r *rescue) report() Repair {
 		`SELECT id, `+shownTitle+` FROM sessions WHERE key IN (SELECT value FROM json_each(?)) ORDER BY key`,
 		asJSON(slices.Sorted(maps.Keys(r.harmed))))
 	for _, name := range slices.Sorted(maps.Keys(r.lostIn)) {
-		if name != "filter" && name != "cursors" { // The next sync makes these again.
+		if !slices.Contains([]string{"filter", "cursors", "copies"}, name) { // The next sync makes these again.
 			report.Lost = append(report.Lost, contentsOf(name))
 		}
 	}

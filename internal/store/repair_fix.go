@@ -112,9 +112,9 @@ func (r *rescue) fixStandIns() {
 	var key int64
 	r.each([]any{&key}, func() { keys = append(keys, key) }, `SELECT key FROM sessions WHERE started_at = 0 AND title = ''`)
 	for _, key := range keys {
-		r.exec(`UPDATE sessions SET title = ?2, started_at = coalesce((
+		r.exec(`UPDATE sessions SET title = ?2, first_prompt_at = iif(?2 = '', NULL, ?3), started_at = coalesce((
 			SELECT min(at) FROM (SELECT oldest AS at FROM blocks WHERE session = ?1 UNION SELECT started_at FROM runs WHERE session = ?1)
-		), updated_at) WHERE key = ?1`, key, titleOf(r.firstPrompt(key)))
+		), updated_at) WHERE key = ?1`, key, titleOf(r.firstPrompt(key)), int64(unknownPrompt))
 	}
 }
 

@@ -18,7 +18,7 @@ func (c *cli) history() *cobra.Command {
 	return group("history", "Find, read and continue any agent's sessions",
 		c.historyList(), c.historySearch(), c.historyShow(), c.historyExport(), c.historyDigest(), c.historyResume(),
 		c.historyRename(), c.historyStar(), c.historyDelete(), c.historySync(), c.historySources(),
-		c.historyBackup(), c.historyCheck())
+		c.historyBackup(), c.historyRestore(), c.historyCheck())
 }
 
 // filterFlags are those of list, search and usage.

@@ -141,3 +141,23 @@ func (s *screen) list(heading string, items []string) {
 		s.line("  " + printable(item))
 	}
 }
+
+func (c *cli) historyRestore() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "restore FILE", Short: "Merge a backup, or another paddock.db, into this history", Args: takes(1, 1),
+		Long: `Merge a backup, or another paddock.db, into this history.
+
+It only adds: what is here stays as it is. Trust, permission rules and where a key may go are left out.`,
+		Example: "  paddock history restore paddock-backup.db",
+	}
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (service.Restored, error) {
+		return s.Backups.Restore(ctx, args[0])
+	}, func(restored service.Restored) {
+		c.out.line(fmt.Sprintf("New sessions: %d. Sessions with new messages: %d", restored.NewSessions, restored.ExtendedSessions))
+		c.out.list("These had been deleted here, and are back:", sessionLines(restored.Undeleted))
+		c.out.list("Added:", restored.Added)
+		c.out.list("Different in the backup, and kept as they are here:", restored.Differing)
+		c.out.list("These keep their names. In the backup they are called:", sessionLines(restored.OtherNames))
+		c.out.list("Left out, for you to set again if you want them here:", restored.LeftOut)
+	})
+}

@@ -18,6 +18,18 @@ func (a *API) BackUp(ctx context.Context, _ None) (*service.Backup, error) {
 	return &backup, err
 }
 
+// Restore asks for a backup and merges it. It returns nil if that dialog is dismissed.
+func (a *API) Restore(ctx context.Context, _ None) (*service.Restored, error) {
+	path, err := a.system.chooseFile("")
+	if err != nil || path == "" {
+		return nil, err
+	}
+	a.follower.Close()
+	defer a.follower.Restart()
+	restored, err := a.services.Backups.Restore(ctx, path)
+	return &restored, err
+}
+
 // CheckStore describes the damage in the database, if there is any.
 func (a *API) CheckStore(ctx context.Context, _ None) ([]string, error) {
 	return a.services.CheckStore(ctx)

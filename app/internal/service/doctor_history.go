@@ -31,12 +31,29 @@ func (d Doctor) addCoverage(ctx context.Context, report *doctor.Report) {
 		detail = report.Checks[i].Detail + ". " + detail
 	}
 	row := &report.Checks[i]
-	if row.Detail = detail; c.UnreadableLines+c.UnreadableFiles > 0 {
-		row.Status, row.Reason = doctor.Warn, doctor.HistoryUnreadable
-		lost := slices.DeleteFunc([]string{countOf(c.UnreadableLines, "line"), countOf(c.UnreadableFiles, "file")}, func(count string) bool { return count[0] == '0' })
-		row.Detail += fmt.Sprintf("; %s could not be read, as in %s", strings.Join(lost, " and "), c.Example)
-		row.Fix = "All else was imported. If the files are readable and whole, their format is new: update Paddock."
+	row.Detail = detail
+	if c.UnreadableLines+c.UnreadableFiles == 0 {
+		return
 	}
+	row.Status, row.Reason = doctor.Warn, doctor.HistoryUnreadable
+	row.Detail += "; " + describeUnreadable(c)
+	row.Fix = "All else was imported, and `paddock history sources list` names the files. " +
+		"If they are readable and whole, their format is new: update Paddock."
+}
+
+func describeUnreadable(c store.Coverage) string {
+	var lost []string
+	if c.UnreadableLines > 0 {
+		lost = append(lost, countOf(c.UnreadableLines, "line"))
+	}
+	if c.UnreadableFiles > 0 {
+		lost = append(lost, countOf(c.UnreadableFiles, "file"))
+	}
+	text := fmt.Sprintf("%s could not be read, as in %s", strings.Join(lost, " and "), c.Example)
+	if len(c.Problems) > 0 {
+		text += ": " + strings.Join(strings.Fields(c.Problems[0].Cause), " ")
+	}
+	return text
 }
 
 func countOf(n int, noun string) string {

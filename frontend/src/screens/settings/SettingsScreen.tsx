@@ -7,6 +7,8 @@ import { Screen } from "../../components/Screen";
 import { Unready } from "../../components/states";
 import { useShortPath, useStartup } from "../../shell/startup";
 import { Grants } from "../chat/Grants";
+import { Backups } from "./Backups";
+import { Repairs } from "./Repairs";
 import { SettingField } from "./SettingField";
 
 export function SettingsScreen() {
@@ -32,6 +34,10 @@ export function SettingsScreen() {
               the root cover only themselves.
             </p>
             <TrustedFolders />
+          </Section>
+          <Section title="Backup and repair">
+            <Backups />
+            <Repairs />
           </Section>
           {runtimes
             .map(({ id, name }) => ({ name, fields: fieldsOf(`${id}.`) }))

@@ -1,0 +1,248 @@
+package store
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+// A restorer adds another store's history to this one, in one transaction.
+type restorer struct {
+	*script
+	from     querier
+	redactor *redact.Redactor
+	report   Restored
+	// columns has the names that eachRow has looked up, by table.
+	columns map[string][]string
+	// sessions has where each of the backup's went, by its key there, and ids the same by id.
+	sessions map[int64]*restoredSession
+	ids      map[string]string
+	// taken has the keys of the sessions here that stand for one of the backup's.
+	taken map[int64]bool
+}
+
+type restoredSession struct {
+	key             int64
+	isNew, extended bool
+}
+
+// theirSession is what tells a session of the backup's from the others.
+type theirSession struct {
+	key                   int64
+	id, runtime, nativeID string
+	// borrowsID is set for a fork that still has its parent's native id.
+	borrowsID bool
+}
+
+func (s theirSession) isImported() bool { return s.id == s.runtime+":"+s.nativeID }
+
+func newRestorer(w *script, from querier, redactor *redact.Redactor) *restorer {
+	return &restorer{
+		script: w, from: from, redactor: redactor, report: Restored{Undeleted: []Named{}, OtherNames: []Named{}},
+		columns: map[string][]string{}, sessions: map[int64]*restoredSession{}, ids: map[string]string{},
+		taken: map[int64]bool{},
+	}
+}
+
+func (m *restorer) addSessions() {
+	sessions, err := query(m.ctx, m.from,
+		func(s *theirSession) []any { return []any{&s.key, &s.id, &s.runtime, &s.nativeID, &s.borrowsID} },
+		`SELECT key, id, runtime, native_id, (`+awaitsFork+`) IS true FROM sessions s ORDER BY key`)
+	m.fail(err)
+	for _, session := range sessions {
+		m.addSession(session)
+	}
+	m.addMarks()
+	m.addSources()
+	for _, session := range m.sessions {
+		if session.isNew {
+			m.report.NewSessions++
+		} else if session.extended {
+			m.report.ExtendedSessions++
+		}
+	}
+}
+
+func (m *restorer) addSession(theirs theirSession) {
+	m.eachRow("sessions", "key", theirs.key, func(_ int64, r row) {
+		r.clean(m.redactor.String, "title", "name")
+		session := &restoredSession{key: m.find(theirs)}
+		if session.key == 0 {
+			r["standing"] = m.onlyRefusals(r["standing"])
+			session.key, session.isNew = m.insertRow("sessions", r), true
+			m.undelete(theirs, session.key)
+		} else {
+			m.fillIn(session.key, r)
+		}
+		added, diverged := m.addRuns(theirs.key, session.key)
+		session.extended = len(added) > 0
+		if session.extended && !session.isNew {
+			m.dropRecorded(session.key, added)
+			m.exec(`UPDATE sessions SET started_at = min(started_at, ?), updated_at = max(updated_at, ?) WHERE key = ?`,
+				r["started_at"], r["updated_at"], session.key)
+		}
+		if session.extended && !diverged && theirs.nativeID != "" { // It went on only there.
+			m.exec(`UPDATE sessions SET native_id = ? WHERE key = ? AND id != runtime || ':' || native_id`,
+				theirs.nativeID, session.key)
+		}
+		var id string
+		m.each([]any{&id}, nil, `SELECT id FROM sessions WHERE key = ?`, session.key)
+		m.sessions[theirs.key], m.ids[theirs.id], m.taken[session.key] = session, id, true
+	})
+}
+
+// find returns the same session here, or 0. What Paddock ran in one place has another id
+// where it was only imported. It then gets the first, since the second still leads to it.
+func (m *restorer) find(theirs theirSession) (key int64) {
+	m.each([]any{&key}, nil, `SELECT key FROM sessions WHERE id = ?`, theirs.id)
+	if key != 0 || theirs.nativeID == "" || theirs.borrowsID {
+		return key
+	}
+	var id string
+	m.each([]any{&key, &id}, nil, `SELECT key, id FROM sessions s WHERE runtime = ?1 AND native_id = ?2
+		AND (?3 OR id = ?1 || ':' || ?2) AND (`+awaitsFork+`) IS NOT true ORDER BY key LIMIT 1`,
+		theirs.runtime, theirs.nativeID, theirs.isImported())
+	if key == 0 || theirs.isImported() {
+		return key
+	}
+	if m.taken[key] { // The backup has both, and so keeps them apart.
+		return 0
+	}
+	renamed, _ := m.exec(`UPDATE sessions SET id = ?2 WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM runs WHERE session = ?1)`,
+		key, theirs.id)
+	if renamed > 0 {
+		m.moveReferences(id, theirs.id)
+	}
+	return key
+}
+
+func (m *restorer) moveReferences(from, to string) {
+	m.exec(`UPDATE OR IGNORE links SET child = ?2 WHERE child = ?1`, from, to)
+	m.exec(`UPDATE links SET parent = ?2 WHERE parent = ?1`, from, to)
+	m.exec(`UPDATE OR IGNORE withheld SET id = ?2 WHERE id = ?1`, from, to)
+	m.exec(`UPDATE OR IGNORE sources SET name = ?2 WHERE runtime = '' AND name = ?1`, from, to)
+	for _, prefix := range sessionSettings {
+		m.exec(`UPDATE OR REPLACE settings SET name = ?2 WHERE name = ?1`, prefix+from, prefix+to)
+	}
+}
+
+// onlyRefusals takes the rules that allow something out of a session's.
+func (m *restorer) onlyRefusals(standing any) string {
+	text, _ := standing.(string)
+	var all map[string]runtimes.OptionKind
+	_ = json.Unmarshal([]byte(redactValue(m.redactor, text)), &all)
+	refusals := map[string]runtimes.OptionKind{}
+	for rule, kind := range all {
+		if kind == runtimes.RejectAlways {
+			refusals[rule] = kind
+		} else {
+			m.report.SessionRules++
+		}
+	}
+	doc, _ := json.Marshal(refusals)
+	return string(doc)
+}
+
+func (m *restorer) undelete(theirs theirSession, key int64) {
+	if theirs.borrowsID {
+		return
+	}
+	if was, _ := m.exec(`DELETE FROM deleted WHERE runtime = ? AND native_id = ?`, theirs.runtime, theirs.nativeID); was == 0 {
+		return
+	}
+	// Imports have passed over what the transcript gained since.
+	m.exec(`UPDATE sources SET size = -1 WHERE runtime = ? AND session IS NULL AND NOT outdated`, theirs.runtime)
+	session := Named{ID: theirs.id}
+	m.each([]any{&session.Title}, nil, `SELECT `+shownTitle+` FROM sessions WHERE key = ?`, key)
+	m.report.Undeleted = append(m.report.Undeleted, session)
+}
+
+// fillIn changes only what this store has no value for.
+func (m *restorer) fillIn(key int64, theirs row) {
+	var session Named
+	m.each([]any{&session.ID, &session.Title}, nil, `UPDATE sessions SET starred = starred OR ?2,
+		name = iif(name = '', ?3, name), title = iif(title = '', ?4, title), cwd = iif(cwd = '', ?5, cwd),
+		native_id = iif(native_id = '', ?6, native_id) WHERE key = ?1 RETURNING id, name`,
+		key, theirs["starred"], theirs["name"], theirs["title"], theirs["cwd"], theirs["native_id"])
+	if name, _ := theirs["name"].(string); name != "" && name != session.Title {
+		m.report.OtherNames = append(m.report.OtherNames, Named{ID: session.ID, Title: name})
+	}
+}
+
+// dropRecorded takes out the imported messages that restored runs repeat, which an
+// import would have left out if the runs had come first.
+func (m *restorer) dropRecorded(session int64, runs []span) {
+	sources, err := query(m.ctx, m.tx, single[int64], `SELECT key FROM sources WHERE session = ?`, session)
+	m.fail(err)
+	for _, source := range sources {
+		stored := newMerger(m.script, session, source, nil)
+		for _, b := range stored.blocks {
+			if b.origin == 0 && stored.unpack(b) {
+				b.dropWithin(runs)
+			}
+		}
+		stored.flush()
+		if stored.changed { // The cursor counts the messages.
+			m.exec(`DELETE FROM cursors WHERE source = ?`, source)
+		}
+	}
+}
+
+func (b *heldBlock) dropWithin(runs []span) {
+	for i, s := range b.slots {
+		if s.Subagent == "" && slices.ContainsFunc(runs, func(run span) bool { return run.has(s.At) }) {
+			b.slots[i].dropped, b.dirty = true, true
+		}
+	}
+	if !b.dirty {
+		b.slots = nil
+	}
+}
+
+// addMarks adds the links, and the marks that keep something out of later imports.
+func (m *restorer) addMarks() {
+	var a, b, kind string
+	visit := func(statement string, fields []any, add func()) {
+		m.fail(each(m.ctx, m.from, fields, func() bool {
+			add()
+			return m.err == nil
+		}, statement))
+	}
+	visit(`SELECT child, parent, kind FROM links`, []any{&a, &b, &kind}, func() {
+		if child, parent := m.ids[a], m.ids[b]; child != "" && parent != "" && child != parent {
+			m.exec(`INSERT OR IGNORE INTO links SELECT ?1, ?2, ?3
+				WHERE NOT EXISTS (SELECT 1 FROM links WHERE child = ?2 AND parent = ?1)`, child, parent, kind)
+		}
+	})
+	visit(`SELECT id FROM withheld`, []any{&a}, func() {
+		m.exec(`INSERT OR IGNORE INTO withheld VALUES (?)`, cmp.Or(m.ids[a], a))
+	})
+	visit(`SELECT runtime, native_id FROM deleted`, []any{&a, &b}, func() {
+		m.exec(`INSERT OR IGNORE INTO deleted SELECT ?1, ?2
+			WHERE NOT EXISTS (SELECT 1 FROM sessions WHERE runtime = ?1 AND native_id = ?2)`, a, b)
+	})
+}
+
+// addSources goes in the order in which they were first read, since the first to have a step owns it.
+func (m *restorer) addSources() {
+	type source struct{ key, session int64 }
+	sources, err := query(m.ctx, m.from, func(s *source) []any { return []any{&s.key, &s.session} },
+		`SELECT key, session FROM sources WHERE session NOT NULL ORDER BY key`)
+	m.fail(err)
+	for _, theirs := range sources {
+		if m.err != nil {
+			return
+		}
+		session := m.sessions[theirs.session]
+		result := m.mergeSource(m.from, theirs.key, session.key, m.redactor)
+		session.extended = session.extended || result.messages > 0
+		if result.damagedBlocks > 0 {
+			m.fail(errors.New("nothing was restored: a part of the backup's copy could not be read"))
+		}
+	}
+	m.mergeSteps(m.from)
+}
