@@ -21,12 +21,13 @@ func (w *window) tamper(statement string) *sql.DB {
 	return db
 }
 
-func TestADamagedStoreCanBeSetAside(t *testing.T) {
+func TestADamagedStoreCanBeRepaired(t *testing.T) {
 	const title, damage = "Paddock’s database is damaged", "this is not a database, whatever its name says"
 	w := onADesktop(t)
 	w.Files(t, map[string]string{".local/share/paddock/paddock.db": damage})
 	w.open().find(title)
-	w.screenshot("store-damaged").answers(title, "Tab", "Return").sees("No sessions yet.")
+	w.screenshot("store-damaged").answers(title, "Tab", "Return").find("The database is repaired")
+	w.screenshot("store-repaired").answers("The database is repaired", "Tab", "Return").sees("No sessions yet.")
 
 	kept, _ := filepath.Glob(filepath.Join(w.dataDir(), "damaged-*.db"))
 	require.Len(t, kept, 1)

@@ -115,6 +115,9 @@ Quotes make a phrase. Put -- before a query that starts with a dash.`,
 			}
 			c.out.line(c.out.paint(faint, fmt.Sprintf("  %s %-9s ", formatTime(hit.Timestamp), hit.Role)) + c.out.highlighted(hit))
 		}
+		if found.Damaged {
+			c.warn("A part of the history is damaged, so hits may be missing. " + service.RepairAdvice)
+		}
 		if len(found.Hits) == 0 {
 			c.err.line("Nothing was found.")
 		} else if found.More {

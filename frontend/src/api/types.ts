@@ -4,9 +4,11 @@ export interface Calls {
   addHome: (params: string) => null;
   agents: (params: null) => SavedAgent[];
   answer: (params: { sessionId: string; requestId: string; kind: OptionKind; reason?: string; rule?: string; scope?: RuleScope; answers?: Record<string, string[]> }) => null;
+  backUp: (params: null) => Backup | null;
   bugReport: (params: Report[]) => string;
   changeSetting: (params: { name: string; value: string }) => null;
   chatDefaults: (params: ChatSettings) => ChatDefaults;
+  checkStore: (params: null) => string[];
   chooseFile: (params: null) => string;
   chooseFolder: (params: string) => string;
   configureChat: (params: { sessionId: string; settings: ChatSettings }) => null;
@@ -62,6 +64,8 @@ export interface Calls {
   removeTransform: (params: string) => null;
   renameSession: (params: { id: string; title: string }) => null;
   renderRequest: (params: { config: Record<string, unknown>; prompt: string }) => Trial;
+  repairStore: (params: null) => Repair;
+  restore: (params: null) => Restored | null;
   resumeCommand: (params: string) => string;
   reviewAPI: (params: API) => APIReview;
   reviewAgent: (params: Definition) => Review;
@@ -151,6 +155,13 @@ export interface Auth {
   env?: string;
   user_env?: string;
   pass_env?: string;
+}
+
+export interface Backup {
+  path: string;
+  sessions: number;
+  bytes: number;
+  warning?: string;
 }
 
 export interface Capabilities {
@@ -443,6 +454,11 @@ export interface ModelPrice {
   tiered: boolean;
 }
 
+export interface Named {
+  id: string;
+  title: string;
+}
+
 export interface Notice {
   code: string;
   message: string;
@@ -563,6 +579,13 @@ export interface Refusal {
   movable: boolean;
 }
 
+export interface Repair {
+  kept: string;
+  sessions: number;
+  incomplete: Named[];
+  lost: string[];
+}
+
 export interface Report {
   id: string;
   name: string;
@@ -571,6 +594,17 @@ export interface Report {
   checkedAt: string;
   checks: Check[];
   inspection?: Inspection;
+}
+
+export interface Restored {
+  newSessions: number;
+  extendedSessions: number;
+  undeleted: Named[];
+  otherNames: Named[];
+  sessionRules: number;
+  added: string[];
+  differing: string[];
+  leftOut: string[];
 }
 
 export interface Review {
