@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -31,7 +30,7 @@ func (f *filterFlags) register(cmd *cobra.Command) {
 	set := cmd.Flags()
 	set.StringVar(&f.runtime, "runtime", "", "only this `runtime`")
 	set.StringVar(&f.project, "project", "", "only this `folder`, by its path or its name")
-	set.StringVar(&f.since, "since", "", "from this `time`: a date, a time, or an age such as 7d")
+	set.StringVar(&f.since, "since", "", "from this `time`: a date, a time, yesterday, or an age such as 7d")
 	set.StringVar(&f.until, "until", "", "up to this `time`")
 	set.BoolVar(&f.noSync, "no-sync", false, "do not take in what is new first")
 	completeFlags(cmd, map[string]cobra.CompletionFunc{"runtime": completeRuntimes})
@@ -68,31 +67,15 @@ func (c *cli) historyList() *cobra.Command {
 			return nil, err
 		}
 		return s.History.List(ctx, filter)
-	}, func(sessions []store.Session) {
-		var rows [][]string
-		for _, s := range sessions {
-			title := printable(s.Title)
-			if s.Starred {
-				title = "★ " + title
-			}
-			if s.Status != "" && s.Status != runtimes.StatusCompleted {
-				title = c.out.status(s.Status) + ": " + title
-			}
-			rows = append(rows, []string{shortID(s.ID), s.Runtime, formatTime(s.UpdatedAt), folderName(s.Dir), formatCount(s.Usage.Tokens()), title})
-		}
-		c.tableOr("No sessions.", []string{"session", "runtime", "updated", "folder", "tokens", "title"}, rows)
-	})
+	}, c.showSessions)
 }
-
-// folderName takes a path from any system.
-func folderName(dir string) string { return printable(dir[strings.LastIndexAny(dir, `/\`)+1:]) }
 
 func (c *cli) historySearch() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "search QUERY…", Short: "Find messages, the newest first", Args: takes(1, 1<<16),
 		Long: `Find messages, the newest first.
 
-Every word of the query must occur in the message, as a substring in any letter case.
+Every word of the query must occur in one message or title, as a substring in any letter case.
 Quotes make a phrase. Put -- before a query that starts with a dash.`,
 		Example: `  paddock history search 'ECONNRESET "connection pool"' --role tool`,
 	}
@@ -109,29 +92,11 @@ Quotes make a phrase. Put -- before a query that starts with a dash.`,
 		}
 		return s.History.Search(ctx, store.Search{Text: strings.Join(args, " "), Role: runtimes.Role(*role), Filter: filter})
 	}, func(found store.Hits) {
-		for i, hit := range found.Hits {
-			if i == 0 || hit.SessionID != found.Hits[i-1].SessionID {
-				c.out.line(c.out.paint(cyan, shortID(hit.SessionID)) + " " + c.out.paint(bold, hit.Title) + " " + c.out.paint(faint, folderName(hit.Dir)))
-			}
-			c.out.line(c.out.paint(faint, fmt.Sprintf("  %s %-9s ", formatTime(hit.Timestamp), hit.Role)) + c.out.highlighted(hit))
-		}
+		c.showHits(found)
 		if found.Damaged {
 			c.warn("A part of the history is damaged, so hits may be missing. " + service.RepairAdvice)
 		}
-		if len(found.Hits) == 0 {
-			c.err.line("Nothing was found.")
-		} else if found.More {
-			c.err.line("There are more: add --limit 0 for all.")
-		}
 	})
-}
-
-func (s *screen) highlighted(hit store.Hit) (line string) {
-	text, done := []rune(hit.Snippet), 0
-	for _, mark := range hit.Marks {
-		line, done = line+printable(string(text[done:mark[0]]))+s.paint(yellow, string(text[mark[0]:mark[1]])), mark[1]
-	}
-	return line + printable(string(text[done:]))
 }
 
 func (c *cli) historyShow() *cobra.Command {
@@ -140,7 +105,7 @@ func (c *cli) historyShow() *cobra.Command {
 		Long:    "Print a session. SESSION is its id, <runtime>:<native id>, or the start of either.",
 		Example: "  paddock history show 3f2a --limit 10",
 	}
-	since := cmd.Flags().String("since", "", "from this `time`: a date, a time, or an age such as 2h")
+	since := cmd.Flags().String("since", "", "from this `time`: a date, a time, yesterday, or an age such as 2h")
 	limit := cmd.Flags().Uint32("limit", 0, "only the last `N` messages")
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (service.Transcript, error) {
 		from, err := service.ParseTime(*since, time.Now(), false)

@@ -345,6 +345,7 @@ export interface Grant {
 export interface Handoff {
   sessionId: string;
   dir: string;
+  goneDir?: string;
   digest: string;
   instruction: string;
 }
