@@ -15,7 +15,7 @@ export function Dialog({ title, description, actions, onDismiss, wide, children 
   return (
     <Radix.Root open onOpenChange={onDismiss}>
       <Radix.Portal>
-        <Radix.Overlay className="fixed inset-0 z-10 bg-scrim" />
+        <Radix.Overlay className="fixed inset-0 z-20 bg-scrim" />
         <Radix.Content
           className={`popup fixed top-1/2 left-1/2 flex max-h-[85vh] -translate-1/2 flex-col gap-3 overflow-y-auto rounded-xl p-5 ${wide ? "w-2xl" : "w-md"}`}
         >

@@ -2,7 +2,7 @@ import { Command } from "cmdk";
 import { Bot, MessageSquare, type LucideIcon } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { useSessions } from "../api/queries";
-import { folderName } from "../format";
+import { projectNames } from "../screens/history/projectNames";
 import { useStartChat, useTargets } from "../screens/chat/useTarget";
 import { navigate } from "./memory";
 import { places } from "./places";
@@ -27,6 +27,8 @@ function score(_id: string, typed: string, texts: string[] = []) {
 export function Palette({ onClose }: { onClose: () => void }) {
   const runtimeName = useRuntimeName();
   const startChat = useStartChat();
+  const sessions = useSessions(50).data ?? [];
+  const projectName = projectNames(sessions.map(({ cwd }) => cwd));
   const groups: Record<string, Item[]> = {
     "Go to": places.map(({ icon, label, route, key }) => ({
       id: route.screen,
@@ -42,11 +44,11 @@ export function Palette({ onClose }: { onClose: () => void }) {
       hint,
       run: () => startChat(runtime, agent),
     })),
-    "Recent sessions": (useSessions(50).data ?? []).map(({ id, title, runtime, cwd }) => ({
+    "Recent sessions": sessions.map(({ id, title, runtime, cwd }) => ({
       id,
       icon: MessageSquare,
       label: title || "Untitled",
-      hint: `${runtimeName(runtime)} · ${folderName(cwd)}`,
+      hint: `${runtimeName(runtime)} · ${projectName(cwd)}`,
       run: () => navigate({ screen: "chat", sessionId: id }),
     })),
   };

@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { useSessions } from "../api/queries";
 import { IconButton } from "../components/Button";
 import { Loading } from "../components/states";
-import { folderName } from "../format";
 import { SessionStatus } from "../screens/chat/SessionStatus";
+import { projectNames } from "../screens/history/projectNames";
 import { navigate, useRoute, type Route } from "./memory";
 import { places } from "./places";
 import { useRuntimeName } from "./startup";
@@ -38,6 +38,7 @@ function Recent() {
   if (!sessions.data?.length) {
     return <p className="px-4 py-1 text-muted">{sessions.isError ? "Sessions can’t be read." : "No sessions yet."}</p>;
   }
+  const projectName = projectNames(sessions.data.map(({ cwd }) => cwd));
   return (
     <ul className="min-h-0 flex-1 space-y-px overflow-y-auto px-2 pb-2">
       {sessions.data.map((session) => (
@@ -46,7 +47,7 @@ function Recent() {
             <span className="min-w-0 flex-1">
               <span className="block truncate">{session.title || "Untitled"}</span>
               <span className="block truncate text-xs text-muted">
-                {runtimeName(session.runtime)} · {folderName(session.cwd)}
+                {runtimeName(session.runtime)} · {projectName(session.cwd)}
               </span>
             </span>
             <SessionStatus session={session} />

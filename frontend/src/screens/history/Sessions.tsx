@@ -9,6 +9,7 @@ import { formatCount, formatSpent, formatTokens, formatWhen, tokensOf } from "..
 import { navigate } from "../../shell/memory";
 import { useRuntimeName } from "../../shell/startup";
 import { SessionStatus } from "../chat/SessionStatus";
+import { costNote } from "../usage/costNote";
 import { Results } from "./Results";
 import { useSessionFolders } from "./useSessionFolders";
 
@@ -86,7 +87,7 @@ const Row = memo(function Row({ scope, index }: { scope: Scope; index: number })
         {nameOf(session.cwd)}
       </span>
       <span>{tokens > 0 ? formatTokens(tokens) : "–"}</span>
-      <span>{formatSpent(session.usage)}</span>
+      <span title={costNote(session.usage)}>{formatSpent(session.usage)}</span>
       <span>{formatWhen(session.updatedAt)}</span>
     </button>
   );

@@ -68,16 +68,17 @@ export function SourcesDialog({ onClose }: { onClose: () => void }) {
 }
 
 function Yield({ agent }: { agent: Coverage }) {
+  const unreadable = [
+    agent.unreadableLines > 0 && formatCount(agent.unreadableLines, "line"),
+    agent.unreadableFiles > 0 && formatCount(agent.unreadableFiles, "file"),
+  ]
+    .filter(Boolean)
+    .join(" and ");
   return (
     <span className="text-muted" title={agent.example}>
       {formatCount(agent.sessions, "session")}
       {agent.outlived > 0 && `, ${agent.outlived} no longer on disk`}
-      {agent.example && (
-        <span className="text-warn">
-          {" "}
-          · {formatCount(agent.unreadableLines, "line")} and {formatCount(agent.unreadableFiles, "file")} unreadable
-        </span>
-      )}
+      {unreadable && <span className="text-warn"> · {unreadable} unreadable</span>}
     </span>
   );
 }

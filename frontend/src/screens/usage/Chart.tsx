@@ -12,7 +12,8 @@ interface Props {
   title: string;
   days: Day[];
   series: Series[];
-  format: (value: number) => string;
+  /** Words a day's figure. */
+  format: (row: UsageRow) => string;
   onPick: (day: string) => void;
 }
 
@@ -21,12 +22,13 @@ export function Chart({ title, days, series, format, onPick }: Props) {
   const [pointed, setPointed] = useState<UsageRow>();
   const sum = (row?: UsageRow) => series.reduce((total, { of }) => total + (row ? of(row) : 0), 0);
   const peak = Math.max(...days.map(({ row }) => sum(row)));
+  const peakDay = days.find(({ row }) => sum(row) === peak)?.row;
   return (
     <figure aria-label={title} className="min-w-0 rounded-lg border p-3">
       <figcaption className="flex justify-between gap-2 whitespace-nowrap">
         <span className="font-medium">{title}</span>
         <span className="truncate text-xs text-muted tabular-nums">
-          {pointed ? `${dayName(pointed.key)}: ${format(sum(pointed))}` : peak > 0 && `Peak: ${format(peak)}`}
+          {pointed ? `${dayName(pointed.key)}: ${format(pointed)}` : peak > 0 && peakDay && `Peak: ${format(peakDay)}`}
         </span>
       </figcaption>
       <div className="mt-2 flex h-36 justify-center border-b" onMouseLeave={() => setPointed(undefined)}>
@@ -35,7 +37,7 @@ export function Chart({ title, days, series, format, onPick }: Props) {
             key={key}
             type="button"
             disabled={!row}
-            aria-label={`${dayName(key)}: ${format(sum(row))}`}
+            aria-label={`${dayName(key)}: ${row ? format(row) : "no usage"}`}
             className="flex max-w-14 min-w-0 flex-1 flex-col items-center justify-end enabled:hover:bg-hover"
             onMouseEnter={() => setPointed(row)}
             onFocus={() => setPointed(row)}

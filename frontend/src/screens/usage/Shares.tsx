@@ -1,5 +1,6 @@
 import type { UsageRow } from "../../api/types";
 import { formatSpent, formatTokens, tokensOf } from "../../format";
+import { costNote } from "./costNote";
 
 interface Props {
   rows: UsageRow[];
@@ -23,9 +24,8 @@ export function Shares({ rows, nameOf, onPick }: Props) {
             <span className="flex gap-2">
               <span className="min-w-0 flex-1 truncate">{nameOf(row) || "Unknown"}</span>
               <span className="text-muted">{formatTokens(tokensOf(row))}</span>
-              <span className="min-w-16 text-right">
+              <span className="min-w-16 text-right" title={costNote(row)}>
                 {row.costUsd === null && row.unpricedTokens > 0 ? "unpriced" : formatSpent(row)}
-                {row.costUsd !== null && row.unpricedTokens > 0 && <span title="Some tokens have no price">+</span>}
               </span>
             </span>
             <span

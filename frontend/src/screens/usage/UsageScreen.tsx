@@ -7,7 +7,7 @@ import type { Scope, Spend, Overview } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Screen } from "../../components/Screen";
 import { Empty, Unready } from "../../components/states";
-import { formatCost, formatSpent, formatTokens, tokensOf } from "../../format";
+import { formatSpent, formatTokens, tokensOf } from "../../format";
 import { useRuntimeName } from "../../shell/startup";
 import { Filters } from "../history/Filters";
 import { SyncStatus } from "../history/SyncStatus";
@@ -88,8 +88,14 @@ function Report({ scope, report, onPrices }: { scope: Scope; report: Overview; o
         </p>
       )}
       <div className="grid gap-3 lg:grid-cols-2">
-        <Chart title="Tokens by day" days={days} series={tokens} format={formatTokens} onPick={pickDay} />
-        <Chart title="Cost by day" days={days} series={cost} format={formatCost} onPick={pickDay} />
+        <Chart
+          title="Tokens by day"
+          days={days}
+          series={tokens}
+          format={(row) => formatTokens(tokensOf(row))}
+          onPick={pickDay}
+        />
+        <Chart title="Cost by day" days={days} series={cost} format={formatSpent} onPick={pickDay} />
       </div>
       <div className="grid gap-3 lg:grid-cols-[4fr_3fr_3fr]">
         <Breakdown report={report} by="model" nameOf={(key) => key} onPick={setSlice} />
@@ -97,7 +103,8 @@ function Report({ scope, report, onPrices }: { scope: Scope; report: Overview; o
         <Breakdown report={report} by="runtime" nameOf={runtimeName} onPick={setSlice} />
       </div>
       <p className="text-xs text-muted">
-        A cost with ≈ is an estimate at API prices, whatever your plan charges. Pick any bar to see its sessions.
+        A cost with ≈ is an estimate at API prices, whatever your plan charges. One with + leaves out tokens that have
+        no price. Pick any bar to see its sessions.
       </p>
       {slice && <SpendersDialog scope={scope} slice={slice} onClose={() => setSlice(undefined)} />}
     </div>
