@@ -163,7 +163,7 @@ func TestOnlyARewindTakesClaudesTurnsBack(t *testing.T) {
 func TestWhatSurroundsAPromptIsNotTheUsers(t *testing.T) {
 	for text, want := range map[string][]string{
 		"<system-reminder>a</system-reminder>\nFix it\n<ide_selection>b</ide_selection>": {"system: a\nb", "user: Fix it"},
-		"Explain <system-reminder>a</system-reminder>":                                   {"user: Explain <system-reminder>a</system-reminder>"},
+		"Why <ide_selection>a</ide_selection>":                                           {"user: Why <ide_selection>a</ide_selection>"},
 		"<command-name>/goal</command-name>\n <command-args>tests pass</command-args>":   {"user: /goal tests pass"},
 		"<command-name>/goal</command-name>\n <command-args>clear</command-args>":        {"system: /goal clear"},
 	} {
@@ -196,7 +196,8 @@ func TestASideFileIsReadOnlyFromTheSessionsFolder(t *testing.T) {
 		resultLine(3, 2, stub("/s/tool-results/link.txt"))+resultLine(4, 3, stub("/s/tool-results/huge.txt")))
 	h.sync()
 	said := h.said("claude:s")
-	require.Equal(t, []string{"tool: whole", "tool: " + stub(outside), "tool: " + stub("/s/tool-results/link.txt")}, said[:3])
+	want := []string{"tool: whole", "tool: " + stub(outside), "tool: " + stub("/s/tool-results/link.txt")}
+	require.Equal(t, want, said[:3])
 	require.InDelta(t, 8<<20, len(said[3]), 100)
 }
 
@@ -228,17 +229,22 @@ func TestEditsAndPlansAreToolCalls(t *testing.T) {
 	}
 	older := rolloutLine(0, "session_meta", object{"id": thread})
 	paginated := rolloutLine(0, "session_meta", object{"id": thread, "history_mode": "paginated"})
+	shell := encoded(object{"command": []string{"apply_patch", patch}})
+	applied := rolloutLine(2, "event_msg", object{
+		"type": "patch_apply_end", "call_id": "p", "success": true,
+		"changes": object{"c.go": object{"type": "add", "content": "c"}},
+	})
+	const script = `tools.update_plan({plan:[{step:"Test",status:'pending'}]})`
 	const plan = `{"plan":[{"status":"pending","step":"Test"}]}`
 	for _, c := range []struct{ file, content, want string }{
 		{codexFile, older + call("custom_tool_call", "apply_patch", "input", patch), "a.go, b.go"},
-		{codexFile, older + call("function_call", "shell", "arguments", encoded(object{"command": []string{"apply_patch", patch}})), "a.go, b.go"},
-		{codexFile, older + call("custom_tool_call", "exec", "input", "tools.apply_patch(p)") + rolloutLine(2, "event_msg", object{
-			"type": "patch_apply_end", "call_id": "p", "success": true, "changes": object{"c.go": object{"type": "add", "content": "c"}},
-		}), "c.go"},
+		{codexFile, older + call("function_call", "shell", "arguments", shell), "a.go, b.go"},
+		{codexFile, older + call("custom_tool_call", "exec", "input", "tools.apply_patch(p)") + applied, "c.go"},
 		{codexFile, paginated + call("function_call", "update_plan", "arguments", plan), plan},
-		{codexFile, paginated + call("custom_tool_call", "exec", "input", `tools.update_plan({plan:[{step:"Test",status:'pending'}]})`), plan},
+		{codexFile, paginated + call("custom_tool_call", "exec", "input", script), plan},
 		{claudeFile("s"), treeLine(1, 0, "assistant", object{"content": []object{{
-			"type": "tool_use", "name": "MultiEdit", "input": object{"file_path": "d.go", "edits": []object{{"old_string": "a", "new_string": "b"}}},
+			"type": "tool_use", "name": "MultiEdit",
+			"input": object{"file_path": "d.go", "edits": []object{{"old_string": "a", "new_string": "b"}}},
 		}}}), "d.go"},
 	} {
 		h := newHome(t)
@@ -265,7 +271,8 @@ func jsonOf(t *testing.T, data []byte) (value object) {
 
 func TestCodexsFirstFormatIsRead(t *testing.T) {
 	h := newHome(t)
-	h.put(".codex/sessions/rollout-2025-04-20-"+thread+".json", `{"session":{"timestamp":"2025-04-20T10:00:00Z","id":"`+thread+`"},
+	h.put(".codex/sessions/rollout-2025-04-20-"+thread+".json", `{
+		"session":{"timestamp":"2025-04-20T10:00:00Z","id":"`+thread+`"},
 		"items":[{"type":"message","role":"user","content":[{"type":"input_text","text":"Go"}]},
 		{"type":"message","role":"assistant","content":[{"type":"output_text","text":"Done"}]}]}`)
 	h.sync()

@@ -21,7 +21,12 @@ import (
 type ledger struct {
 	requests []ledgerEntry
 	totals   []runningTotal
+	// inherited has the totals of a parent that was deleted.
+	inherited []runningTotal
 }
+
+// inheritedTier marks such a total among a fork's own.
+const inheritedTier = "inherited"
 
 type ledgerEntry struct {
 	transcript.Usage
@@ -43,22 +48,63 @@ func (l *ledger) add(packed []byte) {
 			l.requests = append(l.requests, ledgerEntry{Usage: u, isMain: isMain})
 			continue
 		}
-		if n := len(l.totals); n == 0 || l.totals[n-1].since != u.CountedSince || l.totals[n-1].at != u.At {
-			l.totals = append(l.totals, runningTotal{since: u.CountedSince, at: u.At, byModel: map[string]transcript.Usage{}})
+		if u.Tier == inheritedTier {
+			l.inherited = appendTotal(l.inherited, u)
+		} else {
+			l.totals = appendTotal(l.totals, u)
 		}
-		l.totals[len(l.totals)-1].byModel[u.Model] = u
 	}
 }
 
-// ancestorsLedger has the usage of the sessions that a session was forked from.
+func appendTotal(totals []runningTotal, u transcript.Usage) []runningTotal {
+	if n := len(totals); n == 0 || totals[n-1].since != u.CountedSince || totals[n-1].at != u.At {
+		totals = append(totals, runningTotal{since: u.CountedSince, at: u.At, byModel: map[string]transcript.Usage{}})
+	}
+	totals[len(totals)-1].byModel[u.Model] = u
+	return totals
+}
+
+// keepTotals gives the forks of a session that is to be deleted the totals that theirs started from.
+func (s *script) keepTotals(doomed string) {
+	var forks []string
+	var id string
+	s.each([]any{&id}, func() { forks = append(forks, id) },
+		`SELECT child FROM links WHERE parent = ? AND kind = ?`, doomed, Fork)
+	for _, fork := range forks {
+		ancestors, err := ancestorsLedger(s.ctx, s.tx, fork)
+		s.fail(err)
+		var kept []transcript.Usage
+		for _, total := range ancestors.totals {
+			for _, u := range total.byModel {
+				u.Tier = inheritedTier
+				kept = append(kept, u)
+			}
+		}
+		var source int64
+		var data []byte
+		s.each([]any{&source, &data}, nil, `SELECT o.key, data FROM sessions s JOIN sources o ON session = s.key
+			LEFT JOIN requests ON source = o.key WHERE id = ? ORDER BY o.key LIMIT 1`, fork)
+		if source != 0 && len(kept) > 0 {
+			s.exec(`INSERT OR REPLACE INTO requests VALUES (?, ?)`, source, pack.Requests(pack.AppendRequests(kept, data)))
+		}
+	}
+}
+
+// ancestorsLedger has the requests of the sessions that a session was forked from, and its parent's totals.
 func ancestorsLedger(ctx context.Context, db querier, sessionID string) (ledger, error) {
 	var all ledger
 	var data sql.RawBytes
-	err := each(ctx, db, []any{&data}, func() bool {
+	var isParent bool
+	err := each(ctx, db, []any{&data, &isParent}, func() bool {
+		totals := all.totals
 		all.add(data)
+		if !isParent {
+			all.totals = totals
+		}
 		return true
 	}, `WITH RECURSIVE line (id) AS (SELECT ?1 UNION SELECT parent FROM links JOIN line ON child = id WHERE kind = ?2)
-		SELECT data FROM line CROSS JOIN sessions s USING (id) JOIN sources ON session = s.key
+		SELECT data, id IN (SELECT parent FROM links WHERE child = ?1)
+		FROM line CROSS JOIN sessions s USING (id) JOIN sources ON session = s.key
 		JOIN requests ON source = sources.key WHERE id != ?1`, sessionID, Fork)
 	return all, err
 }
@@ -99,7 +145,7 @@ func (l *ledger) totalBefore(i int, ancestors *ledger) (before runningTotal, kno
 	if len(l.requests) > 0 {
 		forked = min(forked, l.requests[0].At)
 	}
-	for _, earlier := range ancestors.totals {
+	for _, earlier := range slices.Concat(ancestors.totals, l.inherited) {
 		if earlier.at <= forked && earlier.at >= before.at && total.continues(earlier) {
 			before = earlier
 		}

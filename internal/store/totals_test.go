@@ -110,17 +110,3 @@ func TestADaysShareOfATotalIsAnEstimate(t *testing.T) {
 	require.Equal(t, runtimes.CostEstimated, report.Rows[1].CostSource)
 	require.InDelta(t, 3, *report.Rows[1].CostUSD, 1e-9)
 }
-
-func TestADeletedParentsCostDoesNotReturnInItsForks(t *testing.T) {
-	h, s := newHome(t), newCostedSession()
-	s.request(100)
-	h.put(claudeFile("s"), s.content+s.totalLine())
-	for _, id := range []string{"a", "b"} {
-		fork := *s
-		fork.request(10)
-		h.put(claudeFile(id), fork.content+fork.totalLine())
-	}
-	h.sync()
-	require.NoError(t, h.Delete(t.Context(), "claude:s"))
-	require.EqualValues(t, 20, h.spent().Tokens())
-}

@@ -63,7 +63,7 @@ func (c *costState) bill(b *transcript.Batch) {
 			b.BillApart(transcript.Usage{
 				Model: model, Input: u.Input, Output: u.Output, Reasoning: u.Thinking, CacheRead: u.CacheRead,
 				CacheWrite: u.CacheWrite, CacheWrite1h: u.CacheWrite1h, CostUSD: u.CostUSD, CountedSince: c.Start,
-			}, "cost-state", start, total, model)
+			}, "cost-state", b.NativeID, start, total, model)
 		}
 	}
 }

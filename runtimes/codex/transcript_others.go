@@ -27,7 +27,8 @@ func rolloutsBeside(ctx context.Context, path string) otherRollouts {
 	scan := func(source transcript.Source, visit func(*record, int64) bool) {
 		scanCtx, stop := context.WithCancel(ctx)
 		defer stop()
-		for _, err := range transcript.ReadLog(scanCtx, source, nil, transcript.Session{}, &scanner{visit: visit, stop: stop}) {
+		parser := &scanner{visit: visit, stop: stop}
+		for _, err := range transcript.ReadLog(scanCtx, source, nil, transcript.Session{}, parser) {
 			if err != nil {
 				return // What can't be read is reported as a source of its own.
 			}

@@ -107,6 +107,7 @@ func join(t texts) string {
 func (t execTokens) stored(model string) transcript.Usage {
 	u := tokens(t).usage(model)
 	return transcript.Usage{
-		Model: model, Input: u.InputTokens, CacheRead: u.CacheReadTokens, CacheWrite: u.CacheWriteTokens, Output: u.OutputTokens, Reasoning: u.ReasoningTokens,
+		Model: model, Input: u.InputTokens, CacheRead: u.CacheReadTokens, CacheWrite: u.CacheWriteTokens,
+		Output: u.OutputTokens, Reasoning: u.ReasoningTokens,
 	}
 }

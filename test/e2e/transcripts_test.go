@@ -14,7 +14,8 @@ import (
 
 // shownTexts returns the texts of a session's messages that stand, and of those that were undone.
 func shownTexts(t *testing.T, m *machine.Machine, id string) (kept, undone []string) {
-	for _, message := range machine.Decode[struct{ Messages []object }](t, m.Run(t, "history", "show", id, "--json")).Messages {
+	shown := machine.Decode[struct{ Messages []object }](t, m.Run(t, "history", "show", id, "--json"))
+	for _, message := range shown.Messages {
 		if message["undone"] == true {
 			undone = append(undone, message["text"].(string))
 		} else {
@@ -50,7 +51,8 @@ func TestClaudeCodesOwnCostRewindAndSideFileAreImported(t *testing.T) {
 	require.Contains(t, strings.Join(kept, "\n"), "\n19999\n20000")
 
 	result(t, m, "claude", "[[say by Paddock]]", "--resume", "claude:"+id)
-	fork := claude(`[[tool Agent {"description":"d","prompt":"hi","run_in_background":false}]]`, "--resume", id, "--fork-session")
+	const subagent = `[[tool Agent {"description":"d","prompt":"hi","run_in_background":false}]]`
+	fork := claude(subagent, "--resume", id, "--fork-session")
 	for _, m := range []*machine.Machine{m, withOwnStore(t, m)} {
 		total := machine.Decode[struct{ Total object }](t, m.Run(t, "usage", "--json")).Total
 		require.InDelta(t, fork["total_cost_usd"], total["costUsd"], 1e-9)
