@@ -20,11 +20,8 @@ func isInjected(text string) bool { return injected.MatchString(text) }
 // prompt tells what a person typed from what was sent with it.
 func (p *rolloutParser) prompt(text string, b *transcript.Batch) {
 	text = transcript.StripColours(text)
-	if isInjected(text) {
-		return
-	}
-	if p.Reviewing {
-		b.Say(transcript.Notice, text) // Codex's instructions to the reviewer.
+	if isInjected(text) || p.Reviewing { // In a review, it is Codex's instructions to the reviewer.
+		b.Say(transcript.Notice, text)
 		return
 	}
 	if strings.HasPrefix(strings.TrimSpace(text), "#") {
