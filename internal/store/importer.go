@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/paddock-app/paddock/internal/handoff"
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/internal/store/internal/pack"
 	"github.com/paddock-app/paddock/internal/transcript"
@@ -223,7 +224,7 @@ func promptOf(m transcript.Message) prompt {
 	if m.Kind != transcript.Prompt || m.Subagent != "" {
 		return prompt{}
 	}
-	return prompt{title: titleOf(m.Text), at: m.At}
+	return prompt{title: titleOf(cmp.Or(handoff.Instruction(m.Text), m.Text)), at: m.At}
 }
 
 func (in *importer) commit(ctx context.Context, runtime string, pieces []*piece) error {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/handoff"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -74,10 +75,13 @@ func (l *runLog) lockSession(ctx context.Context, tx *sql.Tx, start runtimes.Run
 	var busy bool
 	err := tx.QueryRowContext(ctx, `
 		INSERT INTO sessions (id, runtime, native_id, title, cwd, started_at, updated_at)
-		VALUES (?1, ?2, ?3, coalesce((SELECT `+shownTitle+` FROM links JOIN sessions ON id = parent WHERE child = ?1), ?4), ?5, ?6, ?6)
+		VALUES (?1, ?2, ?3,
+			coalesce(nullif(?7, ''), (SELECT `+shownTitle+` FROM links JOIN sessions ON id = parent WHERE child = ?1), ?4),
+			?5, ?6, ?6)
 		ON CONFLICT (id) DO UPDATE SET cwd = ?5, updated_at = ?6, native_id = iif(native_id = '', ?3, native_id)
 		RETURNING key, runtime, native_id, standing`,
 		start.SessionID, start.RuntimeID, start.NativeID, titleOf(start.Input.Text), start.Dir, now(),
+		titleOf(handoff.Instruction(start.Input.Text)),
 	).Scan(&l.session, &runtime, &l.state.NativeID, &standing)
 	if err == nil {
 		err = tx.QueryRowContext(ctx, `SELECT count(*) + 1, total(status = 'running') > 0 FROM runs WHERE session = ?`, l.session).Scan(&l.state.Runs, &busy)

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -106,7 +107,9 @@ func (s *Store) lockHistory(ctx context.Context, progress func(Progress)) (unloc
 // places returns the user's own first.
 func (s *Store) places(ctx context.Context, from Sources) ([]transcript.Place, error) {
 	dirs, err := s.Folders(ctx)
-	places := []transcript.Place{{Environ: from.Environ, Projects: append(dirs, from.Projects...)}}
+	// An older Gemini CLI names a session's folder by a hash, so an excluded one must be known too.
+	dirs = slices.Concat(dirs, from.Projects, from.Excluded)
+	places := []transcript.Place{{Environ: from.Environ, Projects: dirs}}
 	for _, home := range from.Homes {
 		places = append(places, transcript.HomeAt(home))
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/paddock-app/paddock/internal/transcript"
 )
 
 // undoneTimes has, by session id, when the turns took place that the user took back.
@@ -44,4 +46,51 @@ func (u undoneTimes) has(sessionID string, source int64, at time.Time) bool {
 		}
 		return source != t.source && t.has(at.UnixMilli())
 	})
+}
+
+// takeBack marks what was read before, from a step on.
+func (m *merger) takeBack(from transcript.Position) {
+	inStep := false
+	for _, b := range slices.Backward(m.blocks) {
+		if !m.unpack(b) {
+			continue
+		}
+		for i := range slices.Backward(b.slots) {
+			s := &b.slots[i]
+			if s.candidate.isOpen() {
+				continue
+			}
+			if s.Key != from.Key && (inStep || s.At < from.At) {
+				return
+			}
+			inStep = s.Key == from.Key
+			b.dirty = b.dirty || !s.Undone
+			s.Undone = true
+		}
+	}
+}
+
+// markErased is for a source that has gone on without some of its turns. Those that lie
+// before all that it still has may have been lost in another way, and so may a copy's.
+func (m *merger) markErased() {
+	var hasCopies bool
+	m.each([]any{&hasCopies}, nil, `SELECT 1 FROM copies WHERE source = ? LIMIT 1`, m.source)
+	if hasCopies {
+		return
+	}
+	afterKept, inErasedTurn := false, false
+	for _, b := range m.blocks {
+		for _, c := range b.candidates {
+			if !c.isOpen() {
+				afterKept, inErasedTurn = true, false
+				continue
+			}
+			s := m.slotOf(c)
+			inErasedTurn = inErasedTurn || afterKept && s.Kind == transcript.Prompt
+			if inErasedTurn && !s.Undone {
+				s.Undone = true
+				b.dirty = true
+			}
+		}
+	}
 }

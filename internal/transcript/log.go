@@ -152,8 +152,8 @@ func (l *logReader) next(ctx context.Context, reader *bufio.Reader) (*Batch, err
 }
 
 // ReadWhole implements [Reader.Read] for a transcript that is edited in place, and
-// so is parsed from its start whatever the cursor.
-func ReadWhole(_ []byte, parse func(*Batch) error) iter.Seq2[*Batch, error] {
+// so is parsed from its start each time.
+func ReadWhole(parse func(*Batch) error) iter.Seq2[*Batch, error] {
 	return func(yield func(*Batch, error) bool) {
 		batch := &Batch{Restart: true}
 		if err := parse(batch); err != nil {

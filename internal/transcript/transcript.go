@@ -76,6 +76,8 @@ type Batch struct {
 	Usage []Usage
 	// TakenBack lists what the user has undone, here or in an earlier batch.
 	TakenBack []Span
+	// UndoErases is set, in a whole read, where the agent deletes the turns that the user takes back.
+	UndoErases bool
 	// Blank is set where the source was understood, and holds nothing to keep.
 	Blank bool
 	// Unreadable counts the lines that were skipped.

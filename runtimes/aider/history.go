@@ -53,8 +53,8 @@ func (h history) Sources(_ context.Context, place transcript.Place) (sources []t
 }
 
 // Read finds the chat's text in the source's Part, so that a file is split only once.
-func (history) Read(_ context.Context, source transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
-	return transcript.ReadWhole(cursor, func(b *transcript.Batch) error {
+func (history) Read(_ context.Context, source transcript.Source, _ []byte) iter.Seq2[*transcript.Batch, error] {
+	return transcript.ReadWhole(func(b *transcript.Batch) error {
 		b.NativeID, b.Dir = source.Name, filepath.Dir(source.Path)
 		chat{id: source.Name, text: source.Part, began: source.Created}.addTo(b)
 		return nil

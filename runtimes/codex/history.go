@@ -80,7 +80,7 @@ func readTitles(path string) map[string]string {
 
 func (history) Read(ctx context.Context, source transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
 	if strings.HasSuffix(source.Path, ".json") {
-		return transcript.ReadWhole(cursor, func(b *transcript.Batch) error { return readDocument(source, b) })
+		return transcript.ReadWhole(func(b *transcript.Batch) error { return readDocument(source, b) })
 	}
 	parser := &rolloutParser{others: rolloutsBeside(ctx, source.Path)}
 	return transcript.ReadLog(ctx, source, cursor, transcript.Session{NativeID: threadOf(source.Name)}, parser)

@@ -72,8 +72,8 @@ func sessionDir(setup runtimes.Setup, id string) string {
 	return dirOf(project)
 }
 
-func (history) Read(_ context.Context, source transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
-	return transcript.ReadWhole(cursor, func(b *transcript.Batch) error {
+func (history) Read(_ context.Context, source transcript.Source, _ []byte) iter.Seq2[*transcript.Batch, error] {
+	return transcript.ReadWhole(func(b *transcript.Batch) error {
 		var chat chat
 		err := chat.load(source.Path)
 		project, parent := placeOf(source.Path)

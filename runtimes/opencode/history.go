@@ -55,8 +55,9 @@ func (h history) Sources(ctx context.Context, place transcript.Place) (sources [
 	return sources, err
 }
 
-func (history) Read(ctx context.Context, source transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
-	return transcript.ReadWhole(cursor, func(b *transcript.Batch) error {
+func (history) Read(ctx context.Context, source transcript.Source, _ []byte) iter.Seq2[*transcript.Batch, error] {
+	return transcript.ReadWhole(func(b *transcript.Batch) error {
+		b.UndoErases = true
 		if source.Part != "" {
 			return readDatabase(ctx, source, b)
 		}
