@@ -59,6 +59,7 @@ func (s *Store) remove(ctx context.Context, sessionIDs []string, first func(w *s
 			w.exec(`UPDATE sources SET unreadable = 0, outdated = 0, understood = 1, withheld = withheld OR ? IN withheld
 				WHERE session = ?`, id, session)
 			first(w, session)
+			w.keepTotals(id)
 			// The filter could still tell whether a guessed text was there.
 			w.each([]any{&segment}, func() { segments = append(segments, segment) },
 				`SELECT DISTINCT slot / ? FROM blocks WHERE session = ? AND slot NOT NULL`, grams.Slots, session)

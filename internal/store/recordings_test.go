@@ -25,10 +25,7 @@ func recordings(t *testing.T, name string, expected any) string {
 // unlikeTheStream has the tokens by which a transcript's requests differ from what
 // the agent reported live, which is what the recordings expect.
 var unlikeTheStream = map[string]int64{
-	"claude:863a31ef-31e1-44d1-892b-7f992bf29491": -2 * 180,       // Compaction's two requests have no line.
-	"claude:959080f9-9926-4d5b-b509-6eab799701ac": -3 * 172,       // Nor have three attempts that were dropped.
-	"claude:bfd39798-2855-4337-85c0-f35679957ef7": -1,             // The agent guesses at a cancelled answer's length.
-	"codex:01a2ae22-590a-76b1-8487-44b1bca1d120":  200 + 120 + 15, // Its subagent's.
+	"codex:01a2ae22-590a-76b1-8487-44b1bca1d120": 200 + 120 + 15, // Its subagent's.
 }
 
 func TestRecordedClaudeAndCodex(t *testing.T) {
