@@ -31,7 +31,7 @@ type output struct {
 }
 
 var (
-	modelLine  = regexp.MustCompile(`^(?:Main model|Models?): (\S+)(?: with | using |$)`)
+	modelLine  = regexp.MustCompile(`^(?:Main model|Models?): ([^\s⚡,]+)(?:⚡| with | using |, |$)`)
 	tokensLine = regexp.MustCompile(`^Tokens: [\d.,]+[kM]? sent, .*received\.|^\d+ prompt tokens, \d+ completion tokens`)
 	tokenCount = regexp.MustCompile(`(\d[\d.,]*[kM]?) (sent|prompt|cache write|cache hit|cached|received|completion)`)
 	costLine   = regexp.MustCompile(`(?:Cost:|completion tokens,) \$([\d.]+) (?:message|request|cost)`)
