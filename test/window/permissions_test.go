@@ -31,7 +31,7 @@ func TestARuleIsShownEditedAndRevoked(t *testing.T) {
 	w.click("Edit the rule").write("Rule", ", Bash(ls").click("Allow always").sees("is not a rule")
 	w.script(`document.querySelector("[aria-label=Rule]").select()`).write("Rule", "Bash(touch *)")
 	w.picks("in this project").screenshot("request-rule").click("Allow always").finished("1")
-	w.say("[[sh touch c]]").finished("2")
+	w.say("[[sh touch c]]").finished("2").lacks("[role=alertdialog]")
 	require.FileExists(t, filepath.Join(w.Dir, "c"))
 
 	w.say("[[sh rm c]]").write("Reason for denying", "The okapi needs it."+webdriver.Enter).finished("3")

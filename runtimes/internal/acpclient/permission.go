@@ -104,4 +104,3 @@ func (c *client) freeToEdit(paths []string) bool {
 	}
 	return len(paths) > 0
 }
-
