@@ -153,7 +153,7 @@ func TestTextStaysTextInEveryOutput(t *testing.T) {
 	require.NotContains(t, m.Run(t, "history", "list")+m.Run(t, "history", "show", "abc")+m.Run(t, "history", "search", "title"), "\x1b")
 	rows, err := csv.NewReader(strings.NewReader(m.Run(t, "usage", "--by", "model", "--csv"))).ReadAll()
 	require.NoError(t, err)
-	require.Equal(t, []string{"'" + model, "0", "5", "0", "0", "0", "0", "5", ""}, rows[1])
+	require.Equal(t, []string{"'" + model, "0", "5", "0", "0", "0", "0", "5", "", "", "false"}, rows[1])
 	for query, count := range map[string]int{"%": 1, "_'": 1, "(1": 1, "a%t": 0, `"`: 0, "*": 0, "-x OR": 0, "": 0} {
 		require.Len(t, hits(t, m, "--", query), count, query)
 	}
