@@ -29,8 +29,10 @@ type Result struct {
 	// CostUSD is nil where it is unknown.
 	CostUSD    *float64    `json:"cost_usd"`
 	CostSource *CostSource `json:"cost_source"`
-	DurationMS int64       `json:"duration_ms"`
-	Errors     []string    `json:"errors"`
+	// CostPartial is set where CostUSD leaves out tokens that have no price.
+	CostPartial bool     `json:"cost_partial,omitempty"`
+	DurationMS  int64    `json:"duration_ms"`
+	Errors      []string `json:"errors"`
 	// ErrorCode is that of Error, or nil.
 	ErrorCode *ErrorCode `json:"error_code"`
 	// PermissionDenials lists what the agent wanted to do and was not allowed.
@@ -54,10 +56,12 @@ type Denial struct {
 
 // A tally keeps of the events only what a Result needs.
 type tally struct {
-	answer  answer
-	usage   Usage
-	failure *Error
-	denials []Denial
+	answer answer
+	usage  Usage
+	// unpriced is set while some tokens have no cost.
+	unpriced bool
+	failure  *Error
+	denials  []Denial
 	// summaries holds what each tool call and request was about, by its id.
 	summaries map[string]string
 }
@@ -78,6 +82,9 @@ func (t *tally) add(body Body) {
 		t.answer.add(body)
 	case Usage:
 		t.usage = t.usage.Add(body)
+		// An agent's own figure also covers the requests before it.
+		t.unpriced = t.unpriced && body.CostSource != CostReported || body.CostUSD == nil && body.Tokens() > 0
+		t.usage.CostPartial = t.unpriced && t.usage.CostUSD != nil
 	case ToolStarted:
 		t.describe(body.ID, body.Preview)
 	case PermissionDenied:
@@ -102,7 +109,7 @@ func (r *Run) fold(status Status, outcome Outcome, took time.Duration) Result {
 		result.Parsed = r.parsedAnswer()
 	}
 	if usage.CostUSD != nil {
-		result.CostSource = &usage.CostSource
+		result.CostSource, result.CostPartial = &usage.CostSource, usage.CostPartial
 	}
 	for _, file := range outcome.FilesChanged {
 		if !slices.Contains(result.FilesChanged, file) {

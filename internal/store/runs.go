@@ -39,6 +39,8 @@ const usageOfRun = `(SELECT json_object(
 	'inputTokens', sum(input), 'outputTokens', sum(output), 'reasoningTokens', sum(reasoning),
 	'cacheReadTokens', sum(cache_read), 'cacheWriteTokens', sum(cache_write), 'cacheWrite1hTokens', sum(cache_write_1h),
 	'cacheTokens', sum(cache_read + cache_write), 'costUsd', sum(cost_usd), 'costSource', min(cost_source),
+	'costPartial', json(iif(count(cost_usd) > 0 AND max(rowid) FILTER (WHERE cost_usd IS NULL AND input + output > 0)
+		> coalesce(max(rowid) FILTER (WHERE cost_source = 'reported'), 0), 'true', 'false')),
 	'model', (SELECT model FROM usage WHERE run = r.key ORDER BY rowid LIMIT 1)
 ) FROM usage WHERE run = r.key)`
 

@@ -110,3 +110,30 @@ func TestADaysShareOfATotalIsAnEstimate(t *testing.T) {
 	require.Equal(t, runtimes.CostEstimated, report.Rows[1].CostSource)
 	require.InDelta(t, 3, *report.Rows[1].CostUSD, 1e-9)
 }
+
+func TestARunThatIsCutOffAfterAPricedTurnHasAPartialCost(t *testing.T) {
+	h := newHome(t)
+	unpriced := runtimes.Usage{InputTokens: 10}
+	priced := runtimes.Usage{InputTokens: 10, CostUSD: new(1.0), CostSource: runtimes.CostReported}
+	for id, events := range map[string][]runtimes.Body{"whole": {unpriced, priced}, "cut": {priced, unpriced}} {
+		record(t, h.Store, runtimes.RunStart{SessionID: id}, events...)
+		runs, err := h.Runs(t.Context(), id)
+		require.NoError(t, err)
+		require.Equal(t, id == "cut", runs[0].Usage.CostPartial)
+		require.Equal(t, id == "cut", h.listed(id).Usage.CostPartial)
+	}
+}
+
+func TestADeletedParentsCostDoesNotReturnInItsForks(t *testing.T) {
+	h, s := newHome(t), newCostedSession()
+	s.request(100)
+	h.put(claudeFile("s"), s.content+s.totalLine())
+	for _, id := range []string{"a", "b"} {
+		fork := *s
+		fork.request(10)
+		h.put(claudeFile(id), fork.content+fork.totalLine())
+	}
+	h.sync()
+	require.NoError(t, h.Delete(t.Context(), "claude:s"))
+	require.EqualValues(t, 20, h.spent().Tokens())
+}
