@@ -32,7 +32,7 @@ func (s *Store) Backup(ctx context.Context, path string, replace bool) (Backup, 
 		return Backup{}, err
 	}
 	if err := s.checkDestination(path, replace); err != nil {
-		return Backup{}, fmt.Errorf("%w: %s %w", runtimes.ErrInvalid, path, err)
+		return Backup{}, refusal{fmt.Errorf("%s %w", path, err)}
 	}
 	s.known.refresh(ctx, s.db)
 	if err := s.Scrub(ctx); err != nil {
@@ -40,7 +40,7 @@ func (s *Store) Backup(ctx context.Context, path string, replace bool) (Backup, 
 	}
 	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-")
 	if err != nil {
-		return Backup{}, fmt.Errorf("%w: can't write in %s: %w", runtimes.ErrInvalid, filepath.Dir(path), errors.Unwrap(err))
+		return Backup{}, refusal{&FileError{Path: path, Action: "write", Cause: plainCause(err)}}
 	}
 	_ = file.Close() // Nothing was written.
 	partial := openTemporary(file.Name())
@@ -73,6 +73,11 @@ type FileError struct {
 
 func (e *FileError) Error() string { return fmt.Sprintf("can't %s %s: %v", e.Action, e.Path, e.Cause) }
 func (e *FileError) Unwrap() error { return e.Cause }
+
+// A refusal matches [runtimes.ErrInvalid], and has only its own words.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() []error { return []error{runtimes.ErrInvalid, r.error} }
 
 func (s *Store) checkDestination(path string, replace bool) error {
 	if sameFile(filepath.Dir(path), filepath.Dir(s.path)) && isStoreFile(filepath.Base(path)) {

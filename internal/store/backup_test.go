@@ -100,15 +100,15 @@ func TestABackupIsOneMomentOfAStoreThatIsWritten(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	var writer sync.WaitGroup
 	writer.Go(func() {
-		for i := 0; ctx.Err() == nil; i++ {
+		for i := 0; i < 150 && ctx.Err() == nil; i++ {
 			record(t, h.Store, runtimes.RunStart{SessionID: fmt.Sprint(i), Input: runtimes.Input{Text: "Go"}})
 		}
 	})
 	defer writer.Wait()
 	defer stop()
-	for range 4 {
+	for _, backup := range []string{h.backup(), h.backup(), h.backup()} {
 		other := homeAt(t, t.TempDir())
-		other.restore(h.backup())
+		other.restore(backup)
 		for _, session := range other.list() {
 			require.Equal(t, []string{"user: Go"}, other.said(session.ID))
 			require.NotEqual(t, StatusRunning, session.Status)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/internal/store/internal/salvage"
-	"github.com/paddock-app/paddock/runtimes"
 )
 
 // A Repair says what came of rebuilding a damaged store.
@@ -75,7 +73,7 @@ func (s *Store) repairInPlace(ctx context.Context) (Repair, error) {
 	// Where the runs can't be read, none can be recorded either.
 	owners, _ := query(ctx, s.db, single[proc.Owner], `SELECT owner FROM runs WHERE status = 'running'`)
 	if slices.ContainsFunc(owners, s.alive) {
-		return Repair{}, fmt.Errorf("%w: a run is going on: wait for it or stop it, and repair then", runtimes.ErrInvalid)
+		return Repair{}, refusal{errors.New("a run is going on: wait for it or stop it, and repair then")}
 	}
 	guard, err := s.db.Conn(ctx)
 	if err != nil {

@@ -19,6 +19,9 @@ func (r *rescue) fixRows() {
 	r.fixBlocks()
 	r.fixRunText()
 	r.fixStandIns()
+	if r.lostIn["withheld"] { // Any run may have had a secret that an import would not know.
+		r.exec(`INSERT OR IGNORE INTO withheld SELECT id FROM sessions WHERE key IN (SELECT session FROM runs)`)
+	}
 	// The copies of runs' text are made again, from what is left.
 	r.exec(`DELETE FROM blocks WHERE source IS NULL`)
 	r.exec(`UPDATE runs SET packed = 0`)

@@ -232,7 +232,7 @@ func TestARepairIsSeenByAnotherPaddockAndWaitsForNoRun(t *testing.T) {
 func TestAnyGarbageIsRepaired(t *testing.T) {
 	h := furnished(t)
 	file := h.closedFile()
-	for seed := range uint64(25) {
+	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		damaged := slices.Clone(file)
 		for range 1 + random.IntN(12) {

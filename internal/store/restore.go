@@ -15,7 +15,6 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/redact"
-	"github.com/paddock-app/paddock/runtimes"
 )
 
 // Restored says what a restore has added to the history.
@@ -58,7 +57,7 @@ var (
 
 // Restore merges a backup, or a database of any format with its log, into the store in
 // one transaction. It only reads that file, and adds nothing that is here already. A file
-// that it refuses gives an error that matches [runtimes.ErrInvalid].
+// that it refuses gives an error that is about the user's input.
 func (s *Store) Restore(ctx context.Context, path string, choose Chooser) (Restored, error) {
 	unlock, err := s.lockHistory(ctx, nil)
 	if err != nil {
@@ -79,6 +78,7 @@ func (s *Store) Restore(ctx context.Context, path string, choose Chooser) (Resto
 	var report Restored
 	if err := s.write(ctx, func(tx *sql.Tx) error {
 		m := newRestorer(newScript(ctx, tx), from.db, s.known.Redactor())
+		m.giveWayToRuns(busyTimeout / 2)
 		m.addThings(chosen, redact.Only().With(s.known.Mask))
 		m.addSessions()
 		report = m.report
@@ -93,7 +93,7 @@ func (s *Store) Restore(ctx context.Context, path string, choose Chooser) (Resto
 // openBackup returns a sound, temporary copy of a file, in the current format.
 func (s *Store) openBackup(ctx context.Context, path string) (*Store, error) {
 	refuse := func(cause error) error {
-		return fmt.Errorf("%w: %w", runtimes.ErrInvalid, &FileError{Path: path, Action: "restore", Cause: cause})
+		return refusal{&FileError{Path: path, Action: "restore", Cause: cause}}
 	}
 	source, err := filepath.EvalSymlinks(path) // The log lies beside the real file.
 	if err != nil {

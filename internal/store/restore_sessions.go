@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes"
@@ -23,6 +24,8 @@ type restorer struct {
 	ids      map[string]string
 	// taken has the keys of the sessions here that stand for one of the backup's.
 	taken map[int64]bool
+	// deadline is set while runs wait to write.
+	deadline time.Time
 }
 
 type restoredSession struct {
@@ -48,13 +51,31 @@ func newRestorer(w *script, from querier, redactor *redact.Redactor) *restorer {
 	}
 }
 
+var errRunsWait = errors.New("nothing was restored, since runs would have to wait too long: try again when none is going on")
+
+// giveWayToRuns bounds the restore if a run is going on. One that waited too long to write
+// would not be recorded any further.
+func (m *restorer) giveWayToRuns(patience time.Duration) {
+	m.each([]any{new(int)}, func() { m.deadline = time.Now().Add(patience) }, `SELECT 1 FROM runs WHERE status = 'running'`)
+}
+
+// mayGoOn is false once the restore has failed.
+func (m *restorer) mayGoOn() bool {
+	if !m.deadline.IsZero() && time.Now().After(m.deadline) {
+		m.fail(errRunsWait)
+	}
+	return m.err == nil
+}
+
 func (m *restorer) addSessions() {
 	sessions, err := query(m.ctx, m.from,
 		func(s *theirSession) []any { return []any{&s.key, &s.id, &s.runtime, &s.nativeID, &s.borrowsID} },
 		`SELECT key, id, runtime, native_id, (`+awaitsFork+`) IS true FROM sessions s ORDER BY key`)
 	m.fail(err)
 	for _, session := range sessions {
-		m.addSession(session)
+		if m.mayGoOn() {
+			m.addSession(session)
+		}
 	}
 	m.addMarks()
 	m.addSources()
@@ -234,7 +255,7 @@ func (m *restorer) addSources() {
 		`SELECT key, session FROM sources WHERE session NOT NULL ORDER BY key`)
 	m.fail(err)
 	for _, theirs := range sources {
-		if m.err != nil {
+		if !m.mayGoOn() {
 			return
 		}
 		session := m.sessions[theirs.session]

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -237,4 +238,35 @@ func TestARestoreThatFailsAtItsEndAddsNothing(t *testing.T) {
 	_, err = h.Restore(t.Context(), furnished(t).backup(), allThings)
 	require.ErrorContains(t, err, "disk is full")
 	require.Empty(t, h.contents())
+}
+
+func TestALongRestoreGivesWayToALiveRun(t *testing.T) {
+	from, h := furnished(t), newHome(t)
+	restoreLate := func() error {
+		return h.write(t.Context(), func(tx *sql.Tx) error {
+			m := newRestorer(newScript(t.Context(), tx), from.db, h.known.Redactor())
+			m.giveWayToRuns(-time.Second)
+			m.addSessions()
+			return m.err
+		})
+	}
+	log := begin(t, h.Store, runtimes.RunStart{SessionID: "live"})
+	require.ErrorIs(t, restoreLate(), errRunsWait)
+	log.Record(runtimes.Event{Body: runtimes.Done{Status: runtimes.StatusCompleted}})
+	require.NoError(t, log.Close())
+	require.NoError(t, restoreLate())
+}
+
+func TestOnlyASessionsRefusalsAreRestored(t *testing.T) {
+	there, here := newHome(t), newHome(t)
+	there.say("s", "Go")
+	require.NoError(t, there.exec(t.Context(), `UPDATE sessions SET standing = '{"Bash":"allow_always","Write":"reject_always"}'`))
+	require.NoError(t, there.SetTrusted(t.Context(), "/work", true))
+	require.Equal(t, 1, here.restore(there.backup()).SessionRules)
+	grants, err := here.SessionGrants(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, []Grant{{Rule: "Write", Kind: runtimes.RejectAlways, SessionID: "s", Title: "Go"}}, grants)
+	trusted, err := here.TrustedFolders(t.Context())
+	require.NoError(t, err)
+	require.Empty(t, trusted)
 }

@@ -22,11 +22,11 @@ func TestARestoreMovesAllButPermissions(t *testing.T) {
 	t.Parallel()
 	old, m := machine.Bare(t), machine.Bare(t)
 	old.StartKeyring(t)
-	old.Files(t, map[string]string{"project/a.yaml": "name: Same\nruntime_id: bash", "project/b.yaml": "name: new\nruntime_id: bash"})
+	old.Files(t, map[string]string{"project/a.yaml": "runtime_id: bash"})
 	old.Run(t, "run", "bash", "echo moved "+planted)
 	setKey(t, old, "PHRASE", planted)
 	for _, command := range []string{
-		"keys link PHRASE bash", "trust add .", "agents import a.yaml", "agents import b.yaml",
+		"keys link PHRASE bash", "trust add .", "agents add Same a.yaml", "agents add new a.yaml",
 		"config set permission_mode bypass", "config set timeout 5m", "config set claude.binary_path /bin/false",
 	} {
 		old.Run(t, strings.Fields(command)...)
@@ -39,8 +39,8 @@ func TestARestoreMovesAllButPermissions(t *testing.T) {
 	require.NoError(t, err)
 	require.NotContains(t, string(data), planted)
 
-	m.Files(t, map[string]string{"project/a.yaml": "name: same\nruntime_id: bash"})
-	m.Run(t, "agents", "import", "a.yaml")
+	m.Files(t, map[string]string{"project/a.yaml": "runtime_id: codex"})
+	m.Run(t, "agents", "add", "same", "a.yaml")
 	require.Equal(t, restoreReport{
 		NewSessions: 1,
 		Added:       []string{`agent "new"`, `setting "timeout"`},
@@ -80,7 +80,7 @@ func TestDamageIsFoundAndRepairedFromTheCommand(t *testing.T) {
 		clear(data[at:][:page])
 		require.NoError(t, os.WriteFile(path, data, 0o600))
 
-		expectFindings(t, m, 1, "paddock/store-unusable", "paddock")
+		expectFindings(t, m, 1, "paddock/store-unusable paddock/keyring-missing", "paddock")
 		if at > 0 {
 			search := m.Try(t, "history", "search", "earlier")
 			require.Equal(t, 0, search.Status, search.Stderr)

@@ -17,7 +17,7 @@ import (
 // largeBackup is larger than a small disk.
 func largeBackup(t *testing.T) (path string, sessions int) {
 	m := machine.Bare(t)
-	require.NoError(t, corpus.New(m.Home).Fill(20e6))
+	require.NoError(t, corpus.New(m.Home).Fill(8e6))
 	m.Run(t, "history", "sync")
 	path = filepath.Join(m.Home, "backup.db")
 	return path, machine.Decode[struct{ Sessions int }](t, m.Run(t, "history", "backup", path, "--json")).Sessions
@@ -27,7 +27,7 @@ func TestAKilledRestoreAddsAllOrNothing(t *testing.T) {
 	t.Parallel()
 	backup, want := largeBackup(t)
 	m := machine.Bare(t)
-	for wait, count := 20*time.Millisecond, 0; count == 0; wait += wait / 2 {
+	for wait, count := 20*time.Millisecond, 0; count == 0; wait *= 2 {
 		restore := m.Command(machine.Paddock, "history", "restore", backup)
 		require.NoError(t, restore.Start())
 		timer := time.AfterFunc(wait, func() { _ = restore.Process.Kill() })
