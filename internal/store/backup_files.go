@@ -12,14 +12,15 @@ import (
 	"strings"
 )
 
-// A backup carries the user's own files from the data folder as saved things of fileKind.
+// FileKind is that of the saved things as which a backup carries the user's own files.
 // A store that has such rows turns them into files again.
-const fileKind = "file"
+const FileKind = "file"
 
 // ownFiles are the user's prices, and the chats from which aider resumes.
 var ownFiles = []string{"prices.json", "aider/*.md"}
 
-func (s *Store) packFiles(w *script) {
+// fileThings reads those files.
+func (s *Store) fileThings() (things []Thing, _ error) {
 	folder := os.DirFS(filepath.Dir(s.path))
 	redactor := s.known.Redactor() // A chat is redacted only when its run ends.
 	for _, pattern := range ownFiles {
@@ -29,16 +30,27 @@ func (s *Store) packFiles(w *script) {
 			if errors.Is(err, fs.ErrNotExist) {
 				continue
 			}
-			w.fail(err)
+			if err != nil {
+				return nil, err
+			}
 			doc, _ := json.Marshal([]byte(redactor.String(string(data))))
-			w.exec(`INSERT OR REPLACE INTO main.saved VALUES (?, ?, ?, ?)`, fileKind, name, string(doc), now())
+			things = append(things, Thing{Kind: FileKind, Name: name, Value: string(doc)})
 		}
+	}
+	return things, nil
+}
+
+func (s *Store) packFiles(w *script) {
+	files, err := s.fileThings()
+	w.fail(err)
+	for _, file := range files {
+		w.exec(`INSERT OR REPLACE INTO main.saved VALUES (?, ?, ?, ?)`, file.Kind, file.Name, file.Value, now())
 	}
 }
 
 // unpackFiles replaces no file.
 func (s *Store) unpackFiles(ctx context.Context) error {
-	files, err := ListSaved[[]byte](ctx, s, fileKind)
+	files, err := ListSaved[[]byte](ctx, s, FileKind)
 	if err != nil || len(files) == 0 || s.readOnly {
 		return err
 	}
@@ -50,11 +62,14 @@ func (s *Store) unpackFiles(ctx context.Context) error {
 			return err
 		}
 	}
-	return s.exec(ctx, `DELETE FROM saved WHERE kind = ?`, fileKind)
+	return s.exec(ctx, `DELETE FROM saved WHERE kind = ?`, FileKind)
 }
 
 func isOwnFileName(name string) bool {
-	return filepath.IsLocal(name) && !strings.Contains(name, `\`) && slices.ContainsFunc(ownFiles, func(pattern string) bool {
+	if !filepath.IsLocal(name) || strings.Contains(name, `\`) {
+		return false
+	}
+	return slices.ContainsFunc(ownFiles, func(pattern string) bool {
 		matches, _ := path.Match(pattern, name)
 		return matches
 	})

@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -10,46 +9,12 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/paddock-app/paddock/internal/store/internal/grams"
 	"github.com/paddock-app/paddock/internal/store/internal/pack"
 	"github.com/paddock-app/paddock/internal/transcript"
 )
-
-// ErrDamaged means that the database is not what was stored. [IsDamage] also knows
-// SQLite's own errors.
-var ErrDamaged = pack.ErrDamaged
-
-// IsDamage reports whether an error comes from damage to a database. It goes by SQLite's
-// words, since the driver has no error type in a build without cgo.
-func IsDamage(err error) bool {
-	if err == nil {
-		return false
-	}
-	for _, words := range []string{
-		"file is not a database", "disk image is malformed", "malformed database schema", "unsupported file format",
-	} {
-		if strings.Contains(err.Error(), words) {
-			return true
-		}
-	}
-	return errors.Is(err, ErrDamaged)
-}
-
-// damageMark is the path of an empty file that says that damage has been met. It spares
-// the doctor a check of a large store.
-func (s *Store) damageMark() string { return s.path + ".damaged" }
-
-// noteDamage is [IsDamage], and leaves the mark.
-func (s *Store) noteDamage(err error) bool {
-	if !IsDamage(err) {
-		return false
-	}
-	_ = os.WriteFile(s.damageMark(), nil, 0o600) // The folder may be read-only.
-	return true
-}
 
 // Check reads the whole store, and describes each kind of damage that it finds.
 func (s *Store) Check(ctx context.Context) (problems []string, _ error) {
@@ -268,7 +233,8 @@ func segmentIsWhole(ctx context.Context, db querier, n int) (bool, error) {
 			segment.Add(slot%grams.Slots, record.Text())
 		}
 		return true
-	}, `SELECT slot, data FROM blocks CROSS JOIN block_data ON block = key WHERE slot / ? = ?`, grams.Slots, n); err != nil {
+	}, `SELECT slot, data FROM blocks CROSS JOIN block_data ON block = key WHERE slot / ? = ?`,
+		grams.Slots, n); err != nil {
 		return false, err
 	}
 	err := each(ctx, db, []any{&page, &data}, func() bool {
@@ -278,30 +244,4 @@ func segmentIsWhole(ctx context.Context, db querier, n int) (bool, error) {
 		return true
 	}, `SELECT key - ?1, bits FROM filter WHERE key >= ?1 AND key < ?1 + ?2`, n*grams.Pages, grams.Pages)
 	return whole == grams.Pages, err
-}
-
-var tableContents = map[string]string{
-	"sessions":        "the titles, names, stars and rules of sessions",
-	"runs":            "the records of runs",
-	"messages":        "the messages of runs",
-	"chunks":          "the text of runs",
-	"images":          "images",
-	"usage":           "the usage of runs",
-	"process_trees":   "the list of running processes",
-	"trusted_folders": "the trusted folders",
-	"saved":           "saved agents, projects, APIs, transforms, rules, key names and excluded sources",
-	"settings":        "settings, drafts and refusals of trust",
-	"links":           "the links between sessions",
-	"sources":         "the list of transcripts",
-	"requests":        "imported usage",
-	"deleted":         "the list of deleted sessions",
-	"blocks":          "the list of imported messages",
-	"block_data":      "imported messages",
-	"undone":          "the marks on turns that were taken back",
-	"filter":          "the search index",
-}
-
-// contentsOf says in a user's words what a table has.
-func contentsOf(table string) string {
-	return cmp.Or(tableContents[table], "Paddock's own records ("+table+")")
 }

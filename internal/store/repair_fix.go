@@ -113,23 +113,27 @@ func (r *rescue) fixStandIns() {
 		at = coalesce((SELECT started_at FROM runs WHERE key = run), 0) WHERE role = ''`, KindNotice)
 	var keys []int64
 	var key int64
-	r.each([]any{&key}, func() { keys = append(keys, key) }, `SELECT key FROM sessions WHERE started_at = 0 AND title = ''`)
+	r.each([]any{&key}, func() { keys = append(keys, key) },
+		`SELECT key FROM sessions WHERE started_at = 0 AND title = ''`)
 	for _, key := range keys {
 		r.exec(`UPDATE sessions SET title = ?2, first_prompt_at = iif(?2 = '', NULL, ?3), started_at = coalesce((
-			SELECT min(at) FROM (SELECT oldest AS at FROM blocks WHERE session = ?1 UNION SELECT started_at FROM runs WHERE session = ?1)
+			SELECT min(at) FROM (SELECT oldest AS at FROM blocks WHERE session = ?1
+		UNION SELECT started_at FROM runs WHERE session = ?1)
 		), updated_at) WHERE key = ?1`, key, titleOf(r.firstPrompt(key)), int64(unknownPrompt))
 	}
 }
 
 func (r *rescue) firstPrompt(session int64) (text string) {
 	var data []byte
-	r.each([]any{&data}, nil, `SELECT data FROM blocks JOIN block_data ON block = key WHERE session = ? ORDER BY oldest LIMIT 1`, session)
+	r.each([]any{&data}, nil, `SELECT data FROM blocks JOIN block_data ON block = key
+		WHERE session = ? ORDER BY oldest LIMIT 1`, session)
 	messages, _ := pack.Unpack(data)
 	for _, m := range messages {
 		if m.Kind == transcript.Prompt && m.Subagent == "" {
 			return m.Text
 		}
 	}
-	r.each([]any{&text}, nil, `SELECT `+textOfMessage+` FROM messages m WHERE session = ? AND role = 'user' ORDER BY key LIMIT 1`, session)
+	r.each([]any{&text}, nil, `SELECT `+textOfMessage+` FROM messages m
+		WHERE session = ? AND role = 'user' ORDER BY key LIMIT 1`, session)
 	return text
 }

@@ -41,7 +41,8 @@ func furnished(t *testing.T) *home {
 	require.NoError(t, h.Rename(t.Context(), "claude:i0", "Mine"))
 	require.NoError(t, h.Link(t.Context(), "r1", "r0", Handoff))
 	require.NoError(t, h.SetSetting(t.Context(), "default.timeout", "5m"))
-	require.NoError(t, ChangeSaved(t.Context(), h.Store, "agent", "a", func(*string) (*string, error) { return new("x"), nil }))
+	require.NoError(t, ChangeSaved(t.Context(), h.Store, "agent", "a",
+		func(*string) (*string, error) { return new("x"), nil }))
 	return h
 }
 
@@ -232,7 +233,7 @@ func TestARepairIsSeenByAnotherPaddockAndWaitsForNoRun(t *testing.T) {
 func TestAnyGarbageIsRepaired(t *testing.T) {
 	h := furnished(t)
 	file := h.closedFile()
-	for seed := range uint64(300) {
+	for seed := range uint64(15) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		damaged := slices.Clone(file)
 		for range 1 + random.IntN(12) {

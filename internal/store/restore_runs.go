@@ -68,7 +68,10 @@ func (m *restorer) isFuller(run theirRun, ourRun int64) bool {
 	theirs, theirErr := sizeOfRun(m.ctx, m.from, run.key)
 	ours, ourErr := sizeOfRun(m.ctx, m.tx, ourRun)
 	m.fail(errors.Join(theirErr, ourErr))
-	gains := []int{theirs.messages - ours.messages, theirs.texts - ours.texts, theirs.images - ours.images, theirs.usage - ours.usage}
+	gains := []int{
+		theirs.messages - ours.messages, theirs.texts - ours.texts,
+		theirs.images - ours.images, theirs.usage - ours.usage,
+	}
 	if ours.status == StatusRunning || slices.Min(gains) < 0 {
 		return false
 	}
@@ -83,7 +86,8 @@ func (m *restorer) copyRun(run theirRun, session, replaced int64) (key int64) {
 	var busy bool
 	m.each([]any{&sessionID, &number, &busy}, nil, `SELECT id,
 		coalesce((SELECT number FROM runs WHERE key = ?2), (SELECT max(number) + 1 FROM runs WHERE session = ?1), 1),
-		EXISTS (SELECT 1 FROM runs WHERE session = ?1 AND status = 'running') FROM sessions WHERE key = ?1`, session, replaced)
+		EXISTS (SELECT 1 FROM runs WHERE session = ?1 AND status = 'running')
+		FROM sessions WHERE key = ?1`, session, replaced)
 	if busy {
 		m.fail(fmt.Errorf("nothing was restored: %s: %w", sessionID, runtimes.ErrBusy))
 	}
@@ -116,7 +120,8 @@ func (m *restorer) copyRun(run theirRun, session, replaced int64) (key int64) {
 
 // copyContent joins the text's chunks, since a secret may lie across them.
 func (m *restorer) copyContent(theirMessage, message int64) {
-	texts, err := query(m.ctx, m.from, single[string], `SELECT `+textOfMessage+` FROM messages m WHERE key = ?`, theirMessage)
+	texts, err := query(m.ctx, m.from, single[string],
+		`SELECT `+textOfMessage+` FROM messages m WHERE key = ?`, theirMessage)
 	m.fail(err)
 	if text := strings.Join(texts, ""); text != "" {
 		m.exec(`INSERT INTO chunks (message, text) VALUES (?, ?)`, message, m.redactor.String(text))

@@ -51,12 +51,13 @@ func newRestorer(w *script, from querier, redactor *redact.Redactor) *restorer {
 	}
 }
 
-var errRunsWait = errors.New("nothing was restored, since runs would have to wait too long: try again when none is going on")
+var errRunsWait = errors.New("nothing was restored, since a run would wait too long: try again when it has ended")
 
 // giveWayToRuns bounds the restore if a run is going on. One that waited too long to write
 // would not be recorded any further.
 func (m *restorer) giveWayToRuns(patience time.Duration) {
-	m.each([]any{new(int)}, func() { m.deadline = time.Now().Add(patience) }, `SELECT 1 FROM runs WHERE status = 'running'`)
+	m.each([]any{new(int)}, func() { m.deadline = time.Now().Add(patience) },
+		`SELECT 1 FROM runs WHERE status = 'running'`)
 }
 
 // mayGoOn is false once the restore has failed.
@@ -133,7 +134,8 @@ func (m *restorer) find(theirs theirSession) (key int64) {
 	if m.taken[key] { // The backup has both, and so keeps them apart.
 		return 0
 	}
-	renamed, _ := m.exec(`UPDATE sessions SET id = ?2 WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM runs WHERE session = ?1)`,
+	renamed, _ := m.exec(`UPDATE sessions SET id = ?2 WHERE key = ?1
+		AND NOT EXISTS (SELECT 1 FROM runs WHERE session = ?1)`,
 		key, theirs.id)
 	if renamed > 0 {
 		m.moveReferences(id, theirs.id)
@@ -172,7 +174,8 @@ func (m *restorer) undelete(theirs theirSession, key int64) {
 	if theirs.borrowsID {
 		return
 	}
-	if was, _ := m.exec(`DELETE FROM deleted WHERE runtime = ? AND native_id = ?`, theirs.runtime, theirs.nativeID); was == 0 {
+	marks, _ := m.exec(`DELETE FROM deleted WHERE runtime = ? AND native_id = ?`, theirs.runtime, theirs.nativeID)
+	if marks == 0 {
 		return
 	}
 	// Imports have passed over what the transcript gained since.

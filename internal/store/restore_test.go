@@ -260,7 +260,8 @@ func TestALongRestoreGivesWayToALiveRun(t *testing.T) {
 func TestOnlyASessionsRefusalsAreRestored(t *testing.T) {
 	there, here := newHome(t), newHome(t)
 	there.say("s", "Go")
-	require.NoError(t, there.exec(t.Context(), `UPDATE sessions SET standing = '{"Bash":"allow_always","Write":"reject_always"}'`))
+	require.NoError(t, there.exec(t.Context(),
+		`UPDATE sessions SET standing = '{"Bash":"allow_always","Write":"reject_always"}'`))
 	require.NoError(t, there.SetTrusted(t.Context(), "/work", true))
 	require.Equal(t, 1, here.restore(there.backup()).SessionRules)
 	grants, err := here.SessionGrants(t.Context())

@@ -81,7 +81,9 @@ func (x *scrubber) copyHolds(ctx context.Context, path string) (holds bool, _ er
 	hasSecret := func(text string) bool { return redactValue(x.all, text) != text }
 	searches := map[string]func(string) bool{
 		`SELECT ` + textOfMessage + ` FROM messages m`: hasSecret,
-		`SELECT doc FROM saved`:                        func(doc string) bool { return x.keys != nil && x.cleanSaved(doc) != doc },
+	}
+	if x.keys != nil {
+		searches[`SELECT doc FROM saved`] = func(doc string) bool { return x.cleanSaved(doc) != doc }
 	}
 	for _, t := range tables {
 		if t.name == "block_data" {

@@ -62,7 +62,8 @@ func TestARestoreMovesAllButPermissions(t *testing.T) {
 
 	// Where only the data folder was lost, the keyring still has the key.
 	old.Env = append(old.Env, "PADDOCK_HOME="+filepath.Join(old.Home, "afresh"))
-	require.Contains(t, old.Run(t, "history", "restore", backup), "Added:\n  agent \"Same\"\n  agent \"new\"\n  key \"PHRASE\"")
+	require.Contains(t, old.Run(t, "history", "restore", backup),
+		"Added:\n  agent \"Same\"\n  agent \"new\"\n  key \"PHRASE\"")
 	require.Equal(t, "20", old.Run(t, "run", "bash", "--key", "PHRASE", "printf ${#PHRASE}"))
 	require.Equal(t, "0", old.Run(t, "run", "bash", "printf ${#PHRASE}"))
 }

@@ -47,12 +47,13 @@ func TestAFullDiskLosesNothingInAnUpgradeARestoreOrABackup(t *testing.T) {
 	require.NoError(t, os.Link(backup, filepath.Join(m.Home, "large.db")))
 	m.Env = append(m.Env, "OLD="+filepath.Join(machine.Checkout(), "test/compat/testdata/format-2/paddock.db.gz"))
 	steps := onSmallDisk(t, m, `
-		fill() { head -c 9000000 /dev/zero >"$PADDOCK_HOME/filler" 2>/dev/null; truncate -s -100000 "$PADDOCK_HOME/filler"; }
+		filler="$PADDOCK_HOME/filler"
+		fill() { head -c 9000000 /dev/zero >"$filler" 2>/dev/null; truncate -s -100000 "$filler"; }
 		fill; step history restore "$HOME/large.db"; step history backup "$PADDOCK_HOME/backup.db"; ls "$PADDOCK_HOME"
 		step history list
 		rm -r "$PADDOCK_HOME"/*; gunzip <"$OLD" >"$PADDOCK_HOME/paddock.db"
 		fill; step history list; gunzip <"$OLD" | cmp - "$PADDOCK_HOME/paddock.db" && echo same
-		rm "$PADDOCK_HOME/filler"; step history list; ls "$PADDOCK_HOME"`)
+		rm "$filler"; step history list; ls "$PADDOCK_HOME"`)
 	require.Regexp(t, `(?s)^1 .*no space left`, steps[0])
 	require.Regexp(t, `(?s)^1 .*can't write .*backup.db.*full`, steps[1])
 	require.NotRegexp(t, `partial|temporary|\nbackup.db`, steps[1])

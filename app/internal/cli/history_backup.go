@@ -122,7 +122,8 @@ func (c *cli) showRepair(repair store.Repair) {
 		c.out.line("Nothing was lost.")
 		return
 	}
-	c.out.line(`"paddock history sync" brings back what the agents still have, and "paddock history restore" what a backup has.`)
+	c.out.line(`"paddock history sync" brings back what the agents still have.`)
+	c.out.line(`"paddock history restore" fills in the rest from a backup.`)
 }
 
 func sessionLines(sessions []store.Named) (lines []string) {
@@ -153,7 +154,8 @@ It only adds: what is here stays as it is. Trust, permission rules and where a k
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (service.Restored, error) {
 		return s.Backups.Restore(ctx, args[0])
 	}, func(restored service.Restored) {
-		c.out.line(fmt.Sprintf("New sessions: %d. Sessions with new messages: %d", restored.NewSessions, restored.ExtendedSessions))
+		c.out.line(fmt.Sprintf("New sessions: %d. Sessions with new messages: %d",
+			restored.NewSessions, restored.ExtendedSessions))
 		c.out.list("These had been deleted here, and are back:", sessionLines(restored.Undeleted))
 		c.out.list("Added:", restored.Added)
 		c.out.list("Different in the backup, and kept as they are here:", restored.Differing)

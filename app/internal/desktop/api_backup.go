@@ -43,7 +43,9 @@ func (a *API) RepairStore(ctx context.Context, _ None) (store.Repair, error) {
 }
 
 // repairClosed is for a database that did not open.
-func (a *API) repairClosed(ctx context.Context) (store.Repair, error) { //nolint:unused // Only the window's build calls it.
+//
+//nolint:unused // Only the window's build calls it.
+func (a *API) repairClosed(ctx context.Context) (store.Repair, error) {
 	a.starting.Lock()
 	defer a.starting.Unlock()
 	return a.services.RepairStore(ctx)

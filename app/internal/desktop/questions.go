@@ -57,5 +57,7 @@ func aboutRepair(repair store.Repair) question {
 }
 
 func aboutFailedRepair(err error) question {
-	return question{heading: "The database was not repaired", detail: "Cause: " + err.Error(), offer: "Try again", decline: "Quit"}
+	return question{
+		heading: "The database was not repaired", detail: "Cause: " + err.Error(), offer: "Try again", decline: "Quit",
+	}
 }

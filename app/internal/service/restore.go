@@ -99,6 +99,8 @@ func withPhrase(list []string, thing store.Thing) []string {
 		return with(list, fmt.Sprintf("setting %q", name))
 	case thing.Kind == store.SettingKind:
 		return list
+	case thing.Kind == store.FileKind && strings.HasPrefix(thing.Name, "aider/"):
+		return with(list, "chats that aider resumes from")
 	case thing.Kind == sourcesKind:
 		return with(list, "the choice of sources")
 	case thing.Kind == store.RulesKind:
@@ -111,6 +113,7 @@ func withPhrase(list []string, thing store.Thing) []string {
 	return with(list, fmt.Sprintf("%s %q", thing.Kind, thing.Name))
 }
 
+// leaveOut returns false, which is the answer of its callers.
 func (c *choice) leaveOut(format string, args ...any) bool {
 	c.LeftOut = append(c.LeftOut, fmt.Sprintf(format, args...))
 	return false
@@ -138,8 +141,10 @@ var plainSettings = []string{agentOfSession, "last-dir.", "window.draft.", "wind
 
 func (c *choice) admitSetting(setting *store.Thing) bool {
 	if name, ok := strings.CutPrefix(setting.Name, settingPrefix); ok {
-		isHarmless := name == settingTimeout || strings.HasSuffix(name, ".model_id") || name == settingMode && asks(setting.Value)
-		return isHarmless || c.leaveOut("setting %q, which was %s", name, setting.Value) // The others name programs.
+		if name == settingTimeout || strings.HasSuffix(name, ".model_id") || name == settingMode && asks(setting.Value) {
+			return true
+		}
+		return c.leaveOut("setting %q, which was %s", name, setting.Value) // A mode that does not ask, or a program.
 	}
 	if folder, ok := strings.CutPrefix(setting.Name, refusedFolder); ok {
 		_, trustedHere := c.ours[identity(store.TrustKind, folder)]
