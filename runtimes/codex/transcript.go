@@ -99,7 +99,7 @@ func (p *rolloutParser) meta(m *payload, b *transcript.Batch) {
 	if isRulesDir(m.Dir) {
 		b.Dir = "" // The first turn names the real one.
 	}
-	if from := p.others.revertedFrom(m); from != 0 {
+	if from := p.others.cutFrom(m, b.Here().At); from != 0 {
 		b.TakeBack(transcript.Position{At: from})
 	}
 	if len(m.Source.Parts) == 0 {

@@ -67,30 +67,39 @@ func (o otherRollouts) list() (others []transcript.Source) {
 	return others
 }
 
-// revertedFrom returns the time of the first record that was taken back, if a revert
-// began this rollout. Its header says how much of an earlier one still counts.
-func (o otherRollouts) revertedFrom(meta *payload) (from int64) {
-	if !strings.Contains(o.name, "_") {
+// cutFrom returns the time of the first record that was left behind, if a revert or a
+// fork began this rollout. Its header says how much of an earlier one still counts.
+func (o otherRollouts) cutFrom(meta *payload, began int64) (from int64) {
+	reverted := strings.Contains(o.name, "_")
+	if !reverted && meta.Base.RolloutID == "" {
 		return 0
 	}
-	thread := slices.DeleteFunc(o.list(), func(s transcript.Source) bool { return threadOf(s.Name) != meta.ID })
+	threadID := meta.ForkOf
+	if reverted {
+		threadID = meta.ID
+	}
+	thread := slices.DeleteFunc(o.list(), func(s transcript.Source) bool { return threadOf(s.Name) != threadID })
 	base, end := slices.IndexFunc(thread, func(s transcript.Source) bool {
 		return meta.Base.RolloutID != "" && strings.HasSuffix(s.Name, meta.Base.RolloutID)
 	}), meta.Base.End
-	if base < 0 && len(thread) > 0 && (meta.Base.RolloutID == "" || meta.Base.RolloutID == meta.ForkOf) {
+	if base < 0 && reverted && len(thread) > 0 && (meta.Base.RolloutID == "" || meta.Base.RolloutID == meta.ForkOf) {
 		base, end = 0, 0 // None of the thread's own turns is left.
 	}
 	if base < 0 {
 		return 0
 	}
+	cut := false
 	o.scan(thread[base], func(r *record, at int64) bool {
 		if r.Ordinal >= end {
-			from = at
+			from, cut = at, at < began
 			return false
 		}
 		from = at + 1
 		return true
 	})
+	if !reverted && !cut { // The fork has all that its parent had by then.
+		return 0
+	}
 	return from
 }
 

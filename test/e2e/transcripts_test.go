@@ -134,3 +134,28 @@ func TestCodexsRevertAndMigrationLoseAndDoubleNothing(t *testing.T) {
 		require.Equal(t, tokens, tokensBy(t, m, "session"))
 	}
 }
+
+func TestACodexForkFromAnEarlierTurnLeavesTheLaterOnesBehind(t *testing.T) {
+	t.Parallel()
+	m := machine.New(t)
+	call, stop := appServer(t, m)
+	idOf := func(result object, key string) string { return result[key].(object)["id"].(string) }
+	turn := func(thread, text string) string {
+		return idOf(call("turn/start", object{"threadId": thread, "input": []object{{"type": "text", "text": text}}}), "turn")
+	}
+	parent := idOf(call("thread/start", object{"historyMode": "paginated"}), "thread")
+	first := turn(parent, "[[say one]]")
+	turn(parent, "[[say two]]")
+	fork := idOf(call("thread/fork", object{"threadId": parent, "lastTurnId": first}), "thread")
+	turn(fork, "[[say three]]")
+	stop()
+
+	_, undone := shownTexts(t, m, "codex:"+parent)
+	require.Empty(t, undone)
+	for range 2 {
+		kept, _ := shownTexts(t, m, "codex:"+fork)
+		require.Equal(t, []string{"[[say one]]", "one", "[[say three]]", "three"}, kept)
+		require.NotContains(t, m.Run(t, "history", "digest", "codex:"+fork), "two")
+		m.Try(t, "history", "delete", "codex:"+parent)
+	}
+}
