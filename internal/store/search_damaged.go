@@ -21,7 +21,7 @@ func (s *Store) searchAroundDamage(ctx context.Context, x *searcher) error {
 	return eachReadableKey(ctx, s.db, "blocks", func(key int64) error {
 		found, err := query(ctx, s.db, func(c *candidate) []any { return c.fields(&c.session.source, &c.first, &c.data) },
 			`SELECT `+candidateColumns+`, coalesce(source, 0), first, (SELECT data FROM block_data WHERE block = b.key)
-			FROM blocks b CROSS JOIN sessions s ON s.key = b.session WHERE b.key = ? AND `+condition,
+			FROM blocks b CROSS JOIN sessions s ON s.key = b.session WHERE b.key = ? AND `+notACopy+` AND `+condition,
 			append([]any{key}, args...)...)
 		if len(found) == 0 {
 			return err

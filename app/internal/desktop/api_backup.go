@@ -1,6 +1,7 @@
 package desktop
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -42,10 +43,22 @@ func (a *API) RepairStore(ctx context.Context, _ None) (store.Repair, error) {
 	return a.services.RepairStore(ctx)
 }
 
-// repairClosed is for a database that did not open.
+// damageAtStart returns the damage that would keep the first screen, and Settings, from showing.
 //
 //nolint:unused // Only the window's build calls it.
-func (a *API) repairClosed(ctx context.Context) (store.Repair, error) {
+func (a *API) damageAtStart(ctx context.Context) error {
+	_, memoryErr := a.services.Memory.Recall(ctx, memoryPrefix)
+	_, settingsErr := a.services.Settings.List(ctx)
+	if err := cmp.Or(memoryErr, settingsErr); store.IsDamage(err) {
+		return err
+	}
+	return nil
+}
+
+// repairAtStart also takes a database that did not open.
+//
+//nolint:unused // Only the window's build calls it.
+func (a *API) repairAtStart(ctx context.Context) (store.Repair, error) {
 	a.starting.Lock()
 	defer a.starting.Unlock()
 	return a.services.RepairStore(ctx)

@@ -69,6 +69,9 @@ func (w *Window) openStore() bool {
 	for {
 		slow := time.AfterFunc(2*time.Second, func() { runtime.WindowSetTitle(w.ctx, title+" (waiting for its database)") })
 		err := w.api.open(w.ctx)
+		if err == nil {
+			err = w.api.damageAtStart(w.ctx)
+		}
 		if !slow.Stop() {
 			runtime.WindowSetTitle(w.ctx, title)
 		}
@@ -88,7 +91,7 @@ func (w *Window) openStore() bool {
 // repairStore reports whether the user wants to go on.
 func (w *Window) repairStore() bool {
 	runtime.WindowSetTitle(w.ctx, title+" (repairing its database)")
-	repair, err := w.api.repairClosed(w.ctx)
+	repair, err := w.api.repairAtStart(w.ctx)
 	runtime.WindowSetTitle(w.ctx, title)
 	if err != nil {
 		slog.Error("the store was not repaired", "error", err)

@@ -47,7 +47,10 @@ func aboutStore(err error) question {
 
 func aboutRepair(repair store.Repair) question {
 	detail := fmt.Sprintf("Sessions: %d. Nothing was lost.", repair.Sessions)
-	if len(repair.Lost) > 0 {
+	if len(repair.Lost) > 0 && repair.Sessions == 0 {
+		detail = "No session could be read. What the agents still have comes back by itself. " +
+			"If you have a backup, restore it in Settings."
+	} else if len(repair.Lost) > 0 {
 		detail = fmt.Sprintf("Sessions: %d, of which %d have lost something. Some of these may be lost: %s.\n\n"+
 			"What the agents still have comes back by itself. If you have a backup, restore it in Settings.",
 			repair.Sessions, len(repair.Incomplete), strings.Join(repair.Lost, "; "))

@@ -6,12 +6,15 @@ import { Button } from "../../components/Button";
 import { useShortPath } from "../../shell/startup";
 import { ReportList, titlesOf } from "./ReportList";
 
-export function Backups() {
+export function Backups({ onRestored }: { onRestored: () => void }) {
   const shortPath = useShortPath();
   const backup = useMutation({ mutationFn: () => call("backUp", null) });
   const restore = useMutation({
     mutationFn: () => call("restore", null),
-    onSuccess: () => void queryClient.invalidateQueries(),
+    onSuccess: () => {
+      void queryClient.invalidateQueries();
+      onRestored();
+    },
   });
   const busy = backup.isPending || restore.isPending;
   const error = backup.error ?? restore.error;

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { call } from "../../api/bridge";
 import { refreshSaved } from "../../api/queries";
 import { RemoveButton } from "../../components/Rows";
@@ -14,10 +14,12 @@ import { SettingField } from "./SettingField";
 export function SettingsScreen() {
   const { runtimes, version } = useStartup();
   const settings = useQuery({ queryKey: ["saved", "settings"], queryFn: () => call("settings", null), gcTime: 0 });
+  // A field keeps its text, so each is made anew once a restore may have set it.
+  const [restores, setRestores] = useState(0);
   const fieldsOf = (prefix: string) =>
     (settings.data ?? [])
       .filter(({ name }) => name.slice(0, name.indexOf(".") + 1) === prefix)
-      .map((setting) => <SettingField key={setting.name} {...setting} />);
+      .map((setting) => <SettingField key={`${restores} ${setting.name}`} {...setting} />);
   return (
     <Screen title="Settings" aside={<span className="text-xs text-muted">Paddock {version}</span>}>
       {!settings.isSuccess && <Unready query={settings} failure="The settings can’t be read" />}
@@ -36,7 +38,7 @@ export function SettingsScreen() {
             <TrustedFolders />
           </Section>
           <Section title="Backup and repair">
-            <Backups />
+            <Backups onRestored={() => void settings.refetch().then(() => setRestores((count) => count + 1))} />
             <Repairs />
           </Section>
           {runtimes
