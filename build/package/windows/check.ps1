@@ -1,6 +1,7 @@
 # Checks on a throwaway Windows what Wine can't: that the installed window opens.
 $ErrorActionPreference = 'Stop'
 $PSNativeCommandUseErrorActionPreference = $true
+$env:PADDOCK_OFFLINE = "1"
 $folder = "$env:LOCALAPPDATA\Programs\Paddock"
 
 function Invoke-Silently($program) {
