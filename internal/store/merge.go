@@ -97,12 +97,19 @@ func (m *merger) index(b *heldBlock, ranges [][2]int) {
 
 // merge puts each new message in front of the next one that both sides have.
 func (m *merger) merge(read []slot) {
+	if m.replace {
+		m.supersede(read)
+		return
+	}
 	var fresh []slot
 	var last *candidateMessage
 	for i, c := range m.match(read) {
 		if c == nil {
 			fresh = append(fresh, read[i])
 			continue
+		}
+		if stored := m.slotOf(c); stored.Outdated && stored.Kind == transcript.Prompt && read[i].Kind == transcript.Notice {
+			m.dropRestOfSummary(c, read)
 		}
 		m.update(c, read[i])
 		m.insertBefore(c, fresh)
@@ -158,9 +165,6 @@ func (m *merger) take(by clue, hash uint64, read *transcript.Message) *candidate
 func (m *merger) update(c *candidateMessage, read slot) {
 	stored := m.slotOf(c)
 	kept := better(stored.Message, read.Message)
-	if m.replace && stored.Outdated && !hidesSecret(stored.Text, read.Text) {
-		kept = read.Message
-	}
 	if kept.Key == stored.Key && kept.Outdated == stored.Outdated && kept.Undone == stored.Undone &&
 		kept.Text == stored.Text && kept.Preview == stored.Preview && bytes.Equal(kept.Input, stored.Input) {
 		return
@@ -204,18 +208,6 @@ func (m *merger) nextOpen(after *candidateMessage) *candidateMessage {
 		}
 	}
 	return nil
-}
-
-// dropUnmatched ends a read with Replace.
-func (m *merger) dropUnmatched() {
-	for _, b := range m.blocks {
-		for _, c := range b.candidates {
-			if c.isOpen() && m.slotOf(c).Outdated {
-				m.slotOf(c).dropped = true
-				b.dirty = true
-			}
-		}
-	}
 }
 
 // state is valid after flush.

@@ -106,6 +106,11 @@ func (w *sourceWriter) keep(p *piece) {
 	w.exec(`INSERT OR REPLACE INTO cursors VALUES (?, ?, ?)`, j.key, p.Cursor, state.encode())
 	w.exec(`UPDATE sources SET session = nullif(?1, 0), outdated = 0, unreadable = iif(?2, 0, unreadable) + ?3,
 		understood = understood AND NOT ?2 OR ?4 WHERE key = ?5`, session, p.Restart, p.Unreadable, understood, j.key)
+	if j.replaces() && !p.More { // The new parser may have found nothing worth keeping.
+		w.exec(`DELETE FROM sessions WHERE key = ?1 AND name = '' AND NOT starred
+			AND NOT EXISTS (SELECT 1 FROM blocks WHERE session = ?1) AND NOT EXISTS (SELECT 1 FROM runs WHERE session = ?1)
+			AND NOT EXISTS (SELECT 1 FROM sources JOIN requests ON source = key WHERE session = ?1 AND length(data) > 0)`, session)
+	}
 }
 
 // replaces reports whether a new parser's reading takes the place of all that the old one stored.
