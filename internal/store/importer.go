@@ -60,7 +60,8 @@ type job struct {
 	// outdated is set if an earlier release's parser read the source, and unchanged
 	// if that read this very version.
 	outdated, unchanged bool
-	// grown is set if the source is a log that has at most grown since then.
+	// grown is set if the source is a log that has only grown since then, or a file of the
+	// same size, as after a copy.
 	grown bool
 	// understood is set once a piece of a copy has had anything in it.
 	understood bool
@@ -171,7 +172,7 @@ func (in *importer) read(ctx context.Context, reader transcript.Reader, j *job) 
 		_ = in.store.db.QueryRowContext(ctx, `SELECT cursor FROM cursors WHERE source = ?`, j.key).Scan(&cursor)
 	}
 	if j.outdated {
-		j.grown = transcript.Extends(j.Source, cursor)
+		j.grown = j.grown || transcript.Extends(j.Source, cursor)
 		cursor = nil
 	}
 	err := transcript.Safely(func() error {

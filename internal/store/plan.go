@@ -122,6 +122,7 @@ func (p *plan) add(source transcript.Source, row known) {
 	case !unchanged || row.outdated && !row.excluded:
 		p.jobs = append(p.jobs, &job{
 			Source: source, key: row.key, began: source.Began(), outdated: row.outdated, unchanged: unchanged,
+			grown: source.Part == "" && source.Stamp.Size == row.stamp.Size,
 		})
 	case row.path != source.Path || row.resumable != source.Resumable || row.title != checksum(source.Title):
 		p.moved = append(p.moved, &job{Source: source, key: row.key})

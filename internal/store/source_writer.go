@@ -87,7 +87,8 @@ func (w *sourceWriter) keep(p *piece) {
 	j := p.job
 	understood := len(p.marks) > 0 || len(p.Usage) > 0 || p.Blank
 	j.understood = j.understood || understood
-	j.grown = j.grown && p.Unreadable == 0 // A stretch in the middle may have been overwritten.
+	// A stretch in the middle may have been overwritten, or taken out.
+	j.grown = j.grown && p.Unreadable == 0 && !p.UndoErases
 	session, deleted := w.sessionFor(p)
 	if deleted {
 		w.exec(`UPDATE sources SET outdated = 0, understood = 1 WHERE key = ?`, j.key)
