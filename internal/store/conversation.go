@@ -122,7 +122,10 @@ func (r *conversationReader) fromParent(forks int) ([]Message, error) {
 		return nil, err
 	}
 	messages, err := parent.read(forks)
-	for i := range messages {
+	for i, m := range messages {
+		// A fork from an earlier turn has taken back the later ones.
+		cutOff := slices.ContainsFunc(r.undone[r.sessionID], func(t undoneTime) bool { return t.has(m.Timestamp.UnixMilli()) })
+		messages[i].Undone = m.Undone || cutOff
 		messages[i].Inherited = true
 	}
 	return messages, err

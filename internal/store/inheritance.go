@@ -1,11 +1,13 @@
 package store
 
 import (
+	"context"
 	"encoding/json"
 	"math"
 
 	"github.com/paddock-app/paddock/internal/store/internal/pack"
 	"github.com/paddock-app/paddock/internal/transcript"
+	"github.com/paddock-app/paddock/runtimes"
 )
 
 // noOrigin is that of messages whose source is not known. No source has this key.
@@ -26,16 +28,49 @@ func (s *script) keepInheritance(doomed []string) {
 	s.fail(err)
 	for _, f := range forks {
 		r := &conversationReader{ctx: s.ctx, db: s.tx, sessionID: f.id, until: math.MaxInt64}
+		r.undone, err = undoneTimesWhere(s.ctx, s.tx, `s.id = ?`, f.id)
+		s.fail(err)
 		inherited, err := r.fromParent(maxForks)
 		s.fail(err)
 		messages := make([]transcript.Message, len(inherited))
 		for i, m := range inherited {
 			messages[i] = storedForm(m)
+			if m.ImageCount > 0 { // A prompt has no other input.
+				images, err := imagesOf(s.ctx, s.tx, m.ID)
+				s.fail(err)
+				messages[i].Input, _ = json.Marshal(images)
+			}
 		}
 		owner := blockOwner{session: f.key, source: s.sourceKey("", f.id), origin: noOrigin}
 		s.exec(`UPDATE sources SET session = ? WHERE key = ?`, f.key, owner.source)
 		s.insertBlocks(owner, 0, pack.Blocks(messages))
 	}
+}
+
+// inheritedImages returns those that keepInheritance put into a prompt.
+func inheritedImages(m transcript.Message) (images []runtimes.Image) {
+	if m.Kind == transcript.Prompt && len(m.Input) > 0 {
+		_ = json.Unmarshal(m.Input, &images) // Its block has a checksum.
+	}
+	return images
+}
+
+// imagesInBlock counts places from 1, as ids do.
+func imagesInBlock(ctx context.Context, db querier, source, place string) ([]runtimes.Image, error) {
+	var index int
+	var data []byte
+	err := each(ctx, db, []any{&index, &data}, func() bool { return false }, `
+		SELECT ?2 - 1 - first, data FROM blocks JOIN block_data ON block = key
+		WHERE session = (SELECT session FROM sources WHERE key = ?1) AND source = ?1 AND ?2 - 1 - first BETWEEN 0 AND count - 1`,
+		source, place)
+	if err != nil || data == nil {
+		return nil, err
+	}
+	messages, err := pack.Unpack(data)
+	if index >= len(messages) {
+		return nil, err
+	}
+	return inheritedImages(messages[index]), err
 }
 
 // storedForm undoes messageOf. A denial becomes a notice.

@@ -351,3 +351,42 @@ func BenchmarkMessagesOfALongSession(b *testing.B) {
 		})
 	}
 }
+
+func TestInheritedImagesOutliveTheirSessions(t *testing.T) {
+	h := newHome(t)
+	images := []runtimes.Image{{MediaType: "image/png", Data: []byte("\x89PNG")}}
+	ids := []string{"parent", "fork", "its fork"}
+	for i, id := range ids {
+		input := runtimes.Input{Text: id, Images: images}
+		if i > 0 {
+			input.Images = nil
+			require.NoError(t, h.Link(t.Context(), id, ids[i-1], Fork))
+		}
+		log, err := h.Begin(t.Context(), runtimes.RunStart{SessionID: id, RuntimeID: "http", Input: input})
+		require.NoError(t, err)
+		require.NoError(t, log.Close())
+	}
+	for _, id := range ids[:2] {
+		require.NoError(t, h.Delete(t.Context(), id))
+		messages, err := h.Conversation(t.Context(), "its fork")
+		require.NoError(t, err)
+		require.Len(t, messages, 3)
+		require.Equal(t, 1, messages[0].ImageCount)
+		kept, err := h.Images(t.Context(), messages[0].ID)
+		require.NoError(t, err)
+		require.Equal(t, images, kept)
+	}
+}
+
+func TestAForkFromAnEarlierTurnHasTakenBackTheLaterOnes(t *testing.T) {
+	h := scriptedHome(t)
+	later, own := asked(2, "later"), asked(3, "own")
+	own.Undo = &later
+	h.version("parent", asked(1, "first"), later)
+	h.version("fork", scriptedLine{At: 2500}, own)
+	require.NoError(t, h.Link(t.Context(), "claude:fork", "claude:parent", Fork))
+	require.Empty(t, h.undone("claude:parent"))
+	require.Equal(t, []string{"later"}, h.undone("claude:fork"))
+	require.NoError(t, h.Delete(t.Context(), "claude:parent"))
+	require.Equal(t, []string{"later"}, h.undone("claude:fork"))
+}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/paddock-app/paddock/internal/transcript"
@@ -95,9 +96,13 @@ var kinds = map[transcript.Kind]Kind{
 }
 
 func messageOf(id string, m transcript.Message) Message {
+	images := inheritedImages(m)
+	if len(images) > 0 {
+		m.Input = nil
+	}
 	return Message{
 		ID: id, Role: runtimes.Role(m.Kind.Role()), Kind: cmp.Or(kinds[m.Kind], KindText), Text: m.Text, Timestamp: time.UnixMilli(m.At).UTC(), Subagent: m.Subagent,
-		Undone: m.Undone,
+		Undone: m.Undone, ImageCount: len(images),
 		Detail: Detail{ToolName: m.Tool, CallID: m.CallID, Input: m.Input, Preview: runtimes.Preview(m.Preview), Failed: m.Failed},
 	}
 }
@@ -126,6 +131,13 @@ func interleave(main []Message, groups []group) []Message {
 
 // Images returns the images that came with a message.
 func (s *Store) Images(ctx context.Context, messageID string) ([]runtimes.Image, error) {
-	return query(ctx, s.db, func(i *runtimes.Image) []any { return []any{&i.MediaType, &i.Data} },
+	return imagesOf(ctx, s.db, messageID)
+}
+
+func imagesOf(ctx context.Context, db querier, messageID string) ([]runtimes.Image, error) {
+	if source, place, imported := strings.Cut(messageID, "."); imported {
+		return imagesInBlock(ctx, db, source, place)
+	}
+	return query(ctx, db, func(i *runtimes.Image) []any { return []any{&i.MediaType, &i.Data} },
 		`SELECT media_type, data FROM images WHERE message = ? ORDER BY key`, messageID)
 }

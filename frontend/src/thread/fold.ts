@@ -24,6 +24,8 @@ export interface Spend {
   costUsd: number | null;
   /** Some of the cost comes from Paddock’s price table. */
   estimated?: boolean;
+  /** Some tokens have no price. */
+  partial?: boolean;
   model: string;
 }
 
@@ -83,11 +85,12 @@ function apply(draft: Draft, event: RunEvent) {
       break;
     case "usage": {
       const answer = draft.answer(runId);
-      const { tokens, costUsd, estimated, model } = answer.spend;
+      const { tokens, costUsd, estimated, partial, model } = answer.spend;
       answer.spend = {
         tokens: tokens + event.inputTokens + event.cacheTokens + event.outputTokens,
         costUsd: event.costUsd === null ? costUsd : (costUsd ?? 0) + event.costUsd,
         estimated: event.costSource === "estimated" || estimated,
+        partial: event.costPartial === true || partial,
         model: model || (event.model ?? ""),
       };
       break;
