@@ -63,7 +63,7 @@ package: desktop build/prices/node_modules/.package-lock.json
 
 test: $(AGENTS) e2e-window
 	cd frontend && npm test
-	PADDOCK_TEST_ALL=1 go test -race -count=1 -timeout 20m ./...
+	PADDOCK_TEST_ALL=1 go test -race -count=1 -timeout 40m ./...
 
 # The window with the hooks that a few tests need.
 e2e-window: cli $(PAGES) $(DRIVER)

@@ -141,7 +141,7 @@ func copyFile(from, to string) error {
 	if err != nil {
 		return plainCause(err)
 	}
-	defer source.Close() //nolint:errcheck // It was only read.
+	defer source.Close()
 	target, err := os.OpenFile(to, os.O_CREATE|os.O_WRONLY|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err

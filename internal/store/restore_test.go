@@ -30,9 +30,9 @@ func (h *home) restore(path string) Restored {
 	return report
 }
 
-func (h *home) say(session, text string) {
+func (h *home) say(text string) {
 	time.Sleep(2 * time.Millisecond) // Runs of one process are told apart by their start.
-	record(h.T, h.Store, runtimes.RunStart{SessionID: session, Input: runtimes.Input{Text: text}},
+	record(h.T, h.Store, runtimes.RunStart{SessionID: "s", Input: runtimes.Input{Text: text}},
 		runtimes.Usage{InputTokens: 100, Model: "m"})
 }
 
@@ -86,11 +86,11 @@ func TestASessionThatWentOnInBothKeepsBothSides(t *testing.T) {
 	start := there.prompt("start") + there.answer("both")
 	there.put(claudeFile("c"), start)
 	there.sync()
-	there.say("s", "first")
+	there.say("first")
 	here.restore(there.backup())
 
-	there.say("s", "there")
-	here.say("s", "here")
+	there.say("there")
+	here.say("here")
 	there.put(claudeFile("c"), start+there.prompt("there")+there.answer("1"))
 	here.clock = there.clock
 	here.put(claudeFile("c"), start+here.prompt("here")+here.answer("2"))
@@ -104,7 +104,7 @@ func TestASessionThatWentOnInBothKeepsBothSides(t *testing.T) {
 	there.restore(here.backup())
 	for _, h := range []*home{there, here} {
 		h.sync()
-		h.say("s", "last")
+		h.say("last")
 		require.Equal(t, []string{"user: first", "user: there", "user: here", "user: last"}, h.said("s"))
 		require.ElementsMatch(t, []string{
 			"user: start", "assistant: both", "user: there", "assistant: 1", "user: here", "assistant: 2",
@@ -214,7 +214,7 @@ func TestWhatIsNoSoundBackupChangesNothing(t *testing.T) {
 		"damaged":   {whole[:len(whole)/2], withZeroedPage(whole, 1), withZeroedPage(whole, len(whole)/pageSize-1)},
 	}
 	h := newHome(t)
-	h.say("s", "mine")
+	h.say("mine")
 	before := h.bytes()
 	for cause, files := range cases {
 		for i, file := range files {
@@ -259,7 +259,7 @@ func TestALongRestoreGivesWayToALiveRun(t *testing.T) {
 
 func TestOnlyASessionsRefusalsAreRestored(t *testing.T) {
 	there, here := newHome(t), newHome(t)
-	there.say("s", "Go")
+	there.say("Go")
 	require.NoError(t, there.exec(t.Context(),
 		`UPDATE sessions SET standing = '{"Bash":"allow_always","Write":"reject_always"}'`))
 	require.NoError(t, there.SetTrusted(t.Context(), "/work", true))

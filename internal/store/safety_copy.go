@@ -73,7 +73,7 @@ func (x *scrubber) safetyCopies() (err error) {
 // copyHolds looks at every text of a database of any format.
 func (x *scrubber) copyHolds(ctx context.Context, path string) (holds bool, _ error) {
 	db := sql.OpenDB(connector{path: path, readOnly: true})
-	defer db.Close()
+	defer db.Close() //nolint:errcheck // It was only read.
 	tables, err := readSchema(ctx, db)
 	if err != nil {
 		return false, err

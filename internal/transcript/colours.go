@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// terminalCode matches a control sequence, such as a colour, and a link or title.
-var terminalCode = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\a\x1b]*(\a|\x1b\\)`)
+// terminalCode matches a control sequence, such as a colour, and the ends of a link.
+var terminalCode = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\]8;[^\a\x1b]*(\a|\x1b\\)`)
 
 // StripColours returns text without the codes that an agent meant for a terminal.
 func StripColours(text string) string {

@@ -114,7 +114,7 @@ func (p *logParser) Line(line []byte, b *transcript.Batch) error {
 		b.Step(e.UUID)
 		b.Say(transcript.Notice, compacted)
 	case e.Type == "cost-state":
-		e.costState.bill(b)
+		e.bill(b)
 	case e.Type == "custom-title":
 		b.Title, p.Named = e.CustomTitle, true
 	case e.Type == "ai-title" && !p.Named:

@@ -46,7 +46,7 @@ func TestSourcesPointOutWhatIsWrong(t *testing.T) {
 	})
 	m.Run(t, "history", "sync")
 	exclude := func(folder string) string { return m.Try(t, "history", "sources", "exclude", folder).Stderr }
-	require.Contains(t, exclude("/work/cleints"), "Did you mean /work/clients?")
+	require.Contains(t, exclude("/work/clinets"), "Did you mean /work/clients?")
 	require.Contains(t, exclude("~/privat"), "Did you mean "+filepath.Join(m.Home, "private"))
 	require.Empty(t, exclude("~/private"))
 	require.NotContains(t, exclude("/work/clients"), "There is no folder")

@@ -140,8 +140,7 @@ func claudeLines(dir, prompt, model string) string {
 
 func TestTextStaysTextInEveryOutput(t *testing.T) {
 	m := machine.Bare(t)
-	// An import takes out colours and window titles, but not this code, which resets a terminal.
-	const prompt, model = "<script>alert(1)</script> \x1bc title\a 100% _'", `=HYPERLINK("x"),1`
+	const prompt, model = "<script>alert(1)</script> \x1b]0;title\a 100% _'", `=HYPERLINK("x"),1`
 	dir := filepath.Join(m.Home, `it's $(touch ran) \ here`)
 	require.NoError(t, os.Mkdir(dir, 0o700))
 	m.Files(t, map[string]string{".claude/projects/p/abc.jsonl": claudeLines(dir, prompt, model)})

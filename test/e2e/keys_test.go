@@ -112,7 +112,7 @@ func TestAPlantedKeyIsFoundNowhere(t *testing.T) {
 		{"acp", "--config", `{"command":"` + failing + `"}`, "hello"},
 	}
 	for _, agent := range []string{"claude", "codex", "gemini", "opencode", "aider"} {
-		runs = append(runs, []string{agent, "--permission-mode", "accept-edits", "--config", `{"binary_path":"` + failing + `"}`, "hello"})
+		runs = append(runs, []string{agent, "--permission-mode", "plan", "--config", `{"binary_path":"` + failing + `"}`, "hello"})
 	}
 	for _, agent := range []string{"claude", "codex"} {
 		runs = append(runs, []string{agent, "--on-permission", "allow", `[[escalate echo $PHRASE; sleep 0.3; cat /proc/$PPID/cmdline >> argv]]`})

@@ -101,7 +101,7 @@ func TestBadInputIsNamedAndLeavesNoTrace(t *testing.T) {
 		"run bash true --budget 1":             "does not take a budget",
 		"run bash true --model m":              "does not take a model",
 		"run bash true --cwd nowhere":          "does not exist",
-		"history list --since 01/02/2026":      "write it as 2026-03-31",
+		"history list --since 01/02/2026":      "write 2026-01-02 or 2026-02-01",
 		"config set timout 1m":                 `did you mean "timeout"?`,
 		"keys set NAME value":                  "hidden prompt or stdin",
 		"doctor nope":                          "unknown runtime",

@@ -85,7 +85,7 @@ func TestSourcesWarnBeforeALoss(t *testing.T) {
 	w.writeSession("two", "/work/clients", "m", s.line("user", "Two"))
 	w.writeSession("odd", "", "", `{"kind": "of the future"}`+"\n")
 	w.open().click("History").sees("2 sessions").click("Sources").sees("odd.jsonl: ")
-	w.write("Excluded folders", "/work/cleints"+webdriver.Enter).sees("Did you mean /work/clients?")
+	w.write("Excluded folders", "/work/clinets"+webdriver.Enter).sees("Did you mean /work/clients?")
 	w.write("Excluded folders", "/work/clients"+webdriver.Enter).sees("still keeps 2 sessions").screenshot("sources-problems")
 
 	require.NoError(t, os.Remove(filepath.Join(w.Home, ".claude/projects/p/one.jsonl")))

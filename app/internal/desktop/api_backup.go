@@ -44,8 +44,6 @@ func (a *API) RepairStore(ctx context.Context, _ None) (store.Repair, error) {
 }
 
 // damageAtStart returns the damage that would keep the first screen, and Settings, from showing.
-//
-//nolint:unused // Only the window's build calls it.
 func (a *API) damageAtStart(ctx context.Context) error {
 	_, memoryErr := a.services.Memory.Recall(ctx, memoryPrefix)
 	_, settingsErr := a.services.Settings.List(ctx)
@@ -56,8 +54,6 @@ func (a *API) damageAtStart(ctx context.Context) error {
 }
 
 // repairAtStart also takes a database that did not open.
-//
-//nolint:unused // Only the window's build calls it.
 func (a *API) repairAtStart(ctx context.Context) (store.Repair, error) {
 	a.starting.Lock()
 	defer a.starting.Unlock()

@@ -38,7 +38,7 @@ func openTodos(messages []store.Message) (open []string, kept bool) {
 		case "TodoWrite", "todowrite", "write_todos", "update_plan":
 			var lists struct{ Todos, Plan []todo }
 			_ = json.Unmarshal(m.Input, &lists)
-			todos, kept = append(lists.Todos, lists.Plan...), true
+			todos, kept = slices.Concat(lists.Todos, lists.Plan), true
 		case "TaskCreate":
 			created[m.CallID] = len(todos)
 			todos, kept = append(todos, todoIn(m)), true
