@@ -52,7 +52,7 @@ func TestSourcesPointOutWhatIsWrong(t *testing.T) {
 	require.NotContains(t, exclude("/work/clients"), "There is no folder")
 
 	listed := m.Run(t, "history", "sources", "list")
-	require.Contains(t, listed, "There is no folder /work/cleints here")
+	require.Contains(t, listed, "There is no folder /work/clinets here")
 	require.Regexp(t, `Not read \(claude\): .*odd.jsonl: \w`, listed)
 }
 
