@@ -60,6 +60,7 @@ func (g *gate) open(ctx context.Context, env runtimes.Env, scratch string) (stop
 	if g.action == allow {
 		return func() {}, nil
 	}
+	removeDeadLocks(ctx, g.turn.Setup)
 	file := filepath.Join(scratch, "paddock-gate.js")
 	if err := os.WriteFile(file, gatePlugin, 0o600); err != nil {
 		return nil, err

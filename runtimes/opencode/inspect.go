@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -82,7 +83,13 @@ func pluginOf(entry json.RawMessage, scope doctor.Scope) doctor.Plugin {
 var listedModel = regexp.MustCompile(`(?ms)^(\S+/[^\n]+?)\r?\n(\{.*?^\})`)
 
 func findModels(ctx context.Context, f *agentcli.Findings, setup runtimes.Setup, layers []settings) {
-	setup.Environ = proc.Layer(setup.Environ, runtimes.Env{
+	scratch, err := os.MkdirTemp("", "paddock-opencode-")
+	if err != nil {
+		f.ModelsFailed = "The models could not be listed: " + err.Error()
+		return
+	}
+	defer os.RemoveAll(scratch)
+	setup.Environ = proc.Layer(setup.Environ, withoutInstall(scratch), runtimes.Env{
 		"PWD": nil, "OPENCODE_DISABLE_PROJECT_CONFIG": new("1"), "OPENCODE_PURE": new("1"), "OPENCODE_CONFIG_CONTENT": inlineSettings(setup),
 	})
 	defer preserve(layers)()

@@ -41,16 +41,33 @@ func TestAServedAgentChangesNothingForACaller(t *testing.T) {
 			m.Run(t, "agents", "add", "groom", filepath.Join(m.Home, "groom.yaml"))
 			url, _ := serve(t, m, "--agent", "groom", "--cwd", m.Dir)
 
-			request, _ := http.NewRequest(http.MethodPost, url+"/agent/turn", strings.NewReader(`{"agent": "groom", "input": "Tend the stable."}`))
-			request.Header.Set("Authorization", "Bearer "+token)
-			response, err := http.DefaultClient.Do(request)
-			require.NoError(t, err)
-			defer func() { _ = response.Body.Close() }()
-			events, err := io.ReadAll(response.Body)
-			require.NoError(t, err)
-			require.Equal(t, 2, strings.Count(string(events), `"type":"permission_denied"`), "the change and the shell: %s", events)
+			events := turn(t, url, `{"agent": "groom", "input": "Tend the stable."}`)
+			require.Equal(t, 2, strings.Count(events, `"type":"permission_denied"`), "the change and the shell: %s", events)
 			require.Equal(t, []string{"GET /horses?ids=1,2"}, api.Requests())
 			require.NoFileExists(t, filepath.Join(m.Dir, "env.txt"))
 		})
 	}
+}
+
+func TestAServedOpencodeWritesNoFileByARedirect(t *testing.T) {
+	t.Parallel()
+	m := machine.New(t)
+	m.Files(t, map[string]string{"project/keep.txt": "kept"})
+	url, _ := serve(t, m, "--agent", "opencode", "--cwd", m.Dir)
+	require.Contains(t, turn(t, url, `{"agent": "opencode", "input": "[[sh > keep.txt]]"}`), `"type":"permission_denied"`)
+	kept, err := os.ReadFile(filepath.Join(m.Dir, "keep.txt"))
+	require.NoError(t, err)
+	require.Equal(t, "kept", string(kept))
+}
+
+// turn returns the events of a turn of a served agent.
+func turn(t *testing.T, url, body string) string {
+	request, _ := http.NewRequest(http.MethodPost, url+"/agent/turn", strings.NewReader(body))
+	request.Header.Set("Authorization", "Bearer "+token)
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+	defer func() { _ = response.Body.Close() }()
+	events, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	return string(events)
 }
