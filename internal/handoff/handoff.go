@@ -123,8 +123,8 @@ func clip(text string, limit int) string {
 	return strings.ToValidUTF8(text[:limit-tail-len(cut)], "") + cut + strings.ToValidUTF8(text[len(text)-tail:], "")
 }
 
-// Instruction returns what the user added to a digest in a prompt. It returns "" for
-// the default one, and for a prompt that is no handoff.
+// Instruction returns what the user added to a digest in a prompt, without the default
+// instruction. It returns "" for a prompt that is no handoff.
 func Instruction(prompt string) string {
 	_, instruction, _ := split(prompt)
 	return instruction
@@ -136,11 +136,7 @@ func split(prompt string) (body, instruction string, ok bool) {
 	if !started || !ended || len(before) > 1000 {
 		return "", "", false
 	}
-	instruction = strings.TrimSpace(instruction)
-	if instruction == DefaultInstruction {
-		instruction = ""
-	}
-	return body, instruction, true
+	return body, strings.TrimSpace(strings.Replace(instruction, DefaultInstruction, "", 1)), true
 }
 
 var stepStart = regexp.MustCompile(`(?m)^(` + User + `|` + Agent + `|` + Tool + `[^:\n]+|` + Failed + `|` + Denied + `|` + Error + `): `)

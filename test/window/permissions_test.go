@@ -3,6 +3,7 @@
 package window
 
 import (
+	"os"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -81,4 +82,34 @@ func TestFromTheDesktopANewChatStartsWithAChoiceOfProject(t *testing.T) {
 	w.click("Folder").write("Type a folder’s path", "~/notes"+webdriver.Enter).sees("Claude Code in notes")
 	w.click("Send").sees("\nhello").idle()
 	require.NotContains(t, w.text(), "trust")
+}
+
+func TestPlanHoldsForAModelsToolsAndAChatNamesItsAgentsAPIs(t *testing.T) {
+	w := newWindow(t, machine.Bare(t))
+	stable := w.StartStable()
+	defer stable.Close()
+	w.Run(t, "apis", "add", "stable", stable.Document, "--base-url", stable.URL, "--auth", machine.StableAuth)
+	w.Files(t, map[string]string{"groom.json": `{"runtime_id": "api-call", "apis": ["stable"],
+		"runtime_config": {"provider": "openai-compat", "model_id": "scripted", "api_key_env": null,
+		"base_url": "` + w.Model.URL + `/v1"}}`})
+	w.Run(t, "agents", "add", "groom", filepath.Join(w.Home, "groom.json"))
+	w.Run(t, "config", "set", "permission_mode", "plan")
+
+	w.open().click("Agents").click("Chat").inMode("Plan").sees("stable")
+	w.say(`[[tool addHorse {"name":"Ed"}]]`).sees("Denied").finished("1").screenshot("api-plan")
+	require.NotContains(t, w.text(), "No APIs")
+	require.Empty(t, stable.Requests())
+}
+
+func TestAHandoffAsksForAFolderThatIsGone(t *testing.T) {
+	w := newWindow(t, machine.New(t))
+	gone := filepath.Join(w.Home, "gone")
+	require.NoError(t, os.Mkdir(gone, 0o700))
+	w.Run(t, "run", "claude", "--cwd", gone, "Add a basket")
+	require.NoError(t, os.Remove(gone))
+
+	w.open().click("Add a basket").click("Show in History").click("Hand over").sees("is gone").screenshot("handoff-gone")
+	w.click("Folder").write("Type a folder’s path", w.Dir+webdriver.Enter)
+	w.write("Instruction", " Now the checkout").click("Send to Codex")
+	w.holds(`document.querySelector("h1").innerText === "Now the checkout"`).idle()
 }
