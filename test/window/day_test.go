@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/paddock-app/paddock/test/internal/machine"
+	"github.com/paddock-app/paddock/test/internal/webdriver"
 )
 
 // The other journeys go deep into one screen each. This one crosses them all, on one
@@ -53,7 +54,8 @@ func TestADemandingUsersDay(t *testing.T) {
 	w.Files(t, map[string]string{transcriptFile: s.line("user", "Why does checkout time out?") + s.tool("Bash", fields{"command": "rg ETIMEDOUT logs"}, "连接池已满")})
 	w.click("History").sees("4 sessions").write("Search", "连接").sees("池已满").write("Search", escapeKey+`"rg etimedout"`).sees("ETIMEDOUT logs")
 	w.click("Why does checkout").click("Hand over").holds(`document.querySelector("[aria-label=Digest]")?.value.includes("checkout")`)
-	w.write("Instruction", " [[say taken over]]").click("Send to Codex").holds(`document.querySelector(".markdown")?.textContent === "taken over"`).idle()
+	w.write("Instruction", " [[say taken over]]")
+	w.click("Folder").write("Type a folder’s path", w.Dir+webdriver.Enter).click("Send to Codex").holds(`document.querySelector(".markdown")?.textContent === "taken over"`).idle()
 
 	// A service becomes an agent, with a transform on its answers.
 	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"response": "quiet"}`) }))
