@@ -36,8 +36,10 @@ func foldersByHash(place transcript.Place) map[string]string {
 	return folders
 }
 
+const longestPath = 1000
+
 // absolutePath matches from the start of a path to the end of its line or JSON string.
-var absolutePath = regexp.MustCompile(`(?:\b[A-Za-z]:\\|\B/)[^"\n]{1,1000}`)
+var absolutePath = regexp.MustCompile(`(?:\b[A-Za-z]:\\|\B/)[^"\n]+`)
 
 // folderWithHash looks among the paths that the chat mentions, and returns "" if none fits.
 func (c *chat) folderWithHash(hash string) string {
@@ -50,6 +52,7 @@ func (c *chat) folderWithHash(hash string) string {
 			text += "\n" + transcript.CallText(call.Args, "")
 		}
 		for _, path := range absolutePath.FindAllString(text, 20) {
+			path = path[:min(len(path), longestPath)]
 			for end, r := range path + "/" {
 				if strings.ContainsRune("/\\ .,`'", r) && hashOf(path[:end]) == hash {
 					return path[:end]
