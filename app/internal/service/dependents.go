@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/repo"
 	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/suggest"
 )
@@ -162,7 +163,7 @@ func (u *users) ofProject(ctx context.Context, name string) error {
 		return err
 	}
 	for _, inner := range u.projects {
-		if inner.Name != project.Name && holds(project.Dir, inner.Dir) {
+		if inner.Name != project.Name && repo.Holds(project.Dir, inner.Dir) {
 			u.add(KindProject, inner.Name)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/repo"
 	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes"
@@ -56,7 +57,7 @@ func (p Projects) Get(ctx context.Context, name string) (Project, error) {
 // the variables and keys of the projects around it too, unless it sets that name itself.
 func (p Projects) around(ctx context.Context, dir string) (Project, error) {
 	projects, err := p.shelf().list(ctx)
-	projects = slices.DeleteFunc(projects, func(project Project) bool { return !holds(project.Dir, dir) })
+	projects = slices.DeleteFunc(projects, func(project Project) bool { return !repo.Holds(project.Dir, dir) })
 	slices.SortFunc(projects, func(a, b Project) int { return len(a.Dir) - len(b.Dir) })
 	var merged Project
 	for _, project := range projects {

@@ -50,16 +50,13 @@ func (t Trust) decision(ctx context.Context, dir string) (trusted, refused bool,
 		return false, false, nil
 	}
 	// The word on a worktree itself comes before the word on its main checkout.
-	if direct := slices.DeleteFunc(slices.Clone(folders), func(folder string) bool { return !holds(folder, dir) }); len(direct) > 0 {
+	if direct := slices.DeleteFunc(slices.Clone(folders), func(folder string) bool { return !repo.Holds(folder, dir) }); len(direct) > 0 {
 		folders = direct
 	}
 	nearest := slices.MaxFunc(folders, func(a, b string) int { return len(a) - len(b) })
 	_, refused = refusals[nearest]
 	return !refused, refused, nil
 }
-
-// holds reports whether dir is the folder, or lies inside it.
-func holds(folder, dir string) bool { return repo.Holds(folder, dir) }
 
 // Add trusts a folder.
 func (t Trust) Add(ctx context.Context, dir string) error { return t.Set(ctx, dir, true) }
