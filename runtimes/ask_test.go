@@ -144,3 +144,19 @@ func TestARequestShowsAllThatWillRun(t *testing.T) {
 	events := collect(t, start(t, asking.open(t, Options{}), "Bash "+command+" "+secret))
 	require.Equal(t, command+" [redacted]", events[1].Body.(PermissionRequest).Command)
 }
+
+// plansWhenTrusted has a folder whose settings choose plan mode.
+type plansWhenTrusted struct{ fake }
+
+func (plansWhenTrusted) Project(Setup) Project { return Project{TrustedMode: ModePlan} }
+
+func TestARuleDoesNotUndoTheAgentsOwnPlanMode(t *testing.T) {
+	registry, err := NewRegistry(Host{Environ: func() []string { return nil }}, plansWhenTrusted{asking})
+	require.NoError(t, err)
+	for trusted, want := range map[bool]string{false: "allowed", true: "denied"} {
+		session, err := registry.Open(t.Context(), "fake", Options{Trusted: trusted, ProjectRules: &listedRules{"Bash(make *)"}})
+		require.NoError(t, err)
+		t.Cleanup(session.Close)
+		require.Equal(t, want, start(t, session, "Bash make").Wait().Output)
+	}
+}

@@ -66,7 +66,20 @@ func (r *Run) rulesFor(request PermissionRequest) standingRules {
 // An earlier "always" does not undo the choice of that mode.
 func (r *Run) planning(request PermissionRequest) bool {
 	tool := rules.Family(request.ToolName)
-	return r.request.PermissionMode == ModePlan && tool != rules.Read && tool != rules.Fetch
+	return tool != rules.Read && tool != rules.Fetch && r.mode() == ModePlan
+}
+
+// mode returns the run's permission mode, else the one in the agent's own settings.
+func (r *Run) mode() PermissionMode {
+	reader, ok := r.session.runtime.Runtime.(ProjectReader)
+	if !ok || r.request.PermissionMode != "" {
+		return r.request.PermissionMode
+	}
+	project := reader.Project(r.request.Setup)
+	if r.request.Trusted || project.Trusted && !r.session.options.Distrusted {
+		return project.TrustedMode
+	}
+	return project.Mode
 }
 
 // parseRules also reads a toolbox's tool under the name that an agent gives it.
