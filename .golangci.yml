@@ -22,19 +22,17 @@ linters:
     depguard:
       rules:
         internal:
-          files: ["${base-path}/internal/**", "!${base-path}/internal/store/**"]
+          files: ["${base-path}/internal/**"]
           deny:
             - pkg: github.com/paddock-app/paddock/sandbox
             - pkg: github.com/paddock-app/paddock/runtimes
             - pkg: github.com/paddock-app/paddock/store
-            - pkg: github.com/paddock-app/paddock/internal/store
             - pkg: github.com/paddock-app/paddock/app
         sandbox:
           files: ["${base-path}/sandbox/**"]
           deny:
             - pkg: github.com/paddock-app/paddock/runtimes
             - pkg: github.com/paddock-app/paddock/store
-            - pkg: github.com/paddock-app/paddock/internal/store
             - pkg: github.com/paddock-app/paddock/app
         engines:
           files: ["!${base-path}/sandbox/worker/**", "!${base-path}/sandbox/internal/guests/jinja/**"]
@@ -46,7 +44,6 @@ linters:
           files: ["${base-path}/runtimes/**"]
           deny:
             - pkg: github.com/paddock-app/paddock/store
-            - pkg: github.com/paddock-app/paddock/internal/store
             - pkg: github.com/paddock-app/paddock/app
             - pkg: github.com/mattn/go-sqlite3
         core:
@@ -55,11 +52,11 @@ linters:
             - pkg: github.com/paddock-app/paddock/runtimes/
               desc: the core names no adapter
         store:
-          files: ["${base-path}/store/**", "${base-path}/internal/store/**"]
+          files: ["${base-path}/store/**"]
           deny:
             - pkg: github.com/paddock-app/paddock/app
         services:
-          files: ["${base-path}/app/internal/service/**"]
+          files: ["${base-path}/app/internal/**", "!${base-path}/app/internal/cli/**", "!${base-path}/app/internal/desktop/**"]
           deny:
             - pkg: github.com/paddock-app/paddock/app/internal/cli
             - pkg: github.com/paddock-app/paddock/app/internal/desktop

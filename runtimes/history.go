@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/internal/redact"
-	"github.com/paddock-app/paddock/internal/transcript"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // A HistoryMessage is one part of a conversation as the agent itself recorded it.

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/internal/lines"
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/internal/userfile"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // history finds the chats that aider keeps in one file at the root of each project.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/transcript"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 const promptMark = "#### "

@@ -8,8 +8,8 @@ import (
 
 	"github.com/shirou/gopsutil/v3/process"
 
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // history finds Claude Code's transcripts: a file for each session, named by its

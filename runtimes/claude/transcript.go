@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/transcript"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // entry is a line of a transcript. Each block of a message has its own, which

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // storedPreview shows an edit without the file around it, which has changed since.

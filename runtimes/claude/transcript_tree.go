@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/transcript"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // A lineTree follows how a transcript's lines descend from each other. A rewind

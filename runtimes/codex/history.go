@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // history finds Codex's rollouts: a file for each thread and each revert of it, which

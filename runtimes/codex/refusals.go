@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // Codex 0.177 makes no item of a command that its rules forbid or that its sandbox

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/internal/lines"
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"os"
 
 	"github.com/paddock-app/paddock/internal/lines"
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // rollout is what a thread's transcript says of its last turn.

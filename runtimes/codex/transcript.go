@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/paddock-app/paddock/internal/transcript"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // A rolloutParser reads three formats. A paginated rollout has the conversation as

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/transcript"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // Until September 2025 a rollout had a header, and then what was sent to the model,

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/paddock-app/paddock/internal/transcript"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // otherRollouts answers what a rollout's header leaves to the files beside it.

@@ -3,7 +3,7 @@ package codex
 import (
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/transcript"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // record is a line of a rollout.

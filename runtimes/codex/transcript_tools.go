@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // storedItem is an item as a paginated rollout spells it.

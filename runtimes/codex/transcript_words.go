@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/transcript"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 var (

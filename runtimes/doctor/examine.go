@@ -11,8 +11,8 @@ import (
 
 	"github.com/paddock-app/paddock/internal/cache"
 	"github.com/paddock-app/paddock/internal/redact"
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // Options configures [Examine].

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // Older versions of Gemini CLI name a project only by the SHA-256 of its folder.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // history finds Gemini CLI's chats: a log or, in older versions, a document for

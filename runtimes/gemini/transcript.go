@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/lines"
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/internal/userfile"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // An operation is a line of a chat's log. A document is one with all the messages.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/paddock-app/paddock/internal/transcript"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // openDatabase writes nothing, creates nothing and keeps opencode from nothing.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/paddock-app/paddock/internal/lines"
 	"github.com/paddock-app/paddock/internal/proc"
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // history finds opencode's sessions: in its databases, and in the files of older

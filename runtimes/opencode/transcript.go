@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 func describeSession(b *transcript.Batch, id, root, dir, title string) {

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // An entry is a row of opencode 2's table session_message, whose type says which fields it has.

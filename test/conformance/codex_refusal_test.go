@@ -6,10 +6,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/codex"
 	"github.com/paddock-app/paddock/runtimes/runtimetest"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // imported returns what an import makes of Codex's only session.

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock-app/paddock/app/internal/service"
-	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/store"
 )
 
 // completer offers the things that list returns, for the first argument or for a flag.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 func (c *cli) showSessions(sessions []store.Session) {

@@ -13,11 +13,11 @@ import (
 	"golang.org/x/term"
 
 	"github.com/paddock-app/paddock/app/internal/service"
-	"github.com/paddock-app/paddock/internal/store/secrets"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/internal/wait"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/store/keyring"
 )
 
 func (c *cli) keys() *cobra.Command {
@@ -60,7 +60,7 @@ func (c *cli) setKey(ctx context.Context, keys service.Keys, args []string) erro
 	if err := keys.CheckName(args[0]); err != nil {
 		return err
 	}
-	if err := secrets.Check(ctx); err != nil {
+	if err := keyring.Check(ctx); err != nil {
 		return err // Before the user has typed anything.
 	}
 	value, err := c.readSecret(ctx, args[0])

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock-app/paddock/app/internal/service"
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 type handoffFlags struct{ from, digest string }

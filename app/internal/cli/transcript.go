@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/app/internal/service"
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 func (s *screen) transcript(t service.Transcript) {

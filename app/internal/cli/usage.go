@@ -8,7 +8,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/export"
 	"github.com/paddock-app/paddock/app/internal/service"
-	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/store"
 )
 
 func (c *cli) usage() *cobra.Command {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/repo"
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes/tools/openapi"
+	"github.com/paddock-app/paddock/store"
 )
 
 // API is what the frontend can call. Each exported method takes a context and one

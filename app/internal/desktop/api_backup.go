@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/app/internal/service"
-	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/store"
 )
 
 // BackUp asks where, and returns nil if that dialog is dismissed.

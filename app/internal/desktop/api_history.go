@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/app/internal/service"
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 // A Scope is what the filters of History and Usage choose. Times are as the command takes them.

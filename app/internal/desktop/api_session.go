@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"github.com/paddock-app/paddock/app/internal/service"
-	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/store"
 )
 
 // SessionFacts are a session with those that it is linked to.

@@ -6,8 +6,8 @@ import (
 	"log/slog"
 
 	"github.com/paddock-app/paddock/app/internal/service"
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 // news is what a user who is looking elsewhere would want to hear of a session.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/logfile"
 	"github.com/paddock-app/paddock/app/internal/service"
-	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/store"
 )
 
 // A question is a native dialog. To decline is the default, and the only choice

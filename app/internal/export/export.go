@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 // JSON writes a value as the command prints it.

@@ -8,8 +8,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 //go:embed session.html

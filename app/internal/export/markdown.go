@@ -7,8 +7,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 // Markdown leaves prompts and answers as they are. All else is fenced or escaped,

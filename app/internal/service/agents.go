@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/internal/redact"
-	"github.com/paddock-app/paddock/internal/store"
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/transcript"
+	"github.com/paddock-app/paddock/store"
 )
 
 // Agents keeps definitions by name.

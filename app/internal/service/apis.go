@@ -11,10 +11,10 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/tools/openapi"
+	"github.com/paddock-app/paddock/store"
 )
 
 // APIs keeps OpenAPI documents by name, each with what is fixed for its calls.

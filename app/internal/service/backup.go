@@ -6,14 +6,13 @@ import (
 	"os"
 
 	"github.com/paddock-app/paddock/internal/datadir"
-	"github.com/paddock-app/paddock/internal/store"
-	"github.com/paddock-app/paddock/internal/store/secrets"
+	"github.com/paddock-app/paddock/store"
 )
 
 // Backups writes the store to a file, and merges such a file into the store.
 type Backups struct {
 	store *store.Store
-	vault secrets.Vault
+	vault store.Vault
 }
 
 // A Backup is a file that has been written.

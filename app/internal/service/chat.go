@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 // A chat is one conversation of Chats.

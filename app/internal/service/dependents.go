@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/repo"
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/suggest"
+	"github.com/paddock-app/paddock/store"
 )
 
 // The kinds of saved things that [Services.Dependents] knows.

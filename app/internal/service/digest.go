@@ -9,8 +9,8 @@ import (
 
 	"github.com/paddock-app/paddock/internal/handoff"
 	"github.com/paddock-app/paddock/internal/rules"
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 // A Handoff is what another runtime needs to take a session over.

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/store"
 )
 
 // A todo has the fields of every agent's to-do tool.

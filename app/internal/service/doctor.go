@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/internal/cache"
-	"github.com/paddock-app/paddock/internal/store/secrets"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/store/keyring"
 )
 
 // SelfID is the id of the report on Paddock itself.
@@ -140,9 +140,9 @@ func withoutKey(runtime runtimes.Descriptor, err error) doctor.Report {
 	row := doctor.Check{Name: "Authentication", Status: doctor.Fail, Reason: doctor.AuthMissing, Detail: sentence(err.Error()), Fix: "paddock keys list"}
 	if missing, ok := errors.AsType[*runtimes.MissingSecretError](err); ok {
 		row.Fix = "paddock keys set " + missing.Name
-	} else if errors.Is(err, secrets.ErrLocked) {
+	} else if errors.Is(err, keyring.ErrLocked) {
 		row.Reason = doctor.KeyringLocked
-	} else if errors.Is(err, secrets.ErrNoKeyring) {
+	} else if errors.Is(err, keyring.ErrNoKeyring) {
 		row.Reason = doctor.KeyringMissing
 	}
 	return doctor.Report{ID: runtime.ID, Name: runtime.Name, CheckedAt: time.Now().UTC(), Checks: []doctor.Check{row}}

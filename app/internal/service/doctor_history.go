@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/store"
 )
 
 // addCoverage adds what the last import found to an agent's row on its history.

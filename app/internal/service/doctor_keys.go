@@ -12,19 +12,19 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/redact"
-	"github.com/paddock-app/paddock/internal/store/secrets"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/store/keyring"
 )
 
 func keyringRow(ctx context.Context) doctor.Check {
-	err := secrets.Check(ctx)
+	err := keyring.Check(ctx)
 	if err == nil {
 		return doctor.Check{Name: "Keyring", Status: doctor.OK, Detail: "Unlocked"}
 	}
 	problem, fix, _ := strings.Cut(err.Error(), ": ")
 	row := doctor.Check{Name: "Keyring", Status: doctor.Warn, Reason: doctor.KeyringMissing, Detail: sentence(problem), Fix: sentence(fix)}
-	if errors.Is(err, secrets.ErrLocked) {
+	if errors.Is(err, keyring.ErrLocked) {
 		row.Reason = doctor.KeyringLocked
 	}
 	return row

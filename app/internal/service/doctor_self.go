@@ -14,9 +14,9 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/logfile"
 	"github.com/paddock-app/paddock/internal/datadir"
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/store"
 )
 
 func (d Doctor) examineSelf(ctx context.Context) doctor.Report {

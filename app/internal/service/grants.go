@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/paddock-app/paddock/internal/repo"
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 // Grants lists and revokes what the user has answered with "always".

@@ -7,10 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/store"
-	"github.com/paddock-app/paddock/internal/store/secrets"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 // History has every session: those that Paddock ran, and the agents' own.
@@ -18,7 +17,7 @@ type History struct {
 	store    *store.Store
 	registry *runtimes.Registry
 	projects Projects
-	vault    secrets.Vault
+	vault    store.Vault
 }
 
 // A Transcript is a session with what happened in it.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/store"
 )
 
 // An Exclusion says what Paddock still keeps from an excluded runtime or folder.

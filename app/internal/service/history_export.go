@@ -7,9 +7,9 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/export"
 	"github.com/paddock-app/paddock/internal/redact"
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 // ExportFormats are also the files' extensions.

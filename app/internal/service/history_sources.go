@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/paddock-app/paddock/internal/store"
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/transcript"
+	"github.com/paddock-app/paddock/store"
 )
 
 // A SourceChoice is where the user wants history from, and where not.

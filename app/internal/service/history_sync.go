@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 // An Update is the outcome of an import.

@@ -10,23 +10,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/store"
-	"github.com/paddock-app/paddock/internal/store/secrets"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/store"
 )
 
 // Keys manages named secrets. No method returns a value.
 type Keys struct {
 	store    *store.Store
-	vault    secrets.Vault
+	vault    store.Vault
 	registry *runtimes.Registry
 }
 
 // A KeyInfo is a name, and what it stands for now.
 type KeyInfo struct {
-	secrets.Key
+	store.Key
 	// Source is "environment", which wins, "keyring", or "" where it has no value.
 	Source string `json:"source"`
 	// ProviderHost is where a provider's default name may go without agreement.
@@ -73,8 +72,8 @@ func (k Keys) List(ctx context.Context) ([]KeyInfo, error) {
 		address, _ := url.Parse(p.use.URL)
 		for _, name := range p.use.Names {
 			hosts[name] = address.Host
-			if os.Getenv(name) != "" && !slices.ContainsFunc(keys, func(key secrets.Key) bool { return key.Name == name }) {
-				keys = append(keys, secrets.Key{Name: name, Links: []string{}, Hosts: []string{}})
+			if os.Getenv(name) != "" && !slices.ContainsFunc(keys, func(key store.Key) bool { return key.Name == name }) {
+				keys = append(keys, store.Key{Name: name, Links: []string{}, Hosts: []string{}})
 			}
 		}
 	}
@@ -113,7 +112,7 @@ func (k Keys) find(ctx context.Context, name string) (KeyInfo, error) {
 		}
 	}
 	if os.Getenv(name) != "" {
-		return KeyInfo{Key: secrets.Key{Name: name}, Source: "environment"}, nil
+		return KeyInfo{Key: store.Key{Name: name}, Source: "environment"}, nil
 	}
 	return KeyInfo{}, Invalid(suggest.Unknown("key", name, names))
 }

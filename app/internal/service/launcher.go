@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/tools"
 	"github.com/paddock-app/paddock/runtimes/tools/mcp"
+	"github.com/paddock-app/paddock/store"
 )
 
 // Launcher opens sessions as the user's settings, trust and history have them.

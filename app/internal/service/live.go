@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/internal/proc"
-	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/store"
 )
 
 // Live watches and stops the runs of every Paddock that shares the store.

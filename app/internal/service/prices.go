@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/prices"
-	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/store"
 )
 
 // Prices are what estimates of cost go by.

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/repo"
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 // A Project is a folder, its trust, and the variables that every run in it gets.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/store"
 )
 
 func TestAProjectStoredAsNotTrustedStaysSoInsideATrustedFolder(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 // A Reader hands a transcript to a face step by step, since a long one is too much

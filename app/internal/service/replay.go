@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 // mostImported bounds what a chat shows of the agent's own transcript, which can be far too long.

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/store"
-	"github.com/paddock-app/paddock/internal/store/secrets"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 // Restored says what came of a restore. Its lists have phrases such as `agent "reviewer"`.
@@ -48,7 +47,7 @@ func (b Backups) Restore(ctx context.Context, path string) (Restored, error) {
 // another machine's folders.
 type choice struct {
 	Restored
-	vault secrets.Vault
+	vault store.Vault
 	// ours has what is here already, by identity.
 	ours map[string]store.Thing
 }
@@ -85,7 +84,7 @@ func differ(here, there store.Thing) bool {
 	if here.Kind != KindKey {
 		return here.Value != there.Value
 	}
-	var ours, theirs secrets.Key
+	var ours, theirs store.Key
 	_ = json.Unmarshal([]byte(here.Value), &ours)
 	_ = json.Unmarshal([]byte(there.Value), &theirs)
 	return !slices.Equal(ours.Links, theirs.Links) || !slices.Equal(ours.Hosts, theirs.Hosts)
@@ -172,7 +171,7 @@ func asks(mode string) bool {
 
 // admitKey brings back the name of a key whose value this machine's keyring has.
 func (c *choice) admitKey(ctx context.Context, thing *store.Thing) bool {
-	var key secrets.Key
+	var key store.Key
 	_ = json.Unmarshal([]byte(thing.Value), &key)
 	if places := slices.Concat(key.Links, key.Hosts); len(places) > 0 {
 		c.leaveOut("where key %q may go: %s", thing.Name, strings.Join(places, ", "))
@@ -180,7 +179,7 @@ func (c *choice) admitKey(ctx context.Context, thing *store.Thing) bool {
 	if key.StoredAt.IsZero() {
 		return false
 	}
-	key = secrets.Key{Name: thing.Name, StoredAt: key.StoredAt, Links: []string{}, Hosts: []string{}}
+	key = store.Key{Name: thing.Name, StoredAt: key.StoredAt, Links: []string{}, Hosts: []string{}}
 	if found, err := c.vault.Recognize(ctx, key); !found || err != nil {
 		return c.leaveOut("key %q, whose value was not found in this machine's keyring", thing.Name)
 	}

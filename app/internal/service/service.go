@@ -10,12 +10,11 @@ import (
 	"sync"
 
 	"github.com/paddock-app/paddock/internal/redact"
-	"github.com/paddock-app/paddock/internal/store"
-	"github.com/paddock-app/paddock/internal/store/secrets"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/builtin"
 	"github.com/paddock-app/paddock/sandbox"
 	"github.com/paddock-app/paddock/sandbox/worker"
+	"github.com/paddock-app/paddock/store"
 )
 
 // Services is the application.
@@ -52,7 +51,7 @@ func Open(ctx context.Context) *Services {
 		registry := builtin.Registry(runtimes.Host{Sandbox: box})
 		return &Services{sandbox: box, Catalog: Catalog{registry}, Doctor: Doctor{registry: registry, storeErr: err}, StoreErr: err}
 	}
-	vault, transforms := secrets.New(db), Transforms{db, box}
+	vault, transforms := db.Vault(), Transforms{db, box}
 	host := runtimes.Host{Secrets: vault, KnownSecrets: vault, Ledger: db, Sandbox: box, Transforms: transforms}
 	unrecorded := builtin.Registry(host)
 	host.Journal = db

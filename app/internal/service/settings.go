@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 // Settings are the user's defaults for runs.

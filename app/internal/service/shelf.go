@@ -10,8 +10,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/suggest"
+	"github.com/paddock-app/paddock/store"
 )
 
 // A shelf holds the saved things of one kind. Names match in any letter case.

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/datadir"
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/sandbox"
+	"github.com/paddock-app/paddock/store"
 )
 
 // A StoreTrouble is why a store does not open, or stops working.

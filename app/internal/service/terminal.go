@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/paddock-app/paddock/internal/proc"
-	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/store"
 )
 
 // ResumeCommand returns what to type to continue a session in the agent itself: for

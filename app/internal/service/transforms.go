@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/examples"
-	"github.com/paddock-app/paddock/internal/store"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/sandbox"
+	"github.com/paddock-app/paddock/store"
 )
 
 // Transforms keeps the user's transforms by name, and runs them.

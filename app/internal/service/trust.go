@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/paddock-app/paddock/internal/repo"
-	"github.com/paddock-app/paddock/internal/store"
+	"github.com/paddock-app/paddock/store"
 )
 
 // Trust remembers the folders whose own hooks, plugins and MCP servers may run, and

@@ -12,8 +12,8 @@ import (
 
 	"github.com/paddock-app/paddock/internal/locate"
 	"github.com/paddock-app/paddock/internal/proc"
-	"github.com/paddock-app/paddock/internal/transcript"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // Config is the runtime_config of an agent CLI.

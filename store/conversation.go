@@ -1,0 +1,262 @@
+package store
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/store/internal/pack"
+)
+
+// maxForks bounds a chain of forks, which a damaged store could close to a ring.
+const maxForks = 64
+
+// Conversation is [Store.Messages] for a whole session.
+func (s *Store) Conversation(ctx context.Context, sessionID string) ([]Message, error) {
+	return s.Messages(ctx, sessionID, Page{})
+}
+
+// Messages returns a session's messages in order: what it inherits if it is a fork,
+// those of its runs, and what the agent's own transcript has besides. A subagent's come
+// together, where it began. With a limit, only the end of the session is unpacked.
+func (s *Store) Messages(ctx context.Context, sessionID string, page Page) (messages []Message, err error) {
+	err = s.read(ctx, func(db querier) (err error) {
+		r := &conversationReader{ctx: ctx, db: db, sessionID: sessionID, page: page, until: math.MaxInt64}
+		messages, err = r.read(maxForks)
+		return err
+	})
+	messages = page.cut(messages)
+	for i := range messages {
+		messages[i].Redacted = strings.Contains(messages[i].Text, redact.Mark)
+	}
+	return messages, err
+}
+
+// CountImported returns about how many messages of a session come from the agent's own
+// transcript, without unpacking any. It leaves out the subagents that it can tell apart.
+func (s *Store) CountImported(ctx context.Context, sessionID string) (count int, err error) {
+	err = s.db.QueryRowContext(ctx, `SELECT coalesce(sum(count), 0) FROM blocks
+		WHERE session = (SELECT key FROM sessions WHERE id = ?) AND source NOT NULL AND NOT kinds & ?`,
+		sessionID, pack.OnlySubagents).Scan(&count)
+	return count, err
+}
+
+// counts reports whether a message takes up one of the page's places.
+func (p Page) counts(m Message) bool { return !p.AllRuns || m.RunID == "" }
+
+func (p Page) cut(messages []Message) []Message {
+	kept := []Message{}
+	count := 0
+	for _, m := range slices.Backward(messages) {
+		if m.Timestamp.Before(p.Since) || p.AllRuns && m.Subagent != "" {
+			continue
+		}
+		if p.counts(m) {
+			count++
+		}
+		if p.Limit <= 0 || count <= p.Limit || !p.counts(m) {
+			kept = append(kept, m)
+		}
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+// A conversationReader reads at least the messages that a page needs.
+type conversationReader struct {
+	ctx       context.Context
+	db        querier
+	sessionID string
+	page      Page
+	// until is the time at which the session was forked, if it is read as a parent.
+	until  int64
+	undone undoneTimes
+}
+
+// A blockHead is what is known of a block before it is unpacked.
+type blockHead struct {
+	key, source int64
+	first       int
+	inherited   bool
+	// sourceBegan and ofSubagent are those of its whole source.
+	sourceBegan int64
+	ofSubagent  bool
+}
+
+func (r *conversationReader) read(forks int) (messages []Message, err error) {
+	if r.undone, err = undoneTimesWhere(r.ctx, r.db, `s.id = ?`, r.sessionID); err != nil {
+		return nil, err
+	}
+	heads, err := query(r.ctx, r.db, func(b *blockHead) []any {
+		return []any{&b.key, &b.source, &b.first, &b.inherited, &b.sourceBegan, &b.ofSubagent}
+	}, `SELECT key, source, first, origin NOT NULL, min(oldest) OVER whole AS began, min(kinds & ?) OVER whole != 0
+		FROM blocks WHERE session = (SELECT key FROM sessions WHERE id = ?) AND source NOT NULL AND oldest <= ?
+		WINDOW whole AS (PARTITION BY source) ORDER BY began, source, first`, pack.OnlySubagents, r.sessionID, r.until)
+	if err != nil {
+		return nil, err
+	}
+	if messages, err = r.own(heads); err != nil {
+		return nil, err
+	}
+	hasCopies := slices.ContainsFunc(heads, func(b blockHead) bool { return b.inherited })
+	if hasCopies || forks == 0 || r.page.Limit > 0 && !r.page.AllRuns && len(messages) >= r.page.Limit {
+		return messages, nil
+	}
+	inherited, err := r.fromParent(forks - 1)
+	if len(inherited) == 0 {
+		return messages, err
+	}
+	return append(inherited, messages...), err
+}
+
+// fromParent is for a fork whose own transcript, if it has one, does not repeat its parent's.
+func (r *conversationReader) fromParent(forks int) ([]Message, error) {
+	parent := &conversationReader{ctx: r.ctx, db: r.db, page: r.page}
+	err := each(r.ctx, r.db, []any{&parent.sessionID, &parent.until}, func() bool { return false },
+		`SELECT parent, min(started_at, ?) FROM links JOIN sessions ON id = child WHERE child = ? AND kind = ?`,
+		r.until, r.sessionID, Fork)
+	if err != nil || parent.sessionID == "" {
+		return nil, err
+	}
+	messages, err := parent.read(forks)
+	for i, m := range messages {
+		// A fork from an earlier turn has taken back the later ones.
+		cutOff := slices.ContainsFunc(r.undone[r.sessionID], func(t undoneTime) bool { return t.has(m.Timestamp.UnixMilli()) })
+		messages[i].Undone = m.Undone || cutOff
+		messages[i].Inherited = true
+	}
+	return messages, err
+}
+
+func (r *conversationReader) own(heads []blockHead) ([]Message, error) {
+	main, subagents, err := r.imported(heads)
+	if err != nil {
+		return nil, err
+	}
+	limit := r.page.Limit
+	if limit <= 0 || r.page.AllRuns {
+		limit = -1
+	}
+	recorded, err := recordedMessages(r.ctx, r.db, `key IN (SELECT key FROM messages
+		WHERE session = (SELECT key FROM sessions WHERE id = ?) AND at <= ? ORDER BY key DESC LIMIT ?)`,
+		r.sessionID, r.until, limit)
+	for i, m := range recorded {
+		recorded[i].Undone = r.undone.has(r.sessionID, 0, m.Timestamp)
+	}
+	// An agent may date a fork's copies by the time of the fork, which is within its first run.
+	copies := 0
+	for copies < len(main) && main[copies].Inherited {
+		copies++
+	}
+	own := interleave(interleave(main[copies:], byRun(recorded)), subagents)
+	if copies == 0 {
+		return own, err
+	}
+	return append(main[:copies:copies], own...), err
+}
+
+// imported reads the session's own transcripts and the subagents' apart, each from its end.
+func (r *conversationReader) imported(heads []blockHead) (main []Message, subagents []group, _ error) {
+	places := map[string]int{}
+	for _, ofSubagents := range []bool{false, true} {
+		if ofSubagents && r.page.AllRuns {
+			break
+		}
+		some := slices.DeleteFunc(slices.Clone(heads), func(b blockHead) bool { return b.ofSubagent != ofSubagents })
+		blocks, err := r.unpackEnd(some, ofSubagents)
+		if err != nil {
+			return nil, nil, err
+		}
+		some = some[len(some)-len(blocks):]
+		for i, block := range blocks {
+			for _, m := range block {
+				if m.Subagent == "" {
+					main = append(main, m)
+					continue
+				}
+				if _, known := places[m.Subagent]; !known {
+					places[m.Subagent] = len(subagents)
+					subagents = append(subagents, group{began: some[i].groupBegan(m, i == 0)})
+				}
+				g := &subagents[places[m.Subagent]]
+				g.messages = append(g.messages, m)
+			}
+			blocks[i] = nil
+		}
+	}
+	return main, subagents, nil
+}
+
+// groupBegan allows for a subagent whose start was not unpacked.
+func (b blockHead) groupBegan(first Message, isFirstRead bool) time.Time {
+	if isFirstRead && b.ofSubagent && b.first > 0 {
+		return time.UnixMilli(b.sourceBegan).UTC()
+	}
+	return first.Timestamp
+}
+
+// callLookback is how many more blocks are searched for the call that a result belongs to.
+const callLookback = 16
+
+// unpackEnd returns the last blocks, as many as the page needs.
+func (r *conversationReader) unpackEnd(heads []blockHead, ofSubagents bool) (blocks [][]Message, _ error) {
+	unnamed := map[string][]*Message{} // Results, by their call's id.
+	count, spare := 0, callLookback
+	for _, head := range slices.Backward(heads) {
+		full := r.page.Limit > 0 && count >= r.page.Limit
+		if full && (len(unnamed) == 0 || spare == 0) {
+			break
+		} else if full {
+			spare--
+		}
+		block, err := r.unpack(head)
+		if err != nil {
+			return nil, err
+		}
+		for i := range slices.Backward(block) {
+			m := &block[i]
+			nameResults(m, unnamed, r.page.Limit <= 0 || count < r.page.Limit)
+			if ofSubagents || m.Subagent == "" {
+				count++
+			}
+		}
+		blocks = append(blocks, block)
+	}
+	slices.Reverse(blocks)
+	return blocks, nil
+}
+
+// nameResults is given the messages from the last to the first.
+func nameResults(m *Message, unnamed map[string][]*Message, wanted bool) {
+	if m.Kind == KindToolResult && wanted {
+		unnamed[m.CallID] = append(unnamed[m.CallID], m)
+	} else if m.Kind == KindToolCall {
+		for _, result := range unnamed[m.CallID] {
+			result.ToolName = m.ToolName
+		}
+		delete(unnamed, m.CallID)
+	}
+}
+
+func (r *conversationReader) unpack(head blockHead) ([]Message, error) {
+	var data []byte
+	err := each(r.ctx, r.db, []any{&data}, func() bool { return false },
+		`SELECT data FROM block_data WHERE block = ?`, head.key)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := pack.Unpack(data)
+	messages := make([]Message, 0, len(stored))
+	for i, s := range stored {
+		if s.At <= r.until {
+			m := messageOf(importedID(head.source, head.first+i), s)
+			m.Inherited = head.inherited
+			m.Undone = m.Undone || r.undone.has(r.sessionID, head.source, m.Timestamp)
+			messages = append(messages, m)
+		}
+	}
+	return messages, err
+}

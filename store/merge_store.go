@@ -1,0 +1,118 @@
+package store
+
+import (
+	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/runtimes/transcript"
+	"github.com/paddock-app/paddock/store/internal/pack"
+)
+
+// merged says what came of a source in another store.
+type merged struct{ messages, damagedBlocks int }
+
+// A storeMerger takes one source over from another store, as if that were a copy of its file.
+type storeMerger struct {
+	*sourceWriter
+	from     querier
+	redactor *redact.Redactor
+	// theirs is the source's key in the other store.
+	theirs, session int64
+	job             *job
+}
+
+// mergeSource adds what another store has of one of its sources to a session of this
+// one, by the rule of an import. Twice is the same as once. The session's runs must be in.
+func (s *script) mergeSource(from querier, theirs, session int64, r *redact.Redactor) (result merged) {
+	m := &storeMerger{
+		sourceWriter: &sourceWriter{script: s}, from: from, redactor: r, theirs: theirs, session: session,
+		job: &job{isCopy: true},
+	}
+	m.job.key = m.ourSource(theirs)
+	s.each([]any{&m.session}, nil,
+		`UPDATE sources SET session = coalesce(session, ?) WHERE key = ? RETURNING session`, session, m.job.key)
+	m.job.merger = newMerger(s, m.session, m.job.key, nil)
+
+	type block struct{ key, origin int64 }
+	blocks, err := query(s.ctx, from, func(b *block) []any { return []any{&b.key, &b.origin} },
+		`SELECT key, coalesce(origin, 0) FROM blocks
+		WHERE session = (SELECT session FROM sources WHERE key = ?1) AND source = ?1 ORDER BY first`, theirs)
+	s.fail(err)
+	batch, origin, size := &transcript.Batch{More: true}, int64(0), 0
+	for _, b := range blocks {
+		messages, err := pack.Unpack(m.blob(`SELECT data FROM block_data WHERE block = ?`, b.key))
+		if err != nil {
+			result.damagedBlocks++
+			continue
+		}
+		if b.origin != origin || size > commitAt/pack.BlockSize {
+			m.addBatch(batch, origin)
+			batch, origin, size = &transcript.Batch{More: true}, b.origin, 0
+		}
+		batch.Messages = append(batch.Messages, messages...)
+		size++
+	}
+	m.addBatch(batch, origin)
+	m.addBatch(m.usageAndUndone(), 0)
+	result.messages = m.job.merger.added
+	return result
+}
+
+// blob returns nil for what can't be read.
+func (m *storeMerger) blob(statement string, key int64) (data []byte) {
+	if each(m.ctx, m.from, []any{&data}, func() bool { return false }, statement, key) != nil {
+		return nil
+	}
+	return data
+}
+
+func (m *storeMerger) usageAndUndone() *transcript.Batch {
+	spans, err := query(m.ctx, m.from, func(s *transcript.Span) []any { return []any{&s.From.At, &s.To.At} },
+		`SELECT since, until FROM undone WHERE source = ?`, m.theirs)
+	m.fail(err)
+	usage := pack.AppendRequests(nil, m.blob(`SELECT data FROM requests WHERE source = ?`, m.theirs))
+	return &transcript.Batch{More: true, Usage: usage, TakenBack: spans}
+}
+
+// ourSource finds or makes the row here. A new one that an old parser read keeps its
+// stamp, which tells the next import whether its file is the same.
+func (m *storeMerger) ourSource(theirs int64) (ours int64) {
+	var runtime, name string
+	var stamp transcript.Stamp
+	var outdated, withheld bool
+	m.fail(each(m.ctx, m.from, []any{&runtime, &name, &stamp.Size, &stamp.Modified, &outdated, &withheld},
+		func() bool { return false },
+		`SELECT runtime, name, iif(outdated, size, -1), modified, outdated, withheld FROM sources WHERE key = ?`, theirs))
+	if name == "" {
+		return noOrigin
+	}
+	m.each([]any{&ours}, nil, `INSERT INTO sources (runtime, name, size, modified, outdated, withheld)
+		VALUES (?, ?, ?, ?, ?, ?6) ON CONFLICT DO UPDATE SET withheld = withheld OR ?6 RETURNING key`,
+		runtime, name, stamp.Size, stamp.Modified, outdated, withheld)
+	return ours
+}
+
+func (m *storeMerger) addBatch(batch *transcript.Batch, origin int64) {
+	batch.Redact(m.redactor)
+	p := &piece{job: m.job, Batch: batch, restored: true}
+	p.pack()
+	if origin != 0 { // These steps are their owner's here too, unless a source has them already.
+		p.origin = m.ourSource(origin)
+		m.claim(&piece{job: &job{key: p.origin}, Batch: batch, marks: p.marks})
+	}
+	m.add(p, m.session)
+}
+
+// mergeSteps comes after the last mergeSource. It takes over the steps that have no
+// message or request, such as those of format 2's prompts.
+func (s *script) mergeSteps(from querier) {
+	m := &storeMerger{sourceWriter: &sourceWriter{script: s}, from: from}
+	ours := map[int64]int64{}
+	var theirs int64
+	var keys string
+	s.fail(each(s.ctx, from, []any{&theirs, &keys}, func() bool {
+		if ours[theirs] == 0 {
+			ours[theirs] = m.ourSource(theirs)
+		}
+		s.exec(`INSERT OR IGNORE INTO steps SELECT value, ? FROM json_each(?)`, ours[theirs], keys)
+		return s.err == nil
+	}, `SELECT source, json_group_array(key) FROM steps GROUP BY source`))
+}

@@ -1,0 +1,258 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/binary"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/transcript"
+	"github.com/paddock-app/paddock/store/internal/grams"
+	"github.com/paddock-app/paddock/store/internal/pack"
+)
+
+// A Search asks for the messages that have every word of Text, as a substring in
+// any letter case. Quotes make a phrase. Any text is valid.
+type Search struct {
+	Text string
+	// Role, if given, is the only one that is searched.
+	Role runtimes.Role
+	// Filter's Limit counts hits, and its Offset is not used.
+	Filter
+}
+
+// Hits are the newest messages that match.
+type Hits struct {
+	Hits []Hit `json:"hits"`
+	// More is set if the limit left some out.
+	More bool `json:"more"`
+	// Damaged is set if a part of the store could not be read, so that hits may be missing.
+	Damaged bool `json:"damaged,omitempty"`
+}
+
+// A Hit is a message that matches, or a title.
+type Hit struct {
+	SessionID string        `json:"sessionId"`
+	MessageID string        `json:"messageId"`
+	Role      runtimes.Role `json:"role"`
+	Snippet   string        `json:"snippet"`
+	// Marks are where the query's words start and end in the snippet, in code points.
+	Marks     [][2]int  `json:"marks"`
+	Timestamp time.Time `json:"timestamp"`
+	// Undone is set on a message that the user took back.
+	Undone bool `json:"undone,omitempty"`
+	// InTitle is set where the session's title matches. Such a hit has no message and no role.
+	InTitle bool `json:"inTitle,omitempty"`
+	// Runtime, Title and Dir are the session's.
+	Runtime string `json:"runtime"`
+	Title   string `json:"title"`
+	Dir     string `json:"cwd"`
+
+	source int64
+	place  int
+}
+
+// A candidate is a block that may have hits.
+type candidate struct {
+	session Hit
+	first   int
+	data    []byte
+}
+
+// candidateColumns are those of the session s that a hit has.
+const candidateColumns = `s.id, s.runtime, ` + shownTitle + `, s.cwd`
+
+func (c *candidate) fields(more ...any) []any {
+	return append([]any{&c.session.SessionID, &c.session.Runtime, &c.session.Title, &c.session.Dir}, more...)
+}
+
+// A searcher checks candidates side by side, and keeps the newest hits.
+type searcher struct {
+	Search
+	query    grams.Query
+	kinds    int
+	checking errgroup.Group
+
+	mu   sync.Mutex
+	hits []Hit
+	// span narrows once there are enough hits: nothing older can count.
+	span span
+}
+
+// Search looks in titles, prompts, answers, reasoning, commands and tool output.
+func (s *Store) Search(ctx context.Context, search Search) (Hits, error) {
+	x := &searcher{Search: search, query: grams.Parse(search.Text), span: search.span(), hits: []Hit{}}
+	if x.query.Empty() {
+		return Hits{Hits: x.hits}, nil
+	}
+	for kind := transcript.Prompt; kind <= transcript.Failure; kind++ {
+		if search.Role == "" || kind.Role() == string(search.Role) {
+			x.kinds |= 1 << kind
+		}
+	}
+	x.checking.SetLimit(workers() + 1)
+	err := s.read(ctx, func(db querier) error { return errors.Join(x.searchRuns(ctx, db), x.searchBlocks(ctx, db)) })
+	err = errors.Join(err, x.checking.Wait())
+	found := Hits{Damaged: s.noteDamage(err)}
+	if found.Damaged {
+		err = s.searchAroundDamage(ctx, x)
+	}
+	x.sort()
+	for _, stepErr := range []error{s.markUndone(ctx, x), x.addTitles(ctx, s.db)} {
+		if s.noteDamage(stepErr) {
+			found.Damaged = true
+		} else {
+			err = errors.Join(err, stepErr)
+		}
+	}
+	found.Hits = x.hits
+	if search.Limit > 0 && len(x.hits) > search.Limit {
+		found.Hits, found.More = x.hits[:search.Limit], true
+	}
+	return found, err
+}
+
+// markUndone marks the hits in turns that were taken back after they were stored.
+func (s *Store) markUndone(ctx context.Context, x *searcher) error {
+	undone, err := s.undoneTimes(ctx, s.db)
+	for i, hit := range x.hits {
+		x.hits[i].Undone = hit.Undone || undone.has(hit.SessionID, hit.source, hit.Timestamp)
+	}
+	return err
+}
+
+// searchRuns looks in the runs that have no blocks yet.
+func (x *searcher) searchRuns(ctx context.Context, db querier) error {
+	condition, args := x.where()
+	type run struct {
+		candidate
+		key int64
+	}
+	runs, err := query(ctx, db, func(r *run) []any { return r.fields(&r.key) },
+		`SELECT `+candidateColumns+`, r.key FROM runs r JOIN sessions s ON s.key = r.session WHERE NOT packed AND `+condition, args...)
+	for _, r := range runs {
+		blocks, err := blocksOfRun(ctx, db, r.key)
+		if err != nil {
+			return err
+		}
+		for _, block := range blocks {
+			c := candidate{r.session, r.first, block.Data}
+			x.start(c)
+			r.first += block.Count
+		}
+	}
+	return err
+}
+
+func (x *searcher) searchBlocks(ctx context.Context, db querier) error {
+	possible, err := possibleSlots(ctx, db, x.query.Probes())
+	if err != nil {
+		return err
+	}
+	condition, args := x.where()
+	var c candidate
+	var newest int64
+	wanted := x.wanted()
+	return each(ctx, db, c.fields(&c.session.source, &c.first, &newest, &c.data), func() bool {
+		c := c
+		x.start(c)
+		return newest >= x.wanted().from
+	}, `SELECT `+candidateColumns+`, coalesce(source, 0), first, newest, (SELECT data FROM block_data WHERE block = b.key)
+		FROM blocks b INDEXED BY blocks_by_time CROSS JOIN sessions s ON s.key = b.session
+		WHERE newest >= ? AND substr(?, slot + 1, 1) IS NOT x'00' AND oldest <= ? AND kinds & ?
+		AND `+notACopy+` AND `+condition+` ORDER BY newest DESC`,
+		append([]any{wanted.from, possible, wanted.to, x.kinds}, args...)...)
+}
+
+// possibleSlots has a zero byte for each slot that the filter rules out.
+func possibleSlots(ctx context.Context, db querier, probes []grams.Probe) ([]byte, error) {
+	count, err := query(ctx, db, single[int], `SELECT coalesce(max(key) / ? + 1, 0) FROM filter`, grams.Pages)
+	if err != nil {
+		return nil, err
+	}
+	masks := map[int]uint64{}
+	for segment := range count[0] {
+		masks[segment] = math.MaxUint64
+	}
+	var segment int
+	var word sql.RawBytes
+	for _, probe := range probes {
+		if err := each(ctx, db, []any{&segment, &word}, func() bool {
+			if masks[segment] &= binary.LittleEndian.Uint64(word); masks[segment] == 0 {
+				delete(masks, segment)
+			}
+			return true
+		}, `SELECT value, substr(bits, ?, ?) FROM json_each(?) CROSS JOIN filter ON filter.key = value * ? + ?`,
+			probe.Offset+1, grams.WordSize, asJSON(slices.Sorted(maps.Keys(masks))), grams.Pages, probe.Page); err != nil {
+			return nil, err
+		}
+	}
+	possible := make([]byte, count[0]*grams.Slots)
+	for segment, mask := range masks {
+		for slot := range grams.Slots {
+			possible[segment*grams.Slots+slot] = byte(mask >> slot & 1)
+		}
+	}
+	return possible, nil
+}
+
+// scratch is the memory that one check needs.
+type scratch struct {
+	grams.Matcher
+	raw []byte
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+func (x *searcher) start(c candidate) {
+	x.checking.Go(func() error { return transcript.Safely(func() error { return x.check(c) }) })
+}
+
+func (x *searcher) check(c candidate) (err error) {
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	s.Query = x.query
+	s.raw, err = pack.Inflate(s.raw, c.data)
+	var hits []Hit
+	wanted := x.wanted()
+	for i, r := range pack.Records(s.raw) {
+		if x.kinds&(1<<r.Kind()) == 0 || !wanted.has(r.At) || !s.Match(r.Text()) {
+			continue
+		}
+		hit := c.session
+		hit.place, hit.Role, hit.Timestamp = c.first+i, runtimes.Role(r.Kind().Role()), time.UnixMilli(r.At).UTC()
+		hit.MessageID = cmp.Or(r.ID(), importedID(hit.source, hit.place))
+		hit.Snippet, hit.Marks = s.Snippet(r.Text())
+		hit.Undone = r.Undone()
+		hits = append(hits, hit)
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.hits = append(x.hits, hits...); len(hits) > 0 && x.Limit > 0 && len(x.hits) > x.Limit {
+		x.sort()
+		x.hits = x.hits[:x.Limit+1] // One more tells that there are more.
+		x.span.from = x.hits[x.Limit].Timestamp.UnixMilli()
+	}
+	return err
+}
+
+func (x *searcher) wanted() span {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.span
+}
+
+func (x *searcher) sort() {
+	slices.SortFunc(x.hits, func(a, b Hit) int {
+		return cmp.Or(b.Timestamp.Compare(a.Timestamp), cmp.Compare(b.source, a.source), cmp.Compare(b.place, a.place), cmp.Compare(b.MessageID, a.MessageID))
+	})
+}

@@ -1,0 +1,264 @@
+package store
+
+import (
+	"cmp"
+	"database/sql"
+	"encoding/json"
+	"slices"
+
+	"github.com/paddock-app/paddock/runtimes/transcript"
+)
+
+// A sourceWriter writes pieces. Each goes in with its cursor, so that after a
+// crash nothing is missed and nothing is read twice.
+type sourceWriter struct {
+	*script
+	runtime string
+	// unnamedSince is the start of the oldest run whose agent has yet to tell its id.
+	// A new transcript that is younger may be that run's.
+	unnamedSince int64
+}
+
+func newSourceWriter(s *script, runtime string) *sourceWriter {
+	w := &sourceWriter{script: s, runtime: runtime}
+	// Keys fall all over the table of steps, which must not be pushed out by the blocks.
+	w.exec(`PRAGMA cache_size = -16000`)
+	w.each([]any{&w.unnamedSince}, nil, `SELECT coalesce(min(r.started_at), 1 << 62)
+		FROM runs r CROSS JOIN sessions s ON s.key = r.session
+		WHERE status = 'running' AND runtime = ? AND (native_id = '' OR `+awaitsFork+`)`, runtime)
+	return w
+}
+
+const (
+	// excludedMark stands in the column "problem" of a source that was passed over.
+	excludedMark  = "excluded"
+	notUnderstood = "nothing in it is in a format that Paddock knows"
+)
+
+func (s *script) sourceKey(runtime, name string) (key int64) {
+	s.each([]any{&key}, nil, `INSERT INTO sources (runtime, name) VALUES (?, ?)
+		ON CONFLICT DO UPDATE SET name = name RETURNING key`, runtime, name)
+	return key
+}
+
+func (w *sourceWriter) write(p *piece) {
+	j := p.job
+	if j.postponed {
+		return
+	}
+	if j.key == 0 {
+		j.key = w.sourceKey(w.runtime, j.Name)
+	}
+	if p.err != nil {
+		w.noteFailure(j, p.err)
+		return
+	}
+	stamp, problem := j.Stamp, excludedMark
+	if !p.excluded {
+		w.keep(p)
+		problem = ""
+		if p.More {
+			stamp.Size = -1
+		} else if j.isCopy && !j.understood && stamp.Size > 0 {
+			problem = notUnderstood
+		}
+	}
+	switch {
+	case j.postponed:
+	case j.isCopy:
+		w.exec(`INSERT OR REPLACE INTO copies VALUES (?, ?, ?, ?, ?)`, j.key, j.Path, stamp.Size, stamp.Modified, problem)
+	default:
+		w.exec(`UPDATE sources SET path = ?, size = ?, modified = ?, title = ?, resumable = ?, problem = ? WHERE key = ?`,
+			j.Path, stamp.Size, stamp.Modified, checksum(j.Title), j.Resumable, problem, j.key)
+	}
+}
+
+// noteFailure leaves the stamp behind, so that the next import tries again.
+func (w *sourceWriter) noteFailure(j *job, err error) {
+	j.merger = nil
+	if j.isCopy {
+		w.exec(`INSERT OR REPLACE INTO copies VALUES (?, ?, -1, 0, ?)`, j.key, j.Path, err.Error())
+	} else {
+		w.exec(`UPDATE sources SET path = ?, problem = ? WHERE key = ?`, j.Path, err.Error(), j.key)
+	}
+}
+
+func (w *sourceWriter) keep(p *piece) {
+	j := p.job
+	understood := len(p.marks) > 0 || len(p.Usage) > 0 || p.Blank
+	j.understood = j.understood || understood
+	// A stretch in the middle may have been overwritten, or taken out.
+	j.grown = j.grown && p.Unreadable == 0 && !p.UndoErases
+	session, deleted := w.sessionFor(p)
+	if deleted {
+		w.exec(`UPDATE sources SET outdated = 0, understood = 1 WHERE key = ?`, j.key)
+	}
+	if deleted || j.postponed {
+		return
+	}
+	var state unmatched
+	if session != 0 {
+		state = w.add(p, session)
+	}
+	if j.isCopy {
+		w.exec(`UPDATE sources SET session = coalesce(session, nullif(?, 0)) WHERE key = ?`, session, j.key)
+		return
+	}
+	w.exec(`INSERT OR REPLACE INTO cursors VALUES (?, ?, ?)`, j.key, p.Cursor, state.encode())
+	w.exec(`UPDATE sources SET session = nullif(?1, 0), outdated = 0, unreadable = iif(?2, 0, unreadable) + ?3,
+		understood = understood AND NOT ?2 OR ?4 WHERE key = ?5`, session, p.Restart, p.Unreadable, understood, j.key)
+	if j.replaces() && !p.More { // The new parser may have found nothing worth keeping.
+		w.exec(`DELETE FROM sessions WHERE key = ?1 AND name = '' AND NOT starred
+			AND NOT EXISTS (SELECT 1 FROM blocks WHERE session = ?1) AND NOT EXISTS (SELECT 1 FROM runs WHERE session = ?1)
+			AND NOT EXISTS (SELECT 1 FROM sources JOIN requests ON source = key WHERE session = ?1 AND length(data) > 0)`, session)
+	}
+}
+
+// replaces reports whether a new parser's reading takes the place of all that the old one stored.
+func (j *job) replaces() bool { return j.outdated && (j.unchanged || j.grown) }
+
+// sessionFor returns 0 as long as there is nothing to make a session of. A source stays
+// with its session, since a damaged file no longer says whose it is. Only a new parser can move it.
+func (w *sourceWriter) sessionFor(p *piece) (session int64, deleted bool) {
+	var before int64
+	w.each([]any{&before, &session, &deleted}, nil, `SELECT coalesce(session, 0),
+		coalesce((SELECT min(key) FROM sessions WHERE runtime = ?1 AND native_id = ?2), 0),
+		EXISTS (SELECT 1 FROM deleted WHERE runtime = ?1 AND native_id = ?2) FROM sources WHERE key = ?3`,
+		w.runtime, cmp.Or(p.NativeID, p.job.Name), p.job.key)
+	mayMove := p.job.outdated && p.Restart && p.NativeID != "" && (p.job.replaces() || p.Subagent != "")
+	if before != 0 && (!mayMove || deleted) {
+		return before, false
+	}
+	if session == 0 && !deleted {
+		session = w.newSession(p)
+	}
+	if before != 0 && session != 0 && session != before {
+		w.moveSource(p.job.key, before, session)
+	}
+	return cmp.Or(session, before), deleted
+}
+
+func (w *sourceWriter) newSession(p *piece) (session int64) {
+	var newest int64
+	switch {
+	case len(p.marks) > 0:
+		newest = p.marks[len(p.marks)-1].at
+	case len(p.Usage) > 0:
+		newest = p.Usage[0].At
+	default:
+		return 0
+	}
+	if newest >= w.unnamedSince {
+		p.job.postponed = true
+		return 0
+	}
+	w.each([]any{&session}, nil, `INSERT INTO sessions (id, runtime, native_id, title, cwd, started_at, updated_at)
+		VALUES (?1 || ':' || ?2, ?1, ?2, '', '', ?3, 0) ON CONFLICT (id) DO UPDATE SET id = id RETURNING key`,
+		w.runtime, cmp.Or(p.NativeID, p.job.Name), newest)
+	return session
+}
+
+// moveSource folds the old session into the new one if nothing else is left of it.
+func (w *sourceWriter) moveSource(source, from, to int64) {
+	w.exec(`UPDATE blocks SET session = ? WHERE session = ? AND source = ?`, to, from, source)
+	w.exec(`UPDATE sources SET session = ? WHERE key = ?`, to, source)
+	var id, name string
+	var starred bool
+	w.each([]any{&id, &name, &starred}, nil, `DELETE FROM sessions WHERE key = ?1
+		AND NOT EXISTS (SELECT 1 FROM sources WHERE session = ?1) AND NOT EXISTS (SELECT 1 FROM runs WHERE session = ?1)
+		RETURNING id, name, starred`, from)
+	w.exec(`UPDATE sessions SET name = iif(name = '', ?, name), starred = starred OR ? WHERE key = ?`, name, starred, to)
+	w.exec(`DELETE FROM links WHERE child = ?`, id)
+	w.exec(`UPDATE links SET parent = (SELECT id FROM sessions WHERE key = ?) WHERE parent = ?`, to, id)
+	w.exec(`DELETE FROM links WHERE child = parent AND ? != ''`, id)
+}
+
+// add stores what a piece has that is new, and returns what is left unmatched.
+func (w *sourceWriter) add(p *piece, session int64) (state unmatched) {
+	j := p.job
+	if j.outdated && p.Subagent == "" {
+		w.claimForParent(p, session)
+	}
+	owners := w.claim(p)
+	w.linkFork(p, session, owners)
+	var withheld bool
+	w.each([]any{&withheld}, nil, `SELECT 1 FROM sessions JOIN withheld USING (id) WHERE key = ?`, session)
+	if withheld || p.Subagent != "" {
+		p.Title = ""
+	}
+	p.Usage = slices.DeleteFunc(p.Usage, func(u transcript.Usage) bool { return owners[u.Key] != 0 })
+	for _, s := range p.TakenBack {
+		w.exec(`INSERT OR IGNORE INTO undone VALUES (?, ?, ?)`, j.key, s.From.At, s.To.At)
+	}
+	runs := w.runsOf(session)
+	if j.merger == nil {
+		j.merger = w.mergerFor(p, session, len(owners) > 0 || len(runs) > 0)
+	}
+	replaced := j.replaces()
+	if j.merger == nil {
+		w.appendBlocks(blockOwner{session: session, source: j.key}, p.blocks)
+		w.mergeRequests(j.key, p.Usage, nil, false)
+	} else {
+		state = w.merge(p, w.pick(p, session, owners, runs, withheld))
+		replaced = j.merger.replace
+	}
+	w.describe(p, session, replaced)
+	if !p.More {
+		j.merger = nil
+	}
+	return state
+}
+
+// mergerFor returns nil in the usual case, where the piece's blocks can be appended as they are.
+func (w *sourceWriter) mergerFor(p *piece, session int64, needed bool) *merger {
+	j := p.job
+	var stored bool
+	var saved sql.NullString
+	w.each([]any{&stored, &saved}, nil, `SELECT
+		EXISTS (SELECT 1 FROM blocks WHERE session = ?1 AND source = ?2) OR EXISTS (SELECT 1 FROM requests WHERE source = ?2),
+		(SELECT unmatched FROM cursors WHERE source = ?2)`, session, j.key)
+	if j.isCopy || p.Restart && stored {
+		m := newMerger(w.script, session, j.key, nil)
+		m.replace = j.replaces()
+		return m
+	}
+	var state unmatched
+	if saved.Valid && !p.Restart {
+		w.fail(json.Unmarshal([]byte(saved.String), &state))
+		needed = true
+	}
+	if needed || slices.ContainsFunc(p.TakenBack, func(s transcript.Span) bool { return s.Earlier }) {
+		return newMerger(w.script, session, j.key, &state)
+	}
+	return nil
+}
+
+func (w *sourceWriter) merge(p *piece, read []slot) unmatched {
+	j, m := p.job, p.job.merger
+	m.script = w.script
+	if j.outdated {
+		m.replace = j.replaces() && (j.understood || p.More)
+	}
+	for _, s := range p.TakenBack {
+		if s.Earlier {
+			m.takeBack(s.From)
+		}
+	}
+	m.merge(read)
+	if p.UndoErases && !j.isCopy && !m.replace && m.added > 0 {
+		m.markErased()
+	}
+	addedRequests := w.mergeRequests(j.key, p.Usage, m.requests, m.replace)
+	if m.replace && !p.More {
+		m.dropUnmatched()
+		w.dropRequests(j.key, m.requests)
+	}
+	m.flush()
+	if j.isCopy && (m.changed || addedRequests) {
+		// It knows nothing of what was added, so the source's next read begins at its start.
+		w.exec(`DELETE FROM cursors WHERE source = ?`, j.key)
+	}
+	state := m.state()
+	state.Replace = state.Replace && p.More
+	return state
+}
