@@ -21,13 +21,17 @@ func (adapter) Check(_ context.Context, setup runtimes.Setup) doctor.Report {
 	path := configOf(setup).BinaryPath
 	program, err := locate.Find(agent.Command, setup.Environ, locate.Override{Source: "the config", Value: path})
 	if err != nil {
-		if found.Detail, found.Fix = err.Error()+".", agent.Install; path != "" {
+		found.Detail, found.Fix = err.Error()+".", agent.Install
+		if path != "" {
 			found.Reason = doctor.OverrideInvalid
 		}
 		return doctor.Report{Checks: []doctor.Check{found}}
 	}
 	return doctor.Report{Checks: []doctor.Check{
 		{Name: "Executable", Status: doctor.OK, Detail: program.Path},
-		{Name: "Authentication", Status: doctor.Unknown, Reason: doctor.AuthUnknown, Detail: "An ACP agent shows whether it is signed in only when it runs."},
+		{
+			Name: "Authentication", Status: doctor.Unknown, Reason: doctor.AuthUnknown,
+			Detail: "An ACP agent shows whether it is signed in only when it runs.",
+		},
 	}}
 }

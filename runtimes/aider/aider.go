@@ -37,7 +37,9 @@ var agent = agentcli.Agent{
 }
 
 func (adapter) Describe() runtimes.Descriptor {
-	return runtimes.Descriptor{ID: "aider", Name: agent.Name, Aliases: []string{}, ConfigSchema: schema.Of[agentcli.Config]()}
+	return runtimes.Descriptor{
+		ID: "aider", Name: agent.Name, Aliases: []string{}, ConfigSchema: schema.Of[agentcli.Config](),
+	}
 }
 
 // Capabilities lacks Streaming: only its end tells an answer from an error. It lacks the
@@ -62,7 +64,8 @@ func (a adapter) Validate(request runtimes.Request) error {
 		return errors.New("aider does not take extra folders")
 	}
 	if files := a.Project(request.Setup).Files; len(files) > 0 && !request.Trusted {
-		return fmt.Errorf("aider can't be kept from loading %s, which may run commands: trust this folder first", strings.Join(files, ", "))
+		const format = "aider can't be kept from loading %s, which may run commands: trust this folder first"
+		return fmt.Errorf(format, strings.Join(files, ", "))
 	}
 	if id := request.NativeID; id != "" {
 		if _, err := os.Stat(chatFile(request.Setup, id)); uuid.Validate(id) != nil || err != nil {
@@ -122,10 +125,12 @@ func run(ctx context.Context, turn *runtimes.Turn, out *output) (runtimes.Outcom
 		}
 	}
 	ending := conn.Wait()
-	if err = out.finish(ending); printed.Err() != nil {
+	err = out.finish(ending)
+	if printed.Err() != nil {
 		err = fmt.Errorf("read aider's output, whose lines have a limit of %d MiB: %w", lines.Limit>>20, printed.Err())
 	}
 	outcome := ending.Outcome()
-	outcome.FilesChanged, outcome.Structured = out.changed, map[string]any{"num_turns": out.answers}
+	outcome.FilesChanged = out.changed
+	outcome.Structured = map[string]any{"num_turns": out.answers}
 	return outcome, ending.Verdict(err)
 }

@@ -46,7 +46,8 @@ func (h history) Sources(_ context.Context, place transcript.Place) (sources []t
 		for _, c := range chats {
 			text := strings.TrimSpace(c.text)
 			stamp := transcript.Stamp{Size: int64(len(text)), Modified: int64(crc32.ChecksumIEEE([]byte(text)))}
-			sources = append(sources, transcript.Source{Name: c.id, Path: file.Path, Part: c.text, Stamp: stamp, Created: c.began})
+			source := transcript.Source{Name: c.id, Path: file.Path, Part: c.text, Stamp: stamp, Created: c.began}
+			sources = append(sources, source)
 		}
 	}
 	return sources, err
@@ -83,7 +84,8 @@ func readChats(path string) (chats []chat, _ error) {
 		if _, prompt, ok := strings.Cut(rest, promptMark); ok && err == nil {
 			prompt, _, _ = strings.Cut(prompt, "\n")
 			id := sha256.Sum256([]byte(began.Format(time.DateTime) + strings.TrimSpace(prompt)))
-			chats = append(chats, chat{fmt.Sprintf("%x", id[:8]), strings.TrimLeft(rest, " \n"), began})
+			text := strings.TrimLeft(rest, " \n")
+			chats = append(chats, chat{id: fmt.Sprintf("%x", id[:8]), text: text, began: began})
 		}
 	}
 	return chats, nil

@@ -18,7 +18,9 @@ import (
 // Check leaves the models unknown: aider passes any name on to its provider.
 func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 	return agent.Examine(ctx, setup, func(f *agentcli.Findings) {
-		f.MCP, f.Skills, f.Plugins = doctor.Known[doctor.Server](), doctor.Known[doctor.Skill](), doctor.Known[doctor.Plugin]()
+		f.MCP = doctor.Known[doctor.Server]()
+		f.Skills = doctor.Known[doctor.Skill]()
+		f.Plugins = doctor.Known[doctor.Plugin]()
 		findLogins(f, setup)
 		f.History = agentcli.Transcripts(chatDir(setup), "*.md", 0, "")
 	})
@@ -43,19 +45,20 @@ func findLogins(f *agentcli.Findings, setup runtimes.Setup) {
 	}
 	for _, name := range names {
 		switch key := sources[name+"_API_KEY"]; {
-		case name == "BEDROCK" && sources["AWS_PROFILE"]+sources["AWS_ACCESS_KEY_ID"] != "":
+		case name == "BEDROCK" && (sources["AWS_PROFILE"] != "" || sources["AWS_ACCESS_KEY_ID"] != ""):
 			add(name, doctor.Bedrock, "AWS credentials")
 		case name == "VERTEX_AI" && sources["VERTEXAI_PROJECT"] != "":
 			add(name, doctor.Vertex, sources["VERTEXAI_PROJECT"])
 		case key == "":
-		case values[name+"_API_BASE"]+values[name+"_BASE_URL"] != "":
+		case values[name+"_API_BASE"] != "" || values[name+"_BASE_URL"] != "":
 			add(name, doctor.Gateway, key)
 		default:
 			add(name, doctor.APIKey, key)
 		}
 	}
 	// A model of another provider may be local, and need no key.
-	if len(logins) > 0 || model == "" && sources["VERTEXAI_PROJECT"] == "" || slices.Contains(providers, providerOf(model)) {
+	needsKey := model == "" && sources["VERTEXAI_PROJECT"] == "" || slices.Contains(providers, providerOf(model))
+	if len(logins) > 0 || needsKey {
 		f.Auth = doctor.Known(logins...)
 	}
 }

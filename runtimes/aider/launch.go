@@ -31,7 +31,8 @@ func prepare(request runtimes.Request, id string) (scratch string, err error) {
 	if request.NativeID == "" {
 		err = os.WriteFile(chatFile(request.Setup, id), nil, 0o600)
 	}
-	return scratch, errors.Join(err, os.WriteFile(filepath.Join(scratch, "message"), []byte(agentcli.Literal(request.Prompt(), "/!")), 0o600))
+	message := agentcli.Literal(request.Prompt(), "/!")
+	return scratch, errors.Join(err, os.WriteFile(filepath.Join(scratch, "message"), []byte(message), 0o600))
 }
 
 // redactChat takes the secrets out of the file in which aider keeps the chat.
@@ -57,7 +58,8 @@ func launchOf(request runtimes.Request, id, scratch string) agentcli.Launch {
 		"--chat-history-file", chatFile(request.Setup, id), "--restore-chat-history",
 		// This applies edits and declines commands. Without it, the end of stdin agrees to both.
 		"--yes-always", "--no-suggest-shell-commands",
-		"--no-pretty", "--no-fancy-input", "--no-check-update", "--no-analytics", "--no-show-model-warnings", "--no-show-release-notes",
+		"--no-pretty", "--no-fancy-input", "--no-check-update", "--no-analytics",
+		"--no-show-model-warnings", "--no-show-release-notes",
 		"--no-auto-commits", "--no-dirty-commits", "--no-gitignore", "--no-detect-urls",
 	}
 	if !inRepository(request.Dir) {
@@ -95,7 +97,8 @@ func rootOf(dir string) string {
 func (adapter) Project(setup runtimes.Setup) (project runtimes.Project) {
 	for _, dir := range slices.Compact([]string{setup.Dir, rootOf(setup.Dir)}) {
 		if !agentcli.SamePath(dir, proc.Home(setup.Environ)) {
-			project.Files = append(project.Files, agentcli.Existing(setup.Dir, dir, ".aider.conf.yml", ".aider.model.settings.yml", ".env")...)
+			files := agentcli.Existing(setup.Dir, dir, ".aider.conf.yml", ".aider.model.settings.yml", ".env")
+			project.Files = append(project.Files, files...)
 		}
 	}
 	return project

@@ -32,7 +32,8 @@ type output struct {
 
 var (
 	modelLine  = regexp.MustCompile(`^(?:Main model|Models?): ([^\s⚡,]+)(?:⚡| with | using |, |$)`)
-	tokensLine = regexp.MustCompile(`^Tokens: [\d.,]+[kM]? sent, .*received\.|^\d+ prompt tokens, \d+ completion tokens`)
+	tokensLine = regexp.MustCompile(`^Tokens: [\d.,]+[kM]? sent, .*received\.|` +
+		`^\d+ prompt tokens, \d+ completion tokens`)
 	tokenCount = regexp.MustCompile(`(\d[\d.,]*[kM]?) (sent|prompt|cache write|cache hit|cached|received|completion)`)
 	costLine   = regexp.MustCompile(`(?:Cost:|completion tokens,) \$([\d.]+) (?:message|request|cost)`)
 	retryLine  = regexp.MustCompile(`^Retrying in [\d.]+ seconds\.\.\.$`)
@@ -40,7 +41,8 @@ var (
 	// It would go on to sign in through a browser, and wait for minutes.
 	noKey = regexp.MustCompile(`^No LLM model was specified and no API keys|requires an OpenRouter API key`)
 	// aider exits with 0 after each of these.
-	trouble = regexp.MustCompile(`(?m)litellm\.\w+: |^Traceback \(most recent|has hit a token limit|^Only \d+ reflections allowed`)
+	trouble = regexp.MustCompile(`(?m)litellm\.\w+: |^Traceback \(most recent|has hit a token limit|` +
+		`^Only \d+ reflections allowed`)
 )
 
 const emptyAnswer = "Empty response received from LLM."
@@ -75,7 +77,8 @@ func (o *output) readBanner(line string) {
 	if found := modelLine.FindStringSubmatch(line); found != nil {
 		o.model = found[1]
 	}
-	o.pending, o.greeted = append(o.pending, line), o.greeted || strings.HasPrefix(line, "Aider v")
+	o.pending = append(o.pending, line)
+	o.greeted = o.greeted || strings.HasPrefix(line, "Aider v")
 	if o.greeted && line == "" {
 		o.begun, o.pending = true, nil
 		o.turn.Emit(runtimes.SessionStarted{NativeID: o.id, Model: o.model})
@@ -97,7 +100,8 @@ func (o *output) complaint() string {
 
 func (o *output) endAnswer(line string) {
 	text := o.said()
-	o.pending, o.answers = nil, o.answers+1
+	o.pending = nil
+	o.answers++
 	message := strconv.Itoa(o.answers)
 	if found := thinking.FindStringSubmatch(text); found != nil {
 		o.parts.Complete(agentcli.Reasoning, message, strings.TrimSpace(found[1]))
@@ -122,8 +126,9 @@ func usageIn(line, model string) runtimes.Usage {
 	}
 	written, hit := counts["cache write"], counts["cache hit"]+counts["cached"]
 	return runtimes.Usage{
-		InputTokens:  max(0, counts["sent"]+counts["prompt"]-written-hit),
-		OutputTokens: counts["received"] + counts["completion"], CacheWriteTokens: written, CacheReadTokens: hit, Model: model,
+		InputTokens:      max(0, counts["sent"]+counts["prompt"]-written-hit),
+		OutputTokens:     counts["received"] + counts["completion"],
+		CacheWriteTokens: written, CacheReadTokens: hit, Model: model,
 	}
 }
 

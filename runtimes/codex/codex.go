@@ -49,7 +49,8 @@ func wantsExec(setup runtimes.Setup) bool { return len(agentcli.ConfigOf(setup).
 
 func (adapter) Capabilities(_ context.Context, setup runtimes.Setup) runtimes.Capabilities {
 	can := runtimes.Capabilities{
-		SessionResume: true, SessionFork: true, ModelSelection: true, Reasoning: true, Images: true, Workspace: true, HistorySeed: true,
+		SessionResume: true, SessionFork: true, ModelSelection: true, Reasoning: true, Images: true,
+		Workspace: true, HistorySeed: true,
 		SystemPrompt: true, StructuredOutput: true, ProfileSelection: true, MCPServers: true,
 		Efforts:         []string{"none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent"},
 		PermissionModes: agentcli.Modes(),
@@ -57,7 +58,9 @@ func (adapter) Capabilities(_ context.Context, setup runtimes.Setup) runtimes.Ca
 	if wantsExec(setup) {
 		can.PermissionModes = can.PermissionModes[1:]
 	} else {
-		can.Streaming, can.MidRunInput, can.Permissions = true, true, true
+		can.Streaming = true
+		can.MidRunInput = true
+		can.Permissions = true
 		can.CostBudget = true // "exec" tells its usage only when the turn is over.
 	}
 	return can
@@ -114,10 +117,8 @@ func run(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, progress, 
 		const message = "This Codex has no app-server, so it tells its usage too late to keep a budget."
 		return outcome, reached, &runtimes.Error{Code: runtimes.CodeBudget, Message: message, Fix: agent.Install}
 	}
-	turn.Emit(runtimes.Notice{
-		Code:    "no_app_server",
-		Message: "This Codex has no app-server, so it neither streams nor asks: what needs permission is denied. To update it: " + agent.Install,
-	})
+	const message = "This Codex has no app-server, so it neither streams nor asks: what needs permission is denied."
+	turn.Emit(runtimes.Notice{Code: "no_app_server", Message: message + " To update it: " + agent.Install})
 	return execute(ctx, turn)
 }
 

@@ -65,7 +65,8 @@ func converse(ctx context.Context, turn *runtimes.Turn, rulesDir string) (runtim
 	c := &conversation{
 		turn: turn, abort: abort, wake: make(chan struct{}, 1), rulesDir: rulesDir,
 		items: newItems(turn), meter: cost.Meter{Turn: turn, Provider: prices.OpenAI},
-		ownTurn: map[string]bool{}, totals: map[string]tokens{}, models: map[string]string{}, active: map[string]string{},
+		ownTurn: map[string]bool{}, totals: map[string]tokens{},
+		models: map[string]string{}, active: map[string]string{},
 		tails: map[string]*rolloutTail{},
 	}
 	c.rpc = agentcli.NewRPC(ctx, conn, c, withdrawal)

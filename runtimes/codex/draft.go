@@ -25,7 +25,8 @@ func (s *items) streamText(itemType, id, delta string) {
 
 func (s *items) completeText(it item) {
 	if d := &s.draft; it.ID != "" && d.items[it.Type] == it.ID {
-		d.ended, it.ID, it.Text = true, d.id, ""
+		d.ended = true
+		it.ID, it.Text = d.id, ""
 	}
 	s.parts.Complete(agentcli.Text, it.ID, s.schema.Restore(it.Text))
 }

@@ -38,12 +38,14 @@ type execItem struct {
 
 var itemTypes = map[string]string{
 	"agent_message": "agentMessage", "reasoning": "reasoning", "command_execution": "commandExecution",
-	"file_change": "fileChange", "mcp_tool_call": "mcpToolCall", "web_search": "webSearch", "collab_tool_call": "collabAgentToolCall",
+	"file_change": "fileChange", "mcp_tool_call": "mcpToolCall", "web_search": "webSearch",
+	"collab_tool_call": "collabAgentToolCall",
 }
 
 func (e execItem) normal() item {
 	it := e.item
-	it.Type, it.Output, it.ExitCode = itemTypes[e.Type], e.Output, e.ExitCode
+	it.Type = itemTypes[e.Type]
+	it.Output, it.ExitCode = e.Output, e.ExitCode
 	for _, c := range e.Changes {
 		changed := change{Path: c.Path}
 		changed.Kind.Type = c.Kind
@@ -128,26 +130,30 @@ func (e *execution) handle(data []byte) {
 	switch l := agentcli.As[execLine](data); l.Type {
 	case "thread.started":
 		e.threadID = l.ThreadID
-		e.turn.Emit(runtimes.SessionStarted{NativeID: l.ThreadID, Model: cmp.Or(agentcli.Model(e.turn.Request), e.before.model)})
+		model := cmp.Or(agentcli.Model(e.turn.Request), e.before.model)
+		e.turn.Emit(runtimes.SessionStarted{NativeID: l.ThreadID, Model: model})
 	case "item.started":
 		e.reportRefusals()
 		e.items.start(l.Item.normal())
 	case "item.completed":
-		if e.retries = (agentcli.Retries{}); l.Item.Type == "error" {
+		e.retries = agentcli.Retries{}
+		if l.Item.Type == "error" {
 			e.turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: l.Item.Message})
 		}
 		e.reportRefusals()
 		e.items.complete(l.Item.normal(), true)
 	case "error":
 		if strings.HasPrefix(l.Message, "Reconnecting") && e.failure == nil {
-			if e.failure = noteRetry(e.turn, &e.retries, turnError{Message: l.Message}); e.failure != nil {
+			e.failure = noteRetry(e.turn, &e.retries, turnError{Message: l.Message})
+			if e.failure != nil {
 				e.abort()
 			}
 		}
 	case "turn.completed":
 		e.last, e.total = slices.Clone(data), l.Usage
 	case "turn.failed":
-		e.last, e.failure = slices.Clone(data), cmp.Or(e.failure, l.Error.failure())
+		e.last = slices.Clone(data)
+		e.failure = cmp.Or(e.failure, l.Error.failure())
 	}
 }
 

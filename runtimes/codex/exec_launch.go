@@ -14,7 +14,9 @@ import (
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
-var sandboxFlags = []string{"-s", "--sandbox", "--full-auto", "--approve-for-me", "--yolo", "--dangerously-bypass-approvals-and-sandbox"}
+var sandboxFlags = []string{
+	"-s", "--sandbox", "--full-auto", "--approve-for-me", "--yolo", "--dangerously-bypass-approvals-and-sandbox",
+}
 
 // execLaunch writes what "exec" takes only as a file into scratch.
 func execLaunch(request runtimes.Request, lastModel, scratch string) (agentcli.Launch, error) {
@@ -23,7 +25,8 @@ func execLaunch(request runtimes.Request, lastModel, scratch string) (agentcli.L
 	hasProfile := request.Profile != "" || config.HasFlag("-p", "--profile")
 	readOnly := configuredMode(request.Setup, request.Trusted) == ""
 	if readOnly && !hasProfile && userSettings(request.Setup).DefaultPermissions == "" {
-		args = append(args, override("sandbox_mode", policies[runtimes.ModeAsk].sandbox)...) // Trust alone is no leave to edit.
+		// Trust alone is no permission to edit.
+		args = append(args, override("sandbox_mode", policies[runtimes.ModeAsk].sandbox)...)
 	}
 	args = append(args, config.ExtraArgs...)
 	for _, flag := range []string{"--json", "--skip-git-repo-check"} {
@@ -52,7 +55,11 @@ func execLaunch(request runtimes.Request, lastModel, scratch string) (agentcli.L
 		if !config.HasFlag("-C", "--cd") {
 			flag("--cd", request.Dir) // Else it returns to the thread's first folder.
 		}
-		args = append(args, map[bool]string{false: "resume", true: "fork"}[request.Fork], request.NativeID)
+		subcommand := "resume"
+		if request.Fork {
+			subcommand = "fork"
+		}
+		args = append(args, subcommand, request.NativeID)
 	}
 	var errs []error
 	file := func(name string, data []byte) string {
@@ -85,7 +92,8 @@ func serverByReference(server runtimes.MCPServer, env runtimes.Env) agentcli.Obj
 		for name, value := range server.Env {
 			env[name] = &value
 		}
-		return withoutEmpty(agentcli.Object{"command": server.Command, "args": server.Args, "env_vars": slices.Sorted(maps.Keys(server.Env))})
+		variables := slices.Sorted(maps.Keys(server.Env))
+		return withoutEmpty(agentcli.Object{"command": server.Command, "args": server.Args, "env_vars": variables})
 	}
 	headers := map[string]string{}
 	for header, value := range server.Headers {

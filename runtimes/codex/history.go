@@ -49,7 +49,8 @@ func (h history) Sources(_ context.Context, place transcript.Place) (sources []t
 	}
 	for _, file := range files {
 		if name, isRollout := rolloutName(file.Path); isRollout {
-			file.Name, file.Title, file.Resumable = name, titles[threadOf(name)], true
+			file.Name, file.Title = name, titles[threadOf(name)]
+			file.Resumable = true
 			if strings.HasSuffix(file.Path, ".zst") { // The time in its first line is out of reach.
 				const layout = "rollout-2006-01-02T15-04-05"
 				file.Created, _ = time.ParseInLocation(layout, name[:min(len(name), len(layout))], time.Local)

@@ -27,7 +27,8 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 		// "codex mcp list" would print the servers' secrets.
 		user := read(home)
 		f.AddServers(doctor.Global, user.Servers)
-		f.AddSkills(doctor.Global, filepath.Join(home, "skills"), filepath.Join(proc.Home(setup.Environ), ".agents", "skills"))
+		shared := filepath.Join(proc.Home(setup.Environ), ".agents", "skills")
+		f.AddSkills(doctor.Global, filepath.Join(home, "skills"), shared)
 		for _, dir := range agentcli.UpToRoot(setup.Dir) {
 			if own := filepath.Join(dir, ".codex"); !agentcli.SamePath(own, home) {
 				f.AddServers(doctor.Project, read(own).Servers)
@@ -36,7 +37,8 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 		}
 		f.History = agentcli.Transcripts(filepath.Join(home, "sessions"), "*/*/*/rollout-*", 0, "")
 
-		if err := agentcli.InNeutralFolder(setup, func(neutral runtimes.Setup) error { return probe(ctx, neutral, user, f) }); err != nil {
+		ask := func(neutral runtimes.Setup) error { return probe(ctx, neutral, user, f) }
+		if err := agentcli.InNeutralFolder(setup, ask); err != nil {
 			f.ModelsFailed = err.Error()
 		}
 		if user.Model != "" {
@@ -101,16 +103,21 @@ func findAuth(rpc *agentcli.RPC, setup runtimes.Setup, user settings, f *agentcl
 	if rpc.Call("account/read", agentcli.Object{}, &read) != nil {
 		return
 	}
-	payers := map[string]doctor.Payer{"apiKey": doctor.APIKey, "chatgpt": doctor.Subscription, "amazonBedrock": doctor.Bedrock, "gcp": doctor.Vertex}
+	payers := map[string]doctor.Payer{
+		"apiKey": doctor.APIKey, "chatgpt": doctor.Subscription, "amazonBedrock": doctor.Bedrock, "gcp": doctor.Vertex,
+	}
 	switch variable := user.Providers[user.Provider].EnvKey; {
 	case variable != "" && proc.Getenv(setup.Environ, variable) == "":
-		f.Auth, f.SignIn = doctor.Known[doctor.Login](), "Set "+variable+", which the provider "+user.Provider+" in Codex's config.toml needs."
+		f.Auth = doctor.Known[doctor.Login]()
+		f.SignIn = "Set " + variable + ", which the provider " + user.Provider + " in Codex's config.toml needs."
 	case variable != "":
 		f.Auth = doctor.Known(doctor.Login{Method: "apiKey", Payer: doctor.Gateway, Source: variable})
 	case apiKey(setup) != "" && read.NeedsLogin:
-		f.Auth, f.Overridden = doctor.Known(doctor.Login{Method: "apiKey", Payer: doctor.APIKey, Source: "CODEX_API_KEY"}), subscribed
+		f.Auth = doctor.Known(doctor.Login{Method: "apiKey", Payer: doctor.APIKey, Source: "CODEX_API_KEY"})
+		f.Overridden = subscribed
 	case read.Account.Type != "":
-		f.Auth = doctor.Known(doctor.Login{Method: read.Account.Type, Payer: cmp.Or(payers[read.Account.Type], doctor.UnknownPayer), Source: "codex login"})
+		payer := cmp.Or(payers[read.Account.Type], doctor.UnknownPayer)
+		f.Auth = doctor.Known(doctor.Login{Method: read.Account.Type, Payer: payer, Source: "codex login"})
 	case read.NeedsLogin:
 		f.Auth = doctor.Known[doctor.Login]()
 	}
@@ -135,7 +142,9 @@ func findPlugins(rpc *agentcli.RPC, f *agentcli.Findings) {
 	for _, market := range list.Marketplaces {
 		for _, p := range market.Plugins {
 			if p.Installed {
-				f.Plugins.Items = append(f.Plugins.Items, doctor.Plugin{ID: p.ID, Marketplace: market.Name, Version: p.Version, Enabled: p.Enabled, Scope: doctor.Global})
+				f.Plugins.Items = append(f.Plugins.Items, doctor.Plugin{
+					ID: p.ID, Marketplace: market.Name, Version: p.Version, Enabled: p.Enabled, Scope: doctor.Global,
+				})
 			}
 		}
 	}

@@ -86,7 +86,8 @@ type items struct {
 func newItems(turn *runtimes.Turn) items {
 	mode := cmp.Or(turn.PermissionMode, configuredMode(turn.Setup, turn.Trusted))
 	return items{
-		turn: turn, parts: agentcli.Parts{Emit: turn.Emit}, open: map[string]runtimes.ToolStarted{}, asked: map[string]bool{},
+		turn: turn, parts: agentcli.Parts{Emit: turn.Emit},
+		open: map[string]runtimes.ToolStarted{}, asked: map[string]bool{},
 		began: time.Now().Truncate(time.Millisecond), schema: lowerSchema(turn.Request),
 		sandbox: sandbox{confined: mode != runtimes.ModeBypass},
 	}
@@ -131,9 +132,11 @@ func (s *items) complete(it item, speaks bool) {
 func (s *items) finish(it item, tool string) {
 	delete(s.open, it.ID)
 	if it.Status == "declined" && !s.asked[it.ID] {
-		s.turn.Emit(runtimes.PermissionDenied{ID: it.ID, ToolName: tool, Reason: "It needs permission, which Codex could not ask for."})
+		const reason = "It needs permission, which Codex could not ask for."
+		s.turn.Emit(runtimes.PermissionDenied{ID: it.ID, ToolName: tool, Reason: reason})
 	}
-	failed := it.Status == "failed" || it.Status == "declined" || it.Status == "interrupted" || it.ExitCode != nil && *it.ExitCode != 0
+	exitedBadly := it.ExitCode != nil && *it.ExitCode != 0
+	failed := it.Status == "failed" || it.Status == "declined" || it.Status == "interrupted" || exitedBadly
 	if failed && tool == shellTool && it.ExitCode != nil && !s.asked[it.ID] && s.sandbox.refused(it.Output) {
 		s.turn.Emit(runtimes.PermissionDenied{ID: it.ID, ToolName: tool, Reason: refusedBySandbox})
 	}
@@ -142,7 +145,8 @@ func (s *items) finish(it item, tool string) {
 			s.changed = append(s.changed, c.Path, cmp.Or(c.Kind.MovedTo, c.Path))
 		}
 	}
-	s.turn.Emit(runtimes.ToolFinished{ID: it.ID, Output: cmp.Or(it.Output, it.Error.Message, it.SavedPath, agentcli.TextOf(it.Result.Content)), Error: failed})
+	output := cmp.Or(it.Output, it.Error.Message, it.SavedPath, agentcli.TextOf(it.Result.Content))
+	s.turn.Emit(runtimes.ToolFinished{ID: it.ID, Output: output, Error: failed})
 }
 
 // call describes an item that is a tool call.
@@ -151,22 +155,27 @@ func (it item) call(dir string) (_ runtimes.ToolStarted, ok bool) {
 	var input any
 	switch it.Type {
 	case "commandExecution":
-		call.Name, call.Command, input = shellTool, it.Command, agentcli.Object{"command": it.Command}
+		call.Name, call.Command = shellTool, it.Command
+		input = agentcli.Object{"command": it.Command}
 		if len(it.Actions) == 1 {
 			call.Summary = it.Actions[0].Command // Without the shell around it.
 		}
 	case "fileChange":
-		call.Name, call.Preview, input = editTool, previewChanges(it.Changes, dir), agentcli.Object{"changes": it.Changes}
+		call.Name, call.Preview = editTool, previewChanges(it.Changes, dir)
+		input = agentcli.Object{"changes": it.Changes}
 	case "mcpToolCall":
 		call.Name, input = mcpTool(it.Server, it.Tool), it.Arguments
 	case "webSearch":
-		call.Name, call.Summary, input = "WebSearch", it.Query, agentcli.Object{"query": it.Query}
+		call.Name, call.Summary = "WebSearch", it.Query
+		input = agentcli.Object{"query": it.Query}
 	case "imageView":
-		call.Name, call.Summary, input = "ViewImage", agentcli.ShortPath(dir, it.Path), agentcli.Object{"path": it.Path}
+		call.Name, call.Summary = "ViewImage", agentcli.ShortPath(dir, it.Path)
+		input = agentcli.Object{"path": it.Path}
 	case "imageGeneration":
 		call.Name, input = "GenerateImage", agentcli.Object{"prompt": it.ImagePrompt}
 	case "collabAgentToolCall":
-		call.Name, call.Summary, input = "Agent", it.Tool, agentcli.Object{"action": it.Tool, "prompt": it.Prompt}
+		call.Name, call.Summary = "Agent", it.Tool
+		input = agentcli.Object{"action": it.Tool, "prompt": it.Prompt}
 	default:
 		return call, false
 	}
@@ -189,7 +198,8 @@ func previewChanges(changes []change, dir string) runtimes.Preview {
 		case c.Kind.Type == "delete":
 			diff.WriteString(agentcli.Diff(file, c.Diff, ""))
 		default:
-			fmt.Fprintf(&diff, "--- %s\n+++ %s\n%s\n", file, agentcli.ShortPath(dir, cmp.Or(c.Kind.MovedTo, c.Path)), strings.TrimSuffix(c.Diff, "\n"))
+			target := agentcli.ShortPath(dir, cmp.Or(c.Kind.MovedTo, c.Path))
+			fmt.Fprintf(&diff, "--- %s\n+++ %s\n%s\n", file, target, strings.TrimSuffix(c.Diff, "\n"))
 		}
 	}
 	return runtimes.Preview{Summary: strings.Join(files, ", "), Diff: diff.String()}

@@ -38,7 +38,8 @@ func apiKey(setup runtimes.Setup) string { return proc.Getenv(setup.Environ, "CO
 func serverLaunch(request runtimes.Request, rulesDir string) agentcli.Launch {
 	args := append([]string{"app-server"}, trustFlags(request, rulesDir)...)
 	if apiKey(request.Setup) != "" {
-		args = append(args, override("cli_auth_credentials_store", "ephemeral")...) // greet signs in; this keeps it off the disk.
+		// greet signs in, and this keeps the key off the disk.
+		args = append(args, override("cli_auth_credentials_store", "ephemeral")...)
 	}
 	return agentcli.Launch{Args: args}
 }
@@ -69,11 +70,15 @@ func threadParams(request runtimes.Request, inForce settings, rulesDir string) (
 	agentcli.Decode(profile, &inForce)
 
 	for name, server := range request.MCPServers {
-		entry := agentcli.Object{"command": server.Command, "args": server.Args, "env": server.Env, "url": server.URL, "http_headers": server.Headers}
+		entry := agentcli.Object{
+			"command": server.Command, "args": server.Args, "env": server.Env,
+			"url": server.URL, "http_headers": server.Headers,
+		}
 		table(config, "mcp_servers")[name] = withoutEmpty(entry)
 	}
 	if len(request.ExtraDirs) > 0 {
-		table(config, "sandbox_workspace_write")["writable_roots"] = slices.Concat(inForce.Workspace.WritableRoots, request.ExtraDirs)
+		roots := slices.Concat(inForce.Workspace.WritableRoots, request.ExtraDirs)
+		table(config, "sandbox_workspace_write")["writable_roots"] = roots
 	}
 
 	// Both are always given: a resumed thread would keep those of its last run,
@@ -117,11 +122,16 @@ func turnParams(request runtimes.Request, thread threadInfo) agentcli.Object {
 	}
 	if request.NativeID != "" && request.SystemPrompt != "" {
 		// A resumed thread ignores new developerInstructions.
-		params["additionalContext"] = agentcli.Object{"instructions": agentcli.Object{"kind": "application", "value": request.SystemPrompt}}
+		instructions := agentcli.Object{"kind": "application", "value": request.SystemPrompt}
+		params["additionalContext"] = agentcli.Object{"instructions": instructions}
 	}
 	if planning := request.PermissionMode == runtimes.ModePlan; planning || thread.Collaboration.Mode == "plan" {
+		mode := "default"
+		if planning {
+			mode = "plan"
+		}
 		params["collaborationMode"] = agentcli.Object{
-			"mode":     map[bool]string{true: "plan", false: "default"}[planning],
+			"mode":     mode,
 			"settings": withoutEmpty(agentcli.Object{"model": thread.Model, "reasoning_effort": request.Effort}),
 		}
 	}

@@ -15,7 +15,8 @@ type mountPoints []string
 
 // absentMountPoints lists those that are not there before the run.
 func absentMountPoints(request runtimes.Request) (absent mountPoints) {
-	for _, root := range append([]string{request.Dir, proc.Getenv(request.Environ, "TMPDIR"), "/tmp"}, request.ExtraDirs...) {
+	roots := append([]string{request.Dir, proc.Getenv(request.Environ, "TMPDIR"), "/tmp"}, request.ExtraDirs...)
+	for _, root := range roots {
 		for _, name := range []string{".git", ".codex", ".agents", ".aws"} {
 			path := filepath.Join(root, name)
 			if _, err := os.Lstat(path); os.IsNotExist(err) && filepath.IsAbs(path) {

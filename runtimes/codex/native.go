@@ -18,7 +18,8 @@ func native(program locate.Program) locate.Program {
 	if !ok {
 		return program
 	}
-	platform := strings.NewReplacer("windows", "win32", "amd64", "x64").Replace("codex-" + runtime.GOOS + "-" + runtime.GOARCH)
+	npmNames := strings.NewReplacer("windows", "win32", "amd64", "x64")
+	platform := npmNames.Replace("codex-" + runtime.GOOS + "-" + runtime.GOARCH)
 	for _, dir := range []string{"codex/node_modules/@openai/" + platform, platform} {
 		for _, name := range []string{"codex", "codex.exe"} {
 			if found, _ := fs.Glob(os.DirFS(scope), dir+"/vendor/*/bin/"+name); len(found) == 1 {

@@ -59,9 +59,11 @@ func (c *conversation) Request(method string, params json.RawMessage) func(conte
 		request.AlwaysAsk = true
 		reply = a.grant
 	case "item/tool/requestUserInput":
-		request.ToolName, request.Prompt, request.Input = "AskUserQuestion", "Codex has a question.", params
+		request.ToolName, request.Input = "AskUserQuestion", params
+		request.Prompt = "Codex has a question."
 		for _, q := range a.Questions {
-			request.Questions = append(request.Questions, runtimes.Question{ID: q.ID, Header: q.Header, Text: q.Text, Choices: q.Choices})
+			question := runtimes.Question{ID: q.ID, Header: q.Header, Text: q.Text, Choices: q.Choices}
+			request.Questions = append(request.Questions, question)
 		}
 		reply = answers
 	case "mcpServer/elicitation/request":
@@ -75,7 +77,8 @@ func (c *conversation) Request(method string, params json.RawMessage) func(conte
 			c.warn("The MCP server " + a.Server + " asked for input, which was declined: " + a.Message)
 			return func(context.Context) any { return reply(runtimes.Decision{}) }
 		}
-		request.ToolName, request.Prompt, request.Input = mcpTool(a.Server, a.Meta.Tool), a.Message, a.Meta.Args
+		request.ToolName, request.Input = mcpTool(a.Server, a.Meta.Tool), a.Meta.Args
+		request.Prompt = a.Message
 		request.ToolID = c.items.unasked(request.ToolName)
 	default:
 		return nil
@@ -85,7 +88,8 @@ func (c *conversation) Request(method string, params json.RawMessage) func(conte
 		decision := c.turn.Ask(ctx, request)
 		if text := agentcli.DenialMessage(request, decision); text != "" {
 			// A reply has no room for a reason. Steering first puts it in the next model call.
-			steer := agentcli.Object{"threadId": a.ThreadID, "expectedTurnId": a.TurnID, "input": inputItems(runtimes.Input{Text: text})}
+			input := inputItems(runtimes.Input{Text: text})
+			steer := agentcli.Object{"threadId": a.ThreadID, "expectedTurnId": a.TurnID, "input": input}
 			if err := c.rpc.Call("turn/steer", steer, nil); err != nil && ctx.Err() == nil {
 				c.warn("Codex did not take the reason for the denial: " + err.Error())
 			}
@@ -97,14 +101,18 @@ func (c *conversation) Request(method string, params json.RawMessage) func(conte
 // describeCommand says all that allowing a command gives away. Codex asks when its
 // sandbox would stop a command, so a rule for the command lets it run outside.
 func (a approval) describeCommand(request *runtimes.PermissionRequest, dir string) {
-	request.ToolName, request.Command, request.Dir = shellTool, cmp.Or(a.Command, request.Command), a.Dir
-	request.Input, _ = json.Marshal(withoutEmpty(agentcli.Object{"command": request.Command, "network": a.Network, "permissions": a.More}))
+	request.ToolName = shellTool
+	request.Command, request.Dir = cmp.Or(a.Command, request.Command), a.Dir
+	input := agentcli.Object{"command": request.Command, "network": a.Network, "permissions": a.More}
+	request.Input, _ = json.Marshal(withoutEmpty(input))
 	lines := []string{"Allow this command outside Codex's sandbox?"}
 	if host := agentcli.As[struct{ Host string }](a.Network).Host; host != "" {
-		lines[0], request.AlwaysAsk = "Allow a connection to "+host+"?", true
+		lines[0] = "Allow a connection to " + host + "?"
+		request.AlwaysAsk = true
 	}
 	if len(agentcli.As[agentcli.Object](a.More)) > 0 {
-		lines, request.AlwaysAsk = append(lines, "It also asks for "+string(a.More)+"."), true
+		lines = append(lines, "It also asks for "+string(a.More)+".")
+		request.AlwaysAsk = true
 	}
 	if a.Dir != "" && !agentcli.SamePath(a.Dir, dir) {
 		lines = append(lines, "It runs in "+a.Dir+".")
@@ -118,7 +126,8 @@ func (a approval) describeEdit(request *runtimes.PermissionRequest) {
 		request.Paths = append(request.Paths, change.Path, cmp.Or(change.Kind.MovedTo, change.Path))
 	}
 	if a.GrantRoot != "" {
-		request.Prompt, request.AlwaysAsk = "Allow this edit, and later ones in "+a.GrantRoot+"?", true
+		request.Prompt = "Allow this edit, and later ones in " + a.GrantRoot + "?"
+		request.AlwaysAsk = true
 	}
 }
 

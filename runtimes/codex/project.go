@@ -53,7 +53,8 @@ func trustFlags(request runtimes.Request, rulesDir string) []string {
 	inherits := request.Trusted || codexTrusts(repo.Root(request.Dir)) || slices.ContainsFunc(dirs, codexTrusts)
 	for _, dir := range dirs {
 		own := filepath.Join(dir, ".codex")
-		hasFiles := len(agentcli.Existing(dir, own, layerFiles...)) > 0 && !agentcli.SamePath(own, configDir(request.Setup))
+		isHome := agentcli.SamePath(own, configDir(request.Setup))
+		hasFiles := !isHome && len(agentcli.Existing(dir, own, layerFiles...)) > 0
 		switch {
 		case request.Trusted && agentcli.Covers(dir, request.Setup):
 			set(dir, "trusted")
@@ -78,7 +79,8 @@ var nearestModes = map[string]runtimes.PermissionMode{
 
 // configuredMode returns the mode of a run that names none.
 func configuredMode(setup runtimes.Setup, trusted bool) runtimes.PermissionMode {
-	config, inForce := agentcli.ConfigOf(setup), userSettings(setup)
+	config := agentcli.ConfigOf(setup)
+	inForce := userSettings(setup)
 	// Each later layer sets only the keys that it has. Codex reports a broken one itself.
 	if profile := config.FlagValue("-p", "--profile"); profile != "" {
 		_ = readTOML(filepath.Join(configDir(setup), profile+profileSuffix), &inForce)

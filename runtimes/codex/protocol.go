@@ -72,7 +72,8 @@ func (e turnError) status() int {
 	switch string(e.Info) {
 	case `"unauthorized"`:
 		return http.StatusUnauthorized
-	case `"usageLimitExceeded"`, `"rateLimitExceeded"`, `"apiKeySpendLimitExceeded"`, `"projectSpendLimitExceeded"`, `"organizationSpendLimitExceeded"`:
+	case `"usageLimitExceeded"`, `"rateLimitExceeded"`, `"apiKeySpendLimitExceeded"`,
+		`"projectSpendLimitExceeded"`, `"organizationSpendLimitExceeded"`:
 		return http.StatusTooManyRequests
 	}
 	if found := httpStatus.FindStringSubmatch(string(e.Info) + e.Message + e.Details); found != nil {
@@ -113,14 +114,18 @@ type execTokens struct {
 
 func (t execTokens) since(before execTokens) tokens {
 	return tokens{
-		t.Input - before.Input, t.CacheRead - before.CacheRead, t.CacheWrite - before.CacheWrite,
-		t.Output - before.Output, t.Reasoning - before.Reasoning,
+		Input:      t.Input - before.Input,
+		CacheRead:  t.CacheRead - before.CacheRead,
+		CacheWrite: t.CacheWrite - before.CacheWrite,
+		Output:     t.Output - before.Output,
+		Reasoning:  t.Reasoning - before.Reasoning,
 	}
 }
 
 func (t tokens) usage(model string) runtimes.Usage {
 	return runtimes.Usage{
-		InputTokens: max(0, t.Input-t.CacheRead-t.CacheWrite), CacheReadTokens: t.CacheRead, CacheWriteTokens: t.CacheWrite,
+		InputTokens:     max(0, t.Input-t.CacheRead-t.CacheWrite),
+		CacheReadTokens: t.CacheRead, CacheWriteTokens: t.CacheWrite,
 		OutputTokens: t.Output, ReasoningTokens: t.Reasoning, Model: model,
 	}
 }

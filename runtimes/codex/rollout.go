@@ -56,7 +56,8 @@ func readRollout(path string) (r rollout) {
 				} `json:"info"`
 			} `json:"payload"`
 		}](data).Payload
-		r.model, r.total = cmp.Or(payload.Model, r.model), cmp.Or(payload.Info.Total, r.total)
+		r.model = cmp.Or(payload.Model, r.model)
+		r.total = cmp.Or(payload.Info.Total, r.total)
 	}
 	return r
 }

@@ -86,7 +86,8 @@ func restrictingRules(name, text string) (string, error) {
 		if !ok {
 			return "", fmt.Errorf("%s is not a plain rule", syntax.Start(statement))
 		}
-		if rules.WriteString(rule); rules.Len() > 16<<20 {
+		rules.WriteString(rule)
+		if rules.Len() > 16<<20 {
 			return "", fmt.Errorf("%s has too many rules", name)
 		}
 	}
@@ -170,10 +171,14 @@ func (a arguments) list(expression syntax.Expr, depth int) (written string, ok b
 	for _, item := range list.List {
 		if text := a.text(item); strings.TrimSpace(text) != "" {
 			written = syntax.Quote(text, false)
-		} else if written, ok = a.list(item, depth-1); !ok {
+		} else {
+			written, ok = a.list(item, depth-1)
+		}
+		if !ok {
 			return "", false
 		}
-		items, size = append(items, written), size+len(written)
+		items = append(items, written)
+		size += len(written)
 		if size > 1<<20 { // Constants can repeat a long text many times.
 			return "", false
 		}
@@ -200,7 +205,9 @@ func (a arguments) prefixRule() (rule string, ok bool) {
 var hostName = regexp.MustCompile(`^\w[\w.-]*$`)
 
 func (a arguments) networkRule() (rule string, ok bool) {
-	host, protocol, decision := a.text(a.byName["host"]), a.text(a.byName["protocol"]), a.text(a.byName["decision"])
+	host := a.text(a.byName["host"])
+	protocol := a.text(a.byName["protocol"])
+	decision := a.text(a.byName["decision"])
 	if decision == "allow" || decision == "prompt" { // Codex asks for a host that it does not know.
 		return "", true
 	}

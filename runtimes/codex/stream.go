@@ -100,10 +100,12 @@ func (c *conversation) onTurn(n notification, main, completed bool) {
 	turn := agentcli.As[turnInfo](n.Turn)
 	c.ownTurn[turn.ID] = true
 	c.locked(func() {
-		if c.active[n.ThreadID] = turn.ID; !completed {
+		c.active[n.ThreadID] = turn.ID
+		if !completed {
 			return
 		}
-		if delete(c.active, n.ThreadID); main {
+		delete(c.active, n.ThreadID)
+		if main {
 			c.finished, c.lastTurn = c.finished+1, n.Turn
 		}
 		if main && turn.Status != "completed" && c.failure == nil {

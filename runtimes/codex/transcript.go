@@ -52,7 +52,8 @@ func (p *rolloutParser) Line(line []byte, b *transcript.Batch) error {
 	}
 	b.Timestamp(r.Timestamp)
 	if !p.Begun && r.Type == "" && r.ID != "" && r.Timestamp != "" {
-		p.Begun, p.Bare, p.Scope = true, true, r.ID
+		p.Begun, p.Bare = true, true
+		p.Scope = r.ID
 		b.NativeID, b.Blank = r.ID, true
 		return nil
 	}
@@ -68,7 +69,8 @@ func (p *rolloutParser) Line(line []byte, b *transcript.Batch) error {
 	case "session_meta":
 		p.meta(&r.Payload, b)
 	case "turn_context":
-		p.Model, b.Dir = cmp.Or(r.Payload.Model, p.Model), cmp.Or(b.Dir, r.Payload.Dir)
+		p.Model = cmp.Or(r.Payload.Model, p.Model)
+		b.Dir = cmp.Or(b.Dir, r.Payload.Dir)
 		p.Reviewing = false
 	case "token_usage_record":
 		p.Itemised = true
@@ -91,11 +93,14 @@ func (p *rolloutParser) meta(m *payload, b *transcript.Batch) {
 	if p.Begun {
 		return
 	}
-	p.Begun, p.Paginated, p.OwnFrom = true, m.HistoryMode == "paginated", m.OwnFrom
+	p.Begun = true
+	p.Paginated = m.HistoryMode == "paginated"
+	p.OwnFrom = m.OwnFrom
 	if p.Paginated {
 		p.Scope = cmp.Or(m.ForkOf, m.ID) // A migration drops the parent's header.
 	}
-	b.NativeID, b.Dir, b.ForkOf = cmp.Or(m.ID, b.NativeID), m.Dir, m.ForkOf
+	b.NativeID = cmp.Or(m.ID, b.NativeID)
+	b.Dir, b.ForkOf = m.Dir, m.ForkOf
 	if isRulesDir(m.Dir) {
 		b.Dir = "" // The first turn names the real one.
 	}
@@ -116,7 +121,8 @@ func (p *rolloutParser) meta(m *payload, b *transcript.Batch) {
 		parent = p.others.parentOfReview(m, b.Here().At)
 	}
 	if parent != "" {
-		b.NativeID, b.Subagent, b.ForkOf = parent, m.ID, ""
+		b.NativeID, b.Subagent = parent, m.ID
+		b.ForkOf = ""
 	}
 }
 

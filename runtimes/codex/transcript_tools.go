@@ -60,7 +60,8 @@ func (s *storedItem) add(b *transcript.Batch) {
 	default:
 		if call, ok := s.live().call(b.Dir); ok {
 			b.Call(s.ID, call.Name, call.Input, transcript.Preview(call.Preview))
-			b.Result(s.ID, cmp.Or(s.Output, s.Stdout+s.Stderr)+join(s.Result.Content)+s.Error.Message, s.ExitCode != 0 || s.Status == "failed" || s.Status == "declined")
+			output := cmp.Or(s.Output, s.Stdout+s.Stderr) + join(s.Result.Content) + s.Error.Message
+			b.Result(s.ID, output, s.ExitCode != 0 || s.Status == "failed" || s.Status == "declined")
 		}
 	}
 }
@@ -126,7 +127,8 @@ func addScriptedPlan(call *payload, b *transcript.Batch) {
 func (s *storedItem) live() item {
 	it := item{
 		Type: strings.ToLower(s.Type[:1]) + s.Type[1:], Command: script(s.Command),
-		Server: s.Server, Tool: s.Tool, Arguments: json.RawMessage(s.Arguments), Query: s.Query, Path: s.Path, Prompt: s.Prompt,
+		Server: s.Server, Tool: s.Tool, Arguments: json.RawMessage(s.Arguments),
+		Query: s.Query, Path: s.Path, Prompt: s.Prompt,
 	}
 	for _, path := range slices.Sorted(maps.Keys(s.Changes)) {
 		stored := s.Changes[path]
@@ -166,7 +168,8 @@ func (p *payload) sent(b *transcript.Batch) {
 		if err != nil {
 			input, _ = json.Marshal(string(input))
 		}
-		name, command := cmp.Or(p.Name, "WebSearch"), cmp.Or(args.Cmd, script(args.Command))
+		name := cmp.Or(p.Name, "WebSearch")
+		command := cmp.Or(args.Cmd, script(args.Command))
 		preview := transcript.Preview{Command: command}
 		if command != "" {
 			name = shellTool

@@ -68,15 +68,18 @@ func findLogin(f *agentcli.Findings, setup runtimes.Setup) {
 		}
 		return ""
 	}
-	key, gateway := cmp.Or(source("GEMINI_API_KEY"), source("GOOGLE_API_KEY")), source("GOOGLE_GEMINI_BASE_URL")
+	key := cmp.Or(source("GEMINI_API_KEY"), source("GOOGLE_API_KEY"))
+	gateway := source("GOOGLE_GEMINI_BASE_URL")
 	account := filepath.Join(configDir(setup), "oauth_creds.json")
-	hasAccount, chosen := f.Exists(account), userSettings(setup).Security.Auth.SelectedType != ""
+	hasAccount := f.Exists(account)
+	chosen := userSettings(setup).Security.Auth.SelectedType != ""
 
 	switch method := authMethod(setup, func(variable string) bool { return source(variable) != "" }); {
 	case method == googleLogin && hasAccount:
 		f.Auth = doctor.Known(doctor.Login{Method: "Google account", Payer: doctor.Subscription, Source: account})
 	case method == vertexLogin:
-		if from := cmp.Or(source("GOOGLE_API_KEY"), source("GOOGLE_APPLICATION_CREDENTIALS"), source("GOOGLE_CLOUD_PROJECT")); from != "" {
+		credentials := cmp.Or(source("GOOGLE_API_KEY"), source("GOOGLE_APPLICATION_CREDENTIALS"))
+		if from := cmp.Or(credentials, source("GOOGLE_CLOUD_PROJECT")); from != "" {
 			f.Auth = doctor.Known(doctor.Login{Method: "Vertex AI", Payer: doctor.Vertex, Source: from})
 		}
 	case method == gatewayLogin && gateway != "", method == keyLogin && gateway != "" && key != "":

@@ -37,7 +37,7 @@ var agent = agentcli.Agent{
 
 type config struct {
 	agentcli.Config
-	ThinkingBudget *int `json:"thinking_budget,omitempty" jsonschema:"The most tokens to think for: 0 for none, -1 for the model's choice."`
+	ThinkingBudget *int `json:"thinking_budget,omitempty" jsonschema:"Most tokens to think for: 0 is none, -1 is any."`
 }
 
 func configOf(setup runtimes.Setup) (c config) {
@@ -46,7 +46,9 @@ func configOf(setup runtimes.Setup) (c config) {
 }
 
 func (adapter) Describe() runtimes.Descriptor {
-	return runtimes.Descriptor{ID: "gemini", Name: agent.Name, Aliases: []string{"gemini-cli"}, ConfigSchema: schema.Of[config]()}
+	return runtimes.Descriptor{
+		ID: "gemini", Name: agent.Name, Aliases: []string{"gemini-cli"}, ConfigSchema: schema.Of[config](),
+	}
 }
 
 // Capabilities lacks MidRunInput, because a second prompt cancels the first, and
@@ -99,14 +101,16 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 		launch.Env["GEMINI_CLI_HOME"] = &home
 	}
 	if restricted(turn.Request) && len(userSettings(turn.Setup).MCPServers) > 0 {
-		turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: "Gemini CLI also leaves your own MCP servers off in this folder until you trust it."})
+		const message = "Gemini CLI also leaves your own MCP servers off in this folder until you trust it."
+		turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: message})
 	}
 	if variable := overridingKey(turn.Setup); variable != "" {
 		turn.Emit(agent.Overridden(variable))
 	}
 	return acpclient.Run(ctx, turn, acpclient.Dialect{
-		Agent: agent, Launch: launch, ModelGiven: true, DirsGiven: true, SavesLate: true, Guarded: []string{".gemini", ".env"},
-		Tool: func(call *acpclient.Call) { describe(turn.Request, call) }, Aside: aside,
+		Agent: agent, Launch: launch, ModelGiven: true, DirsGiven: true, SavesLate: true,
+		Guarded: []string{".gemini", ".env"},
+		Tool:    func(call *acpclient.Call) { describe(turn.Request, call) }, Aside: aside,
 		Meter:      &cost.Meter{Turn: turn, Provider: prices.Google, Summed: true},
 		MustAnswer: true, SessionDir: func(_ context.Context, id string) string { return sessionDir(turn.Setup, id) },
 	})

@@ -52,7 +52,8 @@ func (h history) Sources(_ context.Context, place transcript.Place) (sources []t
 func placeOf(path string) (project, parent string) {
 	dir := filepath.Dir(path)
 	if filepath.Base(dir) != "chats" {
-		dir, parent = filepath.Dir(dir), filepath.Base(dir)
+		parent = filepath.Base(dir)
+		dir = filepath.Dir(dir)
 	}
 	return filepath.Dir(dir), parent
 }
@@ -64,7 +65,8 @@ func dirOf(project string) string {
 
 // sessionDir returns the folder of a session, or "". A chat's name ends in the start of its id.
 func sessionDir(setup runtimes.Setup, id string) string {
-	file := agentcli.SavedFile(filepath.Join(configDir(setup), "tmp"), "*/chats/session-*-"+id[:min(len(id), 8)]+".json*")
+	pattern := "*/chats/session-*-" + id[:min(len(id), 8)] + ".json*"
+	file := agentcli.SavedFile(filepath.Join(configDir(setup), "tmp"), pattern)
 	if file == "" {
 		return ""
 	}
@@ -77,7 +79,8 @@ func (history) Read(_ context.Context, source transcript.Source, _ []byte) iter.
 		var chat chat
 		err := chat.load(source.Path)
 		project, parent := placeOf(source.Path)
-		b.NativeID, b.Title, b.Unreadable = chat.id, chat.summary, chat.unreadable
+		b.NativeID, b.Title = chat.id, chat.summary
+		b.Unreadable = chat.unreadable
 		b.Dir = cmp.Or(dirOf(project), source.Part)
 		if b.Dir == "" {
 			b.Dir = chat.folderWithHash(filepath.Base(project))

@@ -29,8 +29,9 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 		findExtensions(f, setup)
 		findLogin(f, setup)
 		findModels(ctx, f, setup)
-		f.History = agentcli.Transcripts(filepath.Join(configDir(setup), "tmp"), "*/chats/session-*.json*", keptDays(user),
-			`Set "general": {"sessionRetention": {"enabled": false}} in `+settingsFile(setup)+".")
+		fix := `Set "general": {"sessionRetention": {"enabled": false}} in ` + settingsFile(setup) + "."
+		chats := filepath.Join(configDir(setup), "tmp")
+		f.History = agentcli.Transcripts(chats, "*/chats/session-*.json*", keptDays(user), fix)
 	})
 }
 
@@ -40,7 +41,8 @@ func findExtensions(f *agentcli.Findings, setup runtimes.Setup) {
 	switches := jsonc.As[map[string]struct{ Overrides []string }](f.Read(root, "extension-enablement.json"))
 	for _, name := range f.List(root) {
 		dir := filepath.Join(root, name)
-		if install := jsonc.As[struct{ Type, Source string }](f.Read(dir, ".gemini-extension-install.json")); install.Type == "link" {
+		install := jsonc.As[struct{ Type, Source string }](f.Read(dir, ".gemini-extension-install.json"))
+		if install.Type == "link" {
 			dir = install.Source
 		}
 		manifest := jsonc.As[struct {
@@ -51,7 +53,8 @@ func findExtensions(f *agentcli.Findings, setup runtimes.Setup) {
 			continue
 		}
 		on := enabledIn(setup.Dir, switches[manifest.Name].Overrides)
-		f.Plugins.Items = append(f.Plugins.Items, doctor.Plugin{ID: manifest.Name, Version: manifest.Version, Enabled: on, Scope: doctor.Global})
+		plugin := doctor.Plugin{ID: manifest.Name, Version: manifest.Version, Enabled: on, Scope: doctor.Global}
+		f.Plugins.Items = append(f.Plugins.Items, plugin)
 		if on {
 			f.AddServers(doctor.Global, manifest.MCPServers)
 			f.AddSkills(doctor.Global, filepath.Join(dir, "skills"))
@@ -87,7 +90,8 @@ func findModels(ctx context.Context, f *agentcli.Findings, setup runtimes.Setup)
 		return
 	}
 	// It lists a selection, and takes the API's other models and its own aliases too.
-	f.Models, f.OtherModels = doctor.Known(models...), `^(gemini|gemma)-(\d|.*-latest$)|^(auto(-.+)?|pro|flash(-lite)?)$`
+	f.Models = doctor.Known(models...)
+	f.OtherModels = `^(gemini|gemma)-(\d|.*-latest$)|^(auto(-.+)?|pro|flash(-lite)?)$`
 }
 
 var age = regexp.MustCompile(`^(\d+)([hdwm])$`)

@@ -72,7 +72,8 @@ func loginEnv(setup runtimes.Setup) runtimes.Env {
 	if userSettings(setup).Security.Auth.SelectedType == "" {
 		env["GEMINI_CLI_AUTH_OVERRIDE"] = &method
 	}
-	if key := proc.Getenv(setup.Environ, "GOOGLE_API_KEY"); key != "" && method != vertexLogin && proc.Getenv(setup.Environ, "GEMINI_API_KEY") == "" {
+	key := proc.Getenv(setup.Environ, "GOOGLE_API_KEY")
+	if key != "" && method != vertexLogin && proc.Getenv(setup.Environ, "GEMINI_API_KEY") == "" {
 		env["GEMINI_API_KEY"] = &key
 	}
 	return env
@@ -89,15 +90,17 @@ func homeWithBudget(setup runtimes.Setup, budget int) (home string, err error) {
 	}
 	if err != nil {
 		return home, &runtimes.Error{
-			Code: runtimes.CodeProcessError, Message: "thinking_budget can't be set for one run here: " + err.Error() + ".",
-			Fix: "Leave it out, and set " + budgetSetting + " in " + settingsFile(setup) + ".",
+			Code:    runtimes.CodeProcessError,
+			Message: "thinking_budget can't be set for one run here: " + err.Error() + ".",
+			Fix:     "Leave it out, and set " + budgetSetting + " in " + settingsFile(setup) + ".",
 		}
 	}
 	return home, nil
 }
 
 func mirror(setup runtimes.Setup, home string, budget int) error {
-	own, mirrored := configDir(setup), filepath.Join(home, ".gemini")
+	own := configDir(setup)
+	mirrored := filepath.Join(home, ".gemini")
 	// Transcripts go to tmp, and must outlast the run.
 	if err := errors.Join(os.MkdirAll(filepath.Join(own, "tmp"), 0o700), os.Mkdir(mirrored, 0o700)); err != nil {
 		return err
@@ -119,7 +122,8 @@ func mirror(setup runtimes.Setup, home string, budget int) error {
 	all := jsonc.As[jsonc.Object](text)
 	models := jsonc.As[struct{ ModelConfigs jsonc.Object }](text).ModelConfigs
 	thinking := agentcli.Object{"thinkingBudget": budget, "thinkingLevel": nil} // The API takes one or the other.
-	models.Set("customOverrides", append(jsonc.As[struct{ CustomOverrides []any }](models.String()).CustomOverrides, agentcli.Object{
+	overrides := jsonc.As[struct{ CustomOverrides []any }](models.String()).CustomOverrides
+	models.Set("customOverrides", append(overrides, agentcli.Object{
 		"match":       agentcli.Object{"isChatModel": true},
 		"modelConfig": agentcli.Object{"generateContentConfig": agentcli.Object{"thinkingConfig": thinking}},
 	}))

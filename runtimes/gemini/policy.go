@@ -33,7 +33,8 @@ func restrictions(setup runtimes.Setup) []rule {
 		_ = toml.Unmarshal([]byte(agentcli.ReadText(file, maxSettings)), &policy) // Gemini CLI skips a broken file too.
 		rules = append(rules, policy.Rule...)
 	}
-	rules = slices.DeleteFunc(rules, func(r rule) bool { return r["decision"] != "deny" && r["decision"] != "ask_user" })
+	permits := func(r rule) bool { return r["decision"] != "deny" && r["decision"] != "ask_user" }
+	rules = slices.DeleteFunc(rules, permits)
 	for _, r := range rules {
 		// They join the user's own tier, where a question must not outrank a denial.
 		r["priority"] = 999

@@ -44,7 +44,8 @@ func projectSettings(setup runtimes.Setup) settings {
 
 // trustRules returns the user's list of folders, with Gemini CLI's level for each.
 func trustRules(setup runtimes.Setup) map[string]string {
-	file := cmp.Or(proc.Getenv(setup.Environ, trustFileVariable), filepath.Join(configDir(setup), "trustedFolders.json"))
+	usual := filepath.Join(configDir(setup), "trustedFolders.json")
+	file := cmp.Or(proc.Getenv(setup.Environ, trustFileVariable), usual)
 	return jsonc.As[map[string]string](agentcli.ReadText(file, maxSettings))
 }
 

@@ -100,7 +100,8 @@ func (c *chat) apply(line []byte) error {
 
 // set takes a header. Where that restates the context, it mostly repeats what is known.
 func (c *chat) set(h header, restates bool) {
-	c.id, c.summary = cmp.Or(h.SessionID, c.id), cmp.Or(h.Summary, c.summary)
+	c.id = cmp.Or(h.SessionID, c.id)
+	c.summary = cmp.Or(h.Summary, c.summary)
 	for _, m := range h.Messages {
 		if known := c.byID[m.ID]; known != nil {
 			known.fillFrom(m)

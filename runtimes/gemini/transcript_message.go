@@ -98,7 +98,8 @@ func (m *storedMessage) replaceWith(newer storedMessage) {
 }
 
 // injected matches what Gemini CLI sends in the user's name, or adds to a prompt.
-var injected = regexp.MustCompile(`(?s)^\s*(<session_context>|Here is (the|a summary of changes in the) user's editor context).*` +
+var injected = regexp.MustCompile(`(?s)^\s*<session_context>.*` +
+	`|^\s*Here is (the|a summary of changes in the) user's editor context.*` +
 	`|^System: Please continue\.$|<hook_context>.*?</hook_context>|\n--- Content from referenced files ---.*`)
 
 func (m *storedMessage) addTo(b *transcript.Batch) {
@@ -132,7 +133,8 @@ func (c storedCall) addTo(b *transcript.Batch) {
 		Command, Pattern, Query string
 		File                    string `json:"file_path"`
 	}](c.Args)
-	preview := transcript.Preview{Summary: cmp.Or(agentcli.ShortPath(b.Dir, args.File), args.Pattern, args.Query), Command: args.Command}
+	summary := cmp.Or(agentcli.ShortPath(b.Dir, args.File), args.Pattern, args.Query)
+	preview := transcript.Preview{Summary: summary, Command: args.Command}
 	for _, display := range c.Display.Parts {
 		preview.Diff = display.Diff
 	}
@@ -140,7 +142,8 @@ func (c storedCall) addTo(b *transcript.Batch) {
 	output, failed := textOf(c.Result), c.Status == "error" || c.Status == "cancelled"
 	for _, part := range c.Result.Parts {
 		body := part.Response.Body
-		output, failed = output+body.Output+body.Error, failed || body.Error != ""
+		output += body.Output + body.Error
+		failed = failed || body.Error != ""
 	}
 	if output != "" || failed || c.Status == "success" {
 		b.Result(c.ID, output, failed)

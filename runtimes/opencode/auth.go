@@ -41,7 +41,8 @@ func findLogins(f *agentcli.Findings, setup runtimes.Setup, layers []settings) {
 		login := loginOf(name, setup, layers)
 		if kind := stored[name].Type; kind != "" && login.Payer != doctor.Gateway {
 			login.Source = file
-			if login.Payer = payerOf(name, doctor.APIKey); kind == "oauth" {
+			login.Payer = payerOf(name, doctor.APIKey)
+			if kind == "oauth" {
 				login.Payer = doctor.Subscription
 			}
 		}
@@ -71,7 +72,8 @@ func loginOf(name string, setup runtimes.Setup, layers []settings) doctor.Login 
 	gateway := ""
 	for _, layer := range layers {
 		own := layer.Provider[name]
-		if variables = append(variables, own.Env...); own.Options.BaseURL != "" {
+		variables = append(variables, own.Env...)
+		if own.Options.BaseURL != "" {
 			gateway = layer.source
 		}
 		if found := reference.FindStringSubmatch(own.Options.APIKey); found != nil {

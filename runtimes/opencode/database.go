@@ -34,7 +34,8 @@ func openDatabase(path string) (*sql.DB, error) {
 		// A copy may lack the log's index. In this mode SQLite builds one in memory, and takes no lock.
 		mode = "vfs=unix-none&_locking_mode=EXCLUSIVE"
 	}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=ro&" + mode}
+	absolute := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
+	address := url.URL{Scheme: "file", Path: absolute, RawQuery: "mode=ro&" + mode}
 	return sql.Open("sqlite3", address.String())
 }
 
@@ -95,12 +96,15 @@ func listDatabase(ctx context.Context, path string) (sources []transcript.Source
 		(SELECT `+lastChange+` FROM message m WHERE session_id = s.id ORDER BY time_created DESC, id DESC LIMIT 1),
 		(SELECT count(*) FROM message WHERE session_id = s.id) FROM session s`,
 		`SELECT id, parent_id, time_created, time_updated,
-		(SELECT max(time_updated) FROM (SELECT time_updated FROM session_message WHERE session_id = s.id ORDER BY seq DESC LIMIT 4)),
+		(SELECT max(time_updated) FROM (
+			SELECT time_updated FROM session_message WHERE session_id = s.id ORDER BY seq DESC LIMIT 4)),
 		(SELECT count(*) FROM session_message WHERE session_id = s.id) FROM session_v2 s`)
 	source := transcript.Source{Path: path}
 	var created, updated int64
 	if err := each(ctx, db, []any{&source.Name, &source.Resumable, &created, &updated, &source.Stamp.Size}, func() {
-		source.Part, source.Stamp.Modified, source.Created = source.Name, updated*1e6, time.UnixMilli(created)
+		source.Part = source.Name
+		source.Stamp.Modified = updated * 1e6
+		source.Created = time.UnixMilli(created)
 		sources = append(sources, source)
 	}, `WITH sessions (id, parent, created, updated, changed, messages) AS (`+sessions+`)
 		SELECT id, max(parent) IS NULL, min(created), max(max(updated, coalesce(changed, 0))), sum(messages)

@@ -31,7 +31,9 @@ func (history) Patterns(place transcript.Place) []transcript.Pattern {
 	} else if path != "" {
 		database.Glob = filepath.ToSlash(path)
 	}
-	return []transcript.Pattern{database, {Dir: dir, Glob: "storage/session/*/*.json"}, {Dir: database.Dir, Glob: database.Glob + "-wal"}}
+	olderFiles := transcript.Pattern{Dir: dir, Glob: "storage/session/*/*.json"}
+	log := transcript.Pattern{Dir: database.Dir, Glob: database.Glob + "-wal"}
+	return []transcript.Pattern{database, olderFiles, log}
 }
 
 func (h history) Sources(ctx context.Context, place transcript.Place) (sources []transcript.Source, _ error) {
@@ -40,7 +42,8 @@ func (h history) Sources(ctx context.Context, place transcript.Place) (sources [
 	for _, file := range files {
 		if id, old := strings.CutSuffix(filepath.Base(file.Path), ".json"); !old {
 			listed, listErr := listDatabase(ctx, file.Path)
-			sources, err = append(sources, listed...), errors.Join(err, listErr)
+			sources = append(sources, listed...)
+			err = errors.Join(err, listErr)
 			for _, source := range listed {
 				inDatabase[source.Name] = true
 			}
@@ -72,17 +75,21 @@ func storageOf(sessionFile string) string {
 // readFiles reads a session of an older version: a file for each message and part,
 // whose names are in order of time.
 func readFiles(source transcript.Source, b *transcript.Batch) error {
-	storage, read := storageOf(source.Path), func(path string) []byte { return []byte(agentcli.ReadText(path, lines.Limit)) }
+	storage := storageOf(source.Path)
+	read := func(path string) []byte { return []byte(agentcli.ReadText(path, lines.Limit)) }
+	list := func(kind, id string) ([]transcript.Source, error) {
+		return transcript.Files(transcript.Pattern{Dir: filepath.Join(storage, kind, id), Glob: "*.json"})
+	}
 	var session struct{ Directory, Title, ParentID string }
 	if !agentcli.Decode(read(source.Path), &session) {
 		return errors.New("it is no JSON")
 	}
 	describeSession(b, source.Name, cmp.Or(session.ParentID, source.Name), session.Directory, session.Title)
 
-	files, err := transcript.Files(transcript.Pattern{Dir: filepath.Join(storage, "message", source.Name), Glob: "*.json"})
+	files, err := list("message", source.Name)
 	for _, file := range files {
 		m := storedMessage{id: strings.TrimSuffix(filepath.Base(file.Path), ".json"), doc: read(file.Path)}
-		parts, partsErr := transcript.Files(transcript.Pattern{Dir: filepath.Join(storage, "part", m.id), Glob: "*.json"})
+		parts, partsErr := list("part", m.id)
 		for _, part := range parts {
 			m.parts = append(m.parts, read(part.Path))
 		}
@@ -106,7 +113,10 @@ func (history) InUse(ctx context.Context, _ transcript.Place, nativeID, path str
 		return false
 	}
 	defer db.Close() //nolint:errcheck // It was only read.
-	_ = db.QueryRowContext(ctx, `SELECT data->>'role' = 'assistant' AND data->>'$.time.completed' IS NULL AND `+lastChange+` > ?
-		FROM message m WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT 1`, time.Now().Add(-10*time.Minute).UnixMilli(), nativeID).Scan(&busy)
+	const query = `
+		SELECT data->>'role' = 'assistant' AND data->>'$.time.completed' IS NULL AND ` + lastChange + ` > ?
+		FROM message m WHERE session_id = ? ORDER BY time_created DESC, id DESC LIMIT 1`
+	lately := time.Now().Add(-10 * time.Minute).UnixMilli()
+	_ = db.QueryRowContext(ctx, query, lately, nativeID).Scan(&busy)
 	return busy
 }

@@ -34,7 +34,8 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 // findAdditions reads MCP servers, plugins and skills from files, since opencode
 // would start the first two to list them.
 func findAdditions(f *agentcli.Findings, setup runtimes.Setup, layers []settings) {
-	f.MCP, f.Plugins = doctor.Known[doctor.Server](), doctor.Known[doctor.Plugin]()
+	f.MCP = doctor.Known[doctor.Server]()
+	f.Plugins = doctor.Known[doctor.Plugin]()
 	for _, layer := range layers {
 		f.AddServers(layer.scope, layer.MCP)
 		for _, entry := range layer.Plugin {
@@ -43,7 +44,8 @@ func findAdditions(f *agentcli.Findings, setup runtimes.Setup, layers []settings
 	}
 	addDir := func(scope doctor.Scope, dir string) {
 		f.AddSkills(scope, filepath.Join(dir, "skills"), filepath.Join(dir, "skill"))
-		for _, name := range slices.Concat(f.List(filepath.Join(dir, "plugins")), f.List(filepath.Join(dir, "plugin"))) {
+		names := slices.Concat(f.List(filepath.Join(dir, "plugins")), f.List(filepath.Join(dir, "plugin")))
+		for _, name := range names {
 			if ext := filepath.Ext(name); ext == ".js" || ext == ".ts" {
 				f.Plugins.Items = append(f.Plugins.Items, doctor.Plugin{ID: name, Enabled: true, Scope: scope})
 			}
@@ -90,7 +92,8 @@ func findModels(ctx context.Context, f *agentcli.Findings, setup runtimes.Setup,
 	}
 	defer os.RemoveAll(scratch)
 	setup.Environ = proc.Layer(setup.Environ, withoutInstall(scratch), runtimes.Env{
-		"PWD": nil, "OPENCODE_DISABLE_PROJECT_CONFIG": new("1"), "OPENCODE_PURE": new("1"), "OPENCODE_CONFIG_CONTENT": inlineSettings(setup),
+		"PWD": nil, "OPENCODE_DISABLE_PROJECT_CONFIG": new("1"), "OPENCODE_PURE": new("1"),
+		"OPENCODE_CONFIG_CONTENT": inlineSettings(setup),
 	})
 	defer preserve(layers)()
 	out, err := agent.Probe(ctx, setup, "models", "--verbose")
@@ -123,7 +126,8 @@ func findModels(ctx context.Context, f *agentcli.Findings, setup runtimes.Setup,
 			}
 		}
 	}
-	if slices.Sort(unseen); len(f.Plugins.Items) > 0 {
+	slices.Sort(unseen)
+	if len(f.Plugins.Items) > 0 {
 		unseen = []string{"/"}
 	}
 	f.OtherModels = strings.Join(unseen, "|")

@@ -39,13 +39,16 @@ var agent = agentcli.Agent{
 const planAgent = "plan"
 
 func (adapter) Describe() runtimes.Descriptor {
-	return runtimes.Descriptor{ID: "opencode", Name: agent.Name, Aliases: []string{"opencode-acp"}, ConfigSchema: schema.Of[agentcli.Config]()}
+	return runtimes.Descriptor{
+		ID: "opencode", Name: agent.Name, Aliases: []string{"opencode-acp"}, ConfigSchema: schema.Of[agentcli.Config](),
+	}
 }
 
 func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
 	return runtimes.Capabilities{
-		Streaming: true, SessionResume: true, SessionFork: true, ModelSelection: true, Reasoning: true, Images: true, Workspace: true, AgentSelection: true,
-		MidRunInput: true, HistorySeed: true, SystemPrompt: true, Permissions: true, MCPServers: true, PermissionModes: agentcli.Modes(),
+		Streaming: true, SessionResume: true, SessionFork: true, ModelSelection: true, Reasoning: true, Images: true,
+		Workspace: true, AgentSelection: true, MidRunInput: true, HistorySeed: true, SystemPrompt: true,
+		Permissions: true, MCPServers: true, PermissionModes: agentcli.Modes(),
 	}
 }
 
@@ -58,7 +61,8 @@ func (adapter) Validate(request runtimes.Request) error {
 	}
 	if !request.Trusted {
 		if plugins := projectPlugins(request.Setup); len(plugins) > 0 {
-			return fmt.Errorf("opencode can't be kept from running the plugins in %s: trust this folder first", strings.Join(plugins, ", "))
+			const format = "opencode can't be kept from running the plugins in %s: trust this folder first"
+			return fmt.Errorf(format, strings.Join(plugins, ", "))
 		}
 	}
 	return agentcli.RequirePrompt(request)
@@ -81,7 +85,8 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 		return runtimes.Outcome{}, err
 	}
 	side.gate = &gate{
-		turn: turn, password: side.password, action: blanket("bash", turn.Request, inForce), approved: map[string]string{},
+		turn: turn, password: side.password, action: blanket("bash", turn.Request, inForce),
+		approved: map[string]string{},
 	}
 	closeGate, err := side.gate.open(ctx, launch.Env, scratch)
 	if err != nil {

@@ -23,7 +23,8 @@ const stamp = "{\n  \"$schema\": \"https://opencode.ai/config.json\","
 func preserve(layers []settings) (restore func()) {
 	originals := map[string]string{}
 	for _, layer := range layers {
-		if content, err := os.ReadFile(layer.source); err == nil && filepath.IsAbs(layer.source) && !strings.HasPrefix(string(content), stamp) {
+		content, err := os.ReadFile(layer.source)
+		if err == nil && filepath.IsAbs(layer.source) && !strings.HasPrefix(string(content), stamp) {
 			originals[layer.source] = string(content)
 		}
 	}

@@ -38,7 +38,8 @@ func newServer(ctx context.Context, turn *runtimes.Turn) (*server, error) {
 	}
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
 	direct := &http.Transport{DisableKeepAlives: true, DisableCompression: true, ResponseHeaderTimeout: patience}
-	return &server{turn: turn, port: port, password: rand.Text(), client: http.Client{Transport: direct}}, listener.Close()
+	s := &server{turn: turn, port: port, password: rand.Text(), client: http.Client{Transport: direct}}
+	return s, listener.Close()
 }
 
 func (s *server) open(ctx context.Context, method, path, body string) (io.ReadCloser, error) {

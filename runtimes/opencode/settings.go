@@ -42,7 +42,10 @@ func dataDir(setup runtimes.Setup) string {
 
 // globalDirs returns the folders that hold the user's settings, plugins and skills.
 func globalDirs(setup runtimes.Setup) []string {
-	dirs := []string{filepath.Join(agentcli.ConfigDir(setup, "XDG_CONFIG_HOME", ".config"), "opencode"), filepath.Join(proc.Home(setup.Environ), ".opencode")}
+	dirs := []string{
+		filepath.Join(agentcli.ConfigDir(setup, "XDG_CONFIG_HOME", ".config"), "opencode"),
+		filepath.Join(proc.Home(setup.Environ), ".opencode"),
+	}
 	if dir := proc.Getenv(setup.Environ, "OPENCODE_CONFIG_DIR"); dir != "" {
 		dirs = append(dirs, dir)
 	}
@@ -53,7 +56,8 @@ func globalDirs(setup runtimes.Setup) []string {
 // down to the working folder.
 func projectDirs(setup runtimes.Setup) (dirs []string) {
 	for dir := range agentcli.Ancestors(setup.Dir) {
-		if dirs = append(dirs, dir); len(agentcli.Existing(dir, dir, ".git", ".git/HEAD")) == 2 {
+		dirs = append(dirs, dir)
+		if len(agentcli.Existing(dir, dir, ".git", ".git/HEAD")) == 2 {
 			break
 		}
 	}
@@ -68,7 +72,8 @@ func isHome(setup runtimes.Setup, dir string) bool {
 // readSettings returns the layers, of which the later win.
 func readSettings(setup runtimes.Setup, withProject bool, read func(path ...string) string) (layers []settings) {
 	add := func(scope doctor.Scope, source, text string) {
-		if layer := jsonc.As[settings](text); text != "" {
+		if text != "" {
+			layer := jsonc.As[settings](text)
 			layer.scope, layer.source = scope, source
 			layers = append(layers, layer)
 		}
@@ -86,7 +91,8 @@ func readSettings(setup runtimes.Setup, withProject bool, read func(path ...stri
 	}
 	if withProject {
 		for _, dir := range projectDirs(setup) {
-			if addDir(doctor.Project, dir); !isHome(setup, dir) {
+			addDir(doctor.Project, dir)
+			if !isHome(setup, dir) {
 				addDir(doctor.Project, filepath.Join(dir, ".opencode"))
 			}
 		}
@@ -104,7 +110,8 @@ func settingsInForce(request runtimes.Request) []settings {
 }
 
 func (adapter) Project(setup runtimes.Setup) (project runtimes.Project) {
-	project.Mode, project.TrustedMode = configuredMode(setup, false), configuredMode(setup, true)
+	project.Mode = configuredMode(setup, false)
+	project.TrustedMode = configuredMode(setup, true)
 	for _, dir := range projectDirs(setup) {
 		names := projectFiles
 		if isHome(setup, dir) {
@@ -126,7 +133,8 @@ func projectPlugins(setup runtimes.Setup) (found []string) {
 		}
 		for _, name := range agentcli.Existing(setup.Dir, dir, names...) {
 			keys := jsonc.As[map[string]json.RawMessage](agentcli.ReadText(filepath.Join(setup.Dir, name), 16<<20))
-			if keys == nil || len(jsonc.As[[]any](string(keys["plugin"])))+len(jsonc.As[[]any](string(keys["plugins"]))) > 0 {
+			lists := func(key string) bool { return len(jsonc.As[[]any](string(keys[key]))) > 0 }
+			if keys == nil || lists("plugin") || lists("plugins") {
 				found = append(found, name)
 			}
 		}

@@ -44,7 +44,8 @@ func (s *server) watch(turnCtx context.Context, session acpclient.Session) (func
 	events, err := s.open(ctx, http.MethodGet, "/event", "")
 	if err != nil {
 		stop()
-		return nil, &runtimes.Error{Code: runtimes.CodeProcessError, Message: "opencode's events can't be read: " + err.Error(), Fix: agent.Install}
+		message := "opencode's events can't be read: " + err.Error()
+		return nil, &runtimes.Error{Code: runtimes.CodeProcessError, Message: message, Fix: agent.Install}
 	}
 	var watching sync.WaitGroup
 	watching.Go(func() {

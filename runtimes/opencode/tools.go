@@ -33,7 +33,8 @@ func (m metadata) addFiles(dir string, call *acpclient.Call) {
 // describe adds what opencode puts in a call's raw input and output.
 func describe(request runtimes.Request, call *acpclient.Call) {
 	call.Name, _ = acpclient.MCPName(call.Name, request.MCPServers)
-	asked, done := agentcli.As[metadata](call.Input), agentcli.As[struct{ Metadata metadata }](call.RawOutput).Metadata
+	asked := agentcli.As[metadata](call.Input)
+	done := agentcli.As[struct{ Metadata metadata }](call.RawOutput).Metadata
 	call.Denied = call.Failed && strings.HasPrefix(call.Output, "The user has specified a rule")
 	call.Failed = call.Failed || done.Exit != 0
 	if call.Kind != acpclient.KindEdit {
@@ -41,7 +42,8 @@ func describe(request runtimes.Request, call *acpclient.Call) {
 	}
 	asked.addFiles(request.Dir, call)
 	done.addFiles(request.Dir, call)
-	if call.Diff = cmp.Or(call.Diff, asked.Diff, done.Diff); call.Diff == "" && done.Exists != nil && !*done.Exists {
+	call.Diff = cmp.Or(call.Diff, asked.Diff, done.Diff)
+	if call.Diff == "" && done.Exists != nil && !*done.Exists {
 		call.Diff = agentcli.Diff(call.Summary, "", agentcli.As[struct{ Content string }](call.Input).Content)
 	}
 }

@@ -11,7 +11,8 @@ import (
 )
 
 func describeSession(b *transcript.Batch, id, root, dir, title string) {
-	if b.NativeID, b.Dir = root, dir; id != root {
+	b.NativeID, b.Dir = root, dir
+	if id != root {
 		b.Subagent = id
 	} else if !strings.HasPrefix(title, "New session - ") {
 		b.Title = title
@@ -60,7 +61,8 @@ func (s storedMessage) addTo(b *transcript.Batch) {
 	}
 	m.step(b, strings.Join(prompt, "\n"))
 	if m.Role == "user" {
-		b.Say(transcript.Prompt, strings.TrimSpace(strings.Join(prompt, "\n"))) // Older versions put a line break before stdin.
+		// Older versions put a line break before stdin.
+		b.Say(transcript.Prompt, strings.TrimSpace(strings.Join(prompt, "\n")))
 		return
 	}
 	for _, part := range parts {
@@ -102,7 +104,8 @@ func (p storedPart) addTo(b *transcript.Batch) {
 			input.FilePath = cmp.Or(input.FilePath, input.Path)
 		}
 		file := agentcli.ShortPath(b.Dir, input.FilePath)
-		preview := transcript.Preview{Summary: cmp.Or(file, input.Pattern, input.URL, input.Description), Command: input.Command, Diff: state.Metadata.Diff}
+		summary := cmp.Or(file, input.Pattern, input.URL, input.Description)
+		preview := transcript.Preview{Summary: summary, Command: input.Command, Diff: state.Metadata.Diff}
 		if p.Tool == "write" && preview.Diff == "" {
 			preview.Diff = agentcli.Diff(file, "", input.Content)
 		}

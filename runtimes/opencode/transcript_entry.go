@@ -45,7 +45,8 @@ func addEntry(b *transcript.Batch, id, kind string, doc []byte) {
 		return
 	}
 	m := agentcli.As[message](doc) // The time, tokens and cost are as in opencode 1.
-	m.Role, m.ModelID, m.ProviderID = kind, e.Model.ID, e.Model.ProviderID
+	m.Role = kind
+	m.ModelID, m.ProviderID = e.Model.ID, e.Model.ProviderID
 	switch kind {
 	case "user":
 		prompt := e.Text

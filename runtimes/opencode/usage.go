@@ -52,11 +52,15 @@ func (s *server) requests(ctx context.Context, session string, since time.Time) 
 	}
 	var messages []struct{ Info message }
 	path := "/session/" + url.PathEscape(session)
-	err = errors.Join(s.call(ctx, http.MethodGet, path+"/message", "", &messages), s.call(ctx, http.MethodGet, path+"/children", "", &children))
+	err = errors.Join(
+		s.call(ctx, http.MethodGet, path+"/message", "", &messages),
+		s.call(ctx, http.MethodGet, path+"/children", "", &children),
+	)
 	for _, child := range children {
 		if child.Time.Updated >= since.UnixMilli() {
 			more, childErr := s.requests(ctx, child.ID, since)
-			found, err = append(found, more...), errors.Join(err, childErr)
+			found = append(found, more...)
+			err = errors.Join(err, childErr)
 		}
 	}
 	for _, m := range messages {
@@ -77,11 +81,13 @@ func (s *server) account(turnCtx context.Context, session string, since time.Tim
 	defer cancel()
 	requests, err := s.requests(ctx, session, since)
 	if err != nil && turnCtx.Err() == nil {
-		s.turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: "This run's usage is incomplete: " + err.Error()})
+		message := "This run's usage is incomplete: " + err.Error()
+		s.turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: message})
 	}
 	status := 0
 	for _, request := range requests {
-		if status = request.Error.Data.StatusCode; request.usage().Tokens() > 0 {
+		status = request.Error.Data.StatusCode
+		if request.usage().Tokens() > 0 {
 			s.turn.Emit(request.usage())
 		}
 	}

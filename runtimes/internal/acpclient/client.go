@@ -3,6 +3,7 @@
 package acpclient
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"strings"
@@ -174,7 +175,8 @@ func (c *client) converse(ctx context.Context) (failure error) {
 			c.sent = append(c.sent, input.ID)
 			a.nth = len(c.sent)
 		})
-		wait := c.rpc.Begin("session/prompt", agentcli.Object{"sessionId": c.session.NativeID, "prompt": contentOf(input)})
+		params := agentcli.Object{"sessionId": c.session.NativeID, "prompt": contentOf(input)}
+		wait := c.rpc.Begin("session/prompt", params)
 		waiting++
 		go func() {
 			c.conn.Guard(func() { a.err = wait(&a.result) })
@@ -190,9 +192,7 @@ func (c *client) converse(ctx context.Context) (failure error) {
 		case <-c.wake:
 		case a := <-answers:
 			waiting--
-			if err := c.conclude(a); failure == nil {
-				failure = err
-			}
+			failure = cmp.Or(failure, c.conclude(a))
 		case <-cancelled:
 			c.cancel()
 			cancelled = nil
@@ -218,7 +218,8 @@ func (c *client) converse(ctx context.Context) (failure error) {
 // that is not asked is ended from outside, and keeps the prompt.
 func (c *client) cancel() {
 	c.locked(func() {
-		if c.stopping = true; !c.SavesLate || c.turn.NativeID != "" || c.usedTool {
+		c.stopping = true
+		if !c.SavesLate || c.turn.NativeID != "" || c.usedTool {
 			c.rpc.Notify("session/cancel", agentcli.Object{"sessionId": c.session.NativeID})
 		}
 	})

@@ -76,7 +76,8 @@ func (c *client) usage(result promptResult) runtimes.Usage {
 	c.locked(func() {
 		// The cost is the session's, so a resumed run has one only if it knows the start.
 		if c.cost != nil && (c.costBefore != nil || c.turn.NativeID == "") {
-			usage.CostUSD, usage.CostSource = new(max(0, *c.cost-*cmp.Or(c.costBefore, new(0.0)))), runtimes.CostReported
+			before := *cmp.Or(c.costBefore, new(0.0))
+			usage.CostUSD, usage.CostSource = new(max(0, *c.cost-before)), runtimes.CostReported
 		}
 	})
 	return usage
@@ -87,8 +88,9 @@ const codeAuthRequired = -32000
 
 // ACP has no codes for a provider's refusals, so their words are all there is.
 var (
-	rejected = regexp.MustCompile(`(?i)\b401\b|unauthori[sz]ed|unauthenticated|api[ _-]key (is )?(not valid|invalid|expired)|(invalid|incorrect) (x-)?api[ _-]key`)
-	limited  = regexp.MustCompile(`(?i)\b429\b|rate[ _-]limit|too many requests|resource_exhausted`)
+	rejected = regexp.MustCompile(`(?i)\b401\b|unauthori[sz]ed|unauthenticated|` +
+		`api[ _-]key (is )?(not valid|invalid|expired)|(invalid|incorrect) (x-)?api[ _-]key`)
+	limited = regexp.MustCompile(`(?i)\b429\b|rate[ _-]limit|too many requests|resource_exhausted`)
 )
 
 // failure gives an agent's refusal its code, and passes other errors on.
@@ -109,6 +111,7 @@ func (c *client) failure(doing string, err error) error {
 		status = http.StatusTooManyRequests
 	}
 	// Some agents pass on the provider's whole response.
-	message = cmp.Or(agentcli.As[struct{ Error struct{ Message string } }]([]byte(message)).Error.Message, message, "The agent gave no reason.")
+	response := agentcli.As[struct{ Error struct{ Message string } }]([]byte(message))
+	message = cmp.Or(response.Error.Message, message, "The agent gave no reason.")
 	return c.Agent.APIFailure(status, doing+message)
 }

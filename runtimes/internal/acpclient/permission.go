@@ -50,7 +50,9 @@ func (c *client) Request(method string, params json.RawMessage) func(context.Con
 // permit carries out the permission modes, so they mean the same for every agent.
 func (c *client) permit(ctx context.Context, call Call) bool {
 	switch mode := c.turn.PermissionMode; {
-	case call.Permitted, mode == runtimes.ModeBypass, mode == runtimes.ModeAcceptEdits && call.edits() && c.freeToEdit(call.Paths):
+	case call.Permitted, mode == runtimes.ModeBypass:
+		return true
+	case mode == runtimes.ModeAcceptEdits && call.edits() && c.freeToEdit(call.Paths):
 		return true
 	case mode == runtimes.ModePlan && !slices.Contains([]string{"read", "search", "fetch", "think"}, call.Kind):
 		c.deny(call, "The run is in plan mode.")

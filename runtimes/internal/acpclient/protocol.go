@@ -53,7 +53,8 @@ type choice struct {
 
 func valuesOf(choices []choice) (values []string) {
 	for _, c := range choices {
-		if values = append(values, valuesOf(c.Options)...); c.Value != "" {
+		values = append(values, valuesOf(c.Options)...)
+		if c.Value != "" {
 			values = append(values, c.Value)
 		}
 	}
@@ -69,7 +70,7 @@ type setting struct {
 func (s sessionState) setting(category string) (found setting) {
 	for _, option := range s.Options {
 		if option.Category == category || option.Category == "" && option.ID == category {
-			return setting{option.ID, option.CurrentValue, valuesOf(option.Options)}
+			return setting{id: option.ID, current: option.CurrentValue, values: valuesOf(option.Options)}
 		}
 	}
 	switch category {

@@ -20,9 +20,11 @@ const protocolVersion = 1
 func (c *client) open(ctx context.Context) error {
 	var greeting greeting
 	err := c.rpc.Call("initialize", agentcli.Object{
-		"protocolVersion":    protocolVersion,
-		"clientInfo":         agentcli.Object{"name": "paddock", "title": "Paddock", "version": "1"},
-		"clientCapabilities": agentcli.Object{"fs": agentcli.Object{"readTextFile": false, "writeTextFile": false}, "terminal": false},
+		"protocolVersion": protocolVersion,
+		"clientInfo":      agentcli.Object{"name": "paddock", "title": "Paddock", "version": "1"},
+		"clientCapabilities": agentcli.Object{
+			"fs": agentcli.Object{"readTextFile": false, "writeTextFile": false}, "terminal": false,
+		},
 	}, &greeting)
 	if err != nil {
 		return c.failure("", err)
@@ -40,7 +42,9 @@ func (c *client) open(ctx context.Context) error {
 		params["additionalDirectories"] = c.turn.ExtraDirs
 	}
 	if id := c.turn.NativeID; id != "" {
-		method, doing, params["sessionId"] = "session/load", "Session "+id+" could not be resumed: ", id
+		method = "session/load"
+		doing = "Session " + id + " could not be resumed: "
+		params["sessionId"] = id
 		if c.turn.Fork {
 			method = "session/fork"
 		} else if greeting.Can.Session.Resume != nil {
@@ -51,7 +55,8 @@ func (c *client) open(ctx context.Context) error {
 	if err := c.rpc.Call(method, params, &state); err != nil {
 		return c.failure(doing, err)
 	}
-	if state.ID = cmp.Or(state.ID, c.turn.NativeID); state.ID == "" {
+	state.ID = cmp.Or(state.ID, c.turn.NativeID)
+	if state.ID == "" {
 		return fmt.Errorf("%s gave its session no id", c.Agent.Name)
 	}
 	if err := c.configure(&state); err != nil {
@@ -80,7 +85,8 @@ func (c *client) followFolder(ctx context.Context) error {
 	if len(earlier) == 0 {
 		return &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: limit + ".", Fix: "Resume it in that folder."}
 	}
-	c.turn.NativeID, c.turn.Fork, c.turn.History = "", false, earlier
+	c.turn.NativeID, c.turn.Fork = "", false
+	c.turn.History = earlier
 	c.turn.Emit(runtimes.Notice{Code: "folder_changed", Message: limit + ", so it goes on from the earlier messages."})
 	return nil
 }
@@ -110,7 +116,8 @@ func (c *client) lacks(g greeting) string {
 // configure goes from mode to effort, since each choice may change the next one's values.
 func (c *client) configure(state *sessionState) error {
 	if c.Mode != nil {
-		if err := c.choose(state, categoryMode, "agent or mode", c.Mode(state.setting(categoryMode).current)); err != nil {
+		mode := c.Mode(state.setting(categoryMode).current)
+		if err := c.choose(state, categoryMode, "agent or mode", mode); err != nil {
 			return err
 		}
 	}
@@ -138,7 +145,8 @@ func (c *client) choose(state *sessionState, category, what, value string) error
 		return c.rpc.Call("session/set_"+category, agentcli.Object{"sessionId": state.ID, category + "Id": value}, nil)
 	}
 	var changed sessionState
-	err := c.rpc.Call("session/set_config_option", agentcli.Object{"sessionId": state.ID, "configId": setting.id, "value": value}, &changed)
+	params := agentcli.Object{"sessionId": state.ID, "configId": setting.id, "value": value}
+	err := c.rpc.Call("session/set_config_option", params, &changed)
 	if len(changed.Options) > 0 {
 		state.Options = changed.Options
 	}
@@ -149,9 +157,13 @@ func serversOf(servers map[string]runtimes.MCPServer) []agentcli.Object {
 	list := []agentcli.Object{}
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
 		if s := servers[name]; s.URL != "" {
-			list = append(list, agentcli.Object{"name": name, "type": cmp.Or(s.Type, "http"), "url": s.URL, "headers": pairs(s.Headers)})
+			list = append(list, agentcli.Object{
+				"name": name, "type": cmp.Or(s.Type, "http"), "url": s.URL, "headers": pairs(s.Headers),
+			})
 		} else {
-			list = append(list, agentcli.Object{"name": name, "command": s.Command, "args": append([]string{}, s.Args...), "env": pairs(s.Env)})
+			list = append(list, agentcli.Object{
+				"name": name, "command": s.Command, "args": append([]string{}, s.Args...), "env": pairs(s.Env),
+			})
 		}
 	}
 	return list
@@ -170,7 +182,8 @@ func contentOf(input runtimes.Input) (blocks []agentcli.Object) {
 		blocks = append(blocks, agentcli.Object{"type": "text", "text": agentcli.Literal(input.Text, "/$")})
 	}
 	for _, image := range input.Images {
-		blocks = append(blocks, agentcli.Object{"type": "image", "mimeType": image.MediaType, "data": base64.StdEncoding.EncodeToString(image.Data)})
+		data := base64.StdEncoding.EncodeToString(image.Data)
+		blocks = append(blocks, agentcli.Object{"type": "image", "mimeType": image.MediaType, "data": data})
 	}
 	return blocks
 }

@@ -81,7 +81,9 @@ func (call *Call) merge(dir string, u update) {
 	if u.Kind != "other" || call.Kind == "" {
 		call.Kind = cmp.Or(u.Kind, call.Kind)
 	}
-	call.Name, call.Title, call.Failed = cmp.Or(call.Name, u.Title), cmp.Or(u.Title, call.Title), u.Status == "failed"
+	call.Name = cmp.Or(call.Name, u.Title)
+	call.Title = cmp.Or(u.Title, call.Title)
+	call.Failed = u.Status == "failed"
 	if given(u.RawInput) {
 		call.Input = u.RawInput
 	}
@@ -101,7 +103,8 @@ func (call *Call) merge(dir string, u update) {
 			texts = append(texts, text)
 		}
 	}
-	if call.Diff = cmp.Or(diff, call.Diff); given(u.Content) {
+	call.Diff = cmp.Or(diff, call.Diff)
+	if given(u.Content) {
 		call.Output = strings.Join(texts, "\n")
 	}
 
@@ -137,7 +140,9 @@ func (c *client) onTool(u update, asking bool) *Call {
 		c.started()
 		c.markRead(1)
 		c.endText()
-		c.turn.Emit(runtimes.ToolStarted{ID: call.ID, Name: call.toolName(), Input: call.input(), Preview: call.Preview})
+		c.turn.Emit(runtimes.ToolStarted{
+			ID: call.ID, Name: call.toolName(), Input: call.input(), Preview: call.Preview,
+		})
 	}
 	if ended {
 		c.finishTool(call)
@@ -148,7 +153,8 @@ func (c *client) onTool(u update, asking bool) *Call {
 func (c *client) finishTool(call *Call) {
 	stopped := false
 	c.locked(func() {
-		if stopped = c.stopping; call.edits() && !call.Failed {
+		stopped = c.stopping
+		if call.edits() && !call.Failed {
 			c.changed = append(c.changed, call.Paths...)
 		}
 	})
