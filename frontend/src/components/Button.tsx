@@ -8,13 +8,15 @@ const looks = {
   quiet: "text-muted enabled:hover:bg-hover enabled:hover:text-ink data-[state=open]:bg-selected",
 };
 
+const shape = "inline-flex h-7 items-center justify-center gap-1.5 rounded-md px-2.5 whitespace-nowrap select-none";
+
 type Props = ComponentProps<"button"> & { look?: keyof typeof looks };
 
 export function Button({ look = "plain", className = "", ...props }: Props) {
   return (
     <button
       type="button"
-      className={`inline-flex h-7 items-center justify-center gap-1.5 rounded-md px-2.5 whitespace-nowrap select-none focus-visible:outline-offset-1 disabled:opacity-45 ${looks[look]} ${className}`}
+      className={`${shape} focus-visible:outline-offset-1 disabled:opacity-45 ${looks[look]} ${className}`}
       {...props}
     />
   );

@@ -35,7 +35,8 @@ export interface Fault {
 function mark(doc: Text, fault?: Fault): Diagnostic[] {
   if (!fault?.line || fault.line > doc.lines) return [];
   const { from, to } = doc.line(fault.line);
-  return [{ from: Math.min(from + Math.max(fault.column - 1, 0), to), to, severity: "error", message: fault.error }];
+  const offset = Math.max(fault.column - 1, 0);
+  return [{ from: Math.min(from + offset, to), to, severity: "error", message: fault.error }];
 }
 
 interface Props {

@@ -6,7 +6,8 @@ import { IconButton } from "./Button";
 export function CopyButton({ text, label = "Copy" }: { text: string | (() => Promise<string>); label?: string }) {
   const [copied, setCopied] = useState(false);
   const copy = async () => {
-    await call("copy", typeof text === "string" ? text : await text());
+    const content = typeof text === "string" ? text : await text();
+    await call("copy", content);
     setCopied(true);
     setTimeout(() => setCopied(false), 1500);
   };

@@ -10,6 +10,8 @@ interface Props {
   children?: ReactNode;
 }
 
+const centred = "fixed top-1/2 left-1/2 max-h-[85vh] -translate-1/2";
+
 /** A question that must be answered or dismissed. It is open while it is rendered. */
 export function Dialog({ title, description, actions, onDismiss, wide, children }: Props) {
   return (
@@ -17,7 +19,7 @@ export function Dialog({ title, description, actions, onDismiss, wide, children 
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-20 bg-scrim" />
         <Radix.Content
-          className={`popup fixed top-1/2 left-1/2 flex max-h-[85vh] -translate-1/2 flex-col gap-3 overflow-y-auto rounded-xl p-5 ${wide ? "w-2xl" : "w-md"}`}
+          className={`popup ${centred} flex flex-col gap-3 overflow-y-auto rounded-xl p-5 ${wide ? "w-2xl" : "w-md"}`}
         >
           <Radix.Title className="text-base font-semibold wrap-anywhere">{title}</Radix.Title>
           <Radix.Description className="text-muted">{description}</Radix.Description>

@@ -7,7 +7,7 @@ interface Props {
   onChange: (lines: string[]) => void;
 }
 
-/** Edits a list, one item a line. */
+/** Edits a list, one item per line. */
 export function Lines({ initial, placeholder, onChange }: Props) {
   const [text, setText] = useState(initial.join("\n"));
   return (
@@ -34,7 +34,7 @@ export function PairLines({ initial, onChange }: { initial: Pairs; onChange: (pa
   };
   return (
     <Lines
-      placeholder="NAME=value, one a line"
+      placeholder="NAME=value, one per line"
       initial={Object.entries(initial).map(([name, value]) => `${name}=${value}`)}
       onChange={(lines) => onChange(Object.fromEntries(lines.map(parse)))}
     />
@@ -45,7 +45,7 @@ export function PairLines({ initial, onChange }: { initial: Pairs; onChange: (pa
 export function KeyLines({ initial = [], onChange }: { initial?: string[]; onChange: (names: string[]) => void }) {
   return (
     <Lines
-      placeholder="One a line"
+      placeholder="One per line"
       initial={initial}
       onChange={(names) => onChange(names.map((name) => name.trim()))}
     />

@@ -105,5 +105,6 @@ function moveFocus(event: KeyboardEvent<HTMLElement>) {
   if (!step) return;
   event.preventDefault();
   const items = [...event.currentTarget.querySelectorAll<HTMLElement>("input, button")];
-  items[items.findIndex((item) => item === document.activeElement) + step]?.focus();
+  const focused = items.findIndex((item) => item === document.activeElement);
+  items[focused + step]?.focus();
 }

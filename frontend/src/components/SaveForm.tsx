@@ -31,7 +31,8 @@ export function SaveForm({ value, fields, save, onClose, extra, children }: Prop
   const [first] = useState(() => stringifyExact(value));
   const form = useRef<HTMLFormElement>(null);
   const latestSave = useLatest(save);
-  useUnsaved({ isEdited: () => stringifyExact(value) !== first || form.current?.matches(":invalid") === true });
+  const hasInvalidField = () => form.current?.matches(":invalid") === true;
+  useUnsaved({ isEdited: () => stringifyExact(value) !== first || hasInvalidField() });
   useEffect(() => {
     if (refusal) form.current?.querySelector("label [role=alert]")?.scrollIntoView({ block: "center" });
   }, [refusal]);
@@ -44,7 +45,8 @@ export function SaveForm({ value, fields, save, onClose, extra, children }: Prop
   };
   const message = refusal?.message ?? "";
   const faulty = fieldOf(message, fields);
-  const beside = message.replace(/^runtime_config\./, "").replace(/^\w+(: |\.)/, ""); // A variable's name stays.
+  // Beside its field, a message needs no field name. A variable's name stays.
+  const fieldError = message.replace(/^runtime_config\./, "").replace(/^\w+(: |\.)/, "");
   return (
     <form
       className="flex min-h-0 flex-1 flex-col"
@@ -56,7 +58,7 @@ export function SaveForm({ value, fields, save, onClose, extra, children }: Prop
     >
       <div className="flex-1 overflow-y-auto">
         <div className="mx-auto max-w-page space-y-3 p-6">
-          {children((field) => (field === faulty ? beside : undefined))}
+          {children((field) => (field === faulty ? fieldError : undefined))}
         </div>
       </div>
       <div className="flex items-center gap-2 border-t px-4 py-2.5">

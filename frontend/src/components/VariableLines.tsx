@@ -42,7 +42,7 @@ export function VariableLines({ initial, onChange }: { initial: Variables; onCha
     <>
       <TextareaAutosize
         spellCheck={false}
-        placeholder="NAME=value, one a line, as in a .env file"
+        placeholder="NAME=value, one per line, as in a .env file"
         className="field block resize-none py-1.5 font-mono text-xs invalid:border-bad"
         value={text}
         onChange={({ target }) => {

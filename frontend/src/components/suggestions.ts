@@ -21,5 +21,6 @@ export function suggestions(choices: Choice[], typed: string): Choice[] {
   const best = matching[0];
   if (best?.value === typed) return matching;
   const asTyped = { value: typed, label: `Use “${typed}”` };
-  return isPath(typed) && best?.hint !== typed ? [asTyped, ...matching] : [...matching, asTyped];
+  const isNewPath = isPath(typed) && best?.hint !== typed;
+  return isNewPath ? [asTyped, ...matching] : [...matching, asTyped];
 }

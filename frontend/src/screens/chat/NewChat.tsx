@@ -17,7 +17,8 @@ export function NewChat() {
   const remembered = useSettings("new");
   // What was used last may be an agent that has been removed since.
   const last = useTarget(remembered);
-  const usable = last && !last.needsConfig && (!remembered?.agent || last.name === remembered.agent);
+  const wasRemoved = !!remembered?.agent && last?.name !== remembered.agent;
+  const usable = last && !last.needsConfig && !wasRemoved;
   const runtime = usable ? last : startup.runtimes[0];
   if (!runtime) throw new Error("This build of Paddock has no runtime.");
   const dir = remembered?.dir.length ? remembered.dir : startup.dir;

@@ -1,13 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
 import { reportQuery } from "../../api/queries";
-import type { RuntimeInfo } from "../../api/types";
+import type { CheckStatus, RuntimeInfo } from "../../api/types";
 import { navigate } from "../../shell/memory";
+
+const colours: Partial<Record<CheckStatus, string>> = { fail: "text-bad", warn: "text-warn" };
 
 /** Says who pays for the next run, or why it won't work. */
 export function Readiness({ runtime, agent }: { runtime: RuntimeInfo; agent?: string }) {
   const checks = useQuery(reportQuery(runtime.id, agent)).data?.checks ?? [];
-  const check = checks.find(({ status }) => status === "fail") ?? checks.find(({ name }) => name === "Authentication");
-  const colour = check?.status === "fail" ? "text-bad" : check?.status === "warn" ? "text-warn" : undefined;
+  const failed = checks.find(({ status }) => status === "fail");
+  const check = failed ?? checks.find(({ name }) => name === "Authentication");
+  const colour = check && colours[check.status];
   const text = check?.status === "unknown" ? "Who pays is unknown" : check?.detail;
   return (
     <p className={`flex h-4.5 shrink-0 justify-center gap-1.5 text-xs ${colour ?? "text-muted"}`}>

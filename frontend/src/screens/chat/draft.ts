@@ -16,15 +16,17 @@ export const setText = (key: string, text: string) => remember(`draft.${key}`, t
 export const setImages = (key: string, images: ImageFile[]) =>
   remember(`images.${key}`, images.length > 0 ? images : undefined);
 
-const onTheirWay = new Set<string>();
+const beingSent = new Set<string>();
 
 /**
  * Empties the draft into `deliver`, and returns the session's id from that. If it fails or
  * returns none, the draft comes back.
  */
 export async function sendDraft(key: string, deliver: (input: UserInput) => Promise<string>) {
-  const { [`draft.${key}` as const]: text = "", [`images.${key}` as const]: images } = useMemory.getState();
-  onTheirWay.add(key);
+  const memory = useMemory.getState();
+  const text = memory[`draft.${key}`] ?? "";
+  const images = memory[`images.${key}`];
+  beingSent.add(key);
   remember(`sending.${key}`, { text, images });
   setText(key, "");
   setImages(key, []);
@@ -33,15 +35,15 @@ export async function sendDraft(key: string, deliver: (input: UserInput) => Prom
     if (sessionId) remember(`sending.${key}`, undefined);
     return sessionId;
   } finally {
-    onTheirWay.delete(key);
+    beingSent.delete(key);
     recoverDraft(key);
   }
 }
 
-/** Puts back a message that was not sent, also one that was on its way when the window closed. */
+/** Puts back a message that was not sent, also one that was being sent when the window closed. */
 export function recoverDraft(key: string) {
   const unsent = useMemory.getState()[`sending.${key}`];
-  if (!unsent || onTheirWay.has(key)) return;
+  if (!unsent || beingSent.has(key)) return;
   addToDraft(key, unsent);
   remember(`sending.${key}`, undefined);
 }
@@ -51,5 +53,6 @@ export function addToDraft(key: string, { text, images = [] }: UserInput) {
   const memory = useMemory.getState();
   const present = memory[`images.${key}`] ?? [];
   setText(key, [text, memory[`draft.${key}`]].filter(Boolean).join("\n\n"));
-  setImages(key, [...present, ...images.filter((image) => !present.some(({ data }) => data === image.data))]);
+  const added = images.filter((image) => !present.some(({ data }) => data === image.data));
+  setImages(key, [...present, ...added]);
 }

@@ -12,7 +12,7 @@ export function useTarget(settings: ChatSettings | undefined): RuntimeInfo | und
   return runtimes.find(({ id }) => id === settings?.runtime);
 }
 
-/** Returns what a chat can be had with: the runtimes that need no config, and the saved agents. */
+/** Returns who a chat can be with: the runtimes that need no config, and the saved agents. */
 export function useTargets() {
   const { runtimes } = useStartup();
   return [

@@ -31,7 +31,7 @@ export function useTrust() {
   const dialog = question && (
     <Dialog
       title={`Do you trust “${folderName(question.folder.dir)}”?`}
-      description={`It has its own instructions or settings, which can run commands as you. They stay off unless you trust it. ${reach(question.folder)}`}
+      description={`${risk} ${scopeOf(question.folder)}`}
       onDismiss={() => question.answer("dismiss")}
       actions={
         <>
@@ -49,5 +49,8 @@ export function useTrust() {
   return { settle, dialog };
 }
 
-const reach = ({ alone }: Folder) =>
+const risk =
+  "It has its own instructions or settings, which can run commands as you. They stay off unless you trust it.";
+
+const scopeOf = ({ alone }: Folder) =>
   alone ? "Trust covers none of the folders inside." : "Trust covers the folders inside, but no other repository.";

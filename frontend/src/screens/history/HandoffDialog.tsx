@@ -16,7 +16,7 @@ import { useFolders } from "../chat/useFolders";
 import { useTrust } from "../chat/useTrust";
 
 /** The runtimes and saved agents that can be given a conversation. */
-function useTakers() {
+function useRecipients() {
   const { runtimes } = useStartup();
   return [
     ...runtimes
@@ -32,25 +32,28 @@ function useTakers() {
 }
 
 export function HandoffDialog({ session, onClose }: { session: Session; onClose: () => void }) {
-  const [startup, takers, trust] = [useStartup(), useTakers(), useTrust()];
+  const startup = useStartup();
+  const recipients = useRecipients();
+  const trust = useTrust();
   const { data, error } = useQuery({
     queryKey: ["digest", session.id],
     queryFn: () => call("digest", session.id),
     staleTime: Infinity,
     gcTime: 0,
   });
-  const [edits, setEdits] = useState<{ taker?: string; dir?: string; digest?: string; instruction?: string }>({});
+  const [edits, setEdits] = useState<{ recipient?: string; dir?: string; digest?: string; instruction?: string }>({});
   const [sending, setSending] = useState(false);
   const edit = (change: typeof edits) => setEdits({ ...edits, ...change });
   const { digest = "", instruction = "", dir: wantedDir } = { ...data, ...edits };
   const dir = wantedDir ?? "";
   const folders = useFolders(dir);
-  const taker = takers.find(({ value }) => (edits.taker ? value === edits.taker : value !== session.runtime));
-  if (!taker) throw new Error("No runtime can take a session over.");
+  const chosen = recipients.find(({ value }) => value === edits.recipient);
+  const recipient = chosen ?? recipients.find(({ value }) => value !== session.runtime);
+  if (!recipient) throw new Error("There is no other agent to hand this session to.");
 
   const send = async () => {
-    const settings = { runtime: taker.runtime.id, agent: taker.agent, dir };
-    const settled = taker.runtime.capabilities.workspace ? await trust.settle(settings) : dir || startup.home;
+    const settings = { runtime: recipient.runtime.id, agent: recipient.agent, dir };
+    const settled = recipient.runtime.capabilities.workspace ? await trust.settle(settings) : dir || startup.home;
     if (!settled) return;
     const text = `${digest}\n\n${instruction}`.trim();
     const sessionId = await call("handOver", { from: session.id, settings: { ...settings, dir: settled }, text });
@@ -65,10 +68,10 @@ export function HandoffDialog({ session, onClose }: { session: Session; onClose:
       <Button onClick={onClose}>Cancel</Button>
       <Button
         look="primary"
-        disabled={!data || sending || (taker.runtime.capabilities.workspace && !dir)}
+        disabled={!data || sending || (recipient.runtime.capabilities.workspace && !dir)}
         onClick={start}
       >
-        Send to {taker.label}
+        Send to {recipient.label}
       </Button>
     </>
   );
@@ -94,8 +97,14 @@ export function HandoffDialog({ session, onClose }: { session: Session; onClose:
         onChange={(event) => edit({ instruction: event.target.value })}
       />
       <div className="flex">
-        <Picker label="Agent" icon={Bot} value={taker.value} choices={takers} onChange={(taker) => edit({ taker })} />
-        {taker.runtime.capabilities.workspace && (
+        <Picker
+          label="Agent"
+          icon={Bot}
+          value={recipient.value}
+          choices={recipients}
+          onChange={(recipient) => edit({ recipient })}
+        />
+        {recipient.runtime.capabilities.workspace && (
           <OpenPicker
             label="Folder"
             icon={Folder}
@@ -109,10 +118,10 @@ export function HandoffDialog({ session, onClose }: { session: Session; onClose:
       </div>
       {data?.goneDir && !dir && (
         <p className="text-xs text-warn wrap-anywhere">
-          The session’s folder, {data.goneDir}, is gone. Choose where to go on.
+          The session’s folder, {data.goneDir}, is gone. Choose a folder to continue in.
         </p>
       )}
-      <Readiness runtime={taker.runtime} agent={taker.agent} />
+      <Readiness runtime={recipient.runtime} agent={recipient.agent} />
       {trust.dialog}
     </Dialog>
   );
