@@ -45,6 +45,8 @@ require (
 
 require go.starlark.net v0.0.0-20260908191801-89a6a09411d5
 
+require github.com/Microsoft/go-winio v0.6.4 // indirect
+
 require (
 	cloud.google.com/go v0.116.0 // indirect
 	cloud.google.com/go/auth v0.24.8 // indirect

@@ -1,14 +1,50 @@
 package proc
 
-import "os/exec"
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/paddock-app/paddock/internal/wait"
+)
 
 // Launch starts a program for the user, such as the window, and lets go of it.
-func Launch(path string, args ...string) error {
-	cmd := exec.Command(path, args...) //nolint:noctx // It is meant to outlive this process.
-	cmd.SysProcAttr = detached()
-	if err := start(cmd); err != nil {
-		return err
+func Launch(path string, args ...string) error { return launch(path, args, nil) }
+
+// Detach starts a program that outlives this process and its terminal, and returns the
+// first line that it prints.
+func Detach(ctx context.Context, path string, args ...string) (string, error) {
+	read, write, err := os.Pipe()
+	if err != nil {
+		return "", err
 	}
-	go func() { _ = cmd.Wait() }()
-	return nil
+	defer read.Close()
+	err = launch(path, args, write)
+	_ = write.Close()
+	if err != nil {
+		return "", err
+	}
+	line, err := wait.For(ctx, func() (string, error) { return bufio.NewReader(read).ReadString('\n') })
+	if err != nil {
+		return "", fmt.Errorf("%s did not answer: %w", path, err)
+	}
+	return strings.TrimSpace(line), nil
+}
+
+func launch(path string, args []string, stdout *os.File) (err error) {
+	for _, attributes := range waysToOutlive() {
+		cmd := exec.Command(path, args...) //nolint:noctx // It is meant to outlive this process.
+		cmd.SysProcAttr = attributes
+		if stdout != nil {
+			cmd.Stdout = stdout
+		}
+		if err = start(cmd); err == nil {
+			go func() { _ = cmd.Wait() }()
+			break
+		}
+	}
+	return err
 }

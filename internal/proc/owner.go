@@ -11,9 +11,12 @@ import (
 type Owner string
 
 // Self identifies this process.
-func Self() Owner {
-	started, _ := startTime(os.Getpid())
-	return Owner(strconv.Itoa(os.Getpid()) + "@" + started)
+func Self() Owner { return OwnerOf(os.Getpid()) }
+
+// OwnerOf identifies the process that has this pid now.
+func OwnerOf(pid int) Owner {
+	started, _ := startTime(pid)
+	return Owner(strconv.Itoa(pid) + "@" + started)
 }
 
 // Alive reports whether that very process is still running. It can tell only

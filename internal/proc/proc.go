@@ -177,5 +177,7 @@ func Capture(ctx context.Context, spec Spec) (Captured, error) {
 	_ = p.Stdin.Close()
 	_, _ = io.Copy(stdout, p.Stdout)
 	exit := p.Wait()
-	return Captured{strings.TrimSpace(stdout.String()), strings.TrimSpace(stderr.String()), exit}, context.Cause(ctx)
+	return Captured{
+		Stdout: strings.TrimSpace(stdout.String()), Stderr: strings.TrimSpace(stderr.String()), Exit: exit,
+	}, context.Cause(ctx)
 }

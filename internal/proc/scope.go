@@ -72,6 +72,7 @@ func (s *Scope) newTree() (*liveTree, error) {
 			return nil, err
 		}
 	}
+	guardTree(tree.name)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.trees == nil {
@@ -89,6 +90,7 @@ func (s *Scope) release(tree *liveTree) {
 	if !held {
 		return
 	}
+	unguardTree(tree.name)
 	tree.handle.close()
 	for _, pipe := range tree.pipes {
 		_ = pipe.Close()

@@ -34,7 +34,8 @@ func Measure(ctx context.Context, trees []Tree) map[Tree][]Stats {
 			name, _ := p.NameWithContext(ctx)
 			cpu, _ := p.PercentWithContext(ctx, 0)
 			if memory, err := p.MemoryInfoWithContext(ctx); err == nil {
-				stats[tree] = append(stats[tree], Stats{PID: int(p.Pid), Name: name, CPUPercent: cpu, MemoryBytes: memory.RSS})
+				use := Stats{PID: int(p.Pid), Name: name, CPUPercent: cpu, MemoryBytes: memory.RSS}
+				stats[tree] = append(stats[tree], use)
 			}
 		}
 	}

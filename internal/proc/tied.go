@@ -49,7 +49,8 @@ func (t *Tied) Kill() {
 }
 
 func (t *Tied) release() {
-	_, _ = t.Stdin.Close(), t.Stdout.Close()
+	_ = t.Stdin.Close()
+	_ = t.Stdout.Close()
 	t.handle.close()
 }
 

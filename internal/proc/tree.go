@@ -42,11 +42,13 @@ func (t Tree) End() {
 	started := time.Now()
 	pids := t.members()
 	t.terminate(pids)
-	for pause := time.Millisecond; len(pids) > 0 && time.Since(started) < giveUp; pause = min(2*pause, 25*time.Millisecond) {
+	pause := time.Millisecond
+	for len(pids) > 0 && time.Since(started) < giveUp {
 		if time.Since(started) > patience {
 			t.kill(pids)
 		}
 		time.Sleep(pause)
+		pause = min(2*pause, 25*time.Millisecond)
 		pids = t.members()
 	}
 }

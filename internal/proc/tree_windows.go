@@ -79,7 +79,8 @@ func checkBatchArgs(cmd *exec.Cmd) error {
 	ext := strings.ToLower(filepath.Ext(cmd.Path))
 	special := func(arg string) bool { return strings.ContainsAny(arg, "&|<>^%!\"\r\n") }
 	if (ext == ".cmd" || ext == ".bat") && slices.ContainsFunc(cmd.Args[1:], special) {
-		return fmt.Errorf("%s is a batch file, which would run parts of its arguments as commands: name the program that it starts", cmd.Path)
+		return fmt.Errorf("%s is a batch file, which would run parts of its arguments as commands: "+
+			"name the program that it starts", cmd.Path)
 	}
 	return nil
 }
@@ -129,8 +130,14 @@ func startTime(pid int) (string, bool) {
 	return strconv.FormatInt(created.Nanoseconds(), 10), err == nil && state != windows.WAIT_OBJECT_0
 }
 
-func detached() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
+// waysToOutlive first tries to leave the caller's job, such as that of an SSH session. A
+// tree's job does not allow that.
+func waysToOutlive() []*syscall.SysProcAttr {
+	const detached = windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP
+	return []*syscall.SysProcAttr{
+		{CreationFlags: detached | windows.CREATE_BREAKAWAY_FROM_JOB},
+		{CreationFlags: detached},
+	}
 }
 
 func exitOf(state *os.ProcessState) Exit { return Exit{Code: state.ExitCode()} }
