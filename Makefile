@@ -3,7 +3,7 @@
 PREFIX  ?= $(HOME)/.local
 VERSION := $(shell build/version.sh)
 LINK    := -s -w -X github.com/paddock-app/paddock/app.version=$(VERSION) \
-	-X github.com/paddock-app/paddock/app/internal/service.releaseURL=$(RELEASE_URL)
+	-X github.com/paddock-app/paddock/app/internal/health.releaseURL=$(RELEASE_URL)
 BUILD   := go build -ldflags '$(LINK)'
 WINDOW  := desktop,production,webkit2_41
 SCREEN  := $(DISPLAY)$(WAYLAND_DISPLAY)
@@ -108,7 +108,7 @@ bench: bench-command bench-history bench-apis bench-window
 bench-command: cli $(AGENTS)
 	go test -run '^$$' -bench 'Version|Turn' -benchtime 101x ./test/bench
 	go test -run '^$$' -bench . -skip 'Version|Turn|History' -benchtime 3x ./test/bench
-	go test -run '^$$' -bench Growth -benchtime 1x ./app/internal/service
+	go test -run '^$$' -bench Growth -benchtime 1x ./app/internal/runs
 
 bench-window: desktop e2e-window
 	$(BUILD) -tags $(WINDOW) -o build/bin/bare-wails ./test/window/bare

@@ -7,13 +7,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
 func (c *cli) agents() *cobra.Command {
-	showTable := func(agents []service.Definition) {
+	showTable := func(agents []saved.Definition) {
 		var rows [][]string
 		for _, agent := range agents {
 			model, _ := agent.RuntimeConfig["model_id"].(string)
@@ -26,18 +28,18 @@ func (c *cli) agents() *cobra.Command {
 	return group("agents", "Save runtimes with their config under a name",
 		c.agentsAdd(), c.agentsEdit(),
 		listing(c, &cobra.Command{Use: "list", Short: "List the saved agents", Example: "  paddock agents list", Args: takes(0, 0)},
-			func(ctx context.Context, s *service.Services, _ []string) ([]service.Definition, error) {
+			func(ctx context.Context, s *service.Services, _ []string) ([]saved.Definition, error) {
 				return s.Agents.List(ctx)
 			}, showTable),
 		listing(c, &cobra.Command{Use: "templates", Short: "List the starting points for --template", Example: "  paddock agents templates", Args: takes(0, 0)},
-			func(context.Context, *service.Services, []string) ([]service.Definition, error) {
-				return service.Templates, nil
+			func(context.Context, *service.Services, []string) ([]saved.Definition, error) {
+				return saved.Templates, nil
 			}, showTable),
 		exporter(c, &cobra.Command{Use: "show NAME", Short: "Print an agent, as a file to share", Example: "  paddock agents show reviewer > reviewer.yaml", ValidArgsFunction: completeAgents},
-			func(ctx context.Context, s *service.Services, name string) (service.Definition, error) {
+			func(ctx context.Context, s *service.Services, name string) (saved.Definition, error) {
 				return s.Agents.Get(ctx, name)
 			}),
-		c.removing(service.KindAgent, &cobra.Command{
+		c.removing(saved.KindAgent, &cobra.Command{
 			Use: "rm NAME", Short: "Remove an agent", Example: "  paddock agents rm reviewer",
 			ValidArgsFunction: completeAgents,
 		}, func(ctx context.Context, s *service.Services, name string) error {
@@ -52,19 +54,19 @@ func (c *cli) agentsAdd() *cobra.Command {
 		Example: "  paddock agents add reviewer reviewer.yaml\n  paddock agents add local --template ollama --model llama3.2",
 	}
 	template := cmd.Flags().String("template", "", "start from the template of this `name`")
-	return c.savingAgent(cmd, service.SaveOptions{}, func(_ context.Context, _ *service.Services, args []string) (service.Definition, error) {
+	return c.savingAgent(cmd, saved.SaveOptions{}, func(_ context.Context, _ *service.Services, args []string) (saved.Definition, error) {
 		if (len(args) == 2) == (*template != "") {
-			return service.Definition{}, service.Invalidf("give either a FILE or --template")
+			return saved.Definition{}, problem.Invalidf("give either a FILE or --template")
 		} else if len(args) == 2 {
-			return service.LoadDefinition(args[1])
+			return saved.LoadDefinition(args[1])
 		}
 		var names []string
-		for _, definition := range service.Templates {
+		for _, definition := range saved.Templates {
 			if names = append(names, definition.Name); strings.EqualFold(definition.Name, *template) {
 				return definition, nil
 			}
 		}
-		return service.Definition{}, service.Invalid(suggest.Unknown("template", *template, names))
+		return saved.Definition{}, problem.Invalid(suggest.Unknown("template", *template, names))
 	})
 }
 
@@ -74,11 +76,11 @@ func (c *cli) agentsEdit() *cobra.Command {
 		Example: `  paddock agents edit local --config '{"temperature": 0.2}' --unset max_tokens`,
 	}
 	unset := cmd.Flags().StringArray("unset", nil, "remove this `key` from the config")
-	return c.savingAgent(cmd, service.SaveOptions{Replace: true}, func(ctx context.Context, s *service.Services, args []string) (service.Definition, error) {
+	return c.savingAgent(cmd, saved.SaveOptions{Replace: true}, func(ctx context.Context, s *service.Services, args []string) (saved.Definition, error) {
 		definition, err := s.Agents.Get(ctx, args[0])
 		for _, key := range *unset {
 			if _, ok := definition.RuntimeConfig[key]; !ok && err == nil {
-				err = service.Invalidf("the config has no key %q", key)
+				err = problem.Invalidf("the config has no key %q", key)
 			}
 			delete(definition.RuntimeConfig, key)
 		}
@@ -87,7 +89,7 @@ func (c *cli) agentsEdit() *cobra.Command {
 }
 
 // savingAgent makes a command that shows what base returns, changed by the flags, and saves it.
-func (c *cli) savingAgent(cmd *cobra.Command, opts service.SaveOptions, base func(context.Context, *service.Services, []string) (service.Definition, error)) *cobra.Command {
+func (c *cli) savingAgent(cmd *cobra.Command, opts saved.SaveOptions, base func(context.Context, *service.Services, []string) (saved.Definition, error)) *cobra.Command {
 	model := cmd.Flags().StringP("model", "m", "", "set the config's model_id to this `model`")
 	config := cmd.Flags().String("config", "", "add to the config, from a `file` or as JSON")
 	apis := cmd.Flags().StringSlice("api", nil, "let it call the saved API of this `name`, and no others")
@@ -97,7 +99,7 @@ func (c *cli) savingAgent(cmd *cobra.Command, opts service.SaveOptions, base fun
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
 		changes := runtimes.Config{}
 		definition, err := base(ctx, s, args)
-		if err := errors.Join(err, service.Invalid(readConfig(*config, &changes))); err != nil {
+		if err := errors.Join(err, problem.Invalid(readConfig(*config, &changes))); err != nil {
 			return err
 		}
 		if *model != "" {
@@ -106,18 +108,18 @@ func (c *cli) savingAgent(cmd *cobra.Command, opts service.SaveOptions, base fun
 		if cmd.Flags().Changed("api") {
 			definition.APIs = *apis
 		}
-		definition.Name, definition.RuntimeConfig = args[0], service.MergeConfigs(definition.RuntimeConfig, changes)
+		definition.Name, definition.RuntimeConfig = args[0], saved.MergeConfigs(definition.RuntimeConfig, changes)
 		c.showReview(s.Agents.Review(definition))
 		person := c.findPerson()
 		if person != nil && !*confirmed && !person.confirms(ctx, "Save it?") {
 			return exitCancelled
 		}
-		return saveOffering(ctx, person, opts, func(opts service.SaveOptions) error { return s.Agents.Save(ctx, definition, opts) })
+		return saveOffering(ctx, person, opts, func(opts saved.SaveOptions) error { return s.Agents.Save(ctx, definition, opts) })
 	})
 	return cmd
 }
 
-func (c *cli) showReview(review service.Review) {
+func (c *cli) showReview(review saved.Review) {
 	say := func(label, text string) {
 		if text != "" {
 			c.err.line(c.err.paint(bold, label) + " " + printable(text))

@@ -8,11 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
 )
 
 func (c *cli) apis() *cobra.Command {
-	showTable := func(apis []service.SavedAPI) {
+	showTable := func(apis []saved.SavedAPI) {
 		var rows [][]string
 		for _, api := range apis {
 			rows = append(rows, []string{api.Name, strconv.Itoa(api.Tools), formatCount(int64(api.Weight)), printable(api.Title)})
@@ -22,14 +23,14 @@ func (c *cli) apis() *cobra.Command {
 	return group("apis", "Save OpenAPI documents, whose operations become tools",
 		c.apisAdd(), c.apisEdit(),
 		listing(c, &cobra.Command{Use: "list", Short: "List the saved APIs", Example: "  paddock apis list", Args: takes(0, 0)},
-			func(ctx context.Context, s *service.Services, _ []string) ([]service.SavedAPI, error) {
+			func(ctx context.Context, s *service.Services, _ []string) ([]saved.SavedAPI, error) {
 				return s.APIs.List(ctx)
 			}, showTable),
 		exporter(c, &cobra.Command{Use: "show NAME", Short: "Print what is fixed for an API", Example: "  paddock apis show github", ValidArgsFunction: completeAPIs},
-			func(ctx context.Context, s *service.Services, name string) (service.SavedAPI, error) {
+			func(ctx context.Context, s *service.Services, name string) (saved.SavedAPI, error) {
 				return s.APIs.Get(ctx, name)
 			}),
-		c.removing(service.KindAPI, &cobra.Command{
+		c.removing(saved.KindAPI, &cobra.Command{
 			Use: "rm NAME", Short: "Remove an API", Example: "  paddock apis rm github", ValidArgsFunction: completeAPIs,
 		}, func(ctx context.Context, s *service.Services, name string) error {
 			return s.APIs.Remove(ctx, name)
@@ -43,7 +44,7 @@ func (c *cli) apisAdd() *cobra.Command {
 		Example: `  paddock apis add github github.yaml --auth '{"type":"bearer","env":"GITHUB_TOKEN"}' --tag issues --deny 'DELETE *'`,
 	}
 	replace := cmd.Flags().Bool("replace", false, "replace one of the same name")
-	return c.savingAPI(cmd, replace, func(ctx context.Context, s *service.Services, args []string) (service.Draft, error) {
+	return c.savingAPI(cmd, replace, func(ctx context.Context, s *service.Services, args []string) (saved.Draft, error) {
 		draft, err := s.APIs.Import(ctx, args[1])
 		draft.Name = args[0]
 		return draft, err
@@ -56,7 +57,7 @@ func (c *cli) apisEdit() *cobra.Command {
 		Long:    "Change a saved API, or give it a newer document.\n\nA flag replaces what was saved for it, and an empty one clears that. --header and --rename add.",
 		Example: "  paddock apis edit github --tag issues --tag pulls",
 	}
-	return c.savingAPI(cmd, new(true), func(ctx context.Context, s *service.Services, args []string) (service.Draft, error) {
+	return c.savingAPI(cmd, new(true), func(ctx context.Context, s *service.Services, args []string) (saved.Draft, error) {
 		draft, err := s.APIs.Open(ctx, args[0])
 		if err != nil || len(args) == 1 {
 			return draft, err
@@ -68,7 +69,7 @@ func (c *cli) apisEdit() *cobra.Command {
 }
 
 // savingAPI makes a command that shows what base returns, changed by the flags, and saves it.
-func (c *cli) savingAPI(cmd *cobra.Command, replace *bool, base func(context.Context, *service.Services, []string) (service.Draft, error)) *cobra.Command {
+func (c *cli) savingAPI(cmd *cobra.Command, replace *bool, base func(context.Context, *service.Services, []string) (saved.Draft, error)) *cobra.Command {
 	flags := registerAPIFlags(cmd)
 	confirmed := cmd.Flags().BoolP("yes", "y", false, "don't ask before saving")
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
@@ -92,7 +93,7 @@ func (c *cli) savingAPI(cmd *cobra.Command, replace *bool, base func(context.Con
 	return cmd
 }
 
-func (c *cli) showAPIReview(review service.APIReview) {
+func (c *cli) showAPIReview(review saved.APIReview) {
 	c.showGaps(review)
 	weight := fmt.Sprintf("They add about %s tokens to each request.", formatCount(int64(review.Weight)))
 	if review.Compact {
@@ -100,11 +101,11 @@ func (c *cli) showAPIReview(review service.APIReview) {
 			formatCount(int64(review.Weight)), formatCount(int64(review.FullWeight)))
 	}
 	c.err.line(fmt.Sprintf("Tools: %d, of which %d can change data. %s", review.Tools, review.Changing, weight))
-	c.showReview(service.Review{Sends: review.Sends})
+	c.showReview(saved.Review{Sends: review.Sends})
 }
 
 // showGaps says what keeps operations from working.
-func (c *cli) showGaps(review service.APIReview) {
+func (c *cli) showGaps(review saved.APIReview) {
 	for _, skipped := range review.Skipped {
 		c.err.line(c.err.paint(yellow, "Left out "+skipped.Route+": ") + printable(skipped.Reason))
 	}

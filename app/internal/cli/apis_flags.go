@@ -8,7 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/internal/userfile"
 )
 
@@ -37,7 +38,7 @@ func registerAPIFlags(cmd *cobra.Command) *apiFlags {
 }
 
 // apply changes the API by the flags that were given.
-func (f *apiFlags) apply(api *service.API) (err error) {
+func (f *apiFlags) apply(api *saved.API) (err error) {
 	given := func(texts []string) []string {
 		return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 	}
@@ -56,7 +57,7 @@ func (f *apiFlags) apply(api *service.API) (err error) {
 	}
 	if f.auth != "" {
 		if err := userfile.Decode(f.auth, &api.Auth); err != nil {
-			return service.Invalidf("--auth: %w", err)
+			return problem.Invalidf("--auth: %w", err)
 		}
 	}
 	if api.Headers, err = withPairs(api.Headers, f.headers, "--header takes NAME=value", strings.Index); err != nil {
@@ -73,7 +74,7 @@ func withPairs(base map[string]string, entries []string, usage string, find func
 	for _, entry := range entries {
 		at := find(entry, "=")
 		if at < 0 {
-			return nil, service.Invalidf("%s", usage)
+			return nil, problem.Invalidf("%s", usage)
 		}
 		key, value := strings.TrimSpace(entry[:at]), strings.TrimSpace(entry[at+1:])
 		if pairs[key] = value; value == "" {

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/proc"
 )
@@ -61,7 +62,7 @@ func Main(version string, args []string) int {
 		c.err.line(fmt.Sprintf("See %q.", command.CommandPath()+" --help"))
 		return int(exitInvalid)
 	}
-	if c.complain(service.Advise(err)); service.IsInvalid(err) {
+	if c.complain(problem.Advise(err)); problem.IsInvalid(err) {
 		return int(exitInvalid)
 	}
 	return int(exitFailed)
@@ -148,7 +149,7 @@ func (c *cli) with(action func(context.Context, *service.Services, []string) err
 		services := service.Open(cmd.Context())
 		defer services.Close()
 		if err := services.StoreErr; err != nil {
-			return service.AdviseOpening(err)
+			return problem.AdviseOpening(err)
 		}
 		return action(cmd.Context(), services, args)
 	}

@@ -5,6 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/runs"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/store"
 )
@@ -27,30 +29,30 @@ func completer[T any](list func(context.Context, *service.Services) ([]T, error)
 }
 
 var (
-	completeRuntimes = completer(func(ctx context.Context, s *service.Services) ([]service.RuntimeInfo, error) {
+	completeRuntimes = completer(func(ctx context.Context, s *service.Services) ([]saved.RuntimeInfo, error) {
 		return s.Catalog.List(ctx), nil
-	}, func(runtime service.RuntimeInfo) (string, string) { return runtime.ID, runtime.Name })
+	}, func(runtime saved.RuntimeInfo) (string, string) { return runtime.ID, runtime.Name })
 	completeSessions = completer(func(ctx context.Context, s *service.Services) ([]store.Session, error) {
 		return s.History.List(ctx, store.Filter{Limit: 30})
 	}, func(session store.Session) (string, string) { return session.ID, session.Title })
-	completeRuns = completer(func(ctx context.Context, s *service.Services) ([]service.LiveRun, error) {
+	completeRuns = completer(func(ctx context.Context, s *service.Services) ([]runs.LiveRun, error) {
 		return s.Live.List(ctx)
-	}, func(run service.LiveRun) (string, string) { return run.ID, run.Runtime })
-	completeSettings = completer(func(ctx context.Context, s *service.Services) ([]service.Setting, error) {
+	}, func(run runs.LiveRun) (string, string) { return run.ID, run.Runtime })
+	completeSettings = completer(func(ctx context.Context, s *service.Services) ([]saved.Setting, error) {
 		return s.Settings.List(ctx)
-	}, func(setting service.Setting) (string, string) { return setting.Name, "" })
-	completeAgents = completer(func(ctx context.Context, s *service.Services) ([]service.Definition, error) {
+	}, func(setting saved.Setting) (string, string) { return setting.Name, "" })
+	completeAgents = completer(func(ctx context.Context, s *service.Services) ([]saved.Definition, error) {
 		return s.Agents.List(ctx)
-	}, func(agent service.Definition) (string, string) { return agent.Name, agent.RuntimeID })
-	completeTransforms = completer(func(ctx context.Context, s *service.Services) ([]service.TransformInfo, error) {
+	}, func(agent saved.Definition) (string, string) { return agent.Name, agent.RuntimeID })
+	completeTransforms = completer(func(ctx context.Context, s *service.Services) ([]saved.TransformInfo, error) {
 		return s.Transforms.List(ctx)
-	}, func(transform service.TransformInfo) (string, string) { return transform.Name, "" })
-	completeAPIs = completer(func(ctx context.Context, s *service.Services) ([]service.SavedAPI, error) {
+	}, func(transform saved.TransformInfo) (string, string) { return transform.Name, "" })
+	completeAPIs = completer(func(ctx context.Context, s *service.Services) ([]saved.SavedAPI, error) {
 		return s.APIs.List(ctx)
-	}, func(api service.SavedAPI) (string, string) { return api.Name, api.Title })
-	completeKeys = completer(func(ctx context.Context, s *service.Services) ([]service.KeyInfo, error) {
+	}, func(api saved.SavedAPI) (string, string) { return api.Name, api.Title })
+	completeKeys = completer(func(ctx context.Context, s *service.Services) ([]saved.KeyInfo, error) {
 		return s.Keys.List(ctx)
-	}, func(key service.KeyInfo) (string, string) { return key.Name, "" })
+	}, func(key saved.KeyInfo) (string, string) { return key.Name, "" })
 )
 
 // orFiles lets the shell offer files too.

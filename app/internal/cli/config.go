@@ -5,15 +5,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
 )
 
 func (c *cli) config() *cobra.Command {
 	list := listing(c, &cobra.Command{Use: "list", Short: "List the settings", Example: "  paddock config list", Args: takes(0, 0)},
-		func(ctx context.Context, s *service.Services, _ []string) ([]service.Setting, error) {
+		func(ctx context.Context, s *service.Services, _ []string) ([]saved.Setting, error) {
 			return s.Settings.List(ctx)
 		},
-		func(settings []service.Setting) {
+		func(settings []saved.Setting) {
 			var rows [][]string
 			for _, setting := range settings {
 				rows = append(rows, []string{setting.Name, printable(setting.Value), setting.Description})
@@ -22,9 +23,9 @@ func (c *cli) config() *cobra.Command {
 		})
 	get := listing(c, &cobra.Command{
 		Use: "get NAME", Short: "Print a setting", Example: "  paddock config get timeout", Args: takes(1, 1), ValidArgsFunction: completeSettings,
-	}, func(ctx context.Context, s *service.Services, args []string) (service.Setting, error) {
+	}, func(ctx context.Context, s *service.Services, args []string) (saved.Setting, error) {
 		return s.Settings.Get(ctx, args[0])
-	}, func(setting service.Setting) { c.out.line(printable(setting.Value)) })
+	}, func(setting saved.Setting) { c.out.line(printable(setting.Value)) })
 	set := &cobra.Command{
 		Use: "set NAME VALUE", Short: "Change a setting", Example: "  paddock config set claude.model_id sonnet", Args: takes(2, 2), ValidArgsFunction: completeSettings,
 		RunE: c.with(func(ctx context.Context, s *service.Services, args []string) error {

@@ -7,13 +7,14 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/paddock-app/paddock/app/internal/health"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
 
 // doctorFlags are the flags of "paddock doctor", and so of "paddock -d".
 type doctorFlags struct {
-	exam   service.Exam
+	exam   health.Exam
 	asJSON bool
 }
 
@@ -46,12 +47,12 @@ is merely not installed or not signed in is no failure.`,
 // lookUp is what the doctor starts in the background for its update hints.
 func (c *cli) lookUp() *cobra.Command {
 	return &cobra.Command{
-		Use: service.LookUpCommand + " NAME", Hidden: true, Args: takes(1, 1),
-		Run: func(cmd *cobra.Command, args []string) { service.LookUpLatest(cmd.Context(), args[0]) },
+		Use: health.LookUpCommand + " NAME", Hidden: true, Args: takes(1, 1),
+		Run: func(cmd *cobra.Command, args []string) { health.LookUpLatest(cmd.Context(), args[0]) },
 	}
 }
 
-func (c *cli) examine(ctx context.Context, exam service.Exam, ids []string, asJSON bool) error {
+func (c *cli) examine(ctx context.Context, exam health.Exam, ids []string, asJSON bool) error {
 	c.working = true
 	services := service.Open(ctx) // A store that does not open is a finding.
 	defer services.Close()
@@ -59,7 +60,7 @@ func (c *cli) examine(ctx context.Context, exam service.Exam, ids []string, asJS
 	if err != nil {
 		return err
 	}
-	if newer := service.NewerPaddock(c.version); newer != "" {
+	if newer := health.NewerPaddock(c.version); newer != "" {
 		defer c.err.line("Paddock " + newer + " is out; this is " + c.version + ".")
 	}
 	if asJSON {
@@ -70,7 +71,7 @@ func (c *cli) examine(ctx context.Context, exam service.Exam, ids []string, asJS
 	} else {
 		c.showReports(reports)
 	}
-	if slices.ContainsFunc(reports, func(r doctor.Report) bool { return service.Broken(r) || len(ids) > 0 && !r.Available }) {
+	if slices.ContainsFunc(reports, func(r doctor.Report) bool { return health.Broken(r) || len(ids) > 0 && !r.Available }) {
 		return exitFailed
 	}
 	return err

@@ -6,11 +6,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/workspace"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
 func (c *cli) grants() *cobra.Command {
-	load := func(ctx context.Context, s *service.Services, _ []string) ([]service.Grant, error) {
+	load := func(ctx context.Context, s *service.Services, _ []string) ([]workspace.Grant, error) {
 		return s.Grants.List(ctx)
 	}
 	list := listing(c, &cobra.Command{
@@ -25,7 +26,7 @@ func (c *cli) grants() *cobra.Command {
 	return group("grants", `See and revoke what you have answered with "always"`, list, remove)
 }
 
-func (c *cli) showGrants(grants []service.Grant) {
+func (c *cli) showGrants(grants []workspace.Grant) {
 	var rows [][]string
 	for _, grant := range grants {
 		rule := grant.Rule
@@ -37,7 +38,7 @@ func (c *cli) showGrants(grants []service.Grant) {
 	c.tableOr("No rule has been granted.", []string{"id", "rule", "holds in"}, rows)
 }
 
-func holderOf(grant service.Grant) string {
+func holderOf(grant workspace.Grant) string {
 	if grant.Scope == runtimes.ScopeProject {
 		return "project " + grant.Dir
 	}

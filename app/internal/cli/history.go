@@ -8,7 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/history"
+	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/timeparse"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
@@ -38,14 +41,14 @@ func (f *filterFlags) register(cmd *cobra.Command) {
 
 // filter also brings the history up to date by the given means, unless told not to.
 func (c *cli) filter(ctx context.Context, f *filterFlags, update updater) (store.Filter, error) {
-	since, sinceErr := service.ParseTime(f.since, time.Now(), false)
-	until, untilErr := service.ParseTime(f.until, time.Now(), true)
+	since, sinceErr := timeparse.ParseTime(f.since, time.Now(), false)
+	until, untilErr := timeparse.ParseTime(f.until, time.Now(), true)
 	err := errors.Join(sinceErr, untilErr)
 	if err == nil && !f.noSync {
 		_, err = c.update(ctx, update)
 	}
 	if store.IsDamage(err) { // What is stored may still be readable.
-		c.warn("Nothing new was taken in, since Paddock's database is damaged. " + service.RepairAdvice)
+		c.warn("Nothing new was taken in, since Paddock's database is damaged. " + problem.RepairAdvice)
 		err = nil
 	}
 	return store.Filter{Runtime: f.runtime, Project: f.project, Since: since, Until: until}, err
@@ -83,7 +86,7 @@ Quotes make a phrase. Put -- before a query that starts with a dash.`,
 	flags.register(cmd)
 	limit := cmd.Flags().Uint32("limit", 50, "at most `N` hits; 0 for all")
 	role := cmd.Flags().String("role", "", "only this `role`: user, assistant, reasoning, tool or system")
-	completeFlags(cmd, map[string]cobra.CompletionFunc{"role": choices(service.Roles...)})
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"role": choices(history.Roles...)})
 
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (store.Hits, error) {
 		filter, err := c.filter(ctx, &flags, s.History.Sync)
@@ -94,7 +97,7 @@ Quotes make a phrase. Put -- before a query that starts with a dash.`,
 	}, func(found store.Hits) {
 		c.showHits(found)
 		if found.Damaged {
-			c.warn("A part of the history is damaged, so hits may be missing. " + service.RepairAdvice)
+			c.warn("A part of the history is damaged, so hits may be missing. " + problem.RepairAdvice)
 		}
 	})
 }
@@ -107,14 +110,14 @@ func (c *cli) historyShow() *cobra.Command {
 	}
 	since := cmd.Flags().String("since", "", "from this `time`: a date, a time, yesterday, or an age such as 2h")
 	limit := cmd.Flags().Uint32("limit", 0, "only the last `N` messages")
-	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (service.Transcript, error) {
-		from, err := service.ParseTime(*since, time.Now(), false)
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (history.Transcript, error) {
+		from, err := timeparse.ParseTime(*since, time.Now(), false)
 		if err != nil {
-			return service.Transcript{}, err
+			return history.Transcript{}, err
 		}
 		session, err := c.find(ctx, s, args[0])
 		if err != nil {
-			return service.Transcript{}, err
+			return history.Transcript{}, err
 		}
 		return s.History.Show(ctx, session.ID, store.Page{Since: from, Limit: int(*limit)})
 	}, c.out.transcript)

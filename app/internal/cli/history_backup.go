@@ -6,6 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/history"
+	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/store"
 )
@@ -19,9 +21,9 @@ The file has no key. It has what is stored: run "paddock history sync" first to 
 		Example: "  paddock history backup paddock-backup.db",
 	}
 	force := cmd.Flags().Bool("force", false, "replace the file if it exists")
-	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (service.Backup, error) {
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (history.Backup, error) {
 		return s.Backups.Write(ctx, args[0], *force)
-	}, func(backup service.Backup) {
+	}, func(backup history.Backup) {
 		c.warn(backup.Warning)
 		c.out.line(fmt.Sprintf("Wrote %s. Sessions: %d", printable(backup.Path), backup.Sessions))
 	})
@@ -55,11 +57,11 @@ A repair rebuilds the database from all that can be read, keeps the damaged file
 		ctx := cmd.Context()
 		s := service.Open(ctx) // It may well not open.
 		defer s.Close()
-		problems, err := s.CheckStore(ctx)
+		problems, err := s.Backups.CheckStore(ctx)
 		if err != nil {
 			return err
 		}
-		c.warn(s.StoreWarning())
+		c.warn(s.Doctor.StoreWarning())
 		result := checkResult{Problems: problems}
 		if !*asJSON {
 			c.showProblems(problems)
@@ -88,13 +90,13 @@ func (c *cli) repair(ctx context.Context, s *service.Services, agreed bool) (*st
 	if !agreed {
 		user := c.findPerson()
 		if user == nil {
-			return nil, service.Invalidf("a repair rebuilds the database, and there is no terminal to ask on: add --yes")
+			return nil, problem.Invalidf("a repair rebuilds the database, and there is no terminal to ask on: add --yes")
 		}
 		if !user.confirms(ctx, "Rebuild the database? The damaged file is kept.") {
 			return nil, nil
 		}
 	}
-	repair, err := s.RepairStore(ctx)
+	repair, err := s.Backups.RepairStore(ctx)
 	return &repair, err
 }
 
@@ -107,7 +109,7 @@ func (c *cli) endCheck(result checkResult, asJSON bool) error {
 		c.showRepair(*result.Repair)
 	}
 	if len(result.Problems) > 0 && result.Repair == nil {
-		c.err.line(service.RepairAdvice)
+		c.err.line(problem.RepairAdvice)
 		return exitFailed
 	}
 	return nil
@@ -151,9 +153,9 @@ func (c *cli) historyRestore() *cobra.Command {
 It only adds: what is here stays as it is. Trust, permission rules and where a key may go are left out.`,
 		Example: "  paddock history restore paddock-backup.db",
 	}
-	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (service.Restored, error) {
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (history.Restored, error) {
 		return s.Backups.Restore(ctx, args[0])
-	}, func(restored service.Restored) {
+	}, func(restored history.Restored) {
 		c.out.line(fmt.Sprintf("New sessions: %d. Sessions with new messages: %d",
 			restored.NewSessions, restored.ExtendedSessions))
 		c.out.list("These had been deleted here, and are back:", sessionLines(restored.Undeleted))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/store"
 )
@@ -29,7 +30,7 @@ func (c *cli) findFresh(ctx context.Context, s *service.Services, ref string) (s
 }
 
 // onSession completes a command whose first argument is a session, as it is now.
-func (c *cli) onSession(cmd *cobra.Command, action func(context.Context, service.History, store.Session, []string) error) *cobra.Command {
+func (c *cli) onSession(cmd *cobra.Command, action func(context.Context, history.History, store.Session, []string) error) *cobra.Command {
 	cmd.ValidArgsFunction = completeSessions
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
 		session, err := c.findFresh(ctx, s, args[0])
@@ -47,8 +48,8 @@ func (c *cli) historyExport() *cobra.Command {
 		Example: "  paddock history export 3f2a --format html > session.html",
 	}
 	format := cmd.Flags().String("format", "md", "`format`: md, html or json")
-	completeFlags(cmd, map[string]cobra.CompletionFunc{"format": choices(service.ExportFormats...)})
-	return c.onSession(cmd, func(ctx context.Context, h service.History, session store.Session, _ []string) error {
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"format": choices(history.ExportFormats...)})
+	return c.onSession(cmd, func(ctx context.Context, h history.History, session store.Session, _ []string) error {
 		out := bufio.NewWriter(c.out.document())
 		return errors.Join(h.Export(ctx, out, session.ID, *format), out.Flush())
 	})
@@ -59,7 +60,7 @@ func (c *cli) historyDigest() *cobra.Command {
 		Use: "digest SESSION", Short: `Print what "run --from" would send`, Args: takes(1, 1),
 		Long:    "Print what \"run --from\" would send. To send an edited copy, add --digest FILE to that command.",
 		Example: "  paddock history digest 3f2a > digest.md",
-	}, func(ctx context.Context, h service.History, session store.Session, _ []string) error {
+	}, func(ctx context.Context, h history.History, session store.Session, _ []string) error {
 		handoff, err := h.Handoff(ctx, session.ID)
 		if err == nil {
 			_, err = fmt.Fprintln(c.out.document(), handoff.Digest)
@@ -74,7 +75,7 @@ func (c *cli) historyResume() *cobra.Command {
 		Example: "  paddock history resume 3f2a --terminal",
 	}
 	open := cmd.Flags().Bool("terminal", false, "run it in a new terminal window")
-	return c.onSession(cmd, func(ctx context.Context, h service.History, session store.Session, _ []string) error {
+	return c.onSession(cmd, func(ctx context.Context, h history.History, session store.Session, _ []string) error {
 		if *open {
 			return h.OpenInTerminal(ctx, session)
 		}
@@ -89,7 +90,7 @@ func (c *cli) historyResume() *cobra.Command {
 func (c *cli) historyRename() *cobra.Command {
 	return c.onSession(&cobra.Command{
 		Use: "rename SESSION TITLE", Short: "Give a session a title", Args: takes(2, 2), Example: `  paddock history rename 3f2a "Flaky login test"`,
-	}, func(ctx context.Context, h service.History, session store.Session, args []string) error {
+	}, func(ctx context.Context, h history.History, session store.Session, args []string) error {
 		return h.Rename(ctx, session.ID, args[0])
 	})
 }
@@ -97,7 +98,7 @@ func (c *cli) historyRename() *cobra.Command {
 func (c *cli) historyStar() *cobra.Command {
 	cmd := &cobra.Command{Use: "star SESSION", Short: "Mark a session", Args: takes(1, 1), Example: "  paddock history star 3f2a"}
 	remove := cmd.Flags().Bool("remove", false, "take the star away")
-	return c.onSession(cmd, func(ctx context.Context, h service.History, session store.Session, _ []string) error {
+	return c.onSession(cmd, func(ctx context.Context, h history.History, session store.Session, _ []string) error {
 		return h.Star(ctx, session.ID, !*remove)
 	})
 }

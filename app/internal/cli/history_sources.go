@@ -9,12 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/store"
 )
 
 // A sourceAction takes a runtime or a folder.
-type sourceAction func(service.History, context.Context, string) error
+type sourceAction func(history.History, context.Context, string) error
 
 func (c *cli) historySources() *cobra.Command {
 	change := func(use, short, example string, action sourceAction) *cobra.Command {
@@ -27,7 +28,7 @@ func (c *cli) historySources() *cobra.Command {
 	}
 	var remove, yes bool
 	exclude := change("exclude RUNTIME|FOLDER", "Stop importing from an agent, or sessions in a folder",
-		"exclude ~/clients --delete", func(h service.History, ctx context.Context, what string) error {
+		"exclude ~/clients --delete", func(h history.History, ctx context.Context, what string) error {
 			return c.exclude(ctx, h, what, remove, yes)
 		})
 	exclude.Flags().BoolVar(&remove, "delete", false, "also remove the sessions that are stored already")
@@ -36,18 +37,18 @@ func (c *cli) historySources() *cobra.Command {
 	list := listing(c, &cobra.Command{
 		Use: "list", Short: "Show what is read, and what could not be", Args: takes(0, 0),
 		Example: "  paddock history sources list",
-	}, func(ctx context.Context, s *service.Services, _ []string) (service.SourceReport, error) {
+	}, func(ctx context.Context, s *service.Services, _ []string) (history.SourceReport, error) {
 		return s.History.Sources(ctx)
 	}, c.showSources)
 	return group("sources", "Choose where history comes from", list, exclude,
-		change("include RUNTIME|FOLDER", "Take an exclusion back", "include codex", service.History.Include),
+		change("include RUNTIME|FOLDER", "Take an exclusion back", "include codex", history.History.Include),
 		change("add-home FOLDER", "Read another home folder too, or an agent's config folder",
-			"add-home /mnt/c/Users/me", service.History.AddHome),
-		change("remove-home FOLDER", "Stop reading an added folder", "remove-home /mnt/c/Users/me", service.History.RemoveHome))
+			"add-home /mnt/c/Users/me", history.History.AddHome),
+		change("remove-home FOLDER", "Stop reading an added folder", "remove-home /mnt/c/Users/me", history.History.RemoveHome))
 }
 
 // exclude asks before it deletes, where there is a terminal. Elsewhere --delete is the consent.
-func (c *cli) exclude(ctx context.Context, h service.History, what string, remove, yes bool) error {
+func (c *cli) exclude(ctx context.Context, h history.History, what string, remove, yes bool) error {
 	kept, err := h.Exclude(ctx, what)
 	if err != nil {
 		return err
@@ -76,7 +77,7 @@ func (c *cli) exclude(ctx context.Context, h service.History, what string, remov
 	return h.DeleteExcluded(ctx, what)
 }
 
-func (c *cli) showSources(report service.SourceReport) {
+func (c *cli) showSources(report history.SourceReport) {
 	var rows [][]string
 	var unread []store.Coverage
 	for _, agent := range report.Agents {

@@ -8,15 +8,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/store"
 )
 
 // An updater is History.Import or History.Sync.
-type updater func(context.Context, func(store.Progress)) (service.Update, error)
+type updater func(context.Context, func(store.Progress)) (history.Update, error)
 
 // update shows the progress of long work: in place on a terminal, else now and then.
-func (c *cli) update(ctx context.Context, update updater) (service.Update, error) {
+func (c *cli) update(ctx context.Context, update updater) (history.Update, error) {
 	// An import makes garbage fast and keeps little: this weighs its memory against its time.
 	defer debug.SetGCPercent(debug.SetGCPercent(250))
 	const clearLine = "\r\x1b[K"
@@ -48,9 +49,9 @@ func (c *cli) update(ctx context.Context, update updater) (service.Update, error
 func (c *cli) historySync() *cobra.Command {
 	cmd := &cobra.Command{Use: "sync", Short: "Take in what is new in the agents' transcripts", Args: takes(0, 0), Example: "  paddock history sync"}
 	return listing(c, cmd,
-		func(ctx context.Context, s *service.Services, _ []string) (service.Update, error) {
+		func(ctx context.Context, s *service.Services, _ []string) (history.Update, error) {
 			return c.update(ctx, s.History.SyncFully)
-		}, func(result service.Update) {
+		}, func(result history.Update) {
 			c.out.line(fmt.Sprintf("Transcripts that had changed: %d", result.Changed))
 		})
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/health"
+	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes/doctor"
@@ -35,13 +37,13 @@ func (c *cli) inspect() *cobra.Command {
 			return subjects, cobra.ShellCompDirectiveNoFileComp
 		},
 	}
-	var exam service.Exam
+	var exam health.Exam
 	cmd.Flags().StringVar(&exam.Dir, "cwd", ".", "list what this project's `folder` adds, too")
 	cmd.Flags().BoolVar(&exam.Fresh, "fresh", false, "probe again, even if nothing has changed")
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
 		if err := suggest.Check("subject", args[1], subjects); err != nil {
-			return service.Invalid(err)
+			return problem.Invalid(err)
 		}
 		reports, err := s.Doctor.Examine(ctx, exam, args[0])
 		if err != nil {

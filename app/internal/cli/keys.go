@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/internal/wait"
@@ -21,7 +23,7 @@ import (
 )
 
 func (c *cli) keys() *cobra.Command {
-	action := func(use, short, example string, act func(context.Context, service.Keys, []string) error) *cobra.Command {
+	action := func(use, short, example string, act func(context.Context, saved.Keys, []string) error) *cobra.Command {
 		count := len(strings.Fields(use)) - 1
 		return &cobra.Command{
 			Use: use, Short: short, Example: "  paddock keys " + example, Args: takes(count, count), ValidArgsFunction: completeKeys,
@@ -38,16 +40,16 @@ func (c *cli) keys() *cobra.Command {
 	return group("keys", "Keep secrets in the system's keyring",
 		set, c.keysList(), c.keysTest(), c.keysImport(),
 		action("link NAME RUNTIME", "Give a key to every run of a runtime", "link OPENAI_API_KEY codex",
-			func(ctx context.Context, k service.Keys, args []string) error {
+			func(ctx context.Context, k saved.Keys, args []string) error {
 				return k.Link(ctx, args[0], args[1], true)
 			}),
 		action("unlink NAME RUNTIME", "Stop giving it", "unlink OPENAI_API_KEY codex",
-			func(ctx context.Context, k service.Keys, args []string) error {
+			func(ctx context.Context, k saved.Keys, args []string) error {
 				return k.Link(ctx, args[0], args[1], false)
 			}),
 		action("revoke NAME HOST", "Stop a key from going to a host", "revoke OPENROUTER_API_KEY openrouter.ai",
-			func(ctx context.Context, k service.Keys, args []string) error { return k.Revoke(ctx, args[0], args[1]) }),
-		c.removing(service.KindKey, &cobra.Command{
+			func(ctx context.Context, k saved.Keys, args []string) error { return k.Revoke(ctx, args[0], args[1]) }),
+		c.removing(saved.KindKey, &cobra.Command{
 			Use: "rm NAME", Short: "Remove a key, with its links and hosts", Example: "  paddock keys rm OLD_API_KEY",
 			ValidArgsFunction: completeKeys,
 		}, func(ctx context.Context, s *service.Services, name string) error {
@@ -56,7 +58,7 @@ func (c *cli) keys() *cobra.Command {
 	)
 }
 
-func (c *cli) setKey(ctx context.Context, keys service.Keys, args []string) error {
+func (c *cli) setKey(ctx context.Context, keys saved.Keys, args []string) error {
 	if err := keys.CheckName(args[0]); err != nil {
 		return err
 	}
@@ -65,7 +67,7 @@ func (c *cli) setKey(ctx context.Context, keys service.Keys, args []string) erro
 	}
 	value, err := c.readSecret(ctx, args[0])
 	if err != nil {
-		return service.Invalidf("the value: %w", err)
+		return problem.Invalidf("the value: %w", err)
 	}
 	if err := keys.Set(ctx, args[0], value); err != nil {
 		return err
@@ -80,7 +82,7 @@ func (c *cli) readSecret(ctx context.Context, name string) (string, error) {
 	fd := int(os.Stdin.Fd())
 	state, err := term.GetState(fd)
 	if err != nil {
-		return wait.For(ctx, func() (string, error) { return userfile.Text(os.Stdin, service.MaxSecretBytes) })
+		return wait.For(ctx, func() (string, error) { return userfile.Text(os.Stdin, saved.MaxSecretBytes) })
 	}
 	defer c.err.line("")
 	defer func() { _ = term.Restore(fd, state) }() // Also after Ctrl-C.
@@ -93,9 +95,9 @@ func (c *cli) readSecret(ctx context.Context, name string) (string, error) {
 
 func (c *cli) keysList() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the keys, never their values", Example: "  paddock keys list", Args: takes(0, 0)}
-	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]service.KeyInfo, error) {
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]saved.KeyInfo, error) {
 		return s.Keys.List(ctx)
-	}, func(keys []service.KeyInfo) {
+	}, func(keys []saved.KeyInfo) {
 		var rows [][]string
 		for _, key := range keys {
 			source := cmp.Or(key.Source, "not set")

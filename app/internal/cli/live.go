@@ -8,14 +8,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/service"
 )
 
 func (c *cli) ps() *cobra.Command {
 	cmd := &cobra.Command{Use: "ps", Short: "List live runs with their processes, CPU and memory", Example: "  paddock ps", Args: takes(0, 0)}
-	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]service.LiveRun, error) {
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]runs.LiveRun, error) {
 		return s.Live.List(ctx)
-	}, func(runs []service.LiveRun) {
+	}, func(runs []runs.LiveRun) {
 		var rows [][]string
 		for _, run := range runs {
 			var processes []string

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -65,7 +65,7 @@ func (p *person) ask(ctx context.Context, prompt string) (answer string, ok bool
 	return answer, ok
 }
 
-func (p *person) trusts(ctx context.Context, plan service.Plan) bool {
+func (p *person) trusts(ctx context.Context, plan runs.Plan) bool {
 	p.screen.line(printable(fmt.Sprintf("%s has its own configuration, which can run commands: %s", plan.Dir, strings.Join(plan.Untrusted, ", "))))
 	return p.confirms(ctx, "Trust this folder?")
 }

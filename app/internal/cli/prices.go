@@ -17,7 +17,7 @@ func (c *cli) prices() *cobra.Command {
 		Use: "list", Short: "List today's prices, in US dollars for a million tokens", Args: takes(0, 0),
 		Example: "  paddock prices list",
 	}, func(_ context.Context, s *service.Services, _ []string) ([]prices.ModelPrice, error) {
-		return s.Prices().List()
+		return s.Prices.List()
 	}, c.showPrices)
 
 	type updated struct {
@@ -28,7 +28,7 @@ func (c *cli) prices() *cobra.Command {
 		Long: "Download the current price table from Pydantic's genai-prices, or from PADDOCK_PRICES_URL.\n\n" +
 			"On any failure the old table stays. Your own prices are never changed.",
 	}, func(ctx context.Context, s *service.Services, _ []string) (updated, error) {
-		models, err := s.Prices().Update(ctx)
+		models, err := s.Prices.Update(ctx)
 		return updated{Models: models}, err
 	}, func(result updated) { c.out.line(fmt.Sprintf("Downloaded a table of %d models.", result.Models)) })
 
@@ -64,9 +64,9 @@ func (c *cli) pricesSet() *cobra.Command {
 
 	cmd.RunE = c.with(func(_ context.Context, s *service.Services, args []string) error {
 		if *remove {
-			return s.Prices().Unset(args[0])
+			return s.Prices.Unset(args[0])
 		}
-		return s.Prices().Set(args[0], prices.Rates{
+		return s.Prices.Set(args[0], prices.Rates{
 			Input: input(), Output: output(), CacheRead: cacheRead(), CacheWrite: cacheWrite(), CacheWrite1h: cacheWrite1h(),
 		})
 	})

@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
 )
 
@@ -16,23 +18,23 @@ func (c *cli) projects() *cobra.Command {
 	add := c.savingProject(&cobra.Command{
 		Use: "add NAME [FOLDER|FILE]", Short: "Save and trust a folder, by default this one, or import a project's file", Args: takes(1, 2),
 		Example: "  paddock projects add shop ~/src/shop --env NODE_ENV=test",
-	}, service.SaveOptions{}, func(ctx context.Context, s *service.Services, args []string) (service.Project, error) {
+	}, saved.SaveOptions{}, func(ctx context.Context, s *service.Services, args []string) (saved.Project, error) {
 		path := append(args, ".")[1]
 		if !isFile(path) {
-			return service.Project{Dir: path, Trusted: true}, nil
+			return saved.Project{Dir: path, Trusted: true}, nil
 		}
 		return s.Projects.Load(ctx, path)
 	})
 	edit := c.savingProject(&cobra.Command{
 		Use: "edit NAME", Short: "Change a project's variables or trust", Args: takes(1, 1), Example: "  paddock projects edit shop --unset NODE_ENV --trust=false",
-	}, service.SaveOptions{Replace: true}, func(ctx context.Context, s *service.Services, args []string) (service.Project, error) {
+	}, saved.SaveOptions{Replace: true}, func(ctx context.Context, s *service.Services, args []string) (saved.Project, error) {
 		return s.Projects.Get(ctx, args[0])
 	})
 	list := listing(c, &cobra.Command{Use: "list", Short: "List the projects", Example: "  paddock projects list", Args: takes(0, 0)},
-		func(ctx context.Context, s *service.Services, _ []string) ([]service.Project, error) {
+		func(ctx context.Context, s *service.Services, _ []string) ([]saved.Project, error) {
 			return s.Projects.List(ctx)
 		},
-		func(projects []service.Project) {
+		func(projects []saved.Project) {
 			var rows [][]string
 			for _, p := range projects {
 				variables := append(slices.Sorted(maps.Keys(p.Env)), p.Keys...)
@@ -42,10 +44,10 @@ func (c *cli) projects() *cobra.Command {
 		})
 	return group("projects", "Save folders with their trust and variables", add, edit, list,
 		exporter(c, &cobra.Command{Use: "show NAME", Short: "Print a project, as a file", Example: "  paddock projects show shop"},
-			func(ctx context.Context, s *service.Services, name string) (service.Project, error) {
+			func(ctx context.Context, s *service.Services, name string) (saved.Project, error) {
 				return s.Projects.Get(ctx, name)
 			}),
-		c.removing(service.KindProject, &cobra.Command{
+		c.removing(saved.KindProject, &cobra.Command{
 			Use: "rm NAME", Short: "Remove a project and its trust; the folder stays",
 			Example: "  paddock projects rm shop",
 		}, func(ctx context.Context, s *service.Services, name string) error {
@@ -54,7 +56,7 @@ func (c *cli) projects() *cobra.Command {
 }
 
 // savingProject makes a command that saves what base returns, changed by the flags.
-func (c *cli) savingProject(cmd *cobra.Command, opts service.SaveOptions, base func(context.Context, *service.Services, []string) (service.Project, error)) *cobra.Command {
+func (c *cli) savingProject(cmd *cobra.Command, opts saved.SaveOptions, base func(context.Context, *service.Services, []string) (saved.Project, error)) *cobra.Command {
 	variables := cmd.Flags().StringArray("env", nil, "set a variable for every run in it, as `NAME=value`")
 	keys := cmd.Flags().StringArray("key", nil, "give those runs the secret of this `name`")
 	unset := cmd.Flags().StringArray("unset", nil, "remove the variable or key of this `name`")
@@ -66,7 +68,7 @@ func (c *cli) savingProject(cmd *cobra.Command, opts service.SaveOptions, base f
 			return err
 		}
 		if err := addVariables(&project.Env, *variables); err != nil {
-			return service.Invalid(err)
+			return problem.Invalid(err)
 		}
 		if cmd.Flags().Changed("trust") {
 			project.Trusted = *trust
@@ -76,7 +78,7 @@ func (c *cli) savingProject(cmd *cobra.Command, opts service.SaveOptions, base f
 		}
 		maps.DeleteFunc(project.Env, func(name string, _ *string) bool { return slices.Contains(*unset, name) })
 		project.Name, project.Keys = args[0], slices.DeleteFunc(append(project.Keys, *keys...), func(name string) bool { return slices.Contains(*unset, name) })
-		return saveOffering(ctx, c.findPerson(), opts, func(opts service.SaveOptions) error { return s.Projects.Save(ctx, project, opts) })
+		return saveOffering(ctx, c.findPerson(), opts, func(opts saved.SaveOptions) error { return s.Projects.Save(ctx, project, opts) })
 	})
 	return cmd
 }

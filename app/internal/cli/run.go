@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
@@ -49,7 +51,7 @@ With no PROMPT, or with -, the prompt is read from stdin.`,
 func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *runFlags, args []string) error {
 	opts, input, err := flags.request()
 	if err != nil {
-		return service.Invalid(err)
+		return problem.Invalid(err)
 	}
 	source, err := c.readPrompt(ctx, flags, args[1:], &input)
 	if err != nil {
@@ -61,7 +63,7 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 		return err
 	}
 	if opts.OnPermission, err = flags.permissionPolicy(person); err != nil {
-		return service.Invalid(err)
+		return problem.Invalid(err)
 	}
 	plan, err := prepare(ctx, services, person, args[0], flags, opts)
 	if err != nil {
@@ -89,7 +91,7 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 	defer session.Close()
 	// What a resumed session carries over was accepted, or forced, before.
 	if chosen := flags.resume == "" || opts.Model+opts.Effort != ""; chosen && !flags.forceModel {
-		if err := services.Doctor.CheckModel(ctx, plan); err != nil {
+		if err := services.Launcher.CheckModel(ctx, plan); err != nil {
 			return err
 		}
 	}
@@ -130,11 +132,11 @@ func (c *cli) follow(session *runtimes.Session, run *runtimes.Run, flags *runFla
 }
 
 // prepare asks, where it can, before a secret goes to a new host.
-func prepare(ctx context.Context, s *service.Services, p *person, target string, flags *runFlags, opts runtimes.Options) (service.Plan, error) {
+func prepare(ctx context.Context, s *service.Services, p *person, target string, flags *runFlags, opts runtimes.Options) (runs.Plan, error) {
 	if flags.project != "" {
 		project, err := s.Projects.Get(ctx, flags.project)
 		if err != nil {
-			return service.Plan{}, err
+			return runs.Plan{}, err
 		}
 		opts.Dir = project.Dir
 	}

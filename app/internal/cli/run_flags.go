@@ -11,7 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/saved"
+	"github.com/paddock-app/paddock/app/internal/timeparse"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes"
@@ -98,7 +99,7 @@ func (f *runFlags) readTask(opts *runtimes.Options, input *runtimes.Input) error
 	input.Text, opts.Label, opts.Context, opts.ProjectEnv = task.PromptXML, base.Label, base.Context, base.ProjectEnv
 	opts.Dir, opts.Timeout, opts.BudgetUSD = cmp.Or(opts.Dir, base.Dir), cmp.Or(opts.Timeout, base.Timeout), cmp.Or(opts.BudgetUSD, base.BudgetUSD)
 	opts.ExtraDirs, opts.AllowedTools = slices.Concat(base.ExtraDirs, opts.ExtraDirs), slices.Concat(base.AllowedTools, opts.AllowedTools)
-	opts.Config = service.MergeConfigs(base.Config, opts.Config)
+	opts.Config = saved.MergeConfigs(base.Config, opts.Config)
 	return nil
 }
 
@@ -118,7 +119,7 @@ func addVariables(env *runtimes.Env, entries []string) error {
 
 func (f *runFlags) readTimeout(opts *runtimes.Options) (err error) {
 	if f.timeout != "" {
-		opts.Timeout, err = service.ParseDuration(f.timeout)
+		opts.Timeout, err = timeparse.ParseDuration(f.timeout)
 	}
 	return err
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes"
@@ -26,13 +28,13 @@ func (f *handoffFlags) register(cmd *cobra.Command, fork *bool) {
 // handoff, it puts the digest before the prompt.
 func (c *cli) takeOver(
 	ctx context.Context, s *service.Services, p *person, flags *runFlags, opts *runtimes.Options, input *runtimes.Input,
-) (origin service.Origin, err error) {
+) (origin runs.Origin, err error) {
 	f := flags.handoff
 	switch {
 	case opts.Fork && flags.resume == "":
-		return origin, service.Invalidf("--fork needs --resume")
+		return origin, problem.Invalidf("--fork needs --resume")
 	case f.digest != "" && f.from == "":
-		return origin, service.Invalidf("--digest needs --from")
+		return origin, problem.Invalidf("--digest needs --from")
 	case flags.resume+f.from == "":
 		return origin, nil
 	}
@@ -45,16 +47,16 @@ func (c *cli) takeOver(
 	}
 	if f.digest != "" {
 		if handoff.Digest, err = userfile.Read(f.digest, userfile.Text, runtimes.MaxPromptBytes); err != nil {
-			return origin, service.Invalid(err)
+			return origin, problem.Invalid(err)
 		}
 	}
 	if handoff.GoneDir != "" && opts.Dir == "" && flags.project == "" {
 		gone := "The session's folder, " + printable(handoff.GoneDir) + ", is gone."
 		if p == nil || !p.confirms(ctx, gone+" Work in the current folder?") {
-			return origin, service.Invalidf("the session's folder, %s, is gone: choose one with --cwd", handoff.GoneDir)
+			return origin, problem.Invalidf("the session's folder, %s, is gone: choose one with --cwd", handoff.GoneDir)
 		}
 	}
 	opts.Dir = cmp.Or(opts.Dir, handoff.Dir)
 	input.Text = handoff.Digest + "\n\n" + cmp.Or(input.Text, handoff.Instruction)
-	return service.Origin{SessionID: handoff.SessionID, Kind: store.Handoff}, nil
+	return runs.Origin{SessionID: handoff.SessionID, Kind: store.Handoff}, nil
 }

@@ -6,14 +6,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
 )
 
 func (c *cli) runtimes() *cobra.Command {
 	cmd := &cobra.Command{Use: "runtimes", Short: "List the runtimes and what each can do", Example: "  paddock runtimes --json", Args: takes(0, 0)}
-	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]service.RuntimeInfo, error) {
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]saved.RuntimeInfo, error) {
 		return s.Catalog.List(ctx), nil
-	}, func(infos []service.RuntimeInfo) {
+	}, func(infos []saved.RuntimeInfo) {
 		var rows [][]string
 		for _, info := range infos {
 			rows = append(rows, []string{info.ID, strings.Join(info.Aliases, ", "), info.Name, strings.Join(info.Capabilities.Names(), ", ")})

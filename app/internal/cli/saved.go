@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/suggest"
 )
@@ -22,10 +24,10 @@ func exporter[T any](c *cli, cmd *cobra.Command, load func(context.Context, *ser
 	cmd.Args = takes(1, 1)
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
 		value, err := load(ctx, s, args[0])
-		if err := errors.Join(err, service.Invalid(suggest.Check("format", *format, []string{"yaml", "json"}))); err != nil {
+		if err := errors.Join(err, problem.Invalid(suggest.Check("format", *format, []string{"yaml", "json"}))); err != nil {
 			return err
 		}
-		text, err := service.Export(value, *format == "yaml" && !*asJSON)
+		text, err := saved.Export(value, *format == "yaml" && !*asJSON)
 		if err == nil {
 			_, err = fmt.Fprint(c.out, text)
 		}
@@ -52,7 +54,7 @@ func (c *cli) removing(kind string, cmd *cobra.Command, remove remover) *cobra.C
 		}
 		c.err.line(printable(fmt.Sprintf("The %s %q is used by:", kind, args[0])))
 		c.err.line(indent("  ", printable(strings.Join(dependents, "\n"))))
-		if kind == service.KindAgent {
+		if kind == saved.KindAgent {
 			c.err.line("To go on with a chat afterwards: paddock run AGENT --from SESSION")
 		}
 		// A loop that reads names from a pipe is not asked, even where stderr is a terminal.
@@ -65,7 +67,7 @@ func (c *cli) removing(kind string, cmd *cobra.Command, remove remover) *cobra.C
 	return cmd
 }
 
-func saveFlags(cmd *cobra.Command, opts *service.SaveOptions) {
+func saveFlags(cmd *cobra.Command, opts *saved.SaveOptions) {
 	if !opts.Replace {
 		cmd.Flags().BoolVar(&opts.Replace, "replace", false, "replace one of the same name")
 	}
@@ -73,9 +75,9 @@ func saveFlags(cmd *cobra.Command, opts *service.SaveOptions) {
 }
 
 // saveOffering saves, and offers to move the secrets for which that is refused.
-func saveOffering(ctx context.Context, p *person, opts service.SaveOptions, save func(service.SaveOptions) error) error {
+func saveOffering(ctx context.Context, p *person, opts saved.SaveOptions, save func(saved.SaveOptions) error) error {
 	err := save(opts)
-	if refusal, ok := errors.AsType[*service.LiteralError](err); !ok || !refusal.Movable {
+	if refusal, ok := errors.AsType[*saved.LiteralError](err); !ok || !refusal.Movable {
 		return err
 	}
 	if p == nil || !p.confirms(ctx, err.Error()+". Move it to the keyring?") {

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock-app/paddock/app/internal/logfile"
+	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/outbound"
 	"github.com/paddock-app/paddock/runtimes/httpapi"
@@ -30,7 +31,7 @@ The first line of output is the URL. Every request needs the bearer token in
 PADDOCK_TOKEN; without that, one is made and shown once.`,
 		Example: "  paddock serve --agent reviewer --api github",
 	}
-	var served service.Served
+	var served runs.Served
 	var options httpapi.Options
 	set := cmd.Flags()
 	set.SortFlags = false

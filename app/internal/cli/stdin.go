@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/internal/wait"
 	"github.com/paddock-app/paddock/runtimes"
@@ -71,7 +71,7 @@ func (c *cli) addPiped(
 		// A script is read as a file is: a shell takes no CRLF, and no byte of it may be replaced.
 		script, err := userfile.Text(bytes.NewReader(source.data), runtimes.MaxPromptBytes)
 		if err != nil {
-			return "", service.Invalidf("the prompt on stdin: %w", err)
+			return "", problem.Invalidf("the prompt on stdin: %w", err)
 		}
 		return script, nil
 	case source.fromStdin, slices.ContainsFunc(files, isStdin):
@@ -151,7 +151,7 @@ func readStdin(ctx context.Context, what string, read func() (string, error)) (s
 	}
 	text, err := wait.For(ctx, read)
 	if err != nil {
-		return "", service.Invalidf("%s on stdin: %w", what, err)
+		return "", problem.Invalidf("%s on stdin: %w", what, err)
 	}
 	return text, nil
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes/tools"
@@ -24,7 +26,7 @@ func (c *cli) tools() *cobra.Command {
 }
 
 // findAPI returns a saved API or a document, changed by the flags.
-func findAPI(ctx context.Context, s *service.Services, ref string, flags *apiFlags) (service.Draft, error) {
+func findAPI(ctx context.Context, s *service.Services, ref string, flags *apiFlags) (saved.Draft, error) {
 	draft, err := s.APIs.Find(ctx, ref)
 	if err != nil {
 		return draft, err
@@ -45,7 +47,7 @@ func (c *cli) toolsList() *cobra.Command {
 	completeFlags(cmd, map[string]cobra.CompletionFunc{"format": choices(names...)})
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
 		if err := suggest.Check("format", *format, names); err != nil {
-			return service.Invalid(err)
+			return problem.Invalid(err)
 		}
 		draft, err := findAPI(ctx, s, args[0], flags)
 		if err != nil {
@@ -55,7 +57,7 @@ func (c *cli) toolsList() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		c.showGaps(service.APIReview{Skipped: selection.Skipped})
+		c.showGaps(saved.APIReview{Skipped: selection.Skipped})
 		listed := selection.Tools
 		if flags.compact {
 			catalog, err := tools.New(tools.Options{}, listed...)
@@ -95,7 +97,7 @@ func (c *cli) toolsCall() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		toolset, err := s.APIs.ToolsetOf([]service.Draft{draft}, service.ToolOptions{Agreed: *agreed})
+		toolset, err := s.APIs.ToolsetOf([]saved.Draft{draft}, saved.ToolOptions{Agreed: *agreed})
 		if err != nil {
 			return err
 		}
@@ -139,7 +141,7 @@ func (c *cli) mcp() *cobra.Command {
 	cobra.CheckErr(cmd.MarkFlagRequired("api"))
 	completeFlags(cmd, map[string]cobra.CompletionFunc{"api": completeAPIs})
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, more []string) error {
-		toolset, err := s.APIs.Toolset(ctx, append(*names, more...), service.ToolOptions{Logger: c.logger(s)})
+		toolset, err := s.APIs.Toolset(ctx, append(*names, more...), saved.ToolOptions{Logger: c.logger(s)})
 		if err != nil {
 			return err
 		}

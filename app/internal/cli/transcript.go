@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
 
-func (s *screen) transcript(t service.Transcript) {
+func (s *screen) transcript(t history.Transcript) {
 	facts := []string{t.Runtime, t.Dir, formatTime(t.StartedAt), formatCount(t.Usage.Tokens()) + " tokens", cmp.Or(formatCost(t.Usage), "cost unknown")}
 	s.line(strings.TrimSpace(s.paint(bold, t.ID) + " " + s.status(t.Status)))
 	s.line(s.paint(faint, strings.Join(facts, " · ")))

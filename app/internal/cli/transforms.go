@@ -9,7 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/timeparse"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/sandbox"
 )
@@ -32,9 +35,9 @@ read as JSON from stdin, and what it returns is printed as JSON.`,
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
 		var config json.RawMessage
 		code, codeErr := s.Transforms.Find(ctx, args[0])
-		limit, limitErr := service.ParseDuration(*timeout)
+		limit, limitErr := timeparse.ParseDuration(*timeout)
 		if err := errors.Join(codeErr, limitErr, readConfig(*configFlag, &config)); err != nil {
-			return service.Invalid(err)
+			return problem.Invalid(err)
 		}
 		limits := sandbox.Limits{Time: limit, Memory: int64(*memory) << 20, Output: int64(*output) << 20}
 		state, err := readPiped(ctx, "the state", max(int(limits.Memory), 32<<20))
@@ -59,7 +62,7 @@ func (c *cli) showCompiling(ctx context.Context) context.Context {
 }
 
 func (c *cli) transforms() *cobra.Command {
-	showTable := func(transforms []service.TransformInfo) {
+	showTable := func(transforms []saved.TransformInfo) {
 		var rows [][]string
 		for _, t := range transforms {
 			rows = append(rows, []string{t.Name, t.Kind, formatCount(int64(t.Bytes)), printable(t.Description)})
@@ -69,17 +72,17 @@ func (c *cli) transforms() *cobra.Command {
 	return group("transforms", "Save transforms under a name",
 		c.transformsAdd(), c.transformsShow(),
 		listing(c, &cobra.Command{Use: "list", Short: "List the saved transforms", Example: "  paddock transforms list", Args: takes(0, 0)},
-			func(ctx context.Context, s *service.Services, _ []string) ([]service.TransformInfo, error) {
+			func(ctx context.Context, s *service.Services, _ []string) ([]saved.TransformInfo, error) {
 				return s.Transforms.List(ctx)
 			}, showTable),
 		listing(c, &cobra.Command{Use: "examples", Short: "List the starting points for --example", Example: "  paddock transforms examples", Args: takes(0, 0)},
-			func(context.Context, *service.Services, []string) (infos []service.TransformInfo, _ error) {
-				for _, example := range service.Examples() {
+			func(context.Context, *service.Services, []string) (infos []saved.TransformInfo, _ error) {
+				for _, example := range saved.Examples() {
 					infos = append(infos, example.TransformInfo)
 				}
 				return infos, nil
 			}, showTable),
-		c.removing(service.KindTransform, &cobra.Command{
+		c.removing(saved.KindTransform, &cobra.Command{
 			Use: "rm NAME", Short: "Remove a transform", Example: "  paddock transforms rm trim",
 			ValidArgsFunction: completeTransforms,
 		}, func(ctx context.Context, s *service.Services, name string) error {
@@ -98,7 +101,7 @@ func (c *cli) transformsAdd() *cobra.Command {
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
 		code, err := codeToAdd(args[1:], *example)
 		if err != nil {
-			return service.Invalid(err)
+			return problem.Invalid(err)
 		}
 		code.Name = args[0]
 		return s.Transforms.Save(ctx, code, *replace)
@@ -113,7 +116,7 @@ func codeToAdd(files []string, example string) (sandbox.Code, error) {
 		return sandbox.ReadCode(files[0])
 	}
 	var names []string
-	for _, known := range service.Examples() {
+	for _, known := range saved.Examples() {
 		if names = append(names, known.Name); strings.EqualFold(known.Name, example) {
 			return sandbox.Code{Source: []byte(known.Source)}, nil
 		}
@@ -132,7 +135,7 @@ func (c *cli) transformsShow() *cobra.Command {
 		switch {
 		case err != nil:
 		case *asJSON:
-			err = c.out.json(service.ScriptOf(code))
+			err = c.out.json(saved.ScriptOf(code))
 		case !c.out.terminal:
 			_, err = c.out.Write(code.Source)
 		case code.IsWASM():

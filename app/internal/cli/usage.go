@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock-app/paddock/app/internal/export"
+	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/store"
 )
@@ -23,7 +24,7 @@ func (c *cli) usage() *cobra.Command {
 	by := cmd.Flags().String("by", "day", "a row for each `thing`: day, model, project, runtime or session")
 	asJSON, asCSV := cmd.Flags().Bool("json", false, "print JSON"), cmd.Flags().Bool("csv", false, "print CSV")
 	cmd.MarkFlagsMutuallyExclusive("json", "csv")
-	completeFlags(cmd, map[string]cobra.CompletionFunc{"by": choices(service.Groupings...)})
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"by": choices(history.Groupings...)})
 
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, _ []string) error {
 		filter, err := c.filter(ctx, &flags, s.History.Import)

@@ -4,7 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/instance"
 	"github.com/paddock-app/paddock/internal/locate"
 )
 
@@ -15,7 +15,7 @@ func installedWindow() (path string, ok bool) {
 	self, _ := os.Executable()
 	for _, candidate := range []string{filepath.Join(filepath.Dir(self), name), name} {
 		if program, err := locate.Find(candidate, os.Environ()); err == nil {
-			return program.Path, service.HasDisplay()
+			return program.Path, instance.HasDisplay()
 		}
 	}
 	return "", false

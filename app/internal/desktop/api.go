@@ -11,6 +11,10 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/paddock-app/paddock/app/internal/history"
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/runs"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/repo"
 	"github.com/paddock-app/paddock/runtimes/tools/openapi"
@@ -22,15 +26,15 @@ import (
 type API struct {
 	version string
 	system  system
-	notify  func(service.ChatUpdate)
-	synced  func(service.SyncState)
+	notify  func(runs.Update)
+	synced  func(history.SyncState)
 
 	// Start sets these, and the frontend makes no other call until it has.
 	starting sync.Mutex
 	services *service.Services
-	chats    *service.Chats
-	reader   *service.Reader
-	follower *service.Follower
+	chats    *runs.Chats
+	reader   *history.Reader
+	follower *history.Follower
 
 	// trial ends the latest TryTransform.
 	trial atomic.Pointer[context.CancelFunc]
@@ -62,16 +66,16 @@ type Startup struct {
 	// Dir is the folder in which the user started Paddock. It is empty for the home
 	// folder, and for one that a launcher chose.
 	Dir       string                     `json:"dir"`
-	Runtimes  []service.RuntimeInfo      `json:"runtimes"`
+	Runtimes  []saved.RuntimeInfo        `json:"runtimes"`
 	Memory    map[string]json.RawMessage `json:"memory"`
-	Templates []service.Definition       `json:"templates"`
-	Chats     []service.ChatUpdate       `json:"chats"`
+	Templates []saved.Definition         `json:"templates"`
+	Chats     []runs.Update              `json:"chats"`
 }
 
 // Start is the frontend's first call, and the only one while it fails.
 func (a *API) Start(ctx context.Context, _ None) (Startup, error) {
 	if err := a.open(ctx); err != nil {
-		return Startup{}, service.AdviseOpening(err)
+		return Startup{}, problem.AdviseOpening(err)
 	}
 	home, _ := os.UserHomeDir()
 	dir, err := os.Getwd()
@@ -79,7 +83,7 @@ func (a *API) Start(ctx context.Context, _ None) (Startup, error) {
 		dir = ""
 	}
 	memory, err := a.services.Memory.Recall(ctx, memoryPrefix)
-	return Startup{a.version, home, dir, a.services.Catalog.List(ctx), memory, service.Templates, a.chats.States()}, err
+	return Startup{a.version, home, dir, a.services.Catalog.List(ctx), memory, saved.Templates, a.chats.States()}, err
 }
 
 func (a *API) open(ctx context.Context) error {
@@ -87,9 +91,9 @@ func (a *API) open(ctx context.Context) error {
 	defer a.starting.Unlock()
 	if a.services == nil || a.services.StoreErr != nil {
 		a.services = service.Open(ctx)
-		a.chats = service.NewChats(a.services, a.notify)
+		a.chats = runs.NewChats(a.services.Launcher, a.notify)
 		if a.services.StoreErr == nil {
-			a.reader, a.follower = &service.Reader{History: a.services.History}, a.services.History.Follow(a.synced)
+			a.reader, a.follower = a.services.History.NewReader(), a.services.History.Follow(a.synced)
 		}
 	}
 	return a.services.StoreErr

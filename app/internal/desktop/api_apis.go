@@ -7,20 +7,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/saved"
+	"github.com/paddock-app/paddock/app/internal/workspace"
 	"github.com/paddock-app/paddock/runtimes/tools"
 	"github.com/paddock-app/paddock/runtimes/tools/openapi"
 )
 
 // SavedAPIs lists them.
-func (a *API) SavedAPIs(ctx context.Context, _ None) ([]service.SavedAPI, error) {
+func (a *API) SavedAPIs(ctx context.Context, _ None) ([]saved.SavedAPI, error) {
 	return a.services.APIs.List(ctx)
 }
 
 // An OpenedAPI is what the APIs screen edits. The calls below it work on the document
 // that was opened last, which stays here because it may be many megabytes.
 type OpenedAPI struct {
-	API      service.API      `json:"api"`
+	API      saved.API        `json:"api"`
 	Document openapi.Document `json:"document"`
 	// Chosen has the routes of the selected operations.
 	Chosen []string `json:"chosen"`
@@ -28,7 +29,7 @@ type OpenedAPI struct {
 
 // ImportAPI opens a document at a path or a URL, with every operation chosen.
 func (a *API) ImportAPI(ctx context.Context, source string) (OpenedAPI, error) {
-	draft, err := a.services.APIs.Import(ctx, service.ExpandHome(strings.TrimSpace(source)))
+	draft, err := a.services.APIs.Import(ctx, workspace.ExpandHome(strings.TrimSpace(source)))
 	if err != nil {
 		return OpenedAPI{}, err
 	}
@@ -58,27 +59,27 @@ func (a *API) OpenSavedAPI(ctx context.Context, name string) (OpenedAPI, error) 
 	return opened, nil
 }
 
-func (a *API) draftOf(api service.API) (service.Draft, error) {
+func (a *API) draftOf(api saved.API) (saved.Draft, error) {
 	document := a.document.Load()
 	if document == nil {
-		return service.Draft{}, errors.New("no API is open")
+		return saved.Draft{}, errors.New("no API is open")
 	}
-	return service.Draft{API: api, Document: document}, nil
+	return saved.Draft{API: api, Document: document}, nil
 }
 
 // ReviewAPI says what the open document comes to with these choices.
-func (a *API) ReviewAPI(_ context.Context, api service.API) (service.APIReview, error) {
+func (a *API) ReviewAPI(_ context.Context, api saved.API) (saved.APIReview, error) {
 	draft, err := a.draftOf(api)
 	if err != nil {
-		return service.APIReview{}, err
+		return saved.APIReview{}, err
 	}
 	return a.services.APIs.Review(draft)
 }
 
 // SaveAPI saves the open document with choices whose review is on screen.
 func (a *API) SaveAPI(ctx context.Context, p struct {
-	API     service.API `json:"api"`
-	Replace bool        `json:"replace"`
+	API     saved.API `json:"api"`
+	Replace bool      `json:"replace"`
 }) (Refusal, error) {
 	draft, err := a.draftOf(p.API)
 	if err != nil {
@@ -94,8 +95,8 @@ func (a *API) RemoveAPI(ctx context.Context, name string) (None, error) {
 
 // An Endpoint is one operation of the open document, selected or not.
 type Endpoint struct {
-	API   service.API `json:"api"`
-	Route string      `json:"route"`
+	API   saved.API `json:"api"`
+	Route string    `json:"route"`
 }
 
 // A DescribedTool is an operation as a tool, and the secrets that a call would send.
@@ -104,7 +105,7 @@ type DescribedTool struct {
 	Sends []tools.Secret `json:"sends"`
 }
 
-func (a *API) toolOf(e Endpoint) (service.Draft, tools.Tool, error) {
+func (a *API) toolOf(e Endpoint) (saved.Draft, tools.Tool, error) {
 	e.API.Tags, e.API.Allow, e.API.Deny = nil, []string{e.Route}, nil
 	draft, err := a.draftOf(e.API)
 	if err != nil {
@@ -140,11 +141,11 @@ func (a *API) TryTool(ctx context.Context, p struct {
 	if err != nil {
 		return "", err
 	}
-	var opts service.ToolOptions
+	var opts saved.ToolOptions
 	for _, secret := range tool.Secrets {
 		opts.Agreed = append(opts.Agreed, secret.Name)
 	}
-	toolset, err := a.services.APIs.ToolsetOf([]service.Draft{draft}, opts)
+	toolset, err := a.services.APIs.ToolsetOf([]saved.Draft{draft}, opts)
 	if err != nil {
 		return "", err
 	}

@@ -5,12 +5,12 @@ import (
 	"context"
 	"time"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/store"
 )
 
 // BackUp asks where, and returns nil if that dialog is dismissed.
-func (a *API) BackUp(ctx context.Context, _ None) (*service.Backup, error) {
+func (a *API) BackUp(ctx context.Context, _ None) (*history.Backup, error) {
 	path, err := a.system.chooseFile(time.Now().Format("paddock-backup-2006-01-02.db"))
 	if err != nil || path == "" {
 		return nil, err
@@ -20,7 +20,7 @@ func (a *API) BackUp(ctx context.Context, _ None) (*service.Backup, error) {
 }
 
 // Restore asks for a backup and merges it. It returns nil if that dialog is dismissed.
-func (a *API) Restore(ctx context.Context, _ None) (*service.Restored, error) {
+func (a *API) Restore(ctx context.Context, _ None) (*history.Restored, error) {
 	path, err := a.system.chooseFile("")
 	if err != nil || path == "" {
 		return nil, err
@@ -33,14 +33,14 @@ func (a *API) Restore(ctx context.Context, _ None) (*service.Restored, error) {
 
 // CheckStore describes the damage in the database, if there is any.
 func (a *API) CheckStore(ctx context.Context, _ None) ([]string, error) {
-	return a.services.CheckStore(ctx)
+	return a.services.Backups.CheckStore(ctx)
 }
 
 // RepairStore rebuilds the database, and then reads the agents' transcripts again.
 func (a *API) RepairStore(ctx context.Context, _ None) (store.Repair, error) {
 	a.follower.Close()
 	defer a.follower.Restart()
-	return a.services.RepairStore(ctx)
+	return a.services.Backups.RepairStore(ctx)
 }
 
 // damageAtStart returns the damage that would keep the first screen, and Settings, from showing.
@@ -57,5 +57,5 @@ func (a *API) damageAtStart(ctx context.Context) error {
 func (a *API) repairAtStart(ctx context.Context) (store.Repair, error) {
 	a.starting.Lock()
 	defer a.starting.Unlock()
-	return a.services.RepairStore(ctx)
+	return a.services.Backups.RepairStore(ctx)
 }

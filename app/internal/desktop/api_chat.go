@@ -4,20 +4,20 @@ import (
 	"context"
 	"errors"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
 // OpenChat returns a session as it is now.
-func (a *API) OpenChat(ctx context.Context, id string) (service.ChatSnapshot, error) {
+func (a *API) OpenChat(ctx context.Context, id string) (runs.Snapshot, error) {
 	return a.chats.Snapshot(ctx, id)
 }
 
 // Send returns the session's id, which is new if none was given. It returns "" if
 // the user stopped the message before it was sent.
 func (a *API) Send(ctx context.Context, p struct {
-	SessionID string               `json:"sessionId,omitempty"`
-	Settings  service.ChatSettings `json:"settings"`
+	SessionID string        `json:"sessionId,omitempty"`
+	Settings  runs.Settings `json:"settings"`
 	runtimes.UserInput
 }) (string, error) {
 	return unlessStopped(a.chats.Send(ctx, p.SessionID, p.Settings, p.UserInput))
@@ -25,15 +25,15 @@ func (a *API) Send(ctx context.Context, p struct {
 
 // SendHeld is Send for a message that is held.
 func (a *API) SendHeld(ctx context.Context, p struct {
-	SessionID string               `json:"sessionId"`
-	InputID   string               `json:"inputId"`
-	Settings  service.ChatSettings `json:"settings"`
+	SessionID string        `json:"sessionId"`
+	InputID   string        `json:"inputId"`
+	Settings  runs.Settings `json:"settings"`
 }) (string, error) {
 	return unlessStopped(a.chats.SendHeld(ctx, p.SessionID, p.InputID, p.Settings))
 }
 
 func unlessStopped(id string, err error) (string, error) {
-	if errors.Is(err, service.ErrStopped) {
+	if errors.Is(err, runs.ErrStopped) {
 		return "", nil
 	}
 	return id, err
@@ -41,8 +41,8 @@ func unlessStopped(id string, err error) (string, error) {
 
 // ConfigureChat gives queued messages the settings that the pickers show.
 func (a *API) ConfigureChat(_ context.Context, p struct {
-	SessionID string               `json:"sessionId"`
-	Settings  service.ChatSettings `json:"settings"`
+	SessionID string        `json:"sessionId"`
+	Settings  runs.Settings `json:"settings"`
 }) (None, error) {
 	a.chats.Configure(p.SessionID, p.Settings)
 	return None{}, nil

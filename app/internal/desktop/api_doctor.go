@@ -3,14 +3,15 @@ package desktop
 import (
 	"context"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/health"
+	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
 
 // Examine checks one runtime, or Paddock itself.
 func (a *API) Examine(ctx context.Context, p struct {
 	ID string `json:"id"`
-	service.Exam
+	health.Exam
 }) (doctor.Report, error) {
 	reports, err := a.services.Doctor.Examine(ctx, p.Exam, p.ID)
 	return reports[0], err
@@ -18,7 +19,7 @@ func (a *API) Examine(ctx context.Context, p struct {
 
 // BugReport words the reports that are on screen for sharing.
 func (a *API) BugReport(_ context.Context, reports []doctor.Report) (string, error) {
-	return service.BugReport(a.version, reports), nil
+	return health.BugReport(a.version, reports), nil
 }
 
 // Pin makes runs use one install, or the newest if the path is empty.
@@ -36,7 +37,7 @@ func (a *API) Pinned(ctx context.Context, runtime string) (string, error) {
 }
 
 // LiveRuns lists the live runs of every Paddock.
-func (a *API) LiveRuns(ctx context.Context, _ None) ([]service.LiveRun, error) {
+func (a *API) LiveRuns(ctx context.Context, _ None) ([]runs.LiveRun, error) {
 	return a.services.Live.List(ctx)
 }
 

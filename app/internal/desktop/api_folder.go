@@ -4,7 +4,8 @@ import (
 	"context"
 	"os"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/runs"
+	"github.com/paddock-app/paddock/app/internal/workspace"
 	"github.com/paddock-app/paddock/internal/repo"
 	"github.com/paddock-app/paddock/runtimes"
 )
@@ -21,8 +22,8 @@ type Folder struct {
 }
 
 // InspectFolder fails if the folder can't be used.
-func (a *API) InspectFolder(ctx context.Context, settings service.ChatSettings) (Folder, error) {
-	opts := runtimes.Options{Dir: service.ExpandHome(settings.Dir)}
+func (a *API) InspectFolder(ctx context.Context, settings runs.Settings) (Folder, error) {
+	opts := runtimes.Options{Dir: workspace.ExpandHome(settings.Dir)}
 	plan, err := a.services.Launcher.Prepare(ctx, settings.Target(), "", opts)
 	home, _ := os.UserHomeDir()
 	return Folder{
@@ -37,6 +38,6 @@ func (a *API) TrustFolder(ctx context.Context, dir string) (None, error) {
 }
 
 // ChatDefaults returns what a chat gets besides what its pickers choose.
-func (a *API) ChatDefaults(ctx context.Context, settings service.ChatSettings) (service.ChatDefaults, error) {
+func (a *API) ChatDefaults(ctx context.Context, settings runs.Settings) (runs.ChatDefaults, error) {
 	return a.services.Launcher.Defaults(ctx, settings)
 }

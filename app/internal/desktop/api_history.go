@@ -6,7 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/history"
+	"github.com/paddock-app/paddock/app/internal/timeparse"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
@@ -21,20 +22,20 @@ type Scope struct {
 }
 
 func (s Scope) filter(limit, offset int) (store.Filter, error) {
-	since, sinceErr := service.ParseTime(s.Since, time.Now(), false)
-	until, untilErr := service.ParseTime(s.Until, time.Now(), true)
+	since, sinceErr := timeparse.ParseTime(s.Since, time.Now(), false)
+	until, untilErr := timeparse.ParseTime(s.Until, time.Now(), true)
 	return store.Filter{
 		Runtime: s.Runtime, Project: s.Project, Since: since, Until: until, Starred: s.Starred, Limit: limit, Offset: offset,
 	}, errors.Join(sinceErr, untilErr)
 }
 
 // ParsePeriod reads what was typed in the time picker.
-func (a *API) ParsePeriod(_ context.Context, text string) (service.Period, error) {
-	return service.ParsePeriod(text, time.Now())
+func (a *API) ParsePeriod(_ context.Context, text string) (timeparse.Period, error) {
+	return timeparse.ParsePeriod(text, time.Now())
 }
 
 // SyncState says what the import is doing. Changes to it are pushed.
-func (a *API) SyncState(context.Context, None) (service.SyncState, error) {
+func (a *API) SyncState(context.Context, None) (history.SyncState, error) {
 	return a.follower.State(), nil
 }
 
@@ -87,10 +88,10 @@ func (a *API) Search(ctx context.Context, p struct {
 }
 
 // Usage adds up tokens and cost.
-func (a *API) Usage(ctx context.Context, scope Scope) (service.Overview, error) {
+func (a *API) Usage(ctx context.Context, scope Scope) (history.Overview, error) {
 	filter, err := scope.filter(0, 0)
 	if err != nil {
-		return service.Overview{}, err
+		return history.Overview{}, err
 	}
 	return a.services.History.Overview(ctx, filter)
 }
@@ -121,7 +122,7 @@ func (a *API) Spenders(ctx context.Context, p struct {
 }
 
 // HistorySources reports on where history comes from.
-func (a *API) HistorySources(ctx context.Context, _ None) (service.SourceReport, error) {
+func (a *API) HistorySources(ctx context.Context, _ None) (history.SourceReport, error) {
 	return a.services.History.Sources(ctx)
 }
 
@@ -138,7 +139,7 @@ func (a *API) RemoveHome(ctx context.Context, dir string) (None, error) {
 }
 
 // ExcludeSource stops imports from a runtime or a folder, and says what is stored from there.
-func (a *API) ExcludeSource(ctx context.Context, what string) (service.Exclusion, error) {
+func (a *API) ExcludeSource(ctx context.Context, what string) (history.Exclusion, error) {
 	a.follower.Close() // An import that is under way knows nothing of this.
 	defer a.follower.Restart()
 	return a.services.History.Exclude(ctx, what)

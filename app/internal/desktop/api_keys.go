@@ -3,14 +3,14 @@ package desktop
 import (
 	"context"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
 
 // No call returns a secret's value.
 
 // Keys lists the keys.
-func (a *API) Keys(ctx context.Context, _ None) ([]service.KeyInfo, error) {
+func (a *API) Keys(ctx context.Context, _ None) ([]saved.KeyInfo, error) {
 	return a.services.Keys.List(ctx)
 }
 

@@ -7,14 +7,14 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
 // A SavedAgent is a definition, and what its runtime can do with it.
 type SavedAgent struct {
-	Definition service.Definition  `json:"definition"`
-	Runtime    service.RuntimeInfo `json:"runtime"`
+	Definition saved.Definition  `json:"definition"`
+	Runtime    saved.RuntimeInfo `json:"runtime"`
 }
 
 // Agents lists the saved agents.
@@ -28,7 +28,7 @@ func (a *API) Agents(ctx context.Context, _ None) ([]SavedAgent, error) {
 }
 
 // ReviewAgent says what a definition would do.
-func (a *API) ReviewAgent(_ context.Context, definition service.Definition) (service.Review, error) {
+func (a *API) ReviewAgent(_ context.Context, definition saved.Definition) (saved.Review, error) {
 	return a.services.Agents.Review(definition), nil
 }
 
@@ -43,21 +43,21 @@ func refusalOf(err error) (Refusal, error) {
 	if err == nil {
 		return Refusal{}, nil
 	}
-	literals, ok := errors.AsType[*service.LiteralError](err)
+	literals, ok := errors.AsType[*saved.LiteralError](err)
 	return Refusal{err.Error(), ok && literals.Movable}, nil
 }
 
 // SaveAgent saves a definition whose review is on screen.
 func (a *API) SaveAgent(ctx context.Context, p struct {
-	Definition service.Definition `json:"definition"`
-	service.SaveOptions
+	Definition saved.Definition `json:"definition"`
+	saved.SaveOptions
 }) (Refusal, error) {
 	return refusalOf(a.services.Agents.Save(ctx, p.Definition, p.SaveOptions))
 }
 
 // TryAgent runs a definition once, and returns its answer.
-func (a *API) TryAgent(ctx context.Context, definition service.Definition) (string, error) {
-	return a.services.Agents.Try(ctx, definition)
+func (a *API) TryAgent(ctx context.Context, definition saved.Definition) (string, error) {
+	return a.services.Tester.Try(ctx, definition)
 }
 
 // RemoveAgent removes one.
@@ -67,12 +67,12 @@ func (a *API) RemoveAgent(ctx context.Context, name string) (None, error) {
 
 // ImportAgent asks for a file and reads it, without saving. It returns null if
 // the dialog is dismissed.
-func (a *API) ImportAgent(context.Context, None) (*service.Definition, error) {
+func (a *API) ImportAgent(context.Context, None) (*saved.Definition, error) {
 	path, err := a.system.chooseFile("")
 	if path == "" {
 		return nil, err
 	}
-	definition, err := service.LoadDefinition(path)
+	definition, err := saved.LoadDefinition(path)
 	if definition.Name == "" {
 		definition.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	}
@@ -93,7 +93,7 @@ func (a *API) export(name string, value any) error {
 	if path == "" {
 		return err
 	}
-	text, err := service.Export(value, !strings.EqualFold(filepath.Ext(path), ".json"))
+	text, err := saved.Export(value, !strings.EqualFold(filepath.Ext(path), ".json"))
 	if err != nil {
 		return err
 	}
@@ -116,18 +116,18 @@ func (a *API) Dependents(ctx context.Context, p struct {
 
 // ParseVariables reads the text of a form's variables.
 func (*API) ParseVariables(_ context.Context, text string) (runtimes.Env, error) {
-	return service.ParseVariables(text)
+	return saved.ParseVariables(text)
 }
 
 // Projects lists the saved projects.
-func (a *API) Projects(ctx context.Context, _ None) ([]service.Project, error) {
+func (a *API) Projects(ctx context.Context, _ None) ([]saved.Project, error) {
 	return a.services.Projects.List(ctx)
 }
 
 // SaveProject saves one.
 func (a *API) SaveProject(ctx context.Context, p struct {
-	Project service.Project `json:"project"`
-	service.SaveOptions
+	Project saved.Project `json:"project"`
+	saved.SaveOptions
 }) (Refusal, error) {
 	return refusalOf(a.services.Projects.Save(ctx, p.Project, p.SaveOptions))
 }
@@ -138,7 +138,7 @@ func (a *API) RemoveProject(ctx context.Context, name string) (None, error) {
 }
 
 // ImportProject is ImportAgent for a project.
-func (a *API) ImportProject(ctx context.Context, _ None) (*service.Project, error) {
+func (a *API) ImportProject(ctx context.Context, _ None) (*saved.Project, error) {
 	path, err := a.system.chooseFile("")
 	if path == "" {
 		return nil, err

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/history"
+	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/store"
 )
 
@@ -31,7 +32,7 @@ func (a *API) SessionFacts(ctx context.Context, id string) (SessionFacts, error)
 }
 
 // Outline lists a session's steps.
-func (a *API) Outline(ctx context.Context, id string) ([]service.Entry, error) {
+func (a *API) Outline(ctx context.Context, id string) ([]history.Entry, error) {
 	return a.reader.Outline(ctx, id)
 }
 
@@ -39,7 +40,7 @@ func (a *API) Outline(ctx context.Context, id string) ([]service.Entry, error) {
 func (a *API) Step(ctx context.Context, p struct {
 	SessionID string `json:"sessionId"`
 	ID        string `json:"id"`
-}) (service.Step, error) {
+}) (history.Step, error) {
 	return a.reader.Step(ctx, p.SessionID, p.ID)
 }
 
@@ -111,15 +112,15 @@ func (a *API) OpenInTerminal(ctx context.Context, id string) (None, error) {
 }
 
 // Digest returns what HandOver would send, for the user to edit.
-func (a *API) Digest(ctx context.Context, id string) (service.Handoff, error) {
+func (a *API) Digest(ctx context.Context, id string) (history.Handoff, error) {
 	return a.services.History.Handoff(ctx, id)
 }
 
 // HandOver starts a chat that goes on from a session, and returns its id.
 func (a *API) HandOver(ctx context.Context, p struct {
-	From     string               `json:"from"`
-	Settings service.ChatSettings `json:"settings"`
-	Text     string               `json:"text"`
+	From     string        `json:"from"`
+	Settings runs.Settings `json:"settings"`
+	Text     string        `json:"text"`
 }) (string, error) {
 	return a.chats.HandOver(ctx, p.From, p.Settings, p.Text)
 }

@@ -3,11 +3,12 @@ package desktop
 import (
 	"context"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/saved"
+	"github.com/paddock-app/paddock/app/internal/workspace"
 )
 
 // Settings lists the defaults for runs.
-func (a *API) Settings(ctx context.Context, _ None) ([]service.Setting, error) {
+func (a *API) Settings(ctx context.Context, _ None) ([]saved.Setting, error) {
 	return a.services.Settings.List(ctx)
 }
 
@@ -31,7 +32,7 @@ func (a *API) DistrustFolder(ctx context.Context, dir string) (None, error) {
 }
 
 // Grants lists the standing rules of projects and sessions.
-func (a *API) Grants(ctx context.Context, _ None) ([]service.Grant, error) {
+func (a *API) Grants(ctx context.Context, _ None) ([]workspace.Grant, error) {
 	return a.services.Grants.List(ctx)
 }
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/internal/capture"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/sandbox"
@@ -22,19 +22,19 @@ func (a *API) WarmSandbox(ctx context.Context, _ None) (None, error) {
 }
 
 // Transforms lists the saved transforms.
-func (a *API) Transforms(ctx context.Context, _ None) ([]service.TransformInfo, error) {
+func (a *API) Transforms(ctx context.Context, _ None) ([]saved.TransformInfo, error) {
 	return a.services.Transforms.List(ctx)
 }
 
 // TransformExamples lists the starting points.
-func (*API) TransformExamples(context.Context, None) ([]service.Example, error) {
-	return service.Examples(), nil
+func (*API) TransformExamples(context.Context, None) ([]saved.Example, error) {
+	return saved.Examples(), nil
 }
 
 // OpenTransform returns a saved one.
-func (a *API) OpenTransform(ctx context.Context, name string) (service.Script, error) {
+func (a *API) OpenTransform(ctx context.Context, name string) (saved.Script, error) {
 	code, err := a.services.Transforms.Transform(ctx, name)
-	return service.ScriptOf(code), err
+	return saved.ScriptOf(code), err
 }
 
 // SaveTransform saves a script.
@@ -137,10 +137,10 @@ func (a *API) RenderRequest(ctx context.Context, p struct {
 
 // FetchResponse sends that request, for a definition whose review is on screen.
 func (a *API) FetchResponse(ctx context.Context, p struct {
-	Definition service.Definition `json:"definition"`
-	Prompt     string             `json:"prompt"`
+	Definition saved.Definition `json:"definition"`
+	Prompt     string           `json:"prompt"`
 }) (string, error) {
-	response, err := a.services.Agents.FetchResponse(ctx, p.Definition, p.Prompt)
+	response, err := a.services.Tester.FetchResponse(ctx, p.Definition, p.Prompt)
 	return indented(response), err
 }
 

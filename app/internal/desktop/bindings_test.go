@@ -14,7 +14,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/history"
+	"github.com/paddock-app/paddock/app/internal/runs"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/store"
@@ -38,6 +40,14 @@ var bodies = []runtimes.Body{
 	runtimes.PermissionRequest{}, runtimes.PermissionDenied{}, runtimes.Usage{}, runtimes.Notice{}, runtimes.Failure{}, runtimes.Done{},
 }
 
+// renamedTypes would be unclear, or would clash, without their package's name.
+var renamedTypes = map[reflect.Type]string{
+	reflect.TypeFor[runs.Settings](): "ChatSettings",
+	reflect.TypeFor[runs.State]():    "ChatState",
+	reflect.TypeFor[runs.Update]():   "ChatUpdate",
+	reflect.TypeFor[runs.Snapshot](): "ChatSnapshot",
+}
+
 // declarations collects TypeScript by name, and knows the types that reflection
 // can't describe.
 type declarations struct {
@@ -56,11 +66,11 @@ func typeScript() string {
 		reflect.TypeFor[None](): "null", reflect.TypeFor[time.Time](): "string", reflect.TypeFor[[]byte](): "string",
 		reflect.TypeFor[json.RawMessage](): "unknown", reflect.TypeFor[runtimes.Event](): "RunEvent",
 	}}
-	union(d, "PermissionMode", service.PermissionModes...)
-	union(d, "Role", service.Roles...)
+	union(d, "PermissionMode", saved.PermissionModes...)
+	union(d, "Role", history.Roles...)
 	union(d, "OptionKind", runtimes.AllowOnce, runtimes.AllowAlways, runtimes.RejectOnce, runtimes.RejectAlways)
 	union(d, "RuleScope", runtimes.ScopeSession, runtimes.ScopeProject)
-	union(d, "QueueStatus", service.Sending, service.Queued, service.Held)
+	union(d, "QueueStatus", runs.Sending, runs.Queued, runs.Held)
 	union(d, "CheckStatus", doctor.OK, doctor.Info, doctor.Unknown, doctor.Warn, doctor.Fail)
 	union(d, "RunStatus", store.StatusRunning, runtimes.StatusCompleted, runtimes.StatusFailed, runtimes.StatusCancelled, runtimes.StatusTimeout, store.StatusInterrupted)
 
@@ -122,6 +132,9 @@ func (d declarations) object(t reflect.Type) string {
 		return "{ " + strings.Join(fields, "; ") + " }"
 	}
 	name := strings.NewReplacer("Error", "RunError", "Image", "ImageFile", "Message", "StoredMessage").Replace(t.Name()) // The browser, or the fold, has these names.
+	if renamed, ok := renamedTypes[t]; ok {
+		name = renamed
+	}
 	d.known[t], d.code[name] = name, "export interface "+name+" {\n  "+strings.Join(fields, ";\n  ")+";\n}"
 	return name
 }

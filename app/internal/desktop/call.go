@@ -9,7 +9,7 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/problem"
 )
 
 // call runs the method of target that the frontend names, as in "openChat". All
@@ -32,7 +32,7 @@ func call(ctx context.Context, target any, name, params string) (result string, 
 	}
 	returned := method.Call([]reflect.Value{reflect.ValueOf(ctx), argument.Elem()})
 	if err, failed := returned[1].Interface().(error); failed {
-		return "", service.Advise(err)
+		return "", problem.Advise(err)
 	}
 	doc, err := json.Marshal(returned[0].Interface())
 	return string(doc), err

@@ -13,7 +13,7 @@ import (
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
 	"github.com/paddock-app/paddock/app/internal/logfile"
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/problem"
 )
 
 const title = "Paddock"
@@ -82,7 +82,7 @@ func (w *Window) openStore() bool {
 		if !w.native.ask(aboutStore(err)) {
 			return false
 		}
-		if service.TroubleOf(err) == service.StoreDamaged && !w.repairStore() {
+		if problem.TroubleOf(err) == problem.StoreDamaged && !w.repairStore() {
 			return false
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"log/slog"
 
+	"github.com/paddock-app/paddock/app/internal/runs"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
@@ -21,7 +23,7 @@ var endings = map[runtimes.Status]string{
 // A watcher follows the chats' updates, and logs how runs end.
 type watcher struct{ waiting map[string]bool }
 
-func (w *watcher) sift(updates []service.ChatUpdate) (found []news) {
+func (w *watcher) sift(updates []runs.Update) (found []news) {
 	for _, update := range updates {
 		what := ""
 		if update.State != nil {
@@ -70,7 +72,7 @@ func (n news) describe(ctx context.Context, services *service.Services) (heading
 	if err != nil {
 		return "", "", err
 	}
-	return services.Catalog.Describe(ctx, service.Definition{RuntimeID: t.Runtime}).Name + " " + n.what, t.Title, nil
+	return services.Catalog.Describe(ctx, saved.Definition{RuntimeID: t.Runtime}).Name + " " + n.what, t.Title, nil
 }
 
 // sessionOnScreen reads the route that the frontend remembers.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/app/internal/logfile"
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/store"
 )
 
@@ -29,15 +29,15 @@ func aboutEdits() question {
 }
 
 func aboutStore(err error) question {
-	q := question{"Paddock can’t open its database", service.StoreFix(err), "Try again", "Quit"}
-	switch service.TroubleOf(err) {
-	case service.StoreLocked:
+	q := question{"Paddock can’t open its database", problem.StoreFix(err), "Try again", "Quit"}
+	switch problem.TroubleOf(err) {
+	case problem.StoreLocked:
 		q.heading = "Paddock’s database is in use"
-	case service.StoreDamaged:
+	case problem.StoreDamaged:
 		q.heading, q.offer = "Paddock’s database is damaged", "Repair"
 		q.detail = "A repair saves all that can be read, and says what was lost. " +
 			"The damaged file stays in its folder under another name."
-	case service.StoreNewer:
+	case problem.StoreNewer:
 		q.heading, q.offer = "This database is from a newer Paddock", ""
 		q.detail += " The file has not been changed."
 	}

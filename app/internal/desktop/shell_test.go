@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -29,16 +29,16 @@ func TestAnUnusablePlacementGivesTheDefault(t *testing.T) {
 }
 
 func TestWhatIsNews(t *testing.T) {
-	waiting := func(id string, pending ...runtimes.PermissionRequest) service.ChatUpdate {
-		return service.ChatUpdate{SessionID: id, State: &service.ChatState{Pending: pending}}
+	waiting := func(id string, pending ...runtimes.PermissionRequest) runs.Update {
+		return runs.Update{SessionID: id, State: &runs.State{Pending: pending}}
 	}
-	event := func(body runtimes.Body) service.ChatUpdate {
-		return service.ChatUpdate{SessionID: "a", Event: &runtimes.Event{Body: body}}
+	event := func(body runtimes.Body) runs.Update {
+		return runs.Update{SessionID: "a", Event: &runtimes.Event{Body: body}}
 	}
 	tool, question := runtimes.PermissionRequest{}, runtimes.PermissionRequest{Questions: []runtimes.Question{{}}}
 	require.Equal(t,
 		[]news{{"a", "needs permission"}, {"b", "has a question"}, {"a", "needs permission"}, {"a", "has finished"}},
-		new(watcher).sift([]service.ChatUpdate{
+		new(watcher).sift([]runs.Update{
 			event(tool), waiting("a", tool), waiting("a", tool, tool), waiting("b", question), waiting("a"), waiting("a", tool),
 			event(runtimes.Done{Status: runtimes.StatusCancelled}), event(runtimes.Done{Status: runtimes.StatusCompleted}),
 		}))

@@ -21,9 +21,10 @@ import (
 	"github.com/wailsapp/wails/v2/pkg/options/assetserver"
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
+	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/instance"
 	"github.com/paddock-app/paddock/app/internal/logfile"
-	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/frontend"
 	"github.com/paddock-app/paddock/internal/datadir"
 )
@@ -63,12 +64,12 @@ type Window struct {
 
 // Main opens the window, and returns the exit status once it is closed.
 func Main(version string) int {
-	if !service.HasDisplay() {
+	if !instance.HasDisplay() {
 		fmt.Fprintln(os.Stderr, `paddock: there is no display for the window. The command works without one: see "paddock --help".`)
 		return 1
 	}
 	token := activationToken()
-	service.AdoptLoginEnvironment(context.Background())
+	adoptLoginEnvironment(context.Background())
 	slog.SetDefault(logfile.New(os.Environ()))
 
 	w := newWindow(version)
@@ -99,14 +100,14 @@ func newWindow(version string) *Window {
 	w.signals = make(chan os.Signal, 1)
 	w.emit = func(name string, data any) { runtime.EventsEmit(w.ctx, name, data) }
 	var seen watcher
-	updates := &batcher[service.ChatUpdate]{send: func(batch []service.ChatUpdate) {
+	updates := &batcher[runs.Update]{send: func(batch []runs.Update) {
 		w.rest.Reset(pause)
 		w.emit("chats", batch)
 		for _, news := range seen.sift(batch) {
 			go w.announce(news)
 		}
 	}}
-	syncs := &batcher[service.SyncState]{send: func(batch []service.SyncState) {
+	syncs := &batcher[history.SyncState]{send: func(batch []history.SyncState) {
 		w.rest.Reset(pause)
 		w.emit("synced", batch[len(batch)-1])
 	}}

@@ -1,14 +1,16 @@
-// Package service holds Paddock's use cases. The command and the window are
-// faces of it, and hold no logic that the other would need.
+// Package service assembles the services over the user's store. The command and the
+// window are faces of them.
 package service
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
-	"sync"
 
+	"github.com/paddock-app/paddock/app/internal/health"
+	"github.com/paddock-app/paddock/app/internal/history"
+	"github.com/paddock-app/paddock/app/internal/runs"
+	"github.com/paddock-app/paddock/app/internal/saved"
+	"github.com/paddock-app/paddock/app/internal/workspace"
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/builtin"
@@ -19,25 +21,20 @@ import (
 
 // Services is the application.
 type Services struct {
-	Catalog  Catalog
-	Launcher Launcher
-	Live     Live
-	History  History
-	Backups  Backups
-	Doctor   Doctor
-	Settings Settings
-	Trust    Trust
-	Grants   Grants
-	Memory   Memory
-	Keys     Keys
-	Agents   Agents
-	Projects Projects
+	saved.Things
+	Catalog  saved.Catalog
+	Trust    workspace.Trust
+	Grants   workspace.Grants
+	History  history.History
+	Backups  history.Backups
+	Prices   history.Prices
+	Doctor   health.Doctor
+	Launcher runs.Launcher
+	Live     runs.Live
+	Tester   runs.Tester
 
-	Transforms Transforms
-	APIs       APIs
-
-	// StoreErr is why the store did not open. Only Catalog and Doctor work then,
-	// so that the doctor can say what is wrong.
+	// StoreErr is why the store did not open. Only Catalog, Doctor and the repairs in
+	// Backups work then.
 	StoreErr error
 	store    *store.Store
 	sandbox  *sandbox.Sandbox
@@ -49,27 +46,38 @@ func Open(ctx context.Context) *Services {
 	db, err := openStore(ctx)
 	if err != nil {
 		registry := builtin.Registry(runtimes.Host{Sandbox: box})
-		return &Services{sandbox: box, Catalog: Catalog{registry}, Doctor: Doctor{registry: registry, storeErr: err}, StoreErr: err}
+		return &Services{
+			Catalog:  saved.NewCatalog(registry),
+			Doctor:   health.NewDoctorWithoutStore(registry, err),
+			Backups:  history.NewBackups(nil, err),
+			StoreErr: err,
+			sandbox:  box,
+		}
 	}
-	vault, transforms := db.Vault(), Transforms{db, box}
+	vault := db.Vault()
+	transforms := saved.NewTransforms(db, box)
 	host := runtimes.Host{Secrets: vault, KnownSecrets: vault, Ledger: db, Sandbox: box, Transforms: transforms}
 	unrecorded := builtin.Registry(host)
 	host.Journal = db
 	recorded := builtin.Registry(host)
 
-	s := &Services{store: db, Catalog: Catalog{recorded}, Live: Live{db}, Settings: Settings{db, recorded}, Trust: Trust{db}}
-	s.Memory = Memory{db}
-	s.Grants = Grants{db}
-	s.Backups = Backups{store: db, vault: vault}
-	s.Transforms, s.sandbox = transforms, box
-	s.Keys = Keys{db, vault, unrecorded}
-	s.APIs = APIs{db, unrecorded, s.Keys, transforms, new(sync.Map)}
-	s.Agents = Agents{db, unrecorded, s.Keys}
-	s.Projects = Projects{db, s.Trust, s.Keys}
-	s.History = History{db, recorded, s.Projects, vault}
-	s.Doctor = Doctor{registry: unrecorded, settings: s.Settings, keys: s.Keys, agents: s.Agents}
-	s.Launcher = Launcher{db, recorded, s.Settings, s.Trust, s.Keys, s.Agents, s.Projects, s.APIs}
-	return s
+	things := saved.New(db, unrecorded, transforms)
+	doctor := health.NewDoctor(db, unrecorded, things)
+	return &Services{
+		Things:   things,
+		Catalog:  saved.NewCatalog(recorded),
+		Trust:    workspace.NewTrust(db),
+		Grants:   workspace.NewGrants(db),
+		History:  history.New(db, recorded, things.Projects),
+		Backups:  history.NewBackups(db, nil),
+		Prices:   history.NewPrices(db),
+		Doctor:   doctor,
+		Launcher: runs.NewLauncher(db, recorded, things, doctor),
+		Live:     runs.NewLive(db),
+		Tester:   runs.NewTester(unrecorded, things.Agents),
+		store:    db,
+		sandbox:  box,
+	}
 }
 
 func openStore(ctx context.Context) (*store.Store, error) {
@@ -95,23 +103,3 @@ func (s *Services) Close() {
 		_ = s.store.Close() // Everything was committed as it happened.
 	}
 }
-
-// IsInvalid reports whether an error is about the user's input.
-func IsInvalid(err error) bool {
-	return errors.Is(err, runtimes.ErrInvalid) || errors.Is(err, store.ErrNotFound)
-}
-
-type invalidError struct{ error }
-
-func (e invalidError) Unwrap() []error { return []error{runtimes.ErrInvalid, e.error} }
-
-// Invalid marks an error, unless it is nil, as one about the user's input.
-func Invalid(err error) error {
-	if err == nil {
-		return nil
-	}
-	return invalidError{err}
-}
-
-// Invalidf makes an error about the user's input.
-func Invalidf(format string, args ...any) error { return Invalid(fmt.Errorf(format, args...)) }

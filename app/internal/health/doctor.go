@@ -1,0 +1,220 @@
+// Package health owns the doctor, which examines the runtimes and Paddock itself,
+// and the hints about updates.
+package health
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/saved"
+	"github.com/paddock-app/paddock/internal/cache"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/store"
+	"github.com/paddock-app/paddock/store/keyring"
+)
+
+// SelfID is the id of the report on Paddock itself.
+const SelfID = "paddock"
+
+// Doctor examines the runtimes, and Paddock.
+type Doctor struct {
+	// registry has no journal: a deep check is not a session of the user's.
+	registry *runtimes.Registry
+	settings saved.Settings
+	keys     saved.Keys
+	agents   saved.Agents
+	// store is nil, and so are the saved things, where storeErr is set.
+	store    *store.Store
+	storeErr error
+}
+
+// NewDoctor takes a registry that has no journal.
+func NewDoctor(db *store.Store, registry *runtimes.Registry, things saved.Things) Doctor {
+	return Doctor{store: db, registry: registry, settings: things.Settings, keys: things.Keys, agents: things.Agents}
+}
+
+// NewDoctorWithoutStore reports why the store did not open, and examines the rest.
+func NewDoctorWithoutStore(registry *runtimes.Registry, storeErr error) Doctor {
+	return Doctor{registry: registry, storeErr: storeErr}
+}
+
+// An Exam says how to examine. Its zero value is the usual way.
+type Exam struct {
+	// Dir is a project whose own MCP servers, skills and plugins are listed too.
+	Dir string `json:"dir,omitempty"`
+	// Agent is a saved agent whose config and keys are used.
+	Agent string `json:"agent,omitempty"`
+	Fresh bool   `json:"fresh,omitempty"`
+	Deep  bool   `json:"deep,omitempty"`
+}
+
+// Examine returns a report for each id, or for everything. They are made side by side.
+func (d Doctor) Examine(ctx context.Context, exam Exam, ids ...string) ([]doctor.Report, error) {
+	if len(ids) == 0 {
+		for _, runtime := range d.registry.Runtimes() {
+			ids = append(ids, runtime.Describe().ID)
+		}
+		ids = append(ids, SelfID)
+	}
+	reports, errs := make([]doctor.Report, len(ids)), make([]error, len(ids))
+	var all sync.WaitGroup
+	for i, id := range ids {
+		all.Go(func() {
+			defer func() { // It reads agents' settings and output, and the window has runs going on.
+				if cause := recover(); cause != nil {
+					reports[i] = d.withoutKeys(crashReport(id, cause))
+				}
+			}()
+			report, err := d.examine(ctx, exam, id)
+			reports[i], errs[i] = d.withoutKeys(report), err
+		})
+	}
+	all.Wait()
+	return reports, errors.Join(errs...)
+}
+
+func crashReport(id string, cause any) doctor.Report {
+	row := doctor.Check{
+		Name: "Checks", Status: doctor.Fail, Reason: doctor.Unsupported,
+		Detail: fmt.Sprint("They crashed: ", cause), Fix: "This is a bug in Paddock: please report it.",
+	}
+	return doctor.Report{ID: id, Name: id, CheckedAt: time.Now().UTC(), Checks: []doctor.Check{row}}
+}
+
+func (d Doctor) examine(ctx context.Context, exam Exam, id string) (doctor.Report, error) {
+	if strings.EqualFold(id, SelfID) {
+		report := d.examineSelf(ctx)
+		report.Checks = append(report.Checks, d.sandboxRow(ctx, exam))
+		return report, nil
+	}
+	runtime, err := d.registry.Lookup(id)
+	if err != nil {
+		return doctor.Report{}, err
+	}
+	described := runtime.Describe()
+	opts, err := d.optionsFor(ctx, described.ID, exam)
+	if err != nil {
+		return doctor.Report{}, err
+	}
+	if _, err := d.registry.Setup(ctx, id, runtimes.Options{Config: opts.Config, Keys: opts.Keys}); err != nil {
+		return withoutKey(described, err), nil
+	}
+	report, err := doctor.Examine(ctx, d.registry, id, doctor.Options{Run: opts, Fresh: exam.Fresh, Deep: exam.Deep})
+	if model, _ := opts.Config["model_id"].(string); report.Inspection != nil && exam.Agent == "" {
+		if problem := report.Inspection.CheckModel(model, ""); problem != nil {
+			report.Available = false
+			report.Checks = append(report.Checks, doctor.Check{
+				Name: "Default model", Status: doctor.Fail, Reason: doctor.OverrideInvalid, Detail: problem.Error(), Fix: "paddock config unset " + report.ID + ".model_id",
+			})
+		}
+	}
+	if described.ID == saved.ModelAPI && exam.Agent == "" && d.storeErr == nil {
+		report.Checks = append(d.keys.ProviderRows(ctx), report.Checks...)
+	}
+	addUpdateHint(&report)
+	d.addCoverage(ctx, &report)
+	return report, err
+}
+
+// sandboxRow is only a warning here, since the rest of Paddock works without a sandbox.
+func (d Doctor) sandboxRow(ctx context.Context, exam Exam) doctor.Check {
+	report, err := doctor.Examine(ctx, d.registry, "transform", doctor.Options{Fresh: exam.Fresh})
+	if err != nil {
+		return doctor.Check{Name: "Sandbox", Status: doctor.Unknown, Detail: sentence(err.Error())}
+	}
+	row := report.Checks[0]
+	if row.Status == doctor.Fail {
+		row.Status = doctor.Warn
+	}
+	return row
+}
+
+// optionsFor returns the config and keys that a run would get.
+func (d Doctor) optionsFor(ctx context.Context, id string, exam Exam) (opts runtimes.Options, err error) {
+	if opts.Dir = exam.Dir; d.storeErr != nil {
+		return opts, nil
+	}
+	var agent saved.Definition
+	if exam.Agent != "" {
+		agent, err = d.agents.Get(ctx, exam.Agent)
+	}
+	defaults, settingsErr := d.settings.Defaults(ctx, id)
+	linked, linksErr := d.keys.LinkedTo(ctx, id)
+	opts.Config, opts.Keys = saved.MergeConfigs(defaults.Config, agent.RuntimeConfig), slices.Concat(linked, agent.Keys)
+	return opts, errors.Join(err, settingsErr, linksErr)
+}
+
+// withoutKey is the report on a runtime whose runs would stop at a secret.
+func withoutKey(runtime runtimes.Descriptor, err error) doctor.Report {
+	row := doctor.Check{Name: "Authentication", Status: doctor.Fail, Reason: doctor.AuthMissing, Detail: sentence(err.Error()), Fix: "paddock keys list"}
+	if missing, ok := errors.AsType[*runtimes.MissingSecretError](err); ok {
+		row.Fix = "paddock keys set " + missing.Name
+	} else if errors.Is(err, keyring.ErrLocked) {
+		row.Reason = doctor.KeyringLocked
+	} else if errors.Is(err, keyring.ErrNoKeyring) {
+		row.Reason = doctor.KeyringMissing
+	}
+	return doctor.Report{ID: runtime.ID, Name: runtime.Name, CheckedAt: time.Now().UTC(), Checks: []doctor.Check{row}}
+}
+
+// CheckModel refuses a model or an effort that the agent's own list rules out.
+func (d Doctor) CheckModel(ctx context.Context, runtimeID string, opts runtimes.Options) error {
+	model, _ := opts.Config["model_id"].(string)
+	if opts.Model != "" {
+		model = opts.Model
+	}
+	// Arguments or a profile may choose a provider of which the list knows nothing,
+	// and a model API refuses by itself, as quickly as it would list.
+	if model+opts.Effort == "" || runtimeID == saved.ModelAPI || opts.Profile != "" || opts.Config["extra_args"] != nil {
+		return nil
+	}
+	// A yes is remembered, so that only the day's first run waits for the list.
+	accepted := cache.For(os.Environ(), "model accepted", runtimeID, opts.Config, model, opts.Effort)
+	if accepted.Get(24*time.Hour, new(true)) {
+		return nil
+	}
+	opts.Dir = ""
+	report, err := doctor.Examine(ctx, d.registry, runtimeID, doctor.Options{Run: opts})
+	if err != nil || report.Inspection == nil || len(report.Inspection.Models.Items) == 0 {
+		return err
+	}
+	if err := report.Inspection.CheckModel(model, opts.Effort); err != nil {
+		return problem.Invalid(fmt.Errorf("%w\nTo use it all the same, add --force-model", err))
+	}
+	accepted.Put(true)
+	return nil
+}
+
+// Broken reports whether something is wrong, beyond not being installed or signed in.
+func Broken(report doctor.Report) bool {
+	return slices.ContainsFunc(report.Checks, func(c doctor.Check) bool {
+		return c.Status == doctor.Fail && !slices.Contains([]doctor.Reason{doctor.NotOnPath, doctor.WSLOnly, doctor.AuthMissing}, c.Reason)
+	})
+}
+
+// BugReport returns the reports as text to share: without the home folder's name,
+// and without the names of the user's servers, skills and plugins.
+func BugReport(version string, reports []doctor.Report) string {
+	text := "Paddock " + version + "\n"
+	for _, report := range reports {
+		text += "\n" + report.Name + "\n"
+		for _, c := range report.Checks {
+			if c.Status == doctor.OK && slices.Contains([]string{"MCP", "Skills", "Plugins"}, c.Name) {
+				c.Detail = "Some"
+			}
+			text += strings.TrimRight(fmt.Sprintf("  %-7s %s: %s %s", c.Status, c.Name, c.Detail, c.Reason), " ") + "\n"
+		}
+	}
+	if home, err := os.UserHomeDir(); err == nil && len(home) > 1 {
+		text = strings.ReplaceAll(text, home, "~")
+	}
+	return text
+}

@@ -1,0 +1,46 @@
+package health
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/paddock-app/paddock/runtimes/doctor"
+)
+
+// redactionRows has a row for each way in which keeping keys out of the store needs the user.
+func (d Doctor) redactionRows(ctx context.Context) (rows []doctor.Check) {
+	db := d.store
+	warn := func(detail, fix string) {
+		rows = append(rows, doctor.Check{
+			Name: "Redaction", Status: doctor.Warn, Reason: doctor.PlaintextKey, Detail: detail, Fix: fix,
+		})
+	}
+	if unread, _ := d.store.Vault().Unread(ctx); len(unread) > 0 {
+		warn("Paddock can't hide "+strings.Join(unread, ", ")+" until it has read the keyring once.",
+			"Unlock the keyring, and run `paddock history sync`.")
+	}
+	if db.Known().Owed() {
+		warn("A secret has yet to be taken out of the stored history.", "paddock history sync")
+	}
+	if things, _ := db.Redacted(ctx); len(things) > 0 {
+		warn("A key was taken out of: "+strings.Join(things, ", ")+".",
+			"Edit each, and name the key where it says [redacted].")
+	}
+	return rows
+}
+
+// withoutKeys is for a report that quotes an agent's own settings or output.
+func (d Doctor) withoutKeys(report doctor.Report) doctor.Report {
+	if d.storeErr != nil {
+		return report
+	}
+	doc, _ := json.Marshal(report)
+	known := d.store.Known()
+	if !known.HoldsJSON(doc) {
+		return report
+	}
+	clean := doctor.Report{Sources: report.Sources}
+	_ = json.Unmarshal(known.MaskJSON(doc), &clean)
+	return clean
+}

@@ -1,0 +1,149 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/workspace"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/transcript"
+	"github.com/paddock-app/paddock/store"
+)
+
+// A SourceChoice is where the user wants history from, and where not.
+type SourceChoice struct {
+	Homes []string `json:"homes"`
+	// ConfigFolders are those of the homes that are an agent's own config folder.
+	ConfigFolders []string `json:"configFolders,omitempty"`
+	Runtimes      []string `json:"excludedRuntimes"`
+	Folders       []string `json:"excludedFolders"`
+}
+
+// A SourceReport is the choice, and what each agent has yielded.
+type SourceReport struct {
+	SourceChoice
+	Agents []store.Coverage `json:"agents"`
+	// Warnings are about the excluded folders that look mistyped, by folder.
+	Warnings map[string]string `json:"warnings,omitempty"`
+}
+
+const sourcesKind = "history"
+
+func (h History) choice(ctx context.Context) (SourceChoice, error) {
+	saved, err := store.ListSaved[SourceChoice](ctx, h.store, sourcesKind)
+	if len(saved) == 0 {
+		return SourceChoice{Homes: []string{}, Runtimes: []string{}, Folders: []string{}}, err
+	}
+	return saved[0].Value, err
+}
+
+func (h History) choose(ctx context.Context, edit func(*SourceChoice) error) error {
+	return store.ChangeSaved(ctx, h.store, sourcesKind, "sources", func(choice *SourceChoice) (*SourceChoice, error) {
+		if choice == nil {
+			choice = &SourceChoice{Homes: []string{}, Runtimes: []string{}, Folders: []string{}}
+		}
+		return choice, edit(choice)
+	})
+}
+
+// Sources reports on every agent that keeps transcripts.
+func (h History) Sources(ctx context.Context) (report SourceReport, err error) {
+	covered, coverageErr := h.store.Coverage(ctx)
+	for _, runtime := range h.registry.Runtimes() {
+		id := runtime.Describe().ID
+		if i := slices.IndexFunc(covered, func(c store.Coverage) bool { return c.Runtime == id }); i >= 0 {
+			report.Agents = append(report.Agents, covered[i])
+		} else if transcript.Of(runtime) != nil {
+			report.Agents = append(report.Agents, store.Coverage{Runtime: id})
+		}
+	}
+	report.SourceChoice, err = h.choice(ctx)
+	report.Warnings = h.doubtFolders(ctx, report.Folders...)
+	return report, errors.Join(coverageErr, err)
+}
+
+// AddHome reads another home folder too, or an agent's own config folder.
+func (h History) AddHome(ctx context.Context, dir string) error {
+	dir = workspace.Resolve(workspace.ExpandHome(dir))
+	if !workspace.IsFolder(dir) {
+		return problem.Invalidf("%q is not a folder", dir)
+	}
+	// This is decided once: a home's own "projects" must never be taken for an agent's.
+	isHome := h.hasTranscripts(ctx, transcript.HomeAt(dir))
+	if !isHome && !h.hasTranscripts(ctx, transcript.ConfigAt(dir)) {
+		return problem.Invalidf("%s has no agent's transcripts: name a folder such as .claude or .codex, or the home that holds it", dir)
+	}
+	return h.choose(ctx, func(c *SourceChoice) error {
+		c.Homes = withFolder(c.Homes, dir)
+		if !isHome {
+			c.ConfigFolders = withFolder(c.ConfigFolders, dir)
+		}
+		return nil
+	})
+}
+
+func (h History) hasTranscripts(ctx context.Context, place transcript.Place) bool {
+	return slices.ContainsFunc(h.registry.Runtimes(), func(runtime runtimes.Runtime) bool {
+		var sources []transcript.Source
+		if reader := transcript.Of(runtime); reader != nil {
+			_ = transcript.Safely(func() (err error) { // Another agent's transcripts may do.
+				sources, err = reader.Sources(ctx, place)
+				return err
+			})
+		}
+		return len(sources) > 0
+	})
+}
+
+// RemoveHome stops reading an added folder. Its sessions stay.
+func (h History) RemoveHome(ctx context.Context, dir string) error {
+	return h.choose(ctx, func(c *SourceChoice) error {
+		added := spellingIn(c.Homes, folderPath(dir))
+		c.ConfigFolders = slices.DeleteFunc(c.ConfigFolders, func(folder string) bool { return folder == added })
+		return takeOut(&c.Homes, added, "is no added home")
+	})
+}
+
+// foreignPath matches an absolute path of any system, such as another home's.
+var foreignPath = regexp.MustCompile(`^([A-Za-z]:)?[/\\]`)
+
+func folderPath(path string) string {
+	if path = workspace.ExpandHome(path); foreignPath.MatchString(path) && !filepath.IsAbs(path) {
+		return path
+	}
+	return workspace.Resolve(path)
+}
+
+func with(set []string, member string) []string {
+	if slices.Contains(set, member) {
+		return set
+	}
+	return append(set, member)
+}
+
+func withFolder(folders []string, folder string) []string {
+	return with(folders, spellingIn(folders, folder))
+}
+
+// spellingIn returns a folder as a list spells it, or else as it is.
+func spellingIn(folders []string, folder string) string {
+	for _, listed := range folders {
+		if store.FolderKey(listed) == store.FolderKey(folder) {
+			return listed
+		}
+	}
+	return folder
+}
+
+func takeOut(set *[]string, member, otherwise string) error {
+	i := slices.Index(*set, member)
+	if i < 0 {
+		return problem.Invalidf("%s %s", member, otherwise)
+	}
+	*set = slices.Delete(*set, i, i+1)
+	return nil
+}

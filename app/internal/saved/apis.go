@@ -1,0 +1,184 @@
+package saved
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/internal/userfile"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/tools/openapi"
+	"github.com/paddock-app/paddock/store"
+)
+
+// APIs keeps OpenAPI documents by name, each with what is fixed for its calls.
+type APIs struct {
+	store      *store.Store
+	registry   *runtimes.Registry
+	keys       Keys
+	transforms Transforms
+	// read holds a *readAPI by name, since a large document takes a second to parse.
+	read *sync.Map
+}
+
+// An API is what the user has chosen for a document.
+type API struct {
+	Name string `json:"name"`
+	// Source is the file or address that the document came from. Paddock keeps a copy.
+	Source string `json:"source"`
+	openapi.Config
+	// ResponseTransform trims each successful response in the sandbox.
+	ResponseTransform string `json:"response_transform,omitempty"`
+	// Compact says whether a model gets three tools in place of all. If it is nil,
+	// that depends on how many there are.
+	Compact *bool `json:"compact,omitempty"`
+}
+
+// A SavedAPI is an API, and what it came to when it was saved.
+type SavedAPI struct {
+	API
+	Title string `json:"title"`
+	Tools int    `json:"tools"`
+	// Weight estimates the tokens that its tools add to each request.
+	Weight int `json:"weight"`
+}
+
+// A Draft is an API with its document, saved or not.
+type Draft struct {
+	API
+	Document *openapi.Document
+}
+
+type readAPI struct {
+	saved    store.Saved[SavedAPI]
+	document *openapi.Document
+}
+
+func (a APIs) collection() collection[SavedAPI] { return collection[SavedAPI]{a.store, KindAPI} }
+
+// documentOf is a collection for each API, so that listing them reads no document.
+func (a APIs) documentOf(name string) collection[[]byte] {
+	return collection[[]byte]{a.store, "document of " + name}
+}
+
+// List returns the saved APIs.
+func (a APIs) List(ctx context.Context) ([]SavedAPI, error) { return a.collection().list(ctx) }
+
+// Get returns one, without reading its document.
+func (a APIs) Get(ctx context.Context, name string) (SavedAPI, error) {
+	saved, err := a.collection().get(ctx, name)
+	return saved.Value, err
+}
+
+// Open returns a saved API with its document.
+func (a APIs) Open(ctx context.Context, name string) (Draft, error) {
+	saved, err := a.collection().get(ctx, name)
+	if err != nil {
+		return Draft{}, err
+	}
+	kept, _ := a.read.Load(saved.Name)
+	if read, ok := kept.(*readAPI); ok && read.saved.UpdatedAt.Equal(saved.UpdatedAt) {
+		return Draft{saved.Value.API, read.document}, nil
+	}
+	packed, err := a.documentOf(saved.Name).get(ctx, saved.Name)
+	if err != nil {
+		return Draft{}, err
+	}
+	document, err := unpackDocument(packed.Value)
+	if err != nil {
+		return Draft{}, fmt.Errorf("the saved document of %s: %w", saved.Name, err)
+	}
+	a.read.Store(saved.Name, &readAPI{saved, document})
+	return Draft{saved.Value.API, document}, nil
+}
+
+// Import reads a document from a file or a URL.
+func (APIs) Import(ctx context.Context, source string) (Draft, error) {
+	document, err := openapi.Load(ctx, source)
+	if err != nil {
+		return Draft{}, problem.Invalid(err)
+	}
+	if address, _ := url.Parse(source); isWebAddress(address) {
+		address.User, address.RawQuery, address.Fragment = nil, "", "" // Any of them may be a secret.
+		source = address.String()
+	} else {
+		source, err = filepath.Abs(source)
+	}
+	return Draft{API{Source: source}, document}, err
+}
+
+func isWebAddress(address *url.URL) bool {
+	return address != nil && (address.Scheme == "http" || address.Scheme == "https")
+}
+
+// Find returns the saved API of that name, or else the document at that place.
+func (a APIs) Find(ctx context.Context, ref string) (Draft, error) {
+	draft, err := a.Open(ctx, ref)
+	if _, statErr := os.Stat(ref); problem.IsInvalid(err) && (statErr == nil || filepath.Ext(ref) != "" || filepath.Base(ref) != ref) {
+		return a.Import(ctx, ref)
+	}
+	return draft, err
+}
+
+// Save saves a draft. Show its [APIReview] first: saving agrees to the hosts there.
+func (a APIs) Save(ctx context.Context, d Draft, replace bool) error {
+	if err := a.collection().checkName(ctx, d.Name, replace); err != nil {
+		return err
+	}
+	if saved, err := a.collection().get(ctx, d.Name); err == nil {
+		d.Name = saved.Name
+	}
+	review, err := a.Review(d)
+	if err != nil {
+		return err
+	} else if review.Tools == 0 {
+		return problem.Invalidf("none of the %d operations is both selected and usable as a tool", len(d.Document.Operations))
+	}
+	if d.ResponseTransform != "" {
+		if _, err := a.transforms.Find(ctx, d.ResponseTransform); err != nil {
+			return fmt.Errorf("response_transform: %w", err)
+		} else if userfile.IsCode(d.ResponseTransform) {
+			d.ResponseTransform, _ = filepath.Abs(d.ResponseTransform)
+		}
+	}
+	if err := a.keys.agreeTo(ctx, review.Sends); err != nil {
+		return err
+	}
+	if err := a.documentOf(d.Name).put(ctx, d.Name, packDocument(d.Document)); err != nil {
+		return err
+	}
+	return a.collection().put(ctx, d.Name, SavedAPI{d.API, d.Document.Title, review.Tools, review.Weight})
+}
+
+// Remove removes one. Its keys stay.
+func (a APIs) Remove(ctx context.Context, name string) error {
+	saved, err := a.collection().get(ctx, name)
+	if err != nil {
+		return err
+	}
+	a.read.Delete(saved.Name)
+	return errors.Join(a.collection().remove(ctx, name), a.documentOf(saved.Name).remove(ctx, name))
+}
+
+func packDocument(document *openapi.Document) []byte {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	_, _ = writer.Write(document.Snapshot()) // A buffer can't fail.
+	_ = writer.Close()
+	return packed.Bytes()
+}
+
+func unpackDocument(packed []byte) (*openapi.Document, error) {
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return nil, err
+	}
+	return openapi.Parse(reader)
+}

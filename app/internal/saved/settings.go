@@ -1,0 +1,120 @@
+package saved
+
+import (
+	"context"
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/timeparse"
+	"github.com/paddock-app/paddock/internal/suggest"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
+)
+
+// Settings are the user's defaults for runs.
+type Settings struct {
+	store    *store.Store
+	registry *runtimes.Registry
+}
+
+// A Setting has an empty Value where it is not set.
+type Setting struct {
+	Name        string `json:"name"`
+	Value       string `json:"value"`
+	Description string `json:"description"`
+}
+
+const (
+	SettingPrefix  = "default." // In the store.
+	SettingMode    = "permission_mode"
+	SettingTimeout = "timeout"
+)
+
+// settableKeys are the keys of a runtime_config that can have a default, as
+// "<runtime>.<key>". None of them can hold a secret.
+var settableKeys = []string{"model_id", "binary_path", "shell", "python"}
+
+// List returns every setting.
+func (s Settings) List(ctx context.Context) ([]Setting, error) {
+	settings := []Setting{
+		{Name: SettingMode, Description: "ask, accept-edits, plan or bypass. By default, what is set in the agent, else ask."},
+		{Name: SettingTimeout, Description: "A limit for every run, such as 30m. By default, none."},
+	}
+	for _, runtime := range s.registry.Runtimes() {
+		described := runtime.Describe()
+		var schema struct {
+			Properties map[string]struct{ Description string }
+		}
+		_ = json.Unmarshal(described.ConfigSchema, &schema) // The registry has compiled it.
+		for _, key := range settableKeys {
+			if property, ok := schema.Properties[key]; ok {
+				settings = append(settings, Setting{Name: described.ID + "." + key, Description: property.Description})
+			}
+		}
+	}
+	values, err := s.store.Settings(ctx, SettingPrefix)
+	for i := range settings {
+		settings[i].Value = values[settings[i].Name]
+	}
+	return settings, err
+}
+
+// Get returns one setting.
+func (s Settings) Get(ctx context.Context, name string) (Setting, error) {
+	settings, err := s.List(ctx)
+	var names []string
+	for _, setting := range settings {
+		if names = append(names, setting.Name); setting.Name == name {
+			return setting, err
+		}
+	}
+	return Setting{}, problem.Invalid(suggest.Unknown("setting", name, names))
+}
+
+// Set checks and stores a value. An empty one restores the default.
+func (s Settings) Set(ctx context.Context, name, value string) error {
+	if _, err := s.Get(ctx, name); err != nil {
+		return err
+	}
+	if s.store.Known().Redactor().String(value) != value {
+		return problem.Invalidf("that looks like a secret, which no setting holds")
+	}
+	value, err := checkSetting(name, strings.TrimSpace(value))
+	if err != nil {
+		return problem.Invalid(err)
+	}
+	return s.store.SetSetting(ctx, SettingPrefix+name, value)
+}
+
+func checkSetting(name, value string) (string, error) {
+	switch _, key, _ := strings.Cut(name, "."); {
+	case value == "":
+	case name == SettingMode:
+		return value, suggest.Check("permission mode", runtimes.PermissionMode(value), PermissionModes)
+	case name == SettingTimeout:
+		_, err := timeparse.ParseDuration(value)
+		return value, err
+	case key != "model_id" && filepath.Base(value) != value && value[0] != '~':
+		return filepath.Abs(value) // Later runs start from other folders.
+	}
+	return value, nil
+}
+
+// PermissionModes lists them all.
+var PermissionModes = []runtimes.PermissionMode{runtimes.ModeAsk, runtimes.ModeAcceptEdits, runtimes.ModePlan, runtimes.ModeBypass}
+
+// Defaults returns the settings for one runtime as options.
+func (s Settings) Defaults(ctx context.Context, runtimeID string) (runtimes.Options, error) {
+	values, err := s.store.Settings(ctx, SettingPrefix)
+	opts := runtimes.Options{Config: runtimes.Config{}, PermissionMode: runtimes.PermissionMode(values[SettingMode])}
+	opts.Timeout, _ = time.ParseDuration(values[SettingTimeout])
+	for name, value := range values {
+		if key, ok := strings.CutPrefix(name, runtimeID+"."); ok {
+			opts.Config[key] = value
+		}
+	}
+	return opts, err
+}
