@@ -1,0 +1,238 @@
+package filesearch
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// How a word matches a path, from the weakest. A better kind beats any number of points.
+const (
+	scatteredInPath = (iota + 1) << 12
+	scatteredInName
+	insideName
+	startsName
+	wholeName
+)
+
+// Points for where a word's letters fall.
+const (
+	atWordStart = 8
+	adjacent    = 7
+	perGap      = -3
+)
+
+// A file is a path, prepared for matching.
+type file struct {
+	path    string
+	folded  string // In lower case, with the same offsets as path.
+	letters uint64
+	name    int // Where the last element starts.
+}
+
+func newFile(path string, name int) file {
+	folded := fold(path)
+	return file{path: path, folded: folded, letters: lettersOf(folded), name: name}
+}
+
+func fold(text string) string {
+	return strings.Map(func(r rune) rune {
+		if lower := unicode.ToLower(r); utf8.RuneLen(lower) == utf8.RuneLen(r) {
+			return lower
+		}
+		return r
+	}, text)
+}
+
+// lettersOf returns a set of text's bytes, which rules out most paths in one comparison.
+func lettersOf(text string) (set uint64) {
+	for i := range len(text) {
+		set |= 1 << (text[i] % 61)
+	}
+	return set
+}
+
+type match struct {
+	file  *file
+	score int
+}
+
+func compareMatches(a, b match) int {
+	if a.score != b.score {
+		return b.score - a.score
+	}
+	if len(a.file.path) != len(b.file.path) {
+		return len(a.file.path) - len(b.file.path)
+	}
+	return cmp.Compare(a.file.path, b.file.path)
+}
+
+// rank returns the best paths that match every word of the query.
+func rank(folders [][]file, query string, limit int) []string {
+	query = strings.TrimPrefix(strings.ReplaceAll(fold(query), `\`, "/"), "./")
+	var words []word
+	for text := range strings.FieldsSeq(query) {
+		words = append(words, newWord(text))
+	}
+	if len(words) == 0 || limit <= 0 {
+		return firstPaths(folders, limit)
+	}
+	letters := lettersOf(strings.Join(strings.Fields(query), ""))
+	var best []match
+	for _, files := range folders {
+		for i := range files {
+			f := &files[i]
+			if f.letters&letters != letters {
+				continue
+			}
+			m := match{file: f, score: scoreAll(words, f)}
+			if m.score == 0 || len(best) == limit && compareMatches(m, best[limit-1]) > 0 {
+				continue
+			}
+			at, _ := slices.BinarySearchFunc(best, m, compareMatches)
+			best = slices.Insert(best[:min(len(best), limit-1)], at, m)
+		}
+	}
+	paths := make([]string, len(best))
+	for i, m := range best {
+		paths[i] = m.file.path
+	}
+	return paths
+}
+
+// firstPaths returns the shallowest paths, without the hidden ones.
+func firstPaths(folders [][]file, limit int) []string {
+	paths := []string{}
+	for _, files := range folders {
+		for _, f := range files {
+			if len(paths) >= limit {
+				return paths
+			}
+			if f.path[0] != '.' && !strings.Contains(f.path, "/.") {
+				paths = append(paths, f.path)
+			}
+		}
+	}
+	return paths
+}
+
+func scoreAll(words []word, f *file) (total int) {
+	for i := range words {
+		score := words[i].score(f)
+		if score == 0 {
+			return 0
+		}
+		total += score
+	}
+	return total
+}
+
+// A word is a part of a query, whose letters a path must have in order.
+type word struct {
+	text    string
+	letters []string
+	latest  []int // For the path in hand, the last offset that each letter can have.
+}
+
+func newWord(text string) word {
+	letters := strings.Split(text, "")
+	return word{text: text, letters: letters, latest: make([]int, len(letters))}
+}
+
+// score returns 0 if the path does not match.
+func (w *word) score(f *file) int {
+	if !w.fits(f.folded) {
+		return 0
+	}
+	if strings.Contains(w.text, "/") {
+		return w.scoreAsPath(f)
+	}
+	name := strings.TrimSuffix(f.folded[f.name:], "/")
+	rest, isPrefix := strings.CutPrefix(name, w.text)
+	switch {
+	case isPrefix && rest == "":
+		return wholeName + 1
+	case isPrefix && rest[0] == '.':
+		return wholeName
+	case isPrefix:
+		return startsName
+	case w.latest[0] < f.name:
+		return scatteredInPath + w.points(f, 0)
+	case strings.Contains(name, w.text):
+		return insideName + w.points(f, f.name)
+	}
+	return scatteredInName + w.points(f, f.name)
+}
+
+// scoreAsPath prefers what is directly in the folder that the word names.
+func (w *word) scoreAsPath(f *file) int {
+	at := strings.LastIndex(f.folded, w.text)
+	switch {
+	case at < 0:
+		return scatteredInPath + w.points(f, 0)
+	case at+len(w.text) < f.name:
+		return scatteredInName
+	case at == 0:
+		return wholeName
+	case f.folded[at-1] == '/':
+		return startsName
+	}
+	return insideName
+}
+
+// fits reports whether the path has the letters in order, and fills in w.latest.
+func (w *word) fits(folded string) bool {
+	end := len(folded)
+	for i, letter := range slices.Backward(w.letters) {
+		end = strings.LastIndex(folded[:end], letter)
+		if end < 0 {
+			return false
+		}
+		w.latest[i] = end
+	}
+	return true
+}
+
+// points places each letter next to the one before, else at the start of a word, else as
+// early as it can, always leaving room for the rest.
+func (w *word) points(f *file, from int) (points int) {
+	for i, letter := range w.letters {
+		at := from
+		if i > 0 && strings.HasPrefix(f.folded[from:], letter) {
+			points += adjacent
+		} else {
+			at = w.place(f, i, from)
+			points += perGap
+		}
+		if startsWord(f.path, at) {
+			points += atWordStart
+		}
+		from = at + len(letter)
+	}
+	return points
+}
+
+func (w *word) place(f *file, i, from int) int {
+	letter := w.letters[i]
+	first := from + strings.Index(f.folded[from:], letter)
+	for at := first; at <= w.latest[i]; at++ {
+		if f.folded[at] == letter[0] && startsWord(f.path, at) && strings.HasPrefix(f.folded[at:], letter) {
+			return at
+		}
+	}
+	return first
+}
+
+func startsWord(path string, at int) bool {
+	if at == 0 {
+		return true
+	}
+	switch before := path[at-1]; before {
+	case '/', '_', '-', '.', ' ':
+		return true
+	default:
+		return 'a' <= before && before <= 'z' && 'A' <= path[at] && path[at] <= 'Z'
+	}
+}
