@@ -14,7 +14,9 @@ import (
 //
 // Like the other calls, it fails with an [*Error] if the code does, and with the
 // context's cause if that ends first.
-func (s *Sandbox) Transform(ctx context.Context, code Code, state, config json.RawMessage, limits Limits) (Result, error) {
+func (s *Sandbox) Transform(
+	ctx context.Context, code Code, state, config json.RawMessage, limits Limits,
+) (Result, error) {
 	guest := wire.JavaScript
 	if code.IsWASM() {
 		guest = wire.WASI
@@ -42,7 +44,9 @@ func (s *Sandbox) Render(ctx context.Context, template, variables json.RawMessag
 // Extract returns an object with the first match in doc of each RFC 9535 JSONPath,
 // by the path's name. A path that matches nothing is left out. A match is the
 // document's own bytes, so large numbers and the order of keys survive.
-func (s *Sandbox) Extract(ctx context.Context, paths map[string]string, doc json.RawMessage, limits Limits) (Result, error) {
+func (s *Sandbox) Extract(
+	ctx context.Context, paths map[string]string, doc json.RawMessage, limits Limits,
+) (Result, error) {
 	matches, result, err := s.query(ctx, query{Paths: paths}, doc, limits)
 	if err != nil {
 		return result, err
@@ -76,7 +80,8 @@ func (s *Sandbox) call(ctx context.Context, guest string, code, input []byte, li
 		return Result{}, limits.met(LimitMemory)
 	}
 	result, err := s.pool.call(ctx, request{guest: guest, code: code, input: input, limits: limits})
-	if result.Value = bytes.TrimSpace(result.Value); err == nil && !json.Valid(result.Value) {
+	result.Value = bytes.TrimSpace(result.Value)
+	if err == nil && !json.Valid(result.Value) {
 		err = &Error{Message: fmt.Sprintf("its output is not JSON: %.80q", result.Value)}
 	}
 	if err != nil {

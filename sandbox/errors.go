@@ -7,7 +7,8 @@ import (
 )
 
 // ErrNoWorker means that there is no paddock command with the sandbox in it.
-var ErrNoWorker = errors.New(`the sandbox needs a paddock command that was built by make, beside this program or on PATH: run "make install" in a checkout, or install a package`)
+var ErrNoWorker = errors.New(`the sandbox needs a paddock command that was built by make, beside this program ` +
+	`or on PATH: run "make install" in a checkout, or install a package`)
 
 // A Limit is what stopped a call.
 type Limit string

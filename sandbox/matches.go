@@ -25,7 +25,9 @@ type match struct {
 	Length   json.RawMessage `json:"length"`
 }
 
-func (s *Sandbox) query(ctx context.Context, q query, doc json.RawMessage, limits Limits) (matches map[string][]match, _ Result, _ error) {
+func (s *Sandbox) query(
+	ctx context.Context, q query, doc json.RawMessage, limits Limits,
+) (matches map[string][]match, _ Result, _ error) {
 	if err := checkJSON("document", doc); err != nil {
 		return nil, Result{}, err
 	}
@@ -39,7 +41,8 @@ func (s *Sandbox) query(ctx context.Context, q query, doc json.RawMessage, limit
 }
 
 func firstMatches(matches map[string][]match, doc json.RawMessage, limits Limits) (json.RawMessage, error) {
-	root, object := gjson.ParseBytes(doc), []byte("{")
+	root := gjson.ParseBytes(doc)
+	object := []byte("{")
 	for _, name := range slices.Sorted(maps.Keys(matches)) {
 		if len(matches[name]) == 0 {
 			continue

@@ -61,7 +61,8 @@ func (p *pool) lend(ctx context.Context, w *worker, r request) (Result, error) {
 	if w.killed || p.closed {
 		w.kill()
 	} else {
-		p.idle, w.idle = append(p.idle, w), time.AfterFunc(p.stay, func() { p.retire(w) })
+		p.idle = append(p.idle, w)
+		w.idle = time.AfterFunc(p.stay, func() { p.retire(w) })
 	}
 	return result, err
 }
@@ -100,7 +101,8 @@ func (p *pool) close() {
 func (p *pool) start() (*worker, error) {
 	path := p.opts.Worker
 	if path == "" {
-		if path = installedWorker(); path == "" {
+		path = installedWorker()
+		if path == "" {
 			return nil, ErrNoWorker
 		}
 	}

@@ -60,7 +60,8 @@ func (w *worker) kill() {
 func (w *worker) exchange(r request, replies chan<- wire.Frame, quit <-chan struct{}) {
 	defer close(replies)
 	header := wire.Header{Guest: r.guest, Memory: r.limits.Memory, Output: r.limits.Output, CompileOnly: r.compileOnly}
-	err := wire.Write(w.in, wire.JSON(wire.Call, header), wire.Frame{Kind: wire.Code, Payload: r.code}, wire.Frame{Kind: wire.Input, Payload: r.input})
+	err := wire.Write(w.in, wire.JSON(wire.Call, header),
+		wire.Frame{Kind: wire.Code, Payload: r.code}, wire.Frame{Kind: wire.Input, Payload: r.input})
 	if err != nil || w.in.Flush() != nil {
 		return
 	}
@@ -78,11 +79,14 @@ func (w *worker) exchange(r request, replies chan<- wire.Frame, quit <-chan stru
 
 // call carries out a request. The worker is killed unless it ends the call itself.
 func (w *worker) call(ctx context.Context, r request) (Result, error) {
-	replies, quit := make(chan wire.Frame), make(chan struct{})
+	replies := make(chan wire.Frame)
+	quit := make(chan struct{})
 	defer close(quit)
 	go w.exchange(r, replies, quit)
 
-	c := &watch{limits: r.limits, logs: capture.New(maxLogs), deadline: time.NewTimer(compileTime), maxResident: compileMemory}
+	c := &watch{
+		limits: r.limits, logs: capture.New(maxLogs), deadline: time.NewTimer(compileTime), maxResident: compileMemory,
+	}
 	poll := time.NewTicker(memoryPoll)
 	defer poll.Stop()
 	defer c.deadline.Stop()
@@ -140,7 +144,8 @@ func (c *watch) take(ctx context.Context, frame wire.Frame) {
 }
 
 func (c *watch) finish() Result {
-	if c.result.Logs = c.logs.String(); !c.started.IsZero() {
+	c.result.Logs = c.logs.String()
+	if !c.started.IsZero() {
 		c.result.Time = time.Since(c.started)
 	}
 	return c.result
@@ -168,7 +173,8 @@ func (c *watch) outcome(payload []byte) error {
 		return fmt.Errorf("read the worker's reply: %w", err)
 	}
 	failure := &Error{Message: o.Message}
-	switch c.result.Memory = o.Memory; {
+	c.result.Memory = o.Memory
+	switch {
 	case o.NoGuests:
 		return ErrNoWorker
 	case o.Limit != "":
@@ -176,6 +182,8 @@ func (c *watch) outcome(payload []byte) error {
 	case o.Message == "":
 		return nil
 	}
-	failure.Where, failure.Line, failure.Column = o.Where, o.Line, o.Column
+	failure.Where = o.Where
+	failure.Line = o.Line
+	failure.Column = o.Column
 	return failure
 }

@@ -17,7 +17,9 @@ var wslLauncher = regexp.MustCompile(`(?i)\\(system32|sysnative|syswow64|windows
 
 // Bash finds Git for Windows' bash, else another on PATH, but never WSL's.
 func Bash(env []string) (Program, error) {
-	dirs := slices.DeleteFunc(pathDirs(env), func(dir string) bool { return wslLauncher.MatchString(filepath.Clean(dir)) })
+	dirs := slices.DeleteFunc(pathDirs(env), func(dir string) bool {
+		return wslLauncher.MatchString(filepath.Clean(dir))
+	})
 	if path := lookIn(append(gitBins(env), dirs...), "bash.exe"); path != "" {
 		return Program{Path: path}, nil
 	}
@@ -31,7 +33,8 @@ func gitBins(env []string) (dirs []string) {
 		dirs = append(dirs, filepath.Join(git, `..\..\bin`), filepath.Join(git, `..\..\..\bin`))
 	}
 	for _, place := range [][2]string{
-		{"ProgramFiles", `Git\bin`}, {"LOCALAPPDATA", `Programs\Git\bin`}, {"SCOOP", `apps\git\current\bin`}, {"USERPROFILE", `scoop\apps\git\current\bin`},
+		{"ProgramFiles", `Git\bin`}, {"LOCALAPPDATA", `Programs\Git\bin`},
+		{"SCOOP", `apps\git\current\bin`}, {"USERPROFILE", `scoop\apps\git\current\bin`},
 	} {
 		dirs = append(dirs, filepath.Join(proc.Getenv(env, place[0]), place[1]))
 	}

@@ -74,7 +74,8 @@ func Look(ctx context.Context, q Query, env []string) (Survey, error) {
 	var s Survey
 	s.Installs, s.Searched = q.search(ctx, env)
 	path, err := overridden(env, q.Overrides)
-	if s.Pinned = path != ""; s.Pinned {
+	s.Pinned = path != ""
+	if s.Pinned {
 		pinned := q.install(path, env)
 		if i := slices.IndexFunc(s.Installs, pinned.same); i >= 0 {
 			pinned.First = s.Installs[i].First
@@ -112,7 +113,8 @@ func (q Query) search(ctx context.Context, env []string) (installs []Install, di
 	if !slices.ContainsFunc(installs, func(i Install) bool { return !i.Broken }) {
 		login := loginPath(ctx, env)
 		dirs = append(dirs, login...)
-		withLogin := proc.Layer(env, map[string]*string{"PATH": new(strings.Join(slices.Concat(onPath, login), string(os.PathListSeparator)))})
+		searchPath := strings.Join(slices.Concat(onPath, login), string(os.PathListSeparator))
+		withLogin := proc.Layer(env, map[string]*string{"PATH": new(searchPath)})
 		installs = q.scan(dirs, len(onPath), withLogin)
 		if node := lookIn(login, "node"); node != "" && lookPath("node", env) == "" {
 			for i := range installs {
@@ -150,12 +152,14 @@ func (q Query) scan(dirs []string, onPath int, env []string) (installs []Install
 func mergeShims(installs []Install) (merged []Install) {
 	for _, install := range installs {
 		i := slices.IndexFunc(merged, func(other Install) bool {
-			return isShim(other.Path) != isShim(install.Path) && other.Manager == install.Manager && other.Version == install.Version && install.Version != ""
+			return isShim(other.Path) != isShim(install.Path) && other.Manager == install.Manager &&
+				other.Version == install.Version && install.Version != ""
 		})
 		if i < 0 {
 			merged = append(merged, install)
 		} else {
-			merged[i].Selected, merged[i].First = merged[i].Selected || install.Selected, merged[i].First || install.First
+			merged[i].Selected = merged[i].Selected || install.Selected
+			merged[i].First = merged[i].First || install.First
 		}
 	}
 	return merged

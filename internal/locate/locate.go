@@ -31,7 +31,8 @@ type Program struct {
 // Spec returns what starts the program with these arguments.
 func (p Program) Spec(dir string, env []string, args ...string) proc.Spec {
 	if p.NodeDir != "" {
-		env = proc.Layer(env, map[string]*string{"PATH": new(proc.Getenv(env, "PATH") + string(os.PathListSeparator) + p.NodeDir)})
+		searchPath := proc.Getenv(env, "PATH") + string(os.PathListSeparator) + p.NodeDir
+		env = proc.Layer(env, map[string]*string{"PATH": new(searchPath)})
 	}
 	return proc.Spec{Path: p.Path, Args: slices.Concat(p.Args, args), Dir: dir, Env: env}
 }
@@ -104,5 +105,6 @@ func lookIn(dirs []string, name string) string {
 // pathDirs passes over relative entries, through which an untrusted folder could
 // supply the program.
 func pathDirs(env []string) []string {
-	return slices.DeleteFunc(filepath.SplitList(proc.Getenv(env, "PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
+	dirs := filepath.SplitList(proc.Getenv(env, "PATH"))
+	return slices.DeleteFunc(dirs, func(dir string) bool { return !filepath.IsAbs(dir) })
 }

@@ -10,7 +10,9 @@ import (
 	"github.com/paddock-app/paddock/internal/proc"
 )
 
-var profiles = []string{".profile", ".bash_profile", ".bashrc", ".zshenv", ".zprofile", ".zshrc", ".config/fish/config.fish"}
+var profiles = []string{
+	".profile", ".bash_profile", ".bashrc", ".zshenv", ".zprofile", ".zshrc", ".config/fish/config.fish",
+}
 
 // askingShell lets several searches share one answer.
 var askingShell sync.Mutex
@@ -28,7 +30,8 @@ func loginPath(ctx context.Context, env []string) (dirs []string) {
 	for _, name := range profiles {
 		sources = append(sources, filepath.Join(proc.Home(env), name))
 	}
-	if dirs = pathDirs(login); proc.Getenv(env, "SHELL") != "" && ctx.Err() == nil {
+	dirs = pathDirs(login)
+	if proc.Getenv(env, "SHELL") != "" && ctx.Err() == nil {
 		entry.Put(dirs, sources...)
 	}
 	return dirs

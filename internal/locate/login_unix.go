@@ -30,7 +30,10 @@ func LoginEnviron(ctx context.Context, env []string) []string {
 	// interactive, since that is where version managers set themselves up.
 	fence := rand.Text()
 	out, _ := proc.Capture(ctx, proc.Spec{
-		Path: shell, Args: []string{"-i", "-l", "-c", "printf " + fence + "; /usr/bin/env -0; printf " + fence}, Dir: proc.Home(env), Env: env,
+		Path: shell,
+		Args: []string{"-i", "-l", "-c", "printf " + fence + "; /usr/bin/env -0; printf " + fence},
+		Dir:  proc.Home(env),
+		Env:  env,
 	})
 	parts := strings.Split(out.Stdout, fence)
 	if len(parts) < 3 {

@@ -10,7 +10,8 @@ import (
 // now. A running program's own may be older than an installer's change to PATH.
 func LoginEnviron(context.Context, []string) []string {
 	var token windows.Token
-	if windows.OpenProcessToken(windows.CurrentProcess(), windows.TOKEN_QUERY|windows.TOKEN_DUPLICATE|windows.TOKEN_IMPERSONATE, &token) != nil {
+	const access = windows.TOKEN_QUERY | windows.TOKEN_DUPLICATE | windows.TOKEN_IMPERSONATE
+	if windows.OpenProcessToken(windows.CurrentProcess(), access, &token) != nil {
 		return nil
 	}
 	defer func() { _ = token.Close() }()

@@ -20,16 +20,20 @@ var (
 		"$PIPX_BIN_DIR", "$UV_TOOL_BIN_DIR", "$MISE_DATA_DIR/installs/*/*/bin", "$MISE_DATA_DIR/shims",
 	}
 	unixPlaces = []string{
-		"$NPM_CONFIG_PREFIX/bin", "$npm_config_prefix/bin", "~/.npm-global/bin", "~/.yarn/bin", "~/.local/share/pnpm", "~/.local/share/pnpm/bin", "~/.volta/bin",
+		"$NPM_CONFIG_PREFIX/bin", "$npm_config_prefix/bin", "~/.npm-global/bin", "~/.yarn/bin",
+		"~/.local/share/pnpm", "~/.local/share/pnpm/bin", "~/.volta/bin",
 		"$NVM_DIR/versions/node/*/bin", "~/.nvm/versions/node/*/bin", "~/.config/nvm/versions/node/*/bin",
-		"$FNM_DIR/node-versions/*/installation/bin", "~/.local/share/fnm/node-versions/*/installation/bin", "~/.fnm/node-versions/*/installation/bin",
+		"$FNM_DIR/node-versions/*/installation/bin", "~/.local/share/fnm/node-versions/*/installation/bin",
+		"~/.fnm/node-versions/*/installation/bin",
 		"$ASDF_DATA_DIR/installs/*/*/bin", "~/.asdf/installs/*/*/bin", "~/.asdf/shims",
 		"~/.local/share/mise/installs/*/*/bin", "~/.local/share/mise/installs/*/*", "~/.local/share/mise/shims",
 		"~/.local/share/pipx/venvs/*/bin", "~/.local/pipx/venvs/*/bin", "~/.local/share/uv/tools/*/bin",
-		"$HOMEBREW_PREFIX/bin", "~/.linuxbrew/bin", "/home/linuxbrew/.linuxbrew/bin", "/opt/homebrew/bin", "/usr/local/bin",
+		"$HOMEBREW_PREFIX/bin", "~/.linuxbrew/bin", "/home/linuxbrew/.linuxbrew/bin",
+		"/opt/homebrew/bin", "/usr/local/bin",
 	}
 	windowsPlaces = []string{
-		"$NPM_CONFIG_PREFIX", "$APPDATA/npm", "$LOCALAPPDATA/pnpm", "$LOCALAPPDATA/Volta/bin", "$NVM_HOME/*", "$APPDATA/nvm/*",
+		"$NPM_CONFIG_PREFIX", "$APPDATA/npm", "$LOCALAPPDATA/pnpm", "$LOCALAPPDATA/Volta/bin",
+		"$NVM_HOME/*", "$APPDATA/nvm/*",
 		"$APPDATA/fnm/node-versions/*/installation", "$LOCALAPPDATA/mise/shims", "$SCOOP/shims", "~/scoop/shims",
 		"$LOCALAPPDATA/Microsoft/WinGet/Links", "$LOCALAPPDATA/Microsoft/WinGet/Packages/*", "$ProgramFiles/nodejs",
 	}
@@ -49,7 +53,8 @@ func knownPlaces(env []string, own ...string) (dirs []string) {
 	}
 	home := proc.Home(env)
 	if found := npmPrefix.FindStringSubmatch(head(filepath.Join(home, ".npmrc"))); found != nil && home != "" {
-		dirs = append(dirs, filepath.Clean(strings.NewReplacer("~/", home+"/", "${HOME}", home).Replace(strings.TrimSpace(found[1]))+bin))
+		prefix := strings.NewReplacer("~/", home+"/", "${HOME}", home).Replace(strings.TrimSpace(found[1]))
+		dirs = append(dirs, filepath.Clean(prefix+bin))
 	}
 	for _, place := range places {
 		start, pattern, _ := strings.Cut(place, "/")

@@ -38,7 +38,8 @@ func head(path string) string {
 // since cmd.exe would interpret the arguments. A script gets the node that it was
 // installed with, and PATH stays as it is, for the agent's own commands.
 func resolve(path string, env []string) Program {
-	text, dir := head(path), filepath.Dir(path)
+	text := head(path)
+	dir := filepath.Dir(path)
 	program := Program{Path: path}
 	var script []string
 	if found := shimTarget.FindStringSubmatch(text); found != nil && strings.EqualFold(filepath.Ext(path), ".cmd") {

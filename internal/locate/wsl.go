@@ -16,7 +16,8 @@ func InWSL(ctx context.Context, name string, env []string) string {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	out, _ := proc.Capture(ctx, proc.Spec{Path: wsl, Args: []string{"--exec", "bash", "-ilc", "command -v " + name}, Env: env})
+	args := []string{"--exec", "bash", "-ilc", "command -v " + name}
+	out, _ := proc.Capture(ctx, proc.Spec{Path: wsl, Args: args, Env: env})
 	path := out.Stdout[strings.LastIndexByte(out.Stdout, '\n')+1:]
 	if !out.Exit.Success() || !strings.HasPrefix(path, "/") || windowsDrive.MatchString(path) {
 		return ""

@@ -43,12 +43,14 @@ func Cause(err error) error {
 	if !ok {
 		return plain(err)
 	}
-	if err = plain(operation.Err); operation.Op == "proxyconnect" {
+	err = plain(operation.Err)
+	if operation.Op == "proxyconnect" {
 		return fmt.Errorf("the proxy is out of reach: %w", err)
 	} else if strings.HasPrefix(operation.Op, "socks") {
 		return fmt.Errorf("the proxy made no connection: %w", err)
 	} else if operation.Op == "remote error" {
-		return failure{text: "it refused the secure connection: " + strings.TrimPrefix(err.Error(), "tls: "), cause: err}
+		reason := strings.TrimPrefix(err.Error(), "tls: ")
+		return failure{text: "it refused the secure connection: " + reason, cause: err}
 	}
 	return err
 }
@@ -78,7 +80,8 @@ func plain(err error) error {
 	} else if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 		f.text = "the name " + strings.TrimPrefix(lookup.Name, "tcp/") + " could not be looked up"
 	} else if refused, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		f.text, f.fix = aboutCertificate(refused.Err), "If the server or a proxy has a private CA, set SSL_CERT_FILE to its certificate."
+		f.text = aboutCertificate(refused.Err)
+		f.fix = "If the server or a proxy has a private CA, set SSL_CERT_FILE to its certificate."
 	} else if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		f.text = fmt.Sprintf("the response is larger than the limit of %d MiB", tooLarge.Limit>>20)
 	} else if slow, ok := errors.AsType[net.Error](err); ok && slow.Timeout() {
@@ -115,8 +118,9 @@ func refusedByProxy(_ context.Context, _ *url.URL, _ *http.Request, answer *http
 		return nil
 	}
 	return failure{
-		text: strings.TrimSpace(fmt.Sprintf("the proxy refused the connection with %d %s", answer.StatusCode, http.StatusText(answer.StatusCode))),
-		fix:  "Check the address and login in HTTPS_PROXY, or add the host to NO_PROXY.",
+		text: strings.TrimSpace(fmt.Sprintf("the proxy refused the connection with %d %s",
+			answer.StatusCode, http.StatusText(answer.StatusCode))),
+		fix: "Check the address and login in HTTPS_PROXY, or add the host to NO_PROXY.",
 	}
 }
 

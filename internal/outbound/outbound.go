@@ -41,7 +41,8 @@ func proxyOf(environ []string) func(*http.Request) (*url.URL, error) {
 	get := func(name string) string {
 		return cmp.Or(proc.Getenv(environ, name), proc.Getenv(environ, strings.ToLower(name)))
 	}
-	proxy := (&httpproxy.Config{HTTPProxy: get("HTTP_PROXY"), HTTPSProxy: get("HTTPS_PROXY"), NoProxy: get("NO_PROXY")}).ProxyFunc()
+	config := httpproxy.Config{HTTPProxy: get("HTTP_PROXY"), HTTPSProxy: get("HTTPS_PROXY"), NoProxy: get("NO_PROXY")}
+	proxy := config.ProxyFunc()
 	return func(request *http.Request) (*url.URL, error) { return proxy(request.URL) }
 }
 
@@ -68,7 +69,8 @@ const maxRedirects = 5
 
 func stayOnHost(next *http.Request, via []*http.Request) error {
 	if first := via[0].URL; next.URL.Scheme != first.Scheme || !strings.EqualFold(next.URL.Host, first.Host) {
-		return fmt.Errorf("it redirects to %s://%s, and a call goes only to the host in its config", next.URL.Scheme, next.URL.Host)
+		return fmt.Errorf("it redirects to %s://%s, and a call goes only to the host in its config",
+			next.URL.Scheme, next.URL.Host)
 	}
 	if len(via) > maxRedirects {
 		return errors.New("it redirects too often")

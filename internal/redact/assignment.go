@@ -8,7 +8,8 @@ const maxToken = 16 << 10
 // nameRules look for a value after each word that can make a name secret.
 func nameRules() []rule {
 	var rules []rule
-	for _, word := range []string{"key", "token", "secret", "pass", "pwd", "_pw", "_pat", "psk", "auth", "cred", "jwt"} {
+	words := []string{"key", "token", "secret", "pass", "pwd", "_pw", "_pat", "psk", "auth", "cred", "jwt"}
+	for _, word := range words {
 		rules = append(rules, rule{prefix: word, anyCase: true, reach: afterPrefix, find: findAssignment})
 	}
 	return rules
@@ -73,7 +74,8 @@ func (s *scanner) hideAssigned(name string, found kind, how link, v value) {
 	variable := how == direct && allIn(name, variableBytes)
 	switch {
 	case found == harmless:
-	case found == password && how != loose && name != "PWD" && (len(name) > len("pass") || how == direct || v.quote != 0):
+	case found == password && how != loose && name != "PWD" &&
+		(len(name) > len("pass") || how == direct || v.quote != 0):
 		isPhrase := strings.Count(s.wordAt(v), "-") >= 2 && (how == direct || v.quote != 0) && len(name) > len("pass")
 		s.hidePassword(v, isPhrase || variable && !passwordWords[strings.ToLower(name)])
 	case found == someKey:
@@ -123,7 +125,8 @@ func (s *scanner) link(nameEnd int) (int, link) {
 		}
 		return s.afterType(s.skip(i, spacing, 40)), firm
 	case s.has(i, "</key>"): // A property list.
-		if i = s.skip(i+len("</key>"), lineSpace, 40); s.has(i, "<string>") {
+		i = s.skip(i+len("</key>"), lineSpace, 40)
+		if s.has(i, "<string>") {
 			return i + len("<string>"), firm
 		}
 		return 0, unlinked
@@ -136,7 +139,8 @@ func (s *scanner) link(nameEnd int) (int, link) {
 	case c == '>' && i == closed:
 		return i + 1, firm // An XML element.
 	case c == '(' && i == nameEnd, c == ',' && closed > nameEnd:
-		if i = s.skip(i+1, blanks, 1); isQuote(s.at(i)) {
+		i = s.skip(i+1, blanks, 1)
+		if isQuote(s.at(i)) {
 			return i, loose
 		}
 		return s.valueField(i)

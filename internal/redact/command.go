@@ -96,7 +96,8 @@ func markPrograms(script string, marks []bool) bool {
 		if !ok || len(call.Args) == 0 {
 			return true
 		}
-		start, end := int(call.Args[0].Pos().Offset()), min(int(call.Args[0].End().Offset()), len(script))
+		start := int(call.Args[0].Pos().Offset())
+		end := min(int(call.Args[0].End().Offset()), len(script))
 		// A word that starts with a plus or a minus is a line of a diff.
 		if start < end && script[start] != '+' && script[start] != '-' {
 			for i := start; i < end; i++ {

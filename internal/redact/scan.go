@@ -83,7 +83,9 @@ func (x *index) with(rules []rule) *index {
 // next returns the first place from i on where a rule may apply, and the groups to
 // try there. The last two bytes are too few to tell, and give no groups.
 func (x *index) next(text string, i int) (int, uint64) {
-	first, second, third := &x.starts[0], &x.starts[1], &x.starts[2]
+	first := &x.starts[0]
+	second := &x.starts[1]
+	third := &x.starts[2]
 	for ; i+6 <= len(text); i += 4 {
 		t := text[i : i+6]
 		if first[t[0]]&second[t[1]]&third[t[2]]|first[t[1]]&second[t[2]]&third[t[3]]|

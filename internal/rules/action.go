@@ -106,7 +106,8 @@ func coverCommand(rules []Rule, patterns []string, action Action) bool {
 		return matchAny(patterns, command)
 	})
 	return commandsCovered && all(script.files, func(file redirect) bool {
-		return Cover(rules, Action{Tool: file.tool, Paths: script.pathOf(file, action.CommandDir), Folders: action.Folders})
+		paths := script.pathOf(file, action.CommandDir)
+		return Cover(rules, Action{Tool: file.tool, Paths: paths, Folders: action.Folders})
 	})
 }
 

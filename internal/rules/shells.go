@@ -27,7 +27,8 @@ func Unwrap(command string) string {
 		return command
 	}
 	last := len(words) - 1
-	shell, script := textOf(words[:last]), strings.Trim(words[last].text, " \t\n")
+	shell := textOf(words[:last])
+	script := strings.Trim(words[last].text, " \t\n")
 	if strings.HasPrefix(script, "-") || strings.HasPrefix(script, "+") {
 		return command
 	}

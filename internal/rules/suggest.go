@@ -21,7 +21,8 @@ func Suggest(inForce []Rule, action Action) []Rule {
 		suggested = suggestForCommand(inForce, action)
 	case Edit, Read:
 		for _, path := range action.Paths {
-			suggested = append(suggested, Rule{Tool: tool, Pattern: patternForPath(tool, Resolve(path), action.Folders)})
+			pattern := patternForPath(tool, Resolve(path), action.Folders)
+			suggested = append(suggested, Rule{Tool: tool, Pattern: pattern})
 		}
 	default:
 		suggested = []Rule{{Tool: tool, Pattern: escapeGlob(action.Target)}}

@@ -39,7 +39,8 @@ func notYAML(err error) error {
 	if several, ok := errors.AsType[*yaml.TypeError](err); ok {
 		problem = several.Errors[0]
 	}
-	if strings.HasPrefix(problem, "invalid map key") || strings.Contains(problem, "cannot unmarshal") { // These go on in Go's syntax.
+	// These messages continue in Go's syntax.
+	if strings.HasPrefix(problem, "invalid map key") || strings.Contains(problem, "cannot unmarshal") {
 		problem = "a key must be text, and not a list or an object"
 	}
 	return errors.New("not valid YAML: " + problem)
@@ -61,7 +62,10 @@ func appendJSON(doc []byte, node *yaml.Node, value any) (_ []byte, err error) {
 	case isObject && len(object) > 0 && !slices.ContainsFunc(node.Content, isIndirect):
 		for i := 0; i < len(node.Content) && err == nil; i += 2 {
 			key, _ := json.Marshal(node.Content[i].Value)
-			doc, err = appendJSON(append(append(append(doc, "{,"[min(i, 1)]), key...), ':'), node.Content[i+1], object[node.Content[i].Value])
+			doc = append(doc, "{,"[min(i, 1)])
+			doc = append(doc, key...)
+			doc = append(doc, ':')
+			doc, err = appendJSON(doc, node.Content[i+1], object[node.Content[i].Value])
 		}
 		return append(doc, '}'), err
 	}

@@ -26,7 +26,9 @@ var _ interface {
 } = adapter{}
 
 func (adapter) Describe() runtimes.Descriptor {
-	return runtimes.Descriptor{ID: "api-call", Name: "Model API", Aliases: []string{}, ConfigSchema: []byte(configSchema())}
+	return runtimes.Descriptor{
+		ID: "api-call", Name: "Model API", Aliases: []string{}, ConfigSchema: []byte(configSchema()),
+	}
 }
 
 func (adapter) Capabilities(_ context.Context, setup runtimes.Setup) runtimes.Capabilities {

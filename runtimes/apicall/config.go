@@ -104,11 +104,13 @@ var secretName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 func (c *config) readKeyNames(raw runtimes.Config) error {
 	switch _, present := raw["api_key_env"]; {
 	case c.APIKeyEnv != nil && !secretName.MatchString(*c.APIKeyEnv):
-		return errors.New("runtime_config.api_key_env: expected the name of a secret, such as MY_API_KEY, and not the key itself")
+		return errors.New("runtime_config.api_key_env: expected the name of a secret, " +
+			"such as MY_API_KEY, and not the key itself")
 	case c.APIKeyEnv != nil:
 		c.keyNames = []string{*c.APIKeyEnv}
 	case !present && c.service.keyNames == nil:
-		return fmt.Errorf("runtime_config.api_key_env is required for %s: the name of a secret, or null for a server with no key", c.service.id)
+		return fmt.Errorf("runtime_config.api_key_env is required for %s: "+
+			"the name of a secret, or null for a server with no key", c.service.id)
 	case !present:
 		c.keyNames = slices.Clone(c.service.keyNames)
 	}

@@ -40,5 +40,9 @@ func (c *call) budgetKept() error {
 	if c.turn.BudgetUSD == 0 || c.reply.Usage.Tokens() > 0 {
 		return nil
 	}
-	return &runtimes.Error{Code: runtimes.CodeBudget, Message: c.address.Host + " reports no tokens, so the budget can't be checked.", Fix: "Run it without a budget."}
+	return &runtimes.Error{
+		Code:    runtimes.CodeBudget,
+		Message: c.address.Host + " reports no tokens, so the budget can't be checked.",
+		Fix:     "Run it without a budget.",
+	}
 }

@@ -26,7 +26,11 @@ type endpoint struct {
 func connect(c config, setup runtimes.Setup) (*endpoint, *runtimes.Error) {
 	client, err := provider.NewClient(setup.Environ)
 	if err != nil {
-		return nil, &runtimes.Error{Code: runtimes.CodeProcessError, Message: err.Error() + ".", Fix: "Set SSL_CERT_FILE to a PEM file, or unset it."}
+		return nil, &runtimes.Error{
+			Code:    runtimes.CodeProcessError,
+			Message: err.Error() + ".",
+			Fix:     "Set SSL_CERT_FILE to a PEM file, or unset it.",
+		}
 	}
 	e := &endpoint{config: c, at: provider.Endpoint{BaseURL: c.BaseURL, Client: client}}
 	if len(c.keyNames) > 0 {
@@ -54,14 +58,18 @@ func (e *endpoint) explain(err error) *runtimes.Error {
 }
 
 func (e *endpoint) explainRefusal(refusal *provider.StatusError) *runtimes.Error {
-	failure := &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: fmt.Sprintf("%s answered %d: %s", e.address.Host, refusal.Status, refusal.Message)}
+	failure := &runtimes.Error{
+		Code:    runtimes.CodeTurnFailed,
+		Message: fmt.Sprintf("%s answered %d: %s", e.address.Host, refusal.Status, refusal.Message),
+	}
 	switch {
 	case refusal.Status == 0:
 		failure.Message = e.address.Host + " broke off: " + refusal.Message
 	case refusal.RejectsKey():
 		failure.Code, failure.Fix = runtimes.CodeAuth, e.keyFix()
 	case refusal.Status == http.StatusTooManyRequests:
-		failure.Code, failure.Fix = runtimes.CodeRateLimit, "Wait for the limit to reset, or check the account's quota and credit."
+		failure.Code = runtimes.CodeRateLimit
+		failure.Fix = "Wait for the limit to reset, or check the account's quota and credit."
 		if wait := refusal.RetryAfter; wait != nil && *wait >= time.Second {
 			failure.Fix = fmt.Sprintf("Try again in %s.", wait.Round(time.Second))
 		}

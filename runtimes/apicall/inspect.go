@@ -18,9 +18,13 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 	c, err := configOf(setup.Config)
 	switch {
 	case err != nil:
-		return only(doctor.Check{Name: "Config", Status: doctor.Fail, Detail: err.Error(), Reason: doctor.OverrideInvalid, Fix: "Correct the runtime_config."})
+		return only(doctor.Check{
+			Name: "Config", Status: doctor.Fail, Detail: err.Error(),
+			Reason: doctor.OverrideInvalid, Fix: "Correct the runtime_config.",
+		})
 	case !c.chosen:
-		return only(doctor.Check{Name: "Providers", Status: doctor.Info, Detail: "A config chooses one of " + strings.Join(serviceIDs(), ", ") + "."})
+		detail := "A config chooses one of " + strings.Join(serviceIDs(), ", ") + "."
+		return only(doctor.Check{Name: "Providers", Status: doctor.Info, Detail: detail})
 	}
 	e, failure := connect(c, setup)
 	if failure != nil {
@@ -35,7 +39,10 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 	status, refused := errors.AsType[*provider.StatusError](err)
 	if refused && !e.atHome() && status.Status == http.StatusNotFound {
 		return doctor.Report{Inspection: inspection, Checks: []doctor.Check{
-			{Name: "Authentication", Status: doctor.Unknown, Reason: doctor.AuthUnknown, Detail: c.address.Host + " lists no models at this base_url, so only a run can tell."},
+			{
+				Name: "Authentication", Status: doctor.Unknown, Reason: doctor.AuthUnknown,
+				Detail: c.address.Host + " lists no models at this base_url, so only a run can tell.",
+			},
 		}}
 	}
 	if refused && status.Status == http.StatusForbidden && !status.RejectsKey() {
@@ -49,11 +56,15 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 		return doctor.Report{Inspection: inspection, Checks: []doctor.Check{failedCheck(e.explain(err))}}
 	}
 	for i, model := range models {
-		models[i].Name, models[i].Efforts = cmp.Or(model.Name, model.ID), append([]string{}, model.Efforts...)
+		models[i].Name = cmp.Or(model.Name, model.ID)
+		models[i].Efforts = append([]string{}, model.Efforts...)
 	}
 	inspection.Models = doctor.Known(models...)
 	return doctor.Report{Inspection: inspection, Checks: []doctor.Check{
-		{Name: "Authentication", Status: doctor.OK, Detail: fmt.Sprintf("%s answered a call with %s", c.address.Host, cmp.Or(e.keyName, "no key"))},
+		{
+			Name: "Authentication", Status: doctor.OK,
+			Detail: fmt.Sprintf("%s answered a call with %s", c.address.Host, cmp.Or(e.keyName, "no key")),
+		},
 		{Name: "Model", Status: doctor.OK, Detail: fmt.Sprintf("%d listed", len(models))},
 	}}
 }
@@ -74,7 +85,10 @@ func failedCheck(failure *runtimes.Error) doctor.Check {
 	if failure.Code == runtimes.CodeAuth {
 		reason = doctor.AuthRejected
 	}
-	return doctor.Check{Name: "Authentication", Status: doctor.Fail, Detail: failure.Message, Reason: reason, Fix: cmp.Or(failure.Fix, "Check base_url.")}
+	return doctor.Check{
+		Name: "Authentication", Status: doctor.Fail, Detail: failure.Message,
+		Reason: reason, Fix: cmp.Or(failure.Fix, "Check base_url."),
+	}
 }
 
 func only(check doctor.Check) doctor.Report { return doctor.Report{Checks: []doctor.Check{check}} }

@@ -39,7 +39,9 @@ func (c *call) converse(ctx context.Context) error {
 			return errors.New("the model called a tool, and the run has none")
 		case len(c.request.Steps)+1 == maxRequests:
 			return &runtimes.Error{
-				Code: runtimes.CodeTurnFailed, Message: fmt.Sprintf("The model was still calling tools at the limit of %d requests in a turn.", maxRequests),
+				Code: runtimes.CodeTurnFailed,
+				Message: fmt.Sprintf("The model was still calling tools at the limit of %d requests in a turn.",
+					maxRequests),
 				Fix: "Ask for less at once.",
 			}
 		}

@@ -20,7 +20,8 @@ const (
 func (c *config) request(run runtimes.Request, schema strict.Schema) provider.Request {
 	request := provider.Request{
 		Model: c.model(run), System: join(c.SystemPrompt, run.SystemPrompt), Messages: conversationOf(run),
-		MaxTokens: defaultMaxTokens, Temperature: c.Temperature, Effort: cmp.Or(run.Effort, c.Effort), Schema: schema.JSON,
+		MaxTokens: defaultMaxTokens, Temperature: c.Temperature,
+		Effort: cmp.Or(run.Effort, c.Effort), Schema: schema.JSON,
 		Tools: offered(run), PromptCache: c.PromptCache, Thinking: c.EnableThinking, ThinkingBudget: c.ThinkingBudget,
 	}
 	if c.MaxTokens != nil {

@@ -32,20 +32,23 @@ var allEfforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "
 // services has the default first.
 var services = []service{
 	{
-		id: "anthropic", api: anthropic.API{}, baseURL: "https://api.anthropic.com", keyNames: []string{"ANTHROPIC_API_KEY"},
-		prices: prices.Anthropic, efforts: []string{"low", "medium", "high", "xhigh", "max"},
+		id: "anthropic", api: anthropic.API{}, baseURL: "https://api.anthropic.com",
+		keyNames: []string{"ANTHROPIC_API_KEY"},
+		prices:   prices.Anthropic, efforts: []string{"low", "medium", "high", "xhigh", "max"},
 		ownKeys: []string{"prompt_cache", "enable_thinking"}, maxTemperature: 1,
 		dialect: &strict.Anthropic, reasoningMaxTokens: reasoningMaxTokens,
 	},
 	{
-		id: "openai", api: openai.Responses{}, baseURL: "https://api.openai.com/v1", keyNames: []string{"OPENAI_API_KEY"},
-		prices: prices.OpenAI, efforts: allEfforts, maxTemperature: 2,
+		id: "openai", api: openai.Responses{}, baseURL: "https://api.openai.com/v1",
+		keyNames: []string{"OPENAI_API_KEY"},
+		prices:   prices.OpenAI, efforts: allEfforts, maxTemperature: 2,
 		dialect: &strict.OpenAI, reasoningMaxTokens: reasoningMaxTokens,
 	},
 	{id: "openai-compat", api: openai.Chat{}, prices: prices.Other, efforts: allEfforts, maxTemperature: 2},
 	{
-		id: "gemini", api: gemini.API{}, baseURL: "https://generativelanguage.googleapis.com", keyNames: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
-		prices: prices.Google, efforts: []string{"minimal", "low", "medium", "high", "xhigh"},
+		id: "gemini", api: gemini.API{}, baseURL: "https://generativelanguage.googleapis.com",
+		keyNames: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
+		prices:   prices.Google, efforts: []string{"minimal", "low", "medium", "high", "xhigh"},
 		ownKeys: []string{"thinking_budget"}, maxTemperature: 2, reasoningMaxTokens: reasoningMaxTokens,
 	},
 }

@@ -47,7 +47,9 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 // send tries again only while the user has seen nothing of an answer.
 func (c *call) send(ctx context.Context) error {
 	for attempt := 1; ; attempt++ {
-		c.shown, c.answered, c.reasoned = false, false, false
+		c.shown = false
+		c.answered = false
+		c.reasoned = false
 		c.held.Reset()
 		c.reply = provider.Reply{Text: c.text, Reasoning: c.reasoning, EndPart: c.endPart}
 		err := c.service.api.Stream(ctx, c.at, c.request, &c.reply)
@@ -61,8 +63,9 @@ func (c *call) send(ctx context.Context) error {
 			return err
 		}
 		c.turn.Emit(runtimes.Notice{
-			Code:    runtimes.NoticeRetrying,
-			Message: fmt.Sprintf("Attempt %d of %d follows in %s. %s", attempt+1, maxAttempts, wait.Round(time.Millisecond), c.explain(err).Message),
+			Code: runtimes.NoticeRetrying,
+			Message: fmt.Sprintf("Attempt %d of %d follows in %s. %s",
+				attempt+1, maxAttempts, wait.Round(time.Millisecond), c.explain(err).Message),
 		})
 		select {
 		case <-time.After(wait):
@@ -117,7 +120,8 @@ func (c *call) verdict() error {
 	}
 	switch {
 	case reply.StopReason == "":
-		return failed("The reply from "+c.address.Host+" ended before it was complete.", "Try again, and check that base_url is the address of this provider's API.")
+		return failed("The reply from "+c.address.Host+" ended before it was complete.",
+			"Try again, and check that base_url is the address of this provider's API.")
 	case reply.Ending == provider.Refused:
 		return failed(fmt.Sprintf("The model refused to answer (%s). %s", reply.StopReason, reply.Explanation), "")
 	case reply.Ending == provider.OutOfTokens:

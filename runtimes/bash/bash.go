@@ -1,4 +1,4 @@
-// Package bash runs a shell command, with the user's own rights.
+// Package bash runs a shell command, with the user's own permissions.
 package bash
 
 import (
@@ -60,7 +60,9 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 	}
 	shell, err := findShell(turn.Setup)
 	if err != nil {
-		return runtimes.Outcome{}, &runtimes.Error{Code: runtimes.CodeProcessError, Message: err.Error() + ".", Fix: chooseShell()}
+		return runtimes.Outcome{}, &runtimes.Error{
+			Code: runtimes.CodeProcessError, Message: err.Error() + ".", Fix: chooseShell(),
+		}
 	}
 	stderr := capture.New(capture.Limit)
 	how, err := invoke(shell.Path, command)
@@ -68,9 +70,15 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 	if err != nil {
 		return runtimes.Outcome{}, err
 	}
-	process, err := proc.Start(ctx, proc.Spec{Path: shell.Path, Args: how.args, Dir: turn.Dir, Env: slices.Concat(turn.Environ, how.env), Stderr: stderr})
+	process, err := proc.Start(ctx, proc.Spec{
+		Path: shell.Path, Args: how.args, Dir: turn.Dir, Env: slices.Concat(turn.Environ, how.env), Stderr: stderr,
+	})
 	if err != nil {
-		return runtimes.Outcome{}, &runtimes.Error{Code: runtimes.CodeProcessError, Message: fmt.Sprintf("The shell did not start: %v.", err), Fix: chooseShell()}
+		return runtimes.Outcome{}, &runtimes.Error{
+			Code:    runtimes.CodeProcessError,
+			Message: fmt.Sprintf("The shell did not start: %v.", err),
+			Fix:     chooseShell(),
+		}
 	}
 	turn.Emit(runtimes.SessionStarted{})
 	go func() {
@@ -97,9 +105,11 @@ func report(turn *runtimes.Turn, exit proc.Exit, stderr *capture.Buffer) (runtim
 	outcome.Structured = map[string]any{"stderr": text, "exit_code": outcome.ExitCode}
 	switch {
 	case exit.Signal != "":
-		return outcome, &runtimes.Error{Code: runtimes.CodeProcessError, Message: "The command was ended by " + exit.Signal + "."}
+		message := "The command was ended by " + exit.Signal + "."
+		return outcome, &runtimes.Error{Code: runtimes.CodeProcessError, Message: message}
 	case exit.Code != 0:
-		return outcome, &runtimes.Error{Code: runtimes.CodeNonZeroExit, Message: fmt.Sprintf("The command exited with status %d.", exit.Code)}
+		message := fmt.Sprintf("The command exited with status %d.", exit.Code)
+		return outcome, &runtimes.Error{Code: runtimes.CodeNonZeroExit, Message: message}
 	default:
 		return outcome, nil
 	}

@@ -25,7 +25,8 @@ func commandOf(request runtimes.Request) (string, error) {
 		case opened:
 			return "", errors.New("the prompt's <command> has no </command>")
 		case markup.MatchString(prompt):
-			return "", errors.New("the prompt has markup but no command: put the command between <command> and </command>, or in runtime_config.command")
+			return "", errors.New("the prompt has markup but no command: " +
+				"put the command between <command> and </command>, or in runtime_config.command")
 		default:
 			command = prompt
 		}

@@ -18,8 +18,10 @@ type invocation struct {
 }
 
 // powerShell reads and writes UTF-8, and exits as its last command did.
-const powerShell = `[Console]::OutputEncoding = $OutputEncoding = [Text.UTF8Encoding]::new(); $ProgressPreference = 'SilentlyContinue'; ` +
-	`Invoke-Expression ([IO.StreamReader]::new([Console]::OpenStandardInput()).ReadToEnd() + [char]10 + '$paddockSucceeded = $?') | Out-Default; ` +
+const powerShell = `[Console]::OutputEncoding = $OutputEncoding = [Text.UTF8Encoding]::new(); ` +
+	`$ProgressPreference = 'SilentlyContinue'; ` +
+	`Invoke-Expression ([IO.StreamReader]::new([Console]::OpenStandardInput()).ReadToEnd() + ` +
+	`[char]10 + '$paddockSucceeded = $?') | Out-Default; ` +
 	`if ($paddockSucceeded -eq $false) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }`
 
 func invoke(shell, command string) (invocation, error) {
@@ -45,6 +47,8 @@ func batchFile(command string) (invocation, error) {
 	script := "@echo off\nchcp 65001 >nul\n" + strings.ReplaceAll(command, "\r\n", "\n") + "\nexit /b %errorlevel%\n"
 	_, err = file.WriteString(strings.ReplaceAll(script, "\n", "\r\n"))
 	return invocation{
-		args: []string{"/d", "/c", "%PADDOCK_SCRIPT%"}, env: []string{`PADDOCK_SCRIPT="` + file.Name() + `"`}, file: file.Name(),
+		args: []string{"/d", "/c", "%PADDOCK_SCRIPT%"},
+		env:  []string{`PADDOCK_SCRIPT="` + file.Name() + `"`},
+		file: file.Name(),
 	}, errors.Join(err, file.Close())
 }

@@ -15,7 +15,7 @@ import (
 // held until the end, when it is known whether all of it fits.
 func streamOutput(stdout io.Reader, emit func(runtimes.Body)) {
 	out := &deltaWriter{emit: emit, live: capture.Limit / 2, rest: capture.New(capture.Limit / 2)}
-	// The decoder writes whole characters only, and mends what is not UTF-8.
+	// The decoder writes whole characters only, and replaces what is not UTF-8.
 	decoder := transform.NewWriter(out, unicode.UTF8.NewDecoder())
 	_, _ = io.Copy(decoder, stdout)
 	_ = decoder.Close()
@@ -42,7 +42,8 @@ func (w *deltaWriter) Write(p []byte) (int, error) {
 
 func truncated(stream string) runtimes.Notice {
 	return runtimes.Notice{
-		Code:    runtimes.NoticeOutputTruncated,
-		Message: fmt.Sprintf("The command's %s passed the limit of %d MiB, so only its start and end are kept.", stream, capture.Limit>>20),
+		Code: runtimes.NoticeOutputTruncated,
+		Message: fmt.Sprintf("The command's %s passed the limit of %d MiB, so only its start and end are kept.",
+			stream, capture.Limit>>20),
 	}
 }

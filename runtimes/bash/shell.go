@@ -40,7 +40,10 @@ func (adapter) Check(_ context.Context, setup runtimes.Setup) doctor.Report {
 	shell, err := findShell(setup)
 	check := doctor.Check{Name: "Executable", Status: doctor.OK, Detail: shell.Path}
 	if err != nil {
-		check.Status, check.Detail, check.Reason, check.Fix = doctor.Fail, err.Error()+".", doctor.NotOnPath, chooseShell()
+		check.Status = doctor.Fail
+		check.Detail = err.Error() + "."
+		check.Reason = doctor.NotOnPath
+		check.Fix = chooseShell()
 	}
 	if errors.Is(err, locate.ErrBadOverride) {
 		check.Reason = doctor.OverrideInvalid

@@ -50,7 +50,8 @@ func (a Agent) vetted(ctx context.Context, registry *runtimes.Registry) (Agent, 
 }
 
 func (a Agent) has(ctx context.Context, name string) bool {
-	return a.Tools != nil && slices.ContainsFunc(a.Tools.List(ctx, ""), func(tool tools.Tool) bool { return tool.Name == name })
+	hasName := func(tool tools.Tool) bool { return tool.Name == name }
+	return a.Tools != nil && slices.ContainsFunc(a.Tools.List(ctx, ""), hasName)
 }
 
 // checkArguments refuses any extra_args, since every agent has flags of its own that
@@ -60,7 +61,8 @@ func checkArguments(config runtimes.Config) error {
 		Extra []string `json:"extra_args"`
 		Args  []string `json:"args"`
 	}
-	if _ = config.Decode(&given); len(given.Extra) > 0 {
+	_ = config.Decode(&given)
+	if len(given.Extra) > 0 {
 		return errors.New("its extra_args could bypass permissions")
 	}
 	for _, arg := range given.Args {

@@ -82,7 +82,8 @@ func New(ctx context.Context, options Options) (*Handler, error) {
 		return nil, errors.New("the HTTP API needs either a token or a function for the current user")
 	}
 	options.Prefix = strings.TrimSuffix("/"+strings.Trim(options.Prefix, "/"), "/")
-	options.MaxBody, options.MaxRuns = cmp.Or(options.MaxBody, 32<<20), cmp.Or(options.MaxRuns, 4)
+	options.MaxBody = cmp.Or(options.MaxBody, 32<<20)
+	options.MaxRuns = cmp.Or(options.MaxRuns, 4)
 	options.RequestsPerMinute = cmp.Or(options.RequestsPerMinute, 600)
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler)).With("package", "httpapi")
 	if options.Tools == nil {
@@ -142,7 +143,8 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request) error {
 		return notFound("route")
 	case r.Method != route.method:
 		w.Header().Set("Allow", route.method)
-		return &refusal{http.StatusMethodNotAllowed, tools.CodeInvalidArguments, "This route takes " + route.method + "."}
+		message := "This route takes " + route.method + "."
+		return refuse(http.StatusMethodNotAllowed, tools.CodeInvalidArguments, message)
 	}
 	return route.serve(w, r, user)
 }

@@ -23,8 +23,8 @@ const (
 	codeRateLimited tools.Code = "rate_limited"
 )
 
-// patience is how long a caller may take to send a body, or to take an event.
-const patience = time.Minute
+// callerTimeout is how long a caller may take to send a body, or to take an event.
+const callerTimeout = time.Minute
 
 type refusal struct {
 	status  int
@@ -34,13 +34,17 @@ type refusal struct {
 
 func (r *refusal) Error() string { return r.message }
 
+func refuse(status int, code tools.Code, message string) *refusal {
+	return &refusal{status: status, code: code, message: message}
+}
+
 // notFound is also the answer for what belongs to someone else.
 func notFound(what string) error {
-	return &refusal{http.StatusNotFound, codeNotFound, "There is no such " + what + "."}
+	return refuse(http.StatusNotFound, codeNotFound, "There is no such "+what+".")
 }
 
 func badRequest(err error) *refusal {
-	return &refusal{http.StatusBadRequest, tools.CodeInvalidArguments, err.Error()}
+	return refuse(http.StatusBadRequest, tools.CodeInvalidArguments, err.Error())
 }
 
 // refuse does not show an unexpected error, which may tell of the owner's machine.
@@ -51,10 +55,10 @@ func (h *Handler) refuse(w http.ResponseWriter, request *http.Request, err error
 	case errors.Is(err, runtimes.ErrInvalid):
 		r = badRequest(err)
 	case errors.Is(err, runtimes.ErrBusy), errors.Is(err, runtimes.ErrTooLate), errors.Is(err, runtimes.ErrClosed):
-		r = &refusal{http.StatusConflict, codeConflict, err.Error()}
+		r = refuse(http.StatusConflict, codeConflict, err.Error())
 	default:
 		h.options.Logger.ErrorContext(request.Context(), "request failed", "path", request.URL.Path, "error", err)
-		r = &refusal{http.StatusInternalServerError, tools.CodeInternal, "The server could not carry this out."}
+		r = refuse(http.StatusInternalServerError, tools.CodeInternal, "The server could not carry this out.")
 	}
 	_ = answer(w, r.status, tools.Response{Error: &tools.Error{Code: r.code, Message: r.message}})
 }
@@ -71,12 +75,13 @@ func answer(w http.ResponseWriter, status int, v any) error {
 }
 
 func (h *Handler) body(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	tooLarge := &refusal{http.StatusRequestEntityTooLarge, tools.CodeInvalidArguments, fmt.Sprintf("The body is larger than the limit of %d bytes.", h.options.MaxBody)}
+	tooLarge := refuse(http.StatusRequestEntityTooLarge, tools.CodeInvalidArguments,
+		fmt.Sprintf("The body is larger than the limit of %d bytes.", h.options.MaxBody))
 	if r.ContentLength > h.options.MaxBody {
 		return nil, tooLarge
 	}
 	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(patience))
+	_ = control.SetReadDeadline(time.Now().Add(callerTimeout))
 	data := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
 	_, err := data.ReadFrom(http.MaxBytesReader(w, r.Body, h.options.MaxBody))
 	if _, passed := errors.AsType[*http.MaxBytesError](err); passed {
@@ -123,7 +128,8 @@ func inputOf(doc json.RawMessage) (input runtimes.Input, _ error) {
 		Type, Text string
 		runtimes.Image
 	}
-	malformed := badRequest(errors.New(`input must be a text, or a list of {"type":"text","text"} and {"type":"image","mediaType","data"} with data in base64`))
+	malformed := badRequest(errors.New(`input must be a text, or a list of {"type":"text","text"} ` +
+		`and {"type":"image","mediaType","data"} with data in base64`))
 	if json.Unmarshal(doc, &input.Text) != nil && json.Unmarshal(doc, &parts) != nil {
 		return input, malformed
 	}
@@ -138,7 +144,8 @@ func inputOf(doc json.RawMessage) (input runtimes.Input, _ error) {
 			return input, malformed
 		}
 	}
-	if input.Text += strings.Join(texts, "\n\n"); strings.TrimSpace(input.Text) == "" && len(input.Images) == 0 {
+	input.Text += strings.Join(texts, "\n\n")
+	if strings.TrimSpace(input.Text) == "" && len(input.Images) == 0 {
 		return input, badRequest(errors.New("input is empty"))
 	}
 	return input, nil

@@ -26,8 +26,11 @@ func (h *Handler) turn(w http.ResponseWriter, r *http.Request, user string) erro
 	var s *session
 	if request.SessionID == "" {
 		s, err = h.open(r.Context(), request.Agent, user)
-	} else if s, err = h.sessions.find(request.SessionID, user); err == nil && request.Agent != "" && request.Agent != s.agent {
-		err = notFound("session")
+	} else {
+		s, err = h.sessions.find(request.SessionID, user)
+		if err == nil && request.Agent != "" && request.Agent != s.agent {
+			err = notFound("session")
+		}
 	}
 	if err != nil {
 		return err
@@ -50,12 +53,13 @@ func (h *Handler) turn(w http.ResponseWriter, r *http.Request, user string) erro
 func stream(w http.ResponseWriter, run *runtimes.Run, finish func()) {
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	w.Header().Set("X-Accel-Buffering", "no")
-	control, encoder := http.NewResponseController(w), json.NewEncoder(w)
+	control := http.NewResponseController(w)
+	encoder := json.NewEncoder(w)
 	for event := range run.Events() {
 		if _, last := event.Body.(runtimes.Done); last {
 			finish()
 		}
-		_ = control.SetWriteDeadline(time.Now().Add(patience))
+		_ = control.SetWriteDeadline(time.Now().Add(callerTimeout))
 		if encoder.Encode(event) != nil {
 			return
 		}
@@ -65,7 +69,9 @@ func stream(w http.ResponseWriter, run *runtimes.Run, finish func()) {
 }
 
 // onRun decodes a request, and acts on the caller's run whose id it holds.
-func (h *Handler) onRun(w http.ResponseWriter, r *http.Request, user string, request any, id *string, act func(*runtimes.Run) error) error {
+func (h *Handler) onRun(
+	w http.ResponseWriter, r *http.Request, user string, request any, id *string, act func(*runtimes.Run) error,
+) error {
 	if err := h.decode(w, r, request); err != nil {
 		return err
 	}
@@ -91,7 +97,8 @@ func (h *Handler) cancel(w http.ResponseWriter, r *http.Request, user string) er
 
 func (h *Handler) permission(w http.ResponseWriter, r *http.Request, user string) error {
 	if !h.options.RemoteApprovals {
-		return &refusal{http.StatusForbidden, tools.CodeUnauthorized, "The server was started without remote approvals."}
+		return refuse(http.StatusForbidden, tools.CodeUnauthorized,
+			"The server was started without remote approvals.")
 	}
 	var request struct {
 		RunID    string              `json:"runId"`

@@ -100,7 +100,8 @@ func (t *sessions) finish(s *session) {
 	defer t.mu.Unlock()
 	t.finished.Done()
 	s.busy, s.used = false, time.Now()
-	if t.running--; len(t.byID) > maxSessions {
+	t.running--
+	if len(t.byID) > maxSessions {
 		idle := slices.DeleteFunc(slices.Collect(maps.Values(t.byID)), func(s *session) bool { return s.busy })
 		oldest := slices.MinFunc(idle, func(a, b *session) int { return a.used.Compare(b.used) })
 		delete(t.byID, oldest.ID())

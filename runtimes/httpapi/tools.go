@@ -26,7 +26,8 @@ func (h *Handler) callTool(w http.ResponseWriter, r *http.Request, user string) 
 	if err != nil {
 		return err
 	}
-	response := h.allowed(h.options.Tools).Call(r.Context(), user, strings.TrimPrefix(r.URL.Path, h.options.Prefix+toolRoute), args)
+	name := strings.TrimPrefix(r.URL.Path, h.options.Prefix+toolRoute)
+	response := h.allowed(h.options.Tools).Call(r.Context(), user, name, args)
 	return answer(w, statusOf(response), response)
 }
 

@@ -30,7 +30,8 @@ var authTypes = []string{auth.Bearer, auth.Header, auth.Basic}
 
 func configOf(raw runtimes.Config) (c config) {
 	_ = raw.Decode(&c) // What doesn't fit is the schema's to report.
-	c.URL, c.Method = strings.TrimSpace(c.URL), cmp.Or(strings.ToUpper(c.Method), http.MethodPost)
+	c.URL = strings.TrimSpace(c.URL)
+	c.Method = cmp.Or(strings.ToUpper(c.Method), http.MethodPost)
 	return c
 }
 
@@ -49,11 +50,13 @@ func (c config) check() error {
 	case c.Transform != "" && len(c.Extractor) > 0:
 		return errors.New("response_transform: give either this or a response_extractor")
 	case c.Transform == "" && c.Extractor["output"] == "":
-		return errors.New(`response_extractor needs a path for "output", such as {"output": "$.response"}, unless there is a response_transform`)
+		return errors.New(`response_extractor needs a path for "output", such as {"output": "$.response"}, ` +
+			`unless there is a response_transform`)
 	}
 	for name, value := range c.Headers {
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
-			return errors.New("headers: one has a character that HTTP forbids, such as a colon in its name or a line break")
+			return errors.New("headers: one has a character that HTTP forbids, " +
+				"such as a colon in its name or a line break")
 		}
 	}
 	return c.Auth.Check(authTypes...)

@@ -15,7 +15,9 @@ import (
 )
 
 // extract returns the names of a response. One that matches nothing is null.
-func (c config) extract(ctx context.Context, turn *runtimes.Turn, response json.RawMessage) (map[string]json.RawMessage, error) {
+func (c config) extract(
+	ctx context.Context, turn *runtimes.Turn, response json.RawMessage,
+) (map[string]json.RawMessage, error) {
 	if c.Transform != "" {
 		return c.transform(ctx, turn, response)
 	}
@@ -28,7 +30,8 @@ func (c config) extract(ctx context.Context, turn *runtimes.Turn, response json.
 	if err == nil && extracted["output"] == nil {
 		return nil, &runtimes.Error{
 			Code: runtimes.CodeTurnFailed, Fix: "Correct the path for output in response_extractor.",
-			Message: fmt.Sprintf("The path %s matches nothing in the response, which has this shape: %s", c.Extractor["output"], shapeOf(response)),
+			Message: fmt.Sprintf("The path %s matches nothing in the response, which has this shape: %s",
+				c.Extractor["output"], shapeOf(response)),
 		}
 	}
 	for name := range c.Extractor {
@@ -39,7 +42,9 @@ func (c config) extract(ctx context.Context, turn *runtimes.Turn, response json.
 	return extracted, err
 }
 
-func (c config) transform(ctx context.Context, turn *runtimes.Turn, response json.RawMessage) (map[string]json.RawMessage, error) {
+func (c config) transform(
+	ctx context.Context, turn *runtimes.Turn, response json.RawMessage,
+) (map[string]json.RawMessage, error) {
 	returned, err := turn.Transform(ctx, c.Transform, response, c.Limits.Sandbox())
 	if err != nil {
 		return nil, err
@@ -48,7 +53,8 @@ func (c config) transform(ctx context.Context, turn *runtimes.Turn, response jso
 	if err == nil && extracted["output"] == nil {
 		return nil, &runtimes.Error{
 			Code: runtimes.CodeTurnFailed, Fix: `Return an object with "output".`,
-			Message: fmt.Sprintf("%s returned no output for the response, which has this shape: %s", c.Transform, shapeOf(response)),
+			Message: fmt.Sprintf("%s returned no output for the response, which has this shape: %s",
+				c.Transform, shapeOf(response)),
 		}
 	}
 	return extracted, err

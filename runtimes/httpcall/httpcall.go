@@ -27,7 +27,9 @@ var _ interface {
 } = adapter{}
 
 func (adapter) Describe() runtimes.Descriptor {
-	return runtimes.Descriptor{ID: "http", Name: "HTTP service", Aliases: []string{}, ConfigSchema: schema.Open[config]()}
+	return runtimes.Descriptor{
+		ID: "http", Name: "HTTP service", Aliases: []string{}, ConfigSchema: schema.Open[config](),
+	}
 }
 
 func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {

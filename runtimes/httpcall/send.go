@@ -22,7 +22,11 @@ const maxResponse = 32 << 20
 func (c config) send(ctx context.Context, turn *runtimes.Turn, body []byte) (_ json.RawMessage, status int, _ error) {
 	client, err := outbound.Client(turn.Environ)
 	if err != nil {
-		return nil, 0, &runtimes.Error{Code: runtimes.CodeProcessError, Message: err.Error() + ".", Fix: "Set SSL_CERT_FILE to a PEM file, or unset it."}
+		return nil, 0, &runtimes.Error{
+			Code:    runtimes.CodeProcessError,
+			Message: err.Error() + ".",
+			Fix:     "Set SSL_CERT_FILE to a PEM file, or unset it.",
+		}
 	}
 	request, credential, err := c.request(ctx, turn.Secrets, body)
 	if err != nil {
@@ -56,12 +60,18 @@ func (c config) send(ctx context.Context, turn *runtimes.Turn, body []byte) (_ j
 	return redact.Only(credential).JSON(data), status, nil
 }
 
-func (c config) request(ctx context.Context, secrets map[string]string, body []byte) (_ *http.Request, credential string, _ error) {
+func (c config) request(
+	ctx context.Context, secrets map[string]string, body []byte,
+) (_ *http.Request, credential string, _ error) {
 	request, err := http.NewRequestWithContext(ctx, c.Method, c.URL, bytes.NewReader(body))
 	if err != nil {
 		return nil, "", err
 	}
-	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}, "User-Agent": {"Paddock"}}
+	request.Header = http.Header{
+		"Content-Type": {"application/json"},
+		"Accept":       {"application/json"},
+		"User-Agent":   {"Paddock"},
+	}
 	for name, value := range c.Headers {
 		request.Header.Set(name, value)
 	}
@@ -80,7 +90,9 @@ func quote(body []byte, turn *runtimes.Turn, credential string) string {
 }
 
 func (c config) refusal(response *http.Response, said string) error {
-	failure := &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: fmt.Sprintf("%s answered %s: %s", response.Request.URL.Host, statusOf(response), cmp.Or(said, "no reason given"))}
+	message := fmt.Sprintf("%s answered %s: %s",
+		response.Request.URL.Host, statusOf(response), cmp.Or(said, "no reason given"))
+	failure := &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: message}
 	switch response.StatusCode {
 	case http.StatusUnauthorized, http.StatusForbidden:
 		failure.Code, failure.Fix = runtimes.CodeAuth, "Store a key with `paddock keys set NAME`, and name it in auth."
@@ -106,14 +118,17 @@ func notJSON(response *http.Response, body []byte, said string) error {
 	}
 	message := fmt.Sprintf("%s answered %s with an empty body, and not with JSON.", host, statusOf(response))
 	if said != "" {
-		message = fmt.Sprintf("%s answered %s with a body that is not JSON (%s): %s", host, statusOf(response), cmp.Or(response.Header.Get("Content-Type"), "of no type"), said)
+		contentType := cmp.Or(response.Header.Get("Content-Type"), "of no type")
+		message = fmt.Sprintf("%s answered %s with a body that is not JSON (%s): %s",
+			host, statusOf(response), contentType, said)
 	}
 	return &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: message, Fix: "Check url."}
 }
 
 func streamed(host, form string) error {
 	return &runtimes.Error{
-		Code: runtimes.CodeTurnFailed, Message: fmt.Sprintf("%s streamed its answer as %s, and one JSON document is needed.", host, form),
-		Fix: `Turn streaming off in request_template, usually with "stream": false.`,
+		Code:    runtimes.CodeTurnFailed,
+		Message: fmt.Sprintf("%s streamed its answer as %s, and one JSON document is needed.", host, form),
+		Fix:     `Turn streaming off in request_template, usually with "stream": false.`,
 	}
 }

@@ -1,5 +1,5 @@
 // Package pyfunc calls a Python function in the user's own interpreter, with the
-// user's own rights.
+// user's own permissions.
 package pyfunc
 
 import (
@@ -33,7 +33,7 @@ var _ interface {
 } = adapter{}
 
 type config struct {
-	Callable string `json:"callable_path" jsonschema:"The function, as package.module:function. It runs with your rights, outside the sandbox."`
+	Callable string `json:"callable_path" jsonschema:"The function, as package.module:function. It runs with your permissions, outside the sandbox."`
 	Python   string `json:"python,omitempty" jsonschema:"The interpreter. By default, that of the project's virtual environment, or the one on PATH."`
 	delta.Switches
 	Env runtimes.Env `json:"env,omitempty" jsonschema:"Environment variables. Null unsets one."`
@@ -46,14 +46,18 @@ func configOf(setup runtimes.Setup) (c config) {
 }
 
 func (adapter) Describe() runtimes.Descriptor {
-	return runtimes.Descriptor{ID: "python-func", Name: "Python function", Aliases: []string{}, ConfigSchema: schema.Open[config]()}
+	return runtimes.Descriptor{
+		ID: "python-func", Name: "Python function", Aliases: []string{}, ConfigSchema: schema.Open[config](),
+	}
 }
 
 func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
 	return runtimes.Capabilities{Workspace: true, CostBudget: true}
 }
 
-var callable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^\s:./\\]+(\.[^\s:./\\]+)*:[^\s:()]+$`) })
+var callable = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[^\s:./\\]+(\.[^\s:./\\]+)*:[^\s:()]+$`)
+})
 
 func (adapter) Validate(request runtimes.Request) error {
 	if !callable().MatchString(configOf(request.Setup).Callable) {
@@ -80,14 +84,19 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 	}
 	python, _, err := findPython(turn.Setup)
 	if err != nil {
-		return runtimes.Outcome{}, &runtimes.Error{Code: runtimes.CodeProcessError, Message: err.Error() + ".", Fix: choosePython}
+		return runtimes.Outcome{}, &runtimes.Error{
+			Code: runtimes.CodeProcessError, Message: err.Error() + ".", Fix: choosePython,
+		}
 	}
 	// With -B it writes nothing to the project, and so finds no stale copy of an edit.
-	spec, printed := python.Spec(turn.Dir, turn.Environ, "-B", "-u", "-c", runner), capture.New(capture.Limit)
+	spec := python.Spec(turn.Dir, turn.Environ, "-B", "-u", "-c", runner)
+	printed := capture.New(capture.Limit)
 	spec.Stderr = printed
 	process, err := proc.Start(ctx, spec)
 	if err != nil {
-		return runtimes.Outcome{}, &runtimes.Error{Code: runtimes.CodeProcessError, Message: fmt.Sprintf("Python did not start: %v.", err), Fix: choosePython}
+		return runtimes.Outcome{}, &runtimes.Error{
+			Code: runtimes.CodeProcessError, Message: fmt.Sprintf("Python did not start: %v.", err), Fix: choosePython,
+		}
 	}
 	turn.Emit(runtimes.SessionStarted{})
 	returned, err := exchange(process, request)
@@ -117,9 +126,11 @@ func exchange(process *proc.Process, request []byte) (json.RawMessage, error) {
 	case err != nil && limited.N == 0:
 		return nil, fmt.Errorf("the function returned more than the limit of %d MiB", maxReply>>20)
 	case err != nil && exit.Signal != "":
-		return nil, &runtimes.Error{Code: runtimes.CodeProcessError, Message: "Python was ended by " + exit.Signal + " before the function returned."}
+		message := "Python was ended by " + exit.Signal + " before the function returned."
+		return nil, &runtimes.Error{Code: runtimes.CodeProcessError, Message: message}
 	case err != nil:
-		return nil, &runtimes.Error{Code: runtimes.CodeProcessError, Message: fmt.Sprintf("Python exited with status %d before the function returned.", exit.Code)}
+		message := fmt.Sprintf("Python exited with status %d before the function returned.", exit.Code)
+		return nil, &runtimes.Error{Code: runtimes.CodeProcessError, Message: message}
 	case reply.Returned == nil:
 		return nil, errors.New(reply.Error)
 	}

@@ -65,7 +65,10 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 	python, ofProject, err := findPython(setup)
 	found := doctor.Check{Name: "Executable", Status: doctor.OK, Detail: python.Path}
 	if err != nil {
-		found.Status, found.Detail, found.Reason, found.Fix = doctor.Fail, err.Error()+".", doctor.NotOnPath, choosePython
+		found.Status = doctor.Fail
+		found.Detail = err.Error() + "."
+		found.Reason = doctor.NotOnPath
+		found.Fix = choosePython
 	}
 	if errors.Is(err, locate.ErrBadOverride) {
 		found.Reason = doctor.OverrideInvalid
@@ -81,5 +84,9 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 			Detail: strings.TrimSpace("It is not a working Python 3. " + said.Stderr),
 		}}}
 	}
-	return doctor.Report{Version: version, Sources: []string{python.Path}, Checks: []doctor.Check{found, {Name: "Version", Status: doctor.OK, Detail: version}}}
+	return doctor.Report{
+		Version: version,
+		Sources: []string{python.Path},
+		Checks:  []doctor.Check{found, {Name: "Version", Status: doctor.OK, Detail: version}},
+	}
 }

@@ -73,11 +73,13 @@ func (c *Catalog) call(ctx context.Context, e *entry, call *Call, name string) R
 	if len(bytes.TrimSpace(call.Args)) == 0 {
 		call.Args = json.RawMessage("{}")
 	}
-	response, outcome := c.within(ctx, e, call), Code("ok")
+	response := c.within(ctx, e, call)
+	outcome := Code("ok")
 	if !response.OK {
 		outcome = response.Error.Code
 	}
-	c.options.Logger.InfoContext(ctx, "call", "tool", name, "user", call.User, "outcome", outcome, "status", response.Status, "duration", time.Since(started))
+	c.options.Logger.InfoContext(ctx, "call", "tool", name, "user", call.User,
+		"outcome", outcome, "status", response.Status, "duration", time.Since(started))
 	return response
 }
 
@@ -104,7 +106,8 @@ func (c *Catalog) within(ctx context.Context, e *entry, call *Call) Response {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return failure(CodeTimeout, "The call was cancelled.")
 	}
-	return failure(CodeTimeout, "The call passed its time-out of %s. It may still have taken effect.", c.options.Timeout)
+	return failure(CodeTimeout, "The call passed its time-out of %s. It may still have taken effect.",
+		c.options.Timeout)
 }
 
 func (c *Catalog) carryOut(ctx context.Context, e *entry, call *Call) Response {
@@ -125,8 +128,11 @@ func (c *Catalog) carryOut(ctx context.Context, e *entry, call *Call) Response {
 	}
 	if response.OK && e.Trim != nil {
 		trimmed := respond(e.Trim(ctx, response.Result))
-		if response.OK, response.Result = trimmed.OK, trimmed.Result; !trimmed.OK {
-			response.Error = &Error{CodeInternal, "The call succeeded, but its response could not be trimmed: " + trimmed.Error.Message}
+		response.OK = trimmed.OK
+		response.Result = trimmed.Result
+		if !trimmed.OK {
+			message := "The call succeeded, but its response could not be trimmed: " + trimmed.Error.Message
+			response.Error = &Error{Code: CodeInternal, Message: message}
 		}
 	}
 	if !response.OK {

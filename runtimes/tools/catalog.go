@@ -62,7 +62,8 @@ func newEntry(tool Tool) *entry {
 
 // New returns a catalogue in which every user may call every tool.
 func New(options Options, tools ...Tool) (*Catalog, error) {
-	options.Timeout, options.MaxResult = cmp.Or(options.Timeout, 30*time.Second), cmp.Or(options.MaxResult, 100_000)
+	options.Timeout = cmp.Or(options.Timeout, 30*time.Second)
+	options.MaxResult = cmp.Or(options.MaxResult, 100_000)
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler)).With("package", "tools")
 	if options.Secret == nil {
 		options.Secret = fromEnvironment
@@ -73,7 +74,8 @@ func New(options Options, tools ...Tool) (*Catalog, error) {
 		var schema struct{ Type string }
 		switch {
 		case !isName(tool.Name):
-			return nil, fmt.Errorf("the tool name %q must be 1 to 64 letters, digits, _ or -, and start with a letter or _", tool.Name)
+			return nil, fmt.Errorf("the tool name %q must be 1 to 64 letters, digits, _ or -, "+
+				"and start with a letter or _", tool.Name)
 		case c.byName[tool.Name] != nil:
 			return nil, fmt.Errorf("two tools are named %q: rename one or leave it out", tool.Name)
 		case tool.Run == nil:
@@ -88,7 +90,8 @@ func New(options Options, tools ...Tool) (*Catalog, error) {
 
 func isName(name string) bool {
 	const first = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"
-	return name != "" && len(name) <= 64 && strings.Contains(first, name[:1]) && strings.Trim(name, first+"0123456789-") == ""
+	return name != "" && len(name) <= 64 && strings.Contains(first, name[:1]) &&
+		strings.Trim(name, first+"0123456789-") == ""
 }
 
 func fromEnvironment(_ context.Context, secret Secret) (string, error) {
@@ -146,7 +149,8 @@ func (c *Catalog) Secrets(ctx context.Context, user string) (map[string]string, 
 	for _, e := range c.entries {
 		allowed := c.allows(ctx, user, e)
 		for _, secret := range e.Secrets {
-			if all[secret.Name] = ""; allowed && !slices.Contains(needed, secret) {
+			all[secret.Name] = ""
+			if allowed && !slices.Contains(needed, secret) {
 				needed = append(needed, secret)
 			}
 		}

@@ -67,7 +67,8 @@ const maxSplitDepth = 16
 // need a value decoded whole.
 var (
 	ofTheWhole = []string{
-		"$ref", "allOf", "anyOf", "oneOf", "required", "uniqueItems", "minItems", "maxItems", "minProperties", "maxProperties",
+		"$ref", "allOf", "anyOf", "oneOf", "required", "uniqueItems", "minItems", "maxItems",
+		"minProperties", "maxProperties",
 	}
 	indivisible = []string{
 		"const", "enum", "not", "if", "contains", "prefixItems", "unevaluatedItems", "unevaluatedProperties",
@@ -189,7 +190,8 @@ func pick(node wire.Object, keywords ...string) wire.Object {
 }
 
 func (s splitter) members(node wire.Object, doc json.RawMessage, depth int) error {
-	opening, closing, counted := doc[0], doc[len(doc)-1], "Items"
+	opening, closing := doc[0], doc[len(doc)-1]
+	counted := "Items"
 	if opening == '{' {
 		counted = "Properties"
 	}
@@ -218,8 +220,11 @@ func (s splitter) members(node wire.Object, doc json.RawMessage, depth int) erro
 		}
 		if len(quoted)+len(value) > s.size {
 			err = s.member(node, quoted, value, depth)
-		} else if piece = wire.AppendMember(piece, quoted, value); len(piece) > s.size {
-			err = flush()
+		} else {
+			piece = wire.AppendMember(piece, quoted, value)
+			if len(piece) > s.size {
+				err = flush()
+			}
 		}
 		if err != nil {
 			return err
@@ -237,7 +242,8 @@ func (s splitter) member(node wire.Object, quoted, value json.RawMessage, depth 
 	if quoted != nil {
 		var declared bool
 		name = wire.Unquote(quoted)
-		if schema, declared = wire.As[wire.Object](node["properties"])[name]; !declared {
+		schema, declared = wire.As[wire.Object](node["properties"])[name]
+		if !declared {
 			schema = node["additionalProperties"]
 		}
 	}
@@ -268,7 +274,10 @@ func (s splitter) choices(node wire.Object, doc json.RawMessage, depth int) erro
 		for _, schema := range wire.As[[]any](node[keyword]) {
 			if err := s.validate(schema, doc, depth+1); err != nil {
 				problems = append(problems, err)
-			} else if fits++; keyword == "anyOf" {
+				continue
+			}
+			fits++
+			if keyword == "anyOf" {
 				break
 			}
 		}

@@ -28,7 +28,9 @@ const (
 // [Catalog.Where] go on applying to the tools behind the three, and a user who may
 // change nothing has no api_write.
 func (c *Catalog) Compact() *Catalog {
-	search := Func(searchName, fmt.Sprintf("Find API operations by keywords, with their input schemas. Call one with %s if it is readOnly, else with %s.", readName, writeName), find)
+	description := fmt.Sprintf("Find API operations by keywords, with their input schemas. "+
+		"Call one with %s if it is readOnly, else with %s.", readName, writeName)
+	search := Func(searchName, description, find)
 	read := forwarder(readName, "Call a read-only operation that "+searchName+" found.")
 	write := forwarder(writeName, "Call an operation that "+searchName+" found and that changes data.")
 	search.ReadOnly, read.ReadOnly = true, true
@@ -71,7 +73,9 @@ type findings struct {
 }
 
 func find(ctx context.Context, call *Call, q query) (findings, error) {
-	words := strings.FieldsFunc(strings.ToLower(q.Query), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(strings.ToLower(q.Query), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
 	words = words[:min(len(words), 20)]
 	scores, topics := map[*entry]int{}, map[string]bool{}
 	var hits []*entry
@@ -79,7 +83,8 @@ func find(ctx context.Context, call *Call, q query) (findings, error) {
 		if e.Name == q.Query {
 			return findings{Total: 1, Operations: []Tool{e.Tool}}, nil
 		}
-		if scores[e] = e.score(words); scores[e] > 0 || len(words) == 0 {
+		scores[e] = e.score(words)
+		if scores[e] > 0 || len(words) == 0 {
 			hits = append(hits, e)
 		}
 		for _, tag := range e.Tags {
@@ -105,7 +110,8 @@ func find(ctx context.Context, call *Call, q query) (findings, error) {
 // score counts a word most in the name, and least in the long description.
 func (e *entry) score(words []string) (score int) {
 	summary, _, _ := strings.Cut(e.Description, "\n")
-	for weight, text := range []string{e.Description, e.Method + " " + e.Path + " " + strings.Join(e.Tags, " "), summary, e.Name} {
+	texts := []string{e.Description, e.Method + " " + e.Path + " " + strings.Join(e.Tags, " "), summary, e.Name}
+	for weight, text := range texts {
 		text = strings.ToLower(text)
 		for _, word := range words {
 			if strings.Contains(text, word) {

@@ -71,12 +71,15 @@ func cutObject(doc json.RawMessage, room, depth int) json.RawMessage {
 		m := &member{key: wire.JSON(key)}
 		_ = decoder.Decode(&m.value)
 		framing := len(m.key) + len(":,")
-		if reserved += min(len(m.value), minShare); reserved+framing > room {
+		reserved += min(len(m.value), minShare)
+		if reserved+framing > room {
 			break
 		}
 		members, room = append(members, m), room-framing
 	}
-	bySize := slices.SortedStableFunc(slices.Values(members), func(a, b *member) int { return cmp.Compare(len(a.value), len(b.value)) })
+	bySize := slices.SortedStableFunc(slices.Values(members), func(a, b *member) int {
+		return cmp.Compare(len(a.value), len(b.value))
+	})
 	for i, m := range bySize {
 		m.value = cut(m.value, max(minShare, room/(len(bySize)-i)), depth+1)
 		room -= len(m.value)

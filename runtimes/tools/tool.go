@@ -53,13 +53,14 @@ type Secret struct {
 // Func makes a tool of a Go function. A is a struct: its fields are required
 // unless they are omitempty, and their jsonschema tags become descriptions.
 func Func[A, R any](name, description string, run func(ctx context.Context, call *Call, args A) (R, error)) Tool {
-	return Tool{Name: name, Description: description, InputSchema: schema.Of[A](), Run: func(ctx context.Context, call *Call) (any, error) {
+	decodeAndRun := func(ctx context.Context, call *Call) (any, error) {
 		var args A
 		if err := json.Unmarshal(call.Args, &args); err != nil {
-			return nil, &Error{CodeInvalidArguments, userfile.Plain(err).Error()}
+			return nil, &Error{Code: CodeInvalidArguments, Message: userfile.Plain(err).Error()}
 		}
 		return run(ctx, call, args)
-	}}
+	}
+	return Tool{Name: name, Description: description, InputSchema: schema.Of[A](), Run: decodeAndRun}
 }
 
 // A Request is a model's call of a tool, in no provider's format.

@@ -35,7 +35,9 @@ func configOf(raw runtimes.Config) (c config) {
 }
 
 func (adapter) Describe() runtimes.Descriptor {
-	return runtimes.Descriptor{ID: "transform", Name: "Transform", Aliases: []string{}, ConfigSchema: schema.Open[config]()}
+	return runtimes.Descriptor{
+		ID: "transform", Name: "Transform", Aliases: []string{}, ConfigSchema: schema.Open[config](),
+	}
 }
 
 func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {

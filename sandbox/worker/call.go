@@ -34,7 +34,8 @@ func (c *call) send(frame wire.Frame) {
 
 // spend counts bytes of output, and stops the guest at the limit.
 func (c *call) spend(bytes int) {
-	if c.written += int64(bytes); c.written > c.Output {
+	c.written += int64(bytes)
+	if c.written > c.Output {
 		panic(limitError(wire.Output))
 	}
 }
@@ -56,7 +57,9 @@ func (c *call) fail(doc []byte) {
 	if json.Unmarshal(doc, &said) != nil || said.Message+said.Limit == "" {
 		said.Message = "it failed, and gave no reason"
 	}
-	c.outcome = wire.Outcome{Limit: said.Limit, Message: said.Message, Where: said.Where, Line: said.Line, Column: said.Column}
+	c.outcome = wire.Outcome{
+		Limit: said.Limit, Message: said.Message, Where: said.Where, Line: said.Line, Column: said.Column,
+	}
 }
 
 // maxMessage bounds a message, which the guest may have written.

@@ -38,7 +38,8 @@ type program struct {
 }
 
 func (p *program) close(ctx context.Context) {
-	_, _ = p.Close(ctx), p.cache.Close(ctx)
+	_ = p.Close(ctx)
+	_ = p.cache.Close(ctx)
 }
 
 // compile tells the call if it takes long. It returns no program for a call that
@@ -134,7 +135,8 @@ func compileIn(ctx context.Context, dir string, wasm []byte) (_ *program, err er
 			return nil, err
 		}
 	}
-	p.Runtime = wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithCompilationCache(p.cache).WithDebugInfoEnabled(false))
+	config := wazero.NewRuntimeConfig().WithCompilationCache(p.cache).WithDebugInfoEnabled(false)
+	p.Runtime = wazero.NewRuntimeWithConfig(ctx, config)
 	p.module, err = p.CompileModule(experimental.WithCompilationWorkers(ctx, min(runtime.NumCPU(), 4)), wasm)
 	if err == nil {
 		_, err = wasi_snapshot_preview1.Instantiate(ctx, p)

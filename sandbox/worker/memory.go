@@ -69,7 +69,8 @@ func (p *program) instantiate(ctx context.Context, limit int64, config wazero.Mo
 		}
 	}()
 	allocator := experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return i.memory })
-	config = config.WithName("").WithStartFunctions().WithSysWalltime().WithSysNanotime().WithSysNanosleep().WithRandSource(rand.Reader)
+	config = config.WithName("").WithStartFunctions().
+		WithSysWalltime().WithSysNanotime().WithSysNanosleep().WithRandSource(rand.Reader)
 	module, err := p.InstantiateModule(experimental.WithMemoryAllocator(ctx, allocator), p.module, config)
 	if err != nil {
 		return nil, err

@@ -15,7 +15,8 @@ func reserve(size int) ([]byte, error) {
 }
 
 func commit(pages []byte) error {
-	_, err := windows.VirtualAlloc(uintptr(unsafe.Pointer(&pages[0])), uintptr(len(pages)), windows.MEM_COMMIT, windows.PAGE_READWRITE)
+	address := uintptr(unsafe.Pointer(&pages[0]))
+	_, err := windows.VirtualAlloc(address, uintptr(len(pages)), windows.MEM_COMMIT, windows.PAGE_READWRITE)
 	return err
 }
 

@@ -87,7 +87,8 @@ func (q *quickJS) start(e exports) {
 
 func (q *quickJS) run(e exports, c *call) {
 	q.answered = false
-	settings := fmt.Appendf(nil, `{"guest":%q,"seed":%q,"longNumbers":%t}`, c.Guest, rand.Text(), c.Guest == wire.JavaScript && hasLongNumber(c.input))
+	longNumbers := c.Guest == wire.JavaScript && hasLongNumber(c.input)
+	settings := fmt.Appendf(nil, `{"guest":%q,"seed":%q,"longNumbers":%t}`, c.Guest, rand.Text(), longNumbers)
 	var argv []byte
 	for _, text := range [][]byte{settings, c.code, c.input} {
 		address := q.store(e, text)
@@ -145,7 +146,8 @@ func length(data []byte) uint32 { return uint32(len(data)) } //nolint:gosec // F
 func hasLongNumber(doc []byte) bool {
 	digits := 0
 	for _, b := range doc {
-		if digits++; b < '0' || b > '9' {
+		digits++
+		if b < '0' || b > '9' {
 			digits = 0
 		} else if digits == len("9007199254740992") {
 			return true

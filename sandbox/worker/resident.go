@@ -51,7 +51,8 @@ func (e exports) view(address, size uint32) []byte {
 func try(action func()) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			if err, _ = cause.(error); err == nil {
+			err, _ = cause.(error)
+			if err == nil {
 				panic(cause)
 			}
 		}
@@ -76,7 +77,8 @@ type resident struct {
 }
 
 func (r *resident) load(ctx context.Context, compiler compiler, c *call) (err error) {
-	if r.current = c; r.program == nil {
+	r.current = c
+	if r.program == nil {
 		if r.program, err = compiler.compile(ctx, []byte(r.language.wasm()), c); err != nil || r.program == nil {
 			return err
 		}
@@ -100,7 +102,8 @@ func (r *resident) run(ctx context.Context, c *call) error {
 }
 
 func (r *resident) clean(ctx context.Context, failed bool) {
-	if r.current = nil; !failed && len(r.instance.bytes()) == r.memory.size() && slices.Equal(r.globalsOf(r.instance), r.globals) {
+	r.current = nil
+	if !failed && len(r.instance.bytes()) == r.memory.size() && slices.Equal(r.globalsOf(r.instance), r.globals) {
 		r.memory.restore(r.instance.bytes())
 	} else {
 		_ = r.replace(ctx) // The next load tries again, and reports it.
@@ -119,11 +122,13 @@ func (r *resident) replace(ctx context.Context) error {
 	err = try(func() {
 		// Globals can be read but not set, so a snapshot serves only where they are right.
 		if r.memory != nil && slices.Equal(r.globalsOf(fresh), r.globals) {
-			fresh.Memory().Grow(uint32((r.memory.size() - len(fresh.bytes())) >> 16)) //nolint:gosec // A count of pages.
+			pages := (r.memory.size() - len(fresh.bytes())) >> 16
+			fresh.Memory().Grow(uint32(pages)) //nolint:gosec // A count of pages.
 			r.memory.restore(fresh.bytes())
 		} else {
 			r.language.start(exports{ctx, fresh})
-			r.memory, r.globals = snapshotOf(fresh.bytes()), r.globalsOf(fresh)
+			r.memory = snapshotOf(fresh.bytes())
+			r.globals = r.globalsOf(fresh)
 		}
 	})
 	if err != nil {

@@ -66,7 +66,10 @@ func (s *server) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	g := map[string]guest{wire.JavaScript: s.script, wire.JSONPath: s.script, wire.Jinja: s.jinja, wire.WASI: &s.command}[c.Guest]
+	guests := map[string]guest{
+		wire.JavaScript: s.script, wire.JSONPath: s.script, wire.Jinja: s.jinja, wire.WASI: &s.command,
+	}
+	g := guests[c.Guest]
 	if g == nil {
 		return c.finish(fmt.Errorf("this paddock has no guest %q: update it", c.Guest))
 	}
@@ -86,7 +89,8 @@ func (s *server) serve(ctx context.Context) error {
 func (s *server) weigh() int64 {
 	if time.Since(s.weighed) > 10*time.Millisecond {
 		before := s.size
-		if s.size = proc.Resident(os.Getpid()); before > 0 && s.size > before+64<<20 {
+		s.size = proc.Resident(os.Getpid())
+		if before > 0 && s.size > before+64<<20 {
 			debug.FreeOSMemory()
 			s.size = proc.Resident(os.Getpid())
 		}

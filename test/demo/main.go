@@ -45,28 +45,41 @@ func tour() error {
 	m.Env = append(m.Env, m.OwnBus(), "TERM="+os.Getenv("TERM"), "NO_COLOR="+os.Getenv("NO_COLOR"))
 	stable := m.StartStable()
 	defer stable.Close()
-	g := &guide{m, filepath.Join(machine.Checkout(), "build", "bin"), errors.Join(m.InstallAgents(), m.InstallSandbox(), m.Write(machine.StoryFile, machine.StoryText))}
+	g := &guide{
+		Machine:  m,
+		programs: filepath.Join(machine.Checkout(), "build", "bin"),
+		err:      errors.Join(m.InstallAgents(), m.InstallSandbox(), m.Write(machine.StoryFile, machine.StoryText)),
+	}
 
-	fmt.Println("The agents in this tour are the real Claude Code and Codex. THE MODEL IS A SCRIPT.\nEverything happens in a temporary home folder.")
+	fmt.Println("The agents in this tour are the real Claude Code and Codex. THE MODEL IS A SCRIPT.\n" +
+		"Everything happens in a temporary home folder.")
 	g.show("Which agents are here, and can they run?", "doctor", "claude", "codex")
 	g.show("What can it be asked for?", "inspect", "claude", "models")
-	g.show("Give Claude Code a job. Without --on-permission, it would ask you first.", "run", "claude", "--on-permission", "allow", machine.StoryFix)
+	g.show("Give Claude Code a job. Without --on-permission, it would ask you first.",
+		"run", "claude", "--on-permission", "allow", machine.StoryFix)
 	session := g.latestSession()
 	g.show("Codex takes the same command.", "run", "codex", machine.StoryReview)
 	g.show("Save any model that speaks OpenAI's API as an agent. This one is the script.",
-		"agents", "add", "local", "--template", "ollama", "--model", "scripted", "--config", `{"base_url":"`+model.URL+`/v1"}`, "--yes")
+		"agents", "add", "local", "--template", "ollama", "--model", "scripted",
+		"--config", `{"base_url":"`+model.URL+`/v1"}`, "--yes")
 	g.show("It runs like the others.", "run", "local", "Hello")
-	g.show("Strangers' code runs in a sandbox. This transform keeps addresses from a model.", "transforms", "add", "mask", "--example", "mask-contacts")
-	g.show("It can also be run by itself.", "run", "transform", "--config", `{"transform":"mask"}`, "Mail ops@example.com about 192.0.2.7")
+	g.show("Strangers' code runs in a sandbox. This transform keeps addresses from a model.",
+		"transforms", "add", "mask", "--example", "mask-contacts")
+	g.show("It can also be run by itself.",
+		"run", "transform", "--config", `{"transform":"mask"}`, "Mail ops@example.com about 192.0.2.7")
 	g.show("An OpenAPI document becomes tools. This API is a stand-in that says its key back.",
-		"apis", "add", "stable", stable.Document, "--base-url", stable.URL, "--auth", machine.StableAuth, "--allow", "GET *", "--yes")
-	g.show("Paddock makes the call, so the key reaches no agent that is given --api stable.", "tools", "call", "stable", "horses_list")
+		"apis", "add", "stable", stable.Document, "--base-url", stable.URL, "--auth", machine.StableAuth,
+		"--allow", "GET *", "--yes")
+	g.show("Paddock makes the call, so the key reaches no agent that is given --api stable.",
+		"tools", "call", "stable", "horses_list")
 	g.show("Every run is recorded.", "history", "list")
 	g.show("Any session can be continued.", "run", "claude", "--resume", session, machine.StoryFollowUp)
 	g.runAlone("codex", "exec", "--skip-git-repo-check", "Is there a shebang in total.sh?")
-	g.show("History also has what agents did without Paddock. Search finds any part of a word, in tools' output too.", "history", "search", "total.s", "--limit", "8")
+	g.show("History also has what agents did without Paddock. Search finds any part of a word, in tools' output too.",
+		"history", "search", "total.s", "--limit", "8")
 	g.show("Every request is counted once.", "usage", "--by", "runtime")
-	g.show("Another agent can take a session over, from a digest.", "run", "codex", "--from", session, "[[say I have read what Claude Code did.]]")
+	g.show("Another agent can take a session over, from a digest.",
+		"run", "codex", "--from", session, "[[say I have read what Claude Code did.]]")
 	g.openWindow()
 	return g.err
 }
@@ -75,7 +88,8 @@ func (g *guide) openWindow() {
 	if g.err != nil || os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
 		return
 	}
-	fmt.Printf("\n# The same sessions, in the window. The bug is back, so try: %s\n# Close the window to end the tour.\n", machine.StoryFix)
+	fmt.Printf("\n# The same sessions, in the window. The bug is back, so try: %s\n"+
+		"# Close the window to end the tour.\n", machine.StoryFix)
 	cmd := g.Command(filepath.Join(g.programs, "paddock-desktop"))
 	home, _ := os.UserHomeDir()
 	cmd.Env = append(cmd.Env, "XAUTHORITY="+filepath.Join(home, ".Xauthority"))
@@ -103,14 +117,17 @@ func (g *guide) show(caption string, args ...string) {
 	}
 	fmt.Printf("\n# %s\n$ %s\n", caption, typed)
 	cmd := g.Command(filepath.Join(g.programs, "paddock"), args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	g.err = cmd.Run()
 }
 
 // runAlone runs an agent as its user would, with no Paddock.
 func (g *guide) runAlone(agent string, args ...string) {
 	if g.err == nil {
-		fmt.Printf("\n# Meanwhile, in another terminal:\n$ %s %s %q\n", agent, strings.Join(args[:len(args)-1], " "), args[len(args)-1])
+		fmt.Printf("\n# Meanwhile, in another terminal:\n$ %s %s %q\n",
+			agent, strings.Join(args[:len(args)-1], " "), args[len(args)-1])
 		g.err = g.Command(filepath.Join(g.Bin, agent), args...).Run()
 	}
 }

@@ -22,7 +22,8 @@ func main() {
 	if err := json.NewDecoder(os.Stdin).Decode(&input); err != nil {
 		log.Fatal(err)
 	}
-	words := strings.FieldsFunc(strings.ToLower(input.State.Prompt), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) })
+	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) }
+	words := strings.FieldsFunc(strings.ToLower(input.State.Prompt), isSeparator)
 	counts := map[string]int{}
 	for _, word := range words {
 		counts[word]++

@@ -27,11 +27,13 @@ func Report(ctx context.Context, setup runtimes.Setup) doctor.Report {
 	}
 	if err == nil {
 		self, _ := os.Executable()
-		return doctor.Report{Sources: []string{self}, Checks: []doctor.Check{{Name: "Sandbox", Status: doctor.OK, Detail: "A call ran in WebAssembly"}}}
+		check := doctor.Check{Name: "Sandbox", Status: doctor.OK, Detail: "A call ran in WebAssembly"}
+		return doctor.Report{Sources: []string{self}, Checks: []doctor.Check{check}}
 	}
 	check := doctor.Check{
-		Name: "Sandbox", Status: doctor.Fail, Reason: doctor.SandboxFailed, Detail: "A call failed: " + err.Error() + ".",
-		Fix: "Install Paddock again. If a security product is running, let it start `paddock sandbox-worker`.",
+		Name: "Sandbox", Status: doctor.Fail, Reason: doctor.SandboxFailed,
+		Detail: "A call failed: " + err.Error() + ".",
+		Fix:    "Install Paddock again. If a security product is running, let it start `paddock sandbox-worker`.",
 	}
 	if errors.Is(err, sandbox.ErrNoWorker) {
 		check.Reason, check.Detail = doctor.NotOnPath, "This build has no guests, and no other paddock has them."

@@ -32,8 +32,9 @@ func derive[T any](open bool) json.RawMessage {
 		panic(err) // T has a field that JSON can't hold.
 	}
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.Tag.Get("default") != "" {
-			derived.Properties[name].Default = json.RawMessage(field.Tag.Get("default"))
+		if value := field.Tag.Get("default"); value != "" {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			derived.Properties[name].Default = json.RawMessage(value)
 		}
 	}
 	if open {

@@ -167,7 +167,8 @@ func (n *node) embeds(hops int) bool {
 }
 
 func (l *lowering) object(schema object, depth int) *node {
-	properties, required := parse(schema.get("properties")), names(schema.get("required"))
+	properties := parse(schema.get("properties"))
+	required := names(schema.get("required"))
 	extra := schema.get("additionalProperties")
 	open := len(parse(extra)) > 0 || schema.get("patternProperties") != "" || len(properties) == 0 && extra != "false"
 	if open || slices.ContainsFunc(required, func(name string) bool { return properties.get(name) == "" }) {
@@ -207,7 +208,7 @@ func closedObject(properties object, required []string) object {
 	for i, name := range required {
 		quoted[i] = quote(name)
 	}
-	return object{
+	return []member{
 		{name: "type", value: `"object"`},
 		{name: "properties", value: properties.String()},
 		{name: "required", value: array(quoted)},

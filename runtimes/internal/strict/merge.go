@@ -62,7 +62,8 @@ func (l *lowering) flatten(schema object, hops int) (object, bool) {
 		if !ok {
 			return nil, false
 		}
-		if flat, ok = merge(flat, other); !ok {
+		flat, ok = merge(flat, other)
+		if !ok {
 			return nil, false
 		}
 	}

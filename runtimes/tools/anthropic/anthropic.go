@@ -13,7 +13,9 @@ import (
 func Definitions(offered []tools.Tool) json.RawMessage {
 	definitions := []wire.Object{}
 	for _, tool := range offered {
-		definitions = append(definitions, wire.Object{"name": tool.Name, "description": tool.Description, "input_schema": lower.Schema(tool.InputSchema, nil)})
+		definitions = append(definitions, wire.Object{
+			"name": tool.Name, "description": tool.Description, "input_schema": lower.Schema(tool.InputSchema, nil),
+		})
 	}
 	return wire.JSON(definitions)
 }
@@ -30,5 +32,7 @@ func ParseCall(offered []tools.Tool, block json.RawMessage) (tools.Request, erro
 
 // Result returns the "tool_result" block that answers a call.
 func Result(call tools.Request, response tools.Response) json.RawMessage {
-	return wire.JSON(wire.Object{"type": "tool_result", "tool_use_id": call.ID, "content": response.String(), "is_error": !response.OK})
+	return wire.JSON(wire.Object{
+		"type": "tool_result", "tool_use_id": call.ID, "content": response.String(), "is_error": !response.OK,
+	})
 }

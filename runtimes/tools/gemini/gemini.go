@@ -15,7 +15,10 @@ import (
 func Definitions(offered []tools.Tool) json.RawMessage {
 	definitions := []wire.Object{}
 	for _, tool := range offered {
-		definitions = append(definitions, wire.Object{"name": tool.Name, "description": tool.Description, "parametersJsonSchema": lower.Schema(tool.InputSchema, narrow)})
+		definitions = append(definitions, wire.Object{
+			"name": tool.Name, "description": tool.Description,
+			"parametersJsonSchema": lower.Schema(tool.InputSchema, narrow),
+		})
 	}
 	return wire.JSON(definitions)
 }
@@ -36,7 +39,8 @@ func narrow(schema wire.Object) {
 	if values, ok := schema["enum"].([]any); ok { // It takes only strings and numbers.
 		values = slices.DeleteFunc(slices.Clone(values), func(v any) bool { return v == nil })
 		unfit := func(v any) bool { return wire.As[json.Number](v) == "" && v != any(wire.As[string](v)) }
-		if schema["enum"] = values; len(values) == 0 || slices.ContainsFunc(values, unfit) {
+		schema["enum"] = values
+		if len(values) == 0 || slices.ContainsFunc(values, unfit) {
 			delete(schema, "enum")
 		}
 	}

@@ -47,7 +47,8 @@ func newServer(life context.Context, offered []tools.Tool, call runtimes.ToolFun
 	listed := []*sdk.Tool{}
 	for _, tool := range offered {
 		listed = append(listed, &sdk.Tool{
-			Name: tool.Name, Description: tool.Description, Annotations: &sdk.ToolAnnotations{ReadOnlyHint: tool.ReadOnly},
+			Name: tool.Name, Description: tool.Description,
+			Annotations: &sdk.ToolAnnotations{ReadOnlyHint: tool.ReadOnly},
 			InputSchema: lower.Schema(tool.InputSchema, nil), // Clients hand it to their provider as it is.
 		})
 	}
@@ -73,7 +74,9 @@ func newServer(life context.Context, offered []tools.Tool, call runtimes.ToolFun
 
 // answer makes a failed call a result, for the model to read, and an unknown tool
 // an error of the protocol.
-func answer(ctx context.Context, request *sdk.CallToolRequest, offered []tools.Tool, call runtimes.ToolFunc) (sdk.Result, error) {
+func answer(
+	ctx context.Context, request *sdk.CallToolRequest, offered []tools.Tool, call runtimes.ToolFunc,
+) (sdk.Result, error) {
 	defer keepWaiting(ctx, request)()
 	name, args := request.Params.Name, request.Params.Arguments
 	if string(args) == "null" {
@@ -99,7 +102,8 @@ func keepWaiting(ctx context.Context, request *sdk.CallToolRequest) (stop func()
 			for progress := 1.0; ; progress++ {
 				select {
 				case <-time.After(progressInterval):
-					_ = request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: progress})
+					params := &sdk.ProgressNotificationParams{ProgressToken: token, Progress: progress}
+					_ = request.Session.NotifyProgress(ctx, params)
 				case <-ctx.Done():
 					return
 				}

@@ -20,7 +20,9 @@ func (e *endpoint) schema(c *converter, inputs []input, content *content) (objec
 		if i := indexOf(inputs, bodyArgument); i >= 0 {
 			inputs[i].name = freeName(inputs, bodyArgument, e.parameters[i].in)
 		}
-		inputs = append(inputs, input{bodyArgument, content.description, content.schema, content.required})
+		inputs = append(inputs, input{
+			name: bodyArgument, description: content.description, schema: content.schema, required: content.required,
+		})
 	}
 	for i := range e.parameters {
 		e.parameters[i].argument = inputs[i].name
@@ -35,13 +37,15 @@ func (e *endpoint) schema(c *converter, inputs []input, content *content) (objec
 		if in.description != "" && c.prose {
 			schema["description"] = shorten(in.description, maxProse)
 		}
-		if properties[in.name] = schema; in.required {
+		properties[in.name] = schema
+		if in.required {
 			required = append(required, in.name)
 		}
 	}
 	maps.Copy(properties, objectOf(fields["properties"]))
 	top := object{"type": "object", "properties": properties, "additionalProperties": false}
-	if required = union(required, listOf(fields["required"])); len(required) > 0 {
+	required = union(required, listOf(fields["required"]))
+	if len(required) > 0 {
 		top["required"] = required
 	}
 	if others, stated := fields["additionalProperties"]; stated {
@@ -87,5 +91,6 @@ func freeName(inputs []input, name, in string) string {
 // isPlainObject reports whether a flat schema is an object with named fields, and no choice.
 func isPlainObject(shape object) bool {
 	types := typesOf(shape)
-	return len(objectOf(shape["properties"])) > 0 && shape["anyOf"] == nil && (len(types) == 0 || slices.Contains(types, "object"))
+	return len(objectOf(shape["properties"])) > 0 && shape["anyOf"] == nil &&
+		(len(types) == 0 || slices.Contains(types, "object"))
 }

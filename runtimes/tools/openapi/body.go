@@ -114,7 +114,8 @@ func (b *body) multipart(fields object) (data []byte, mediaType string) {
 	for _, name := range keysOf(fields) {
 		f, values := b.field(name), []any{fields[name]}
 		if list, isList := fields[name].([]any); isList && !isJSON(f.mediaType) {
-			if values = list; !f.explode && !f.file {
+			values = list
+			if !f.explode && !f.file {
 				texts := make([]string, len(list))
 				for i, item := range list {
 					texts[i] = plain(item)
@@ -134,9 +135,12 @@ func (b *body) multipart(fields object) (data []byte, mediaType string) {
 }
 
 func (f field) header(name string, value any) textproto.MIMEHeader {
-	disposition, fallback := `form-data; name="`+strings.NewReplacer(`"`, "%22", "\r", "%0D", "\n", "%0A", `\`, `\\`).Replace(name)+`"`, ""
+	escaped := strings.NewReplacer(`"`, "%22", "\r", "%0D", "\n", "%0A", `\`, `\\`).Replace(name)
+	disposition := `form-data; name="` + escaped + `"`
+	fallback := ""
 	if f.file {
-		disposition, fallback = multipart.FileContentDisposition(name, name), "application/octet-stream"
+		disposition = multipart.FileContentDisposition(name, name)
+		fallback = "application/octet-stream"
 	} else if !isScalar(value) {
 		fallback = jsonType
 	}

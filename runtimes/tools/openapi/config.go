@@ -68,13 +68,16 @@ func (c Config) check(d *Document) error {
 	}
 	var errs []error
 	if slices.ContainsFunc(c.secretNames(), func(name string) bool { return !redact.IsName(name) }) {
-		errs = append(errs, errors.New(`give a secret by its name, such as MY_API_KEY, and not by its value: in "env", or for "basic" in "user_env" and "pass_env"`))
+		errs = append(errs, errors.New(`give a secret by its name, such as MY_API_KEY, and not by its value: `+
+			`in "env", or for "basic" in "user_env" and "pass_env"`))
 	}
 	for name, value := range c.Headers {
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
-			errs = append(errs, errors.New("a header has a character that HTTP forbids there, such as a colon or space in its name, or a line break"))
+			errs = append(errs, errors.New("a header has a character that HTTP forbids there, "+
+				"such as a colon or space in its name, or a line break"))
 		} else if redact.IsLiteral(name, value) {
-			errs = append(errs, fmt.Errorf("the header %s seems to hold a secret: store that under a name, and write ${NAME} in its place", name))
+			errs = append(errs, fmt.Errorf("the header %s seems to hold a secret: "+
+				"store that under a name, and write ${NAME} in its place", name))
 		}
 	}
 	for _, tag := range c.Tags {
@@ -89,7 +92,8 @@ func (c Config) check(d *Document) error {
 	for _, route := range slices.Sorted(maps.Keys(c.Rename)) {
 		errs = append(errs, suggest.Check("route", route, routes))
 		if name := c.Rename[route]; name == "" || name != legalName(name) || len(name) > maxName {
-			errs = append(errs, fmt.Errorf("the name %q must be 1 to %d letters, digits, _ or -, and start with a letter or _", name, maxName))
+			errs = append(errs, fmt.Errorf("the name %q must be 1 to %d letters, digits, _ or -, "+
+				"and start with a letter or _", name, maxName))
 		}
 	}
 	return errors.Join(errs...)
@@ -107,7 +111,8 @@ func (c Config) selector(all []Operation) func(Operation) bool {
 	for _, op := range all {
 		routes[op.Route()] = true
 	}
-	allowed, denied := matcher(c.Allow, routes), matcher(c.Deny, nil)
+	allowed := matcher(c.Allow, routes)
+	denied := matcher(c.Deny, nil)
 	return func(op Operation) bool {
 		return (len(c.Tags) == 0 || hasAny(op.Tags, c.Tags...)) && (len(c.Allow) == 0 || allowed(op)) && !denied(op)
 	}
@@ -122,8 +127,10 @@ func matcher(patterns []string, literal map[string]bool) func(Operation) bool {
 			exact[pattern] = true
 			continue
 		}
-		expression := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?")))
-		if compiled := regexp.MustCompile("(?s)^" + expression + "$"); strings.Contains(pattern, " ") {
+		quoted := regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?"))
+		expression := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(quoted)
+		compiled := regexp.MustCompile("(?s)^" + expression + "$")
+		if strings.Contains(pattern, " ") {
 			routes = append(routes, compiled)
 		} else {
 			names = append(names, compiled)

@@ -54,7 +54,13 @@ func (d *Document) contentOf(op Operation, declared []object) (*content, error) 
 	}
 	mediaType := preferred(keysOf(offered))
 	media := objectOf(offered[mediaType])
-	c := &content{mediaType, textOf(request["description"]), media["schema"], isTrue(request["required"]), map[string]field{}}
+	c := &content{
+		mediaType:   mediaType,
+		description: textOf(request["description"]),
+		schema:      media["schema"],
+		required:    isTrue(request["required"]),
+		fields:      map[string]field{},
+	}
 	for name, encoding := range objectOf(media["encoding"]) {
 		partType, _, _ := strings.Cut(textOf(objectOf(encoding)["contentType"]), ",")
 		c.fields[name] = field{style: styleOf(objectOf(encoding), "query"), mediaType: partType}
@@ -72,11 +78,20 @@ func (d *Document) swaggerContent(op Operation, declared []object) *content {
 	for _, p := range declared {
 		switch name := textOf(p["name"]); p["in"] {
 		case "body":
-			return (&content{preferred(consumes), textOf(p["description"]), p["schema"], isTrue(p["required"]), nil}).settled()
+			body := &content{
+				mediaType:   preferred(consumes),
+				description: textOf(p["description"]),
+				schema:      p["schema"],
+				required:    isTrue(p["required"]),
+			}
+			return body.settled()
 		case "formData":
 			schema, how := d.parameterSchema(p, "query")
-			if properties[name], form.fields[name] = schema, (field{style: how}); isTrue(p["required"]) {
-				required, form.required = append(required, name), true
+			properties[name] = schema
+			form.fields[name] = field{style: how}
+			if isTrue(p["required"]) {
+				required = append(required, name)
+				form.required = true
 			}
 			if p["type"] == "file" || hasAny(consumes, multipartType) && !hasAny(consumes, formType) {
 				form.mediaType = multipartType
@@ -100,7 +115,8 @@ func (c *content) settled() *content {
 		if strings.Contains(kind, "*") {
 			c.mediaType = "application/octet-stream"
 		}
-		c.schema, c.description = object{"type": "string"}, strings.TrimSpace("The body as "+kind+" text. "+c.description)
+		c.schema = object{"type": "string"}
+		c.description = strings.TrimSpace("The body as " + kind + " text. " + c.description)
 	}
 	return c
 }

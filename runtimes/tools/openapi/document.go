@@ -97,8 +97,12 @@ func describe(root object) (*Document, error) {
 		return nil, errors.New("only OpenAPI 2.0, 3.0 and 3.1 can be read")
 	}
 	info := objectOf(root["info"])
-	d := &Document{Title: textOf(info["title"]), Version: textOf(info["version"]), Tags: []string{}, Operations: []Operation{}, root: root}
-	d.Servers, d.Security = d.serversOf(root), d.schemes()
+	d := &Document{
+		Title: textOf(info["title"]), Version: textOf(info["version"]),
+		Tags: []string{}, Operations: []Operation{}, root: root,
+	}
+	d.Servers = d.serversOf(root)
+	d.Security = d.schemes()
 	paths := objectOf(root["paths"])
 	for _, path := range keysOf(paths) {
 		if !strings.HasPrefix(path, "x-") {
@@ -119,7 +123,9 @@ func (d *Document) addOperations(path string, node any) {
 	for _, key := range keysOf(item) {
 		method := strings.ToUpper(key)
 		if method == "TRACE" {
-			d.unreadable = append(d.unreadable, Skipped{Route: "TRACE " + path, Reason: "it would send the credentials back"})
+			d.unreadable = append(d.unreadable, Skipped{
+				Route: "TRACE " + path, Reason: "it would send the credentials back",
+			})
 		} else if slices.Contains(methods, strings.ToLower(key)) {
 			node, err := d.resolve(item[key])
 			if err != nil {
@@ -129,8 +135,9 @@ func (d *Document) addOperations(path string, node any) {
 			tags := textsOf(node["tags"])
 			d.Tags = append(d.Tags, tags...)
 			d.Operations = append(d.Operations, Operation{
-				ID: textOf(node["operationId"]), Method: method, Path: path, Summary: strings.TrimSpace(textOf(node["summary"])),
-				Tags: tags, Deprecated: isTrue(node["deprecated"]), node: node, item: item,
+				ID: textOf(node["operationId"]), Method: method, Path: path,
+				Summary: strings.TrimSpace(textOf(node["summary"])),
+				Tags:    tags, Deprecated: isTrue(node["deprecated"]), node: node, item: item,
 			})
 		}
 	}
@@ -145,7 +152,9 @@ func (d *Document) schemes() []Scheme {
 	for _, name := range keysOf(declared) {
 		node, _ := d.resolve(declared[name])
 		var auth Auth
-		switch kind, scheme := strings.ToLower(textOf(node["type"])), strings.ToLower(textOf(node["scheme"])); {
+		kind := strings.ToLower(textOf(node["type"]))
+		scheme := strings.ToLower(textOf(node["scheme"]))
+		switch {
 		case kind == "basic" || scheme == "basic":
 			auth.Type = "basic"
 		case kind == "oauth2" || kind == "openidconnect" || scheme == "bearer":
@@ -190,7 +199,10 @@ func (d *Document) follow(ref string) (any, error) {
 		step = strings.ReplaceAll(strings.ReplaceAll(unescape(step), "~1", "/"), "~0", "~")
 		if i, err := strconv.ParseUint(step, 10, 31); err == nil && int(i) < len(listOf(node)) {
 			node = listOf(node)[i]
-		} else if node = objectOf(node)[step]; node == nil {
+			continue
+		}
+		node = objectOf(node)[step]
+		if node == nil {
 			return nil, fmt.Errorf("the reference %q leads nowhere", ref)
 		}
 	}

@@ -48,7 +48,10 @@ func (d *Document) endpointOf(op Operation, shared *api, patterns map[string]boo
 		return nil, nil, err
 	}
 	path, _, _ := strings.Cut(op.Path, "#") // Documents use it to give one path several operations.
-	e := &endpoint{api: shared, method: op.Method, path: "/" + strings.TrimPrefix(path, "/"), accept: d.acceptOf(op), fixed: map[string]string{}}
+	e := &endpoint{
+		api: shared, method: op.Method, path: "/" + strings.TrimPrefix(path, "/"),
+		accept: d.acceptOf(op), fixed: map[string]string{},
+	}
 	inputs := e.takeParameters(d, declared)
 	content, err := d.contentOf(op, declared)
 	if err != nil {
@@ -82,13 +85,16 @@ func (d *Document) parametersOf(op Operation) (declared []object, _ error) {
 		if textOf(p["in"]) == "" || textOf(p["name"]) == "" && p["in"] != "body" {
 			return nil, errors.New(`a parameter lacks its "name" or "in"`)
 		}
-		if i := slices.IndexFunc(places, func(place string) bool { return strings.EqualFold(place, textOf(p["in"])) }); i >= 0 && p["in"] != places[i] {
+		i := slices.IndexFunc(places, func(place string) bool { return strings.EqualFold(place, textOf(p["in"])) })
+		if i >= 0 && p["in"] != places[i] {
 			p = maps.Clone(p)
 			p["in"] = places[i]
 		} else if i < 0 && isTrue(p["required"]) {
-			return nil, fmt.Errorf("the required parameter %q is in %q, where nothing can be sent", textOf(p["name"]), textOf(p["in"]))
+			return nil, fmt.Errorf("the required parameter %q is in %q, where nothing can be sent",
+				textOf(p["name"]), textOf(p["in"]))
 		}
-		declared = append(slices.DeleteFunc(declared, func(other object) bool { return is(other, textOf(p["in"]), textOf(p["name"])) }), p)
+		isOverridden := func(other object) bool { return is(other, textOf(p["in"]), textOf(p["name"])) }
+		declared = append(slices.DeleteFunc(declared, isOverridden), p)
 	}
 	return declared, nil
 }
@@ -100,8 +106,13 @@ func (e *endpoint) takeParameters(d *Document, declared []object) (inputs []inpu
 	add := func(p object, in, name string) {
 		argument := freeName(inputs, name, in)
 		schema, how := d.parameterSchema(p, in)
-		e.parameters = append(e.parameters, parameter{argument, name, in, how})
-		inputs = append(inputs, input{argument, textOf(p["description"]), schema, in == "path" || isTrue(p["required"])})
+		e.parameters = append(e.parameters, parameter{argument: argument, name: name, in: in, style: how})
+		inputs = append(inputs, input{
+			name:        argument,
+			description: textOf(p["description"]),
+			schema:      schema,
+			required:    in == "path" || isTrue(p["required"]),
+		})
 	}
 	route, query, _ := strings.Cut(e.path, "?")
 	for _, name := range placeholders(e.path) {
@@ -115,7 +126,8 @@ func (e *endpoint) takeParameters(d *Document, declared []object) (inputs []inpu
 	}
 	inPath, _ := url.ParseQuery(query)
 	for _, p := range declared {
-		in, name := textOf(p["in"]), textOf(p["name"])
+		in := textOf(p["in"])
+		name := textOf(p["name"])
 		isKey := slices.ContainsFunc(d.Security, func(s Scheme) bool { return s.Auth.internal().Takes(in, name) })
 		switch {
 		case e.auth.Takes(in, name):
@@ -137,8 +149,9 @@ func (e *endpoint) needHeader(name string, schema object) {
 	if choices := listOf(schema["enum"]); len(choices) == 1 {
 		value = plain(choices[0])
 	}
+	taken := slices.AppendSeq([]string{"Accept", "Content-Type", "Content-Length", "Host"}, maps.Keys(e.headers))
 	switch {
-	case hasAny(slices.AppendSeq([]string{"Accept", "Content-Type", "Content-Length", "Host"}, maps.Keys(e.headers)), name), e.auth.Takes("header", name):
+	case hasAny(taken, name), e.auth.Takes("header", name):
 	case value != "" && name != "Authorization":
 		e.fixed[name] = value
 	default:
@@ -163,7 +176,8 @@ func (d *Document) acceptOf(op Operation) string {
 	}
 	responses := objectOf(op.node["responses"])
 	for _, status := range keysOf(responses) {
-		if response, _ := d.resolve(responses[status]); strings.HasPrefix(status, "2") {
+		if strings.HasPrefix(status, "2") {
+			response, _ := d.resolve(responses[status])
 			offered = append(offered, keysOf(objectOf(response["content"]))...)
 		}
 	}

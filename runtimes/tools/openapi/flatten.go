@@ -17,7 +17,8 @@ func (c *converter) flatten(node any) (flat object, refs []string, err error) {
 
 // merge adds a schema to flat. Whole is unset for one part of several.
 func (c *converter) merge(flat object, node any, refs *[]string, whole bool) error {
-	if c.fuel--; c.fuel < 0 {
+	c.fuel--
+	if c.fuel < 0 {
 		return errOverBudget
 	}
 	schema := objectOf(node)

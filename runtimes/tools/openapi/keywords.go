@@ -28,7 +28,8 @@ func (c *converter) keywordsOf(flat object) object {
 		schema["type"] = types
 	}
 	for keyword, value := range flat {
-		if value = mended(keyword, value); c.keeps(keyword, value) {
+		value = normalized(keyword, value)
+		if c.keeps(keyword, value) {
 			schema[keyword] = value
 		}
 	}
@@ -48,8 +49,8 @@ func (c *converter) keywordsOf(flat object) object {
 	return schema
 }
 
-// mended takes a bound that is written in quotes, or as 12.0, for what it means.
-func mended(keyword string, value any) any {
+// normalized takes a bound that is written in quotes, or as 12.0, for what it means.
+func normalized(keyword string, value any) any {
 	switch keyword {
 	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
 		"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties":
@@ -63,7 +64,8 @@ func mended(keyword string, value any) any {
 }
 
 func (c *converter) keeps(keyword string, value any) bool {
-	number, text := wire.As[json.Number](value), wire.As[string](value)
+	number := wire.As[json.Number](value)
+	text := wire.As[string](value)
 	switch keyword {
 	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum":
 		_, err := number.Float64()
@@ -110,7 +112,8 @@ func (c *converter) compiles(pattern string) bool {
 
 func typesOf(flat object) (types []string) {
 	for _, name := range append(textsOf(flat["type"]), textOf(flat["type"])) {
-		if name = strings.ToLower(name); name == "file" {
+		name = strings.ToLower(name)
+		if name == "file" {
 			name = "string"
 		}
 		if slices.Contains(jsonTypes, name) {
@@ -125,16 +128,19 @@ func typesOf(flat object) (types []string) {
 
 func isNullable(flat object) bool { return isTrue(flat["nullable"]) || isTrue(flat["x-nullable"]) }
 
-// enumOf mends what would allow no value at all: a string's choices that YAML has
+// enumOf corrects what would allow no value at all: a string's choices that YAML has
 // made numbers, and choices that are meant for a list's items.
 func enumOf(flat object, types []string) (values []any) {
 	declared := listOf(flat["enum"])
 	if len(declared) == 0 || slices.Contains(types, "array") {
 		return nil
 	}
-	onlyText := len(types) > 0 && !slices.ContainsFunc(types, func(name string) bool { return name != "string" && name != "null" })
+	onlyText := len(types) > 0 && !slices.ContainsFunc(types, func(name string) bool {
+		return name != "string" && name != "null"
+	})
 	for _, value := range declared {
-		if _, isText := value.(string); value != nil && !isScalar(value) || isText && len(types) > 0 && !slices.Contains(types, "string") {
+		_, isText := value.(string)
+		if value != nil && !isScalar(value) || isText && len(types) > 0 && !slices.Contains(types, "string") {
 			return nil
 		}
 		if value != nil && onlyText {

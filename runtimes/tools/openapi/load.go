@@ -146,13 +146,15 @@ func (b *bundle) link(node any, file string) {
 		case target == b.main:
 			objectOf(node)[key] = "#" + pointer
 		case b.take(target):
-			objectOf(node)[key] = "#/" + filesKey + "/" + url.PathEscape(strings.ReplaceAll(target, "~", "~0")) + pointer
+			escaped := url.PathEscape(strings.ReplaceAll(target, "~", "~0"))
+			objectOf(node)[key] = "#/" + filesKey + "/" + escaped + pointer
 		}
 	}
 }
 
 func (b *bundle) take(name string) bool {
-	if tree, tried := b.files[name]; tried || !slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(path.Ext(name))) {
+	isDocument := slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(path.Ext(name)))
+	if tree, tried := b.files[name]; tried || !isDocument {
 		return tree != nil
 	}
 	b.files[name] = b.read(name)

@@ -19,8 +19,10 @@ func nameOperations(operations []Operation) {
 	for i := range operations {
 		op := &operations[i]
 		claim := op.ID
-		if op.Name = legalName(op.ID); op.Name == "" {
-			op.Name, claim = legalName(strings.ToLower(op.Method)+" "+op.Path), op.Route()
+		op.Name = legalName(op.ID)
+		if op.Name == "" {
+			op.Name = legalName(strings.ToLower(op.Method) + " " + op.Path)
+			claim = op.Route()
 		}
 		if claims[op.Name] == nil {
 			claims[op.Name] = map[string]bool{}

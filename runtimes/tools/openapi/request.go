@@ -31,7 +31,10 @@ func (e *endpoint) request(ctx context.Context, call *tools.Call) (*http.Request
 		data, mediaType = e.body.encode(args.body)
 	}
 	if overridesMethod(args.body, data, mediaType) {
-		return nil, &tools.Error{Code: tools.CodeInvalidArguments, Message: "The body can't have the field " + methodOverride + ", which would change the method."}
+		return nil, &tools.Error{
+			Code:    tools.CodeInvalidArguments,
+			Message: "The body can't have the field " + methodOverride + ", which would change the method.",
+		}
 	}
 	request, err := http.NewRequestWithContext(ctx, e.method, address, bytes.NewReader(data))
 	if err != nil {
@@ -72,7 +75,8 @@ func (e *endpoint) address(args object) (string, error) {
 			return "", fmt.Errorf(`the path's %s can't be empty, "." or ".."`, segment)
 		}
 	}
-	query = slices.DeleteFunc(append([]string{e.server.RawQuery, escapeRest(fill(fixedQuery))}, query...), func(pair string) bool { return pair == "" })
+	query = append([]string{e.server.RawQuery, escapeRest(fill(fixedQuery))}, query...)
+	query = slices.DeleteFunc(query, func(pair string) bool { return pair == "" })
 	address := strings.TrimRight(bare(e.server), "/") + strings.Join(segments, "/")
 	return strings.TrimSuffix(address+"?"+strings.Join(query, "&"), "?"), nil
 }
@@ -108,8 +112,11 @@ func escapeRest(text string) string {
 // authenticate also conceals the forms in which an API may send a secret back.
 func (a *api) authenticate(request *http.Request, call *tools.Call) {
 	for name, value := range a.headers {
-		value = secretReference().ReplaceAllStringFunc(value, func(reference string) string { return call.Secret(strings.Trim(reference, "${}")) })
-		if request.Header.Set(name, value); redact.IsSecret(name, value) {
+		value = secretReference().ReplaceAllStringFunc(value, func(reference string) string {
+			return call.Secret(strings.Trim(reference, "${}"))
+		})
+		request.Header.Set(name, value)
+		if redact.IsSecret(name, value) {
 			call.Conceal(value)
 		}
 	}

@@ -22,7 +22,10 @@ const maxResponse = 32 << 20
 
 func (e *endpoint) run(ctx context.Context, call *tools.Call) (any, error) {
 	if e.server == nil {
-		return nil, &tools.Error{Code: tools.CodeInternal, Message: "The document names no server for this operation. Give the API a base URL."}
+		return nil, &tools.Error{
+			Code:    tools.CodeInternal,
+			Message: "The document names no server for this operation. Give the API a base URL.",
+		}
 	}
 	request, err := e.request(ctx, call)
 	if err != nil {
@@ -30,15 +33,18 @@ func (e *endpoint) run(ctx context.Context, call *tools.Call) (any, error) {
 	}
 	response, err := e.client.Do(request)
 	if err != nil {
-		return nil, &tools.Error{Code: tools.CodeUpstream, Message: fmt.Sprintf("The call to %s failed: %v.", e.server.Host, outbound.Cause(err))}
+		message := fmt.Sprintf("The call to %s failed: %v.", e.server.Host, outbound.Cause(err))
+		return nil, &tools.Error{Code: tools.CodeUpstream, Message: message}
 	}
 	defer func() { _ = response.Body.Close() }()
 	data, err := userfile.Bytes(response.Body, maxResponse)
 	if err != nil {
 		message := fmt.Sprintf("The response from %s can't be read: %v.", e.server.Host, outbound.Cause(err))
-		return tools.Response{Status: response.StatusCode, Error: &tools.Error{Code: tools.CodeUpstream, Message: message}}, nil
+		failure := &tools.Error{Code: tools.CodeUpstream, Message: message}
+		return tools.Response{Status: response.StatusCode, Error: failure}, nil
 	}
-	return tools.Response{Status: response.StatusCode, Result: resultOf(data, response.Header.Get("Content-Type")), Error: e.verdict(response)}, nil
+	result := resultOf(data, response.Header.Get("Content-Type"))
+	return tools.Response{Status: response.StatusCode, Result: result, Error: e.verdict(response)}, nil
 }
 
 func (e *endpoint) verdict(response *http.Response) *tools.Error {
@@ -46,14 +52,17 @@ func (e *endpoint) verdict(response *http.Response) *tools.Error {
 	if status < http.StatusMultipleChoices {
 		return nil
 	}
-	failure := &tools.Error{Code: tools.CodeUpstream, Message: strings.TrimSpace(fmt.Sprintf("%s answered %d %s", e.server.Host, status, http.StatusText(status))) + "."}
+	message := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", e.server.Host, status, http.StatusText(status)))
+	failure := &tools.Error{Code: tools.CodeUpstream, Message: message + "."}
 	if status == http.StatusUnauthorized || status == http.StatusForbidden {
 		failure.Code = tools.CodeUnauthorized
 	}
 	if target, err := response.Location(); err == nil && status < http.StatusBadRequest {
-		failure.Message += fmt.Sprintf(" It redirects to %s://%s, and a call stays on the API's own host.", target.Scheme, target.Host)
+		failure.Message += fmt.Sprintf(" It redirects to %s://%s, and a call stays on the API's own host.",
+			target.Scheme, target.Host)
 	} else if len(e.missing) > 0 {
-		failure.Message += " The API was saved with no value for the required headers " + strings.Join(e.missing, ", ") + "."
+		failure.Message += " The API was saved with no value for the required headers " +
+			strings.Join(e.missing, ", ") + "."
 	}
 	return failure
 }
@@ -67,7 +76,8 @@ func resultOf(data []byte, contentType string) json.RawMessage {
 		data, _ = charset.NewDecoder().Bytes(data)
 	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	isText := strings.HasPrefix(mediaType, "text/") || isJSON(mediaType) || utf8.Valid(data) && bytes.IndexByte(data, 0) < 0
+	isText := strings.HasPrefix(mediaType, "text/") || isJSON(mediaType) ||
+		utf8.Valid(data) && bytes.IndexByte(data, 0) < 0
 	switch trimmed := bytes.TrimSpace(data); {
 	case len(trimmed) == 0:
 		return nil

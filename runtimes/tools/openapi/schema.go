@@ -23,7 +23,15 @@ type detail struct {
 }
 
 // details are tried in turn, until the schema fits the budget.
-var details = []detail{{12, true, true}, {4, true, true}, {2, true, false}, {4, false, false}, {2, false, false}, {1, false, false}, {0, false, false}}
+var details = []detail{
+	{depth: 12, prose: true, choices: true},
+	{depth: 4, prose: true, choices: true},
+	{depth: 2, prose: true},
+	{depth: 4},
+	{depth: 2},
+	{depth: 1},
+	{depth: 0},
+}
 
 // A converter writes one operation's schemas as JSON Schema 2020-12 with no $ref.
 type converter struct {
@@ -59,7 +67,8 @@ func (c *converter) convertFlat(flat object, refs []string, depth int) (schema o
 	c.active = append(c.active, refs...)
 
 	for _, keyword := range []string{"items", "additionalProperties"} {
-		if allowed, isBool := flat[keyword].(bool); isBool && keyword != "items" && flat["anyOf"] == nil && flat["patternProperties"] == nil {
+		allowed, isBool := flat[keyword].(bool)
+		if isBool && keyword != "items" && flat["anyOf"] == nil && flat["patternProperties"] == nil {
 			schema[keyword] = allowed
 		} else if objectOf(flat[keyword]) != nil && flat["prefixItems"] == nil && flat["patternProperties"] == nil {
 			if schema[keyword], err = c.convert(flat[keyword], depth-1); err != nil {

@@ -48,7 +48,8 @@ func (d *Document) Select(config Config, client *http.Client) (*Selection, error
 		}
 		for name, values := range base.Query() {
 			if redact.IsLiteral(name, values[0]) {
-				return nil, fmt.Errorf(`the base URL's %s seems to be a secret: name it in an auth of the type "query"`, name)
+				return nil, fmt.Errorf(`the base URL's %s seems to be a secret: `+
+					`name it in an auth of the type "query"`, name)
 			}
 		}
 	}
@@ -56,8 +57,15 @@ func (d *Document) Select(config Config, client *http.Client) (*Selection, error
 	if err != nil {
 		return nil, err
 	}
-	s := &Selection{Tools: []tools.Tool{}, Skipped: append([]Skipped{}, d.unreadable...), MissingHeaders: []string{}, Secrets: []tools.Secret{}}
-	shared, secrets, patterns := newAPI(config, client), config.secretNames(), map[string]bool{}
+	s := &Selection{
+		Tools:          []tools.Tool{},
+		Skipped:        append([]Skipped{}, d.unreadable...),
+		MissingHeaders: []string{},
+		Secrets:        []tools.Secret{},
+	}
+	shared := newAPI(config, client)
+	secrets := config.secretNames()
+	patterns := map[string]bool{}
 	for _, op := range operations {
 		e, schema, err := d.endpointOf(op, shared, patterns)
 		if err != nil {
@@ -65,17 +73,22 @@ func (d *Document) Select(config Config, client *http.Client) (*Selection, error
 			continue
 		}
 		tool := tools.Tool{
-			Name: op.Name, Description: descriptionOf(op), InputSchema: schema, Method: op.Method, Path: op.Path, Tags: op.Tags,
-			ReadOnly: op.Method == http.MethodGet || op.Method == http.MethodHead || op.Method == http.MethodOptions, Run: e.run,
+			Name: op.Name, Description: descriptionOf(op), InputSchema: schema,
+			Method: op.Method, Path: op.Path, Tags: op.Tags,
+			ReadOnly: op.Method == http.MethodGet || op.Method == http.MethodHead || op.Method == http.MethodOptions,
+			Run:      e.run,
 		}
-		if e.server = cmp.Or(base, d.serverFor(op)); e.server == nil {
+		e.server = cmp.Or(base, d.serverFor(op))
+		if e.server == nil {
 			s.NeedsBaseURL = true
 		} else {
 			for _, name := range secrets {
 				tool.Secrets = append(tool.Secrets, tools.Secret{Name: name, URL: bare(e.server)})
 			}
 		}
-		s.Tools, s.Secrets, s.MissingHeaders = append(s.Tools, tool), union(s.Secrets, tool.Secrets), union(s.MissingHeaders, e.missing)
+		s.Tools = append(s.Tools, tool)
+		s.Secrets = union(s.Secrets, tool.Secrets)
+		s.MissingHeaders = union(s.MissingHeaders, e.missing)
 	}
 	return s, nil
 }
@@ -103,7 +116,8 @@ func (d *Document) selected(config Config) (operations []Operation, _ error) {
 		}
 		for _, label := range labels {
 			if other, clash := taken[label]; clash {
-				return nil, fmt.Errorf("%s and %s both have the %s: rename one with --rename '%[2]s=NEW_NAME', or leave it out with --deny '%[2]s'", other.Route(), op.Route(), label)
+				return nil, fmt.Errorf("%s and %s both have the %s: rename one with --rename '%[2]s=NEW_NAME', "+
+					"or leave it out with --deny '%[2]s'", other.Route(), op.Route(), label)
 			}
 			taken[label] = op
 		}
@@ -120,7 +134,8 @@ func descriptionOf(op Operation) string {
 	if !strings.HasPrefix(text, op.Summary) {
 		text = strings.TrimSpace(op.Summary + "\n\n" + text)
 	}
-	if text = cmp.Or(text, op.Route()); op.Deprecated {
+	text = cmp.Or(text, op.Route())
+	if op.Deprecated {
 		text = "Deprecated. " + text
 	}
 	return shorten(text, maxDescription)

@@ -24,7 +24,8 @@ type arguments struct {
 
 // argumentsOf decodes no more than it must.
 func (e *endpoint) argumentsOf(doc json.RawMessage) (arguments, error) {
-	inAddress, fields := []byte("{"), []byte("{")
+	inAddress := []byte("{")
+	fields := []byte("{")
 	var body json.RawMessage
 	spread := e.body != nil && e.body.spread
 	if spread {
@@ -35,7 +36,8 @@ func (e *endpoint) argumentsOf(doc json.RawMessage) (arguments, error) {
 		switch {
 		case slices.ContainsFunc(e.parameters, func(p parameter) bool { return p.argument == name }):
 			if len(inAddress)+len(member) > maxInAddress {
-				return arguments{}, fmt.Errorf("%s is too large for a URL, whose limit is %d MiB", name, maxInAddress>>20)
+				return arguments{}, fmt.Errorf("%s is too large for a URL, whose limit is %d MiB",
+					name, maxInAddress>>20)
 			}
 			inAddress = wire.AppendMember(inAddress, quoted, member)
 		case spread:

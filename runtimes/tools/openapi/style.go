@@ -25,7 +25,8 @@ func (d *Document) parameterSchema(p object, in string) (schema any, _ style) {
 	}
 	if content := objectOf(p["content"]); len(content) > 0 {
 		mediaType := keysOf(content)[0]
-		if schema = objectOf(content[mediaType])["schema"]; isJSON(mediaType) {
+		schema = objectOf(content[mediaType])["schema"]
+		if isJSON(mediaType) {
 			return schema, style{kind: "json"}
 		}
 		return schema, style{kind: "form"}
@@ -76,7 +77,8 @@ func (s style) items(value any) (items []string) {
 }
 
 func (s style) delimiter() string {
-	return cmp.Or(map[string]string{"spaceDelimited": "%20", "tabDelimited": "%09", "pipeDelimited": "%7C"}[s.kind], ",")
+	delimiters := map[string]string{"spaceDelimited": "%20", "tabDelimited": "%09", "pipeDelimited": "%7C"}
+	return cmp.Or(delimiters[s.kind], ",")
 }
 
 // inPath returns a value as a part of one path segment.

@@ -87,7 +87,8 @@ const MaxPayload = 1 << 30
 // Write writes frames. Give it a buffered writer.
 func Write(w io.Writer, frames ...Frame) error {
 	for _, frame := range frames {
-		head := binary.LittleEndian.AppendUint32([]byte{byte(frame.Kind)}, uint32(len(frame.Payload))) //nolint:gosec // Callers keep to MaxPayload.
+		size := uint32(len(frame.Payload)) //nolint:gosec // Callers keep to MaxPayload.
+		head := binary.LittleEndian.AppendUint32([]byte{byte(frame.Kind)}, size)
 		if _, err := w.Write(head); err != nil {
 			return err
 		}

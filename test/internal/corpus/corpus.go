@@ -63,9 +63,13 @@ func (c *Corpus) Add(prompts, commands int) (string, error) {
 	c.Sessions++
 	c.now = time.Now().AddDate(0, 0, -60).Add(time.Duration(c.random.Int64N(int64(59 * 24 * time.Hour))))
 	s := session{Corpus: c, id: c.id(), dir: "/home/dev/" + []string{"shop", "blog", "infra", "后端"}[c.random.IntN(4)]}
-	runtime, name, write := "claude", ".claude/projects/p/"+s.id+".jsonl", s.claude
+	runtime := "claude"
+	name := ".claude/projects/p/" + s.id + ".jsonl"
+	write := s.claude
 	if c.Sessions%3 == 0 {
-		runtime, name, write = "codex", c.now.Format(".codex/sessions/2006/01/02/rollout-2006-01-02T15-04-05-")+s.id+".jsonl", s.codex
+		runtime = "codex"
+		name = c.now.Format(".codex/sessions/2006/01/02/rollout-2006-01-02T15-04-05-") + s.id + ".jsonl"
+		write = s.codex
 	}
 	path := filepath.Join(c.home, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
@@ -119,7 +123,9 @@ func (s *session) write(line object) {
 }
 
 func (s *session) bill(model string) (input, cached, output int) {
-	input, cached, output = s.around(1000), s.around(20000), s.around(200)
+	input = s.around(1000)
+	cached = s.around(20000)
+	output = s.around(200)
 	s.Tokens[model] += int64(input + cached + output)
 	return input, cached, output
 }

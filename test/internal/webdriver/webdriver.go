@@ -50,7 +50,8 @@ func OpenChromium(driver, page string, args ...string) (*Session, error) {
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox") // It refuses to start as root otherwise.
 	}
-	s, err := open(driver, object{"goog:chromeOptions": object{"args": args, "excludeSwitches": []string{"enable-automation"}}})
+	options := object{"args": args, "excludeSwitches": []string{"enable-automation"}}
+	s, err := open(driver, object{"goog:chromeOptions": options})
 	if err != nil {
 		return nil, err
 	}

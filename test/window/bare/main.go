@@ -13,8 +13,10 @@ import (
 )
 
 func main() {
-	page := fstest.MapFS{"index.html": {Data: []byte(`<!doctype html><html><head></head><body><h1 style="color: green; margin: 0">Bare</h1></body></html>`)}}
-	if err := wails.Run(&options.App{Width: 1180, Height: 780, AssetServer: &assetserver.Options{Assets: page}}); err != nil {
+	const html = `<!doctype html><html><head></head><body><h1 style="color: green; margin: 0">Bare</h1></body></html>`
+	page := fstest.MapFS{"index.html": {Data: []byte(html)}}
+	app := &options.App{Width: 1180, Height: 780, AssetServer: &assetserver.Options{Assets: page}}
+	if err := wails.Run(app); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -24,7 +24,9 @@ const versionWithTemperature = "2023-06-01"
 // options are for a service on its own, since a whole client reads the environment.
 func options(at provider.Endpoint) []option.RequestOption {
 	base := strings.TrimSuffix(at.BaseURL, "/v1") // The SDK adds it.
-	opts := []option.RequestOption{option.WithBaseURL(base + "/"), option.WithHTTPClient(at.Client), option.WithMaxRetries(0)}
+	opts := []option.RequestOption{
+		option.WithBaseURL(base + "/"), option.WithHTTPClient(at.Client), option.WithMaxRetries(0),
+	}
 	if at.Key != "" {
 		opts = append(opts, option.WithAPIKey(at.Key))
 	}
@@ -66,7 +68,8 @@ func params(request provider.Request) sdk.MessageNewParams {
 	for _, message := range request.Messages {
 		var blocks []sdk.ContentBlockParamUnion
 		for _, image := range message.Images {
-			blocks = append(blocks, sdk.NewImageBlockBase64(image.MediaType, base64.StdEncoding.EncodeToString(image.Data)))
+			data := base64.StdEncoding.EncodeToString(image.Data)
+			blocks = append(blocks, sdk.NewImageBlockBase64(image.MediaType, data))
 		}
 		if message.Text != "" {
 			blocks = append(blocks, sdk.NewTextBlock(message.Text))
@@ -89,13 +92,15 @@ func params(request provider.Request) sdk.MessageNewParams {
 // extras sets what the SDK's types can't hold: a temperature, and schemas as they are.
 func extras(request provider.Request) (opts []option.RequestOption) {
 	if request.Temperature != nil {
-		opts = append(opts, option.WithJSONSet("temperature", *request.Temperature), option.WithHeader("anthropic-version", versionWithTemperature))
+		opts = append(opts, option.WithJSONSet("temperature", *request.Temperature))
+		opts = append(opts, option.WithHeader("anthropic-version", versionWithTemperature))
 	}
 	if len(request.Tools) > 0 {
 		opts = append(opts, option.WithJSONSet("tools", format.Definitions(request.Tools)))
 	}
 	if len(request.Schema) > 0 {
-		opts = append(opts, option.WithJSONSet("output_config.format", map[string]any{"type": "json_schema", "schema": request.Schema}))
+		format := map[string]any{"type": "json_schema", "schema": request.Schema}
+		opts = append(opts, option.WithJSONSet("output_config.format", format))
 	}
 	return opts
 }
@@ -106,8 +111,11 @@ func take(event sdk.MessageStreamEventUnion, reply *provider.Reply) {
 	case "message_start":
 		reply.ID, reply.Model = event.Message.ID, event.Message.Model
 		first := event.Message.Usage
-		u.InputTokens, u.OutputTokens, u.CacheReadTokens = first.InputTokens, first.OutputTokens, first.CacheReadInputTokens
-		u.CacheWriteTokens, u.CacheWrite1hTokens = first.CacheCreationInputTokens, first.CacheCreation.Ephemeral1hInputTokens
+		u.InputTokens = first.InputTokens
+		u.OutputTokens = first.OutputTokens
+		u.CacheReadTokens = first.CacheReadInputTokens
+		u.CacheWriteTokens = first.CacheCreationInputTokens
+		u.CacheWrite1hTokens = first.CacheCreation.Ephemeral1hInputTokens
 	case "content_block_start":
 		reply.Reasoning(event.ContentBlock.Thinking)
 		reply.Text(event.ContentBlock.Text)
@@ -117,10 +125,13 @@ func take(event sdk.MessageStreamEventUnion, reply *provider.Reply) {
 	case "message_delta":
 		// Its counts are totals, and it may leave out those that have not changed.
 		last := event.Usage
-		u.InputTokens, u.OutputTokens = max(u.InputTokens, last.InputTokens), max(u.OutputTokens, last.OutputTokens)
-		u.CacheReadTokens, u.CacheWriteTokens = max(u.CacheReadTokens, last.CacheReadInputTokens), max(u.CacheWriteTokens, last.CacheCreationInputTokens)
+		u.InputTokens = max(u.InputTokens, last.InputTokens)
+		u.OutputTokens = max(u.OutputTokens, last.OutputTokens)
+		u.CacheReadTokens = max(u.CacheReadTokens, last.CacheReadInputTokens)
+		u.CacheWriteTokens = max(u.CacheWriteTokens, last.CacheCreationInputTokens)
 		u.ReasoningTokens = last.OutputTokensDetails.ThinkingTokens
-		reply.StopReason, reply.Ending = string(event.Delta.StopReason), ending(event.Delta.StopReason)
+		reply.StopReason = string(event.Delta.StopReason)
+		reply.Ending = ending(event.Delta.StopReason)
 		reply.Explanation = event.Delta.StopDetails.Explanation
 	}
 }

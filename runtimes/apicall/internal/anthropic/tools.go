@@ -42,15 +42,19 @@ func (all blocks) finish(offered []tools.Tool, reply *provider.Reply) {
 				content = append(content, map[string]any{"type": "text", "text": body})
 			}
 		case "thinking":
-			content = append(content, map[string]any{"type": "thinking", "thinking": body, "signature": b.start.Signature + b.signature})
+			signature := b.start.Signature + b.signature
+			content = append(content, map[string]any{"type": "thinking", "thinking": body, "signature": signature})
 		case "tool_use":
-			use := map[string]any{"type": "tool_use", "id": b.start.ID, "name": b.start.Name, "input": json.RawMessage(cmp.Or(body, b.start.JSON.Input.Raw(), "{}"))}
+			input := json.RawMessage(cmp.Or(body, b.start.JSON.Input.Raw(), "{}"))
+			use := map[string]any{"type": "tool_use", "id": b.start.ID, "name": b.start.Name, "input": input}
 			doc, err := json.Marshal(use)
 			call, _ := format.ParseCall(offered, doc)
 			if err != nil { // The tool's response tells the model that this is not JSON.
-				call, use["input"] = tools.Request{ID: b.start.ID, Name: b.start.Name, Args: json.RawMessage(body)}, struct{}{}
+				call = tools.Request{ID: b.start.ID, Name: b.start.Name, Args: json.RawMessage(body)}
+				use["input"] = struct{}{}
 			}
-			content, reply.Calls = append(content, use), append(reply.Calls, call)
+			content = append(content, use)
+			reply.Calls = append(reply.Calls, call)
 		default:
 			content = append(content, json.RawMessage(b.start.RawJSON()))
 		}
@@ -68,7 +72,8 @@ func steps(request provider.Request) (messages []sdk.MessageParam) {
 			results = append(results, format.Result(call, step.Responses[i]))
 		}
 		answer, _ := json.Marshal(map[string]any{"role": "user", "content": results})
-		messages = append(messages, param.Override[sdk.MessageParam](step.Message), param.Override[sdk.MessageParam](json.RawMessage(answer)))
+		messages = append(messages, param.Override[sdk.MessageParam](step.Message))
+		messages = append(messages, param.Override[sdk.MessageParam](json.RawMessage(answer)))
 	}
 	return messages
 }

@@ -26,7 +26,8 @@ func (API) Stream(ctx context.Context, at provider.Endpoint, request provider.Re
 		return err
 	}
 	var said []*genai.Part
-	for chunk, err := range client.Models.GenerateContentStream(ctx, request.Model, contents(request), config(request)) {
+	chunks := client.Models.GenerateContentStream(ctx, request.Model, contents(request), config(request))
+	for chunk, err := range chunks {
 		if failure, ok := errors.AsType[genai.APIError](err); ok {
 			body, _ := json.Marshal(map[string]any{"error": failure})
 			return provider.ParseError(0, body)
@@ -76,33 +77,42 @@ func config(request provider.Request) *genai.GenerateContentConfig {
 	if budget := request.ThinkingBudget; budget != nil {
 		c.ThinkingConfig = &genai.ThinkingConfig{ThinkingBudget: budget, IncludeThoughts: *budget != 0}
 	} else if request.Effort != "" {
-		c.ThinkingConfig = &genai.ThinkingConfig{ThinkingLevel: genai.ThinkingLevel(strings.ToUpper(request.Effort)), IncludeThoughts: true}
+		level := genai.ThinkingLevel(strings.ToUpper(request.Effort))
+		c.ThinkingConfig = &genai.ThinkingConfig{ThinkingLevel: level, IncludeThoughts: true}
 	}
 	return c
 }
 
 // take returns the chunk's parts.
 func take(chunk *genai.GenerateContentResponse, reply *provider.Reply) (parts []*genai.Part) {
-	reply.ID, reply.Model = cmp.Or(chunk.ResponseID, reply.ID), cmp.Or(chunk.ModelVersion, reply.Model)
+	reply.ID = cmp.Or(chunk.ResponseID, reply.ID)
+	reply.Model = cmp.Or(chunk.ModelVersion, reply.Model)
 	if u := chunk.UsageMetadata; u != nil && u.PromptTokenCount+u.CandidatesTokenCount > 0 {
 		reply.Usage = runtimes.Usage{
-			InputTokens: int64(max(0, u.PromptTokenCount-u.CachedContentTokenCount)), CacheReadTokens: int64(u.CachedContentTokenCount),
-			OutputTokens: int64(u.CandidatesTokenCount + u.ThoughtsTokenCount), ReasoningTokens: int64(u.ThoughtsTokenCount),
+			InputTokens:     int64(max(0, u.PromptTokenCount-u.CachedContentTokenCount)),
+			CacheReadTokens: int64(u.CachedContentTokenCount),
+			OutputTokens:    int64(u.CandidatesTokenCount + u.ThoughtsTokenCount),
+			ReasoningTokens: int64(u.ThoughtsTokenCount),
 		}
 	}
 	if feedback := chunk.PromptFeedback; feedback != nil && feedback.BlockReason != "" {
-		reply.StopReason, reply.Ending, reply.Explanation = string(feedback.BlockReason), provider.Refused, feedback.BlockReasonMessage
+		reply.StopReason = string(feedback.BlockReason)
+		reply.Ending = provider.Refused
+		reply.Explanation = feedback.BlockReasonMessage
 	}
 	for _, candidate := range chunk.Candidates {
 		for _, part := range cmp.Or(candidate.Content, &genai.Content{}).Parts {
-			if parts = append(parts, part); part.Thought {
+			parts = append(parts, part)
+			if part.Thought {
 				reply.Reasoning(part.Text)
 			} else {
 				reply.Text(part.Text)
 			}
 		}
 		if reason := candidate.FinishReason; reason != "" && reason != genai.FinishReasonUnspecified {
-			reply.StopReason, reply.Ending, reply.Explanation = string(reason), ending(reason), candidate.FinishMessage
+			reply.StopReason = string(reason)
+			reply.Ending = ending(reason)
+			reply.Explanation = candidate.FinishMessage
 		}
 	}
 	return parts
@@ -114,7 +124,8 @@ func ending(reason genai.FinishReason) provider.Ending {
 		return provider.Finished
 	case genai.FinishReasonMaxTokens:
 		return provider.OutOfTokens
-	case genai.FinishReasonSafety, genai.FinishReasonRecitation, genai.FinishReasonBlocklist, genai.FinishReasonProhibitedContent,
+	case genai.FinishReasonSafety, genai.FinishReasonRecitation, genai.FinishReasonBlocklist,
+		genai.FinishReasonProhibitedContent,
 		genai.FinishReasonSPII, genai.FinishReasonImageSafety, genai.FinishReasonImageProhibitedContent:
 		return provider.Refused
 	default:
@@ -133,7 +144,8 @@ func (API) Models(ctx context.Context, at provider.Endpoint) (models []doctor.Mo
 			return nil, cmp.Or(wire.broken, err)
 		}
 		if len(model.SupportedActions) == 0 || slices.Contains(model.SupportedActions, "generateContent") {
-			models = append(models, doctor.Model{ID: strings.TrimPrefix(model.Name, "models/"), Name: model.DisplayName})
+			id := strings.TrimPrefix(model.Name, "models/")
+			models = append(models, doctor.Model{ID: id, Name: model.DisplayName})
 		}
 	}
 	return models, wire.broken

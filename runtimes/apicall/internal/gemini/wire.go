@@ -22,8 +22,11 @@ func connect(ctx context.Context, at provider.Endpoint) (*genai.Client, *wire, e
 	w := &wire{next: at.Client.Transport, key: at.Key}
 	client, err := genai.NewClient(ctx, &genai.ClientConfig{
 		Backend: genai.BackendGeminiAPI, APIKey: "unused",
-		HTTPClient:  &http.Client{Transport: w, CheckRedirect: at.Client.CheckRedirect},
-		HTTPOptions: genai.HTTPOptions{BaseURL: strings.TrimSuffix(at.BaseURL, "/"+apiVersion) + "/", APIVersion: apiVersion},
+		HTTPClient: &http.Client{Transport: w, CheckRedirect: at.Client.CheckRedirect},
+		HTTPOptions: genai.HTTPOptions{
+			BaseURL:    strings.TrimSuffix(at.BaseURL, "/"+apiVersion) + "/",
+			APIVersion: apiVersion,
+		},
 	})
 	return client, w, err
 }
@@ -39,7 +42,8 @@ type wire struct {
 
 func (w *wire) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
-	if request.Header.Del(keyHeader); w.key != "" {
+	request.Header.Del(keyHeader)
+	if w.key != "" {
 		request.Header.Set(keyHeader, w.key)
 	}
 	response, err := w.next.RoundTrip(request)

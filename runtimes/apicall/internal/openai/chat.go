@@ -26,7 +26,9 @@ type Chat struct{}
 // options are for a service on its own. A whole client would send the key and the
 // organisation in the environment to any host.
 func options(at provider.Endpoint) []option.RequestOption {
-	opts := []option.RequestOption{option.WithBaseURL(at.BaseURL + "/"), option.WithHTTPClient(at.Client), option.WithMaxRetries(0)}
+	opts := []option.RequestOption{
+		option.WithBaseURL(at.BaseURL + "/"), option.WithHTTPClient(at.Client), option.WithMaxRetries(0),
+	}
 	if at.Key != "" {
 		opts = append(opts, option.WithAPIKey(at.Key))
 	}
@@ -35,7 +37,8 @@ func options(at provider.Endpoint) []option.RequestOption {
 
 // Stream implements [provider.API].
 func (Chat) Stream(ctx context.Context, at provider.Endpoint, request provider.Request, reply *provider.Reply) error {
-	service, params := sdk.NewChatCompletionService(options(at)...), chatParams(request)
+	service := sdk.NewChatCompletionService(options(at)...)
+	params := chatParams(request)
 	stream := service.NewStreaming(ctx, params, toolOptions(request)...)
 	// Mistral may refuse stream_options, and sends usage without it.
 	if refusedFor(stream.Err(), "stream_options") {
@@ -106,7 +109,8 @@ func message(m provider.Message) sdk.ChatCompletionMessageParamUnion {
 	}
 	var parts []sdk.ChatCompletionContentPartUnionParam
 	for _, image := range m.Images {
-		parts = append(parts, sdk.ImageContentPart(sdk.ChatCompletionContentPartImageImageURLParam{URL: dataURL(image)}))
+		address := sdk.ChatCompletionContentPartImageImageURLParam{URL: dataURL(image)}
+		parts = append(parts, sdk.ImageContentPart(address))
 	}
 	if m.Text != "" {
 		parts = append(parts, sdk.TextContentPart(m.Text))
@@ -119,7 +123,8 @@ func dataURL(image runtimes.Image) string {
 }
 
 func take(chunk sdk.ChatCompletionChunk, reply *provider.Reply, said *assistant) {
-	reply.ID, reply.Model = cmp.Or(chunk.ID, reply.ID), cmp.Or(chunk.Model, reply.Model)
+	reply.ID = cmp.Or(chunk.ID, reply.ID)
+	reply.Model = cmp.Or(chunk.Model, reply.Model)
 	if u := chunk.Usage; u.PromptTokens+u.CompletionTokens > 0 {
 		read, written := u.PromptTokensDetails.CachedTokens, u.PromptTokensDetails.CacheWriteTokens
 		reply.Usage = runtimes.Usage{

@@ -60,7 +60,9 @@ func (t *thoughts) take(d delta) {
 func (d detail) join(next detail) bool {
 	kind, _ := next["type"].(string)
 	key := strings.TrimPrefix(kind, "reasoning.")
-	if index, _ := next["index"].(float64); d["type"] != kind || key != "text" && key != "summary" || d["index"] != nil && d["index"] != index {
+	index, _ := next["index"].(float64)
+	isText := key == "text" || key == "summary"
+	if d["type"] != kind || !isText || d["index"] != nil && d["index"] != index {
 		return false
 	}
 	before, _ := d[key].(string)

@@ -75,7 +75,8 @@ func functions(offered []tools.Tool) []object {
 	for _, definition := range definitions {
 		f := definition.Function
 		all = append(all, object{
-			"type": "function", "name": f.Name, "description": f.Description, "parameters": f.Parameters, "strict": false,
+			"type": "function", "name": f.Name, "description": f.Description,
+			"parameters": f.Parameters, "strict": false,
 		})
 	}
 	return all
@@ -88,7 +89,9 @@ func input(request provider.Request) []any {
 			items = append(items, inputMessage(m))
 		}
 		if call := m.Call; call != nil {
-			use := object{"type": "function_call", "call_id": call.ID, "name": call.Name, "arguments": string(call.Args)}
+			use := object{
+				"type": "function_call", "call_id": call.ID, "name": call.Name, "arguments": string(call.Args),
+			}
 			items = append(items, use, callOutput(call.ID, call.Output))
 		}
 	}

@@ -67,13 +67,15 @@ func (a *assistant) finish(offered []tools.Tool, reply *provider.Reply) {
 	}
 	var calls []json.RawMessage
 	for _, c := range a.calls {
-		use := map[string]any{"id": c.id, "type": "function", "function": map[string]string{"name": c.name, "arguments": cmp.Or(c.arguments.String(), "{}")}}
+		function := map[string]string{"name": c.name, "arguments": cmp.Or(c.arguments.String(), "{}")}
+		use := map[string]any{"id": c.id, "type": "function", "function": function}
 		if c.extra != "" {
 			use["extra_content"] = json.RawMessage(c.extra)
 		}
 		doc, _ := json.Marshal(use)
 		call, _ := format.ParseCall(offered, doc)
-		calls, reply.Calls = append(calls, doc), append(reply.Calls, call)
+		calls = append(calls, doc)
+		reply.Calls = append(reply.Calls, call)
 	}
 	reply.Ending = provider.Finished
 	message := map[string]any{"role": "assistant", "content": a.text.String(), "tool_calls": calls}
@@ -85,7 +87,8 @@ func steps(request provider.Request) (messages []sdk.ChatCompletionMessageParamU
 	for _, step := range request.Steps {
 		messages = append(messages, param.Override[sdk.ChatCompletionMessageParamUnion](step.Message))
 		for i, call := range step.Calls {
-			messages = append(messages, param.Override[sdk.ChatCompletionMessageParamUnion](format.Result(call, step.Responses[i])))
+			result := format.Result(call, step.Responses[i])
+			messages = append(messages, param.Override[sdk.ChatCompletionMessageParamUnion](result))
 		}
 	}
 	return messages

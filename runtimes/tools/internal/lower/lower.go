@@ -50,7 +50,8 @@ type lowering struct {
 // lower returns a copy of a schema. Active lists the references that it is inside.
 func (l *lowering) lower(node any, active []string) wire.Object {
 	schema := wire.Object{}
-	if ref, ok := wire.As[wire.Object](node)["$ref"].(string); ok && !slices.Contains(active, ref) && l.inlined < maxInlined {
+	ref, ok := wire.As[wire.Object](node)["$ref"].(string)
+	if ok && !slices.Contains(active, ref) && l.inlined < maxInlined {
 		l.inlined++
 		schema = l.lower(l.target(ref), append(active, ref))
 	}
@@ -78,7 +79,8 @@ func (l *lowering) lower(node any, active []string) wire.Object {
 			schema[keyword] = value
 		}
 	}
-	if isList := schema["type"] == "array" || slices.Contains(wire.As[[]any](schema["type"]), "array"); isList && schema["items"] == nil {
+	isList := schema["type"] == "array" || slices.Contains(wire.As[[]any](schema["type"]), "array")
+	if isList && schema["items"] == nil {
 		schema["items"] = wire.Object{}
 	}
 	if l.edit != nil {

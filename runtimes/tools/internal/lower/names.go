@@ -40,7 +40,8 @@ func aliases(schema wire.Object) map[string]string {
 // Arguments gives back their own names to arguments that were written for the
 // lowered schema of one of the offered tools.
 func Arguments(offered []tools.Tool, name string, args json.RawMessage) json.RawMessage {
-	i, fields := slices.IndexFunc(offered, func(tool tools.Tool) bool { return tool.Name == name }), wire.Fields(args)
+	i := slices.IndexFunc(offered, func(tool tools.Tool) bool { return tool.Name == name })
+	fields := wire.Fields(args)
 	if i < 0 || fields == nil {
 		return args
 	}

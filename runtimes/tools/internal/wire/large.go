@@ -16,7 +16,8 @@ import (
 const Large = 256 << 10
 
 func decoderOf(doc []byte) *jsontext.Decoder {
-	return jsontext.NewDecoder(bytes.NewBuffer(doc), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	return jsontext.NewDecoder(bytes.NewBuffer(doc),
+		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
 // Members yields the quoted names and the values of an object, or the items of a list

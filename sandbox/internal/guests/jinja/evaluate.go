@@ -88,8 +88,12 @@ func applyFilters(e *exec.Evaluator, n *nodes.FilteredExpression) (value *exec.V
 	filters := n.Filters
 	if first := filters[0]; first.Name != "default" && first.Name != "d" {
 		value = e.Eval(n.Expression)
-	} else if value = attempt(e, n.Expression); value == nil {
-		value, filters = argument(arguments(e, first.Args, first.Kwargs), 0, "default_value", ""), filters[1:]
+	} else {
+		value = attempt(e, n.Expression)
+		if value == nil {
+			value = argument(arguments(e, first.Args, first.Kwargs), 0, "default_value", "")
+			filters = filters[1:]
+		}
 	}
 	for _, filter := range filters {
 		value = checked(filter.Token, e.ExecuteFilter(filter, value))
@@ -102,7 +106,8 @@ func operate(e *exec.Evaluator, n *nodes.BinaryExpression) *exec.Value {
 	if operator.Type == tokens.And || operator.Type == tokens.Or {
 		return e.Eval(n)
 	}
-	left, right := e.Eval(n.Left), e.Eval(n.Right)
+	left := e.Eval(n.Left)
+	right := e.Eval(n.Right)
 	divides := slices.Contains([]tokens.Type{tokens.Division, tokens.FloorDivision, tokens.Modulo}, operator.Type)
 	switch {
 	case operator.Type == tokens.Tilde:
@@ -125,7 +130,8 @@ func operate(e *exec.Evaluator, n *nodes.BinaryExpression) *exec.Value {
 
 // arithmetic rounds down, and keeps integers whole, as Python does.
 func arithmetic(operator tokens.Type, left, right *exec.Value) *exec.Value {
-	x, y := left.Float(), right.Float()
+	x := left.Float()
+	y := right.Float()
 	result := map[tokens.Type]float64{
 		tokens.FloorDivision: math.Floor(x / y), tokens.Modulo: x - y*math.Floor(x/y), tokens.Power: math.Pow(x, y),
 	}[operator]

@@ -16,11 +16,12 @@ import (
 
 type filter = func(in *exec.Value, args *exec.VarArgs) any
 
-// mendedFilters returns gonja's filters, with ours in place of some.
-func mendedFilters() *exec.FilterSet {
+// correctedFilters returns gonja's filters, with ours in place of some.
+func correctedFilters() *exec.FilterSet {
 	set := builtins.Filters
 	for name, own := range map[string]filter{
-		"default": fallBack, "d": fallBack, "reverse": reverse, "random": random, "urlencode": urlEncode, "tojson": dumps,
+		"default": fallBack, "d": fallBack, "reverse": reverse, "random": random,
+		"urlencode": urlEncode, "tojson": dumps,
 		"string": func(in *exec.Value, _ *exec.VarArgs) any { return printed(in) },
 		"items":  func(in *exec.Value, _ *exec.VarArgs) any { return pairs(in) },
 		"format": func(in *exec.Value, args *exec.VarArgs) any {
@@ -31,8 +32,10 @@ func mendedFilters() *exec.FilterSet {
 			return exec.ToValue(own(in, args))
 		})
 	}
-	convertInput(set, printed, "capitalize center e escape indent lower replace striptags title trim truncate upper wordcount wordwrap")
-	convertInput(set, sequence, "batch first last list map max min reject rejectattr select selectattr slice sort sum unique")
+	convertInput(set, printed, "capitalize center e escape indent lower replace "+
+		"striptags title trim truncate upper wordcount wordwrap")
+	convertInput(set, sequence, "batch first last list map max min reject rejectattr select "+
+		"selectattr slice sort sum unique")
 	convertInput(set, joinable, "join")
 	return set
 }
@@ -41,7 +44,8 @@ func convertInput(set *exec.FilterSet, convert func(*exec.Value) *exec.Value, na
 	for name := range strings.FieldsSeq(names) {
 		original, _ := set.Get(name)
 		_ = set.Replace(name, func(e *exec.Evaluator, in *exec.Value, args *exec.VarArgs) *exec.Value {
-			if in = convert(in); in.IsError() {
+			in = convert(in)
+			if in.IsError() {
 				return in
 			}
 			return original(e, in, args)
@@ -103,7 +107,8 @@ func urlEncode(in *exec.Value, _ *exec.VarArgs) any {
 	}
 	var fields []string
 	for _, pair := range pairs(in) {
-		fields = append(fields, url.QueryEscape(str(exec.ToValue(pair[0])))+"="+url.QueryEscape(str(exec.ToValue(pair[1]))))
+		name := url.QueryEscape(str(exec.ToValue(pair[0])))
+		fields = append(fields, name+"="+url.QueryEscape(str(exec.ToValue(pair[1]))))
 	}
 	return strings.Join(fields, "&")
 }

@@ -1,7 +1,7 @@
 //go:build wasip1
 
 // Command jinja is the guest that renders templates. gonja parses and runs them,
-// and the rest of this package mends where gonja is not Jinja2.
+// and the rest of this package corrects where gonja is not Jinja2.
 package main
 
 import (

@@ -50,7 +50,9 @@ func callMethod(e *exec.Evaluator, method *nodes.GetAttribute, call *nodes.Call)
 		return noMethod(kind(self), name)
 	}
 	function := &nodes.GetAttribute{Location: method.Location, Node: slot(0), Attribute: name}
-	return bound(e, self).Eval(&nodes.Call{Location: call.Location, Func: function, Parent: slot(0), Args: call.Args, Kwargs: call.Kwargs})
+	return bound(e, self).Eval(&nodes.Call{
+		Location: call.Location, Func: function, Parent: slot(0), Args: call.Args, Kwargs: call.Kwargs,
+	})
 }
 
 func noMethod(kind, name string) *exec.Value {
@@ -63,7 +65,8 @@ func stringMethod(e *exec.Evaluator, self *exec.Value, name string, args *exec.V
 	case !ok:
 		return noMethod(kind(self), name)
 	case name == "replace" && len(args.Args) >= 2:
-		return exec.AsValue(strings.Replace(self.String(), str(args.Args[0]), str(args.Args[1]), argument(args, 2, "count", -1).Integer()))
+		count := argument(args, 2, "count", -1).Integer()
+		return exec.AsValue(strings.Replace(self.String(), str(args.Args[0]), str(args.Args[1]), count))
 	case name == "join" && len(args.Args) == 1:
 		args.Args[0] = joinable(args.Args[0])
 	case name == "split" && len(args.Args)+len(args.KwArgs) == 0:
@@ -77,7 +80,8 @@ func stringMethod(e *exec.Evaluator, self *exec.Value, name string, args *exec.V
 }
 
 func dictMethod(dict map[string]any, name string, args *exec.VarArgs) *exec.Value {
-	self, first := exec.AsValue(dict), argument(args, 0, "", nil)
+	self := exec.AsValue(dict)
+	first := argument(args, 0, "", nil)
 	switch name {
 	case "keys":
 		return sequence(self)

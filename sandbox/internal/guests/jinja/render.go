@@ -37,7 +37,8 @@ func faultAt(token *tokens.Token, format string, args ...any) *fault {
 
 var environment = &exec.Environment{
 	Context: exec.NewContext(map[string]any{"none": nil, hook: runHook}).Update(builtins.GlobalFunctions),
-	Filters: mendedFilters(), Tests: builtins.Tests, ControlStructures: builtins.ControlStructures, Methods: builtins.Methods,
+	Filters: correctedFilters(), Tests: builtins.Tests,
+	ControlStructures: builtins.ControlStructures, Methods: builtins.Methods,
 }
 
 // renderAll renders each string of a JSON value.
@@ -47,7 +48,8 @@ func renderAll(template, variables string) (_ string, failure *fault) {
 	w := &walker{variables: values}
 	defer func() {
 		if cause := recover(); cause != nil {
-			if failure, _ = cause.(*fault); failure == nil {
+			failure, _ = cause.(*fault)
+			if failure == nil {
 				failure = faultAt(nil, "%v", cause)
 			}
 			failure.Where = strings.TrimPrefix(w.where, ".")
@@ -78,7 +80,8 @@ func (w *walker) walk(node gjson.Result, where string) {
 		if !first {
 			w.out = append(w.out, ',')
 		}
-		if first = false; node.IsObject() {
+		first = false
+		if node.IsObject() {
 			w.out = append(append(w.out, key.Raw...), ':')
 			w.walk(member, where+"."+key.Str)
 		} else {
@@ -97,7 +100,7 @@ func renderText(source string, variables map[string]any) string {
 	if err != nil {
 		panic(faultIn(strings.TrimPrefix(err.Error(), "failed to parse template '"+source+"': ")))
 	}
-	mend(template.Root())
+	rewrite(template.Root())
 	text, err := template.ExecuteToString(exec.NewContext(variables))
 	if err != nil {
 		panic(faultIn(err.Error()))

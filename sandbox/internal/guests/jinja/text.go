@@ -38,7 +38,8 @@ func repr(x any) string {
 		return "None"
 	case isText(value):
 		text := strings.ReplaceAll(strconv.Quote(value.String()), `\"`, `"`)
-		if text = text[1 : len(text)-1]; strings.Contains(text, "'") && !strings.Contains(text, `"`) {
+		text = text[1 : len(text)-1]
+		if strings.Contains(text, "'") && !strings.Contains(text, `"`) {
 			return `"` + text + `"`
 		}
 		return "'" + strings.ReplaceAll(text, "'", `\'`) + "'"
@@ -119,10 +120,14 @@ func format(pattern string, values []any) *exec.Value {
 	text := verbs.ReplaceAllStringFunc(pattern, func(verb string) string {
 		if verb == "%%" {
 			return "%"
-		} else if used++; used > len(values) {
+		}
+		used++
+		if used > len(values) {
 			return ""
 		}
-		switch value, flags := exec.ToValue(values[used-1]), verb[:len(verb)-1]; verb[len(verb)-1] {
+		value := exec.ToValue(values[used-1])
+		flags := verb[:len(verb)-1]
+		switch verb[len(verb)-1] {
 		case 's':
 			return fmt.Sprintf(verb, str(value))
 		case 'r':

@@ -43,14 +43,14 @@ func through(node nodes.Expression, convert func(*exec.Value) *exec.Value) nodes
 	})
 }
 
-func mend(root *nodes.Template) { mender{}.descend(reflect.ValueOf(root)) }
+func rewrite(root *nodes.Template) { rewriter{}.descend(reflect.ValueOf(root)) }
 
-// A mender remembers the nodes that it has seen, since some have two parents.
-type mender map[any]bool
+// A rewriter remembers the nodes that it has seen, since some have two parents.
+type rewriter map[any]bool
 
 // descend goes by reflection, since gonja's own walk enters no expression, and
 // some of its statements have no exported field.
-func (m mender) descend(v reflect.Value) {
+func (m rewriter) descend(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Interface:
 		if !v.IsNil() {
@@ -75,13 +75,13 @@ func (m mender) descend(v reflect.Value) {
 	case reflect.Struct:
 		for about, field := range v.Fields() {
 			field = reflect.NewAt(about.Type, unsafe.Pointer(field.UnsafeAddr())).Elem() //nolint:gosec // See above.
-			m.mendField(about.Name, field)
+			m.rewriteField(about.Name, field)
 		}
 	default:
 	}
 }
 
-func (m mender) mendField(name string, field reflect.Value) {
+func (m rewriter) rewriteField(name string, field reflect.Value) {
 	switch name {
 	case "target", "Parent": // What "set" assigns to; a method's receiver, which Func has too.
 	case "ObjectEvaluator": // What "for" goes through.
@@ -92,7 +92,7 @@ func (m mender) mendField(name string, field reflect.Value) {
 	}
 }
 
-func (m mender) replace(node any) any {
+func (m rewriter) replace(node any) any {
 	expression, _ := node.(nodes.Expression)
 	if expression == nil {
 		return node
@@ -101,7 +101,8 @@ func (m mender) replace(node any) any {
 	switch n := node.(type) {
 	case *nodes.Output:
 		m.descend(reflect.ValueOf(n))
-		n.Expression, n.Alternative = through(n.Expression, printed), through(n.Alternative, printed)
+		n.Expression = through(n.Expression, printed)
+		n.Alternative = through(n.Alternative, printed)
 		return n
 	case *nodes.Call:
 		if method, ok := n.Func.(*nodes.GetAttribute); ok {
@@ -111,7 +112,8 @@ func (m mender) replace(node any) any {
 			return hooked(at, func(e *exec.Evaluator) *exec.Value { return checked(at, callMethod(e, method, n)) })
 		}
 	case *nodes.GetAttribute, *nodes.GetItem:
-		source, at = expression.String(), start(expression)
+		source = expression.String()
+		at = start(expression)
 	case *nodes.Name, *nodes.GetSlice, *nodes.List, *nodes.Tuple, *nodes.Dict, *nodes.Negation,
 		*nodes.UnaryExpression, *nodes.BinaryExpression, *nodes.FilteredExpression, *nodes.TestExpression:
 	default:
