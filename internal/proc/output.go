@@ -59,7 +59,8 @@ func (o *output) pump(pipe *os.File) {
 func (o *output) Read(p []byte) (int, error) {
 	for len(o.pending) == 0 {
 		var ok bool
-		if o.pending, ok = o.next(); !ok {
+		o.pending, ok = o.next()
+		if !ok {
 			o.bytesLeft = 0
 			o.end()
 			return 0, io.EOF

@@ -130,14 +130,16 @@ func startTime(pid int) (string, bool) {
 	return strconv.FormatInt(created.Nanoseconds(), 10), err == nil && state != windows.WAIT_OBJECT_0
 }
 
+func detached() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
+}
+
 // waysToOutlive first tries to leave the caller's job, such as that of an SSH session. A
 // tree's job does not allow that.
 func waysToOutlive() []*syscall.SysProcAttr {
-	const detached = windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP
-	return []*syscall.SysProcAttr{
-		{CreationFlags: detached | windows.CREATE_BREAKAWAY_FROM_JOB},
-		{CreationFlags: detached},
-	}
+	breakaway := detached()
+	breakaway.CreationFlags |= windows.CREATE_BREAKAWAY_FROM_JOB
+	return []*syscall.SysProcAttr{breakaway, detached()}
 }
 
 func exitOf(state *os.ProcessState) Exit { return Exit{Code: state.ExitCode()} }
