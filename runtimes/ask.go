@@ -15,7 +15,9 @@ var withdrawn = Decision{Kind: RejectOnce, Reason: "The request ended before it 
 type pendingRequest struct {
 	PermissionRequest
 	// action is the request before redaction.
-	action   rules.Action
+	action rules.Action
+	// shown is set if the request became an event.
+	shown    bool
 	decision Decision
 	settled  chan struct{}
 }
@@ -40,6 +42,11 @@ func (r *Run) Answer(id string, decision Decision) error {
 	}
 	if err := r.checkGrant(decision); err != nil {
 		return invalid(err)
+	}
+	if pending.Plan != "" {
+		if err := checkChoice("mode", decision.Mode, []PermissionMode{ModeAcceptEdits, ModeAsk}); err != nil {
+			return invalid(err)
+		}
 	}
 	r.settle(pending, decision)
 	return nil
@@ -86,6 +93,7 @@ func (r *Run) raise(request PermissionRequest) (_ *pendingRequest, asked bool) {
 	for n := 2; r.pending[request.ID] != nil; n++ {
 		request.ID = fmt.Sprintf("%s#%d", cmp.Or(request.ToolID, "request"), n)
 	}
+	request.AlwaysAsk = request.AlwaysAsk || request.Plan != ""
 	standing, action := r.rulesFor(request), r.action(request)
 	request.Options = optionsFor(request, r.offer(request, standing, action))
 	request.Prompt = cmp.Or(request.Prompt, "Allow "+request.ToolName+"?")
@@ -96,6 +104,7 @@ func (r *Run) raise(request PermissionRequest) (_ *pendingRequest, asked bool) {
 		r.settle(pending, decision)
 		return pending, false
 	}
+	pending.shown = true
 	r.stream.add(pending.PermissionRequest)
 	return pending, true
 }
@@ -107,6 +116,9 @@ func optionsFor(request PermissionRequest, rule string) []PermissionOption {
 	}
 	if len(request.Questions) > 0 {
 		return []PermissionOption{option(AllowOnce, "Answer"), option(RejectOnce, "Skip")}
+	}
+	if request.Plan != "" {
+		return []PermissionOption{option(AllowOnce, "Accept"), option(RejectOnce, "Keep planning")}
 	}
 	options := []PermissionOption{option(AllowOnce, "Allow once")}
 	if rule != "" {
@@ -123,7 +135,11 @@ func (r *Run) settle(pending *pendingRequest, decision Decision) {
 		return
 	}
 	decision = pending.complete(decision)
-	if !decision.Allowed() {
+	if pending.shown {
+		r.stream.add(pending.resolution(decision))
+	}
+	r.planMode = cmp.Or(decision.Mode, r.planMode)
+	if !decision.Allowed() && !decision.isWithdrawal() {
 		// A reason that is sent as a message leads to a new try, so each is sent only once.
 		for _, other := range r.pending {
 			decision.Automatic = decision.Automatic || other.decision.Reason == decision.Reason
@@ -137,6 +153,20 @@ func (r *Run) settle(pending *pendingRequest, decision Decision) {
 	}
 }
 
+func (d Decision) isWithdrawal() bool { return !d.Allowed() && d.Reason == withdrawn.Reason }
+
+// resolution returns the event for a completed decision.
+func (p *pendingRequest) resolution(decision Decision) PermissionResolved {
+	resolved := PermissionResolved{ID: p.ID, Mode: decision.Mode}
+	if !decision.isWithdrawal() {
+		resolved.OptionID = string(decision.Kind)
+	}
+	if decision.Allowed() && len(p.Questions) > 0 {
+		resolved.Answers = decision.Answers
+	}
+	return resolved
+}
+
 // complete fills in what a decision leaves out.
 func (p *pendingRequest) complete(decision Decision) Decision {
 	if len(p.Questions) > 0 && decision.Allowed() && len(decision.Answers) == 0 {
@@ -148,16 +178,24 @@ func (p *pendingRequest) complete(decision Decision) Decision {
 			decision.Kind = AllowOnce
 		}
 	}
+	switch {
+	case p.Plan == "" || !decision.Allowed():
+		decision.Mode = ""
+	case decision.Mode != ModeAcceptEdits:
+		decision.Mode = ModeAsk
+	}
 	if decision.Allowed() {
 		return decision
 	}
-	if decision.Kind != RejectAlways {
+	if decision.Kind != RejectAlways || p.Plan != "" {
 		decision.Kind = RejectOnce
 	}
 	if decision.Reason == "" {
 		decision.Reason, decision.Automatic = "The user denied it.", true
 		if len(p.Questions) > 0 {
 			decision.Reason = "The user skipped the question."
+		} else if p.Plan != "" {
+			decision.Reason = "The user did not accept the plan yet. Keep planning."
 		}
 	}
 	return decision

@@ -1,6 +1,9 @@
 package runtimes
 
-import "errors"
+import (
+	"errors"
+	"time"
+)
 
 var (
 	// ErrInvalid matches every error about input that is malformed, too large or
@@ -31,6 +34,10 @@ type Error struct {
 	Code    ErrorCode `json:"code"`
 	Message string    `json:"message"`
 	Fix     string    `json:"fix"`
+	// QuotaSpent is set, with [CodeRateLimit], where a usage limit is reached and a retry
+	// is futile until ResetsAt. That is nil where it is unknown.
+	QuotaSpent bool       `json:"quotaSpent,omitempty"`
+	ResetsAt   *time.Time `json:"resetsAt,omitempty"`
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -44,6 +51,7 @@ const (
 	CodeRateLimit    ErrorCode = "RATE_LIMIT"    // A rate or usage limit of the provider.
 	CodeTimeout      ErrorCode = "TIMEOUT"       // Options.Timeout or the context's deadline.
 	CodeBudget       ErrorCode = "BUDGET"        // Options.BudgetUSD.
+	CodeMaxTurns     ErrorCode = "MAX_TURNS"     // Options.MaxTurns.
 	CodeNonZeroExit  ErrorCode = "NON_ZERO_EXIT" // The process exited with a failure.
 	CodeProcessError ErrorCode = "PROCESS_ERROR" // It could not start, or broke off.
 	CodeTurnFailed   ErrorCode = "TURN_FAILED"   // The agent reported another failure.

@@ -2,14 +2,17 @@ package runtimes
 
 import (
 	"encoding/json"
-	"fmt"
+	"time"
 )
 
 // An Event is one thing that happened in a run. Its JSON is one flat object:
-// "type", "runId" and the fields of Body.
+// "type", "runId", any "parentId" and the fields of Body.
 type Event struct {
 	RunID string
-	Body  Body
+	// ParentID is set on a subagent's events, to the id of the tool call that started
+	// the subagent. That call may have finished already. Such text is never the answer.
+	ParentID string
+	Body     Body
 }
 
 // A Body is one of the event types of this package, as a value. Switch on its
@@ -18,16 +21,6 @@ type Body interface{ eventType() string }
 
 // Type returns the event's name in JSON, such as "text_delta".
 func (e Event) Type() string { return e.Body.eventType() }
-
-// MarshalJSON implements [json.Marshaler].
-func (e Event) MarshalJSON() ([]byte, error) {
-	fields, err := json.Marshal(e.Body)
-	if err != nil {
-		return nil, err
-	}
-	runID, _ := json.Marshal(e.RunID)
-	return fmt.Appendf(nil, `{"type":"%s","runId":%s,%s`, e.Type(), runID, fields[1:]), nil
-}
 
 // SessionStarted is a run's first event.
 type SessionStarted struct {
@@ -79,12 +72,68 @@ type ToolFinished struct {
 	Error  bool   `json:"error"`
 }
 
+// PermissionResolved follows each [PermissionRequest], with the same ID.
+type PermissionResolved struct {
+	ID string `json:"id"`
+	// OptionID is the option that was chosen. It is empty where the request was withdrawn,
+	// because the run or the agent stopped waiting.
+	OptionID string `json:"optionId"`
+	// Answers holds the answers to the request's questions, by their IDs.
+	Answers map[string][]string `json:"answers,omitempty"`
+	// Mode is the permission mode in which an accepted plan is carried out.
+	Mode PermissionMode `json:"mode,omitempty"`
+}
+
 // PermissionDenied reports a denial, whether the user's or the agent's own.
 type PermissionDenied struct {
 	ID       string `json:"id"`
 	ToolName string `json:"toolName"`
 	Reason   string `json:"reason"`
 }
+
+// Context says how full the model's context window is. Each replaces the last.
+type Context struct {
+	UsedTokens int64 `json:"usedTokens"`
+	// MaxTokens is 0 where it is unknown.
+	MaxTokens int64 `json:"maxTokens"`
+}
+
+// Quota says how much of a subscription's limits is used. Each replaces the last.
+type Quota struct {
+	// Windows has the shortest first.
+	Windows []QuotaWindow `json:"windows"`
+}
+
+// A QuotaWindow is one limit, such as that for five hours or for a week.
+type QuotaWindow struct {
+	// Minutes is the window's length.
+	Minutes int `json:"minutes"`
+	// UsedPercent is from 0 to 100.
+	UsedPercent float64 `json:"usedPercent"`
+	// ResetsAt is nil where it is unknown.
+	ResetsAt *time.Time `json:"resetsAt"`
+}
+
+// Plan is the agent's whole to-do list. Each replaces the last with the same parent.
+type Plan struct {
+	Items []PlanItem `json:"items"`
+}
+
+// A PlanItem is one to-do.
+type PlanItem struct {
+	Text   string     `json:"text"`
+	Status PlanStatus `json:"status"`
+}
+
+// A PlanStatus says how far a to-do is.
+type PlanStatus string
+
+// The statuses of a to-do.
+const (
+	PlanPending    PlanStatus = "pending"
+	PlanInProgress PlanStatus = "in_progress"
+	PlanCompleted  PlanStatus = "completed"
+)
 
 // A Notice is worth knowing and does not end the run.
 type Notice struct {
@@ -95,7 +144,8 @@ type Notice struct {
 // Codes of a [Notice] that several runtimes use.
 const (
 	NoticeCompacted       = "compacted"
-	NoticeRetrying        = "retrying"
+	NoticeRetrying        = "retrying" // One sentence, which replaces the last.
+	NoticeHook            = "hook"     // What one of the user's hooks said.
 	NoticeProjectSkipped  = "project_config_skipped"
 	NoticeOutputTruncated = "output_truncated"
 	NoticeSilent          = "silent"
@@ -127,15 +177,19 @@ const (
 	StatusTimeout   Status = "timeout"
 )
 
-func (SessionStarted) eventType() string    { return "session_started" }
-func (TextDelta) eventType() string         { return "text_delta" }
-func (ReasoningDelta) eventType() string    { return "reasoning_delta" }
-func (UserInput) eventType() string         { return "user_input" }
-func (ToolStarted) eventType() string       { return "tool_started" }
-func (ToolFinished) eventType() string      { return "tool_finished" }
-func (PermissionRequest) eventType() string { return "permission_request" }
-func (PermissionDenied) eventType() string  { return "permission_denied" }
-func (Usage) eventType() string             { return "usage" }
-func (Notice) eventType() string            { return "notice" }
-func (Failure) eventType() string           { return "error" }
-func (Done) eventType() string              { return "done" }
+func (SessionStarted) eventType() string     { return "session_started" }
+func (TextDelta) eventType() string          { return "text_delta" }
+func (ReasoningDelta) eventType() string     { return "reasoning_delta" }
+func (UserInput) eventType() string          { return "user_input" }
+func (ToolStarted) eventType() string        { return "tool_started" }
+func (ToolFinished) eventType() string       { return "tool_finished" }
+func (PermissionRequest) eventType() string  { return "permission_request" }
+func (PermissionResolved) eventType() string { return "permission_resolved" }
+func (Context) eventType() string            { return "context" }
+func (Quota) eventType() string              { return "quota" }
+func (Plan) eventType() string               { return "plan" }
+func (PermissionDenied) eventType() string   { return "permission_denied" }
+func (Usage) eventType() string              { return "usage" }
+func (Notice) eventType() string             { return "notice" }
+func (Failure) eventType() string            { return "error" }
+func (Done) eventType() string               { return "done" }

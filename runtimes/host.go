@@ -46,6 +46,9 @@ type RunStart struct {
 	Effort         string
 	PermissionMode PermissionMode
 	Input          Input
+	// Mentioned is the text that Input's @files added to it. It is not the user's to read
+	// again, but belongs after the prompt in [RunLog.Earlier].
+	Mentioned string
 	// Cancel cancels the run, for a journal through which others can ask for that.
 	Cancel func()
 }
@@ -82,4 +85,12 @@ type Ledger interface {
 	AddTree(runID, tree string) error
 	// RemoveTree is called when its last process is gone.
 	RemoveTree(tree string)
+}
+
+// A WarmLedger is a Ledger that also follows a tree from run to run; see [Warm].
+type WarmLedger interface {
+	Ledger
+	// MoveTree gives a listed tree to a run. With warm set, that run is over, and the tree
+	// is an agent that waits for the next one. It then holds no background job.
+	MoveTree(runID, tree string, warm bool)
 }

@@ -22,7 +22,8 @@ func (j *memoryJournal) Begin(_ context.Context, start RunStart) (RunLog, error)
 	}
 	j.state.LastDir, j.dir = j.dir, start.Dir
 	j.current, j.calls = len(j.messages), map[string]ToolStarted{}
-	j.messages = append(j.messages, Message{Role: RoleUser, Text: start.Input.Text, Images: start.Input.Images})
+	prompt := Message{Role: RoleUser, Text: start.Input.Text + start.Mentioned, Images: start.Input.Images}
+	j.messages = append(j.messages, prompt)
 	return j, nil
 }
 
@@ -34,6 +35,9 @@ func (j *memoryJournal) Earlier(context.Context) ([]Message, error) {
 }
 
 func (j *memoryJournal) Record(event Event) {
+	if event.ParentID != "" {
+		return
+	}
 	switch body := event.Body.(type) {
 	case TextDelta:
 		j.answer.add(body)

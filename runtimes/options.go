@@ -3,6 +3,8 @@ package runtimes
 import (
 	"encoding/json"
 	"time"
+
+	"github.com/paddock-app/paddock/internal/userfile"
 )
 
 // Limits on an [Input].
@@ -14,6 +16,8 @@ const (
 // Options configures a [Session]. The zero value starts a new conversation in
 // the current folder with the agent's own defaults. Most fields need one of the
 // runtime's [Capabilities].
+//
+// Its JSON holds all but Tools, ProjectRules, OnPermission and Warm.
 type Options struct {
 	// ID continues the session that the host's Journal knows by this id. If it
 	// is empty, the session gets a new one.
@@ -23,6 +27,9 @@ type Options struct {
 	// Fork continues a copy of NativeID's conversation, under a new native id, and
 	// leaves the original as it is.
 	Fork bool
+	// ForkBefore leaves out of the copy every turn that began at or after this time, such
+	// as the moment at which one of the original's runs was started.
+	ForkBefore time.Time
 	// History holds earlier messages for a conversation that has no native id.
 	History []Message
 	// Label is the caller's own note, which is recorded with each run.
@@ -60,11 +67,11 @@ type Options struct {
 	// SystemPrompt is added to the agent's own.
 	SystemPrompt string
 	// Schema is a JSON Schema for the final answer. A run whose answer misses it fails.
-	Schema     json.RawMessage
+	Schema     json.RawMessage `json:",omitempty"`
 	MCPServers map[string]MCPServer
 	// Tools are run by Paddock, and an agent gets them as the MCP server "paddock".
 	// Those that change data need permission.
-	Tools Toolbox
+	Tools Toolbox `json:"-"`
 
 	// PermissionMode defaults to what the user set in the agent, else to ModeAsk.
 	PermissionMode PermissionMode
@@ -73,17 +80,34 @@ type Options struct {
 	AllowedTools []string
 	OnlyTools    []string
 	// ProjectRules, if set, has more such rules, and takes those of [ScopeProject].
-	ProjectRules ProjectRules
+	ProjectRules ProjectRules `json:"-"`
 	// OnPermission decides what the agent asks. If it is nil, all is denied.
-	OnPermission PermissionFunc
+	OnPermission PermissionFunc `json:"-"`
 
 	// Timeout bounds each run, not counting time spent waiting for a decision.
 	Timeout time.Duration
 	// BudgetUSD bounds each run's cost.
 	BudgetUSD float64
+	// MaxTurns bounds how often each run may call the model.
+	MaxTurns int
 	// KeepProcesses lets what a run leaves in the background, such as a
 	// development server, live until the session is closed.
 	KeepProcesses bool
+	// Warm keeps the agent's process for the next run, where the runtime can.
+	Warm *Warm `json:"-"`
+}
+
+// UnmarshalJSON keeps the large integers of Context exact.
+func (o *Options) UnmarshalJSON(doc []byte) error {
+	type fields Options
+	rest := struct {
+		*fields
+		Context json.RawMessage
+	}{fields: (*fields)(o)}
+	if err := json.Unmarshal(doc, &rest); err != nil || rest.Context == nil {
+		return err
+	}
+	return userfile.Unmarshal(rest.Context, &o.Context)
 }
 
 // Env is a layer of environment variables. A nil value unsets its variable.
@@ -120,6 +144,9 @@ type Input struct {
 	Images []Image
 	// Model overrides the session's for this run.
 	Model string
+	// Expand says that a person typed the text, so that a /command at its start runs and
+	// each @file is read. Leave it off for text that may come from a stranger.
+	Expand bool
 }
 
 // An Image is a PNG, JPEG, GIF or WebP file.
@@ -143,7 +170,7 @@ type Message struct {
 type ToolCall struct {
 	ID    string          `json:"id"`
 	Name  string          `json:"name"`
-	Input json.RawMessage `json:"input"`
+	Input json.RawMessage `json:"input,omitempty"`
 	Error bool            `json:"error,omitempty"`
 }
 

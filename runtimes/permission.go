@@ -18,6 +18,9 @@ type PermissionRequest struct {
 	Options  []PermissionOption `json:"options"`
 	Preview
 	Questions []Question `json:"questions,omitempty"`
+	// Plan is Markdown, and is set where the request is to accept a plan. Denying it
+	// means "keep planning".
+	Plan string `json:"plan,omitempty"`
 
 	// A runtime sets the rest so that rules can be matched. Paths are the absolute
 	// paths that the tool would edit or read, and Dir is where Command would run.
@@ -93,12 +96,15 @@ type Decision struct {
 	Reason string `json:"reason,omitempty"`
 	// Automatic marks a fixed policy's denial. An agent that can take a reason only
 	// as a further message is not sent this one.
-	Automatic bool `json:"-"`
+	Automatic bool `json:"automatic,omitempty"`
 	// Rule replaces the rule that [AllowAlways] was offered with. Scope defaults to the session.
 	Rule  string `json:"rule,omitempty"`
 	Scope Scope  `json:"scope,omitempty"`
 	// Answers holds the answers to a request's questions, by their IDs.
 	Answers map[string][]string `json:"answers,omitempty"`
+	// Mode is the mode in which an accepted plan is carried out: [ModeAcceptEdits], or by
+	// default [ModeAsk].
+	Mode PermissionMode `json:"mode,omitempty"`
 }
 
 // Allowed reports whether the agent may go ahead.

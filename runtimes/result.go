@@ -76,10 +76,12 @@ func (t *tally) describe(id string, preview Preview) {
 	}
 }
 
-func (t *tally) add(body Body) {
-	switch body := body.(type) {
+func (t *tally) add(event Event) {
+	switch body := event.Body.(type) {
 	case TextDelta:
-		t.answer.add(body)
+		if event.ParentID == "" {
+			t.answer.add(body)
+		}
 	case Usage:
 		t.usage = t.usage.Add(body)
 		// An agent's own figure also covers the requests before it.
@@ -88,9 +90,7 @@ func (t *tally) add(body Body) {
 	case ToolStarted:
 		t.describe(body.ID, body.Preview)
 	case PermissionDenied:
-		if body.Reason != withdrawn.Reason {
-			t.denials = append(t.denials, Denial{ToolName: body.ToolName, Summary: t.summaries[body.ID]})
-		}
+		t.denials = append(t.denials, Denial{ToolName: body.ToolName, Summary: t.summaries[body.ID]})
 	case Failure:
 		t.failure = &body.Error
 	}

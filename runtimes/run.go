@@ -42,6 +42,8 @@ type Run struct {
 	held    heldAnswer
 	tally   tally
 	closing bool
+	// planMode is the mode that the user chose when they accepted a plan.
+	planMode PermissionMode
 	// modelAnswer is kept only where there is a schema to check.
 	modelAnswer answer
 	// unread holds what Send has passed on, until the agent reads it.
@@ -60,7 +62,7 @@ func newRun(ctx context.Context, cancel context.CancelCauseFunc, s *Session, id 
 	}
 	r.stream = newStream(SessionStarted{SessionID: s.ID(), NativeID: state.NativeID, Model: request.Model}, s.redactor, r.publish)
 	r.clock = startClock(s.options.Timeout, func() {
-		cancel(&Error{CodeTimeout, fmt.Sprintf("The run passed its time-out of %s.", s.options.Timeout), "Give it a longer time-out."})
+		cancel(&Error{Code: CodeTimeout, Message: fmt.Sprintf("The run passed its time-out of %s.", s.options.Timeout), Fix: "Give it a longer time-out."})
 	})
 	r.silence = time.AfterFunc(longSilence, r.noteSilence)
 	return r
@@ -91,10 +93,17 @@ func (r *Run) Wait() Result {
 // Cancel asks the run to stop and returns at once. The run ends with [Done].
 func (r *Run) Cancel() { r.cancel(nil) }
 
-func (r *Run) emit(body Body) {
+func (r *Run) emit(body Body) { r.emitUnder("", body) }
+
+func (r *Run) emitUnder(parentID string, body Body) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.closing {
+		return
+	}
+	r.gate.observe(body)
+	if parentID != "" {
+		r.stream.addUnder(parentID, body)
 		return
 	}
 	if started, ok := body.(SessionStarted); ok && started.NativeID != "" && started.NativeID != r.state.NativeID {
@@ -104,7 +113,6 @@ func (r *Run) emit(body Body) {
 	if delta, ok := body.(TextDelta); ok && delta.Text != "" && len(r.request.Schema) > 0 {
 		r.modelAnswer.add(delta)
 	}
-	r.gate.observe(body)
 	if r.session.options.OutputTransform != "" && r.held.takes(body, r.stream.add) {
 		r.stream.begin(SessionStarted{})
 		r.silence.Reset(longSilence)
@@ -114,16 +122,16 @@ func (r *Run) emit(body Body) {
 }
 
 // publish takes the events that the stream lets through. The caller holds mu.
-func (r *Run) publish(body Body) {
-	event := Event{r.id, body}
+func (r *Run) publish(parentID string, body Body) {
+	event := Event{RunID: r.id, ParentID: parentID, Body: body}
 	r.log.Record(event)
-	r.tally.add(body)
+	r.tally.add(event)
 	r.queue.push(event)
 	if notice, _ := body.(Notice); notice.Code != NoticeSilent && event.Type() != "session_started" {
 		r.silence.Reset(longSilence)
 	}
 	if budget, cost := r.request.BudgetUSD, r.tally.usage.CostUSD; budget > 0 && cost != nil && *cost > budget {
-		r.cancel(&Error{CodeBudget, fmt.Sprintf("The run passed its budget of $%g.", budget), "Give it a larger budget."})
+		r.cancel(&Error{Code: CodeBudget, Message: fmt.Sprintf("The run passed its budget of $%g.", budget), Fix: "Give it a larger budget."})
 	}
 }
 
@@ -164,10 +172,15 @@ func (r *Run) execute() {
 
 	// By the time that Done is read, the session takes its next run.
 	r.session.release(r.state.NativeID, scope)
-	r.queue.push(Event{r.id, Done{status, outcome.ExitCode, outcome.Signal}})
+	r.queue.push(r.done(status, outcome))
 	r.queue.close()
 	close(r.ended)
 	r.session.forget(r)
+}
+
+func (r *Run) done(status Status, outcome Outcome) Event {
+	done := Done{Status: status, ExitCode: outcome.ExitCode, Signal: outcome.Signal}
+	return Event{RunID: r.id, Body: done}
 }
 
 func (r *Run) newScope() *proc.Scope {
@@ -176,7 +189,7 @@ func (r *Run) newScope() *proc.Scope {
 		scope.Adding = func(tree proc.Tree) error {
 			err := ledger.AddTree(r.id, string(tree))
 			if err != nil { // Left to itself, the adapter would blame its program.
-				r.cancel(&Error{CodeProcessError, "The run could not be recorded, so it did not start: " + err.Error() + ".", "Check Paddock's database: its disk may be full, or its file damaged."})
+				r.cancel(&Error{Code: CodeProcessError, Message: "The run could not be recorded, so it did not start: " + err.Error() + ".", Fix: "Check Paddock's database: its disk may be full, or its file damaged."})
 			}
 			return err
 		}
@@ -259,9 +272,9 @@ func (r *Run) finish(status Status, failure *Error, outcome Outcome, started tim
 		r.stream.add(Failure{*failure})
 	}
 	r.silence.Stop()
-	r.log.Record(Event{r.id, Done{status, outcome.ExitCode, outcome.Signal}})
+	r.log.Record(r.done(status, outcome))
 	if err := r.log.Close(); err != nil {
-		r.queue.push(Event{r.id, Notice{"not_recorded", r.session.redactor.String("This run could not be saved in full: " + err.Error())}})
+		r.queue.push(Event{RunID: r.id, Body: Notice{"not_recorded", r.session.redactor.String("This run could not be saved in full: " + err.Error())}})
 	}
 	r.result = r.fold(status, outcome, time.Since(started))
 }

@@ -27,12 +27,12 @@ func TestEventsHaveTheirPublishedJSON(t *testing.T) {
 		`"tool_finished","id":"t","output":"","error":false`:             ToolFinished{ID: "t"},
 		`"permission_denied","id":"t","toolName":"Bash","reason":"r"`:    PermissionDenied{"t", "Bash", "r"},
 		`"notice","code":"c","message":"m"`:                              Notice{"c", "m"},
-		`"error","error":{"code":"AUTH","message":"m","fix":"f"}`:        Failure{Error{CodeAuth, "m", "f"}},
+		`"error","error":{"code":"AUTH","message":"m","fix":"f"}`:        Failure{Error{Code: CodeAuth, Message: "m", Fix: "f"}},
 		`"done","status":"completed","exitCode":0,"signal":""`:           Done{StatusCompleted, new(0), ""},
 		`"usage","inputTokens":1,"outputTokens":0,"cacheReadTokens":2,"cacheWriteTokens":3,"cacheWrite1hTokens":0,
 			"cacheTokens":5,"reasoningTokens":0,"costUsd":null`: Usage{InputTokens: 1, CacheReadTokens: 2}.Add(Usage{CacheWriteTokens: 3}),
 	} {
-		got, err := json.Marshal(Event{"s:run1", body})
+		got, err := json.Marshal(Event{RunID: "s:run1", Body: body})
 		require.NoError(t, err)
 		require.JSONEq(t, `{"runId":"s:run1","type":`+want+`}`, string(got))
 	}
@@ -167,7 +167,7 @@ func TestEachLongSilenceGetsOneNotice(t *testing.T) {
 			time.Sleep(time.Hour + time.Second)
 			return Decision{Kind: AllowOnce}
 		}}), "go"))
-		require.Equal(t, []string{"session_started", "notice", "text_delta", "permission_request", "done"}, types(events))
+		require.Equal(t, []string{"session_started", "notice", "text_delta", "permission_request", "permission_resolved", "done"}, types(events))
 	})
 }
 

@@ -91,9 +91,19 @@ type Capabilities struct {
 	ProfileSelection bool `json:"profileSelection"` // Options.Profile
 	Permissions      bool `json:"permissions"`      // Asks before it acts; Options.AllowedTools.
 	MCPServers       bool `json:"mcpServers"`       // Options.MCPServers
+	MaxTurns         bool `json:"maxTurns"`         // Options.MaxTurns
+	Commands         bool `json:"commands"`         // Input.Expand runs a /command; see CommandLister.
+	FileMentions     bool `json:"fileMentions"`     // Input.Expand reads each @file.
 
 	// SessionFork is for Options.Fork.
 	SessionFork bool `json:"-"`
+	// ForkBefore is for Options.ForkBefore.
+	ForkBefore bool `json:"-"`
+	// ReadsMentions is set for an agent that reads each @file itself. For other runtimes
+	// with FileMentions, the run adds the files to the input's text.
+	ReadsMentions bool `json:"-"`
+	// Warm is set for a runtime that makes use of Options.Warm.
+	Warm bool `json:"-"`
 	// CallsTools is set for a runtime that takes Options.Tools as [Request.Tools].
 	// Others need MCPServers for them.
 	CallsTools bool `json:"-"`

@@ -176,6 +176,9 @@ func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
 	state := log.State()
 	request.NativeID, request.LastDir = state.NativeID, state.LastDir
 	request.Fork = s.options.Fork && state.NativeID == s.options.NativeID
+	if request.Fork {
+		request.ForkBefore = s.options.ForkBefore
+	}
 
 	s.busy = true
 	s.last = newRun(runCtx, cancel, s, fmt.Sprintf("%s:run%d", s.ID(), state.Runs), log, state, request)
@@ -199,6 +202,7 @@ func (s *Session) request(input Input) (_ Request, err error) {
 		Model: cmp.Or(input.Model, o.Model), Effort: o.Effort, Agent: o.Agent, Profile: o.Profile,
 		SystemPrompt: o.SystemPrompt, Schema: o.Schema, MCPServers: o.MCPServers,
 		PermissionMode: o.PermissionMode, AllowedTools: o.AllowedTools, OnlyTools: o.OnlyTools, BudgetUSD: o.BudgetUSD,
+		MaxTurns: o.MaxTurns,
 	}
 	if s.can.CallsTools {
 		request.Tools = s.tools

@@ -69,8 +69,12 @@ func (r *Run) planning(request PermissionRequest) bool {
 	return tool != rules.Read && tool != rules.Fetch && r.mode() == ModePlan
 }
 
-// mode returns the run's permission mode, else the one in the agent's own settings.
+// mode returns the mode of an accepted plan, else the run's, else the one in the agent's
+// own settings. The caller holds mu.
 func (r *Run) mode() PermissionMode {
+	if r.planMode != "" {
+		return r.planMode
+	}
 	reader, ok := r.session.runtime.Runtime.(ProjectReader)
 	if !ok || r.request.PermissionMode != "" {
 		return r.request.PermissionMode

@@ -2,62 +2,84 @@ package runtimes
 
 import (
 	"cmp"
-	"encoding/json"
+	"maps"
 	"slices"
 
-	"github.com/paddock-app/paddock/internal/capture"
 	"github.com/paddock-app/paddock/internal/redact"
 )
-
-// maxMessage bounds a notice or an error, which may quote a process.
-const maxMessage = 16 << 10
 
 // A stream turns what an adapter emits into events that keep the package's
 // guarantees: SessionStarted first and once, no empty delta, a finish for every
 // tool, and no secret.
 type stream struct {
-	redactor *redact.Redactor
-	publish  func(Body)
+	cleaner
+	publish func(parentID string, body Body)
 
 	start   SessionStarted
 	started bool
-	early   []Notice // Notices wait for the start, which may yet bring a native id.
+	early   []Body // Notices and quotas wait for the start, which may yet bring a native id.
 	tools   []string
+	// parents holds the parent id of a subagent's tool calls and requests, by their ids.
+	parents map[string]string
+	// parts holds what the agent and each subagent are writing, by parent id.
+	parts map[string]*openPart
+}
 
-	// The part that is being written. A secret may be split between its deltas.
-	part      TextDelta
+// An openPart is text that is being written. A secret may be split between its deltas.
+type openPart struct {
+	id        string
 	reasoning bool
+	replace   bool
 	text      *redact.Stream
 }
 
-func newStream(start SessionStarted, redactor *redact.Redactor, publish func(Body)) *stream {
-	return &stream{start: start, redactor: redactor, publish: publish, text: redactor.Stream()}
+func newStream(start SessionStarted, redactor *redact.Redactor, publish func(string, Body)) *stream {
+	return &stream{
+		cleaner: cleaner{redactor}, publish: publish, start: start,
+		parents: map[string]string{}, parts: map[string]*openPart{},
+	}
 }
 
-func (s *stream) add(body Body) {
+// add takes an event of the agent itself, or one that follows from a subagent's tool call.
+func (s *stream) add(body Body) { s.addUnder("", body) }
+
+func (s *stream) addUnder(parentID string, body Body) {
 	switch body := body.(type) {
 	case SessionStarted:
 		s.begin(body)
 	case Notice:
-		body.Message = capture.Clip(s.redactor.String(body.Message), maxMessage)
-		if s.started {
-			s.publish(body)
-		} else if s.early = append(s.early, body); body.Code == NoticeRetrying || body.Code == NoticeSilent {
+		s.aside(parentID, s.redacted(body))
+		if body.Code == NoticeRetrying || body.Code == NoticeSilent {
 			s.begin(SessionStarted{})
 		}
+	case Quota, Context:
+		s.aside(parentID, body)
 	case Usage:
 		s.begin(SessionStarted{})
-		s.publish(Usage{}.Add(body))
+		s.publish(parentID, Usage{}.Add(body))
 	case TextDelta:
-		s.write(body, false)
+		s.write(parentID, body, false)
 	case ReasoningDelta:
-		s.write(TextDelta(body), true)
+		s.write(parentID, TextDelta(body), true)
 	default:
 		s.begin(SessionStarted{})
-		s.flush()
-		if s.pairs(body) {
-			s.publish(s.redacted(body))
+		parentID = s.parentOf(body, parentID)
+		if finished, ok := body.(ToolFinished); ok {
+			s.flush(finished.ID)
 		}
+		s.flush(parentID)
+		if s.pairs(body) {
+			s.publish(parentID, s.redacted(body))
+		}
+	}
+}
+
+// aside publishes an event that neither starts the run nor ends a part.
+func (s *stream) aside(parentID string, body Body) {
+	if s.started {
+		s.publish(parentID, body)
+	} else {
+		s.early = append(s.early, body)
 	}
 }
 
@@ -66,10 +88,34 @@ func (s *stream) begin(known SessionStarted) {
 		return
 	}
 	s.started = true
-	s.publish(SessionStarted{s.start.SessionID, cmp.Or(known.NativeID, s.start.NativeID), cmp.Or(known.Model, s.start.Model)})
-	for _, notice := range s.early {
-		s.publish(notice)
+	s.start.NativeID = cmp.Or(known.NativeID, s.start.NativeID)
+	s.start.Model = cmp.Or(known.Model, s.start.Model)
+	s.publish("", s.start)
+	for _, body := range s.early {
+		s.publish("", body)
 	}
+}
+
+// parentOf gives every event about a tool call the parent that the call had.
+func (s *stream) parentOf(body Body, given string) string {
+	var id string
+	switch body := body.(type) {
+	case ToolStarted:
+		id = body.ID
+	case PermissionRequest:
+		id = body.ID
+		given = cmp.Or(given, s.parents[body.ToolID])
+	case ToolFinished:
+		id = body.ID
+	case PermissionResolved:
+		id = body.ID
+	case PermissionDenied:
+		id = body.ID
+	}
+	if id != "" && given != "" {
+		s.parents[id] = given
+	}
+	return cmp.Or(given, s.parents[id])
 }
 
 // pairs reports false for a tool that starts twice, or finishes unstarted.
@@ -90,98 +136,50 @@ func (s *stream) pairs(body Body) bool {
 	return true
 }
 
-func (s *stream) write(delta TextDelta, reasoning bool) {
+func (s *stream) write(parentID string, delta TextDelta, reasoning bool) {
 	s.begin(SessionStarted{})
-	if delta.PartID != s.part.PartID || reasoning != s.reasoning {
-		s.flush()
-		s.part, s.reasoning = TextDelta{PartID: delta.PartID}, reasoning
+	if parentID != "" {
+		delta.PartID = parentID + "/" + delta.PartID
+	}
+	part := s.parts[parentID]
+	if part == nil || part.id != delta.PartID || part.reasoning != reasoning {
+		s.flush(parentID)
+		part = &openPart{id: delta.PartID, reasoning: reasoning, text: s.redactor.Stream()}
+		s.parts[parentID] = part
 	}
 	if delta.Replace {
-		s.text.Flush()
-		s.part.Replace = true
+		part.text.Flush()
+		part.replace = true
 	}
-	s.publishText(s.text.Write(delta.Text))
+	s.publishText(parentID, part, part.text.Write(delta.Text))
 }
 
-func (s *stream) flush() { s.publishText(s.text.Flush()) }
+func (s *stream) flush(parentID string) {
+	if part := s.parts[parentID]; part != nil {
+		s.publishText(parentID, part, part.text.Flush())
+	}
+}
 
-func (s *stream) publishText(text string) {
+func (s *stream) publishText(parentID string, part *openPart, text string) {
 	if text == "" {
 		return
 	}
-	delta := TextDelta{text, s.part.PartID, s.part.Replace}
-	s.part.Replace = false
-	if s.reasoning {
-		s.publish(ReasoningDelta(delta))
+	delta := TextDelta{Text: text, PartID: part.id, Replace: part.replace}
+	part.replace = false
+	if part.reasoning {
+		s.publish(parentID, ReasoningDelta(delta))
 	} else {
-		s.publish(delta)
+		s.publish(parentID, delta)
 	}
 }
 
 // close gives out what was held back, and finishes the tools that are open.
 func (s *stream) close() {
 	s.begin(SessionStarted{})
-	s.flush()
+	for _, parentID := range slices.Sorted(maps.Keys(s.parts)) {
+		s.flush(parentID)
+	}
 	for _, id := range slices.Clone(s.tools) {
 		s.add(ToolFinished{ID: id, Output: "The run ended before this tool finished.", Error: true})
 	}
-}
-
-func (s *stream) redacted(body Body) Body {
-	switch body := body.(type) {
-	case UserInput:
-		s.clean(&body.Text)
-		return body
-	case ToolStarted:
-		body.Input = s.cleanJSON(body.Input)
-		s.clean(&body.Summary, &body.Command, &body.Diff)
-		return body
-	case ToolFinished:
-		body.Output = capture.Clip(s.redactor.String(body.Output), capture.Limit)
-		return body
-	case PermissionRequest:
-		return s.redactedRequest(body)
-	case PermissionDenied:
-		s.clean(&body.Reason)
-		return body
-	case Failure:
-		s.clean(&body.Error.Message, &body.Error.Fix)
-		body.Error.Message = capture.Clip(body.Error.Message, maxMessage)
-		return body
-	default:
-		return body
-	}
-}
-
-func (s *stream) redactedRequest(request PermissionRequest) PermissionRequest {
-	if !json.Valid(request.Input) {
-		request.Input = json.RawMessage("{}")
-	}
-	// The user must see all that would run.
-	request.Input = s.redactor.CommandJSON(request.Input)
-	request.Command, request.Diff = s.redactor.Command(request.Command), s.redactor.Command(request.Diff)
-	s.clean(&request.Prompt, &request.Summary)
-	request.Questions = slices.Clone(request.Questions)
-	for i := range request.Questions {
-		q := &request.Questions[i]
-		s.clean(&q.Header, &q.Text)
-		q.Choices = append([]Choice{}, q.Choices...)
-		for j := range q.Choices {
-			s.clean(&q.Choices[j].Label, &q.Choices[j].Description)
-		}
-	}
-	return request
-}
-
-func (s *stream) clean(texts ...*string) {
-	for _, text := range texts {
-		*text = s.redactor.String(*text)
-	}
-}
-
-func (s *stream) cleanJSON(doc json.RawMessage) json.RawMessage {
-	if !json.Valid(doc) {
-		return json.RawMessage("{}")
-	}
-	return s.redactor.JSON(doc)
 }

@@ -2,6 +2,7 @@ package runtimes
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -96,7 +97,10 @@ func (r *Run) permit(ctx context.Context, request PermissionRequest, tool Tool) 
 		request.Target, _ = args[tool.TargetArgument].(string)
 		request.AlwaysAsk = request.Target == ""
 	}
-	switch r.request.PermissionMode {
+	r.mu.Lock()
+	mode := cmp.Or(r.planMode, r.request.PermissionMode)
+	r.mu.Unlock()
+	switch mode {
 	case ModePlan:
 		const reason = "The run is in plan mode."
 		r.emit(PermissionDenied{request.ToolID, request.ToolName, reason})

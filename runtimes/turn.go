@@ -6,18 +6,26 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A Request is one run's input, validated against the runtime's capabilities.
 // Its fields are those of [Options], and are read-only.
 type Request struct {
 	Setup
-	Input     Input
+	Input Input
+	// Command is the name, without its "/", of the command that Input starts with, and
+	// Arguments is the text after it. Both are empty unless Input.Expand is set and the
+	// runtime lists that command.
+	Command   string
+	Arguments string
+
 	SessionID string
 	NativeID  string
 	// Fork asks for a copy of NativeID's conversation. It is set until a run has
 	// reported the copy's id.
-	Fork bool
+	Fork       bool
+	ForkBefore time.Time
 	// History is the conversation so far. It is set only if NativeID is not.
 	History []Message
 	Context map[string]any
@@ -42,6 +50,7 @@ type Request struct {
 	AllowedTools   []string
 	OnlyTools      []string
 	BudgetUSD      float64
+	MaxTurns       int
 }
 
 // A Turn is a [Runtime]'s side of a run. Its methods are safe for concurrent use.
@@ -51,14 +60,19 @@ type Turn struct {
 }
 
 // Emit adds an event to the run, and blocks while the reader is far behind.
-// [PermissionRequest], [UserInput], [Failure] and [Done] are the run's own to
-// emit, and are ignored.
-func (t *Turn) Emit(body Body) {
+// [PermissionRequest], [PermissionResolved], [UserInput], [Failure] and [Done] are the
+// run's own to emit, and are ignored.
+func (t *Turn) Emit(body Body) { t.EmitUnder("", body) }
+
+// EmitUnder is Emit for an event of the subagent that the tool call parentID started. Once
+// a [ToolStarted] has a parent, so have that call's request, denial and finish. Part ids
+// need to be unique only under their parent.
+func (t *Turn) EmitUnder(parentID string, body Body) {
 	switch body.(type) {
-	case PermissionRequest, UserInput, Failure, Done:
+	case PermissionRequest, PermissionResolved, UserInput, Failure, Done:
 	default:
 		t.run.queue.waitForRoom(t.run.ctx)
-		t.run.emit(body)
+		t.run.emitUnder(parentID, body)
 	}
 }
 

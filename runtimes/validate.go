@@ -36,6 +36,9 @@ func (o *Options) validate(runtime string, can Capabilities) error {
 			need{"a session to resume", o.NativeID != "", can.SessionResume},
 			need{"a fork of a session", o.Fork, can.SessionFork},
 			need{"a fork without a session to copy", o.Fork && o.NativeID == "", false},
+			need{"a fork from an earlier message", !o.ForkBefore.IsZero(), can.ForkBefore},
+			need{"a message to fork from without a fork", !o.ForkBefore.IsZero() && !o.Fork, false},
+			need{"a limit of turns", o.MaxTurns != 0, can.MaxTurns},
 			need{"earlier messages", len(o.History) > 0, can.HistorySeed},
 			need{"extra folders", len(o.ExtraDirs) > 0, can.Workspace},
 			need{"a model", o.Model != "", can.ModelSelection},
@@ -69,6 +72,8 @@ func (o *Options) validateValues() error {
 	switch {
 	case o.Timeout < 0:
 		return errors.New("the time-out is negative")
+	case o.MaxTurns < 0:
+		return errors.New("the limit of turns is negative")
 	case o.BudgetUSD < 0 || math.IsNaN(o.BudgetUSD) || math.IsInf(o.BudgetUSD, 0):
 		return errors.New("the budget must be a positive amount")
 	case len(o.SystemPrompt) > MaxPromptBytes:

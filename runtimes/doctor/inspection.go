@@ -52,6 +52,10 @@ type Model struct {
 	Name string `json:"name"`
 	// Efforts is empty where the agent doesn't say.
 	Efforts []string `json:"efforts"`
+	// Default is set on the model that the agent uses when a run names none.
+	Default bool `json:"default,omitempty"`
+	// DefaultEffort is the effort of a run that names none, or "" where that is unknown.
+	DefaultEffort string `json:"defaultEffort,omitempty"`
 }
 
 // A Login is a way in which an agent is signed in. The first is the one in use.

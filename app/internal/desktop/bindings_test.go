@@ -38,6 +38,7 @@ func TestTheFrontendsTypesAreCurrent(t *testing.T) {
 var bodies = []runtimes.Body{
 	runtimes.SessionStarted{}, runtimes.UserInput{}, runtimes.TextDelta{}, runtimes.ReasoningDelta{}, runtimes.ToolStarted{}, runtimes.ToolFinished{},
 	runtimes.PermissionRequest{}, runtimes.PermissionDenied{}, runtimes.Usage{}, runtimes.Notice{}, runtimes.Failure{}, runtimes.Done{},
+	runtimes.PermissionResolved{}, runtimes.Context{}, runtimes.Quota{}, runtimes.Plan{},
 }
 
 // renamedTypes would be unclear, or would clash, without their package's name.
@@ -69,12 +70,13 @@ func typeScript() string {
 	union(d, "PermissionMode", saved.PermissionModes...)
 	union(d, "Role", history.Roles...)
 	union(d, "OptionKind", runtimes.AllowOnce, runtimes.AllowAlways, runtimes.RejectOnce, runtimes.RejectAlways)
+	union(d, "PlanStatus", runtimes.PlanPending, runtimes.PlanInProgress, runtimes.PlanCompleted)
 	union(d, "RuleScope", runtimes.ScopeSession, runtimes.ScopeProject)
 	union(d, "QueueStatus", runs.Sending, runs.Queued, runs.Held)
 	union(d, "CheckStatus", doctor.OK, doctor.Info, doctor.Unknown, doctor.Warn, doctor.Fail)
 	union(d, "RunStatus", store.StatusRunning, runtimes.StatusCompleted, runtimes.StatusFailed, runtimes.StatusCancelled, runtimes.StatusTimeout, store.StatusInterrupted)
 
-	events, calls := "export type RunEvent = { runId: string } & (", "export interface Calls {"
+	events, calls := "export type RunEvent = { runId: string; parentId?: string } & (", "export interface Calls {"
 	for _, body := range bodies {
 		events += fmt.Sprintf("\n  | ({ type: %q } & %s)", runtimes.Event{Body: body}.Type(), d.name(reflect.TypeOf(body)))
 	}

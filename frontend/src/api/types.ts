@@ -3,7 +3,7 @@
 export interface Calls {
   addHome: (params: string) => null;
   agents: (params: null) => SavedAgent[];
-  answer: (params: { sessionId: string; requestId: string; kind: OptionKind; reason?: string; rule?: string; scope?: RuleScope; answers?: Record<string, string[]> }) => null;
+  answer: (params: { sessionId: string; requestId: string; kind: OptionKind; reason?: string; automatic?: boolean; rule?: string; scope?: RuleScope; answers?: Record<string, string[]>; mode?: PermissionMode }) => null;
   backUp: (params: null) => Backup | null;
   bugReport: (params: Report[]) => string;
   changeSetting: (params: { name: string; value: string }) => null;
@@ -108,7 +108,7 @@ export interface Calls {
   warmSandbox: (params: null) => null;
 }
 
-export type RunEvent = { runId: string } & (
+export type RunEvent = { runId: string; parentId?: string } & (
   | ({ type: "session_started" } & SessionStarted)
   | ({ type: "user_input" } & UserInput)
   | ({ type: "text_delta" } & TextDelta)
@@ -121,6 +121,10 @@ export type RunEvent = { runId: string } & (
   | ({ type: "notice" } & Notice)
   | ({ type: "error" } & Failure)
   | ({ type: "done" } & Done)
+  | ({ type: "permission_resolved" } & PermissionResolved)
+  | ({ type: "context" } & Context)
+  | ({ type: "quota" } & Quota)
+  | ({ type: "plan" } & Plan)
 );
 
 export interface API {
@@ -182,6 +186,9 @@ export interface Capabilities {
   profileSelection: boolean;
   permissions: boolean;
   mcpServers: boolean;
+  maxTurns: boolean;
+  commands: boolean;
+  fileMentions: boolean;
 }
 
 export interface ChatDefaults {
@@ -236,6 +243,11 @@ export type CheckStatus = "ok" | "info" | "unknown" | "warn" | "fail";
 export interface Choice {
   label: string;
   description?: string;
+}
+
+export interface Context {
+  usedTokens: number;
+  maxTokens: number;
 }
 
 export interface Coverage {
@@ -440,6 +452,8 @@ export interface Model {
   id: string;
   name: string;
   efforts: string[];
+  default?: boolean;
+  defaultEffort?: string;
 }
 
 export interface ModelPrice {
@@ -522,7 +536,26 @@ export interface PermissionRequest {
   command?: string;
   diff?: string;
   questions?: Question[];
+  plan?: string;
 }
+
+export interface PermissionResolved {
+  id: string;
+  optionId: string;
+  answers?: Record<string, string[]>;
+  mode?: PermissionMode;
+}
+
+export interface Plan {
+  items: PlanItem[];
+}
+
+export interface PlanItem {
+  text: string;
+  status: PlanStatus;
+}
+
+export type PlanStatus = "pending" | "in_progress" | "completed";
 
 export interface Plugin {
   id: string;
@@ -567,6 +600,16 @@ export interface QueuedInput {
   text: string;
   images?: ImageFile[];
   status: QueueStatus;
+}
+
+export interface Quota {
+  windows: QuotaWindow[];
+}
+
+export interface QuotaWindow {
+  minutes: number;
+  usedPercent: number;
+  resetsAt: string | null;
 }
 
 export interface ReasoningDelta {
@@ -627,6 +670,8 @@ export interface RunError {
   code: string;
   message: string;
   fix: string;
+  quotaSpent?: boolean;
+  resetsAt?: string;
 }
 
 export type RunStatus = "running" | "completed" | "failed" | "cancelled" | "timeout" | "interrupted";
