@@ -26,19 +26,20 @@ var (
 func TestCommandsAndFlagsOnlyGrow(t *testing.T) {
 	t.Parallel()
 	m := machine.Bare(t)
-	var features []string
+	shown := readManual(t)
+	today := features{}
 	var walk func(words ...string)
 	walk = func(words ...string) {
 		command := strings.Join(append([]string{"paddock"}, words...), " ")
-		features = append(features, command)
+		today[command] = shown.showsAll(words)
 		help := m.Run(t, append(slices.Clone(words), "--help")...)
 		_, flags, _ := strings.Cut(help, "\nFlags:")
 		for _, flag := range flagLine.FindAllStringSubmatch(flags, -1) {
 			for _, name := range flag[1:3] {
 				if name != "" && flag[3] != "" {
-					features = append(features, command+" "+name+" VALUE")
+					today[command+" "+name+" VALUE"] = today[command] && shown[name]
 				} else if name != "" {
-					features = append(features, command+" "+name)
+					today[command+" "+name] = today[command] && shown[name]
 				}
 			}
 		}
@@ -49,7 +50,7 @@ func TestCommandsAndFlagsOnlyGrow(t *testing.T) {
 		}
 	}
 	walk()
-	keeps(t, "commands.txt", features)
+	keeps(t, "commands.txt", today)
 }
 
 // leaves calls visit with each value in a JSON tree. An array's items share one path.
@@ -79,7 +80,8 @@ func TestCommandsJSONOnlyGrows(t *testing.T) {
 	m.Run(t, "apis", "add", "stable", stable.Document, "--base-url", stable.URL, "--auth", machine.StableAuth, "--header", "X-Yard=north")
 	m.Run(t, "agents", "add", "model", "--template", "ollama", "--model", "scripted", "--config", `{"base_url":"`+m.Model.URL+`/v1"}`)
 
-	var features []string
+	shown := readManual(t)
+	today := features{}
 	for _, args := range [][]string{
 		{"run", "bash", "echo hi; exit 3", "-o", "json"},
 		{"run", "bash", "echo hi; exit 3", "-o", "ndjson"},
@@ -99,17 +101,18 @@ func TestCommandsJSONOnlyGrows(t *testing.T) {
 	} {
 		command, out := strings.ReplaceAll(strings.Join(args, " "), machine.Paddock, "paddock"), m.Try(t, args...)
 		require.NotEmpty(t, out.Stdout, "%s: %s", command, out.Stderr)
-		features = append(features, fmt.Sprintf("%s: exit status %d", command, out.Status))
+		today[fmt.Sprintf("%s: exit status %d", command, out.Status)] = true
 		if args[len(args)-1] == "ndjson" {
 			out.Stdout = "[" + strings.ReplaceAll(strings.TrimSpace(out.Stdout), "\n", ",") + "]"
 		}
 		leaves("$", machine.Decode[any](t, out.Stdout), func(path string, value any) {
 			if !ownShape.MatchString(path) {
-				features = append(features, fmt.Sprintf("%s: %s %T", command, path, value))
+				key := strings.TrimRight(path[strings.LastIndex(path, ".")+1:], "[]")
+				today[fmt.Sprintf("%s: %s %T", command, path, value)] = shown[key]
 			}
 		})
 	}
-	keeps(t, "json.txt", features)
+	keeps(t, "json.txt", today)
 }
 
 // ownShape matches what has the shape of a schema or of the user's data.
@@ -117,14 +120,15 @@ var ownShape = regexp.MustCompile(`(?i)(schema|\.input|\.result)\.`)
 
 var prose = regexp.MustCompile(`\.(description|summary|title)$|^\$\.info\.`)
 
+// The OpenAPI document is the manual of the routes.
 func TestRoutesOnlyGrow(t *testing.T) {
 	document, err := os.ReadFile(filepath.Join(machine.Checkout(), "runtimes", "httpapi", "openapi.json"))
 	require.NoError(t, err)
-	var features []string
+	today := features{}
 	leaves("$", machine.Decode[any](t, string(document)), func(path string, value any) {
 		if !prose.MatchString(path) {
-			features = append(features, fmt.Sprint(path, " ", value))
+			today[fmt.Sprint(path, " ", value)] = true
 		}
 	})
-	keeps(t, "routes.txt", features)
+	keeps(t, "routes.txt", today)
 }

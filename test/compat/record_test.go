@@ -1,7 +1,7 @@
 //go:build linux
 
-// Package compat holds each release to the earlier ones: what programs were written
-// against, and what users have stored.
+// Package compat holds each release to the earlier ones: what their manuals showed, and
+// what users have stored.
 package compat
 
 import (
@@ -22,20 +22,32 @@ var update = flag.Bool("update", false, "record what is new")
 
 func TestMain(m *testing.M) { machine.Main(m) }
 
-func without(all, some []string) []string {
-	return slices.DeleteFunc(slices.Clone(all), func(line string) bool { return slices.Contains(some, line) })
-}
+// features has a line for each thing that exists today, and whether the manual shows it.
+type features map[string]bool
 
-// keeps compares today's features with a record of them, which only ever grows.
-func keeps(t *testing.T, name string, features []string) {
+// keeps compares today's features with the record of those that any manual has shown. The
+// record only grows, so leaving something out of the manual does not end its promise.
+func keeps(t *testing.T, name string, today features) {
 	path := filepath.Join("testdata", name)
 	text, _ := os.ReadFile(path)
 	recorded := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
-	require.Empty(t, without(recorded, features), "programs may rely on these, which are gone or have changed")
-	if *update {
-		slices.Sort(features)
-		require.NoError(t, os.WriteFile(path, []byte(strings.Join(slices.Compact(features), "\n")+"\n"), 0o600))
-	} else {
-		assert.Empty(t, without(features, recorded), `these are new: if they are to stay for good, run "make promises"`)
+	var gone, added []string
+	for _, line := range recorded {
+		if _, exists := today[line]; !exists {
+			gone = append(gone, line)
+		}
 	}
+	require.Empty(t, gone, "programs may rely on these, which are gone or have changed")
+	for line, shown := range today {
+		if shown && !slices.Contains(recorded, line) {
+			added = append(added, line)
+		}
+	}
+	if !*update {
+		assert.Empty(t, added, `the manual now shows these: if they are to stay for good, run "make promises"`)
+		return
+	}
+	recorded = append(recorded, added...)
+	slices.Sort(recorded)
+	require.NoError(t, os.WriteFile(path, []byte(strings.Join(recorded, "\n")+"\n"), 0o600))
 }
