@@ -18,7 +18,7 @@ GUESTS  := sandbox/internal/guests
 # A shared cache replays findings under another checkout's paths, past the exclusions.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/build/tools/cache
 
-.PHONY: run demo guests cli desktop install uninstall package test e2e-window test-chromium test-windows test-packages test-apis test-release lint bench bench-command bench-window bench-history bench-apis bindings promises prices clean
+.PHONY: run demo guests cli desktop install uninstall package test test-slow e2e-window test-chromium test-windows test-packages test-apis test-release lint bench bench-command bench-window bench-history bench-apis bindings promises prices clean
 
 ifdef ARGS
 run: cli
@@ -61,9 +61,13 @@ package: desktop build/prices/node_modules/.package-lock.json
 	VERSION='$(VERSION)' LINK='$(LINK)' build/package/windows/package.sh
 	cd build/dist && sha256sum paddock-* >SHA256SUMS
 
+# Go starts packages in this order. The longest come first, so that none runs alone at the end.
 test: $(AGENTS) e2e-window
 	cd frontend && npm test
-	PADDOCK_TEST_ALL=1 go test -race -count=1 -timeout 40m ./...
+	PADDOCK_TEST_ALL=1 go test -race -count=1 -timeout 40m ./test/window ./test/conformance ./test/e2e ./...
+
+test-slow: $(AGENTS) cli
+	PADDOCK_TEST_ALL=1 PADDOCK_TEST_RELEASE=1 go test -race -count=1 -timeout 60m $$(go list ./... | grep -v /test/window)
 
 # The window with the hooks that a few tests need.
 e2e-window: cli $(PAGES) $(DRIVER)
@@ -83,16 +87,16 @@ test-packages: package $(AGENTS) $(DRIVER)
 	@build/setup.sh webdriver wine package-tests
 	build/wine/prefix.sh build/tools/.wine/prefix
 	build/package/linux/debian-root.sh build/tools/.debian build/dist/*.deb
-	PADDOCK_TEST_PACKAGES=1 go test -count=1 -timeout 30m ./test/packages
+	PADDOCK_TEST_ALL=1 PADDOCK_TEST_PACKAGES=1 go test -count=1 -timeout 30m ./test/packages
 	dpkg-deb --extract build/dist/*.deb build/tools/unpacked
 	PADDOCK_TEST_ALL=1 PADDOCK_TEST_COMMAND='$(CURDIR)/build/tools/unpacked/usr/bin/paddock' \
 		go test -count=1 -run DemandingUsersDay ./test/e2e ./test/window
 
-test-release: test-windows test-packages test-chromium test-apis
+test-release: test-slow test-windows test-packages test-chromium test-apis
 
 test-apis: $(AGENTS) $(MODULES) test/apis/node_modules/.package-lock.json
 	@build/setup.sh go chromium
-	PADDOCK_TEST_APIS=1 go test -count=1 ./test/apis
+	PADDOCK_TEST_ALL=1 PADDOCK_TEST_APIS=1 go test -count=1 ./test/apis
 
 lint: $(LINTER) $(PAGES) guests
 	@build/setup.sh go gtk
@@ -106,9 +110,10 @@ lint: $(LINTER) $(PAGES) guests
 bench: bench-command bench-history bench-apis bench-window
 
 bench-command: cli $(AGENTS)
-	go test -run '^$$' -bench 'Version|Turn' -benchtime 101x ./test/bench
-	go test -run '^$$' -bench . -skip 'Version|Turn|History' -benchtime 3x ./test/bench
+	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench 'Version|Turn' -benchtime 101x ./test/bench
+	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench . -skip 'Version|Turn|History' -benchtime 3x ./test/bench
 	go test -run '^$$' -bench Growth -benchtime 1x ./app/internal/runs
+	go test -run '^$$' -bench Search -benchtime 9x ./internal/filesearch
 
 bench-window: desktop e2e-window
 	$(BUILD) -tags $(WINDOW) -o build/bin/bare-wails ./test/window/bare
@@ -116,14 +121,14 @@ bench-window: desktop e2e-window
 	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench Streaming -benchtime 1x ./test/window
 
 bench-history: $(AGENTS) test/bench/peers/node_modules/.package-lock.json e2e-window
-	go test -run '^$$' -bench History -benchtime 3x -timeout 1h ./test/bench
+	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench History -benchtime 3x -timeout 1h ./test/bench
 	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench HistoryScreens -benchtime 3x ./test/window
 
 bench-apis: $(AGENTS) test/apis/large/node_modules/.package-lock.json
 	@build/setup.sh go
-	go test -run '^$$' -bench ListGitHub -benchtime 9x ./test/apis
-	go test -run '^$$' -bench LargestRequest -benchtime 1x ./test/apis
-	go test -run '^$$' -bench Directory -benchtime 1x -timeout 30m ./test/apis
+	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench ListGitHub -benchtime 9x ./test/apis
+	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench LargestRequest -benchtime 1x ./test/apis
+	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench Directory -benchtime 1x -timeout 30m ./test/apis
 
 bindings:
 	go test ./app/internal/desktop -run TheFrontendsTypes -update

@@ -24,7 +24,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        command: [.ci/run, make test-chromium]
+        command: [.ci/run, make test-chromium, make test-slow]
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6

@@ -1,4 +1,5 @@
-// Package built tells tests where make has put what they can't build quickly.
+// Package built tells tests where make has put what they can't build quickly, and how
+// thorough it wants them to be.
 package built
 
 import (

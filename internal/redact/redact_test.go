@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/paddock-app/paddock/internal/built"
 )
 
 const planted = "hunter2-hunter2"
@@ -55,7 +57,7 @@ func TestStreamEqualsStringHoweverTextIsSplit(t *testing.T) {
 		text, _ := plant(random, form)
 		texts = append(texts, text)
 	}
-	for range 5000 {
+	for range built.Rounds(1000, 5000) {
 		var text string
 		for range 1 + random.IntN(4) {
 			sample := texts[random.IntN(len(texts))]

@@ -7,11 +7,13 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/paddock-app/paddock/internal/built"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/acp"
 	"github.com/paddock-app/paddock/runtimes/aider"
@@ -53,6 +55,20 @@ func agentSubject(runtime runtimes.Runtime, config runtimes.Config) runtimetest.
 	}
 }
 
+// slowToStart is for an agent that takes seconds to start. What the core or the ACP client does
+// alike for every agent is tried on it only for a release: the other subjects cover that.
+func slowToStart(subject runtimetest.Subject) runtimetest.Subject {
+	shared := regexp.MustCompile(`/(times_out|closes|redacts|takes_earlier|remembers|cancels_while|leaves_no_daemon)`)
+	setup := subject.Setup
+	subject.Setup = func(t *testing.T) ([]string, runtimes.Options) {
+		if shared.MatchString(t.Name()) {
+			built.ReleaseOnly(t)
+		}
+		return setup(t)
+	}
+	return subject
+}
+
 func TestConformance(t *testing.T) {
 	execSubject := agentSubject(codex.New(), viaExec)
 	execSubject.Shell = func(command string) string { return "[[sh " + command + "]]" }
@@ -66,8 +82,8 @@ func TestConformance(t *testing.T) {
 		"claude":     agentSubject(claude.New(), nil),
 		"codex":      agentSubject(codex.New(), nil),
 		"codex exec": execSubject,
-		"gemini":     agentSubject(gemini.New(), nil),
-		"opencode":   agentSubject(opencode.New(), nil),
+		"gemini":     slowToStart(agentSubject(gemini.New(), nil)),
+		"opencode":   slowToStart(agentSubject(opencode.New(), nil)),
 		"aider":      aiderSubject,
 		"acp":        agentSubject(acp.New(), fakeAgent.config),
 		"bash": {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/internal/built"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -80,7 +81,7 @@ func TestAMangledStreamKeepsTheRules(t *testing.T) {
 		require.NoError(b, err)
 
 		opts.Timeout = 5 * time.Second
-		for seed := range uint64(max(rounds, 25)) {
+		for seed := range uint64(max(rounds, built.Rounds(8, 25))) {
 			replay := mangleTape(rand.New(rand.NewPCG(seed, 1)), string(tape))
 			require.NoError(b, b.Write("replay", replay))
 			_, result := b.try(b.open(opts), runtimes.Input{Text: prompt})

@@ -2,17 +2,17 @@
 package e2e
 
 import (
-	"os"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/internal/built"
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
 func TestMain(m *testing.M) {
-	if os.Getenv("PADDOCK_TEST_ALL") != "" {
+	if built.ForRelease() {
 		machine.Main(m, "-race")
 	} else {
 		machine.Main(m)

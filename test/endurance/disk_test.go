@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/internal/built"
 	"github.com/paddock-app/paddock/test/internal/corpus"
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
@@ -64,7 +65,7 @@ func TestDamageInsideTheStoreIsNamed(t *testing.T) {
 	whole, err := os.ReadFile(path)
 	require.NoError(t, err)
 	const page = 16 << 10
-	for at := 0; at < len(whole); at += page {
+	for at := 0; at < len(whole); at += page * built.Rounds(4, 1) {
 		damaged := append([]byte{}, whole...)
 		copy(damaged[at:], strings.Repeat("\xff", page))
 		require.NoError(t, os.WriteFile(path, damaged, 0o600))

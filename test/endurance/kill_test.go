@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/internal/built"
 	"github.com/paddock-app/paddock/test/internal/corpus"
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
@@ -94,7 +95,7 @@ func TestKilledRunsLoseNothingThatWasSaved(t *testing.T) {
 func TestKilledImportsAddUpToTheTruth(t *testing.T) {
 	k := newKiller(t)
 	truth := corpus.New(k.Home)
-	for k.kills < 60 {
+	for k.kills < built.Rounds(25, 60) {
 		require.NoError(t, truth.Fill(truth.Bytes+300e3))
 		k.try("history", "sync")
 	}
@@ -113,7 +114,7 @@ func TestKilledImportsAddUpToTheTruth(t *testing.T) {
 
 func TestKilledMigrationsLeaveAStoreThatOpens(t *testing.T) {
 	k := newKiller(t)
-	for k.kills < 40 {
+	for k.kills < built.Rounds(20, 40) {
 		require.NoError(t, os.RemoveAll(dataOf(k.Machine)))
 		saved := k.try("config", "set", "timeout", "5m")
 		value := strings.TrimSpace(k.Machine.Run(t, "config", "get", "timeout"))
@@ -125,7 +126,7 @@ func TestKilledMigrationsLeaveAStoreThatOpens(t *testing.T) {
 // firstFormat returns a store of format 1 with runs enough for its upgrade to take
 // most of a command's time. Each has one message, whose text is "text" and its number.
 func firstFormat(t *testing.T, runs int) string {
-	schema, err := os.ReadFile(filepath.Join(machine.Checkout(), "internal", "store", "migrations", "001_sessions.sql"))
+	schema, err := os.ReadFile(filepath.Join(machine.Checkout(), "store", "migrations", "001_sessions.sql"))
 	require.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "paddock.db")
 	db, err := sql.Open("sqlite3", path)
@@ -144,6 +145,7 @@ func firstFormat(t *testing.T, runs int) string {
 }
 
 func TestKilledUpgradesKeepAllThatWasStored(t *testing.T) {
+	built.ReleaseOnly(t)
 	const runs = 10_000
 	k, old := newKiller(t), firstFormat(t, runs)
 	for k.kills < 20 {

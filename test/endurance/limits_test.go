@@ -20,6 +20,7 @@ MiB=1048576
 `
 
 func TestEachLimitHoldsJustUnderAndFarOver(t *testing.T) {
+	built.ReleaseOnly(t)
 	t.Parallel()
 	built.Worker(t)
 	m := machine.Bare(t)

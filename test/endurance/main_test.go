@@ -7,6 +7,7 @@ package endurance
 import (
 	"database/sql"
 	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -17,7 +18,11 @@ import (
 )
 
 // Without the race detector, whose slow start would take most of the kills.
-func TestMain(m *testing.M) { machine.Main(m) }
+func TestMain(m *testing.M) {
+	if os.Getenv("PADDOCK_TEST_ALL") != "" {
+		machine.Main(m)
+	}
+}
 
 func dataOf(m *machine.Machine) string { return filepath.Join(m.Home, ".local", "share", "paddock") }
 

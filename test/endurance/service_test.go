@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/internal/built"
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
@@ -43,6 +44,7 @@ func TestAServiceThatDripsDropsOrFloodsEndsTheRun(t *testing.T) {
 }
 
 func TestAnAgentThatFloodsOrNeverAnswersEndsTheRun(t *testing.T) {
+	built.ReleaseOnly(t)
 	t.Parallel()
 	m := machine.Bare(t)
 	for _, agent := range []string{"claude", "codex", "gemini", "opencode"} {

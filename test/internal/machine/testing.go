@@ -29,15 +29,14 @@ func Bare(t testing.TB, scenes ...map[string][]modelserver.Reply) *Machine {
 	return m
 }
 
-// New returns a machine with the pinned agents. Without them the test is
-// skipped, except under "make test".
+// New returns a machine with the pinned agents. They are slow, so the test is
+// skipped without PADDOCK_TEST_ALL, which "make test" sets.
 func New(t testing.TB, scenes ...map[string][]modelserver.Reply) *Machine {
-	m := Bare(t, scenes...)
-	err := m.InstallAgents()
-	if errors.Is(err, ErrNoAgents) && os.Getenv("PADDOCK_TEST_ALL") == "" {
-		t.Skip(err)
+	if os.Getenv("PADDOCK_TEST_ALL") == "" {
+		t.Skip(`it runs the real agent CLIs: run "make test", or set PADDOCK_TEST_ALL`)
 	}
-	require.NoError(t, err)
+	m := Bare(t, scenes...)
+	require.NoError(t, m.InstallAgents())
 	return m
 }
 
