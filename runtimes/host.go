@@ -40,6 +40,8 @@ type RunStart struct {
 	RuntimeID string
 	// NativeID is Options.NativeID, for a session that has none yet.
 	NativeID       string
+	Name           string
+	Interactive    bool
 	Label          string
 	Dir            string
 	Model          string

@@ -34,6 +34,11 @@ type Options struct {
 	History []Message
 	// Label is the caller's own note, which is recorded with each run.
 	Label string
+	// Name becomes the session's name, which the history shows in place of its title.
+	Name string
+	// Interactive says that a person follows the session and may come back to it, as in a
+	// chat. The history counts a session with no such run as scripted.
+	Interactive bool
 
 	Config Config
 	// Context is the caller's data, for runtimes that run the user's code.

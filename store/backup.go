@@ -9,8 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/paddock-app/paddock/runtimes"
 )
 
 // A Backup is a file that [Store.Backup] has written.
@@ -74,11 +72,6 @@ type FileError struct {
 func (e *FileError) Error() string { return fmt.Sprintf("can't %s %s: %v", e.Action, e.Path, e.Cause) }
 func (e *FileError) Unwrap() error { return e.Cause }
 
-// A refusal matches [runtimes.ErrInvalid], and has only its own words.
-type refusal struct{ error }
-
-func (r refusal) Unwrap() []error { return []error{runtimes.ErrInvalid, r.error} }
-
 func (s *Store) checkDestination(path string, replace bool) error {
 	if sameFile(filepath.Dir(path), filepath.Dir(s.path)) && isStoreFile(filepath.Base(path)) {
 		return errors.New("is one of Paddock's own files: choose another name")
@@ -116,7 +109,7 @@ var notInBackup = map[string]string{
 	"filter":        `true`,
 	"cursors":       `true`,
 	"process_trees": `true`,
-	"settings":      `name GLOB 'secrets.*' OR name GLOB '` + namespaceOfTree + `*'`,
+	"settings":      `name GLOB 'secrets.*'`,
 }
 
 // copyTo fills an empty temporary store, and checks it.
@@ -132,7 +125,7 @@ func (s *Store) copyTo(ctx context.Context, to *Store) (sessions int, _ error) {
 	attach := `ATTACH ` + literal(connector{path: s.path, readOnly: true}.address()) + ` AS live`
 	if err := to.load(ctx, attach, func(w *script) {
 		var prints string
-		w.each([]any{&prints}, nil, `SELECT value FROM live.settings WHERE name = ?`, printsSetting)
+		w.scan([]any{&prints}, `SELECT value FROM live.settings WHERE name = ?`, printsSetting)
 		for _, entry := range decodePrints(prints, hasher).Entries {
 			if entry.Owed {
 				w.fail(errOwed)
@@ -146,7 +139,7 @@ func (s *Store) copyTo(ctx context.Context, to *Store) (sessions int, _ error) {
 		forgetProgress(w)
 		s.packFiles(w)
 		w.exec(`UPDATE main.runs SET status = ? WHERE status = 'running'`, StatusInterrupted)
-		w.each([]any{&sessions}, nil, `SELECT count(*) FROM main.sessions`)
+		w.scan([]any{&sessions}, `SELECT count(*) FROM main.sessions`)
 	}); err != nil {
 		return 0, err
 	}

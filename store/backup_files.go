@@ -62,7 +62,7 @@ func (s *Store) unpackFiles(ctx context.Context) error {
 			return err
 		}
 	}
-	return s.exec(ctx, `DELETE FROM saved WHERE kind = ?`, FileKind)
+	return s.exec(ctx, "restore files", `DELETE FROM saved WHERE kind = ?`, FileKind)
 }
 
 func isOwnFileName(name string) bool {

@@ -121,7 +121,7 @@ func oldStore(t *testing.T, format int, text string) (dir string) {
 	dir = folderWith(t, nil)
 	s := openTemporary(filepath.Join(dir, fileName))
 	require.NoError(t, s.create(t.Context(), 1, pageSize))
-	require.NoError(t, s.write(t.Context(), func(tx *sql.Tx) error {
+	require.NoError(t, s.write(t.Context(), "test", func(tx *sql.Tx) error {
 		w := newScript(t.Context(), tx)
 		w.exec(`INSERT INTO sessions VALUES (1, 'old', 'agent', '', 'Old', '/work', '{}', 1, 1);
 			INSERT INTO runs VALUES (1, 1, 1, 'old:run1', '', '', '', '', 'completed', '1-1', 0, 1);

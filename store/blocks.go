@@ -34,7 +34,7 @@ func (s *script) appendBlocks(owner blockOwner, blocks []pack.Block) {
 	}
 	var last, origin int64
 	var first, count, size int
-	s.each([]any{&last, &origin, &first, &count, &size}, nil, `SELECT key, coalesce(origin, 0), first, count, size
+	s.scan([]any{&last, &origin, &first, &count, &size}, `SELECT key, coalesce(origin, 0), first, count, size
 		FROM blocks WHERE session = ? AND source = ? ORDER BY first DESC LIMIT 1`, owner.session, owner.source)
 	if last != 0 && origin == owner.origin && size+blocks[0].Size < pack.BlockSize/2 {
 		older, olderErr := s.unpackBlock(last)
@@ -50,6 +50,6 @@ func (s *script) appendBlocks(owner blockOwner, blocks []pack.Block) {
 
 func (s *script) unpackBlock(key int64) ([]transcript.Message, error) {
 	var data []byte
-	s.each([]any{&data}, nil, `SELECT data FROM block_data WHERE block = ?`, key)
+	s.scan([]any{&data}, `SELECT data FROM block_data WHERE block = ?`, key)
 	return pack.Unpack(data)
 }

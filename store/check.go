@@ -77,7 +77,7 @@ type checker func(ctx context.Context, db querier) (problems []string, _ error)
 func (s *Store) check(ctx context.Context, checkers ...checker) ([]string, error) {
 	problems := []string{}
 	for _, find := range checkers {
-		err := s.read(ctx, func(db querier) error {
+		err := s.read(ctx, "check the database", func(db querier) error {
 			found, err := find(ctx, db)
 			problems = append(problems, found...)
 			return err
@@ -167,6 +167,9 @@ var badValues = map[string]string{
 	"messages": `NOT json_valid(detail)`,
 	"sessions": `NOT json_valid(standing)`,
 	"saved":    `NOT json_valid(doc)`,
+	"results":  `NOT json_valid(doc)`,
+	"picks":    `NOT json_valid(apis)`,
+	"queued":   `NOT json_valid(images) OR substr(CAST(text AS BLOB), -256) = zeroblob(256)`,
 	"settings": `instr(CAST(value AS BLOB), x'00')`,
 	"images":   zeroedEnd,
 	"requests": zeroedEnd,

@@ -23,7 +23,7 @@ func (s *Store) Conversation(ctx context.Context, sessionID string) ([]Message, 
 // those of its runs, and what the agent's own transcript has besides. A subagent's come
 // together, where it began. With a limit, only the end of the session is unpacked.
 func (s *Store) Messages(ctx context.Context, sessionID string, page Page) (messages []Message, err error) {
-	err = s.read(ctx, func(db querier) (err error) {
+	err = s.read(ctx, "read the session's messages", func(db querier) (err error) {
 		r := &conversationReader{ctx: ctx, db: db, sessionID: sessionID, page: page, until: math.MaxInt64}
 		messages, err = r.read(maxForks)
 		return err
@@ -116,7 +116,8 @@ func (r *conversationReader) read(forks int) (messages []Message, err error) {
 func (r *conversationReader) fromParent(forks int) ([]Message, error) {
 	parent := &conversationReader{ctx: r.ctx, db: r.db, page: r.page}
 	err := each(r.ctx, r.db, []any{&parent.sessionID, &parent.until}, func() bool { return false },
-		`SELECT parent, min(started_at, ?) FROM links JOIN sessions ON id = child WHERE child = ? AND kind = ?`,
+		`SELECT parent, min(coalesce(until, started_at), ?)
+		FROM links JOIN sessions ON id = child WHERE child = ? AND kind = ?`,
 		r.until, r.sessionID, Fork)
 	if err != nil || parent.sessionID == "" {
 		return nil, err
@@ -141,8 +142,9 @@ func (r *conversationReader) own(heads []blockHead) ([]Message, error) {
 		limit = -1
 	}
 	recorded, err := recordedMessages(r.ctx, r.db, `key IN (SELECT key FROM messages
-		WHERE session = (SELECT key FROM sessions WHERE id = ?) AND at <= ? ORDER BY key DESC LIMIT ?)`,
-		r.sessionID, r.until, limit)
+		WHERE session = (SELECT key FROM sessions WHERE id = ?) AND at <= ? AND (? OR `+inHistory+`)
+		ORDER BY key DESC LIMIT ?)`,
+		r.sessionID, r.until, r.page.AllRuns, limit)
 	for i, m := range recorded {
 		recorded[i].Undone = r.undone.has(r.sessionID, 0, m.Timestamp)
 	}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 
 	"github.com/mattn/go-sqlite3"
 )
@@ -28,7 +27,7 @@ func copyPages(ctx context.Context, to, from *sql.DB, ready func() error) error 
 				done, err = copying.Step(-1)
 			}
 			if err == nil && !done {
-				err = errors.New("database is locked")
+				err = sqlite3.Error{Code: sqlite3.ErrBusy}
 			}
 			return cmp.Or(err, copying.Finish())
 		})

@@ -2,32 +2,8 @@ package store
 
 import (
 	"cmp"
-	"errors"
 	"os"
-	"strings"
-
-	"github.com/paddock-app/paddock/store/internal/pack"
 )
-
-// ErrDamaged means that the database is not what was stored. [IsDamage] also knows
-// SQLite's own errors.
-var ErrDamaged = pack.ErrDamaged
-
-// IsDamage reports whether an error comes from damage to a database. It goes by SQLite's
-// words, since the driver has no error type in a build without cgo.
-func IsDamage(err error) bool {
-	if err == nil {
-		return false
-	}
-	for _, words := range []string{
-		"file is not a database", "disk image is malformed", "malformed database schema", "unsupported file format",
-	} {
-		if strings.Contains(err.Error(), words) {
-			return true
-		}
-	}
-	return errors.Is(err, ErrDamaged)
-}
 
 // damageMark is the path of an empty file that says that damage has been met. It spares
 // the doctor a check of a large store.
@@ -50,9 +26,14 @@ var tableContents = map[string]string{
 	"images":          "images",
 	"usage":           "the usage of runs",
 	"process_trees":   "the list of running processes",
-	"trusted_folders": "the trusted folders",
+	"trusted_folders": "the trusted folders", // Up to format 3, which a repair may meet.
+	"trust":           "the trusted and the refused folders",
+	"picks":           "the agents, models and APIs chosen for sessions",
+	"queued":          "queued messages",
+	"results":         "the results of runs",
+	"quotas":          "the usage limits last seen",
 	"saved":           "saved agents, projects, APIs, transforms, rules, key names and excluded sources",
-	"settings":        "settings, drafts and refusals of trust",
+	"settings":        "settings and drafts",
 	"links":           "the links between sessions",
 	"sources":         "the list of transcripts",
 	"requests":        "imported usage",

@@ -12,9 +12,10 @@ import (
 )
 
 // sessionSettings start the names of the settings that end in a session's id.
-var sessionSettings = []string{
-	lastDirOfSession, "agent.", "queue.", "window.settings.", "window.draft.", "window.images.", "window.sending.",
-}
+var sessionSettings = []string{"window.draft.", "window.images.", "window.sending."}
+
+// tablesBySessionID have rows for sessions that may not have run yet, and so no foreign key.
+var tablesBySessionID = []string{"picks", "queued"}
 
 // Delete removes sessions for good. What they took up in the file is overwritten,
 // and no import brings them back. Their settings and the chat files in the data folder
@@ -42,7 +43,7 @@ func (s *Store) remove(ctx context.Context, sessionIDs []string, first func(w *s
 	}
 	defer unlock()
 	var files []string
-	if err := s.write(ctx, func(tx *sql.Tx) error {
+	if err := s.write(ctx, "delete sessions", func(tx *sql.Tx) error {
 		w := newScript(ctx, tx)
 		w.keepInheritance(sessionIDs)
 		var segments []int
@@ -51,7 +52,7 @@ func (s *Store) remove(ctx context.Context, sessionIDs []string, first func(w *s
 			var segment int
 			var busy bool
 			var runtime, nativeID string
-			w.each([]any{&session, &busy}, nil, `SELECT key,
+			w.scan([]any{&session, &busy}, `SELECT key,
 				EXISTS (SELECT 1 FROM runs WHERE session = s.key AND status = 'running') FROM sessions s WHERE id = ?`, id)
 			if busy {
 				return fmt.Errorf("%s: %w", id, runtimes.ErrBusy)
@@ -67,6 +68,9 @@ func (s *Store) remove(ctx context.Context, sessionIDs []string, first func(w *s
 				w.exec(`DELETE FROM `+table+` WHERE source IN (SELECT key FROM sources WHERE session = ?)`, session)
 			}
 			w.exec(`DELETE FROM links WHERE child = ?1 OR parent = ?1`, id)
+			for _, table := range tablesBySessionID {
+				w.exec(`DELETE FROM `+table+` WHERE session_id = ?`, id)
+			}
 			for _, prefix := range sessionSettings {
 				w.exec(`DELETE FROM settings WHERE name = ?`, prefix+id)
 			}
@@ -111,7 +115,7 @@ func (s *Store) shrink(ctx context.Context) error {
 // Reconsider makes the next import look again at what it passed over. Call it when
 // [Sources.Excluded] has lost a folder.
 func (s *Store) Reconsider(ctx context.Context) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
+	return s.write(ctx, "change the excluded folders", func(tx *sql.Tx) error {
 		w := newScript(ctx, tx)
 		w.exec(`UPDATE sources SET size = -1 WHERE problem = ?`, excludedMark)
 		w.exec(`DELETE FROM copies WHERE problem = ?`, excludedMark)

@@ -13,13 +13,18 @@ func (w *sourceWriter) describe(p *piece, session int64, replaced bool) {
 	var started int64
 	var firstPrompt sql.NullInt64
 	var ran bool
-	w.each([]any{&started, &firstPrompt, &ran}, nil, `SELECT started_at, first_prompt_at,
+	w.scan([]any{&started, &firstPrompt, &ran}, `SELECT started_at, first_prompt_at,
 		EXISTS (SELECT 1 FROM runs WHERE session = ?1) FROM sessions WHERE key = ?1`, session)
 	own := p.Subagent == "" && !p.job.isCopy
 	hasStart := own && (replaced || p.Restart && len(p.marks) > 0 && p.marks[0].at <= started)
-	w.exec(`UPDATE sessions SET cwd = iif(cwd = '' OR ?2 AND ?3 != '', ?3, cwd),
-		title = iif(?4 != '' AND (?5 OR NOT titled), ?4, title), titled = titled OR ?4 != '' WHERE key = ?1`,
-		session, hasStart && !ran, p.Dir, titleOf(p.Title), own)
+	if p.Dir != "" { // A root that is known stays, since the folder may be a worktree that has been removed.
+		w.exec(`UPDATE sessions SET cwd = ?2, root = ?3 WHERE key = ?1 AND cwd != ?2 AND (cwd = '' OR ?4)`,
+			session, p.Dir, p.root, hasStart && !ran)
+	}
+	if title := titleOf(p.Title); title != "" {
+		w.exec(`UPDATE sessions SET title = iif(?3 OR NOT titled, ?2, title), titled = 1 WHERE key = ?1`,
+			session, title, own)
+	}
 
 	isFirst := !firstPrompt.Valid || p.prompt.at < firstPrompt.Int64 || hasStart && p.prompt.at == firstPrompt.Int64
 	if firstPrompt.Int64 == unknownPrompt && !hasStart {

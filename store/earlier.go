@@ -31,7 +31,7 @@ func (l *runLog) Earlier(ctx context.Context) ([]runtimes.Message, error) {
 				earlier[place].Text, earlier[place].Tool.Error = m.Text, m.Failed
 			}
 		case m.Role == runtimes.RoleUser || m.Role == runtimes.RoleAssistant:
-			said := runtimes.Message{Role: m.Role, Text: m.Text}
+			said := runtimes.Message{Role: m.Role, Text: m.Text + m.replay.Mentioned}
 			if m.ImageCount > 0 {
 				if said.Images, err = l.store.Images(ctx, m.ID); err != nil {
 					return nil, err

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"maps"
 	"slices"
 	"time"
@@ -16,7 +15,6 @@ const retryEvery = time.Second
 // An ending is the last write of a run, which releases its session.
 type ending struct {
 	session, run int64
-	sessionID    string
 	status       runtimes.Status
 	nativeID     string
 	// settled is set if the agent's session now belongs to this run's folder.
@@ -67,16 +65,14 @@ func (s *Store) writeEndings() error {
 // second call changes nothing.
 func (s *Store) writeEnding(e *ending) error {
 	ctx := context.Background() // A cancelled run is recorded too.
-	return s.write(ctx, func(tx *sql.Tx) error {
-		w := newScript(ctx, tx)
+	return s.change(ctx, "record the end of the run", func(w *script) {
 		ended, _ := w.exec(`UPDATE runs SET status = ?, ended_at = ? WHERE key = ? AND status = 'running'`,
 			e.status, e.at, e.run)
 		if ended > 0 {
 			w.exec(`UPDATE sessions SET native_id = ? WHERE key = ?`, e.nativeID, e.session)
 		}
 		if ended > 0 && e.settled {
-			w.exec(`DELETE FROM settings WHERE name = ?`, lastDirOfSession+e.sessionID)
+			w.exec(`UPDATE sessions SET last_dir = '' WHERE key = ?`, e.session)
 		}
-		return w.err
 	})
 }

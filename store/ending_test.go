@@ -45,7 +45,7 @@ func TestARevokedRuleStaysRevoked(t *testing.T) {
 	log := begin(t, s, runtimes.RunStart{SessionID: "s"})
 	log.Save(runtimes.SessionState{Standing: map[string]runtimes.OptionKind{"Bash": runtimes.AllowAlways}})
 	state := log.State()
-	require.NoError(t, s.exec(t.Context(), `UPDATE sessions SET standing = '{}'`))
+	require.NoError(t, s.exec(t.Context(), "test", `UPDATE sessions SET standing = '{}'`))
 	state.NativeID, state.Standing["Edit"] = "n", runtimes.AllowAlways
 	log.Save(state)
 	require.Equal(t, map[string]runtimes.OptionKind{"Edit": runtimes.AllowAlways}, log.State().Standing)

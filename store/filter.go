@@ -2,55 +2,95 @@ package store
 
 import (
 	"math"
-	"strings"
+	"slices"
 	"time"
 )
 
 // A Filter picks sessions. Its zero value picks all.
 type Filter struct {
 	Runtime string
-	// Project is a folder's absolute path, which takes in the folders below it,
-	// or just its name.
+	// Project is a folder's absolute path, which takes in the folders below it, or just
+	// its name. A session is in it if its root or its own folder is.
 	Project string
+	// Root keeps to the sessions of this machine that have exactly this root.
+	Root string
+	// Agent is the name of a saved agent, and API that of a saved API, in any letter case.
+	Agent, API string
 	// Since and Until bound the time in which a session was active, a message was
 	// written or a request was made.
 	Since, Until time.Time
 	Starred      bool
+	// Inbox keeps to the sessions that Paddock has run, without scripted and archived ones.
+	Inbox bool
+	// Archived keeps to the archived sessions.
+	Archived bool
 	// Limit and Offset cut a page out of a list.
 	Limit, Offset int
 }
 
-// where picks among the sessions s, at any time. Transcripts come from Windows
-// too, so either separator counts.
+// A clause is a condition in SQL, with its arguments.
+type clause struct {
+	sql  string
+	args []any
+}
+
+func (c *clause) and(condition string, args ...any) {
+	c.sql += " AND " + condition
+	c.args = append(c.args, args...)
+}
+
+// where picks among the sessions s, at any time.
 func (f Filter) where() (condition string, args []any) {
-	conditions := []string{"true"}
+	c := f.clause()
+	return c.sql, c.args
+}
+
+func (f Filter) clause() clause {
+	c := clause{sql: "true"}
 	if f.Runtime != "" {
-		conditions, args = append(conditions, `s.runtime = ?`), append(args, f.Runtime)
+		c.and(`s.runtime = ?`, f.Runtime)
 	}
 	if f.Project != "" {
-		condition, values := inProject(f.Project)
-		conditions, args = append(conditions, condition), append(args, values...)
+		byRoot := inProject("s.root", f.Project)
+		byDir := inProject("s.cwd", f.Project)
+		c.and(`(`+byRoot.sql+` OR s.cwd != s.root AND `+byDir.sql+`)`, slices.Concat(byRoot.args, byDir.args)...)
+	}
+	if f.Root != "" {
+		same := isFolder("s.root", f.Root)
+		c.and(`s.machine = '' AND `+same.sql, same.args...)
+	}
+	if f.Agent != "" {
+		c.and(`s.id IN (SELECT session_id FROM picks WHERE agent GLOB ?)`, anyCase(f.Agent))
+	}
+	if f.API != "" {
+		c.and(`s.id IN (SELECT session_id FROM picks, json_each(apis) WHERE value GLOB ?)`, anyCase(f.API))
 	}
 	if f.Starred {
-		conditions = append(conditions, `s.starred`)
+		c.and(`s.starred`)
 	}
-	return strings.Join(conditions, " AND "), args
+	if f.Inbox {
+		c.and(`NOT s.scripted AND NOT s.archived AND s.key IN (SELECT session FROM runs)`)
+	}
+	if f.Archived {
+		c.and(`s.archived`)
+	}
+	return c
 }
 
 // active is where for the sessions that were active in the filter's time.
 func (f Filter) active() (condition string, args []any) {
-	condition, args = f.where()
+	c := f.clause()
 	if !f.Since.IsZero() {
-		condition, args = condition+` AND s.updated_at >= ?`, append(args, f.Since.UnixMilli())
+		c.and(`s.updated_at >= ?`, f.Since.UnixMilli())
 	}
 	if !f.Until.IsZero() {
-		condition, args = condition+` AND s.started_at <= ?`, append(args, f.Until.UnixMilli())
+		c.and(`s.started_at <= ?`, f.Until.UnixMilli())
 	}
-	return condition, args
+	return c.sql, c.args
 }
 
 func (f Filter) span() span {
-	s := span{f.Since.UnixMilli(), math.MaxInt64}
+	s := span{from: f.Since.UnixMilli(), to: math.MaxInt64}
 	if !f.Until.IsZero() {
 		s.to = f.Until.UnixMilli()
 	}

@@ -36,19 +36,30 @@ func within(path string, folders []string) bool {
 	})
 }
 
-// inProject picks the sessions s whose folder starts or ends with the project, by
+// inProject picks the rows whose folder, in a column, starts or ends with the project, by
 // the rules of FolderKey.
-func inProject(project string) (condition string, args []any) {
-	const (
-		dir       = `(replace(s.cwd, '\', '/') || '/')`
-		onWindows = `(` + dir + ` GLOB '?:/*' OR ` + dir + ` GLOB '//*' AND ` + dir + ` NOT LIKE '//wsl%')`
-		exactly   = `instr(` + dir + `, ?) = 1 OR substr(` + dir + `, -length(?)) = ?`
-		inAnyCase = dir + ` GLOB ? OR ` + dir + ` GLOB ?`
-	)
+func inProject(column, project string) clause {
+	dir := `(replace(` + column + `, '\', '/') || '/')`
+	onWindows := `(` + dir + ` GLOB '?:/*' OR ` + dir + ` GLOB '//*' AND ` + dir + ` NOT LIKE '//wsl%')`
+	exactly := `instr(` + dir + `, ?) = 1 OR substr(` + dir + `, -length(?)) = ?`
+	inAnyCase := dir + ` GLOB ? OR ` + dir + ` GLOB ?`
 	project = withSlashes(project)
 	glob := anyCase(project)
-	condition = `(` + exactly + ` OR ` + onWindows + ` AND (` + inAnyCase + `))`
-	return condition, []any{project, "/" + project, "/" + project, glob + "*", "*/" + glob}
+	return clause{
+		sql:  `(` + exactly + ` OR ` + onWindows + ` AND (` + inAnyCase + `))`,
+		args: []any{project, "/" + project, "/" + project, glob + "*", "*/" + glob},
+	}
+}
+
+// isFolder picks the rows that have a folder in a column, by the rules of FolderKey.
+func isFolder(column, folder string) clause {
+	if !isWindowsPath(withSlashes(folder)) {
+		return clause{sql: column + ` = ?`, args: []any{folder}}
+	}
+	return clause{
+		sql:  `rtrim(replace(` + column + `, '\', '/'), '/') || '/' GLOB ?`,
+		args: []any{anyCase(withSlashes(folder))},
+	}
 }
 
 // anyCase returns a GLOB pattern for a text in any letter case. LIKE knows only ASCII's.

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"slices"
 
@@ -74,9 +73,6 @@ func (s *Store) RemoveGrant(ctx context.Context, grant Grant) error {
 
 func (s *Store) removeSessionGrant(ctx context.Context, grant Grant) error {
 	removal, _ := json.Marshal(map[string]any{grant.Rule: nil})
-	return s.write(ctx, func(tx *sql.Tx) error {
-		const statement = `UPDATE sessions SET standing = json_patch(standing, ?) WHERE id = ?`
-		_, err := tx.ExecContext(ctx, statement, string(removal), grant.SessionID)
-		return err
-	})
+	return s.exec(ctx, "revoke the rule",
+		`UPDATE sessions SET standing = json_patch(standing, ?) WHERE id = ?`, string(removal), grant.SessionID)
 }

@@ -25,6 +25,8 @@ type importer struct {
 	excluded []string
 	redactor func() *redact.Redactor
 	progress func(Progress)
+	// roots caches the root of each folder.
+	roots sync.Map
 }
 
 const (
@@ -82,7 +84,9 @@ type piece struct {
 	// restored is set if it comes from another store, where origin may be that of its block.
 	restored bool
 	origin   int64
-	// excluded is set if the session's folder is.
+	// root is that of the session's folder.
+	root string
+	// excluded is set if the session's folder or its root is.
 	excluded bool
 }
 
@@ -198,13 +202,24 @@ func (in *importer) read(ctx context.Context, reader transcript.Reader, j *job) 
 }
 
 func (in *importer) prepare(p *piece) {
-	if p.excluded = within(p.Dir, in.excluded) || transcript.IsScratch(p.Dir); p.excluded {
+	p.root = in.rootOf(p.Dir)
+	p.excluded = within(p.Dir, in.excluded) || within(p.root, in.excluded) || transcript.IsScratch(p.Dir)
+	if p.excluded {
 		p.Batch = nil
 		return
 	}
 	p.Title = cmp.Or(p.job.Title, p.Title)
 	p.Redact(in.redactor())
 	p.pack()
+}
+
+func (in *importer) rootOf(dir string) string {
+	if root, cached := in.roots.Load(dir); cached {
+		return root.(string)
+	}
+	root := rootOfRecorded(dir)
+	in.roots.Store(dir, root)
+	return root
 }
 
 // pack leaves the messages in blocks alone, which take less memory while they wait.
@@ -229,7 +244,7 @@ func promptOf(m transcript.Message) prompt {
 }
 
 func (in *importer) commit(ctx context.Context, runtime string, pieces []*piece) error {
-	return in.store.write(ctx, func(tx *sql.Tx) error {
+	return in.store.write(ctx, "import transcripts", func(tx *sql.Tx) error {
 		w := newSourceWriter(newScript(ctx, tx), runtime)
 		return transcript.Safely(func() error {
 			for _, p := range pieces {
@@ -242,7 +257,7 @@ func (in *importer) commit(ctx context.Context, runtime string, pieces []*piece)
 
 // relocate notes where sources are now, if anywhere, and what they are called.
 func (in *importer) relocate(ctx context.Context, jobs []*job) error {
-	return in.store.write(ctx, func(tx *sql.Tx) error {
+	return in.store.write(ctx, "note where transcripts are", func(tx *sql.Tx) error {
 		w := newScript(ctx, tx)
 		for _, j := range jobs {
 			w.exec(`UPDATE sources SET path = ?, resumable = ?, title = ? WHERE key = ?`, j.Path, j.Resumable, checksum(j.Title), j.key)

@@ -32,7 +32,7 @@ func (s *Store) Index(ctx context.Context, progress func(Progress)) error {
 	if err != nil || !due {
 		return err
 	}
-	if err := s.write(ctx, func(tx *sql.Tx) error { return dropSparseSegments(newScript(ctx, tx)) }); err != nil {
+	if err := s.write(ctx, "index the history", func(tx *sql.Tx) error { return dropSparseSegments(newScript(ctx, tx)) }); err != nil {
 		return err
 	}
 	segments, err := s.assignSlots(ctx)
@@ -48,7 +48,7 @@ func (s *Store) packRuns(ctx context.Context) error {
 	for _, run := range runs {
 		blocks, err := blocksOfRun(ctx, s.db, run[0])
 		if err == nil {
-			err = s.write(ctx, func(tx *sql.Tx) error {
+			err = s.write(ctx, "index the history", func(tx *sql.Tx) error {
 				w := newScript(ctx, tx)
 				w.insertBlocks(blockOwner{session: run[1]}, 0, blocks)
 				w.exec(`UPDATE runs SET packed = 1 WHERE key = ?`, run[0])
@@ -69,7 +69,7 @@ var kindOfRole = map[runtimes.Role]transcript.Kind{
 
 // blocksOfRun has only what a search needs.
 func blocksOfRun(ctx context.Context, db querier, run int64) ([]pack.Block, error) {
-	recorded, err := recordedMessages(ctx, db, `run = ?`, run)
+	recorded, err := recordedMessages(ctx, db, `run = ? AND `+inHistory, run)
 	messages := make([]transcript.Message, len(recorded))
 	for i, m := range recorded {
 		messages[i] = transcript.Message{ID: m.ID, At: m.Timestamp.UnixMilli(), Kind: kindOfRole[m.Role], Text: m.Text}
@@ -142,7 +142,7 @@ func (s *Store) buildSegments(ctx context.Context, segments [][]placement, progr
 		if err := builders.Wait(); err != nil {
 			return err
 		}
-		if err := s.write(ctx, func(tx *sql.Tx) error {
+		if err := s.write(ctx, "index the history", func(tx *sql.Tx) error {
 			w := newScript(ctx, tx)
 			for i, places := range round {
 				writeSegment(w, filters[i], places)
@@ -182,7 +182,7 @@ func writeSegment(w *script, segment *grams.Segment, places []placement) {
 	for page := range grams.Pages {
 		var earlier []byte
 		key := places[0].slot/grams.Slots*grams.Pages + page
-		w.each([]any{&earlier}, nil, `SELECT bits FROM filter WHERE key = ?`, key)
+		w.scan([]any{&earlier}, `SELECT bits FROM filter WHERE key = ?`, key)
 		w.exec(`INSERT INTO filter VALUES (?1, ?2) ON CONFLICT DO UPDATE SET bits = ?2`, key, segment.Page(page, earlier))
 	}
 	for _, place := range places {

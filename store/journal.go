@@ -1,9 +1,8 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -21,29 +20,16 @@ func (s *Store) Begin(ctx context.Context, start runtimes.RunStart) (runtimes.Ru
 		return nil, err
 	}
 	s.announce()
-	log := &runLog{
-		store: s, sessionID: start.SessionID, runtime: start.RuntimeID,
-		parts: map[string]*draft{}, tools: map[string]string{},
-	}
-	err := s.write(ctx, func(tx *sql.Tx) error {
+	log := newRunLog(s, start)
+	workspace := WorkspaceAt(start.Dir)
+	err := s.change(ctx, "record the start of the run", func(w *script) {
 		start.Input.Text = s.known.mask(start.Input.Text)
-		if err := log.noteLastDir(ctx, tx, start.Dir); err != nil {
-			return err
-		}
-		if err := log.lockSession(ctx, tx, start); err != nil {
-			return err
-		}
-		log.runID = fmt.Sprintf("%s:run%d", start.SessionID, log.state.Runs)
-		log.resumed = log.state.NativeID
-		if err := tx.QueryRowContext(ctx, `
-			INSERT INTO runs (session, number, id, label, model, effort, permission_mode, status, owner, started_at, ended_at)
-			VALUES (?, ?, ?, ?, ?, ?, ?, 'running', ?, ?9, ?9) RETURNING key`,
-			log.session, log.state.Runs, log.runID,
-			s.known.mask(start.Label), s.known.mask(start.Model), start.Effort, start.PermissionMode, s.owner, now(),
-		).Scan(&log.run); err != nil {
-			return err
-		}
-		return log.writeDraft(ctx, tx, userDraft(start.Input.Text, start.Input.Images))
+		log.readLastDir(w)
+		log.saveSession(w, start, workspace)
+		log.addRun(w, start)
+		prompt := draftOf(runtimes.Event{Body: runtimes.UserInput{Text: start.Input.Text, Images: start.Input.Images}})
+		prompt.replay.Mentioned = start.Mentioned
+		log.writeDraft(w, prompt)
 	})
 	if err != nil {
 		return nil, err
@@ -52,49 +38,61 @@ func (s *Store) Begin(ctx context.Context, start runtimes.RunStart) (runtimes.Ru
 	return log, nil
 }
 
-// lastDirOfSession starts a setting that has a session's old folder, from its first run
-// in another until the agent has gone on there. So a run that fails can be tried again.
-const lastDirOfSession = "last-dir."
-
-// noteLastDir comes before the session's row gets the new folder.
-func (l *runLog) noteLastDir(ctx context.Context, tx *sql.Tx, dir string) error {
-	w := newScript(ctx, tx)
-	w.each([]any{&l.state.LastDir}, nil, `SELECT coalesce(
-		(SELECT value FROM settings WHERE name = ?1 || ?2),
-		(SELECT cwd FROM sessions WHERE id = ?2),
-		(SELECT cwd FROM links JOIN sessions ON id = parent WHERE child = ?2 AND kind = ?3), '')`,
-		lastDirOfSession, l.sessionID, Fork)
-	if l.state.LastDir != "" && l.state.LastDir != dir {
-		w.exec(`INSERT OR REPLACE INTO settings VALUES (?, ?)`, lastDirOfSession+l.sessionID, l.state.LastDir)
-	}
-	return w.err
+// readLastDir comes before the session's row gets the new folder. The old one is kept in
+// last_dir until the agent has resumed in the new one, so a run that fails can be tried again.
+func (l *runLog) readLastDir(w *script) {
+	w.scan([]any{&l.state.LastDir}, `SELECT coalesce(
+		(SELECT iif(last_dir = '', cwd, last_dir) FROM sessions WHERE id = ?1),
+		(SELECT cwd FROM links JOIN sessions ON id = parent WHERE child = ?1 AND kind = ?2), '')`,
+		l.sessionID, Fork)
 }
 
-func (l *runLog) lockSession(ctx context.Context, tx *sql.Tx, start runtimes.RunStart) error {
-	var runtime, standing string
+// saveSession creates the session's row, or brings it up to date.
+func (l *runLog) saveSession(w *script, start runtimes.RunStart, workspace Workspace) {
+	var parentTitle string
+	w.scan([]any{&parentTitle},
+		`SELECT `+shownTitle+` FROM links JOIN sessions ON id = parent WHERE child = ?`, start.SessionID)
+	title := cmp.Or(titleOf(handoff.Instruction(start.Input.Text)), parentTitle, titleOf(start.Input.Text))
+
+	var runtime string
+	w.scan([]any{&l.session, &runtime, &l.account, &l.state.NativeID, fromJSON{&l.state.Standing}}, `
+		INSERT INTO sessions (id, runtime, native_id, title, root, cwd, started_at, updated_at, scripted)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7, 1)
+		ON CONFLICT (id) DO UPDATE
+		SET root = ?5, cwd = ?6, updated_at = ?7, native_id = iif(native_id = '', ?3, native_id)
+		RETURNING key, runtime, account, native_id, standing`,
+		start.SessionID, start.RuntimeID, start.NativeID, title, workspace.Root, workspace.Dir, now())
+	if runtime != start.RuntimeID {
+		w.fail(fmt.Errorf("%w: the session belongs to %s, not to %s", runtimes.ErrInvalid, runtime, start.RuntimeID))
+	}
+	l.resumed = l.state.NativeID
+
+	if l.state.LastDir != "" && l.state.LastDir != start.Dir {
+		w.exec(`UPDATE sessions SET last_dir = ? WHERE key = ?`, l.state.LastDir, l.session)
+	}
+	if start.Name != "" {
+		w.exec(`UPDATE sessions SET name = ? WHERE key = ?`, titleOf(l.store.known.mask(start.Name)), l.session)
+	}
+	if start.Interactive {
+		w.exec(`UPDATE sessions SET scripted = 0, archived = 0 WHERE key = ?`, l.session)
+	}
+}
+
+// addRun takes the session's lock, which is its one row with the status "running".
+func (l *runLog) addRun(w *script, start runtimes.RunStart) {
 	var busy bool
-	err := tx.QueryRowContext(ctx, `
-		INSERT INTO sessions (id, runtime, native_id, title, cwd, started_at, updated_at)
-		VALUES (?1, ?2, ?3,
-			coalesce(nullif(?7, ''), (SELECT `+shownTitle+` FROM links JOIN sessions ON id = parent WHERE child = ?1), ?4),
-			?5, ?6, ?6)
-		ON CONFLICT (id) DO UPDATE SET cwd = ?5, updated_at = ?6, native_id = iif(native_id = '', ?3, native_id)
-		RETURNING key, runtime, native_id, standing`,
-		start.SessionID, start.RuntimeID, start.NativeID, titleOf(start.Input.Text), start.Dir, now(),
-		titleOf(handoff.Instruction(start.Input.Text)),
-	).Scan(&l.session, &runtime, &l.state.NativeID, &standing)
-	if err == nil {
-		err = tx.QueryRowContext(ctx, `SELECT count(*) + 1, total(status = 'running') > 0 FROM runs WHERE session = ?`, l.session).Scan(&l.state.Runs, &busy)
+	w.scan([]any{&l.state.Runs, &busy},
+		`SELECT count(*) + 1, total(status = 'running') > 0 FROM runs WHERE session = ?`, l.session)
+	if busy {
+		w.fail(runtimes.ErrBusy)
 	}
-	switch {
-	case err != nil:
-		return err
-	case busy:
-		return runtimes.ErrBusy
-	case runtime != start.RuntimeID:
-		return fmt.Errorf("%w: the session belongs to %s, not to %s", runtimes.ErrInvalid, runtime, start.RuntimeID)
-	}
-	return json.Unmarshal([]byte(standing), &l.state.Standing)
+	l.runID = fmt.Sprintf("%s:run%d", start.SessionID, l.state.Runs)
+	label := l.store.known.mask(start.Label)
+	model := l.store.known.mask(start.Model)
+	_, l.run = w.exec(`
+		INSERT INTO runs (session, number, id, label, model, effort, permission_mode, status, owner, started_at, ended_at)
+		VALUES (?, ?, ?, ?, ?, ?, ?, 'running', ?, ?9, ?9)`,
+		l.session, l.state.Runs, l.runID, label, model, start.Effort, start.PermissionMode, l.store.owner, now())
 }
 
 func titleOf(prompt string) string {

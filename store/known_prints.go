@@ -139,7 +139,7 @@ func (k *Known) readSalt() (*fingerprint.Hasher, error) {
 // change edits the list. The database's lock also keeps two processes from each making a salt.
 func (k *Known) change(ctx context.Context, edit func(*printList, *fingerprint.Hasher)) error {
 	defer k.refresh(ctx, k.store.db)
-	return k.store.write(ctx, func(tx *sql.Tx) error {
+	return k.store.write(ctx, "save the fingerprints of secrets", func(tx *sql.Tx) error {
 		hasher, err := k.readSalt()
 		if errors.Is(err, fs.ErrNotExist) {
 			var salt [32]byte

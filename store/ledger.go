@@ -8,35 +8,24 @@ import (
 	"github.com/paddock-app/paddock/internal/proc"
 )
 
-// namespaceOfTree starts the setting that has the [proc.Namespace] of a tree's owner.
-const namespaceOfTree = "tree."
-
 // AddTree implements [runtimes.Ledger].
 func (s *Store) AddTree(runID, tree string) error {
 	s.announce()
-	ctx := context.Background()
-	return s.write(ctx, func(tx *sql.Tx) error {
-		w := newScript(ctx, tx)
-		w.exec(`INSERT INTO process_trees VALUES (?, ?, ?)`, tree, runID, s.owner)
-		w.exec(`INSERT OR REPLACE INTO settings VALUES (?, ?)`, namespaceOfTree+tree, proc.OwnNamespace())
-		return w.err
-	})
+	return s.exec(context.Background(), "record a process",
+		`INSERT INTO process_trees VALUES (?, ?, ?, ?, 0)`, tree, runID, s.owner, proc.OwnNamespace())
+}
+
+// MoveTree implements [runtimes.WarmLedger].
+func (s *Store) MoveTree(runID, tree string, warm bool) {
+	// The tree stays listed in any case, so a crash still ends it.
+	_ = s.exec(context.Background(), "record a process",
+		`UPDATE process_trees SET run_id = ?, warm = ? WHERE name = ?`, runID, warm, tree)
 }
 
 // RemoveTree implements [runtimes.Ledger].
 func (s *Store) RemoveTree(tree string) {
-	ctx := context.Background()
 	// A row that stays is removed once this process is gone.
-	_ = s.write(ctx, func(tx *sql.Tx) error {
-		w := newScript(ctx, tx)
-		removeTree(w, tree)
-		return w.err
-	})
-}
-
-func removeTree(w *script, tree string) {
-	w.exec(`DELETE FROM process_trees WHERE name = ?`, tree)
-	w.exec(`DELETE FROM settings WHERE name = ?`, namespaceOfTree+tree)
+	_ = s.exec(context.Background(), "record a process", `DELETE FROM process_trees WHERE name = ?`, tree)
 }
 
 func (s *Store) ownersPath() string { return s.path + ".owners" }
@@ -99,10 +88,10 @@ func (s *Store) cleanUpAfter(ctx context.Context, owner proc.Owner) error {
 	for _, session := range sessions {
 		_ = s.cleanChat(session.Runtime, session.NativeID) // That must not keep the store from opening.
 	}
-	return s.write(ctx, func(tx *sql.Tx) error {
+	return s.write(ctx, "mark interrupted runs", func(tx *sql.Tx) error {
 		w := newScript(ctx, tx)
 		for _, tree := range trees {
-			removeTree(w, string(tree))
+			w.exec(`DELETE FROM process_trees WHERE name = ?`, tree)
 		}
 		// The agent notes things a moment after it tells of them.
 		w.exec(`UPDATE runs SET status = ?, ended_at = min(ended_at + 2000, ?) WHERE status = 'running' AND owner = ?`,
@@ -121,8 +110,6 @@ func (s *Store) reachableTrees(ctx context.Context, owner proc.Owner) (trees []p
 			trees = append(trees, tree)
 		}
 		return true
-	}, `SELECT t.name, coalesce(value, '') FROM process_trees t
-		LEFT JOIN settings s ON s.name = ? || t.name WHERE owner = ?`,
-		namespaceOfTree, owner)
+	}, `SELECT name, namespace FROM process_trees WHERE owner = ?`, owner)
 	return trees, err
 }

@@ -1,6 +1,9 @@
 package store
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // A LinkKind says how one session went on from another.
 type LinkKind string
@@ -30,7 +33,14 @@ const awaitsFork = `native_id = (SELECT p.native_id FROM links JOIN sessions p O
 
 // Link notes that a session, which need not have run yet, goes on from another.
 func (s *Store) Link(ctx context.Context, childID, parentID string, kind LinkKind) error {
-	return s.exec(ctx, `INSERT OR REPLACE INTO links VALUES (?, ?, ?)`, childID, parentID, kind)
+	return s.exec(ctx, "link the sessions", `INSERT OR REPLACE INTO links VALUES (?, ?, ?, NULL)`, childID, parentID, kind)
+}
+
+// LinkForkBefore is [Store.Link] for a fork that inherits only the messages from before a
+// time, such as the start of one of its parent's runs.
+func (s *Store) LinkForkBefore(ctx context.Context, childID, parentID string, before time.Time) error {
+	return s.exec(ctx, "link the sessions",
+		`INSERT OR REPLACE INTO links VALUES (?, ?, ?, ?)`, childID, parentID, Fork, before.UnixMilli()-1)
 }
 
 // Links returns what a session went on from, and then what went on from it.

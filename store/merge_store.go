@@ -27,7 +27,7 @@ func (s *script) mergeSource(from querier, theirs, session int64, r *redact.Reda
 		job: &job{isCopy: true},
 	}
 	m.job.key = m.ourSource(theirs)
-	s.each([]any{&m.session}, nil,
+	s.scan([]any{&m.session},
 		`UPDATE sources SET session = coalesce(session, ?) WHERE key = ? RETURNING session`, session, m.job.key)
 	m.job.merger = newMerger(s, m.session, m.job.key, nil)
 
@@ -84,7 +84,7 @@ func (m *storeMerger) ourSource(theirs int64) (ours int64) {
 	if name == "" {
 		return noOrigin
 	}
-	m.each([]any{&ours}, nil, `INSERT INTO sources (runtime, name, size, modified, outdated, withheld)
+	m.scan([]any{&ours}, `INSERT INTO sources (runtime, name, size, modified, outdated, withheld)
 		VALUES (?, ?, ?, ?, ?, ?6) ON CONFLICT DO UPDATE SET withheld = withheld OR ?6 RETURNING key`,
 		runtime, name, stamp.Size, stamp.Modified, outdated, withheld)
 	return ours

@@ -191,7 +191,7 @@ func TestARunThatWasTakenBackInTheAgentIsMarked(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, log.Close())
 	ended := now() + 1000
-	require.NoError(t, h.exec(t.Context(), `UPDATE runs SET ended_at = ?`, ended))
+	require.NoError(t, h.exec(t.Context(), "test", `UPDATE runs SET ended_at = ?`, ended))
 	wrong := scriptedLine{Step: "1", At: ended - 500, Text: "wrong"}
 	h.version("s", wrong, scriptedLine{Step: "2", At: ended + 500, Text: "right", Undo: &wrong})
 	require.Equal(t, []string{"user: wrong", "user: right"}, h.said("mine"))
@@ -233,7 +233,7 @@ func TestAForkDoesNotCopyWhatItsParentWithheld(t *testing.T) {
 	shared := h.prompt("shared")
 	h.put(claudeFile("parent"), shared)
 	h.sync()
-	require.NoError(t, h.Withhold(t.Context(), "claude:parent"))
+	require.NoError(t, h.RestrictImport(t.Context(), "claude:parent"))
 	require.NoError(t, h.Delete(t.Context(), "claude:parent"))
 	h.put(claudeFile("fork"), shared+h.prompt("own"))
 	h.sync()
@@ -248,7 +248,7 @@ func TestADeleteTakesTheSessionsSettingsAndShrinksTheFile(t *testing.T) {
 			fmt.Fprint(&noise, i*i*7919%1000003, " ")
 		}
 		h.put(claudeFile(id), h.answer(noise.String()))
-		require.NoError(t, h.SetSetting(t.Context(), "window.settings.claude:"+id, "{}"))
+		require.NoError(t, h.SetSetting(t.Context(), "window.draft.claude:"+id, "{}"))
 	}
 	h.sync()
 	log, err := h.Begin(t.Context(), runtimes.RunStart{SessionID: "busy", RuntimeID: "bash"})

@@ -9,7 +9,7 @@ import (
 
 func (s *script) storedRequests(source int64) []transcript.Usage {
 	var data []byte
-	s.each([]any{&data}, nil, `SELECT data FROM requests WHERE source = ?`, source)
+	s.scan([]any{&data}, `SELECT data FROM requests WHERE source = ?`, source)
 	return pack.AppendRequests(nil, data)
 }
 

@@ -31,7 +31,11 @@ type Message struct {
 	ImageCount int `json:"imageCount,omitempty"`
 	// Subagent is set on what a subagent said, did or was told.
 	Subagent string `json:"subagent,omitempty"`
+	// ParentID is set on a subagent's message in a run, to the id of the call that started it.
+	ParentID string `json:"-"`
 	Detail
+	// replay has what only [Store.Event] and [runLog.Earlier] need.
+	replay replayDetail
 }
 
 // A Kind tells the messages of one role apart.
@@ -45,6 +49,8 @@ const (
 	KindDenial     Kind = "denial"
 	KindNotice     Kind = "notice"
 	KindError      Kind = "error"
+	// KindEvent has no text. It holds a request, its answer, a plan or the context's size.
+	KindEvent Kind = "event"
 )
 
 // Detail is what some kinds of message have besides their text.
@@ -59,11 +65,32 @@ type Detail struct {
 	Fix    string `json:"fix,omitempty"`
 }
 
+// replayDetail is stored with the Detail, and is not shown as a part of the message.
+type replayDetail struct {
+	// Event is the whole event, for [KindEvent].
+	Event json.RawMessage `json:"event,omitempty"`
+	// Mentioned is the text that a prompt's @files added to it.
+	Mentioned  string     `json:"mentioned,omitempty"`
+	QuotaSpent bool       `json:"quotaSpent,omitempty"`
+	ResetsAt   *time.Time `json:"resetsAt,omitempty"`
+}
+
+// storedDetail is the column "detail".
+type storedDetail struct {
+	*Detail
+	*replayDetail
+}
+
+// inHistory picks the messages of runs that are listed and searched. The others serve
+// to replay a run. A subagent's steps are listed from the agent's own transcript.
+const inHistory = `(kind != 'event' AND parent_id = '')`
+
 // A Page picks the latest Limit messages from Since on. Its zero value picks all.
 type Page struct {
 	Since time.Time
 	Limit int
-	// AllRuns keeps the messages of the session's runs out of the Limit, and leaves out subagents.
+	// AllRuns is for a replay. It gives all that the session's runs recorded, whatever the Limit, with
+	// [KindEvent] and the messages that have a ParentID. It leaves out the imported subagents.
 	AllRuns bool
 }
 
@@ -71,9 +98,14 @@ const textOfMessage = `coalesce((SELECT group_concat(text, '' ORDER BY key) FROM
 
 func recordedMessages(ctx context.Context, db querier, condition string, args ...any) ([]Message, error) {
 	return query(ctx, db, func(m *Message) []any {
-		return []any{&m.ID, &m.RunID, &m.Role, &m.Kind, &m.Text, millis{&m.Timestamp}, &m.ImageCount, fromJSON{&m.Detail}}
-	}, `SELECT key, coalesce((SELECT id FROM runs WHERE key = m.run), ''), role, kind, `+textOfMessage+`, at,
-		(SELECT count(*) FROM images WHERE message = m.key), detail FROM messages m WHERE `+condition+` ORDER BY key`, args...)
+		detail := &storedDetail{Detail: &m.Detail, replayDetail: &m.replay}
+		return []any{
+			&m.ID, &m.RunID, &m.ParentID, &m.Role, &m.Kind, &m.Text, millis{&m.Timestamp}, &m.ImageCount,
+			fromJSON{detail},
+		}
+	}, `SELECT key, coalesce((SELECT id FROM runs WHERE key = m.run), ''), parent_id, role, kind,
+		`+textOfMessage+`, at, (SELECT count(*) FROM images WHERE message = m.key), detail
+		FROM messages m WHERE `+condition+` ORDER BY key`, args...)
 }
 
 func byRun(messages []Message) (runs []group) {

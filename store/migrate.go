@@ -6,7 +6,6 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"strings"
 	"time"
 )
 
@@ -54,7 +53,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		}
 		defer unlock()
 	}
-	return s.write(ctx, func(tx *sql.Tx) error {
+	return s.write(ctx, "upgrade the database", func(tx *sql.Tx) error {
 		format, err := formatOf(ctx, tx) // Another process may have got here first.
 		if err != nil || format == len(migrations) {
 			return err
@@ -76,8 +75,14 @@ func upgrade(ctx context.Context, tx *sql.Tx, from, to int) error {
 			return fmt.Errorf("upgrade to format %d: %w", i+1, err)
 		}
 	}
+	if from < formatWithRoots && to >= formatWithRoots {
+		return fillRoots(ctx, tx)
+	}
 	return nil
 }
+
+// formatWithRoots is the first format in which sessions have a root, which no script can look up.
+const formatWithRoots = 4
 
 // pageSize is that of a new file: large enough for blocks, yet cheap to read for one word of the filter.
 const pageSize = 8192
@@ -86,7 +91,7 @@ const pageSize = 8192
 func (s *Store) enableWAL(ctx context.Context) (err error) {
 	for range 500 {
 		_, err = s.db.ExecContext(ctx, fmt.Sprintf("PRAGMA page_size = %d; PRAGMA journal_mode = WAL", pageSize))
-		if err == nil || !strings.Contains(err.Error(), "locked") {
+		if !IsLocked(err) {
 			break
 		}
 		time.Sleep(10 * time.Millisecond)

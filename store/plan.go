@@ -155,7 +155,7 @@ func (p *plan) addCopies(ctx context.Context, db querier, copies []transcript.So
 func (in *importer) carryOut(ctx context.Context, p *plan, reader transcript.Reader) error {
 	if len(p.goneCopies) > 0 {
 		const statement = `DELETE FROM copies WHERE rowid IN (SELECT value FROM json_each(?))`
-		if err := in.store.exec(ctx, statement, asJSON(p.goneCopies)); err != nil {
+		if err := in.store.exec(ctx, "import transcripts", statement, asJSON(p.goneCopies)); err != nil {
 			return err
 		}
 	}

@@ -201,7 +201,7 @@ func (s *Store) fillFrom(ctx context.Context, file *salvage.File) (report Repair
 	if err := s.upgradeTemporary(ctx); err != nil {
 		return report, err
 	}
-	if err := s.write(ctx, func(tx *sql.Tx) error {
+	if err := s.write(ctx, "repair the database", func(tx *sql.Tx) error {
 		r.script = newScript(ctx, tx)
 		r.fixRows()
 		report = r.report()
@@ -214,7 +214,7 @@ func (s *Store) fillFrom(ctx context.Context, file *salvage.File) (report Repair
 
 func (r *rescue) report() Repair {
 	report := Repair{Incomplete: []Named{}, Lost: []string{}}
-	r.each([]any{&report.Sessions}, nil, `SELECT count(*) FROM sessions`)
+	r.scan([]any{&report.Sessions}, `SELECT count(*) FROM sessions`)
 	var session Named
 	r.each([]any{&session.ID, &session.Title}, func() { report.Incomplete = append(report.Incomplete, session) },
 		`SELECT id, `+shownTitle+` FROM sessions WHERE key IN (SELECT value FROM json_each(?)) ORDER BY key`,

@@ -19,6 +19,7 @@ func (r *rescue) fixRows() {
 	r.fixBlocks()
 	r.fixRunText()
 	r.fixStandIns()
+	r.fail(fillRoots(r.ctx, r.tx))
 	if r.lostIn["withheld"] { // Any run may have had a secret that an import would not know.
 		r.exec(`INSERT OR IGNORE INTO withheld SELECT id FROM sessions WHERE key IN (SELECT session FROM runs)`)
 	}
@@ -31,6 +32,8 @@ func (r *rescue) fixRows() {
 // emptiedValues has the statements for rows that are worth keeping without their bad value.
 var emptiedValues = map[string]string{
 	"messages": `UPDATE messages SET detail = '{}'`,
+	"picks":    `UPDATE picks SET apis = '[]'`,
+	"queued":   `UPDATE queued SET text = substr(text, 1), images = iif(json_valid(images), images, 'null')`,
 	"sessions": `UPDATE sessions SET standing = '{}'`,
 }
 
@@ -46,6 +49,7 @@ func (r *rescue) fixValues() {
 			r.exec(cmp.Or(emptiedValues[name], `DELETE FROM `+name)+` WHERE rowid = ?`, key)
 		}
 	}
+	r.exec(`DELETE FROM messages WHERE kind = ? AND detail = '{}'`, KindEvent) // Nothing is left of them.
 }
 
 // fixBlocks drops those that can't be unpacked, and measures the stand-ins again.
@@ -82,7 +86,7 @@ func (r *rescue) fixRunText() {
 		r.exec(`UPDATE messages SET role = ?, kind = ?, at = ? WHERE key = ? AND role = ''`,
 			copied.Kind.Role(), cmp.Or(kinds[copied.Kind], KindText), copied.At, key)
 		text := copied.Text
-		r.each([]any{&text}, nil, `SELECT `+textOfMessage+` FROM messages m WHERE key = ?`, key)
+		r.scan([]any{&text}, `SELECT `+textOfMessage+` FROM messages m WHERE key = ?`, key)
 		if text != copied.Text && (r.lostIn["chunks"] || strings.HasSuffix(text, "\x00")) {
 			r.exec(`DELETE FROM chunks WHERE message = ?`, key)
 			r.exec(`INSERT INTO chunks (message, text) VALUES (?, ?)`, key, copied.Text)
@@ -125,7 +129,7 @@ func (r *rescue) fixStandIns() {
 
 func (r *rescue) firstPrompt(session int64) (text string) {
 	var data []byte
-	r.each([]any{&data}, nil, `SELECT data FROM blocks JOIN block_data ON block = key
+	r.scan([]any{&data}, `SELECT data FROM blocks JOIN block_data ON block = key
 		WHERE session = ? ORDER BY oldest LIMIT 1`, session)
 	messages, _ := pack.Unpack(data)
 	for _, m := range messages {
@@ -133,7 +137,7 @@ func (r *rescue) firstPrompt(session int64) (text string) {
 			return m.Text
 		}
 	}
-	r.each([]any{&text}, nil, `SELECT `+textOfMessage+` FROM messages m
+	r.scan([]any{&text}, `SELECT `+textOfMessage+` FROM messages m
 		WHERE session = ? AND role = 'user' ORDER BY key LIMIT 1`, session)
 	return text
 }

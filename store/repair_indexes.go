@@ -46,7 +46,7 @@ func (r *rescue) noteLostRows(index *tree, page salvage.Page, lost map[int64]map
 	for _, row := range page.Rows {
 		key, _ := row.Values[len(row.Values)-1].(int64)
 		var kept bool
-		r.each([]any{&kept}, nil, `SELECT 1 FROM `+quoted(index.table.name)+` WHERE rowid = ?`, key)
+		r.scan([]any{&kept}, `SELECT 1 FROM `+quoted(index.table.name)+` WHERE rowid = ?`, key)
 		if kept || !index.fitsRow(row) {
 			continue
 		}
@@ -89,9 +89,12 @@ func (r *rescue) noteHarm(name string, key int64) {
 		return
 	}
 	place := slices.IndexFunc(r.tables, func(t table) bool { return t.name == name })
+	if place < 0 { // The damaged file is of a format that did not have this table.
+		return
+	}
 	for _, to := range r.tables[place].references {
 		var parent sql.Null[int64]
-		r.each([]any{&parent}, nil, `SELECT `+quoted(to.column)+` FROM `+quoted(name)+` WHERE rowid = ?`, key)
+		r.scan([]any{&parent}, `SELECT `+quoted(to.column)+` FROM `+quoted(name)+` WHERE rowid = ?`, key)
 		if parent.Valid && to.parent != name {
 			r.noteHarm(to.parent, parent.V)
 		}

@@ -55,15 +55,15 @@ func (t *runTally) fuller() []request {
 }
 
 // spender is what a report needs of the session s.
-const spender = `s.key, s.id, s.runtime, s.cwd, iif(s.name = '', s.title, s.name)`
+const spender = `s.key, s.id, s.runtime, s.root, iif(s.name = '', s.title, s.name)`
 
 func spenderFields(s *Session, more ...any) []any {
-	return append([]any{&s.key, &s.ID, &s.Runtime, &s.Dir, &s.Title}, more...)
+	return append([]any{&s.key, &s.ID, &s.Runtime, &s.Root, &s.Title}, more...)
 }
 
 // eachRequest visits each request of the sessions s that meet a condition, once.
 func (s *Store) eachRequest(ctx context.Context, book *prices.Book, condition string, args []any, visit func(*Session, request)) error {
-	return s.read(ctx, func(db querier) error {
+	return s.read(ctx, "read the usage", func(db querier) error {
 		ran, tallies, err := recordedRequests(ctx, db, condition, args)
 		if err != nil {
 			return err

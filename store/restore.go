@@ -61,11 +61,13 @@ func (s *Store) Restore(ctx context.Context, path string, choose Chooser) (Resto
 	}
 	chosen := choose(ctx, theirs, append(ours, ourFiles...))
 	var report Restored
-	if err := s.write(ctx, func(tx *sql.Tx) error {
+	if err := s.write(ctx, "restore the backup", func(tx *sql.Tx) error {
 		m := newRestorer(newScript(ctx, tx), from.db, s.known.Redactor())
 		m.giveWayToRuns(busyTimeout / 2)
 		m.addThings(chosen, redact.Only().With(s.known.Mask))
 		m.addSessions()
+		m.addRefusals()
+		m.addQuotas()
 		report = m.report
 		return m.err
 	}); err != nil {
@@ -80,7 +82,7 @@ func (s *Store) things(ctx context.Context) ([]Thing, error) {
 	return query(ctx, s.db, func(t *Thing) []any { return []any{&t.Kind, &t.Name, &t.Value} }, `
 		SELECT kind, name, doc FROM saved
 		UNION ALL SELECT ?, name, value FROM settings WHERE NOT (`+notInBackup["settings"]+`)
-		UNION ALL SELECT ?, path, '' FROM trusted_folders ORDER BY 1, 2`, SettingKind, TrustKind)
+		UNION ALL SELECT ?, path, '' FROM trust WHERE trusted ORDER BY 1, 2`, SettingKind, TrustKind)
 }
 
 // addThings takes only known secrets out, since what merely looks like one may be meant.

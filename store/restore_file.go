@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strings"
 )
 
 var (
@@ -72,7 +71,7 @@ func plainCause(err error) error {
 func (s *Store) adopt(ctx context.Context, like *Store) error {
 	counts, err := query(ctx, s.db, single[int],
 		`SELECT count(*) FROM sqlite_schema WHERE name IN ('sessions', 'runs', 'chunks', 'saved')`)
-	if err != nil && strings.Contains(err.Error(), "file is not a database") || err == nil && counts[0] < 4 {
+	if sqliteCode(err) == codeNotADB || err == nil && counts[0] < 4 {
 		return errNoBackup
 	}
 	if err != nil {

@@ -29,7 +29,7 @@ func (m *restorer) addRuns(theirSession, session int64) (added []span, diverged 
 	for _, run := range runs {
 		var ours int64
 		// A repair's stand-in has no owner.
-		m.each([]any{&ours}, nil, `SELECT key FROM runs WHERE session = ?1 AND key NOT IN (SELECT value FROM json_each(?5))
+		m.scan([]any{&ours}, `SELECT key FROM runs WHERE session = ?1 AND key NOT IN (SELECT value FROM json_each(?5))
 			AND (started_at = ?2 AND owner = ?3 OR id = ?4 AND (owner = '' OR ?3 = '')) ORDER BY number LIMIT 1`,
 			session, run.startedAt, run.owner, run.id, asJSON(matched))
 		if ours == 0 || m.isFuller(run, ours) {
@@ -38,7 +38,7 @@ func (m *restorer) addRuns(theirSession, session int64) (added []span, diverged 
 		}
 		matched = append(matched, ours)
 	}
-	m.each([]any{&diverged}, nil, `SELECT count(*) > ? FROM runs WHERE session = ?`, len(matched), session)
+	m.scan([]any{&diverged}, `SELECT count(*) > ? FROM runs WHERE session = ?`, len(matched), session)
 	return added, diverged
 }
 
@@ -84,7 +84,7 @@ func (m *restorer) copyRun(run theirRun, session, replaced int64) (key int64) {
 	var sessionID string
 	var number int
 	var busy bool
-	m.each([]any{&sessionID, &number, &busy}, nil, `SELECT id,
+	m.scan([]any{&sessionID, &number, &busy}, `SELECT id,
 		coalesce((SELECT number FROM runs WHERE key = ?2), (SELECT max(number) + 1 FROM runs WHERE session = ?1), 1),
 		EXISTS (SELECT 1 FROM runs WHERE session = ?1 AND status = 'running')
 		FROM sessions WHERE key = ?1`, session, replaced)
@@ -109,6 +109,11 @@ func (m *restorer) copyRun(run theirRun, session, replaced int64) (key int64) {
 		r["session"], r["run"] = session, key
 		r.clean(func(detail string) string { return redactValue(m.redactor, detail) }, "detail")
 		m.copyContent(theirMessage, m.insertRow("messages", r))
+	})
+	m.eachRow("results", "run", run.key, func(_ int64, r row) {
+		r["run"] = key
+		r.clean(func(doc string) string { return redactValue(m.redactor, doc) }, "doc")
+		m.insertRow("results", r)
 	})
 	m.eachRow("usage", "run", run.key, func(_ int64, r row) {
 		r["session"], r["run"] = session, key
@@ -143,7 +148,7 @@ func (r row) clean(clean func(string) string, columns ...string) {
 }
 
 // eachRow visits, in order, the backup's rows that have a value in a column.
-func (m *restorer) eachRow(table, column string, value int64, visit func(key int64, r row)) {
+func (m *restorer) eachRow(table, column string, value any, visit func(key int64, r row)) {
 	if m.columns[table] == nil {
 		var name string
 		m.each([]any{&name}, func() { m.columns[table] = append(m.columns[table], name) },

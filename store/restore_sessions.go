@@ -112,20 +112,26 @@ func (m *restorer) addSession(theirs theirSession) {
 				theirs.nativeID, session.key)
 		}
 		var id string
-		m.each([]any{&id}, nil, `SELECT id FROM sessions WHERE key = ?`, session.key)
-		m.sessions[theirs.key], m.ids[theirs.id], m.taken[session.key] = session, id, true
+		m.scan([]any{&id}, `SELECT id FROM sessions WHERE key = ?`, session.key)
+		m.sessions[theirs.key] = session
+		m.ids[theirs.id] = id
+		m.taken[session.key] = true
+		m.addPicks(theirs.id, id)
+		if session.isNew { // A queued message of any other session may have been sent since.
+			m.addQueue(theirs.id, id)
+		}
 	})
 }
 
 // find returns the same session here, or 0. What Paddock ran in one place has another id
 // where it was only imported. It then gets the first, since the second still leads to it.
 func (m *restorer) find(theirs theirSession) (key int64) {
-	m.each([]any{&key}, nil, `SELECT key FROM sessions WHERE id = ?`, theirs.id)
+	m.scan([]any{&key}, `SELECT key FROM sessions WHERE id = ?`, theirs.id)
 	if key != 0 || theirs.nativeID == "" || theirs.borrowsID {
 		return key
 	}
 	var id string
-	m.each([]any{&key, &id}, nil, `SELECT key, id FROM sessions s WHERE runtime = ?1 AND native_id = ?2
+	m.scan([]any{&key, &id}, `SELECT key, id FROM sessions s WHERE runtime = ?1 AND native_id = ?2
 		AND (?3 OR id = ?1 || ':' || ?2) AND (`+awaitsFork+`) IS NOT true ORDER BY key LIMIT 1`,
 		theirs.runtime, theirs.nativeID, theirs.isImported())
 	if key == 0 || theirs.isImported() {
@@ -148,6 +154,9 @@ func (m *restorer) moveReferences(from, to string) {
 	m.exec(`UPDATE links SET parent = ?2 WHERE parent = ?1`, from, to)
 	m.exec(`UPDATE OR IGNORE withheld SET id = ?2 WHERE id = ?1`, from, to)
 	m.exec(`UPDATE OR IGNORE sources SET name = ?2 WHERE runtime = '' AND name = ?1`, from, to)
+	for _, table := range tablesBySessionID {
+		m.exec(`UPDATE OR IGNORE `+table+` SET session_id = ?2 WHERE session_id = ?1`, from, to)
+	}
 	for _, prefix := range sessionSettings {
 		m.exec(`UPDATE OR REPLACE settings SET name = ?2 WHERE name = ?1`, prefix+from, prefix+to)
 	}
@@ -181,17 +190,19 @@ func (m *restorer) undelete(theirs theirSession, key int64) {
 	// Imports have passed over what the transcript gained since.
 	m.exec(`UPDATE sources SET size = -1 WHERE runtime = ? AND session IS NULL AND NOT outdated`, theirs.runtime)
 	session := Named{ID: theirs.id}
-	m.each([]any{&session.Title}, nil, `SELECT `+shownTitle+` FROM sessions WHERE key = ?`, key)
+	m.scan([]any{&session.Title}, `SELECT `+shownTitle+` FROM sessions WHERE key = ?`, key)
 	m.report.Undeleted = append(m.report.Undeleted, session)
 }
 
 // fillIn changes only what this store has no value for.
 func (m *restorer) fillIn(key int64, theirs row) {
 	var session Named
-	m.each([]any{&session.ID, &session.Title}, nil, `UPDATE sessions SET starred = starred OR ?2,
-		name = iif(name = '', ?3, name), title = iif(title = '', ?4, title), cwd = iif(cwd = '', ?5, cwd),
-		native_id = iif(native_id = '', ?6, native_id) WHERE key = ?1 RETURNING id, name`,
-		key, theirs["starred"], theirs["name"], theirs["title"], theirs["cwd"], theirs["native_id"])
+	m.scan([]any{&session.ID, &session.Title}, `UPDATE sessions SET starred = starred OR ?2,
+		name = iif(name = '', ?3, name), title = iif(title = '', ?4, title),
+		cwd = iif(cwd = '', ?5, cwd), root = iif(cwd = '', ?6, root), native_id = iif(native_id = '', ?7, native_id),
+		scripted = scripted AND ?8, read_at = max(read_at, ?9) WHERE key = ?1 RETURNING id, name`,
+		key, theirs["starred"], theirs["name"], theirs["title"], theirs["cwd"], theirs["root"], theirs["native_id"],
+		theirs["scripted"], theirs["read_at"])
 	if name, _ := theirs["name"].(string); name != "" && name != session.Title {
 		m.report.OtherNames = append(m.report.OtherNames, Named{ID: session.ID, Title: name})
 	}
@@ -229,26 +240,26 @@ func (b *heldBlock) dropWithin(runs []span) {
 
 // addMarks adds the links, and the marks that keep something out of later imports.
 func (m *restorer) addMarks() {
-	var a, b, kind string
-	visit := func(statement string, fields []any, add func()) {
-		m.fail(each(m.ctx, m.from, fields, func() bool {
-			add()
-			return m.err == nil
-		}, statement))
-	}
-	visit(`SELECT child, parent, kind FROM links`, []any{&a, &b, &kind}, func() {
-		if child, parent := m.ids[a], m.ids[b]; child != "" && parent != "" && child != parent {
-			m.exec(`INSERT OR IGNORE INTO links SELECT ?1, ?2, ?3
-				WHERE NOT EXISTS (SELECT 1 FROM links WHERE child = ?2 AND parent = ?1)`, child, parent, kind)
+	var child, parent, kind string
+	var until *int64
+	m.eachOfTheirs([]any{&child, &parent, &kind, &until}, func() {
+		child, parent := m.ids[child], m.ids[parent]
+		if child != "" && parent != "" && child != parent {
+			m.exec(`INSERT OR IGNORE INTO links SELECT ?1, ?2, ?3, ?4
+				WHERE NOT EXISTS (SELECT 1 FROM links WHERE child = ?2 AND parent = ?1)`, child, parent, kind, until)
 		}
-	})
-	visit(`SELECT id FROM withheld`, []any{&a}, func() {
-		m.exec(`INSERT OR IGNORE INTO withheld VALUES (?)`, cmp.Or(m.ids[a], a))
-	})
-	visit(`SELECT runtime, native_id FROM deleted`, []any{&a, &b}, func() {
+	}, `SELECT child, parent, kind, until FROM links`)
+
+	var id string
+	m.eachOfTheirs([]any{&id}, func() {
+		m.exec(`INSERT OR IGNORE INTO withheld VALUES (?)`, cmp.Or(m.ids[id], id))
+	}, `SELECT id FROM withheld`)
+
+	var runtime, nativeID string
+	m.eachOfTheirs([]any{&runtime, &nativeID}, func() {
 		m.exec(`INSERT OR IGNORE INTO deleted SELECT ?1, ?2
-			WHERE NOT EXISTS (SELECT 1 FROM sessions WHERE runtime = ?1 AND native_id = ?2)`, a, b)
-	})
+			WHERE NOT EXISTS (SELECT 1 FROM sessions WHERE runtime = ?1 AND native_id = ?2)`, runtime, nativeID)
+	}, `SELECT runtime, native_id FROM deleted`)
 }
 
 // addSources goes in the order in which they were first read, since the first to have a step owns it.

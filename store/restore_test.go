@@ -206,7 +206,7 @@ func TestWhatIsNoSoundBackupChangesNothing(t *testing.T) {
 	newer := slices.Clone(whole)
 	newer[63] = 99
 	foreign := openTemporary(filepath.Join(t.TempDir(), "other.db"))
-	require.NoError(t, foreign.exec(t.Context(), `CREATE TABLE sessions (id); PRAGMA user_version = 70`))
+	require.NoError(t, foreign.exec(t.Context(), "test", `CREATE TABLE sessions (id); PRAGMA user_version = 70`))
 	require.NoError(t, foreign.Close())
 	cases := map[string][][]byte{
 		"no backup": {nil, []byte("Dear diary"), readFile(t, foreign.path), withZeroedPage(whole, 0)},
@@ -243,7 +243,7 @@ func TestARestoreThatFailsAtItsEndAddsNothing(t *testing.T) {
 func TestALongRestoreGivesWayToALiveRun(t *testing.T) {
 	from, h := furnished(t), newHome(t)
 	restoreLate := func() error {
-		return h.write(t.Context(), func(tx *sql.Tx) error {
+		return h.write(t.Context(), "test", func(tx *sql.Tx) error {
 			m := newRestorer(newScript(t.Context(), tx), from.db, h.known.Redactor())
 			m.giveWayToRuns(-time.Second)
 			m.addSessions()
@@ -260,14 +260,14 @@ func TestALongRestoreGivesWayToALiveRun(t *testing.T) {
 func TestOnlyASessionsRefusalsAreRestored(t *testing.T) {
 	there, here := newHome(t), newHome(t)
 	there.say("Go")
-	require.NoError(t, there.exec(t.Context(),
+	require.NoError(t, there.exec(t.Context(), "test",
 		`UPDATE sessions SET standing = '{"Bash":"allow_always","Write":"reject_always"}'`))
-	require.NoError(t, there.SetTrusted(t.Context(), "/work", true))
+	require.NoError(t, there.SetTrust(t.Context(), "/work", true))
 	require.Equal(t, 1, here.restore(there.backup()).SessionRules)
 	grants, err := here.SessionGrants(t.Context())
 	require.NoError(t, err)
 	require.Equal(t, []Grant{{Rule: "Write", Kind: runtimes.RejectAlways, SessionID: "s", Title: "Go"}}, grants)
-	trusted, err := here.TrustedFolders(t.Context())
+	trusted, err := here.Trust(t.Context())
 	require.NoError(t, err)
 	require.Empty(t, trusted)
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"encoding/json"
 	"maps"
 	"sync"
@@ -24,7 +23,7 @@ type runLog struct {
 	store            *Store
 	session, run     int64
 	sessionID, runID string
-	runtime          string
+	runtime, account string
 	// resumed is the native id that the run began with.
 	resumed      string
 	stopWatching func()
@@ -33,10 +32,15 @@ type runLog struct {
 	state runtimes.SessionState
 	parts map[string]*draft // By part id.
 	tools map[string]string // Names by call id.
+	// contexts has the latest context event, by parent id.
+	contexts map[string]*draft
+	// retry is the latest message, if that is a notice of a retry.
+	retry *draft
 	// What has yet to be written:
 	drafts   []*draft
 	size     int
 	usage    []runtimes.Usage
+	quotas   []QuotaWindow
 	newState bool
 	decided  map[string]*runtimes.OptionKind // Nil removes a rule.
 	status   runtimes.Status
@@ -44,12 +48,22 @@ type runLog struct {
 	err error
 }
 
+func newRunLog(s *Store, start runtimes.RunStart) *runLog {
+	return &runLog{
+		store: s, sessionID: start.SessionID, runtime: start.RuntimeID,
+		parts: map[string]*draft{}, tools: map[string]string{}, contexts: map[string]*draft{},
+	}
+}
+
 // watch flushes in the background, and cancels the run when any process asks.
 func (l *runLog) watch(cancel func()) {
-	stop, stopped := make(chan struct{}), make(chan struct{})
-	l.stopWatching = func() { close(stop); <-stopped }
-	go func() {
-		defer close(stopped)
+	stop := make(chan struct{})
+	var watching sync.WaitGroup
+	l.stopWatching = func() {
+		close(stop)
+		watching.Wait()
+	}
+	watching.Go(func() {
 		ticker := time.NewTicker(flushEvery)
 		defer ticker.Stop()
 		for {
@@ -61,13 +75,18 @@ func (l *runLog) watch(cancel func()) {
 			l.mu.Lock()
 			l.flush()
 			l.mu.Unlock()
-			var requested bool
-			_ = l.store.db.QueryRowContext(context.Background(), `SELECT stop_requested FROM runs WHERE key = ?`, l.run).Scan(&requested)
-			if requested && cancel != nil {
+			if l.stopRequested() && cancel != nil {
 				cancel()
 			}
 		}
-	}()
+	})
+}
+
+// stopRequested is false if the row can't be read. The next tick asks again.
+func (l *runLog) stopRequested() (requested bool) {
+	const statement = `SELECT stop_requested FROM runs WHERE key = ?`
+	_, _ = scan(context.Background(), l.store.db, []any{&requested}, statement, l.run)
+	return requested
 }
 
 // State reads the standing decisions afresh, since any process may revoke one. Where
@@ -103,7 +122,8 @@ func (l *runLog) Save(state runtimes.SessionState) {
 		}
 	}
 	state.Standing = maps.Clone(state.Standing)
-	l.state, l.newState = state, true
+	l.state = state
+	l.newState = true
 	l.flush()
 }
 
@@ -112,65 +132,124 @@ func (l *runLog) Record(event runtimes.Event) {
 	defer l.mu.Unlock()
 	switch body := event.Body.(type) {
 	case runtimes.TextDelta:
-		l.appendText(runtimes.RoleAssistant, body)
+		l.appendText(event, body)
 	case runtimes.ReasoningDelta:
-		l.appendText(runtimes.RoleReasoning, runtimes.TextDelta(body))
+		l.appendText(event, runtimes.TextDelta(body))
 	case runtimes.Usage:
 		l.usage = append(l.usage, body)
+	case runtimes.Quota:
+		l.addQuota(body)
 	case runtimes.Done:
 		l.status = body.Status
 	default:
-		if d := l.draftOf(body); d != nil {
-			l.drafts, l.size = append(l.drafts, d), l.size+len(d.text)+len(d.detail.Input)
-		}
+		l.addWhole(event)
 	}
 	if l.size > flushAt {
 		l.flush()
 	}
 }
 
-func (l *runLog) appendText(role runtimes.Role, delta runtimes.TextDelta) {
+// addWhole keeps only the latest context, and the last of a row of retries.
+func (l *runLog) addWhole(event runtimes.Event) {
+	d := draftOf(event)
+	if d == nil {
+		return
+	}
+	retry := l.retry
+	l.retry = nil
+	switch body := event.Body.(type) {
+	case runtimes.ToolStarted:
+		l.tools[body.ID] = body.Name
+	case runtimes.ToolFinished:
+		d.detail.ToolName = l.tools[body.ID]
+		delete(l.tools, body.ID)
+	case runtimes.Context:
+		l.supersede(l.contexts[event.ParentID])
+		l.contexts[event.ParentID] = d
+		l.retry = retry // It is not shown among the messages, so it ends no row.
+	case runtimes.Notice:
+		if body.Code == runtimes.NoticeRetrying {
+			l.supersede(retry)
+			l.retry = d
+		}
+	}
+	l.drafts = append(l.drafts, d)
+	l.size += d.size()
+}
+
+// supersede removes a message, which may be nil, whether or not it has been written.
+func (l *runLog) supersede(d *draft) {
+	if d == nil {
+		return
+	}
+	d.superseded = true
+	if d.key != 0 {
+		l.drafts = append(l.drafts, d)
+	}
+}
+
+func (l *runLog) appendText(event runtimes.Event, delta runtimes.TextDelta) {
+	l.retry = nil
+	l.size += len(delta.Text)
 	d := l.parts[delta.PartID]
 	if d == nil {
-		d = newDraft(role, KindText, "", Detail{})
+		d = draftOf(event)
 		l.parts[delta.PartID] = d
+		l.drafts = append(l.drafts, d)
+		return
 	}
 	if len(d.text) == 0 {
 		l.drafts = append(l.drafts, d)
 	}
 	if delta.Replace {
-		d.text, d.replace = nil, true
+		d.text = nil
+		d.replace = true
 	}
-	d.text, l.size = append(d.text, delta.Text...), l.size+len(delta.Text)
+	d.text = append(d.text, delta.Text...)
+}
+
+func (l *runLog) addQuota(quota runtimes.Quota) {
+	for _, window := range quota.Windows {
+		seen := QuotaWindow{
+			Runtime: l.runtime, Account: l.account,
+			Minutes: window.Minutes, UsedPercent: window.UsedPercent, SeenAt: time.Now(),
+		}
+		if window.ResetsAt != nil {
+			seen.ResetsAt = *window.ResetsAt
+		}
+		l.quotas = append(l.quotas, seen)
+	}
 }
 
 // flush writes what is waiting. The caller holds mu.
 func (l *runLog) flush() {
-	ctx := context.Background() // A cancelled run is recorded too.
-	if l.err == nil && (len(l.drafts) > 0 || len(l.usage) > 0 || l.newState) {
-		l.err = l.store.write(ctx, func(tx *sql.Tx) error { return l.writeBatch(ctx, tx) })
+	waiting := len(l.drafts) > 0 || len(l.usage) > 0 || len(l.quotas) > 0 || l.newState
+	if l.err == nil && waiting { // A cancelled run is recorded too.
+		l.err = l.store.change(context.Background(), "record the run", l.writeBatch)
 	}
 	for _, d := range l.drafts {
 		d.text = nil
 	}
-	l.drafts, l.size, l.usage = nil, 0, nil
-	l.newState, l.decided = false, nil
+	l.drafts = nil
+	l.size = 0
+	l.usage = nil
+	l.quotas = nil
+	l.newState = false
+	l.decided = nil
 }
 
-func (l *runLog) writeBatch(ctx context.Context, tx *sql.Tx) error {
+func (l *runLog) writeBatch(w *script) {
 	for _, d := range l.drafts {
-		if err := l.writeDraft(ctx, tx, d); err != nil {
-			return err
-		}
+		l.writeDraft(w, d)
 	}
 	for _, u := range l.usage {
-		if _, err := tx.ExecContext(ctx, `INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''))`,
+		w.exec(`INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''))`,
 			l.session, l.run, now(), u.Model, u.InputTokens, u.OutputTokens, u.CacheReadTokens, u.CacheWriteTokens,
-			u.CacheWrite1hTokens, u.ReasoningTokens, u.CostUSD, u.CostSource); err != nil {
-			return err
-		}
+			u.CacheWrite1hTokens, u.ReasoningTokens, u.CostUSD, u.CostSource)
 	}
-	w := newScript(ctx, tx)
+	for _, window := range l.quotas {
+		w.noteQuota("", window)
+	}
 	w.exec(`UPDATE runs SET ended_at = ? WHERE key = ?`, now(), l.run)
 	w.exec(`UPDATE sessions SET native_id = ?, updated_at = ? WHERE key = ?`, l.state.NativeID, now(), l.session)
 	if len(l.decided) > 0 {
@@ -178,7 +257,6 @@ func (l *runLog) writeBatch(ctx context.Context, tx *sql.Tx) error {
 		w.exec(`UPDATE sessions SET standing = json_patch(standing, ?) WHERE key = ?`,
 			string(l.store.known.MaskJSON(patch)), l.session)
 	}
-	return w.err
 }
 
 func (l *runLog) Close() error {
@@ -188,7 +266,7 @@ func (l *runLog) Close() error {
 	l.flush()
 	chatErr := l.store.cleanChat(l.runtime, l.state.NativeID)
 	err := l.store.end(&ending{
-		session: l.session, run: l.run, sessionID: l.sessionID, at: now(),
+		session: l.session, run: l.run, at: now(),
 		status: cmp.Or(l.status, StatusInterrupted), nativeID: l.state.NativeID,
 		settled: l.status == runtimes.StatusCompleted || l.state.NativeID != l.resumed,
 	})

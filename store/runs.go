@@ -61,12 +61,13 @@ func (s *Store) Runs(ctx context.Context, sessionID string) ([]Run, error) {
 }
 
 // LiveRuns returns the runs of any Paddock that are going on, or whose session
-// keeps their processes alive.
+// keeps their background jobs alive. An agent that only waits for the next run does not count.
 func (s *Store) LiveRuns(ctx context.Context) ([]Run, error) {
 	if err := s.recover(ctx); err != nil {
 		return nil, err
 	}
-	const live = `r.id IN (SELECT id FROM runs WHERE status = 'running' UNION SELECT run_id FROM process_trees)`
+	const live = `r.id IN (SELECT id FROM runs WHERE status = 'running'
+		UNION SELECT run_id FROM process_trees WHERE NOT warm)`
 	if !s.readOnly {
 		return s.runs(ctx, live)
 	}
@@ -80,5 +81,5 @@ func (s *Store) LiveRuns(ctx context.Context) ([]Run, error) {
 
 // RequestStop asks the Paddock that owns a run to cancel it, and returns at once.
 func (s *Store) RequestStop(ctx context.Context, runID string) error {
-	return s.exec(ctx, `UPDATE runs SET stop_requested = 1 WHERE id = ?`, runID)
+	return s.exec(ctx, "ask the run to stop", `UPDATE runs SET stop_requested = 1 WHERE id = ?`, runID)
 }

@@ -35,7 +35,7 @@ func ListSaved[T any](ctx context.Context, s *Store, kind string) ([]Saved[T], e
 // Nil stands for a thing that is not there, or is to be removed. A thing that
 // holds a known secret is refused.
 func ChangeSaved[T any](ctx context.Context, s *Store, kind, name string, change func(*T) (*T, error)) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
+	return s.write(ctx, "save the "+kind, func(tx *sql.Tx) error {
 		var value *T
 		err := tx.QueryRowContext(ctx, `SELECT doc FROM saved WHERE kind = ? AND name = ?`, kind, name).Scan(fromJSON{&value})
 		if err != nil && !errors.Is(err, sql.ErrNoRows) {

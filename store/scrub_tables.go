@@ -27,7 +27,7 @@ func (x *scrubber) rewrite(ctx context.Context, keys []int64, change func(w *scr
 		if err := x.changing(); err != nil {
 			return err
 		}
-		if err := x.store.write(ctx, func(tx *sql.Tx) error {
+		if err := x.store.write(ctx, "take a secret out of the history", func(tx *sql.Tx) error {
 			w := newScript(ctx, tx)
 			for _, key := range some {
 				change(w, key)
@@ -54,7 +54,7 @@ func (x *scrubber) messages(ctx context.Context) error {
 		return err
 	}
 	return x.rewrite(ctx, found, func(w *script, key int64) {
-		w.each([]any{&text}, nil, `SELECT `+textOfMessage+` FROM messages m WHERE key = ?`, key)
+		w.scan([]any{&text}, `SELECT `+textOfMessage+` FROM messages m WHERE key = ?`, key)
 		if deleted, _ := w.exec(`DELETE FROM chunks WHERE message = ?`, key); deleted > 0 {
 			w.exec(`INSERT INTO chunks (message, text) VALUES (?, ?)`, key, x.all.String(text))
 		}
@@ -120,7 +120,7 @@ func (x *scrubber) rewriteBlock(w *script, key int64) {
 	var first int
 	var slot sql.Null[int]
 	var data []byte
-	w.each([]any{&owner.session, &owner.source, &owner.origin, &first, &slot, &data}, nil,
+	w.scan([]any{&owner.session, &owner.source, &owner.origin, &first, &slot, &data},
 		`SELECT session, coalesce(source, 0), coalesce(origin, 0), first, slot, data
 		FROM blocks JOIN block_data ON block = key WHERE key = ?`, key)
 	messages, changed := x.cleanBlock(data)
@@ -152,6 +152,12 @@ func (x *scrubber) columns(ctx context.Context) error {
 		{table: "sessions", name: "standing", condition: "true", clean: inJSON},
 		{table: "runs", name: "label", condition: "true", clean: x.all.String},
 		{table: "runs", name: "model", condition: "true", clean: x.all.String},
+		{table: "results", name: "doc", condition: "true", clean: inJSON},
+		{table: "queued", name: "text", condition: "true", clean: x.all.String},
+		{table: "picks", name: "agent", condition: "true", clean: x.all.String},
+		{table: "picks", name: "model", condition: "true", clean: x.all.String},
+		{table: "picks", name: "effort", condition: "true", clean: x.all.String},
+		{table: "picks", name: "apis", condition: "true", clean: inJSON},
 		{table: "sources", name: "problem", condition: "true", clean: x.all.String},
 		{table: "copies", name: "problem", condition: "true", clean: x.all.String},
 		{table: "settings", name: "value", condition: "name != '" + printsSetting + "'", clean: inJSON},
@@ -185,7 +191,7 @@ func (x *scrubber) column(ctx context.Context, c textColumn) error {
 	}
 	return x.rewrite(ctx, found, func(w *script, row int64) {
 		text = ""
-		w.each([]any{&key, &text}, nil, selection+` AND rowid = ?`, row)
+		w.scan([]any{&key, &text}, selection+` AND rowid = ?`, row)
 		if clean := c.clean(text); clean != text {
 			w.exec(`UPDATE `+c.table+` SET `+c.name+` = ? WHERE rowid = ?`, clean, row)
 		}

@@ -100,7 +100,7 @@ func (s *Store) Search(ctx context.Context, search Search) (Hits, error) {
 		}
 	}
 	x.checking.SetLimit(workers() + 1)
-	err := s.read(ctx, func(db querier) error { return errors.Join(x.searchRuns(ctx, db), x.searchBlocks(ctx, db)) })
+	err := s.read(ctx, "search the history", func(db querier) error { return errors.Join(x.searchRuns(ctx, db), x.searchBlocks(ctx, db)) })
 	err = errors.Join(err, x.checking.Wait())
 	found := Hits{Damaged: s.noteDamage(err)}
 	if found.Damaged {

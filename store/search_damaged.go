@@ -46,7 +46,8 @@ func (x *searcher) searchOneRun(ctx context.Context, db querier, key int64) erro
 		m.Kind = kindOfRole[role]
 		messages = append(messages, m)
 		return true
-	}, `SELECT key, role, at, `+textOfMessage+` FROM messages m WHERE run = ? ORDER BY key`, key)
+	}, `SELECT key, role, at, `+textOfMessage+` FROM messages m WHERE run = ? AND `+inHistory+` ORDER BY key`,
+		key)
 	c := found[0]
 	for _, block := range pack.Blocks(messages) {
 		c.data = block.Data

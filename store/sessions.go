@@ -2,9 +2,7 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/paddock-app/paddock/runtimes"
@@ -12,19 +10,28 @@ import (
 
 // A Session is a stored conversation.
 type Session struct {
-	ID        string    `json:"id"`
-	Runtime   string    `json:"runtime"`
-	NativeID  string    `json:"nativeId"`
-	Title     string    `json:"title"`
-	Dir       string    `json:"cwd"`
+	ID       string `json:"id"`
+	Runtime  string `json:"runtime"`
+	NativeID string `json:"nativeId"`
+	Title    string `json:"title"`
+	Workspace
 	StartedAt time.Time `json:"startedAt"`
 	UpdatedAt time.Time `json:"updatedAt"`
+	// PromptedAt is the start of the latest run, if Paddock made any. It gives lists a stable order.
+	PromptedAt time.Time `json:"promptedAt,omitzero"`
 	// Resumable is set where the agent itself can continue the session.
 	Resumable bool           `json:"resumable"`
 	Usage     runtimes.Usage `json:"usage"`
 	// Status is that of the latest run, if Paddock made any.
 	Status  runtimes.Status `json:"status,omitempty"`
 	Starred bool            `json:"starred"`
+	// Agent is the saved agent in its [Picks].
+	Agent string `json:"agent,omitempty"`
+	// Scripted is set while none of its runs was [runtimes.Options.Interactive].
+	Scripted bool `json:"scripted,omitempty"`
+	Archived bool `json:"archived,omitempty"`
+	// Unread is set if a run has ended since [Store.MarkRead]. A scripted session is never unread.
+	Unread bool `json:"unread,omitempty"`
 
 	key int64
 }
@@ -32,84 +39,129 @@ type Session struct {
 // shownTitle is the user's, else the agent's or the first prompt.
 const shownTitle = `iif(name = '', title, name)`
 
-func (s *Store) sessions(ctx context.Context, rest string, args ...any) ([]Session, error) {
-	sessions, err := query(ctx, s.db, func(x *Session) []any {
-		return []any{&x.key, &x.ID, &x.Runtime, &x.NativeID, &x.Title, &x.Dir, millis{&x.StartedAt}, millis{&x.UpdatedAt}, &x.Starred, &x.Resumable, &x.Status}
-	}, `SELECT key, id, runtime, native_id, `+shownTitle+`, cwd, started_at, updated_at, starred,
-		native_id != ''
-		AND coalesce((SELECT max(resumable AND understood) FROM sources WHERE session = s.key AND runtime != ''), 1)
-		AND (first_prompt_at NOT NULL OR EXISTS (SELECT 1 FROM runs WHERE session = s.key)),
-		coalesce((SELECT status FROM runs WHERE session = s.key ORDER BY number DESC LIMIT 1), '')
-		FROM sessions s `+rest, args...)
+// isResumable holds for a session s that its agent has, with at least one prompt.
+const isResumable = `(native_id != ''
+	AND coalesce((SELECT max(resumable AND understood) FROM sources WHERE session = s.key AND runtime != ''), 1)
+	AND (first_prompt_at NOT NULL OR EXISTS (SELECT 1 FROM runs WHERE session = s.key)))`
+
+const sessionColumns = `key, id, runtime, native_id, ` + shownTitle + `, machine, root, cwd, started_at, updated_at,
+	starred, scripted, archived, ` + isResumable + `,
+	coalesce((SELECT status FROM runs WHERE session = s.key ORDER BY number DESC LIMIT 1), ''),
+	(SELECT started_at FROM runs WHERE session = s.key ORDER BY number DESC LIMIT 1),
+	coalesce((SELECT agent FROM picks WHERE session_id = s.id), ''),
+	NOT scripted AND EXISTS (SELECT 1 FROM runs WHERE session = s.key AND status != 'running' AND ended_at > read_at)`
+
+func sessionFields(x *Session) []any {
+	return []any{
+		&x.key, &x.ID, &x.Runtime, &x.NativeID, &x.Title, &x.Machine, &x.Root, &x.Dir,
+		millis{&x.StartedAt}, millis{&x.UpdatedAt}, &x.Starred, &x.Scripted, &x.Archived, &x.Resumable,
+		&x.Status, optionalMillis{&x.PromptedAt}, &x.Agent, &x.Unread,
+	}
+}
+
+// sessions takes what follows WHERE.
+func (s *Store) sessions(ctx context.Context, condition string, args ...any) ([]Session, error) {
+	sessions, err := query(ctx, s.db, sessionFields,
+		`SELECT `+sessionColumns+` FROM sessions s WHERE `+condition, args...)
 	if err != nil || len(sessions) == 0 {
-		return sessions, err
+		return sessions, during("read sessions", err)
 	}
 	return sessions, s.addUsage(ctx, sessions)
 }
 
 // Sessions lists sessions, the most recently active first.
 func (s *Store) Sessions(ctx context.Context, filter Filter) ([]Session, error) {
+	return s.page(ctx, filter, `true`)
+}
+
+// Continuable is [Store.Sessions] for those that a run can continue: the agent can resume
+// them, or only Paddock has run them. Unless the filter names a saved agent, the sessions of
+// saved agents are left out. With a Runtime, a Root and a Limit of 1, it finds the one for --continue.
+func (s *Store) Continuable(ctx context.Context, filter Filter) ([]Session, error) {
+	condition := `(native_id = '' OR ` + isResumable + `)`
+	if filter.Agent == "" {
+		condition += ` AND s.id NOT IN (SELECT session_id FROM picks WHERE agent != '')`
+	}
+	return s.page(ctx, filter, condition)
+}
+
+func (s *Store) page(ctx context.Context, filter Filter, also string) ([]Session, error) {
+	const order = ` ORDER BY updated_at DESC, key DESC`
 	condition, args := filter.active()
 	if filter.Limit <= 0 {
 		filter.Limit = -1
 	}
-	return s.sessions(ctx, `WHERE key IN (SELECT key FROM sessions s WHERE `+condition+` ORDER BY updated_at DESC, key DESC LIMIT ? OFFSET ?)
-		ORDER BY updated_at DESC, key DESC`, append(args, filter.Limit, filter.Offset)...)
+	keys := `SELECT key FROM sessions s WHERE ` + condition + ` AND ` + also + order + ` LIMIT ? OFFSET ?`
+	return s.sessions(ctx, `key IN (`+keys+`)`+order, append(args, filter.Limit, filter.Offset)...)
 }
 
 // Count returns how many sessions a filter picks, whatever its Limit and Offset.
-func (s *Store) Count(ctx context.Context, filter Filter) (count int, err error) {
+func (s *Store) Count(ctx context.Context, filter Filter) (int, error) {
 	condition, args := filter.active()
-	err = s.db.QueryRowContext(ctx, `SELECT count(*) FROM sessions s WHERE `+condition, args...).Scan(&count)
-	return count, err
+	var count int
+	_, err := scan(ctx, s.db, []any{&count}, `SELECT count(*) FROM sessions s WHERE `+condition, args...)
+	return count, during("count sessions", err)
 }
 
-// Folders lists the folders in which sessions have worked.
-func (s *Store) Folders(ctx context.Context) ([]string, error) {
-	return query(ctx, s.db, single[string], `SELECT DISTINCT cwd FROM sessions WHERE cwd != '' ORDER BY cwd`)
+// sessionLookups are the ways in which a text can name a session, the most exact first.
+var sessionLookups = []string{
+	`id = ?1 LIMIT 1`,
+	`runtime || ':' || native_id = ?1 AND native_id != '' ORDER BY key LIMIT 1`,
+	`?1 != '' AND (
+		instr(id, ?1) = 1 AND id != runtime || ':' || native_id
+		OR instr(native_id, ?1) = 1
+		OR instr(?1, ':') AND instr(runtime || ':' || native_id, ?1) = 1
+	) LIMIT 2`,
 }
 
 // Session finds a session by its id, by "<runtime>:<native id>", or by the start
 // of either or of a native id.
 func (s *Store) Session(ctx context.Context, ref string) (Session, error) {
-	for _, condition := range []string{
-		`id = ?1 LIMIT 1`,
-		`runtime || ':' || native_id = ?1 AND native_id != '' ORDER BY key LIMIT 1`,
-		`?1 != '' AND (instr(id, ?1) = 1 AND id != runtime || ':' || native_id OR instr(native_id, ?1) = 1 OR instr(?1, ':') AND instr(runtime || ':' || native_id, ?1) = 1) LIMIT 2`,
-	} {
-		switch found, err := s.sessions(ctx, "WHERE "+condition, ref); {
-		case err != nil:
+	for _, condition := range sessionLookups {
+		found, err := s.sessions(ctx, condition, ref)
+		if err != nil {
 			return Session{}, err
-		case len(found) == 1:
+		}
+		if len(found) == 1 {
 			return found[0], nil
-		case len(found) > 1:
-			return Session{}, ambiguousError{notFoundError(fmt.Sprintf("%q fits more than one session, such as %s and %s", ref, found[0].ID, found[1].ID))}
+		}
+		if len(found) > 1 {
+			problem := fmt.Sprintf("%q fits more than one session, such as %s and %s", ref, found[0].ID, found[1].ID)
+			return Session{}, ambiguousError{notFoundError(problem)}
 		}
 	}
 	return Session{}, notFoundError(fmt.Sprintf("there is no session %q", ref))
 }
 
-type ambiguousError struct{ notFoundError }
-
-func (ambiguousError) Is(target error) bool { return target == ErrAmbiguous }
-
 // Rename gives a session a title of the user's. An empty one restores the agent's.
 func (s *Store) Rename(ctx context.Context, sessionID, title string) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
+	return s.change(ctx, "rename the session", func(w *script) {
 		name := titleOf(s.known.Redactor().String(title))
-		_, err := tx.ExecContext(ctx, `UPDATE sessions SET name = ? WHERE id = ?`, name, sessionID)
-		return err
+		w.exec(`UPDATE sessions SET name = ? WHERE id = ?`, name, sessionID)
 	})
 }
 
 // Star marks a session, or takes the mark away.
 func (s *Store) Star(ctx context.Context, sessionID string, starred bool) error {
-	return s.exec(ctx, `UPDATE sessions SET starred = ? WHERE id = ?`, starred, sessionID)
+	return s.exec(ctx, "star the session", `UPDATE sessions SET starred = ? WHERE id = ?`, starred, sessionID)
+}
+
+// Archive takes a session out of [Filter.Inbox], or puts it back. Its next interactive run also puts it back.
+func (s *Store) Archive(ctx context.Context, sessionID string, archived bool) error {
+	return s.exec(ctx, "archive the session", `UPDATE sessions SET archived = ? WHERE id = ?`, archived, sessionID)
+}
+
+// MarkRead notes that the user has seen the session's runs that have ended so far.
+func (s *Store) MarkRead(ctx context.Context, sessionID string) error {
+	return s.exec(ctx, "mark the session as read", `UPDATE sessions SET read_at = coalesce((
+		SELECT max(ended_at) FROM runs WHERE session = sessions.key AND status != 'running'), 0) WHERE id = ?`, sessionID)
 }
 
 // Transcript returns the path of the agent's own transcript of a session, as long
 // as the agent can resume from it.
 func (s *Store) Transcript(ctx context.Context, sessionID string) (string, error) {
-	paths, err := query(ctx, s.db, single[string], `SELECT path FROM sources WHERE session = (SELECT key FROM sessions WHERE id = ?) AND resumable LIMIT 1`, sessionID)
-	return strings.Join(paths, ""), err
+	var path string
+	_, err := scan(ctx, s.db, []any{&path},
+		`SELECT path FROM sources WHERE session = (SELECT key FROM sessions WHERE id = ?) AND resumable`, sessionID)
+	return path, during("find the session's transcript", err)
 }

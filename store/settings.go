@@ -28,25 +28,11 @@ func setting(ctx context.Context, db querier, name string) (string, error) {
 // SetSetting stores a setting without the known secrets, or removes it if the value is empty.
 func (s *Store) SetSetting(ctx context.Context, name, value string) error {
 	if value == "" {
-		return s.exec(ctx, `DELETE FROM settings WHERE name = ?`, name)
+		return s.exec(ctx, "remove the setting", `DELETE FROM settings WHERE name = ?`, name)
 	}
-	return s.write(ctx, func(tx *sql.Tx) error {
+	return s.write(ctx, "save the setting", func(tx *sql.Tx) error {
 		clean := redactValue(redact.Only().With(s.known.Mask), value)
 		_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO settings VALUES (?, ?)`, name, clean)
 		return err
 	})
-}
-
-// TrustedFolders lists the folders that the user has trusted.
-func (s *Store) TrustedFolders(ctx context.Context) ([]string, error) {
-	return query(ctx, s.db, single[string], `SELECT path FROM trusted_folders ORDER BY path`)
-}
-
-// SetTrusted adds a folder to that list, or removes it.
-func (s *Store) SetTrusted(ctx context.Context, dir string, trusted bool) error {
-	statement := `DELETE FROM trusted_folders WHERE path = ?`
-	if trusted {
-		statement = `INSERT OR IGNORE INTO trusted_folders VALUES (?)`
-	}
-	return s.exec(ctx, statement, dir)
 }

@@ -23,7 +23,7 @@ func newSourceWriter(s *script, runtime string) *sourceWriter {
 	w := &sourceWriter{script: s, runtime: runtime}
 	// Keys fall all over the table of steps, which must not be pushed out by the blocks.
 	w.exec(`PRAGMA cache_size = -16000`)
-	w.each([]any{&w.unnamedSince}, nil, `SELECT coalesce(min(r.started_at), 1 << 62)
+	w.scan([]any{&w.unnamedSince}, `SELECT coalesce(min(r.started_at), 1 << 62)
 		FROM runs r CROSS JOIN sessions s ON s.key = r.session
 		WHERE status = 'running' AND runtime = ? AND (native_id = '' OR `+awaitsFork+`)`, runtime)
 	return w
@@ -36,7 +36,7 @@ const (
 )
 
 func (s *script) sourceKey(runtime, name string) (key int64) {
-	s.each([]any{&key}, nil, `INSERT INTO sources (runtime, name) VALUES (?, ?)
+	s.scan([]any{&key}, `INSERT INTO sources (runtime, name) VALUES (?, ?)
 		ON CONFLICT DO UPDATE SET name = name RETURNING key`, runtime, name)
 	return key
 }
@@ -121,7 +121,7 @@ func (j *job) replaces() bool { return j.outdated && (j.unchanged || j.grown) }
 // with its session, since a damaged file no longer says whose it is. Only a new parser can move it.
 func (w *sourceWriter) sessionFor(p *piece) (session int64, deleted bool) {
 	var before int64
-	w.each([]any{&before, &session, &deleted}, nil, `SELECT coalesce(session, 0),
+	w.scan([]any{&before, &session, &deleted}, `SELECT coalesce(session, 0),
 		coalesce((SELECT min(key) FROM sessions WHERE runtime = ?1 AND native_id = ?2), 0),
 		EXISTS (SELECT 1 FROM deleted WHERE runtime = ?1 AND native_id = ?2) FROM sources WHERE key = ?3`,
 		w.runtime, cmp.Or(p.NativeID, p.job.Name), p.job.key)
@@ -152,7 +152,7 @@ func (w *sourceWriter) newSession(p *piece) (session int64) {
 		p.job.postponed = true
 		return 0
 	}
-	w.each([]any{&session}, nil, `INSERT INTO sessions (id, runtime, native_id, title, cwd, started_at, updated_at)
+	w.scan([]any{&session}, `INSERT INTO sessions (id, runtime, native_id, title, cwd, started_at, updated_at)
 		VALUES (?1 || ':' || ?2, ?1, ?2, '', '', ?3, 0) ON CONFLICT (id) DO UPDATE SET id = id RETURNING key`,
 		w.runtime, cmp.Or(p.NativeID, p.job.Name), newest)
 	return session
@@ -164,7 +164,7 @@ func (w *sourceWriter) moveSource(source, from, to int64) {
 	w.exec(`UPDATE sources SET session = ? WHERE key = ?`, to, source)
 	var id, name string
 	var starred bool
-	w.each([]any{&id, &name, &starred}, nil, `DELETE FROM sessions WHERE key = ?1
+	w.scan([]any{&id, &name, &starred}, `DELETE FROM sessions WHERE key = ?1
 		AND NOT EXISTS (SELECT 1 FROM sources WHERE session = ?1) AND NOT EXISTS (SELECT 1 FROM runs WHERE session = ?1)
 		RETURNING id, name, starred`, from)
 	w.exec(`UPDATE sessions SET name = iif(name = '', ?, name), starred = starred OR ? WHERE key = ?`, name, starred, to)
@@ -182,7 +182,7 @@ func (w *sourceWriter) add(p *piece, session int64) (state unmatched) {
 	owners := w.claim(p)
 	w.linkFork(p, session, owners)
 	var withheld bool
-	w.each([]any{&withheld}, nil, `SELECT 1 FROM sessions JOIN withheld USING (id) WHERE key = ?`, session)
+	w.scan([]any{&withheld}, `SELECT 1 FROM sessions JOIN withheld USING (id) WHERE key = ?`, session)
 	if withheld || p.Subagent != "" {
 		p.Title = ""
 	}
@@ -214,7 +214,7 @@ func (w *sourceWriter) mergerFor(p *piece, session int64, needed bool) *merger {
 	j := p.job
 	var stored bool
 	var saved sql.NullString
-	w.each([]any{&stored, &saved}, nil, `SELECT
+	w.scan([]any{&stored, &saved}, `SELECT
 		EXISTS (SELECT 1 FROM blocks WHERE session = ?1 AND source = ?2) OR EXISTS (SELECT 1 FROM requests WHERE source = ?2),
 		(SELECT unmatched FROM cursors WHERE source = ?2)`, session, j.key)
 	if j.isCopy || p.Restart && stored {

@@ -14,43 +14,50 @@ type querier interface {
 	QueryContext(ctx context.Context, statement string, args ...any) (*sql.Rows, error)
 }
 
-// write lets change mask every key that is known by then, in any process.
-func (s *Store) write(ctx context.Context, change func(*sql.Tx) error) error {
+// write runs a transaction, in which every key that any process knows by then is masked.
+// The step says what it does, for an error, as in "can't <step>".
+func (s *Store) write(ctx context.Context, step string, change func(*sql.Tx) error) error {
 	if s.readOnly {
 		return ErrReadOnly
 	}
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {
-		return err
+		return during(step, err)
 	}
 	defer tx.Rollback() //nolint:errcheck // It does nothing after a commit.
 	s.known.refresh(ctx, tx)
 	if err := change(tx); err != nil {
-		return err
+		return during(step, err)
 	}
-	return tx.Commit()
+	return during(step, tx.Commit())
 }
 
-// exec is write for one statement.
-func (s *Store) exec(ctx context.Context, statement string, args ...any) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, statement, args...)
-		return err
+// change is write for a script.
+func (s *Store) change(ctx context.Context, step string, run func(w *script)) error {
+	return s.write(ctx, step, func(tx *sql.Tx) error {
+		w := newScript(ctx, tx)
+		run(w)
+		return w.err
 	})
 }
 
+// exec is write for one statement.
+func (s *Store) exec(ctx context.Context, step, statement string, args ...any) error {
+	return s.change(ctx, step, func(w *script) { w.exec(statement, args...) })
+}
+
 // read gives queries one moment's view of the store, and keeps no writer waiting.
-func (s *Store) read(ctx context.Context, look func(querier) error) error {
+func (s *Store) read(ctx context.Context, step string, look func(querier) error) error {
 	conn, err := s.db.Conn(ctx)
 	if err != nil {
-		return err
+		return during(step, err)
 	}
 	defer conn.Close() //nolint:errcheck // It goes back to the pool.
 	if _, err := conn.ExecContext(context.WithoutCancel(ctx), "BEGIN DEFERRED"); err != nil {
-		return err
+		return during(step, err)
 	}
 	defer conn.ExecContext(context.WithoutCancel(ctx), "ROLLBACK") //nolint:errcheck // Nothing was changed.
-	return look(conn)
+	return during(step, look(conn))
 }
 
 // each calls visit after scanning each row into the fields, until it returns false.
@@ -64,11 +71,22 @@ func each(ctx context.Context, db querier, fields []any, visit func() bool, stat
 	for ctx.Err() == nil && rows.Next() {
 		if err := rows.Scan(fields...); err != nil {
 			return err
-		} else if !visit() {
+		}
+		if !visit() {
 			break
 		}
 	}
 	return errors.Join(ctx.Err(), rows.Err())
+}
+
+// scan reads the first row into the fields, and reports whether there was one.
+func scan(ctx context.Context, db querier, fields []any, statement string, args ...any) (bool, error) {
+	found := false
+	err := each(ctx, db, fields, func() bool {
+		found = true
+		return false
+	}, statement, args...)
+	return found, err
 }
 
 // query returns a value for each row. Fields lists where its columns go.
@@ -76,7 +94,8 @@ func query[T any](ctx context.Context, db querier, fields func(*T) []any, statem
 	var value, zero T
 	values := []T{}
 	err := each(ctx, db, fields(&value), func() bool {
-		values, value = append(values, value), zero
+		values = append(values, value)
+		value = zero
 		return true
 	}, statement, args...)
 	return values, err
@@ -101,24 +120,30 @@ func (s *script) exec(statement string, args ...any) (changed, key int64) {
 	if s.err != nil {
 		return 0, 0
 	}
-	var result sql.Result
-	if result, s.err = s.tx.ExecContext(s.ctx, statement, args...); s.err == nil {
-		changed, _ = result.RowsAffected() // SQLite always knows.
-		key, _ = result.LastInsertId()
+	result, err := s.tx.ExecContext(s.ctx, statement, args...)
+	if err != nil {
+		s.err = err
+		return 0, 0
 	}
+	changed, _ = result.RowsAffected() // SQLite always knows.
+	key, _ = result.LastInsertId()
 	return changed, key
 }
 
-// each scans each row into the fields, and then calls visit unless that is nil.
+// each calls visit after scanning each row into the fields.
 func (s *script) each(fields []any, visit func(), statement string, args ...any) {
-	if s.err == nil {
-		s.err = each(s.ctx, s.tx, fields, func() bool {
-			if visit != nil {
-				visit()
-			}
-			return true
-		}, statement, args...)
+	if s.err != nil {
+		return
 	}
+	s.err = each(s.ctx, s.tx, fields, func() bool {
+		visit()
+		return true
+	}, statement, args...)
+}
+
+// scan is for a statement that gives at most one row. Without one, the fields stay as they are.
+func (s *script) scan(fields []any, statement string, args ...any) {
+	s.each(fields, func() {}, statement, args...)
 }
 
 func (s *script) fail(err error) {
@@ -149,5 +174,16 @@ type millis struct{ to *time.Time }
 func (m millis) Scan(value any) error {
 	ms, _ := value.(int64)
 	*m.to = time.UnixMilli(ms).UTC()
+	return nil
+}
+
+// optionalMillis scans a stored time for which 0 stands for none.
+type optionalMillis struct{ to *time.Time }
+
+func (m optionalMillis) Scan(value any) error {
+	*m.to = time.Time{}
+	if ms, _ := value.(int64); ms != 0 {
+		*m.to = time.UnixMilli(ms).UTC()
+	}
 	return nil
 }

@@ -39,7 +39,7 @@ func (w *sourceWriter) claim(p *piece) (owners stepOwners) {
 // their shared steps new keys, and those before the fork's start are the parent's still.
 func (w *sourceWriter) claimForParent(p *piece, session int64) {
 	var parent, started int64
-	w.each([]any{&parent, &started}, nil, `SELECT o.key, fork.started_at FROM sessions fork
+	w.scan([]any{&parent, &started}, `SELECT o.key, fork.started_at FROM sessions fork
 		JOIN links ON child = fork.id JOIN sessions s ON s.id = parent JOIN sources o ON o.session = s.key
 		WHERE fork.key = ? AND kind = ? AND outdated LIMIT 1`, session, Fork)
 	if parent == 0 {
@@ -66,7 +66,7 @@ func (w *sourceWriter) linkFork(p *piece, session int64, owners stepOwners) {
 		owner = cmp.Or(owners[m.key], owner)
 	}
 	if owner != 0 || p.ForkOf != "" {
-		w.exec(`INSERT OR IGNORE INTO links SELECT child.id, parent.id, ?1 FROM sessions child, sessions parent
+		w.exec(`INSERT OR IGNORE INTO links SELECT child.id, parent.id, ?1, NULL FROM sessions child, sessions parent
 			WHERE child.key = ?2 AND parent.key != ?2 AND parent.key = coalesce(
 				(SELECT min(key) FROM sessions WHERE runtime = ?3 AND native_id = ?4 AND ?4 != ''),
 				(SELECT session FROM sources WHERE key = ?5))`,

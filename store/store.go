@@ -22,17 +22,6 @@ import (
 	"github.com/paddock-app/paddock/runtimes"
 )
 
-var (
-	// ErrNewer means that a later Paddock wrote the database. It is left as it is.
-	ErrNewer = errors.New("it was written by a newer Paddock: update this one")
-	// ErrNotFound means that a name matches nothing, or more than one thing.
-	ErrNotFound = errors.New("not found")
-	// ErrAmbiguous comes with ErrNotFound in the second case.
-	ErrAmbiguous = errors.New("ambiguous")
-	// ErrReadOnly means that this process may not write to the data folder.
-	ErrReadOnly = errors.New("the data folder is read-only here")
-)
-
 // fileName is that of the database, in the data folder.
 const fileName = "paddock.db"
 
@@ -57,7 +46,7 @@ type Store struct {
 
 var _ interface {
 	runtimes.Journal
-	runtimes.Ledger
+	runtimes.WarmLedger
 } = (*Store)(nil)
 
 // DefaultDir returns PADDOCK_HOME, else the system's place for a user's data.
@@ -168,8 +157,3 @@ func (s *Store) Close() error {
 	}
 	return s.db.Close()
 }
-
-type notFoundError string
-
-func (e notFoundError) Error() string { return string(e) }
-func (notFoundError) Unwrap() error   { return ErrNotFound }

@@ -78,11 +78,11 @@ func (s *Store) Import(ctx context.Context, from Sources, progress func(Progress
 	return changed, nil
 }
 
-// Withhold keeps out of a session what only the agent wrote down during its runs:
+// RestrictImport keeps out of a session what only the agent wrote down during its runs:
 // its title, and its subagents' messages. It is for runs with secrets that a later
 // import may not recognise.
-func (s *Store) Withhold(ctx context.Context, sessionID string) error {
-	return s.exec(ctx, `INSERT OR IGNORE INTO withheld VALUES (?)`, sessionID)
+func (s *Store) RestrictImport(ctx context.Context, sessionID string) error {
+	return s.exec(ctx, "mark the session", `INSERT OR IGNORE INTO withheld VALUES (?)`, sessionID)
 }
 
 func (s *Store) lockPath() string { return s.path + ".lock" }

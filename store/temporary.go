@@ -55,12 +55,12 @@ func (s *Store) create(ctx context.Context, format, bytesPerPage int) error {
 	if _, err := s.db.ExecContext(ctx, "PRAGMA page_size = "+strconv.Itoa(bytesPerPage)); err != nil {
 		return err
 	}
-	return s.write(ctx, func(tx *sql.Tx) error { return upgrade(ctx, tx, 0, format) })
+	return s.write(ctx, "create a database", func(tx *sql.Tx) error { return upgrade(ctx, tx, 0, format) })
 }
 
 // upgradeTemporary takes a temporary store to the current format, with no safety copy.
 func (s *Store) upgradeTemporary(ctx context.Context) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
+	return s.write(ctx, "upgrade the database", func(tx *sql.Tx) error {
 		format, err := formatOf(ctx, tx)
 		if err != nil {
 			return err

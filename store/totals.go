@@ -82,7 +82,7 @@ func (s *script) keepTotals(doomed string) {
 		}
 		var source int64
 		var data []byte
-		s.each([]any{&source, &data}, nil, `SELECT o.key, data FROM sessions s JOIN sources o ON session = s.key
+		s.scan([]any{&source, &data}, `SELECT o.key, data FROM sessions s JOIN sources o ON session = s.key
 			LEFT JOIN requests ON source = o.key WHERE id = ? ORDER BY o.key LIMIT 1`, fork)
 		if source != 0 && len(kept) > 0 {
 			s.exec(`INSERT OR REPLACE INTO requests VALUES (?, ?)`, source, pack.Requests(pack.AppendRequests(kept, data)))

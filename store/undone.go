@@ -74,7 +74,7 @@ func (m *merger) takeBack(from transcript.Position) {
 // before all that it still has may have been lost in another way, and so may a copy's.
 func (m *merger) markErased() {
 	var hasCopies bool
-	m.each([]any{&hasCopies}, nil, `SELECT 1 FROM copies WHERE source = ? LIMIT 1`, m.source)
+	m.scan([]any{&hasCopies}, `SELECT 1 FROM copies WHERE source = ? LIMIT 1`, m.source)
 	if hasCopies {
 		return
 	}

@@ -19,7 +19,7 @@ type Grouping string
 const (
 	ByDay     Grouping = "day" // In local time.
 	ByModel   Grouping = "model"
-	ByProject Grouping = "project" // The session's folder.
+	ByProject Grouping = "project" // The session's root.
 	ByRuntime Grouping = "runtime"
 	BySession Grouping = "session"
 )
@@ -164,7 +164,7 @@ func keyFunc(by Grouping) (func(*Session, request) string, error) {
 	case ByModel:
 		return func(_ *Session, r request) string { return r.Model }, nil
 	case ByProject:
-		return func(s *Session, _ request) string { return s.Dir }, nil
+		return func(s *Session, _ request) string { return s.Root }, nil
 	case ByRuntime:
 		return func(s *Session, _ request) string { return s.Runtime }, nil
 	case BySession:

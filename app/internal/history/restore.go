@@ -139,7 +139,7 @@ func (c *choice) admit(ctx context.Context, thing *store.Thing) bool {
 }
 
 // plainSettings start the names of those that only remember something.
-var plainSettings = []string{saved.AgentOfSession, "last-dir.", "window.draft.", "window.images.", "window.sample."}
+var plainSettings = []string{"window.draft.", "window.images.", "window.sample."}
 
 func (c *choice) admitSetting(setting *store.Thing) bool {
 	if name, ok := strings.CutPrefix(setting.Name, saved.SettingPrefix); ok {
@@ -147,22 +147,6 @@ func (c *choice) admitSetting(setting *store.Thing) bool {
 			return true
 		}
 		return c.leaveOut("setting %q, which was %s", name, setting.Value) // A mode that does not ask, or a program.
-	}
-	if folder, ok := strings.CutPrefix(setting.Name, workspace.RefusedFolder); ok {
-		_, trustedHere := c.ours[identity(store.TrustKind, folder)]
-		return !trustedHere
-	}
-	if strings.HasPrefix(setting.Name, "window.settings.") && setting.Name != "window.settings.new" {
-		var picks map[string]json.RawMessage
-		if json.Unmarshal([]byte(setting.Value), &picks) != nil {
-			return false
-		}
-		if !asks(strings.Trim(string(picks["permissionMode"]), `"`)) {
-			delete(picks, "permissionMode")
-		}
-		doc, _ := json.Marshal(picks)
-		setting.Value = string(doc)
-		return true
 	}
 	return slices.ContainsFunc(plainSettings, func(prefix string) bool { return strings.HasPrefix(setting.Name, prefix) })
 }

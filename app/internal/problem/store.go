@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/paddock-app/paddock/internal/datadir"
 	"github.com/paddock-app/paddock/internal/userfile"
@@ -25,17 +24,16 @@ const (
 	StoreUnwritable
 )
 
-// TroubleOf sorts an error of the store. It goes by SQLite's words, since the
-// driver has no error type in a build without cgo.
+// TroubleOf sorts an error of the store.
 func TroubleOf(err error) StoreTrouble {
-	switch text := err.Error(); {
+	switch {
 	case errors.Is(err, store.ErrNewer):
 		return StoreNewer
-	case strings.Contains(text, "database is locked"):
+	case store.IsLocked(err):
 		return StoreLocked
 	case store.IsDamage(err):
 		return StoreDamaged
-	case errors.Is(err, store.ErrReadOnly), strings.Contains(text, "disk is full"), strings.Contains(text, "disk I/O error"), strings.Contains(text, "readonly database"):
+	case store.IsUnwritable(err):
 		return StoreUnwritable
 	default:
 		return StoreUnreachable

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/paddock-app/paddock/app/internal/history"
-	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
@@ -97,8 +96,7 @@ func (c *chat) snapshot(ctx context.Context) (Snapshot, error) {
 
 // storedSettings returns those of the last run, but for a bypass, which must be chosen each time.
 func (c *chat) storedSettings(ctx context.Context, t history.Transcript) Settings {
-	agent, _ := c.launcher.store.Settings(ctx, saved.AgentOfSession+c.id)
-	settings := Settings{Runtime: t.Runtime, Agent: agent[""], Dir: t.Dir}
+	settings := Settings{Runtime: t.Runtime, Agent: t.Agent, Dir: t.Dir}
 	for _, run := range t.Runs {
 		settings.Model, settings.Effort, settings.PermissionMode = run.Model, run.Effort, run.PermissionMode
 	}

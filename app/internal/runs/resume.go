@@ -10,7 +10,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
-	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
@@ -91,10 +90,12 @@ func (l Launcher) register(ctx context.Context, plan Plan, session *runtimes.Ses
 		err = l.store.Link(ctx, session.ID(), plan.Origin.SessionID, plan.Origin.Kind)
 	}
 	if plan.Agent != "" {
-		err = errors.Join(err, l.store.SetSetting(ctx, saved.AgentOfSession+session.ID(), plan.Agent))
+		picks, picksErr := l.store.Picks(ctx, session.ID())
+		picks.Agent = plan.Agent
+		err = errors.Join(err, picksErr, l.store.SetPicks(ctx, session.ID(), picks))
 	}
 	if hasOwnSecrets(plan.Options) {
-		err = errors.Join(err, l.store.Withhold(ctx, session.ID()))
+		err = errors.Join(err, l.store.RestrictImport(ctx, session.ID()))
 	}
 	return err
 }

@@ -22,9 +22,6 @@ type Agents struct {
 
 const agentKind = "agent"
 
-// AgentOfSession starts the setting that says which saved agent a session has.
-const AgentOfSession = "agent."
-
 func (a Agents) collection() collection[Definition] {
 	return collection[Definition]{a.store, agentKind}
 }

@@ -206,12 +206,10 @@ func (u *users) addChats(sessions []store.Session) {
 
 // sessionIDs returns the sessions that were had with a saved agent.
 func (a Agents) sessionIDs(ctx context.Context, name string) ([]string, error) {
-	agents, err := a.store.Settings(ctx, AgentOfSession)
+	sessions, err := a.store.Sessions(ctx, store.Filter{Agent: name})
 	var ids []string
-	for id, agent := range agents {
-		if strings.EqualFold(agent, name) {
-			ids = append(ids, id)
-		}
+	for _, session := range sessions {
+		ids = append(ids, session.ID)
 	}
 	return ids, err
 }

@@ -145,7 +145,11 @@ func (p Projects) saveTrust(ctx context.Context, project *Project, opts SaveOpti
 
 // dropTrust leaves a refusal in place: without it, a trusted parent folder would cover this one.
 func (p Projects) dropTrust(ctx context.Context, dir string) error {
-	return p.store.SetTrusted(ctx, dir, false)
+	decisions, err := p.store.Trust(ctx)
+	if err != nil || !decisions[dir] {
+		return err
+	}
+	return p.store.ForgetTrust(ctx, dir)
 }
 
 // Remove removes a project and the trust in its folder. The folder stays.

@@ -2,7 +2,7 @@ package workspace
 
 import (
 	"context"
-	"errors"
+	"maps"
 	"os"
 	"slices"
 
@@ -18,11 +18,18 @@ type Trust struct{ store *store.Store }
 // NewTrust returns the trust that a store keeps.
 func NewTrust(db *store.Store) Trust { return Trust{store: db} }
 
-// RefusedFolder starts the name of the setting that marks a folder as not trusted.
-const RefusedFolder = "untrusted."
-
 // List returns the trusted folders.
-func (t Trust) List(ctx context.Context) ([]string, error) { return t.store.TrustedFolders(ctx) }
+func (t Trust) List(ctx context.Context) ([]string, error) {
+	decisions, err := t.store.Trust(ctx)
+	folders := []string{}
+	for folder, trusted := range decisions {
+		if trusted {
+			folders = append(folders, folder)
+		}
+	}
+	slices.Sort(folders)
+	return folders, err
+}
 
 // Covers reports whether a resolved folder is trusted.
 func (t Trust) Covers(ctx context.Context, dir string) (bool, error) {
@@ -32,21 +39,11 @@ func (t Trust) Covers(ctx context.Context, dir string) (bool, error) {
 
 // Decision returns the user's word on the nearest folder that covers dir, if there is one.
 func (t Trust) Decision(ctx context.Context, dir string) (trusted, refused bool, _ error) {
-	folders, listErr := t.List(ctx)
-	refusals, err := t.store.Settings(ctx, RefusedFolder)
-	if err := errors.Join(listErr, err); err != nil {
-		return false, false, err
-	}
-	unticked, err := untickedFolders(ctx, t.store, folders)
+	decisions, err := t.store.Trust(ctx)
 	if err != nil {
 		return false, false, err
 	}
-	for _, folder := range unticked {
-		refusals[folder] = "refused"
-	}
-	for folder := range refusals {
-		folders = append(folders, folder)
-	}
+	folders := slices.Sorted(maps.Keys(decisions))
 	home, _ := os.UserHomeDir()
 	folders = slices.DeleteFunc(folders, func(folder string) bool { return !repo.Covers(folder, dir, home) })
 	if len(folders) == 0 {
@@ -57,8 +54,7 @@ func (t Trust) Decision(ctx context.Context, dir string) (trusted, refused bool,
 		folders = direct
 	}
 	nearest := slices.MaxFunc(folders, func(a, b string) int { return len(a) - len(b) })
-	_, refused = refusals[nearest]
-	return !refused, refused, nil
+	return decisions[nearest], !decisions[nearest], nil
 }
 
 // Add trusts a folder.
@@ -70,18 +66,12 @@ func (t Trust) Set(ctx context.Context, dir string, trusted bool) error {
 	if !IsFolder(dir) {
 		return problem.Invalidf("%s is not a folder", dir)
 	}
-	dir = Resolve(dir)
-	mark := "refused"
-	if trusted {
-		mark = ""
-	}
-	return errors.Join(t.store.SetTrusted(ctx, dir, trusted), t.store.SetSetting(ctx, RefusedFolder+dir, mark))
+	return t.store.SetTrust(ctx, Resolve(dir), trusted)
 }
 
 // Forget drops the trust in a folder, or the refusal of it.
 func (t Trust) Forget(ctx context.Context, dir string) error {
-	dir = Resolve(dir)
-	return errors.Join(t.store.SetTrusted(ctx, dir, false), t.store.SetSetting(ctx, RefusedFolder+dir, ""))
+	return t.store.ForgetTrust(ctx, Resolve(dir))
 }
 
 // Remove takes the trust in a folder back.
@@ -95,21 +85,4 @@ func (t Trust) Remove(ctx context.Context, dir string) error {
 		return problem.Invalidf("%s is not in the list of trusted folders", dir)
 	}
 	return t.Forget(ctx, dir)
-}
-
-// untickedFolders returns the folders of the projects that were saved as not trusted,
-// except those that have been trusted since.
-func untickedFolders(ctx context.Context, db *store.Store, trusted []string) ([]string, error) {
-	type project struct {
-		Dir     string `json:"folder"`
-		Trusted bool   `json:"trusted"`
-	}
-	projects, err := store.ListSaved[project](ctx, db, "project")
-	var folders []string
-	for _, project := range projects {
-		if !project.Value.Trusted && !slices.Contains(trusted, project.Value.Dir) {
-			folders = append(folders, project.Value.Dir)
-		}
-	}
-	return folders, err
 }

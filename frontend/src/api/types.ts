@@ -753,13 +753,20 @@ export interface Session {
   runtime: string;
   nativeId: string;
   title: string;
+  machine: string;
+  root: string;
   cwd: string;
   startedAt: string;
   updatedAt: string;
+  promptedAt?: string;
   resumable: boolean;
   usage: Usage;
   status?: RunStatus;
   starred: boolean;
+  agent?: string;
+  scripted?: boolean;
+  archived?: boolean;
+  unread?: boolean;
 }
 
 export interface SessionFacts {
@@ -767,13 +774,20 @@ export interface SessionFacts {
   runtime: string;
   nativeId: string;
   title: string;
+  machine: string;
+  root: string;
   cwd: string;
   startedAt: string;
   updatedAt: string;
+  promptedAt?: string;
   resumable: boolean;
   usage: Usage;
   status?: RunStatus;
   starred: boolean;
+  agent?: string;
+  scripted?: boolean;
+  archived?: boolean;
+  unread?: boolean;
   links: Link[];
   inTerminal: boolean;
 }

@@ -1,0 +1,51 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// A QuotaWindow is the latest that was seen of one limit of a subscription.
+type QuotaWindow struct {
+	Runtime string
+	// Account is empty for the agent's default one.
+	Account string
+	// Minutes is the window's length, which names it.
+	Minutes     int
+	UsedPercent float64
+	// ResetsAt is zero if the agent did not say.
+	ResetsAt time.Time
+	SeenAt   time.Time
+}
+
+const quotaColumns = `runtime, account, minutes, used_percent, resets_at, seen_at`
+
+func quotaFields(q *QuotaWindow) []any {
+	return []any{&q.Runtime, &q.Account, &q.Minutes, &q.UsedPercent, optionalMillis{&q.ResetsAt}, millis{&q.SeenAt}}
+}
+
+// Quotas returns the windows of this machine's agents, by runtime, account and length.
+func (s *Store) Quotas(ctx context.Context) ([]QuotaWindow, error) {
+	windows, err := query(ctx, s.db, quotaFields,
+		`SELECT `+quotaColumns+` FROM quotas WHERE machine = '' ORDER BY runtime, account, minutes`)
+	return windows, during("read the quotas", err)
+}
+
+// NoteQuotas keeps each window, unless it has been seen later.
+func (s *Store) NoteQuotas(ctx context.Context, windows []QuotaWindow) error {
+	return s.change(ctx, "save the quotas", func(w *script) {
+		for _, window := range windows {
+			w.noteQuota("", window)
+		}
+	})
+}
+
+func (s *script) noteQuota(machine string, q QuotaWindow) {
+	var resetsAt int64
+	if !q.ResetsAt.IsZero() {
+		resetsAt = q.ResetsAt.UnixMilli()
+	}
+	s.exec(`INSERT INTO quotas VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+		ON CONFLICT DO UPDATE SET used_percent = ?5, resets_at = ?6, seen_at = ?7 WHERE seen_at <= ?7`,
+		machine, q.Runtime, q.Account, q.Minutes, q.UsedPercent, resetsAt, q.SeenAt.UnixMilli())
+}

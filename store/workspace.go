@@ -1,0 +1,72 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/paddock-app/paddock/internal/repo"
+)
+
+// A Workspace says where a session works. Policy and history go by the root, so a
+// worktree has its repository's trust and totals.
+type Workspace struct {
+	// Machine is empty for this one.
+	Machine string `json:"machine"`
+	// Root is the main checkout of the folder's repository, else the folder itself.
+	Root string `json:"root"`
+	// Dir is the folder that the agent runs in.
+	Dir string `json:"cwd"`
+}
+
+// WorkspaceAt returns the workspace of a folder on this machine. The path is absolute,
+// with links resolved.
+func WorkspaceAt(dir string) Workspace {
+	workspace := Workspace{Root: dir, Dir: dir}
+	if !filepath.IsAbs(dir) {
+		return workspace
+	}
+	// A repository of dotfiles must not make one project of every folder in the home.
+	home, _ := os.UserHomeDir()
+	if root := repo.Root(dir); !repo.CoversOnlyItself(root, home) {
+		workspace.Root = root
+	}
+	return workspace
+}
+
+// rootOfRecorded is for a folder that a transcript or a backup names. A network share is not
+// looked at, since that would connect to whatever host the file says.
+func rootOfRecorded(dir string) string {
+	if strings.HasPrefix(withSlashes(dir), "//") {
+		return dir
+	}
+	return WorkspaceAt(dir).Root
+}
+
+// fillRoots gives a root to the sessions that were stored without one.
+func fillRoots(ctx context.Context, tx *sql.Tx) error {
+	dirs, err := query(ctx, tx, single[string], `SELECT DISTINCT cwd FROM sessions WHERE root = '' AND cwd != ''`)
+	if err != nil {
+		return err
+	}
+	w := newScript(ctx, tx)
+	for _, dir := range dirs {
+		w.exec(`UPDATE sessions SET root = ? WHERE cwd = ? AND +root = ''`, rootOfRecorded(dir), dir)
+	}
+	return w.err
+}
+
+// Folders lists the folders of this machine in which sessions have worked.
+func (s *Store) Folders(ctx context.Context) ([]string, error) {
+	dirs, err := query(ctx, s.db, single[string],
+		`SELECT DISTINCT cwd FROM sessions WHERE cwd != '' AND machine = '' ORDER BY cwd`)
+	return dirs, during("list folders", err)
+}
+
+// Roots lists the roots in which sessions have worked.
+func (s *Store) Roots(ctx context.Context) ([]string, error) {
+	roots, err := query(ctx, s.db, single[string], `SELECT DISTINCT root FROM sessions WHERE root != '' ORDER BY root`)
+	return roots, during("list projects", err)
+}
