@@ -94,10 +94,13 @@ func (r *Run) raise(request PermissionRequest) (_ *pendingRequest, asked bool) {
 		request.ID = fmt.Sprintf("%s#%d", cmp.Or(request.ToolID, "request"), n)
 	}
 	request.AlwaysAsk = request.AlwaysAsk || request.Plan != ""
-	standing, action := r.rulesFor(request), r.action(request)
+	standing := r.rulesFor(request)
+	action := r.action(request)
 	request.Options = optionsFor(request, r.offer(request, standing, action))
 	request.Prompt = cmp.Or(request.Prompt, "Allow "+request.ToolName+"?")
-	pending := &pendingRequest{PermissionRequest: r.stream.redactedRequest(request), action: action, settled: make(chan struct{})}
+	pending := &pendingRequest{
+		PermissionRequest: r.stream.redactedRequest(request), action: action, settled: make(chan struct{}),
+	}
 	r.pending[request.ID] = pending
 	r.tally.describe(request.ID, pending.Preview)
 	if decision, ok := standing.decide(request, action); ok {
@@ -191,7 +194,8 @@ func (p *pendingRequest) complete(decision Decision) Decision {
 		decision.Kind = RejectOnce
 	}
 	if decision.Reason == "" {
-		decision.Reason, decision.Automatic = "The user denied it.", true
+		decision.Automatic = true
+		decision.Reason = "The user denied it."
 		if len(p.Questions) > 0 {
 			decision.Reason = "The user skipped the question."
 		} else if p.Plan != "" {

@@ -26,7 +26,8 @@ func startClock(limit time.Duration, expired func()) *clock {
 func (c *clock) pause() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.pauses++; c.pauses == 1 && c.timer != nil {
+	c.pauses++
+	if c.pauses == 1 && c.timer != nil {
 		c.timer.Stop()
 		c.left -= time.Since(c.resumed)
 	}
@@ -35,7 +36,8 @@ func (c *clock) pause() {
 func (c *clock) resume() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.pauses--; c.pauses == 0 && c.timer != nil {
+	c.pauses--
+	if c.pauses == 0 && c.timer != nil {
 		c.resumed = time.Now()
 		c.timer.Reset(c.left)
 	}

@@ -69,7 +69,8 @@ func compileConfigSchema(doc json.RawMessage) (configSchema, error) {
 		return configSchema{}, err
 	}
 	extra := root.Schema().AdditionalProperties
-	return configSchema{root, root.Schema().Properties, extra != nil && extra.Not != nil}, nil
+	closed := extra != nil && extra.Not != nil
+	return configSchema{root: root, properties: root.Schema().Properties, closed: closed}, nil
 }
 
 // validate goes key by key, so that its error can name the key at fault. It

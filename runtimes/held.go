@@ -19,7 +19,8 @@ func (h *heldAnswer) takes(body Body, publish func(Body)) bool {
 	case TextDelta:
 		if body.Text == "" {
 			return true
-		} else if body.PartID != h.part {
+		}
+		if body.PartID != h.part {
 			h.release(publish)
 			h.shown = false
 		}
@@ -34,7 +35,7 @@ func (h *heldAnswer) takes(body Body, publish func(Body)) bool {
 
 func (h *heldAnswer) release(publish func(Body)) {
 	if h.waiting {
-		publish(TextDelta{h.String(), h.part, h.shown})
+		publish(TextDelta{Text: h.String(), PartID: h.part, Replace: h.shown})
 		h.waiting, h.shown = false, true
 	}
 }
@@ -45,11 +46,13 @@ func (r *Run) transformAnswer(ctx context.Context) error {
 	text := r.held.String()
 	r.mu.Unlock()
 	text, logs, err := r.session.rewrite(ctx, r.transforms[r.session.options.OutputTransform], "output", text)
-	if r.noteLogs(logs); err != nil {
+	r.noteLogs(logs)
+	if err != nil {
 		return fmt.Errorf("output_transform: %w", err)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.held.text, r.held.waiting = []byte(text), true
+	r.held.text = []byte(text)
+	r.held.waiting = true
 	return nil
 }

@@ -38,12 +38,13 @@ type HistoryPage struct {
 // opencode's database is read through the [database/sql] driver "sqlite3", so the
 // program must import github.com/mattn/go-sqlite3, or package store.
 func (s *Session) History(ctx context.Context, page HistoryPage) ([]HistoryMessage, error) {
-	messages, reader, id := []HistoryMessage{}, transcript.Of(s.runtime.Runtime), s.NativeID()
+	found := historyReader{session: s, page: page, messages: []HistoryMessage{}, tools: map[string]string{}}
+	reader := transcript.Of(s.runtime.Runtime)
+	id := s.NativeID()
 	if reader == nil || id == "" {
-		return messages, nil
+		return found.messages, nil
 	}
 	sources, listErr := reader.Sources(ctx, transcript.Place{Environ: s.setup.Environ, Projects: []string{s.setup.Dir}})
-	count, tools := 0, map[string]string{}
 	for _, source := range transcript.Distinct(sources) {
 		if !strings.Contains(source.Name, id[:min(8, len(id))]) {
 			continue
@@ -51,23 +52,46 @@ func (s *Session) History(ctx context.Context, page HistoryPage) ([]HistoryMessa
 		for batch, err := range reader.Read(ctx, source, nil) {
 			if err != nil {
 				return nil, err
-			} else if batch.NativeID != id {
+			}
+			if batch.NativeID != id {
 				break
 			}
 			listErr = nil
-			for _, m := range slices.DeleteFunc(batch.Messages, func(m transcript.Message) bool { return m.Subagent != "" }) {
-				if count++; m.Tool != "" {
-					tools[m.CallID] = m.Tool
-				}
-				if at := time.UnixMilli(m.At).UTC(); !at.Before(page.Since) {
-					text := s.Redact(m.Text)
-					messages = append(messages, HistoryMessage{strconv.Itoa(count), Role(m.Kind.Role()), text, tools[m.CallID], at, strings.Contains(text, redact.Mark)})
-				}
-			}
-			if page.Limit > 0 {
-				messages = slices.Delete(messages, 0, max(0, len(messages)-page.Limit))
-			}
+			found.add(batch.Messages)
 		}
 	}
-	return messages, listErr
+	return found.messages, listErr
+}
+
+// A historyReader collects the messages of one page.
+type historyReader struct {
+	session  *Session
+	page     HistoryPage
+	messages []HistoryMessage
+	count    int
+	tools    map[string]string // Names by call id.
+}
+
+func (h *historyReader) add(batch []transcript.Message) {
+	for _, m := range batch {
+		if m.Subagent != "" {
+			continue
+		}
+		h.count++
+		if m.Tool != "" {
+			h.tools[m.CallID] = m.Tool
+		}
+		at := time.UnixMilli(m.At).UTC()
+		if at.Before(h.page.Since) {
+			continue
+		}
+		text := h.session.Redact(m.Text)
+		h.messages = append(h.messages, HistoryMessage{
+			ID: strconv.Itoa(h.count), Role: Role(m.Kind.Role()), Text: text, ToolName: h.tools[m.CallID],
+			Timestamp: at, Redacted: strings.Contains(text, redact.Mark),
+		})
+	}
+	if h.page.Limit > 0 {
+		h.messages = slices.Delete(h.messages, 0, max(0, len(h.messages)-h.page.Limit))
+	}
 }

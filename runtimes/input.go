@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/google/uuid"
 )
@@ -15,13 +14,7 @@ import (
 // A [UserInput] event follows once the agent has read the input. What it has not
 // read when the run ends is in [Result.Unread].
 func (r *Run) Send(ctx context.Context, input Input) error {
-	name, can := r.session.runtime.Name, r.session.can
-	input, err := input.checked(name, can)
-	if err == nil {
-		err = checkNeeds(name, need{"input during a run", true, can.MidRunInput},
-			need{"another model during a run", input.Model != "", false},
-			need{"empty input", strings.TrimSpace(input.Text) == "" && len(input.Images) == 0, false})
-	}
+	input, err := input.checkedMidRun(r.session.runtime.Name, r.session.can)
 	if err != nil {
 		return invalid(err)
 	}

@@ -43,7 +43,13 @@ func (q *queue) push(event Event) {
 func (q *queue) close() { q.update(func() { q.closed = true }) }
 
 // discard ends the reading now, and drops whatever comes later.
-func (q *queue) discard() { q.update(func() { q.closed, q.discarded, q.events = true, true, nil }) }
+func (q *queue) discard() {
+	q.update(func() {
+		q.closed = true
+		q.discarded = true
+		q.events = nil
+	})
+}
 
 func (q *queue) pop() (Event, bool) {
 	q.mu.Lock()
@@ -55,7 +61,8 @@ func (q *queue) pop() (Event, bool) {
 		q.changed.Wait()
 	}
 	event := q.events[0]
-	q.events[0], q.events = Event{}, q.events[1:]
+	q.events[0] = Event{}
+	q.events = q.events[1:]
 	if len(q.events) == backlog/2 {
 		q.changed.Broadcast()
 	}

@@ -43,14 +43,16 @@ func NewRegistry(host Host, runtimes ...Runtime) (*Registry, error) {
 	for _, runtime := range runtimes {
 		e := &entry{Runtime: runtime, Descriptor: runtime.Describe()}
 		e.schema = sync.OnceValues(func() (configSchema, error) {
-			schema, err := compileConfigSchema([]byte(cmp.Or(string(e.ConfigSchema), `{"additionalProperties":false}`)))
+			doc := cmp.Or(string(e.ConfigSchema), `{"additionalProperties":false}`)
+			schema, err := compileConfigSchema([]byte(doc))
 			if err != nil {
 				err = fmt.Errorf("config schema of %s: %w", e.ID, err)
 			}
 			return schema, err
 		})
 		for _, name := range append([]string{e.ID}, e.Aliases...) {
-			if name = strings.ToLower(name); r.byName[name] != nil {
+			name = strings.ToLower(name)
+			if r.byName[name] != nil {
 				return nil, fmt.Errorf("two runtimes are named %q", name)
 			}
 			r.byName[name] = e
@@ -112,7 +114,8 @@ func (r *Registry) Setup(ctx context.Context, id string, opts Options) (Setup, e
 		return Setup{}, err
 	}
 	configEnv, envErr := schema.env(opts.Config)
-	if err := errors.Join(dirErr, envErr, opts.ProjectEnv.validate(), configEnv.validate(), opts.Env.validate()); err != nil {
+	err = errors.Join(dirErr, envErr, opts.ProjectEnv.validate(), configEnv.validate(), opts.Env.validate())
+	if err != nil {
 		return Setup{}, invalid(err)
 	}
 	if secrets != nil {
@@ -120,5 +123,7 @@ func (r *Registry) Setup(ctx context.Context, id string, opts Options) (Setup, e
 	}
 	own := Env{"PWD": &dir, "PADDOCK_TOKEN": nil}
 	environ := proc.Layer(r.host.Environ(), own, keys, opts.ProjectEnv, configEnv, opts.Env)
-	return Setup{Config: maps.Clone(opts.Config), Dir: dir, Environ: environ, Secrets: secrets, Sandbox: r.host.Sandbox}, nil
+	return Setup{
+		Config: maps.Clone(opts.Config), Dir: dir, Environ: environ, Secrets: secrets, Sandbox: r.host.Sandbox,
+	}, nil
 }

@@ -118,7 +118,8 @@ func (r *Run) fold(status Status, outcome Outcome, took time.Duration) Result {
 	}
 	if failure := result.Error; failure != nil {
 		result.ErrorCode = &failure.Code
-		result.Errors = append(result.Errors, strings.TrimSpace(string(failure.Code)+": "+failure.Message+" "+failure.Fix))
+		summary := string(failure.Code) + ": " + failure.Message + " " + failure.Fix
+		result.Errors = append(result.Errors, strings.TrimSpace(summary))
 	} else if status == StatusCancelled {
 		result.Errors = append(result.Errors, "The run was cancelled.")
 	}
@@ -127,7 +128,8 @@ func (r *Run) fold(status Status, outcome Outcome, took time.Duration) Result {
 
 func (r *Run) structured(outcome Outcome) map[string]any {
 	fields := map[string]any{}
-	if can, u := r.session.can, r.tally.usage; can.ModelSelection || can.SessionResume {
+	if can := r.session.can; can.ModelSelection || can.SessionResume {
+		u := r.tally.usage
 		fields["native_session_id"] = r.state.NativeID
 		fields["usage"] = map[string]int64{
 			"input_tokens": u.InputTokens, "output_tokens": u.OutputTokens, "reasoning_tokens": u.ReasoningTokens,

@@ -2,14 +2,11 @@ package runtimes
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/sandbox"
 )
 
@@ -54,15 +51,25 @@ type Run struct {
 	result Result
 }
 
-func newRun(ctx context.Context, cancel context.CancelCauseFunc, s *Session, id string, log RunLog, state SessionState, request Request) *Run {
+func (s *Session) newRun(ctx context.Context, cancel context.CancelCauseFunc, log RunLog, request Request) *Run {
+	state := log.State()
+	request.NativeID = state.NativeID
+	request.LastDir = state.LastDir
+	if s.options.Fork && state.NativeID == s.options.NativeID {
+		request.Fork = true
+		request.ForkBefore = s.options.ForkBefore
+	}
 	r := &Run{
-		id: id, session: s, request: request, ctx: ctx, cancel: cancel, log: log, state: state,
+		id: fmt.Sprintf("%s:run%d", s.ID(), state.Runs), session: s, request: request,
+		ctx: ctx, cancel: cancel, log: log, state: state,
 		queue: newQueue(), pending: map[string]*pendingRequest{},
 		accepting: make(chan struct{}), ended: make(chan struct{}),
 	}
-	r.stream = newStream(SessionStarted{SessionID: s.ID(), NativeID: state.NativeID, Model: request.Model}, s.redactor, r.publish)
+	start := SessionStarted{SessionID: s.ID(), NativeID: state.NativeID, Model: request.Model}
+	r.stream = newStream(start, s.redactor, r.publish)
 	r.clock = startClock(s.options.Timeout, func() {
-		cancel(&Error{Code: CodeTimeout, Message: fmt.Sprintf("The run passed its time-out of %s.", s.options.Timeout), Fix: "Give it a longer time-out."})
+		message := fmt.Sprintf("The run passed its time-out of %s.", s.options.Timeout)
+		cancel(&Error{Code: CodeTimeout, Message: message, Fix: "Give it a longer time-out."})
 	})
 	r.silence = time.AfterFunc(longSilence, r.noteSilence)
 	return r
@@ -130,8 +137,10 @@ func (r *Run) publish(parentID string, body Body) {
 	if notice, _ := body.(Notice); notice.Code != NoticeSilent && event.Type() != "session_started" {
 		r.silence.Reset(longSilence)
 	}
-	if budget, cost := r.request.BudgetUSD, r.tally.usage.CostUSD; budget > 0 && cost != nil && *cost > budget {
-		r.cancel(&Error{Code: CodeBudget, Message: fmt.Sprintf("The run passed its budget of $%g.", budget), Fix: "Give it a larger budget."})
+	budget := r.request.BudgetUSD
+	if cost := r.tally.usage.CostUSD; cost != nil && budget > 0 && *cost > budget {
+		message := fmt.Sprintf("The run passed its budget of $%g.", budget)
+		r.cancel(&Error{Code: CodeBudget, Message: message, Fix: "Give it a larger budget."})
 	}
 }
 
@@ -147,134 +156,7 @@ func (r *Run) noteSilence() {
 	case r.clock.paused() || r.queue.full(): // It is the run that waits for the user.
 		r.silence.Reset(longSilence)
 	default:
-		r.stream.add(Notice{NoticeSilent, fmt.Sprintf("%s has been silent for %s. It may be waiting for a model or a command.", r.session.runtime.Name, longSilence)})
+		const format = "%s has been silent for %s. It may be waiting for a model or a command."
+		r.stream.add(Notice{Code: NoticeSilent, Message: fmt.Sprintf(format, r.session.runtime.Name, longSilence)})
 	}
-}
-
-func (r *Run) execute() {
-	started := time.Now()
-	scope := r.newScope()
-	ctx := sandbox.OnCompile(scope.Context(r.ctx), r.noteCompiling)
-	outcome, err := r.carryOut(ctx)
-	if err == nil && ctx.Err() == nil {
-		err = r.checkAnswer()
-	}
-	if err == nil && ctx.Err() == nil && r.session.options.OutputTransform != "" {
-		err = r.transformAnswer(ctx)
-	}
-	r.clock.stop()
-	status, failure := verdict(context.Cause(r.ctx), err)
-	if !scope.Keep || r.ctx.Err() != nil {
-		scope.Close()
-	}
-	r.finish(status, failure, outcome, started)
-	r.cancel(nil)
-
-	// By the time that Done is read, the session takes its next run.
-	r.session.release(r.state.NativeID, scope)
-	r.queue.push(r.done(status, outcome))
-	r.queue.close()
-	close(r.ended)
-	r.session.forget(r)
-}
-
-func (r *Run) done(status Status, outcome Outcome) Event {
-	done := Done{Status: status, ExitCode: outcome.ExitCode, Signal: outcome.Signal}
-	return Event{RunID: r.id, Body: done}
-}
-
-func (r *Run) newScope() *proc.Scope {
-	scope := &proc.Scope{Keep: r.session.options.KeepProcesses}
-	if ledger := r.session.host.Ledger; ledger != nil {
-		scope.Adding = func(tree proc.Tree) error {
-			err := ledger.AddTree(r.id, string(tree))
-			if err != nil { // Left to itself, the adapter would blame its program.
-				r.cancel(&Error{Code: CodeProcessError, Message: "The run could not be recorded, so it did not start: " + err.Error() + ".", Fix: "Check Paddock's database: its disk may be full, or its file damaged."})
-			}
-			return err
-		}
-		scope.Removed = func(tree proc.Tree) { ledger.RemoveTree(string(tree)) }
-	}
-	return scope
-}
-
-func (r *Run) carryOut(ctx context.Context) (_ Outcome, err error) {
-	runtime := r.session.runtime
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = &Error{Code: CodeProcessError, Message: fmt.Sprintf("The adapter for %s crashed: %v", runtime.Name, cause)}
-			r.cancel(err)
-		}
-	}()
-	turn := &Turn{Request: r.request, run: r}
-	turn.History = nil
-	if turn.NativeID == "" && r.session.can.HistorySeed {
-		if turn.History, err = turn.Earlier(ctx); err != nil {
-			return Outcome{}, fmt.Errorf("read the earlier messages: %w", err)
-		}
-	}
-	if reader, ok := runtime.Runtime.(ProjectReader); ok && !turn.Trusted {
-		project := reader.Project(turn.Setup)
-		turn.Trusted = project.Trusted && !r.session.options.Distrusted
-		if !turn.Trusted && len(project.Files) > 0 {
-			turn.Emit(Notice{NoticeProjectSkipped, "This folder is not trusted, so the run skips " + strings.Join(project.Files, ", ") + "."})
-		}
-	}
-	if r.session.options.Tools != nil && !r.session.can.CallsTools {
-		server, stop, err := r.serveTools(ctx)
-		if err != nil {
-			return Outcome{}, fmt.Errorf("serve the attached tools: %w", err)
-		}
-		defer stop()
-		turn.MCPServers = turn.withServer(server)
-	}
-	return runtime.Turn(ctx, turn)
-}
-
-// verdict puts why the run was stopped before what the adapter made of that.
-func verdict(stopped, err error) (Status, *Error) {
-	failure, typed := errors.AsType[*Error](stopped)
-	switch {
-	case typed && failure.Code == CodeTimeout:
-		return StatusTimeout, failure
-	case typed:
-		return StatusFailed, failure
-	case errors.Is(stopped, context.DeadlineExceeded):
-		return StatusTimeout, &Error{Code: CodeTimeout, Message: "The run passed its deadline."}
-	case stopped != nil:
-		return StatusCancelled, nil
-	case err == nil:
-		return StatusCompleted, nil
-	case isSandboxFailure(err):
-		return StatusFailed, &Error{Code: CodeSandbox, Message: err.Error()}
-	}
-	if failure, typed = errors.AsType[*Error](err); !typed {
-		failure = &Error{Code: CodeTurnFailed, Message: err.Error()}
-	}
-	return StatusFailed, failure
-}
-
-// finish emits what is still owed, and closes the log.
-func (r *Run) finish(status Status, failure *Error, outcome Outcome, started time.Time) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.closing = true
-	for _, pending := range r.pending {
-		r.settle(pending, withdrawn)
-	}
-	r.held.release(r.stream.add)
-	r.stream.close()
-	if outcome.Unresumable {
-		r.state.NativeID = r.request.NativeID
-		r.log.Save(r.state)
-	}
-	if failure != nil {
-		r.stream.add(Failure{*failure})
-	}
-	r.silence.Stop()
-	r.log.Record(r.done(status, outcome))
-	if err := r.log.Close(); err != nil {
-		r.queue.push(Event{RunID: r.id, Body: Notice{"not_recorded", r.session.redactor.String("This run could not be saved in full: " + err.Error())}})
-	}
-	r.result = r.fold(status, outcome, time.Since(started))
 }

@@ -86,7 +86,8 @@ var errNotAName = invalid(errors.New("give a secret by its name, such as MY_API_
 
 // secret looks in the environment, and then asks Secrets.
 func (h Host) secret(ctx context.Context, name string) (value string, err error) {
-	if value = strings.TrimSpace(proc.Getenv(h.Environ(), name)); value == "" && h.Secrets != nil {
+	value = strings.TrimSpace(proc.Getenv(h.Environ(), name))
+	if value == "" && h.Secrets != nil {
 		if value, err = h.Secrets.Secret(ctx, name); err != nil {
 			return "", fmt.Errorf("can't read the secret %s: %w", name, err)
 		}
@@ -104,11 +105,13 @@ func (h Host) keysFor(ctx context.Context, runtime *entry, names []string) (Env,
 		value, err := h.secret(ctx, name)
 		if err != nil {
 			return nil, err
-		} else if value == "" {
+		}
+		if value == "" {
 			return nil, invalid(&MissingSecretError{name})
 		}
-		if keys[name] = &value; runtime.KeyVariables[name] != "" {
-			keys[runtime.KeyVariables[name]] = &value
+		keys[name] = &value
+		if variable := runtime.KeyVariables[name]; variable != "" {
+			keys[variable] = &value
 		}
 	}
 	return keys, nil

@@ -3,7 +3,6 @@ package runtimes
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -74,7 +73,8 @@ func (r *Registry) Open(ctx context.Context, id string, opts Options) (*Session,
 		secrets: secrets, redactor: redact.New(secrets...), concealer: redact.Only(secrets...),
 	}
 	if known := r.host.KnownSecrets; known != nil {
-		s.redactor, s.concealer = s.redactor.With(known.Mask), s.concealer.With(known.Mask)
+		s.redactor = s.redactor.With(known.Mask)
+		s.concealer = s.concealer.With(known.Mask)
 	}
 	if opts.Tools != nil {
 		s.tools = opts.Tools.Tools(ctx)
@@ -174,16 +174,10 @@ func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
 		cancel(nil)
 		return nil, err
 	}
-	state := log.State()
-	request.NativeID, request.LastDir = state.NativeID, state.LastDir
-	request.Fork = s.options.Fork && state.NativeID == s.options.NativeID
-	if request.Fork {
-		request.ForkBefore = s.options.ForkBefore
-	}
-
 	s.busy = true
-	s.last = newRun(runCtx, cancel, s, fmt.Sprintf("%s:run%d", s.ID(), state.Runs), log, state, request)
-	s.last.prompt, s.last.transforms = prompt, transforms
+	s.last = s.newRun(runCtx, cancel, log, request)
+	s.last.prompt = prompt
+	s.last.transforms = transforms
 	s.last.noteLogs(logs)
 	if learnErr != nil {
 		s.last.emit(Notice{Code: "secrets_unchecked", Message: learnErr.Error()})
@@ -220,7 +214,8 @@ func (s *Session) request(input Input) (_ Request, err error) {
 func (s *Session) release(nativeID string, scope *proc.Scope) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.busy, s.nativeID = false, nativeID
+	s.busy = false
+	s.nativeID = nativeID
 	if !scope.Empty() {
 		s.kept = append(s.kept, scope)
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/proc"
@@ -59,7 +58,8 @@ func (r *Run) rulesFor(request PermissionRequest) standingRules {
 	if r.planning(request) {
 		granted = nil
 	}
-	return standingRules{allowed: parseRules(slices.Concat(granted, r.request.AllowedTools)), denied: parseRules(denied)}
+	granted = append(granted, r.request.AllowedTools...)
+	return standingRules{allowed: parseRules(granted), denied: parseRules(denied)}
 }
 
 // planning reports whether a request could change something in a run that only plans.
@@ -100,7 +100,8 @@ func (s standingRules) decide(request PermissionRequest, action rules.Action) (D
 	case len(request.Questions) > 0:
 		return Decision{}, false
 	case rules.Cover(s.denied, action):
-		return Decision{Kind: RejectOnce, Reason: "The user has denied this tool for the session.", Automatic: true}, true
+		const reason = "The user has denied this tool for the session."
+		return Decision{Kind: RejectOnce, Reason: reason, Automatic: true}, true
 	default:
 		return Decision{Kind: AllowOnce}, !request.AlwaysAsk && rules.Cover(s.allowed, action)
 	}

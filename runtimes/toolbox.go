@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"strings"
@@ -59,7 +59,8 @@ func (t *Turn) CallTool(ctx context.Context, id, name string, args json.RawMessa
 // that calls its tools directly has permissions only then.
 func (c Capabilities) WithTools() Capabilities {
 	if c.CallsTools {
-		c.Permissions, c.PermissionModes = true, []PermissionMode{ModeAsk, ModeAcceptEdits, ModePlan, ModeBypass}
+		c.Permissions = true
+		c.PermissionModes = []PermissionMode{ModeAsk, ModeAcceptEdits, ModePlan, ModeBypass}
 	}
 	return c
 }
@@ -70,7 +71,8 @@ func attach(ctx context.Context, setup *Setup, opts Options) (map[string]string,
 		return nil, nil
 	}
 	if _, taken := opts.MCPServers[toolServer]; taken {
-		return nil, invalid(errors.New(`the MCP server name "` + toolServer + `" is needed for the attached tools: rename yours`))
+		err := fmt.Errorf("the MCP server name %q is needed for the attached tools: rename yours", toolServer)
+		return nil, invalid(err)
 	}
 	secrets, err := opts.Tools.Secrets(ctx)
 	if err != nil {
@@ -81,7 +83,8 @@ func attach(ctx context.Context, setup *Setup, opts Options) (map[string]string,
 		layer[name] = nil
 	}
 	// The agent must reach the tools directly, and not by way of a proxy.
-	lower, upper := proc.Getenv(setup.Environ, "no_proxy"), proc.Getenv(setup.Environ, "NO_PROXY")
+	lower := proc.Getenv(setup.Environ, "no_proxy")
+	upper := proc.Getenv(setup.Environ, "NO_PROXY")
 	for name, direct := range map[string]string{"no_proxy": cmp.Or(lower, upper), "NO_PROXY": cmp.Or(upper, lower)} {
 		if direct != "*" {
 			layer[name] = new(strings.TrimPrefix(direct+","+loopback, ","))

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// A toolGate lets a toolbox's tool change data only with the user's leave, and asks
+// A toolGate lets a toolbox's tool change data only with the user's permission, and asks
 // once for each call, whether or not the agent asks too. The run's mu guards it.
 type toolGate struct {
 	// granted holds the calls that the user allowed when the agent asked.
@@ -73,7 +73,8 @@ func (r *Run) askForAgent(ctx context.Context, request PermissionRequest) Decisi
 // callTool is the only way from a run to its toolbox.
 func (r *Run) callTool(ctx context.Context, request PermissionRequest, name string) (output string, ok bool) {
 	refusal := func(code, message string) (string, bool) {
-		doc, _ := json.Marshal(map[string]any{"ok": false, "error": map[string]string{"code": code, "message": message}})
+		failure := map[string]string{"code": code, "message": message}
+		doc, _ := json.Marshal(map[string]any{"ok": false, "error": failure})
 		return string(doc), false
 	}
 	tool, known := r.session.tool(name)
@@ -103,7 +104,7 @@ func (r *Run) permit(ctx context.Context, request PermissionRequest, tool Tool) 
 	switch mode {
 	case ModePlan:
 		const reason = "The run is in plan mode."
-		r.emit(PermissionDenied{request.ToolID, request.ToolName, reason})
+		r.emit(PermissionDenied{ID: request.ToolID, ToolName: request.ToolName, Reason: reason})
 		return Decision{Kind: RejectOnce, Reason: reason, Automatic: true}
 	case ModeBypass:
 		return Decision{Kind: AllowOnce}
@@ -112,7 +113,7 @@ func (r *Run) permit(ctx context.Context, request PermissionRequest, tool Tool) 
 	}
 }
 
-// redeem uses up the leave that the agent got for this very call, if it did.
+// redeem uses up the permission that the agent got for this very call, if it did.
 func (r *Run) redeem(request PermissionRequest) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -126,24 +127,26 @@ func (r *Run) redeem(request PermissionRequest) bool {
 // reportedID returns the id under which the agent reported a call, or "". The report
 // comes by another way than the call, so it may be a moment behind.
 func (r *Run) reportedID(ctx context.Context, request PermissionRequest) string {
-	key, bare := callKey(request.ToolName, request.Input), callKey(request.ToolName, nil)
-	claim := func() (id string) {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		for _, wanted := range []string{key, bare} {
-			if i := slices.IndexFunc(r.gate.open, func(call ToolStarted) bool { return callKey(call.Name, call.Input) == wanted }); i >= 0 {
-				id = r.gate.open[i].ID
-				r.gate.open = slices.Delete(r.gate.open, i, i+1)
-				break
-			}
-		}
-		return id
-	}
 	for range 50 {
-		if id := claim(); id != "" || ctx.Err() != nil {
+		if id := r.claimCall(request); id != "" || ctx.Err() != nil {
 			return id
 		}
 		time.Sleep(20 * time.Millisecond)
+	}
+	return ""
+}
+
+// claimCall takes the reported call with the request's arguments, else one that showed none.
+func (r *Run) claimCall(request PermissionRequest) (id string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, wanted := range []string{callKey(request.ToolName, request.Input), callKey(request.ToolName, nil)} {
+		for i, call := range r.gate.open {
+			if callKey(call.Name, call.Input) == wanted {
+				r.gate.open = slices.Delete(r.gate.open, i, i+1)
+				return call.ID
+			}
+		}
 	}
 	return ""
 }

@@ -41,7 +41,10 @@ func (s *Session) loadTransform(ctx context.Context, name string) (sandbox.Code,
 
 // loadTransforms reads all that a run needs, so that a missing one stops it from starting.
 func (s *Session) loadTransforms(ctx context.Context) (map[string]sandbox.Code, error) {
-	names := map[string]string{"prompt_transform": s.options.PromptTransform, "output_transform": s.options.OutputTransform}
+	names := map[string]string{
+		"prompt_transform": s.options.PromptTransform,
+		"output_transform": s.options.OutputTransform,
+	}
 	if user, ok := s.runtime.Runtime.(TransformUser); ok {
 		for _, key := range user.TransformKeys() {
 			names["runtime_config."+key], _ = s.setup.Config[key].(string)
@@ -63,7 +66,9 @@ func (s *Session) loadTransforms(ctx context.Context) (map[string]sandbox.Code, 
 
 // transform gives the code the session's config. Neither that nor the state holds
 // a known secret by then.
-func (s *Session) transform(ctx context.Context, code sandbox.Code, state json.RawMessage, limits sandbox.Limits) (sandbox.Result, error) {
+func (s *Session) transform(
+	ctx context.Context, code sandbox.Code, state json.RawMessage, limits sandbox.Limits,
+) (sandbox.Result, error) {
 	config := []byte("{}")
 	if s.setup.Config != nil {
 		config, _ = json.Marshal(s.setup.Config) // It has passed its schema.
@@ -89,7 +94,9 @@ func (s *Session) rewrite(ctx context.Context, code sandbox.Code, key, text stri
 
 // transformPrompt comes before a prompt is recorded, so that earlier messages are
 // replayed to a model as it first got them.
-func (s *Session) transformPrompt(ctx context.Context, codes map[string]sandbox.Code, input *Input) (logs string, err error) {
+func (s *Session) transformPrompt(
+	ctx context.Context, codes map[string]sandbox.Code, input *Input,
+) (logs string, err error) {
 	if s.options.PromptTransform == "" {
 		return "", nil
 	}
@@ -105,7 +112,9 @@ func (s *Session) transformPrompt(ctx context.Context, codes map[string]sandbox.
 
 // Transform runs the transform that the config has by this name, as a
 // [TransformUser] has declared. What it logs becomes a notice.
-func (t *Turn) Transform(ctx context.Context, name string, state json.RawMessage, limits sandbox.Limits) (json.RawMessage, error) {
+func (t *Turn) Transform(
+	ctx context.Context, name string, state json.RawMessage, limits sandbox.Limits,
+) (json.RawMessage, error) {
 	code, ok := t.run.transforms[name]
 	if !ok {
 		return nil, fmt.Errorf("the transform %q was not declared", name)
@@ -120,13 +129,15 @@ func (t *Turn) Transform(ctx context.Context, name string, state json.RawMessage
 func (t *Turn) Conceal(doc json.RawMessage) json.RawMessage { return t.run.session.concealer.JSON(doc) }
 
 func (r *Run) noteLogs(logs string) {
-	if logs = strings.TrimSpace(logs); logs != "" {
-		r.emit(Notice{NoticeLog, logs})
+	logs = strings.TrimSpace(logs)
+	if logs != "" {
+		r.emit(Notice{Code: NoticeLog, Message: logs})
 	}
 }
 
 func (r *Run) noteCompiling() {
-	r.emit(Notice{"compiling", "Compiling for the sandbox. That takes a few seconds, and is needed only once."})
+	const message = "Compiling for the sandbox. That takes a few seconds, and is needed only once."
+	r.emit(Notice{Code: "compiling", Message: message})
 }
 
 func isSandboxFailure(err error) bool {

@@ -15,45 +15,65 @@ import (
 	"github.com/paddock-app/paddock/internal/suggest"
 )
 
-// need is a piece of input, and whether the runtime can honour it.
-type need struct {
-	what            string
-	given, honoured bool
+// notTaken returns the error for input that a runtime can't honour, or nil if what is "".
+func notTaken(runtime, what string) error {
+	if what == "" {
+		return nil
+	}
+	return fmt.Errorf("%s does not take %s", runtime, what)
 }
 
-func checkNeeds(runtime string, needs ...need) error {
-	for _, n := range needs {
-		if n.given && !n.honoured {
-			return fmt.Errorf("%s does not take %s", runtime, n.what)
-		}
+// unsupported names the first option that the runtime can't honour, or returns "".
+func (o *Options) unsupported(can Capabilities) string {
+	switch {
+	case o.NativeID != "" && !can.SessionResume:
+		return "a session to resume"
+	case o.Fork && !can.SessionFork:
+		return "a fork of a session"
+	case o.Fork && o.NativeID == "":
+		return "a fork without a session to copy"
+	case !o.ForkBefore.IsZero() && !can.ForkBefore:
+		return "a fork from an earlier message"
+	case !o.ForkBefore.IsZero() && !o.Fork:
+		return "a message to fork from without a fork"
+	case len(o.History) > 0 && !can.HistorySeed:
+		return "earlier messages"
+	case len(o.ExtraDirs) > 0 && !can.Workspace:
+		return "extra folders"
+	case o.Model != "" && !can.ModelSelection:
+		return "a model"
+	case o.Effort != "" && !can.Reasoning:
+		return "an effort"
+	case o.Agent != "" && !can.AgentSelection:
+		return "an agent"
+	case o.Profile != "" && !can.ProfileSelection:
+		return "a profile"
+	case o.SystemPrompt != "" && !can.SystemPrompt:
+		return "a system prompt"
+	case len(o.Schema) > 0 && !can.StructuredOutput:
+		return "a schema for the answer"
+	case len(o.MCPServers) > 0 && !can.MCPServers:
+		return "MCP servers"
+	case o.Tools != nil && !can.CallsTools && !can.MCPServers:
+		return "tools"
+	case o.PermissionMode != "" && len(can.PermissionModes) == 0:
+		return "a permission mode"
+	case len(o.AllowedTools) > 0 && !can.Permissions:
+		return "tools to pre-approve with this config, since it never asks"
+	case len(o.OnlyTools) > 0 && !can.ToolAllowlist:
+		return "a restricted list of tools"
+	case o.BudgetUSD != 0 && !can.CostBudget:
+		return "a budget, since it reports no cost"
+	case o.MaxTurns != 0 && !can.MaxTurns:
+		return "a limit of turns"
+	default:
+		return ""
 	}
-	return nil
 }
 
 func (o *Options) validate(runtime string, can Capabilities) error {
 	return errors.Join(
-		checkNeeds(runtime,
-			need{"a session to resume", o.NativeID != "", can.SessionResume},
-			need{"a fork of a session", o.Fork, can.SessionFork},
-			need{"a fork without a session to copy", o.Fork && o.NativeID == "", false},
-			need{"a fork from an earlier message", !o.ForkBefore.IsZero(), can.ForkBefore},
-			need{"a message to fork from without a fork", !o.ForkBefore.IsZero() && !o.Fork, false},
-			need{"a limit of turns", o.MaxTurns != 0, can.MaxTurns},
-			need{"earlier messages", len(o.History) > 0, can.HistorySeed},
-			need{"extra folders", len(o.ExtraDirs) > 0, can.Workspace},
-			need{"a model", o.Model != "", can.ModelSelection},
-			need{"an effort", o.Effort != "", can.Reasoning},
-			need{"an agent", o.Agent != "", can.AgentSelection},
-			need{"a profile", o.Profile != "", can.ProfileSelection},
-			need{"a system prompt", o.SystemPrompt != "", can.SystemPrompt},
-			need{"a schema for the answer", len(o.Schema) > 0, can.StructuredOutput},
-			need{"MCP servers", len(o.MCPServers) > 0, can.MCPServers},
-			need{"tools", o.Tools != nil, can.CallsTools || can.MCPServers},
-			need{"a permission mode", o.PermissionMode != "", len(can.PermissionModes) > 0},
-			need{"tools to pre-approve with this config, since it never asks", len(o.AllowedTools) > 0, can.Permissions},
-			need{"a restricted list of tools", len(o.OnlyTools) > 0, can.ToolAllowlist},
-			need{"a budget, since it reports no cost", o.BudgetUSD != 0, can.CostBudget},
-		),
+		notTaken(runtime, o.unsupported(can)),
 		checkChoice("effort", o.Effort, can.Efforts),
 		checkChoice("permission mode", o.PermissionMode, can.PermissionModes),
 		checkAllowedTools(o.AllowedTools),
@@ -138,13 +158,12 @@ var imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
 
 // checked returns the input with its images' types filled in.
 func (in Input) checked(runtime string, can Capabilities) (Input, error) {
-	if err := checkNeeds(runtime,
-		need{"images", len(in.Images) > 0, can.Images},
-		need{"a model", in.Model != "", can.ModelSelection},
-	); err != nil {
-		return in, err
-	}
-	if len(in.Text) > MaxPromptBytes {
+	switch {
+	case len(in.Images) > 0 && !can.Images:
+		return in, notTaken(runtime, "images")
+	case in.Model != "" && !can.ModelSelection:
+		return in, notTaken(runtime, "a model")
+	case len(in.Text) > MaxPromptBytes:
 		return in, fmt.Errorf("the prompt is larger than the limit of %d MiB", MaxPromptBytes>>20)
 	}
 	in.Images = slices.Clone(in.Images)
@@ -158,4 +177,21 @@ func (in Input) checked(runtime string, can Capabilities) (Input, error) {
 		}
 	}
 	return in, nil
+}
+
+// checkedMidRun is checked for input that joins a run.
+func (in Input) checkedMidRun(runtime string, can Capabilities) (Input, error) {
+	in, err := in.checked(runtime, can)
+	switch {
+	case err != nil:
+		return in, err
+	case !can.MidRunInput:
+		return in, notTaken(runtime, "input during a run")
+	case in.Model != "":
+		return in, notTaken(runtime, "another model during a run")
+	case strings.TrimSpace(in.Text) == "" && len(in.Images) == 0:
+		return in, notTaken(runtime, "empty input")
+	default:
+		return in, nil
+	}
 }

@@ -31,14 +31,16 @@ var agent = agentcli.Agent{
 }
 
 func (adapter) Describe() runtimes.Descriptor {
-	return runtimes.Descriptor{ID: "claude", Name: agent.Name, Aliases: []string{"claude-code"}, ConfigSchema: schema.Of[agentcli.Config]()}
+	return runtimes.Descriptor{
+		ID: "claude", Name: agent.Name, Aliases: []string{"claude-code"}, ConfigSchema: schema.Of[agentcli.Config](),
+	}
 }
 
 func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
 	return runtimes.Capabilities{
-		Streaming: true, SessionResume: true, SessionFork: true, ModelSelection: true, Reasoning: true, Images: true, Workspace: true,
-		AgentSelection: true, MidRunInput: true, HistorySeed: true, SystemPrompt: true, CostBudget: true,
-		StructuredOutput: true, ToolAllowlist: true, Permissions: true, MCPServers: true,
+		Streaming: true, SessionResume: true, SessionFork: true, ModelSelection: true, Reasoning: true, Images: true,
+		Workspace: true, AgentSelection: true, MidRunInput: true, HistorySeed: true, SystemPrompt: true,
+		CostBudget: true, StructuredOutput: true, ToolAllowlist: true, Permissions: true, MCPServers: true,
 		Efforts:         []string{"low", "medium", "high", "xhigh", "max"},
 		PermissionModes: agentcli.Modes(),
 	}

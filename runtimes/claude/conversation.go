@@ -122,7 +122,8 @@ func (c *conversation) onControlResponse(l controlLine) {
 	}
 	step, answer := c.steps[0]["subtype"], l.Response.Response
 	if l.Response.Subtype == "error" {
-		c.fail(&runtimes.Error{Code: runtimes.CodeTurnFailed, Message: fmt.Sprintf("Claude Code refused %s: %s", step, l.Response.Error)})
+		message := fmt.Sprintf("Claude Code refused %s: %s", step, l.Response.Error)
+		c.fail(&runtimes.Error{Code: runtimes.CodeTurnFailed, Message: message})
 		return
 	}
 	if c.turn.Agent != "" && len(answer.Agents) > 0 {

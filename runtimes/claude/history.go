@@ -21,7 +21,9 @@ func (adapter) Transcripts() transcript.Reader { return history{} }
 func (history) Patterns(place transcript.Place) []transcript.Pattern {
 	dir := filepath.Join(place.ConfigDir(configDir(runtimes.Setup{Environ: place.Environ})), "projects")
 	return []transcript.Pattern{
-		{Dir: dir, Glob: "*/*.jsonl"}, {Dir: dir, Glob: "*/*/subagents/agent-*.jsonl"}, {Dir: dir, Glob: "*/*/subagents/workflows/*/agent-*.jsonl"},
+		{Dir: dir, Glob: "*/*.jsonl"},
+		{Dir: dir, Glob: "*/*/subagents/agent-*.jsonl"},
+		{Dir: dir, Glob: "*/*/subagents/workflows/*/agent-*.jsonl"},
 	}
 }
 
@@ -29,7 +31,8 @@ func (h history) Sources(_ context.Context, place transcript.Place) ([]transcrip
 	sources, err := transcript.Files(h.Patterns(place)...)
 	for i, source := range sources {
 		session := sessionOf(source.Path)
-		sources[i].Name, sources[i].Resumable = session.NativeID+"/"+session.Subagent, session.Subagent == ""
+		sources[i].Name = session.NativeID + "/" + session.Subagent
+		sources[i].Resumable = session.Subagent == ""
 	}
 	return sources, err
 }
@@ -71,7 +74,8 @@ func (history) ResumeCommand(nativeID string, fork bool) []string {
 
 // InUse reads the file that each running Claude Code keeps about itself.
 func (history) InUse(ctx context.Context, place transcript.Place, nativeID, _ string) bool {
-	files, _ := transcript.Files(transcript.Pattern{Dir: configDir(runtimes.Setup{Environ: place.Environ}), Glob: "sessions/*.json"})
+	dir := configDir(runtimes.Setup{Environ: place.Environ})
+	files, _ := transcript.Files(transcript.Pattern{Dir: dir, Glob: "sessions/*.json"})
 	for _, file := range files {
 		running := readJSON[struct {
 			PID       int32  `json:"pid"`

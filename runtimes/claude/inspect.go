@@ -16,13 +16,15 @@ import (
 
 // fullModelIDs matches what Claude Code takes beyond the few aliases that it
 // lists: a model's full name, also as a cloud spells it.
-const fullModelIDs = `^(claude-((opus|sonnet|haiku|fable)-\d|\d[\d-]*-(opus|sonnet|haiku))[\w@.-]*|opusplan|(\w+\.)?anthropic\..+|arn:.+)$|\[1m\]$`
+const fullModelIDs = `^(claude-((opus|sonnet|haiku|fable)-\d|\d[\d-]*-(opus|sonnet|haiku))[\w@.-]*|` +
+	`opusplan|(\w+\.)?anthropic\..+|arn:.+)$|\[1m\]$`
 
 func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 	return agent.Examine(ctx, setup, func(f *agentcli.Findings) {
 		home := configDir(setup)
 		user := agentcli.As[settings]([]byte(f.Read(home, "settings.json")))
-		if err := agentcli.InNeutralFolder(setup, func(neutral runtimes.Setup) error { return findModels(ctx, neutral, f) }); err != nil {
+		probe := func(neutral runtimes.Setup) error { return findModels(ctx, neutral, f) }
+		if err := agentcli.InNeutralFolder(setup, probe); err != nil {
 			f.ModelsFailed = err.Error()
 		}
 		findAuth(ctx, setup, user, f)
@@ -44,17 +46,20 @@ func findModels(ctx context.Context, setup runtimes.Setup, f *agentcli.Findings)
 	if err != nil {
 		return err
 	}
-	conn.Send(agentcli.Object{"type": "control_request", "request_id": "probe", "request": agentcli.Object{"subtype": "initialize"}})
+	initialize := agentcli.Object{"subtype": "initialize"}
+	conn.Send(agentcli.Object{"type": "control_request", "request_id": "probe", "request": initialize})
 	for data := range conn.Lines() {
 		if l := agentcli.As[controlLine](data); l.Response.RequestID == "probe" {
 			conn.Finish()
 			f.Models, f.OtherModels = doctor.Known[doctor.Model](), fullModelIDs
 			for _, m := range l.Response.Response.Models {
-				f.Models.Items = append(f.Models.Items, doctor.Model{ID: m.ID, Name: m.Name, Efforts: append([]string{}, m.Efforts...)})
+				model := doctor.Model{ID: m.ID, Name: m.Name, Efforts: append([]string{}, m.Efforts...)}
+				f.Models.Items = append(f.Models.Items, model)
 			}
 		}
 	}
-	if ending := conn.Wait(); f.Models.Status != doctor.OK {
+	ending := conn.Wait()
+	if f.Models.Status != doctor.OK {
 		return ending.Premature()
 	}
 	return nil
@@ -72,7 +77,8 @@ func findAuth(ctx context.Context, setup runtimes.Setup, user settings, f *agent
 	if status.LoggedIn == nil {
 		return
 	}
-	if f.Auth = doctor.Known[doctor.Login](); !*status.LoggedIn {
+	f.Auth = doctor.Known[doctor.Login]()
+	if !*status.LoggedIn {
 		return
 	}
 	getenv := func(name string) string { return cmp.Or(user.Env[name], proc.Getenv(setup.Environ, name)) }
@@ -93,12 +99,14 @@ func findAuth(ctx context.Context, setup runtimes.Setup, user settings, f *agent
 	default:
 		login.Payer = doctor.UnknownPayer
 	}
-	if address := getenv("ANTHROPIC_BASE_URL"); login.Payer == doctor.APIKey && address != "" && !strings.Contains(address+"/", "//api.anthropic.com/") {
+	address := getenv("ANTHROPIC_BASE_URL")
+	if login.Payer == doctor.APIKey && address != "" && !strings.Contains(address+"/", "//api.anthropic.com/") {
 		login.Payer = doctor.Gateway
 	}
 	f.Auth = doctor.Known(login)
 	if subscribed && login.Payer != doctor.Subscription {
-		f.Auth.Items = append(f.Auth.Items, doctor.Login{Method: "claude.ai", Payer: doctor.Subscription, Source: ".credentials.json"})
+		hidden := doctor.Login{Method: "claude.ai", Payer: doctor.Subscription, Source: ".credentials.json"}
+		f.Auth.Items = append(f.Auth.Items, hidden)
 		f.Overridden = getenv(login.Source) != ""
 	}
 }
@@ -129,7 +137,9 @@ func findPlugins(setup runtimes.Setup, user settings, f *agentcli.Findings) {
 	for _, id := range slices.Sorted(maps.Keys(installed)) {
 		_, marketplace, _ := strings.Cut(id, "@")
 		for _, install := range installed[id] {
-			plugin := doctor.Plugin{ID: id, Marketplace: marketplace, Version: install.Version, Enabled: enabled[id], Scope: doctor.Global}
+			plugin := doctor.Plugin{
+				ID: id, Marketplace: marketplace, Version: install.Version, Enabled: enabled[id], Scope: doctor.Global,
+			}
 			if install.Project != "" {
 				plugin.Scope = doctor.Project
 			}

@@ -16,7 +16,10 @@ import (
 const showReasoning = "--thinking-display=summarized"
 
 var permissionModes = map[runtimes.PermissionMode]string{
-	runtimes.ModeAsk: "default", runtimes.ModeAcceptEdits: "acceptEdits", runtimes.ModePlan: "plan", runtimes.ModeBypass: "bypassPermissions",
+	runtimes.ModeAsk:         "default",
+	runtimes.ModeAcceptEdits: "acceptEdits",
+	runtimes.ModePlan:        "plan",
+	runtimes.ModeBypass:      "bypassPermissions",
 }
 
 // launch puts the run's own flags after the user's extra_args, so that they win.

@@ -32,20 +32,25 @@ func (c *conversation) onControlRequest(ctx context.Context, l controlLine) {
 }
 
 func (c *conversation) decide(ctx context.Context, l controlLine) agentcli.Object {
-	tool, input := l.Request.ToolName, agentcli.As[toolInput](l.Request.Input)
+	tool := l.Request.ToolName
+	input := agentcli.As[toolInput](l.Request.Input)
 	if !c.offers(tool) {
 		const reason = "This tool is not among those that the run may use."
 		c.reportDenial(l.Request.denial, reason)
 		return agentcli.Object{"behavior": "deny", "message": reason}
 	}
-	request := runtimes.PermissionRequest{ToolID: l.Request.ToolUseID, ToolName: tool, Input: l.Request.Input, Preview: input.preview(tool, c.turn.Dir)}
+	request := runtimes.PermissionRequest{
+		ToolID: l.Request.ToolUseID, ToolName: tool, Input: l.Request.Input, Preview: input.preview(tool, c.turn.Dir),
+	}
 	access := agentcli.As[accessInput](l.Request.Input)
-	request.Paths, request.Target = access.paths(), cmp.Or(access.Skill, access.Subagent)
+	request.Paths = access.paths()
+	request.Target = cmp.Or(access.Skill, access.Subagent)
 	// Claude Code names an "ask" rule as its reason only for a single command.
 	request.AlwaysAsk = l.Request.ReasonType == "rule" ||
 		request.Command != "" && rules.Mention(rules.ParseAll(askRules(c.turn.Request)), request.Command)
 	if access.Unsandboxed {
-		request.Prompt, request.AlwaysAsk = "Allow this command outside Claude Code's sandbox?", true
+		request.Prompt = "Allow this command outside Claude Code's sandbox?"
+		request.AlwaysAsk = true
 	}
 	switch tool {
 	case "AskUserQuestion":
@@ -87,12 +92,16 @@ type accessInput struct {
 
 // paths lists every path that is named, so that none can stand in for another.
 func (in accessInput) paths() []string {
-	return slices.DeleteFunc([]string{in.FilePath, in.NotebookPath, in.Path}, func(path string) bool { return path == "" })
+	paths := []string{in.FilePath, in.NotebookPath, in.Path}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }
 
 // offers holds MCP tools to OnlyTools, which Claude Code applies only to its own.
 func (c *conversation) offers(tool string) bool {
-	return len(c.turn.OnlyTools) == 0 || !isMCPTool(tool) || slices.ContainsFunc(c.turn.OnlyTools, func(only string) bool {
+	if len(c.turn.OnlyTools) == 0 || !isMCPTool(tool) {
+		return true
+	}
+	return slices.ContainsFunc(c.turn.OnlyTools, func(only string) bool {
 		return only == tool || strings.HasPrefix(tool, strings.TrimSuffix(only, "__*")+"__")
 	})
 }
@@ -107,6 +116,7 @@ func (c *conversation) reportDenial(d denial, reason string) {
 func (c *conversation) claimDenial(toolID string) (first bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	first, c.denied[toolID] = !c.denied[toolID], true
+	first = !c.denied[toolID]
+	c.denied[toolID] = true
 	return first
 }

@@ -33,7 +33,8 @@ func projectFiles(setup runtimes.Setup) []string {
 	}
 	for _, dir := range agentcli.UpToRoot(setup.Dir) {
 		if own := filepath.Join(dir, ".claude"); !agentcli.SamePath(own, configDir(setup)) {
-			files = append(files, agentcli.Existing(setup.Dir, own, "CLAUDE.md", "rules", "agents", "commands", "skills")...)
+			found := agentcli.Existing(setup.Dir, own, "CLAUDE.md", "rules", "agents", "commands", "skills")
+			files = append(files, found...)
 		}
 	}
 	return files
@@ -92,7 +93,8 @@ func restrictions(setup runtimes.Setup) agentcli.Object {
 	var deny, ask []string
 	for _, path := range projectSettings(setup) {
 		rules := readJSON[settings](path).Permissions
-		deny, ask = append(deny, rules.Deny...), append(ask, rules.Ask...)
+		deny = append(deny, rules.Deny...)
+		ask = append(ask, rules.Ask...)
 	}
 	if len(deny)+len(ask) == 0 {
 		return nil

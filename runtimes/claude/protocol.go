@@ -61,9 +61,10 @@ type block struct {
 // from a tool that the API runs itself, one block that may be an error.
 func (b block) result() runtimes.ToolFinished {
 	one := agentcli.As[agentcli.Content](b.Content)
+	list := agentcli.As[[]agentcli.Content](b.Content)
 	return runtimes.ToolFinished{
 		ID: b.ToolUseID, Error: b.IsError || strings.HasSuffix(one.Type, "_error"),
-		Output: cmp.Or(agentcli.As[string](b.Content), agentcli.TextOf(agentcli.As[[]agentcli.Content](b.Content)), one.String()),
+		Output: cmp.Or(agentcli.As[string](b.Content), agentcli.TextOf(list), one.String()),
 	}
 }
 

@@ -77,7 +77,8 @@ func (c *conversation) onMessage(l line, m messageLine) {
 			if file := input.editedFile(b.Name); file != "" {
 				c.edits[b.ID] = file
 			}
-			c.turn.Emit(runtimes.ToolStarted{ID: b.ID, Name: b.Name, Input: b.Input, Preview: input.preview(b.Name, c.turn.Dir)})
+			preview := input.preview(b.Name, c.turn.Dir)
+			c.turn.Emit(runtimes.ToolStarted{ID: b.ID, Name: b.Name, Input: b.Input, Preview: preview})
 		case strings.HasSuffix(b.Type, "tool_result"):
 			if file := c.edits[b.ToolUseID]; file != "" && !b.IsError {
 				c.changed = append(c.changed, file)
@@ -92,7 +93,8 @@ func (c *conversation) onSystem(subtype string, l systemLine) {
 	case "init":
 		c.onInit(l)
 	case "session_state_changed":
-		if c.reportsIdle = true; l.State == "idle" && c.lastResult != nil {
+		c.reportsIdle = true
+		if l.State == "idle" && c.lastResult != nil {
 			c.onIdle()
 		}
 	case "status":
@@ -132,8 +134,8 @@ func (c *conversation) onInit(l systemLine) {
 	if variable := overridingKey(c.turn.Setup, l.KeySource); variable != "" {
 		c.turn.Emit(agent.Overridden(variable))
 	}
-	for _, tool := range strings.FieldsFunc(strings.Join(c.turn.OnlyTools, ","), func(r rune) bool { return r == ',' }) {
-		if !slices.Contains(l.Tools, tool) && !isMCPTool(tool) {
+	for tool := range strings.SplitSeq(strings.Join(c.turn.OnlyTools, ","), ",") {
+		if tool != "" && !slices.Contains(l.Tools, tool) && !isMCPTool(tool) {
 			c.warn(fmt.Sprintf("Claude Code has no tool named %q.", tool))
 		}
 	}

@@ -93,7 +93,8 @@ func (p *logParser) Line(line []byte, b *transcript.Batch) error {
 	if err != nil || p.Tree.has(e.UUID) {
 		return err // A resume may write lines again.
 	}
-	b.NativeID, b.Dir = cmp.Or(b.NativeID, e.SessionID), cmp.Or(b.Dir, e.Dir)
+	b.NativeID = cmp.Or(b.NativeID, e.SessionID)
+	b.Dir = cmp.Or(b.Dir, e.Dir)
 	b.Subagent = p.subagent
 	if e.Sidechain {
 		b.Subagent = cmp.Or(p.subagent, "sidechain")

@@ -68,7 +68,8 @@ func (t *lineTree) add(e *entry, b *transcript.Batch) {
 	}
 	number := t.follows
 	if e.Type == "assistant" || e.Type == "user" && !e.Meta || e.Subtype == "compact_boundary" {
-		number = conversationStart + 1 + messageNumber(len(t.Lines)/packedLineSize) //nolint:gosec // No file has 2^32 lines.
+		place := messageNumber(len(t.Lines) / packedLineSize) //nolint:gosec // No file has 2^32 lines.
+		number = conversationStart + 1 + place
 	}
 	hash := hashOf([]byte(e.UUID))
 	t.messages[hash] = number

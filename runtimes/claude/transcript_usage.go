@@ -57,7 +57,8 @@ func (c *costState) bill(b *transcript.Batch) {
 	if c.Guessed || c.Start == 0 {
 		return
 	}
-	start, total := strconv.FormatInt(c.Start, 10), strconv.FormatFloat(c.Total, 'g', -1, 64)
+	start := strconv.FormatInt(c.Start, 10)
+	total := strconv.FormatFloat(c.Total, 'g', -1, 64)
 	for _, model := range slices.Sorted(maps.Keys(c.ByModel)) {
 		if u := c.ByModel[model]; u.CostUSD != nil {
 			b.BillApart(transcript.Usage{

@@ -19,7 +19,9 @@ var (
 		"system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook",
 	}
 	// ownOpenings begin what Claude Code says in the user's name with no other mark.
-	ownOpenings = []string{"[Request interrupted by user", "This session is being continued from a previous conversation"}
+	ownOpenings = []string{
+		"[Request interrupted by user", "This session is being continued from a previous conversation",
+	}
 )
 
 // say tells what a person typed from what Claude Code says in the user's name.
@@ -52,10 +54,12 @@ func cutContext(text string) (words, context string) {
 		for _, tag := range contextTags {
 			opening, closing := "<"+tag+">", "</"+tag+">"
 			trimmed := strings.TrimSpace(text)
-			if end := strings.Index(trimmed, closing); end >= 0 && strings.HasPrefix(trimmed, opening) {
+			end := strings.Index(trimmed, closing)
+			start := strings.LastIndex(trimmed, "\n"+opening)
+			if end >= 0 && strings.HasPrefix(trimmed, opening) {
 				found = append(found, trimmed[len(opening):end])
 				text, cut = strings.TrimSpace(trimmed[end+len(closing):]), true
-			} else if start := strings.LastIndex(trimmed, "\n"+opening); start >= 0 && strings.HasSuffix(trimmed, closing) {
+			} else if start >= 0 && strings.HasSuffix(trimmed, closing) {
 				found = append(found, trimmed[start+1+len(opening):len(trimmed)-len(closing)])
 				text, cut = strings.TrimSpace(trimmed[:start]), true
 			}

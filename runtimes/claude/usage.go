@@ -66,13 +66,14 @@ func (m *meter) flush() {
 	}
 	usage := runtimes.Usage{
 		InputTokens: m.held.Input, OutputTokens: m.held.Output, ReasoningTokens: m.held.Details.Thinking,
-		CacheReadTokens: m.held.CacheRead, CacheWriteTokens: m.held.CacheWrite, CacheWrite1hTokens: m.held.Cache.OneHour,
-		Model: m.heldFor,
+		CacheReadTokens: m.held.CacheRead, CacheWriteTokens: m.held.CacheWrite,
+		CacheWrite1hTokens: m.held.Cache.OneHour, Model: m.heldFor,
 	}
 	if m.emitted == nil {
 		m.emitted = map[string]runtimes.Usage{}
 	}
-	m.emitted[m.heldFor], m.held = m.emitted[m.heldFor].Add(usage), nil
+	m.emitted[m.heldFor] = m.emitted[m.heldFor].Add(usage)
+	m.held = nil
 	m.emit(usage)
 }
 

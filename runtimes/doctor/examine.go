@@ -54,7 +54,8 @@ func Examine(ctx context.Context, registry *runtimes.Registry, id string, opts O
 	}
 
 	var report Report
-	entry := cache.For(setup.Environ, "report", runtime.Describe().ID, setup.Config, project, cache.Stable(setup.Environ), setup.Secrets)
+	environ := cache.Stable(setup.Environ)
+	entry := cache.For(setup.Environ, "report", runtime.Describe().ID, setup.Config, project, environ, setup.Secrets)
 	if !opts.Fresh && !opts.Deep && entry.Get(maxAge, &report) {
 		return report, nil
 	}
@@ -64,7 +65,8 @@ func Examine(ctx context.Context, registry *runtimes.Registry, id string, opts O
 		report.prove(ctx, registry, opts.Run, runtime.Capabilities(ctx, setup))
 	}
 	report.trackRejection(setup, deep)
-	if self, _ := os.Executable(); complete && len(report.Sources) > 0 && ctx.Err() == nil {
+	if complete && len(report.Sources) > 0 && ctx.Err() == nil {
+		self, _ := os.Executable()
 		entry.Put(report, append(report.Sources, self)...)
 	}
 	return report, ctx.Err()
@@ -74,19 +76,23 @@ func Examine(ctx context.Context, registry *runtimes.Registry, id string, opts O
 func check(ctx context.Context, runtime runtimes.Runtime, setup runtimes.Setup) (_ Report, complete bool) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	report := Report{Checks: []Check{{Name: "Checks", Status: Unknown, Detail: "This runtime has none.", Reason: Unsupported}}}
+	none := Check{Name: "Checks", Status: Unknown, Detail: "This runtime has none.", Reason: Unsupported}
+	report := Report{Checks: []Check{none}}
 	if checker, ok := runtime.(Checker); ok {
 		report = checker.Check(ctx, setup)
 	}
 	described := runtime.Describe()
-	report.ID, report.Name, report.CheckedAt = described.ID, described.Name, time.Now().UTC()
-	if report.judge(); report.Available {
-		names := runtime.Capabilities(ctx, setup).Names()
-		report.Checks = append(report.Checks, Check{Name: "Capabilities", Status: OK, Detail: strings.Join(names, ", ")})
+	report.ID, report.Name = described.ID, described.Name
+	report.CheckedAt = time.Now().UTC()
+	report.judge()
+	if report.Available {
+		names := strings.Join(runtime.Capabilities(ctx, setup).Names(), ", ")
+		report.Checks = append(report.Checks, Check{Name: "Capabilities", Status: OK, Detail: names})
 	}
 	doc, _ := json.Marshal(report)
 	clean := Report{Sources: report.Sources}
-	_ = json.Unmarshal(redact.New(slices.AppendSeq(redact.FromEnv(setup.Environ), maps.Values(setup.Secrets))...).JSON(doc), &clean)
+	secrets := slices.AppendSeq(redact.FromEnv(setup.Environ), maps.Values(setup.Secrets))
+	_ = json.Unmarshal(redact.New(secrets...).JSON(doc), &clean)
 	return clean, ctx.Err() == nil
 }
 
@@ -95,7 +101,9 @@ func (r *Report) judge() {
 }
 
 // prove adds the outcome of a real turn.
-func (r *Report) prove(ctx context.Context, registry *runtimes.Registry, opts runtimes.Options, can runtimes.Capabilities) {
+func (r *Report) prove(
+	ctx context.Context, registry *runtimes.Registry, opts runtimes.Options, can runtimes.Capabilities,
+) {
 	defer r.judge()
 	opts.Timeout = time.Minute
 	if len(can.PermissionModes) > 0 {
@@ -118,16 +126,22 @@ func (r *Report) prove(ctx context.Context, registry *runtimes.Registry, opts ru
 		}
 		r.Checks = append(r.Checks, Check{Name: "Deep check", Status: OK, Detail: "A real turn was answered."})
 	case failure.Code == runtimes.CodeAuth && auth >= 0:
-		r.Checks[auth] = Check{"Authentication", Fail, failure.Message, AuthRejected, failure.Fix}
+		r.Checks[auth] = Check{
+			Name: "Authentication", Status: Fail, Detail: failure.Message, Reason: AuthRejected, Fix: failure.Fix,
+		}
 	default:
 		if failure.Fix == "" {
 			failure.Fix = "Run `paddock run " + r.ID + " hello` to see what happens."
 		}
-		r.Checks = append(r.Checks, Check{"Deep check", Fail, failure.Message, TurnFailed, failure.Fix})
+		r.Checks = append(r.Checks, Check{
+			Name: "Deep check", Status: Fail, Detail: failure.Message, Reason: TurnFailed, Fix: failure.Fix,
+		})
 	}
 }
 
-func tinyTurn(ctx context.Context, registry *runtimes.Registry, id string, opts runtimes.Options) (runtimes.Result, error) {
+func tinyTurn(
+	ctx context.Context, registry *runtimes.Registry, id string, opts runtimes.Options,
+) (runtimes.Result, error) {
 	session, err := registry.Open(ctx, id, opts)
 	if err != nil {
 		return runtimes.Result{}, err

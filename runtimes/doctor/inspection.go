@@ -82,7 +82,8 @@ const (
 // Describe says who pays, in words.
 func (p Payer) Describe() string {
 	who, ok := map[Payer]string{ //nolint:gosec // These are words, not credentials.
-		Subscription: "your subscription", APIKey: "an API key", Bedrock: "Amazon Bedrock", Vertex: "Google Vertex AI", Gateway: "a gateway",
+		Subscription: "your subscription", APIKey: "an API key", Bedrock: "Amazon Bedrock",
+		Vertex: "Google Vertex AI", Gateway: "a gateway",
 	}[p]
 	if !ok {
 		return "Who pays is unknown"
@@ -131,7 +132,8 @@ func (i Inspection) CheckModel(model, effort string) error {
 	}
 	var ids, efforts []string
 	for _, m := range i.Models.Items {
-		if ids = append(ids, m.ID); m.ID == model || model == "" {
+		ids = append(ids, m.ID)
+		if m.ID == model || model == "" {
 			efforts = append(efforts, m.Efforts...)
 		}
 	}

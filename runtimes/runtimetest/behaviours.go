@@ -53,7 +53,8 @@ func fails(c *trial) {
 
 func cancels(c *trial) {
 	session := c.open()
-	run, cancelled := c.start(session, c.Hang), false
+	run := c.start(session, c.Hang)
+	cancelled := false
 	_, result := c.finish(run, func(body runtimes.Body) {
 		if underWay(session, body) && !cancelled {
 			_, err := session.Run(c.ctx, runtimes.Input{Text: c.Say("second")})
@@ -77,10 +78,12 @@ func timesOut(c *trial) {
 }
 
 func closes(c *trial) {
-	session, closed := c.open(), false
+	session := c.open()
+	closed := false
 	for event := range c.start(session, c.Hang).Events() {
 		require.False(c, closed, "%s came after Close", event.Type())
-		if closed = underWay(session, event.Body); closed {
+		closed = underWay(session, event.Body)
+		if closed {
 			session.Close()
 		}
 	}
@@ -133,7 +136,10 @@ func resumes(c *trial) {
 
 func seeds(c *trial) {
 	c.needs(c.Recall != "" && c.open().Capabilities().HistorySeed)
-	c.options.History = []runtimes.Message{{Role: runtimes.RoleUser, Text: c.Say("quince")}, {Role: runtimes.RoleAssistant, Text: "quince"}}
+	c.options.History = []runtimes.Message{
+		{Role: runtimes.RoleUser, Text: c.Say("quince")},
+		{Role: runtimes.RoleAssistant, Text: "quince"},
+	}
 	_, result := c.complete(c.open(), c.Recall)
 	require.Equal(c, "quince", result.Output)
 }
@@ -165,7 +171,8 @@ func denies(c *trial) {
 	session := c.openDeciding(runtimes.RejectOnce)
 	c.needs(c.Shell != nil && session.Capabilities().Permissions)
 	events, _ := c.complete(session, c.Shell("touch denied"))
-	requests, denials := Bodies[runtimes.PermissionRequest](events), Bodies[runtimes.PermissionDenied](events)
+	requests := Bodies[runtimes.PermissionRequest](events)
+	denials := Bodies[runtimes.PermissionDenied](events)
 	require.Len(c, requests, 1)
 	require.Contains(c, requests[0].Command, "touch denied")
 	require.Len(c, denials, 1)

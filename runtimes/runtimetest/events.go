@@ -27,7 +27,9 @@ func CheckEvents(events []runtimes.Event) error {
 		return errors.New("there must be exactly one done, and last")
 	case len(Bodies[runtimes.SessionStarted](events)) != 1 || events[0].Type() != "session_started":
 		return errors.New("there must be exactly one session_started, and first")
-	case (len(Bodies[runtimes.Failure](events)) == 1) != (done[0].Status == runtimes.StatusFailed || done[0].Status == runtimes.StatusTimeout):
+	}
+	failed := done[0].Status == runtimes.StatusFailed || done[0].Status == runtimes.StatusTimeout
+	if hasError := len(Bodies[runtimes.Failure](events)) == 1; hasError != failed {
 		return errors.New("a run must have an error if, and only if, it failed or timed out")
 	}
 	open, parts := map[string]bool{}, map[string]string{}
@@ -44,7 +46,8 @@ func CheckEvents(events []runtimes.Event) error {
 		case runtimes.ReasoningDelta:
 			ok = ok && text(runtimes.TextDelta(body))
 		case runtimes.ToolStarted:
-			ok, open[body.ID] = ok && body.ID != "" && body.Name != "" && !open[body.ID], true
+			ok = ok && body.ID != "" && body.Name != "" && !open[body.ID]
+			open[body.ID] = true
 		case runtimes.ToolFinished:
 			ok = ok && open[body.ID]
 			delete(open, body.ID)

@@ -88,7 +88,8 @@ func (*trial) RemoveTree(string) {}
 
 // open makes a new registry each time, as a restart would.
 func (c *trial) open() *runtimes.Session {
-	registry, err := runtimes.NewRegistry(runtimes.Host{Environ: func() []string { return c.environ }, Ledger: c, Sandbox: c.Sandbox}, c.Runtime)
+	host := runtimes.Host{Environ: func() []string { return c.environ }, Ledger: c, Sandbox: c.Sandbox}
+	registry, err := runtimes.NewRegistry(host, c.Runtime)
 	require.NoError(c, err)
 	session, err := registry.Open(c.ctx, c.Runtime.Describe().ID, c.options)
 	require.NoError(c, err)
@@ -106,7 +107,8 @@ func (c *trial) start(session *runtimes.Session, prompt string) *runtimes.Run {
 func (c *trial) finish(run *runtimes.Run, watch func(runtimes.Body)) ([]runtimes.Event, runtimes.Result) {
 	var events []runtimes.Event
 	for event := range run.Events() {
-		if events = append(events, event); watch != nil {
+		events = append(events, event)
+		if watch != nil {
 			watch(event.Body)
 		}
 	}

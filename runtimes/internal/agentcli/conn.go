@@ -47,16 +47,21 @@ type Conn struct {
 }
 
 // Start starts the agent, which is ended when ctx ends. Notices go to notify.
-func (a Agent) Start(ctx context.Context, setup runtimes.Setup, launch Launch, notify func(runtimes.Body)) (*Conn, error) {
+func (a Agent) Start(
+	ctx context.Context, setup runtimes.Setup, launch Launch, notify func(runtimes.Body),
+) (*Conn, error) {
 	spec, err := a.spec(ctx, setup, launch.Args)
 	if err != nil {
 		return nil, err
 	}
 	c := &Conn{agent: a, stderr: capture.New(64 << 10), notify: notify, lastSent: make(chan struct{})}
 	close(c.lastSent)
-	spec.Env, spec.Stderr, spec.Grace = proc.Layer(spec.Env, launch.Env), c.stderr, grace
+	spec.Env = proc.Layer(spec.Env, launch.Env)
+	spec.Stderr = c.stderr
+	spec.Grace = grace
 	if c.process, err = proc.Start(ctx, spec); err != nil {
-		return nil, &runtimes.Error{Code: runtimes.CodeProcessError, Message: fmt.Sprintf("%s did not start: %v.", a.Name, err), Fix: a.Install}
+		message := fmt.Sprintf("%s did not start: %v.", a.Name, err)
+		return nil, &runtimes.Error{Code: runtimes.CodeProcessError, Message: message, Fix: a.Install}
 	}
 	return c, nil
 }
@@ -83,7 +88,8 @@ func (c *Conn) enqueue(last bool, write func()) {
 		return
 	}
 	previous, sent := c.lastSent, make(chan struct{})
-	c.closed, c.lastSent = last, sent
+	c.closed = last
+	c.lastSent = sent
 	go func() {
 		defer close(sent)
 		<-previous
@@ -110,10 +116,9 @@ func (c *Conn) Lines() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for line, err := range lines.All(c.process.Stdout, lines.Limit) {
 			if errors.Is(err, lines.ErrTooLong) {
-				c.notify(runtimes.Notice{
-					Code:    runtimes.NoticeOutputTruncated,
-					Message: fmt.Sprintf("A message from %s was skipped: it is larger than the limit of %d MiB.", c.agent.Name, lines.Limit>>20),
-				})
+				const format = "A message from %s was skipped: it is larger than the limit of %d MiB."
+				message := fmt.Sprintf(format, c.agent.Name, lines.Limit>>20)
+				c.notify(runtimes.Notice{Code: runtimes.NoticeOutputTruncated, Message: message})
 			} else if err != nil || !yield(line) {
 				return
 			}

@@ -18,7 +18,9 @@ func (a Agent) Examine(ctx context.Context, setup runtimes.Setup, inspect func(*
 	found := Findings{Sources: survey.Searched}
 	found.Package, found.Installs = a.Package, []doctor.Install{}
 	for _, i := range survey.Installs {
-		found.Installs = append(found.Installs, doctor.Install{Path: i.Path, Version: i.Version, Manager: i.Manager, Selected: i.Selected, Problem: i.Problem})
+		found.Installs = append(found.Installs, doctor.Install{
+			Path: i.Path, Version: i.Version, Manager: i.Manager, Selected: i.Selected, Problem: i.Problem,
+		})
 		found.Sources = append(found.Sources, i.Files()...)
 	}
 
@@ -26,17 +28,21 @@ func (a Agent) Examine(ctx context.Context, setup runtimes.Setup, inspect func(*
 	selected := slices.IndexFunc(survey.Installs, func(i locate.Install) bool { return i.Selected })
 	switch {
 	case err != nil:
-		report.Checks, found.Sources = []doctor.Check{failed("Executable", doctor.OverrideInvalid, err.Error()+".", correctOverride)}, nil
+		report.Checks = []doctor.Check{failed("Executable", doctor.OverrideInvalid, err.Error()+".", correctOverride)}
+		found.Sources = nil
 	case len(survey.Installs) == 0:
 		report.Checks = []doctor.Check{a.missing(ctx, setup)}
 	case selected < 0 || survey.Installs[selected].Problem != "":
-		report.Checks, found.Sources = a.unusable(survey.Installs[0]), nil // The cure may be in any file.
+		report.Checks = a.unusable(survey.Installs[0])
+		found.Sources = nil // The fix may be in any file.
 	default:
 		install := survey.Installs[selected]
 		inspect(&found)
 		report.Version = install.Version
 		report.Checks = append([]doctor.Check{
-			{Name: "Executable", Status: doctor.OK, Detail: install.Path}, a.versionRow(install.Version), a.installsRow(survey, install),
+			{Name: "Executable", Status: doctor.OK, Detail: install.Path},
+			a.versionRow(install.Version),
+			a.installsRow(survey, install),
 		}, a.rows(found)...)
 	}
 	markUnknown(&found.Models)
@@ -60,14 +66,16 @@ func failed(name string, reason doctor.Reason, detail, fix string) doctor.Check 
 
 func (a Agent) missing(ctx context.Context, setup runtimes.Setup) doctor.Check {
 	if path := locate.InWSL(ctx, a.Command, setup.Environ); path != "" {
-		return failed("Executable", doctor.WSLOnly, fmt.Sprintf("%s is only inside WSL (%s), where Paddock can't run it. Install it on Windows too.", a.Command, path), a.Install)
+		const format = "%s is only inside WSL (%s), where Paddock can't run it. Install it on Windows too."
+		return failed("Executable", doctor.WSLOnly, fmt.Sprintf(format, a.Command, path), a.Install)
 	}
 	return failed("Executable", doctor.NotOnPath, a.Command+" was not found on PATH, or in any usual place.", a.Install)
 }
 
 func (a Agent) unusable(install locate.Install) []doctor.Check {
 	if install.Broken {
-		return []doctor.Check{failed("Executable", doctor.ShimBroken, install.Path+" can't be started: "+install.Problem, a.Install)}
+		detail := install.Path + " can't be started: " + install.Problem
+		return []doctor.Check{failed("Executable", doctor.ShimBroken, detail, a.Install)}
 	}
 	return []doctor.Check{
 		{Name: "Executable", Status: doctor.OK, Detail: install.Path},
@@ -82,7 +90,8 @@ func (a Agent) versionRow(version string) doctor.Check {
 		row.Status, row.Reason = doctor.Unknown, doctor.UntestedVersion
 		row.Detail += "; unverified: Paddock's adapter has not been tested against the real " + a.Name + "."
 	case !strings.HasPrefix(version, a.Tested+"."):
-		row.Status, row.Reason, row.Fix = doctor.Warn, doctor.UntestedVersion, "If runs fail, use a tested version: `npm install -g "+a.Package+"@"+a.Tested+"`."
+		row.Status, row.Reason = doctor.Warn, doctor.UntestedVersion
+		row.Fix = "If runs fail, use a tested version: `npm install -g " + a.Package + "@" + a.Tested + "`."
 		row.Detail += "; Paddock is tested with " + a.Tested + ".x."
 	}
 	return row
@@ -97,14 +106,20 @@ func (a Agent) installsRow(survey locate.Survey, selected locate.Install) doctor
 		return row
 	}
 	row.Status, row.Reason = doctor.Info, doctor.MultipleInstalls
-	row.Detail = fmt.Sprintf("%d; Paddock uses %s.", len(survey.Installs), map[bool]string{true: "the one that you chose", false: "the newest that starts"}[survey.Pinned])
+	used := "the newest that starts"
+	if survey.Pinned {
+		used = "the one that you chose"
+	}
+	row.Detail = fmt.Sprintf("%d; Paddock uses %s.", len(survey.Installs), used)
 	for _, other := range survey.Installs {
 		if !other.First || other.Selected {
 			continue
 		}
 		row.Detail += fmt.Sprintf(" Your terminal runs another: %s (%s).", other.Path, other.Version+other.Problem)
 		if !survey.Pinned {
-			row.Status, row.Fix = doctor.Warn, fmt.Sprintf("Update or remove that one, or choose one: `paddock config set %s.binary_path \"%s\"`.", a.Command, selected.Path)
+			const format = "Update or remove that one, or choose one: `paddock config set %s.binary_path \"%s\"`."
+			row.Status = doctor.Warn
+			row.Fix = fmt.Sprintf(format, a.Command, selected.Path)
 		}
 	}
 	return row

@@ -41,7 +41,8 @@ func (e Ending) Outcome() runtimes.Outcome {
 
 // Premature returns the failure of an agent that exited before its turn ended.
 func (e Ending) Premature() *runtimes.Error {
-	failure := &runtimes.Error{Code: runtimes.CodeProcessError, Message: e.agent.Name + " " + describeExit(e.Exit, e.Stderr)}
+	message := e.agent.Name + " " + describeExit(e.Exit, e.Stderr)
+	failure := &runtimes.Error{Code: runtimes.CodeProcessError, Message: message}
 	if e.Exit.Code > 0 {
 		failure.Code = runtimes.CodeNonZeroExit
 	}
@@ -67,13 +68,15 @@ func describeExit(exit proc.Exit, stderr string) string {
 	return how + "."
 }
 
+const waitForReset = "Wait for the limit to reset, or go on with another model or agent."
+
 // APIFailure classifies a failed model call by its HTTP status, 0 if unknown.
 func (a Agent) APIFailure(status int, message string) *runtimes.Error {
 	switch status {
 	case http.StatusUnauthorized:
 		return &runtimes.Error{Code: runtimes.CodeAuth, Message: message, Fix: a.SignIn}
 	case http.StatusTooManyRequests:
-		return &runtimes.Error{Code: runtimes.CodeRateLimit, Message: message, Fix: "Wait for the limit to reset, or go on with another model or agent."}
+		return &runtimes.Error{Code: runtimes.CodeRateLimit, Message: message, Fix: waitForReset}
 	}
 	if failure := connectionFailure(message); failure != nil && status/100 != 4 {
 		return failure

@@ -88,8 +88,9 @@ func ReadText(path string, limit int) string {
 func HeldOpen(path string) bool {
 	path, _ = filepath.EvalSymlinks(path)
 	links, _ := filepath.Glob("/proc/[0-9]*/fd/*")
+	own := fmt.Sprintf("/proc/%d/", os.Getpid())
 	for _, link := range links {
-		if target, err := os.Readlink(link); err == nil && target == path && !strings.HasPrefix(link, fmt.Sprintf("/proc/%d/", os.Getpid())) {
+		if target, err := os.Readlink(link); err == nil && target == path && !strings.HasPrefix(link, own) {
 			return true
 		}
 	}

@@ -71,7 +71,8 @@ func (f *Findings) AddSkills(scope doctor.Scope, dirs ...string) {
 				header, _, _ := strings.Cut(rest, "\n---")
 				_ = yaml.Unmarshal([]byte(header), &front) // Agents load such a skill all the same.
 			}
-			skill := doctor.Skill{Name: cmp.Or(front.Name, name), Description: strings.TrimSpace(front.Description), Scope: scope}
+			description := strings.TrimSpace(front.Description)
+			skill := doctor.Skill{Name: cmp.Or(front.Name, name), Description: description, Scope: scope}
 			if !slices.ContainsFunc(f.Skills.Items, func(s doctor.Skill) bool { return s.Name == skill.Name }) {
 				f.Skills.Items = append(f.Skills.Items, skill)
 			}
@@ -94,7 +95,7 @@ func (f *Findings) AddServers(scope doctor.Scope, servers map[string]ServerEntry
 		transport := "stdio"
 		if entry := servers[name]; entry.Type == "sse" {
 			transport = "sse"
-		} else if entry.URL+entry.HTTPURL != "" {
+		} else if entry.URL != "" || entry.HTTPURL != "" {
 			transport = "http"
 		}
 		f.MCP.Items = append(f.MCP.Items, doctor.Server{Name: name, Transport: transport, Scope: scope})
@@ -106,7 +107,9 @@ func (f *Findings) AddServers(scope doctor.Scope, servers map[string]ServerEntry
 func Transcripts(dir, pattern string, keptDays int, fix string) doctor.Check {
 	check := doctor.Check{Name: "History", Status: doctor.OK}
 	if _, err := os.ReadDir(dir); err != nil && !os.IsNotExist(err) {
-		check.Status, check.Reason, check.Detail, check.Fix = doctor.Warn, doctor.HistoryUnreadable, err.Error(), "Make "+dir+" readable."
+		check.Status, check.Reason = doctor.Warn, doctor.HistoryUnreadable
+		check.Detail = err.Error()
+		check.Fix = "Make " + dir + " readable."
 		return check
 	}
 	names, _ := fs.Glob(os.DirFS(dir), pattern)
@@ -125,7 +128,8 @@ func Transcripts(dir, pattern string, keptDays int, fix string) doctor.Check {
 	}
 	check.Detail += fmt.Sprintf("; each is deleted after %d days", keptDays)
 	if expiring > 0 {
-		check.Status, check.Reason, check.Fix = doctor.Warn, doctor.HistoryExpiring, fix
+		check.Status, check.Reason = doctor.Warn, doctor.HistoryExpiring
+		check.Fix = fix
 		check.Detail += fmt.Sprintf(", %d of them within a week", expiring)
 	}
 	return check

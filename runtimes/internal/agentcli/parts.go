@@ -43,7 +43,9 @@ func (p *Parts) Stream(kind Kind, message, text string) {
 		p.count++
 		current.id = "p" + strconv.Itoa(p.count)
 	}
-	current.message, current.streaming, p.last = message, true, current
+	current.message = message
+	current.streaming = true
+	p.last = current
 	delta.PartID = current.id
 	if kind == Reasoning {
 		p.Emit(runtimes.ReasoningDelta(delta))

@@ -10,24 +10,32 @@ import (
 
 // rows turns findings into the doctor's checks.
 func (a Agent) rows(f Findings) []doctor.Check {
-	models := listingRow("Model", f.Models, doctor.ModelListUnknown, doctor.ModelListUnknown, func(m doctor.Model) string { return m.ID })
+	modelID := func(m doctor.Model) string { return m.ID }
+	serverName := func(s doctor.Server) string { return s.Name }
+	skillName := func(s doctor.Skill) string { return s.Name }
+	pluginID := func(p doctor.Plugin) string { return p.ID }
+	noHistory := doctor.Check{Name: "History", Status: doctor.Unknown, Reason: doctor.Unsupported, Detail: "Unknown"}
+
+	models := listingRow("Model", f.Models, doctor.ModelListUnknown, doctor.ModelListUnknown, modelID)
 	if f.ModelsFailed != "" {
 		models = doctor.Check{
 			Name: "Model", Status: doctor.Warn, Reason: doctor.ModelProbeFailed, Detail: f.ModelsFailed,
-			Fix: "Run `" + a.Command + "` in a terminal, and mend what it complains of.",
+			Fix: "Run `" + a.Command + "` in a terminal, and fix the problem that it reports.",
 		}
 	}
 	return []doctor.Check{
 		a.authRow(f),
 		models,
-		listingRow("MCP", f.MCP, doctor.MCPEmpty, doctor.MCPUnknown, func(s doctor.Server) string { return s.Name }),
-		listingRow("Skills", f.Skills, doctor.SkillsEmpty, doctor.SkillsUnknown, func(s doctor.Skill) string { return s.Name }),
-		listingRow("Plugins", f.Plugins, doctor.PluginsEmpty, doctor.PluginsUnknown, func(p doctor.Plugin) string { return p.ID }),
-		cmp.Or(f.History, doctor.Check{Name: "History", Status: doctor.Unknown, Reason: doctor.Unsupported, Detail: "Unknown"}),
+		listingRow("MCP", f.MCP, doctor.MCPEmpty, doctor.MCPUnknown, serverName),
+		listingRow("Skills", f.Skills, doctor.SkillsEmpty, doctor.SkillsUnknown, skillName),
+		listingRow("Plugins", f.Plugins, doctor.PluginsEmpty, doctor.PluginsUnknown, pluginID),
+		cmp.Or(f.History, noHistory),
 	}
 }
 
-func listingRow[T any](title string, listing doctor.Listing[T], empty, unknown doctor.Reason, name func(T) string) doctor.Check {
+func listingRow[T any](
+	title string, listing doctor.Listing[T], empty, unknown doctor.Reason, name func(T) string,
+) doctor.Check {
 	const shown = 5
 	switch count := len(listing.Items); {
 	case listing.Status != doctor.OK:
@@ -50,12 +58,14 @@ func listingRow[T any](title string, listing doctor.Listing[T], empty, unknown d
 func (a Agent) authRow(f Findings) doctor.Check {
 	switch {
 	case f.Auth.Status != doctor.OK:
-		return doctor.Check{Name: "Authentication", Status: doctor.Unknown, Reason: doctor.AuthUnknown, Detail: "Unknown; a deep check finds out."}
+		const detail = "Unknown; a deep check finds out."
+		return doctor.Check{Name: "Authentication", Status: doctor.Unknown, Reason: doctor.AuthUnknown, Detail: detail}
 	case len(f.Auth.Items) == 0:
 		return failed("Authentication", doctor.AuthMissing, "Not signed in.", cmp.Or(f.SignIn, a.SignIn))
 	}
 	login := f.Auth.Items[0]
-	row := doctor.Check{Name: "Authentication", Status: doctor.OK, Detail: fmt.Sprintf("%s (%s)", login.Payer.Describe(), cmp.Or(login.Source, login.Method))}
+	detail := fmt.Sprintf("%s (%s)", login.Payer.Describe(), cmp.Or(login.Source, login.Method))
+	row := doctor.Check{Name: "Authentication", Status: doctor.OK, Detail: detail}
 	if f.Overridden {
 		row.Status, row.Reason = doctor.Warn, doctor.AuthConflict
 		row.Detail += ", which overrides your subscription."

@@ -23,7 +23,8 @@ type Meter struct {
 func (m *Meter) Emit(u runtimes.Usage, otherNames ...string) *runtimes.Error {
 	price, err := prices.Find(m.Turn.Environ, m.Provider, append([]string{u.Model}, otherNames...)...)
 	tokens := prices.Tokens{
-		Input: u.InputTokens, Output: u.OutputTokens, CacheRead: u.CacheReadTokens, CacheWrite: u.CacheWriteTokens, CacheWrite1h: u.CacheWrite1hTokens,
+		Input: u.InputTokens, Output: u.OutputTokens,
+		CacheRead: u.CacheReadTokens, CacheWrite: u.CacheWriteTokens, CacheWrite1h: u.CacheWrite1hTokens,
 	}
 	switch _, unknown := errors.AsType[*prices.UnknownError](err); {
 	case err == nil && m.Summed:

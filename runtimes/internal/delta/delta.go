@@ -27,7 +27,8 @@ func (s Switches) State(request runtimes.Request) (json.RawMessage, error) {
 		state["prompt_xml"] = request.Input.Text
 	}
 	if s.PassContext {
-		if state["context"] = request.Context; request.Context == nil {
+		state["context"] = request.Context
+		if request.Context == nil {
 			state["context"] = struct{}{}
 		}
 	}
@@ -43,15 +44,20 @@ type Limits struct {
 
 // Sandbox returns them as the sandbox takes them.
 func (l Limits) Sandbox() sandbox.Limits {
-	return sandbox.Limits{Time: time.Duration(l.TimeMS) * time.Millisecond, Memory: int64(l.MemoryMiB) << 20, Output: int64(l.OutputMiB) << 20}
+	return sandbox.Limits{
+		Time:   time.Duration(l.TimeMS) * time.Millisecond,
+		Memory: int64(l.MemoryMiB) << 20,
+		Output: int64(l.OutputMiB) << 20,
+	}
 }
 
 // Members returns those of the JSON object that the code of this name returned.
 func Members(name string, returned json.RawMessage) (members map[string]json.RawMessage, _ error) {
 	if json.Unmarshal(returned, &members) != nil || members == nil {
 		return nil, &runtimes.Error{
-			Code: runtimes.CodeTurnFailed, Message: fmt.Sprintf("%s returned %s, and not an object.", name, Kind(returned)),
-			Fix: `Return an object, such as {"output": "text"}.`,
+			Code:    runtimes.CodeTurnFailed,
+			Message: fmt.Sprintf("%s returned %s, and not an object.", name, Kind(returned)),
+			Fix:     `Return an object, such as {"output": "text"}.`,
 		}
 	}
 	return members, nil
@@ -95,7 +101,8 @@ func without(object json.RawMessage, name string) json.RawMessage {
 	for decoder.More() {
 		start := decoder.InputOffset()
 		key, _ := decoder.Token()
-		if _ = decoder.Decode(new(json.RawMessage)); key != name {
+		_ = decoder.Decode(new(json.RawMessage))
+		if key != name {
 			kept = append(kept, bytes.TrimLeft(object[start:decoder.InputOffset()], ", \t\r\n"))
 		}
 	}
@@ -112,12 +119,14 @@ func ReportUsage(turn *runtimes.Turn, members map[string]json.RawMessage) {
 		}
 		value, err := number.Float64()
 		if err != nil || value < 0 || value > math.MaxInt64>>12 {
-			turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: fmt.Sprintf("%s is %.40s, which is not an amount, so it is not counted.", key, members[key])})
+			message := fmt.Sprintf("%s is %.40s, which is not an amount, so it is not counted.", key, members[key])
+			turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: message})
 			return nil
 		}
 		return &value
 	}
-	tokens, cost := read("tokens_used"), read("cost_usd")
+	tokens := read("tokens_used")
+	cost := read("cost_usd")
 	usage := runtimes.Usage{OutputTokens: int64(*cmp.Or(tokens, new(0.0))), CostUSD: cost}
 	if cost != nil {
 		usage.CostSource = runtimes.CostReported

@@ -37,7 +37,8 @@ func (m *Machine) Background(t testing.TB, name string, args ...string) *proc.Pr
 // StartBus starts the machine's session bus, which starts no service by itself.
 func (m *Machine) StartBus(t testing.TB) *dbus.Conn {
 	m.Files(t, map[string]string{"bus.conf": `<busconfig><type>session</type><listen>` + m.busAddress() + `</listen>
-		<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`})
+		<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>
+		</busconfig>`})
 	daemon := m.Background(t, "dbus-daemon", "--print-address", "--config-file", filepath.Join(m.Home, "bus.conf"))
 	_, err := bufio.NewReader(daemon.Stdout).ReadString('\n')
 	require.NoError(t, err)
@@ -58,15 +59,20 @@ const loginCollection dbus.ObjectPath = "/org/freedesktop/secrets/collection/log
 // StartKeyring starts one that is empty and unlocked.
 func (m *Machine) StartKeyring(t testing.TB) Keyring {
 	k := Keyring{t, m.StartBus(t)}
-	daemon := m.Background(t, "gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets", "--control-directory", filepath.Join(m.Home, "keyring"))
+	daemon := m.Background(t, "gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets",
+		"--control-directory", filepath.Join(m.Home, "keyring"))
 	_, _ = daemon.Stdin.Write([]byte("password"))
 	require.NoError(t, daemon.Stdin.Close())
 	require.Eventually(t, func() bool { _, err := k.items(); return err == nil }, time.Minute, 20*time.Millisecond)
 	return k
 }
 
+func (k Keyring) object(path dbus.ObjectPath) dbus.BusObject {
+	return k.bus.Object("org.freedesktop.secrets", path)
+}
+
 func (k Keyring) items() (items []dbus.ObjectPath, err error) {
-	err = k.bus.Object("org.freedesktop.secrets", loginCollection).StoreProperty("org.freedesktop.Secret.Collection.Items", &items)
+	err = k.object(loginCollection).StoreProperty("org.freedesktop.Secret.Collection.Items", &items)
 	return items, err
 }
 
@@ -85,20 +91,22 @@ type secret struct {
 }
 
 func (k Keyring) call(path dbus.ObjectPath, method string, args ...any) *dbus.Call {
-	call := k.bus.Object("org.freedesktop.secrets", path).Call("org.freedesktop.Secret."+method, 0, args...)
+	call := k.object(path).Call("org.freedesktop.Secret."+method, 0, args...)
 	require.NoError(k.t, call.Err)
 	return call
 }
 
 func (k Keyring) session() dbus.ObjectPath {
-	return k.call("/org/freedesktop/secrets", "Service.OpenSession", "plain", dbus.MakeVariant("")).Body[1].(dbus.ObjectPath)
+	opened := k.call("/org/freedesktop/secrets", "Service.OpenSession", "plain", dbus.MakeVariant(""))
+	return opened.Body[1].(dbus.ObjectPath)
 }
 
 // Put stores a value under an account of the service "paddock".
 func (k Keyring) Put(account, value string) {
+	attributes := map[string]string{"service": "paddock", "username": account}
 	k.call(loginCollection, "Collection.CreateItem", map[string]dbus.Variant{
-		"org.freedesktop.Secret.Item.Attributes": dbus.MakeVariant(map[string]string{"service": "paddock", "username": account}),
-	}, secret{k.session(), nil, []byte(value), "text/plain"}, true)
+		"org.freedesktop.Secret.Item.Attributes": dbus.MakeVariant(attributes),
+	}, secret{Session: k.session(), Value: []byte(value), ContentType: "text/plain"}, true)
 }
 
 // Entries returns its values by account.
@@ -109,7 +117,7 @@ func (k Keyring) Entries() map[string]string {
 	for _, item := range items {
 		var attributes map[string]string
 		var stored secret
-		require.NoError(k.t, k.bus.Object("org.freedesktop.secrets", item).StoreProperty("org.freedesktop.Secret.Item.Attributes", &attributes))
+		require.NoError(k.t, k.object(item).StoreProperty("org.freedesktop.Secret.Item.Attributes", &attributes))
 		require.NoError(k.t, k.call(item, "Item.GetSecret", k.session()).Store(&stored))
 		entries[attributes["username"]] = string(stored.Value)
 	}

@@ -52,8 +52,10 @@ func Create(root string, model *modelserver.Server) (*Machine, error) {
 		"HTTPS_PROXY=" + model.URL, "HTTP_PROXY=" + model.URL, "NO_PROXY=127.0.0.1,localhost",
 		"ANTHROPIC_BASE_URL=" + model.URL, "ANTHROPIC_API_KEY=" + Key, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"SCRIPTED_API_KEY=" + Key,
-		"GOOGLE_GEMINI_BASE_URL=" + model.URL, "GEMINI_API_KEY=" + Key, "GEMINI_CLI_NO_RELAUNCH=true", "GEMINI_FORCE_FILE_STORAGE=true",
-		"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
+		"GOOGLE_GEMINI_BASE_URL=" + model.URL, "GEMINI_API_KEY=" + Key,
+		"GEMINI_CLI_NO_RELAUNCH=true", "GEMINI_FORCE_FILE_STORAGE=true",
+		"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1",
+		"OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
 		"npm_config_offline=true", // opencode installs its plugin library at each start.
 	}
 	return m, errors.Join(
@@ -70,7 +72,8 @@ func (m *Machine) CodexConfig() string {
 analytics.enabled = false
 features.plugins = false
 sandbox_workspace_write.exclude_slash_tmp = true
-model_providers.scripted = { name = "scripted", base_url = "%s/v1", env_key = "SCRIPTED_API_KEY", stream_max_retries = 3 }
+model_providers.scripted = { name = "scripted", base_url = "%s/v1", `+
+		`env_key = "SCRIPTED_API_KEY", stream_max_retries = 3 }
 `, m.Model.URL)
 }
 
@@ -88,9 +91,12 @@ func (*Machine) GeminiConfig(more string) string {
 
 // OpencodeConfig returns opencode's settings, with more members that end in a comma.
 func (m *Machine) OpencodeConfig(more string) string {
-	const model = `{"reasoning":true,"modalities":{"input":["text","image"],"output":["text"]},"cost":{"input":1,"output":2,"cache_read":0.5}}`
-	return fmt.Sprintf(`{"$schema":"https://opencode.ai/config.json",%s"model":"scripted/m1","enabled_providers":["scripted"],
-"provider":{"scripted":{"npm":"@ai-sdk/openai-compatible","options":{"baseURL":"%s/v1","apiKey":"{env:SCRIPTED_API_KEY}"},"models":{"m1":%s,"m2":%[3]s}}}}`,
+	const model = `{"reasoning":true,"modalities":{"input":["text","image"],"output":["text"]},` +
+		`"cost":{"input":1,"output":2,"cache_read":0.5}}`
+	return fmt.Sprintf(`{"$schema":"https://opencode.ai/config.json",%s
+"model":"scripted/m1","enabled_providers":["scripted"],
+"provider":{"scripted":{"npm":"@ai-sdk/openai-compatible",
+"options":{"baseURL":"%s/v1","apiKey":"{env:SCRIPTED_API_KEY}"},"models":{"m1":%s,"m2":%[3]s}}}}`,
 		more, m.Model.URL, model)
 }
 
@@ -112,7 +118,8 @@ func (m *Machine) InstallSandbox() error {
 	cache := filepath.Join(m.Home, ".cache", "paddock")
 	return errors.Join(
 		os.MkdirAll(built.GuestCache(), 0o700), os.MkdirAll(cache, 0o700),
-		os.Symlink(built.GuestCache(), filepath.Join(cache, "sandbox")), os.Symlink(built.Command(), filepath.Join(m.Bin, "paddock")),
+		os.Symlink(built.GuestCache(), filepath.Join(cache, "sandbox")),
+		os.Symlink(built.Command(), filepath.Join(m.Bin, "paddock")),
 	)
 }
 

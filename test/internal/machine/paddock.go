@@ -18,7 +18,8 @@ var Paddock string
 // Main builds the command with the given flags, and runs a package's tests.
 // PADDOCK_TEST_COMMAND names one to test instead, such as a package's.
 func Main(m *testing.M, buildFlags ...string) {
-	if Paddock = os.Getenv("PADDOCK_TEST_COMMAND"); Paddock != "" {
+	Paddock = os.Getenv("PADDOCK_TEST_COMMAND")
+	if Paddock != "" {
 		m.Run()
 		return
 	}
@@ -53,10 +54,11 @@ type Output struct {
 func (m *Machine) Pipe(t testing.TB, stdin string, args ...string) Output {
 	var stdout, stderr bytes.Buffer
 	cmd := m.Command(Paddock, args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	require.NoError(t, cmd.Start())
 	_ = cmd.Wait()
-	return Output{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+	return Output{Stdout: stdout.String(), Stderr: stderr.String(), Status: cmd.ProcessState.ExitCode()}
 }
 
 // Try runs the command.

@@ -30,7 +30,9 @@ var Story = map[string][]modelserver.Reply{
 			Call:      &modelserver.Call{Name: "Read", Input: `{"file_path":"total.sh"}`},
 			Delay:     25 * time.Millisecond,
 		},
-		says("The sum starts at 1.", &modelserver.Call{Name: "Edit", Input: `{"file_path":"total.sh","old_string":"sum=1","new_string":"sum=0"}`}),
+		says("The sum starts at 1.", &modelserver.Call{
+			Name: "Edit", Input: `{"file_path":"total.sh","old_string":"sum=1","new_string":"sum=0"}`,
+		}),
 		says("Now to check it.", &modelserver.Call{Shell: "sh total.sh 2 3"}),
 		says("Fixed: `total.sh 2 3` prints **5**.", nil),
 	},

@@ -34,8 +34,14 @@ func (s *Server) anthropic(w *stream, body []byte) {
 	}
 	reply := c.reply().within(request.MaxTokens)
 	u := reply.usage
-	usage := object{"input_tokens": u.fresh, "cache_read_input_tokens": u.cacheRead, "cache_creation_input_tokens": u.cacheWrite, "output_tokens": 1}
-	message := object{"id": newID("msg_"), "type": "message", "role": "assistant", "model": request.Model, "content": []any{}, "usage": usage}
+	usage := object{
+		"input_tokens": u.fresh, "output_tokens": 1,
+		"cache_read_input_tokens": u.cacheRead, "cache_creation_input_tokens": u.cacheWrite,
+	}
+	message := object{
+		"id": newID("msg_"), "type": "message", "role": "assistant", "model": request.Model,
+		"content": []any{}, "usage": usage,
+	}
 	switch {
 	case reply.Status != 0:
 		refuse(w, reply.Status)
@@ -62,7 +68,8 @@ func streamBlocks(w *stream, reply Reply) {
 		index++
 	}
 	if len(reply.Reasoning) > 0 {
-		block(object{"type": "thinking", "thinking": "", "signature": "bW9jaw=="}, "thinking_delta", "thinking", reply.Reasoning)
+		start := object{"type": "thinking", "thinking": "", "signature": "bW9jaw=="}
+		block(start, "thinking_delta", "thinking", reply.Reasoning)
 	}
 	block(object{"type": "text", "text": ""}, "text_delta", "text", reply.Text)
 	stop := "end_turn"
@@ -74,9 +81,11 @@ func streamBlocks(w *stream, reply Reply) {
 		if call.Shell != "" {
 			call.Name, call.Input = "Bash", encode(object{"command": call.Shell})
 		}
-		block(object{"type": "tool_use", "id": newID("toolu_"), "name": call.Name, "input": object{}}, "input_json_delta", "partial_json", []string{call.Input})
+		start := object{"type": "tool_use", "id": newID("toolu_"), "name": call.Name, "input": object{}}
+		block(start, "input_json_delta", "partial_json", []string{call.Input})
 		stop = "tool_use"
 	}
-	w.send(object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": object{"output_tokens": reply.usage.output}})
+	usage := object{"output_tokens": reply.usage.output}
+	w.send(object{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": usage})
 	w.send(object{"type": "message_stop"})
 }

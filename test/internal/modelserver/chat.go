@@ -67,7 +67,9 @@ func (s *Server) chat(w *stream, body []byte) {
 	}
 	if reply.Call != nil {
 		name, input := reply.Call.as("bash")
-		send(object{"tool_calls": []object{{"index": 0, "id": newID("call_"), "type": "function", "function": object{"name": name, "arguments": input}}}}, nil, nil)
+		function := object{"name": name, "arguments": input}
+		call := object{"index": 0, "id": newID("call_"), "type": "function", "function": function}
+		send(object{"tool_calls": []object{call}}, nil, nil)
 		finish = "tool_calls"
 	}
 	send(object{}, finish, object{

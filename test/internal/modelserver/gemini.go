@@ -15,13 +15,17 @@ func (s *Server) gemini(w *stream, body []byte) {
 		whole := response(part)
 		whole["candidates"].([]object)[0]["finishReason"] = "STOP"
 		whole["usageMetadata"] = object{
-			"promptTokenCount": u.fresh + u.cacheRead, "cachedContentTokenCount": u.cacheRead, "candidatesTokenCount": u.output - u.reasoning,
-			"thoughtsTokenCount": u.reasoning, "totalTokenCount": u.fresh + u.cacheRead + u.output,
+			"promptTokenCount": u.fresh + u.cacheRead, "cachedContentTokenCount": u.cacheRead,
+			"candidatesTokenCount": u.output - u.reasoning, "thoughtsTokenCount": u.reasoning,
+			"totalTokenCount": u.fresh + u.cacheRead + u.output,
 		}
 		return whole
 	}
 	if !strings.HasSuffix(w.request.URL.Path, ":streamGenerateContent") {
-		verdict := object{"reasoning": "Simple.", "model_choice": "flash", "complexity_reasoning": "Simple.", "complexity_score": 1, "next_speaker": "user"}
+		verdict := object{
+			"reasoning": "Simple.", "model_choice": "flash", "next_speaker": "user",
+			"complexity_reasoning": "Simple.", "complexity_score": 1,
+		}
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(last(object{"text": encode(verdict)}, sideReply.usage))
 		return
@@ -43,7 +47,8 @@ func (s *Server) gemini(w *stream, body []byte) {
 	end := object{"text": ""}
 	if reply.Call != nil {
 		name, input := reply.Call.as("run_shell_command")
-		end = object{"functionCall": object{"name": name, "args": json.RawMessage(input)}, "thoughtSignature": "bW9jaw=="}
+		call := object{"name": name, "args": json.RawMessage(input)}
+		end = object{"functionCall": call, "thoughtSignature": "bW9jaw=="}
 	}
 	final := last(end, reply.usage)
 	if reply.cut {

@@ -66,7 +66,10 @@ func streamItems(w *stream, reply Reply, codeMode bool) {
 	item := func(start object, deltaType string, pieces []string, end object) {
 		w.send(object{"type": "response.output_item.added", "output_index": index, "item": start})
 		for _, piece := range pieces {
-			w.send(object{"type": deltaType, "item_id": start["id"], "output_index": index, "content_index": 0, "summary_index": 0, "delta": piece})
+			w.send(object{
+				"type": deltaType, "item_id": start["id"], "delta": piece,
+				"output_index": index, "content_index": 0, "summary_index": 0,
+			})
 			w.pace(reply)
 		}
 		maps.Copy(start, end)
@@ -74,14 +77,16 @@ func streamItems(w *stream, reply Reply, codeMode bool) {
 		index++
 	}
 	if len(reply.Reasoning) > 0 {
-		item(object{"type": "reasoning", "id": newID("rs_"), "summary": []any{}}, "response.reasoning_summary_text.delta", reply.Reasoning,
+		start := object{"type": "reasoning", "id": newID("rs_"), "summary": []any{}}
+		item(start, "response.reasoning_summary_text.delta", reply.Reasoning,
 			object{"summary": []object{{"type": "summary_text", "text": strings.Join(reply.Reasoning, "")}}})
 	}
 	phase := "final_answer"
 	if reply.Call != nil {
 		phase = "commentary"
 	}
-	item(object{"type": "message", "id": newID("msg_"), "role": "assistant", "phase": phase, "content": []any{}}, "response.output_text.delta", reply.Text,
+	start := object{"type": "message", "id": newID("msg_"), "role": "assistant", "phase": phase, "content": []any{}}
+	item(start, "response.output_text.delta", reply.Text,
 		object{"content": []object{{"type": "output_text", "text": strings.Join(reply.Text, "")}}})
 	if reply.Call != nil {
 		item(callItem(*reply.Call, codeMode), "", nil, nil)
@@ -92,14 +97,18 @@ func callItem(call Call, codeMode bool) object {
 	if call.Shell != "" {
 		args := object{"cmd": call.Shell}
 		if call.Escalate {
-			args["sandbox_permissions"], args["justification"] = "require_escalated", "This needs to write outside the sandbox."
+			args["sandbox_permissions"] = "require_escalated"
+			args["justification"] = "This needs to write outside the sandbox."
 		}
 		call.Name, call.Input = "exec_command", encode(args)
 		if codeMode { // The model has one tool, which runs JavaScript that calls the others.
 			call.Name, call.Input = "exec", "text(await tools.exec_command("+call.Input+"));"
 		}
 	}
-	item := object{"type": "custom_tool_call", "id": newID("fc_"), "call_id": newID("call_"), "name": call.Name, "input": call.Input}
+	item := object{
+		"type": "custom_tool_call", "id": newID("fc_"), "call_id": newID("call_"),
+		"name": call.Name, "input": call.Input,
+	}
 	if namespace, name, ok := strings.Cut(call.Name, "."); ok {
 		item["namespace"], item["name"] = namespace, name
 	}

@@ -21,12 +21,13 @@ type subset struct {
 const (
 	commonKeywords = "type properties required additionalProperties items enum const anyOf $ref $defs definitions " +
 		"$schema title description pattern format minItems "
+	boundKeywords = "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf maxItems"
 	commonFormats = "date-time time date duration email hostname ipv4 ipv6 uuid "
 )
 
 var (
 	openAISubset = subset{
-		keywords:    strings.Fields(commonKeywords + "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf maxItems"),
+		keywords:    strings.Fields(commonKeywords + boundKeywords),
 		formats:     strings.Fields(commonFormats),
 		allRequired: true,
 		recursion:   true,

@@ -86,7 +86,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	body, _ := io.ReadAll(r.Body)
 	s.mu.Lock()
-	s.requests = append(s.requests, Request{r.URL.Path, r.Header, string(body)})
+	s.requests = append(s.requests, Request{Path: r.URL.Path, Header: r.Header, Body: string(body)})
 	s.mu.Unlock()
 	answer(&stream{ResponseWriter: w, request: r}, body)
 }
@@ -97,7 +97,8 @@ func refuse(w http.ResponseWriter, status int) {
 	}[status]
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(object{"type": "error", "error": object{"type": kind, "code": status, "message": fmt.Sprint("mock ", status)}})
+	failure := object{"type": kind, "code": status, "message": fmt.Sprint("mock ", status)}
+	_ = json.NewEncoder(w).Encode(object{"type": "error", "error": failure})
 }
 
 // invalid refuses a request that the real provider would.
