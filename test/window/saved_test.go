@@ -65,7 +65,7 @@ func TestAnImportedAgentIsReviewedAndAProjectGivesItsVariables(t *testing.T) {
 	w.screenshot("project-form").click("Browse").chooses("Choose a folder", w.Dir).holds(`[...document.querySelectorAll("input")].some((i) => i.value.endsWith("/project"))`)
 	w.click("Save").sees("~/project · trusted").screenshot("projects")
 
-	w.click("Agents").click("Import").chooses("Choose a file", filepath.Join(w.Home, "shared.yaml")).sees("Runs, with your rights", "echo $STAGE")
+	w.click("Agents").click("Import").chooses("Choose a file", filepath.Join(w.Home, "shared.yaml")).sees("Runs, with your permissions", "echo $STAGE")
 	w.click("Save").sees("never saved in plain text").screenshot("agent-import").click("Move it to the keyring")
 	exported := filepath.Join(w.Home, "exported.json")
 	w.click("Export").chooses("Export as", exported).until("the file", func() bool { data, _ := os.ReadFile(exported); return len(data) > 0 })

@@ -38,7 +38,7 @@ func TestAnHTTPAgentIsPreviewedAsItIsWritten(t *testing.T) {
 		_ = json.NewEncoder(w).Encode(machine.Object{"response": request.Model + " heard " + request.Prompt, "eval_count": 3})
 	}))
 	defer service.Close()
-	w := newWindow(t, machine.Bare(t)).open().click("Agents").click("New agent").click("Python function").sees("with your rights, outside the sandbox").screenshot("python-form")
+	w := newWindow(t, machine.Bare(t)).open().click("Agents").click("New agent").click("Python function").sees("with your permissions, outside the sandbox").screenshot("python-form")
 	w.click("Cancel").click("New agent").click("ollama-generate").fill("url", service.URL).sees("Sends prompts to", "model_id").screenshot("http-form")
 	w.holds(`document.querySelector("output.text-bad")?.textContent.includes("model_id")`)
 	w.fill("More", `{"model_id": "tiny"}`).sees(`"model": "tiny"`).click("Send it").sees(`"output": "tiny heard Hello"`)

@@ -15,37 +15,64 @@ import (
 )
 
 func (c *cli) agents() *cobra.Command {
-	showTable := func(agents []saved.Definition) {
-		var rows [][]string
-		for _, agent := range agents {
-			model, _ := agent.RuntimeConfig["model_id"].(string)
-			address, _ := agent.RuntimeConfig["base_url"].(string)
-			url, _ := agent.RuntimeConfig["url"].(string)
-			rows = append(rows, []string{agent.Name, agent.RuntimeID, printable(strings.TrimSpace(model + " " + address + url))})
-		}
-		c.tableOr("No saved agents.", []string{"name", "runtime", "model"}, rows)
-	}
 	return group("agents", "Save runtimes with their config under a name",
-		c.agentsAdd(), c.agentsEdit(),
-		listing(c, &cobra.Command{Use: "list", Short: "List the saved agents", Example: "  paddock agents list", Args: takes(0, 0)},
-			func(ctx context.Context, s *service.Services, _ []string) ([]saved.Definition, error) {
-				return s.Agents.List(ctx)
-			}, showTable),
-		listing(c, &cobra.Command{Use: "templates", Short: "List the starting points for --template", Example: "  paddock agents templates", Args: takes(0, 0)},
-			func(context.Context, *service.Services, []string) ([]saved.Definition, error) {
-				return saved.Templates, nil
-			}, showTable),
-		exporter(c, &cobra.Command{Use: "show NAME", Short: "Print an agent, as a file to share", Example: "  paddock agents show reviewer > reviewer.yaml", ValidArgsFunction: completeAgents},
-			func(ctx context.Context, s *service.Services, name string) (saved.Definition, error) {
-				return s.Agents.Get(ctx, name)
-			}),
-		c.removing(saved.KindAgent, &cobra.Command{
-			Use: "rm NAME", Short: "Remove an agent", Example: "  paddock agents rm reviewer",
-			ValidArgsFunction: completeAgents,
-		}, func(ctx context.Context, s *service.Services, name string) error {
-			return s.Agents.Remove(ctx, name)
-		}),
-	)
+		c.agentsAdd(), c.agentsEdit(), c.agentsList(), c.agentsTemplates(), c.agentsShow(), c.agentsRemove())
+}
+
+func (c *cli) agentsList() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "list", Short: "List the saved agents",
+		Example: "  paddock agents list",
+		Args:    takes(0, 0),
+	}
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]saved.Definition, error) {
+		return s.Agents.List(ctx)
+	}, c.showAgents)
+}
+
+func (c *cli) agentsTemplates() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "templates", Short: "List the starting points for --template",
+		Example: "  paddock agents templates",
+		Args:    takes(0, 0),
+	}
+	return listing(c, cmd, func(context.Context, *service.Services, []string) ([]saved.Definition, error) {
+		return saved.Templates, nil
+	}, c.showAgents)
+}
+
+func (c *cli) showAgents(agents []saved.Definition) {
+	var rows [][]string
+	for _, agent := range agents {
+		model, _ := agent.RuntimeConfig["model_id"].(string)
+		address, _ := agent.RuntimeConfig["base_url"].(string)
+		url, _ := agent.RuntimeConfig["url"].(string)
+		summary := strings.TrimSpace(model + " " + address + url)
+		rows = append(rows, []string{agent.Name, agent.RuntimeID, printable(summary)})
+	}
+	c.tableOr("No saved agents.", []string{"name", "runtime", "model"}, rows)
+}
+
+func (c *cli) agentsShow() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "show NAME", Short: "Print an agent, as a file to share",
+		Example:           "  paddock agents show reviewer > reviewer.yaml",
+		ValidArgsFunction: completeAgents,
+	}
+	return exporter(c, cmd, func(ctx context.Context, s *service.Services, args []string) (saved.Definition, error) {
+		return s.Agents.Get(ctx, args[0])
+	})
+}
+
+func (c *cli) agentsRemove() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "rm NAME", Short: "Remove an agent",
+		Example:           "  paddock agents rm reviewer",
+		ValidArgsFunction: completeAgents,
+	}
+	return c.removing(saved.KindAgent, cmd, func(ctx context.Context, s *service.Services, args []string) error {
+		return s.Agents.Remove(ctx, args[0])
+	})
 }
 
 func (c *cli) agentsAdd() *cobra.Command {
@@ -125,7 +152,7 @@ func (c *cli) showReview(review saved.Review) {
 			c.err.line(c.err.paint(bold, label) + " " + printable(text))
 		}
 	}
-	say("It runs, with your rights:", review.Command)
+	say("It runs, with your permissions:", review.Command)
 	say("It sets:", strings.Join(review.Variables, " "))
 	say("It gives that program the secrets:", strings.Join(review.Keys, ", "))
 	say("It runs, in the sandbox:", strings.Join(review.Transforms, ", "))

@@ -13,51 +13,76 @@ import (
 )
 
 func (c *cli) apis() *cobra.Command {
-	showTable := func(apis []saved.SavedAPI) {
-		var rows [][]string
-		for _, api := range apis {
-			rows = append(rows, []string{api.Name, strconv.Itoa(api.Tools), formatCount(int64(api.Weight)), printable(api.Title)})
-		}
-		c.tableOr("No saved APIs.", []string{"name", "tools", "tokens", "title"}, rows)
-	}
 	return group("apis", "Save OpenAPI documents, whose operations become tools",
-		c.apisAdd(), c.apisEdit(),
-		listing(c, &cobra.Command{Use: "list", Short: "List the saved APIs", Example: "  paddock apis list", Args: takes(0, 0)},
-			func(ctx context.Context, s *service.Services, _ []string) ([]saved.SavedAPI, error) {
-				return s.APIs.List(ctx)
-			}, showTable),
-		exporter(c, &cobra.Command{Use: "show NAME", Short: "Print what is fixed for an API", Example: "  paddock apis show github", ValidArgsFunction: completeAPIs},
-			func(ctx context.Context, s *service.Services, name string) (saved.SavedAPI, error) {
-				return s.APIs.Get(ctx, name)
-			}),
-		c.removing(saved.KindAPI, &cobra.Command{
-			Use: "rm NAME", Short: "Remove an API", Example: "  paddock apis rm github", ValidArgsFunction: completeAPIs,
-		}, func(ctx context.Context, s *service.Services, name string) error {
-			return s.APIs.Remove(ctx, name)
-		}),
-	)
+		c.apisAdd(), c.apisEdit(), c.apisList(), c.apisShow(), c.apisRemove())
+}
+
+func (c *cli) apisList() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "list", Short: "List the saved APIs",
+		Example: "  paddock apis list",
+		Args:    takes(0, 0),
+	}
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]saved.SavedAPI, error) {
+		return s.APIs.List(ctx)
+	}, c.showAPIs)
+}
+
+func (c *cli) showAPIs(apis []saved.SavedAPI) {
+	var rows [][]string
+	for _, api := range apis {
+		weight := formatCount(int64(api.Weight))
+		rows = append(rows, []string{api.Name, strconv.Itoa(api.Tools), weight, printable(api.Title)})
+	}
+	c.tableOr("No saved APIs.", []string{"name", "tools", "tokens", "title"}, rows)
+}
+
+func (c *cli) apisShow() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "show NAME", Short: "Print what is fixed for an API",
+		Example:           "  paddock apis show github",
+		ValidArgsFunction: completeAPIs,
+	}
+	return exporter(c, cmd, func(ctx context.Context, s *service.Services, args []string) (saved.SavedAPI, error) {
+		return s.APIs.Get(ctx, args[0])
+	})
+}
+
+func (c *cli) apisRemove() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "rm NAME", Short: "Remove an API",
+		Example:           "  paddock apis rm github",
+		ValidArgsFunction: completeAPIs,
+	}
+	return c.removing(saved.KindAPI, cmd, func(ctx context.Context, s *service.Services, args []string) error {
+		return s.APIs.Remove(ctx, args[0])
+	})
 }
 
 func (c *cli) apisAdd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "add NAME SPEC", Short: "Save an API from its OpenAPI document, a file or a URL", Args: takes(2, 2),
-		Example: `  paddock apis add github github.yaml --auth '{"type":"bearer","env":"GITHUB_TOKEN"}' --tag issues --deny 'DELETE *'`,
+		Example: `  paddock apis add github github.yaml --auth '{"type":"bearer","env":"GITHUB_TOKEN"}' ` +
+			`--tag issues --deny 'DELETE *'`,
 	}
 	replace := cmd.Flags().Bool("replace", false, "replace one of the same name")
-	return c.savingAPI(cmd, replace, func(ctx context.Context, s *service.Services, args []string) (saved.Draft, error) {
+	load := func(ctx context.Context, s *service.Services, args []string) (saved.Draft, error) {
 		draft, err := s.APIs.Import(ctx, args[1])
 		draft.Name = args[0]
 		return draft, err
-	})
+	}
+	return c.savingAPI(cmd, replace, load)
 }
 
 func (c *cli) apisEdit() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "edit NAME [SPEC]", Short: "Change a saved API, or give it a newer document", Args: takes(1, 2), ValidArgsFunction: completeAPIs,
-		Long:    "Change a saved API, or give it a newer document.\n\nA flag replaces what was saved for it, and an empty one clears that. --header and --rename add.",
+		Use: "edit NAME [SPEC]", Short: "Change a saved API, or give it a newer document",
+		Args: takes(1, 2), ValidArgsFunction: completeAPIs,
+		Long: "Change a saved API, or give it a newer document.\n\n" +
+			"A flag replaces what was saved for it, and an empty one clears that. --header and --rename add.",
 		Example: "  paddock apis edit github --tag issues --tag pulls",
 	}
-	return c.savingAPI(cmd, new(true), func(ctx context.Context, s *service.Services, args []string) (saved.Draft, error) {
+	load := func(ctx context.Context, s *service.Services, args []string) (saved.Draft, error) {
 		draft, err := s.APIs.Open(ctx, args[0])
 		if err != nil || len(args) == 1 {
 			return draft, err
@@ -65,11 +90,12 @@ func (c *cli) apisEdit() *cobra.Command {
 		newer, err := s.APIs.Import(ctx, args[1])
 		draft.Source, draft.Document = newer.Source, newer.Document
 		return draft, err
-	})
+	}
+	return c.savingAPI(cmd, new(true), load)
 }
 
 // savingAPI makes a command that shows what base returns, changed by the flags, and saves it.
-func (c *cli) savingAPI(cmd *cobra.Command, replace *bool, base func(context.Context, *service.Services, []string) (saved.Draft, error)) *cobra.Command {
+func (c *cli) savingAPI(cmd *cobra.Command, replace *bool, base loader[saved.Draft]) *cobra.Command {
 	flags := registerAPIFlags(cmd)
 	confirmed := cmd.Flags().BoolP("yes", "y", false, "don't ask before saving")
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
@@ -85,7 +111,8 @@ func (c *cli) savingAPI(cmd *cobra.Command, replace *bool, base func(context.Con
 			return err
 		}
 		c.showAPIReview(review)
-		if person := c.findPerson(); person != nil && len(review.Sends) > 0 && !*confirmed && !person.confirms(ctx, "Save it?") {
+		person := c.findPerson()
+		if person != nil && len(review.Sends) > 0 && !*confirmed && !person.confirms(ctx, "Save it?") {
 			return exitCancelled
 		}
 		return s.APIs.Save(ctx, draft, *replace)
@@ -110,9 +137,10 @@ func (c *cli) showGaps(review saved.APIReview) {
 		c.err.line(c.err.paint(yellow, "Left out "+skipped.Route+": ") + printable(skipped.Reason))
 	}
 	if review.NeedsBaseURL {
-		c.err.line(c.err.paint(yellow, "The document names no whole address to call: give --base-url URL."))
+		c.warn("The document names no whole address to call: give --base-url URL.")
 	}
 	if len(review.MissingHeaders) > 0 {
-		c.err.line(c.err.paint(yellow, "These required headers still need a --header NAME=value: "+strings.Join(review.MissingHeaders, ", ")))
+		headers := strings.Join(review.MissingHeaders, ", ")
+		c.warn("These required headers still need a --header NAME=value: " + headers)
 	}
 }

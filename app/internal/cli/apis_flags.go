@@ -25,7 +25,8 @@ func registerAPIFlags(cmd *cobra.Command) *apiFlags {
 	f := &apiFlags{set: cmd.Flags()}
 	f.set.SortFlags = false
 	f.set.StringVar(&f.baseURL, "base-url", "", "call this `URL`, in place of the document's servers")
-	f.set.StringVar(&f.auth, "auth", "", "`JSON` such as {\"type\":\"bearer\",\"env\":\"NAME\"}; the other types are header, query and basic")
+	f.set.StringVar(&f.auth, "auth", "",
+		"`JSON` such as {\"type\":\"bearer\",\"env\":\"NAME\"}; the other types are header, query and basic")
 	f.set.StringArrayVar(&f.headers, "header", nil, "send a header, as `NAME=value`; ${KEY} stands for a secret")
 	f.set.StringArrayVar(&f.tags, "tag", nil, "take only operations with this `tag`")
 	f.set.StringArrayVar(&f.allow, "allow", nil, "take only names or routes that match this `pattern`")
@@ -68,7 +69,9 @@ func (f *apiFlags) apply(api *saved.API) (err error) {
 }
 
 // withPairs adds entries that are split at an "=". An empty value removes its key.
-func withPairs(base map[string]string, entries []string, usage string, find func(text, sign string) int) (map[string]string, error) {
+func withPairs(
+	base map[string]string, entries []string, usage string, find func(text, sign string) int,
+) (map[string]string, error) {
 	pairs := map[string]string{}
 	maps.Copy(pairs, base)
 	for _, entry := range entries {
@@ -76,8 +79,10 @@ func withPairs(base map[string]string, entries []string, usage string, find func
 		if at < 0 {
 			return nil, problem.Invalidf("%s", usage)
 		}
-		key, value := strings.TrimSpace(entry[:at]), strings.TrimSpace(entry[at+1:])
-		if pairs[key] = value; value == "" {
+		key := strings.TrimSpace(entry[:at])
+		value := strings.TrimSpace(entry[at+1:])
+		pairs[key] = value
+		if value == "" {
 			delete(pairs, key)
 		}
 	}

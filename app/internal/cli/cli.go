@@ -62,7 +62,8 @@ func Main(version string, args []string) int {
 		c.err.line(fmt.Sprintf("See %q.", command.CommandPath()+" --help"))
 		return int(exitInvalid)
 	}
-	if c.complain(problem.Advise(err)); problem.IsInvalid(err) {
+	c.complain(problem.Advise(err))
+	if problem.IsInvalid(err) {
 		return int(exitInvalid)
 	}
 	return int(exitFailed)
@@ -87,9 +88,11 @@ func (c *cli) root() *cobra.Command {
 	afterD := pflag.NewFlagSet("doctor", pflag.ContinueOnError)
 	flags.register(afterD)
 	root := &cobra.Command{
-		Use:     "paddock",
-		Short:   "Run, check and remember your coding agents",
-		Long:    "Run, check and remember your coding agents.\n\nWith no command, it opens the window if that is installed.",
+		Use:   "paddock",
+		Short: "Run, check and remember your coding agents",
+		Long: `Run, check and remember your coding agents.
+
+With no command, it opens the window if that is installed.`,
 		Version: c.version,
 		Example: `  paddock doctor
   paddock run claude "Why does the build fail?"
@@ -123,7 +126,10 @@ func (c *cli) root() *cobra.Command {
 	root.Flags().BoolVarP(&examine, "doctor", "d", false, `short for "paddock doctor", and takes its flags`)
 	afterD.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	root.Flags().AddFlagSet(afterD)
-	root.AddCommand(c.run(), c.doctor(), c.inspect(), c.lookUp(), c.runtimes(), c.ps(), c.stop(), c.history(), c.usage(), c.prices(), c.keys(), c.agents(), c.projects(), c.config(), c.trust())
+	root.AddCommand(c.run(), c.ps(), c.stop())
+	root.AddCommand(c.doctor(), c.inspect(), c.lookUp(), c.runtimes())
+	root.AddCommand(c.history(), c.usage(), c.prices())
+	root.AddCommand(c.keys(), c.agents(), c.projects(), c.config(), c.trust())
 	root.AddCommand(c.grants(), c.transform(), c.transforms(), c.apis(), c.tools(), c.mcp(), c.serve())
 	return root
 }
@@ -142,8 +148,14 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	return cmd
 }
 
+// An action is what a command does with its arguments.
+type action func(ctx context.Context, s *service.Services, args []string) error
+
+// A loader is an action that returns a value.
+type loader[T any] func(ctx context.Context, s *service.Services, args []string) (T, error)
+
 // with runs an action with the services open.
-func (c *cli) with(action func(context.Context, *service.Services, []string) error) func(*cobra.Command, []string) error {
+func (c *cli) with(action action) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		c.working = true
 		services := service.Open(cmd.Context())
@@ -156,13 +168,14 @@ func (c *cli) with(action func(context.Context, *service.Services, []string) err
 }
 
 // listing adds --json to a command that prints what load returns.
-func listing[T any](c *cli, cmd *cobra.Command, load func(context.Context, *service.Services, []string) (T, error), show func(T)) *cobra.Command {
+func listing[T any](c *cli, cmd *cobra.Command, load loader[T], show func(T)) *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = c.with(func(ctx context.Context, services *service.Services, args []string) error {
 		value, err := load(ctx, services, args)
 		if err != nil {
 			return err
-		} else if *asJSON {
+		}
+		if *asJSON {
 			return c.out.json(value)
 		}
 		show(value)

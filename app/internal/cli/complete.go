@@ -12,7 +12,10 @@ import (
 )
 
 // completer offers the things that list returns, for the first argument or for a flag.
-func completer[T any](list func(context.Context, *service.Services) ([]T, error), offer func(T) (word, description string)) cobra.CompletionFunc {
+func completer[T any](
+	list func(context.Context, *service.Services) ([]T, error),
+	offer func(T) (word, description string),
+) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, _ string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
 		services := service.Open(cmd.Context())
 		defer services.Close()

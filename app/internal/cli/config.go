@@ -10,33 +10,60 @@ import (
 )
 
 func (c *cli) config() *cobra.Command {
-	list := listing(c, &cobra.Command{Use: "list", Short: "List the settings", Example: "  paddock config list", Args: takes(0, 0)},
-		func(ctx context.Context, s *service.Services, _ []string) ([]saved.Setting, error) {
-			return s.Settings.List(ctx)
-		},
-		func(settings []saved.Setting) {
-			var rows [][]string
-			for _, setting := range settings {
-				rows = append(rows, []string{setting.Name, printable(setting.Value), setting.Description})
-			}
-			c.out.table([]string{"setting", "value", "meaning"}, rows)
-		})
-	get := listing(c, &cobra.Command{
-		Use: "get NAME", Short: "Print a setting", Example: "  paddock config get timeout", Args: takes(1, 1), ValidArgsFunction: completeSettings,
-	}, func(ctx context.Context, s *service.Services, args []string) (saved.Setting, error) {
+	return group("config", "Read and change the defaults for runs",
+		c.configList(), c.configGet(), c.configSet(), c.configUnset())
+}
+
+func (c *cli) configList() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "list", Short: "List the settings",
+		Example: "  paddock config list",
+		Args:    takes(0, 0),
+	}
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]saved.Setting, error) {
+		return s.Settings.List(ctx)
+	}, c.showSettings)
+}
+
+func (c *cli) showSettings(settings []saved.Setting) {
+	var rows [][]string
+	for _, setting := range settings {
+		rows = append(rows, []string{setting.Name, printable(setting.Value), setting.Description})
+	}
+	c.out.table([]string{"setting", "value", "meaning"}, rows)
+}
+
+func (c *cli) configGet() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "get NAME", Short: "Print a setting",
+		Example: "  paddock config get timeout",
+		Args:    takes(1, 1), ValidArgsFunction: completeSettings,
+	}
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (saved.Setting, error) {
 		return s.Settings.Get(ctx, args[0])
 	}, func(setting saved.Setting) { c.out.line(printable(setting.Value)) })
-	set := &cobra.Command{
-		Use: "set NAME VALUE", Short: "Change a setting", Example: "  paddock config set claude.model_id sonnet", Args: takes(2, 2), ValidArgsFunction: completeSettings,
-		RunE: c.with(func(ctx context.Context, s *service.Services, args []string) error {
-			return s.Settings.Set(ctx, args[0], args[1])
-		}),
+}
+
+func (c *cli) configSet() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "set NAME VALUE", Short: "Change a setting",
+		Example: "  paddock config set claude.model_id sonnet",
+		Args:    takes(2, 2), ValidArgsFunction: completeSettings,
 	}
-	unset := &cobra.Command{
-		Use: "unset NAME", Short: "Restore a setting's default", Example: "  paddock config unset timeout", Args: takes(1, 1), ValidArgsFunction: completeSettings,
-		RunE: c.with(func(ctx context.Context, s *service.Services, args []string) error {
-			return s.Settings.Set(ctx, args[0], "")
-		}),
+	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
+		return s.Settings.Set(ctx, args[0], args[1])
+	})
+	return cmd
+}
+
+func (c *cli) configUnset() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "unset NAME", Short: "Restore a setting's default",
+		Example: "  paddock config unset timeout",
+		Args:    takes(1, 1), ValidArgsFunction: completeSettings,
 	}
-	return group("config", "Read and change the defaults for runs", list, get, set, unset)
+	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
+		return s.Settings.Set(ctx, args[0], "")
+	})
+	return cmd
 }

@@ -71,7 +71,8 @@ func (c *cli) examine(ctx context.Context, exam health.Exam, ids []string, asJSO
 	} else {
 		c.showReports(reports)
 	}
-	if slices.ContainsFunc(reports, func(r doctor.Report) bool { return health.Broken(r) || len(ids) > 0 && !r.Available }) {
+	fails := func(r doctor.Report) bool { return health.Broken(r) || len(ids) > 0 && !r.Available }
+	if slices.ContainsFunc(reports, fails) {
 		return exitFailed
 	}
 	return err

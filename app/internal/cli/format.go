@@ -99,3 +99,11 @@ func (s *screen) diff(diff string) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// yesOrBlank is a table's cell for a condition.
+func yesOrBlank(condition bool) string {
+	if condition {
+		return "yes"
+	}
+	return ""
+}

@@ -26,16 +26,11 @@ type sheet struct {
 
 func (c *cli) inspect() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "inspect ID " + strings.Join(subjects, "|"),
-		Short:   "List an agent's installs, models, login, MCP servers, skills or plugins",
-		Example: "  paddock inspect codex models\n  paddock inspect claude mcp --cwd ~/src/app --json",
-		Args:    takes(2, 2),
-		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			if len(args) == 0 {
-				return completeRuntimes(cmd, args, typed)
-			}
-			return subjects, cobra.ShellCompDirectiveNoFileComp
-		},
+		Use:               "inspect ID " + strings.Join(subjects, "|"),
+		Short:             "List an agent's installs, models, login, MCP servers, skills or plugins",
+		Example:           "  paddock inspect codex models\n  paddock inspect claude mcp --cwd ~/src/app --json",
+		Args:              takes(2, 2),
+		ValidArgsFunction: completeInspect,
 	}
 	var exam health.Exam
 	cmd.Flags().StringVar(&exam.Dir, "cwd", ".", "list what this project's `folder` adds, too")
@@ -69,25 +64,33 @@ func sheetOf(i *doctor.Inspection, subject string) sheet {
 	if i == nil {
 		i = &doctor.Inspection{Installs: []doctor.Install{}}
 	}
-	yes := map[bool]string{true: "yes"}
 	switch subject {
 	case "installs":
-		s := tabulate(doctor.Known(i.Installs...), "used version manager path problem", func(i doctor.Install) []string {
-			return []string{yes[i.Selected], i.Version, i.Manager, i.Path, i.Problem}
+		installs := doctor.Known(i.Installs...)
+		s := tabulate(installs, "used version manager path problem", func(i doctor.Install) []string {
+			return []string{yesOrBlank(i.Selected), i.Version, i.Manager, i.Path, i.Problem}
 		})
 		s.value = i.Installs
 		return s
 	case "models":
-		return tabulate(i.Models, "id name efforts", func(m doctor.Model) []string { return []string{m.ID, m.Name, strings.Join(m.Efforts, ", ")} })
+		return tabulate(i.Models, "id name efforts", func(m doctor.Model) []string {
+			return []string{m.ID, m.Name, strings.Join(m.Efforts, ", ")}
+		})
 	case "auth":
-		return tabulate(i.Auth, "method payer source", func(l doctor.Login) []string { return []string{l.Method, string(l.Payer), l.Source} })
+		return tabulate(i.Auth, "method payer source", func(l doctor.Login) []string {
+			return []string{l.Method, string(l.Payer), l.Source}
+		})
 	case "mcp":
-		return tabulate(i.MCP, "name transport scope", func(s doctor.Server) []string { return []string{s.Name, s.Transport, string(s.Scope)} })
+		return tabulate(i.MCP, "name transport scope", func(s doctor.Server) []string {
+			return []string{s.Name, s.Transport, string(s.Scope)}
+		})
 	case "skills":
-		return tabulate(i.Skills, "name scope description", func(s doctor.Skill) []string { return []string{s.Name, string(s.Scope), s.Description} })
+		return tabulate(i.Skills, "name scope description", func(s doctor.Skill) []string {
+			return []string{s.Name, string(s.Scope), s.Description}
+		})
 	default:
 		return tabulate(i.Plugins, "id marketplace version enabled scope", func(p doctor.Plugin) []string {
-			return []string{p.ID, p.Marketplace, p.Version, yes[p.Enabled], string(p.Scope)}
+			return []string{p.ID, p.Marketplace, p.Version, yesOrBlank(p.Enabled), string(p.Scope)}
 		})
 	}
 }
@@ -105,4 +108,11 @@ func tabulate[T any](listing doctor.Listing[T], header string, cells func(T) []s
 		s.rows = append(s.rows, row)
 	}
 	return s
+}
+
+func completeInspect(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		return completeRuntimes(cmd, args, typed)
+	}
+	return subjects, cobra.ShellCompDirectiveNoFileComp
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,43 +22,77 @@ import (
 )
 
 func (c *cli) keys() *cobra.Command {
-	action := func(use, short, example string, act func(context.Context, saved.Keys, []string) error) *cobra.Command {
-		count := len(strings.Fields(use)) - 1
-		return &cobra.Command{
-			Use: use, Short: short, Example: "  paddock keys " + example, Args: takes(count, count), ValidArgsFunction: completeKeys,
-			RunE: c.with(func(ctx context.Context, s *service.Services, args []string) error { return act(ctx, s.Keys, args) }),
-		}
+	return group("keys", "Keep secrets in the system's keyring",
+		c.keysSet(), c.keysList(), c.keysTest(), c.keysImport(),
+		c.keysLink(), c.keysUnlink(), c.keysRevoke(), c.keysRemove())
+}
+
+func (c *cli) keysLink() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "link NAME RUNTIME", Short: "Give a key to every run of a runtime",
+		Example: "  paddock keys link OPENAI_API_KEY codex",
+		Args:    takes(2, 2), ValidArgsFunction: completeKeys,
 	}
-	set := action("set NAME", "Store a key, from a hidden prompt or stdin", "set ANTHROPIC_API_KEY", c.setKey)
-	set.Args = func(cmd *cobra.Command, args []string) error {
+	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
+		return s.Keys.Link(ctx, args[0], args[1], true)
+	})
+	return cmd
+}
+
+func (c *cli) keysUnlink() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "unlink NAME RUNTIME", Short: "Stop giving it",
+		Example: "  paddock keys unlink OPENAI_API_KEY codex",
+		Args:    takes(2, 2), ValidArgsFunction: completeKeys,
+	}
+	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
+		return s.Keys.Link(ctx, args[0], args[1], false)
+	})
+	return cmd
+}
+
+func (c *cli) keysRevoke() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "revoke NAME HOST", Short: "Stop a key from going to a host",
+		Example: "  paddock keys revoke OPENROUTER_API_KEY openrouter.ai",
+		Args:    takes(2, 2), ValidArgsFunction: completeKeys,
+	}
+	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
+		return s.Keys.Revoke(ctx, args[0], args[1])
+	})
+	return cmd
+}
+
+func (c *cli) keysRemove() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "rm NAME", Short: "Remove a key, with its links and hosts",
+		Example:           "  paddock keys rm OLD_API_KEY",
+		ValidArgsFunction: completeKeys,
+	}
+	return c.removing(saved.KindKey, cmd, func(ctx context.Context, s *service.Services, args []string) error {
+		return s.Keys.Remove(ctx, args[0])
+	})
+}
+
+func (c *cli) keysSet() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "set NAME", Short: "Store a key, from a hidden prompt or stdin",
+		Example:           "  paddock keys set ANTHROPIC_API_KEY",
+		ValidArgsFunction: completeKeys,
+	}
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) > 1 {
-			return errors.New("the value is read from a hidden prompt or stdin, since other users can see a command line")
+			return errors.New("the value is read from a hidden prompt or stdin, " +
+				"since other users can see a command line")
 		}
 		return takes(1, 1)(cmd, args)
 	}
-	return group("keys", "Keep secrets in the system's keyring",
-		set, c.keysList(), c.keysTest(), c.keysImport(),
-		action("link NAME RUNTIME", "Give a key to every run of a runtime", "link OPENAI_API_KEY codex",
-			func(ctx context.Context, k saved.Keys, args []string) error {
-				return k.Link(ctx, args[0], args[1], true)
-			}),
-		action("unlink NAME RUNTIME", "Stop giving it", "unlink OPENAI_API_KEY codex",
-			func(ctx context.Context, k saved.Keys, args []string) error {
-				return k.Link(ctx, args[0], args[1], false)
-			}),
-		action("revoke NAME HOST", "Stop a key from going to a host", "revoke OPENROUTER_API_KEY openrouter.ai",
-			func(ctx context.Context, k saved.Keys, args []string) error { return k.Revoke(ctx, args[0], args[1]) }),
-		c.removing(saved.KindKey, &cobra.Command{
-			Use: "rm NAME", Short: "Remove a key, with its links and hosts", Example: "  paddock keys rm OLD_API_KEY",
-			ValidArgsFunction: completeKeys,
-		}, func(ctx context.Context, s *service.Services, name string) error {
-			return s.Keys.Remove(ctx, name)
-		}),
-	)
+	cmd.RunE = c.with(c.setKey)
+	return cmd
 }
 
-func (c *cli) setKey(ctx context.Context, keys saved.Keys, args []string) error {
-	if err := keys.CheckName(args[0]); err != nil {
+func (c *cli) setKey(ctx context.Context, s *service.Services, args []string) error {
+	if err := s.Keys.CheckName(args[0]); err != nil {
 		return err
 	}
 	if err := keyring.Check(ctx); err != nil {
@@ -69,7 +102,7 @@ func (c *cli) setKey(ctx context.Context, keys saved.Keys, args []string) error 
 	if err != nil {
 		return problem.Invalidf("the value: %w", err)
 	}
-	if err := keys.Set(ctx, args[0], value); err != nil {
+	if err := s.Keys.Set(ctx, args[0], value); err != nil {
 		return err
 	}
 	if os.Getenv(args[0]) != "" {
@@ -94,30 +127,41 @@ func (c *cli) readSecret(ctx context.Context, name string) (string, error) {
 }
 
 func (c *cli) keysList() *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Short: "List the keys, never their values", Example: "  paddock keys list", Args: takes(0, 0)}
+	cmd := &cobra.Command{
+		Use: "list", Short: "List the keys, never their values",
+		Example: "  paddock keys list",
+		Args:    takes(0, 0),
+	}
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]saved.KeyInfo, error) {
 		return s.Keys.List(ctx)
-	}, func(keys []saved.KeyInfo) {
-		var rows [][]string
-		for _, key := range keys {
-			source := cmp.Or(key.Source, "not set")
-			if key.Source == "environment" && !key.StoredAt.IsZero() {
-				source += ", over the keyring"
-			}
-			if key.Rejection != "" {
-				source += " (rejected)"
-			}
-			hosts := slices.DeleteFunc(append([]string{key.ProviderHost}, key.Hosts...), func(host string) bool { return host == "" })
-			rows = append(rows, []string{key.Name, source, strings.Join(key.Links, ", "), printable(strings.Join(hosts, ", "))})
+	}, c.showKeys)
+}
+
+func (c *cli) showKeys(keys []saved.KeyInfo) {
+	var rows [][]string
+	for _, key := range keys {
+		source := cmp.Or(key.Source, "not set")
+		if key.Source == "environment" && !key.StoredAt.IsZero() {
+			source += ", over the keyring"
 		}
-		c.tableOr("No keys.", []string{"name", "from", "linked to", "may go to"}, rows)
-	})
+		if key.Rejection != "" {
+			source += " (rejected)"
+		}
+		hosts := key.Hosts
+		if key.ProviderHost != "" {
+			hosts = append([]string{key.ProviderHost}, hosts...)
+		}
+		links := strings.Join(key.Links, ", ")
+		rows = append(rows, []string{key.Name, source, links, printable(strings.Join(hosts, ", "))})
+	}
+	c.tableOr("No keys.", []string{"name", "from", "linked to", "may go to"}, rows)
 }
 
 func (c *cli) keysTest() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "test NAME", Short: "Ask the provider whether it accepts a key", Example: "  paddock keys test ANTHROPIC_API_KEY",
-		Args: takes(1, 1), ValidArgsFunction: completeKeys,
+		Use: "test NAME", Short: "Ask the provider whether it accepts a key",
+		Example: "  paddock keys test ANTHROPIC_API_KEY",
+		Args:    takes(1, 1), ValidArgsFunction: completeKeys,
 	}
 	provider := cmd.Flags().String("provider", "", "ask this `provider`, where the key's name doesn't say")
 	address := cmd.Flags().String("base-url", "", "send the key to this `address`")
@@ -142,47 +186,6 @@ func (c *cli) keysTest() *cobra.Command {
 			return exitFailed
 		}
 		return err
-	})
-	return cmd
-}
-
-func (c *cli) keysImport() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "import [FILE]", Short: "Offer to store the keys in a .env file, or in the environment", Example: "  paddock keys import .env", Args: takes(0, 1),
-	}
-	all := cmd.Flags().BoolP("yes", "y", false, "store them all without asking, replacing any of the same name")
-	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
-		path := strings.Join(args, "")
-		names, err := s.Keys.Importable(path)
-		if err != nil {
-			return err
-		}
-		skipped, err := s.Keys.NotImportable(path)
-		if err != nil {
-			return err
-		}
-		for _, reason := range skipped {
-			c.err.line("Skipped: " + printable(reason))
-		}
-		person := c.findPerson()
-		switch {
-		case len(names) == 0:
-			c.err.line("No keys were found.")
-			return nil
-		case *all:
-		case person == nil:
-			c.out.line(strings.Join(names, "\n"))
-			c.err.line("Nothing was stored. To store these, add --yes.")
-			return nil
-		default:
-			names = slices.DeleteFunc(names, func(name string) bool { return !person.confirms(ctx, "Store "+name+"?") })
-		}
-		if err := s.Keys.Import(ctx, path, names); err != nil || len(names) == 0 {
-			return err
-		}
-		c.out.line(strings.Join(names, "\n"))
-		c.err.line("Stored. They are also still where they were found.")
-		return nil
 	})
 	return cmd
 }

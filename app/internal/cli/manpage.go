@@ -7,6 +7,14 @@ import (
 	"github.com/spf13/cobra"
 )
 
+const manPageStart = `.TH PADDOCK 1 "" "Paddock %s"
+.nh
+.ad l
+.SH NAME
+paddock \- %s
+.SH DESCRIPTION
+`
+
 const manPageEnd = `.SH EXIT STATUS
 0 when done, 1 on a failure, 2 for wrong usage or invalid input, and 130 when cancelled.
 .SH FILES
@@ -21,7 +29,7 @@ func manPage() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			root := cmd.Root()
 			var page strings.Builder
-			fmt.Fprintf(&page, ".TH PADDOCK 1 \"\" \"Paddock %s\"\n.nh\n.ad l\n.SH NAME\npaddock \\- %s\n.SH DESCRIPTION\n", roff(root.Version), roff(root.Short))
+			fmt.Fprintf(&page, manPageStart, roff(root.Version), roff(root.Short))
 			describe(&page, root)
 			page.WriteString(".SH COMMANDS\n")
 			describeAll(&page, root)
@@ -59,7 +67,10 @@ func describe(page *strings.Builder, cmd *cobra.Command) {
 	}
 }
 
-var roffEscapes = strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "`", `\(ga`, `"`, `\(dq`, "~", `\(ti`, "…", "...", "\n", "\n\\&")
+var roffEscapes = strings.NewReplacer(
+	`\`, `\e`, "-", `\-`, "'", `\(aq`, "`", `\(ga`, `"`, `\(dq`,
+	"~", `\(ti`, "…", "...", "\n", "\n\\&",
+)
 
 // roff keeps text from being read as requests, or turned into typography.
 func roff(text string) string { return `\&` + roffEscapes.Replace(text) }

@@ -23,7 +23,8 @@ var (
 func plainMisuse(err error) error {
 	if flags := flagsClash.FindStringSubmatch(err.Error()); flags != nil {
 		return fmt.Errorf("give either --%s or --%s", flags[1], flags[2])
-	} else if flag := flagMissing.FindStringSubmatch(err.Error()); flag != nil {
+	}
+	if flag := flagMissing.FindStringSubmatch(err.Error()); flag != nil {
 		return fmt.Errorf("--%s is required", flag[1])
 	}
 	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)
@@ -36,7 +37,8 @@ func plainMisuse(err error) error {
 	} else if errors.Is(err, strconv.ErrRange) {
 		wanted = "a smaller number"
 	}
-	return fmt.Errorf("--%s takes %s, not %q", invalid.GetFlag().Name, cmp.Or(wanted, "a whole number from 0 up"), invalid.GetValue())
+	wanted = cmp.Or(wanted, "a whole number from 0 up")
+	return fmt.Errorf("--%s takes %s, not %q", invalid.GetFlag().Name, wanted, invalid.GetValue())
 }
 
 func noSubcommand(cmd *cobra.Command, args []string) error {
@@ -54,7 +56,8 @@ func takes(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) > most {
 			return fmt.Errorf("too many arguments (put text with spaces in quotes); usage: %s", cmd.UseLine())
-		} else if len(args) < least {
+		}
+		if len(args) < least {
 			return fmt.Errorf("an argument is missing; usage: %s", cmd.UseLine())
 		}
 		return nil

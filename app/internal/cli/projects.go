@@ -15,48 +15,84 @@ import (
 )
 
 func (c *cli) projects() *cobra.Command {
-	add := c.savingProject(&cobra.Command{
-		Use: "add NAME [FOLDER|FILE]", Short: "Save and trust a folder, by default this one, or import a project's file", Args: takes(1, 2),
+	return group("projects", "Save folders with their trust and variables",
+		c.projectsAdd(), c.projectsEdit(), c.projectsList(), c.projectsShow(), c.projectsRemove())
+}
+
+func (c *cli) projectsAdd() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "add NAME [FOLDER|FILE]",
+		Short:   "Save and trust a folder, by default this one, or import a project's file",
 		Example: "  paddock projects add shop ~/src/shop --env NODE_ENV=test",
-	}, saved.SaveOptions{}, func(ctx context.Context, s *service.Services, args []string) (saved.Project, error) {
-		path := append(args, ".")[1]
-		if !isFile(path) {
-			return saved.Project{Dir: path, Trusted: true}, nil
+		Args:    takes(1, 2),
+	}
+	load := func(ctx context.Context, s *service.Services, args []string) (saved.Project, error) {
+		path := "."
+		if len(args) == 2 {
+			path = args[1]
 		}
-		return s.Projects.Load(ctx, path)
-	})
-	edit := c.savingProject(&cobra.Command{
-		Use: "edit NAME", Short: "Change a project's variables or trust", Args: takes(1, 1), Example: "  paddock projects edit shop --unset NODE_ENV --trust=false",
-	}, saved.SaveOptions{Replace: true}, func(ctx context.Context, s *service.Services, args []string) (saved.Project, error) {
+		if isFile(path) {
+			return s.Projects.Load(ctx, path)
+		}
+		return saved.Project{Dir: path, Trusted: true}, nil
+	}
+	return c.savingProject(cmd, saved.SaveOptions{}, load)
+}
+
+func (c *cli) projectsEdit() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "edit NAME", Short: "Change a project's variables or trust",
+		Example: "  paddock projects edit shop --unset NODE_ENV --trust=false",
+		Args:    takes(1, 1),
+	}
+	load := func(ctx context.Context, s *service.Services, args []string) (saved.Project, error) {
+		return s.Projects.Get(ctx, args[0])
+	}
+	return c.savingProject(cmd, saved.SaveOptions{Replace: true}, load)
+}
+
+func (c *cli) projectsList() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "list", Short: "List the projects",
+		Example: "  paddock projects list",
+		Args:    takes(0, 0),
+	}
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]saved.Project, error) {
+		return s.Projects.List(ctx)
+	}, c.showProjects)
+}
+
+func (c *cli) showProjects(projects []saved.Project) {
+	var rows [][]string
+	for _, p := range projects {
+		variables := strings.Join(append(slices.Sorted(maps.Keys(p.Env)), p.Keys...), ", ")
+		rows = append(rows, []string{p.Name, yesOrBlank(p.Trusted), printable(p.Dir), printable(variables)})
+	}
+	c.tableOr("No projects.", []string{"name", "trusted", "folder", "variables"}, rows)
+}
+
+func (c *cli) projectsShow() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "show NAME", Short: "Print a project, as a file",
+		Example: "  paddock projects show shop",
+	}
+	return exporter(c, cmd, func(ctx context.Context, s *service.Services, args []string) (saved.Project, error) {
 		return s.Projects.Get(ctx, args[0])
 	})
-	list := listing(c, &cobra.Command{Use: "list", Short: "List the projects", Example: "  paddock projects list", Args: takes(0, 0)},
-		func(ctx context.Context, s *service.Services, _ []string) ([]saved.Project, error) {
-			return s.Projects.List(ctx)
-		},
-		func(projects []saved.Project) {
-			var rows [][]string
-			for _, p := range projects {
-				variables := append(slices.Sorted(maps.Keys(p.Env)), p.Keys...)
-				rows = append(rows, []string{p.Name, map[bool]string{true: "yes"}[p.Trusted], printable(p.Dir), printable(strings.Join(variables, ", "))})
-			}
-			c.tableOr("No projects.", []string{"name", "trusted", "folder", "variables"}, rows)
-		})
-	return group("projects", "Save folders with their trust and variables", add, edit, list,
-		exporter(c, &cobra.Command{Use: "show NAME", Short: "Print a project, as a file", Example: "  paddock projects show shop"},
-			func(ctx context.Context, s *service.Services, name string) (saved.Project, error) {
-				return s.Projects.Get(ctx, name)
-			}),
-		c.removing(saved.KindProject, &cobra.Command{
-			Use: "rm NAME", Short: "Remove a project and its trust; the folder stays",
-			Example: "  paddock projects rm shop",
-		}, func(ctx context.Context, s *service.Services, name string) error {
-			return s.Projects.Remove(ctx, name)
-		}))
+}
+
+func (c *cli) projectsRemove() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "rm NAME", Short: "Remove a project and its trust; the folder stays",
+		Example: "  paddock projects rm shop",
+	}
+	return c.removing(saved.KindProject, cmd, func(ctx context.Context, s *service.Services, args []string) error {
+		return s.Projects.Remove(ctx, args[0])
+	})
 }
 
 // savingProject makes a command that saves what base returns, changed by the flags.
-func (c *cli) savingProject(cmd *cobra.Command, opts saved.SaveOptions, base func(context.Context, *service.Services, []string) (saved.Project, error)) *cobra.Command {
+func (c *cli) savingProject(cmd *cobra.Command, opts saved.SaveOptions, base loader[saved.Project]) *cobra.Command {
 	variables := cmd.Flags().StringArray("env", nil, "set a variable for every run in it, as `NAME=value`")
 	keys := cmd.Flags().StringArray("key", nil, "give those runs the secret of this `name`")
 	unset := cmd.Flags().StringArray("unset", nil, "remove the variable or key of this `name`")
@@ -77,8 +113,11 @@ func (c *cli) savingProject(cmd *cobra.Command, opts saved.SaveOptions, base fun
 			opts.KeepTrust = cmd.Name() == "edit" || len(args) == 2 && isFile(args[1])
 		}
 		maps.DeleteFunc(project.Env, func(name string, _ *string) bool { return slices.Contains(*unset, name) })
-		project.Name, project.Keys = args[0], slices.DeleteFunc(append(project.Keys, *keys...), func(name string) bool { return slices.Contains(*unset, name) })
-		return saveOffering(ctx, c.findPerson(), opts, func(opts saved.SaveOptions) error { return s.Projects.Save(ctx, project, opts) })
+		project.Keys = append(project.Keys, *keys...)
+		project.Keys = slices.DeleteFunc(project.Keys, func(name string) bool { return slices.Contains(*unset, name) })
+		project.Name = args[0]
+		save := func(opts saved.SaveOptions) error { return s.Projects.Save(ctx, project, opts) }
+		return saveOffering(ctx, c.findPerson(), opts, save)
 	})
 	return cmd
 }

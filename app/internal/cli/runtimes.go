@@ -11,14 +11,21 @@ import (
 )
 
 func (c *cli) runtimes() *cobra.Command {
-	cmd := &cobra.Command{Use: "runtimes", Short: "List the runtimes and what each can do", Example: "  paddock runtimes --json", Args: takes(0, 0)}
+	cmd := &cobra.Command{
+		Use: "runtimes", Short: "List the runtimes and what each can do",
+		Example: "  paddock runtimes --json",
+		Args:    takes(0, 0),
+	}
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]saved.RuntimeInfo, error) {
 		return s.Catalog.List(ctx), nil
-	}, func(infos []saved.RuntimeInfo) {
-		var rows [][]string
-		for _, info := range infos {
-			rows = append(rows, []string{info.ID, strings.Join(info.Aliases, ", "), info.Name, strings.Join(info.Capabilities.Names(), ", ")})
-		}
-		c.out.table([]string{"id", "aliases", "name", "capabilities"}, rows)
-	})
+	}, c.showRuntimes)
+}
+
+func (c *cli) showRuntimes(infos []saved.RuntimeInfo) {
+	var rows [][]string
+	for _, info := range infos {
+		capabilities := strings.Join(info.Capabilities.Names(), ", ")
+		rows = append(rows, []string{info.ID, strings.Join(info.Aliases, ", "), info.Name, capabilities})
+	}
+	c.out.table([]string{"id", "aliases", "name", "capabilities"}, rows)
 }

@@ -18,13 +18,14 @@ import (
 // What the commands for saved things have in common.
 
 // exporter adds the formats to a command that prints what load returns.
-func exporter[T any](c *cli, cmd *cobra.Command, load func(context.Context, *service.Services, string) (T, error)) *cobra.Command {
+func exporter[T any](c *cli, cmd *cobra.Command, load loader[T]) *cobra.Command {
 	format := cmd.Flags().String("format", "yaml", "`format`: yaml or json")
 	asJSON := cmd.Flags().Bool("json", false, "short for --format json")
 	cmd.Args = takes(1, 1)
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
-		value, err := load(ctx, s, args[0])
-		if err := errors.Join(err, problem.Invalid(suggest.Check("format", *format, []string{"yaml", "json"}))); err != nil {
+		value, err := load(ctx, s, args)
+		formatErr := problem.Invalid(suggest.Check("format", *format, []string{"yaml", "json"}))
+		if err := errors.Join(err, formatErr); err != nil {
 			return err
 		}
 		text, err := saved.Export(value, *format == "yaml" && !*asJSON)
@@ -36,12 +37,9 @@ func exporter[T any](c *cli, cmd *cobra.Command, load func(context.Context, *ser
 	return cmd
 }
 
-// A remover removes the saved thing of a name.
-type remover func(ctx context.Context, s *service.Services, name string) error
-
 // removing makes a command that names what uses a saved thing and, on a terminal,
 // asks before it removes one that is in use.
-func (c *cli) removing(kind string, cmd *cobra.Command, remove remover) *cobra.Command {
+func (c *cli) removing(kind string, cmd *cobra.Command, remove action) *cobra.Command {
 	confirmed := cmd.Flags().BoolP("yes", "y", false, "don't ask, even if something uses it")
 	cmd.Args = takes(1, 1)
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
@@ -50,19 +48,19 @@ func (c *cli) removing(kind string, cmd *cobra.Command, remove remover) *cobra.C
 			return err
 		}
 		if len(dependents) == 0 {
-			return remove(ctx, s, args[0])
+			return remove(ctx, s, args)
 		}
 		c.err.line(printable(fmt.Sprintf("The %s %q is used by:", kind, args[0])))
 		c.err.line(indent("  ", printable(strings.Join(dependents, "\n"))))
 		if kind == saved.KindAgent {
-			c.err.line("To go on with a chat afterwards: paddock run AGENT --from SESSION")
+			c.err.line("To continue a chat afterwards: paddock run AGENT --from SESSION")
 		}
 		// A loop that reads names from a pipe is not asked, even where stderr is a terminal.
 		asks := !*confirmed && isTerminal(os.Stdin)
 		if person := c.findPerson(); asks && person != nil && !person.confirms(ctx, "Remove it?") {
 			return exitCancelled
 		}
-		return remove(ctx, s, args[0])
+		return remove(ctx, s, args)
 	})
 	return cmd
 }

@@ -46,7 +46,8 @@ func newScreen(file *os.File) *screen {
 
 // paint returns printable text, coloured where that is wanted.
 func (s *screen) paint(attribute color.Attribute, text string) string {
-	if text = printable(text); !s.colour || text == "" {
+	text = printable(text)
+	if !s.colour || text == "" {
 		return text
 	}
 	pen := color.New(attribute)

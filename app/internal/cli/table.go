@@ -14,7 +14,8 @@ import (
 // the terminal. Where even that leaves no room, each row becomes a paragraph.
 func (s *screen) table(header []string, rows [][]string) {
 	const gap, narrowest = 2, 20
-	last, room := len(rows[0])-1, s.width
+	last := len(rows[0]) - 1
+	room := s.width
 	for column := range last {
 		widest := 0
 		for _, row := range append([][]string{header}, rows...) {
@@ -31,7 +32,10 @@ func (s *screen) table(header []string, rows [][]string) {
 
 	var out bytes.Buffer
 	table := tablewriter.NewTable(&out,
-		tablewriter.WithRendition(tw.Rendition{Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone}}),
+		tablewriter.WithRendition(tw.Rendition{
+			Borders:  tw.BorderNone,
+			Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
+		}),
 		tablewriter.WithPadding(tw.Padding{Right: strings.Repeat(" ", gap), Overwrite: true}),
 		tablewriter.WithRowAlignment(tw.AlignLeft), tablewriter.WithRowAutoWrap(tw.WrapNone),
 	)

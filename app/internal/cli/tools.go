@@ -36,10 +36,13 @@ func findAPI(ctx context.Context, s *service.Services, ref string, flags *apiFla
 
 func (c *cli) toolsList() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "list API", Short: "List the tools of a saved API, or of an OpenAPI document", Args: takes(1, 1), ValidArgsFunction: orFiles(completeAPIs),
+		Use: "list API", Short: "List the tools of a saved API, or of an OpenAPI document",
+		Args: takes(1, 1), ValidArgsFunction: orFiles(completeAPIs),
 		Example: "  paddock tools list github\n  paddock tools list petstore.yaml --format anthropic",
 	}
-	formats := map[string]func([]tools.Tool) json.RawMessage{"paddock": nil, "openai": openai.Definitions, "anthropic": anthropic.Definitions, "gemini": gemini.Definitions}
+	formats := map[string]func([]tools.Tool) json.RawMessage{
+		"paddock": nil, "openai": openai.Definitions, "anthropic": anthropic.Definitions, "gemini": gemini.Definitions,
+	}
 	names := slices.Sorted(maps.Keys(formats))
 	format := cmd.Flags().String("format", "paddock", "`format`: paddock, or the JSON for openai, anthropic or gemini")
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
@@ -68,7 +71,8 @@ func (c *cli) toolsList() *cobra.Command {
 		}
 		if define := formats[*format]; define != nil {
 			return c.out.rawJSON(define(listed))
-		} else if *asJSON {
+		}
+		if *asJSON {
 			return c.out.json(listed)
 		}
 		var rows [][]string
@@ -84,8 +88,10 @@ func (c *cli) toolsList() *cobra.Command {
 
 func (c *cli) toolsCall() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "call API TOOL [ARGS-JSON]", Short: "Call a tool, and print its response", Args: takes(2, 3), ValidArgsFunction: orFiles(completeAPIs),
-		Long:    "Call a tool, and print its response. It asks nobody first.\n\nWith - for ARGS-JSON, the arguments are read from stdin.",
+		Use: "call API TOOL [ARGS-JSON]", Short: "Call a tool, and print its response",
+		Args: takes(2, 3), ValidArgsFunction: orFiles(completeAPIs),
+		Long: "Call a tool, and print its response. It asks nobody first.\n\n" +
+			"With - for ARGS-JSON, the arguments are read from stdin.",
 		Example: `  paddock tools call github issues_get '{"owner": "golang", "repo": "go", "issue_number": 1}'`,
 	}
 	flags := registerAPIFlags(cmd)
@@ -134,7 +140,8 @@ func exitForCall(ctx context.Context, code tools.Code) error {
 func (c *cli) mcp() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "mcp --api NAME…", Short: "Serve saved APIs to an MCP client, on stdin and stdout",
-		Long:    "Serve saved APIs to an MCP client, on stdin and stdout.\n\nPaddock makes the calls, so the client never has the keys. Asking before a call is up to the client.",
+		Long: "Serve saved APIs to an MCP client, on stdin and stdout.\n\n" +
+			"Paddock makes the calls, so the client never has the keys. Asking before a call is up to the client.",
 		Example: "  claude mcp add github -- paddock mcp --api github",
 	}
 	names := cmd.Flags().StringSlice("api", nil, "serve the saved API of this `name`")

@@ -11,11 +11,16 @@ import (
 )
 
 func (s *screen) transcript(t history.Transcript) {
-	facts := []string{t.Runtime, t.Dir, formatTime(t.StartedAt), formatCount(t.Usage.Tokens()) + " tokens", cmp.Or(formatCost(t.Usage), "cost unknown")}
+	cost := cmp.Or(formatCost(t.Usage), "cost unknown")
+	facts := []string{t.Runtime, t.Dir, formatTime(t.StartedAt), formatCount(t.Usage.Tokens()) + " tokens", cost}
 	s.line(strings.TrimSpace(s.paint(bold, t.ID) + " " + s.status(t.Status)))
 	s.line(s.paint(faint, strings.Join(facts, " · ")))
 	for _, link := range t.Links {
-		s.line(s.paint(faint, fmt.Sprintf("%s %s %s", link.Kind, map[bool]string{true: "of", false: "to"}[link.Parent], link.SessionID)))
+		direction := "to"
+		if link.Parent {
+			direction = "of"
+		}
+		s.line(s.paint(faint, fmt.Sprintf("%s %s %s", link.Kind, direction, link.SessionID)))
 	}
 	for _, m := range t.Messages {
 		text := s.message(m)

@@ -13,7 +13,6 @@ import (
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/app/internal/timeparse"
-	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/sandbox"
 )
 
@@ -58,37 +57,59 @@ read as JSON from stdin, and what it returns is printed as JSON.`,
 
 // showCompiling returns a context whose calls to the sandbox say why they take long.
 func (c *cli) showCompiling(ctx context.Context) context.Context {
-	return sandbox.OnCompile(ctx, func() { c.err.line(c.err.paint(faint, "Compiling for the sandbox. This is needed only once.")) })
+	return sandbox.OnCompile(ctx, func() {
+		c.err.line(c.err.paint(faint, "Compiling for the sandbox. This is needed only once."))
+	})
 }
 
 func (c *cli) transforms() *cobra.Command {
-	showTable := func(transforms []saved.TransformInfo) {
-		var rows [][]string
-		for _, t := range transforms {
-			rows = append(rows, []string{t.Name, t.Kind, formatCount(int64(t.Bytes)), printable(t.Description)})
-		}
-		c.tableOr("No saved transforms.", []string{"name", "kind", "bytes", "description"}, rows)
-	}
 	return group("transforms", "Save transforms under a name",
-		c.transformsAdd(), c.transformsShow(),
-		listing(c, &cobra.Command{Use: "list", Short: "List the saved transforms", Example: "  paddock transforms list", Args: takes(0, 0)},
-			func(ctx context.Context, s *service.Services, _ []string) ([]saved.TransformInfo, error) {
-				return s.Transforms.List(ctx)
-			}, showTable),
-		listing(c, &cobra.Command{Use: "examples", Short: "List the starting points for --example", Example: "  paddock transforms examples", Args: takes(0, 0)},
-			func(context.Context, *service.Services, []string) (infos []saved.TransformInfo, _ error) {
-				for _, example := range saved.Examples() {
-					infos = append(infos, example.TransformInfo)
-				}
-				return infos, nil
-			}, showTable),
-		c.removing(saved.KindTransform, &cobra.Command{
-			Use: "rm NAME", Short: "Remove a transform", Example: "  paddock transforms rm trim",
-			ValidArgsFunction: completeTransforms,
-		}, func(ctx context.Context, s *service.Services, name string) error {
-			return s.Transforms.Remove(ctx, name)
-		}),
-	)
+		c.transformsAdd(), c.transformsShow(), c.transformsList(), c.transformsExamples(), c.transformsRemove())
+}
+
+func (c *cli) transformsList() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "list", Short: "List the saved transforms",
+		Example: "  paddock transforms list",
+		Args:    takes(0, 0),
+	}
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]saved.TransformInfo, error) {
+		return s.Transforms.List(ctx)
+	}, c.showTransforms)
+}
+
+func (c *cli) transformsExamples() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "examples", Short: "List the starting points for --example",
+		Example: "  paddock transforms examples",
+		Args:    takes(0, 0),
+	}
+	return listing(c, cmd, func(context.Context, *service.Services, []string) ([]saved.TransformInfo, error) {
+		var infos []saved.TransformInfo
+		for _, example := range saved.Examples() {
+			infos = append(infos, example.TransformInfo)
+		}
+		return infos, nil
+	}, c.showTransforms)
+}
+
+func (c *cli) showTransforms(transforms []saved.TransformInfo) {
+	var rows [][]string
+	for _, t := range transforms {
+		rows = append(rows, []string{t.Name, t.Kind, formatCount(int64(t.Bytes)), printable(t.Description)})
+	}
+	c.tableOr("No saved transforms.", []string{"name", "kind", "bytes", "description"}, rows)
+}
+
+func (c *cli) transformsRemove() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "rm NAME", Short: "Remove a transform",
+		Example:           "  paddock transforms rm trim",
+		ValidArgsFunction: completeTransforms,
+	}
+	return c.removing(saved.KindTransform, cmd, func(ctx context.Context, s *service.Services, args []string) error {
+		return s.Transforms.Remove(ctx, args[0])
+	})
 }
 
 func (c *cli) transformsAdd() *cobra.Command {
@@ -109,25 +130,23 @@ func (c *cli) transformsAdd() *cobra.Command {
 	return cmd
 }
 
-func codeToAdd(files []string, example string) (sandbox.Code, error) {
-	if (len(files) == 1) == (example != "") {
-		return sandbox.Code{}, errors.New("give either a FILE or --example")
-	} else if len(files) == 1 {
+func codeToAdd(files []string, exampleName string) (sandbox.Code, error) {
+	switch {
+	case len(files) == 1 && exampleName == "":
 		return sandbox.ReadCode(files[0])
+	case len(files) == 0 && exampleName != "":
+		example, err := saved.FindExample(exampleName)
+		return sandbox.Code{Source: []byte(example.Source)}, err
+	default:
+		return sandbox.Code{}, errors.New("give either a FILE or --example")
 	}
-	var names []string
-	for _, known := range saved.Examples() {
-		if names = append(names, known.Name); strings.EqualFold(known.Name, example) {
-			return sandbox.Code{Source: []byte(known.Source)}, nil
-		}
-	}
-	return sandbox.Code{}, suggest.Unknown("example", example, names)
 }
 
 func (c *cli) transformsShow() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "show NAME", Short: "Print a transform, as a file to share", Example: "  paddock transforms show trim > trim.js",
-		Args: takes(1, 1), ValidArgsFunction: completeTransforms,
+		Use: "show NAME", Short: "Print a transform, as a file to share",
+		Example: "  paddock transforms show trim > trim.js",
+		Args:    takes(1, 1), ValidArgsFunction: completeTransforms,
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON, with the source of a script")
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
@@ -139,7 +158,8 @@ func (c *cli) transformsShow() *cobra.Command {
 		case !c.out.terminal:
 			_, err = c.out.Write(code.Source)
 		case code.IsWASM():
-			c.out.line(fmt.Sprintf("A WebAssembly module of %s bytes. Redirect it to a file.", formatCount(int64(len(code.Source)))))
+			size := formatCount(int64(len(code.Source)))
+			c.out.line(fmt.Sprintf("A WebAssembly module of %s bytes. Redirect it to a file.", size))
 		default:
 			c.out.line(printable(string(code.Source)))
 		}

@@ -83,7 +83,15 @@ func (a *API) Start(ctx context.Context, _ None) (Startup, error) {
 		dir = ""
 	}
 	memory, err := a.services.Memory.Recall(ctx, memoryPrefix)
-	return Startup{a.version, home, dir, a.services.Catalog.List(ctx), memory, saved.Templates, a.chats.States()}, err
+	return Startup{
+		Version:   a.version,
+		Home:      home,
+		Dir:       dir,
+		Runtimes:  a.services.Catalog.List(ctx),
+		Memory:    memory,
+		Templates: saved.Templates,
+		Chats:     a.chats.States(),
+	}, err
 }
 
 func (a *API) open(ctx context.Context) error {
@@ -93,7 +101,8 @@ func (a *API) open(ctx context.Context) error {
 		a.services = service.Open(ctx)
 		a.chats = runs.NewChats(a.services.Launcher, a.notify)
 		if a.services.StoreErr == nil {
-			a.reader, a.follower = a.services.History.NewReader(), a.services.History.Follow(a.synced)
+			a.reader = a.services.History.NewReader()
+			a.follower = a.services.History.Follow(a.synced)
 		}
 	}
 	return a.services.StoreErr

@@ -29,6 +29,7 @@ func (a *API) OpenLink(_ context.Context, link string) (None, error) {
 	if err != nil || !slices.Contains([]string{"http", "https", "mailto"}, parsed.Scheme) {
 		return None{}, fmt.Errorf("only web and mail links are opened, and this is %.100q", link)
 	}
-	a.system.openLink(refusedInLinks.ReplaceAllStringFunc(parsed.String(), func(c string) string { return fmt.Sprintf("%%%02X", c[0]) }))
+	escape := func(c string) string { return fmt.Sprintf("%%%02X", c[0]) }
+	a.system.openLink(refusedInLinks.ReplaceAllStringFunc(parsed.String(), escape))
 	return None{}, nil
 }

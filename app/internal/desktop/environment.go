@@ -21,7 +21,8 @@ func adoptLoginEnvironment(ctx context.Context) {
 	for _, entry := range locate.LoginEnviron(ctx, os.Environ()) {
 		name, value, _ := strings.Cut(entry, "=")
 		// On Windows only PATH goes stale, and the rest may have been set on purpose.
-		if own, set := os.LookupEnv(name); runtime.GOOS == "windows" && strings.EqualFold(name, "PATH") {
+		own, set := os.LookupEnv(name)
+		if runtime.GOOS == "windows" && strings.EqualFold(name, "PATH") {
 			value = own + ";" + value
 		} else if runtime.GOOS == "windows" && set {
 			continue

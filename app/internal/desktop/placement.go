@@ -25,7 +25,8 @@ func placementFile() string { return datadir.Join(os.Environ(), "window.json") }
 
 func recallPlacement() (p placement) {
 	doc, _ := os.ReadFile(placementFile())
-	if json.Unmarshal(doc, &p) != nil || p.Width < minWidth || p.Height < minHeight || max(p.Width, p.Height) > maxSide {
+	err := json.Unmarshal(doc, &p)
+	if err != nil || p.Width < minWidth || p.Height < minHeight || max(p.Width, p.Height) > maxSide {
 		return placement{Width: 1180, Height: 780}
 	}
 	return p

@@ -7,9 +7,11 @@ import "github.com/godbus/dbus/v5"
 // followSystemTheme reports the desktop's choice of light or dark. GTK 3 doesn't
 // read it, and WebKit takes it from GTK.
 func followSystemTheme(apply func(dark bool)) {
-	const settings, namespace, key = "org.freedesktop.portal.Settings", "org.freedesktop.appearance", "color-scheme"
+	const settings = "org.freedesktop.portal.Settings"
+	const namespace, key = "org.freedesktop.appearance", "color-scheme"
 	bus, changes, err := listenOnBus([]dbus.MatchOption{
-		dbus.WithMatchInterface(settings), dbus.WithMatchMember("SettingChanged"), dbus.WithMatchArg(0, namespace), dbus.WithMatchArg(1, key),
+		dbus.WithMatchInterface(settings), dbus.WithMatchMember("SettingChanged"),
+		dbus.WithMatchArg(0, namespace), dbus.WithMatchArg(1, key),
 	})
 	if err != nil {
 		return

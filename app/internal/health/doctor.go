@@ -64,17 +64,19 @@ func (d Doctor) Examine(ctx context.Context, exam Exam, ids ...string) ([]doctor
 		}
 		ids = append(ids, SelfID)
 	}
-	reports, errs := make([]doctor.Report, len(ids)), make([]error, len(ids))
+	reports := make([]doctor.Report, len(ids))
+	errs := make([]error, len(ids))
 	var all sync.WaitGroup
 	for i, id := range ids {
 		all.Go(func() {
 			defer func() { // It reads agents' settings and output, and the window has runs going on.
 				if cause := recover(); cause != nil {
-					reports[i] = d.withoutKeys(crashReport(id, cause))
+					reports[i] = d.redact(crashReport(id, cause))
 				}
 			}()
 			report, err := d.examine(ctx, exam, id)
-			reports[i], errs[i] = d.withoutKeys(report), err
+			reports[i] = d.redact(report)
+			errs[i] = err
 		})
 	}
 	all.Wait()
@@ -105,7 +107,7 @@ func (d Doctor) examine(ctx context.Context, exam Exam, id string) (doctor.Repor
 		return doctor.Report{}, err
 	}
 	if _, err := d.registry.Setup(ctx, id, runtimes.Options{Config: opts.Config, Keys: opts.Keys}); err != nil {
-		return withoutKey(described, err), nil
+		return missingKeyReport(described, err), nil
 	}
 	report, err := doctor.Examine(ctx, d.registry, id, doctor.Options{Run: opts, Fresh: exam.Fresh, Deep: exam.Deep})
 	if model, _ := opts.Config["model_id"].(string); report.Inspection != nil && exam.Agent == "" {
@@ -139,7 +141,8 @@ func (d Doctor) sandboxRow(ctx context.Context, exam Exam) doctor.Check {
 
 // optionsFor returns the config and keys that a run would get.
 func (d Doctor) optionsFor(ctx context.Context, id string, exam Exam) (opts runtimes.Options, err error) {
-	if opts.Dir = exam.Dir; d.storeErr != nil {
+	opts.Dir = exam.Dir
+	if d.storeErr != nil {
 		return opts, nil
 	}
 	var agent saved.Definition
@@ -148,13 +151,17 @@ func (d Doctor) optionsFor(ctx context.Context, id string, exam Exam) (opts runt
 	}
 	defaults, settingsErr := d.settings.Defaults(ctx, id)
 	linked, linksErr := d.keys.LinkedTo(ctx, id)
-	opts.Config, opts.Keys = saved.MergeConfigs(defaults.Config, agent.RuntimeConfig), slices.Concat(linked, agent.Keys)
+	opts.Config = saved.MergeConfigs(defaults.Config, agent.RuntimeConfig)
+	opts.Keys = slices.Concat(linked, agent.Keys)
 	return opts, errors.Join(err, settingsErr, linksErr)
 }
 
-// withoutKey is the report on a runtime whose runs would stop at a secret.
-func withoutKey(runtime runtimes.Descriptor, err error) doctor.Report {
-	row := doctor.Check{Name: "Authentication", Status: doctor.Fail, Reason: doctor.AuthMissing, Detail: sentence(err.Error()), Fix: "paddock keys list"}
+// missingKeyReport is the report on a runtime whose runs would stop at a secret.
+func missingKeyReport(runtime runtimes.Descriptor, err error) doctor.Report {
+	row := doctor.Check{
+		Name: "Authentication", Status: doctor.Fail, Reason: doctor.AuthMissing,
+		Detail: sentence(err.Error()), Fix: "paddock keys list",
+	}
 	if missing, ok := errors.AsType[*runtimes.MissingSecretError](err); ok {
 		row.Fix = "paddock keys set " + missing.Name
 	} else if errors.Is(err, keyring.ErrLocked) {
@@ -176,7 +183,7 @@ func (d Doctor) CheckModel(ctx context.Context, runtimeID string, opts runtimes.
 	if model+opts.Effort == "" || runtimeID == saved.ModelAPI || opts.Profile != "" || opts.Config["extra_args"] != nil {
 		return nil
 	}
-	// A yes is remembered, so that only the day's first run waits for the list.
+	// Cache a valid model for a day, because listing models takes seconds.
 	accepted := cache.For(os.Environ(), "model accepted", runtimeID, opts.Config, model, opts.Effort)
 	if accepted.Get(24*time.Hour, new(true)) {
 		return nil
@@ -195,8 +202,9 @@ func (d Doctor) CheckModel(ctx context.Context, runtimeID string, opts runtimes.
 
 // Broken reports whether something is wrong, beyond not being installed or signed in.
 func Broken(report doctor.Report) bool {
+	notSetUp := []doctor.Reason{doctor.NotOnPath, doctor.WSLOnly, doctor.AuthMissing}
 	return slices.ContainsFunc(report.Checks, func(c doctor.Check) bool {
-		return c.Status == doctor.Fail && !slices.Contains([]doctor.Reason{doctor.NotOnPath, doctor.WSLOnly, doctor.AuthMissing}, c.Reason)
+		return c.Status == doctor.Fail && !slices.Contains(notSetUp, c.Reason)
 	})
 }
 

@@ -21,13 +21,15 @@ func (d Doctor) addCoverage(ctx context.Context, report *doctor.Report) {
 	if found < 0 {
 		return
 	}
-	c, detail := covered[found], fmt.Sprintf("Paddock keeps %s", plural.Count(covered[found].Sessions, "session"))
+	c := covered[found]
+	detail := "Paddock keeps " + plural.Count(c.Sessions, "session")
 	if c.Outlived > 0 {
 		detail += fmt.Sprintf(", %d of them no longer on disk", c.Outlived)
 	}
 	i := slices.IndexFunc(report.Checks, func(c doctor.Check) bool { return c.Name == "History" })
 	if i < 0 {
-		i, report.Checks = len(report.Checks), append(report.Checks, doctor.Check{Name: "History", Status: doctor.OK})
+		i = len(report.Checks)
+		report.Checks = append(report.Checks, doctor.Check{Name: "History", Status: doctor.OK})
 	} else {
 		detail = report.Checks[i].Detail + ". " + detail
 	}

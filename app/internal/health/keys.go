@@ -23,7 +23,10 @@ func keyringRow(ctx context.Context) doctor.Check {
 		return doctor.Check{Name: "Keyring", Status: doctor.OK, Detail: "Unlocked"}
 	}
 	problem, fix, _ := strings.Cut(err.Error(), ": ")
-	row := doctor.Check{Name: "Keyring", Status: doctor.Warn, Reason: doctor.KeyringMissing, Detail: sentence(problem), Fix: sentence(fix)}
+	row := doctor.Check{
+		Name: "Keyring", Status: doctor.Warn, Reason: doctor.KeyringMissing,
+		Detail: sentence(problem), Fix: sentence(fix),
+	}
 	if errors.Is(err, keyring.ErrLocked) {
 		row.Reason = doctor.KeyringLocked
 	}
@@ -80,10 +83,12 @@ func plainTextRow() doctor.Check {
 		}
 	}
 	if len(places) == 0 {
-		return doctor.Check{Name: "Plain-text keys", Status: doctor.OK, Detail: "None in your profiles or agents' settings"}
+		const none = "None in your profiles or agents' settings"
+		return doctor.Check{Name: "Plain-text keys", Status: doctor.OK, Detail: none}
 	}
 	return doctor.Check{
 		Name: "Plain-text keys", Status: doctor.Warn, Reason: doctor.PlaintextKey, Detail: strings.Join(places, "\n"),
-		Fix: "Store each with `paddock keys import` or `paddock keys set NAME`, link it to its agent, and delete it from the file.",
+		Fix: "Store each with `paddock keys import` or `paddock keys set NAME`, " +
+			"link it to its agent, and delete it from the file.",
 	}
 }

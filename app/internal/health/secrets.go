@@ -30,8 +30,8 @@ func (d Doctor) redactionRows(ctx context.Context) (rows []doctor.Check) {
 	return rows
 }
 
-// withoutKeys is for a report that quotes an agent's own settings or output.
-func (d Doctor) withoutKeys(report doctor.Report) doctor.Report {
+// redact is for a report that quotes an agent's own settings or output.
+func (d Doctor) redact(report doctor.Report) doctor.Report {
 	if d.storeErr != nil {
 		return report
 	}

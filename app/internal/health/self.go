@@ -26,23 +26,29 @@ func (d Doctor) examineSelf(ctx context.Context) doctor.Report {
 	}
 	report := doctor.Report{ID: SelfID, Name: "Paddock", Available: d.storeErr == nil, CheckedAt: time.Now().UTC()}
 	if d.storeErr != nil {
-		report.Checks = append(report.Checks, doctor.Check{Name: "Store", Status: doctor.Fail, Detail: userfile.Plain(d.storeErr).Error(), Reason: doctor.StoreUnusable, Fix: problem.StoreFix(d.storeErr)})
+		report.Checks = append(report.Checks, doctor.Check{
+			Name: "Store", Status: doctor.Fail, Reason: doctor.StoreUnusable,
+			Detail: userfile.Plain(d.storeErr).Error(), Fix: problem.StoreFix(d.storeErr),
+		})
 	} else {
 		path := d.store.Path()
 		report.Checks = append(report.Checks, storeRow(ctx, d.store))
 		report.Checks = append(report.Checks, dataFolderRows(d.store)...)
 		if usage, err := disk.UsageWithContext(ctx, filepath.Dir(path)); err == nil {
-			report.Checks = append(report.Checks, roomRow("Disk", usage.Free, usage.Total, "Free some space on the disk that holds "+path+"."))
+			fix := "Free some space on the disk that holds " + path + "."
+			report.Checks = append(report.Checks, roomRow("Disk", usage.Free, usage.Total, fix))
 		}
 		report.Checks = append(report.Checks, d.redactionRows(ctx)...)
 	}
 	report.Checks = append(report.Checks, keyringRow(ctx), plainTextRow(), logRow())
 	if memory, err := mem.VirtualMemoryWithContext(ctx); err == nil {
-		report.Checks = append(report.Checks, roomRow("Memory", memory.Available, memory.Total, "Close other programs; `paddock ps` shows what the agents use."))
+		const fix = "Close other programs; `paddock ps` shows what the agents use."
+		report.Checks = append(report.Checks, roomRow("Memory", memory.Available, memory.Total, fix))
 	}
 	kernel, _ := host.KernelVersionWithContext(ctx)
 	report.Checks = append(report.Checks, doctor.Check{
-		Name: "Machine", Status: doctor.OK, Detail: fmt.Sprintf("%s %s, %s, %d cores", runtime.GOOS, kernel, runtime.GOARCH, runtime.NumCPU()),
+		Name: "Machine", Status: doctor.OK,
+		Detail: fmt.Sprintf("%s %s, %s, %d cores", runtime.GOOS, kernel, runtime.GOARCH, runtime.NumCPU()),
 	})
 	return report
 }
@@ -54,7 +60,9 @@ func storeRow(ctx context.Context, db *store.Store) doctor.Check {
 		row.Status = doctor.Unknown
 		row.Detail += " could not be checked: " + err.Error()
 	case health == store.Damaged:
-		row.Status, row.Reason, row.Fix = doctor.Fail, doctor.StoreUnusable, "paddock history check --repair"
+		row.Status = doctor.Fail
+		row.Reason = doctor.StoreUnusable
+		row.Fix = "paddock history check --repair"
 		row.Detail += " is damaged."
 	case health == store.PartlyChecked:
 		row.Status = doctor.Info
@@ -97,9 +105,12 @@ func (d Doctor) StoreWarning() string {
 
 func roomRow(name string, free, total uint64, fix string) doctor.Check {
 	const gib, least = 1 << 30, 256 << 20
-	row := doctor.Check{Name: name, Status: doctor.OK, Detail: fmt.Sprintf("%.1f of %.1f GiB free", float64(free)/gib, float64(total)/gib)}
+	detail := fmt.Sprintf("%.1f of %.1f GiB free", float64(free)/gib, float64(total)/gib)
+	row := doctor.Check{Name: name, Status: doctor.OK, Detail: detail}
 	if free < least {
-		row.Status, row.Reason, row.Fix = doctor.Warn, doctor.LowResources, fix
+		row.Status = doctor.Warn
+		row.Reason = doctor.LowResources
+		row.Fix = fix
 	}
 	return row
 }

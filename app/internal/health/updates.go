@@ -80,11 +80,13 @@ func LookUpLatest(ctx context.Context, name string) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
-	env, version := os.Environ(), ""
+	env := os.Environ()
+	var version string
 	if name == SelfID {
 		version = latestRelease(ctx)
 	} else if npm, err := locate.Choose(ctx, locate.Query{Names: []string{"npm"}}, env); err == nil {
-		out, _ := proc.Capture(ctx, npm.Spec(proc.Home(env), env, "view", "--fetch-retries=0", "--no-update-notifier", "--", name, "version"))
+		args := []string{"view", "--fetch-retries=0", "--no-update-notifier", "--", name, "version"}
+		out, _ := proc.Capture(ctx, npm.Spec(proc.Home(env), env, args...))
 		version = out.Stdout
 	}
 	if releaseNumber.MatchString(version) {
@@ -131,7 +133,8 @@ func addUpdateHint(report *doctor.Report) {
 	selected := slices.IndexFunc(installs, func(i doctor.Install) bool { return i.Selected })
 	if locate.Newer(newest, report.Version) && selected >= 0 {
 		report.Checks = append(report.Checks, doctor.Check{
-			Name: "Update", Status: doctor.Info, Reason: doctor.UpdateAvailable, Detail: newest + " is out.", Fix: updateCommand(installs[selected], name),
+			Name: "Update", Status: doctor.Info, Reason: doctor.UpdateAvailable,
+			Detail: newest + " is out.", Fix: updateCommand(installs[selected], name),
 		})
 	}
 }

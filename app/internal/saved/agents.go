@@ -20,10 +20,8 @@ type Agents struct {
 	keys     Keys
 }
 
-const agentKind = "agent"
-
 func (a Agents) collection() collection[Definition] {
-	return collection[Definition]{a.store, agentKind}
+	return collection[Definition]{store: a.store, kind: KindAgent}
 }
 
 // List returns the saved agents.
@@ -55,7 +53,8 @@ func (a Agents) Check(ctx context.Context, d Definition) error {
 	}
 	runtime, _ := a.registry.Lookup(d.RuntimeID)
 	if slices.ContainsFunc(a.Review(d).Sends, func(send Send) bool { return send.Name == redact.Mark }) {
-		return problem.Invalidf("runtime_config.auth: give a secret by its name, such as MY_API_KEY, and not by its value")
+		return problem.Invalidf("runtime_config.auth: give a secret by its name, such as MY_API_KEY, " +
+			"and not by its value")
 	}
 	if len(d.APIs) > 0 && !(Catalog{a.registry}).Describe(ctx, d).TakesAPIs {
 		return problem.Invalidf("apis: %s can't be offered tools", d.RuntimeID)
@@ -73,9 +72,13 @@ func (a Agents) Check(ctx context.Context, d Definition) error {
 	if !ok {
 		return nil
 	}
-	request := runtimes.Request{Setup: runtimes.Setup{Config: d.RuntimeConfig, Environ: os.Environ()}, Input: runtimes.Input{Text: TestPrompt}}
+	request := runtimes.Request{
+		Setup: runtimes.Setup{Config: d.RuntimeConfig, Environ: os.Environ()},
+		Input: runtimes.Input{Text: TestPrompt},
+	}
 	err := validator.Validate(request)
-	if request.PermissionMode = neededMode(runtime.Capabilities(ctx, request.Setup)); err != nil && request.PermissionMode != "" {
+	request.PermissionMode = neededMode(runtime.Capabilities(ctx, request.Setup))
+	if err != nil && request.PermissionMode != "" {
 		err = validator.Validate(request)
 	}
 	return problem.Invalid(err)

@@ -24,7 +24,7 @@ type APIs struct {
 	registry   *runtimes.Registry
 	keys       Keys
 	transforms Transforms
-	// read holds a *readAPI by name, since a large document takes a second to parse.
+	// read holds a *parsedAPI by name, since a large document takes a second to parse.
 	read *sync.Map
 }
 
@@ -56,16 +56,18 @@ type Draft struct {
 	Document *openapi.Document
 }
 
-type readAPI struct {
+type parsedAPI struct {
 	saved    store.Saved[SavedAPI]
 	document *openapi.Document
 }
 
-func (a APIs) collection() collection[SavedAPI] { return collection[SavedAPI]{a.store, KindAPI} }
+func (a APIs) collection() collection[SavedAPI] {
+	return collection[SavedAPI]{store: a.store, kind: KindAPI}
+}
 
 // documentOf is a collection for each API, so that listing them reads no document.
 func (a APIs) documentOf(name string) collection[[]byte] {
-	return collection[[]byte]{a.store, "document of " + name}
+	return collection[[]byte]{store: a.store, kind: "document of " + name}
 }
 
 // List returns the saved APIs.
@@ -84,8 +86,8 @@ func (a APIs) Open(ctx context.Context, name string) (Draft, error) {
 		return Draft{}, err
 	}
 	kept, _ := a.read.Load(saved.Name)
-	if read, ok := kept.(*readAPI); ok && read.saved.UpdatedAt.Equal(saved.UpdatedAt) {
-		return Draft{saved.Value.API, read.document}, nil
+	if read, ok := kept.(*parsedAPI); ok && read.saved.UpdatedAt.Equal(saved.UpdatedAt) {
+		return Draft{API: saved.Value.API, Document: read.document}, nil
 	}
 	packed, err := a.documentOf(saved.Name).get(ctx, saved.Name)
 	if err != nil {
@@ -95,8 +97,8 @@ func (a APIs) Open(ctx context.Context, name string) (Draft, error) {
 	if err != nil {
 		return Draft{}, fmt.Errorf("the saved document of %s: %w", saved.Name, err)
 	}
-	a.read.Store(saved.Name, &readAPI{saved, document})
-	return Draft{saved.Value.API, document}, nil
+	a.read.Store(saved.Name, &parsedAPI{saved: saved, document: document})
+	return Draft{API: saved.Value.API, Document: document}, nil
 }
 
 // Import reads a document from a file or a URL.
@@ -106,12 +108,13 @@ func (APIs) Import(ctx context.Context, source string) (Draft, error) {
 		return Draft{}, problem.Invalid(err)
 	}
 	if address, _ := url.Parse(source); isWebAddress(address) {
-		address.User, address.RawQuery, address.Fragment = nil, "", "" // Any of them may be a secret.
+		// The user, the query and the fragment may each be a secret.
+		address = &url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path, RawPath: address.RawPath}
 		source = address.String()
 	} else {
 		source, err = filepath.Abs(source)
 	}
-	return Draft{API{Source: source}, document}, err
+	return Draft{API: API{Source: source}, Document: document}, err
 }
 
 func isWebAddress(address *url.URL) bool {
@@ -121,7 +124,9 @@ func isWebAddress(address *url.URL) bool {
 // Find returns the saved API of that name, or else the document at that place.
 func (a APIs) Find(ctx context.Context, ref string) (Draft, error) {
 	draft, err := a.Open(ctx, ref)
-	if _, statErr := os.Stat(ref); problem.IsInvalid(err) && (statErr == nil || filepath.Ext(ref) != "" || filepath.Base(ref) != ref) {
+	_, statErr := os.Stat(ref)
+	isPlace := statErr == nil || filepath.Ext(ref) != "" || filepath.Base(ref) != ref
+	if problem.IsInvalid(err) && isPlace {
 		return a.Import(ctx, ref)
 	}
 	return draft, err
@@ -138,13 +143,16 @@ func (a APIs) Save(ctx context.Context, d Draft, replace bool) error {
 	review, err := a.Review(d)
 	if err != nil {
 		return err
-	} else if review.Tools == 0 {
-		return problem.Invalidf("none of the %d operations is both selected and usable as a tool", len(d.Document.Operations))
+	}
+	if review.Tools == 0 {
+		count := len(d.Document.Operations)
+		return problem.Invalidf("none of the %d operations is both selected and usable as a tool", count)
 	}
 	if d.ResponseTransform != "" {
 		if _, err := a.transforms.Find(ctx, d.ResponseTransform); err != nil {
 			return fmt.Errorf("response_transform: %w", err)
-		} else if userfile.IsCode(d.ResponseTransform) {
+		}
+		if userfile.IsCode(d.ResponseTransform) {
 			d.ResponseTransform, _ = filepath.Abs(d.ResponseTransform)
 		}
 	}
@@ -154,7 +162,8 @@ func (a APIs) Save(ctx context.Context, d Draft, replace bool) error {
 	if err := a.documentOf(d.Name).put(ctx, d.Name, packDocument(d.Document)); err != nil {
 		return err
 	}
-	return a.collection().put(ctx, d.Name, SavedAPI{d.API, d.Document.Title, review.Tools, review.Weight})
+	api := SavedAPI{API: d.API, Title: d.Document.Title, Tools: review.Tools, Weight: review.Weight}
+	return a.collection().put(ctx, d.Name, api)
 }
 
 // Remove removes one. Its keys stay.

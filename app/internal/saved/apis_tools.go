@@ -47,8 +47,13 @@ func (a APIs) Review(d Draft) (APIReview, error) {
 		return APIReview{}, err
 	}
 	review := APIReview{
-		Tools: len(selection.Tools), Compact: isCompact([]Draft{d}, len(selection.Tools)), FullWeight: tools.Weight(selection.Tools),
-		Skipped: selection.Skipped, MissingHeaders: selection.MissingHeaders, NeedsBaseURL: selection.NeedsBaseURL, Sends: []Send{},
+		Tools:          len(selection.Tools),
+		Compact:        isCompact([]Draft{d}, len(selection.Tools)),
+		FullWeight:     tools.Weight(selection.Tools),
+		Skipped:        selection.Skipped,
+		MissingHeaders: selection.MissingHeaders,
+		NeedsBaseURL:   selection.NeedsBaseURL,
+		Sends:          []Send{},
 	}
 	for _, tool := range selection.Tools {
 		if !tool.ReadOnly {
@@ -56,9 +61,10 @@ func (a APIs) Review(d Draft) (APIReview, error) {
 		}
 	}
 	for _, secret := range selection.Secrets {
-		review.Sends = append(review.Sends, Send{secret.Name, secret.URL, useOf(secret).Host()})
+		review.Sends = append(review.Sends, Send{Name: secret.Name, URL: secret.URL, Host: useOf(secret).Host()})
 	}
-	if review.Weight = review.FullWeight; review.Compact {
+	review.Weight = review.FullWeight
+	if review.Compact {
 		catalog, err := tools.New(tools.Options{}, selection.Tools...)
 		if err != nil {
 			return review, problem.Invalid(err)
@@ -97,7 +103,10 @@ func (a APIs) Select(d Draft) (*openapi.Selection, error) {
 	return selection, nil
 }
 
-func (a APIs) trimmer(transform string, tool tools.Tool) func(context.Context, json.RawMessage) (json.RawMessage, error) {
+// A trimmer makes a response smaller.
+type trimmer = func(ctx context.Context, response json.RawMessage) (json.RawMessage, error)
+
+func (a APIs) trimmer(transform string, tool tools.Tool) trimmer {
 	return func(ctx context.Context, response json.RawMessage) (json.RawMessage, error) {
 		code, err := a.transforms.Find(ctx, transform)
 		if err != nil {
@@ -149,7 +158,8 @@ func (a APIs) ToolsetOf(drafts []Draft, opts ToolOptions) (Toolset, error) {
 		}
 		for _, tool := range selection.Tools {
 			if other, taken := owners[tool.Name]; taken {
-				return Toolset{}, problem.Invalidf("the APIs %s and %s both have a tool %s: rename one, as in: paddock apis edit %[2]q --rename '%[4]s %[5]s=NEW_NAME'",
+				return Toolset{}, problem.Invalidf("the APIs %s and %s both have a tool %s: rename one, as in: "+
+					"paddock apis edit %[2]q --rename '%[4]s %[5]s=NEW_NAME'",
 					other, d.Name, tool.Name, tool.Method, tool.Path)
 			}
 			owners[tool.Name] = d.Name
@@ -164,7 +174,7 @@ func (a APIs) ToolsetOf(drafts []Draft, opts ToolOptions) (Toolset, error) {
 		return Toolset{}, problem.Invalid(err)
 	}
 	if isCompact(drafts, len(all)) {
-		return Toolset{catalog, catalog.Compact()}, nil
+		return Toolset{All: catalog, ForModels: catalog.Compact()}, nil
 	}
-	return Toolset{catalog, catalog}, nil
+	return Toolset{All: catalog, ForModels: catalog}, nil
 }

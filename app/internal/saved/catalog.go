@@ -33,15 +33,20 @@ func (c Catalog) List(ctx context.Context) (infos []RuntimeInfo) {
 
 // Describe says what a runtime can do with a definition's config. It reads no secret.
 func (c Catalog) Describe(ctx context.Context, d Definition) RuntimeInfo {
-	info := RuntimeInfo{Efforts: []string{}, PermissionModes: []runtimes.PermissionMode{}}
 	runtime, err := c.registry.Lookup(d.RuntimeID)
 	if err != nil {
-		return info
+		return RuntimeInfo{Efforts: []string{}, PermissionModes: []runtimes.PermissionMode{}}
 	}
-	info.Descriptor, info.Capabilities = runtime.Describe(), runtime.Capabilities(ctx, runtimes.Setup{Config: d.RuntimeConfig, Environ: os.Environ()})
-	info.Efforts, info.PermissionModes = append(info.Efforts, info.Capabilities.Efforts...), append(info.PermissionModes, info.Capabilities.PermissionModes...)
+	descriptor := runtime.Describe()
+	can := runtime.Capabilities(ctx, runtimes.Setup{Config: d.RuntimeConfig, Environ: os.Environ()})
 	var schema struct{ Required []string }
-	_ = json.Unmarshal(info.ConfigSchema, &schema)
-	info.NeedsConfig, info.TakesAPIs = len(schema.Required) > 0, info.Capabilities.MCPServers || info.Capabilities.CallsTools
-	return info
+	_ = json.Unmarshal(descriptor.ConfigSchema, &schema) // The registry has compiled it.
+	return RuntimeInfo{
+		Descriptor:      descriptor,
+		Capabilities:    can,
+		Efforts:         append([]string{}, can.Efforts...),
+		PermissionModes: append([]runtimes.PermissionMode{}, can.PermissionModes...),
+		NeedsConfig:     len(schema.Required) > 0,
+		TakesAPIs:       can.MCPServers || can.CallsTools,
+	}
 }

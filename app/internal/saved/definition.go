@@ -38,8 +38,10 @@ func LoadDefinition(path string) (definition Definition, err error) {
 
 // Under returns the options with the definition beneath them.
 func (d Definition) Under(opts runtimes.Options) runtimes.Options {
-	opts.Config, opts.Keys = MergeConfigs(d.RuntimeConfig, opts.Config), slices.Concat(d.Keys, opts.Keys)
-	opts.PromptTransform, opts.OutputTransform = d.PromptTransform, d.OutputTransform
+	opts.Config = MergeConfigs(d.RuntimeConfig, opts.Config)
+	opts.Keys = slices.Concat(d.Keys, opts.Keys)
+	opts.PromptTransform = d.PromptTransform
+	opts.OutputTransform = d.OutputTransform
 	return opts
 }
 

@@ -17,7 +17,7 @@ import (
 // The kinds of saved things that [Things.Dependents] knows.
 const (
 	KindKey       = "key"
-	KindAgent     = agentKind
+	KindAgent     = "agent"
 	KindAPI       = "API"
 	KindTransform = "transform"
 	KindProject   = "project"
@@ -34,7 +34,11 @@ func (s Things) Dependents(ctx context.Context, kind, name string) ([]string, er
 	}
 	u := &users{Things: s, agents: agents, apis: apis, projects: projects, found: []string{}}
 	finders := map[string]func(context.Context, string) error{
-		KindKey: u.ofKey, KindAgent: u.ofAgent, KindAPI: u.ofAPI, KindTransform: u.ofTransform, KindProject: u.ofProject,
+		KindKey:       u.ofKey,
+		KindAgent:     u.ofAgent,
+		KindAPI:       u.ofAPI,
+		KindTransform: u.ofTransform,
+		KindProject:   u.ofProject,
 	}
 	find, ok := finders[kind]
 	if !ok {
@@ -221,6 +225,7 @@ func (a Agents) ExplainRemoved(ctx context.Context, name string) error {
 	if err != nil || len(ids) == 0 {
 		return err
 	}
-	return problem.Invalidf("the agent %q was removed. To go on with one of its chats, save an agent of that name again, "+
+	return problem.Invalidf("the agent %q was removed. "+
+		"To resume one of its chats, save an agent of that name again, "+
 		"or hand the chat to another agent: “Hand over” in History, or paddock run AGENT --from SESSION", name)
 }

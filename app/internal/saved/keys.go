@@ -73,7 +73,8 @@ func (k Keys) List(ctx context.Context) ([]KeyInfo, error) {
 		address, _ := url.Parse(p.use.URL)
 		for _, name := range p.use.Names {
 			hosts[name] = address.Host
-			if os.Getenv(name) != "" && !slices.ContainsFunc(keys, func(key store.Key) bool { return key.Name == name }) {
+			listed := slices.ContainsFunc(keys, func(key store.Key) bool { return key.Name == name })
+			if os.Getenv(name) != "" && !listed {
 				keys = append(keys, store.Key{Name: name, Links: []string{}, Hosts: []string{}})
 			}
 		}
@@ -96,7 +97,8 @@ func (k Keys) List(ctx context.Context) ([]KeyInfo, error) {
 // CheckName never quotes the name, since a value may have been given in its place.
 func (k Keys) CheckName(name string) error {
 	if !k.isName(name) {
-		return problem.Invalidf("a key's name is letters, digits and _, such as ANTHROPIC_API_KEY; its value is given apart")
+		return problem.Invalidf("a key's name is letters, digits and _, such as ANTHROPIC_API_KEY; " +
+			"its value is given separately")
 	}
 	return nil
 }
@@ -108,7 +110,8 @@ func (k Keys) find(ctx context.Context, name string) (KeyInfo, error) {
 	}
 	var names []string
 	for _, info := range infos {
-		if names = append(names, info.Name); info.Name == name {
+		names = append(names, info.Name)
+		if info.Name == name {
 			return info, nil
 		}
 	}
@@ -140,7 +143,8 @@ func (k Keys) Remove(ctx context.Context, name string) error {
 	info, err := k.find(ctx, name)
 	if err != nil {
 		return err
-	} else if info.StoredAt.IsZero() && len(info.Links)+len(info.Hosts) == 0 {
+	}
+	if info.StoredAt.IsZero() && len(info.Links) == 0 && len(info.Hosts) == 0 {
 		return problem.Invalidf("%s is only in the environment, which Paddock does not change", name)
 	}
 	return k.vault.Remove(ctx, name)
@@ -210,7 +214,7 @@ func (k Keys) test(ctx context.Context, name string, config runtimes.Config) (do
 	if i := slices.IndexFunc(providers, func(p provider) bool { return slices.Contains(p.use.Names, name) }); i >= 0 {
 		opts.Config["provider"] = providers[i].id
 	} else if len(config) == 0 {
-		agents, _ := store.ListSaved[Definition](ctx, k.store, agentKind)
+		agents, _ := store.ListSaved[Definition](ctx, k.store, KindAgent)
 		i := slices.IndexFunc(agents, func(a store.Saved[Definition]) bool { return a.Value.RuntimeConfig["api_key_env"] == name })
 		if i < 0 {
 			return doctor.Check{}, problem.Invalidf("nothing says whose key %s is: save an agent that uses it, and test again", name)

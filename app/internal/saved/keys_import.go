@@ -35,7 +35,7 @@ func (k Keys) Import(ctx context.Context, path string, names []string) error {
 	}
 	for _, name := range names {
 		if found[name] == "" { // It is not quoted, since it may be a value.
-			return problem.Invalidf("one of the names is not among the keys that can be imported, so nothing was stored")
+			return problem.Invalidf("one of the names is not a key that can be imported, so nothing was stored")
 		}
 	}
 	return k.store.ScrubOnce(ctx, func(ctx context.Context) error {

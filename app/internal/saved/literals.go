@@ -43,7 +43,8 @@ var notInName = regexp.MustCompile(`[^A-Z0-9]+`)
 func (k Keys) withoutLiterals(d Definition) (Definition, []literal) {
 	var literals []literal
 	config := MergeConfigs(d.RuntimeConfig, nil)
-	d.RuntimeConfig, d.Keys = config, slices.Clone(d.Keys)
+	d.RuntimeConfig = config
+	d.Keys = slices.Clone(d.Keys)
 	for _, key := range slices.Sorted(maps.Keys(config)) {
 		place := "runtime_config." + key
 		env, isObject := config[key].(map[string]any)
@@ -57,7 +58,8 @@ func (k Keys) withoutLiterals(d Definition) (Definition, []literal) {
 			config[key] = env
 		case strings.HasSuffix(key, "_env") && isText && text != "" && !k.isName(text):
 			name := strings.TrimLeft(notInName.ReplaceAllString(strings.ToUpper(d.Name), "_")+"_API_KEY", "_0123456789")
-			literals, config[key] = append(literals, literal{place, text, name}), name
+			literals = append(literals, literal{place: place, value: text, name: name})
+			config[key] = name
 		case k.holdsSecret(key):
 			literals = append(literals, literal{place: "runtime_config"})
 		case holdsLiteral(key, config[key]) || k.holdsSecret(config[key]):
@@ -100,7 +102,7 @@ func (k Keys) takeLiterals(place string, env map[string]any) (literals []literal
 			literals = append(literals, literal{place: place})
 			delete(env, name)
 		} else if value != "" && (redact.IsLiteral(name, value) || k.holdsSecret(value)) {
-			literals = append(literals, literal{place + "." + name, value, name})
+			literals = append(literals, literal{place: place + "." + name, value: value, name: name})
 			delete(env, name)
 		}
 	}
@@ -138,7 +140,8 @@ func holdsLiteral(name string, value any) bool {
 func (k Keys) adopt(ctx context.Context, literals []literal, move bool) error {
 	refusal := &LiteralError{Movable: true}
 	for _, l := range literals {
-		refusal.Places, refusal.Movable = append(refusal.Places, l.place), refusal.Movable && l.name != ""
+		refusal.Places = append(refusal.Places, l.place)
+		refusal.Movable = refusal.Movable && l.name != ""
 	}
 	if len(literals) > 0 && (!move || !refusal.Movable) {
 		return problem.Invalid(refusal)

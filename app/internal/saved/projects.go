@@ -31,7 +31,9 @@ type Projects struct {
 	keys  Keys
 }
 
-func (p Projects) collection() collection[Project] { return collection[Project]{p.store, KindProject} }
+func (p Projects) collection() collection[Project] {
+	return collection[Project]{store: p.store, kind: KindProject}
+}
 
 // List returns the saved projects.
 func (p Projects) List(ctx context.Context) ([]Project, error) {
@@ -101,7 +103,8 @@ func (p Projects) Save(ctx context.Context, project Project, opts SaveOptions) e
 		return problem.Invalidf("folder: %q is not a folder", project.Dir)
 	}
 	project.Dir = workspace.Resolve(workspace.ExpandHome(project.Dir))
-	if other, err := p.Around(ctx, project.Dir); err == nil && other.Dir == project.Dir && !strings.EqualFold(other.Name, project.Name) {
+	other, err := p.Around(ctx, project.Dir)
+	if err == nil && other.Dir == project.Dir && !strings.EqualFold(other.Name, project.Name) {
 		return problem.Invalidf("folder: it belongs to the project %q already", other.Name)
 	}
 	for name := range project.Env {

@@ -40,7 +40,7 @@ var settableKeys = []string{"model_id", "binary_path", "shell", "python"}
 // List returns every setting.
 func (s Settings) List(ctx context.Context) ([]Setting, error) {
 	settings := []Setting{
-		{Name: SettingMode, Description: "ask, accept-edits, plan or bypass. By default, what is set in the agent, else ask."},
+		{Name: SettingMode, Description: "ask, accept-edits, plan or bypass. By default, the agent's own setting."},
 		{Name: SettingTimeout, Description: "A limit for every run, such as 30m. By default, none."},
 	}
 	for _, runtime := range s.registry.Runtimes() {
@@ -67,7 +67,8 @@ func (s Settings) Get(ctx context.Context, name string) (Setting, error) {
 	settings, err := s.List(ctx)
 	var names []string
 	for _, setting := range settings {
-		if names = append(names, setting.Name); setting.Name == name {
+		names = append(names, setting.Name)
+		if setting.Name == name {
 			return setting, err
 		}
 	}
@@ -104,7 +105,9 @@ func checkSetting(name, value string) (string, error) {
 }
 
 // PermissionModes lists them all.
-var PermissionModes = []runtimes.PermissionMode{runtimes.ModeAsk, runtimes.ModeAcceptEdits, runtimes.ModePlan, runtimes.ModeBypass}
+var PermissionModes = []runtimes.PermissionMode{
+	runtimes.ModeAsk, runtimes.ModeAcceptEdits, runtimes.ModePlan, runtimes.ModeBypass,
+}
 
 // Defaults returns the settings for one runtime as options.
 func (s Settings) Defaults(ctx context.Context, runtimeID string) (runtimes.Options, error) {

@@ -34,12 +34,12 @@ type TransformInfo struct {
 }
 
 func (t Transforms) collection() collection[TransformInfo] {
-	return collection[TransformInfo]{t.store, "transform"}
+	return collection[TransformInfo]{store: t.store, kind: KindTransform}
 }
 
 // codeOf is a collection for each transform, so that listing them reads no module.
 func (t Transforms) codeOf(name string) collection[[]byte] {
-	return collection[[]byte]{t.store, "code of " + name}
+	return collection[[]byte]{store: t.store, kind: "code of " + name}
 }
 
 // List returns the saved transforms.
@@ -80,13 +80,13 @@ func (t Transforms) Save(ctx context.Context, code sandbox.Code, replace bool) e
 	source := string(code.Source)
 	switch {
 	case userfile.IsCode(code.Name):
-		return problem.Invalidf("name: leave out the ending %s, by which a file is told from a saved transform", path.Ext(code.Name))
+		return problem.Invalidf("name: leave out the ending %s, which marks a file", path.Ext(code.Name))
 	case strings.TrimSpace(source) == "":
 		return problem.Invalidf("the transform is empty")
 	case len(source) > sandbox.MaxCodeBytes:
 		return problem.Invalidf("the transform is larger than the limit of %d MiB", sandbox.MaxCodeBytes>>20)
 	case t.store.Known().Holds(source), !code.IsWASM() && t.store.Known().Redactor().String(source) != source:
-		return problem.Invalidf("the transform holds what looks like a secret, and a secret is never saved in plain text")
+		return problem.Invalidf("the transform holds what looks like a secret, which is never saved in plain text")
 	}
 	if err := t.codeOf(code.Name).put(ctx, code.Name, code.Source); err != nil {
 		return err
@@ -105,7 +105,8 @@ func ScriptOf(code sandbox.Code) Script {
 	if code.IsWASM() {
 		return Script{TransformInfo: TransformInfo{Name: code.Name, Kind: "wasm", Bytes: len(code.Source)}}
 	}
-	script := Script{TransformInfo{Name: code.Name, Kind: "javascript", Bytes: len(code.Source)}, string(code.Source)}
+	info := TransformInfo{Name: code.Name, Kind: "javascript", Bytes: len(code.Source)}
+	script := Script{TransformInfo: info, Source: string(code.Source)}
 	first, _, _ := strings.Cut(strings.TrimSpace(script.Source), "\n")
 	if comment, ok := strings.CutPrefix(first, "//"); ok && len(comment) <= 200 {
 		script.Description = strings.TrimSpace(comment)
@@ -124,7 +125,9 @@ func (t Transforms) Remove(ctx context.Context, name string) error {
 
 // Run runs code on a state and a config as people type them: JSON, or nothing for {}.
 // As in a run, the code gets no known secret.
-func (t Transforms) Run(ctx context.Context, code sandbox.Code, state, config string, limits sandbox.Limits) (sandbox.Result, error) {
+func (t Transforms) Run(
+	ctx context.Context, code sandbox.Code, state, config string, limits sandbox.Limits,
+) (sandbox.Result, error) {
 	stateDoc, stateErr := typedJSON("the state", state)
 	configDoc, configErr := typedJSON("the config", config)
 	if err := errors.Join(stateErr, configErr); err != nil {
@@ -161,8 +164,14 @@ func Examples() (all []Example) {
 		source, _ := examples.Transforms.ReadFile(file)
 		lines := strings.SplitAfter(string(source), "\n")
 		state := strings.TrimSpace(strings.TrimPrefix(lines[1], "// Sample:"))
-		code := sandbox.Code{Name: strings.TrimSuffix(path.Base(file), ".js"), Source: []byte(strings.Join(slices.Delete(lines, 1, 2), ""))}
-		all = append(all, Example{ScriptOf(code), state})
+		script := strings.Join(slices.Delete(lines, 1, 2), "")
+		code := sandbox.Code{Name: strings.TrimSuffix(path.Base(file), ".js"), Source: []byte(script)}
+		all = append(all, Example{Script: ScriptOf(code), State: state})
 	}
 	return all
+}
+
+// FindExample returns one by its name.
+func FindExample(name string) (Example, error) {
+	return findByName("example", name, Examples(), func(example Example) string { return example.Name })
 }

@@ -119,8 +119,9 @@ func eitherWay(found []string, now time.Time) (stretch, error) {
 	dayFirst, isDayFirst := dateIn("2 1 2006", words, now)
 	switch {
 	case isMonthFirst && isDayFirst && !monthFirst.Equal(dayFirst):
-		return stretch{}, problem.Invalidf("%q can be %s or %s: write %s or %s", found[0], monthFirst.Format("January 2"),
-			dayFirst.Format("2 January"), monthFirst.Format(time.DateOnly), dayFirst.Format(time.DateOnly))
+		return stretch{}, problem.Invalidf("%q can be %s or %s: write %s or %s", found[0],
+			monthFirst.Format("January 2"), dayFirst.Format("2 January"),
+			monthFirst.Format(time.DateOnly), dayFirst.Format(time.DateOnly))
 	case isMonthFirst:
 		return wholeDays(monthFirst, 1), nil
 	case isDayFirst:

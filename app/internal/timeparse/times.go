@@ -67,7 +67,8 @@ func instant(moment time.Time) stretch { return stretch{first: moment, last: mom
 
 var (
 	ageInWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:last |past )?(\d{1,5}) ?(min|minute|h|hour|d|day|w|week|month|y|year)s?(?: ago)?$`)
+		const unit = `(min|minute|h|hour|d|day|w|week|month|y|year)`
+		return regexp.MustCompile(`^(?:last |past )?(\d{1,5}) ?` + unit + `s?(?: ago)?$`)
 	})
 	dayAndClock = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:(.*?)(?: at | |t))?(\d\d?(?::\d\d){1,2}(?:\.\d+)?(?: ?[ap]m)?|\d\d? ?[ap]m)$`)
@@ -116,7 +117,8 @@ func parseMoment(day, clock string, now time.Time) (stretch, error) {
 	for _, layout := range []string{"15:04", "15:04:05", "3pm", "3:04pm", "3:04:05pm"} {
 		if c, err := time.Parse(layout, strings.ReplaceAll(clock, " ", "")); err == nil {
 			year, month, day := days.first.Date()
-			return instant(time.Date(year, month, day, c.Hour(), c.Minute(), c.Second(), c.Nanosecond(), now.Location())), nil
+			moment := time.Date(year, month, day, c.Hour(), c.Minute(), c.Second(), c.Nanosecond(), now.Location())
+			return instant(moment), nil
 		}
 	}
 	return stretch{}, errNoDay

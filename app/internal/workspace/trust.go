@@ -50,7 +50,8 @@ func (t Trust) Decision(ctx context.Context, dir string) (trusted, refused bool,
 		return false, false, nil
 	}
 	// The word on a worktree itself comes before the word on its main checkout.
-	if direct := slices.DeleteFunc(slices.Clone(folders), func(folder string) bool { return !repo.Holds(folder, dir) }); len(direct) > 0 {
+	direct := slices.DeleteFunc(slices.Clone(folders), func(folder string) bool { return !repo.Holds(folder, dir) })
+	if len(direct) > 0 {
 		folders = direct
 	}
 	nearest := slices.MaxFunc(folders, func(a, b string) int { return len(a) - len(b) })

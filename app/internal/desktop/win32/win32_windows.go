@@ -44,14 +44,16 @@ func (w Window) Bounds() (b Bounds, maximised bool) {
 	const restoreToMaximised = 2
 	p := w.placement()
 	r := p.normal
-	maximised = p.show == windows.SW_SHOWMAXIMIZED || p.show == windows.SW_SHOWMINIMIZED && p.flags&restoreToMaximised != 0
-	return Bounds{int(r.Left), int(r.Top), int(r.Right - r.Left), int(r.Bottom - r.Top)}, maximised
+	willBe := p.show == windows.SW_SHOWMINIMIZED && p.flags&restoreToMaximised != 0
+	b = Bounds{X: int(r.Left), Y: int(r.Top), Width: int(r.Right - r.Left), Height: int(r.Bottom - r.Top)}
+	return b, p.show == windows.SW_SHOWMAXIMIZED || willBe
 }
 
 // SetBounds leaves a hidden window hidden. Windows moves it onto a screen if need be.
 func (w Window) SetBounds(b Bounds) {
 	p := w.placement()
-	p.normal = windows.Rect{Left: int32(b.X), Top: int32(b.Y), Right: int32(b.X + b.Width), Bottom: int32(b.Y + b.Height)}
+	right, bottom := b.X+b.Width, b.Y+b.Height
+	p.normal = windows.Rect{Left: int32(b.X), Top: int32(b.Y), Right: int32(right), Bottom: int32(bottom)}
 	if !windows.IsWindowVisible(windows.HWND(w)) {
 		p.show = windows.SW_HIDE
 	}
@@ -66,8 +68,11 @@ func (w Window) Ask(title, text, offer string) (accepted bool) {
 	const yes = 6
 	style := uint32(windows.MB_OK | windows.MB_ICONERROR)
 	if offer != "" {
-		text, style = text+"\n\n"+offer+"?", windows.MB_YESNO|windows.MB_ICONWARNING|windows.MB_DEFBUTTON2
+		text += "\n\n" + offer + "?"
+		style = windows.MB_YESNO | windows.MB_ICONWARNING | windows.MB_DEFBUTTON2
 	}
-	button, _ := windows.MessageBox(windows.HWND(w), windows.StringToUTF16Ptr(text), windows.StringToUTF16Ptr(title), style)
+	body := windows.StringToUTF16Ptr(text)
+	caption := windows.StringToUTF16Ptr(title)
+	button, _ := windows.MessageBox(windows.HWND(w), body, caption, style)
 	return button == yes
 }

@@ -72,7 +72,7 @@ function Row({ agent: { definition, runtime }, onEdit }: { agent: SavedAgent; on
         name={name}
         kind="agent"
         consequence="Its chats stay in History, and its keys stay."
-        ifUsed="To go on with one of these, use “Hand over” in History, or save an agent of this name again."
+        ifUsed="To continue one of these, use “Hand over” in History, or save an agent of this name again."
         remove={() => call("removeAgent", name).then(refreshSaved)}
       />
     </NamedRow>

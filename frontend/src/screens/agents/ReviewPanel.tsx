@@ -13,7 +13,7 @@ export function ReviewPanel({ definition }: { definition: Definition }) {
   });
   if (!review) return null;
   const facts = [
-    ["Runs, with your rights", review.command],
+    ["Runs, with your permissions", review.command],
     ["Sets", review.variables.join(" ")],
     ["Gives it the secrets", review.keys.join(", ")],
     ["Runs in the sandbox", review.transforms.join(", ")],
