@@ -16,6 +16,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/internal/filesearch"
 	"github.com/paddock-app/paddock/internal/repo"
 	"github.com/paddock-app/paddock/runtimes/tools/openapi"
 	"github.com/paddock-app/paddock/store"
@@ -36,6 +37,8 @@ type API struct {
 	reader   *history.Reader
 	follower *history.Follower
 
+	// files keeps the listings of the folders whose files were last completed.
+	files filesearch.Finder
 	// trial ends the latest TryTransform.
 	trial atomic.Pointer[context.CancelFunc]
 	// document is that of the [OpenedAPI].

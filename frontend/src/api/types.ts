@@ -11,6 +11,7 @@ export interface Calls {
   checkStore: (params: null) => string[];
   chooseFile: (params: null) => string;
   chooseFolder: (params: string) => string;
+  commands: (params: ChatSettings) => Command[];
   configureChat: (params: { sessionId: string; settings: ChatSettings }) => null;
   copy: (params: string) => null;
   countSessions: (params: Scope) => number;
@@ -77,6 +78,7 @@ export interface Calls {
   saveTransform: (params: { name: string; source: string; replace: boolean }) => null;
   savedAPIs: (params: null) => SavedAPI[];
   search: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; text: string; role?: Role; limit: number }) => Hits;
+  searchFiles: (params: { dir: string; query: string }) => string[];
   send: (params: { sessionId?: string; settings: ChatSettings; id?: string; text: string; images?: ImageFile[] }) => string;
   sendHeld: (params: { sessionId: string; inputId: string; settings: ChatSettings }) => string;
   sessionFacts: (params: string) => SessionFacts;
@@ -243,6 +245,13 @@ export type CheckStatus = "ok" | "info" | "unknown" | "warn" | "fail";
 export interface Choice {
   label: string;
   description?: string;
+}
+
+export interface Command {
+  name: string;
+  description: string;
+  argumentHint?: string;
+  aliases?: string[];
 }
 
 export interface Context {

@@ -1,0 +1,23 @@
+package runs
+
+import (
+	"context"
+
+	"github.com/paddock-app/paddock/app/internal/workspace"
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+// Commands lists the commands and skills of a chat's agent, in its folder. It stores nothing.
+func (l Launcher) Commands(ctx context.Context, settings Settings) ([]runtimes.Command, error) {
+	opts := runtimes.Options{Dir: workspace.ExpandHome(settings.Dir)}
+	plan, err := l.Prepare(ctx, settings.Target(), "", opts)
+	if err != nil {
+		return nil, err
+	}
+	session, err := l.registry.Open(ctx, plan.RuntimeID, plan.Options)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	return session.Commands(ctx)
+}
