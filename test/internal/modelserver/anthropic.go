@@ -43,8 +43,7 @@ func (s *Server) anthropic(w *stream, body []byte) {
 		"content": []any{}, "usage": usage,
 	}
 	switch {
-	case reply.Status != 0:
-		refuse(w, reply.Status)
+	case s.refused(w, reply, anthropicAPI):
 	case request.Stream:
 		w.send(object{"type": "message_start", "message": message})
 		streamBlocks(w, reply)

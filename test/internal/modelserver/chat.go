@@ -45,8 +45,7 @@ func (s *Server) chat(w *stream, body []byte) {
 	if len(request.Tools) == 0 && bytes.Contains(body, []byte("title")) {
 		reply = sideReply
 	}
-	if reply.Status != 0 {
-		refuse(w, reply.Status)
+	if s.refused(w, reply, chatAPI) {
 		return
 	}
 	id := newID("chatcmpl-")

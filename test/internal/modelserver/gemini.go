@@ -33,8 +33,7 @@ func (s *Server) gemini(w *stream, body []byte) {
 	var request struct{ GenerationConfig struct{ MaxOutputTokens int } }
 	_ = json.Unmarshal(body, &request)
 	reply := s.geminiCue(body).reply().within(request.GenerationConfig.MaxOutputTokens)
-	if reply.Status != 0 {
-		refuse(w, reply.Status)
+	if s.refused(w, reply, geminiAPI) {
 		return
 	}
 	for _, piece := range reply.Reasoning {

@@ -40,8 +40,7 @@ func (s *Server) responses(w *stream, body []byte) {
 		}
 	}
 	reply := c.reply().within(request.MaxTokens)
-	if reply.Status != 0 {
-		refuse(w, reply.Status)
+	if s.refused(w, reply, responsesAPI) {
 		return
 	}
 	id, u := newID("resp_"), reply.usage

@@ -2,6 +2,7 @@ package modelserver
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -18,6 +19,10 @@ type Reply struct {
 	Drop bool
 	// Status, if set, is an HTTP error in place of the answer.
 	Status int
+	// Quota, if set, is reported in the headers that subscriptions get.
+	Quota *Quota
+
+	limit *limit
 
 	usage usage
 	// needs is the least limit of tokens that leaves room for the text, and cut is set
@@ -55,7 +60,9 @@ type cue struct {
 }
 
 // A marker ends at the last "]]" of its line.
-var marker = regexp.MustCompile(`\[\[(say|recall|think|ponder|sh|escalate|tool|slow|burst|status|drop)\b ?(.*)\]\]`)
+var marker = regexp.MustCompile(
+	`\[\[(say|recall|think|ponder|sh|escalate|tool|slow|burst|fast|status|drop|quota|spent|limited)\b ?(.*)\]\]`,
+)
 
 func (c *cue) hear(text string, scenes map[string][]Reply) {
 	for prompt, script := range scenes {
@@ -95,6 +102,14 @@ func (c *cue) scriptOf(name, arg string) []Reply {
 		return []Reply{{Text: count(number), Delay: 100 * time.Millisecond}}
 	case "burst":
 		return []Reply{{Text: count(number)}}
+	case "fast":
+		return []Reply{{Text: count(number), Delay: time.Second / 2000}}
+	case "quota":
+		var quota Quota
+		_, _ = fmt.Sscan(arg, &quota.FiveHours, &quota.Week)
+		return []Reply{{Text: Words("Hello from the mock."), Quota: &quota}}
+	case "spent", "limited":
+		return []Reply{{Text: Words("The limit has passed."), limit: newLimit(name, arg)}}
 	case "status":
 		return []Reply{{Status: number}}
 	default:

@@ -12,6 +12,10 @@
 //	[[tool NAME INPUT]]  a call of any tool
 //	[[slow N]]           the numbers below N, ten a second
 //	[[burst N]]          the same, at once
+//	[[fast N]]           the same, 2,000 a second
+//	[[quota 5H WEEK]]    the greeting, with those percentages of a subscription used
+//	[[spent N TAG]]      a spent quota for N seconds from the first such call, then "The limit has passed."
+//	[[limited N TAG]]    a short rate limit N times, then the same; with another TAG, either starts anew
 //	[[status CODE]]      that HTTP error, at every attempt
 //	[[drop]]             a stream that is cut off
 //
@@ -40,6 +44,7 @@ type Server struct {
 
 	mu       sync.Mutex
 	requests []Request
+	limits   map[limit]*limitState
 }
 
 // A Request is a model call as the server received it.
@@ -52,7 +57,7 @@ type Request struct {
 // Start starts a server. Scenes are scripts for prompts in plain words: each tool
 // result leads to a scene's next reply.
 func Start(scenes map[string][]Reply) *Server {
-	s := &Server{scenes: scenes}
+	s := &Server{scenes: scenes, limits: map[limit]*limitState{}}
 	s.Server = httptest.NewServer(http.HandlerFunc(s.serve))
 	return s
 }
