@@ -2,6 +2,13 @@ package runtimes
 
 import (
 	"context"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/paddock-app/paddock/internal/suggest"
 )
 
 // A Command is what a person can type after a "/": one of the agent's own, one that
@@ -51,4 +58,47 @@ func (s *Session) trusted() bool {
 		return s.options.Trusted
 	}
 	return reader.Project(s.setup).Trusted
+}
+
+var commandPattern = regexp.MustCompile(`(?s)^/([\pL\pN_][\pL\pN_:.-]*)(?:\s+(.*))?$`)
+
+// commandOf returns the command that an input starts with, if any, and refuses an unknown
+// one. For a runtime that takes no conversation, such as a shell, all input is text.
+func (s *Session) commandOf(ctx context.Context, input Input) (name, arguments string, _ error) {
+	if !input.Expand || !s.can.Commands && !s.can.FileMentions {
+		return "", "", nil
+	}
+	match := commandPattern.FindStringSubmatch(input.Text)
+	if match == nil {
+		return "", "", nil
+	}
+	commands, err := s.Commands(ctx)
+	if err != nil {
+		return "", "", fmt.Errorf("list the commands of %s: %w", s.runtime.Name, err)
+	}
+	typed := match[1]
+	var known []string
+	for _, command := range commands {
+		if command.Name == typed {
+			return typed, match[2], nil
+		}
+		known = append(known, "/"+command.Name)
+	}
+	for _, command := range commands {
+		if slices.Contains(command.Aliases, typed) {
+			return command.Name, match[2], nil
+		}
+	}
+	if _, err := os.Lstat("/" + strings.TrimRight(typed, ".:")); err == nil {
+		return "", "", nil // As in "/tmp is full".
+	}
+	return "", "", invalid(unknownCommand(s.runtime.Name, "/"+typed, known))
+}
+
+func unknownCommand(runtime, typed string, known []string) error {
+	const escape = "To send it as text, start with a space"
+	if nearest, ok := suggest.Nearest(typed, known); ok {
+		return fmt.Errorf("%s has no command %s: did you mean %s? %s", runtime, typed, nearest, escape)
+	}
+	return fmt.Errorf("%s has no command %.200s. %s", runtime, typed, escape)
 }

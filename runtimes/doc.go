@@ -2,8 +2,9 @@
 // API. The adapters live in the packages below it; package builtin has them all.
 //
 // A [Registry] opens a [Session], which is a conversation and not a process.
-// Each [Run] of it starts a new process, resumes the conversation and streams
-// [Event] values. A [Task] is a session of one run, folded into a [Result].
+// Each [Run] of it starts a new process or takes one from a [Warm], resumes the
+// conversation and streams [Event] values. A [Task] is a session of one run,
+// folded into a [Result].
 //
 // Session and Run own every rule, so that an adapter, a [Runtime], repeats none:
 //
@@ -12,7 +13,8 @@
 //   - A run's events start with [SessionStarted] and end with exactly one [Done].
 //     Every tool that starts, finishes. A slow reader loses nothing.
 //   - Secrets are redacted from every event, error and result.
-//   - When a run is done, no process that it started is alive.
+//   - When a run is done, no process that it started is alive, unless the
+//     options keep it.
 //
 // The package stores nothing; its adapters only cache what they find out about
 // installed programs. What it needs from outside comes through

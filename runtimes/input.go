@@ -9,7 +9,7 @@ import (
 )
 
 // Send adds input to the run while it goes on. It fails with [ErrTooLate] when
-// the run can take no more: give the input to the next run then.
+// the run can take no more, and for a command: give the input to the next run then.
 //
 // A [UserInput] event follows once the agent has read the input. What it has not
 // read when the run ends is in [Result.Unread].
@@ -19,13 +19,14 @@ func (r *Run) Send(ctx context.Context, input Input) error {
 		return invalid(err)
 	}
 	input.ID = cmp.Or(input.ID, uuid.NewString())
-	sent := sentInput{given: input}
-	logs, err := r.session.transformPrompt(ctx, r.transforms, &input)
-	r.noteLogs(logs)
+	prepared, err := r.session.prepare(ctx, r.transforms, input)
+	if prepared.command != "" {
+		return ErrTooLate
+	}
+	r.emitAll(prepared.notices)
 	if err != nil {
 		return err
 	}
-	sent.text = input.Text
 	select {
 	case <-r.accepting:
 	case <-r.ended:
@@ -35,18 +36,11 @@ func (r *Run) Send(ctx context.Context, input Input) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.closing || r.ctx.Err() != nil || !r.accept(input) {
+	if r.closing || r.ctx.Err() != nil || !r.accept(prepared.sent()) {
 		return ErrTooLate
 	}
-	r.unread = append(r.unread, sent)
+	r.unread = append(r.unread, prepared)
 	return nil
-}
-
-// A sentInput is on its way to the agent.
-type sentInput struct {
-	given Input
-	// text is what the prompt transform made of it.
-	text string
 }
 
 // AcceptInput sets the function that takes what [Run.Send] is given. It must not
@@ -64,13 +58,13 @@ func (t *Turn) InputRead(id string) {
 	r := t.run
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	i := slices.IndexFunc(r.unread, func(sent sentInput) bool { return sent.given.ID == id })
+	i := slices.IndexFunc(r.unread, func(sent preparedInput) bool { return sent.given.ID == id })
 	if i < 0 || r.closing {
 		return
 	}
 	sent := r.unread[i]
 	r.unread = slices.Delete(r.unread, i, i+1)
-	r.stream.add(UserInput{ID: id, Text: sent.text, Images: sent.given.Images})
+	r.stream.add(UserInput{ID: id, Text: sent.shown.Text, Images: sent.shown.Images})
 }
 
 // InputUnread reports that the turn ended before its own prompt became part of the

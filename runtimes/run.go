@@ -13,6 +13,7 @@ import (
 // A Run is one turn of a session. It is safe for concurrent use.
 type Run struct {
 	id      string
+	number  int
 	session *Session
 	request Request
 	// prompt is the input as the caller gave it.
@@ -24,6 +25,10 @@ type Run struct {
 	silence *time.Timer
 	// transforms holds those that the session names, as they were when the run began.
 	transforms map[string]sandbox.Code
+
+	// These belong to the goroutine that executes the run.
+	warm        *warmEntry
+	offeredWarm bool
 
 	accept     func(Input) bool
 	acceptOnce sync.Once
@@ -44,7 +49,7 @@ type Run struct {
 	// modelAnswer is kept only where there is a schema to check.
 	modelAnswer answer
 	// unread holds what Send has passed on, until the agent reads it.
-	unread       []sentInput
+	unread       []preparedInput
 	promptUnread bool
 
 	ended  chan struct{}
@@ -60,7 +65,7 @@ func (s *Session) newRun(ctx context.Context, cancel context.CancelCauseFunc, lo
 		request.ForkBefore = s.options.ForkBefore
 	}
 	r := &Run{
-		id: fmt.Sprintf("%s:run%d", s.ID(), state.Runs), session: s, request: request,
+		id: fmt.Sprintf("%s:run%d", s.ID(), state.Runs), number: state.Runs, session: s, request: request,
 		ctx: ctx, cancel: cancel, log: log, state: state,
 		queue: newQueue(), pending: map[string]*pendingRequest{},
 		accepting: make(chan struct{}), ended: make(chan struct{}),
@@ -101,6 +106,12 @@ func (r *Run) Wait() Result {
 func (r *Run) Cancel() { r.cancel(nil) }
 
 func (r *Run) emit(body Body) { r.emitUnder("", body) }
+
+func (r *Run) emitAll(notices []Notice) {
+	for _, notice := range notices {
+		r.emit(notice)
+	}
+}
 
 func (r *Run) emitUnder(parentID string, body Body) {
 	r.mu.Lock()

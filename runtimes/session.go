@@ -14,7 +14,8 @@ import (
 )
 
 // A Session is a conversation with one runtime. Between runs it holds no
-// process, unless [Options.KeepProcesses] is set. It is safe for concurrent use.
+// process, unless [Options.KeepProcesses] is set; a [Warm] may hold one for it. It is
+// safe for concurrent use.
 type Session struct {
 	runtime  *entry
 	host     Host
@@ -134,7 +135,6 @@ func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
 	if err != nil {
 		return nil, invalid(err)
 	}
-	prompt := input
 	var learnErr error
 	if known := s.host.KnownSecrets; known != nil {
 		learnErr = known.Learn(ctx, s.secrets)
@@ -143,11 +143,11 @@ func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	logs, err := s.transformPrompt(ctx, transforms, &input)
+	prompt, err := s.prepare(ctx, transforms, input)
 	if err != nil {
 		return nil, err
 	}
-	request, err := s.request(input)
+	request, err := s.request(prompt)
 	if err != nil {
 		return nil, invalid(err)
 	}
@@ -161,14 +161,14 @@ func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
 	}
 
 	runCtx, cancel := context.WithCancelCause(ctx)
-	recorded := request.Input
+	recorded := prompt.shown
 	recorded.Text = s.redactor.String(recorded.Text)
 	log, err := s.host.Journal.Begin(ctx, RunStart{
 		SessionID: s.ID(), RuntimeID: s.runtime.ID, NativeID: s.options.NativeID,
 		Name: s.redactor.String(s.options.Name), Interactive: s.options.Interactive,
 		Label: s.redactor.String(s.options.Label), Dir: s.setup.Dir,
 		Model: request.Model, Effort: request.Effort, PermissionMode: request.PermissionMode,
-		Input: recorded, Cancel: func() { cancel(nil) },
+		Input: recorded, Mentioned: s.Redact(prompt.mentioned), Cancel: func() { cancel(nil) },
 	})
 	if err != nil {
 		cancel(nil)
@@ -176,9 +176,9 @@ func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
 	}
 	s.busy = true
 	s.last = s.newRun(runCtx, cancel, log, request)
-	s.last.prompt = prompt
+	s.last.prompt = prompt.given
 	s.last.transforms = transforms
-	s.last.noteLogs(logs)
+	s.last.emitAll(prompt.notices)
 	if learnErr != nil {
 		s.last.emit(Notice{Code: "secrets_unchecked", Message: learnErr.Error()})
 	}
@@ -186,15 +186,16 @@ func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
 	return s.last, nil
 }
 
-func (s *Session) request(input Input) (_ Request, err error) {
+func (s *Session) request(prompt preparedInput) (_ Request, err error) {
 	if _, err := resolveDir(s.setup.Dir); err != nil {
 		return Request{}, err
 	}
 	o := &s.options
 	request := Request{
-		Setup: s.setup, Input: input, SessionID: o.ID, NativeID: s.NativeID(), History: o.History, Context: o.Context,
+		Setup: s.setup, Input: prompt.sent(), Command: prompt.command, Arguments: prompt.arguments,
+		SessionID: o.ID, NativeID: s.NativeID(), History: o.History, Context: o.Context,
 		ExtraDirs: o.ExtraDirs, Trusted: o.Trusted,
-		Model: cmp.Or(input.Model, o.Model), Effort: o.Effort, Agent: o.Agent, Profile: o.Profile,
+		Model: cmp.Or(prompt.given.Model, o.Model), Effort: o.Effort, Agent: o.Agent, Profile: o.Profile,
 		SystemPrompt: o.SystemPrompt, Schema: o.Schema, MCPServers: o.MCPServers,
 		PermissionMode: o.PermissionMode, AllowedTools: o.AllowedTools, OnlyTools: o.OnlyTools, BudgetUSD: o.BudgetUSD,
 		MaxTurns: o.MaxTurns,
@@ -216,9 +217,7 @@ func (s *Session) release(nativeID string, scope *proc.Scope) {
 	defer s.mu.Unlock()
 	s.busy = false
 	s.nativeID = nativeID
-	if !scope.Empty() {
-		s.kept = append(s.kept, scope)
-	}
+	s.kept = slices.DeleteFunc(append(s.kept, scope), (*proc.Scope).Empty)
 }
 
 // KeepsProcesses reports whether processes of earlier runs are still there for

@@ -70,23 +70,24 @@ func (r *Run) askForAgent(ctx context.Context, request PermissionRequest) Decisi
 	return decision
 }
 
+func toolRefusal(code, message string) (output string, ok bool) {
+	failure := map[string]string{"code": code, "message": message}
+	doc, _ := json.Marshal(map[string]any{"ok": false, "error": failure})
+	return string(doc), false
+}
+
 // callTool is the only way from a run to its toolbox.
 func (r *Run) callTool(ctx context.Context, request PermissionRequest, name string) (output string, ok bool) {
-	refusal := func(code, message string) (string, bool) {
-		failure := map[string]string{"code": code, "message": message}
-		doc, _ := json.Marshal(map[string]any{"ok": false, "error": failure})
-		return string(doc), false
-	}
 	tool, known := r.session.tool(name)
 	if !known {
-		return refusal("unknown_tool", "There is no tool named "+strconv.Quote(name)+".")
+		return toolRefusal("unknown_tool", "There is no tool named "+strconv.Quote(name)+".")
 	}
 	if !tool.ReadOnly && !r.redeem(request) {
 		if request.ToolID == "" {
 			request.ToolID = r.reportedID(ctx, request)
 		}
 		if decision := r.permit(ctx, request, tool); !decision.Allowed() {
-			return refusal("unauthorized", decision.Reason)
+			return toolRefusal("unauthorized", decision.Reason)
 		}
 	}
 	return r.session.options.Tools.Call(ctx, name, request.Input)

@@ -7,37 +7,64 @@ import (
 	"encoding/json"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 )
 
 const loopback = "127.0.0.1"
 
-// serveTools serves the toolbox to the agent until stop. The token that the agent
-// gets is good for this run only, and for no more than the run may do.
-func (r *Run) serveTools(ctx context.Context) (_ MCPServer, stop func(), _ error) {
+// A toolEndpoint serves a toolbox to one process of an agent. Its token is good only
+// during a run of that process, and for no more than that run may do.
+type toolEndpoint struct {
+	address MCPServer
+	close   func()
+	// caller is nil between runs.
+	caller atomic.Pointer[ToolFunc]
+}
+
+func serveTools(ctx context.Context, tools Toolbox) (*toolEndpoint, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", loopback+":0")
 	if err != nil {
-		return MCPServer{}, nil, err
-	}
-	served, cancel := context.WithCancel(ctx)
-	call := func(ctx context.Context, name string, args json.RawMessage) (string, bool) {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(served, cancel)()
-		return r.callTool(ctx, PermissionRequest{ToolName: toolPrefix + name, Input: args}, name)
+		return nil, err
 	}
 	authorization := "Bearer " + rand.Text()
-	handler := requireAuthorization(authorization, r.session.options.Tools.MCP(served, call))
-	server := &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: handler}
-	go func() { _ = server.Serve(listener) }()
-	address := MCPServer{
+	endpoint := &toolEndpoint{address: MCPServer{
 		Type: "http", URL: "http://" + listener.Addr().String() + "/mcp",
 		Headers: map[string]string{"Authorization": authorization},
-	}
-	return address, func() {
+	}}
+	served, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	handler := requireAuthorization(authorization, tools.MCP(served, endpoint.call))
+	server := &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: handler}
+	go func() { _ = server.Serve(listener) }()
+	endpoint.close = func() {
 		_ = server.Close()
 		cancel()
-	}, nil
+	}
+	return endpoint, nil
+}
+
+func (e *toolEndpoint) call(ctx context.Context, name string, args json.RawMessage) (output string, ok bool) {
+	caller := e.caller.Load()
+	if caller == nil {
+		return toolRefusal("unauthorized", "No run is going on.")
+	}
+	return (*caller)(ctx, name, args)
+}
+
+// lend has the run carry out the calls until stop, which also ends those under way.
+func (e *toolEndpoint) lend(ctx context.Context, run *Run) (stop func()) {
+	lent, cancel := context.WithCancel(ctx)
+	caller := ToolFunc(func(ctx context.Context, name string, args json.RawMessage) (string, bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(lent, cancel)()
+		return run.callTool(ctx, PermissionRequest{ToolName: toolPrefix + name, Input: args}, name)
+	})
+	e.caller.Store(&caller)
+	return func() {
+		e.caller.Store(nil)
+		cancel()
+	}
 }
 
 func requireAuthorization(authorization string, next http.Handler) http.Handler {

@@ -107,7 +107,7 @@ func (s *Session) transformPrompt(
 	if err != nil && ctx.Err() == nil {
 		err = &Error{Code: CodeSandbox, Message: s.redactor.String("prompt_transform: " + err.Error())}
 	}
-	return logs, err
+	return strings.TrimSpace(logs), err
 }
 
 // Transform runs the transform that the config has by this name, as a

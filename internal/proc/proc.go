@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/paddock-app/paddock/internal/capture"
@@ -48,9 +49,11 @@ type Process struct {
 	Stdout io.Reader
 
 	cmd        *exec.Cmd
-	scope      *Scope
+	scope      atomic.Pointer[Scope]
 	tree       *liveTree
-	kept       bool          // Descendants live on; known once settled.
+	kept       bool // Descendants live on; known once settled.
+	moves      chan move
+	ending     chan struct{} // It can no longer be moved.
 	exited     chan struct{} // The root has exited.
 	settled    chan struct{} // Its descendants have been ended, or left to the scope.
 	stderrDone chan struct{}
@@ -71,9 +74,10 @@ func Start(ctx context.Context, spec Spec) (*Process, error) {
 	cmd.Dir = spec.Dir
 	cmd.Env = append(Layer(spec.Env), tree.name.variable())
 	p := &Process{
-		cmd: cmd, scope: scope, tree: tree,
+		cmd: cmd, tree: tree, moves: make(chan move), ending: make(chan struct{}),
 		exited: make(chan struct{}), settled: make(chan struct{}), stderrDone: make(chan struct{}),
 	}
+	p.scope.Store(scope)
 	stderr, err := p.spawn()
 	if err != nil {
 		scope.release(tree)
@@ -119,29 +123,30 @@ func (p *Process) spawn() (stderr io.Reader, err error) {
 
 func (p *Process) supervise(ctx context.Context, grace time.Duration) {
 	defer close(p.settled)
+	ctx = p.follow(ctx)
 	select {
 	case <-p.exited:
-	case <-ctx.Done():
-		select {
-		case <-p.exited:
-		case <-time.After(grace):
-		}
+	case <-time.After(grace):
 	}
-	if !p.scope.Keep || ctx.Err() != nil {
+	keep := p.scope.Load().Keep && ctx.Err() == nil
+	if !keep {
 		p.tree.end()
 	}
 	<-p.exited
-	p.kept = p.scope.Keep && len(p.tree.name.PIDs()) > 0
+	p.kept = keep && len(p.tree.name.PIDs()) > 0
 }
 
 // Interrupt sends the child SIGINT. On Windows it does nothing.
 func (p *Process) Interrupt() { _ = p.cmd.Process.Signal(os.Interrupt) }
 
+// Kill ends the child with no chance to tidy up. Its descendants fare as after any exit.
+func (p *Process) Kill() { _ = p.cmd.Process.Kill() }
+
 // Stop ends a child that has done its work but lingers. In a scope that keeps
 // descendants it is killed outright, since a signal would make it end them.
 func (p *Process) Stop() {
-	if p.scope.Keep {
-		_ = p.cmd.Process.Kill()
+	if p.scope.Load().Keep {
+		p.Kill()
 		return
 	}
 	p.tree.end()
@@ -153,8 +158,11 @@ func (p *Process) Wait() Exit {
 	_, _ = io.Copy(io.Discard, p.Stdout)
 	<-p.settled
 	<-p.stderrDone
-	if !p.kept {
-		p.scope.release(p.tree)
+	scope := p.scope.Load()
+	if p.kept {
+		go scope.releaseOnceEmpty(p.tree)
+	} else {
+		scope.release(p.tree)
 	}
 	return exitOf(p.cmd.ProcessState)
 }

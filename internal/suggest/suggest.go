@@ -15,18 +15,25 @@ func Unknown[S ~string](what string, name S, known []S) error {
 	if len(known) == 0 {
 		return fmt.Errorf("unknown %s %q", what, name)
 	}
-	distance := func(s S) int { return levenshtein.ComputeDistance(fold(name), fold(s)) }
-	if len(name) < 200 {
-		nearest := slices.MinFunc(known, func(a, b S) int { return distance(a) - distance(b) })
-		if distance(nearest) <= max(2, len(name)/3) || len(name) > 2 && strings.HasPrefix(fold(nearest), fold(name)) {
-			return fmt.Errorf("unknown %s %q: did you mean %q?", what, name, nearest)
-		}
+	if nearest, ok := Nearest(name, known); ok {
+		return fmt.Errorf("unknown %s %q: did you mean %q?", what, name, nearest)
 	}
 	names := make([]string, len(known))
 	for i, s := range known {
 		names[i] = string(s)
 	}
 	return fmt.Errorf("unknown %s %.200q: use one of %s", what, name, strings.Join(names, ", "))
+}
+
+// Nearest returns the known name that the given one may be a slip for.
+func Nearest[S ~string](name S, known []S) (nearest S, ok bool) {
+	if len(known) == 0 || len(name) >= 200 {
+		return "", false
+	}
+	distance := func(s S) int { return levenshtein.ComputeDistance(fold(name), fold(s)) }
+	nearest = slices.MinFunc(known, func(a, b S) int { return distance(a) - distance(b) })
+	isPrefix := len(name) > 2 && strings.HasPrefix(fold(nearest), fold(name))
+	return nearest, isPrefix || distance(nearest) <= max(2, len(name)/3)
 }
 
 // Check returns nil if name is known, and else Unknown's error.

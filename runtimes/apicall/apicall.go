@@ -34,7 +34,8 @@ func (adapter) Describe() runtimes.Descriptor {
 func (adapter) Capabilities(_ context.Context, setup runtimes.Setup) runtimes.Capabilities {
 	c, _ := configOf(setup.Config)
 	can := runtimes.Capabilities{
-		Streaming: true, ModelSelection: true, Images: true, HistorySeed: true, SystemPrompt: true,
+		Streaming: true, ModelSelection: true, Images: true, HistorySeed: true,
+		FileMentions: true, SystemPrompt: true,
 		MaxTokens: true, StructuredOutput: true, CostBudget: true, CallsTools: true,
 	}
 	if c.ThinkingBudget == nil {

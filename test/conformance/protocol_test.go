@@ -90,7 +90,8 @@ func TestARequestThatTheAgentWithdrawsIsSettled(t *testing.T) {
 	} {
 		p := play(t, id, runtimes.Options{OnPermission: runtimes.AwaitAnswer}, script...)
 		require.True(t, p.Success, p.Errors)
-		require.Len(t, runtimetest.Bodies[runtimes.PermissionDenied](p.events), 1)
+		require.Empty(t, runtimetest.Bodies[runtimes.PermissionDenied](p.events))
+		require.Empty(t, runtimetest.Bodies[runtimes.PermissionResolved](p.events)[0].OptionID)
 		require.Contains(t, p.heard, map[string]string{"claude": `"deny"`, "codex": `"decline"`, "acp": `"cancelled"`}[id])
 	}
 }

@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/paddock-app/paddock/internal/capture"
-	"github.com/paddock-app/paddock/internal/lines"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 )
@@ -38,7 +36,13 @@ type Conn struct {
 	process *proc.Process
 	stderr  *capture.Buffer
 	notify  func(runtimes.Body)
-	crash   atomic.Pointer[runtimes.Error]
+	// feed starts reading lines at its first call.
+	feed func() lineFeed
+	// unheard is set from when the process is reused until its next line.
+	unheard atomic.Bool
+	// lastCallID is an RPC's, and runs on from turn to turn.
+	lastCallID atomic.Int64
+	crash      atomic.Pointer[runtimes.Error]
 
 	mu       sync.Mutex
 	closed   bool
@@ -56,6 +60,7 @@ func (a Agent) Start(
 	}
 	c := &Conn{agent: a, stderr: capture.New(64 << 10), notify: notify, lastSent: make(chan struct{})}
 	close(c.lastSent)
+	c.feed = sync.OnceValue(c.startFeed)
 	spec.Env = proc.Layer(spec.Env, launch.Env)
 	spec.Stderr = c.stderr
 	spec.Grace = grace
@@ -97,6 +102,12 @@ func (c *Conn) enqueue(last bool, write func()) {
 	}()
 }
 
+func (c *Conn) usable() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return !c.closed && c.crash.Load() == nil
+}
+
 // Interrupt is Ctrl-C, for an agent whose protocol has no way to cancel.
 func (c *Conn) Interrupt() { c.process.Interrupt() }
 
@@ -110,35 +121,20 @@ func (c *Conn) Finish() {
 	}
 }
 
-// Lines yields the agent's output until it exits. A line is valid only until the
-// next one.
-func (c *Conn) Lines() iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		for line, err := range lines.All(c.process.Stdout, lines.Limit) {
-			if errors.Is(err, lines.ErrTooLong) {
-				const format = "A message from %s was skipped: it is larger than the limit of %d MiB."
-				message := fmt.Sprintf(format, c.agent.Name, lines.Limit>>20)
-				c.notify(runtimes.Notice{Code: runtimes.NoticeOutputTruncated, Message: message})
-			} else if err != nil || !yield(line) {
-				return
-			}
-		}
-	}
-}
-
 // Output is for an agent that prints plain text, in which blank lines count. Read
 // it in place of Lines.
 func (c *Conn) Output() io.Reader { return c.process.Stdout }
 
-// Wait returns when the agent is gone. Call it after Lines has ended.
+// Wait returns when the agent is gone. Output that was not read is dropped.
 func (c *Conn) Wait() Ending {
 	c.Finish()
+	c.readLines(nil, func([]byte) bool { return true })
 	exit := c.process.Wait()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.linger.Stop()
 	<-c.lastSent
-	return Ending{Exit: exit, Stderr: c.stderr.String(), agent: c.agent, conn: c}
+	return Ending{Exit: exit, Stderr: c.stderr.String(), Stale: c.unheard.Load(), agent: c.agent, conn: c}
 }
 
 // Decode reads a protocol message and reports whether it was a JSON object.

@@ -15,8 +15,11 @@ import (
 type Ending struct {
 	Exit   proc.Exit
 	Stderr string
-	agent  Agent
-	conn   *Conn
+	// Stale is set for a reused process that said nothing in this turn. It had died
+	// while it waited, so start a new one.
+	Stale bool
+	agent Agent
+	conn  *Conn
 }
 
 // Verdict returns why the turn failed, given the adapter's own error or nil. A panic

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"strconv"
 	"sync"
+
+	"github.com/paddock-app/paddock/runtimes"
 )
 
 // ErrGone is the error of a call that the agent did not live to answer.
@@ -42,17 +44,23 @@ type rpcMessage struct {
 type RPC struct {
 	conn *Conn
 	gone chan struct{}
+	// Keep closes pause. The reader then takes from kept whether to let go of the agent.
+	pause  chan struct{}
+	paused chan struct{}
+	kept   chan bool
 
-	mu     sync.Mutex
-	lastID int
-	calls  map[string]chan rpcMessage
+	mu    sync.Mutex
+	calls map[string]chan rpcMessage
 }
 
 // NewRPC reads from the agent until it exits. Answers that wait for a person are
 // given up when ctx ends, or when the notification named by withdrawal has their
 // request's id as its "requestId".
 func NewRPC(ctx context.Context, conn *Conn, handler Handler, withdrawal string) *RPC {
-	r := &RPC{conn: conn, gone: make(chan struct{}), calls: map[string]chan rpcMessage{}}
+	r := &RPC{
+		conn: conn, calls: map[string]chan rpcMessage{},
+		gone: make(chan struct{}), pause: make(chan struct{}), paused: make(chan struct{}), kept: make(chan bool),
+	}
 	go r.read(ctx, handler, withdrawal)
 	return r
 }
@@ -83,14 +91,48 @@ func (r *RPC) read(ctx context.Context, handler Handler, withdrawal string) {
 			})
 		}
 	}
-	for line := range r.conn.Lines() {
+	onLine := func(line []byte) bool {
 		r.conn.Guard(func() {
 			var m rpcMessage
 			if Decode(line, &m) {
 				handle(m)
 			}
 		})
+		return true
 	}
+	if ended := r.conn.readLines(r.pause, onLine); ended {
+		return
+	}
+	close(r.paused)
+	if kept := <-r.kept; !kept {
+		r.conn.readLines(nil, onLine)
+	}
+}
+
+// Keep is [Conn.Keep], and may be called once. While the agent waits, any request of its
+// own counts as Busy. The next turn makes a new RPC.
+func (r *RPC) Keep(turn *runtimes.Turn, idle Idle) (kept bool) {
+	if !turn.WantsWarm() {
+		return false
+	}
+	close(r.pause)
+	select {
+	case <-r.paused:
+	case <-r.gone:
+		return false
+	}
+	defer func() {
+		r.kept <- kept
+		if kept {
+			<-r.gone
+		}
+	}()
+	busy := idle.Busy
+	idle.Busy = func(line []byte) bool {
+		m := As[rpcMessage](line)
+		return m.Method != "" && m.ID != nil || busy != nil && busy(line)
+	}
+	return r.conn.Keep(turn, idle)
 }
 
 func (r *RPC) deliver(answer rpcMessage) {
@@ -112,8 +154,7 @@ func (r *RPC) Call(method string, params, result any) error {
 func (r *RPC) Begin(method string, params any) (wait func(result any) error) {
 	reply := make(chan rpcMessage, 1)
 	r.mu.Lock()
-	r.lastID++
-	id := strconv.Itoa(r.lastID)
+	id := strconv.FormatInt(r.conn.lastCallID.Add(1), 10)
 	r.calls[id] = reply
 	r.mu.Unlock()
 	r.send(rpcMessage{ID: json.RawMessage(id), Method: method, Params: encode(params)})
