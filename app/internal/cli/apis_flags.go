@@ -40,15 +40,12 @@ func registerAPIFlags(cmd *cobra.Command) *apiFlags {
 
 // apply changes the API by the flags that were given.
 func (f *apiFlags) apply(api *saved.API) (err error) {
-	given := func(texts []string) []string {
-		return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
-	}
 	for flag, change := range map[string]func(){
 		"base-url":  func() { api.BaseURL = strings.TrimSpace(f.baseURL) },
 		"auth":      func() { api.Auth = nil },
-		"tag":       func() { api.Tags = given(f.tags) },
-		"allow":     func() { api.Allow = given(f.allow) },
-		"deny":      func() { api.Deny = given(f.deny) },
+		"tag":       func() { api.Tags = withoutEmpty(f.tags) },
+		"allow":     func() { api.Allow = withoutEmpty(f.allow) },
+		"deny":      func() { api.Deny = withoutEmpty(f.deny) },
 		"transform": func() { api.ResponseTransform = f.transform },
 		"compact":   func() { api.Compact = &f.compact },
 	} {
@@ -87,4 +84,9 @@ func withPairs(
 		}
 	}
 	return pairs, nil
+}
+
+// withoutEmpty lets an empty flag clear a list.
+func withoutEmpty(texts []string) []string {
+	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return text == "" })
 }

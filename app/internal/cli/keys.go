@@ -16,7 +16,6 @@ import (
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/internal/wait"
-	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/store/keyring"
 )
@@ -167,13 +166,7 @@ func (c *cli) keysTest() *cobra.Command {
 	address := cmd.Flags().String("base-url", "", "send the key to this `address`")
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
-		config := runtimes.Config{}
-		for key, value := range map[string]string{"provider": *provider, "base_url": *address} {
-			if value != "" {
-				config[key] = value
-			}
-		}
-		check, err := s.Keys.Test(ctx, args[0], config)
+		check, err := s.Keys.Test(ctx, args[0], saved.KeyService{Provider: *provider, Address: *address})
 		if err != nil {
 			return err
 		}

@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/timeparse"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/configinfo"
 )
 
 type runFlags struct {
@@ -99,7 +99,7 @@ func (f *runFlags) readTask(opts *runtimes.Options, input *runtimes.Input) error
 	input.Text, opts.Label, opts.Context, opts.ProjectEnv = task.PromptXML, base.Label, base.Context, base.ProjectEnv
 	opts.Dir, opts.Timeout, opts.BudgetUSD = cmp.Or(opts.Dir, base.Dir), cmp.Or(opts.Timeout, base.Timeout), cmp.Or(opts.BudgetUSD, base.BudgetUSD)
 	opts.ExtraDirs, opts.AllowedTools = slices.Concat(base.ExtraDirs, opts.ExtraDirs), slices.Concat(base.AllowedTools, opts.AllowedTools)
-	opts.Config = saved.MergeConfigs(base.Config, opts.Config)
+	opts.Config = configinfo.Merge(base.Config, opts.Config)
 	return nil
 }
 

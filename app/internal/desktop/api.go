@@ -92,7 +92,7 @@ func (a *API) Start(ctx context.Context, _ None) (Startup, error) {
 		Dir:       dir,
 		Runtimes:  a.services.Catalog.List(ctx),
 		Memory:    memory,
-		Templates: saved.Templates,
+		Templates: a.services.Catalog.Templates(),
 		Chats:     a.chats.States(),
 	}, err
 }

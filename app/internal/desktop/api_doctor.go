@@ -5,6 +5,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/health"
 	"github.com/paddock-app/paddock/app/internal/runs"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
 
@@ -27,12 +28,12 @@ func (a *API) Pin(ctx context.Context, p struct {
 	Runtime string `json:"runtime"`
 	Path    string `json:"path"`
 }) (None, error) {
-	return None{}, a.services.Settings.Set(ctx, p.Runtime+".binary_path", p.Path)
+	return None{}, a.services.Settings.Set(ctx, saved.ProgramSetting(p.Runtime), p.Path)
 }
 
 // Pinned returns the install that is pinned, or "".
 func (a *API) Pinned(ctx context.Context, runtime string) (string, error) {
-	setting, err := a.services.Settings.Get(ctx, runtime+".binary_path")
+	setting, err := a.services.Settings.Get(ctx, saved.ProgramSetting(runtime))
 	return setting.Value, err
 }
 

@@ -29,7 +29,7 @@ func (a *API) RemoveKey(ctx context.Context, name string) (None, error) {
 
 // TestKey asks the key's provider.
 func (a *API) TestKey(ctx context.Context, name string) (doctor.Check, error) {
-	return a.services.Keys.Test(ctx, name, nil)
+	return a.services.Keys.Test(ctx, name, saved.KeyService{})
 }
 
 // LinkKey links a key to a runtime, or unlinks it.

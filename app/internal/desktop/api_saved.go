@@ -15,6 +15,8 @@ import (
 type SavedAgent struct {
 	Definition saved.Definition  `json:"definition"`
 	Runtime    saved.RuntimeInfo `json:"runtime"`
+	// Summary has its model and its address.
+	Summary []string `json:"summary"`
 }
 
 // Agents lists the saved agents.
@@ -22,7 +24,11 @@ func (a *API) Agents(ctx context.Context, _ None) ([]SavedAgent, error) {
 	definitions, err := a.services.Agents.List(ctx)
 	agents := []SavedAgent{}
 	for _, definition := range definitions {
-		agents = append(agents, SavedAgent{definition, a.services.Catalog.Describe(ctx, definition)})
+		agents = append(agents, SavedAgent{
+			Definition: definition,
+			Runtime:    a.services.Catalog.Describe(ctx, definition),
+			Summary:    a.services.Catalog.Summary(definition),
+		})
 	}
 	return agents, err
 }
@@ -44,7 +50,7 @@ func refusalOf(err error) (Refusal, error) {
 		return Refusal{}, nil
 	}
 	literals, ok := errors.AsType[*saved.LiteralError](err)
-	return Refusal{err.Error(), ok && literals.Movable}, nil
+	return Refusal{Message: err.Error(), Movable: ok && literals.Movable}, nil
 }
 
 // SaveAgent saves a definition whose review is on screen.
@@ -72,10 +78,7 @@ func (a *API) ImportAgent(context.Context, None) (*saved.Definition, error) {
 	if path == "" {
 		return nil, err
 	}
-	definition, err := saved.LoadDefinition(path)
-	if definition.Name == "" {
-		definition.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	}
+	definition, err := a.services.Agents.Import(path)
 	return &definition, err
 }
 

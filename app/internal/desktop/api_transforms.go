@@ -11,7 +11,6 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/internal/capture"
-	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/sandbox"
 )
 
@@ -128,10 +127,10 @@ func (a *API) TryTransform(ctx context.Context, p struct {
 
 // RenderRequest previews the body of an http agent's request.
 func (a *API) RenderRequest(ctx context.Context, p struct {
-	Config runtimes.Config `json:"config"`
-	Prompt string          `json:"prompt"`
+	Definition saved.Definition `json:"definition"`
+	Prompt     string           `json:"prompt"`
 }) (Trial, error) {
-	body, err := a.services.Transforms.RenderRequest(ctx, p.Config, p.Prompt)
+	body, err := a.services.Agents.RenderRequest(ctx, p.Definition, p.Prompt)
 	return trialOf(sandbox.Result{Value: body}, err)
 }
 
@@ -146,9 +145,9 @@ func (a *API) FetchResponse(ctx context.Context, p struct {
 
 // ExtractNames tries an http agent's extractor on a response.
 func (a *API) ExtractNames(ctx context.Context, p struct {
-	Config   runtimes.Config `json:"config"`
-	Response string          `json:"response"`
+	Definition saved.Definition `json:"definition"`
+	Response   string           `json:"response"`
 }) (Trial, error) {
-	names, err := a.services.Transforms.ExtractNames(ctx, p.Config, p.Response)
+	names, err := a.services.Agents.ExtractNames(ctx, p.Definition, p.Response)
 	return trialOf(sandbox.Result{Value: names}, err)
 }

@@ -12,10 +12,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/saved"
-	"github.com/paddock-app/paddock/internal/cache"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/configinfo"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/store"
 	"github.com/paddock-app/paddock/store/keyring"
@@ -110,15 +109,11 @@ func (d Doctor) examine(ctx context.Context, exam Exam, id string) (doctor.Repor
 		return missingKeyReport(described, err), nil
 	}
 	report, err := doctor.Examine(ctx, d.registry, id, doctor.Options{Run: opts, Fresh: exam.Fresh, Deep: exam.Deep})
-	if model, _ := opts.Config["model_id"].(string); report.Inspection != nil && exam.Agent == "" {
-		if problem := report.Inspection.CheckModel(model, ""); problem != nil {
-			report.Available = false
-			report.Checks = append(report.Checks, doctor.Check{
-				Name: "Default model", Status: doctor.Fail, Reason: doctor.OverrideInvalid, Detail: problem.Error(), Fix: "paddock config unset " + report.ID + ".model_id",
-			})
-		}
+	if exam.Agent == "" {
+		checkDefaultModel(&report, configinfo.Model(opts.Config))
 	}
-	if described.ID == saved.ModelAPI && exam.Agent == "" && d.storeErr == nil {
+	_, callsProviders := runtime.(configinfo.KeyTester)
+	if callsProviders && exam.Agent == "" && d.storeErr == nil {
 		report.Checks = append(d.keys.ProviderRows(ctx), report.Checks...)
 	}
 	addUpdateHint(&report)
@@ -128,7 +123,8 @@ func (d Doctor) examine(ctx context.Context, exam Exam, id string) (doctor.Repor
 
 // sandboxRow is only a warning here, since the rest of Paddock works without a sandbox.
 func (d Doctor) sandboxRow(ctx context.Context, exam Exam) doctor.Check {
-	report, err := doctor.Examine(ctx, d.registry, "transform", doctor.Options{Fresh: exam.Fresh})
+	_, id, _ := configinfo.Find[runtimes.TransformUser](d.registry) // Its health check is the sandbox's.
+	report, err := doctor.Examine(ctx, d.registry, id, doctor.Options{Fresh: exam.Fresh})
 	if err != nil {
 		return doctor.Check{Name: "Sandbox", Status: doctor.Unknown, Detail: sentence(err.Error())}
 	}
@@ -151,7 +147,7 @@ func (d Doctor) optionsFor(ctx context.Context, id string, exam Exam) (opts runt
 	}
 	defaults, settingsErr := d.settings.Defaults(ctx, id)
 	linked, linksErr := d.keys.LinkedTo(ctx, id)
-	opts.Config = saved.MergeConfigs(defaults.Config, agent.RuntimeConfig)
+	opts.Config = configinfo.Merge(defaults.Config, agent.RuntimeConfig)
 	opts.Keys = slices.Concat(linked, agent.Keys)
 	return opts, errors.Join(err, settingsErr, linksErr)
 }
@@ -170,34 +166,6 @@ func missingKeyReport(runtime runtimes.Descriptor, err error) doctor.Report {
 		row.Reason = doctor.KeyringMissing
 	}
 	return doctor.Report{ID: runtime.ID, Name: runtime.Name, CheckedAt: time.Now().UTC(), Checks: []doctor.Check{row}}
-}
-
-// CheckModel refuses a model or an effort that the agent's own list rules out.
-func (d Doctor) CheckModel(ctx context.Context, runtimeID string, opts runtimes.Options) error {
-	model, _ := opts.Config["model_id"].(string)
-	if opts.Model != "" {
-		model = opts.Model
-	}
-	// Arguments or a profile may choose a provider of which the list knows nothing,
-	// and a model API refuses by itself, as quickly as it would list.
-	if model+opts.Effort == "" || runtimeID == saved.ModelAPI || opts.Profile != "" || opts.Config["extra_args"] != nil {
-		return nil
-	}
-	// Cache a valid model for a day, because listing models takes seconds.
-	accepted := cache.For(os.Environ(), "model accepted", runtimeID, opts.Config, model, opts.Effort)
-	if accepted.Get(24*time.Hour, new(true)) {
-		return nil
-	}
-	opts.Dir = ""
-	report, err := doctor.Examine(ctx, d.registry, runtimeID, doctor.Options{Run: opts})
-	if err != nil || report.Inspection == nil || len(report.Inspection.Models.Items) == 0 {
-		return err
-	}
-	if err := report.Inspection.CheckModel(model, opts.Effort); err != nil {
-		return problem.Invalid(fmt.Errorf("%w\nTo use it all the same, add --force-model", err))
-	}
-	accepted.Put(true)
-	return nil
 }
 
 // Broken reports whether something is wrong, beyond not being installed or signed in.

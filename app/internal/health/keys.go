@@ -13,6 +13,7 @@ import (
 
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/internal/userfile"
+	"github.com/paddock-app/paddock/runtimes/configinfo"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/store/keyring"
 )
@@ -40,34 +41,38 @@ func sentence(text string) string {
 	return strings.ToUpper(text[:1]) + text[1:] + "."
 }
 
-// typedFiles are those into which people paste keys. An agent's own login file is
-// not among them: there is nothing that the user could do about it.
-func typedFiles() []string {
+// shellProfiles are below the home folder.
+var shellProfiles = []string{
+	".profile", ".bash_profile", ".bashrc", ".zshenv", ".zprofile", ".zshrc",
+	"Documents/PowerShell/Microsoft.PowerShell_profile.ps1",
+	"Documents/WindowsPowerShell/Microsoft.PowerShell_profile.ps1",
+}
+
+// settingsFiles are those into which people paste keys.
+func (d Doctor) settingsFiles() (paths []string) {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return nil
 	}
-	in := func(variable, usual string, names ...string) (paths []string) {
-		for _, name := range names {
-			paths = append(paths, filepath.Join(cmp.Or(os.Getenv(variable), filepath.Join(home, usual)), name))
-		}
-		return paths
+	for _, name := range shellProfiles {
+		paths = append(paths, filepath.Join(home, name))
 	}
-	return slices.Concat(
-		in("", "", ".profile", ".bash_profile", ".bashrc", ".zshenv", ".zprofile", ".zshrc", ".aider.conf.yml",
-			"Documents/PowerShell/Microsoft.PowerShell_profile.ps1", "Documents/WindowsPowerShell/Microsoft.PowerShell_profile.ps1"),
-		in("XDG_CONFIG_HOME", ".config", "fish/config.fish", "opencode/opencode.json", "opencode/opencode.jsonc"),
-		in("CLAUDE_CONFIG_DIR", ".claude", "settings.json"), in("CLAUDE_CONFIG_DIR", "", ".claude.json"),
-		in("CODEX_HOME", ".codex", "config.toml"), in("GEMINI_CLI_HOME", "", ".gemini/settings.json", ".gemini/.env"),
-	)
+	configDir := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
+	paths = append(paths, filepath.Join(configDir, "fish", "config.fish"))
+	for _, runtime := range d.registry.Runtimes() {
+		if owner, ok := runtime.(configinfo.SettingsOwner); ok {
+			paths = append(paths, owner.SettingsFiles(home, os.Getenv)...)
+		}
+	}
+	return paths
 }
 
 // assignment finds NAME=value, "name": "value" and fish's "set -x NAME value".
 var assignment = regexp.MustCompile(`(?:set -\w+ +([\w-]+) +|([\w-]+)["']?\s*[=:]\s*)["']?((?:Bearer )?[^\s"',{\[]+)`)
 
-func plainTextRow() doctor.Check {
+func (d Doctor) plainTextRow() doctor.Check {
 	var places []string
-	for _, path := range typedFiles() {
+	for _, path := range d.settingsFiles() {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue
 		}

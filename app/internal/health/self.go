@@ -40,7 +40,7 @@ func (d Doctor) examineSelf(ctx context.Context) doctor.Report {
 		}
 		report.Checks = append(report.Checks, d.redactionRows(ctx)...)
 	}
-	report.Checks = append(report.Checks, keyringRow(ctx), plainTextRow(), logRow())
+	report.Checks = append(report.Checks, keyringRow(ctx), d.plainTextRow(), logRow())
 	if memory, err := mem.VirtualMemoryWithContext(ctx); err == nil {
 		const fix = "Close other programs; `paddock ps` shows what the agents use."
 		report.Checks = append(report.Checks, roomRow("Memory", memory.Available, memory.Total, fix))

@@ -18,6 +18,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/workspace"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/configinfo"
 	"github.com/paddock-app/paddock/runtimes/tools"
 	"github.com/paddock-app/paddock/runtimes/tools/mcp"
 	"github.com/paddock-app/paddock/store"
@@ -133,7 +134,7 @@ func (l Launcher) applyDefaults(ctx context.Context, id string, opts *runtimes.O
 	defaults, settingsErr := l.settings.Defaults(ctx, id)
 	linked, linksErr := l.keys.LinkedTo(ctx, id)
 	project, projectErr := l.projects.Around(ctx, workspace.Resolve(opts.Dir))
-	opts.Config, opts.Timeout = saved.MergeConfigs(defaults.Config, opts.Config), cmp.Or(opts.Timeout, defaults.Timeout)
+	opts.Config, opts.Timeout = configinfo.Merge(defaults.Config, opts.Config), cmp.Or(opts.Timeout, defaults.Timeout)
 	opts.Keys = slices.Concat(linked, project.Keys, opts.Keys)
 	if project.Env != nil {
 		maps.Copy(project.Env, opts.ProjectEnv)
@@ -168,7 +169,7 @@ func (l Launcher) define(ctx context.Context, target string) (_ saved.Definition
 		}
 		return saved.Definition{}, "", problem.Invalid(suggest.Unknown("runtime or agent", target, names))
 	}
-	definition, err := saved.LoadDefinition(target)
+	definition, err := l.agents.LoadToRun(target)
 	return definition, "", err
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/configinfo"
 	"github.com/paddock-app/paddock/store"
 )
 
@@ -45,7 +46,7 @@ func (l Launcher) resume(ctx context.Context, id, ref string, opts *runtimes.Opt
 		return Origin{}, err
 	}
 	opts.Dir = cmp.Or(opts.Dir, session.Dir)
-	if len(runs) > 0 && opts.Config["model_id"] == nil {
+	if len(runs) > 0 && configinfo.Model(opts.Config) == "" {
 		opts.Model = cmp.Or(opts.Model, runs[len(runs)-1].Model)
 	}
 	if len(runs) > 0 {
@@ -108,8 +109,7 @@ func hasOwnSecrets(opts runtimes.Options) bool {
 			found = found || value != nil && redact.IsSecret(name, *value)
 		}
 	}
-	env, _ := opts.Config["env"].(map[string]any)
-	for name := range env {
+	for name := range configinfo.Env(opts.Config) {
 		found = found || redact.IsSecret(name, "")
 	}
 	return found

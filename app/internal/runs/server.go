@@ -47,6 +47,7 @@ func (l Launcher) Handler(ctx context.Context, served Served, options httpapi.Op
 		if plan.Options.PermissionMode != runtimes.ModePlan {
 			plan.Options.PermissionMode = "" // The owner's default is not for callers.
 		}
+		plan.Options.AllowedTools = nil // Nor are a saved agent's rules.
 		plans[name] = plan
 		options.Agents[name] = httpapi.Agent{Runtime: plan.RuntimeID, Options: plan.Options, Tools: plan.tools}
 	}

@@ -60,8 +60,10 @@ func (t Tester) try(ctx context.Context, d saved.Definition, prompt string) (str
 // FetchResponse sends that request, and returns the whole response. Like Try, it
 // agrees to the definition's hosts for this run.
 func (t Tester) FetchResponse(ctx context.Context, d saved.Definition, prompt string) (json.RawMessage, error) {
-	d.RuntimeConfig = saved.MergeConfigs(d.RuntimeConfig, runtimes.Config{"response_extractor": map[string]string{"output": "$"}, "response_transform": nil})
-	d.OutputTransform = ""
+	d, err := t.agents.WithWholeResponse(d)
+	if err != nil {
+		return nil, err
+	}
 	result, err := t.try(ctx, d, prompt)
 	if err != nil {
 		return nil, err

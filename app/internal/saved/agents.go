@@ -2,7 +2,6 @@ package saved
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"slices"
@@ -10,14 +9,17 @@ import (
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/configinfo"
 	"github.com/paddock-app/paddock/store"
 )
 
 // Agents keeps definitions by name.
 type Agents struct {
-	store    *store.Store
-	registry *runtimes.Registry
-	keys     Keys
+	store      *store.Store
+	registry   *runtimes.Registry
+	keys       Keys
+	transforms Transforms
+	apis       APIs
 }
 
 func (a Agents) collection() collection[Definition] {
@@ -56,14 +58,17 @@ func (a Agents) Check(ctx context.Context, d Definition) error {
 		return problem.Invalidf("runtime_config.auth: give a secret by its name, such as MY_API_KEY, " +
 			"and not by its value")
 	}
-	if len(d.APIs) > 0 && !(Catalog{a.registry}).Describe(ctx, d).TakesAPIs {
+	info := NewCatalog(a.registry).Describe(ctx, d)
+	if err := d.checkOptions(info.Capabilities); err != nil {
+		return err
+	}
+	if len(d.APIs) > 0 && !info.TakesAPIs {
 		return problem.Invalidf("apis: %s can't be offered tools", d.RuntimeID)
 	}
 	if err := a.checkNeeds(ctx, d); err != nil {
 		return err
 	}
-	env, _ := d.RuntimeConfig["env"].(map[string]any)
-	for name := range env {
+	for name := range configinfo.Env(d.RuntimeConfig) {
 		if err := checkVariableName("runtime_config.env", name); err != nil {
 			return err
 		}
@@ -77,7 +82,7 @@ func (a Agents) Check(ctx context.Context, d Definition) error {
 		Input: runtimes.Input{Text: TestPrompt},
 	}
 	err := validator.Validate(request)
-	request.PermissionMode = neededMode(runtime.Capabilities(ctx, request.Setup))
+	request.PermissionMode = neededMode(info.Capabilities)
 	if err != nil && request.PermissionMode != "" {
 		err = validator.Validate(request)
 	}
@@ -99,11 +104,13 @@ type SaveOptions struct {
 	MoveSecrets bool `json:"moveSecrets,omitempty"`
 	// KeepTrust leaves the trust in a project's folder as it is.
 	KeepTrust bool `json:"keepTrust,omitempty"`
+	// Permissions are those in an agent's [Review] that the user has seen or typed.
+	Permissions []string `json:"permissions,omitempty"`
 }
 
 // Save saves a definition. Show its Review first: saving agrees to the hosts there.
 func (a Agents) Save(ctx context.Context, d Definition, opts SaveOptions) error {
-	d, literals := a.keys.withoutLiterals(d.anchored("."))
+	d, literals := a.keys.withoutLiterals(a.anchored(d, "."))
 	if err := a.keys.refuseSecrets(d.withoutConfig()); err != nil {
 		return err
 	}
@@ -114,6 +121,9 @@ func (a Agents) Save(ctx context.Context, d Definition, opts SaveOptions) error 
 		return a.keys.adopt(ctx, literals, false)
 	}
 	if err := a.Check(ctx, d); err != nil {
+		return err
+	}
+	if err := a.checkAgreed(ctx, d, opts.Permissions); err != nil {
 		return err
 	}
 	runtime, _ := a.registry.Lookup(d.RuntimeID)
@@ -130,53 +140,41 @@ func (a Agents) Save(ctx context.Context, d Definition, opts SaveOptions) error 
 // TestPrompt is harmless to a model and to a shell.
 const TestPrompt = "echo ok"
 
-// Templates are starting points for well-known model services. Each still needs
-// its model_id.
-var Templates = []Definition{
-	compatible("ollama", "http://localhost:11434/v1", nil),
-	compatible("llama.cpp", "http://localhost:8080/v1", nil),
-	compatible("lm-studio", "http://localhost:1234/v1", nil),
-	compatible("openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
-	compatible("groq", "https://api.groq.com/openai/v1", "GROQ_API_KEY"),
-	compatible("mistral", "https://api.mistral.ai/v1", "MISTRAL_API_KEY"),
-	compatible("deepseek", "https://api.deepseek.com", "DEEPSEEK_API_KEY"),
-	{Name: "ollama-generate", RuntimeID: "http", RuntimeConfig: runtimes.Config{
-		"url":                "http://localhost:11434/api/generate",
-		"request_template":   json.RawMessage(`{"model":"{{ runtime_config.model_id }}","prompt":"{{ prompt_xml }}","stream":false}`),
-		"response_extractor": json.RawMessage(`{"output":"$.response","tokens_used":"$.eval_count"}`),
-	}},
-}
-
-func compatible(name, address string, key any) Definition {
-	return Definition{Name: name, RuntimeID: ModelAPI, RuntimeConfig: runtimes.Config{"provider": "openai-compat", "base_url": address, "api_key_env": key}}
-}
-
 // TestOptions checks a definition, and returns the options for a test run of it, with
 // nothing allowed. They agree to the hosts in its Review.
 func (a Agents) TestOptions(ctx context.Context, d Definition) (runtimes.Options, error) {
-	d = d.anchored(".")
-	if err := a.keys.refuseSecrets(d.withoutConfig()); err != nil {
+	d = a.anchored(d, ".")
+	if err := a.checkUnsaved(ctx, d); err != nil {
 		return runtimes.Options{}, err
 	}
-	if key, _ := d.RuntimeConfig["api_key_env"].(string); a.keys.holdsSecret(key) {
-		return runtimes.Options{}, problem.Invalidf("runtime_config.api_key_env: expected the name of a secret, and not the key itself")
-	}
-	if err := a.Check(ctx, d); err != nil {
-		return runtimes.Options{}, err
-	}
-	id := Catalog{a.registry}.Describe(ctx, d).ID
-	linked, linksErr := a.keys.LinkedTo(ctx, id)
-	defaults, settingsErr := Settings{store: a.store, registry: a.registry}.Defaults(ctx, id)
+	info := NewCatalog(a.registry).Describe(ctx, d)
+	linked, linksErr := a.keys.LinkedTo(ctx, info.ID)
+	defaults, settingsErr := Settings{store: a.store, registry: a.registry}.Defaults(ctx, info.ID)
 	if err := errors.Join(linksErr, settingsErr, a.checkAPIKeys(ctx, d.APIs)); err != nil {
 		return runtimes.Options{}, err
 	}
+	d.PermissionMode = ""
+	d.AllowedTools = nil
 	opts := d.Under(runtimes.Options{Keys: linked})
-	opts.Config = MergeConfigs(defaults.Config, opts.Config)
+	opts.Config = configinfo.Merge(defaults.Config, opts.Config)
 	for _, send := range a.Review(d).Sends {
 		opts.AgreedKeys = append(opts.AgreedKeys, send.Name)
 	}
-	if d.RuntimeConfig["extra_args"] == nil { // Those may choose a mode themselves.
-		opts.PermissionMode = neededMode(Catalog{a.registry}.Describe(ctx, d).Capabilities)
+	if !configinfo.HasArgs(d.RuntimeConfig) { // Arguments may choose a mode themselves.
+		opts.PermissionMode = neededMode(info.Capabilities)
 	}
 	return opts, nil
+}
+
+// checkUnsaved is Check for a definition that may still hold secrets, which no error may quote.
+func (a Agents) checkUnsaved(ctx context.Context, d Definition) error {
+	if err := a.keys.refuseSecrets(d.withoutConfig()); err != nil {
+		return err
+	}
+	runtime, _ := a.registry.Lookup(d.RuntimeID)
+	key := configinfo.KeysOf(runtime).Secret
+	if name, _ := d.RuntimeConfig[key].(string); a.keys.holdsSecret(name) {
+		return problem.Invalidf("runtime_config.%s: expected the name of a secret, and not the key itself", key)
+	}
+	return a.Check(ctx, d)
 }

@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"slices"
 
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/configinfo"
 )
 
 // Catalog describes the runtimes.
@@ -21,6 +23,8 @@ type RuntimeInfo struct {
 	NeedsConfig bool `json:"needsConfig"`
 	// TakesAPIs is set where it can be offered a saved API's tools.
 	TakesAPIs bool `json:"takesApis"`
+	// Previews is set where its request and response can be tried step by step.
+	Previews bool `json:"previews"`
 }
 
 // List returns every runtime.
@@ -41,6 +45,7 @@ func (c Catalog) Describe(ctx context.Context, d Definition) RuntimeInfo {
 	can := runtime.Capabilities(ctx, runtimes.Setup{Config: d.RuntimeConfig, Environ: os.Environ()})
 	var schema struct{ Required []string }
 	_ = json.Unmarshal(descriptor.ConfigSchema, &schema) // The registry has compiled it.
+	_, previews := runtime.(configinfo.Previewer)
 	return RuntimeInfo{
 		Descriptor:      descriptor,
 		Capabilities:    can,
@@ -48,5 +53,35 @@ func (c Catalog) Describe(ctx context.Context, d Definition) RuntimeInfo {
 		PermissionModes: append([]runtimes.PermissionMode{}, can.PermissionModes...),
 		NeedsConfig:     len(schema.Required) > 0,
 		TakesAPIs:       can.MCPServers || can.CallsTools,
+		Previews:        previews,
 	}
+}
+
+// Templates returns starting points for well-known model services.
+func (c Catalog) Templates() (templates []Definition) {
+	for _, runtime := range c.registry.Runtimes() {
+		templater, ok := runtime.(configinfo.Templater)
+		if !ok {
+			continue
+		}
+		id := runtime.Describe().ID
+		for _, template := range templater.Templates() {
+			definition := Definition{Name: template.Name, RuntimeID: id, RuntimeConfig: template.Config}
+			templates = append(templates, definition)
+		}
+	}
+	return templates
+}
+
+// Template returns one by its name.
+func (c Catalog) Template(name string) (Definition, error) {
+	return findByName("template", name, c.Templates(), func(template Definition) string { return template.Name })
+}
+
+// Summary returns the model and the address that a definition names, as far as it does.
+func (c Catalog) Summary(d Definition) []string {
+	runtime, _ := c.registry.Lookup(d.RuntimeID)
+	address, _ := d.RuntimeConfig[configinfo.KeysOf(runtime).Address].(string)
+	facts := []string{configinfo.Model(d.RuntimeConfig), address}
+	return slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
 }

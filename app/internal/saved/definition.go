@@ -1,14 +1,15 @@
 package saved
 
 import (
-	"maps"
-	"os"
+	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/configinfo"
 )
 
 // A Definition is an agent, as people keep it in a file.
@@ -16,6 +17,13 @@ type Definition struct {
 	Name          string          `json:"name,omitempty"`
 	RuntimeID     string          `json:"runtime_id"`
 	RuntimeConfig runtimes.Config `json:"runtime_config,omitempty"`
+	// SystemPrompt is added to the agent's own.
+	SystemPrompt string `json:"system_prompt,omitempty"`
+	// Effort and PermissionMode apply to the runs that choose none.
+	Effort         string                  `json:"effort,omitempty"`
+	PermissionMode runtimes.PermissionMode `json:"permission_mode,omitempty"`
+	// AllowedTools are rules for what needs no permission.
+	AllowedTools []string `json:"allowed_tools,omitempty"`
 	// Keys names the secrets that its process gets.
 	Keys []string `json:"keys,omitempty"`
 	// APIs names the saved APIs whose tools it is offered.
@@ -25,88 +33,58 @@ type Definition struct {
 	OutputTransform string `json:"output_transform,omitempty"`
 }
 
-// LoadDefinition reads a definition file.
-func LoadDefinition(path string) (definition Definition, err error) {
-	if err := userfile.Load(path, &definition); err != nil {
-		return definition, problem.Invalid(err)
+// Load reads a definition file, for the user to review.
+func (a Agents) Load(path string) (Definition, error) {
+	var d Definition
+	if err := userfile.Load(path, &d); err != nil {
+		return Definition{}, problem.Invalid(err)
 	}
-	if definition.RuntimeID == "" {
-		return definition, problem.Invalidf("%s: runtime_id is required", path)
+	if d.RuntimeID == "" {
+		return Definition{}, problem.Invalidf("%s: runtime_id is required", path)
 	}
-	return definition.anchored(filepath.Dir(path)), nil
+	return a.anchored(d, filepath.Dir(path)), nil
+}
+
+// Import is Load with the file's name for a definition that has none.
+func (a Agents) Import(path string) (Definition, error) {
+	d, err := a.Load(path)
+	d.Name = cmp.Or(d.Name, baseName(path))
+	return d, err
+}
+
+func baseName(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
+// LoadToRun reads a definition file that nobody has reviewed, and so refuses one that
+// gives itself permissions.
+func (a Agents) LoadToRun(path string) (Definition, error) {
+	d, err := a.Load(path)
+	if err != nil {
+		return Definition{}, err
+	}
+	if permissions := d.Permissions(); len(permissions) > 0 {
+		return Definition{}, problem.Invalidf("%s would allow this without asking: %s\n"+
+			"A file can't give itself permissions. To review and save it: paddock agents add NAME FILE",
+			path, a.store.Known().Redactor().String(strings.Join(permissions, ", ")))
+	}
+	return d, nil
 }
 
 // Under returns the options with the definition beneath them.
 func (d Definition) Under(opts runtimes.Options) runtimes.Options {
-	opts.Config = MergeConfigs(d.RuntimeConfig, opts.Config)
+	opts.Config = configinfo.Merge(d.RuntimeConfig, opts.Config)
 	opts.Keys = slices.Concat(d.Keys, opts.Keys)
 	opts.PromptTransform = d.PromptTransform
 	opts.OutputTransform = d.OutputTransform
+	opts.Effort = cmp.Or(opts.Effort, d.Effort)
+	opts.PermissionMode = cmp.Or(opts.PermissionMode, d.PermissionMode)
+	opts.AllowedTools = slices.Concat(d.AllowedTools, opts.AllowedTools)
+	if d.SystemPrompt != "" {
+		opts.SystemPrompt = strings.TrimSpace(d.SystemPrompt + "\n\n" + opts.SystemPrompt)
+	}
 	return opts
 }
 
 func (d Definition) withoutConfig() Definition {
 	d.RuntimeConfig = nil
 	return d
-}
-
-// A transformUse is a transform's name, and the key that gives it.
-type transformUse struct{ place, name string }
-
-// configTransforms are the keys of a runtime_config that name a transform.
-var configTransforms = []string{"transform", "response_transform"}
-
-func (d Definition) transforms() []transformUse {
-	var uses []transformUse
-	for _, key := range configTransforms {
-		name, _ := d.RuntimeConfig[key].(string)
-		uses = append(uses, transformUse{place: "runtime_config." + key, name: name})
-	}
-	uses = append(uses,
-		transformUse{place: "prompt_transform", name: d.PromptTransform},
-		transformUse{place: "output_transform", name: d.OutputTransform},
-	)
-	return slices.DeleteFunc(uses, func(use transformUse) bool { return use.name == "" })
-}
-
-// mapTransforms returns the definition with each transform's name replaced.
-func (d Definition) mapTransforms(replace func(name string) string) Definition {
-	d.RuntimeConfig = MergeConfigs(d.RuntimeConfig, nil)
-	for _, key := range configTransforms {
-		if name, _ := d.RuntimeConfig[key].(string); name != "" {
-			d.RuntimeConfig[key] = replace(name)
-		}
-	}
-	for _, name := range []*string{&d.PromptTransform, &d.OutputTransform} {
-		if *name != "" {
-			*name = replace(*name)
-		}
-	}
-	return d
-}
-
-// anchored gives the transforms that are files in dir their whole path. Others are
-// left to be looked for in each run's folder.
-func (d Definition) anchored(dir string) Definition {
-	return d.mapTransforms(func(name string) string {
-		path, _ := filepath.Abs(filepath.Join(dir, name))
-		if _, err := os.Stat(path); err == nil && userfile.IsCode(name) && !filepath.IsAbs(name) {
-			return path
-		}
-		return name
-	})
-}
-
-// MergeConfigs returns base with the keys of over. Their variables are merged too.
-func MergeConfigs(base, over runtimes.Config) runtimes.Config {
-	merged := runtimes.Config{}
-	maps.Copy(merged, base)
-	maps.Copy(merged, over)
-	baseEnv, inBase := base["env"].(map[string]any)
-	if overEnv, inOver := over["env"].(map[string]any); inBase && inOver {
-		env := maps.Clone(baseEnv)
-		maps.Copy(env, overEnv)
-		merged["env"] = env
-	}
-	return merged
 }

@@ -3,17 +3,17 @@ package saved
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"net/url"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/runtimes/configinfo"
 	"github.com/paddock-app/paddock/store"
 )
 
@@ -26,7 +26,13 @@ type Keys struct {
 
 // A KeyInfo is a name, and what it stands for now.
 type KeyInfo struct {
-	store.Key
+	Name string `json:"name"`
+	// StoredAt is zero where the keyring has no value for it.
+	StoredAt time.Time `json:"storedAt,omitzero"`
+	// Links are the runtimes whose processes get it.
+	Links []string `json:"links"`
+	// Hosts are those to which the user has agreed to send it.
+	Hosts []string `json:"hosts"`
 	// Source is "environment", which wins, "keyring", or "" where it has no value.
 	Source string `json:"source"`
 	// ProviderHost is where a provider's default name may go without agreement.
@@ -38,31 +44,12 @@ type KeyInfo struct {
 // MaxSecretBytes bounds a value. A keyring takes each part of a long one slowly.
 const MaxSecretBytes = 64 << 10
 
-// ModelAPI is the runtime that knows the providers.
-const ModelAPI = "api-call"
-
-// A provider is a model API with a default name for its key.
-type provider struct {
-	id  string
-	use runtimes.SecretUse
-}
-
-func (k Keys) providers() (providers []provider) {
-	runtime, _ := k.registry.Lookup(ModelAPI)
-	sender, ok := runtime.(runtimes.SecretSender)
+func (k Keys) providers() []configinfo.Provider {
+	tester, _, ok := configinfo.Find[configinfo.KeyTester](k.registry)
 	if !ok {
 		return nil
 	}
-	var schema struct {
-		Properties struct{ Provider struct{ Enum []string } }
-	}
-	_ = json.Unmarshal(runtime.Describe().ConfigSchema, &schema) // The registry has compiled it.
-	for _, id := range schema.Properties.Provider.Enum {
-		if uses := sender.SecretUses(runtimes.Config{"provider": id}); len(uses) == 1 && uses[0].Customary {
-			providers = append(providers, provider{id, uses[0]})
-		}
-	}
-	return providers
+	return tester.Providers()
 }
 
 // List returns the names that Paddock knows, and the providers' that are set.
@@ -70,8 +57,8 @@ func (k Keys) List(ctx context.Context) ([]KeyInfo, error) {
 	keys, err := k.vault.Keys(ctx)
 	hosts := map[string]string{}
 	for _, p := range k.providers() {
-		address, _ := url.Parse(p.use.URL)
-		for _, name := range p.use.Names {
+		address, _ := url.Parse(p.Use.URL)
+		for _, name := range p.Use.Names {
 			hosts[name] = address.Host
 			listed := slices.ContainsFunc(keys, func(key store.Key) bool { return key.Name == name })
 			if os.Getenv(name) != "" && !listed {
@@ -81,7 +68,13 @@ func (k Keys) List(ctx context.Context) ([]KeyInfo, error) {
 	}
 	infos := []KeyInfo{}
 	for _, key := range keys {
-		info := KeyInfo{Key: key, ProviderHost: hosts[key.Name]}
+		info := KeyInfo{
+			Name:         key.Name,
+			StoredAt:     key.StoredAt,
+			Links:        key.Links,
+			Hosts:        key.Hosts,
+			ProviderHost: hosts[key.Name],
+		}
 		if os.Getenv(key.Name) != "" {
 			info.Source = "environment"
 		} else if !key.StoredAt.IsZero() {
@@ -116,7 +109,7 @@ func (k Keys) find(ctx context.Context, name string) (KeyInfo, error) {
 		}
 	}
 	if os.Getenv(name) != "" {
-		return KeyInfo{Key: store.Key{Name: name}, Source: "environment"}, nil
+		return KeyInfo{Name: name, Source: "environment"}, nil
 	}
 	return KeyInfo{}, problem.Invalid(suggest.Unknown("key", name, names))
 }
@@ -191,70 +184,4 @@ func (k Keys) Revoke(ctx context.Context, name, host string) error {
 		return err
 	}
 	return k.vault.SetAgreed(ctx, name, host, false)
-}
-
-// Test makes the cheapest call that needs the key: to the provider whose default
-// name it has, else as the first saved agent that sends it. A config, if given,
-// says where to go instead.
-func (k Keys) Test(ctx context.Context, name string, config runtimes.Config) (doctor.Check, error) {
-	info, err := k.find(ctx, name)
-	if err != nil {
-		return doctor.Check{}, err
-	}
-	check, err := k.test(ctx, name, config)
-	if err == nil && len(config) == 0 { // What another service says of it is no verdict on the key.
-		info.recordTest(check)
-	}
-	return check, err
-}
-
-func (k Keys) test(ctx context.Context, name string, config runtimes.Config) (doctor.Check, error) {
-	opts := runtimes.Options{Config: runtimes.Config{}}
-	providers := k.providers()
-	if i := slices.IndexFunc(providers, func(p provider) bool { return slices.Contains(p.use.Names, name) }); i >= 0 {
-		opts.Config["provider"] = providers[i].id
-	} else if len(config) == 0 {
-		agents, _ := store.ListSaved[Definition](ctx, k.store, KindAgent)
-		i := slices.IndexFunc(agents, func(a store.Saved[Definition]) bool { return a.Value.RuntimeConfig["api_key_env"] == name })
-		if i < 0 {
-			return doctor.Check{}, problem.Invalidf("nothing says whose key %s is: save an agent that uses it, and test again", name)
-		}
-		opts.Config = agents[i].Value.RuntimeConfig
-	}
-	if len(config) > 0 {
-		opts.AgreedKeys = []string{name} // The user has just named the address.
-	}
-	opts.Config = MergeConfigs(MergeConfigs(runtimes.Config{"provider": "openai-compat"}, opts.Config), MergeConfigs(config, runtimes.Config{"api_key_env": name}))
-	report, err := doctor.Examine(ctx, k.registry, ModelAPI, doctor.Options{Run: opts, Fresh: true})
-	if err != nil {
-		return doctor.Check{}, err
-	}
-	i := slices.IndexFunc(report.Checks, func(c doctor.Check) bool { return c.Status != doctor.OK })
-	if i >= 0 {
-		report.Checks[i].Name = name
-		return report.Checks[i], nil
-	}
-	if opts.Config["provider"] == "openai-compat" {
-		opts.Config = MergeConfigs(opts.Config, runtimes.Config{"api_key_env": nil})
-		if keyless, err := doctor.Examine(ctx, k.registry, ModelAPI, doctor.Options{Run: opts, Fresh: true}); err == nil && keyless.Available {
-			return doctor.Check{
-				Name: name, Status: doctor.Unknown, Reason: doctor.AuthUnknown,
-				Detail: "This service lists its models without a key, so only a run can tell.",
-			}, nil
-		}
-	}
-	return doctor.Check{Name: name, Status: doctor.OK, Detail: "The provider accepts it."}, nil
-}
-
-// ProviderRows says which providers have a key, without opening the keyring.
-func (k Keys) ProviderRows(ctx context.Context) (rows []doctor.Check) {
-	infos, _ := k.List(ctx)
-	for _, p := range k.providers() {
-		row := doctor.Check{Name: p.id, Status: doctor.Info, Reason: doctor.AuthMissing, Detail: "No key", Fix: "paddock keys set " + p.use.Names[0]}
-		if i := slices.IndexFunc(infos, func(info KeyInfo) bool { return info.Source != "" && slices.Contains(p.use.Names, info.Name) }); i >= 0 {
-			row = infos[i].doctorRow(p.id)
-		}
-		rows = append(rows, row)
-	}
-	return rows
 }

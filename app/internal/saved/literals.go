@@ -13,6 +13,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/configinfo"
 )
 
 // A literal is a secret that was typed into a definition or a project.
@@ -42,7 +43,7 @@ var notInName = regexp.MustCompile(`[^A-Z0-9]+`)
 // withoutLiterals returns the definition as it is once its secrets are in the keyring.
 func (k Keys) withoutLiterals(d Definition) (Definition, []literal) {
 	var literals []literal
-	config := MergeConfigs(d.RuntimeConfig, nil)
+	config := configinfo.Merge(d.RuntimeConfig, nil)
 	d.RuntimeConfig = config
 	d.Keys = slices.Clone(d.Keys)
 	for _, key := range slices.Sorted(maps.Keys(config)) {
@@ -50,7 +51,7 @@ func (k Keys) withoutLiterals(d Definition) (Definition, []literal) {
 		env, isObject := config[key].(map[string]any)
 		text, isText := config[key].(string)
 		switch {
-		case key == "env" && isObject:
+		case key == configinfo.EnvKey && isObject:
 			env = maps.Clone(env)
 			found := k.takeLiterals(place, env)
 			literals = append(literals, found...)

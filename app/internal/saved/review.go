@@ -1,6 +1,7 @@
 package saved
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/configinfo"
 )
 
 // A Review is what a definition would do, for the user to see before it is saved.
@@ -19,12 +21,14 @@ type Review struct {
 	// Keys are the secrets that the process would get.
 	Keys  []string `json:"keys"`
 	Sends []Send   `json:"sends"`
-	// Address is the service that it would post prompts to, if its config has a url.
+	// Address is the service that it would post prompts to, if its config names one.
 	Address string `json:"address"`
 	// Transforms would run in the sandbox.
 	Transforms []string `json:"transforms"`
 	// APIs are those whose tools it could call, with their keys.
 	APIs []string `json:"apis"`
+	// Permissions are what it could do without asking.
+	Permissions []string `json:"permissions"`
 	// Literals are the places at which it holds a secret in plain text.
 	Literals []string `json:"literals"`
 }
@@ -40,13 +44,20 @@ type Send struct {
 // Review copes with a definition that is incomplete, and shows no secret.
 func (a Agents) Review(d Definition) Review {
 	d, literals := a.keys.withoutLiterals(d)
-	review := Review{Variables: []string{}, Keys: append([]string{}, d.Keys...), Sends: []Send{}, Literals: []string{}, Transforms: []string{}}
-	review.APIs = append([]string{}, d.APIs...)
-	for _, use := range d.transforms() {
+	review := Review{
+		Variables:   []string{},
+		Keys:        append([]string{}, d.Keys...),
+		Sends:       []Send{},
+		Transforms:  []string{},
+		APIs:        append([]string{}, d.APIs...),
+		Permissions: d.Permissions(),
+		Literals:    []string{},
+	}
+	for _, use := range a.transformsOf(d) {
 		review.Transforms = append(review.Transforms, use.name)
 	}
 	redactor := a.store.Known().Redactor()
-	for _, names := range [][]string{review.Keys, review.APIs, review.Transforms} {
+	for _, names := range [][]string{review.Keys, review.APIs, review.Transforms, review.Permissions} {
 		for i, name := range names {
 			names[i] = redactor.String(name)
 		}
@@ -64,49 +75,60 @@ func (a Agents) Review(d Definition) Review {
 				if !a.keys.isName(name) {
 					name = redact.Mark
 				}
-				review.Sends = append(review.Sends, Send{name, redactor.String(use.URL), use.Host()})
+				send := Send{Name: name, URL: redactor.String(use.URL), Host: use.Host()}
+				review.Sends = append(review.Sends, send)
 			}
 		}
-		address, _ := d.RuntimeConfig["url"].(string)
+		address, _ := d.RuntimeConfig[configinfo.KeysOf(runtime).Address].(string)
 		review.Address = redactor.String(address)
 	} else if _, sandboxed := runtime.(runtimes.TransformUser); !sandboxed {
-		review.Command, review.Variables = commandOf(runtime.Describe().ID, d.RuntimeConfig)
-		review.Command = redactor.String(review.Command)
+		review.Command = redactor.String(commandOf(runtime, d.RuntimeConfig))
+		review.Variables = variablesOf(d.RuntimeConfig)
 	}
 	return review
 }
 
 // commandOf outlines what a runtime that starts a program would start.
-func commandOf(runtimeID string, raw runtimes.Config) (command string, variables []string) {
-	var config struct {
-		Python   string   `json:"python"`
-		Callable string   `json:"callable_path"`
-		Program  string   `json:"binary_path"`
-		Shell    string   `json:"shell"`
-		Command  string   `json:"command"`
-		Args     []string `json:"args"`
-		Extra    []string `json:"extra_args"`
-		Env      runtimes.Env
+func commandOf(runtime runtimes.Runtime, config runtimes.Config) string {
+	keys := configinfo.KeysOf(runtime)
+	var words []string
+	for _, key := range keys.Command {
+		if word, _ := config[key].(string); word != "" {
+			words = append(words, word)
+		}
 	}
-	_ = raw.Decode(&config) // Check reports what doesn't fit.
-	words := slices.DeleteFunc([]string{config.Program, config.Shell, config.Command, config.Python, config.Callable}, func(word string) bool { return word == "" })
 	if len(words) == 0 {
-		words = []string{runtimeID}
+		words = []string{runtime.Describe().ID}
 	}
-	args := slices.Concat(config.Args, config.Extra)
+	var args []string
+	for _, key := range keys.Args {
+		args = append(args, decodeKey[[]string](config, key)...)
+	}
 	for i, arg := range args {
 		if holdsLiteral(args[max(i-1, 0)], arg) {
 			arg = redact.Mark
 		}
 		words = append(words, quotedWord(arg))
 	}
-	variables = []string{}
-	for _, name := range slices.Sorted(maps.Keys(config.Env)) {
-		if value := config.Env[name]; value != nil {
+	return strings.Join(words, " ")
+}
+
+func variablesOf(config runtimes.Config) []string {
+	env := decodeKey[runtimes.Env](config, configinfo.EnvKey)
+	variables := []string{}
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		if value := env[name]; value != nil {
 			variables = append(variables, name+"="+quotedWord(*value))
 		}
 	}
-	return strings.Join(words, " "), variables
+	return variables
+}
+
+// decodeKey returns as much of a value as fits. Check reports the rest.
+func decodeKey[T any](config runtimes.Config, key string) (value T) {
+	doc, _ := json.Marshal(config[key])
+	_ = json.Unmarshal(doc, &value)
+	return value
 }
 
 // quotedWord shows where a word ends, if that is not plain.

@@ -27,9 +27,10 @@ type Things struct {
 // New takes a registry that has no journal, since testing a key is not a session of the user's.
 func New(db *store.Store, registry *runtimes.Registry, transforms Transforms) Things {
 	keys := Keys{store: db, vault: db.Vault(), registry: registry}
+	apis := APIs{store: db, registry: registry, keys: keys, transforms: transforms, read: new(sync.Map)}
 	return Things{
-		Agents:     Agents{store: db, registry: registry, keys: keys},
-		APIs:       APIs{store: db, registry: registry, keys: keys, transforms: transforms, read: new(sync.Map)},
+		Agents:     Agents{store: db, registry: registry, keys: keys, transforms: transforms, apis: apis},
+		APIs:       apis,
 		Keys:       keys,
 		Memory:     Memory{store: db},
 		Projects:   Projects{store: db, trust: workspace.NewTrust(db), keys: keys},

@@ -11,6 +11,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/timeparse"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/configinfo"
 	"github.com/paddock-app/paddock/store"
 )
 
@@ -33,9 +34,11 @@ const (
 	SettingTimeout = "timeout"
 )
 
-// settableKeys are the keys of a runtime_config that can have a default, as
-// "<runtime>.<key>". None of them can hold a secret.
-var settableKeys = []string{"model_id", "binary_path", "shell", "python"}
+// ModelSetting names the setting for a runtime's default model.
+func ModelSetting(runtimeID string) string { return runtimeID + "." + configinfo.ModelKey }
+
+// ProgramSetting names the one that pins an agent's install.
+func ProgramSetting(runtimeID string) string { return runtimeID + "." + configinfo.ProgramKey }
 
 // List returns every setting.
 func (s Settings) List(ctx context.Context) ([]Setting, error) {
@@ -49,7 +52,8 @@ func (s Settings) List(ctx context.Context) ([]Setting, error) {
 			Properties map[string]struct{ Description string }
 		}
 		_ = json.Unmarshal(described.ConfigSchema, &schema) // The registry has compiled it.
-		for _, key := range settableKeys {
+		// These keys can have a default, since neither can hold a secret.
+		for _, key := range []string{configinfo.ModelKey, configinfo.KeysOf(runtime).Program} {
 			if property, ok := schema.Properties[key]; ok {
 				settings = append(settings, Setting{Name: described.ID + "." + key, Description: property.Description})
 			}
@@ -98,7 +102,7 @@ func checkSetting(name, value string) (string, error) {
 	case name == SettingTimeout:
 		_, err := timeparse.ParseDuration(value)
 		return value, err
-	case key != "model_id" && filepath.Base(value) != value && value[0] != '~':
+	case key != configinfo.ModelKey && filepath.Base(value) != value && value[0] != '~':
 		return filepath.Abs(value) // Later runs start from other folders.
 	}
 	return value, nil

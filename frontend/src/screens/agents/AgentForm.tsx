@@ -98,13 +98,13 @@ export function AgentForm({ initial, saved, onClose }: Props) {
             {takesMore && (
               <Field label="More keys" hint="Your own, for templates and code to read from the config.">
                 <JsonText
-                  placeholder='{"model_id": "llama3.2"}'
+                  placeholder='{"name": "value"}'
                   initial={more.length > 0 ? Object.fromEntries(more) : undefined}
                   onChange={changeMore}
                 />
               </Field>
             )}
-            {runtime?.id === "http" && <HttpPreview definition={definition} />}
+            {runtime?.previews && <HttpPreview definition={definition} />}
             {hooks.map(([key, description]) => (
               <ConfigField
                 key={key}

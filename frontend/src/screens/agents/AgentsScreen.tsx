@@ -54,11 +54,11 @@ export function AgentsScreen() {
   );
 }
 
-function Row({ agent: { definition, runtime }, onEdit }: { agent: SavedAgent; onEdit: () => void }) {
+function Row({ agent: { definition, runtime, summary }, onEdit }: { agent: SavedAgent; onEdit: () => void }) {
   const startChat = useStartChat();
-  const { name = "", runtime_config: config } = definition;
+  const { name = "" } = definition;
   return (
-    <NamedRow name={name} facts={[runtime.name, config?.model_id, config?.base_url, config?.url]}>
+    <NamedRow name={name} facts={[runtime.name, ...summary]}>
       <Button look="quiet" onClick={() => startChat(runtime.id, name)}>
         Chat
       </Button>

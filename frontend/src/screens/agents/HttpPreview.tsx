@@ -15,14 +15,12 @@ const live = { placeholderData: keepPreviousData, gcTime: 0 };
 export function HttpPreview({ definition }: { definition: Definition }) {
   const [prompt, setPrompt] = useState("Hello");
   const [response, setResponse] = useState("");
-  const config = definition.runtime_config ?? {};
-  const toRender = useSettled({ config, prompt });
-  const toExtract = useSettled({ config, response });
+  const toRender = useSettled({ definition, prompt });
+  const toExtract = useSettled({ definition, response });
   const request = useQuery({
     ...live,
     queryKey: ["request", toRender],
     queryFn: () => call("renderRequest", toRender),
-    enabled: toRender.config.request_template !== undefined,
   });
   const names = useQuery({
     ...live,
