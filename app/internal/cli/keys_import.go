@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
 )
 
@@ -18,17 +19,14 @@ func (c *cli) keysImport() *cobra.Command {
 	all := cmd.Flags().BoolP("yes", "y", false, "store them all without asking, replacing any of the same name")
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
 		path := strings.Join(args, "")
-		names, err := s.Keys.Importable(path)
+		found, err := saved.FindKeys(path)
 		if err != nil {
 			return err
 		}
-		skipped, err := s.Keys.NotImportable(path)
-		if err != nil {
-			return err
-		}
-		for _, reason := range skipped {
+		for _, reason := range found.Skipped {
 			c.err.line("Skipped: " + printable(reason))
 		}
+		names := found.Names
 		person := c.findPerson()
 		switch {
 		case len(names) == 0:

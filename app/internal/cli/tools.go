@@ -63,11 +63,9 @@ func (c *cli) toolsList() *cobra.Command {
 		c.showGaps(saved.APIReview{Skipped: selection.Skipped})
 		listed := selection.Tools
 		if flags.compact {
-			catalog, err := tools.New(tools.Options{}, listed...)
-			if err != nil {
+			if listed, err = saved.Compacted(ctx, listed); err != nil {
 				return err
 			}
-			listed = catalog.Compact().List(ctx, "")
 		}
 		if define := formats[*format]; define != nil {
 			return c.out.rawJSON(define(listed))

@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 
@@ -16,8 +15,8 @@ import (
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/workspace"
 	"github.com/paddock-app/paddock/internal/filesearch"
-	"github.com/paddock-app/paddock/internal/repo"
 	"github.com/paddock-app/paddock/runtimes/tools/openapi"
 	"github.com/paddock-app/paddock/store"
 )
@@ -66,8 +65,7 @@ const memoryPrefix = "window."
 type Startup struct {
 	Version string `json:"version"`
 	Home    string `json:"home"`
-	// Dir is the folder in which the user started Paddock. It is empty for the home
-	// folder, and for one that a launcher chose.
+	// Dir is the folder in which the user started Paddock, if they chose one.
 	Dir       string                     `json:"dir"`
 	Runtimes  []saved.RuntimeInfo        `json:"runtimes"`
 	Memory    map[string]json.RawMessage `json:"memory"`
@@ -81,15 +79,11 @@ func (a *API) Start(ctx context.Context, _ None) (Startup, error) {
 		return Startup{}, problem.AdviseOpening(err)
 	}
 	home, _ := os.UserHomeDir()
-	dir, err := os.Getwd()
-	if self, _ := os.Executable(); err != nil || repo.CoversOnlyItself(dir, home) || dir == filepath.Dir(self) {
-		dir = ""
-	}
 	memory, err := a.services.Memory.Recall(ctx, memoryPrefix)
 	return Startup{
 		Version:   a.version,
 		Home:      home,
-		Dir:       dir,
+		Dir:       workspace.StartFolder(),
 		Runtimes:  a.services.Catalog.List(ctx),
 		Memory:    memory,
 		Templates: a.services.Catalog.Templates(),

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/paddock-app/paddock/app/internal/saved"
@@ -34,11 +33,7 @@ func (a *API) ImportAPI(ctx context.Context, source string) (OpenedAPI, error) {
 		return OpenedAPI{}, err
 	}
 	a.document.Store(draft.Document)
-	opened := OpenedAPI{draft.API, *draft.Document, []string{}}
-	for _, operation := range draft.Document.Operations {
-		opened.Chosen = append(opened.Chosen, operation.Route())
-	}
-	return opened, nil
+	return OpenedAPI{API: draft.API, Document: *draft.Document, Chosen: draft.AllRoutes()}, nil
 }
 
 // OpenSavedAPI opens a saved one.
@@ -47,16 +42,12 @@ func (a *API) OpenSavedAPI(ctx context.Context, name string) (OpenedAPI, error) 
 	if err != nil {
 		return OpenedAPI{}, err
 	}
-	selection, err := a.services.APIs.Select(draft)
+	chosen, err := a.services.APIs.SelectedRoutes(draft)
 	if err != nil {
 		return OpenedAPI{}, err
 	}
 	a.document.Store(draft.Document)
-	opened := OpenedAPI{draft.API, *draft.Document, []string{}}
-	for _, tool := range selection.Tools {
-		opened.Chosen = append(opened.Chosen, tool.Method+" "+tool.Path)
-	}
-	return opened, nil
+	return OpenedAPI{API: draft.API, Document: *draft.Document, Chosen: chosen}, nil
 }
 
 func (a *API) draftOf(api saved.API) (saved.Draft, error) {
@@ -105,29 +96,14 @@ type DescribedTool struct {
 	Sends []tools.Secret `json:"sends"`
 }
 
-func (a *API) toolOf(e Endpoint) (saved.Draft, tools.Tool, error) {
-	e.API.Tags, e.API.Allow, e.API.Deny = nil, []string{e.Route}, nil
-	draft, err := a.draftOf(e.API)
-	if err != nil {
-		return draft, tools.Tool{}, err
-	}
-	selection, err := a.services.APIs.Select(draft)
-	if err != nil {
-		return draft, tools.Tool{}, err
-	}
-	if i := slices.IndexFunc(selection.Tools, func(t tools.Tool) bool { return t.Method+" "+t.Path == e.Route }); i >= 0 {
-		return draft, selection.Tools[i], nil
-	}
-	if i := slices.IndexFunc(selection.Skipped, func(s openapi.Skipped) bool { return s.Route == e.Route }); i >= 0 {
-		return draft, tools.Tool{}, errors.New("this can't be a tool: " + selection.Skipped[i].Reason)
-	}
-	return draft, tools.Tool{}, errors.New("the document has no such operation")
-}
-
 // DescribeTool returns an operation's tool.
 func (a *API) DescribeTool(_ context.Context, e Endpoint) (DescribedTool, error) {
-	_, tool, err := a.toolOf(e)
-	return DescribedTool{tool, append([]tools.Secret{}, tool.Secrets...)}, err
+	draft, err := a.draftOf(e.API)
+	if err != nil {
+		return DescribedTool{}, err
+	}
+	tool, err := a.services.APIs.Tool(draft, e.Route)
+	return DescribedTool{Tool: tool, Sends: append([]tools.Secret{}, tool.Secrets...)}, err
 }
 
 // TryTool calls a tool whose description is on screen, which agrees to its secrets
@@ -137,17 +113,10 @@ func (a *API) TryTool(ctx context.Context, p struct {
 	Endpoint
 	Arguments string `json:"arguments"`
 }) (string, error) {
-	draft, tool, err := a.toolOf(p.Endpoint)
+	draft, err := a.draftOf(p.API)
 	if err != nil {
 		return "", err
 	}
-	var opts saved.ToolOptions
-	for _, secret := range tool.Secrets {
-		opts.Agreed = append(opts.Agreed, secret.Name)
-	}
-	toolset, err := a.services.APIs.ToolsetOf([]saved.Draft{draft}, opts)
-	if err != nil {
-		return "", err
-	}
-	return indented(json.RawMessage(toolset.All.Call(ctx, "", tool.Name, json.RawMessage(p.Arguments)).String())), nil
+	response, err := a.services.APIs.Try(ctx, draft, p.Route, json.RawMessage(p.Arguments))
+	return indented(response), err
 }

@@ -49,22 +49,9 @@ func (a *API) RevokeHost(ctx context.Context, p struct {
 	return None{}, a.services.Keys.Revoke(ctx, p.Name, p.Host)
 }
 
-// FoundKeys are the keys in a .env file or, where Path is empty, in the environment.
-type FoundKeys struct {
-	Path  string   `json:"path"`
-	Names []string `json:"names"`
-	// Skipped says why each of the others can't be stored.
-	Skipped []string `json:"skipped"`
-}
-
 // FindKeys names the keys in a .env file, or with no path in the environment.
-func (a *API) FindKeys(_ context.Context, path string) (FoundKeys, error) {
-	names, err := a.services.Keys.Importable(path)
-	if err != nil {
-		return FoundKeys{}, err
-	}
-	skipped, err := a.services.Keys.NotImportable(path)
-	return FoundKeys{Path: path, Names: names, Skipped: append([]string{}, skipped...)}, err
+func (*API) FindKeys(_ context.Context, path string) (saved.FoundKeys, error) {
+	return saved.FindKeys(path)
 }
 
 // ImportKeys stores some of those.

@@ -3,9 +3,6 @@ package desktop
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/runtimes"
@@ -96,11 +93,7 @@ func (a *API) export(name string, value any) error {
 	if path == "" {
 		return err
 	}
-	text, err := saved.Export(value, !strings.EqualFold(filepath.Ext(path), ".json"))
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(path, []byte(text), 0o600)
+	return saved.ExportFile(path, value)
 }
 
 // SetEdited says whether a form has edits that are not saved, so that closing the window can ask.

@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/paddock-app/paddock/app/internal/saved"
@@ -52,12 +50,7 @@ func (a *API) ImportTransform(ctx context.Context, _ None) (string, error) {
 	if path == "" {
 		return "", err
 	}
-	code, err := sandbox.ReadCode(path)
-	if err != nil {
-		return "", err
-	}
-	code.Name = strings.TrimSuffix(code.Name, filepath.Ext(code.Name))
-	return code.Name, a.services.Transforms.Save(ctx, code, false)
+	return a.services.Transforms.Import(ctx, path)
 }
 
 // RemoveTransform removes one.

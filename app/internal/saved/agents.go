@@ -114,6 +114,9 @@ func (a Agents) Save(ctx context.Context, d Definition, opts SaveOptions) error 
 	if err := a.keys.refuseSecrets(d.withoutConfig()); err != nil {
 		return err
 	}
+	if err := d.refusePastedKeys(); err != nil {
+		return err
+	}
 	if err := a.collection().checkName(ctx, d.Name, opts.Replace); err != nil {
 		return err
 	}

@@ -65,11 +65,11 @@ func (a APIs) Review(d Draft) (APIReview, error) {
 	}
 	review.Weight = review.FullWeight
 	if review.Compact {
-		catalog, err := tools.New(tools.Options{}, selection.Tools...)
+		compact, err := Compacted(context.Background(), selection.Tools)
 		if err != nil {
 			return review, problem.Invalid(err)
 		}
-		review.Weight = tools.Weight(catalog.Compact().List(context.Background(), ""))
+		review.Weight = tools.Weight(compact)
 	}
 	return review, nil
 }

@@ -2,7 +2,6 @@ package saved
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,24 +31,24 @@ func (s Things) Dependents(ctx context.Context, kind, name string) ([]string, er
 	if err := errors.Join(agentsErr, apisErr, projectsErr); err != nil {
 		return nil, err
 	}
-	u := &users{Things: s, agents: agents, apis: apis, projects: projects, found: []string{}}
+	d := &dependents{Things: s, agents: agents, apis: apis, projects: projects, found: []string{}}
 	finders := map[string]func(context.Context, string) error{
-		KindKey:       u.ofKey,
-		KindAgent:     u.ofAgent,
-		KindAPI:       u.ofAPI,
-		KindTransform: u.ofTransform,
-		KindProject:   u.ofProject,
+		KindKey:       d.ofKey,
+		KindAgent:     d.ofAgent,
+		KindAPI:       d.ofAPI,
+		KindTransform: d.ofTransform,
+		KindProject:   d.ofProject,
 	}
 	find, ok := finders[kind]
 	if !ok {
 		return nil, problem.Invalid(suggest.Unknown("kind", kind, nil))
 	}
 	err := find(ctx, name)
-	return u.found, err
+	return d.found, err
 }
 
-// users collects the things that use one saved thing.
-type users struct {
+// dependents collects the things that use one saved thing.
+type dependents struct {
 	Things
 	agents   []Definition
 	apis     []SavedAPI
@@ -57,9 +56,9 @@ type users struct {
 	found    []string
 }
 
-func (u *users) add(kind, name string) {
-	if phrase := fmt.Sprintf("the %s %q", kind, name); !slices.Contains(u.found, phrase) {
-		u.found = append(u.found, phrase)
+func (d *dependents) add(kind, name string) {
+	if phrase := fmt.Sprintf("the %s %q", kind, name); !slices.Contains(d.found, phrase) {
+		d.found = append(d.found, phrase)
 	}
 }
 
@@ -67,30 +66,30 @@ func hasName(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
 }
 
-func (u *users) ofKey(ctx context.Context, name string) error {
-	key, err := u.Keys.find(ctx, name)
+func (d *dependents) ofKey(ctx context.Context, name string) error {
+	key, err := d.Keys.find(ctx, name)
 	if err != nil {
 		return err
 	}
 	for _, id := range key.Links {
-		u.found = append(u.found, "every run of "+id)
+		d.found = append(d.found, "every run of "+id)
 	}
-	for _, agent := range u.agents {
-		review := u.Agents.Review(agent)
+	for _, agent := range d.agents {
+		review := d.Agents.Review(agent)
 		sends := slices.ContainsFunc(review.Sends, func(send Send) bool { return send.Name == name })
 		if sends || slices.Contains(review.Keys, name) {
-			u.add(KindAgent, agent.Name)
+			d.add(KindAgent, agent.Name)
 		}
 	}
-	for _, project := range u.projects {
+	for _, project := range d.projects {
 		if slices.Contains(project.Keys, name) {
-			u.add(KindProject, project.Name)
+			d.add(KindProject, project.Name)
 		}
 	}
-	for _, api := range u.apis {
+	for _, api := range d.apis {
 		if api.usesKey(name) {
-			u.add(KindAPI, api.Name)
-			u.addAgentsWith(api.Name)
+			d.add(KindAPI, api.Name)
+			d.addAgentsWith(api.Name)
 		}
 	}
 	return nil
@@ -105,124 +104,81 @@ func (a API) usesKey(name string) bool {
 	return a.Auth != nil && slices.Contains([]string{a.Auth.Env, a.Auth.UserEnv, a.Auth.PassEnv}, name)
 }
 
-func (u *users) addAgentsWith(api string) {
-	for _, agent := range u.agents {
+func (d *dependents) addAgentsWith(api string) {
+	for _, agent := range d.agents {
 		if hasName(agent.APIs, api) {
-			u.add(KindAgent, agent.Name)
+			d.add(KindAgent, agent.Name)
 		}
 	}
 }
 
-func (u *users) ofAgent(ctx context.Context, name string) error {
-	if _, err := u.Agents.Get(ctx, name); err != nil {
+func (d *dependents) ofAgent(ctx context.Context, name string) error {
+	if _, err := d.Agents.Get(ctx, name); err != nil {
 		return err
 	}
-	ids, err := u.Agents.sessionIDs(ctx, name)
-	if err != nil {
-		return err
-	}
-	return u.addChatsByID(ctx, ids)
+	return d.addChats(ctx, store.Filter{Agent: name})
 }
 
-func (u *users) ofAPI(ctx context.Context, name string) error {
-	if _, err := u.APIs.Get(ctx, name); err != nil {
+func (d *dependents) ofAPI(ctx context.Context, name string) error {
+	if _, err := d.APIs.Get(ctx, name); err != nil {
 		return err
 	}
-	u.addAgentsWith(name)
-	remembered, err := u.Memory.Recall(ctx, "window.settings.")
-	if err != nil {
-		return err
-	}
-	var ids []string
-	for id, doc := range remembered {
-		var settings struct{ APIs []string }
-		if json.Unmarshal(doc, &settings) == nil && hasName(settings.APIs, name) {
-			ids = append(ids, id)
-		}
-	}
-	return u.addChatsByID(ctx, ids)
+	d.addAgentsWith(name)
+	return d.addChats(ctx, store.Filter{API: name})
 }
 
-func (u *users) ofTransform(ctx context.Context, name string) error {
-	if _, err := u.Transforms.collection().get(ctx, name); err != nil {
+func (d *dependents) ofTransform(ctx context.Context, name string) error {
+	if _, err := d.Transforms.collection().get(ctx, name); err != nil {
 		return err
 	}
-	for _, agent := range u.agents {
-		if hasName(u.Agents.Review(agent).Transforms, name) {
-			u.add(KindAgent, agent.Name)
+	for _, agent := range d.agents {
+		if hasName(d.Agents.Review(agent).Transforms, name) {
+			d.add(KindAgent, agent.Name)
 		}
 	}
-	for _, api := range u.apis {
+	for _, api := range d.apis {
 		if strings.EqualFold(api.ResponseTransform, name) {
-			u.add(KindAPI, api.Name)
-			u.addAgentsWith(api.Name)
+			d.add(KindAPI, api.Name)
+			d.addAgentsWith(api.Name)
 		}
 	}
 	return nil
 }
 
 // ofProject finds what gets its variables and keys, or its trust.
-func (u *users) ofProject(ctx context.Context, name string) error {
-	project, err := u.Projects.Get(ctx, name)
+func (d *dependents) ofProject(ctx context.Context, name string) error {
+	project, err := d.Projects.Get(ctx, name)
 	if err != nil || len(project.Env) == 0 && len(project.Keys) == 0 && !project.Trusted {
 		return err
 	}
-	for _, inner := range u.projects {
+	for _, inner := range d.projects {
 		if inner.Name != project.Name && repo.Holds(project.Dir, inner.Dir) {
-			u.add(KindProject, inner.Name)
+			d.add(KindProject, inner.Name)
 		}
 	}
-	sessions, err := u.store.Sessions(ctx, store.Filter{Project: project.Dir, Limit: chatsNamed + 1})
-	u.addChats(sessions)
-	return err
+	return d.addChats(ctx, store.Filter{Project: project.Dir})
 }
 
 // chatsNamed is how many chats are listed by their titles.
 const chatsNamed = 5
 
-func (u *users) addChatsByID(ctx context.Context, ids []string) error {
-	slices.Sort(ids)
-	var sessions []store.Session
-	for _, id := range ids {
-		session, err := u.store.Session(ctx, id)
-		if errors.Is(err, store.ErrNotFound) {
-			continue // It never had a run.
-		} else if err != nil {
-			return err
-		}
-		sessions = append(sessions, session)
-		if len(sessions) > chatsNamed {
-			break
-		}
-	}
-	u.addChats(sessions)
-	return nil
-}
-
-func (u *users) addChats(sessions []store.Session) {
+func (d *dependents) addChats(ctx context.Context, filter store.Filter) error {
+	filter.Limit = chatsNamed + 1
+	sessions, err := d.store.Sessions(ctx, filter)
 	for _, session := range sessions[:min(len(sessions), chatsNamed)] {
-		u.found = append(u.found, fmt.Sprintf("the chat %q", session.Title))
+		d.found = append(d.found, fmt.Sprintf("the chat %q", session.Title))
 	}
 	if len(sessions) > chatsNamed {
-		u.found = append(u.found, "more chats")
+		d.found = append(d.found, "more chats")
 	}
+	return err
 }
 
-// sessionIDs returns the sessions that were had with a saved agent.
-func (a Agents) sessionIDs(ctx context.Context, name string) ([]string, error) {
-	sessions, err := a.store.Sessions(ctx, store.Filter{Agent: name})
-	var ids []string
-	for _, session := range sessions {
-		ids = append(ids, session.ID)
-	}
-	return ids, err
-}
-
-// ExplainRemoved returns how to go on, if chats were had with an agent of this name
-// that is no longer saved. Otherwise it returns nil.
+// ExplainRemoved says how to resume the chats of an agent that is no longer saved.
+// It returns nil if no chat had an agent of this name.
 func (a Agents) ExplainRemoved(ctx context.Context, name string) error {
-	ids, err := a.sessionIDs(ctx, name)
-	if err != nil || len(ids) == 0 {
+	sessions, err := a.store.Sessions(ctx, store.Filter{Agent: name, Limit: 1})
+	if err != nil || len(sessions) == 0 {
 		return err
 	}
 	return problem.Invalidf("the agent %q was removed. "+

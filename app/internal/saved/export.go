@@ -3,7 +3,10 @@ package saved
 import (
 	"bytes"
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"regexp"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -40,4 +43,13 @@ func unstyle(node *yaml.Node) {
 	for _, child := range node.Content {
 		unstyle(child)
 	}
+}
+
+// ExportFile writes it as JSON to a file that ends in .json, and else as YAML.
+func ExportFile(path string, value any) error {
+	text, err := Export(value, !strings.EqualFold(filepath.Ext(path), ".json"))
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(text), 0o600)
 }

@@ -14,17 +14,22 @@ import (
 	"github.com/paddock-app/paddock/internal/userfile"
 )
 
-// Importable lists the names of the keys in a .env file, or with no path in the
-// environment.
-func (k Keys) Importable(path string) ([]string, error) {
-	found, _, err := findKeys(path)
-	return append([]string{}, slices.Sorted(maps.Keys(found))...), err
+// FoundKeys are the keys in a .env file or, where Path is empty, in the environment.
+type FoundKeys struct {
+	Path  string   `json:"path"`
+	Names []string `json:"names"`
+	// Skipped says why each other variable that is named like a key can't be stored.
+	Skipped []string `json:"skipped"`
 }
 
-// NotImportable says why Importable leaves out each variable that is named like a key.
-func (k Keys) NotImportable(path string) ([]string, error) {
-	_, skipped, err := findKeys(path)
-	return append([]string{}, skipped...), err
+// FindKeys names the keys in a .env file, or with no path in the environment.
+func FindKeys(path string) (FoundKeys, error) {
+	found, skipped, err := findKeys(path)
+	return FoundKeys{
+		Path:    path,
+		Names:   append([]string{}, slices.Sorted(maps.Keys(found))...),
+		Skipped: append([]string{}, skipped...),
+	}, err
 }
 
 // Import stores the named keys from there, as they were typed. It does not change the file.

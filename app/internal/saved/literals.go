@@ -194,3 +194,16 @@ func (k Keys) envWithoutLiterals(env runtimes.Env) (runtimes.Env, []literal) {
 	})
 	return env, literals
 }
+
+// refusePastedKeys also finds secrets that Paddock has never seen, in the fields that are free text.
+func (d Definition) refusePastedKeys() error {
+	looksSecret := func(text string) bool { return redact.New().String(text) != text }
+	switch {
+	case looksSecret(d.SystemPrompt):
+		return problem.Invalid(&LiteralError{Places: []string{"system_prompt"}})
+	case slices.ContainsFunc(d.AllowedTools, looksSecret):
+		return problem.Invalid(&LiteralError{Places: []string{"allowed_tools"}})
+	default:
+		return nil
+	}
+}

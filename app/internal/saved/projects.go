@@ -3,6 +3,7 @@ package saved
 import (
 	"context"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -55,14 +56,30 @@ func (p Projects) Get(ctx context.Context, name string) (Project, error) {
 	return saved.Value, err
 }
 
-// Around returns the innermost project that holds a folder, or a zero one. It has
-// the variables and keys of the projects around it too, unless it sets that name itself.
+// Around returns the innermost project that holds a folder, or a zero one. It has the
+// variables and keys of the projects around it too, unless it sets that name itself.
+// A worktree is also in the projects of its repository's main checkout.
 func (p Projects) Around(ctx context.Context, dir string) (Project, error) {
 	projects, err := p.collection().list(ctx)
-	projects = slices.DeleteFunc(projects, func(project Project) bool { return !repo.Holds(project.Dir, dir) })
+	if len(projects) == 0 {
+		return Project{}, err
+	}
 	slices.SortFunc(projects, func(a, b Project) int { return len(a.Dir) - len(b.Dir) })
-	var merged Project
+	root := store.WorkspaceAt(dir).Root
+	home, _ := os.UserHomeDir()
+	var ofRoot, ofFolder []Project
 	for _, project := range projects {
+		switch {
+		case repo.Holds(project.Dir, root):
+			ofRoot = append(ofRoot, project)
+		case repo.Holds(project.Dir, dir):
+			ofFolder = append(ofFolder, project)
+		case repo.Covers(project.Dir, dir, home): // It is the same subfolder of the main checkout.
+			ofRoot = append(ofRoot, project)
+		}
+	}
+	var merged Project
+	for _, project := range slices.Concat(ofRoot, ofFolder) {
 		merged = project.inside(merged)
 	}
 	return merged, err
@@ -120,7 +137,7 @@ func (p Projects) Save(ctx context.Context, project Project, opts SaveOptions) e
 	if err := p.keys.adopt(ctx, literals, opts.MoveSecrets); err != nil {
 		return err
 	}
-	if err := p.saveTrust(ctx, &project, opts); err != nil {
+	if err := p.saveTrust(ctx, project, opts); err != nil {
 		return err
 	}
 	return p.collection().put(ctx, project.Name, project)
@@ -128,31 +145,20 @@ func (p Projects) Save(ctx context.Context, project Project, opts SaveOptions) e
 
 // saveTrust records the user's choice for the project's folder, and takes back the
 // trust in a folder that it has left.
-func (p Projects) saveTrust(ctx context.Context, project *Project, opts SaveOptions) error {
+func (p Projects) saveTrust(ctx context.Context, project Project, opts SaveOptions) error {
 	before, err := p.collection().get(ctx, project.Name)
 	if err != nil && !problem.IsInvalid(err) {
 		return err
 	}
-	stays := err == nil && before.Value.Dir == project.Dir
-	if err == nil && !stays {
-		if err := p.dropTrust(ctx, before.Value.Dir); err != nil {
+	if err == nil && before.Value.Dir != project.Dir {
+		if err := p.trust.Withdraw(ctx, before.Value.Dir); err != nil {
 			return err
 		}
 	}
 	if opts.KeepTrust {
-		project.Trusted = !stays || before.Value.Trusted // As it is stored, false is a refusal.
 		return nil
 	}
 	return p.trust.Set(ctx, project.Dir, project.Trusted)
-}
-
-// dropTrust leaves a refusal in place: without it, a trusted parent folder would cover this one.
-func (p Projects) dropTrust(ctx context.Context, dir string) error {
-	decisions, err := p.store.Trust(ctx)
-	if err != nil || !decisions[dir] {
-		return err
-	}
-	return p.store.ForgetTrust(ctx, dir)
 }
 
 // Remove removes a project and the trust in its folder. The folder stays.
@@ -161,7 +167,7 @@ func (p Projects) Remove(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	if err := p.dropTrust(ctx, project.Dir); err != nil {
+	if err := p.trust.Withdraw(ctx, project.Dir); err != nil {
 		return err
 	}
 	return p.collection().remove(ctx, name)

@@ -1,33 +1,55 @@
 package saved
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/paddock-app/paddock/app/internal/workspace"
-	"github.com/paddock-app/paddock/store"
+	"github.com/paddock-app/paddock/app/internal/servicetest"
+	"github.com/paddock-app/paddock/runtimes"
 )
 
-func TestAProjectStoredAsNotTrustedStaysSoInsideATrustedFolder(t *testing.T) {
-	db, err := store.Open(t.Context(), t.TempDir())
-	require.NoError(t, err)
-	defer db.Close()
-	projects := Projects{store: db, trust: workspace.NewTrust(db)}
-	parent := workspace.Resolve(t.TempDir())
-	dir := filepath.Join(parent, "shop")
-	require.NoError(t, os.Mkdir(dir, 0o700))
-	require.NoError(t, projects.trust.Add(t.Context(), parent))
-	require.NoError(t, projects.collection().put(t.Context(), "shop", Project{Name: "shop", Dir: dir}))
+func TestAWorktreeHasTheKeysAndVariablesOfItsRepositorysProjects(t *testing.T) {
+	things, home := openThings(t)
+	main, worktree := servicetest.Repository(t, home)
+	for name, dir := range map[string]string{"SRC": filepath.Dir(main), "SHOP": main, "WEB": filepath.Join(main, "web")} {
+		project := Project{Name: name, Dir: dir, Keys: []string{name}, Env: runtimes.Env{"NEAREST": &name}}
+		require.NoError(t, things.Projects.Save(t.Context(), project, SaveOptions{}))
+	}
+	has := func(dir string, keys ...string) {
+		project, err := things.Projects.Around(t.Context(), dir)
+		require.NoError(t, err)
+		require.Equal(t, keys, project.Keys)
+		require.Equal(t, keys[len(keys)-1], *project.Env["NEAREST"])
+	}
+	for _, checkout := range []string{main, worktree} {
+		has(checkout, "SRC", "SHOP")
+		has(filepath.Join(checkout, "web"), "SRC", "SHOP", "WEB")
+	}
 
-	project, err := projects.Get(t.Context(), "shop")
-	require.NoError(t, err)
-	require.False(t, project.Trusted)
+	own := Project{Name: "FIX", Dir: worktree, Keys: []string{"FIX"}, Env: runtimes.Env{"NEAREST": new("FIX")}}
+	require.NoError(t, things.Projects.Save(t.Context(), own, SaveOptions{}))
+	has(worktree, "SRC", "SHOP", "FIX")
+	has(main, "SRC", "SHOP")
 
-	require.NoError(t, projects.trust.Add(t.Context(), dir))
-	project, err = projects.Get(t.Context(), "shop")
+	// Anyone can put such a file in an archive, but the repository does not point back to it.
+	download := filepath.Join(home, "download")
+	servicetest.WriteFile(t, filepath.Join(download, ".git"), "gitdir: "+filepath.Join(main, ".git", "worktrees", "fix"))
+	project, err := things.Projects.Around(t.Context(), download)
 	require.NoError(t, err)
-	require.True(t, project.Trusted)
+	require.Empty(t, project.Keys)
+}
+
+func TestAProjectSavedAsNotTrustedStaysSoInsideATrustedFolder(t *testing.T) {
+	things, home := openThings(t)
+	main, _ := servicetest.Repository(t, home)
+	projects := things.Projects
+	web := Project{Name: "web", Dir: filepath.Join(main, "web")}
+	require.NoError(t, projects.trust.Add(t.Context(), main))
+	require.NoError(t, projects.Save(t.Context(), web, SaveOptions{}))
+	require.NoError(t, projects.Remove(t.Context(), "web"))
+	trusted, err := projects.trust.Covers(t.Context(), web.Dir)
+	require.NoError(t, err)
+	require.False(t, trusted)
 }

@@ -94,6 +94,16 @@ func (t Transforms) Save(ctx context.Context, code sandbox.Code, replace bool) e
 	return t.collection().put(ctx, code.Name, ScriptOf(code).TransformInfo)
 }
 
+// Import saves a copy of a file under the file's name, and returns that name.
+func (t Transforms) Import(ctx context.Context, path string) (string, error) {
+	code, err := sandbox.ReadCode(path)
+	if err != nil {
+		return "", err
+	}
+	code.Name = baseName(path)
+	return code.Name, t.Save(ctx, code, false)
+}
+
 // A Script is a transform as people read it. That of a module has no Source.
 type Script struct {
 	TransformInfo

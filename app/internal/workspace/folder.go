@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/paddock-app/paddock/internal/repo"
 )
 
 // IsFolder is false also for a current folder that has been removed.
@@ -32,4 +34,16 @@ func ExpandHome(path string) string {
 		return filepath.Join(home, rest)
 	}
 	return path
+}
+
+// StartFolder returns the folder in which the user started Paddock. It is empty for the
+// home folder, and for one that a launcher chose.
+func StartFolder() string {
+	home, _ := os.UserHomeDir()
+	self, _ := os.Executable()
+	dir, err := os.Getwd()
+	if err != nil || repo.CoversOnlyItself(dir, home) || dir == filepath.Dir(self) {
+		return ""
+	}
+	return dir
 }

@@ -95,7 +95,7 @@ func (p projectRules) Rules(ctx context.Context) ([]string, error) {
 // Grant keeps a rule for the folder's repository, unless that is the whole home folder.
 func (p projectRules) Grant(ctx context.Context, rule string) error {
 	home, _ := os.UserHomeDir()
-	folder := repo.Root(p.dir)
+	folder := store.WorkspaceAt(p.dir).Root
 	if !repo.Covers(folder, p.dir, home) {
 		folder = p.dir
 	}

@@ -37,7 +37,7 @@ func (t Trust) Covers(ctx context.Context, dir string) (bool, error) {
 	return trusted, err
 }
 
-// Decision returns the user's word on the nearest folder that covers dir, if there is one.
+// Decision returns the user's decision about the nearest folder that covers dir, if there is one.
 func (t Trust) Decision(ctx context.Context, dir string) (trusted, refused bool, _ error) {
 	decisions, err := t.store.Trust(ctx)
 	if err != nil {
@@ -49,7 +49,7 @@ func (t Trust) Decision(ctx context.Context, dir string) (trusted, refused bool,
 	if len(folders) == 0 {
 		return false, false, nil
 	}
-	// The word on a worktree itself comes before the word on its main checkout.
+	// A decision about a worktree itself wins over one about its main checkout.
 	direct := slices.DeleteFunc(slices.Clone(folders), func(folder string) bool { return !repo.Holds(folder, dir) })
 	if len(direct) > 0 {
 		folders = direct
@@ -70,9 +70,14 @@ func (t Trust) Set(ctx context.Context, dir string, trusted bool) error {
 	return t.store.SetTrust(ctx, Resolve(dir), trusted)
 }
 
-// Forget drops the trust in a folder, or the refusal of it.
-func (t Trust) Forget(ctx context.Context, dir string) error {
-	return t.store.ForgetTrust(ctx, Resolve(dir))
+// Withdraw takes back the trust in a folder, if it has any. It leaves a refusal in
+// place: without that, a trusted parent folder would cover this one.
+func (t Trust) Withdraw(ctx context.Context, dir string) error {
+	decisions, err := t.store.Trust(ctx)
+	if err != nil || !decisions[dir] {
+		return err
+	}
+	return t.store.ForgetTrust(ctx, dir)
 }
 
 // Remove takes the trust in a folder back.
@@ -85,5 +90,5 @@ func (t Trust) Remove(ctx context.Context, dir string) error {
 	if !slices.Contains(folders, dir) {
 		return problem.Invalidf("%s is not in the list of trusted folders", dir)
 	}
-	return t.Forget(ctx, dir)
+	return t.store.ForgetTrust(ctx, dir)
 }

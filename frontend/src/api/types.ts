@@ -26,7 +26,7 @@ export interface Calls {
   exportAgent: (params: string) => null;
   exportProject: (params: string) => null;
   exportSession: (params: { id: string; format: string }) => null;
-  extractNames: (params: { config: Record<string, unknown>; response: string }) => Trial;
+  extractNames: (params: { definition: Definition; response: string }) => Trial;
   fetchResponse: (params: { definition: Definition; prompt: string }) => string;
   findKeys: (params: string) => FoundKeys;
   grants: (params: null) => Grant[];
@@ -64,7 +64,7 @@ export interface Calls {
   removeProject: (params: string) => null;
   removeTransform: (params: string) => null;
   renameSession: (params: { id: string; title: string }) => null;
-  renderRequest: (params: { config: Record<string, unknown>; prompt: string }) => Trial;
+  renderRequest: (params: { definition: Definition; prompt: string }) => Trial;
   repairStore: (params: null) => Repair;
   restore: (params: null) => Restored | null;
   resumeCommand: (params: string) => string;
@@ -73,8 +73,8 @@ export interface Calls {
   revokeGrant: (params: string) => null;
   revokeHost: (params: { name: string; host: string }) => null;
   saveAPI: (params: { api: API; replace: boolean }) => Refusal;
-  saveAgent: (params: { definition: Definition; replace?: boolean; moveSecrets?: boolean; keepTrust?: boolean }) => Refusal;
-  saveProject: (params: { project: Project; replace?: boolean; moveSecrets?: boolean; keepTrust?: boolean }) => Refusal;
+  saveAgent: (params: { definition: Definition; replace?: boolean; moveSecrets?: boolean; keepTrust?: boolean; permissions?: string[] }) => Refusal;
+  saveProject: (params: { project: Project; replace?: boolean; moveSecrets?: boolean; keepTrust?: boolean; permissions?: string[] }) => Refusal;
   saveTransform: (params: { name: string; source: string; replace: boolean }) => null;
   savedAPIs: (params: null) => SavedAPI[];
   search: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; text: string; role?: Role; limit: number }) => Hits;
@@ -273,6 +273,10 @@ export interface Definition {
   name?: string;
   runtime_id: string;
   runtime_config?: Record<string, unknown>;
+  system_prompt?: string;
+  effort?: string;
+  permission_mode?: PermissionMode;
+  allowed_tools?: string[];
   keys?: string[];
   apis?: string[];
   prompt_transform?: string;
@@ -668,6 +672,7 @@ export interface Review {
   address: string;
   transforms: string[];
   apis: string[];
+  permissions: string[];
   literals: string[];
 }
 
@@ -695,6 +700,7 @@ export interface RuntimeInfo {
   permissionModes: PermissionMode[];
   needsConfig: boolean;
   takesApis: boolean;
+  previews: boolean;
 }
 
 export interface SavedAPI {
@@ -717,6 +723,7 @@ export interface SavedAPI {
 export interface SavedAgent {
   definition: Definition;
   runtime: RuntimeInfo;
+  summary: string[];
 }
 
 export interface Scheme {
