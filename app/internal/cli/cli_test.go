@@ -1,0 +1,196 @@
+//go:build linux
+
+package cli
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A user runs the command in this process, with an empty home, no keyring and no agents.
+type user struct{ *testing.T }
+
+type object = map[string]any
+
+func newUser(t *testing.T) user {
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		if name != "TMPDIR" {
+			t.Setenv(name, "")
+			require.NoError(t, os.Unsetenv(name))
+		}
+	}
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("PATH", "/usr/bin:/bin")
+	t.Setenv("PADDOCK_OFFLINE", "1")
+	t.Setenv("PADDOCK_SYSROOT", home)
+	t.Setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path="+filepath.Join(home, "no-bus"))
+	t.Chdir(t.TempDir())
+	return user{t}
+}
+
+type outcome struct {
+	status         int
+	stdout, stderr string
+}
+
+func (u user) pipe(stdin string, args ...string) outcome {
+	dir := u.TempDir()
+	require.NoError(u, os.WriteFile(filepath.Join(dir, "stdin"), []byte(stdin), 0o600))
+	for name, stream := range map[string]**os.File{"stdin": &os.Stdin, "stdout": &os.Stdout, "stderr": &os.Stderr} {
+		file, err := os.OpenFile(filepath.Join(dir, name), os.O_RDWR|os.O_CREATE, 0o600)
+		require.NoError(u, err)
+		original := *stream
+		*stream = file
+		defer func() {
+			*stream = original
+			file.Close()
+		}()
+	}
+	status := Main("1.2.3", args)
+	read := func(name string) string {
+		text, err := os.ReadFile(filepath.Join(dir, name))
+		require.NoError(u, err)
+		return string(text)
+	}
+	return outcome{status: status, stdout: read("stdout"), stderr: read("stderr")}
+}
+
+func (u user) try(args ...string) outcome { return u.pipe("", args...) }
+
+func (u user) run(args ...string) string {
+	out := u.try(args...)
+	require.Zero(u, out.status, "%v: %s", args, out.stderr)
+	return out.stdout
+}
+
+func decode[T any](u user, text string) (value T) {
+	require.NoError(u, json.Unmarshal([]byte(text), &value), text)
+	return value
+}
+
+func TestARunIsPrintedInEachFormatAndThenFound(t *testing.T) {
+	u := newUser(t)
+	assert.Equal(t, "paddock 1.2.3\n", u.run("--version"))
+	assert.Equal(t, "quokka\n", u.pipe("echo quokka", "run", "bash").stdout)
+
+	failed := u.try("run", "bash", "--env", "WORD=okapi", "echo $WORD; exit 3", "-o", "json")
+	result := decode[object](u, failed.stdout)
+	assert.Equal(t, 1, failed.status)
+	assert.Equal(t, "okapi\n", result["output"])
+	assert.Equal(t, "NON_ZERO_EXIT", result["error_code"])
+
+	events := strings.Split(strings.TrimSpace(u.run("run", "bash", "true", "-o", "ndjson")), "\n")
+	assert.Equal(t, "session_started", decode[object](u, events[0])["type"])
+	assert.Equal(t, "done", decode[object](u, events[len(events)-1])["type"])
+
+	id := result["session_id"].(string)
+	assert.Len(t, decode[[]object](u, u.run("history", "list", "--json")), 3)
+	assert.Contains(t, u.run("history", "search", "okapi"), id[:8])
+	assert.Contains(t, u.run("history", "show", id[:8]), "okapi")
+
+	u.run("history", "backup", "copy.db")
+	t.Setenv("PADDOCK_HOME", t.TempDir())
+	u.run("history", "restore", "copy.db")
+	u.run("history", "check")
+	assert.Contains(t, u.run("history", "export", id), "okapi")
+}
+
+func TestWhatIsSavedIsUsedByTheNextCommand(t *testing.T) {
+	u := newUser(t)
+	dir := t.TempDir()
+	u.run("projects", "add", "shop", dir)
+	u.run("agents", "add", "where", "--runtime", "bash", "--config", `{"command":"pwd"}`)
+	assert.Equal(t, dir+"\n", u.run("run", "where", "--project", "shop", "go"))
+
+	u.run("config", "set", "timeout", "50ms")
+	assert.Equal(t, "timeout", decode[object](u, u.try("run", "bash", "sleep 60", "-o", "json").stdout)["status"])
+
+	u.run("agents", "rm", "where")
+	assert.Equal(t, 2, u.try("run", "where", "go").status)
+}
+
+func TestEveryEmptyListingIsAnEmptyArray(t *testing.T) {
+	u := newUser(t)
+	for _, command := range []string{
+		"ps", "history list", "agents list", "projects list", "transforms list", "apis list", "grants list", "trust list",
+	} {
+		assert.JSONEq(t, "[]", u.run(append(strings.Fields(command), "--json")...), command)
+	}
+}
+
+func TestWrongUsageExitsWithTwoAndSaysWhatToDo(t *testing.T) {
+	u := newUser(t)
+	for command, want := range map[string]string{
+		"histroy":                              "history",
+		"run":                                  "--help",
+		"run cluade hi":                        "claude",
+		"run bash true -o xml":                 "ndjson",
+		"run bash true --cwd . --project shop": "either",
+		"run bash true --env NAME":             "NAME=value",
+		"run bash true --task missing.yaml":    "missing.yaml",
+		"run bash true --on-permission ask":    "needs a terminal",
+		"run bash true --fork":                 "--resume",
+		"config set timeuot 1m":                "timeout",
+		"run \x1b[2Jx hi":                      "2Jx",
+	} {
+		out := u.try(strings.Fields(command)...)
+		assert.Equal(t, 2, out.status, command)
+		assert.Empty(t, out.stdout, command)
+		assert.Contains(t, out.stderr, want, command)
+		assert.NotContains(t, out.stderr, "\x1b", command)
+	}
+	assert.JSONEq(t, "[]", u.run("history", "list", "--json"), "nothing was recorded")
+}
+
+func TestEveryExampleInTheHelpIsAValidCommandLine(t *testing.T) {
+	var check func(*cobra.Command)
+	check = func(cmd *cobra.Command) {
+		for _, sub := range cmd.Commands() {
+			check(sub)
+		}
+		if cmd.Hidden {
+			return
+		}
+		assert.NotEmpty(t, cmd.Example, "%s has no example", cmd.CommandPath())
+		for _, args := range callsOfPaddock(t, cmd.Example) {
+			found, rest, err := new(cli).root().Find(args)
+			require.NoError(t, err, args)
+			if err := found.ParseFlags(rest); err != nil {
+				assert.ErrorIs(t, err, pflag.ErrHelp, args)
+				continue
+			}
+			assert.NoError(t, found.ValidateArgs(found.Flags().Args()), args)
+			assert.NoError(t, found.ValidateFlagGroups(), args)
+		}
+	}
+	check(new(cli).root())
+}
+
+func callsOfPaddock(t *testing.T, script string) (calls [][]string) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	require.NoError(t, err, script)
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 && call.Args[0].Lit() == "paddock" {
+			args := []string{}
+			for _, word := range call.Args[1:] {
+				arg, _ := expand.Literal(nil, word)
+				args = append(args, arg)
+			}
+			calls = append(calls, args)
+		}
+		return true
+	})
+	return calls
+}
