@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	"github.com/fatih/color"
 	"golang.org/x/term"
@@ -15,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/paddock-app/paddock/app/internal/export"
+	"github.com/paddock-app/paddock/app/internal/termtext"
 )
 
 const (
@@ -72,30 +72,12 @@ func (s *screen) rawJSON(doc json.RawMessage) error {
 // document returns where to write a file's text: as it is, unless to a terminal.
 func (s *screen) document() io.Writer {
 	if s.terminal {
-		return transform.NewWriter(s, runes.Map(visible))
+		return transform.NewWriter(s, runes.Map(termtext.Visible))
 	}
 	return s
 }
 
-// printable makes control characters visible, so that an agent's text can neither
-// drive the terminal nor hide part of a command that the user is asked to allow.
-func printable(text string) string {
-	return strings.Map(visible, strings.ReplaceAll(text, "\r\n", "\n"))
-}
-
-func visible(r rune) rune {
-	const controlPictures = '␀'
-	switch {
-	case r == '\n' || r == '\t':
-		return r
-	case r < ' ':
-		return controlPictures + r
-	case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
-		return unicode.ReplacementChar
-	default:
-		return r
-	}
-}
+func printable(text string) string { return termtext.Printable(text) }
 
 func indent(prefix, text string) string {
 	return prefix + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n"+prefix)

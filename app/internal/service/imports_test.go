@@ -11,7 +11,9 @@ import (
 )
 
 // layers lists the packages of the application. Each may import only those before it.
-var layers = []string{"problem", "workspace", "saved", "history", "health", "runs", "service", "cli", "desktop"}
+var layers = []string{
+	"problem", "workspace", "saved", "history", "health", "runs", "service", "termchat", "cli", "desktop",
+}
 
 func TestImportsPointOneWay(t *testing.T) {
 	for i, layer := range layers {
