@@ -138,6 +138,7 @@ func (r *Run) settle(pending *pendingRequest, decision Decision) {
 		return
 	}
 	decision = pending.complete(decision)
+	decision.Mode = r.modeAfter(pending, decision)
 	if pending.shown {
 		r.stream.add(pending.resolution(decision))
 	}
@@ -154,6 +155,21 @@ func (r *Run) settle(pending *pendingRequest, decision Decision) {
 	if len(pending.Questions) == 0 && (decision.Kind == AllowAlways || decision.Kind == RejectAlways) {
 		r.remember(pending, decision)
 	}
+}
+
+// modeAfter returns the mode in which a plan is carried out, or "" if none was accepted.
+// The caller holds mu.
+func (r *Run) modeAfter(pending *pendingRequest, decision Decision) PermissionMode {
+	if pending.Plan == "" || !decision.Allowed() {
+		return ""
+	}
+	if decision.Mode == ModeAsk || decision.Mode == ModeAcceptEdits {
+		return decision.Mode
+	}
+	if mode := r.mode(); mode == ModeAcceptEdits || mode == ModeBypass { // The agent chose to plan.
+		return mode
+	}
+	return ModeAsk
 }
 
 func (d Decision) isWithdrawal() bool { return !d.Allowed() && d.Reason == withdrawn.Reason }
@@ -180,12 +196,6 @@ func (p *pendingRequest) complete(decision Decision) Decision {
 		if decision.Rule == "" {
 			decision.Kind = AllowOnce
 		}
-	}
-	switch {
-	case p.Plan == "" || !decision.Allowed():
-		decision.Mode = ""
-	case decision.Mode != ModeAcceptEdits:
-		decision.Mode = ModeAsk
 	}
 	if decision.Allowed() {
 		return decision

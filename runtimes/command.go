@@ -2,6 +2,7 @@ package runtimes
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
@@ -21,6 +22,9 @@ type Command struct {
 	ArgumentHint string `json:"argumentHint,omitempty"`
 	// Aliases are other names for it.
 	Aliases []string `json:"aliases,omitempty"`
+	// Unavailable says why a command of the agent's can't work in a session. It is then
+	// refused with that reason, and left out of [Session.Commands].
+	Unavailable string `json:"unavailable,omitempty"`
 }
 
 // A CommandLister is a Runtime with [Capabilities.Commands].
@@ -34,21 +38,36 @@ type CommandLister interface {
 // Commands lists the commands that an [Input] with Expand may start with. The list is
 // empty for a runtime without [Capabilities.Commands].
 func (s *Session) Commands(ctx context.Context) ([]Command, error) {
-	commands := []Command{}
-	lister, ok := s.runtime.Runtime.(CommandLister)
-	if !ok || !s.can.Commands {
-		return commands, nil
-	}
-	listed, err := lister.Commands(ctx, s.setup, s.trusted())
+	listed, err := s.listCommands(ctx)
 	if err != nil {
 		return nil, err
 	}
+	commands := []Command{}
 	for _, command := range listed {
 		command.Description = s.Redact(command.Description)
 		command.ArgumentHint = s.Redact(command.ArgumentHint)
-		commands = append(commands, command)
+		if command.Unavailable == "" {
+			commands = append(commands, command)
+		}
 	}
 	return commands, nil
+}
+
+func (s *Session) listCommands(ctx context.Context) ([]Command, error) {
+	lister, ok := s.runtime.Runtime.(CommandLister)
+	if !ok || !s.can.Commands {
+		return nil, nil
+	}
+	commands, err := lister.Commands(ctx, s.setup, s.trusted())
+	if err == nil {
+		return commands, nil
+	}
+	failure := Error{Code: CodeProcessError, Message: err.Error()}
+	if typed, ok := errors.AsType[*Error](err); ok {
+		failure = *typed
+	}
+	failure.Message = s.Redact("The commands of " + s.runtime.Name + " could not be listed. " + failure.Message)
+	return nil, &failure
 }
 
 // trusted reports whether the user trusts the folder, here or in the agent's own settings.
@@ -72,33 +91,47 @@ func (s *Session) commandOf(ctx context.Context, input Input) (name, arguments s
 	if match == nil {
 		return "", "", nil
 	}
-	commands, err := s.Commands(ctx)
+	commands, err := s.listCommands(ctx)
 	if err != nil {
-		return "", "", fmt.Errorf("list the commands of %s: %w", s.runtime.Name, err)
+		return "", "", err
 	}
 	typed := match[1]
-	var known []string
-	for _, command := range commands {
-		if command.Name == typed {
-			return typed, match[2], nil
-		}
-		known = append(known, "/"+command.Name)
-	}
-	for _, command := range commands {
-		if slices.Contains(command.Aliases, typed) {
-			return command.Name, match[2], nil
-		}
+	command, found := findCommand(commands, typed)
+	switch {
+	case found && command.Unavailable != "":
+		return "", "", invalid(fmt.Errorf("/%s can't be used here: %s", typed, command.Unavailable))
+	case found:
+		return command.Name, strings.TrimSpace(match[2]), nil
 	}
 	if _, err := os.Lstat("/" + strings.TrimRight(typed, ".:")); err == nil {
 		return "", "", nil // As in "/tmp is full".
 	}
-	return "", "", invalid(unknownCommand(s.runtime.Name, "/"+typed, known))
+	return "", "", invalid(unknownCommand(s.runtime.Name, typed, commands))
 }
 
-func unknownCommand(runtime, typed string, known []string) error {
+// findCommand prefers a name to another command's alias.
+func findCommand(commands []Command, typed string) (found Command, ok bool) {
+	for _, command := range commands {
+		if command.Name == typed {
+			return command, true
+		}
+		if !ok && slices.Contains(command.Aliases, typed) {
+			found, ok = command, true
+		}
+	}
+	return found, ok
+}
+
+func unknownCommand(runtime, typed string, commands []Command) error {
+	var known []string
+	for _, command := range commands {
+		if command.Unavailable == "" {
+			known = append(append(known, command.Name), command.Aliases...)
+		}
+	}
 	const escape = "To send it as text, start with a space"
 	if nearest, ok := suggest.Nearest(typed, known); ok {
-		return fmt.Errorf("%s has no command %s: did you mean %s? %s", runtime, typed, nearest, escape)
+		return fmt.Errorf("%s has no command /%s: did you mean /%s? %s", runtime, typed, nearest, escape)
 	}
-	return fmt.Errorf("%s has no command %.200s. %s", runtime, typed, escape)
+	return fmt.Errorf("%s has no command /%.200s. %s", runtime, typed, escape)
 }

@@ -102,8 +102,8 @@ type Decision struct {
 	Scope Scope  `json:"scope,omitempty"`
 	// Answers holds the answers to a request's questions, by their IDs.
 	Answers map[string][]string `json:"answers,omitempty"`
-	// Mode is the mode in which an accepted plan is carried out: [ModeAcceptEdits], or by
-	// default [ModeAsk].
+	// Mode is the mode in which an accepted plan is carried out: [ModeAcceptEdits] or
+	// [ModeAsk]. The default is the run's own mode, and ModeAsk where that is [ModePlan].
 	Mode PermissionMode `json:"mode,omitempty"`
 }
 

@@ -3,7 +3,6 @@ package runtimes
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/paddock-app/paddock/sandbox"
 )
@@ -48,9 +47,6 @@ func (s *Session) prepare(ctx context.Context, codes map[string]sandbox.Code, in
 		p.mentioned = added.text
 		p.shown.Images = slices.Concat(input.Images, added.images)
 		p.notices = append(p.notices, added.warnings...)
-	}
-	if p.command != "" {
-		p.arguments = strings.TrimSpace(p.arguments + p.mentioned)
 	}
 	return p, nil
 }

@@ -193,6 +193,7 @@ func (s *Session) request(prompt preparedInput) (_ Request, err error) {
 	o := &s.options
 	request := Request{
 		Setup: s.setup, Input: prompt.sent(), Command: prompt.command, Arguments: prompt.arguments,
+		Mentioned: prompt.mentioned,
 		SessionID: o.ID, NativeID: s.NativeID(), History: o.History, Context: o.Context,
 		ExtraDirs: o.ExtraDirs, Trusted: o.Trusted,
 		Model: cmp.Or(prompt.given.Model, o.Model), Effort: o.Effort, Agent: o.Agent, Profile: o.Profile,

@@ -19,6 +19,8 @@ type Request struct {
 	// runtime lists that command.
 	Command   string
 	Arguments string
+	// Mentioned is the end of Input.Text that the run has added for its @files. Arguments lacks it.
+	Mentioned string
 
 	SessionID string
 	NativeID  string

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/built"
+	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/test/internal/modelserver"
 )
 
@@ -64,6 +65,12 @@ func Create(root string, model *modelserver.Server) (*Machine, error) {
 		m.Write(GeminiSettings, m.GeminiConfig("")),
 		m.Write(OpencodeSettings, m.OpencodeConfig("")),
 	)
+}
+
+// Subscribe signs Claude Code in with a subscription's token in place of the key. Only then
+// does it report a quota.
+func (m *Machine) Subscribe() {
+	m.Env = proc.Layer(m.Env, map[string]*string{"ANTHROPIC_API_KEY": nil, "CLAUDE_CODE_OAUTH_TOKEN": new(Key)})
 }
 
 // CodexConfig returns the config.toml that the machine starts with.

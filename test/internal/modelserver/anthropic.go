@@ -2,6 +2,7 @@ package modelserver
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 )
 
@@ -33,6 +34,7 @@ func (s *Server) anthropic(w *stream, body []byte) {
 		}
 	}
 	reply := c.reply().within(request.MaxTokens)
+	reply.Call = withPlanFile(reply.Call, body)
 	u := reply.usage
 	usage := object{
 		"input_tokens": u.fresh, "output_tokens": 1,
@@ -53,6 +55,18 @@ func (s *Server) anthropic(w *stream, body []byte) {
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(message)
 	}
+}
+
+// planFile, in a call's input, stands for the file in which Claude Code wants a plan.
+const planFile = "PLAN_FILE"
+
+var planPath = regexp.MustCompile(`/[^\s"\\]+/plans/[\w-]+\.md`)
+
+func withPlanFile(call *Call, request []byte) *Call {
+	if call == nil || !strings.Contains(call.Input, planFile) {
+		return call
+	}
+	return &Call{Name: call.Name, Input: strings.ReplaceAll(call.Input, planFile, string(planPath.Find(request)))}
 }
 
 func streamBlocks(w *stream, reply Reply) {

@@ -61,7 +61,7 @@ type cue struct {
 
 // A marker ends at the last "]]" of its line.
 var marker = regexp.MustCompile(
-	`\[\[(say|recall|think|ponder|sh|escalate|tool|slow|burst|fast|status|drop|quota|spent|limited)\b ?(.*)\]\]`,
+	`\[\[(say|recall|think|ponder|sh|escalate|tool|plan|slow|burst|fast|status|drop|quota|spent|limited)\b ?(.*)\]\]`,
 )
 
 func (c *cue) hear(text string, scenes map[string][]Reply) {
@@ -98,6 +98,13 @@ func (c *cue) scriptOf(name, arg string) []Reply {
 	case "tool":
 		tool, input, _ := strings.Cut(arg, " ")
 		return calls(Call{Name: tool, Input: cmp.Or(input, "{}")})
+	case "plan":
+		plan := encode(object{"file_path": planFile, "content": strings.ReplaceAll(arg, "<NL>", "\n")})
+		return []Reply{
+			{Text: Words("Writing a plan."), Call: &Call{Name: "Write", Input: plan}},
+			{Text: Words("Here it is."), Call: &Call{Name: "ExitPlanMode", Input: "{}"}},
+			{Text: Words("Tool finished.")},
+		}
 	case "slow":
 		return []Reply{{Text: count(number), Delay: 100 * time.Millisecond}}
 	case "burst":

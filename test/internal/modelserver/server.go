@@ -10,6 +10,7 @@
 //	[[sh COMMAND]]       a shell call, then "Tool finished."
 //	[[escalate COMMAND]] the same, outside the agent's sandbox
 //	[[tool NAME INPUT]]  a call of any tool
+//	[[plan TEXT]]        Claude Code's way to propose TEXT in plan mode, then "Tool finished."
 //	[[slow N]]           the numbers below N, ten a second
 //	[[burst N]]          the same, at once
 //	[[fast N]]           the same, 2,000 a second
