@@ -4,10 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/store/internal/pack"
 )
 
@@ -28,11 +25,7 @@ func (s *Store) Messages(ctx context.Context, sessionID string, page Page) (mess
 		messages, err = r.read(maxForks)
 		return err
 	})
-	messages = page.cut(messages)
-	for i := range messages {
-		messages[i].Redacted = strings.Contains(messages[i].Text, redact.Mark)
-	}
-	return messages, err
+	return page.cut(messages), err
 }
 
 // CountImported returns about how many messages of a session come from the agent's own
@@ -41,7 +34,7 @@ func (s *Store) CountImported(ctx context.Context, sessionID string) (count int,
 	err = s.db.QueryRowContext(ctx, `SELECT coalesce(sum(count), 0) FROM blocks
 		WHERE session = (SELECT key FROM sessions WHERE id = ?) AND source NOT NULL AND NOT kinds & ?`,
 		sessionID, pack.OnlySubagents).Scan(&count)
-	return count, err
+	return count, during("count the session's messages", err)
 }
 
 // counts reports whether a message takes up one of the page's places.
@@ -74,6 +67,8 @@ type conversationReader struct {
 	// until is the time at which the session was forked, if it is read as a parent.
 	until  int64
 	undone undoneTimes
+	// outliner is set if the messages are to have no content.
+	outliner *Outliner
 }
 
 // A blockHead is what is known of a block before it is unpacked.
@@ -81,6 +76,8 @@ type blockHead struct {
 	key, source int64
 	first       int
 	inherited   bool
+	// size and newest tell a block from an earlier one that had its key.
+	size, newest int64
 	// sourceBegan and ofSubagent are those of its whole source.
 	sourceBegan int64
 	ofSubagent  bool
@@ -91,10 +88,12 @@ func (r *conversationReader) read(forks int) (messages []Message, err error) {
 		return nil, err
 	}
 	heads, err := query(r.ctx, r.db, func(b *blockHead) []any {
-		return []any{&b.key, &b.source, &b.first, &b.inherited, &b.sourceBegan, &b.ofSubagent}
-	}, `SELECT key, source, first, origin NOT NULL, min(oldest) OVER whole AS began, min(kinds & ?) OVER whole != 0
+		return []any{&b.key, &b.source, &b.first, &b.inherited, &b.size, &b.newest, &b.sourceBegan, &b.ofSubagent}
+	}, `SELECT key, source, first, origin NOT NULL, size, newest,
+		min(oldest) OVER whole AS began, min(kinds & ?) OVER whole != 0
 		FROM blocks WHERE session = (SELECT key FROM sessions WHERE id = ?) AND source NOT NULL AND oldest <= ?
-		WINDOW whole AS (PARTITION BY source) ORDER BY began, source, first`, pack.OnlySubagents, r.sessionID, r.until)
+		WINDOW whole AS (PARTITION BY source) ORDER BY began, source, first`,
+		pack.OnlySubagents, r.sessionID, r.until)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +113,7 @@ func (r *conversationReader) read(forks int) (messages []Message, err error) {
 
 // fromParent is for a fork whose own transcript, if it has one, does not repeat its parent's.
 func (r *conversationReader) fromParent(forks int) ([]Message, error) {
-	parent := &conversationReader{ctx: r.ctx, db: r.db, page: r.page}
+	parent := &conversationReader{ctx: r.ctx, db: r.db, page: r.page, outliner: r.outliner}
 	err := each(r.ctx, r.db, []any{&parent.sessionID, &parent.until}, func() bool { return false },
 		`SELECT parent, min(coalesce(until, started_at), ?)
 		FROM links JOIN sessions ON id = child WHERE child = ? AND kind = ?`,
@@ -125,7 +124,8 @@ func (r *conversationReader) fromParent(forks int) ([]Message, error) {
 	messages, err := parent.read(forks)
 	for i, m := range messages {
 		// A fork from an earlier turn has taken back the later ones.
-		cutOff := slices.ContainsFunc(r.undone[r.sessionID], func(t undoneTime) bool { return t.has(m.Timestamp.UnixMilli()) })
+		at := m.Timestamp.UnixMilli()
+		cutOff := slices.ContainsFunc(r.undone[r.sessionID], func(t undoneTime) bool { return t.has(at) })
 		messages[i].Undone = m.Undone || cutOff
 		messages[i].Inherited = true
 	}
@@ -137,14 +137,7 @@ func (r *conversationReader) own(heads []blockHead) ([]Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	limit := r.page.Limit
-	if limit <= 0 || r.page.AllRuns {
-		limit = -1
-	}
-	recorded, err := recordedMessages(r.ctx, r.db, `key IN (SELECT key FROM messages
-		WHERE session = (SELECT key FROM sessions WHERE id = ?) AND at <= ? AND (? OR `+inHistory+`)
-		ORDER BY key DESC LIMIT ?)`,
-		r.sessionID, r.until, r.page.AllRuns, limit)
+	recorded, err := r.recorded()
 	for i, m := range recorded {
 		recorded[i].Undone = r.undone.has(r.sessionID, 0, m.Timestamp)
 	}
@@ -160,105 +153,17 @@ func (r *conversationReader) own(heads []blockHead) ([]Message, error) {
 	return append(main[:copies:copies], own...), err
 }
 
-// imported reads the session's own transcripts and the subagents' apart, each from its end.
-func (r *conversationReader) imported(heads []blockHead) (main []Message, subagents []group, _ error) {
-	places := map[string]int{}
-	for _, ofSubagents := range []bool{false, true} {
-		if ofSubagents && r.page.AllRuns {
-			break
-		}
-		some := slices.DeleteFunc(slices.Clone(heads), func(b blockHead) bool { return b.ofSubagent != ofSubagents })
-		blocks, err := r.unpackEnd(some, ofSubagents)
-		if err != nil {
-			return nil, nil, err
-		}
-		some = some[len(some)-len(blocks):]
-		for i, block := range blocks {
-			for _, m := range block {
-				if m.Subagent == "" {
-					main = append(main, m)
-					continue
-				}
-				if _, known := places[m.Subagent]; !known {
-					places[m.Subagent] = len(subagents)
-					subagents = append(subagents, group{began: some[i].groupBegan(m, i == 0)})
-				}
-				g := &subagents[places[m.Subagent]]
-				g.messages = append(g.messages, m)
-			}
-			blocks[i] = nil
-		}
+// recorded reads the messages of the session's runs.
+func (r *conversationReader) recorded() ([]Message, error) {
+	if r.outliner != nil {
+		return r.outliner.runs(r)
 	}
-	return main, subagents, nil
-}
-
-// groupBegan allows for a subagent whose start was not unpacked.
-func (b blockHead) groupBegan(first Message, isFirstRead bool) time.Time {
-	if isFirstRead && b.ofSubagent && b.first > 0 {
-		return time.UnixMilli(b.sourceBegan).UTC()
+	limit := r.page.Limit
+	if limit <= 0 || r.page.AllRuns {
+		limit = -1
 	}
-	return first.Timestamp
-}
-
-// callLookback is how many more blocks are searched for the call that a result belongs to.
-const callLookback = 16
-
-// unpackEnd returns the last blocks, as many as the page needs.
-func (r *conversationReader) unpackEnd(heads []blockHead, ofSubagents bool) (blocks [][]Message, _ error) {
-	unnamed := map[string][]*Message{} // Results, by their call's id.
-	count, spare := 0, callLookback
-	for _, head := range slices.Backward(heads) {
-		full := r.page.Limit > 0 && count >= r.page.Limit
-		if full && (len(unnamed) == 0 || spare == 0) {
-			break
-		} else if full {
-			spare--
-		}
-		block, err := r.unpack(head)
-		if err != nil {
-			return nil, err
-		}
-		for i := range slices.Backward(block) {
-			m := &block[i]
-			nameResults(m, unnamed, r.page.Limit <= 0 || count < r.page.Limit)
-			if ofSubagents || m.Subagent == "" {
-				count++
-			}
-		}
-		blocks = append(blocks, block)
-	}
-	slices.Reverse(blocks)
-	return blocks, nil
-}
-
-// nameResults is given the messages from the last to the first.
-func nameResults(m *Message, unnamed map[string][]*Message, wanted bool) {
-	if m.Kind == KindToolResult && wanted {
-		unnamed[m.CallID] = append(unnamed[m.CallID], m)
-	} else if m.Kind == KindToolCall {
-		for _, result := range unnamed[m.CallID] {
-			result.ToolName = m.ToolName
-		}
-		delete(unnamed, m.CallID)
-	}
-}
-
-func (r *conversationReader) unpack(head blockHead) ([]Message, error) {
-	var data []byte
-	err := each(r.ctx, r.db, []any{&data}, func() bool { return false },
-		`SELECT data FROM block_data WHERE block = ?`, head.key)
-	if err != nil {
-		return nil, err
-	}
-	stored, err := pack.Unpack(data)
-	messages := make([]Message, 0, len(stored))
-	for i, s := range stored {
-		if s.At <= r.until {
-			m := messageOf(importedID(head.source, head.first+i), s)
-			m.Inherited = head.inherited
-			m.Undone = m.Undone || r.undone.has(r.sessionID, head.source, m.Timestamp)
-			messages = append(messages, m)
-		}
-	}
-	return messages, err
+	return recordedMessages(r.ctx, r.db, `key IN (SELECT key FROM messages
+		WHERE session = (SELECT key FROM sessions WHERE id = ?) AND at <= ? AND (? OR `+inHistory+`)
+		ORDER BY key DESC LIMIT ?)`,
+		r.sessionID, r.until, r.page.AllRuns, limit)
 }

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"slices"
+
+	"github.com/paddock-app/paddock/store/internal/importer"
 )
 
 // Coverage says how much of one runtime's own history is in the store.
@@ -49,7 +51,7 @@ func (s *Store) Coverage(ctx context.Context) ([]Coverage, error) {
 	}, `SELECT * FROM (
 			SELECT runtime, path, iif(problem = '' AND NOT understood AND size > 0, ?1, problem) AS cause FROM sources
 			UNION ALL SELECT runtime, c.path, c.problem FROM copies c JOIN sources ON key = source
-		) WHERE path != '' AND cause NOT IN ('', ?2) ORDER BY path != ?3, path`, notUnderstood, excludedMark, listing)
+		) WHERE path != '' AND cause NOT IN ('', ?2) ORDER BY path != ?3, path`, notUnderstood, excludedMark, importer.Listing)
 	return all, err
 }
 

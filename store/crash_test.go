@@ -7,20 +7,17 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/claude"
 	"github.com/paddock-app/paddock/runtimes/transcript"
+	"github.com/paddock-app/paddock/store/internal/importer"
 )
 
 // A brittle runtime is Claude Code with a bug.
 type brittle struct {
-	runtimes.Runtime
 	transcript.Reader
 	// breaks is "list", or the path of a transcript.
 	breaks string
 }
-
-func (b *brittle) Transcripts() transcript.Reader { return b }
 
 func (b *brittle) Sources(ctx context.Context, place transcript.Place) ([]transcript.Source, error) {
 	if b.breaks == "list" {
@@ -38,8 +35,8 @@ func (b *brittle) Read(ctx context.Context, source transcript.Source, cursor []b
 
 func TestAPanicIsAFailureOfItsSource(t *testing.T) {
 	h := newHome(t)
-	agent := &brittle{Runtime: claude.New(), Reader: transcript.Of(claude.New())}
-	h.from.Runtimes = []runtimes.Runtime{agent}
+	agent := &brittle{Reader: transcript.Of(claude.New())}
+	h.from.Agents = onlyAgent(agent)
 	bad := h.put(claudeFile("bad"), h.prompt("one"))
 	h.put(claudeFile("good"), h.prompt("two"))
 	for _, step := range []struct {
@@ -48,7 +45,7 @@ func TestAPanicIsAFailureOfItsSource(t *testing.T) {
 	}{
 		{bad, Coverage{Runtime: "claude", Sessions: 1, UnreadableFiles: 1, Example: bad}},
 		{"", Coverage{Runtime: "claude", Sessions: 2}},
-		{"list", Coverage{Runtime: "claude", Sessions: 2, UnreadableFiles: 1, Example: listing}},
+		{"list", Coverage{Runtime: "claude", Sessions: 2, UnreadableFiles: 1, Example: importer.Listing}},
 		{"", Coverage{Runtime: "claude", Sessions: 2}},
 	} {
 		agent.breaks = step.breaks

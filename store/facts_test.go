@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store/usage"
 )
 
 // repositoryWithWorktree writes the files by which git ties the two together.
@@ -130,7 +131,7 @@ func TestAWorktreeCountsAsItsRepository(t *testing.T) {
 	for _, filter := range []Filter{{Project: checkout}, {Project: "shop"}, {Root: checkout}} {
 		require.Equal(t, []string{"fix", "shop"}, idsOf(s.Sessions(ctx, filter)))
 	}
-	rows := must(s.Usage(ctx, UsageQuery{By: ByProject})).Rows
+	rows := s.report(by(usage.ByProject)).Rows
 	require.Len(t, rows, 2)
 	require.Equal(t, checkout, rows[0].Key)
 	require.EqualValues(t, 20, rows[0].InputTokens)

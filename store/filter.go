@@ -8,6 +8,8 @@ import (
 
 // A Filter picks sessions. Its zero value picks all.
 type Filter struct {
+	// IDs, unless it is nil, keeps to these sessions.
+	IDs     []string
 	Runtime string
 	// Project is a folder's absolute path, which takes in the folders below it, or just
 	// its name. A session is in it if its root or its own folder is.
@@ -20,7 +22,7 @@ type Filter struct {
 	// written or a request was made.
 	Since, Until time.Time
 	Starred      bool
-	// Inbox keeps to the sessions that Paddock has run, without scripted and archived ones.
+	// Inbox leaves out the scripted and the archived sessions.
 	Inbox bool
 	// Archived keeps to the archived sessions.
 	Archived bool
@@ -47,6 +49,9 @@ func (f Filter) where() (condition string, args []any) {
 
 func (f Filter) clause() clause {
 	c := clause{sql: "true"}
+	if f.IDs != nil {
+		c.and(`s.id IN (SELECT value FROM json_each(?))`, asJSON(f.IDs))
+	}
 	if f.Runtime != "" {
 		c.and(`s.runtime = ?`, f.Runtime)
 	}
@@ -69,7 +74,7 @@ func (f Filter) clause() clause {
 		c.and(`s.starred`)
 	}
 	if f.Inbox {
-		c.and(`NOT s.scripted AND NOT s.archived AND s.key IN (SELECT session FROM runs)`)
+		c.and(`NOT s.scripted AND NOT s.archived`)
 	}
 	if f.Archived {
 		c.and(`s.archived`)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -10,12 +11,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/runtimes/aider"
-	"github.com/paddock-app/paddock/runtimes/claude"
-	"github.com/paddock-app/paddock/runtimes/codex"
-	"github.com/paddock-app/paddock/runtimes/gemini"
-	"github.com/paddock-app/paddock/runtimes/opencode"
+	"github.com/paddock-app/paddock/runtimes/sources"
+	"github.com/paddock-app/paddock/runtimes/transcript"
+	"github.com/paddock-app/paddock/store/usage"
 )
 
 // A home has agents' transcripts, and a store that imports them.
@@ -34,8 +34,8 @@ func homeAt(t *testing.T, dir string) *home { return homeWith(t, open(t, t.TempD
 
 func homeWith(t *testing.T, s *Store, dir string) *home {
 	return &home{t, s, dir, Sources{
-		Runtimes: []runtimes.Runtime{claude.New(), codex.New(), gemini.New(), opencode.New(), aider.New()},
-		Environ:  []string{"HOME=" + dir, "USERPROFILE=" + dir},
+		Agents: sources.All(),
+		Homes:  transcript.Homes{Environ: transcript.HomeAt(dir).Environ},
 	}, time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)}
 }
 
@@ -95,10 +95,32 @@ func (h *home) said(id string) (lines []string) {
 	return lines
 }
 
-func (h *home) spent() Spend {
-	report, err := h.Usage(h.Context(), UsageQuery{By: ByDay})
-	require.NoError(h, err)
-	return report.Total
+// onlyAgent reads Claude Code's folders with another reader.
+func onlyAgent(reader transcript.Reader) []transcript.Agent {
+	return []transcript.Agent{{ID: "claude", Reader: reader}}
+}
+
+func (s *Store) prices() *prices.Book { return must(prices.OpenBook(filepath.Dir(s.path))) }
+
+// report takes a query with one grouping.
+func (s *Store) report(query usage.Query) usage.Report {
+	tally := usage.NewTally(query, s.prices())
+	if err := s.EachUsage(context.Background(), Filter{}, tally.Add); err != nil {
+		panic(err)
+	}
+	return tally.Reports()[query.By[0]]
+}
+
+func by(grouping usage.Grouping) usage.Query { return usage.Query{By: []usage.Grouping{grouping}} }
+
+func (h *home) spent() usage.Spend { return h.report(by(usage.ByDay)).Total }
+
+func (h *home) usageOf(id string) (total runtimes.Usage) {
+	require.NoError(h, h.EachUsage(h.Context(), Filter{IDs: []string{id}}, func(record *usage.Record) (err error) {
+		total, err = record.Total(h.prices())
+		return err
+	}))
+	return total
 }
 
 func (h *home) find(search Search) []Hit {

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 func TestImportsInStepsEqualOneImport(t *testing.T) {
@@ -176,7 +177,7 @@ func TestSecretsAreNeverStored(t *testing.T) {
 
 	messages, err := h.Messages(t.Context(), "claude:s", Page{})
 	require.NoError(t, err)
-	require.True(t, messages[0].Redacted && messages[1].Redacted)
+	require.True(t, strings.Contains(messages[0].Text, "[redacted]") && strings.Contains(messages[1].Text, "[redacted]"))
 	for _, secret := range secrets {
 		require.NotContains(t, fmt.Sprint(h.list(), messages, string(messages[1].Input))+h.bytes(), secret)
 	}
@@ -208,7 +209,7 @@ func TestExcludedFoldersAndOtherHomes(t *testing.T) {
 	other.put(claudeFile("both"), both)
 	other.clock = h.clock
 	other.put(claudeFile("far"), other.prompt("elsewhere"))
-	h.from.Homes, h.from.Excluded = []string{other.dir}, []string{"/work", "/work/sho"}
+	h.from.Others, h.from.Excluded = []string{other.dir}, []string{"/work", "/work/sho"}
 	h.sync()
 	require.Empty(t, h.list())
 
@@ -228,7 +229,9 @@ func TestWatchFollowsFoldersThatAreYetToBeMade(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	first, second := h.prompt("one"), h.answer("two")
-	require.NoError(t, h.Watch(ctx, func() Sources { return h.from }, func() {
+	require.NoError(t, transcript.Watch(ctx, func() []transcript.Pattern {
+		return transcript.PatternsOf(h.from.Agents, must(h.Places(t.Context(), h.from)))
+	}, func() {
 		h.sync()
 		switch len(h.said("claude:s")) {
 		case 0:

@@ -131,7 +131,7 @@ func (s *Store) buildSegments(ctx context.Context, segments [][]placement, progr
 	for round := range slices.Chunk(segments, 6) {
 		filters := make([]*grams.Segment, len(round))
 		var builders errgroup.Group
-		builders.SetLimit(workers())
+		builders.SetLimit(pack.Workers())
 		for i, places := range round {
 			build := func() (err error) {
 				filters[i], err = s.buildSegment(ctx, places)

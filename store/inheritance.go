@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"encoding/json"
 	"math"
 
@@ -53,24 +52,6 @@ func inheritedImages(m transcript.Message) (images []runtimes.Image) {
 		_ = json.Unmarshal(m.Input, &images) // Its block has a checksum.
 	}
 	return images
-}
-
-// imagesInBlock counts places from 1, as ids do.
-func imagesInBlock(ctx context.Context, db querier, source, place string) ([]runtimes.Image, error) {
-	var index int
-	var data []byte
-	err := each(ctx, db, []any{&index, &data}, func() bool { return false }, `
-		SELECT ?2 - 1 - first, data FROM blocks JOIN block_data ON block = key
-		WHERE session = (SELECT session FROM sources WHERE key = ?1) AND source = ?1 AND ?2 - 1 - first BETWEEN 0 AND count - 1`,
-		source, place)
-	if err != nil || data == nil {
-		return nil, err
-	}
-	messages, err := pack.Unpack(data)
-	if index >= len(messages) {
-		return nil, err
-	}
-	return inheritedImages(messages[index]), err
 }
 
 // storedForm undoes messageOf. A denial becomes a notice.

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 
 	"github.com/paddock-app/paddock/runtimes/transcript"
 )
@@ -19,7 +18,6 @@ func (s *Store) Irreplaceable(ctx context.Context, from Sources, sessions []Sess
 	for i, session := range sessions {
 		ids[i] = session.ID
 	}
-	list, _ := json.Marshal(ids)
 	lost := map[int64]bool{}
 	var session, size int64
 	var name sourceName
@@ -32,21 +30,19 @@ func (s *Store) Irreplaceable(ctx context.Context, from Sources, sessions []Sess
 	}, `SELECT s.key, coalesce(o.runtime, ''), coalesce(o.name, ''), coalesce(size, 0),
 			source IS NULL OR unmatched NOT NULL OR EXISTS (SELECT 1 FROM runs WHERE session = s.key)
 		FROM sessions s LEFT JOIN sources o ON o.session = s.key LEFT JOIN cursors ON source = o.key
-		WHERE id IN (SELECT value FROM json_each(?))`, string(list))
-	return len(lost), err
+		WHERE id IN (SELECT value FROM json_each(?))`, asJSON(ids))
+	return len(lost), during("count the sessions", err)
 }
 
 type sourceName struct{ runtime, name string }
 
 func (s *Store) sizesOnDisk(ctx context.Context, from Sources) (map[sourceName]int64, error) {
-	places, err := s.places(ctx, from)
+	places, err := s.Places(ctx, from)
 	sizes := map[sourceName]int64{}
-	for _, runtime := range from.Runtimes {
-		if reader := transcript.Of(runtime); reader != nil {
-			sources, _, _ := list(ctx, reader, places) // What can't be listed can't be imported either.
-			for _, source := range sources {
-				sizes[sourceName{runtime: runtime.Describe().ID, name: source.Name}] = source.Stamp.Size
-			}
+	for _, agent := range from.Agents {
+		sources, _, _ := transcript.List(ctx, agent.Reader, places) // What can't be listed can't be imported either.
+		for _, source := range sources {
+			sizes[sourceName{runtime: agent.ID, name: source.Name}] = source.Stamp.Size
 		}
 	}
 	return sizes, err

@@ -3,6 +3,7 @@ package store
 import (
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes/transcript"
+	"github.com/paddock-app/paddock/store/internal/importer"
 	"github.com/paddock-app/paddock/store/internal/pack"
 )
 
@@ -24,12 +25,12 @@ type storeMerger struct {
 func (s *script) mergeSource(from querier, theirs, session int64, r *redact.Redactor) (result merged) {
 	m := &storeMerger{
 		sourceWriter: &sourceWriter{script: s}, from: from, redactor: r, theirs: theirs, session: session,
-		job: &job{isCopy: true},
+		job: &job{Job: importer.Job{IsCopy: true}},
 	}
-	m.job.key = m.ourSource(theirs)
+	m.job.Key = m.ourSource(theirs)
 	s.scan([]any{&m.session},
-		`UPDATE sources SET session = coalesce(session, ?) WHERE key = ? RETURNING session`, session, m.job.key)
-	m.job.merger = newMerger(s, m.session, m.job.key, nil)
+		`UPDATE sources SET session = coalesce(session, ?) WHERE key = ? RETURNING session`, session, m.job.Key)
+	m.job.merger = newMerger(s, m.session, m.job.Key, nil)
 
 	type block struct{ key, origin int64 }
 	blocks, err := query(s.ctx, from, func(b *block) []any { return []any{&b.key, &b.origin} },
@@ -43,7 +44,7 @@ func (s *script) mergeSource(from querier, theirs, session int64, r *redact.Reda
 			result.damagedBlocks++
 			continue
 		}
-		if b.origin != origin || size > commitAt/pack.BlockSize {
+		if b.origin != origin || size > importer.CommitAt/pack.BlockSize {
 			m.addBatch(batch, origin)
 			batch, origin, size = &transcript.Batch{More: true}, b.origin, 0
 		}
@@ -92,11 +93,11 @@ func (m *storeMerger) ourSource(theirs int64) (ours int64) {
 
 func (m *storeMerger) addBatch(batch *transcript.Batch, origin int64) {
 	batch.Redact(m.redactor)
-	p := &piece{job: m.job, Batch: batch, restored: true}
-	p.pack()
+	p := newPiece(importer.Pack(batch), m.job)
+	p.restored = true
 	if origin != 0 { // These steps are their owner's here too, unless a source has them already.
 		p.origin = m.ourSource(origin)
-		m.claim(&piece{job: &job{key: p.origin}, Batch: batch, marks: p.marks})
+		m.claim(p.origin, p.Steps, p.Usage)
 	}
 	m.add(p, m.session)
 }

@@ -31,11 +31,8 @@ type scriptedLine struct {
 }
 
 type scriptedAgent struct {
-	runtimes.Runtime
 	transcript.Reader
 }
-
-func (a scriptedAgent) Transcripts() transcript.Reader { return a }
 
 func (a scriptedAgent) Read(ctx context.Context, s transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
 	id, _, _ := strings.Cut(strings.TrimSuffix(s.Name, "/"), "+") // "s+1" is a further file of "s".
@@ -68,7 +65,7 @@ func (*scriptedParser) Line(data []byte, b *transcript.Batch) error {
 
 func scriptedHome(t *testing.T) *home {
 	h := newHome(t)
-	h.from.Runtimes = []runtimes.Runtime{scriptedAgent{Runtime: claude.New(), Reader: transcript.Of(claude.New())}}
+	h.from.Agents = onlyAgent(scriptedAgent{Reader: transcript.Of(claude.New())})
 	return h
 }
 
@@ -132,7 +129,7 @@ func TestAKeyThatIsLearnedOrForgottenDoublesNothing(t *testing.T) {
 
 func TestASessionThatWentOnInTwoHomesKeepsEachSideTogether(t *testing.T) {
 	h := newHome(t)
-	h.from.Homes = []string{filepath.Join(h.dir, "laptop")}
+	h.from.Others = []string{filepath.Join(h.dir, "laptop")}
 	shared := h.prompt("shared")
 	here, there := h.prompt("here"), h.prompt("there")
 	h.put(claudeFile("s"), shared+here+h.answer("done here"))
@@ -338,8 +335,8 @@ func BenchmarkMessagesOfALongSession(b *testing.B) {
 	path := filepath.Join(dir, claudeFile("s"))
 	require.NoError(b, os.MkdirAll(filepath.Dir(path), 0o700))
 	require.NoError(b, os.WriteFile(path, []byte(log.String()), 0o600))
-	agent := scriptedAgent{Runtime: claude.New(), Reader: transcript.Of(claude.New())}
-	_, err = s.Import(b.Context(), Sources{Runtimes: []runtimes.Runtime{agent}, Environ: transcript.HomeAt(dir).Environ}, nil)
+	agent := scriptedAgent{Reader: transcript.Of(claude.New())}
+	_, err = s.Import(b.Context(), Sources{Agents: onlyAgent(agent), Homes: transcript.Homes{Others: []string{dir}}}, nil)
 	require.NoError(b, err)
 	for name, page := range map[string]Page{"whole": {}, "limit": {Limit: 10}, "chat": {Limit: 301, AllRuns: true}} {
 		b.Run(name, func(b *testing.B) {

@@ -13,6 +13,10 @@ func (s *script) storedRequests(source int64) []transcript.Usage {
 	return pack.AppendRequests(nil, data)
 }
 
+func (s *script) saveRequests(source int64, requests []transcript.Usage) {
+	s.exec(`INSERT OR REPLACE INTO requests VALUES (?, ?)`, source, pack.Requests(requests))
+}
+
 // A requestClue recognises a request whose key has changed. The output is no part
 // of it, since that grows while an answer is written.
 type requestClue struct {
@@ -64,7 +68,7 @@ func (s *script) mergeRequests(source int64, read []transcript.Usage, open map[t
 		places[u.Key] = place
 		delete(open, before.Key)
 	}
-	s.exec(`INSERT OR REPLACE INTO requests VALUES (?, ?)`, source, pack.Requests(stored))
+	s.saveRequests(source, stored)
 	return len(stored) > count
 }
 
@@ -90,7 +94,7 @@ func openRequests(stored, read []transcript.Usage, open map[transcript.Key]bool)
 func (s *script) dropRequests(source int64, open map[transcript.Key]bool) {
 	if len(open) > 0 {
 		kept := slices.DeleteFunc(s.storedRequests(source), func(u transcript.Usage) bool { return open[u.Key] })
-		s.exec(`INSERT OR REPLACE INTO requests VALUES (?, ?)`, source, pack.Requests(kept))
+		s.saveRequests(source, kept)
 		clear(open)
 	}
 }

@@ -11,28 +11,29 @@ import (
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/transcript"
+	"github.com/paddock-app/paddock/store/internal/pack"
 )
 
 // A Message is one part of a stored conversation.
 type Message struct {
-	ID        string        `json:"id"`
-	RunID     string        `json:"runId,omitempty"`
-	Role      runtimes.Role `json:"role"`
-	Kind      Kind          `json:"kind"`
-	Text      string        `json:"text"`
-	Timestamp time.Time     `json:"timestamp"`
+	ID        string
+	RunID     string
+	Role      runtimes.Role
+	Kind      Kind
+	Text      string
+	Timestamp time.Time
 	// Undone is set on a message that the user took back.
-	Undone bool `json:"undone,omitempty"`
+	Undone bool
 	// Inherited is set on what a fork has from its parent.
-	Inherited bool `json:"inherited,omitempty"`
-	// Redacted is set where a secret was taken out of the text.
-	Redacted bool `json:"redacted"`
+	Inherited bool
+	// TextSize is the length of the whole text, in an outline.
+	TextSize int
 	// ImageCount says how many images [Store.Images] has for the message.
-	ImageCount int `json:"imageCount,omitempty"`
+	ImageCount int
 	// Subagent is set on what a subagent said, did or was told.
-	Subagent string `json:"subagent,omitempty"`
+	Subagent string
 	// ParentID is set on a subagent's message in a run, to the id of the call that started it.
-	ParentID string `json:"-"`
+	ParentID string
 	Detail
 	// replay has what only [Store.Event] and [runLog.Earlier] need.
 	replay replayDetail
@@ -96,16 +97,26 @@ type Page struct {
 
 const textOfMessage = `coalesce((SELECT group_concat(text, '' ORDER BY key) FROM chunks WHERE message = m.key), '')`
 
-func recordedMessages(ctx context.Context, db querier, condition string, args ...any) ([]Message, error) {
-	return query(ctx, db, func(m *Message) []any {
-		detail := &storedDetail{Detail: &m.Detail, replayDetail: &m.replay}
-		return []any{
-			&m.ID, &m.RunID, &m.ParentID, &m.Role, &m.Kind, &m.Text, millis{&m.Timestamp}, &m.ImageCount,
-			fromJSON{detail},
-		}
+// eachRecorded visits, in order, the messages of runs that meet a condition.
+func eachRecorded(ctx context.Context, db querier, visit func(Message), condition string, args ...any) error {
+	var m Message
+	detail := &storedDetail{Detail: &m.Detail, replayDetail: &m.replay}
+	fields := []any{
+		&m.ID, &m.RunID, &m.ParentID, &m.Role, &m.Kind, &m.Text, millis{&m.Timestamp}, &m.ImageCount, fromJSON{detail},
+	}
+	return each(ctx, db, fields, func() bool {
+		visit(m)
+		m = Message{}
+		return true
 	}, `SELECT key, coalesce((SELECT id FROM runs WHERE key = m.run), ''), parent_id, role, kind,
 		`+textOfMessage+`, at, (SELECT count(*) FROM images WHERE message = m.key), detail
 		FROM messages m WHERE `+condition+` ORDER BY key`, args...)
+}
+
+func recordedMessages(ctx context.Context, db querier, condition string, args ...any) ([]Message, error) {
+	var messages []Message
+	err := eachRecorded(ctx, db, func(m Message) { messages = append(messages, m) }, condition, args...)
+	return messages, err
 }
 
 func byRun(messages []Message) (runs []group) {
@@ -124,7 +135,10 @@ func importedID(source int64, place int) string {
 }
 
 var kinds = map[transcript.Kind]Kind{
-	transcript.ToolCall: KindToolCall, transcript.ToolResult: KindToolResult, transcript.Notice: KindNotice, transcript.Failure: KindError,
+	transcript.ToolCall:   KindToolCall,
+	transcript.ToolResult: KindToolResult,
+	transcript.Notice:     KindNotice,
+	transcript.Failure:    KindError,
 }
 
 func messageOf(id string, m transcript.Message) Message {
@@ -133,9 +147,11 @@ func messageOf(id string, m transcript.Message) Message {
 		m.Input = nil
 	}
 	return Message{
-		ID: id, Role: runtimes.Role(m.Kind.Role()), Kind: cmp.Or(kinds[m.Kind], KindText), Text: m.Text, Timestamp: time.UnixMilli(m.At).UTC(), Subagent: m.Subagent,
-		Undone: m.Undone, ImageCount: len(images),
-		Detail: Detail{ToolName: m.Tool, CallID: m.CallID, Input: m.Input, Preview: runtimes.Preview(m.Preview), Failed: m.Failed},
+		ID: id, Role: runtimes.Role(m.Kind.Role()), Kind: cmp.Or(kinds[m.Kind], KindText), Text: m.Text,
+		Timestamp: time.UnixMilli(m.At).UTC(), Subagent: m.Subagent, Undone: m.Undone, ImageCount: len(images),
+		Detail: Detail{
+			ToolName: m.Tool, CallID: m.CallID, Input: m.Input, Preview: runtimes.Preview(m.Preview), Failed: m.Failed,
+		},
 	}
 }
 
@@ -161,15 +177,63 @@ func interleave(main []Message, groups []group) []Message {
 	return append(merged, main...)
 }
 
+// Message returns one message by itself, and so without what only its session can tell: whether
+// it is inherited or was undone later, and an imported result's tool.
+func (s *Store) Message(ctx context.Context, id string) (Message, error) {
+	var found []Message
+	var err error
+	if isImportedID(id) {
+		var stored *transcript.Message
+		if stored, err = importedMessage(ctx, s.db, id); stored != nil {
+			found = append(found, messageOf(id, *stored))
+		}
+	} else {
+		found, err = recordedMessages(ctx, s.db, `key = ?`, id)
+	}
+	if err != nil {
+		return Message{}, during("read the message", err)
+	}
+	if len(found) == 0 {
+		return Message{}, notFoundError("there is no message " + id)
+	}
+	return found[0], nil
+}
+
+func isImportedID(id string) bool { return strings.Contains(id, ".") }
+
+// importedMessage returns nil if there is none. An id counts places from 1.
+func importedMessage(ctx context.Context, db querier, id string) (*transcript.Message, error) {
+	source, place, _ := strings.Cut(id, ".")
+	var index int
+	var data []byte
+	found, err := scan(ctx, db, []any{&index, &data}, `SELECT ?2 - 1 - first, data
+		FROM blocks JOIN block_data ON block = key
+		WHERE session = (SELECT session FROM sources WHERE key = ?1) AND source = ?1
+		AND ?2 - 1 - first BETWEEN 0 AND count - 1`, source, place)
+	if err != nil || !found {
+		return nil, err
+	}
+	messages, err := pack.Unpack(data)
+	if index >= len(messages) {
+		return nil, err
+	}
+	return &messages[index], err
+}
+
 // Images returns the images that came with a message.
 func (s *Store) Images(ctx context.Context, messageID string) ([]runtimes.Image, error) {
-	return imagesOf(ctx, s.db, messageID)
+	images, err := imagesOf(ctx, s.db, messageID)
+	return images, during("read the message's images", err)
 }
 
 func imagesOf(ctx context.Context, db querier, messageID string) ([]runtimes.Image, error) {
-	if source, place, imported := strings.Cut(messageID, "."); imported {
-		return imagesInBlock(ctx, db, source, place)
+	if !isImportedID(messageID) {
+		return query(ctx, db, func(i *runtimes.Image) []any { return []any{&i.MediaType, &i.Data} },
+			`SELECT media_type, data FROM images WHERE message = ? ORDER BY key`, messageID)
 	}
-	return query(ctx, db, func(i *runtimes.Image) []any { return []any{&i.MediaType, &i.Data} },
-		`SELECT media_type, data FROM images WHERE message = ? ORDER BY key`, messageID)
+	stored, err := importedMessage(ctx, db, messageID)
+	if stored == nil {
+		return nil, err
+	}
+	return inheritedImages(*stored), err
 }

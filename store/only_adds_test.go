@@ -25,12 +25,9 @@ import (
 
 // mortal stops after some batches. What it leaves in the store is what a kill would.
 type mortal struct {
-	runtimes.Runtime
 	transcript.Reader
 	batches atomic.Int64
 }
-
-func (m *mortal) Transcripts() transcript.Reader { return m }
 
 func (m *mortal) Read(ctx context.Context, s transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
 	return func(yield func(*transcript.Batch, error) bool) {
@@ -160,12 +157,12 @@ func TestNothingThatHappensToASourceLosesOrDoublesAnything(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			m := &mistreatment{
 				home: newHome(t), random: rand.New(rand.NewPCG(seed, 0)),
-				agent: &mortal{Runtime: claude.New(), Reader: transcript.Of(claude.New())},
+				agent: &mortal{Reader: transcript.Of(claude.New())},
 				files: map[string]string{}, versions: []string{""},
 				lines: map[string]time.Time{}, owed: map[time.Time]bool{},
 			}
-			m.from.Runtimes = []runtimes.Runtime{m.agent}
-			m.from.Homes = []string{filepath.Join(m.dir, "other")}
+			m.from.Agents = onlyAgent(m.agent)
+			m.from.Others = []string{filepath.Join(m.dir, "other")}
 			for step := range 40 {
 				m.change(step)
 				if m.random.IntN(4) > 0 {

@@ -2,7 +2,8 @@ package store
 
 import (
 	"context"
-	"time"
+
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // A QuotaWindow is the latest that was seen of one limit of a subscription.
@@ -10,12 +11,7 @@ type QuotaWindow struct {
 	Runtime string
 	// Account is empty for the agent's default one.
 	Account string
-	// Minutes is the window's length, which names it.
-	Minutes     int
-	UsedPercent float64
-	// ResetsAt is zero if the agent did not say.
-	ResetsAt time.Time
-	SeenAt   time.Time
+	transcript.QuotaWindow
 }
 
 const quotaColumns = `runtime, account, minutes, used_percent, resets_at, seen_at`
@@ -29,15 +25,6 @@ func (s *Store) Quotas(ctx context.Context) ([]QuotaWindow, error) {
 	windows, err := query(ctx, s.db, quotaFields,
 		`SELECT `+quotaColumns+` FROM quotas WHERE machine = '' ORDER BY runtime, account, minutes`)
 	return windows, during("read the quotas", err)
-}
-
-// NoteQuotas keeps each window, unless it has been seen later.
-func (s *Store) NoteQuotas(ctx context.Context, windows []QuotaWindow) error {
-	return s.change(ctx, "save the quotas", func(w *script) {
-		for _, window := range windows {
-			w.noteQuota("", window)
-		}
-	})
 }
 
 func (s *script) noteQuota(machine string, q QuotaWindow) {

@@ -52,7 +52,7 @@ func TestRecordedClaudeAndCodex(t *testing.T) {
 			want += unlikeTheStream[id]
 			session, err := h.Session(t.Context(), id)
 			require.NoError(t, err)
-			require.Equal(t, want, session.Usage.Tokens(), id)
+			require.Equal(t, want, h.usageOf(session.ID).Tokens(), id)
 		}
 	}
 }
@@ -84,7 +84,7 @@ func TestRecordedGeminiAndOpencode(t *testing.T) {
 				session, err := h.Session(t.Context(), want.ID+want.SessionID)
 				require.NoError(t, err)
 				if want.Input != nil {
-					require.Equal(t, *want.Input, session.Usage.InputTokens)
+					require.Equal(t, *want.Input, h.usageOf(session.ID).InputTokens)
 				}
 				for _, prompt := range want.Prompts {
 					require.Contains(t, h.said(session.ID), "user: "+prompt)

@@ -72,7 +72,7 @@ func RepairClosed(ctx context.Context, dir string) (Repair, error) {
 func (s *Store) repairInPlace(ctx context.Context) (Repair, error) {
 	// Where the runs can't be read, none can be recorded either.
 	owners, _ := query(ctx, s.db, single[proc.Owner], `SELECT owner FROM runs WHERE status = 'running'`)
-	if slices.ContainsFunc(owners, s.alive) {
+	if slices.ContainsFunc(owners, s.owners().Alive) {
 		return Repair{}, refusal{errors.New("a run is going on: wait for it or stop it, and repair then")}
 	}
 	guard, err := s.db.Conn(ctx)

@@ -60,7 +60,7 @@ func (h *home) contents() map[string]string {
 				all[session.ID] += fmt.Sprintf("%s", images)
 			}
 		}
-		all["tokens of "+session.ID] = fmt.Sprint(session.Usage.Tokens())
+		all["tokens of "+session.ID] = fmt.Sprint(h.usageOf(session.ID).Tokens())
 	}
 	for _, name := range []string{"links", "settings", "saved"} {
 		var a, b string

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 const (
@@ -210,14 +211,11 @@ func (l *runLog) appendText(event runtimes.Event, delta runtimes.TextDelta) {
 
 func (l *runLog) addQuota(quota runtimes.Quota) {
 	for _, window := range quota.Windows {
-		seen := QuotaWindow{
-			Runtime: l.runtime, Account: l.account,
-			Minutes: window.Minutes, UsedPercent: window.UsedPercent, SeenAt: time.Now(),
-		}
+		seen := transcript.QuotaWindow{Minutes: window.Minutes, UsedPercent: window.UsedPercent, SeenAt: time.Now()}
 		if window.ResetsAt != nil {
 			seen.ResetsAt = *window.ResetsAt
 		}
-		l.quotas = append(l.quotas, seen)
+		l.quotas = append(l.quotas, QuotaWindow{Runtime: l.runtime, Account: l.account, QuotaWindow: seen})
 	}
 }
 

@@ -2,10 +2,8 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
-	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -45,7 +43,7 @@ const usageOfRun = `(SELECT json_object(
 ) FROM usage WHERE run = r.key)`
 
 func (s *Store) runs(ctx context.Context, condition string, args ...any) ([]Run, error) {
-	return query(ctx, s.db, func(r *Run) []any {
+	runs, err := query(ctx, s.db, func(r *Run) []any {
 		return []any{
 			&r.ID, &r.SessionID, &r.Runtime, &r.Dir, &r.Status, millis{&r.StartedAt}, &r.Label,
 			&r.Model, &r.Effort, &r.PermissionMode, fromJSON{&r.Usage}, fromJSON{&r.Trees},
@@ -53,6 +51,7 @@ func (s *Store) runs(ctx context.Context, condition string, args ...any) ([]Run,
 	}, `SELECT r.id, s.id, runtime, cwd, status, r.started_at, label, model, effort, permission_mode, `+usageOfRun+`,
 		(SELECT json_group_array(name) FROM process_trees WHERE run_id = r.id)
 		FROM runs r JOIN sessions s ON s.key = r.session WHERE `+condition+` ORDER BY r.key`, args...)
+	return runs, during("read runs", err)
 }
 
 // Runs returns a session's runs, oldest first.
@@ -71,12 +70,11 @@ func (s *Store) LiveRuns(ctx context.Context) ([]Run, error) {
 	if !s.readOnly {
 		return s.runs(ctx, live)
 	}
-	dead, err := s.deadOwners(ctx) // Their runs could not be marked.
+	dead, err := s.owners().Dead(ctx, crashLedger{s}) // Their runs could not be marked.
 	if err != nil {
 		return nil, err
 	}
-	list, _ := json.Marshal(append([]proc.Owner{}, dead...))
-	return s.runs(ctx, live+` AND r.owner NOT IN (SELECT value FROM json_each(?))`, string(list))
+	return s.runs(ctx, live+` AND r.owner NOT IN (SELECT value FROM json_each(?))`, asJSON(dead))
 }
 
 // RequestStop asks the Paddock that owns a run to cancel it, and returns at once.

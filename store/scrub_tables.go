@@ -63,7 +63,7 @@ func (x *scrubber) messages(ctx context.Context) error {
 
 func (x *scrubber) blocks(ctx context.Context) error {
 	var checking errgroup.Group
-	checking.SetLimit(workers())
+	checking.SetLimit(pack.Workers())
 	var mu sync.Mutex
 	var found []int64
 	var key int64

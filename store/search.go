@@ -32,30 +32,30 @@ type Search struct {
 
 // Hits are the newest messages that match.
 type Hits struct {
-	Hits []Hit `json:"hits"`
+	Hits []Hit
 	// More is set if the limit left some out.
-	More bool `json:"more"`
+	More bool
 	// Damaged is set if a part of the store could not be read, so that hits may be missing.
-	Damaged bool `json:"damaged,omitempty"`
+	Damaged bool
 }
 
 // A Hit is a message that matches, or a title.
 type Hit struct {
-	SessionID string        `json:"sessionId"`
-	MessageID string        `json:"messageId"`
-	Role      runtimes.Role `json:"role"`
-	Snippet   string        `json:"snippet"`
+	SessionID string
+	MessageID string
+	Role      runtimes.Role
+	Snippet   string
 	// Marks are where the query's words start and end in the snippet, in code points.
-	Marks     [][2]int  `json:"marks"`
-	Timestamp time.Time `json:"timestamp"`
+	Marks     [][2]int
+	Timestamp time.Time
 	// Undone is set on a message that the user took back.
-	Undone bool `json:"undone,omitempty"`
+	Undone bool
 	// InTitle is set where the session's title matches. Such a hit has no message and no role.
-	InTitle bool `json:"inTitle,omitempty"`
+	InTitle bool
 	// Runtime, Title and Dir are the session's.
-	Runtime string `json:"runtime"`
-	Title   string `json:"title"`
-	Dir     string `json:"cwd"`
+	Runtime string
+	Title   string
+	Dir     string
 
 	source int64
 	place  int
@@ -99,7 +99,7 @@ func (s *Store) Search(ctx context.Context, search Search) (Hits, error) {
 			x.kinds |= 1 << kind
 		}
 	}
-	x.checking.SetLimit(workers() + 1)
+	x.checking.SetLimit(pack.Workers() + 1)
 	err := s.read(ctx, "search the history", func(db querier) error { return errors.Join(x.searchRuns(ctx, db), x.searchBlocks(ctx, db)) })
 	err = errors.Join(err, x.checking.Wait())
 	found := Hits{Damaged: s.noteDamage(err)}

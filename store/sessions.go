@@ -10,30 +10,27 @@ import (
 
 // A Session is a stored conversation.
 type Session struct {
-	ID       string `json:"id"`
-	Runtime  string `json:"runtime"`
-	NativeID string `json:"nativeId"`
-	Title    string `json:"title"`
+	ID       string
+	Runtime  string
+	NativeID string
+	Title    string
 	Workspace
-	StartedAt time.Time `json:"startedAt"`
-	UpdatedAt time.Time `json:"updatedAt"`
+	StartedAt time.Time
+	UpdatedAt time.Time
 	// PromptedAt is the start of the latest run, if Paddock made any. It gives lists a stable order.
-	PromptedAt time.Time `json:"promptedAt,omitzero"`
+	PromptedAt time.Time
 	// Resumable is set where the agent itself can continue the session.
-	Resumable bool           `json:"resumable"`
-	Usage     runtimes.Usage `json:"usage"`
+	Resumable bool
 	// Status is that of the latest run, if Paddock made any.
-	Status  runtimes.Status `json:"status,omitempty"`
-	Starred bool            `json:"starred"`
+	Status  runtimes.Status
+	Starred bool
 	// Agent is the saved agent in its [Picks].
-	Agent string `json:"agent,omitempty"`
+	Agent string
 	// Scripted is set while none of its runs was [runtimes.Options.Interactive].
-	Scripted bool `json:"scripted,omitempty"`
-	Archived bool `json:"archived,omitempty"`
+	Scripted bool
+	Archived bool
 	// Unread is set if a run has ended since [Store.MarkRead]. A scripted session is never unread.
-	Unread bool `json:"unread,omitempty"`
-
-	key int64
+	Unread bool
 }
 
 // shownTitle is the user's, else the agent's or the first prompt.
@@ -44,7 +41,7 @@ const isResumable = `(native_id != ''
 	AND coalesce((SELECT max(resumable AND understood) FROM sources WHERE session = s.key AND runtime != ''), 1)
 	AND (first_prompt_at NOT NULL OR EXISTS (SELECT 1 FROM runs WHERE session = s.key)))`
 
-const sessionColumns = `key, id, runtime, native_id, ` + shownTitle + `, machine, root, cwd, started_at, updated_at,
+const sessionColumns = `id, runtime, native_id, ` + shownTitle + `, machine, root, cwd, started_at, updated_at,
 	starred, scripted, archived, ` + isResumable + `,
 	coalesce((SELECT status FROM runs WHERE session = s.key ORDER BY number DESC LIMIT 1), ''),
 	(SELECT started_at FROM runs WHERE session = s.key ORDER BY number DESC LIMIT 1),
@@ -53,7 +50,7 @@ const sessionColumns = `key, id, runtime, native_id, ` + shownTitle + `, machine
 
 func sessionFields(x *Session) []any {
 	return []any{
-		&x.key, &x.ID, &x.Runtime, &x.NativeID, &x.Title, &x.Machine, &x.Root, &x.Dir,
+		&x.ID, &x.Runtime, &x.NativeID, &x.Title, &x.Machine, &x.Root, &x.Dir,
 		millis{&x.StartedAt}, millis{&x.UpdatedAt}, &x.Starred, &x.Scripted, &x.Archived, &x.Resumable,
 		&x.Status, optionalMillis{&x.PromptedAt}, &x.Agent, &x.Unread,
 	}
@@ -63,10 +60,7 @@ func sessionFields(x *Session) []any {
 func (s *Store) sessions(ctx context.Context, condition string, args ...any) ([]Session, error) {
 	sessions, err := query(ctx, s.db, sessionFields,
 		`SELECT `+sessionColumns+` FROM sessions s WHERE `+condition, args...)
-	if err != nil || len(sessions) == 0 {
-		return sessions, during("read sessions", err)
-	}
-	return sessions, s.addUsage(ctx, sessions)
+	return sessions, during("read sessions", err)
 }
 
 // Sessions lists sessions, the most recently active first.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/paddock-app/paddock/runtimes/transcript"
+	"github.com/paddock-app/paddock/store/internal/importer"
 )
 
 // A sourceWriter writes pieces. Each goes in with its cursor, so that after a
@@ -46,52 +47,52 @@ func (w *sourceWriter) write(p *piece) {
 	if j.postponed {
 		return
 	}
-	if j.key == 0 {
-		j.key = w.sourceKey(w.runtime, j.Name)
+	if j.Key == 0 {
+		j.Key = w.sourceKey(w.runtime, j.Name)
 	}
-	if p.err != nil {
-		w.noteFailure(j, p.err)
+	if p.Err != nil {
+		w.noteFailure(j, p.Err)
 		return
 	}
 	stamp, problem := j.Stamp, excludedMark
-	if !p.excluded {
+	if !p.Excluded {
 		w.keep(p)
 		problem = ""
 		if p.More {
 			stamp.Size = -1
-		} else if j.isCopy && !j.understood && stamp.Size > 0 {
+		} else if j.IsCopy && !j.understood && stamp.Size > 0 {
 			problem = notUnderstood
 		}
 	}
 	switch {
 	case j.postponed:
-	case j.isCopy:
-		w.exec(`INSERT OR REPLACE INTO copies VALUES (?, ?, ?, ?, ?)`, j.key, j.Path, stamp.Size, stamp.Modified, problem)
+	case j.IsCopy:
+		w.exec(`INSERT OR REPLACE INTO copies VALUES (?, ?, ?, ?, ?)`, j.Key, j.Path, stamp.Size, stamp.Modified, problem)
 	default:
 		w.exec(`UPDATE sources SET path = ?, size = ?, modified = ?, title = ?, resumable = ?, problem = ? WHERE key = ?`,
-			j.Path, stamp.Size, stamp.Modified, checksum(j.Title), j.Resumable, problem, j.key)
+			j.Path, stamp.Size, stamp.Modified, importer.Checksum(j.Title), j.Resumable, problem, j.Key)
 	}
 }
 
 // noteFailure leaves the stamp behind, so that the next import tries again.
 func (w *sourceWriter) noteFailure(j *job, err error) {
 	j.merger = nil
-	if j.isCopy {
-		w.exec(`INSERT OR REPLACE INTO copies VALUES (?, ?, -1, 0, ?)`, j.key, j.Path, err.Error())
+	if j.IsCopy {
+		w.exec(`INSERT OR REPLACE INTO copies VALUES (?, ?, -1, 0, ?)`, j.Key, j.Path, err.Error())
 	} else {
-		w.exec(`UPDATE sources SET path = ?, problem = ? WHERE key = ?`, j.Path, err.Error(), j.key)
+		w.exec(`UPDATE sources SET path = ?, problem = ? WHERE key = ?`, j.Path, err.Error(), j.Key)
 	}
 }
 
 func (w *sourceWriter) keep(p *piece) {
 	j := p.job
-	understood := len(p.marks) > 0 || len(p.Usage) > 0 || p.Blank
+	understood := len(p.Steps) > 0 || len(p.Usage) > 0 || p.Blank
 	j.understood = j.understood || understood
 	// A stretch in the middle may have been overwritten, or taken out.
-	j.grown = j.grown && p.Unreadable == 0 && !p.UndoErases
+	j.Grown = j.Grown && p.Unreadable == 0 && !p.UndoErases
 	session, deleted := w.sessionFor(p)
 	if deleted {
-		w.exec(`UPDATE sources SET outdated = 0, understood = 1 WHERE key = ?`, j.key)
+		w.exec(`UPDATE sources SET outdated = 0, understood = 1 WHERE key = ?`, j.Key)
 	}
 	if deleted || j.postponed {
 		return
@@ -100,13 +101,13 @@ func (w *sourceWriter) keep(p *piece) {
 	if session != 0 {
 		state = w.add(p, session)
 	}
-	if j.isCopy {
-		w.exec(`UPDATE sources SET session = coalesce(session, nullif(?, 0)) WHERE key = ?`, session, j.key)
+	if j.IsCopy {
+		w.exec(`UPDATE sources SET session = coalesce(session, nullif(?, 0)) WHERE key = ?`, session, j.Key)
 		return
 	}
-	w.exec(`INSERT OR REPLACE INTO cursors VALUES (?, ?, ?)`, j.key, p.Cursor, state.encode())
+	w.exec(`INSERT OR REPLACE INTO cursors VALUES (?, ?, ?)`, j.Key, p.Cursor, state.encode())
 	w.exec(`UPDATE sources SET session = nullif(?1, 0), outdated = 0, unreadable = iif(?2, 0, unreadable) + ?3,
-		understood = understood AND NOT ?2 OR ?4 WHERE key = ?5`, session, p.Restart, p.Unreadable, understood, j.key)
+		understood = understood AND NOT ?2 OR ?4 WHERE key = ?5`, session, p.Restart, p.Unreadable, understood, j.Key)
 	if j.replaces() && !p.More { // The new parser may have found nothing worth keeping.
 		w.exec(`DELETE FROM sessions WHERE key = ?1 AND name = '' AND NOT starred
 			AND NOT EXISTS (SELECT 1 FROM blocks WHERE session = ?1) AND NOT EXISTS (SELECT 1 FROM runs WHERE session = ?1)
@@ -115,7 +116,7 @@ func (w *sourceWriter) keep(p *piece) {
 }
 
 // replaces reports whether a new parser's reading takes the place of all that the old one stored.
-func (j *job) replaces() bool { return j.outdated && (j.unchanged || j.grown) }
+func (j *job) replaces() bool { return j.Outdated && (j.Unchanged || j.Grown) }
 
 // sessionFor returns 0 as long as there is nothing to make a session of. A source stays
 // with its session, since a damaged file no longer says whose it is. Only a new parser can move it.
@@ -124,8 +125,8 @@ func (w *sourceWriter) sessionFor(p *piece) (session int64, deleted bool) {
 	w.scan([]any{&before, &session, &deleted}, `SELECT coalesce(session, 0),
 		coalesce((SELECT min(key) FROM sessions WHERE runtime = ?1 AND native_id = ?2), 0),
 		EXISTS (SELECT 1 FROM deleted WHERE runtime = ?1 AND native_id = ?2) FROM sources WHERE key = ?3`,
-		w.runtime, cmp.Or(p.NativeID, p.job.Name), p.job.key)
-	mayMove := p.job.outdated && p.Restart && p.NativeID != "" && (p.job.replaces() || p.Subagent != "")
+		w.runtime, cmp.Or(p.NativeID, p.job.Name), p.job.Key)
+	mayMove := p.job.Outdated && p.Restart && p.NativeID != "" && (p.job.replaces() || p.Subagent != "")
 	if before != 0 && (!mayMove || deleted) {
 		return before, false
 	}
@@ -133,7 +134,7 @@ func (w *sourceWriter) sessionFor(p *piece) (session int64, deleted bool) {
 		session = w.newSession(p)
 	}
 	if before != 0 && session != 0 && session != before {
-		w.moveSource(p.job.key, before, session)
+		w.moveSource(p.job.Key, before, session)
 	}
 	return cmp.Or(session, before), deleted
 }
@@ -141,8 +142,8 @@ func (w *sourceWriter) sessionFor(p *piece) (session int64, deleted bool) {
 func (w *sourceWriter) newSession(p *piece) (session int64) {
 	var newest int64
 	switch {
-	case len(p.marks) > 0:
-		newest = p.marks[len(p.marks)-1].at
+	case len(p.Steps) > 0:
+		newest = p.Steps[len(p.Steps)-1].At
 	case len(p.Usage) > 0:
 		newest = p.Usage[0].At
 	default:
@@ -176,10 +177,10 @@ func (w *sourceWriter) moveSource(source, from, to int64) {
 // add stores what a piece has that is new, and returns what is left unmatched.
 func (w *sourceWriter) add(p *piece, session int64) (state unmatched) {
 	j := p.job
-	if j.outdated && p.Subagent == "" {
+	if j.Outdated && p.Subagent == "" {
 		w.claimForParent(p, session)
 	}
-	owners := w.claim(p)
+	owners := w.claim(j.Key, p.Steps, p.Usage)
 	w.linkFork(p, session, owners)
 	var withheld bool
 	w.scan([]any{&withheld}, `SELECT 1 FROM sessions JOIN withheld USING (id) WHERE key = ?`, session)
@@ -188,7 +189,7 @@ func (w *sourceWriter) add(p *piece, session int64) (state unmatched) {
 	}
 	p.Usage = slices.DeleteFunc(p.Usage, func(u transcript.Usage) bool { return owners[u.Key] != 0 })
 	for _, s := range p.TakenBack {
-		w.exec(`INSERT OR IGNORE INTO undone VALUES (?, ?, ?)`, j.key, s.From.At, s.To.At)
+		w.exec(`INSERT OR IGNORE INTO undone VALUES (?, ?, ?)`, j.Key, s.From.At, s.To.At)
 	}
 	runs := w.runsOf(session)
 	if j.merger == nil {
@@ -196,8 +197,8 @@ func (w *sourceWriter) add(p *piece, session int64) (state unmatched) {
 	}
 	replaced := j.replaces()
 	if j.merger == nil {
-		w.appendBlocks(blockOwner{session: session, source: j.key}, p.blocks)
-		w.mergeRequests(j.key, p.Usage, nil, false)
+		w.appendBlocks(blockOwner{session: session, source: j.Key}, p.Blocks)
+		w.mergeRequests(j.Key, p.Usage, nil, false)
 	} else {
 		state = w.merge(p, w.pick(p, session, owners, runs, withheld))
 		replaced = j.merger.replace
@@ -216,9 +217,9 @@ func (w *sourceWriter) mergerFor(p *piece, session int64, needed bool) *merger {
 	var saved sql.NullString
 	w.scan([]any{&stored, &saved}, `SELECT
 		EXISTS (SELECT 1 FROM blocks WHERE session = ?1 AND source = ?2) OR EXISTS (SELECT 1 FROM requests WHERE source = ?2),
-		(SELECT unmatched FROM cursors WHERE source = ?2)`, session, j.key)
-	if j.isCopy || p.Restart && stored {
-		m := newMerger(w.script, session, j.key, nil)
+		(SELECT unmatched FROM cursors WHERE source = ?2)`, session, j.Key)
+	if j.IsCopy || p.Restart && stored {
+		m := newMerger(w.script, session, j.Key, nil)
 		m.replace = j.replaces()
 		return m
 	}
@@ -228,7 +229,7 @@ func (w *sourceWriter) mergerFor(p *piece, session int64, needed bool) *merger {
 		needed = true
 	}
 	if needed || slices.ContainsFunc(p.TakenBack, func(s transcript.Span) bool { return s.Earlier }) {
-		return newMerger(w.script, session, j.key, &state)
+		return newMerger(w.script, session, j.Key, &state)
 	}
 	return nil
 }
@@ -236,7 +237,7 @@ func (w *sourceWriter) mergerFor(p *piece, session int64, needed bool) *merger {
 func (w *sourceWriter) merge(p *piece, read []slot) unmatched {
 	j, m := p.job, p.job.merger
 	m.script = w.script
-	if j.outdated {
+	if j.Outdated {
 		m.replace = j.replaces() && (j.understood || p.More)
 	}
 	for _, s := range p.TakenBack {
@@ -245,18 +246,18 @@ func (w *sourceWriter) merge(p *piece, read []slot) unmatched {
 		}
 	}
 	m.merge(read)
-	if p.UndoErases && !j.isCopy && !m.replace && m.added > 0 {
+	if p.UndoErases && !j.IsCopy && !m.replace && m.added > 0 {
 		m.markErased()
 	}
-	addedRequests := w.mergeRequests(j.key, p.Usage, m.requests, m.replace)
+	addedRequests := w.mergeRequests(j.Key, p.Usage, m.requests, m.replace)
 	if m.replace && !p.More {
 		m.dropUnmatched()
-		w.dropRequests(j.key, m.requests)
+		w.dropRequests(j.Key, m.requests)
 	}
 	m.flush()
-	if j.isCopy && (m.changed || addedRequests) {
+	if j.IsCopy && (m.changed || addedRequests) {
 		// It knows nothing of what was added, so the source's next read begins at its start.
-		w.exec(`DELETE FROM cursors WHERE source = ?`, j.key)
+		w.exec(`DELETE FROM cursors WHERE source = ?`, j.Key)
 	}
 	state := m.state()
 	state.Replace = state.Replace && p.More

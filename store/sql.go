@@ -153,7 +153,7 @@ func (s *script) fail(err error) {
 }
 
 // asJSON passes a list to json_each.
-func asJSON[T ~int64 | ~int](list []T) string {
+func asJSON[T ~int64 | ~int | ~string](list []T) string {
 	doc, _ := json.Marshal(list)
 	return string(doc)
 }

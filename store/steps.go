@@ -12,25 +12,25 @@ import (
 // stepOwners has, for each step that another source had first, that source.
 type stepOwners map[transcript.Key]int64
 
-// claim gives the source the steps that nobody has, and returns who has the others.
-func (w *sourceWriter) claim(p *piece) (owners stepOwners) {
-	keys := make([]transcript.Key, 0, len(p.marks)+len(p.Usage))
-	for _, m := range p.marks {
-		keys = append(keys, m.key)
+// claim gives a source the steps that nobody has, and returns who has the others.
+func (w *sourceWriter) claim(source int64, steps []transcript.Position, usage []transcript.Usage) (owners stepOwners) {
+	keys := make([]transcript.Key, 0, len(steps)+len(usage))
+	for _, step := range steps {
+		keys = append(keys, step.Key)
 	}
-	for _, u := range p.Usage {
+	for _, u := range usage {
 		keys = append(keys, u.Key)
 	}
 	slices.Sort(keys)
 	keys = slices.DeleteFunc(slices.Compact(keys), func(key transcript.Key) bool { return key == 0 })
 	list := asJSON(keys)
-	added, _ := w.exec(`INSERT OR IGNORE INTO steps SELECT value, ? FROM json_each(?)`, p.job.key, list)
+	added, _ := w.exec(`INSERT OR IGNORE INTO steps SELECT value, ? FROM json_each(?)`, source, list)
 	if int(added) < len(keys) {
 		var key transcript.Key
 		var owner int64
 		owners = stepOwners{}
 		w.each([]any{&key, &owner}, func() { owners[key] = owner },
-			`SELECT key, source FROM steps WHERE key IN (SELECT value FROM json_each(?)) AND source != ?`, list, p.job.key)
+			`SELECT key, source FROM steps WHERE key IN (SELECT value FROM json_each(?)) AND source != ?`, list, source)
 	}
 	return owners
 }
@@ -45,9 +45,9 @@ func (w *sourceWriter) claimForParent(p *piece, session int64) {
 	if parent == 0 {
 		return
 	}
-	shared := slices.DeleteFunc(slices.Clone(p.marks), func(m mark) bool { return m.at >= started })
+	shared := slices.DeleteFunc(slices.Clone(p.Steps), func(s transcript.Position) bool { return s.At >= started })
 	usage := slices.DeleteFunc(slices.Clone(p.Usage), func(u transcript.Usage) bool { return u.At >= started })
-	w.claim(&piece{job: &job{key: parent}, marks: shared, Batch: &transcript.Batch{Usage: usage}})
+	w.claim(parent, shared, usage)
 }
 
 // linkFork takes the agent's word for what a session was copied from, else the
@@ -62,8 +62,8 @@ func (w *sourceWriter) linkFork(p *piece, session int64, owners stepOwners) {
 		) AND NOT EXISTS (SELECT 1 FROM sources WHERE session = ?2 AND resumable AND NOT outdated)`, Fork, session)
 	}
 	var owner int64
-	for _, m := range p.marks {
-		owner = cmp.Or(owners[m.key], owner)
+	for _, m := range p.Steps {
+		owner = cmp.Or(owners[m.Key], owner)
 	}
 	if owner != 0 || p.ForkOf != "" {
 		w.exec(`INSERT OR IGNORE INTO links SELECT child.id, parent.id, ?1, NULL FROM sessions child, sessions parent
@@ -98,12 +98,13 @@ func (w *sourceWriter) pick(p *piece, session int64, owners stepOwners, runs []s
 		copied = w.sourcesToCopy(session, owners)
 	}
 	var own, inherited prompt
-	for _, block := range p.blocks {
+	for _, block := range p.Blocks {
 		messages, err := pack.Unpack(block.Data)
 		w.fail(err)
 		for _, m := range messages {
 			owner := owners[m.Key]
-			recorded := (m.Subagent == "" || withheld) && slices.ContainsFunc(runs, func(r span) bool { return r.has(m.At) })
+			duringRun := slices.ContainsFunc(runs, func(r span) bool { return r.has(m.At) })
+			recorded := duringRun && (m.Subagent == "" || withheld)
 			if owner != 0 && inherited.title == "" && copied[owner] {
 				inherited = promptOf(m)
 			}

@@ -64,7 +64,7 @@ func TestARunComesBackWhole(t *testing.T) {
 		"user|text||'; DROP\n TABLE", "reasoning|text||hm", "tool|tool_call|Bash|ls",
 		"system|denial|Bash|no", "tool|tool_result|Bash|a\x00[redacted]", "assistant|text||你好",
 	}, got)
-	require.True(t, messages[4].Redacted && messages[4].Failed)
+	require.True(t, messages[4].Failed)
 
 	images, err := s.Images(t.Context(), messages[0].ID)
 	require.NoError(t, err)
@@ -174,13 +174,13 @@ func TestFindingSessions(t *testing.T) {
 		require.Equal(t, want, session.ID, ref)
 		require.Equal(t, want == "", errors.Is(err, ErrNotFound), ref)
 	}
-	for filter, want := range map[Filter]int{
+	for filter, want := range map[*Filter]int{
 		{}: 2, {Limit: 1}: 1, {Runtime: "other"}: 0, {Project: "app"}: 1,
 		{Project: filepath.FromSlash("/src/app")}: 1, {Project: filepath.FromSlash("/src")}: 2,
 		{Since: time.Now().Add(time.Hour)}: 0, {Until: time.Now().Add(-time.Hour)}: 0,
 	} {
-		sessions, err := s.Sessions(t.Context(), filter)
+		sessions, err := s.Sessions(t.Context(), *filter)
 		require.NoError(t, err)
-		require.Len(t, sessions, want, filter)
+		require.Len(t, sessions, want, *filter)
 	}
 }

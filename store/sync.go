@@ -4,27 +4,22 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/paddock-app/paddock/internal/redact"
-	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/transcript"
+	"github.com/paddock-app/paddock/store/internal/importer"
 )
 
 // Sources says where agents' own transcripts are to be found.
 type Sources struct {
-	// Runtimes are read if they keep transcripts.
-	Runtimes []runtimes.Runtime
-	// Environ leads to the user's own home. Secrets in it are redacted.
-	Environ []string
-	// Homes are more home folders. Their sessions can't be resumed natively.
-	Homes []string
-	// ConfigFolders are like Homes, but are an agent's own folder, such as a copy of ~/.claude.
-	ConfigFolders []string
-	// Projects are folders to look in, besides those of the stored sessions.
-	Projects []string
+	Agents []transcript.Agent
+	// Homes are searched, and so are the folders of the stored sessions. The secrets in
+	// its Environ are redacted.
+	transcript.Homes
 	// Excluded are folders: no transcript in one, or of work in one, is taken in.
 	Excluded []string
 }
@@ -56,26 +51,18 @@ func (s *Store) Import(ctx context.Context, from Sources, progress func(Progress
 	}
 	_ = s.scrub(ctx, backgroundPatience)   // It stays owed. Before a first import, it costs nothing.
 	defer s.scrub(ctx, backgroundPatience) //nolint:errcheck // For what has become known meanwhile.
-	in := newImporter(s, from, progress)
-	for _, runtime := range from.Runtimes {
-		reader := transcript.Of(runtime)
-		if reader == nil {
-			continue
-		}
-		places, err := s.places(ctx, from) // The runtimes before may have added folders.
-		if err != nil {
-			return changed, err
-		}
-		p, err := s.plan(ctx, runtime.Describe().ID, reader, places, from.Excluded)
-		if err != nil {
-			return changed, err
-		}
-		changed += len(p.moved) + len(p.jobs) + len(p.copies)
-		if err := in.carryOut(ctx, p, reader); err != nil {
-			return changed, err
-		}
+	if progress == nil {
+		progress = func(Progress) {}
 	}
-	return changed, nil
+	redactor := sync.OnceValue(func() *redact.Redactor { return s.known.redactorFor(from.Environ) })
+	in := &importer.Importer{
+		Archive:  &archive{Store: s, redactor: redactor, writing: map[*importer.Job]*job{}},
+		Excluded: from.Excluded,
+		Redactor: redactor,
+		RootOf:   rootOfRecorded,
+		Progress: func(agent string, done, total int) { progress(Progress{Runtime: agent, Done: done, Total: total}) },
+	}
+	return in.Import(ctx, from.Agents, from.Homes)
 }
 
 // RestrictImport keeps out of a session what only the agent wrote down during its runs:
@@ -94,47 +81,21 @@ func (s *Store) lockHistory(ctx context.Context, progress func(Progress)) (unloc
 	}
 	lock := flock.New(s.lockPath())
 	for {
-		while, cancel := context.WithTimeout(ctx, time.Second)
-		_, err := lock.TryLockContext(while, 20*time.Millisecond)
-		if cancel(); !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+		second, cancel := context.WithTimeout(ctx, time.Second)
+		_, err := lock.TryLockContext(second, 20*time.Millisecond)
+		cancel()
+		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
 			return func() { _ = lock.Close() }, err
-		} else if progress != nil {
+		}
+		if progress != nil {
 			progress(Progress{Waiting: true})
 		}
 	}
 }
 
-// places returns the user's own first.
-func (s *Store) places(ctx context.Context, from Sources) ([]transcript.Place, error) {
-	dirs, err := s.Folders(ctx)
-	// An older Gemini CLI names a session's folder by a hash, so an excluded one must be known too.
-	dirs = slices.Concat(dirs, from.Projects, from.Excluded)
-	places := []transcript.Place{{Environ: from.Environ, Projects: dirs}}
-	for _, home := range from.Homes {
-		places = append(places, transcript.HomeAt(home))
-	}
-	for _, dir := range from.ConfigFolders {
-		places = append(places, transcript.ConfigAt(dir))
-	}
-	return places, err
-}
-
-// Watch calls changed soon after any of the transcripts changes, until ctx ends.
-// While nothing changes it does nothing.
-func (s *Store) Watch(ctx context.Context, sources func() Sources, changed func()) error {
-	return transcript.Watch(ctx, func() (patterns []transcript.Pattern) {
-		from := sources()
-		places, _ := s.places(ctx, from) // Without the folders, the homes are still watched.
-		for _, runtime := range from.Runtimes {
-			for _, place := range places {
-				if reader := transcript.Of(runtime); reader != nil {
-					_ = transcript.Safely(func() error { // An import lists the same files, and reports it.
-						patterns = append(patterns, reader.Patterns(place)...)
-						return nil
-					})
-				}
-			}
-		}
-		return patterns
-	}, changed)
+// Places returns where an import from these sources would look now. Should the stored
+// sessions' folders be unreadable, it still returns the homes.
+func (s *Store) Places(ctx context.Context, from Sources) ([]transcript.Place, error) {
+	worked, err := s.Folders(ctx)
+	return from.Places(slices.Concat(worked, from.Excluded)), err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store/usage"
 )
 
 // A costedSession writes what Claude Code does, for a model that has no price. A token costs a cent.
@@ -70,7 +71,7 @@ func TestRunningTotalsAreCountedOnceThroughResumesAndForks(t *testing.T) {
 			h.sync()
 		}
 		for id, tokens := range want {
-			usage := h.listed("claude:" + id).Usage
+			usage := h.usageOf("claude:" + id)
 			require.EqualValues(t, tokens, usage.Tokens(), "seed %d, %s", seed, id)
 			require.InDelta(t, float64(tokens)/100, *usage.CostUSD, 1e-9, "seed %d, %s", seed, id)
 			require.Equal(t, runtimes.CostReported, usage.CostSource)
@@ -87,7 +88,7 @@ func TestACostThatLeavesRequestsOutIsPartial(t *testing.T) {
 	s.counted -= 30
 	h.put(claudeFile("s"), s.content)
 	h.sync()
-	require.True(t, h.list()[0].Usage.CostPartial)
+	require.True(t, h.usageOf(h.list()[0].ID).CostPartial)
 
 	s.request(50)
 	h.put(claudeFile("s"), s.content+s.totalLine())
@@ -104,8 +105,7 @@ func TestADaysShareOfATotalIsAnEstimate(t *testing.T) {
 	s.request(300)
 	h.put(claudeFile("s"), s.content+s.totalLine())
 	h.sync()
-	report, err := h.Usage(t.Context(), UsageQuery{By: ByDay})
-	require.NoError(t, err)
+	report := h.report(by(usage.ByDay))
 	require.Equal(t, runtimes.CostReported, report.Total.CostSource)
 	require.Equal(t, runtimes.CostEstimated, report.Rows[1].CostSource)
 	require.InDelta(t, 3, *report.Rows[1].CostUSD, 1e-9)
@@ -120,7 +120,7 @@ func TestARunThatIsCutOffAfterAPricedTurnHasAPartialCost(t *testing.T) {
 		runs, err := h.Runs(t.Context(), id)
 		require.NoError(t, err)
 		require.Equal(t, id == "cut", runs[0].Usage.CostPartial)
-		require.Equal(t, id == "cut", h.listed(id).Usage.CostPartial)
+		require.Equal(t, id == "cut", h.usageOf(id).CostPartial)
 	}
 }
 

@@ -1,195 +1,146 @@
 package store
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"path/filepath"
+	"database/sql"
+	"maps"
 	"slices"
-	"time"
 
-	"github.com/paddock-app/paddock/internal/prices"
-	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store/internal/pack"
+	"github.com/paddock-app/paddock/store/usage"
 )
 
-// A Grouping says what the rows of a [UsageReport] stand for.
-type Grouping string
-
-// The groupings.
-const (
-	ByDay     Grouping = "day" // In local time.
-	ByModel   Grouping = "model"
-	ByProject Grouping = "project" // The session's root.
-	ByRuntime Grouping = "runtime"
-	BySession Grouping = "session"
-)
-
-// fold gives the same for every spelling of a row's key.
-func (g Grouping) fold(key string) string {
-	if g == ByProject {
-		return FolderKey(key)
-	}
-	return key
-}
-
-// A UsageQuery picks model requests, and says how to add them up.
-type UsageQuery struct {
-	By Grouping
-	// Only, if its By is set, keeps to what makes up one row of another report.
-	Only struct {
-		By  Grouping
-		Key string
-	}
-	// Filter's Limit and Offset are not used.
-	Filter
-}
-
-// A UsageReport has days in order, and other rows with the most tokens first.
-type UsageReport struct {
-	Rows  []UsageRow `json:"rows"`
-	Total Spend      `json:"total"`
-}
-
-// A UsageRow is one day, model, folder, runtime or session.
-type UsageRow struct {
-	Key string `json:"key"`
-	// Title is set for a session.
-	Title string `json:"title,omitempty"`
-	Spend
-}
-
-// Spend is usage whose cost leaves out the tokens that have no price.
-type Spend struct {
-	runtimes.Usage
-	UnpricedTokens int64 `json:"unpricedTokens"`
-}
-
-func (s *Spend) add(r request) {
-	if !r.priced {
-		s.UnpricedTokens += r.Tokens()
-	}
-	s.Usage = s.Add(r.Usage)
-	s.Model = ""
-	s.CostPartial = s.CostUSD != nil && s.UnpricedTokens > 0
-}
-
-// Usage counts each model request once. Its cost is what the agent reported, else
-// an estimate at the price of its day, from the prices.json beside the database or
-// the built-in table.
-func (s *Store) Usage(ctx context.Context, q UsageQuery) (UsageReport, error) {
-	reports, err := s.UsageBy(ctx, q, q.By)
-	return reports[q.By], err
-}
-
-// UsageBy gives a report for each grouping, from one pass. The query's By is not used.
-func (s *Store) UsageBy(ctx context.Context, q UsageQuery, groupings ...Grouping) (map[Grouping]UsageReport, error) {
-	tallies := make([]tally, len(groupings))
-	for i, by := range groupings {
-		keyOf, err := keyFunc(by)
-		if err != nil {
-			return nil, err
+// EachUsage visits what is stored of the usage of each session that a filter picks, at
+// any time and without a limit. A record is valid only during its visit.
+func (s *Store) EachUsage(ctx context.Context, filter Filter, visit func(*usage.Record) error) error {
+	return s.read(ctx, "read the usage", func(db querier) error {
+		r := &usageReader{ctx: ctx, db: db, where: filter.clause(), withRuns: map[int64]*usage.Record{}}
+		if err := r.readRuns(); err != nil {
+			return err
 		}
-		tallies[i] = tally{by, keyOf, map[string]int{}, []UsageRow{}}
-	}
-	onlyKeyOf, err := keyFunc(cmp.Or(q.Only.By, BySession))
+		if err := r.eachImported(visit); err != nil {
+			return err
+		}
+		for _, key := range slices.Sorted(maps.Keys(r.withRuns)) {
+			if err := visit(r.withRuns[key]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+type usageReader struct {
+	ctx   context.Context
+	db    querier
+	where clause
+	// withRuns has the sessions that have runs and have not been visited yet, by key.
+	withRuns map[int64]*usage.Record
+}
+
+// recordColumns are what a record has of the session s.
+const recordColumns = `s.key, s.id, s.runtime, s.root, iif(s.name = '', s.title, s.name)`
+
+func recordFields(key *int64, r *usage.Record, more ...any) []any {
+	return append([]any{key, &r.SessionID, &r.Runtime, &r.Root, &r.Title}, more...)
+}
+
+func (r *usageReader) readRuns() error {
+	var sessionKey, runKey int64
+	var session usage.Record
+	var run usage.Run
+	runs := map[int64]*usage.Run{}
+	err := each(r.ctx, r.db, recordFields(&sessionKey, &session, &runKey, &run.From, &run.To), func() bool {
+		if r.withRuns[sessionKey] == nil {
+			r.withRuns[sessionKey] = new(session)
+		}
+		runs[runKey] = new(run)
+		r.withRuns[sessionKey].Runs = append(r.withRuns[sessionKey].Runs, runs[runKey])
+		return true
+	}, `SELECT `+recordColumns+`, r.key, r.started_at, `+endOfRun+`
+		FROM runs r JOIN sessions s ON s.key = r.session WHERE `+r.where.sql+` ORDER BY r.key`, r.where.args...)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	book, err := prices.OpenBook(filepath.Dir(s.path))
+	var u usage.Request
+	fields := []any{
+		&runKey, &u.At, &u.Model, &u.InputTokens, &u.OutputTokens, &u.CacheReadTokens, &u.CacheWriteTokens,
+		&u.CacheWrite1hTokens, &u.ReasoningTokens, &u.CostUSD, &u.CostSource,
+	}
+	return each(r.ctx, r.db, fields, func() bool {
+		runs[runKey].Requests = append(runs[runKey].Requests, u)
+		return true
+	}, `SELECT run, at, model, input, output, cache_read, cache_write, cache_write_1h, reasoning,
+		cost_usd, coalesce(cost_source, '')
+		FROM usage u JOIN sessions s ON s.key = u.session WHERE `+r.where.sql+` ORDER BY u.rowid`, r.where.args...)
+}
+
+// eachImported visits the sessions whose transcripts have usage, each with its runs.
+func (r *usageReader) eachImported(visit func(*usage.Record) error) error {
+	var key, nextKey int64
+	var session, next usage.Record
+	finish := func() error {
+		if key == 0 {
+			return nil
+		}
+		if ran := r.withRuns[key]; ran != nil {
+			session.Runs = ran.Runs
+			delete(r.withRuns, key)
+		}
+		session.Ancestors = func() ([]usage.Ancestor, error) { return ancestorsUsage(r.ctx, r.db, session.SessionID) }
+		return visit(&session)
+	}
+	var data sql.RawBytes
+	var visitErr error
+	err := each(r.ctx, r.db, recordFields(&nextKey, &next, &data), func() bool {
+		if nextKey != key {
+			visitErr = finish()
+			key = nextKey
+			session = next
+		}
+		session.Imported = append(session.Imported, pack.AppendRequests(nil, data))
+		return visitErr == nil
+	}, `SELECT `+recordColumns+`, data
+		FROM sessions s JOIN sources ON session = s.key JOIN requests ON source = sources.key
+		WHERE `+r.where.sql+` ORDER BY s.key`, r.where.args...)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", runtimes.ErrInvalid, err)
+		return err
 	}
-	var total Spend
-	span := q.span()
-	condition, args := q.where()
-	err = s.eachRequest(ctx, book, condition, args, func(session *Session, r request) {
-		if !span.has(r.at) || q.Only.By != "" && q.Only.By.fold(onlyKeyOf(session, r)) != q.Only.By.fold(q.Only.Key) {
-			return
+	if visitErr != nil {
+		return visitErr
+	}
+	return finish()
+}
+
+func ancestorsUsage(ctx context.Context, db querier, sessionID string) ([]usage.Ancestor, error) {
+	var ancestors []usage.Ancestor
+	var data sql.RawBytes
+	var isParent bool
+	err := each(ctx, db, []any{&data, &isParent}, func() bool {
+		ancestors = append(ancestors, usage.Ancestor{Usage: pack.AppendRequests(nil, data), IsParent: isParent})
+		return true
+	}, `WITH RECURSIVE line (id) AS (SELECT ?1 UNION SELECT parent FROM links JOIN line ON child = id WHERE kind = ?2)
+		SELECT data, id IN (SELECT parent FROM links WHERE child = ?1)
+		FROM line CROSS JOIN sessions s USING (id) JOIN sources ON session = s.key
+		JOIN requests ON source = sources.key WHERE id != ?1`, sessionID, Fork)
+	return ancestors, err
+}
+
+// keepTotals gives the forks of a session that is to be deleted the totals that theirs started from.
+func (s *script) keepTotals(parentID string) {
+	forks, err := query(s.ctx, s.tx, single[string],
+		`SELECT child FROM links WHERE parent = ? AND kind = ?`, parentID, Fork)
+	s.fail(err)
+	for _, fork := range forks {
+		ancestors, err := ancestorsUsage(s.ctx, s.tx, fork)
+		s.fail(err)
+		kept := usage.InheritedTotals(ancestors)
+		var source int64
+		var data []byte
+		s.scan([]any{&source, &data}, `SELECT o.key, data FROM sessions s JOIN sources o ON session = s.key
+			LEFT JOIN requests ON source = o.key WHERE id = ? ORDER BY o.key LIMIT 1`, fork)
+		if source != 0 && len(kept) > 0 {
+			s.saveRequests(source, pack.AppendRequests(kept, data))
 		}
-		if r.sharesCostOutside(span) || q.Only.By == ByDay && r.sharesCostAcrossDays() {
-			r.CostSource = runtimes.CostEstimated
-		}
-		total.add(r)
-		for i := range tallies {
-			tallies[i].add(session, r)
-		}
-	})
-	reports := map[Grouping]UsageReport{}
-	for _, t := range tallies {
-		reports[t.by] = UsageReport{t.sorted(), total}
 	}
-	return reports, err
-}
-
-// A tally gathers the rows of one report.
-type tally struct {
-	by     Grouping
-	keyOf  func(*Session, request) string
-	places map[string]int
-	rows   []UsageRow
-}
-
-func (t *tally) add(session *Session, r request) {
-	key := t.keyOf(session, r)
-	folded := t.by.fold(key)
-	place, known := t.places[folded]
-	if !known {
-		place = len(t.rows)
-		t.places[folded] = place
-		t.rows = append(t.rows, UsageRow{Key: key})
-	}
-	if t.by == ByDay && r.sharesCostAcrossDays() {
-		r.CostSource = runtimes.CostEstimated
-	}
-	if t.by == BySession {
-		t.rows[place].Title = session.Title
-	}
-	t.rows[place].add(r)
-}
-
-func (t *tally) sorted() []UsageRow {
-	slices.SortFunc(t.rows, func(a, b UsageRow) int {
-		if t.by == ByDay || a.Tokens() == b.Tokens() {
-			return cmp.Compare(a.Key, b.Key)
-		}
-		return cmp.Compare(b.Tokens(), a.Tokens())
-	})
-	return t.rows
-}
-
-func keyFunc(by Grouping) (func(*Session, request) string, error) {
-	switch by {
-	case ByDay:
-		return func(_ *Session, r request) string { return time.UnixMilli(r.at).Format(time.DateOnly) }, nil
-	case ByModel:
-		return func(_ *Session, r request) string { return r.Model }, nil
-	case ByProject:
-		return func(s *Session, _ request) string { return s.Root }, nil
-	case ByRuntime:
-		return func(s *Session, _ request) string { return s.Runtime }, nil
-	case BySession:
-		return func(s *Session, _ request) string { return s.ID }, nil
-	default:
-		return nil, fmt.Errorf("%w: usage can't be grouped by %q", runtimes.ErrInvalid, by)
-	}
-}
-
-// addUsage fills in the sessions' usage.
-func (s *Store) addUsage(ctx context.Context, sessions []Session) error {
-	keys, spent := make([]int64, len(sessions)), make(map[int64]*Spend, len(sessions))
-	for i := range sessions {
-		keys[i], spent[sessions[i].key] = sessions[i].key, &Spend{}
-	}
-	book, _ := prices.OpenBook(filepath.Dir(s.path)) // A broken file is for Usage to report.
-	condition := `s.key IN (SELECT value FROM json_each(?))`
-	err := s.eachRequest(ctx, book, condition, []any{asJSON(keys)}, func(session *Session, r request) {
-		sum := spent[session.key]
-		model := cmp.Or(sum.Model, r.Model)
-		sum.add(r)
-		sum.Model = model
-	})
-	for i := range sessions {
-		sessions[i].Usage = spent[sessions[i].key].Usage
-	}
-	return err
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/paddock-app/paddock/store/usage"
 )
 
 func TestUsageIsGroupedAndPriced(t *testing.T) {
@@ -22,20 +24,19 @@ func TestUsageIsGroupedAndPriced(t *testing.T) {
 	h.put(claudeFile("s"), partial+before+strings.Replace(h.answer("after"), `"m"`, `"claude-sonnet-4-5-20250929"`, 1))
 	h.sync()
 
-	rows := func(q UsageQuery) map[string]int64 {
-		report, err := h.Usage(t.Context(), q)
-		require.NoError(t, err)
+	rows := func(q usage.Query) map[string]int64 {
+		report := h.report(q)
 		tokens := map[string]int64{}
 		for _, row := range report.Rows {
 			tokens[row.Key] = row.Tokens()
 		}
 		return tokens
 	}
-	require.Equal(t, map[string]int64{"2026-03-01": 11, "2026-03-02": 11}, rows(UsageQuery{By: ByDay}))
-	require.Equal(t, map[string]int64{"/work/shop": 22}, rows(UsageQuery{By: ByProject}))
-	require.Equal(t, map[string]int64{"m": 11}, rows(UsageQuery{By: ByModel, Filter: Filter{Until: time.Date(2026, 3, 2, 0, 0, 0, 0, time.Local)}}))
-	behind := UsageQuery{By: BySession}
-	behind.Only.By, behind.Only.Key = ByDay, "2026-03-02"
+	require.Equal(t, map[string]int64{"2026-03-01": 11, "2026-03-02": 11}, rows(by(usage.ByDay)))
+	require.Equal(t, map[string]int64{"/work/shop": 22}, rows(by(usage.ByProject)))
+	require.Equal(t, map[string]int64{"m": 11}, rows(usage.Query{By: []usage.Grouping{usage.ByModel}, Until: time.Date(2026, 3, 2, 0, 0, 0, 0, time.Local)}))
+	behind := by(usage.BySession)
+	behind.Only.By, behind.Only.Key = usage.ByDay, "2026-03-02"
 	require.Equal(t, map[string]int64{"claude:s": 11}, rows(behind))
 
 	require.EqualValues(t, 11, h.spent().UnpricedTokens)

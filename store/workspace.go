@@ -5,8 +5,8 @@ import (
 	"database/sql"
 	"os"
 	"path/filepath"
-	"strings"
 
+	"github.com/paddock-app/paddock/internal/folders"
 	"github.com/paddock-app/paddock/internal/repo"
 )
 
@@ -14,11 +14,11 @@ import (
 // worktree has its repository's trust and totals.
 type Workspace struct {
 	// Machine is empty for this one.
-	Machine string `json:"machine"`
+	Machine string
 	// Root is the main checkout of the folder's repository, else the folder itself.
-	Root string `json:"root"`
+	Root string
 	// Dir is the folder that the agent runs in.
-	Dir string `json:"cwd"`
+	Dir string
 }
 
 // WorkspaceAt returns the workspace of a folder on this machine. The path is absolute,
@@ -39,7 +39,7 @@ func WorkspaceAt(dir string) Workspace {
 // rootOfRecorded is for a folder that a transcript or a backup names. A network share is not
 // looked at, since that would connect to whatever host the file says.
 func rootOfRecorded(dir string) string {
-	if strings.HasPrefix(withSlashes(dir), "//") {
+	if folders.IsShare(dir) {
 		return dir
 	}
 	return WorkspaceAt(dir).Root

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
@@ -35,9 +36,9 @@ var (
 	completeRuntimes = completer(func(ctx context.Context, s *service.Services) ([]saved.RuntimeInfo, error) {
 		return s.Catalog.List(ctx), nil
 	}, func(runtime saved.RuntimeInfo) (string, string) { return runtime.ID, runtime.Name })
-	completeSessions = completer(func(ctx context.Context, s *service.Services) ([]store.Session, error) {
+	completeSessions = completer(func(ctx context.Context, s *service.Services) ([]history.Session, error) {
 		return s.History.List(ctx, store.Filter{Limit: 30})
-	}, func(session store.Session) (string, string) { return session.ID, session.Title })
+	}, func(session history.Session) (string, string) { return session.ID, session.Title })
 	completeRuns = completer(func(ctx context.Context, s *service.Services) ([]runs.LiveRun, error) {
 		return s.Live.List(ctx)
 	}, func(run runs.LiveRun) (string, string) { return run.ID, run.Runtime })

@@ -64,7 +64,7 @@ func (c *cli) historyList() *cobra.Command {
 	limit := cmd.Flags().Uint32("limit", 50, "at most `N` sessions; 0 for all")
 	starred := cmd.Flags().Bool("starred", false, "only sessions with a star")
 
-	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]store.Session, error) {
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]history.Session, error) {
 		filter, err := c.filter(ctx, &flags, s.History.Import)
 		if filter.Limit, filter.Starred = int(*limit), *starred; err != nil {
 			return nil, err
@@ -88,13 +88,13 @@ Quotes make a phrase. Put -- before a query that starts with a dash.`,
 	role := cmd.Flags().String("role", "", "only this `role`: user, assistant, reasoning, tool or system")
 	completeFlags(cmd, map[string]cobra.CompletionFunc{"role": choices(history.Roles...)})
 
-	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (store.Hits, error) {
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (history.Hits, error) {
 		filter, err := c.filter(ctx, &flags, s.History.Sync)
 		if filter.Limit = int(*limit); err != nil {
-			return store.Hits{}, err
+			return history.Hits{}, err
 		}
 		return s.History.Search(ctx, store.Search{Text: strings.Join(args, " "), Role: runtimes.Role(*role), Filter: filter})
-	}, func(found store.Hits) {
+	}, func(found history.Hits) {
 		c.showHits(found)
 		if found.Damaged {
 			c.warn("A part of the history is damaged, so hits may be missing. " + problem.RepairAdvice)

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/app/internal/history"
+	"github.com/paddock-app/paddock/internal/folders"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/store"
 )
 
-func (c *cli) showSessions(sessions []store.Session) {
-	names := folderNames(sessions, func(s store.Session) string { return s.Dir })
+func (c *cli) showSessions(sessions []history.Session) {
+	names := folderNames(sessions, func(s history.Session) string { return s.Dir })
 	var rows [][]string
 	for _, s := range sessions {
 		title := printable(s.Title)
@@ -27,8 +28,8 @@ func (c *cli) showSessions(sessions []store.Session) {
 	c.tableOr("No sessions.", []string{"session", "runtime", "updated", "folder", "tokens", "title"}, rows)
 }
 
-func (c *cli) showHits(found store.Hits) {
-	names := folderNames(found.Hits, func(hit store.Hit) string { return hit.Dir })
+func (c *cli) showHits(found history.Hits) {
+	names := folderNames(found.Hits, func(hit history.Hit) string { return hit.Dir })
 	for i, hit := range found.Hits {
 		if i == 0 || hit.SessionID != found.Hits[i-1].SessionID {
 			id := c.out.paint(cyan, shortID(hit.SessionID))
@@ -52,7 +53,7 @@ func (c *cli) showHits(found store.Hits) {
 }
 
 // snippet paints the query's words.
-func (s *screen) snippet(hit store.Hit) (line string) {
+func (s *screen) snippet(hit history.Hit) (line string) {
 	text, done := []rune(hit.Snippet), 0
 	for _, mark := range hit.Marks {
 		line += printable(string(text[done:mark[0]])) + s.paint(yellow, string(text[mark[0]:mark[1]]))
@@ -72,7 +73,7 @@ func folderNames[T any](items []T, dirOf func(T) string) map[string]string {
 			if foldersByEnd[end] == nil {
 				foldersByEnd[end] = map[string]bool{}
 			}
-			foldersByEnd[end][store.FolderKey(dir)] = true
+			foldersByEnd[end][folders.Key(dir)] = true
 		}
 	}
 	for dir := range names {

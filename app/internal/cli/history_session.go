@@ -14,7 +14,7 @@ import (
 )
 
 // find takes in what is new if it must, to find a session.
-func (c *cli) find(ctx context.Context, s *service.Services, ref string) (store.Session, error) {
+func (c *cli) find(ctx context.Context, s *service.Services, ref string) (history.Session, error) {
 	session, err := s.History.Find(ctx, ref)
 	if errors.Is(err, store.ErrNotFound) && !errors.Is(err, store.ErrAmbiguous) {
 		return c.findFresh(ctx, s, ref)
@@ -22,15 +22,15 @@ func (c *cli) find(ctx context.Context, s *service.Services, ref string) (store.
 	return session, err
 }
 
-func (c *cli) findFresh(ctx context.Context, s *service.Services, ref string) (store.Session, error) {
+func (c *cli) findFresh(ctx context.Context, s *service.Services, ref string) (history.Session, error) {
 	if _, err := c.update(ctx, s.History.Import); err != nil {
-		return store.Session{}, err
+		return history.Session{}, err
 	}
 	return s.History.Find(ctx, ref)
 }
 
 // onSession completes a command whose first argument is a session, as it is now.
-func (c *cli) onSession(cmd *cobra.Command, action func(context.Context, history.History, store.Session, []string) error) *cobra.Command {
+func (c *cli) onSession(cmd *cobra.Command, action func(context.Context, history.History, history.Session, []string) error) *cobra.Command {
 	cmd.ValidArgsFunction = completeSessions
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
 		session, err := c.findFresh(ctx, s, args[0])
@@ -49,7 +49,7 @@ func (c *cli) historyExport() *cobra.Command {
 	}
 	format := cmd.Flags().String("format", "md", "`format`: md, html or json")
 	completeFlags(cmd, map[string]cobra.CompletionFunc{"format": choices(history.ExportFormats...)})
-	return c.onSession(cmd, func(ctx context.Context, h history.History, session store.Session, _ []string) error {
+	return c.onSession(cmd, func(ctx context.Context, h history.History, session history.Session, _ []string) error {
 		out := bufio.NewWriter(c.out.document())
 		return errors.Join(h.Export(ctx, out, session.ID, *format), out.Flush())
 	})
@@ -60,7 +60,7 @@ func (c *cli) historyDigest() *cobra.Command {
 		Use: "digest SESSION", Short: `Print what "run --from" would send`, Args: takes(1, 1),
 		Long:    "Print what \"run --from\" would send. To send an edited copy, add --digest FILE to that command.",
 		Example: "  paddock history digest 3f2a > digest.md",
-	}, func(ctx context.Context, h history.History, session store.Session, _ []string) error {
+	}, func(ctx context.Context, h history.History, session history.Session, _ []string) error {
 		handoff, err := h.Handoff(ctx, session.ID)
 		if err == nil {
 			_, err = fmt.Fprintln(c.out.document(), handoff.Digest)
@@ -75,7 +75,7 @@ func (c *cli) historyResume() *cobra.Command {
 		Example: "  paddock history resume 3f2a --terminal",
 	}
 	open := cmd.Flags().Bool("terminal", false, "run it in a new terminal window")
-	return c.onSession(cmd, func(ctx context.Context, h history.History, session store.Session, _ []string) error {
+	return c.onSession(cmd, func(ctx context.Context, h history.History, session history.Session, _ []string) error {
 		if *open {
 			return h.OpenInTerminal(ctx, session)
 		}
@@ -90,7 +90,7 @@ func (c *cli) historyResume() *cobra.Command {
 func (c *cli) historyRename() *cobra.Command {
 	return c.onSession(&cobra.Command{
 		Use: "rename SESSION TITLE", Short: "Give a session a title", Args: takes(2, 2), Example: `  paddock history rename 3f2a "Flaky login test"`,
-	}, func(ctx context.Context, h history.History, session store.Session, args []string) error {
+	}, func(ctx context.Context, h history.History, session history.Session, args []string) error {
 		return h.Rename(ctx, session.ID, args[0])
 	})
 }
@@ -98,7 +98,7 @@ func (c *cli) historyRename() *cobra.Command {
 func (c *cli) historyStar() *cobra.Command {
 	cmd := &cobra.Command{Use: "star SESSION", Short: "Mark a session", Args: takes(1, 1), Example: "  paddock history star 3f2a"}
 	remove := cmd.Flags().Bool("remove", false, "take the star away")
-	return c.onSession(cmd, func(ctx context.Context, h history.History, session store.Session, _ []string) error {
+	return c.onSession(cmd, func(ctx context.Context, h history.History, session history.Session, _ []string) error {
 		return h.Star(ctx, session.ID, !*remove)
 	})
 }
@@ -109,7 +109,7 @@ func (c *cli) historyDelete() *cobra.Command {
 		Long:    "Delete sessions from Paddock for good: no sync brings them back. The agents' own transcripts stay.",
 		Example: "  paddock history delete 3f2a",
 		RunE: c.with(func(ctx context.Context, s *service.Services, args []string) (err error) {
-			sessions := make([]store.Session, len(args))
+			sessions := make([]history.Session, len(args))
 			for i, ref := range args {
 				if sessions[i], err = c.find(ctx, s, ref); err != nil {
 					return err

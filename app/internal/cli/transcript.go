@@ -37,7 +37,7 @@ func (s *screen) transcript(t history.Transcript) {
 	}
 }
 
-func (s *screen) message(m store.Message) string {
+func (s *screen) message(m history.Message) string {
 	text := strings.TrimRight(m.Text, "\n")
 	switch {
 	case m.Role == runtimes.RoleUser:

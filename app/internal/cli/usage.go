@@ -7,9 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock-app/paddock/app/internal/export"
-	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/service"
-	"github.com/paddock-app/paddock/store"
+	"github.com/paddock-app/paddock/store/usage"
 )
 
 func (c *cli) usage() *cobra.Command {
@@ -24,20 +23,21 @@ func (c *cli) usage() *cobra.Command {
 	by := cmd.Flags().String("by", "day", "a row for each `thing`: day, model, project, runtime or session")
 	asJSON, asCSV := cmd.Flags().Bool("json", false, "print JSON"), cmd.Flags().Bool("csv", false, "print CSV")
 	cmd.MarkFlagsMutuallyExclusive("json", "csv")
-	completeFlags(cmd, map[string]cobra.CompletionFunc{"by": choices(history.Groupings...)})
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"by": choices(usage.Groupings...)})
 
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, _ []string) error {
 		filter, err := c.filter(ctx, &flags, s.History.Import)
 		if err != nil {
 			return err
 		}
-		switch report, err := s.History.Usage(ctx, store.UsageQuery{By: store.Grouping(*by), Filter: filter}); {
+		report, err := s.History.Usage(ctx, filter, usage.Grouping(*by))
+		switch {
 		case err != nil:
 			return err
 		case *asJSON:
 			return c.out.json(report)
 		case *asCSV:
-			return export.CSV(c.out.document(), store.Grouping(*by), report)
+			return export.CSV(c.out.document(), usage.Grouping(*by), report)
 		default:
 			c.showUsage(*by, report)
 			return nil
@@ -46,9 +46,9 @@ func (c *cli) usage() *cobra.Command {
 	return cmd
 }
 
-func (c *cli) showUsage(by string, report store.UsageReport) {
+func (c *cli) showUsage(by string, report usage.Report) {
 	var rows [][]string
-	add := func(key string, s store.Spend) {
+	add := func(key string, s usage.Spend) {
 		s.CostPartial = false // The rest is spelled out.
 		cost := formatCost(s.Usage)
 		if s.UnpricedTokens > 0 && cost != "" {

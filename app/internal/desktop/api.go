@@ -126,6 +126,6 @@ func (a *API) Remember(ctx context.Context, p struct {
 }
 
 // Sessions lists the latest sessions.
-func (a *API) Sessions(ctx context.Context, limit int) ([]store.Session, error) {
+func (a *API) Sessions(ctx context.Context, limit int) ([]history.Session, error) {
 	return a.services.History.List(ctx, store.Filter{Limit: limit})
 }

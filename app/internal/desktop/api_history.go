@@ -3,13 +3,13 @@ package desktop
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/timeparse"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
+	"github.com/paddock-app/paddock/store/usage"
 )
 
 // A Scope is what the filters of History and Usage choose. Times are as the command takes them.
@@ -25,7 +25,8 @@ func (s Scope) filter(limit, offset int) (store.Filter, error) {
 	since, sinceErr := timeparse.ParseTime(s.Since, time.Now(), false)
 	until, untilErr := timeparse.ParseTime(s.Until, time.Now(), true)
 	return store.Filter{
-		Runtime: s.Runtime, Project: s.Project, Since: since, Until: until, Starred: s.Starred, Limit: limit, Offset: offset,
+		Runtime: s.Runtime, Project: s.Project, Since: since, Until: until, Starred: s.Starred,
+		Limit: limit, Offset: offset,
 	}, errors.Join(sinceErr, untilErr)
 }
 
@@ -53,7 +54,7 @@ func (a *API) ListSessions(ctx context.Context, p struct {
 	Scope
 	Limit  int `json:"limit"`
 	Offset int `json:"offset"`
-}) ([]store.Session, error) {
+}) ([]history.Session, error) {
 	filter, err := p.filter(p.Limit, p.Offset)
 	if err != nil {
 		return nil, err
@@ -61,16 +62,9 @@ func (a *API) ListSessions(ctx context.Context, p struct {
 	return a.services.History.List(ctx, filter)
 }
 
-// SessionFolders lists the folders in which sessions have worked, each in one spelling.
+// SessionFolders lists the roots in which sessions have worked.
 func (a *API) SessionFolders(ctx context.Context, _ None) ([]string, error) {
-	folders, err := a.services.History.Folders(ctx)
-	seen := map[string]bool{}
-	return slices.DeleteFunc(folders, func(folder string) bool {
-		key := store.FolderKey(folder)
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
-	}), err
+	return a.services.History.Roots(ctx)
 }
 
 // Search finds messages.
@@ -79,10 +73,10 @@ func (a *API) Search(ctx context.Context, p struct {
 	Text  string        `json:"text"`
 	Role  runtimes.Role `json:"role,omitempty"`
 	Limit int           `json:"limit"`
-}) (store.Hits, error) {
+}) (history.Hits, error) {
 	filter, err := p.filter(p.Limit, 0)
 	if err != nil {
-		return store.Hits{}, err
+		return history.Hits{}, err
 	}
 	return a.services.History.Search(ctx, store.Search{Text: p.Text, Role: p.Role, Filter: filter})
 }
@@ -96,29 +90,22 @@ func (a *API) Usage(ctx context.Context, scope Scope) (history.Overview, error) 
 	return a.services.History.Overview(ctx, filter)
 }
 
-// Spenders are the sessions that used most, out of Count.
-type Spenders struct {
-	store.UsageReport
-	Count int `json:"count"`
-}
-
-// Spenders returns the sessions behind one row of Usage.
-func (a *API) Spenders(ctx context.Context, p struct {
+// TopSessions returns the sessions behind one row of Usage.
+func (a *API) TopSessions(ctx context.Context, p struct {
 	Scope
-	By  store.Grouping `json:"by"`
+	By  usage.Grouping `json:"by"`
 	Key string         `json:"key"`
-}) (Spenders, error) {
-	const mostShown = 100
+}) (history.TopSessions, error) {
 	filter, err := p.filter(0, 0)
 	if err != nil {
-		return Spenders{}, err
+		return history.TopSessions{}, err
 	}
-	query := store.UsageQuery{By: store.BySession, Filter: filter}
-	query.Only.By, query.Only.Key = p.By, p.Key
-	report, err := a.services.History.Usage(ctx, query)
-	count := len(report.Rows)
-	report.Rows = report.Rows[:min(count, mostShown)]
-	return Spenders{report, count}, err
+	return a.services.History.TopSessions(ctx, filter, usage.Slice{By: p.By, Key: p.Key})
+}
+
+// Quotas returns what is known of the subscriptions' usage limits.
+func (a *API) Quotas(ctx context.Context, _ None) ([]history.Quota, error) {
+	return a.services.History.Quotas(ctx, "")
 }
 
 // HistorySources reports on where history comes from.

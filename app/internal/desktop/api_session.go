@@ -4,44 +4,40 @@ import (
 	"bytes"
 	"context"
 	"os"
-	"strings"
-	"unicode"
 
 	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/runs"
-	"github.com/paddock-app/paddock/store"
 )
 
 // SessionFacts are a session with those that it is linked to.
 type SessionFacts struct {
-	store.Session
-	Links []store.Link `json:"links"`
+	history.Session
+	Links []history.Link `json:"links"`
 	// InTerminal is set if the agent itself can resume it there.
 	InTerminal bool `json:"inTerminal"`
 }
 
 // SessionFacts reads none of the session's messages.
 func (a *API) SessionFacts(ctx context.Context, id string) (SessionFacts, error) {
-	history := a.services.History
-	session, err := history.Find(ctx, id)
+	session, err := a.services.History.Find(ctx, id)
 	if err != nil {
 		return SessionFacts{}, err
 	}
-	links, err := history.Links(ctx, session.ID)
-	return SessionFacts{session, links, history.ResumesInTerminal(session)}, err
+	links, err := a.services.History.Links(ctx, session.ID)
+	return SessionFacts{Session: session, Links: links, InTerminal: a.services.History.ResumesInTerminal(session)}, err
 }
 
-// Outline lists a session's steps.
-func (a *API) Outline(ctx context.Context, id string) ([]history.Entry, error) {
-	return a.reader.Outline(ctx, id)
+// Outline lists a session's steps, as far as they have changed since a version.
+func (a *API) Outline(ctx context.Context, p struct {
+	SessionID string `json:"sessionId"`
+	Since     int    `json:"since"`
+}) (history.Outline, error) {
+	return a.reader.Outline(ctx, p.SessionID, p.Since)
 }
 
 // Step returns one of them.
-func (a *API) Step(ctx context.Context, p struct {
-	SessionID string `json:"sessionId"`
-	ID        string `json:"id"`
-}) (history.Step, error) {
-	return a.reader.Step(ctx, p.SessionID, p.ID)
+func (a *API) Step(ctx context.Context, entry history.Entry) (history.Step, error) {
+	return a.reader.Step(ctx, entry)
 }
 
 // RenameSession gives a session a title. An empty one restores the agent's.
@@ -58,6 +54,19 @@ func (a *API) StarSession(ctx context.Context, p struct {
 	Starred bool   `json:"starred"`
 }) (None, error) {
 	return None{}, a.services.History.Star(ctx, p.ID, p.Starred)
+}
+
+// ArchiveSession takes a session out of the sidebar, or puts it back.
+func (a *API) ArchiveSession(ctx context.Context, p struct {
+	ID       string `json:"id"`
+	Archived bool   `json:"archived"`
+}) (None, error) {
+	return None{}, a.services.History.Archive(ctx, p.ID, p.Archived)
+}
+
+// MarkRead takes a session's unread mark away.
+func (a *API) MarkRead(ctx context.Context, id string) (None, error) {
+	return None{}, a.services.History.MarkRead(ctx, id)
 }
 
 // DeleteSession removes a session for good.
@@ -80,9 +89,7 @@ func (a *API) ExportSession(ctx context.Context, p struct {
 	if err != nil {
 		return None{}, err
 	}
-	words := strings.FieldsFunc(session.Title, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
-	name := []rune(strings.Join(append([]string{session.Runtime}, words...), "-"))
-	path, err := a.system.chooseFile(string(name[:min(len(name), 50)]) + "." + p.Format)
+	path, err := a.system.chooseFile(session.FileName(p.Format))
 	if path == "" {
 		return None{}, err
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/store"
+	"github.com/paddock-app/paddock/store/usage"
 )
 
 var update = flag.Bool("update", false, "write the frontend's types")
@@ -43,6 +44,7 @@ var bodies = []runtimes.Body{
 
 // renamedTypes would be unclear, or would clash, without their package's name.
 var renamedTypes = map[reflect.Type]string{
+	reflect.TypeFor[usage.Row]():     "UsageRow",
 	reflect.TypeFor[runs.Settings](): "ChatSettings",
 	reflect.TypeFor[runs.State]():    "ChatState",
 	reflect.TypeFor[runs.Update]():   "ChatUpdate",

@@ -12,6 +12,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/workspace"
+	"github.com/paddock-app/paddock/internal/folders"
 	"github.com/paddock-app/paddock/store"
 )
 
@@ -63,7 +64,11 @@ func (h History) DeleteExcluded(ctx context.Context, what string) error {
 	if err != nil {
 		return err
 	}
-	return h.remove(ctx, sessions, h.store.Forget)
+	ids, err := idsToRemove(viewsOf(sessions, sessionOf))
+	if err != nil {
+		return err
+	}
+	return h.store.Forget(ctx, ids...)
 }
 
 // Include takes an exclusion back.
@@ -81,8 +86,8 @@ func (h History) Include(ctx context.Context, what string) error {
 }
 
 func (h History) excluded(what string) store.Filter {
-	if runtime, err := h.registry.Lookup(what); err == nil {
-		return store.Filter{Runtime: runtime.Describe().ID}
+	if id, err := h.runtimeID(what); err == nil {
+		return store.Filter{Runtime: id}
 	}
 	return store.Filter{Project: folderPath(what)}
 }
@@ -99,12 +104,12 @@ func (h History) excludable(what string) (store.Filter, error) {
 
 // doubtFolders returns a warning for each folder that is not on this machine, and
 // that no stored session has worked in.
-func (h History) doubtFolders(ctx context.Context, folders ...string) map[string]string {
+func (h History) doubtFolders(ctx context.Context, excluded ...string) map[string]string {
 	warnings := map[string]string{}
 	worked, _ := h.store.Folders(ctx) // Without them, a folder is judged by the disk alone.
-	for _, folder := range folders {
-		key := store.FolderKey(folder)
-		isInside := func(dir string) bool { return strings.HasPrefix(store.FolderKey(dir), key) }
+	for _, folder := range excluded {
+		key := folders.Key(folder)
+		isInside := func(dir string) bool { return strings.HasPrefix(folders.Key(dir), key) }
 		if workspace.IsFolder(folder) || slices.ContainsFunc(worked, isInside) {
 			continue
 		}

@@ -2,8 +2,10 @@ package history
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"strings"
+	"unicode"
 
 	"github.com/paddock-app/paddock/app/internal/export"
 	"github.com/paddock-app/paddock/app/internal/problem"
@@ -28,9 +30,9 @@ func (h History) Export(ctx context.Context, w io.Writer, ref, format string) er
 	h.redact(&t)
 	switch format {
 	case "md":
-		return export.Markdown(w, t.Session, t.Messages)
+		return writeMarkdown(w, t)
 	case "html":
-		return export.HTML(w, t.Session, t.Messages, func(id string) ([]runtimes.Image, error) { return h.store.Images(ctx, id) })
+		return writeHTML(w, t, func(id string) ([]runtimes.Image, error) { return h.store.Images(ctx, id) })
 	default:
 		return export.JSON(w, t)
 	}
@@ -55,4 +57,49 @@ func (h History) redact(t *Transcript) {
 		m.Input = r.JSON(m.Input)
 		m.Redacted = strings.Contains(m.Text, redact.Mark)
 	}
+}
+
+// FileName returns a name for a session's export.
+func (s Session) FileName(format string) string {
+	const longest = 50
+	words := strings.FieldsFunc(s.Title, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+	name := []rune(strings.Join(append([]string{s.Runtime}, words...), "-"))
+	return string(name[:min(len(name), longest)]) + "." + format
+}
+
+// facts is the line below an export's title.
+func (s Session) facts() string {
+	started := s.StartedAt.Local().Format("2006-01-02 15:04 MST")
+	return fmt.Sprintf("%s · %s · %s · %d tokens", s.ID, s.Dir, started, s.Usage.Tokens())
+}
+
+// heading says who a message is from.
+func heading(m Message) (text string) {
+	switch {
+	case m.Kind == store.KindToolCall:
+		text = "Tool: " + m.ToolName
+	case m.Kind == store.KindToolResult && m.Failed:
+		text = "Output (failed)"
+	case m.Kind == store.KindToolResult:
+		text = "Output"
+	case m.Kind == store.KindDenial:
+		text = "Denied: " + m.ToolName
+	case m.Kind == store.KindError:
+		text = "Error"
+	case m.Role == runtimes.RoleUser:
+		text = "User"
+	case m.Role == runtimes.RoleAssistant:
+		text = "Assistant"
+	case m.Role == runtimes.RoleReasoning:
+		text = "Reasoning"
+	default:
+		text = "Notice"
+	}
+	if m.Subagent != "" {
+		text = "Subagent · " + text
+	}
+	if m.Undone {
+		text = "Undone · " + text
+	}
+	return text
 }

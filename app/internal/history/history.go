@@ -1,5 +1,5 @@
 // Package history owns every session's record: syncing it from the agents, searching
-// and reading it, usage and prices, handoffs, exports and backups.
+// and reading it, usage, prices and quotas, handoffs, exports and backups.
 package history
 
 import (
@@ -7,13 +7,17 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/workspace"
+	"github.com/paddock-app/paddock/internal/folders"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/sources"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 	"github.com/paddock-app/paddock/store"
 )
 
@@ -21,6 +25,8 @@ import (
 type History struct {
 	store    *store.Store
 	registry *runtimes.Registry
+	// agents are those whose own history is read.
+	agents   []transcript.Agent
 	projects Projects
 	vault    store.Vault
 }
@@ -33,41 +39,62 @@ type Projects interface {
 
 // New returns the history that a store keeps.
 func New(db *store.Store, registry *runtimes.Registry, projects Projects) History {
-	return History{store: db, registry: registry, projects: projects, vault: db.Vault()}
+	return History{store: db, registry: registry, agents: sources.All(), projects: projects, vault: db.Vault()}
 }
 
-// A Transcript is a session with what happened in it.
-type Transcript struct {
-	store.Session
-	Links    []store.Link    `json:"links"`
-	Runs     []store.Run     `json:"runs"`
-	Messages []store.Message `json:"messages"`
+// Roles lists them all.
+var Roles = []runtimes.Role{
+	runtimes.RoleUser, runtimes.RoleAssistant, runtimes.RoleReasoning, runtimes.RoleTool, runtimes.RoleSystem,
 }
 
-// Roles lists them all, and Groupings what usage can be added up by.
-var (
-	Roles     = []runtimes.Role{runtimes.RoleUser, runtimes.RoleAssistant, runtimes.RoleReasoning, runtimes.RoleTool, runtimes.RoleSystem}
-	Groupings = []store.Grouping{store.ByDay, store.ByModel, store.ByProject, store.ByRuntime, store.BySession}
-)
-
-// complete takes a runtime by any of its names, and a project by its name or path.
-func (h History) complete(ctx context.Context, filter *store.Filter) error {
-	if filter.Runtime != "" {
-		runtime, err := h.registry.Lookup(filter.Runtime)
-		if err != nil {
-			return err
+// reader returns nil for a runtime that keeps no history of its own.
+func (h History) reader(id string) transcript.Reader {
+	for _, agent := range h.agents {
+		if agent.ID == id {
+			return agent.Reader
 		}
-		filter.Runtime = runtime.Describe().ID
-	}
-	if filter.Project == "" {
-		return nil
-	}
-	if project, err := h.projects.Get(ctx, filter.Project); err == nil {
-		filter.Project = project.Dir
-	} else if p := workspace.ExpandHome(filter.Project); p == "." || p == ".." || filepath.Base(p) != p && exists(p) {
-		filter.Project = workspace.Resolve(p)
 	}
 	return nil
+}
+
+// runtimeID takes a source by its id, or a runtime by any of its names.
+func (h History) runtimeID(name string) (string, error) {
+	if h.reader(name) != nil {
+		return name, nil
+	}
+	runtime, err := h.registry.Lookup(name)
+	if err != nil {
+		return "", err
+	}
+	return runtime.Describe().ID, nil
+}
+
+// complete takes a runtime by any of its names, and a project by its name or path.
+func (h History) complete(ctx context.Context, filter *store.Filter) (err error) {
+	if filter.Project != "" {
+		filter.Project = h.projectFolder(ctx, filter.Project)
+	}
+	if filter.Runtime != "" {
+		filter.Runtime, err = h.runtimeID(filter.Runtime)
+	}
+	return err
+}
+
+// projectFolder takes "." and a worktree for their whole repository. A bare name stays as it is.
+func (h History) projectFolder(ctx context.Context, name string) string {
+	if project, err := h.projects.Get(ctx, name); err == nil {
+		return project.Dir
+	}
+	path := workspace.ExpandHome(name)
+	isPath := path == "." || path == ".." || filepath.Base(path) != path && exists(path)
+	if !isPath {
+		return name
+	}
+	dir := workspace.Resolve(path)
+	if path == "." || exists(filepath.Join(dir, ".git")) {
+		return store.WorkspaceAt(dir).Root
+	}
+	return dir
 }
 
 func exists(path string) bool {
@@ -76,11 +103,29 @@ func exists(path string) bool {
 }
 
 // List returns sessions, the latest first.
-func (h History) List(ctx context.Context, filter store.Filter) ([]store.Session, error) {
+func (h History) List(ctx context.Context, filter store.Filter) ([]Session, error) {
 	if err := h.complete(ctx, &filter); err != nil {
 		return nil, err
 	}
-	return h.store.Sessions(ctx, filter)
+	stored, err := h.store.Sessions(ctx, filter)
+	if err != nil {
+		return nil, err
+	}
+	return h.withUsage(ctx, stored)
+}
+
+// Continuable lists the sessions that a run can continue in a folder's repository, or else in
+// the folder, the latest first. Those of saved agents count only if the filter names the agent.
+func (h History) Continuable(ctx context.Context, filter store.Filter, dir string) ([]Session, error) {
+	if err := h.complete(ctx, &filter); err != nil {
+		return nil, err
+	}
+	filter.Root = store.WorkspaceAt(workspace.Resolve(dir)).Root
+	stored, err := h.store.Continuable(ctx, filter)
+	if err != nil {
+		return nil, err
+	}
+	return h.withUsage(ctx, stored)
 }
 
 // Count returns how many sessions List has in all.
@@ -91,77 +136,68 @@ func (h History) Count(ctx context.Context, filter store.Filter) (int, error) {
 	return h.store.Count(ctx, filter)
 }
 
-// Folders lists those in which sessions have worked.
-func (h History) Folders(ctx context.Context) ([]string, error) { return h.store.Folders(ctx) }
+// Roots lists those in which sessions have worked, each in one spelling.
+func (h History) Roots(ctx context.Context) ([]string, error) {
+	roots, err := h.store.Roots(ctx)
+	seen := map[string]bool{}
+	return slices.DeleteFunc(roots, func(root string) bool {
+		key := folders.Key(root)
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	}), err
+}
 
 // Search finds messages.
-func (h History) Search(ctx context.Context, search store.Search) (store.Hits, error) {
+func (h History) Search(ctx context.Context, search store.Search) (Hits, error) {
 	err := h.complete(ctx, &search.Filter)
 	if search.Role != "" {
 		err = errors.Join(err, problem.Invalid(suggest.Check("role", search.Role, Roles)))
 	}
 	if err != nil {
-		return store.Hits{}, err
+		return Hits{}, err
 	}
-	return h.store.Search(ctx, search)
-}
-
-// Usage adds up tokens and cost.
-func (h History) Usage(ctx context.Context, query store.UsageQuery) (store.UsageReport, error) {
-	if err := errors.Join(h.complete(ctx, &query.Filter), problem.Invalid(suggest.Check("grouping", query.By, Groupings))); err != nil {
-		return store.UsageReport{}, err
-	}
-	return h.store.Usage(ctx, query)
-}
-
-// An Overview is the same usage, added up in four ways.
-type Overview struct {
-	Total   store.Spend      `json:"total"`
-	Day     []store.UsageRow `json:"day"`
-	Model   []store.UsageRow `json:"model"`
-	Project []store.UsageRow `json:"project"`
-	Runtime []store.UsageRow `json:"runtime"`
-}
-
-// Overview reads the history once.
-func (h History) Overview(ctx context.Context, filter store.Filter) (Overview, error) {
-	if err := h.complete(ctx, &filter); err != nil {
-		return Overview{}, err
-	}
-	by, err := h.store.UsageBy(ctx, store.UsageQuery{Filter: filter}, store.ByDay, store.ByModel, store.ByProject, store.ByRuntime)
-	return Overview{by[store.ByDay].Total, by[store.ByDay].Rows, by[store.ByModel].Rows, by[store.ByProject].Rows, by[store.ByRuntime].Rows}, err
+	found, err := h.store.Search(ctx, search)
+	return Hits{Hits: viewsOf(found.Hits, hitOf), More: found.More, Damaged: found.Damaged}, err
 }
 
 // Find returns the session that ref names.
-func (h History) Find(ctx context.Context, ref string) (store.Session, error) {
-	return h.store.Session(ctx, h.CanonicalRef(ref))
+func (h History) Find(ctx context.Context, ref string) (Session, error) {
+	stored, err := h.store.Session(ctx, h.CanonicalRef(ref))
+	if err != nil {
+		return Session{}, err
+	}
+	sessions, err := h.withUsage(ctx, []store.Session{stored})
+	return sessions[0], err
 }
 
 // CanonicalRef replaces a runtime's alias in "<runtime>:<native id>".
 func (h History) CanonicalRef(ref string) string {
 	if alias, nativeID, ok := strings.Cut(ref, ":"); ok {
-		if runtime, err := h.registry.Lookup(alias); err == nil {
-			return runtime.Describe().ID + ":" + nativeID
+		if id, err := h.runtimeID(alias); err == nil {
+			return id + ":" + nativeID
 		}
 	}
 	return ref
 }
 
 // Show returns the session that ref names, with its messages.
-func (h History) Show(ctx context.Context, ref string, page store.Page) (t Transcript, err error) {
-	if t.Session, err = h.Find(ctx, ref); err != nil {
-		return t, err
+func (h History) Show(ctx context.Context, ref string, page store.Page) (Transcript, error) {
+	session, err := h.Find(ctx, ref)
+	if err != nil {
+		return Transcript{}, err
 	}
-	var linksErr, runsErr error
-	t.Links, linksErr = h.store.Links(ctx, t.ID)
-	t.Runs, runsErr = h.store.Runs(ctx, t.ID)
-	t.Messages, err = h.store.Messages(ctx, t.ID, page)
+	links, linksErr := h.Links(ctx, session.ID)
+	runs, runsErr := h.store.Runs(ctx, session.ID)
+	messages, err := h.store.Messages(ctx, session.ID, page)
+	t := Transcript{Session: session, Links: links, Runs: viewsOf(runs, RunOf), Messages: viewsOf(messages, messageOf)}
 	return t, errors.Join(linksErr, runsErr, err)
 }
 
 // Links returns what a session went on from, and what went on from it.
-func (h History) Links(ctx context.Context, id string) ([]store.Link, error) {
-	return h.store.Links(ctx, id)
+func (h History) Links(ctx context.Context, id string) ([]Link, error) {
+	links, err := h.store.Links(ctx, id)
+	return viewsOf(links, linkOf), err
 }
 
 // Rename gives a session a title. An empty one restores the agent's.
@@ -174,18 +210,29 @@ func (h History) Star(ctx context.Context, id string, starred bool) error {
 	return h.store.Star(ctx, id, starred)
 }
 
-// Delete removes sessions for good, with whatever else Paddock keeps of them.
-func (h History) Delete(ctx context.Context, sessions ...store.Session) error {
-	return h.remove(ctx, sessions, h.store.Delete)
+// Archive takes a session out of the sidebar, or puts it back.
+func (h History) Archive(ctx context.Context, id string, archived bool) error {
+	return h.store.Archive(ctx, id, archived)
 }
 
-func (h History) remove(ctx context.Context, sessions []store.Session, fromStore func(context.Context, ...string) error) error {
-	var ids []string
+// MarkRead notes that the user has seen the session's runs so far.
+func (h History) MarkRead(ctx context.Context, id string) error { return h.store.MarkRead(ctx, id) }
+
+// Delete removes sessions for good, with whatever else Paddock keeps of them.
+func (h History) Delete(ctx context.Context, sessions ...Session) error {
+	ids, err := idsToRemove(sessions)
+	if err != nil {
+		return err
+	}
+	return h.store.Delete(ctx, ids...)
+}
+
+func idsToRemove(sessions []Session) (ids []string, _ error) {
 	for _, session := range sessions {
 		if session.Status == store.StatusRunning {
-			return problem.Invalidf("the session %s is running: stop it first", session.ID)
+			return nil, problem.Invalidf("the session %s is running: stop it first", session.ID)
 		}
 		ids = append(ids, session.ID)
 	}
-	return fromStore(ctx, ids...)
+	return ids, nil
 }

@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync"
 
@@ -10,23 +11,25 @@ import (
 	"github.com/paddock-app/paddock/store"
 )
 
-// A Reader hands a transcript to a face step by step, since a long one is too much
-// to send or to draw at once. It holds the transcript that was read last.
+// A Reader hands a transcript to a face step by step, since a long one is too much to
+// hold, to send or to draw at once. It keeps the outline of the session that was read last.
 type Reader struct {
 	store *store.Store
 
 	mu        sync.Mutex
 	sessionID string
-	steps     map[string]Step
+	outliner  *store.Outliner
+	version   int
+	entries   []Entry
 }
 
-// NewReader returns a reader that holds no transcript yet.
+// NewReader returns a reader that holds no outline yet.
 func (h History) NewReader() *Reader { return &Reader{store: h.store} }
 
 // A Step is a message or, for a tool, its call with what came of it.
 type Step struct {
-	Message store.Message    `json:"message"`
-	Outcome *store.Message   `json:"outcome,omitempty"`
+	Message Message          `json:"message"`
+	Outcome *Message         `json:"outcome,omitempty"`
 	Images  []runtimes.Image `json:"images,omitempty"`
 }
 
@@ -44,64 +47,101 @@ type Entry struct {
 	Size int `json:"size"`
 }
 
-// Outline reads a session anew, and lists its steps.
-func (r *Reader) Outline(ctx context.Context, sessionID string) ([]Entry, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.read(ctx, sessionID)
+// An Outline lists a session's steps: the first Kept of the version that the face has, then Entries.
+type Outline struct {
+	Version int     `json:"version"`
+	Kept    int     `json:"kept"`
+	Entries []Entry `json:"entries"`
 }
 
-func (r *Reader) read(ctx context.Context, sessionID string) ([]Entry, error) {
-	messages, err := r.store.Messages(ctx, sessionID, store.Page{})
-	if err != nil {
-		return nil, err
+// Outline returns what has changed since a version. For 0, it reads the session anew.
+func (r *Reader) Outline(ctx context.Context, sessionID string, since int) (Outline, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if sessionID != r.sessionID || since != r.version {
+		r.sessionID = sessionID
+		r.outliner = r.store.NewOutliner(sessionID)
+		r.entries = nil
 	}
-	r.sessionID, r.steps = sessionID, make(map[string]Step, len(messages))
+	r.version++
+	messages, err := r.outliner.Read(ctx)
+	if err != nil {
+		return Outline{}, err
+	}
+	entries := entriesOf(messages)
+	kept := 0
+	for kept < min(len(entries), len(r.entries)) && entries[kept] == r.entries[kept] {
+		kept++
+	}
+	r.entries = entries
+	return Outline{Version: r.version, Kept: kept, Entries: entries[kept:]}, nil
+}
+
+// entriesOf joins each tool call with its outcome.
+func entriesOf(messages []store.Message) []Entry {
 	type call struct{ subagent, id string }
-	entries, calls := []Entry{}, map[call]int{}
-	for i, m := range messages {
-		if at, called := calls[call{m.Subagent, m.CallID}]; called && (m.Kind == store.KindToolResult || m.Kind == store.KindDenial) {
+	entries := []Entry{}
+	places := map[call]int{}
+	outcomes := map[int]store.Kind{} // By place.
+	for _, m := range messages {
+		key := call{subagent: m.Subagent, id: m.CallID}
+		place, called := places[key]
+		if called && (m.Kind == store.KindToolResult || m.Kind == store.KindDenial) {
 			// A denial says more than the failure that follows it.
-			if step := r.steps[entries[at].ID]; step.Outcome == nil || m.Kind == store.KindDenial {
-				step.Outcome, entries[at].OutcomeID = &messages[i], m.ID
-				r.steps[entries[at].ID] = step
+			if outcomes[place] == "" || m.Kind == store.KindDenial {
+				entries[place].OutcomeID = m.ID
+				outcomes[place] = m.Kind
 				continue
-			} else if step.Outcome.Kind == store.KindDenial {
+			}
+			if outcomes[place] == store.KindDenial {
 				continue
 			}
 		}
-		entry := Entry{ID: m.ID, Role: m.Role, Subagent: m.Subagent, Size: len(m.Text), Undone: m.Undone, Inherited: m.Inherited}
 		if m.Kind == store.KindToolCall {
-			calls[call{m.Subagent, m.CallID}] = len(entries)
-		} else if m.Role == runtimes.RoleUser {
-			entry.Label = strings.Join(strings.Fields(strings.ToValidUTF8(m.Text[:min(len(m.Text), 160)], "")), " ")
+			places[key] = len(entries)
 		}
-		entries, r.steps[m.ID] = append(entries, entry), Step{Message: m}
+		entries = append(entries, Entry{
+			ID: m.ID, Role: m.Role, Subagent: m.Subagent, Undone: m.Undone, Inherited: m.Inherited,
+			Label: strings.Join(strings.Fields(m.Text), " "), Size: m.TextSize,
+		})
 	}
-	return entries, nil
+	return entries
 }
 
-// Step returns one of those in a session's outline.
-func (r *Reader) Step(ctx context.Context, sessionID, id string) (step Step, err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.sessionID != sessionID {
-		if _, err := r.read(ctx, sessionID); err != nil {
-			return step, err
-		}
+// Step reads one of those in an outline.
+func (r *Reader) Step(ctx context.Context, entry Entry) (step Step, err error) {
+	if step.Message, err = r.message(ctx, entry, entry.ID); err != nil {
+		return Step{}, err
 	}
-	step, found := r.steps[id]
-	if !found {
-		return step, problem.Invalidf("the session %s has no message %s any more", sessionID, id)
-	} else if step.Message.ImageCount > 0 {
-		step.Images, err = r.store.Images(ctx, id)
+	if entry.OutcomeID != "" {
+		outcome, err := r.message(ctx, entry, entry.OutcomeID)
+		if err != nil {
+			return Step{}, err
+		}
+		step.Outcome = &outcome
+	}
+	if step.Message.ImageCount > 0 {
+		step.Images, err = r.store.Images(ctx, entry.ID)
 	}
 	return step, err
 }
 
-// Release lets go of the transcript.
+func (r *Reader) message(ctx context.Context, entry Entry, id string) (Message, error) {
+	stored, err := r.store.Message(ctx, id)
+	if errors.Is(err, store.ErrNotFound) {
+		return Message{}, problem.Invalidf("the session no longer has the message %s", id)
+	}
+	message := messageOf(stored)
+	message.Undone = entry.Undone
+	message.Inherited = entry.Inherited
+	return message, err
+}
+
+// Release lets go of the outline.
 func (r *Reader) Release() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.sessionID, r.steps = "", nil
+	r.sessionID = ""
+	r.outliner = nil
+	r.entries = nil
 }

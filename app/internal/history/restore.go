@@ -132,6 +132,8 @@ func (c *choice) admit(ctx context.Context, thing *store.Thing) bool {
 		return c.admitSetting(thing)
 	case saved.KindKey:
 		return c.admitKey(ctx, thing)
+	case saved.KindAgent:
+		c.dropPermissions(thing)
 	case saved.KindProject:
 		return c.admitProject(*thing)
 	}
@@ -173,6 +175,19 @@ func (c *choice) admitKey(ctx context.Context, thing *store.Thing) bool {
 	doc, _ := json.Marshal(key)
 	thing.Value = string(doc)
 	return true
+}
+
+// dropPermissions leaves an agent without what would let it act unasked.
+func (c *choice) dropPermissions(thing *store.Thing) {
+	var agent saved.Definition
+	decoder := json.NewDecoder(strings.NewReader(thing.Value))
+	decoder.UseNumber() // A large integer in its config stays exact.
+	if decoder.Decode(&agent) != nil || len(agent.Permissions()) == 0 {
+		return
+	}
+	doc, _ := json.Marshal(agent.WithoutPermissions())
+	thing.Value = string(doc)
+	c.leaveOut("the permissions of agent %q", thing.Name)
 }
 
 // admitProject keeps to one project for a folder.

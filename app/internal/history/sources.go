@@ -9,7 +9,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/workspace"
-	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/internal/folders"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 	"github.com/paddock-app/paddock/store"
 )
@@ -53,13 +53,12 @@ func (h History) choose(ctx context.Context, edit func(*SourceChoice) error) err
 // Sources reports on every agent that keeps transcripts.
 func (h History) Sources(ctx context.Context) (report SourceReport, err error) {
 	covered, coverageErr := h.store.Coverage(ctx)
-	for _, runtime := range h.registry.Runtimes() {
-		id := runtime.Describe().ID
-		if i := slices.IndexFunc(covered, func(c store.Coverage) bool { return c.Runtime == id }); i >= 0 {
-			report.Agents = append(report.Agents, covered[i])
-		} else if transcript.Of(runtime) != nil {
-			report.Agents = append(report.Agents, store.Coverage{Runtime: id})
+	for _, agent := range h.agents {
+		coverage := store.Coverage{Runtime: agent.ID}
+		if i := slices.IndexFunc(covered, func(c store.Coverage) bool { return c.Runtime == agent.ID }); i >= 0 {
+			coverage = covered[i]
 		}
+		report.Agents = append(report.Agents, coverage)
 	}
 	report.SourceChoice, err = h.choice(ctx)
 	report.Warnings = h.doubtFolders(ctx, report.Folders...)
@@ -75,7 +74,8 @@ func (h History) AddHome(ctx context.Context, dir string) error {
 	// This is decided once: a home's own "projects" must never be taken for an agent's.
 	isHome := h.hasTranscripts(ctx, transcript.HomeAt(dir))
 	if !isHome && !h.hasTranscripts(ctx, transcript.ConfigAt(dir)) {
-		return problem.Invalidf("%s has no agent's transcripts: name a folder such as .claude or .codex, or the home that holds it", dir)
+		const advice = "name a folder such as .claude or .codex, or the home that holds it"
+		return problem.Invalidf("%s has no agent's transcripts: %s", dir, advice)
 	}
 	return h.choose(ctx, func(c *SourceChoice) error {
 		c.Homes = withFolder(c.Homes, dir)
@@ -87,15 +87,9 @@ func (h History) AddHome(ctx context.Context, dir string) error {
 }
 
 func (h History) hasTranscripts(ctx context.Context, place transcript.Place) bool {
-	return slices.ContainsFunc(h.registry.Runtimes(), func(runtime runtimes.Runtime) bool {
-		var sources []transcript.Source
-		if reader := transcript.Of(runtime); reader != nil {
-			_ = transcript.Safely(func() (err error) { // Another agent's transcripts may do.
-				sources, err = reader.Sources(ctx, place)
-				return err
-			})
-		}
-		return len(sources) > 0
+	return slices.ContainsFunc(h.agents, func(agent transcript.Agent) bool {
+		found, _, _ := transcript.List(ctx, agent.Reader, []transcript.Place{place}) // Another agent's may do.
+		return len(found) > 0
 	})
 }
 
@@ -112,7 +106,8 @@ func (h History) RemoveHome(ctx context.Context, dir string) error {
 var foreignPath = regexp.MustCompile(`^([A-Za-z]:)?[/\\]`)
 
 func folderPath(path string) string {
-	if path = workspace.ExpandHome(path); foreignPath.MatchString(path) && !filepath.IsAbs(path) {
+	path = workspace.ExpandHome(path)
+	if foreignPath.MatchString(path) && !filepath.IsAbs(path) {
 		return path
 	}
 	return workspace.Resolve(path)
@@ -125,14 +120,14 @@ func with(set []string, member string) []string {
 	return append(set, member)
 }
 
-func withFolder(folders []string, folder string) []string {
-	return with(folders, spellingIn(folders, folder))
+func withFolder(list []string, folder string) []string {
+	return with(list, spellingIn(list, folder))
 }
 
 // spellingIn returns a folder as a list spells it, or else as it is.
-func spellingIn(folders []string, folder string) string {
-	for _, listed := range folders {
-		if store.FolderKey(listed) == store.FolderKey(folder) {
+func spellingIn(list []string, folder string) string {
+	for _, listed := range list {
+		if folders.Key(listed) == folders.Key(folder) {
 			return listed
 		}
 	}

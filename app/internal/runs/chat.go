@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
@@ -95,7 +94,7 @@ func (c *chat) snapshot(ctx context.Context) (Snapshot, error) {
 }
 
 // storedSettings returns those of the last run, but for a bypass, which must be chosen each time.
-func (c *chat) storedSettings(ctx context.Context, t history.Transcript) Settings {
+func (c *chat) storedSettings(ctx context.Context, t storedChat) Settings {
 	settings := Settings{Runtime: t.Runtime, Agent: t.Agent, Dir: t.Dir}
 	for _, run := range t.Runs {
 		settings.Model, settings.Effort, settings.PermissionMode = run.Model, run.Effort, run.PermissionMode

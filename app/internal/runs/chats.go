@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
@@ -64,7 +65,7 @@ type Update struct {
 
 // A Snapshot is a chat as of the update Seq.
 type Snapshot struct {
-	Session  store.Session    `json:"session"`
+	Session  history.Session  `json:"session"`
 	Settings Settings         `json:"settings"`
 	Events   []runtimes.Event `json:"events"`
 	State    State            `json:"state"`

@@ -14,9 +14,22 @@ import (
 // mostImported bounds what a chat shows of the agent's own transcript, which can be far too long.
 const mostImported = 300
 
+// A storedChat is a session with its stored runs and messages.
+type storedChat struct {
+	history.Session
+	Runs     []store.Run
+	Messages []store.Message
+}
+
 // forChat returns a session with all that Paddock ran, and the end of what it imported.
-func (l Launcher) forChat(ctx context.Context, id string) (history.Transcript, error) {
-	t, err := l.history.Show(ctx, id, store.Page{Limit: mostImported + 1, AllRuns: true})
+func (l Launcher) forChat(ctx context.Context, id string) (t storedChat, err error) {
+	if t.Session, err = l.history.Find(ctx, id); err != nil {
+		return t, err
+	}
+	if t.Runs, err = l.store.Runs(ctx, t.ID); err != nil {
+		return t, err
+	}
+	t.Messages, err = l.store.Messages(ctx, t.ID, store.Page{Limit: mostImported + 1, AllRuns: true})
 	if err != nil {
 		return t, err
 	}
@@ -48,7 +61,7 @@ var undoneNotice = runtimes.Notice{Code: "undone", Message: "Undone: this turn w
 
 // replay turns a transcript back into events, so that a face shows the past and
 // the present by one fold. Each run starts with its prompt, as a UserInput.
-func (l Launcher) replay(ctx context.Context, t history.Transcript, exceptRun string) ([]runtimes.Event, error) {
+func (l Launcher) replay(ctx context.Context, t storedChat, exceptRun string) ([]runtimes.Event, error) {
 	events, runs := []runtimes.Event{}, map[string]store.Run{}
 	for _, run := range t.Runs {
 		runs[run.ID] = run
@@ -72,11 +85,12 @@ func (l Launcher) replay(ctx context.Context, t history.Transcript, exceptRun st
 			endTurn()
 			turn = next
 		}
-		body, err := l.bodyOf(ctx, message)
+		event, err := l.store.Event(ctx, message)
 		if err != nil {
 			return nil, err
 		}
-		events = append(events, runtimes.Event{RunID: turn, Body: body})
+		event.RunID = turn
+		events = append(events, event)
 		if message.Undone && undoneTurn != turn {
 			undoneTurn = turn
 			events = append(events, runtimes.Event{RunID: turn, Body: undoneNotice})
@@ -84,29 +98,4 @@ func (l Launcher) replay(ctx context.Context, t history.Transcript, exceptRun st
 	}
 	endTurn()
 	return events, nil
-}
-
-func (l Launcher) bodyOf(ctx context.Context, m store.Message) (_ runtimes.Body, err error) {
-	switch {
-	case m.Role == runtimes.RoleUser:
-		input := runtimes.UserInput{Text: m.Text}
-		if m.ImageCount > 0 {
-			input.Images, err = l.store.Images(ctx, m.ID)
-		}
-		return input, err
-	case m.Role == runtimes.RoleReasoning:
-		return runtimes.ReasoningDelta{Text: m.Text, PartID: m.ID}, nil
-	case m.Kind == store.KindToolCall:
-		return runtimes.ToolStarted{ID: m.CallID, Name: m.ToolName, Input: m.Input, Preview: m.Preview}, nil
-	case m.Kind == store.KindToolResult:
-		return runtimes.ToolFinished{ID: m.CallID, Output: m.Text, Error: m.Failed}, nil
-	case m.Kind == store.KindDenial:
-		return runtimes.PermissionDenied{ID: m.CallID, ToolName: m.ToolName, Reason: m.Text}, nil
-	case m.Kind == store.KindNotice:
-		return runtimes.Notice{Code: m.Code, Message: m.Text}, nil
-	case m.Kind == store.KindError:
-		return runtimes.Failure{Error: runtimes.Error{Code: runtimes.ErrorCode(m.Code), Message: m.Text, Fix: m.Fix}}, nil
-	default:
-		return runtimes.TextDelta{Text: m.Text, PartID: m.ID}, nil
-	}
 }

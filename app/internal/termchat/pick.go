@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/dustin/go-humanize"
 
+	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	tt "github.com/paddock-app/paddock/app/internal/termtext"
 	"github.com/paddock-app/paddock/store"
@@ -21,10 +22,10 @@ var ErrCancelled = errors.New("nothing was chosen")
 
 // PickSession lets the user search and choose a session. It leaves nothing on the screen.
 func PickSession(
-	ctx context.Context, keyboard io.Reader, screen io.Writer, list []store.Session,
-) (store.Session, error) {
-	var chosen store.Session
-	err := runMenu(ctx, keyboard, screen, sessionMenu(list, func(session store.Session) { chosen = session }))
+	ctx context.Context, keyboard io.Reader, screen io.Writer, list []history.Session,
+) (history.Session, error) {
+	var chosen history.Session
+	err := runMenu(ctx, keyboard, screen, sessionMenu(list, func(session history.Session) { chosen = session }))
 	return chosen, err
 }
 
@@ -41,7 +42,7 @@ func PickTarget(ctx context.Context, keyboard io.Reader, screen io.Writer, list 
 	return chosen, err
 }
 
-func sessionMenu(sessions []store.Session, choose func(store.Session)) *menu {
+func sessionMenu(sessions []history.Session, choose func(history.Session)) *menu {
 	u := &menu{title: "Resume a session", filters: true, escape: "closes"}
 	for _, session := range sessions {
 		facts := []string{session.Runtime, humanize.RelTime(session.UpdatedAt, time.Now(), "ago", "from now")}

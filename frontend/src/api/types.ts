@@ -4,6 +4,7 @@ export interface Calls {
   addHome: (params: string) => null;
   agents: (params: null) => SavedAgent[];
   answer: (params: { sessionId: string; requestId: string; kind: OptionKind; reason?: string; automatic?: boolean; rule?: string; scope?: RuleScope; answers?: Record<string, string[]>; mode?: PermissionMode }) => null;
+  archiveSession: (params: { id: string; archived: boolean }) => null;
   backUp: (params: null) => Backup | null;
   bugReport: (params: Report[]) => string;
   changeSetting: (params: { name: string; value: string }) => null;
@@ -43,12 +44,13 @@ export interface Calls {
   linkKey: (params: { name: string; runtime: string; linked: boolean }) => null;
   listSessions: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; limit: number; offset: number }) => Session[];
   liveRuns: (params: null) => LiveRun[];
+  markRead: (params: string) => null;
   openChat: (params: string) => ChatSnapshot;
   openInTerminal: (params: string) => null;
   openLink: (params: string) => null;
   openSavedAPI: (params: string) => OpenedAPI;
   openTransform: (params: string) => Script;
-  outline: (params: string) => Entry[];
+  outline: (params: { sessionId: string; since: number }) => Outline;
   ownPrices: (params: null) => ModelPrice[];
   parsePeriod: (params: string) => Period;
   parseVariables: (params: string) => Record<string, string | null>;
@@ -56,6 +58,7 @@ export interface Calls {
   pinned: (params: string) => string;
   pricesVersion: (params: null) => string;
   projects: (params: null) => Project[];
+  quotas: (params: null) => Quota[];
   remember: (params: { name: string; value: unknown }) => null;
   removeAPI: (params: string) => null;
   removeAgent: (params: string) => null;
@@ -88,14 +91,14 @@ export interface Calls {
   setKey: (params: { name: string; value: string }) => null;
   setPrice: (params: { model: string; input: number | null; output: number | null; cacheRead: number | null; cacheWrite: number | null; cacheWrite1h: number | null }) => null;
   settings: (params: null) => Setting[];
-  spenders: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; by: string; key: string }) => Spenders;
   starSession: (params: { id: string; starred: boolean }) => null;
   start: (params: null) => Startup;
-  step: (params: { sessionId: string; id: string }) => Step;
+  step: (params: Entry) => Step;
   stop: (params: string) => null;
   stopRun: (params: string) => null;
   syncState: (params: null) => SyncState;
   testKey: (params: string) => Check;
+  topSessions: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; by: string; key: string }) => TopSessions;
   transformExamples: (params: null) => Example[];
   transforms: (params: null) => TransformInfo[];
   trustFolder: (params: string) => null;
@@ -510,6 +513,12 @@ export interface Operation {
 
 export type OptionKind = "allow_once" | "allow_always" | "reject_once" | "reject_always";
 
+export interface Outline {
+  version: number;
+  kept: number;
+  entries: Entry[];
+}
+
 export interface Overview {
   total: Spend;
   day: UsageRow[];
@@ -616,7 +625,18 @@ export interface QueuedInput {
 }
 
 export interface Quota {
-  windows: QuotaWindow[];
+  runtime: string;
+  account: string;
+  seenAt: string;
+  windows: QuotaUse[];
+}
+
+export interface QuotaUse {
+  minutes: number;
+  usedPercent: number | null;
+  resetsAt: string | null;
+  seenAt: string;
+  nearLimit: boolean;
 }
 
 export interface QuotaWindow {
@@ -855,12 +875,6 @@ export interface Spend {
   unpricedTokens: number;
 }
 
-export interface Spenders {
-  rows: UsageRow[];
-  total: Spend;
-  count: number;
-}
-
 export interface Startup {
   version: string;
   home: string;
@@ -942,6 +956,12 @@ export interface ToolStarted {
   summary?: string;
   command?: string;
   diff?: string;
+}
+
+export interface TopSessions {
+  rows: UsageRow[];
+  total: Spend;
+  count: number;
 }
 
 export interface TransformInfo {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -93,3 +94,7 @@ func (c *codec) inflate(piece []byte, matchedSize int, coded []byte) bool {
 	_, err := s2.Decode(piece, matched)
 	return err == nil
 }
+
+// Workers is how many blocks are worked on at once. It leaves a large machine's other
+// cores, and its memory, to the user.
+func Workers() int { return min(runtime.GOMAXPROCS(0), 6) }

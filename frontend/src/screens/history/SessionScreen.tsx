@@ -1,4 +1,4 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { ArrowLeft, GitFork } from "lucide-react";
 import { call } from "../../api/bridge";
 import type { Link, SessionFacts } from "../../api/types";
@@ -10,6 +10,7 @@ import { navigate } from "../../shell/memory";
 import { useRuntimeName, useShortPath } from "../../shell/startup";
 import { SessionActions } from "./SessionActions";
 import { Transcript } from "./Transcript";
+import { useOutline } from "./useOutline";
 
 export function SessionScreen({ id, messageId }: { id: string; messageId?: string }) {
   const facts = useQuery({
@@ -19,16 +20,7 @@ export function SessionScreen({ id, messageId }: { id: string; messageId?: strin
     refetchInterval: (query) => (query.state.data?.status === "running" ? 1000 : false),
   });
   const session = facts.data;
-  // It is read again only when the session has moved on.
-  const moment = session?.status === "running" ? facts.dataUpdatedAt : session?.updatedAt;
-  const outline = useQuery({
-    queryKey: ["outline", id, moment, session?.usage.outputTokens],
-    queryFn: () => call("outline", id),
-    enabled: !!session,
-    placeholderData: keepPreviousData,
-    staleTime: Infinity,
-    gcTime: 0,
-  });
+  const outline = useOutline(session);
   const back = (
     <IconButton label="Back to History" className="-mx-2" onClick={() => navigate({ screen: "history" })}>
       <ArrowLeft />

@@ -32,7 +32,7 @@ interface Props {
 export const StepView = memo(function StepView({ sessionId, entry, plain, found }: Props) {
   const { data: step, error } = useQuery({
     queryKey: ["step", sessionId, entry],
-    queryFn: () => call("step", { sessionId, id: entry.id }),
+    queryFn: () => call("step", entry),
     placeholderData: keepPreviousData,
     staleTime: Infinity,
     gcTime: 20_000,

@@ -15,8 +15,9 @@ import { useSessionFolders } from "../history/useSessionFolders";
 import { Chart, type Series } from "./Chart";
 import { dayName, daysOf } from "./days";
 import { PricesDialog } from "./PricesDialog";
+import { Quotas } from "./Quotas";
 import { Shares } from "./Shares";
-import { SpendersDialog, type Slice } from "./SpendersDialog";
+import { TopSessionsDialog, type Slice } from "./TopSessionsDialog";
 import { useCurrentPrices } from "./useCurrentPrices";
 
 const tokens: Series[] = [
@@ -51,6 +52,7 @@ export function UsageScreen() {
   );
   return (
     <Screen title="Usage" aside={aside}>
+      <Quotas runtime={scope.runtime} />
       {usage.isSuccess ? (
         <Report scope={scope} report={usage.data} onPrices={() => setPricing(true)} />
       ) : (
@@ -106,7 +108,7 @@ function Report({ scope, report, onPrices }: { scope: Scope; report: Overview; o
         A cost with ≈ is an estimate at API prices, whatever your plan charges. One with + leaves out tokens that have
         no price. Pick any bar to see its sessions.
       </p>
-      {slice && <SpendersDialog scope={scope} slice={slice} onClose={() => setSlice(undefined)} />}
+      {slice && <TopSessionsDialog scope={scope} slice={slice} onClose={() => setSlice(undefined)} />}
     </div>
   );
 }

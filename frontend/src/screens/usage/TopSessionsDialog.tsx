@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { call, messageOf } from "../../api/bridge";
-import type { Scope, Spenders } from "../../api/types";
+import type { Scope, TopSessions } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { formatCount, formatSpent, tokensOf } from "../../format";
@@ -15,11 +15,11 @@ export interface Slice {
 }
 
 /** Lists the sessions behind a bar, each with its share of that bar alone. */
-export function SpendersDialog({ scope, slice, onClose }: { scope: Scope; slice: Slice; onClose: () => void }) {
+export function TopSessionsDialog({ scope, slice, onClose }: { scope: Scope; slice: Slice; onClose: () => void }) {
   const { by, key, name } = slice;
   const { data, error } = useQuery({
-    queryKey: ["usage", "spenders", scope, by, key],
-    queryFn: () => call("spenders", { ...scope, by, key }),
+    queryKey: ["usage", "topSessions", scope, by, key],
+    queryFn: () => call("topSessions", { ...scope, by, key }),
   });
   return (
     <Dialog
@@ -38,7 +38,7 @@ export function SpendersDialog({ scope, slice, onClose }: { scope: Scope; slice:
   );
 }
 
-function summary({ count, rows, total }: Spenders) {
+function summary({ count, rows, total }: TopSessions) {
   const facts = [formatCount(count, "session"), formatCount(tokensOf(total), "token"), formatSpent(total)];
   return facts.join(" · ") + (count > rows.length ? `. These ${rows.length} used most.` : "");
 }

@@ -1,4 +1,4 @@
-package export
+package history
 
 import (
 	"bufio"
@@ -8,15 +8,14 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/store"
 )
 
-// Markdown leaves prompts and answers as they are. All else is fenced or escaped,
+// writeMarkdown leaves prompts and answers as they are. All else is fenced or escaped,
 // and so is one of them that may hold HTML or would swallow what follows.
-func Markdown(w io.Writer, session store.Session, messages []store.Message) error {
+func writeMarkdown(w io.Writer, t Transcript) error {
 	out := bufio.NewWriter(w)
-	_, _ = fmt.Fprintf(out, "# %s\n\n%s\n", inline(cmp.Or(session.Title, session.ID)), inline(facts(session))) // Flush has any error.
-	for _, m := range messages {
+	_, _ = fmt.Fprintf(out, "# %s\n\n%s\n", inline(cmp.Or(t.Title, t.ID)), inline(t.facts())) // Flush has any error.
+	for _, m := range t.Messages {
 		body := strings.TrimRight(m.Text, "\n")
 		switch {
 		case m.Diff != "":
@@ -29,7 +28,9 @@ func Markdown(w io.Writer, session store.Session, messages []store.Message) erro
 	return out.Flush()
 }
 
-var escaper = strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "<", `\<`, "&", `\&`, "\n", " ", "\r", " ")
+var escaper = strings.NewReplacer(
+	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "<", `\<`, "&", `\&`, "\n", " ", "\r", " ",
+)
 
 func inline(text string) string { return escaper.Replace(text) }
 
@@ -37,7 +38,8 @@ func inline(text string) string { return escaper.Replace(text) }
 func fenced(language, text string) string {
 	longest, run := 2, 0
 	for i := range len(text) {
-		if run++; text[i] != '`' {
+		run++
+		if text[i] != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

@@ -1,9 +1,7 @@
-package store
+package usage
 
 import (
 	"cmp"
-	"context"
-	"database/sql"
 	"maps"
 	"slices"
 	"time"
@@ -11,7 +9,6 @@ import (
 	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/transcript"
-	"github.com/paddock-app/paddock/store/internal/pack"
 )
 
 // A ledger is what a session's transcripts say of its usage. Claude Code prices no
@@ -39,9 +36,9 @@ type runningTotal struct {
 	byModel   map[string]transcript.Usage
 }
 
-// add takes the packed usage of one source.
-func (l *ledger) add(packed []byte) {
-	stored := pack.AppendRequests(nil, packed)
+// add takes the usage of one source.
+func (l *ledger) add(stored []transcript.Usage) {
+	l.requests = slices.Grow(l.requests, len(stored))
 	isMain := slices.ContainsFunc(stored, func(u transcript.Usage) bool { return u.CountedSince != 0 })
 	for _, u := range stored {
 		if u.CountedSince == 0 {
@@ -58,66 +55,47 @@ func (l *ledger) add(packed []byte) {
 
 func appendTotal(totals []runningTotal, u transcript.Usage) []runningTotal {
 	if n := len(totals); n == 0 || totals[n-1].since != u.CountedSince || totals[n-1].at != u.At {
-		totals = append(totals, runningTotal{since: u.CountedSince, at: u.At, byModel: map[string]transcript.Usage{}})
+		total := runningTotal{since: u.CountedSince, at: u.At, byModel: map[string]transcript.Usage{}}
+		totals = append(totals, total)
 	}
 	totals[len(totals)-1].byModel[u.Model] = u
 	return totals
 }
 
-// keepTotals gives the forks of a session that is to be deleted the totals that theirs started from.
-func (s *script) keepTotals(doomed string) {
-	var forks []string
-	var id string
-	s.each([]any{&id}, func() { forks = append(forks, id) },
-		`SELECT child FROM links WHERE parent = ? AND kind = ?`, doomed, Fork)
-	for _, fork := range forks {
-		ancestors, err := ancestorsLedger(s.ctx, s.tx, fork)
-		s.fail(err)
-		var kept []transcript.Usage
-		for _, total := range ancestors.totals {
-			for _, u := range total.byModel {
-				u.Tier = inheritedTier
-				kept = append(kept, u)
-			}
-		}
-		var source int64
-		var data []byte
-		s.scan([]any{&source, &data}, `SELECT o.key, data FROM sessions s JOIN sources o ON session = s.key
-			LEFT JOIN requests ON source = o.key WHERE id = ? ORDER BY o.key LIMIT 1`, fork)
-		if source != 0 && len(kept) > 0 {
-			s.exec(`INSERT OR REPLACE INTO requests VALUES (?, ?)`, source, pack.Requests(pack.AppendRequests(kept, data)))
+// InheritedTotals returns what a fork must keep among its own usage when its parent is
+// deleted: the running totals that its own started from.
+func InheritedTotals(ancestors []Ancestor) (kept []transcript.Usage) {
+	for _, total := range ledgerOf(ancestors).totals {
+		for _, u := range total.byModel {
+			u.Tier = inheritedTier
+			kept = append(kept, u)
 		}
 	}
+	return kept
 }
 
-// ancestorsLedger has the requests of the sessions that a session was forked from, and its parent's totals.
-func ancestorsLedger(ctx context.Context, db querier, sessionID string) (ledger, error) {
-	var all ledger
-	var data sql.RawBytes
-	var isParent bool
-	err := each(ctx, db, []any{&data, &isParent}, func() bool {
+// ledgerOf has the requests of all of a session's ancestors, and its parent's totals.
+func ledgerOf(ancestors []Ancestor) (all ledger) {
+	for _, ancestor := range ancestors {
 		totals := all.totals
-		all.add(data)
-		if !isParent {
+		all.add(ancestor.Usage)
+		if !ancestor.IsParent {
 			all.totals = totals
 		}
-		return true
-	}, `WITH RECURSIVE line (id) AS (SELECT ?1 UNION SELECT parent FROM links JOIN line ON child = id WHERE kind = ?2)
-		SELECT data, id IN (SELECT parent FROM links WHERE child = ?1)
-		FROM line CROSS JOIN sessions s USING (id) JOIN sources ON session = s.key
-		JOIN requests ON source = sources.key WHERE id != ?1`, sessionID, Fork)
-	return all, err
+	}
+	return all
 }
 
 // priced returns the session's requests, each with its share of a total, else with an estimate.
-func (l *ledger) priced(book *prices.Book, ancestors func() (ledger, error)) ([]request, error) {
+func (l *ledger) priced(book *prices.Book, readAncestors func() ([]Ancestor, error)) ([]request, error) {
 	requests := make([]request, 0, len(l.requests))
 	rest := l.requests
 	if len(l.totals) > 0 {
-		inherited, err := ancestors()
+		ancestors, err := readAncestors()
 		if err != nil {
 			return nil, err
 		}
+		inherited := ledgerOf(ancestors)
 		slices.SortStableFunc(rest, func(a, b ledgerEntry) int { return cmp.Compare(a.At, b.At) })
 		slices.SortStableFunc(l.totals, func(a, b runningTotal) int { return cmp.Compare(a.at, b.at) })
 		for i, total := range l.totals {
@@ -271,8 +249,8 @@ func (m *modelGain) divide(book *prices.Book) []request {
 	}
 	for i := range requests {
 		r := &requests[i]
-		r.CostUSD = new(m.cost * weight(*r) / sum)
-		r.CostSource, r.priced, r.shares = runtimes.CostReported, true, shares
+		r.setCost(m.cost*weight(*r)/sum, runtimes.CostReported)
+		r.shares = shares
 	}
 	return requests
 }

@@ -1,0 +1,106 @@
+package history
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/runtimes/transcript"
+	"github.com/paddock-app/paddock/store"
+)
+
+// A SyncState is what a Follower is doing.
+type SyncState struct {
+	// Version rises whenever the history may have changed.
+	Version int `json:"version"`
+	// Progress is set during long work.
+	Progress *store.Progress `json:"progress,omitempty"`
+	Problem  string          `json:"problem,omitempty"`
+}
+
+// A Follower keeps the history up to date for a face that stays open.
+type Follower struct {
+	history History
+	notify  func(SyncState)
+
+	running sync.Mutex // Guards stop.
+	stop    func()
+	mu      sync.Mutex
+	state   SyncState
+}
+
+// Follow calls notify with each new state. Notify must not block.
+func (h History) Follow(notify func(SyncState)) *Follower {
+	f := &Follower{history: h, notify: notify, stop: func() {}}
+	f.start(time.Second) // The face's first screen needs the processor more.
+	return f
+}
+
+// Restart syncs at once, and watches the sources as they are now chosen.
+func (f *Follower) Restart() { f.start(0) }
+
+func (f *Follower) start(after time.Duration) {
+	f.running.Lock()
+	defer f.running.Unlock()
+	f.stop()
+	ctx, cancel := context.WithCancel(context.Background())
+	var watching sync.WaitGroup
+	f.stop = func() {
+		cancel()
+		watching.Wait()
+	}
+	watching.Go(func() {
+		select {
+		case <-time.After(after):
+		case <-ctx.Done():
+			return
+		}
+		patterns := func() []transcript.Pattern { return f.history.patterns(ctx) }
+		if err := transcript.Watch(ctx, patterns, func() { f.sync(ctx) }); err != nil {
+			f.sync(ctx)
+			f.change(func(s *SyncState) { s.Problem = "Changes can't be followed: " + err.Error() })
+		}
+	})
+}
+
+func (f *Follower) sync(ctx context.Context) {
+	update, err := f.history.Sync(ctx, func(progress store.Progress) {
+		f.change(func(s *SyncState) {
+			s.Version++
+			s.Progress = &progress
+		})
+	})
+	f.change(func(s *SyncState) {
+		s.Version++ // Another Paddock may have imported the change.
+		s.Progress = nil
+		s.Problem = update.Warning
+		if err != nil && ctx.Err() == nil {
+			s.Problem = problem.Advise(err).Error()
+		}
+	})
+}
+
+func (f *Follower) change(edit func(*SyncState)) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	before := f.state
+	edit(&f.state)
+	if f.state != before {
+		f.notify(f.state)
+	}
+}
+
+// State returns the latest state.
+func (f *Follower) State() SyncState {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.state
+}
+
+// Close returns when the Follower has stopped.
+func (f *Follower) Close() {
+	f.running.Lock()
+	defer f.running.Unlock()
+	f.stop()
+}

@@ -1,0 +1,30 @@
+// Package sources is the list of the agents whose own history Paddock reads. A source need
+// not be a runtime: the reader of a tool that Paddock can't run lies in a folder below this one.
+package sources
+
+import (
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/aider"
+	"github.com/paddock-app/paddock/runtimes/claude"
+	"github.com/paddock-app/paddock/runtimes/codex"
+	"github.com/paddock-app/paddock/runtimes/gemini"
+	"github.com/paddock-app/paddock/runtimes/opencode"
+	"github.com/paddock-app/paddock/runtimes/transcript"
+)
+
+// All returns them in the order in which they are imported. aider comes last, since it
+// looks in the folders where the others have worked.
+func All() []transcript.Agent {
+	return []transcript.Agent{
+		ofRuntime(claude.New()),
+		ofRuntime(codex.New()),
+		ofRuntime(gemini.New()),
+		ofRuntime(opencode.New()),
+		ofRuntime(aider.New()),
+	}
+}
+
+func ofRuntime(runtime runtimes.Runtime) transcript.Agent {
+	descriptor := runtime.Describe()
+	return transcript.Agent{ID: descriptor.ID, Name: descriptor.Name, Reader: transcript.Of(runtime)}
+}

@@ -1,0 +1,181 @@
+package usage
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/paddock-app/paddock/internal/folders"
+	"github.com/paddock-app/paddock/internal/prices"
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+// A Grouping says what the rows of a [Report] stand for.
+type Grouping string
+
+// The groupings.
+const (
+	ByDay     Grouping = "day" // In local time.
+	ByModel   Grouping = "model"
+	ByProject Grouping = "project" // The session's root.
+	ByRuntime Grouping = "runtime"
+	BySession Grouping = "session"
+)
+
+// Groupings lists them all.
+var Groupings = []Grouping{ByDay, ByModel, ByProject, ByRuntime, BySession}
+
+// keyOf returns the key of the row that a request belongs to.
+func (g Grouping) keyOf(session *Record, r request) string {
+	switch g {
+	case ByDay:
+		return time.UnixMilli(r.at).Format(time.DateOnly)
+	case ByModel:
+		return r.Model
+	case ByProject:
+		return session.Root
+	case ByRuntime:
+		return session.Runtime
+	default:
+		return session.SessionID
+	}
+}
+
+// fold gives the same for every spelling of a row's key.
+func (g Grouping) fold(key string) string {
+	if g == ByProject {
+		return folders.Key(key)
+	}
+	return key
+}
+
+// A Slice is one row of a report. Its zero value stands for all of them.
+type Slice struct {
+	By  Grouping
+	Key string
+}
+
+func (s Slice) has(session *Record, r request) bool {
+	return s.By == "" || s.By.fold(s.By.keyOf(session, r)) == s.By.fold(s.Key)
+}
+
+// A Query picks requests, and says how to add them up.
+type Query struct {
+	// By has a grouping for each report that is wanted.
+	By []Grouping
+	// Since and Until, unless they are zero, bound the time of a request.
+	Since, Until time.Time
+	// Only keeps to what makes up one row of another report.
+	Only Slice
+}
+
+// A Report has days in order, and other rows with the most tokens first.
+type Report struct {
+	Rows  []Row `json:"rows"`
+	Total Spend `json:"total"`
+}
+
+// A Row is one day, model, project, runtime or session.
+type Row struct {
+	Key string `json:"key"`
+	// Title is set for a session.
+	Title string `json:"title,omitempty"`
+	Spend
+}
+
+// Spend is usage whose cost leaves out the tokens that have no price.
+type Spend struct {
+	runtimes.Usage
+	UnpricedTokens int64 `json:"unpricedTokens"`
+}
+
+func (s *Spend) add(r request) {
+	if !r.priced {
+		s.UnpricedTokens += r.Tokens()
+	}
+	s.Usage = s.Add(r.Usage)
+	s.Model = ""
+	s.CostPartial = s.CostUSD != nil && s.UnpricedTokens > 0
+}
+
+// A Tally adds up records for a query.
+type Tally struct {
+	book   *prices.Book
+	only   Slice
+	period span
+	tables []table
+	total  Spend
+}
+
+// NewTally returns one that has counted nothing yet.
+func NewTally(query Query, book *prices.Book) *Tally {
+	t := &Tally{book: book, only: query.Only, period: span{from: query.Since.UnixMilli(), to: math.MaxInt64}}
+	if !query.Until.IsZero() {
+		t.period.to = query.Until.UnixMilli()
+	}
+	for _, by := range query.By {
+		t.tables = append(t.tables, table{by: by, places: map[string]int{}, rows: []Row{}})
+	}
+	return t
+}
+
+// Add counts a session's requests.
+func (t *Tally) Add(session *Record) error {
+	return session.each(t.book, func(r request) {
+		if !t.period.has(r.at) || !t.only.has(session, r) {
+			return
+		}
+		if r.sharesCostOutside(t.period) || t.only.By == ByDay && r.sharesCostAcrossDays() {
+			r.CostSource = runtimes.CostEstimated
+		}
+		t.total.add(r)
+		for i := range t.tables {
+			t.tables[i].add(session, r)
+		}
+	})
+}
+
+// Reports returns one for each of the query's groupings.
+func (t *Tally) Reports() map[Grouping]Report {
+	reports := map[Grouping]Report{}
+	for _, table := range t.tables {
+		reports[table.by] = Report{Rows: table.sorted(), Total: t.total}
+	}
+	return reports
+}
+
+// A table gathers the rows of one report.
+type table struct {
+	by     Grouping
+	places map[string]int
+	rows   []Row
+}
+
+func (t *table) add(session *Record, r request) {
+	key := t.by.keyOf(session, r)
+	folded := t.by.fold(key)
+	place, known := t.places[folded]
+	if !known {
+		place = len(t.rows)
+		t.places[folded] = place
+		t.rows = append(t.rows, Row{Key: key})
+	}
+	if t.by == ByDay && r.sharesCostAcrossDays() {
+		r.CostSource = runtimes.CostEstimated
+	}
+	if t.by == BySession {
+		t.rows[place].Title = session.Title
+	}
+	t.rows[place].add(r)
+}
+
+func (t *table) sorted() []Row {
+	slices.SortFunc(t.rows, func(a, b Row) int {
+		if t.by == ByDay || a.Tokens() == b.Tokens() {
+			return cmp.Compare(a.Key, b.Key)
+		}
+		return cmp.Compare(b.Tokens(), a.Tokens())
+	})
+	return t.rows
+}
