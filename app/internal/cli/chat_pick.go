@@ -6,31 +6,31 @@ import (
 	"os"
 	"runtime"
 
+	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/app/internal/termchat"
 	"github.com/paddock-app/paddock/app/internal/workspace"
-	"github.com/paddock-app/paddock/store"
 )
 
 // pickSession lets the user choose among the sessions of a folder's repository. An empty
 // runtimeID means any.
-func (c *cli) pickSession(ctx context.Context, s *service.Services, runtimeID, dir string) (store.Session, error) {
+func (c *cli) pickSession(ctx context.Context, s *service.Services, runtimeID, dir string) (history.Session, error) {
 	keyboard, err := c.openKeyboard()
 	if err != nil {
-		return store.Session{}, problem.Invalidf(`--resume needs a session or a terminal: see "paddock history list"`)
+		return history.Session{}, problem.Invalidf(`--resume needs a session or a terminal: see "paddock history list"`)
 	}
 	defer keyboard.Close()
 	if _, err := c.update(ctx, s.History.Import); err != nil {
-		return store.Session{}, err
+		return history.Session{}, err
 	}
 	dir = workspace.Resolve(dir)
 	sessions, err := termchat.SessionsIn(ctx, s.History, runtimeID, dir)
 	if err != nil {
-		return store.Session{}, err
+		return history.Session{}, err
 	}
 	if len(sessions) == 0 {
-		return store.Session{}, problem.Invalidf("there is no session to resume in %s", dir)
+		return history.Session{}, problem.Invalidf("there is no session to resume in %s", dir)
 	}
 	session, err := termchat.PickSession(ctx, keyboard, c.err.File, sessions)
 	if errors.Is(err, termchat.ErrCancelled) {
