@@ -55,6 +55,7 @@ const (
 	OverrideInvalid    Reason = "override-invalid"
 	VersionProbeFailed Reason = "version-probe-failed"
 	UntestedVersion    Reason = "untested-version"
+	Outdated           Reason = "outdated"
 	UpdateAvailable    Reason = "update-available"
 	MultipleInstalls   Reason = "multiple-installs"
 	WSLOnly            Reason = "wsl-only"

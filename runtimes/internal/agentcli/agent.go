@@ -107,6 +107,8 @@ type Agent struct {
 	// Tested is the series of versions that the tests run, such as "2.1". It is
 	// empty for an agent that has not been tested against the real program.
 	Tested string
+	// Minimum, if set, is the oldest version that the adapter works with, such as "2.1.0".
+	Minimum string
 	// Install is the command that installs it, and SignIn what to do without a login.
 	Install, SignIn string
 	// Shortcut, if set, finds a quicker way to start the program that was found.

@@ -85,7 +85,9 @@ func (a Agent) unusable(install locate.Install) []doctor.Check {
 
 func (a Agent) versionRow(version string) doctor.Check {
 	row := doctor.Check{Name: "Version", Status: doctor.OK, Detail: version}
-	switch {
+	switch outdated := a.Outdated(version); {
+	case outdated != nil:
+		return failed("Version", doctor.Outdated, outdated.Message, outdated.Fix)
 	case a.Tested == "":
 		row.Status, row.Reason = doctor.Unknown, doctor.UntestedVersion
 		row.Detail += "; unverified: Paddock's adapter has not been tested against the real " + a.Name + "."
