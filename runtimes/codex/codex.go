@@ -1,14 +1,12 @@
 // Package codex runs OpenAI's Codex CLI. It uses "codex app-server", which
 // streams and asks for permission, and the plainer "codex exec --json" where the
-// config has extra_args, which only that takes, or where there is no app-server.
+// config has extra_args, which only that takes.
 package codex
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"strings"
 
 	"github.com/google/uuid"
 
@@ -28,12 +26,13 @@ type adapter struct{}
 var _ interface {
 	runtimes.Validator
 	runtimes.ProjectReader
+	runtimes.CommandLister
 	doctor.Checker
 } = adapter{}
 
 var agent = agentcli.Agent{
 	Name: "Codex", Command: "codex", Override: "CODEX_BIN", Shortcut: native,
-	Places: []string{".codex/packages"}, Package: "@openai/codex", Tested: "0.177",
+	Places: []string{".codex/packages"}, Package: "@openai/codex", Tested: "0.177", Minimum: "0.160.0",
 	Install: "npm install -g @openai/codex",
 	SignIn:  "Run `codex login`, or set a valid CODEX_API_KEY (Codex ignores OPENAI_API_KEY).",
 }
@@ -50,7 +49,7 @@ func wantsExec(setup runtimes.Setup) bool { return len(agentcli.ConfigOf(setup).
 func (adapter) Capabilities(_ context.Context, setup runtimes.Setup) runtimes.Capabilities {
 	can := runtimes.Capabilities{
 		SessionResume: true, SessionFork: true, ModelSelection: true, Reasoning: true, Images: true,
-		Workspace: true, HistorySeed: true,
+		Workspace: true, HistorySeed: true, FileMentions: true,
 		SystemPrompt: true, StructuredOutput: true, ProfileSelection: true, MCPServers: true,
 		Efforts:         []string{"none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent"},
 		PermissionModes: agentcli.Modes(),
@@ -62,6 +61,10 @@ func (adapter) Capabilities(_ context.Context, setup runtimes.Setup) runtimes.Ca
 		can.MidRunInput = true
 		can.Permissions = true
 		can.CostBudget = true // "exec" tells its usage only when the turn is over.
+		can.MaxTurns = true
+		can.Commands = true
+		can.ForkBefore = true
+		can.Warm = true
 	}
 	return can
 }
@@ -85,65 +88,15 @@ func (adapter) Validate(request runtimes.Request) error {
 		}
 	}
 	_, err := readProfile(request)
-	return errors.Join(err, agentcli.RequirePrompt(request))
+	return errors.Join(err, validateCommand(request), agentcli.RequirePrompt(request))
 }
 
 func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
 	if keyOverridesSubscription(turn.Setup) {
 		turn.Emit(agent.Overridden("CODEX_API_KEY"))
 	}
-	outcome, reached, err := run(ctx, turn)
-	if !reached.promptRead {
-		turn.InputUnread()
-	}
-	return outcome, err
-}
-
-func run(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, progress, error) {
-	rules, err := restrictions(turn.Request)
-	switch {
-	case err != nil:
-		return runtimes.Outcome{}, progress{}, err
-	case rules != "":
-		return runWithRules(ctx, turn, rules)
-	case wantsExec(turn.Setup):
+	if wantsExec(turn.Setup) {
 		return execute(ctx, turn)
 	}
-	outcome, reached, err := converse(ctx, turn, "")
-	if reached.greeted || !lacksAppServer(ctx, turn.Setup) {
-		return outcome, reached, err
-	}
-	if turn.BudgetUSD > 0 {
-		const message = "This Codex has no app-server, so it tells its usage too late to keep a budget."
-		return outcome, reached, &runtimes.Error{Code: runtimes.CodeBudget, Message: message, Fix: agent.Install}
-	}
-	const message = "This Codex has no app-server, so it neither streams nor asks: what needs permission is denied."
-	turn.Emit(runtimes.Notice{Code: "no_app_server", Message: message + " To update it: " + agent.Install})
-	return execute(ctx, turn)
-}
-
-func runWithRules(ctx context.Context, turn *runtimes.Turn, rules string) (runtimes.Outcome, progress, error) {
-	if wantsExec(turn.Setup) {
-		return runtimes.Outcome{}, progress{}, &runtimes.Error{
-			Code:    runtimes.CodeProcessError,
-			Message: "With extra_args, Codex can't apply the rules in .codex/rules while this folder is not trusted.",
-			Fix:     "Leave out extra_args, or trust the folder.",
-		}
-	}
-	dir, err := writeRulesDir(turn.Setup, rules)
-	defer os.RemoveAll(dir)
-	if err != nil {
-		return runtimes.Outcome{}, progress{}, fmt.Errorf("copy the folder's rules: %w", err)
-	}
-	return converse(ctx, turn, dir)
-}
-
-// lacksAppServer is asked only after a failure, so that no healthy run pays for it.
-func lacksAppServer(ctx context.Context, setup runtimes.Setup) bool {
-	help, err := agent.Probe(ctx, setup, "app-server", "--help")
-	if err != nil || help.Exit.Success() && strings.Contains(help.Stdout, "app-server") {
-		return false
-	}
-	version, err := agent.Probe(ctx, setup, "--version")
-	return err == nil && version.Exit.Success()
+	return converse(ctx, turn)
 }

@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,83 +12,103 @@ import (
 	"github.com/paddock-app/paddock/runtimes/internal/cost"
 )
 
-// A conversation is one app-server process. One goroutine makes the calls, while
-// another reads what Codex sends.
+// A conversation is one run on an app-server process. One goroutine makes the calls,
+// while another reads what Codex sends.
 type conversation struct {
-	turn  *runtimes.Turn
-	rpc   *agentcli.RPC
-	abort context.CancelFunc
-	wake  chan struct{} // Something that mu guards has changed.
-	// rulesDir holds an untrusted folder's restricting rules, if it has any.
-	rulesDir string
+	turn   *runtimes.Turn
+	server *server
+	rpc    *agentcli.RPC
+	abort  context.CancelFunc
+	wake   chan struct{} // Something that mu guards has changed.
+
+	// These belong to the goroutine that makes the calls.
+	// acceptedMode is the mode in which the user has let a plan be carried out.
+	acceptedMode runtimes.PermissionMode
+	rateLimits   int
 
 	// These belong to the goroutine that reads.
-	items         items
-	retries       agentcli.Retries
-	meter         cost.Meter
-	ownTurn       map[string]bool   // Turns of this run; a resume replays an older one's usage.
-	totals        map[string]tokens // By thread.
-	promptRead    bool
-	namesMessages bool
+	items     items
+	retries   agentcli.Retries
+	meter     cost.Meter
+	ownTurn   map[string]bool      // Turns of this run; a resume replays an older one's usage.
+	subagents map[string]*subagent // By thread.
+	context   runtimes.Context
+	quota     []runtimes.QuotaWindow
+	steps     steps
 
-	mu       sync.Mutex
-	threadID string
-	sandbox  sandbox
-	tails    map[string]*rolloutTail // By thread.
-	models   map[string]string       // By thread. Subagents have their own, on the same pipe.
-	active   map[string]string       // The turn that each thread is in.
-	finished int                     // Turns that the main thread has ended.
-	lastTurn json.RawMessage
-	inputs   []runtimes.Input // What has yet to be sent.
-	unread   []sentMessage
-	over     bool
-	failure  *runtimes.Error
-}
-
-// progress is how far a process of Codex came.
-type progress struct {
-	// greeted is set if it spoke the protocol at all.
-	greeted    bool
+	mu         sync.Mutex
+	threadID   string
+	sandbox    sandbox
+	tails      map[string]*rolloutTail // By thread.
+	models     map[string]string       // By thread. Subagents have their own, on the same pipe.
+	active     map[string]string       // The turn that each thread is in.
+	finished   int                     // Turns that the main thread has ended.
+	lastTurn   json.RawMessage
+	inputs     []runtimes.Input // What has yet to be sent.
+	unread     []sentMessage
 	promptRead bool
+	proposal   *item // The plan that the last turn proposed.
+	limited    bool  // The last turn failed at a short rate limit.
+	over       bool
+	failure    *runtimes.Error
 }
 
-func converse(ctx context.Context, turn *runtimes.Turn, rulesDir string) (runtimes.Outcome, progress, error) {
-	ctx, abort := context.WithCancel(ctx)
+func converse(runCtx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
+	ctx, abort := context.WithCancel(runCtx)
 	defer abort()
-	setup := turn.Setup
-	setup.Dir = cmp.Or(rulesDir, turn.Dir)
-	conn, err := agent.Start(ctx, setup, serverLaunch(turn.Request, rulesDir), turn.Emit)
+	server, err := openServer(ctx, turn)
 	if err != nil {
-		return runtimes.Outcome{}, progress{}, err
+		turn.InputUnread()
+		return runtimes.Outcome{}, err
 	}
 	c := &conversation{
-		turn: turn, abort: abort, wake: make(chan struct{}, 1), rulesDir: rulesDir,
+		turn: turn, server: server, abort: abort, wake: make(chan struct{}, 1),
 		items: newItems(turn), meter: cost.Meter{Turn: turn, Provider: prices.OpenAI},
-		ownTurn: map[string]bool{}, totals: map[string]tokens{},
-		models: map[string]string{}, active: map[string]string{},
-		tails: map[string]*rolloutTail{},
+		ownTurn: map[string]bool{}, subagents: map[string]*subagent{},
+		tails: map[string]*rolloutTail{}, models: map[string]string{}, active: map[string]string{},
 	}
-	c.rpc = agentcli.NewRPC(ctx, conn, c, withdrawal)
-	err = greet(c.rpc, turn.Setup)
-	greeted := !errors.Is(err, agentcli.ErrGone)
-	if err == nil {
-		err = c.drive(ctx)
-	}
-	c.locked(func() { c.over = true })
-	ending := c.rpc.Close()
-	for _, tail := range c.tails {
-		c.items.reportRefusals(tail)
+	c.rpc = agentcli.NewRPC(ctx, server.conn, c, withdrawal)
+	err = c.drive(ctx)
+	reusable := false
+	c.locked(func() {
+		c.over = true
+		// A subagent's thread would stay locked, and an accepted plan has widened the sandbox.
+		reusable = c.failure == nil && len(c.tails) == 1 && c.acceptedMode == ""
+	})
+	if err == nil && ctx.Err() == nil && reusable && server.keep(c.rpc, turn) {
+		return c.conclude(runtimes.Outcome{}, false), nil
 	}
 
-	outcome := ending.Outcome()
-	outcome.FilesChanged = c.items.changed
-	outcome.Structured = map[string]any{"num_turns": c.items.requests, "payload": c.lastTurn}
+	ending := c.rpc.Close()
+	server.removeFiles()
+	if ending.Stale && err != nil && ctx.Err() == nil {
+		return converse(runCtx, turn)
+	}
 	if c.failure != nil {
 		err = c.failure
 	}
-	cutShort := err != nil || ctx.Err() != nil
-	outcome.Unresumable = cutShort && (!c.promptRead || rolloutPath(turn.Setup, c.threadID) == "")
-	return outcome, progress{greeted: greeted, promptRead: c.promptRead || !cutShort}, ending.Verdict(err)
+	outcome := c.conclude(ending.Outcome(), err != nil || ctx.Err() != nil)
+	if errors.Is(err, agentcli.ErrGone) && !server.greeted {
+		return outcome, agent.BlameVersion(runCtx, turn.Setup, ending.Verdict(err))
+	}
+	return outcome, ending.Verdict(err)
+}
+
+// conclude reports what only the rollouts tell, once nothing reads from Codex any more.
+func (c *conversation) conclude(outcome runtimes.Outcome, cutShort bool) runtimes.Outcome {
+	for thread, tail := range c.tails {
+		c.items.reportRefusals(tail, c.subagents[thread].callID())
+	}
+	if c.turn.Command == reviewCommand {
+		c.accountReview()
+	}
+	outcome.FilesChanged = c.items.changed
+	outcome.Structured = map[string]any{"num_turns": c.items.requests, "payload": c.lastTurn}
+	outcome.Unresumable = cutShort && (!c.promptRead || rolloutPath(c.turn.Setup, c.threadID) == "")
+	if cutShort && !c.promptRead {
+		c.turn.InputUnread()
+	}
+	return outcome
 }
 
 func (c *conversation) locked(change func()) {
@@ -102,74 +121,69 @@ func (c *conversation) locked(change func()) {
 	}
 }
 
-func (c *conversation) openThread() (thread threadInfo, err error) {
-	var read struct {
-		Config settings `json:"config"`
-	}
-	if err := c.rpc.Call("config/read", agentcli.Object{"cwd": c.turn.Dir}, &read); err != nil {
-		return thread, err
-	}
-	params, err := threadParams(c.turn.Request, read.Config, c.rulesDir)
-	if err != nil {
-		return thread, err
-	}
-	method := "thread/start"
-	if c.turn.Fork {
-		method = "thread/fork"
-	} else if c.turn.NativeID != "" {
-		method = "thread/resume"
-	}
-	return thread, c.rpc.Call(method, params, &thread)
-}
-
 // drive starts turns until there is no more input, and all threads are idle.
 func (c *conversation) drive(ctx context.Context) error {
-	thread, err := c.openThread()
-	if err != nil || ctx.Err() != nil {
+	if err := c.server.openThread(ctx, c.rpc, c.turn.Request); err != nil || ctx.Err() != nil {
 		return err
 	}
+	thread := c.server.thread
 	if failure := cost.CheckBudget(c.turn.Request, prices.OpenAI, thread.Model); failure != nil {
 		return failure
 	}
 	c.locked(func() {
-		c.threadID, c.models[thread.Thread.ID] = thread.Thread.ID, thread.Model
+		c.threadID = thread.Thread.ID
+		c.models[c.threadID] = thread.Model
 		c.tails[c.threadID] = tailFromEnd(thread.Thread.Path)
 		confined := thread.Sandbox.Type == "readOnly" || thread.Sandbox.Type == "workspaceWrite"
 		c.sandbox = sandbox{confined: confined, offline: !thread.Sandbox.Network}
 	})
 	c.turn.Emit(runtimes.SessionStarted{NativeID: thread.Thread.ID, Model: thread.Model})
 	c.turn.AcceptInput(c.accept)
-	defer c.cleanUp()
 
-	inputs := []runtimes.Input{{Text: c.turn.Prompt(), Images: c.turn.Input.Images}}
-	for started := 1; len(inputs) > 0; started++ {
-		var answer struct {
-			Turn turnInfo `json:"turn"`
+	turnID, err := c.startFirstTurn()
+	for nth := 1; err == nil; nth++ {
+		var late []runtimes.Input
+		late, err = c.follow(ctx, turnID, nth)
+		if err != nil {
+			break
 		}
-		if err := c.send("turn/start", turnParams(c.turn.Request, thread), inputs, &answer); err != nil {
-			return err
+		inputs, more := c.next(ctx, late)
+		if !more {
+			return nil
 		}
-		if inputs, err = c.follow(ctx, answer.Turn.ID, started); err != nil {
-			return err
-		}
+		turnID, err = c.startTurn(inputs)
 	}
-	return nil
+	// An interrupt leaves commands running. Killed from outside, they would leave their
+	// sandbox's mount points in the user's folder.
+	_ = c.rpc.Call("thread/backgroundTerminals/clean", agentcli.Object{"threadId": c.threadID}, nil)
+	return err
+}
+
+// startTurn returns the turn's id. With no inputs, Codex calls the model again.
+func (c *conversation) startTurn(inputs []runtimes.Input) (string, error) {
+	params := turnParams(c.turn.Request, c.server.thread)
+	if c.acceptedMode != "" {
+		leavePlanMode(params, c.acceptedMode, c.turn.Request, c.server)
+	}
+	var answer struct{ Turn turnInfo }
+	err := c.send("turn/start", params, inputs, &answer)
+	return answer.Turn.ID, err
 }
 
 // follow steers the nth turn until it ends. It returns the input that came too
 // late for it.
-func (c *conversation) follow(ctx context.Context, turnID string, nth int) (late []runtimes.Input, err error) {
+func (c *conversation) follow(ctx context.Context, turnID string, nth int) (late []runtimes.Input, _ error) {
 	for {
 		c.mu.Lock()
 		inputs := c.inputs
+		c.inputs = nil
 		ended := c.finished >= nth && len(c.active) == 0
-		c.inputs, c.over = nil, ended && (len(inputs)+len(late) == 0 || c.failure != nil)
-		over := c.over
+		if turnID == "" { // A compaction tells its id only as it starts.
+			turnID = c.active[c.threadID]
+		}
 		c.mu.Unlock()
 
-		if over {
-			return nil, nil
-		} else if ended {
+		if ended {
 			return append(late, inputs...), nil
 		}
 		steer := agentcli.Object{"threadId": c.threadID, "expectedTurnId": turnID}
@@ -189,10 +203,24 @@ func (c *conversation) follow(ctx context.Context, turnID string, nth int) (late
 	}
 }
 
-// cleanUp has Codex end the commands that an interrupt leaves running. Killed
-// from outside, they would leave their sandbox's mount points in the user's folder.
-func (c *conversation) cleanUp() {
-	if !c.over {
-		_ = c.rpc.Call("thread/backgroundTerminals/clean", agentcli.Object{"threadId": c.threadID}, nil)
+// next decides whether another turn follows the one that has ended, and with what input.
+func (c *conversation) next(ctx context.Context, late []runtimes.Input) (inputs []runtimes.Input, more bool) {
+	retrying := c.waitOutRateLimit(ctx)
+	var proposal *item
+	c.locked(func() {
+		if c.failure == nil && !retrying && len(late) == 0 {
+			proposal = c.proposal
+		}
+		c.proposal = nil
+	})
+	if proposal != nil {
+		late = c.propose(ctx, *proposal)
 	}
+	c.locked(func() {
+		inputs = append(late, c.inputs...)
+		c.inputs = nil
+		more = c.failure == nil && ctx.Err() == nil && (retrying || len(inputs) > 0)
+		c.over = !more
+	})
+	return inputs, more
 }

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
@@ -78,11 +80,19 @@ func execLaunch(request runtimes.Request, lastModel, scratch string) (agentcli.L
 
 // execPrompt puts the system prompt in front, since the only other way to "exec"
 // is its command line, which other users can read.
-func execPrompt(request runtimes.Request) string {
-	if request.SystemPrompt == "" {
-		return request.Prompt()
+func execPrompt(ctx context.Context, request runtimes.Request) (string, error) {
+	skills := sync.OnceValues(func() ([]skill, error) { return probeSkills(ctx, request) })
+	typed := ""
+	if request.Input.Expand {
+		typed = strings.TrimSuffix(request.Input.Text, request.Mentioned)
 	}
-	return "<instructions>\n" + request.SystemPrompt + "\n</instructions>\n\n" + request.Prompt()
+	before := strings.TrimSuffix(request.Prompt(), typed+request.Mentioned)
+	if request.SystemPrompt != "" {
+		before = "<instructions>\n" + request.SystemPrompt + "\n</instructions>\n\n" + before
+	}
+	before, beforeErr := withoutMentions(before, skills)
+	after, afterErr := withoutMentions(request.Mentioned, skills)
+	return before + typed + after, cmp.Or(beforeErr, afterErr)
 }
 
 // serverByReference moves a server's variables and headers, which may be secret,

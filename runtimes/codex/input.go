@@ -28,11 +28,24 @@ func (c *conversation) accept(input runtimes.Input) (accepted bool) {
 
 // send adds the inputs to a call's parameters, as one message, and makes the call.
 func (c *conversation) send(method string, params agentcli.Object, inputs []runtimes.Input, result any) error {
+	inputs = slices.Clone(inputs)
+	for i, input := range inputs {
+		if input.Expand {
+			continue
+		}
+		var err error
+		if inputs[i].Text, err = c.literal(input.Text); err != nil {
+			return err
+		}
+	}
 	message := sentMessage{id: uuid.NewString(), inputs: inputs}
-	params["input"], params["clientUserMessageId"] = inputItems(inputs...), message.id
-	c.mu.Lock()
-	c.unread = append(c.unread, message)
-	c.mu.Unlock()
+	params["input"] = inputItems(inputs...)
+	if len(inputs) > 0 {
+		params["clientUserMessageId"] = message.id
+		c.mu.Lock()
+		c.unread = append(c.unread, message)
+		c.mu.Unlock()
+	}
 	err := c.rpc.Call(method, params, result)
 	if err != nil {
 		c.takeUnread(message.id)
@@ -40,11 +53,11 @@ func (c *conversation) send(method string, params agentcli.Object, inputs []runt
 	return err
 }
 
-// takeUnread removes a message and returns its inputs. Without an id it takes the oldest.
+// takeUnread removes a message and returns its inputs.
 func (c *conversation) takeUnread(id string) []runtimes.Input {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	i := slices.IndexFunc(c.unread, func(message sentMessage) bool { return id == "" || message.id == id })
+	i := slices.IndexFunc(c.unread, func(message sentMessage) bool { return message.id == id })
 	if i < 0 {
 		return nil
 	}
@@ -55,13 +68,9 @@ func (c *conversation) takeUnread(id string) []runtimes.Input {
 
 // onUserMessage is called when Codex has recorded a message in the thread.
 func (c *conversation) onUserMessage(id string) {
-	if id == "" && c.namesMessages {
-		return // It is no input, but the reason for a denial. Older versions name no message.
-	}
-	c.namesMessages = id != ""
 	for _, input := range c.takeUnread(id) {
 		if input.ID == "" {
-			c.promptRead = true
+			c.locked(func() { c.promptRead = true })
 		} else {
 			c.turn.InputRead(input.ID)
 		}

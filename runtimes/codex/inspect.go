@@ -37,8 +37,13 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 		}
 		f.History = agentcli.Transcripts(filepath.Join(home, "sessions"), "*/*/*/rollout-*", 0, "")
 
-		ask := func(neutral runtimes.Setup) error { return probe(ctx, neutral, user, f) }
-		if err := agentcli.InNeutralFolder(setup, ask); err != nil {
+		err := ask(ctx, runtimes.Request{Setup: setup}, func(rpc *agentcli.RPC) error {
+			findAuth(rpc, setup, user, f)
+			findPlugins(rpc, f)
+			// With a broken config.toml app-server goes on with defaults, where a run fails.
+			return errors.Join(rpc.Call("config/read", agentcli.Object{}, nil), findModels(rpc, user, f))
+		})
+		if err != nil {
 			f.ModelsFailed = err.Error()
 		}
 		if user.Model != "" {
@@ -53,26 +58,29 @@ type deaf struct{}
 func (deaf) Notification(string, json.RawMessage)                      {}
 func (deaf) Request(string, json.RawMessage) func(context.Context) any { return nil }
 
-func probe(ctx context.Context, setup runtimes.Setup, user settings, f *agentcli.Findings) error {
-	conn, err := agent.Start(ctx, setup, serverLaunch(runtimes.Request{Setup: setup}, ""), func(runtimes.Body) {})
-	if err != nil {
-		return err
-	}
-	rpc := agentcli.NewRPC(ctx, conn, deaf{}, withdrawal)
-	if err = greet(rpc, setup); err == nil {
-		findAuth(rpc, setup, user, f)
-		findPlugins(rpc, f)
-		// With a broken config.toml app-server goes on with defaults, where a run fails.
-		err = errors.Join(rpc.Call("config/read", agentcli.Object{}, nil), findModels(rpc, f))
-	}
-	return rpc.Close().Verdict(err)
+// ask makes calls to a process of its own, which runs in a neutral folder.
+func ask(ctx context.Context, request runtimes.Request, calls func(*agentcli.RPC) error) error {
+	return agentcli.InNeutralFolder(request.Setup, func(neutral runtimes.Setup) error {
+		conn, err := agent.Start(ctx, neutral, serverLaunch(request, ""), func(runtimes.Body) {})
+		if err != nil {
+			return err
+		}
+		rpc := agentcli.NewRPC(ctx, conn, deaf{}, withdrawal)
+		err = greet(rpc, neutral)
+		if err == nil {
+			err = calls(rpc)
+		}
+		return rpc.Close().Verdict(err)
+	})
 }
 
-func findModels(rpc *agentcli.RPC, f *agentcli.Findings) error {
+func findModels(rpc *agentcli.RPC, user settings, f *agentcli.Findings) error {
 	var list struct {
 		Data []struct {
 			ID      string `json:"model"`
 			Name    string `json:"displayName"`
+			Default bool   `json:"isDefault"`
+			Effort  string `json:"defaultReasoningEffort"`
 			Efforts []struct {
 				Level string `json:"reasoningEffort"`
 			} `json:"supportedReasoningEfforts"`
@@ -84,6 +92,8 @@ func findModels(rpc *agentcli.RPC, f *agentcli.Findings) error {
 	f.Models = doctor.Known[doctor.Model]()
 	for _, m := range list.Data {
 		model := doctor.Model{ID: m.ID, Name: m.Name, Efforts: []string{}}
+		model.Default = m.ID == user.Model || user.Model == "" && m.Default
+		model.DefaultEffort = cmp.Or(user.Effort, m.Effort)
 		for _, effort := range m.Efforts {
 			model.Efforts = append(model.Efforts, effort.Level)
 		}

@@ -12,11 +12,12 @@ import (
 	"github.com/paddock-app/paddock/runtimes/internal/strict"
 )
 
-// Codex has no names for its two main tools. They get Claude Code's, so that one
+// Codex has no names for its main tools. They get Claude Code's, so that one
 // list of allowed tools serves both agents.
 const (
 	shellTool = "Bash"
 	editTool  = "Edit"
+	agentTool = "Agent"
 )
 
 const compacted = "Codex summarised the conversation to make room."
@@ -52,6 +53,8 @@ type item struct {
 	Path          string   `json:"path"`
 	Prompt        string   `json:"prompt"`
 	Model         string   `json:"model"`
+	Kind          string   `json:"kind"`
+	AgentPath     string   `json:"agentPath"`
 	AgentThreadID string   `json:"agentThreadId"`
 	Receivers     []string `json:"receiverThreadIds"`
 
@@ -99,30 +102,36 @@ func lowerSchema(request runtimes.Request) strict.Schema {
 }
 
 // start waits with a search or a picture, which say what they are for only at their end.
-func (s *items) start(it item) {
+// Here and below, parent is the call that started the item's subagent, or "".
+func (s *items) start(it item, parent string) {
 	if it.Type != "webSearch" && it.Type != "imageGeneration" {
-		s.announce(it)
+		s.announce(it, parent)
 	}
 }
 
-func (s *items) announce(it item) {
+func (s *items) announce(it item, parent string) {
 	if call, ok := it.call(s.turn.Dir); ok && s.open[it.ID].ID == "" {
 		s.open[it.ID] = call
-		s.turn.Emit(call)
+		s.turn.EmitUnder(parent, call)
 	}
 }
 
-// complete shows a subagent's tools, since they may ask, but not its words.
-func (s *items) complete(it item, speaks bool) {
-	switch {
-	case (it.Type == "agentMessage" || it.Type == "plan") && speaks:
+// complete gives a subagent's words whole, so that they don't break up the streamed answer.
+func (s *items) complete(it item, parent string) {
+	reasoning := cmp.Or(it.Text, strings.Join(it.Summary, "\n\n"))
+	switch isText := it.Type == "agentMessage" || it.Type == "plan"; {
+	case isText && parent == "":
 		s.completeText(it)
-	case it.Type == "reasoning" && speaks:
-		s.parts.Complete(agentcli.Reasoning, it.ID, cmp.Or(it.Text, strings.Join(it.Summary, "\n\n")))
+	case isText:
+		s.turn.EmitUnder(parent, runtimes.TextDelta{PartID: it.ID, Text: it.Text})
+	case it.Type == "reasoning" && parent == "":
+		s.parts.Complete(agentcli.Reasoning, it.ID, reasoning)
+	case it.Type == "reasoning":
+		s.turn.EmitUnder(parent, runtimes.ReasoningDelta{PartID: it.ID, Text: reasoning})
 	case it.Type == "contextCompaction":
-		s.turn.Emit(runtimes.Notice{Code: runtimes.NoticeCompacted, Message: compacted})
+		s.turn.EmitUnder(parent, runtimes.Notice{Code: runtimes.NoticeCompacted, Message: compacted})
 	default:
-		s.announce(it)
+		s.announce(it, parent)
 		if call, ok := s.open[it.ID]; ok {
 			s.finish(it, call.Name)
 		}
@@ -174,7 +183,7 @@ func (it item) call(dir string) (_ runtimes.ToolStarted, ok bool) {
 	case "imageGeneration":
 		call.Name, input = "GenerateImage", agentcli.Object{"prompt": it.ImagePrompt}
 	case "collabAgentToolCall":
-		call.Name, call.Summary = "Agent", it.Tool
+		call.Name, call.Summary = agentTool, it.Tool
 		input = agentcli.Object{"action": it.Tool, "prompt": it.Prompt}
 	default:
 		return call, false

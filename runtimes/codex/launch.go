@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -44,14 +45,20 @@ func serverLaunch(request runtimes.Request, rulesDir string) agentcli.Launch {
 	return agentcli.Launch{Args: args}
 }
 
+var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)
+
 // greet opens the protocol, and signs in with the key that only "exec" would read.
 func greet(rpc *agentcli.RPC, setup runtimes.Setup) error {
+	var greeting struct{ UserAgent string }
 	err := rpc.Call("initialize", agentcli.Object{
 		"clientInfo":   agentcli.Object{"name": "paddock", "title": "Paddock", "version": "1"},
 		"capabilities": agentcli.Object{"experimentalApi": true},
-	}, nil)
+	}, &greeting)
 	if err != nil {
 		return err
+	}
+	if failure := agent.Outdated(versionNumber.FindString(greeting.UserAgent)); failure != nil {
+		return failure
 	}
 	rpc.Notify("initialized", agentcli.Object{})
 	if key := apiKey(setup); key != "" {
@@ -60,14 +67,16 @@ func greet(rpc *agentcli.RPC, setup runtimes.Setup) error {
 	return nil
 }
 
-// threadParams starts or resumes a thread, given the settings that are in force.
-func threadParams(request runtimes.Request, inForce settings, rulesDir string) (agentcli.Object, error) {
+// threadParams starts or resumes a thread, given the settings that are in force. It
+// adds the run's profile to those.
+func threadParams(request runtimes.Request, inForce *settings, rulesDir string) (agentcli.Object, error) {
 	config, err := readProfile(request) // app-server has no --profile.
 	if err != nil {
 		return nil, err
 	}
 	profile, _ := json.Marshal(config)
-	agentcli.Decode(profile, &inForce)
+	agentcli.Decode(profile, inForce)
+	config["thread_unload_delay_secs"] = 0 // See holdThread.
 
 	for name, server := range request.MCPServers {
 		entry := agentcli.Object{
@@ -125,21 +134,16 @@ func turnParams(request runtimes.Request, thread threadInfo) agentcli.Object {
 		instructions := agentcli.Object{"kind": "application", "value": request.SystemPrompt}
 		params["additionalContext"] = agentcli.Object{"instructions": instructions}
 	}
-	if planning := request.PermissionMode == runtimes.ModePlan; planning || thread.Collaboration.Mode == "plan" {
-		mode := "default"
-		if planning {
-			mode = "plan"
-		}
-		params["collaborationMode"] = agentcli.Object{
-			"mode":     mode,
-			"settings": withoutEmpty(agentcli.Object{"model": thread.Model, "reasoning_effort": request.Effort}),
-		}
+	if request.PermissionMode == runtimes.ModePlan {
+		params["collaborationMode"] = collaborationMode("plan", request, thread)
+	} else if thread.Collaboration.Mode == "plan" {
+		params["collaborationMode"] = collaborationMode("default", request, thread)
 	}
 	return withoutEmpty(params)
 }
 
 func inputItems(inputs ...runtimes.Input) []agentcli.Object {
-	var items []agentcli.Object
+	items := []agentcli.Object{}
 	for _, input := range inputs {
 		for _, image := range input.Images {
 			url := "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)

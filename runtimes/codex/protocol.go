@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
+	"time"
 
 	"github.com/paddock-app/paddock/runtimes"
 )
@@ -24,6 +25,7 @@ type threadInfo struct {
 		Network bool   `json:"networkAccess"`
 	} `json:"sandbox"`
 	Model         string `json:"model"`
+	Effort        string `json:"reasoningEffort"`
 	Dir           string `json:"cwd"`
 	Collaboration struct {
 		Mode string `json:"mode"`
@@ -37,13 +39,21 @@ type notification struct {
 	ItemID   string `json:"itemId"`
 	Delta    string `json:"delta"`
 	Summary  int    `json:"summaryIndex"`
-	Item     *item  `json:"item"`
+	Item     item   `json:"item"`
 
 	Turn  json.RawMessage `json:"turn"`
 	Usage struct {
 		Total tokens `json:"total"`
-		Last  tokens `json:"last"`
+		Last  struct {
+			tokens
+			// All is what the context holds, also after a compaction.
+			All int64 `json:"totalTokens"`
+		} `json:"last"`
+		Window int64 `json:"modelContextWindow"`
 	} `json:"tokenUsage"`
+	Limits rateLimits     `json:"rateLimits"`
+	Plan   []planStepInfo `json:"plan"`
+	Hook   hookRun        `json:"run"`
 
 	Error     json.RawMessage `json:"error"` // A turnError, or text about an MCP server.
 	WillRetry bool            `json:"willRetry"`
@@ -53,10 +63,21 @@ type notification struct {
 	ToModel   string          `json:"toModel"`
 }
 
+type planStepInfo struct{ Step, Status string }
+
+type hookRun struct {
+	EventName, Status string
+	Entries           []struct{ Kind, Text string }
+}
+
 type turnInfo struct {
 	ID     string    `json:"id"`
 	Status string    `json:"status"`
 	Error  turnError `json:"error"`
+
+	RootID     string `json:"rootTurnId"`
+	StartedAt  int64  `json:"startedAt"`
+	DurationMS int64  `json:"durationMs"`
 }
 
 type turnError struct {
@@ -72,8 +93,7 @@ func (e turnError) status() int {
 	switch string(e.Info) {
 	case `"unauthorized"`:
 		return http.StatusUnauthorized
-	case `"usageLimitExceeded"`, `"rateLimitExceeded"`, `"apiKeySpendLimitExceeded"`,
-		`"projectSpendLimitExceeded"`, `"organizationSpendLimitExceeded"`:
+	case `"rateLimitExceeded"`:
 		return http.StatusTooManyRequests
 	}
 	if found := httpStatus.FindStringSubmatch(string(e.Info) + e.Message + e.Details); found != nil {
@@ -90,7 +110,15 @@ func (e turnError) String() string {
 	return e.Message + " (" + e.Details + ")"
 }
 
-func (e turnError) failure() *runtimes.Error {
+// failure takes the subscription's windows, as far as they are known.
+func (e turnError) failure(windows []runtimes.QuotaWindow) *runtimes.Error {
+	if e.quotaSpent() {
+		failure := agent.QuotaSpent(e.resetTime(windows, time.Now()))
+		if failure.ResetsAt == nil {
+			failure.Message = e.String() // It says which limit, and what to do.
+		}
+		return failure
+	}
 	return agent.APIFailure(e.status(), cmp.Or(e.String(), "Codex reported that the turn failed."))
 }
 

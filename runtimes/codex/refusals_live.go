@@ -110,7 +110,7 @@ func wholeLines(data []byte, _ bool) (advance int, line []byte, _ error) {
 }
 
 // reportRefusals emits each new refusal as a call that was denied.
-func (s *items) reportRefusals(tail *rolloutTail) {
+func (s *items) reportRefusals(tail *rolloutTail, parent string) {
 	if tail == nil {
 		return
 	}
@@ -119,7 +119,7 @@ func (s *items) reportRefusals(tail *rolloutTail) {
 		if rejected.MatchString(r.output) {
 			reason = refusedByRules
 		}
-		s.turn.Emit(r.call)
+		s.turn.EmitUnder(parent, r.call)
 		s.turn.Emit(runtimes.PermissionDenied{ID: r.call.ID, ToolName: r.call.Name, Reason: reason})
 		s.turn.Emit(runtimes.ToolFinished{ID: r.call.ID, Output: r.output, Error: true})
 	}

@@ -17,6 +17,10 @@ type rollout struct {
 	total execTokens
 	// lastPrompt is the time of the user's last message.
 	lastPrompt string
+	context    runtimes.Context
+	// quota was last reported at the time quotaSeen.
+	quota     []runtimes.QuotaWindow
+	quotaSeen string
 }
 
 // rolloutPath returns "" for a thread that has no transcript.
@@ -48,16 +52,15 @@ func readRollout(path string) (r rollout) {
 		if !bytes.Contains(head, []byte(`"turn_context"`)) && !bytes.Contains(head, []byte(`"token_count"`)) {
 			continue
 		}
-		payload := agentcli.As[struct {
-			Payload struct {
-				Model string `json:"model"`
-				Info  struct {
-					Total execTokens `json:"total_token_usage"`
-				} `json:"info"`
-			} `json:"payload"`
-		}](data).Payload
-		r.model = cmp.Or(payload.Model, r.model)
-		r.total = cmp.Or(payload.Info.Total, r.total)
+		line, _ := transcript.Decode[record](data)
+		info := line.Payload.Info
+		r.model = cmp.Or(line.Payload.Model, r.model)
+		r.total = cmp.Or(info.Total, r.total)
+		fill := runtimes.Context{UsedTokens: info.Last.Input + info.Last.Output, MaxTokens: info.Window}
+		r.context = cmp.Or(fill, r.context)
+		if windows := line.Payload.Limits.live().mergeInto(nil); len(windows) > 0 {
+			r.quota, r.quotaSeen = windows, line.Timestamp
+		}
 	}
 	return r
 }

@@ -24,13 +24,17 @@ type settings struct {
 	SandboxMode        string `toml:"sandbox_mode" json:"sandbox_mode"`
 	DefaultPermissions string `toml:"default_permissions" json:"default_permissions"`
 	Workspace          struct {
-		WritableRoots []string `toml:"writable_roots" json:"writable_roots"`
+		WritableRoots   []string `toml:"writable_roots" json:"writable_roots"`
+		Network         bool     `toml:"network_access" json:"network_access"`
+		ExcludeTempDir  bool     `toml:"exclude_tmpdir_env_var" json:"exclude_tmpdir_env_var"`
+		ExcludeSlashTmp bool     `toml:"exclude_slash_tmp" json:"exclude_slash_tmp"`
 	} `toml:"sandbox_workspace_write" json:"sandbox_workspace_write"`
 
 	Projects map[string]struct {
 		TrustLevel string `toml:"trust_level"`
 	} `toml:"projects" json:"-"`
 	Model     string                          `toml:"model" json:"-"`
+	Effort    string                          `toml:"model_reasoning_effort" json:"-"`
 	Servers   map[string]agentcli.ServerEntry `toml:"mcp_servers" json:"-"`
 	Provider  string                          `toml:"model_provider" json:"-"`
 	Providers map[string]struct {

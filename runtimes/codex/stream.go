@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/paddock-app/paddock/runtimes"
@@ -19,6 +22,12 @@ func (c *conversation) Notification(method string, params json.RawMessage) {
 	tail := c.tails[n.ThreadID]
 	c.items.sandbox = c.sandbox
 	c.mu.Unlock()
+	parent := func() string {
+		if main {
+			return ""
+		}
+		return c.parentOf(n)
+	}
 
 	switch method {
 	case "item/agentMessage/delta", "item/plan/delta":
@@ -33,23 +42,38 @@ func (c *conversation) Notification(method string, params json.RawMessage) {
 		if main && n.Summary > 0 {
 			c.items.parts.Stream(agentcli.Reasoning, n.ItemID, "\n\n")
 		}
-	case "item/started", "item/completed":
-		c.items.reportRefusals(tail)
-		c.onItem(n.Item, main, method == "item/completed")
-	case "turn/started", "turn/completed":
-		if tail == nil && !main && method == "turn/completed" {
+	case "item/started":
+		c.items.reportRefusals(tail, parent())
+		c.onItemStarted(n.Item, parent())
+	case "item/completed":
+		c.items.reportRefusals(tail, parent())
+		c.onItemCompleted(n, parent())
+	case "turn/started":
+		turn := agentcli.As[turnInfo](n.Turn)
+		c.ownTurn[turn.ID] = true
+		c.locked(func() { c.active[n.ThreadID] = turn.ID })
+	case "turn/completed":
+		if tail == nil && !main {
 			tail = &rolloutTail{path: rolloutPath(c.turn.Setup, n.ThreadID)}
 			c.locked(func() { c.tails[n.ThreadID] = tail })
 		}
-		c.items.reportRefusals(tail)
-		c.onTurn(n, main, method == "turn/completed")
+		c.items.reportRefusals(tail, parent())
+		c.onTurnCompleted(n, main)
+	case "turn/plan/updated":
+		c.turn.EmitUnder(parent(), todos(n.Plan))
 	case "thread/tokenUsage/updated":
-		if c.ownTurn[n.TurnID] && n.Usage.Total != c.totals[n.ThreadID] {
-			c.items.requests++
-			c.retries = agentcli.Retries{}
-			c.stopFor(c.meter.Emit(n.Usage.Last.usage(model)))
-		}
-		c.totals[n.ThreadID] = n.Usage.Total
+		c.onUsage(n, main, model)
+	case "account/rateLimits/updated":
+		c.onRateLimits(n.Limits)
+	case "hook/completed":
+		c.onHook(n.Hook, main)
+	default:
+		c.onTrouble(method, n, params)
+	}
+}
+
+func (c *conversation) onTrouble(method string, n notification, params json.RawMessage) {
+	switch method {
 	case "error":
 		if n.WillRetry {
 			c.stopFor(noteRetry(c.turn, &c.retries, agentcli.As[turnError](n.Error)))
@@ -75,43 +99,72 @@ func (c *conversation) warn(message string) {
 	c.turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: message})
 }
 
-func (c *conversation) onItem(it *item, main, completed bool) {
-	if it == nil {
-		return
+func (c *conversation) onItemStarted(it item, parent string) {
+	c.noteSubagents(it, parent)
+	_, isCall := it.call(c.turn.Dir)
+	if parent == "" && (isCall || it.Type == "agentMessage" || it.Type == "reasoning") {
+		c.checkMaxTurns() // Where a script called no tool that has an item, only this shows the next call.
+		// A search runs within the model's call.
+		c.steps.calledTool = c.steps.calledTool || isCall && it.Type != "webSearch" && it.Type != "imageGeneration"
 	}
-	if it.Model != "" { // Only the item that starts a subagent names its model.
+	c.items.start(it, parent)
+}
+
+func (c *conversation) onItemCompleted(n notification, parent string) {
+	it := n.Item
+	c.noteSubagents(it, parent)
+	switch {
+	case parent != "" && it.Type == "agentMessage":
+		c.subagent(n.ThreadID).answer = it.Text
+	case parent == "" && it.Type == "userMessage":
+		c.onUserMessage(it.ClientID)
+	case parent == "" && it.Type == "plan" && c.turn.PermissionMode == runtimes.ModePlan:
+		c.locked(func() { c.proposal = &it })
+	}
+	c.items.complete(it, parent)
+}
+
+func (c *conversation) onTurnCompleted(n notification, main bool) {
+	turn := agentcli.As[turnInfo](n.Turn)
+	if !main {
+		c.endSubagentTurn(n.ThreadID, turn)
+	}
+	c.locked(func() {
+		delete(c.active, n.ThreadID)
+		if !main {
+			return
+		}
+		c.finished++
+		c.lastTurn = n.Turn
+		if turn.Status != "completed" && c.failure == nil {
+			c.failure = turn.Error.failure(c.quota)
+			c.limited = turn.Error.status() == http.StatusTooManyRequests && !c.failure.QuotaSpent
+		}
+	})
+}
+
+// onHook shows what a hook says to the user. One that blocks the run's prompt fails the run.
+func (c *conversation) onHook(hook hookRun, main bool) {
+	var said []string
+	for _, entry := range hook.Entries {
+		if entry.Kind != "context" && entry.Text != "" { // Context is for the model.
+			said = append(said, entry.Text)
+		}
+	}
+	message := strings.Join(said, "\n")
+	blocksPrompt := false
+	if main && hook.EventName == "userPromptSubmit" && (hook.Status == "blocked" || hook.Status == "stopped") {
 		c.locked(func() {
-			for _, thread := range append(it.Receivers, it.AgentThreadID) {
-				c.models[thread] = it.Model
+			blocksPrompt = !c.promptRead
+			if blocksPrompt {
+				message = "A hook blocked the prompt: " + cmp.Or(message, "it gave no reason.")
+				c.failure = &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: message}
 			}
 		})
 	}
-	if completed && main && it.Type == "userMessage" {
-		c.onUserMessage(it.ClientID)
+	if message != "" && !blocksPrompt {
+		c.turn.Emit(runtimes.Notice{Code: runtimes.NoticeHook, Message: message})
 	}
-	if completed {
-		c.items.complete(*it, main)
-	} else {
-		c.items.start(*it)
-	}
-}
-
-func (c *conversation) onTurn(n notification, main, completed bool) {
-	turn := agentcli.As[turnInfo](n.Turn)
-	c.ownTurn[turn.ID] = true
-	c.locked(func() {
-		c.active[n.ThreadID] = turn.ID
-		if !completed {
-			return
-		}
-		delete(c.active, n.ThreadID)
-		if main {
-			c.finished, c.lastTurn = c.finished+1, n.Turn
-		}
-		if main && turn.Status != "completed" && c.failure == nil {
-			c.failure = turn.Error.failure()
-		}
-	})
 }
 
 // stopFor ends the run if there is a failure.
@@ -122,11 +175,18 @@ func (c *conversation) stopFor(failure *runtimes.Error) {
 	}
 }
 
+var attemptCount = regexp.MustCompile(`^Reconnecting\.\.\. (\d+)/(\d+)`)
+
 // noteRetry tells the user of a retry, or returns why it is futile.
 func noteRetry(turn *runtimes.Turn, retries *agentcli.Retries, e turnError) *runtimes.Error {
 	if retries.Hopeless(e.status()) {
 		return agent.APIFailure(e.status(), "The API rejected Codex's key or login.")
 	}
-	turn.Emit(agent.Retrying(e.String()))
+	retry := agentcli.Retry{Status: e.status(), Cause: e.String()}
+	if found := attemptCount.FindStringSubmatch(e.Message); found != nil {
+		retry.Attempt, _ = strconv.Atoi(found[1])
+		retry.Attempts, _ = strconv.Atoi(found[2])
+	}
+	turn.Emit(agent.Retry(retry))
 	return nil
 }

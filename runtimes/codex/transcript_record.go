@@ -50,9 +50,11 @@ type payload struct {
 	ResponseID string     `json:"response_id"`
 	Usage      execTokens `json:"usage"`
 	Info       struct {
-		Total execTokens `json:"total_token_usage"`
-		Last  execTokens `json:"last_token_usage"`
+		Total  execTokens `json:"total_token_usage"`
+		Last   execTokens `json:"last_token_usage"`
+		Window int64      `json:"model_context_window"`
 	} `json:"info"`
+	Limits storedLimits `json:"rate_limits"`
 
 	Message string      `json:"message"`
 	Error   turnError   `json:"error"`
@@ -67,6 +69,23 @@ type payload struct {
 	Input     string         `json:"input"`
 	Output    texts          `json:"output"`
 	Action    transcript.Raw `json:"action"`
+}
+
+// storedLimits is rateLimits as a rollout spells it.
+type storedLimits struct {
+	ID        string        `json:"limit_id"`
+	Primary   *storedWindow `json:"primary"`
+	Secondary *storedWindow `json:"secondary"`
+}
+
+type storedWindow struct {
+	UsedPercent float64 `json:"used_percent"`
+	Minutes     int     `json:"window_minutes"`
+	ResetsAt    int64   `json:"resets_at"`
+}
+
+func (l storedLimits) live() rateLimits {
+	return rateLimits{ID: l.ID, Primary: (*limitWindow)(l.Primary), Secondary: (*limitWindow)(l.Secondary)}
 }
 
 type historyBase struct {

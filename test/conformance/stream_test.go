@@ -146,15 +146,10 @@ func (b bench) olderVersion(lacks, complaint string) {
 }
 
 func TestOlderVersionsStillRun(t *testing.T) {
-	each(t, []driver{claudeCode, codexServer}, func(b bench) {
-		if b.id == "claude" {
-			b.olderVersion("--thinking-display", "error: unknown option '--thinking-display=summarized'")
-		} else {
-			b.olderVersion("app-server", "error: unrecognized subcommand")
-		}
-		events, result := b.run(runtimes.Options{}, "[[say still here]]")
+	each(t, []driver{claudeCode}, func(b bench) {
+		b.olderVersion("--thinking-display", "error: unknown option '--thinking-display=summarized'")
+		_, result := b.run(runtimes.Options{}, "[[say still here]]")
 		require.Equal(b, "still here", result.Output)
-		require.Equal(b, b.id == "codex", len(noticeCodes(events)) == 1)
 	})
 }
 

@@ -93,7 +93,7 @@ func TestASessionThatIsOpenElsewhereIsForked(t *testing.T) {
 
 func TestARateLimitLeadsToAHandoff(t *testing.T) {
 	m := machine.New(t)
-	limited := m.Try(t, "run", "codex", "Plant the quince, with "+machine.Key+" [[status 429]]")
+	limited := m.Try(t, "run", "codex", "Plant the quince, with "+machine.Key+" [[spent 3600]]")
 	_, id, offered := strings.Cut(strings.TrimSpace(limited.Stderr), "--from ")
 	require.True(t, offered, limited.Stderr)
 

@@ -150,7 +150,7 @@ func TestAnImportedSessionIsContinuedAndHandedOver(t *testing.T) {
 
 	w.open().click("History").sees("1 session\n").click("[[say quince]]").click("Continue").say("[[recall]]")
 	w.holds(`document.querySelectorAll(".markdown")[1]?.textContent === "quince"`).idle()
-	w.say("[[status 429]]").sees("Another one can go on").screenshot("rate-limit").click("Hand over")
+	w.say("[[spent 3600]]").sees("Another one can go on").screenshot("rate-limit").click("Hand over")
 	w.holds(`document.querySelector("[aria-label=Digest]")?.value.includes("Agent: quince")`)
 	w.write("Digest", " And a medlar.").write("Instruction", " [[say planted]]").screenshot("handoff").click("Send to Claude Code")
 	w.holds(`document.querySelector(".markdown")?.textContent === "planted"`).idle()

@@ -1,0 +1,128 @@
+package codex
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// openThread starts, resumes or forks the run's thread, unless it is still loaded.
+func (s *server) openThread(ctx context.Context, rpc *agentcli.RPC, request runtimes.Request) error {
+	if s.loaded {
+		return nil
+	}
+	if !s.greeted {
+		if err := greet(rpc, request.Setup); err != nil {
+			return err
+		}
+		s.greeted = true
+	}
+	var read struct{ Config settings }
+	if err := rpc.Call("config/read", agentcli.Object{"cwd": request.Dir}, &read); err != nil {
+		return err
+	}
+	s.inForce = read.Config
+	params, err := threadParams(request, &s.inForce, s.rulesDir)
+	if err != nil {
+		return err
+	}
+
+	s.thread = threadInfo{}
+	switch {
+	case request.Fork:
+		err = s.fork(rpc, params, request)
+	case request.NativeID != "":
+		err = s.resume(ctx, rpc, params)
+	default:
+		err = rpc.Call("thread/start", params, &s.thread)
+	}
+	s.loaded = err == nil
+	return err
+}
+
+var heldElsewhere = regexp.MustCompile(`has an active writer|is closing`)
+
+// resume waits for as long as another Paddock's waiting process may hold the thread.
+func (s *server) resume(ctx context.Context, rpc *agentcli.RPC, params agentcli.Object) error {
+	deadline := time.Now().Add(holdThread + time.Second)
+	for {
+		err := rpc.Call("thread/resume", params, &s.thread)
+		if err == nil || !heldElsewhere.MatchString(err.Error()) {
+			return err
+		}
+		if time.Now().After(deadline) {
+			return &runtimes.Error{
+				Code:    runtimes.CodeTurnFailed,
+				Message: "This session is open in another Codex.",
+				Fix:     "Close it there, or fork the session.",
+			}
+		}
+		if !sleep(ctx, 100*time.Millisecond) {
+			return ctx.Err()
+		}
+	}
+}
+
+// sleep reports false if ctx ends first.
+func sleep(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-time.After(duration):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (s *server) fork(rpc *agentcli.RPC, params agentcli.Object, request runtimes.Request) error {
+	if !request.ForkBefore.IsZero() {
+		first, err := firstTurnSince(rpc, request.NativeID, request.ForkBefore)
+		if err != nil {
+			return err
+		}
+		if first != "" {
+			params["beforeTurnId"] = first
+		}
+	}
+	return rpc.Call("thread/fork", params, &s.thread)
+}
+
+// firstTurnSince returns the id of the first turn that was not over at a time, or "".
+// It goes by a turn's end, since an imported prompt has a time just after its turn's start.
+func firstTurnSince(rpc *agentcli.RPC, threadID string, since time.Time) (first string, _ error) {
+	params := agentcli.Object{"threadId": threadID, "itemsView": "notLoaded", "sortDirection": "desc"}
+	for {
+		var page struct {
+			Data       []turnInfo
+			NextCursor string
+		}
+		if err := rpc.Call("thread/turns/list", params, &page); err != nil {
+			return "", err
+		}
+		for _, turn := range page.Data {
+			if turn.end().Before(since.Truncate(time.Millisecond)) {
+				return first, nil
+			}
+			first = cmp.Or(turn.RootID, turn.ID) // A review lists a second turn inside its own.
+		}
+		if page.NextCursor == "" {
+			return first, nil
+		}
+		params["cursor"] = page.NextCursor
+	}
+}
+
+// end is never later than the turn's real end. Codex gives the start only in seconds,
+// but a UUID of version 7 has it in milliseconds.
+func (t turnInfo) end() time.Time {
+	start := time.Unix(t.StartedAt, 0)
+	if id, err := uuid.Parse(t.ID); err == nil && id.Version() == 7 {
+		start = time.Unix(id.Time().UnixTime())
+	}
+	return start.Add(time.Duration(t.DurationMS) * time.Millisecond)
+}
