@@ -3,29 +3,28 @@
 package acp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 	"github.com/paddock-app/paddock/runtimes/internal/schema"
 )
 
 // New returns the runtime "acp".
-func New() runtimes.Runtime { return adapter{} }
+func New() runtimes.Runtime {
+	return adapter{acpclient.Runtime{
+		ID: "acp", Agent: agentcli.Agent{Name: "ACP agent"}, ConfigSchema: schema.Of[config](),
+	}}
+}
 
-type adapter struct{}
-
-var _ interface {
-	runtimes.Validator
-	doctor.Checker
-} = adapter{}
+// adapter is an [acpclient.Runtime] whose program is in each run's config.
+type adapter struct{ acpclient.Runtime }
 
 type config struct {
 	Command string   `json:"command" jsonschema:"The agent's program: a name on PATH, or a path."`
@@ -38,53 +37,46 @@ func configOf(setup runtimes.Setup) (c config) {
 	return c
 }
 
-// agentOf returns the configured agent, and a setup that leads to its program.
-func agentOf(setup runtimes.Setup) (agentcli.Agent, runtimes.Setup) {
+// configured returns the config's agent, and a setup that leads to its program.
+func (a adapter) configured(setup runtimes.Setup) (acpclient.Runtime, runtimes.Setup) {
 	c := configOf(setup)
 	name := filepath.Base(c.Command)
 	if name != c.Command && c.BinaryPath == "" {
 		setup.Config = maps.Clone(setup.Config)
 		setup.Config["binary_path"] = c.Command
 	}
-	return agentcli.Agent{
+	runtime := a.Runtime
+	runtime.Args = c.Args
+	runtime.Agent = agentcli.Agent{
 		Name: name, Command: name,
 		Install: "Install " + name + ", or correct the config's command.",
 		SignIn:  "Sign in with " + name + " itself, or set a valid key for it.",
-	}, setup
-}
-
-func (adapter) Describe() runtimes.Descriptor {
-	return runtimes.Descriptor{ID: "acp", Name: "ACP agent", Aliases: []string{}, ConfigSchema: schema.Of[config]()}
-}
-
-// Capabilities are the protocol's. An agent tells its own only once it runs, and
-// input that it lacks then fails the run before the prompt is sent.
-func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
-	return runtimes.Capabilities{
-		Streaming: true, SessionResume: true, ModelSelection: true, Reasoning: true, Images: true, Workspace: true,
-		AgentSelection: true, HistorySeed: true, Permissions: true, MCPServers: true, PermissionModes: agentcli.Modes(),
 	}
+	return runtime, setup
 }
 
-func (adapter) Validate(request runtimes.Request) error {
-	if strings.TrimSpace(configOf(request.Setup).Command) == "" {
+func requireCommand(setup runtimes.Setup) error {
+	if strings.TrimSpace(configOf(setup).Command) == "" {
 		return errors.New("runtime_config.command is empty")
 	}
-	if request.Agent != "" && request.PermissionMode == runtimes.ModePlan {
-		return errors.New("an agent and the mode plan both choose the ACP session's mode: leave one out")
-	}
-	return agentcli.RequirePrompt(request)
+	return nil
 }
 
-func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
-	c, pointed := configOf(turn.Setup), *turn
-	dialect := acpclient.Dialect{Launch: agentcli.Launch{Args: slices.Concat(c.Args, c.ExtraArgs)}}
-	dialect.Agent, pointed.Setup = agentOf(turn.Setup)
-	dialect.Mode = func(string) string {
-		if turn.PermissionMode == runtimes.ModePlan {
-			return "plan" // Denying is not enough for an agent that acts without asking.
-		}
-		return turn.Agent
+func (a adapter) Validate(request runtimes.Request) error {
+	return cmp.Or(requireCommand(request.Setup), a.Runtime.Validate(request))
+}
+
+func (a adapter) Commands(ctx context.Context, setup runtimes.Setup, trusted bool) ([]runtimes.Command, error) {
+	if err := requireCommand(setup); err != nil {
+		return nil, err
 	}
-	return acpclient.Run(ctx, &pointed, dialect)
+	runtime, setup := a.configured(setup)
+	return runtime.Commands(ctx, setup, trusted)
+}
+
+func (a adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
+	runtime, setup := a.configured(turn.Setup)
+	pointed := *turn
+	pointed.Setup = setup
+	return runtime.Turn(ctx, &pointed)
 }

@@ -2,7 +2,6 @@ package acp
 
 import (
 	"context"
-	"strings"
 
 	"github.com/paddock-app/paddock/internal/locate"
 	"github.com/paddock-app/paddock/runtimes"
@@ -10,14 +9,15 @@ import (
 )
 
 // Check only looks for the program: started, an unknown agent might do anything.
-func (adapter) Check(_ context.Context, setup runtimes.Setup) doctor.Report {
+func (a adapter) Check(_ context.Context, setup runtimes.Setup) doctor.Report {
 	found := doctor.Check{Name: "Executable", Status: doctor.Fail, Reason: doctor.NotOnPath}
-	if strings.TrimSpace(configOf(setup).Command) == "" {
+	if requireCommand(setup) != nil {
 		found.Detail = "No agent is configured."
 		found.Fix = `Name one in the config: paddock run acp --config '{"command":"my-agent","args":["--acp"]}' "Hello"`
 		return doctor.Report{Checks: []doctor.Check{found}}
 	}
-	agent, setup := agentOf(setup)
+	runtime, setup := a.configured(setup)
+	agent := runtime.Agent
 	path := configOf(setup).BinaryPath
 	program, err := locate.Find(agent.Command, setup.Environ, locate.Override{Source: "the config", Value: path})
 	if err != nil {

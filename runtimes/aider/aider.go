@@ -47,6 +47,7 @@ func (adapter) Describe() runtimes.Descriptor {
 func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
 	return runtimes.Capabilities{
 		SessionResume: true, ModelSelection: true, Reasoning: true, Workspace: true, HistorySeed: true,
+		FileMentions:    true,
 		PermissionModes: []runtimes.PermissionMode{runtimes.ModePlan, runtimes.ModeBypass},
 	}
 }

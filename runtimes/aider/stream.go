@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
@@ -36,7 +37,7 @@ var (
 		`^\d+ prompt tokens, \d+ completion tokens`)
 	tokenCount = regexp.MustCompile(`(\d[\d.,]*[kM]?) (sent|prompt|cache write|cache hit|cached|received|completion)`)
 	costLine   = regexp.MustCompile(`(?:Cost:|completion tokens,) \$([\d.]+) (?:message|request|cost)`)
-	retryLine  = regexp.MustCompile(`^Retrying in [\d.]+ seconds\.\.\.$`)
+	retryLine  = regexp.MustCompile(`^Retrying in ([\d.]+) seconds\.\.\.$`)
 	thinking   = regexp.MustCompile(`(?s)-+\n► \*\*THINKING\*\*(.*?)-+\n► \*\*ANSWER\*\*`)
 	// It would go on to sign in through a browser, and wait for minutes.
 	noKey = regexp.MustCompile(`^No LLM model was specified and no API keys|requires an OpenRouter API key`)
@@ -62,14 +63,37 @@ func (o *output) read(line string) {
 	case tokensLine.MatchString(line):
 		o.endAnswer(line)
 	case retryLine.MatchString(line) && trouble.MatchString(o.said()):
-		o.turn.Emit(runtimes.Notice{Code: runtimes.NoticeRetrying, Message: o.complaint() + "\n" + line})
-		o.pending = nil
+		o.onRetry(line)
 	case isEdit && o.answers > 0 && o.isFile(edited):
 		o.changed = append(o.changed, filepath.Join(o.root, edited))
 	case !slices.ContainsFunc(o.pending, func(s string) bool { return s != "" }) && o.isFile(line):
 		// aider names each mentioned file as it adds that to the chat.
 	default:
 		o.pending = append(o.pending, line)
+	}
+}
+
+// onRetry ends the run where the quota is spent, which aider would retry for a minute.
+func (o *output) onRetry(line string) {
+	complaint := o.complaint()
+	o.pending = nil
+	o.failure = agent.SpentQuotaIn(complaint, time.Time{}, time.Now())
+	if o.failure != nil {
+		return
+	}
+	wait, _ := time.ParseDuration(retryLine.FindStringSubmatch(line)[1] + "s")
+	o.turn.Emit(agent.Retry(agentcli.Retry{Status: statusIn(complaint), Cause: complaint, Wait: wait}))
+}
+
+// statusIn returns the HTTP status that the name of an exception stands for, or 0.
+func statusIn(said string) int {
+	switch {
+	case strings.Contains(said, "AuthenticationError"):
+		return http.StatusUnauthorized
+	case strings.Contains(said, "RateLimitError"):
+		return http.StatusTooManyRequests
+	default:
+		return 0
 	}
 }
 
@@ -113,6 +137,7 @@ func (o *output) endAnswer(line string) {
 		o.parts.Complete(agentcli.Text, message, text)
 	}
 	o.usage = new(usageIn(line, o.model))
+	o.turn.Emit(runtimes.Context{UsedTokens: o.usage.Tokens()})
 	if cost := costLine.FindStringSubmatch(line); cost != nil {
 		o.flushUsage(cost)
 	}
@@ -159,13 +184,8 @@ func (o *output) finish(ending agentcli.Ending) error {
 	case o.failure != nil:
 		return o.failure
 	case trouble.MatchString(said):
-		status := 0
-		if strings.Contains(said, "AuthenticationError") {
-			status = http.StatusUnauthorized
-		} else if strings.Contains(said, "RateLimitError") {
-			status = http.StatusTooManyRequests
-		}
-		return agent.APIFailure(status, o.complaint())
+		spent := agent.SpentQuotaIn(o.complaint(), time.Time{}, time.Now())
+		return cmp.Or(spent, agent.APIFailure(statusIn(said), o.complaint()))
 	case !ending.Exit.Success() || o.answers == 0:
 		ending.Stderr = cmp.Or(strings.TrimSpace(ending.Stderr), said)
 		return ending.Premature()

@@ -5,28 +5,36 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
-	"github.com/paddock-app/paddock/runtimes/internal/cost"
 	"github.com/paddock-app/paddock/runtimes/internal/schema"
 )
 
 // New returns the runtime "gemini".
-func New() runtimes.Runtime { return adapter{} }
+func New() runtimes.Runtime {
+	return adapter{acpclient.Runtime{
+		ID: "gemini", Aliases: []string{"gemini-cli"}, Agent: agent, Args: []string{"--acp"},
+		Quirks: acpclient.Quirks{
+			ModelGiven: true, DirsGiven: true, SavesLate: true, MustAnswer: true, Guarded: []string{".gemini", ".env"},
+			Prices: prices.Google, Aside: aside, Expand: expand, QuotaReset: dailyReset,
+		},
+		ConfigSchema: schema.Of[config](),
+		// It takes no budget, because it tells its usage only when the turn is over.
+		Can: func(can *runtimes.Capabilities) {
+			can.Reasoning, can.AgentSelection = false, false
+			can.MaxTurns = true
+		},
+		Prepare: prepare, SettingsFiles: settingsFiles, ListCommands: listCommands,
+	}}
+}
 
-type adapter struct{}
+type adapter struct{ acpclient.Runtime }
 
-var _ interface {
-	runtimes.Validator
-	runtimes.ProjectReader
-	doctor.Checker
-} = adapter{}
+var _ runtimes.ProjectReader = adapter{}
 
 var agent = agentcli.Agent{
 	Name: "Gemini CLI", Command: "gemini", Override: "GEMINI_BIN",
@@ -43,21 +51,6 @@ type config struct {
 func configOf(setup runtimes.Setup) (c config) {
 	_ = setup.Config.Decode(&c) // A run's config has passed the schema.
 	return c
-}
-
-func (adapter) Describe() runtimes.Descriptor {
-	return runtimes.Descriptor{
-		ID: "gemini", Name: agent.Name, Aliases: []string{"gemini-cli"}, ConfigSchema: schema.Of[config](),
-	}
-}
-
-// Capabilities lacks MidRunInput, because a second prompt cancels the first, and
-// CostBudget, because it tells its usage only when the turn is over.
-func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
-	return runtimes.Capabilities{
-		Streaming: true, SessionResume: true, ModelSelection: true, Images: true, Workspace: true,
-		HistorySeed: true, Permissions: true, MCPServers: true, PermissionModes: agentcli.Modes(),
-	}
 }
 
 // Validate refuses what Gemini CLI would ignore or misread in silence.
@@ -79,27 +72,10 @@ func (a adapter) Validate(request runtimes.Request) error {
 			return fmt.Errorf("%s does not take an extra folder with a comma in its path: %s", agent.Name, dir)
 		}
 	}
-	return agentcli.RequirePrompt(request)
+	return errors.Join(validateMaxTurns(request), a.Runtime.Validate(request))
 }
 
-func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
-	scratch, err := os.MkdirTemp("", "paddock-gemini-")
-	if err != nil {
-		return runtimes.Outcome{}, err
-	}
-	defer os.RemoveAll(scratch)
-	launch := launchOf(turn.Request)
-	if err := applyTrust(turn.Request, &launch, scratch); err != nil {
-		return runtimes.Outcome{}, fmt.Errorf("write Gemini CLI's files for this run: %w", err)
-	}
-	if budget := configOf(turn.Setup).ThinkingBudget; budget != nil {
-		home, err := homeWithBudget(turn.Setup, *budget)
-		defer os.RemoveAll(home)
-		if err != nil {
-			return runtimes.Outcome{}, err
-		}
-		launch.Env["GEMINI_CLI_HOME"] = &home
-	}
+func (a adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
 	if restricted(turn.Request) && len(userSettings(turn.Setup).MCPServers) > 0 {
 		const message = "Gemini CLI also leaves your own MCP servers off in this folder until you trust it."
 		turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: message})
@@ -107,11 +83,5 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 	if variable := overridingKey(turn.Setup); variable != "" {
 		turn.Emit(agent.Overridden(variable))
 	}
-	return acpclient.Run(ctx, turn, acpclient.Dialect{
-		Agent: agent, Launch: launch, ModelGiven: true, DirsGiven: true, SavesLate: true,
-		Guarded: []string{".gemini", ".env"},
-		Tool:    func(call *acpclient.Call) { describe(turn.Request, call) }, Aside: aside,
-		Meter:      &cost.Meter{Turn: turn, Provider: prices.Google, Summed: true},
-		MustAnswer: true, SessionDir: func(_ context.Context, id string) string { return sessionDir(turn.Setup, id) },
-	})
+	return a.Runtime.Turn(ctx, turn)
 }

@@ -63,14 +63,26 @@ func dirOf(project string) string {
 	return strings.TrimSpace(agentcli.ReadText(filepath.Join(project, ".project_root"), 64<<10))
 }
 
-// sessionDir returns the folder of a session, or "". A chat's name ends in the start of its id.
-func sessionDir(setup runtimes.Setup, id string) string {
+// chatFiles returns a session's transcripts. A chat's name ends in the start of its id.
+func chatFiles(setup runtimes.Setup, id string) []string {
 	pattern := "*/chats/session-*-" + id[:min(len(id), 8)] + ".json*"
-	file := agentcli.SavedFile(filepath.Join(configDir(setup), "tmp"), pattern)
-	if file == "" {
+	files, _ := transcript.Files(transcript.Pattern{Dir: filepath.Join(configDir(setup), "tmp"), Glob: pattern})
+	var paths []string
+	for _, file := range files {
+		if file.Stamp.Size > 0 {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths
+}
+
+// sessionDir returns the folder of a session, or "".
+func sessionDir(setup runtimes.Setup, id string) string {
+	files := chatFiles(setup, id)
+	if len(files) == 0 {
 		return ""
 	}
-	project, _ := placeOf(file)
+	project, _ := placeOf(files[0])
 	return dirOf(project)
 }
 

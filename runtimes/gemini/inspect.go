@@ -82,8 +82,11 @@ func findModels(ctx context.Context, f *agentcli.Findings, setup runtimes.Setup)
 		runtimes.Env{trustVariable: new("false"), "GEMINI_CLI_NO_RELAUNCH": new("true"), "NO_BROWSER": new("true")})
 	out, err := agent.Probe(ctx, setup, "--list-models", "--output-format", "json")
 	var models []doctor.Model
+	chosen := cmp.Or(proc.Getenv(setup.Environ, "GEMINI_MODEL"), userSettings(setup).Model.Name, "auto")
 	for _, listed := range jsonc.As[[]struct{ ID, Name string }](out.Stdout) {
-		models = append(models, doctor.Model{ID: listed.ID, Name: cmp.Or(listed.Name, listed.ID), Efforts: []string{}})
+		models = append(models, doctor.Model{
+			ID: listed.ID, Name: cmp.Or(listed.Name, listed.ID), Efforts: []string{}, Default: listed.ID == chosen,
+		})
 	}
 	if err != nil || len(models) == 0 {
 		f.ModelsFailed = "`gemini --list-models` failed; run it to see why."

@@ -1,17 +1,18 @@
 package gemini
 
 import (
+	"context"
 	"encoding/json"
-	"errors"
+	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
-	"github.com/paddock-app/paddock/runtimes/internal/jsonc"
 )
 
 // restricted reports whether Gemini CLI must be told that the folder is untrusted.
@@ -25,11 +26,38 @@ func restricted(request runtimes.Request) bool {
 	return decided && !trusted || len(projectFiles(request.Setup)) > 0
 }
 
-func launchOf(request runtimes.Request) agentcli.Launch {
-	args, env := []string{"--acp"}, loginEnv(request.Setup)
-	if model := agentcli.Model(request); model != "" {
-		args = append(args, "--model="+model)
+func prepare(_ context.Context, request runtimes.Request, dialect *acpclient.Dialect) error {
+	scratch, err := os.MkdirTemp("", "paddock-gemini-")
+	if err != nil {
+		return err
 	}
+	dialect.Cleanups = append(dialect.Cleanups, func() { _ = os.RemoveAll(scratch) })
+	dialect.Mode = nil // The flags have chosen it.
+	dialect.Tool = func(call *acpclient.Call) { describe(request, call) }
+	dialect.SessionDir = func(_ context.Context, id string) string { return sessionDir(request.Setup, id) }
+	if request.MaxTurns == 0 { // It counts turns for as long as the process lives.
+		dialect.Transcript = func(id string) string { return agentcli.FileStamp(chatFiles(request.Setup, id)...) }
+	}
+
+	launch := &dialect.Launch
+	launch.Args = append(launch.Args, flagsOf(request)...)
+	maps.Copy(launch.Env, loginEnv(request.Setup))
+	if err := applyTrust(request, launch, scratch); err != nil {
+		return fmt.Errorf("write Gemini CLI's files for this run: %w", err)
+	}
+	if !needsOwnHome(request) {
+		return nil
+	}
+	home := filepath.Join(scratch, "home")
+	launch.Env["GEMINI_CLI_HOME"] = &home
+	if err := os.Mkdir(home, 0o700); err != nil {
+		return err
+	}
+	return fillHome(request, home)
+}
+
+func flagsOf(request runtimes.Request) []string {
+	args := agentcli.Flags("--model", agentcli.Model(request))
 	switch request.PermissionMode {
 	case "":
 	case runtimes.ModePlan:
@@ -37,10 +65,28 @@ func launchOf(request runtimes.Request) agentcli.Launch {
 	default:
 		args = append(args, "--approval-mode=default") // The client answers as the mode says.
 	}
-	for _, dir := range request.ExtraDirs {
-		args = append(args, "--include-directories="+dir)
+	return append(args, agentcli.Flags("--include-directories", request.ExtraDirs...)...)
+}
+
+// settingsFiles lists what Gemini CLI reads as it starts.
+func settingsFiles(request runtimes.Request) []string {
+	paths := []string{"/etc/gemini-cli", trustFile(request.Setup)}
+	add := func(dir string, names ...string) {
+		for _, name := range names {
+			paths = append(paths, filepath.Join(dir, name))
+		}
 	}
-	return agentcli.Launch{Args: slices.Concat(args, configOf(request.Setup).ExtraArgs), Env: env}
+	for _, root := range []string{homeDir(request.Setup), request.Dir} {
+		add(root, ".env", ".agents/skills", ".geminiignore")
+		add(filepath.Join(root, ".gemini"), "settings.json", ".env", "GEMINI.md", "policies", "skills", "agents")
+	}
+	add(configDir(request.Setup), "google_accounts.json", "extensions/extension-enablement.json")
+	manifests, _ := fs.Glob(os.DirFS(configDir(request.Setup)), "extensions/*/gemini-extension.json")
+	add(configDir(request.Setup), manifests...)
+	for dir := range agentcli.Ancestors(request.Dir) {
+		add(dir, "GEMINI.md", "AGENTS.md", ".env", ".gemini/.env")
+	}
+	return paths
 }
 
 // applyTrust tells Gemini CLI whether the folder is trusted, with files in scratch.
@@ -77,56 +123,4 @@ func loginEnv(setup runtimes.Setup) runtimes.Env {
 		env["GEMINI_API_KEY"] = &key
 	}
 	return env
-}
-
-const budgetSetting = "modelConfigs.customOverrides[].modelConfig.generateContentConfig.thinkingConfig.thinkingBudget"
-
-// homeWithBudget makes a home for one run, which the caller removes. Only a
-// settings file can hold a budget, so this home has a copy of the user's with the
-// budget added, and links to everything else.
-func homeWithBudget(setup runtimes.Setup, budget int) (home string, err error) {
-	if home, err = os.MkdirTemp("", "paddock-gemini-"); err == nil {
-		err = mirror(setup, home, budget)
-	}
-	if err != nil {
-		return home, &runtimes.Error{
-			Code:    runtimes.CodeProcessError,
-			Message: "thinking_budget can't be set for one run here: " + err.Error() + ".",
-			Fix:     "Leave it out, and set " + budgetSetting + " in " + settingsFile(setup) + ".",
-		}
-	}
-	return home, nil
-}
-
-func mirror(setup runtimes.Setup, home string, budget int) error {
-	own := configDir(setup)
-	mirrored := filepath.Join(home, ".gemini")
-	// Transcripts go to tmp, and must outlast the run.
-	if err := errors.Join(os.MkdirAll(filepath.Join(own, "tmp"), 0o700), os.Mkdir(mirrored, 0o700)); err != nil {
-		return err
-	}
-	entries, err := os.ReadDir(own)
-	for _, entry := range entries {
-		if err == nil && entry.Name() != "settings.json" {
-			err = os.Symlink(filepath.Join(own, entry.Name()), filepath.Join(mirrored, entry.Name()))
-		}
-	}
-	for _, name := range agentcli.Existing(homeDir(setup), homeDir(setup), ".agents", ".env") {
-		err = errors.Join(err, os.Symlink(filepath.Join(homeDir(setup), name), filepath.Join(home, name)))
-	}
-	if err != nil {
-		return err
-	}
-
-	text := agentcli.ReadText(settingsFile(setup), maxSettings)
-	all := jsonc.As[jsonc.Object](text)
-	models := jsonc.As[struct{ ModelConfigs jsonc.Object }](text).ModelConfigs
-	thinking := agentcli.Object{"thinkingBudget": budget, "thinkingLevel": nil} // The API takes one or the other.
-	overrides := jsonc.As[struct{ CustomOverrides []any }](models.String()).CustomOverrides
-	models.Set("customOverrides", append(overrides, agentcli.Object{
-		"match":       agentcli.Object{"isChatModel": true},
-		"modelConfig": agentcli.Object{"generateContentConfig": agentcli.Object{"thinkingConfig": thinking}},
-	}))
-	all.Set("modelConfigs", models)
-	return os.WriteFile(filepath.Join(mirrored, "settings.json"), []byte(all.String()), 0o600)
 }

@@ -44,9 +44,12 @@ func projectSettings(setup runtimes.Setup) settings {
 
 // trustRules returns the user's list of folders, with Gemini CLI's level for each.
 func trustRules(setup runtimes.Setup) map[string]string {
+	return jsonc.As[map[string]string](agentcli.ReadText(trustFile(setup), maxSettings))
+}
+
+func trustFile(setup runtimes.Setup) string {
 	usual := filepath.Join(configDir(setup), "trustedFolders.json")
-	file := cmp.Or(proc.Getenv(setup.Environ, trustFileVariable), usual)
-	return jsonc.As[map[string]string](agentcli.ReadText(file, maxSettings))
+	return cmp.Or(proc.Getenv(setup.Environ, trustFileVariable), usual)
 }
 
 const (

@@ -19,6 +19,10 @@ type settings struct {
 		Auth        struct{ SelectedType string }
 		FolderTrust struct{ Enabled *bool }
 	}
+	Model struct {
+		Name            string
+		MaxSessionTurns *int
+	}
 	PolicyPaths []string
 	Tools       struct{ Exclude, ConfirmationRequired []string }
 	General     struct {

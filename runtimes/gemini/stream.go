@@ -1,34 +1,54 @@
 package gemini
 
 import (
+	"net/http"
 	"regexp"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
-// describe names a tool by the start of its call's id, since a title describes the call.
-func describe(request runtimes.Request, call *acpclient.Call) {
-	call.Denied = call.Failed && strings.Contains(call.Output, "denied by policy")
-	name, _, found := strings.Cut(call.ID, "__")
-	if !found {
-		return
-	}
-	call.Name = name
-	if rest, ok := strings.CutPrefix(name, "mcp_"); ok {
-		if full, ok := acpclient.MCPName(rest, request.MCPServers); ok {
-			call.Name = full
-		}
-	}
-}
-
-var retry = regexp.MustCompile(`(?s)^\[Retry \d+/\d+\] .*Retrying in \d+s\.\.\.$|^_\[Stream interrupted\. .*\]_$`)
+var (
+	retry       = regexp.MustCompile(`(?s)^\[Retry (\d+)/(\d+)\] (.*)\. Retrying in (\d+s)\.\.\.$`)
+	interrupted = regexp.MustCompile(`^_\[Stream interrupted\. .*\]_$`)
+)
 
 // aside picks out what Gemini CLI says in the model's voice.
 func aside(text string) (runtimes.Notice, bool) {
-	if retry.MatchString(text) {
-		return agent.Retrying(strings.Trim(text, "_")), true
+	if interrupted.MatchString(text) {
+		return agent.Retry(agentcli.Retry{Cause: "connection lost"}), true
 	}
-	return runtimes.Notice{}, strings.HasPrefix(text, "[MODE_UPDATE] ")
+	found := retry.FindStringSubmatch(text)
+	if found == nil {
+		return runtimes.Notice{}, strings.HasPrefix(text, "[MODE_UPDATE] ")
+	}
+	var r agentcli.Retry
+	r.Attempt, _ = strconv.Atoi(found[1])
+	r.Attempts, _ = strconv.Atoi(found[2])
+	r.Wait, _ = time.ParseDuration(found[4])
+	switch cause := found[3]; cause {
+	case "QUOTA_EXCEEDED": // That is its name for any 429.
+		r.Status = http.StatusTooManyRequests
+	case "SERVER_ERROR":
+		r.Status = http.StatusInternalServerError
+	case "FETCH_FAILED":
+		r.Cause = "fetch failed"
+	default:
+		r.Status, _ = strconv.Atoi(strings.TrimPrefix(cause, "HTTP_"))
+		r.Cause = cause
+	}
+	return agent.Retry(r), true
+}
+
+// dailyReset returns the next midnight in California, when Google resets a daily quota.
+func dailyReset(message string, now time.Time) *time.Time {
+	pacific, err := time.LoadLocation("America/Los_Angeles")
+	if err != nil || !strings.Contains(message, "daily quota") {
+		return nil
+	}
+	year, month, day := now.In(pacific).Date()
+	return new(time.Date(year, month, day+1, 0, 0, 0, 0, pacific).UTC())
 }

@@ -30,7 +30,6 @@ var gatePlugin []byte
 // 1.19 matches only the programs that a command calls, so `> file` or `export A=1`
 // runs unasked, and so does a redirect on a program that a rule allows.
 type gate struct {
-	turn     *runtimes.Turn
 	password string
 	// action is that of the user's rule for any command: allow, ask or deny.
 	action string
@@ -55,12 +54,13 @@ func seenWhole(command string) bool {
 	return ok && len(programs) > 0 && !unmatched && !strings.Contains(command, "`")
 }
 
-// open starts the gate and adds its plugin to the launch, with a file in scratch.
-func (g *gate) open(ctx context.Context, env runtimes.Env, scratch string) (stop func(), _ error) {
+// open starts the gate and adds its plugin to the launch, with a file in scratch. It returns
+// the function that stops it.
+func (g *gate) open(ctx context.Context, request runtimes.Request, env runtimes.Env, scratch string) (func(), error) {
 	if g.action == allow {
 		return func() {}, nil
 	}
-	removeDeadLocks(ctx, g.turn.Setup)
+	removeDeadLocks(ctx, request.Setup)
 	file := filepath.Join(scratch, "paddock-gate.js")
 	if err := os.WriteFile(file, gatePlugin, 0o600); err != nil {
 		return nil, err
@@ -75,13 +75,11 @@ func (g *gate) open(ctx context.Context, env runtimes.Env, scratch string) (stop
 	// Before it loads any plugin, opencode waits for npm to install a library: for minutes,
 	// where there is no network. This plugin needs none. So until the first prompt the gate
 	// stands in for that one scope's registry, and refuses at once.
-	if !hasOwnCode(g.turn.Request) {
+	if !hasOwnCode(request) {
 		env["npm_config_@opencode-ai:registry"] = env["PADDOCK_OPENCODE_GATE"]
 	}
 
-	server := &http.Server{
-		Handler: g, ReadHeaderTimeout: patience, BaseContext: func(net.Listener) context.Context { return ctx },
-	}
+	server := &http.Server{Handler: g, ReadHeaderTimeout: patience}
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = server.Serve(listener) }) // A command that can't reach it does not run.
 	return func() {
@@ -91,7 +89,7 @@ func (g *gate) open(ctx context.Context, env runtimes.Env, scratch string) (stop
 }
 
 // attach fails unless the plugin is in place, which it is once a session is open.
-func (g *gate) attach(session acpclient.Session) error {
+func (g *gate) attach(session *acpclient.Session) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.action != allow && !g.loaded {
@@ -101,8 +99,16 @@ func (g *gate) attach(session acpclient.Session) error {
 			Fix:     "Leave out --pure and OPENCODE_PURE, or use the permission mode bypass.",
 		}
 	}
-	g.session = &session
+	g.session = session
+	g.approved = map[string]string{}
 	return nil
+}
+
+// detach denies every command until the next run.
+func (g *gate) detach() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.session = nil
 }
 
 func (g *gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -142,7 +148,7 @@ func (g *gate) decide(ctx context.Context, session *acpclient.Session, body []by
 		return nil
 	case g.action == deny:
 		const reason = "Your opencode rules allow no redirects, assignments or scripts."
-		g.turn.Emit(runtimes.PermissionDenied{ID: asked.ID, ToolName: rules.Shell, Reason: reason})
+		session.Turn.Emit(runtimes.PermissionDenied{ID: asked.ID, ToolName: rules.Shell, Reason: reason})
 		return errDenied
 	}
 	call := acpclient.Call{ID: asked.ID, Kind: acpclient.KindShell, Input: asked.Input}

@@ -101,6 +101,10 @@ func findModels(ctx context.Context, f *agentcli.Findings, setup runtimes.Setup,
 		f.ModelsFailed = "`opencode models` failed; run it to see why."
 		return
 	}
+	chosen := ""
+	for _, layer := range layers {
+		chosen = cmp.Or(layer.Model, chosen)
+	}
 	var models []doctor.Model
 	for _, found := range listedModel.FindAllStringSubmatch(out.Stdout, -1) {
 		about := jsonc.As[struct {
@@ -110,6 +114,10 @@ func findModels(ctx context.Context, f *agentcli.Findings, setup runtimes.Setup,
 		model := doctor.Model{ID: found[1], Name: cmp.Or(about.Name, found[1]), Efforts: []string{}}
 		for _, variant := range about.Variants {
 			model.Efforts = append(model.Efforts, variant.Key)
+		}
+		model.Default = model.ID == chosen
+		if len(model.Efforts) > 0 { // Over ACP it takes the first.
+			model.DefaultEffort = model.Efforts[0]
 		}
 		models = append(models, model)
 	}

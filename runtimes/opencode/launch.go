@@ -2,19 +2,68 @@ package opencode
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
 	"github.com/paddock-app/paddock/runtimes/internal/jsonc"
 )
 
-func launchOf(request runtimes.Request, inForce []settings, side *server) agentcli.Launch {
+func prepare(ctx context.Context, request runtimes.Request, dialect *acpclient.Dialect) error {
+	side, err := newServer(ctx, request.Dir)
+	if err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp("", "paddock-opencode-")
+	if err != nil {
+		return err
+	}
+	inForce := settingsInForce(request)
+	restore := preserve(inForce)
+	dialect.Cleanups = append(dialect.Cleanups, restore, func() { _ = os.RemoveAll(scratch) })
+
+	launch := &dialect.Launch
+	launch.Args = append(launch.Args, "--hostname", loopback, "--port", side.port)
+	launch.Env = envOf(request, inForce, side)
+	if err := addInstructions(request, launch.Env, scratch); err != nil {
+		return err
+	}
+	side.gate = &gate{password: side.password, action: blanket("bash", request, inForce)}
+	closeGate, err := side.gate.open(ctx, request, launch.Env, scratch)
+	if err != nil {
+		return fmt.Errorf("set up the check of opencode's commands: %w", err)
+	}
+	dialect.Cleanups = append(dialect.Cleanups, closeGate)
+
+	dialect.Secret = side.password
+	dialect.SessionDir = side.sessionDir
+	dialect.ForkBefore = side.forkBefore
+	dialect.Seed = side.seed
+	dialect.Transcript = side.lastMessage
+	dialect.Watch = func(ctx context.Context, session acpclient.Session) (func(error) error, error) {
+		restore() // opencode has read its settings by now, and the process may live long.
+		return side.watch(ctx, session)
+	}
+	dialect.Tool = func(call *acpclient.Call) {
+		describe(request, call)
+		side.gate.mark(call)
+	}
+	dialect.Mode = func(current string) string {
+		if request.Agent == "" && request.PermissionMode != runtimes.ModePlan && current != planAgent {
+			return ""
+		}
+		return agentOf(request, inForce) // A resumed session would stay in plan.
+	}
+	return nil
+}
+
+func envOf(request runtimes.Request, inForce []settings, side *server) runtimes.Env {
 	// opencode calls its own port, and would send the password through a proxy.
 	direct := cmp.Or(proc.Getenv(request.Environ, "no_proxy"), proc.Getenv(request.Environ, "NO_PROXY"))
 	if direct != "*" {
@@ -31,8 +80,7 @@ func launchOf(request runtimes.Request, inForce []settings, side *server) agentc
 	if !request.Trusted && len(adapter{}.Project(request.Setup).Files) > 0 {
 		env["OPENCODE_DISABLE_PROJECT_CONFIG"] = new("1")
 	}
-	args := []string{"acp", "--hostname", loopback, "--port", side.port}
-	return agentcli.Launch{Args: slices.Concat(args, agentcli.ConfigOf(request.Setup).ExtraArgs), Env: env}
+	return env
 }
 
 func agentOf(request runtimes.Request, inForce []settings) string {

@@ -4,14 +4,13 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"time"
 
-	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
@@ -22,32 +21,39 @@ const (
 	patience = 30 * time.Second
 )
 
-// A server is the HTTP API of one run's opencode. Without a password, any local
+// A server is the HTTP API of one process of opencode. Without a password, any local
 // program could run commands through it.
 type server struct {
-	turn           *runtimes.Turn
+	dir            string
 	port, password string
 	client         http.Client
 	gate           *gate
 }
 
-func newServer(ctx context.Context, turn *runtimes.Turn) (*server, error) {
+func newServer(ctx context.Context, dir string) (*server, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", loopback+":0")
 	if err != nil {
 		return nil, fmt.Errorf("find a free port for opencode: %w", err)
 	}
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
 	direct := &http.Transport{DisableKeepAlives: true, DisableCompression: true, ResponseHeaderTimeout: patience}
-	s := &server{turn: turn, port: port, password: rand.Text(), client: http.Client{Transport: direct}}
+	s := &server{dir: dir, port: port, password: rand.Text(), client: http.Client{Transport: direct}}
 	return s, listener.Close()
 }
 
-func (s *server) open(ctx context.Context, method, path, body string) (io.ReadCloser, error) {
-	address := "http://" + net.JoinHostPort(loopback, s.port) + path + "?directory=" + url.QueryEscape(s.turn.Dir)
-	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewBufferString(body))
+func (s *server) open(ctx context.Context, method, path string, body agentcli.Object) (io.ReadCloser, error) {
+	var doc []byte
+	if body != nil {
+		doc, _ = json.Marshal(body)
+	}
+	address := "http://" + net.JoinHostPort(loopback, s.port) + path
+	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(doc))
 	if err != nil {
 		return nil, err
 	}
+	query := request.URL.Query()
+	query.Set("directory", s.dir)
+	request.URL.RawQuery = query.Encode()
 	request.SetBasicAuth(serverUser, s.password)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := s.client.Do(request)
@@ -61,7 +67,7 @@ func (s *server) open(ctx context.Context, method, path, body string) (io.ReadCl
 	return response.Body, nil
 }
 
-func (s *server) call(ctx context.Context, method, path, body string, result any) error {
+func (s *server) call(ctx context.Context, method, path string, body agentcli.Object, result any) error {
 	response, err := s.open(ctx, method, path, body)
 	if err != nil {
 		return err
@@ -70,11 +76,4 @@ func (s *server) call(ctx context.Context, method, path, body string, result any
 	_ = response.Close()
 	agentcli.Decode(doc, result)
 	return err
-}
-
-// sessionDir returns the folder in which a session began, or "".
-func (s *server) sessionDir(ctx context.Context, id string) string {
-	var session struct{ Directory string }
-	_ = s.call(ctx, http.MethodGet, "/session/"+url.PathEscape(id), "", &session) // The resume reports an unknown id.
-	return session.Directory
 }

@@ -24,6 +24,7 @@ type settings struct {
 	// Plugin holds names, or pairs of a name and its options.
 	Plugin   []json.RawMessage
 	Provider map[string]provider
+	Command  map[string]struct{ Description string }
 
 	scope  doctor.Scope
 	source string
@@ -142,14 +143,47 @@ func projectPlugins(setup runtimes.Setup) (found []string) {
 	return found
 }
 
-// hasOwnCode reports whether a run loads plugins or tools of the user's, which may need packages.
-func hasOwnCode(request runtimes.Request) bool {
+// configDirs returns the folders from which a run loads commands, agents, plugins and skills.
+func configDirs(request runtimes.Request) []string {
 	dirs := globalDirs(request.Setup)
 	if request.Trusted {
 		for _, dir := range projectDirs(request.Setup) {
 			dirs = append(dirs, filepath.Join(dir, ".opencode"))
 		}
 	}
+	return dirs
+}
+
+// skillDirs also has the folders that opencode shares with other agents.
+func skillDirs(request runtimes.Request) []string {
+	var dirs []string
+	for _, dir := range configDirs(request) {
+		dirs = append(dirs, filepath.Join(dir, "skills"), filepath.Join(dir, "skill"))
+	}
+	for _, dir := range append(projectDirs(request.Setup), proc.Home(request.Environ)) {
+		dirs = append(dirs, filepath.Join(dir, ".claude", "skills"), filepath.Join(dir, ".agents", "skills"))
+	}
+	return dirs
+}
+
+// settingsFiles lists what opencode reads as it starts. It reads AGENTS.md for each prompt.
+func settingsFiles(request runtimes.Request) []string {
+	paths := append(skillDirs(request), "/etc/opencode", filepath.Join(dataDir(request.Setup), "auth.json"))
+	readSettings(request.Setup, true, func(path ...string) string {
+		paths = append(paths, filepath.Join(path...))
+		return ""
+	})
+	for _, dir := range configDirs(request) {
+		for _, kind := range []string{"agent", "mode", "command", "plugin", "tool"} {
+			paths = append(paths, filepath.Join(dir, kind), filepath.Join(dir, kind+"s"))
+		}
+	}
+	return paths
+}
+
+// hasOwnCode reports whether a run loads plugins or tools of the user's, which may need packages.
+func hasOwnCode(request runtimes.Request) bool {
+	dirs := configDirs(request)
 	hasFiles := func(dir string) bool {
 		return len(agentcli.Existing(dir, dir, "plugin", "plugins", "tool", "tools")) > 0
 	}

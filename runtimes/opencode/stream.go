@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"net/url"
 	"sync"
 	"time"
 
@@ -23,25 +22,37 @@ type event struct {
 		Patterns                             []string
 		Metadata                             json.RawMessage
 		Tool                                 struct{ CallID string }
-		Info                                 struct {
-			ID, SessionID, Role string
-			Time                struct{ Created int64 }
-		}
-		Status struct {
+		Info                                 message
+		Part                                 livePart
+		Status                               struct {
 			Type, Message string
+			Attempt       int
 			Next          int64
 		}
 	}
 }
 
-// watch follows opencode's events for as long as the turn lasts.
-func (s *server) watch(turnCtx context.Context, session acpclient.Session) (func(error) error, error) {
-	if err := s.gate.attach(session); err != nil {
+// A watcher follows opencode's events for one run.
+type watcher struct {
+	*server
+	session acpclient.Session
+	began   time.Time
+
+	// seen holds the ids of the run's messages, and of its subagents' finished parts.
+	seen       map[string]bool
+	modelCalls int
+	// parents has the call that started each subagent, by the subagent's session.
+	parents map[string]string
+}
+
+// watch follows opencode's events for as long as the run lasts.
+func (s *server) watch(runCtx context.Context, session acpclient.Session) (func(error) error, error) {
+	if err := s.gate.attach(&session); err != nil {
 		return nil, err
 	}
-	began := time.Now()
-	ctx, stop := context.WithCancel(turnCtx)
-	events, err := s.open(ctx, http.MethodGet, "/event", "")
+	w := &watcher{server: s, session: session, began: time.Now(), seen: map[string]bool{}, parents: map[string]string{}}
+	ctx, stop := context.WithCancel(runCtx)
+	events, err := s.open(ctx, http.MethodGet, "/event", nil)
 	if err != nil {
 		stop()
 		message := "opencode's events can't be read: " + err.Error()
@@ -49,73 +60,69 @@ func (s *server) watch(turnCtx context.Context, session acpclient.Session) (func
 	}
 	var watching sync.WaitGroup
 	watching.Go(func() {
-		session.Guard(func() { s.follow(ctx, session, events, began) })
+		session.Guard(func() { w.follow(ctx, events) })
 	})
 	return func(failure error) error {
 		stop()
 		watching.Wait()
 		_ = events.Close()
-		return s.account(turnCtx, session.ID, began, failure)
+		s.gate.detach()
+		return w.account(runCtx, failure)
 	}, nil
 }
 
-func (s *server) follow(ctx context.Context, session acpclient.Session, events io.Reader, began time.Time) {
-	requests := agentcli.Requests{Guard: session.Guard}
+func (w *watcher) follow(ctx context.Context, events io.Reader) {
+	requests := agentcli.Requests{Guard: w.session.Guard}
 	defer requests.Wait()
-	prompts := map[string]bool{}
 	for line, err := range lines.All(events, lines.Limit) {
 		if err != nil && ctx.Err() != nil {
 			return
 		}
-		switch e := agentcli.As[event](bytes.TrimPrefix(line, []byte("data:"))); {
-		case e.Type == "permission.asked" && e.Properties.SessionID != session.ID:
-			requests.Answer(ctx, e.Properties.ID, func(ctx context.Context) { s.answerSubagent(ctx, session, e) })
+		e := agentcli.As[event](bytes.TrimPrefix(line, []byte("data:")))
+		main := e.Properties.SessionID == w.session.ID
+		switch {
+		case e.Type == "permission.asked" && !main:
+			requests.Answer(ctx, e.Properties.ID, func(ctx context.Context) { w.answerSubagent(ctx, e) })
 		case e.Type == "permission.replied": // A denial settles the session's other requests too.
 			requests.Withdraw(e.Properties.RequestID)
-		case e.Type == "message.updated" && e.Properties.Info.SessionID == session.ID:
-			message := e.Properties.Info
-			if message.Role == "user" && message.Time.Created >= began.UnixMilli() && !prompts[message.ID] {
-				prompts[message.ID] = true
-				session.Stored()
-			}
-		case e.Type == "session.compacted" && e.Properties.SessionID == session.ID:
-			const message = "opencode summarised the conversation to make room."
-			s.turn.Emit(runtimes.Notice{Code: runtimes.NoticeCompacted, Message: message})
+		case e.Type == "message.updated" && e.Properties.Info.SessionID == w.session.ID:
+			w.onMessage(e.Properties.Info)
+		case e.Type == "message.part.updated":
+			w.onPart(e.Properties.Part)
 		case e.Type == "session.status" && e.Properties.Status.Type == "retry":
-			s.turn.Emit(agent.Retrying("opencode is retrying: " + e.Properties.Status.Message))
-			if e.Properties.SessionID == session.ID {
-				session.Retry(time.UnixMilli(e.Properties.Status.Next))
-			}
+			w.onRetry(e, main)
 		}
 	}
 }
 
-// answerSubagent decides a request that opencode never passes on over ACP.
-func (s *server) answerSubagent(ctx context.Context, session acpclient.Session, e event) {
-	asked := e.Properties
-	about := agentcli.As[metadata](asked.Metadata)
-	call := acpclient.Call{ID: asked.Tool.CallID, Name: asked.Permission, Input: asked.Metadata}
-	if len(asked.Patterns) > 0 {
-		call.Summary = asked.Patterns[0]
+// onMessage takes a message of the main session. That of a model request comes before the request.
+func (w *watcher) onMessage(m message) {
+	if m.Time.Created < w.began.UnixMilli() || w.seen[m.ID] {
+		return
 	}
-	switch asked.Permission {
-	case "bash":
-		call.Kind, call.Command = acpclient.KindShell, about.Command
-	case "edit":
-		call.Kind, call.Diff = acpclient.KindEdit, about.Diff
-		about.addFiles(s.turn.Dir, &call)
-	case "read":
-		call.Kind = "read"
-	case "grep", "glob":
-		call.Kind = "search"
-	case "webfetch":
-		call.Kind = "fetch"
+	w.seen[m.ID] = true
+	if m.Role == "user" {
+		w.session.Stored()
+		return
 	}
-	s.gate.mark(&call)
-	reply := `{"reply":"reject"}`
-	if session.Permit(ctx, call) {
-		reply = `{"reply":"once"}`
+	w.modelCalls++
+	if limit := w.session.Turn.MaxTurns; limit > 0 && w.modelCalls > limit {
+		w.session.Fail(agent.MaxTurns(limit))
 	}
-	// This fails only for a request that is gone, as its siblings are after a denial.
-	_ = s.call(ctx, http.MethodPost, "/permission/"+url.PathEscape(asked.ID)+"/reply", reply, new(bool))
+}
+
+func (w *watcher) onRetry(e event, main bool) {
+	status := e.Properties.Status
+	next := time.UnixMilli(status.Next)
+	if failure := agent.SpentQuotaIn(status.Message, next, time.Now()); failure != nil {
+		w.session.Fail(failure)
+		return
+	}
+	w.session.Turn.Emit(agent.Retry(agentcli.Retry{
+		Status: acpclient.StatusIn(status.Message), Cause: status.Message,
+		Attempt: status.Attempt, Wait: time.Until(next),
+	}))
+	if main {
+		w.session.Retry(next)
+	}
 }

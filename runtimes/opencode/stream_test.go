@@ -23,9 +23,9 @@ func TestASubagentsRequestHasAKindAndEndsOnceOpencodeSettlesIt(t *testing.T) {
 	}))
 	defer fake.Close()
 	_, port, _ := net.SplitHostPort(fake.Listener.Addr().String())
-	side, withdrawn := server{turn: &runtimes.Turn{}, port: port, gate: &gate{action: allow}}, make(chan acpclient.Call)
+	side, withdrawn := server{port: port, gate: &gate{action: allow}}, make(chan acpclient.Call)
 	guard := func(f func()) { f() }
-	finish, err := side.watch(t.Context(), acpclient.Session{ID: "main", Guard: guard, Permit: func(ctx context.Context, call acpclient.Call) bool {
+	finish, err := side.watch(t.Context(), acpclient.Session{ID: "main", Turn: &runtimes.Turn{}, Filled: func(int64) {}, Guard: guard, Permit: func(ctx context.Context, call acpclient.Call) bool {
 		<-ctx.Done()
 		withdrawn <- call
 		return false

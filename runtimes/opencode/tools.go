@@ -12,9 +12,11 @@ import (
 // metadata is what opencode says of a tool call, when it asks and when it is done.
 type metadata struct {
 	Command, Filepath, Diff string
-	Exit                    int
-	Exists                  *bool
-	Files                   []struct{ FilePath, MovePath string }
+	// SessionID is that of the subagent that a task has started.
+	SessionID string
+	Exit      int
+	Exists    *bool
+	Files     []struct{ FilePath, MovePath string }
 }
 
 // addFiles prefers a patch's list of files, since its Filepath only joins their names.
@@ -37,6 +39,10 @@ func describe(request runtimes.Request, call *acpclient.Call) {
 	done := agentcli.As[struct{ Metadata metadata }](call.RawOutput).Metadata
 	call.Denied = call.Failed && strings.HasPrefix(call.Output, "The user has specified a rule")
 	call.Failed = call.Failed || done.Exit != 0
+	if call.Name == "todowrite" {
+		call.SetsTodos = true
+		call.Todos = agentcli.As[struct{ Todos []acpclient.Todo }](call.Input).Todos
+	}
 	if call.Kind != acpclient.KindEdit {
 		return
 	}

@@ -66,7 +66,7 @@ func (s storedMessage) addTo(b *transcript.Batch) {
 		return
 	}
 	for _, part := range parts {
-		if part.Type == "text" && string(m.Summary) == "true" {
+		if part.Type == "text" && m.isSummary() {
 			b.Say(transcript.Notice, summarised+part.Text)
 		} else {
 			part.addTo(b)
@@ -76,7 +76,10 @@ func (s storedMessage) addTo(b *transcript.Batch) {
 	m.bill(b)
 }
 
-const summarised = "opencode summarised the conversation to make room.\n\n"
+const (
+	compacted  = "opencode summarised the conversation to make room."
+	summarised = compacted + "\n\n"
+)
 
 // step needs no id: a fork gives its copies new ids, but keeps their times. It copies no subagents.
 func (m message) step(b *transcript.Batch, prompt string) {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/paddock-app/paddock/runtimes"
@@ -14,6 +13,7 @@ import (
 
 // A message of the assistant is one model request.
 type message struct {
+	ID, SessionID             string
 	Role, ProviderID, ModelID string
 	Time                      struct{ Created int64 }
 	Cost                      float64
@@ -31,6 +31,8 @@ type message struct {
 		}
 	}
 }
+
+func (m message) isSummary() bool { return string(m.Summary) == "true" }
 
 func (m message) usage() runtimes.Usage {
 	t := m.Tokens
@@ -51,10 +53,10 @@ func (s *server) requests(ctx context.Context, session string, since time.Time) 
 		Time struct{ Updated int64 }
 	}
 	var messages []struct{ Info message }
-	path := "/session/" + url.PathEscape(session)
+	path := sessionPath(session)
 	err = errors.Join(
-		s.call(ctx, http.MethodGet, path+"/message", "", &messages),
-		s.call(ctx, http.MethodGet, path+"/children", "", &children),
+		s.call(ctx, http.MethodGet, path+"/message", nil, &messages),
+		s.call(ctx, http.MethodGet, path+"/children", nil, &children),
 	)
 	for _, child := range children {
 		if child.Time.Updated >= since.UnixMilli() {
@@ -71,25 +73,41 @@ func (s *server) requests(ctx context.Context, session string, since time.Time) 
 	return found, err
 }
 
-// account emits the usage of the whole turn, also of a cancelled one, and gives a
+// account emits the usage of the whole run, also of a cancelled one, and gives a
 // failure the code of the HTTP status that ACP leaves out.
-func (s *server) account(turnCtx context.Context, session string, since time.Time, failure error) error {
+func (w *watcher) account(runCtx context.Context, failure error) error {
 	if errors.Is(failure, agentcli.ErrGone) {
 		return failure
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(turnCtx), patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(runCtx), patience)
 	defer cancel()
-	requests, err := s.requests(ctx, session, since)
-	if err != nil && turnCtx.Err() == nil {
+	turn := w.session.Turn
+	requests, err := w.requests(ctx, w.session.ID, w.began)
+	if err != nil && runCtx.Err() == nil {
 		message := "This run's usage is incomplete: " + err.Error()
-		s.turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: message})
+		turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: message})
 	}
 	status := 0
+	var filled int64
 	for _, request := range requests {
 		status = request.Error.Data.StatusCode
-		if request.usage().Tokens() > 0 {
-			s.turn.Emit(request.usage())
+		usage := request.usage()
+		if usage.Tokens() == 0 {
+			continue
 		}
+		turn.Emit(usage)
+		switch {
+		case request.SessionID != w.session.ID:
+		case request.isSummary():
+			turn.Emit(runtimes.Notice{Code: runtimes.NoticeCompacted, Message: compacted})
+			filled = request.Tokens.Output
+		default:
+			filled = usage.Tokens()
+		}
+	}
+	w.session.Filled(filled)
+	if typed, ok := errors.AsType[*runtimes.Error](failure); ok && typed.QuotaSpent {
+		return failure
 	}
 	if failure != nil && (status == http.StatusUnauthorized || status == http.StatusTooManyRequests) {
 		return agent.APIFailure(status, failure.Error())

@@ -58,7 +58,7 @@ func TestOpencodeNamesADroppedStream(t *testing.T) {
 				run.Cancel()
 			}
 		}
-		require.Equal(b, connectionLost+" opencode is retrying.", said, run.Wait().Errors)
+		require.Contains(b, said, "The connection to the provider was lost, so opencode is retrying", run.Wait().Errors)
 	})
 }
 

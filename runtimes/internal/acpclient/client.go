@@ -1,5 +1,3 @@
-// Package acpclient carries out a turn over the Agent Client Protocol. It knows
-// the protocol alone; what is particular to an agent comes in a [Dialect].
 package acpclient
 
 import (
@@ -15,67 +13,22 @@ import (
 	"github.com/paddock-app/paddock/runtimes/internal/cost"
 )
 
-// A Dialect is how one agent speaks ACP in one run. Only Agent is required.
-type Dialect struct {
-	Agent  agentcli.Agent
-	Launch agentcli.Launch
-	// ModelGiven and DirsGiven are set where Launch already carries the model or
-	// the extra folders.
-	ModelGiven, DirsGiven bool
-	// Mode picks the agent's mode, given the current one. "" leaves it.
-	Mode func(current string) string
-	// Steers is set where a second prompt joins the turn and doesn't cancel it.
-	Steers bool
-	// SavesLate is set where a session whose first request fails or is cancelled
-	// is deleted. Its id is then told only once the model answers.
-	SavesLate bool
-	// SessionDir is for an agent that resumes a session only in the folder where it
-	// began. It returns that folder, or "" if it can't tell.
-	SessionDir func(ctx context.Context, id string) string
-	// MustAnswer is set where a turn that the provider blocked looks like one that
-	// completed without text.
-	MustAnswer bool
-	// Guarded names the files and folders whose edits ask even in accept-edits,
-	// because the agent runs what they say.
-	Guarded []string
-	// Secret is a value of Launch that the agent's tools could print.
-	Secret string
+// withdrawal is the notification that a request needs no answer any more.
+const withdrawal = "$/cancel_request"
 
-	// Meter, if set, estimates the cost for an agent that reports only tokens.
-	Meter *cost.Meter
-
-	// Tool adds to a call what the agent tells in its own way.
-	Tool func(*Call)
-	// Aside recognises text that is the agent's and not the model's. Its notice is
-	// emitted in place of the text, unless it is empty.
-	Aside func(text string) (runtimes.Notice, bool)
-	// Watch is called before the first prompt. The function that it returns is
-	// called after the last, while the agent lives: it emits the turn's usage in
-	// place of the protocol's, and may put the turn's error more exactly.
-	Watch func(ctx context.Context, session Session) (finish func(error) error, err error)
-}
-
-// A Session is an open conversation, as [Dialect.Watch] sees it.
-type Session struct {
-	ID string
-	// Permit decides a request that did not come through the protocol.
-	Permit func(context.Context, Call) bool
-	// Retry says that the model's unfinished text starts again at that time.
-	Retry func(at time.Time)
-	// Stored says that the agent has saved one more of the prompts.
-	Stored func()
-	// Guard is for each goroutine of the dialect. See [agentcli.Conn.Guard].
-	Guard func(func())
-}
-
-// A client is one agent process. One goroutine makes the calls, while another
+// A client is one run on a process. One goroutine makes the calls, while another
 // reads what the agent sends.
 type client struct {
-	Dialect
-	turn *runtimes.Turn
-	conn *agentcli.Conn
-	rpc  *agentcli.RPC
-	wake chan struct{}
+	Quirks
+	*process
+	agent agentcli.Agent
+	turn  *runtimes.Turn
+	rpc   *agentcli.RPC
+	meter cost.Meter
+	abort context.CancelFunc
+	wake  chan struct{}
+	// runsCommand is set where the first prompt is one of the agent's commands.
+	runsCommand bool
 
 	// These belong to the goroutine that reads.
 	parts   agentcli.Parts
@@ -84,7 +37,6 @@ type client struct {
 	calls   map[string]*Call
 
 	mu        sync.Mutex
-	session   runtimes.SessionStarted
 	live      bool // Until the prompt is sent, updates replay earlier turns.
 	announce  sync.Once
 	inputs    []runtimes.Input // What has yet to be sent.
@@ -94,40 +46,82 @@ type client struct {
 	answered  bool     // The model has written text since its last tool call or retry.
 	over      bool
 	stopping  bool
+	stoppedBy *runtimes.Error
 	usedTool  bool
 	retryAt   time.Time
 	changed   []string
-	// The session's running cost, before the prompt and now.
-	costBefore, cost *float64
+	// mode is the run's permission mode, until the user accepts a plan.
+	mode runtimes.PermissionMode
+	// switchedMode is set once the agent may have left the mode that it was started in.
+	switchedMode bool
+	// costBefore is the session's cost before the prompt.
+	costBefore *float64
 
 	lastAnswer json.RawMessage
 }
 
-// Run carries out the turn.
-func Run(ctx context.Context, turn *runtimes.Turn, dialect Dialect) (runtimes.Outcome, error) {
-	conn, err := dialect.Agent.Start(ctx, turn.Setup, dialect.Launch, turn.Emit)
+// Turn implements [runtimes.Runtime].
+func (r Runtime) Turn(runCtx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
+	ctx, abort := context.WithCancel(runCtx)
+	defer abort()
+	p, err := r.open(ctx, turn)
 	if err != nil {
 		turn.InputUnread()
 		return runtimes.Outcome{}, err
 	}
 	c := &client{
-		Dialect: dialect, conn: conn, wake: make(chan struct{}, 1),
+		Quirks: r.Quirks, process: p, agent: r.Agent, abort: abort, wake: make(chan struct{}, 1),
 		turn:  new(*turn), // A change of folder alters the request.
-		parts: agentcli.Parts{Emit: turn.Emit}, calls: map[string]*Call{},
+		meter: cost.Meter{Turn: turn, Provider: r.Quirks.Prices, Summed: true},
+		parts: agentcli.Parts{Emit: turn.Emit}, calls: map[string]*Call{}, mode: turn.PermissionMode,
 	}
-	c.rpc = agentcli.NewRPC(ctx, conn, c, "$/cancel_request")
-	err = c.drive(ctx)
-	ending := c.rpc.Close()
+	isNew := p.session.NativeID == ""
+	c.rpc = agentcli.NewRPC(ctx, p.conn, c, withdrawal)
+	err = c.drive(ctx, isNew)
 
-	outcome := ending.Outcome()
-	outcome.FilesChanged = c.changed
-	outcome.Unresumable = c.SavesLate && c.turn.NativeID == "" && err != nil && ctx.Err() == nil && !c.usedTool
-	outcome.Structured = map[string]any{"num_turns": len(c.sent), "payload": c.lastAnswer}
-	if c.read == 0 {
-		turn.InputUnread()
-		outcome.Unresumable = true // A new session would lack the earlier messages too.
+	reusable := false
+	var commands []runtimes.Command
+	c.locked(func() {
+		reusable = err == nil && ctx.Err() == nil && !c.switchedMode && !c.leftNoSession()
+		commands = c.commands
+	})
+	if isNew && commands != nil {
+		r.remember(turn.Request, commands)
+	}
+	if reusable && p.keep(c.rpc, turn, c.session.NativeID) {
+		return c.complete(runtimes.Outcome{}), nil
+	}
+	ending := c.rpc.Close()
+	p.cleanUp()
+	if ending.Stale && err != nil && ctx.Err() == nil {
+		return r.Turn(runCtx, turn)
+	}
+	outcome := c.complete(ending.Outcome())
+	if c.SavesLate && c.turn.NativeID == "" && err != nil && ctx.Err() == nil && !c.usedTool {
+		outcome.Unresumable = true
+	}
+	if c.stoppedBy != nil {
+		err = c.stoppedBy
 	}
 	return outcome, ending.Verdict(err)
+}
+
+// leftNoSession reports whether a command has begun a session that the next run can't
+// use: the agent has not saved it, or it lacks the earlier messages.
+func (c *client) leftNoSession() bool {
+	return c.runsCommand && c.turn.NativeID == "" && (c.SavesLate || len(c.turn.History) > 0 && c.Seed == nil)
+}
+
+// complete adds what the run has to report, once nothing reads from the agent any more.
+func (c *client) complete(outcome runtimes.Outcome) runtimes.Outcome {
+	outcome.FilesChanged = c.changed
+	outcome.Structured = map[string]any{"num_turns": len(c.sent), "payload": c.lastAnswer}
+	outcome.Unresumable = c.leftNoSession()
+	if c.read == 0 {
+		c.turn.InputUnread()
+		outcome.Unresumable = true // A new session would lack the earlier messages too.
+	}
+	return outcome
 }
 
 func (c *client) locked(change func()) {
@@ -136,15 +130,21 @@ func (c *client) locked(change func()) {
 	change()
 }
 
-func (c *client) drive(ctx context.Context) error {
-	if err := c.open(ctx); err != nil || ctx.Err() != nil {
+func (c *client) drive(ctx context.Context, isNew bool) error {
+	if isNew {
+		if err := c.openSession(ctx); err != nil || ctx.Err() != nil {
+			return err
+		}
+	}
+	prompt, err := c.firstPrompt(ctx)
+	if err != nil {
 		return err
 	}
 	finish := func(err error) error { return err }
 	if c.Watch != nil {
-		var err error
 		finish, err = c.Watch(ctx, Session{
-			ID: c.session.NativeID, Permit: c.permit, Retry: c.retry, Stored: c.stored, Guard: c.conn.Guard,
+			ID: c.session.NativeID, Turn: c.turn, Permit: c.permit, SubagentCall: c.subagentCall,
+			Retry: c.retry, Stored: c.stored, Filled: c.filled, Fail: c.fail, Guard: c.conn.Guard,
 		})
 		if err != nil {
 			return err
@@ -153,11 +153,27 @@ func (c *client) drive(ctx context.Context) error {
 	if !c.SavesLate || c.turn.NativeID != "" {
 		c.started()
 	}
-	c.locked(func() { c.live, c.costBefore = true, c.cost })
-	return finish(c.converse(ctx))
+	c.locked(func() {
+		c.live = true
+		c.costBefore = c.cost
+	})
+	return finish(c.converse(ctx, prompt))
 }
 
-func (c *client) started() { c.announce.Do(func() { c.turn.Emit(c.session) }) }
+func (c *client) started() {
+	c.announce.Do(func() {
+		session := c.session
+		if c.leftNoSession() {
+			session.NativeID = ""
+		}
+		c.turn.Emit(session)
+	})
+}
+
+func (c *client) fail(failure *runtimes.Error) {
+	c.locked(func() { c.stoppedBy = cmp.Or(c.stoppedBy, failure) })
+	c.abort()
+}
 
 type answer struct {
 	// nth counts the prompts from 1.
@@ -167,14 +183,18 @@ type answer struct {
 }
 
 // converse sends the prompt and any later input, and waits for each one's answer.
-func (c *client) converse(ctx context.Context) (failure error) {
-	answers, waiting := make(chan answer), 0
+func (c *client) converse(ctx context.Context, prompt runtimes.Input) (failure error) {
+	answers := make(chan answer)
+	waiting := 0
 	send := func(input runtimes.Input) {
 		a := answer{err: agentcli.ErrGone}
 		c.locked(func() {
 			c.sent = append(c.sent, input.ID)
 			a.nth = len(c.sent)
 		})
+		if a.nth > 1 || !c.runsCommand {
+			input.Text = agentcli.Literal(input.Text, "/$")
+		}
 		params := agentcli.Object{"sessionId": c.session.NativeID, "prompt": contentOf(input)}
 		wait := c.rpc.Begin("session/prompt", params)
 		waiting++
@@ -183,7 +203,7 @@ func (c *client) converse(ctx context.Context) (failure error) {
 			answers <- a
 		}()
 	}
-	send(runtimes.Input{Text: c.turn.Prompt(), Images: c.turn.Input.Images})
+	send(prompt)
 	if c.Steers {
 		c.turn.AcceptInput(c.accept)
 	}
@@ -201,11 +221,13 @@ func (c *client) converse(ctx context.Context) (failure error) {
 		c.locked(func() {
 			if failure == nil && ctx.Err() == nil {
 				inputs = c.inputs
-				if waiting+len(inputs) == 0 && len(c.followUps) > 0 {
-					inputs, c.followUps = []runtimes.Input{{Text: strings.Join(c.followUps, "\n\n")}}, nil
+				if waiting == 0 && len(inputs) == 0 && len(c.followUps) > 0 {
+					inputs = []runtimes.Input{{Text: strings.Join(c.followUps, "\n\n")}}
+					c.followUps = nil
 				}
 			}
-			c.inputs, c.over = nil, failure != nil || waiting+len(inputs) == 0
+			c.inputs = nil
+			c.over = failure != nil || waiting == 0 && len(inputs) == 0
 		})
 		for _, input := range inputs {
 			send(input)

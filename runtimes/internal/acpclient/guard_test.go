@@ -11,7 +11,6 @@ import (
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
-	"github.com/paddock-app/paddock/runtimes/internal/schema"
 )
 
 // script is an agent that uses a tool, and then waits to be ended.
@@ -21,21 +20,6 @@ read -r _; echo '{"id":2,"result":{"sessionId":"s"}}'
 read -r _; echo '{"method":"session/update","params":{"sessionId":"s","update":{"sessionUpdate":"tool_call"}}}'
 exec sleep 600
 `
-
-type dialectRuntime struct{ Dialect }
-
-func (dialectRuntime) Describe() runtimes.Descriptor {
-	return runtimes.Descriptor{ID: "test", Name: "test", ConfigSchema: schema.Of[agentcli.Config]()}
-}
-
-func (dialectRuntime) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
-	return runtimes.Capabilities{Workspace: true}
-}
-
-func (r dialectRuntime) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
-	r.Agent = agentcli.Agent{Name: "the agent", Command: "agent"}
-	return Run(ctx, turn, r.Dialect)
-}
 
 func TestAPanicOffTheRunsGoroutineFailsThatRunAlone(t *testing.T) {
 	if runtime.GOOS == "windows" {
@@ -58,7 +42,13 @@ func TestAPanicOffTheRunsGoroutineFailsThatRunAlone(t *testing.T) {
 		}},
 	} {
 		options := runtimes.Options{Dir: dir, Config: runtimes.Config{"binary_path": program}}
-		registry, err := runtimes.NewRegistry(host, dialectRuntime{dialect})
+		registry, err := runtimes.NewRegistry(host, Runtime{
+			ID: "test", Agent: agentcli.Agent{Name: "the agent", Command: "agent"},
+			Prepare: func(_ context.Context, _ runtimes.Request, d *Dialect) error {
+				*d = dialect
+				return nil
+			},
+		})
 		require.NoError(t, err)
 		session, err := registry.Open(t.Context(), "test", options)
 		require.NoError(t, err)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"time"
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
@@ -25,17 +26,20 @@ func (c *client) conclude(a answer) error {
 	c.lastAnswer = a.result
 	switch result.StopReason {
 	case "max_tokens":
-		return fmt.Errorf("%s stopped at the model's limit of tokens", c.Agent.Name)
+		return fmt.Errorf("%s stopped at the model's limit of tokens", c.agent.Name)
 	case "max_turn_requests":
-		return fmt.Errorf("%s stopped at its limit of model requests for a turn", c.Agent.Name)
+		if c.turn.MaxTurns > 0 {
+			return c.agent.MaxTurns(c.turn.MaxTurns)
+		}
+		return fmt.Errorf("%s stopped at its limit of model requests for a turn", c.agent.Name)
 	case "refusal":
 		return errors.New("the model refused to go on")
 	case "cancelled":
-		return fmt.Errorf("%s cancelled the turn", c.Agent.Name)
+		return fmt.Errorf("%s cancelled the turn", c.agent.Name)
 	}
 	answered := false
 	c.locked(func() { answered = c.answered })
-	if c.MustAnswer && !answered {
+	if c.MustAnswer && !answered && !c.runsCommand {
 		return &runtimes.Error{
 			Code:    runtimes.CodeTurnFailed,
 			Message: "The model gave no answer: its provider blocked it, or left it empty.",
@@ -50,10 +54,10 @@ func (c *client) conclude(a answer) error {
 func (c *client) account(result promptResult) error {
 	switch usage := c.usage(result); {
 	case c.Watch != nil, usage.Tokens() == 0 && usage.CostUSD == nil:
-	case c.Meter == nil:
+	case c.Prices == "":
 		c.turn.Emit(usage)
 	default:
-		if failure := c.Meter.Emit(usage); failure != nil {
+		if failure := c.meter.Emit(usage); failure != nil {
 			return failure
 		}
 	}
@@ -86,12 +90,24 @@ func (c *client) usage(result promptResult) runtimes.Usage {
 // codeAuthRequired is ACP's error for a missing login.
 const codeAuthRequired = -32000
 
-// ACP has no codes for a provider's refusals, so their words are all there is.
+// These words tell a rejected key and a rate limit, for which ACP has no codes.
 var (
 	rejected = regexp.MustCompile(`(?i)\b401\b|unauthori[sz]ed|unauthenticated|` +
 		`api[ _-]key (is )?(not valid|invalid|expired)|(invalid|incorrect) (x-)?api[ _-]key`)
 	limited = regexp.MustCompile(`(?i)\b429\b|rate[ _-]limit|too many requests|resource_exhausted`)
 )
+
+// StatusIn returns the HTTP status that a message shows, if it is 401 or 429, and else 0.
+func StatusIn(message string) int {
+	switch {
+	case rejected.MatchString(message):
+		return http.StatusUnauthorized
+	case limited.MatchString(message):
+		return http.StatusTooManyRequests
+	default:
+		return 0
+	}
+}
 
 // failure gives an agent's refusal its code, and passes other errors on.
 func (c *client) failure(doing string, err error) error {
@@ -104,14 +120,22 @@ func (c *client) failure(doing string, err error) error {
 	if details := cmp.Or(data.Details, data.Message, agentcli.As[string](refusal.Data)); details != "" {
 		message += ": " + details
 	}
-	switch {
-	case status == codeAuthRequired || rejected.MatchString(message):
+	if status == codeAuthRequired {
 		status = http.StatusUnauthorized
-	case limited.MatchString(message):
-		status = http.StatusTooManyRequests
+	} else {
+		status = cmp.Or(StatusIn(message), status)
 	}
 	// Some agents pass on the provider's whole response.
 	response := agentcli.As[struct{ Error struct{ Message string } }]([]byte(message))
 	message = cmp.Or(response.Error.Message, message, "The agent gave no reason.")
-	return c.Agent.APIFailure(status, doing+message)
+	failure := c.agent.SpentQuotaIn(message, time.Time{}, time.Now())
+	if failure == nil || status == http.StatusUnauthorized {
+		return c.agent.APIFailure(status, doing+message)
+	}
+	if failure.ResetsAt == nil && c.QuotaReset != nil {
+		if at := c.QuotaReset(message, time.Now()); at != nil {
+			return c.agent.QuotaSpent(at)
+		}
+	}
+	return failure
 }

@@ -36,7 +36,7 @@ func (c *client) Request(method string, params json.RawMessage) func(context.Con
 	return func(ctx context.Context) any {
 		chosen := once[runtimes.RejectOnce]
 		if once[runtimes.AllowOnce] == "" {
-			c.deny(call, c.Agent.Name+" offered no way to allow this just once.")
+			c.deny(call, c.agent.Name+" offered no way to allow this just once.")
 		} else if c.permit(ctx, call) {
 			chosen = once[runtimes.AllowOnce]
 		}
@@ -49,9 +49,13 @@ func (c *client) Request(method string, params json.RawMessage) func(context.Con
 
 // permit carries out the permission modes, so they mean the same for every agent.
 func (c *client) permit(ctx context.Context, call Call) bool {
-	switch mode := c.turn.PermissionMode; {
+	var mode runtimes.PermissionMode
+	c.locked(func() { mode = c.mode })
+	switch {
 	case call.Permitted, mode == runtimes.ModeBypass:
 		return true
+	case call.Plan != "":
+		return c.propose(ctx, call)
 	case mode == runtimes.ModeAcceptEdits && call.edits() && c.freeToEdit(call.Paths):
 		return true
 	case mode == runtimes.ModePlan && !slices.Contains([]string{"read", "search", "fetch", "think"}, call.Kind):
@@ -70,6 +74,17 @@ func (c *client) permit(ctx context.Context, call Call) bool {
 	decision := c.turn.Ask(ctx, request)
 	if text := agentcli.DenialMessage(request, decision); text != "" {
 		c.followUp(text)
+	}
+	return decision.Allowed()
+}
+
+// propose puts a plan to the user. Once it is accepted, the run goes on in the mode that they chose.
+func (c *client) propose(ctx context.Context, call Call) bool {
+	decision := c.turn.Ask(ctx, agentcli.PlanRequest(call.ID, call.Plan))
+	if decision.Allowed() {
+		c.locked(func() { c.mode = decision.Mode })
+	} else if !decision.Automatic {
+		c.followUp(decision.Reason)
 	}
 	return decision.Allowed()
 }

@@ -3,6 +3,7 @@ package acpclient
 import (
 	"encoding/json"
 
+	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
@@ -88,6 +89,11 @@ func (s sessionState) setting(category string) (found setting) {
 	return found
 }
 
+type notification struct {
+	SessionID string
+	Update    update
+}
+
 // An update is any kind of session update, or the tool call of a permission request.
 type update struct {
 	Type      string `json:"sessionUpdate"`
@@ -100,10 +106,35 @@ type update struct {
 	Locations                       []struct{ Path string }
 	RawInput, RawOutput             json.RawMessage
 
-	Cost struct {
+	Entries           []Todo
+	AvailableCommands []struct {
+		Name, Description string
+		Input             struct{ Hint string }
+	}
+
+	Used, Size int64
+	Cost       struct {
 		Amount   float64
 		Currency string
 	}
+}
+
+// A Todo is an entry of an agent's plan.
+type Todo struct{ Content, Status string }
+
+// PlanOf returns a to-do list as an event. A to-do that was cancelled is left out.
+func PlanOf(todos []Todo) runtimes.Plan {
+	plan := runtimes.Plan{Items: []runtimes.PlanItem{}}
+	for _, todo := range todos {
+		status := runtimes.PlanStatus(todo.Status)
+		if status != runtimes.PlanInProgress && status != runtimes.PlanCompleted {
+			status = runtimes.PlanPending
+		}
+		if todo.Status != "cancelled" {
+			plan.Items = append(plan.Items, runtimes.PlanItem{Text: todo.Content, Status: status})
+		}
+	}
+	return plan
 }
 
 type toolContent struct {

@@ -15,17 +15,22 @@ import (
 
 const protocolVersion = 1
 
-// open starts or resumes the session, and sets it up for the run. It never calls
-// "authenticate", which agents answer by rewriting their settings.
-func (c *client) open(ctx context.Context) error {
-	var greeting greeting
-	err := c.rpc.Call("initialize", agentcli.Object{
+// greet opens the protocol. It never calls "authenticate", which agents answer by
+// rewriting their settings.
+func greet(rpc *agentcli.RPC) (g greeting, _ error) {
+	err := rpc.Call("initialize", agentcli.Object{
 		"protocolVersion": protocolVersion,
 		"clientInfo":      agentcli.Object{"name": "paddock", "title": "Paddock", "version": "1"},
 		"clientCapabilities": agentcli.Object{
 			"fs": agentcli.Object{"readTextFile": false, "writeTextFile": false}, "terminal": false,
 		},
-	}, &greeting)
+	}, &g)
+	return g, err
+}
+
+// openSession starts or resumes the session, and sets it up for the run.
+func (c *client) openSession(ctx context.Context) error {
+	greeting, err := greet(c.rpc)
 	if err != nil {
 		return c.failure("", err)
 	}
@@ -33,7 +38,7 @@ func (c *client) open(ctx context.Context) error {
 		return err
 	}
 	if lacks := c.lacks(greeting); lacks != "" {
-		return fmt.Errorf("%s does not take %s", c.Agent.Name, lacks)
+		return fmt.Errorf("%s does not take %s", c.agent.Name, lacks)
 	}
 
 	method, doing := "session/new", ""
@@ -41,11 +46,18 @@ func (c *client) open(ctx context.Context) error {
 	if len(c.turn.ExtraDirs) > 0 && !c.DirsGiven {
 		params["additionalDirectories"] = c.turn.ExtraDirs
 	}
-	if id := c.turn.NativeID; id != "" {
+	id, fork := c.turn.NativeID, c.turn.Fork
+	if fork && !c.turn.ForkBefore.IsZero() {
+		if id, err = c.ForkBefore(ctx, id, c.turn.ForkBefore); err != nil {
+			return fmt.Errorf("fork session %s: %w", c.turn.NativeID, err)
+		}
+		fork = false
+	}
+	if id != "" {
 		method = "session/load"
 		doing = "Session " + id + " could not be resumed: "
 		params["sessionId"] = id
-		if c.turn.Fork {
+		if fork {
 			method = "session/fork"
 		} else if greeting.Can.Session.Resume != nil {
 			method = "session/resume" // It replays nothing.
@@ -55,9 +67,9 @@ func (c *client) open(ctx context.Context) error {
 	if err := c.rpc.Call(method, params, &state); err != nil {
 		return c.failure(doing, err)
 	}
-	state.ID = cmp.Or(state.ID, c.turn.NativeID)
+	state.ID = cmp.Or(state.ID, id)
 	if state.ID == "" {
-		return fmt.Errorf("%s gave its session no id", c.Agent.Name)
+		return fmt.Errorf("%s gave its session no id", c.agent.Name)
 	}
 	if err := c.configure(&state); err != nil {
 		return c.failure("", err)
@@ -81,8 +93,8 @@ func (c *client) followFolder(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read the earlier messages: %w", err)
 	}
-	limit := fmt.Sprintf("%s can resume this session only in %s", c.Agent.Name, began)
-	if len(earlier) == 0 {
+	limit := fmt.Sprintf("%s can resume this session only in %s", c.agent.Name, began)
+	if len(earlier) == 0 || c.turn.Fork && !c.turn.ForkBefore.IsZero() {
 		return &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: limit + ".", Fix: "Resume it in that folder."}
 	}
 	c.turn.NativeID, c.turn.Fork = "", false
@@ -136,7 +148,7 @@ func (c *client) choose(state *sessionState, category, what, value string) error
 	case value == "" || value == setting.current:
 		return nil
 	case len(setting.values) == 0:
-		return fmt.Errorf("%s offers no choice of %s here, so it does not take %q", c.Agent.Name, what, value)
+		return fmt.Errorf("%s offers no choice of %s here, so it does not take %q", c.agent.Name, what, value)
 	}
 	if err := suggest.Check(what, value, setting.values); err != nil {
 		return err
@@ -179,7 +191,7 @@ func pairs(values map[string]string) []agentcli.Object {
 
 func contentOf(input runtimes.Input) (blocks []agentcli.Object) {
 	if input.Text != "" {
-		blocks = append(blocks, agentcli.Object{"type": "text", "text": agentcli.Literal(input.Text, "/$")})
+		blocks = append(blocks, agentcli.Object{"type": "text", "text": input.Text})
 	}
 	for _, image := range input.Images {
 		data := base64.StdEncoding.EncodeToString(image.Data)

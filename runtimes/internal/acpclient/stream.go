@@ -2,6 +2,7 @@ package acpclient
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"strconv"
 	"strings"
@@ -17,15 +18,13 @@ func (c *client) Notification(method string, params json.RawMessage) {
 	if method != "session/update" {
 		return
 	}
-	n := agentcli.As[struct {
-		SessionID string
-		Update    update
-	}](c.conceal(params))
-	u, ours := n.Update, false
+	n := agentcli.As[notification](c.conceal(params))
+	u := n.Update
+	ours := false
 	c.locked(func() {
 		ours = c.live && n.SessionID == c.session.NativeID
-		if u.Type == "usage_update" && u.Cost.Currency == "USD" && (ours || !c.live) {
-			c.cost = new(u.Cost.Amount)
+		if ours || !c.live {
+			c.noteState(u)
 		}
 	})
 	if !ours {
@@ -38,6 +37,34 @@ func (c *client) Notification(method string, params json.RawMessage) {
 		c.onText(agentcli.Reasoning, u)
 	case "tool_call", "tool_call_update":
 		c.onTool(u, false)
+	case "plan":
+		c.turn.Emit(PlanOf(u.Entries))
+	case "usage_update":
+		c.filled(u.Used)
+	}
+}
+
+// noteState takes what an update says of the session as a whole. The caller holds mu.
+func (c *client) noteState(u update) {
+	switch u.Type {
+	case "usage_update":
+		c.window = cmp.Or(u.Size, c.window)
+		if u.Cost.Currency == "USD" {
+			c.cost = new(u.Cost.Amount)
+		}
+	case "available_commands_update":
+		c.noteCommands(u)
+	case "current_mode_update":
+		c.switchedMode = c.switchedMode || c.live
+	}
+}
+
+func (c *client) filled(tokens int64) {
+	fill := runtimes.Context{UsedTokens: tokens}
+	c.locked(func() { fill.MaxTokens = c.window })
+	if tokens > 0 {
+		c.started()
+		c.turn.Emit(fill)
 	}
 }
 
@@ -66,7 +93,8 @@ func (c *client) onText(kind agentcli.Kind, u update) {
 	c.locked(func() {
 		c.answered = c.answered || kind == agentcli.Text && strings.TrimSpace(text) != ""
 		if !c.retryAt.IsZero() && !time.Now().Before(c.retryAt) {
-			u.Meta.Reset, c.retryAt = true, time.Time{}
+			u.Meta.Reset = true
+			c.retryAt = time.Time{}
 		}
 	})
 	if u.MessageID != c.message[kind] {

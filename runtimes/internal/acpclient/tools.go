@@ -13,23 +13,30 @@ import (
 
 // The kinds of call that the permission modes tell apart.
 const (
-	KindShell = "execute"
-	KindEdit  = "edit"
+	KindShell      = "execute"
+	KindEdit       = "edit"
+	KindSwitchMode = "switch_mode"
 )
 
 // A Call is a tool call, as far as the agent has described it.
 type Call struct {
-	ID, Kind string
+	ID, Kind, SessionID string
 	// Name is the first title, unless the dialect knows better. Title is the latest.
 	Name, Title string
 	// Paths are absolute.
 	Paths            []string
 	Input, RawOutput json.RawMessage
 	Output           string
-	Failed           bool
+	// Done is set once the call has completed or failed.
+	Done, Failed bool
+	// Plan is the Markdown of a plan that the call asks the user to accept.
+	Plan string
+	// SetsTodos marks a call that is shown as the list in Todos, unless it asks or fails.
+	SetsTodos bool
+	Todos     []Todo
 	// Denied is set where a rule of the agent's own refused the call.
 	Denied bool
-	// Permitted is set where the user has allowed this very call already.
+	// Permitted is set where the call needs no permission, or the user has given it already.
 	Permitted         bool
 	started, finished bool
 	runtimes.Preview
@@ -84,6 +91,7 @@ func (call *Call) merge(dir string, u update) {
 	call.Name = cmp.Or(call.Name, u.Title)
 	call.Title = cmp.Or(u.Title, call.Title)
 	call.Failed = u.Status == "failed"
+	call.Done = call.Failed || u.Status == "completed"
 	if given(u.RawInput) {
 		call.Input = u.RawInput
 	}
@@ -111,6 +119,9 @@ func (call *Call) merge(dir string, u update) {
 	switch {
 	case call.Kind == KindShell:
 		call.Command = cmp.Or(agentcli.As[struct{ Command string }](call.Input).Command, call.Command, call.Title)
+	case call.Kind == KindSwitchMode:
+		call.Plan = cmp.Or(agentcli.As[struct{ Plan string }](call.Input).Plan, call.Output)
+		call.Summary = call.Title
 	case len(call.Paths) > 0:
 		call.Summary = agentcli.ShortPath(dir, call.Paths[0])
 	default:
@@ -124,6 +135,7 @@ func (c *client) onTool(u update, asking bool) *Call {
 	call := c.calls[u.ToolCallID]
 	if call == nil || call.finished && (asking || u.Type == "tool_call") {
 		call = &Call{ID: u.ToolCallID}
+		c.locked(func() { call.SessionID = c.session.NativeID })
 		c.calls[call.ID] = call
 	} else if call.finished {
 		return call
@@ -132,25 +144,44 @@ func (c *client) onTool(u update, asking bool) *Call {
 	if c.Tool != nil {
 		c.Tool(call)
 	}
-	ended := u.Status == "completed" || u.Status == "failed"
 	running := u.Status == "in_progress" && (!call.edits() || call.Diff != "")
-	if !call.started && call.ID != "" && (asking || running || ended) {
-		call.started = true
-		c.locked(func() { c.usedTool, c.answered = true, false })
+	if !call.started && call.ID != "" && (asking || running || call.Done) {
+		c.locked(func() {
+			c.usedTool, c.answered = true, false
+			c.switchedMode = c.switchedMode || call.Kind == KindSwitchMode
+		})
 		c.started()
 		c.markRead(1)
 		c.endText()
-		c.turn.Emit(runtimes.ToolStarted{
-			ID: call.ID, Name: call.toolName(), Input: call.input(), Preview: call.Preview,
-		})
+		call.started = !call.SetsTodos || call.Failed || asking && !call.Permitted
+		if call.started {
+			c.turn.Emit(call.start())
+		}
 	}
-	if ended {
-		c.finishTool(call)
+	if call.Done {
+		c.finishTool("", call)
 	}
 	return call
 }
 
-func (c *client) finishTool(call *Call) {
+func (call *Call) start() runtimes.ToolStarted {
+	return runtimes.ToolStarted{ID: call.ID, Name: call.toolName(), Input: call.input(), Preview: call.Preview}
+}
+
+// subagentCall may be given a call again, since the run drops a second start.
+func (c *client) subagentCall(parent string, call Call) {
+	if !call.SetsTodos || call.Failed {
+		c.turn.EmitUnder(parent, call.start())
+	}
+	if call.Done {
+		c.finishTool(parent, &call)
+	}
+}
+
+func (c *client) finishTool(parent string, call *Call) {
+	if call.SetsTodos && !call.Failed && call.Todos != nil {
+		c.turn.EmitUnder(parent, PlanOf(call.Todos))
+	}
 	stopped := false
 	c.locked(func() {
 		stopped = c.stopping

@@ -29,11 +29,3 @@ func connectionFailure(message string) *runtimes.Error {
 	}
 	return failure
 }
-
-// Retrying returns the notice that the agent repeats a model call, from what it said.
-func (a Agent) Retrying(message string) runtimes.Notice {
-	if failure := connectionFailure(message); failure != nil {
-		message = failure.Message + " " + a.Name + " is retrying."
-	}
-	return runtimes.Notice{Code: runtimes.NoticeRetrying, Message: message}
-}

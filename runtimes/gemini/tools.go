@@ -1,0 +1,74 @@
+package gemini
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+)
+
+// describe names a tool by the start of its call's id, since a title describes the call.
+func describe(request runtimes.Request, call *acpclient.Call) {
+	call.Denied = call.Failed && strings.Contains(call.Output, "denied by policy")
+	name, _, found := strings.Cut(call.ID, "__")
+	if !found {
+		return
+	}
+	call.Name = name
+	switch name {
+	case "enter_plan_mode":
+		call.Kind = acpclient.KindSwitchMode
+		call.Plan = ""
+	case "exit_plan_mode":
+		call.Kind = acpclient.KindSwitchMode
+		file, _ := strings.CutPrefix(call.Title, "Requesting plan approval for: ")
+		call.Plan = agentcli.ReadText(file, runtimes.MaxPromptBytes)
+		call.Summary = filepath.Base(file)
+	case "write_todos":
+		call.SetsTodos = true
+		call.Permitted = true // It asks even for this, which changes nothing but the list.
+		if call.Done && !call.Failed {
+			call.Todos = recordedTodos(request.Setup, call)
+		}
+	}
+	if rest, ok := strings.CutPrefix(name, "mcp_"); ok {
+		if full, ok := acpclient.MCPName(rest, request.MCPServers); ok {
+			call.Name = full
+		}
+	}
+}
+
+// recordedTodos reads a call's list from the transcript, since ACP gets no arguments.
+func recordedTodos(setup runtimes.Setup, call *acpclient.Call) []acpclient.Todo {
+	for _, path := range chatFiles(setup, call.SessionID) {
+		var c chat
+		_ = c.load(path) // A file that can't be read has no calls.
+		if recorded, ok := c.call(call.ID); ok {
+			return todosOf(recorded)
+		}
+	}
+	return nil
+}
+
+func (c *chat) call(id string) (storedCall, bool) {
+	for _, m := range slices.Backward(c.messages) {
+		if i := slices.IndexFunc(m.Calls, func(call storedCall) bool { return call.ID == id }); i >= 0 {
+			return m.Calls[i], true
+		}
+	}
+	return storedCall{}, false
+}
+
+func todosOf(call storedCall) []acpclient.Todo {
+	args := agentcli.As[struct {
+		Todos []struct{ Description, Status string }
+	}](call.Args)
+	todos := []acpclient.Todo{}
+	for _, todo := range args.Todos {
+		todos = append(todos, acpclient.Todo{Content: todo.Description, Status: todo.Status})
+	}
+	return todos
+}

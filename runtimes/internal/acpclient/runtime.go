@@ -1,0 +1,168 @@
+// Package acpclient makes a runtime of an agent that speaks the Agent Client Protocol.
+// It knows the protocol alone; what is particular to an agent is in its [Runtime].
+package acpclient
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/paddock-app/paddock/internal/prices"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/internal/schema"
+)
+
+// A Runtime describes an agent, and runs it. Only ID and Agent are required:
+//
+//	acpclient.Runtime{ID: "mine", Agent: agentcli.Agent{Name: "Mine", Command: "mine"}, Args: []string{"acp"}}
+//
+// An adapter that has more to say, such as its own doctor rows, embeds it.
+type Runtime struct {
+	ID      string
+	Aliases []string
+	Agent   agentcli.Agent
+	// Args make the program speak ACP, and Env is added to its environment.
+	Args   []string
+	Env    runtimes.Env
+	Quirks Quirks
+
+	// ConfigSchema defaults to that of [agentcli.Config].
+	ConfigSchema json.RawMessage
+	// Can changes the capabilities that the protocol gives.
+	Can func(*runtimes.Capabilities)
+	// Prepare fills in the dialect of a process that is about to start.
+	Prepare func(ctx context.Context, request runtimes.Request, dialect *Dialect) error
+	// SettingsFiles lists the files and folders that the agent reads as it starts. With it
+	// and a [Dialect.Transcript], the process can be kept for the next run.
+	SettingsFiles func(request runtimes.Request) []string
+	// ListCommands finds the commands without starting the agent. By default the agent is
+	// asked, in an empty folder.
+	ListCommands func(setup runtimes.Setup, trusted bool) []runtimes.Command
+}
+
+// Quirks are the ways in which an agent departs from the protocol, or goes beyond it.
+type Quirks struct {
+	// ModelGiven and DirsGiven are set where the launch carries the model or the extra folders.
+	ModelGiven, DirsGiven bool
+	// Steers is set where a second prompt joins the turn and doesn't cancel it.
+	Steers bool
+	// SavesLate is set where a session whose first request fails or is cancelled
+	// is deleted. Its id is then told only once the model answers.
+	SavesLate bool
+	// MustAnswer is set where a turn that the provider blocked looks like one that
+	// completed without text.
+	MustAnswer bool
+	// Guarded names the files and folders whose edits ask even in accept-edits,
+	// because the agent runs what they say.
+	Guarded []string
+	// Unannounced names the commands that the agent has and does not list.
+	Unannounced []string
+	// Prices, if set, estimates the cost for an agent that reports only tokens.
+	Prices prices.Provider
+	// Aside recognises text that is the agent's and not the model's. Its notice is
+	// emitted in place of the text, unless it is empty.
+	Aside func(text string) (runtimes.Notice, bool)
+	// Expand returns the prompt for a command that the agent runs only in its own terminal.
+	Expand func(request runtimes.Request) (prompt string, ok bool)
+	// QuotaReset returns when a spent quota resets, where the agent's message has no time.
+	QuotaReset func(message string, now time.Time) *time.Time
+}
+
+// A Dialect is how one process is started and understood. It may serve several runs, whose
+// requests differ only in their input. Every field may be left as it is.
+type Dialect struct {
+	// Launch starts as the runtime's Args and Env. The config's extra_args come after it.
+	Launch agentcli.Launch
+	// Secret is a value of Launch that the agent's tools could print.
+	Secret string
+	// Cleanups are called once the process has ended, or if it never starts.
+	Cleanups []func()
+
+	// Mode picks the agent's mode, given the current one. "" leaves it.
+	Mode func(current string) string
+	// Tool adds to a call what the agent tells in its own way.
+	Tool func(*Call)
+	// Watch is called before a run's first prompt. The function that it returns is
+	// called after the last, while the agent lives: it emits the run's usage in
+	// place of the protocol's, and may put the run's error more exactly.
+	Watch func(ctx context.Context, session Session) (finish func(error) error, err error)
+
+	// SessionDir is for an agent that resumes a session only in the folder where it
+	// began. It returns that folder, or "" if it can't tell.
+	SessionDir func(ctx context.Context, id string) string
+	// ForkBefore copies a session without the turns since a time, and returns the copy's id.
+	ForkBefore func(ctx context.Context, id string, before time.Time) (string, error)
+	// Seed adds a message to a session, without calling the model.
+	Seed func(ctx context.Context, id, text string) error
+	// Transcript returns a value that changes when anyone adds to the session.
+	Transcript func(id string) string
+}
+
+// A Session is a run's open conversation, as [Dialect.Watch] sees it.
+type Session struct {
+	ID   string
+	Turn *runtimes.Turn
+	// Permit decides a request that did not come through the protocol.
+	Permit func(context.Context, Call) bool
+	// SubagentCall reports the state of a call by the subagent that the call parent started.
+	SubagentCall func(parent string, call Call)
+	// Retry says that the model's unfinished text starts again at that time.
+	Retry func(at time.Time)
+	// Stored says that the agent has saved one more of the prompts.
+	Stored func()
+	// Filled says how many tokens the context holds.
+	Filled func(tokens int64)
+	// Fail cancels the run's prompts, and fails it.
+	Fail func(*runtimes.Error)
+	// Guard is for each goroutine of the dialect. See [agentcli.Conn.Guard].
+	Guard func(func())
+}
+
+var _ interface {
+	runtimes.Runtime
+	runtimes.Validator
+	runtimes.CommandLister
+	doctor.Checker
+} = Runtime{}
+
+// Describe implements [runtimes.Runtime].
+func (r Runtime) Describe() runtimes.Descriptor {
+	configSchema := r.ConfigSchema
+	if configSchema == nil {
+		configSchema = schema.Of[agentcli.Config]()
+	}
+	return runtimes.Descriptor{
+		ID: r.ID, Name: r.Agent.Name, Aliases: append([]string{}, r.Aliases...), ConfigSchema: configSchema,
+	}
+}
+
+// Capabilities are the protocol's. An agent tells its own only once it runs, and
+// input that it lacks then fails the run before the prompt is sent.
+func (r Runtime) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
+	can := runtimes.Capabilities{
+		Streaming: true, SessionResume: true, ModelSelection: true, Reasoning: true, Images: true, Workspace: true,
+		AgentSelection: true, HistorySeed: true, Permissions: true, MCPServers: true,
+		Commands: true, FileMentions: true,
+		MidRunInput: r.Quirks.Steers, Warm: r.SettingsFiles != nil, PermissionModes: agentcli.Modes(),
+	}
+	if r.Can != nil {
+		r.Can(&can)
+	}
+	return can
+}
+
+// Validate implements [runtimes.Validator].
+func (Runtime) Validate(request runtimes.Request) error {
+	if request.PermissionMode == runtimes.ModePlan && request.Agent != "" && request.Agent != planMode {
+		return errors.New("an agent and the mode plan both choose the ACP session's mode: leave one out")
+	}
+	return agentcli.RequirePrompt(request)
+}
+
+// Check finds the program and its version, and leaves the rest unknown.
+func (r Runtime) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
+	return r.Agent.Examine(ctx, setup, func(*agentcli.Findings) {})
+}
