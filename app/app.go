@@ -10,6 +10,9 @@ import (
 	"github.com/paddock-app/paddock/app/internal/cli"
 	"github.com/paddock-app/paddock/app/internal/desktop"
 	"github.com/paddock-app/paddock/app/internal/installer"
+	"github.com/paddock-app/paddock/app/internal/instance"
+	"github.com/paddock-app/paddock/app/internal/runs"
+	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/sandbox/worker"
 )
 
@@ -23,13 +26,18 @@ func Main() int {
 	if worker.Serve(os.Args[1:]) {
 		return 0
 	}
+	if proc.EndTrees(os.Args[1:]) {
+		return 0
+	}
 	if status, ok := installer.Step(os.Args[1:]); ok {
 		return status
 	}
+	program := runs.Program{Version: currentVersion(), Command: instance.Command(desktop.Available)}
+	defer proc.Guard(program.Command)()
 	if desktop.Available && len(os.Args) == 1 {
-		return desktop.Main(currentVersion())
+		return desktop.Main(program)
 	}
-	return cli.Main(currentVersion(), os.Args[1:])
+	return cli.Main(program, os.Args[1:])
 }
 
 func currentVersion() string {

@@ -84,3 +84,9 @@ func (l crashLedger) Release(ctx context.Context, owner proc.Owner, ended []proc
 			StatusInterrupted, now(), owner)
 	})
 }
+
+// Trees lists the process trees of every run that shares the store.
+func (s *Store) Trees(ctx context.Context) ([]proc.Tree, error) {
+	trees, err := query(ctx, s.db, single[proc.Tree], `SELECT name FROM process_trees`)
+	return trees, during("list the runs' processes", err)
+}

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"log/slog"
 	"maps"
 	"net/http"
@@ -49,6 +50,8 @@ type Options struct {
 	// OnSession, if set, is called with each session that a caller starts, before its
 	// first run. An error refuses the request.
 	OnSession func(ctx context.Context, agent string, session *runtimes.Session) error
+	// Follow, if set, reads each run in the handler's place, and returns the events for its caller.
+	Follow func(Started) iter.Seq[runtimes.Event]
 
 	// MaxBody is a request's size in bytes: 32 MiB by default.
 	MaxBody int64

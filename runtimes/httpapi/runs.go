@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"encoding/json"
+	"iter"
 	"net/http"
 	"sync"
 	"time"
@@ -9,6 +10,14 @@ import (
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/tools"
 )
+
+// Started is a run that a caller has started.
+type Started struct {
+	Agent   string
+	Session *runtimes.Session
+	Run     *runtimes.Run
+	Input   runtimes.Input
+}
 
 func (h *Handler) turn(w http.ResponseWriter, r *http.Request, user string) error {
 	var request struct {
@@ -45,17 +54,21 @@ func (h *Handler) turn(w http.ResponseWriter, r *http.Request, user string) erro
 		h.sessions.finish(s)
 	})
 	defer finish()
-	stream(w, run, finish)
+	events := run.Events()
+	if h.options.Follow != nil {
+		events = h.options.Follow(Started{Agent: s.agent, Session: s.Session, Run: run, Input: input})
+	}
+	stream(w, events, finish)
 	return nil
 }
 
 // stream calls finish before it sends "done", so the caller's next turn finds room.
-func stream(w http.ResponseWriter, run *runtimes.Run, finish func()) {
+func stream(w http.ResponseWriter, events iter.Seq[runtimes.Event], finish func()) {
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	w.Header().Set("X-Accel-Buffering", "no")
 	control := http.NewResponseController(w)
 	encoder := json.NewEncoder(w)
-	for event := range run.Events() {
+	for event := range events {
 		if _, last := event.Body.(runtimes.Done); last {
 			finish()
 		}

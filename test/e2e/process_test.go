@@ -78,7 +78,7 @@ func TestPsShowsARunAndStopCancelsIt(t *testing.T) {
 	require.Empty(t, list(t, m, "ps"))
 }
 
-func TestTheNextStartCleansUpAfterACrashAndOnlyThat(t *testing.T) {
+func TestAKilledCommandsProcessesEndAndOnlyThose(t *testing.T) {
 	t.Parallel()
 	m := machine.New(t)
 	crashing := startBackground(t, m, "claude", "crashing")
@@ -88,12 +88,11 @@ func TestTheNextStartCleansUpAfterACrashAndOnlyThat(t *testing.T) {
 
 	require.NoError(t, crashing.Process.Kill())
 	crashing.status()
-	require.True(t, crashing.daemonLives())
+	eventually(t, "the daemon to end", func() bool { return !crashing.daemonLives() })
 
 	shown := m.Run(t, "history", "show", id)
 	require.Contains(t, shown, "interrupted")
 	require.Contains(t, shown, "Running a tool.")
-	require.False(t, crashing.daemonLives())
 	require.True(t, healthy.daemonLives())
 	require.Len(t, list(t, m, "ps"), 1)
 	require.Equal(t, "back\n", m.Run(t, "run", "claude", "--resume", id, "[[say back]]"))

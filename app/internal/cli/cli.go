@@ -14,7 +14,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/paddock-app/paddock/app/internal/instance"
 	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/proc"
 )
@@ -32,7 +34,7 @@ func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 // cli is one invocation.
 type cli struct {
-	version  string
+	program  runs.Program
 	out, err *screen
 	// working is set once the command line has been accepted.
 	working bool
@@ -41,13 +43,13 @@ type cli struct {
 }
 
 // Main runs the command, and returns its exit status.
-func Main(version string, args []string) int {
+func Main(program runs.Program, args []string) int {
 	collectLess(args)
 	ctx, stop := interruptible()
 	defer stop()
-	c := &cli{version: version, out: newScreen(os.Stdout), err: newScreen(os.Stderr)}
+	c := &cli{program: program, out: newScreen(os.Stdout), err: newScreen(os.Stderr)}
 	root := c.root()
-	root.SetArgs(args)
+	root.SetArgs(markBareResume(args))
 	command, err := root.ExecuteContextC(ctx)
 	c.noteUnreadStdin()
 
@@ -93,7 +95,7 @@ func (c *cli) root() *cobra.Command {
 		Long: `Run, check and remember your coding agents.
 
 With no command, it opens the window if that is installed.`,
-		Version: c.version,
+		Version: c.program.Version,
 		Example: `  paddock doctor
   paddock run claude "Why does the build fail?"
   paddock history list`,
@@ -114,7 +116,7 @@ With no command, it opens the window if that is installed.`,
 			if examine {
 				return c.examine(cmd.Context(), flags.exam, args, flags.asJSON)
 			}
-			if window, ok := installedWindow(); ok {
+			if window := instance.Window(); window != "" {
 				c.working = true
 				return proc.Launch(window)
 			}
@@ -126,7 +128,7 @@ With no command, it opens the window if that is installed.`,
 	root.Flags().BoolVarP(&examine, "doctor", "d", false, `short for "paddock doctor", and takes its flags`)
 	afterD.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	root.Flags().AddFlagSet(afterD)
-	root.AddCommand(c.run(), c.ps(), c.stop())
+	root.AddCommand(c.run(), c.ps(), c.attach(), c.answer(), c.send(), c.stop(), c.keeper())
 	root.AddCommand(c.doctor(), c.inspect(), c.lookUp(), c.runtimes())
 	root.AddCommand(c.history(), c.usage(), c.quota(), c.prices())
 	root.AddCommand(c.keys(), c.agents(), c.projects(), c.config(), c.trust())
@@ -158,7 +160,7 @@ type loader[T any] func(ctx context.Context, s *service.Services, args []string)
 func (c *cli) with(action action) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		c.working = true
-		services := service.Open(cmd.Context())
+		services := service.Open(cmd.Context(), c.program)
 		defer services.Close()
 		if err := services.StoreErr; err != nil {
 			return problem.AdviseOpening(err)

@@ -15,6 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/paddock-app/paddock/app/internal/runs"
 )
 
 // A user runs the command in this process, with an empty home, no keyring and no agents.
@@ -58,7 +60,7 @@ func (u user) pipe(stdin string, args ...string) outcome {
 			file.Close()
 		}()
 	}
-	status := Main("1.2.3", args)
+	status := Main(runs.Program{Version: "1.2.3"}, args)
 	read := func(name string) string {
 		text, err := os.ReadFile(filepath.Join(dir, name))
 		require.NoError(u, err)

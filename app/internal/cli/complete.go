@@ -18,7 +18,7 @@ func completer[T any](
 	offer func(T) (word, description string),
 ) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, _ string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
-		services := service.Open(cmd.Context())
+		services := service.Open(cmd.Context(), runs.Program{})
 		defer services.Close()
 		if services.StoreErr != nil {
 			return nil, cobra.ShellCompDirectiveError

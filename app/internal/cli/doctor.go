@@ -54,14 +54,14 @@ func (c *cli) lookUp() *cobra.Command {
 
 func (c *cli) examine(ctx context.Context, exam health.Exam, ids []string, asJSON bool) error {
 	c.working = true
-	services := service.Open(ctx) // A store that does not open is a finding.
+	services := service.Open(ctx, c.program) // A store that does not open is a finding.
 	defer services.Close()
 	reports, err := services.Doctor.Examine(ctx, exam, ids...)
 	if err != nil {
 		return err
 	}
-	if newer := health.NewerPaddock(c.version); newer != "" {
-		defer c.err.line("Paddock " + newer + " is out; this is " + c.version + ".")
+	if newer := health.NewerPaddock(c.program.Version); newer != "" {
+		defer c.err.line("Paddock " + newer + " is out; this is " + c.program.Version + ".")
 	}
 	if asJSON {
 		for i := range reports {

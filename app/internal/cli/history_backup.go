@@ -55,7 +55,7 @@ A repair rebuilds the database from all that can be read, keeps the damaged file
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		c.working = true
 		ctx := cmd.Context()
-		s := service.Open(ctx) // It may well not open.
+		s := service.Open(ctx, c.program) // It may well not open.
 		defer s.Close()
 		problems, err := s.Backups.CheckStore(ctx)
 		if err != nil {

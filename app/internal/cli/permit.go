@@ -17,7 +17,9 @@ func (p *person) show(request runtimes.PermissionRequest) {
 	var input bytes.Buffer
 	_ = json.Indent(&input, request.Input, "", "  ")
 	detail := printable(input.String())
-	if request.Command != "" {
+	if request.Plan != "" {
+		detail = printable(request.Plan)
+	} else if request.Command != "" {
 		detail = "$ " + printable(request.Command)
 	} else if request.Diff != "" {
 		detail = p.screen.diff(request.Diff)
@@ -38,7 +40,8 @@ func (p *person) permits(ctx context.Context, request runtimes.PermissionRequest
 	for {
 		answer, ok := p.ask(ctx, prompt)
 		choice, rest, _ := strings.Cut(answer, " ")
-		choice, rest = strings.TrimSuffix(strings.ToLower(choice), ","), strings.TrimSpace(rest)
+		choice = strings.TrimSuffix(strings.ToLower(choice), ",")
+		rest = strings.TrimSpace(rest)
 		always := runtimes.Decision{Kind: runtimes.AllowAlways, Rule: rest}
 		switch {
 		case !ok || choice == "n" || choice == "no":
@@ -51,6 +54,25 @@ func (p *person) permits(ctx context.Context, request runtimes.PermissionRequest
 		case choice == "p" || choice == "project":
 			always.Scope = runtimes.ScopeProject
 			return always
+		}
+	}
+}
+
+// judgesPlan reads a letter. A comment may follow "n".
+func (p *person) judgesPlan(ctx context.Context, _ runtimes.PermissionRequest) runtimes.Decision {
+	p.screen.line(p.screen.paint(faint, `  To say what should change, type "n COMMENT".`))
+	for {
+		answer, ok := p.ask(ctx, "  [e] accept and edit automatically  [y] accept and ask  [n] keep planning  >")
+		choice, comment, _ := strings.Cut(answer, " ")
+		choice = strings.TrimSuffix(strings.ToLower(choice), ",")
+		switch {
+		case !ok || choice == "n" || choice == "no":
+			return runtimes.Decision{Kind: runtimes.RejectOnce, Reason: strings.TrimSpace(comment)}
+		case comment != "":
+		case choice == "y" || choice == "yes":
+			return runtimes.Decision{Kind: runtimes.AllowOnce, Mode: runtimes.ModeAsk}
+		case choice == "e":
+			return runtimes.Decision{Kind: runtimes.AllowOnce, Mode: runtimes.ModeAcceptEdits}
 		}
 	}
 }

@@ -19,8 +19,7 @@ import (
 type person struct {
 	screen *screen
 	// typed starts the reading when it is first needed.
-	typed    func() <-chan string
-	requests sync.Map // By id, a channel for the context that lasts while it is open.
+	typed func() <-chan string
 }
 
 // findPerson returns nil where there is no terminal. With the prompt piped in,
@@ -65,8 +64,8 @@ func (p *person) ask(ctx context.Context, prompt string) (answer string, ok bool
 	return answer, ok
 }
 
-func (p *person) trusts(ctx context.Context, plan runs.Plan) bool {
-	p.screen.line(printable(fmt.Sprintf("%s has its own configuration, which can run commands: %s", plan.Dir, strings.Join(plan.Untrusted, ", "))))
+func (p *person) trusts(ctx context.Context, folder *runs.TrustError) bool {
+	p.screen.line(printable(folder.Error()))
 	return p.confirms(ctx, "Trust this folder?")
 }
 
@@ -75,25 +74,14 @@ func (p *person) confirms(ctx context.Context, question string) bool {
 	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
 }
 
-func (p *person) slot(id string) chan context.Context {
-	slot, _ := p.requests.LoadOrStore(id, make(chan context.Context, 1))
-	return slot.(chan context.Context)
-}
-
-// await leaves the asking to decide, which is called in the order of the events.
-func (p *person) await(ctx context.Context, request runtimes.PermissionRequest) runtimes.Decision {
-	p.slot(request.ID) <- ctx
-	return runtimes.AwaitAnswer(ctx, request)
-}
-
-func (p *person) decide(run *runtimes.Run, request runtimes.PermissionRequest) {
-	ctx := <-p.slot(request.ID)
-	if ctx.Err() != nil {
-		return
-	}
+// decide asks until ctx ends, which it does when the request is settled another way.
+func (p *person) decide(ctx context.Context, watch *runs.Watch, request runtimes.PermissionRequest) {
 	ask := p.permits
-	if len(request.Questions) > 0 {
+	switch {
+	case len(request.Questions) > 0:
 		ask = p.answers
+	case request.Plan != "":
+		ask = p.judgesPlan
 	}
 	p.show(request)
 	for {
@@ -101,12 +89,14 @@ func (p *person) decide(run *runtimes.Run, request runtimes.PermissionRequest) {
 		if ctx.Err() != nil {
 			return
 		}
-		// Any other error means that it has just been settled another way.
-		err := run.Answer(request.ID, decision)
-		if !errors.Is(err, runtimes.ErrInvalid) {
+		err := watch.Answer(request.ID, decision)
+		if err == nil || errors.Is(err, runtimes.ErrTooLate) {
 			return
 		}
 		p.screen.line(p.screen.paint(red, "  "+err.Error()))
+		if !errors.Is(err, runtimes.ErrInvalid) {
+			return
+		}
 	}
 }
 
@@ -115,7 +105,8 @@ func (p *person) answers(ctx context.Context, request runtimes.PermissionRequest
 	for _, question := range request.Questions {
 		p.screen.line(p.screen.paint(yellow, "? "+question.Text))
 		for i, choice := range question.Choices {
-			p.screen.line(fmt.Sprintf("    %d. %s  %s", i+1, printable(choice.Label), p.screen.paint(faint, choice.Description)))
+			description := p.screen.paint(faint, choice.Description)
+			p.screen.line(fmt.Sprintf("    %d. %s  %s", i+1, printable(choice.Label), description))
 		}
 		prompt := "  A number, your own words, or Enter to skip >"
 		if question.Multiple {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -28,28 +27,33 @@ Text that is piped in is sent after PROMPT, but is never added to a shell comman
 With no PROMPT, or with -, the prompt is read from stdin.`,
 		Example: `  paddock run claude "Why does the build fail?"
   paddock run codex --permission-mode accept-edits "Fix the failing test"
-  paddock run claude --resume 3f2a "Now add a test for it"
+  paddock run claude --continue "Now add a test for it"
   paddock run codex --from 3f2a "Finish the migration"
+  paddock run claude --detach --on-limit wait "Port the parser"
   git diff | paddock run claude "Review this diff" --output json`,
-		Args: takes(1, 2),
-		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-			if len(args) > 0 {
-				return nil, cobra.ShellCompDirectiveNoFileComp
-			}
-			offers, _ := completeRuntimes(cmd, args, typed)
-			saved, _ := completeAgents(cmd, args, typed)
-			return append(saved, offers...), cobra.ShellCompDirectiveDefault
-		},
+		Args:              takes(1, 2),
+		ValidArgsFunction: completeTargets,
 		RunE: c.with(func(ctx context.Context, services *service.Services, args []string) error {
 			return c.runPrompt(ctx, services, &flags, args)
 		}),
 	}
+	flags.registerOutput(cmd)
 	flags.register(cmd)
 	return cmd
 }
 
+func completeTargets(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	offers, _ := completeRuntimes(cmd, args, typed)
+	saved, _ := completeAgents(cmd, args, typed)
+	return append(saved, offers...), cobra.ShellCompDirectiveDefault
+}
+
 func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *runFlags, args []string) error {
-	opts, input, err := flags.request()
+	person := c.findPerson()
+	spec, input, err := flags.request(args[0], person)
 	if err != nil {
 		return problem.Invalid(err)
 	}
@@ -57,100 +61,113 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 	if err != nil {
 		return err
 	}
-	person := c.findPerson()
-	origin, err := c.takeOver(ctx, services, person, flags, &opts, &input)
+	if spec, err = c.identify(ctx, services, person, flags, spec, &input); err != nil {
+		return err
+	}
+	isCommand := services.Launcher.RunsPrompt(spec)
+	prompt := input.Text
+	input.Text, err = c.addPiped(ctx, prompt, source, isCommand, append(flags.files(), args[0]))
 	if err != nil {
 		return err
 	}
-	if opts.OnPermission, err = flags.permissionPolicy(person); err != nil {
-		return problem.Invalid(err)
+	if spec.Expand && !source.fromStdin && input.Text != prompt {
+		return problem.Invalidf("--expand would also act on the piped text: save that to a file, and name it as @FILE")
 	}
-	plan, err := prepare(ctx, services, person, args[0], flags, opts)
+	if flags.detach {
+		return c.detach(ctx, services, person, spec, input, flags.output)
+	}
+	var watch *runs.Watch
+	err = askUntilSettled(ctx, services, person, &spec, func() (err error) {
+		watch, err = services.Launcher.Start(c.showCompiling(ctx), spec, input)
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	isCommand := services.Launcher.RunsPrompt(plan)
-	input.Text, err = c.addPiped(ctx, input.Text, source, isCommand, append(flags.files(), args[0]))
-	if err != nil {
-		return err
-	}
-	plan.Origin = cmp.Or(origin, plan.Origin)
-	if plan.Origin.Kind == store.Fork && !opts.Fork {
-		c.err.line("The session is open elsewhere, so this run goes on in a fork of it.")
-	}
-	if flags.trust || len(plan.Untrusted) > 0 && person != nil && flags.onPermission == "ask" && person.trusts(ctx, plan) {
-		if err := services.Trust.Add(ctx, plan.Dir); err != nil {
-			return err
-		}
-		plan.Options.Trusted = true
-	}
-	session, err := services.Launcher.Open(ctx, plan)
-	if err != nil {
-		return err
-	}
-	defer session.Close()
-	// What a resumed session carries over was accepted, or forced, before.
-	if chosen := flags.resume == "" || opts.Model+opts.Effort != ""; chosen && !flags.forceModel {
-		if err := services.Launcher.CheckModel(ctx, plan); err != nil {
-			return err
-		}
-	}
-	run, err := session.Run(c.showCompiling(ctx), input)
-	if err != nil {
-		return err
-	}
-	return c.follow(session, run, flags, person, args[0])
+	defer watch.Close()
+	// After Ctrl+C the run is cancelled, and there is still its end to show.
+	return c.follow(context.WithoutCancel(ctx), watch, follower{output: flags.output, person: person, owns: true})
 }
 
-// follow shows a run until it ends.
-func (c *cli) follow(session *runtimes.Session, run *runtimes.Run, flags *runFlags, person *person, target string) error {
-	view := &runView{cli: c, streams: flags.output == "text" && c.out.terminal, quiet: flags.output == "ndjson"}
-	events := json.NewEncoder(c.out)
-	limited := false
-	for event := range run.Events() {
-		if failure, ok := event.Body.(runtimes.Failure); ok && failure.Error.Code == runtimes.CodeRateLimit {
-			limited = true
-		}
-		if flags.output == "ndjson" && events.Encode(event) != nil {
-			run.Cancel() // The reader has gone.
-		}
-		view.show(event.Body)
-		if request, ok := event.Body.(runtimes.PermissionRequest); ok && flags.onPermission == "ask" {
-			view.endLine()
-			person.decide(run, request)
-		}
-	}
-	result := run.Wait()
-	if err := c.printResult(flags.output, result, session.Capabilities()); err != nil {
+func (c *cli) detach(
+	ctx context.Context, s *service.Services, p *person, spec runs.Spec, input runtimes.UserInput, output string,
+) error {
+	var receipt runs.Receipt
+	err := askUntilSettled(ctx, s, p, &spec, func() (err error) {
+		receipt, err = s.Launcher.Detach(ctx, spec, input)
 		return err
+	})
+	switch {
+	case err != nil:
+		return err
+	case output == "json":
+		return c.out.json(receipt)
+	case output == "ndjson":
+		return json.NewEncoder(c.out).Encode(receipt)
 	}
-	view.summarise(result, target, session.NativeID() != "" || session.Capabilities().HistorySeed)
-	if limited {
-		c.err.line("To go on in another agent: paddock run AGENT --from " + shortID(result.SessionID))
+	c.out.line(printable(receipt.SessionID))
+	if c.err.terminal {
+		c.err.line(c.err.paint(faint, "To watch it: paddock attach "+shortID(receipt.SessionID)))
 	}
-	return exitFor(result.Status)
+	return nil
 }
 
-// prepare asks, where it can, before a secret goes to a new host.
-func prepare(ctx context.Context, s *service.Services, p *person, target string, flags *runFlags, opts runtimes.Options) (runs.Plan, error) {
-	if flags.project != "" {
-		project, err := s.Projects.Get(ctx, flags.project)
-		if err != nil {
-			return runs.Plan{}, err
+// identify settles the session that the flags mean. For a handoff, it puts the digest
+// before the prompt.
+func (c *cli) identify(
+	ctx context.Context, s *service.Services, p *person, flags *runFlags, spec runs.Spec, input *runtimes.UserInput,
+) (runs.Spec, error) {
+	if spec.Resume == pickMark {
+		var err error
+		if spec.Resume, err = c.pickFor(ctx, s, spec); err != nil {
+			return spec, err
 		}
-		opts.Dir = project.Dir
+	} else if spec.Resume != "" || spec.Continue || flags.handoff.from != "" {
+		if _, err := c.update(ctx, s.History.Import); err != nil {
+			return spec, err
+		}
 	}
+	if err := handOff(ctx, s, p, flags.handoff, &spec, input); err != nil {
+		return spec, err
+	}
+	spec, err := s.Launcher.Identify(ctx, spec)
+	if spec.Origin.Kind == store.Fork && !flags.given.Fork {
+		c.err.line("The session is open elsewhere, so this goes on in a fork of it.")
+	}
+	return spec, err
+}
+
+// pickFor offers the target's sessions in the spec's workspace, and returns the id of one.
+func (c *cli) pickFor(ctx context.Context, s *service.Services, spec runs.Spec) (string, error) {
+	spec.Resume = ""
+	spec, err := s.Launcher.Identify(ctx, spec)
+	if err != nil {
+		return "", err
+	}
+	session, err := c.pickSession(ctx, s, spec.Runtime, spec.Options.Dir)
+	return session.ID, err
+}
+
+// askUntilSettled calls start again each time that the user has answered what it failed
+// for: whether to trust the folder, or to send a secret to a new host.
+func askUntilSettled(ctx context.Context, s *service.Services, p *person, spec *runs.Spec, start func() error) error {
 	for {
-		plan, err := s.Launcher.Prepare(ctx, target, flags.resume, opts, flags.apis...)
+		err := start()
+		if untrusted, ok := errors.AsType[*runs.TrustError](err); ok {
+			spec.AskTrust = false
+			spec.Trust = p.trusts(ctx, untrusted)
+			continue
+		}
 		consent, ok := errors.AsType[*runtimes.ConsentError](err)
 		if !ok {
-			return plan, withFix(err)
+			return withFix(err)
 		}
-		if p == nil || !p.confirms(ctx, fmt.Sprintf("Send the secret %s to %s, now and later?", consent.Name, consent.Host)) {
-			return plan, fmt.Errorf("%w\nTo agree for one run, add --key %s", err, consent.Name)
+		question := fmt.Sprintf("Send the secret %s to %s, now and later?", consent.Name, consent.Host)
+		if p == nil || !p.confirms(ctx, question) {
+			return fmt.Errorf("%w\nTo agree for one run, add --key %s", err, consent.Name)
 		}
 		if err := s.Keys.Agree(ctx, consent.Name, consent.Host); err != nil {
-			return plan, err
+			return err
 		}
 	}
 }
@@ -161,29 +178,4 @@ func withFix(err error) error {
 		return fmt.Errorf("%w\nTo store it: paddock keys set %s", err, missing.Name)
 	}
 	return err
-}
-
-func (c *cli) printResult(output string, result runtimes.Result, can runtimes.Capabilities) (err error) {
-	switch text := result.Output; {
-	case output == "json":
-		err = c.out.json(result)
-	case output == "text" && !c.out.terminal && text != "":
-		// A model's answer is lines of text. A command's output passes as it is.
-		if can.ModelSelection && text[len(text)-1] != '\n' {
-			text += "\n"
-		}
-		_, err = fmt.Fprint(c.out, text)
-	}
-	return err
-}
-
-func exitFor(status runtimes.Status) error {
-	switch status {
-	case runtimes.StatusCompleted:
-		return nil
-	case runtimes.StatusCancelled:
-		return exitCancelled
-	default:
-		return exitFailed
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -22,13 +23,22 @@ type runView struct {
 	denied  map[string]bool
 	// rule is what would have allowed the latest request.
 	rule string
+	// hadProblem is set if what was to follow a run could not start.
+	hadProblem bool
 }
 
-func (v *runView) show(body runtimes.Body) {
+func (v *runView) show(event runtimes.Event) {
 	if v.quiet {
 		return
 	}
-	switch body := body.(type) {
+	if event.ParentID != "" && v.showSubagent(event.Body) {
+		return
+	}
+	switch body := event.Body.(type) {
+	case runtimes.Plan:
+		if v.err.terminal {
+			v.say(v.err.checklist(body))
+		}
 	case runtimes.TextDelta:
 		if v.streams {
 			v.write(v.out, body, printable(body.Text))
@@ -58,12 +68,34 @@ func (v *runView) show(body runtimes.Body) {
 	}
 }
 
+// showSubagent shows a subagent's steps, and not its text. It reports false for what is
+// shown as the agent's own would be.
+func (v *runView) showSubagent(body runtimes.Body) bool {
+	switch body := body.(type) {
+	case runtimes.ToolStarted:
+		if v.err.terminal {
+			v.say("    " + v.err.toolCall(body.Name, body.Preview))
+		}
+	case runtimes.TextDelta, runtimes.ReasoningDelta, runtimes.ToolFinished, runtimes.Plan:
+	default:
+		return false
+	}
+	return true
+}
+
+func (v *runView) showNext(sentence string) {
+	if sentence != "" {
+		v.say(v.err.paint(yellow, "! "+sentence))
+	}
+}
+
 func (v *runView) write(s *screen, delta runtimes.TextDelta, text string) {
 	if delta.PartID != v.part || delta.Replace {
 		v.endLine()
 	}
 	_, _ = fmt.Fprint(s, text)
-	if v.part, v.midLine = delta.PartID, s; strings.HasSuffix(delta.Text, "\n") {
+	v.part, v.midLine = delta.PartID, s
+	if strings.HasSuffix(delta.Text, "\n") {
 		v.midLine = nil
 	}
 }
@@ -94,7 +126,8 @@ func (v *runView) showDenial(denial runtimes.PermissionDenied) {
 	v.denied[denial.ID] = true
 }
 
-func (v *runView) summarise(result runtimes.Result, target string, resumable bool) {
+func (v *runView) summarise(ending runs.Ending) {
+	result := ending.Result
 	if v.quiet || !v.err.terminal {
 		return
 	}
@@ -102,11 +135,11 @@ func (v *runView) summarise(result runtimes.Result, target string, resumable boo
 	if result.TokensUsed > 0 {
 		facts = append(facts, formatCount(result.TokensUsed)+" tokens")
 	}
-	if cost := formatCost(result.Usage); cost != "" {
+	if cost := formatCost(ending.Usage); cost != "" {
 		facts = append(facts, cost)
 	}
-	if resumable {
-		facts = append(facts, fmt.Sprintf("paddock run %s --resume %s", target, shortID(result.SessionID)))
+	if ending.Resumable {
+		facts = append(facts, fmt.Sprintf("paddock run %s --resume %s", printable(ending.Target), shortID(result.SessionID)))
 	}
 	v.say("\n" + v.err.status(result.Status) + v.err.paint(faint, " · "+strings.Join(facts, " · ")))
 }
@@ -114,11 +147,22 @@ func (v *runView) summarise(result runtimes.Result, target string, resumable boo
 // These format the parts of a conversation, live or stored.
 
 func (s *screen) toolCall(name string, preview runtimes.Preview) string {
-	return s.paint(cyan, "● ") + s.paint(bold, name) + " " + printable(firstLines(cmp.Or(preview.Command, preview.Summary), 3))
+	subject := firstLines(cmp.Or(preview.Command, preview.Summary), 3)
+	return s.paint(cyan, "● ") + s.paint(bold, name) + " " + printable(subject)
+}
+
+func (s *screen) checklist(plan runtimes.Plan) string {
+	marks := map[runtimes.PlanStatus]string{runtimes.PlanCompleted: "✓", runtimes.PlanInProgress: "▸"}
+	var lines []string
+	for _, item := range plan.Items {
+		lines = append(lines, "  "+cmp.Or(marks[item.Status], "○")+" "+firstLines(item.Text, 1))
+	}
+	return s.paint(faint, strings.Join(lines, "\n"))
 }
 
 func (s *screen) toolOutput(output string, failed bool) string {
-	if output = indent("  │ ", output); failed {
+	output = indent("  │ ", output)
+	if failed {
 		return s.paint(red, output)
 	}
 	return s.paint(faint, output)

@@ -40,7 +40,8 @@ PADDOCK_TOKEN; without that, one is made and shown once.`,
 	set.StringSliceVar(&served.Agents, "agent", nil, "serve the agent of this `name`")
 	set.StringSliceVar(&served.APIs, "api", nil, "serve the tools of the saved API of this `name`")
 	set.StringVar(&served.Dir, "cwd", "", "let the agents work in this `folder`")
-	set.BoolVar(&options.RemoteApprovals, "remote-approvals", false, "let callers allow what an agent asks, and so do all that it can")
+	set.BoolVar(&options.RemoteApprovals, "remote-approvals", false,
+		"let callers allow what an agent asks, and so do all that it can")
 	set.StringSliceVar(&options.Hosts, "host", nil, "also answer to this host `name`")
 	set.StringSliceVar(&options.Origins, "origin", nil, "let pages of this `origin` call")
 	completeFlags(cmd, map[string]cobra.CompletionFunc{"agent": completeAgents, "api": completeAPIs})
@@ -53,10 +54,12 @@ PADDOCK_TOKEN; without that, one is made and shown once.`,
 		defer func() { _ = listener.Close() }()
 		address := netip.MustParseAddrPort(listener.Addr().String()).Addr()
 		given := strings.TrimSpace(os.Getenv("PADDOCK_TOKEN"))
-		if options.Token = given; given == "" {
+		options.Token = given
+		if given == "" {
 			options.Token = rand.Text()
 		}
-		options.Hosts, options.Logger = append(options.Hosts, address.String()), c.logger(s)
+		options.Hosts = append(options.Hosts, address.String())
+		options.Logger = c.logger(s)
 		handler, err := s.Launcher.Handler(ctx, served, options)
 		if err != nil {
 			return withFix(err)

@@ -40,7 +40,9 @@ type promptSource struct {
 
 // readPrompt sets the input's text from the PROMPT argument, or else from stdin.
 // With neither, a task's prompt stays.
-func (c *cli) readPrompt(ctx context.Context, f *runFlags, args []string, input *runtimes.Input) (promptSource, error) {
+func (c *cli) readPrompt(
+	ctx context.Context, f *runFlags, args []string, input *runtimes.UserInput,
+) (promptSource, error) {
 	if len(args) > 0 && args[0] != "-" {
 		input.Text = args[0]
 		return promptSource{}, nil

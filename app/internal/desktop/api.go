@@ -24,7 +24,7 @@ import (
 // API is what the frontend can call. Each exported method takes a context and one
 // JSON value, and returns a result and an error.
 type API struct {
-	version string
+	program runs.Program
 	system  system
 	notify  func(runs.Update)
 	synced  func(history.SyncState)
@@ -81,7 +81,7 @@ func (a *API) Start(ctx context.Context, _ None) (Startup, error) {
 	home, _ := os.UserHomeDir()
 	memory, err := a.services.Memory.Recall(ctx, memoryPrefix)
 	return Startup{
-		Version:   a.version,
+		Version:   a.program.Version,
 		Home:      home,
 		Dir:       workspace.StartFolder(),
 		Runtimes:  a.services.Catalog.List(ctx),
@@ -95,9 +95,10 @@ func (a *API) open(ctx context.Context) error {
 	a.starting.Lock()
 	defer a.starting.Unlock()
 	if a.services == nil || a.services.StoreErr != nil {
-		a.services = service.Open(ctx)
+		a.services = service.Open(ctx, a.program)
 		a.chats = runs.NewChats(a.services.Launcher, a.notify)
 		if a.services.StoreErr == nil {
+			a.chats.Follow()
 			a.reader = a.services.History.NewReader()
 			a.follower = a.services.History.Follow(a.synced)
 		}
@@ -105,16 +106,22 @@ func (a *API) open(ctx context.Context) error {
 	return a.services.StoreErr
 }
 
-func (a *API) close() {
+// close leaves the runs going, unless stopRuns is set.
+func (a *API) close(stopRuns bool) {
 	a.starting.Lock()
 	defer a.starting.Unlock()
 	if a.follower != nil {
 		a.follower.Close()
 	}
-	if a.services != nil {
-		a.chats.Close()
-		a.services.Close()
+	if a.services == nil {
+		return
 	}
+	if stopRuns {
+		a.chats.Close()
+	} else {
+		a.chats.Leave()
+	}
+	a.services.Close()
 }
 
 // Remember keeps a value for the next Start, or forgets it if it is null.

@@ -39,13 +39,34 @@ func unlessStopped(id string, err error) (string, error) {
 	return id, err
 }
 
-// ConfigureChat gives queued messages the settings that the pickers show.
-func (a *API) ConfigureChat(_ context.Context, p struct {
+// ForkChat starts a chat with all of a session before one of its turns, and then the
+// input. With no turn, it has all of the session. It returns the id as Send does.
+func (a *API) ForkChat(ctx context.Context, p struct {
+	SessionID string        `json:"sessionId"`
+	RunID     string        `json:"runId"`
+	Settings  runs.Settings `json:"settings"`
+	runtimes.UserInput
+}) (string, error) {
+	return unlessStopped(a.chats.Fork(ctx, p.SessionID, p.RunID, p.Settings, p.UserInput))
+}
+
+// ForgetChat stops the events of a chat that the page no longer holds.
+func (a *API) ForgetChat(_ context.Context, id string) (None, error) {
+	a.chats.Forget(id)
+	return None{}, nil
+}
+
+// WaitForReset has a chat go on by itself when its usage limit resets.
+func (a *API) WaitForReset(ctx context.Context, id string) (None, error) {
+	return None{}, a.chats.WaitForReset(ctx, id)
+}
+
+// ConfigureChat keeps what the pickers show, also for queued messages.
+func (a *API) ConfigureChat(ctx context.Context, p struct {
 	SessionID string        `json:"sessionId"`
 	Settings  runs.Settings `json:"settings"`
 }) (None, error) {
-	a.chats.Configure(p.SessionID, p.Settings)
-	return None{}, nil
+	return None{}, a.chats.Configure(ctx, p.SessionID, p.Settings)
 }
 
 // Stop cancels a session's run or, with no id, a new chat that is starting.

@@ -20,7 +20,7 @@ func (a *API) Examine(ctx context.Context, p struct {
 
 // BugReport words the reports that are on screen for sharing.
 func (a *API) BugReport(_ context.Context, reports []doctor.Report) (string, error) {
-	return health.BugReport(a.version, reports), nil
+	return health.BugReport(a.program.Version, reports), nil
 }
 
 // Pin makes runs use one install, or the newest if the path is empty.

@@ -21,7 +21,8 @@ type batcher[T any] struct {
 func (b *batcher[T]) add(item T) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.items = append(b.items, item); len(b.items) == 1 {
+	b.items = append(b.items, item)
+	if len(b.items) == 1 {
 		time.AfterFunc(frame, b.flush)
 	}
 }

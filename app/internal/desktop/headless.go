@@ -2,8 +2,10 @@
 
 package desktop
 
+import "github.com/paddock-app/paddock/app/internal/runs"
+
 // Available is false in a build without the window.
 const Available = false
 
 // Main is never called in this build.
-func Main(string) int { return 1 }
+func Main(runs.Program) int { return 1 }

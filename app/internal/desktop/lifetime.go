@@ -13,6 +13,7 @@ import (
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
 	"github.com/paddock-app/paddock/app/internal/logfile"
+	"github.com/paddock-app/paddock/app/internal/notify"
 	"github.com/paddock-app/paddock/app/internal/problem"
 )
 
@@ -29,10 +30,9 @@ type native interface {
 	locate(before placement) placement
 	present(token string)
 	focused() bool
-	// ask shows a dialog, and reports whether its offer was taken.
-	ask(question) bool
-	// notify shows a system notification, in which both texts stay plain.
-	notify(heading, detail, sessionID string) error
+	// ask shows a dialog, and waits for the user's choice.
+	ask(question) choice
+	notify(notify.Message) error
 }
 
 func (w *Window) start(ctx context.Context) {
@@ -67,7 +67,9 @@ func (w *Window) start(ctx context.Context) {
 // openStore tries until it succeeds or the user gives up.
 func (w *Window) openStore() bool {
 	for {
-		slow := time.AfterFunc(2*time.Second, func() { runtime.WindowSetTitle(w.ctx, title+" (waiting for its database)") })
+		slow := time.AfterFunc(2*time.Second, func() {
+			runtime.WindowSetTitle(w.ctx, title+" (waiting for its database)")
+		})
 		err := w.api.open(w.ctx)
 		if err == nil {
 			err = w.api.damageAtStart(w.ctx)
@@ -79,7 +81,7 @@ func (w *Window) openStore() bool {
 			return true
 		}
 		slog.Error("the store did not open", "error", err)
-		if !w.native.ask(aboutStore(err)) {
+		if w.native.ask(aboutStore(err)) == declined {
 			return false
 		}
 		if problem.TroubleOf(err) == problem.StoreDamaged && !w.repairStore() {
@@ -95,9 +97,9 @@ func (w *Window) repairStore() bool {
 	runtime.WindowSetTitle(w.ctx, title)
 	if err != nil {
 		slog.Error("the store was not repaired", "error", err)
-		return w.native.ask(aboutFailedRepair(err))
+		return w.native.ask(aboutFailedRepair(err)) == accepted
 	}
-	return w.native.ask(aboutRepair(repair))
+	return w.native.ask(aboutRepair(repair)) == accepted
 }
 
 func (w *Window) leave() {
@@ -129,26 +131,22 @@ func (w *Window) agreesToQuit() bool {
 		return false // A question is on screen already.
 	}
 	defer w.asking.Store(false)
-	if w.api.edited.Load() && !w.native.ask(aboutEdits()) {
+	if w.api.edited.Load() && w.native.ask(aboutEdits()) == declined {
 		return false
 	}
-	live := w.liveRuns()
-	return live == 0 || w.native.ask(aboutQuitting(live))
-}
-
-func (w *Window) liveRuns() (count int) {
 	if !closed(w.ready) {
-		return 0
+		return true
 	}
-	for _, chat := range w.api.chats.States() {
-		if chat.State.Running {
-			count++
-		}
+	live := w.api.chats.Busy()
+	if live == 0 {
+		return true
 	}
-	return count
+	chosen := w.native.ask(aboutQuitting(live))
+	w.stopsRuns.Store(chosen == choseOther)
+	return chosen != declined
 }
 
-// finish cancels all that the window has started, and waits for its processes to end.
+// finish ends all that the window has started, but for the runs that are left to their keepers.
 func (w *Window) finish() {
 	if !closed(w.ready) {
 		return
@@ -163,7 +161,7 @@ func (w *Window) finish() {
 	case <-idle:
 	case <-time.After(3 * time.Second): // A file dialog that was open never returns.
 	}
-	w.api.close()
+	w.api.close(w.stopsRuns.Load())
 }
 
 // announce tells the user of a run that they are not looking at.
@@ -171,9 +169,9 @@ func (w *Window) announce(n news) {
 	if w.native.focused() && sessionOnScreen(w.ctx, w.api.services) == n.sessionID {
 		return
 	}
-	heading, detail, err := n.describe(w.ctx, w.api.services)
+	message, err := w.api.services.Launcher.Announcement(w.ctx, n.sessionID, n.what)
 	if err == nil {
-		err = w.native.notify(heading, detail, n.sessionID)
+		err = w.native.notify(message)
 	}
 	if err != nil {
 		slog.Warn("a notification was not shown", "error", err)

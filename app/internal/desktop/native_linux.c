@@ -23,17 +23,22 @@ GtkWindow *main_window(const char *title) {
 	return found;
 }
 
+// These are the values of Go's choice. GTK's own responses, as for Esc, are negative.
+enum { DECLINED, ACCEPTED, CHOSE_OTHER };
+
 static void responded(GtkWidget *dialog, gint response, gpointer answer) {
 	gtk_widget_destroy(dialog);
-	answered((uintptr_t)answer, response == GTK_RESPONSE_ACCEPT);
+	answered((uintptr_t)answer, response > 0 ? response : DECLINED);
 }
 
 // show_dialog returns at once: a nested loop would keep the program from quitting.
-void show_dialog(GtkWindow *parent, const char *heading, const char *detail, const char *offer, const char *decline, uintptr_t answer) {
+void show_dialog(GtkWindow *parent, const char *heading, const char *detail,
+	const char *offer, const char *other, const char *decline, uintptr_t answer) {
 	GtkWidget *dialog = gtk_message_dialog_new(parent, GTK_DIALOG_MODAL, GTK_MESSAGE_OTHER, GTK_BUTTONS_NONE, "%s", heading);
 	gtk_message_dialog_format_secondary_text(GTK_MESSAGE_DIALOG(dialog), "%s", detail);
 	gtk_dialog_add_button(GTK_DIALOG(dialog), decline, GTK_RESPONSE_CANCEL);
-	if (*offer) gtk_dialog_add_button(GTK_DIALOG(dialog), offer, GTK_RESPONSE_ACCEPT);
+	if (*other) gtk_dialog_add_button(GTK_DIALOG(dialog), other, CHOSE_OTHER);
+	if (*offer) gtk_dialog_add_button(GTK_DIALOG(dialog), offer, ACCEPTED);
 	gtk_dialog_set_default_response(GTK_DIALOG(dialog), GTK_RESPONSE_CANCEL);
 	// The title is for window lists and screen readers.
 	gtk_window_set_title(GTK_WINDOW(dialog), heading);

@@ -9,7 +9,8 @@ package desktop
 
 void schedule(uintptr_t job);
 GtkWindow *main_window(const char *title);
-void show_dialog(GtkWindow *parent, const char *heading, const char *detail, const char *offer, const char *decline, uintptr_t answer);
+void show_dialog(GtkWindow *parent, const char *heading, const char *detail,
+	const char *offer, const char *other, const char *decline, uintptr_t answer);
 void prefer_dark(gboolean dark);
 void trim_heap(void);
 */
@@ -28,6 +29,8 @@ import (
 
 	"github.com/wailsapp/wails/v2/pkg/options"
 	"github.com/wailsapp/wails/v2/pkg/options/linux"
+
+	"github.com/paddock-app/paddock/app/internal/notify"
 )
 
 //go:embed icon.png
@@ -45,7 +48,7 @@ func freeMemory() {
 
 func configure(app *options.App, p placement) {
 	app.DragAndDrop = &options.DragAndDrop{EnableFileDrop: true} // WebKitGTK hides dropped files from the page.
-	app.Linux = &linux.Options{ProgramName: appID, Icon: icon, WebviewGpuPolicy: linux.WebviewGpuPolicyOnDemand}
+	app.Linux = &linux.Options{ProgramName: notify.AppID, Icon: icon, WebviewGpuPolicy: linux.WebviewGpuPolicyOnDemand}
 	if p.Maximised {
 		app.WindowStartState = options.Maximised
 	}
@@ -67,15 +70,19 @@ func configure(app *options.App, p placement) {
 
 // gtk is the window as GTK has it.
 type gtk struct {
-	window *C.GtkWindow
-	*notifier
+	window   *C.GtkWindow
+	notifier *notify.Notifier
 }
 
 func attach(_ context.Context, clicked func(sessionID, token string)) native {
-	g := gtk{notifier: newNotifier(title, clicked)}
+	g := gtk{notifier: notify.New(clicked)}
 	onMainThread(func() { g.window = C.main_window(cString(title)) })
 	followSystemTheme(func(dark bool) {
-		onMainThread(func() { C.prefer_dark(map[bool]C.gboolean{true: 1}[dark]) })
+		var preference C.gboolean
+		if dark {
+			preference = C.TRUE
+		}
+		onMainThread(func() { C.prefer_dark(preference) })
 	})
 	return g
 }
@@ -97,7 +104,8 @@ func (g gtk) place(p placement) {
 
 func (g gtk) locate(p placement) placement {
 	onMainThread(func() {
-		if p.Maximised = C.gtk_window_is_maximized(g.window) != 0; !p.Maximised {
+		p.Maximised = C.gtk_window_is_maximized(g.window) != 0
+		if !p.Maximised {
 			var x, y, width, height C.gint
 			C.gtk_window_get_position(g.window, &x, &y)
 			C.gtk_window_get_size(g.window, &width, &height)
@@ -121,19 +129,22 @@ func (g gtk) focused() (focused bool) {
 	return focused
 }
 
-func (g gtk) ask(q question) bool {
-	answer := make(chan bool, 1)
+func (g gtk) notify(message notify.Message) error { return g.notifier.Show(message) }
+
+func (g gtk) ask(q question) choice {
+	answer := make(chan choice, 1)
 	handle := cgo.NewHandle(answer)
 	defer handle.Delete()
 	onMainThread(func() {
-		C.show_dialog(g.window, cString(q.heading), cString(q.detail), cString(q.offer), cString(q.decline), C.uintptr_t(handle))
+		C.show_dialog(g.window, cString(q.heading), cString(q.detail),
+			cString(q.offer), cString(q.other), cString(q.decline), C.uintptr_t(handle))
 	})
 	return <-answer
 }
 
 //export answered
-func answered(answer C.uintptr_t, accepted C.int) {
-	cgo.Handle(answer).Value().(chan bool) <- accepted != 0
+func answered(answer C.uintptr_t, chosen C.int) {
+	cgo.Handle(answer).Value().(chan choice) <- choice(chosen)
 }
 
 // onMainThread runs a job where GTK may be called, and waits for it.

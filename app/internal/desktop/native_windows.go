@@ -15,6 +15,7 @@ import (
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
 	"github.com/paddock-app/paddock/app/internal/desktop/win32"
+	"github.com/paddock-app/paddock/app/internal/notify"
 	"github.com/paddock-app/paddock/internal/datadir"
 )
 
@@ -26,7 +27,9 @@ func activationToken() string { return "" }
 func freeMemory() { debug.FreeOSMemory() }
 
 func configure(app *options.App, p placement) {
-	app.Windows = &windows.Options{WindowClassName: windowClass, WebviewUserDataPath: datadir.Join(os.Environ(), "webview")}
+	app.Windows = &windows.Options{
+		WindowClassName: windowClass, WebviewUserDataPath: datadir.Join(os.Environ(), "webview"),
+	}
 	if p.Maximised {
 		app.WindowStartState = options.Maximised
 	}
@@ -60,11 +63,29 @@ func (f windowFrame) locate(placement) placement {
 func (f windowFrame) present(string) { runtime.WindowShow(f.ctx) }
 func (f windowFrame) focused() bool  { return f.window.InFront() }
 
-func (f windowFrame) ask(q question) bool {
-	return f.window.Ask(title, q.heading+".\n\n"+q.detail, q.offer)
+func (f windowFrame) ask(q question) choice {
+	text := q.heading + ".\n\n" + q.detail
+	if q.other == "" {
+		if f.window.Ask(title, text, q.offer) {
+			return accepted
+		}
+		return declined
+	}
+	text += fmt.Sprintf("\n\nYes: %s\nNo: %s\nCancel: %s", q.offer, q.other, q.decline)
+	yes, cancelled := f.window.AskOrCancel(title, text)
+	switch {
+	case cancelled:
+		return declined
+	case yes:
+		return accepted
+	default:
+		return choseOther
+	}
 }
 
-// Wails puts the text between CDATA marks as it is.
-func (f windowFrame) notify(heading, detail, sessionID string) error {
-	return runtime.SendNotification(f.ctx, runtime.NotificationOptions{ID: sessionID, Title: heading, Body: strings.ReplaceAll(detail, "]]>", "]]]]><![CDATA[>")})
+func (f windowFrame) notify(message notify.Message) error {
+	// Wails puts the text between CDATA marks as it is.
+	body := strings.ReplaceAll(message.Detail, "]]>", "]]]]><![CDATA[>")
+	toast := runtime.NotificationOptions{ID: message.SessionID, Title: message.Heading, Body: body}
+	return runtime.SendNotification(f.ctx, toast)
 }

@@ -12,14 +12,32 @@ import (
 
 // A question is a native dialog. To decline is the default, and the only choice
 // where there is no offer.
-type question struct{ heading, detail, offer, decline string }
+type question struct {
+	heading, detail, offer, decline string
+	// other is a second offer, if there is one.
+	other string
+}
+
+// A choice is the button that the user pressed.
+type choice int
+
+const (
+	declined choice = iota
+	accepted
+	choseOther
+)
 
 func aboutQuitting(live int) question {
-	heading := "A run is still going"
-	if live > 1 {
-		heading = fmt.Sprintf("%d runs are still going", live)
+	q := question{
+		heading: "A run is still going",
+		detail:  "It can go on without the window. You will be notified when it ends or needs an answer.",
+		offer:   "Leave running", other: "Stop and quit", decline: "Keep working",
 	}
-	return question{heading, "Quitting stops each run and the processes that it started. What was said so far is kept.", "Stop and quit", "Keep working"}
+	if live > 1 {
+		q.heading = fmt.Sprintf("%d runs are still going", live)
+		q.detail = "They can go on without the window. You will be notified when one ends or needs an answer."
+	}
+	return q
 }
 
 func aboutEdits() question {
@@ -29,7 +47,9 @@ func aboutEdits() question {
 }
 
 func aboutStore(err error) question {
-	q := question{"Paddock can’t open its database", problem.StoreFix(err), "Try again", "Quit"}
+	q := question{
+		heading: "Paddock can’t open its database", detail: problem.StoreFix(err), offer: "Try again", decline: "Quit",
+	}
 	switch problem.TroubleOf(err) {
 	case problem.StoreLocked:
 		q.heading = "Paddock’s database is in use"

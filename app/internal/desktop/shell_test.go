@@ -30,16 +30,19 @@ func TestAnUnusablePlacementGivesTheDefault(t *testing.T) {
 
 func TestWhatIsNews(t *testing.T) {
 	waiting := func(id string, pending ...runtimes.PermissionRequest) runs.Update {
-		return runs.Update{SessionID: id, State: &runs.State{Pending: pending}}
+		return runs.Update{SessionID: id, State: &runs.State{Running: true, Pending: pending}}
 	}
-	event := func(body runtimes.Body) runs.Update {
-		return runs.Update{SessionID: "a", Event: &runtimes.Event{Body: body}}
+	ended := func(id string, status runtimes.Status) runs.Update {
+		return runs.Update{SessionID: id, State: &runs.State{Ended: status}}
 	}
 	tool, question := runtimes.PermissionRequest{}, runtimes.PermissionRequest{Questions: []runtimes.Question{{}}}
+	inTerminal := waiting("c", tool)
+	inTerminal.State.Foreground = true
 	require.Equal(t,
 		[]news{{"a", "needs permission"}, {"b", "has a question"}, {"a", "needs permission"}, {"a", "has finished"}},
-		new(watcher).sift([]runs.Update{
-			event(tool), waiting("a", tool), waiting("a", tool, tool), waiting("b", question), waiting("a"), waiting("a", tool),
-			event(runtimes.Done{Status: runtimes.StatusCancelled}), event(runtimes.Done{Status: runtimes.StatusCompleted}),
+		new(watcher).newsIn([]runs.Update{
+			waiting("a", tool), waiting("a", tool, tool), waiting("b", question), waiting("a"), waiting("a", tool),
+			inTerminal, ended("b", runtimes.StatusCancelled),
+			ended("a", runtimes.StatusCompleted), ended("a", runtimes.StatusCompleted),
 		}))
 }

@@ -2,14 +2,18 @@
 
 package desktop
 
-import "github.com/godbus/dbus/v5"
+import (
+	"github.com/godbus/dbus/v5"
+
+	"github.com/paddock-app/paddock/app/internal/sessionbus"
+)
 
 // followSystemTheme reports the desktop's choice of light or dark. GTK 3 doesn't
 // read it, and WebKit takes it from GTK.
 func followSystemTheme(apply func(dark bool)) {
 	const settings = "org.freedesktop.portal.Settings"
 	const namespace, key = "org.freedesktop.appearance", "color-scheme"
-	bus, changes, err := listenOnBus([]dbus.MatchOption{
+	bus, changes, err := sessionbus.Listen([]dbus.MatchOption{
 		dbus.WithMatchInterface(settings), dbus.WithMatchMember("SettingChanged"),
 		dbus.WithMatchArg(0, namespace), dbus.WithMatchArg(1, key),
 	})

@@ -60,19 +60,22 @@ type Window struct {
 	logCrash func(*slog.Logger)
 
 	asking, leaving, quitting atomic.Bool
+	// stopsRuns is set if the user chose to stop the live runs at quitting.
+	stopsRuns atomic.Bool
 }
 
 // Main opens the window, and returns the exit status once it is closed.
-func Main(version string) int {
+func Main(program runs.Program) int {
 	if !instance.HasDisplay() {
-		fmt.Fprintln(os.Stderr, `paddock: there is no display for the window. The command works without one: see "paddock --help".`)
+		fmt.Fprintln(os.Stderr, "paddock: there is no display for the window. "+
+			`The command works without one: see "paddock --help".`)
 		return 1
 	}
 	token := activationToken()
 	adoptLoginEnvironment(context.Background())
 	slog.SetDefault(logfile.New(os.Environ()))
 
-	w := newWindow(version)
+	w := newWindow(program)
 	release, err := w.claim(token)
 	if errors.Is(err, instance.ErrRunning) {
 		return 0
@@ -80,7 +83,7 @@ func Main(version string) int {
 		slog.Warn("a second launch will open a second window", "error", err)
 	}
 	w.logCrash, _ = logfile.CatchCrashes(os.Environ()) // Then there is no log to say so in.
-	slog.Info("starting", "version", version, "system", goruntime.GOOS+"/"+goruntime.GOARCH)
+	slog.Info("starting", "version", program.Version, "system", goruntime.GOOS+"/"+goruntime.GOARCH)
 
 	signal.Notify(w.signals, endSignals...)
 	err = wails.Run(w.options())
@@ -95,15 +98,17 @@ func Main(version string) int {
 	return 0
 }
 
-func newWindow(version string) *Window {
-	w := &Window{placement: recallPlacement(), rest: time.AfterFunc(pause, freeMemory), shown: make(chan struct{}), ready: make(chan struct{})}
-	w.signals = make(chan os.Signal, 1)
+func newWindow(program runs.Program) *Window {
+	w := &Window{
+		placement: recallPlacement(), rest: time.AfterFunc(pause, freeMemory),
+		shown: make(chan struct{}), ready: make(chan struct{}), signals: make(chan os.Signal, 1),
+	}
 	w.emit = func(name string, data any) { runtime.EventsEmit(w.ctx, name, data) }
 	var seen watcher
 	updates := &batcher[runs.Update]{send: func(batch []runs.Update) {
 		w.rest.Reset(pause)
 		w.emit("chats", batch)
-		for _, news := range seen.sift(batch) {
+		for _, news := range seen.newsIn(batch) {
 			go w.announce(news)
 		}
 	}}
@@ -111,7 +116,7 @@ func newWindow(version string) *Window {
 		w.rest.Reset(pause)
 		w.emit("synced", batch[len(batch)-1])
 	}}
-	w.api = &API{version: version, system: w, notify: updates.add, synced: syncs.add}
+	w.api = &API{program: program, system: w, notify: updates.add, synced: syncs.add}
 	return w
 }
 
@@ -161,16 +166,19 @@ func (w *Window) chooseFolder(start string) (string, error) {
 	if _, err := os.Stat(start); err != nil {
 		start, _ = os.UserHomeDir()
 	}
-	return runtime.OpenDirectoryDialog(w.ctx, runtime.OpenDialogOptions{Title: "Choose a folder", DefaultDirectory: start})
+	dialog := runtime.OpenDialogOptions{Title: "Choose a folder", DefaultDirectory: start}
+	return runtime.OpenDirectoryDialog(w.ctx, dialog)
 }
 
 func (w *Window) chooseFile(name string) (string, error) {
 	home, _ := os.UserHomeDir()
 	if name != "" {
 		kinds := strings.Replace(filepath.Ext(name), ".yaml", ".json or .yaml", 1)
-		return runtime.SaveFileDialog(w.ctx, runtime.SaveDialogOptions{Title: "Export as " + kinds, DefaultDirectory: home, DefaultFilename: name})
+		dialog := runtime.SaveDialogOptions{Title: "Export as " + kinds, DefaultDirectory: home, DefaultFilename: name}
+		return runtime.SaveFileDialog(w.ctx, dialog)
 	}
-	return runtime.OpenFileDialog(w.ctx, runtime.OpenDialogOptions{Title: "Choose a file", DefaultDirectory: home, ShowHiddenFiles: true})
+	dialog := runtime.OpenDialogOptions{Title: "Choose a file", DefaultDirectory: home, ShowHiddenFiles: true}
+	return runtime.OpenFileDialog(w.ctx, dialog)
 }
 
 func (w *Window) openLink(url string)    { runtime.BrowserOpenURL(w.ctx, url) }

@@ -1,250 +1,255 @@
 package runs
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
 
-// A chat is one conversation of Chats.
+// A chat is one session, as Chats sees it through its keepers and the store.
 type chat struct {
 	*Chats
 	id string
-	// origin and nativeID are set before the first run, if it goes on from another session.
-	origin   Origin
-	nativeID string
+	// relinking is held while a link is added, or changes what it follows.
+	relinking sync.Mutex
+	// launching is held while a keeper is chosen for a message.
+	launching sync.Mutex
 
-	// mu is never held while something slow goes on, so that Stop is always heard.
-	mu  sync.Mutex
-	seq int
-	// settings are those of the next turn.
-	settings Settings
-	// turn is nil while the chat is idle.
-	turn *turn
-	// Each run opens a session, with the settings and keys of that moment. Earlier
-	// ones stay open while they keep processes.
-	sessions []*runtimes.Session
-	// live holds the current run's events. The store has all earlier ones.
-	live    []runtimes.Event
-	pending []runtimes.PermissionRequest
-	queue   []QueuedInput
-	problem string
-}
-
-// A turn is a run, and the time before it in which keys are read and the prompt is transformed.
-type turn struct {
-	settings Settings
-	ctx      context.Context
-	cancel   context.CancelFunc
-	// These are set once the run has started.
-	run    *runtimes.Run
-	mode   runtimes.PermissionMode
-	steers bool
-}
-
-func newChat(chats *Chats, id string) *chat {
-	c := &chat{Chats: chats, id: id}
-	c.loadQueue()
-	return c
-}
-
-func (c *chat) currentRun() *runtimes.Run {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.turn == nil {
-		return nil
-	}
-	return c.turn.run
-}
-
-// stop reports false if there was nothing to stop.
-func (c *chat) stop() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.turn != nil {
-		c.turn.cancel()
-	}
-	return c.turn != nil
+	mu sync.Mutex
+	// seq is that of the chat's latest update.
+	seq int64
+	// open is set while the face gets the events.
+	open bool
+	// links lead to its keepers. At most one of them has a run; another may keep jobs.
+	links []*link
+	// idle is the state while none is busy.
+	idle State
+	// settings are nil until the user or a keeper has given some.
+	settings *Settings
+	// live holds the events of the run that is going on. The store has all earlier ones.
+	live []runtimes.Event
+	// shown has the runs of the latest snapshot. A keeper may still be telling of one.
+	shown map[string]bool
+	// partial is set if one of those had not ended.
+	partial bool
 }
 
 func (c *chat) snapshot(ctx context.Context) (Snapshot, error) {
+	session, err := c.launcher.history.Find(ctx, c.id)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	unreachable := c.connect(c.id)
+	c.setOpen(true)
+
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	t, err := c.launcher.forChat(ctx, c.id)
 	if err != nil {
 		return Snapshot{}, err
 	}
-	settings, liveRun := c.storedSettings(ctx, t), ""
-	if c.turn != nil {
-		settings = c.settings
-		if c.turn.run != nil {
-			liveRun = c.turn.run.ID()
-		} else if last := len(t.Runs) - 1; last >= 0 && t.Runs[last].Status == store.StatusRunning {
-			liveRun = t.Runs[last].ID // It is stored a moment before its events are published.
-		}
-	}
-	events, err := c.launcher.replay(ctx, t, liveRun)
-	snapshot := Snapshot{
-		Session: t.Session, Settings: settings, Events: append(events, c.live...), State: c.state(), Seq: c.seq,
-	}
-	return snapshot, err
-}
-
-// storedSettings returns those of the last run, but for a bypass, which must be chosen each time.
-func (c *chat) storedSettings(ctx context.Context, t storedChat) Settings {
-	settings := Settings{Runtime: t.Runtime, Agent: t.Agent, Dir: t.Dir}
-	for _, run := range t.Runs {
-		settings.Model, settings.Effort, settings.PermissionMode = run.Model, run.Effort, run.PermissionMode
-	}
-	if settings.PermissionMode == runtimes.ModeBypass {
-		settings.PermissionMode = ""
-	}
-	return settings
-}
-
-// beginTurn makes the chat busy. The caller holds mu, and then calls start without it.
-func (c *chat) beginTurn() *turn {
-	c.running.Add(1)
-	c.turn = &turn{settings: c.settings}
-	c.turn.ctx, c.turn.cancel = context.WithCancel(c.ctx)
-	c.problem = ""
-	c.publishState()
-	return c.turn
-}
-
-// start starts the turn's run. If that fails, the turn is over.
-func (c *chat) start(t *turn, input runtimes.UserInput) error {
-	plan, session, err := c.open(t)
-	var run *runtimes.Run
-	if err == nil {
-		run, err = session.Run(t.ctx, asInput(input))
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.noteShown(t.runs)
+	isOwn := func(runID string) bool { return sessionOfRun(runID) == c.id }
+	events, err := c.launcher.replay(ctx, t, func(runID string) bool { return isOwn(runID) && !c.shown[runID] })
 	if err != nil {
-		if t.ctx.Err() != nil {
-			err = ErrStopped
-		}
-		c.endTurn(false)
-		return err
+		return Snapshot{}, err
 	}
-	t.run, t.mode, t.steers = run, plan.Mode, session.Capabilities().MidRunInput
-	c.sessions = append(c.sessions, session)
-	input.Text = session.Redact(input.Text)
-	c.publish(runtimes.Event{RunID: run.ID(), Body: input})
-	c.dequeue(input.ID)
-	c.publishState()
-	c.running.Go(func() { c.follow(run) })
+	c.loadQueue()
+	c.idle.Limit = limitOf(events)
+	if unreachable != nil && c.partial {
+		c.idle.Problem = unreachable.Error()
+	}
+	if c.settings == nil {
+		picks, err := c.launcher.store.Picks(ctx, c.id)
+		if err != nil {
+			return Snapshot{}, err
+		}
+		c.settings = &Settings{
+			Runtime: session.Runtime, Agent: picks.Agent, Dir: cmp.Or(picks.Dir, session.Dir),
+			Model: picks.Model, Effort: picks.Effort, PermissionMode: picks.PermissionMode, APIs: picks.APIs,
+		}
+	}
+	c.seq = c.Chats.seq.Add(1)
+	return Snapshot{
+		Session: session, Settings: *c.settings, Events: append(events, c.live...), State: c.state(), Seq: c.seq,
+	}, nil
+}
+
+// limitOf finds the usage limit at which the last turn ended, if it did.
+func limitOf(events []runtimes.Event) *Limit {
+	for _, event := range slices.Backward(events) {
+		if event.RunID != events[len(events)-1].RunID {
+			break
+		}
+		if failure, ok := event.Body.(runtimes.Failure); ok && failure.Error.QuotaSpent {
+			return &Limit{ResetsAt: failure.Error.ResetsAt}
+		}
+	}
 	return nil
 }
 
-func asInput(input runtimes.UserInput) runtimes.Input {
-	return runtimes.Input{ID: input.ID, Text: input.Text, Images: input.Images}
+func (c *chat) isOpen() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.open
 }
 
-func (c *chat) open(t *turn) (Plan, *runtimes.Session, error) {
-	launcher, s := c.launcher, t.settings
-	plan, err := launcher.Prepare(t.ctx, s.Target(), "", runtimes.Options{
-		ID: c.id, Dir: s.Dir, Model: s.Model, Effort: s.Effort, PermissionMode: s.PermissionMode, KeepProcesses: true,
-		NativeID: c.nativeID, Fork: c.nativeID != "",
-	}, s.APIs...)
-	if err != nil {
-		return plan, nil, err
+// setOpen has the links follow the events, or only the states.
+func (c *chat) setOpen(open bool) {
+	c.relinking.Lock()
+	defer c.relinking.Unlock()
+	if c.isOpen() == open {
+		return
 	}
-	plan.Origin = c.origin
-	plan.Options.OnPermission = c.await
-	session, err := launcher.Open(t.ctx, plan)
-	return plan, session, err
-}
-
-// await lists a request as pending for as long as it is open.
-func (c *chat) await(ctx context.Context, request runtimes.PermissionRequest) runtimes.Decision {
-	change := func(edit func()) {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		edit()
-		c.publishState()
+	c.mu.Lock()
+	links := slices.Clone(c.links)
+	c.mu.Unlock()
+	for _, l := range links {
+		l.pause()
 	}
-	change(func() { c.pending = append(c.pending, request) })
-	defer change(func() {
-		c.pending = slices.DeleteFunc(c.pending, func(r runtimes.PermissionRequest) bool { return r.ID == request.ID })
-	})
-	return runtimes.AwaitAnswer(ctx, request)
+	c.mu.Lock()
+	c.open = open
+	c.live, c.shown = nil, nil
+	c.mu.Unlock()
+	for _, l := range links {
+		l.resume()
+	}
 }
 
-func (c *chat) follow(run *runtimes.Run) {
-	for event := range run.Events() {
-		c.mu.Lock()
-		c.publish(event)
-		switch body := event.Body.(type) {
-		case runtimes.UserInput:
-			c.dequeue(body.ID)
-			c.publishState()
-		case runtimes.Done:
-			c.holdUnread(run.Wait().Unread)
-			c.endTurn(body.Status == runtimes.StatusCompleted)
+// deliver gives an instruction to the keeper that is busy, else to this face's own, else
+// to a new one. A keeper that is just ending has done nothing with it.
+func (c *chat) deliver(instruct func(*link) error) error {
+	_ = c.connect(c.id) // If one that does not answer has a run, the store says so.
+	c.setOpen(true)
+	for {
+		l, isNew, err := c.choose()
+		if err != nil {
+			return err
 		}
+		err = instruct(l)
+		if !errors.Is(err, errClosing) || isNew {
+			l.refresh()
+			return err
+		}
+		c.mu.Lock()
+		l.closing = true
 		c.mu.Unlock()
 	}
 }
 
-// close is called when no run is left.
-func (c *chat) close() {
+func (c *chat) choose() (l *link, isNew bool, err error) {
+	c.launching.Lock()
+	defer c.launching.Unlock()
+	l = c.busyLink()
 	c.mu.Lock()
-	sessions := slices.Clone(c.sessions)
-	c.mu.Unlock()
-	for _, session := range sessions {
-		session.Close()
+	if own := slices.IndexFunc(c.links, func(l *link) bool { return l.holds && !l.closing }); l == nil && own >= 0 {
+		l = c.links[own]
 	}
+	c.mu.Unlock()
+	if l == nil {
+		isNew = true
+		if l, err = c.launch(c.id); err != nil {
+			return nil, false, err
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	l.holds = true
+	l.usedAt = time.Now()
+	return l, isNew, nil
+}
+
+func (c *chat) busyLink() *link {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if i := slices.IndexFunc(c.links, func(l *link) bool { return l.busy && !l.closing }); i >= 0 {
+		return c.links[i]
+	}
+	return nil
+}
+
+// held returns a message that waits for the user.
+func (c *chat) held(inputID string) (runtimes.UserInput, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.loadQueue()
+	for _, q := range c.state().Queue {
+		if q.ID == inputID && q.Status == Held {
+			return q.UserInput, nil
+		}
+	}
+	return runtimes.UserInput{}, errSentAlready
 }
 
 // The methods below are called with mu held.
 
-// endTurn starts the next message in the queue, or else holds them all.
-func (c *chat) endTurn(completed bool) {
-	defer c.running.Done()
-	stopped := c.turn.ctx.Err() != nil
-	c.turn.cancel()
-	c.turn, c.live = nil, nil
-	c.sessions = slices.DeleteFunc(c.sessions, func(s *runtimes.Session) bool { return !s.KeepsProcesses() })
-	if completed && !stopped {
-		c.startQueued()
-	} else {
-		c.holdAll()
+// noteShown leaves out a run whose events come from its keeper.
+func (c *chat) noteShown(runs []store.Run) {
+	c.shown, c.partial = map[string]bool{}, false
+	for _, run := range runs {
+		running := run.Status == store.StatusRunning
+		isLive := len(c.live) > 0 && c.live[0].RunID == run.ID
+		if !isLive && (!running || len(c.links) == 0) {
+			c.shown[run.ID] = true
+			c.partial = c.partial || running
+		}
 	}
-	c.publishState()
+}
+
+// loadQueue reads the queue of an idle session.
+func (c *chat) loadQueue() {
+	stored, err := c.launcher.heldQueue(c.ctx, c.id)
+	if err == nil {
+		c.idle.Queue = withKnownTexts(stored, c.idle.Queue)
+	}
 }
 
 func (c *chat) state() State {
-	state := State{
-		Running: c.turn != nil, Problem: c.problem,
-		Pending: append([]runtimes.PermissionRequest{}, c.pending...), Queue: append([]QueuedInput{}, c.queue...),
-	}
-	if c.turn != nil {
-		state.Mode = c.turn.mode
-	}
-	return state
-}
-
-func (c *chat) publishState() {
-	c.seq++
-	c.notify(Update{SessionID: c.id, Seq: c.seq, State: new(c.state())})
-}
-
-func (c *chat) publish(event runtimes.Event) {
-	c.seq++
-	c.notify(Update{SessionID: c.id, Seq: c.seq, Event: &event})
-
-	// Tokens are joined into pieces of a few kilobytes, to keep snapshots small.
-	if next, ok := event.Body.(runtimes.TextDelta); ok && !next.Replace && len(c.live) > 0 {
-		if last, ok := c.live[len(c.live)-1].Body.(runtimes.TextDelta); ok && last.PartID == next.PartID && len(last.Text) < 4<<10 {
-			last.Text += next.Text
-			c.live[len(c.live)-1].Body = last
-			return
+	for _, l := range c.links {
+		if l.status.State.Busy() {
+			return l.status.State
 		}
 	}
-	c.live = append(c.live, event)
+	return c.idle
+}
+
+func (c *chat) publish(update Update) {
+	c.seq = c.Chats.seq.Add(1)
+	update.SessionID, update.Seq = c.id, c.seq
+	c.notify(update)
+}
+
+func (c *chat) publishState() { c.publish(Update{State: new(c.state())}) }
+
+func (c *chat) publishEvent(event runtimes.Event) {
+	if c.shown[event.RunID] {
+		return
+	}
+	c.publish(Update{Event: &event})
+	c.live = appendJoined(c.live, event)
+	if _, ended := event.Body.(runtimes.Done); ended {
+		c.live = nil
+	}
+}
+
+// appendJoined joins tokens into pieces of a few kilobytes, to keep snapshots small.
+func appendJoined(events []runtimes.Event, event runtimes.Event) []runtimes.Event {
+	const piece = 4 << 10
+	next, isText := event.Body.(runtimes.TextDelta)
+	if !isText || next.Replace || len(events) == 0 {
+		return append(events, event)
+	}
+	last, wasText := events[len(events)-1].Body.(runtimes.TextDelta)
+	if !wasText || last.PartID != next.PartID || len(last.Text) >= piece {
+		return append(events, event)
+	}
+	last.Text += next.Text
+	events[len(events)-1].Body = last
+	return events
 }

@@ -1,11 +1,14 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"os"
 
 	"github.com/paddock-app/paddock/app/internal/workspace"
+	"github.com/paddock-app/paddock/internal/repo"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/configinfo"
 )
 
 // ChatDefaults are what a chat gets besides what its pickers choose.
@@ -13,42 +16,59 @@ type ChatDefaults struct {
 	// Mode is in force while none is chosen, and Modes are those to choose from.
 	Mode  runtimes.PermissionMode   `json:"mode,omitempty"`
 	Modes []runtimes.PermissionMode `json:"modes"`
+	// Model and Effort are empty where they are left to the agent.
+	Model  string `json:"model,omitempty"`
+	Effort string `json:"effort,omitempty"`
 	// APIs are those of the saved agent.
 	APIs []string `json:"apis"`
 }
 
 // Defaults answers as Prepare would, but reads no key.
 func (l Launcher) Defaults(ctx context.Context, settings Settings) (ChatDefaults, error) {
-	definition, _, err := l.define(ctx, settings.Target())
+	t, err := l.target(ctx, settings.Target())
 	if err != nil {
 		return ChatDefaults{}, err
 	}
-	runtime, err := l.registry.Lookup(definition.RuntimeID)
-	if err != nil {
-		return ChatDefaults{}, err
-	}
-	id := runtime.Describe().ID
-	opts := definition.Under(runtimes.Options{Dir: workspace.ExpandHome(settings.Dir)})
-	defaults, err := l.applyDefaults(ctx, id, &opts)
+	opts := t.Under(runtimes.Options{Dir: workspace.ExpandHome(settings.Dir)})
+	defaults, err := l.applyDefaults(ctx, t.id, &opts)
 	if err != nil {
 		return ChatDefaults{}, err
 	}
 	setup := runtimes.Setup{Config: opts.Config, Environ: os.Environ()}
-	if _, ok := runtime.(runtimes.ProjectReader); ok {
+	if _, ok := t.runtime.(runtimes.ProjectReader); ok {
 		opts.Keys = nil
-		if setup, err = l.registry.Setup(ctx, id, opts); err != nil {
+		if setup, err = l.registry.Setup(ctx, t.id, opts); err != nil {
 			return ChatDefaults{}, err
 		}
 	}
-	can := runtime.Capabilities(ctx, setup)
-	if len(definition.APIs) > 0 || len(settings.APIs) > 0 {
-		can = can.WithTools()
+	plan := Plan{Options: opts, Dir: setup.Dir, can: t.runtime.Capabilities(ctx, setup)}
+	if len(t.APIs) > 0 || len(settings.APIs) > 0 {
+		plan.can = plan.can.WithTools()
 	}
-	plan := Plan{Options: opts, Dir: setup.Dir}
-	err = l.applyPolicy(ctx, &plan, projectOf(runtime, setup), can, defaults.PermissionMode)
+	err = l.applyPolicy(ctx, &plan, projectOf(t.runtime, setup), defaults.PermissionMode)
 	return ChatDefaults{
-		Mode:  plan.Mode,
-		Modes: append([]runtimes.PermissionMode{}, can.PermissionModes...),
-		APIs:  append([]string{}, definition.APIs...),
+		Mode: plan.Mode, Modes: append([]runtimes.PermissionMode{}, plan.can.PermissionModes...),
+		Model: cmp.Or(opts.Model, configinfo.Model(opts.Config)), Effort: opts.Effort, APIs: append([]string{}, t.APIs...),
+	}, err
+}
+
+// Folder is a working folder as a runtime would use it.
+type Folder struct {
+	Dir string `json:"dir"`
+	// Skipped lists its own configuration that stays off without trust.
+	Skipped []string `json:"skipped"`
+	// Refused is set where the user has said not to trust it.
+	Refused bool `json:"refused"`
+	// Alone is set where trust would not cover the folders inside.
+	Alone bool `json:"alone"`
+}
+
+// InspectFolder fails if a chat with these settings can't start.
+func (l Launcher) InspectFolder(ctx context.Context, settings Settings) (Folder, error) {
+	plan, err := l.Prepare(ctx, Spec{}.With(settings))
+	home, _ := os.UserHomeDir()
+	return Folder{
+		Dir: plan.Dir, Skipped: append([]string{}, plan.Untrusted...),
+		Refused: plan.Options.Distrusted, Alone: repo.CoversOnlyItself(plan.Dir, home),
 	}, err
 }

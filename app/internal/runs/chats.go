@@ -1,66 +1,53 @@
 package runs
 
 import (
-	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"sync"
-
-	"github.com/google/uuid"
+	"sync/atomic"
 
 	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/store"
 )
 
-// Chats holds the conversations of a face that stays open. All of their state is
-// here, so the face may come and go: it takes a snapshot, and then applies the
-// updates whose Seq is higher.
+// Chats follows every live session for a face that stays open, whoever started it, and
+// starts keepers for that face's own. The face may come and go: it takes a snapshot, and
+// then applies the updates whose Seq is higher.
 type Chats struct {
 	launcher Launcher
 	notify   func(Update)
-	ctx      context.Context
-	cancel   context.CancelFunc
-	running  sync.WaitGroup
-	// beginning holds, as its keys, the new chats whose id no caller has yet.
-	beginning sync.Map
+	// watches is set if the face tells the user of news in any session.
+	watches bool
+	ctx     context.Context
+	cancel  context.CancelFunc
+	// following counts the goroutines that end with ctx.
+	following sync.WaitGroup
+	seq       atomic.Int64
 
 	mu    sync.Mutex
+	base  Spec
 	chats map[string]*chat
+	// dials has an entry for each socket that is connected, or being connected to.
+	dials map[string]*dialing
+	// sendings has the messages that are on their way to a keeper.
+	sendings map[*sending]bool
+	// local has the keepers in this process.
+	local map[*keeper]bool
 }
 
-// Settings are what the pickers choose. Empty means the default.
-type Settings struct {
-	Runtime        string                  `json:"runtime"`
-	Agent          string                  `json:"agent,omitempty"` // A saved agent of that runtime.
-	Dir            string                  `json:"dir"`
-	Model          string                  `json:"model,omitempty"`
-	Effort         string                  `json:"effort,omitempty"`
-	PermissionMode runtimes.PermissionMode `json:"permissionMode,omitempty"`
-	APIs           []string                `json:"apis,omitempty"`
-}
-
-// Target returns what to give [Launcher.Prepare].
-func (s Settings) Target() string { return cmp.Or(s.Agent, s.Runtime) }
-
-// A State is what a chat is doing now.
-type State struct {
-	Running bool                         `json:"running"`
-	Pending []runtimes.PermissionRequest `json:"pending"`
-	// Mode is the permission mode of the run that is going on.
-	Mode runtimes.PermissionMode `json:"mode,omitempty"`
-	// Queue holds the messages that the agent has not read.
-	Queue []QueuedInput `json:"queue"`
-	// Problem is why the queue could not go on.
-	Problem string `json:"problem,omitempty"`
-}
-
-// A Update has an event or a new state.
+// An Update has an event, or says that something else has changed. Events come only for
+// a session that has been sent to or opened with Snapshot.
 type Update struct {
 	SessionID string          `json:"sessionId"`
-	Seq       int             `json:"seq"`
+	Seq       int64           `json:"seq"`
 	Event     *runtimes.Event `json:"event,omitempty"`
 	State     *State          `json:"state,omitempty"`
+	Settings  *Settings       `json:"settings,omitempty"`
+	// Reset asks for a new snapshot, since something has happened that no update tells of.
+	Reset bool `json:"reset,omitempty"`
+	// HandedTo is the session that goes on with the work after a usage limit.
+	HandedTo string `json:"handedTo,omitempty"`
 }
 
 // A Snapshot is a chat as of the update Seq.
@@ -69,138 +56,116 @@ type Snapshot struct {
 	Settings Settings         `json:"settings"`
 	Events   []runtimes.Event `json:"events"`
 	State    State            `json:"state"`
-	Seq      int              `json:"seq"`
+	Seq      int64            `json:"seq"`
 }
 
 // NewChats calls notify with each update, in order for any one chat. Notify must
 // not block or call back.
 func NewChats(launcher Launcher, notify func(Update)) *Chats {
-	c := &Chats{launcher: launcher, notify: notify, chats: map[string]*chat{}}
+	c := &Chats{
+		launcher: launcher, notify: notify,
+		chats: map[string]*chat{}, dials: map[string]*dialing{},
+		sendings: map[*sending]bool{}, local: map[*keeper]bool{},
+	}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	return c
+}
+
+// Use puts a spec beneath the settings of later messages, for a face that has flags. What
+// it says of resuming, forking, a handoff or a name applies to a message with no session.
+func (c *Chats) Use(base Spec) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.base = base
 }
 
 func (c *Chats) get(id string) *chat {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.chats[id] == nil {
-		c.chats[id] = newChat(c, id)
+		c.chats[id] = &chat{Chats: c, id: id, idle: idleState()}
 	}
 	return c.chats[id]
 }
 
-func (c *Chats) all() map[string]*chat {
+func (c *Chats) all() []*chat {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return maps.Clone(c.chats)
+	return slices.Collect(maps.Values(c.chats))
 }
 
-// Snapshot returns a stored session, with what is happening in it here.
+// Snapshot returns a session as it is now, and has its events sent from then on.
 func (c *Chats) Snapshot(ctx context.Context, id string) (Snapshot, error) {
 	return c.get(id).snapshot(ctx)
 }
 
-// States returns the current state of each chat that has been opened.
+// Forget stops a session's events. Its states still come.
+func (c *Chats) Forget(id string) { c.get(id).setOpen(false) }
+
+// States returns the state of each session that has a keeper, or is open.
 func (c *Chats) States() []Update {
 	updates := []Update{}
-	for id, chat := range c.all() {
+	for _, chat := range c.all() {
 		chat.mu.Lock()
-		updates = append(updates, Update{SessionID: id, Seq: chat.seq, State: new(chat.state())})
+		if chat.open || len(chat.links) > 0 {
+			updates = append(updates, Update{SessionID: chat.id, Seq: chat.seq, State: new(chat.state())})
+		}
 		chat.mu.Unlock()
 	}
 	return updates
 }
 
-// Send starts a run, adds to the one that is going on, or queues the input. With
-// no id it starts a new chat, and so it does, as a fork, while a terminal has the
-// session open. It returns the chat's id.
-func (c *Chats) Send(ctx context.Context, id string, settings Settings, input runtimes.UserInput) (string, error) {
-	if id == "" {
-		return c.begin(uuid.NewString(), Origin{}, "", settings, input)
-	}
-	session, err := c.launcher.store.Session(ctx, id)
-	if err != nil {
-		return id, err
-	}
-	var opts runtimes.Options
-	origin, err := c.launcher.goOn(ctx, session, &opts)
-	if err != nil {
-		return id, err
-	} else if opts.Fork {
-		return c.begin(opts.ID, origin, opts.NativeID, settings, input)
-	}
-	return id, c.get(id).send(settings, input)
-}
-
-// SendHeld is Send for a message that is held.
-func (c *Chats) SendHeld(ctx context.Context, id, inputID string, settings Settings) (string, error) {
-	chat := c.get(id)
-	input, err := chat.held(inputID)
-	if err != nil {
-		return id, err
-	}
-	sentTo, err := c.Send(ctx, id, settings, input)
-	if err == nil && sentTo != id {
-		err = chat.discard(inputID)
-	}
-	return sentTo, err
-}
-
-// Configure gives the messages in the queue the settings that the user has now chosen.
-func (c *Chats) Configure(id string, settings Settings) { c.get(id).configure(settings) }
-
-// HandOver starts a new chat with a session's digest, and returns its id.
-func (c *Chats) HandOver(_ context.Context, fromID string, settings Settings, digest string) (string, error) {
-	return c.begin(uuid.NewString(), Origin{fromID, store.Handoff}, "", settings, runtimes.UserInput{Text: digest})
-}
-
-func (c *Chats) begin(id string, origin Origin, nativeID string, settings Settings, input runtimes.UserInput) (string, error) {
-	chat := c.get(id)
-	chat.mu.Lock()
-	chat.origin, chat.nativeID = origin, nativeID
-	chat.mu.Unlock()
-	c.beginning.Store(chat, nil)
-	defer c.beginning.Delete(chat)
-	return id, chat.send(settings, input)
-}
-
-// Stop cancels the chat's run, also if another Paddock has it. With no id, it
-// stops the new chats that are still starting.
-func (c *Chats) Stop(ctx context.Context, id string) error {
-	if id == "" {
-		for starting := range c.beginning.Range {
-			starting.(*chat).stop()
+// Busy counts the sessions that would go on after Leave, and that Close would stop.
+func (c *Chats) Busy() (count int) {
+	for _, l := range c.links() {
+		if l.busyChat() {
+			count++
 		}
-		return nil
 	}
-	if c.get(id).stop() {
-		return nil
-	}
-	runs, err := c.launcher.store.Runs(ctx, id)
-	if err != nil || len(runs) == 0 || runs[len(runs)-1].Status != store.StatusRunning {
-		return err
-	}
-	return NewLive(c.launcher.store).Stop(ctx, runs[len(runs)-1].ID)
+	return count
 }
 
-// Answer decides a pending request.
-func (c *Chats) Answer(id, requestID string, decision runtimes.Decision) error {
-	if run := c.get(id).currentRun(); run != nil {
-		return run.Answer(requestID, decision)
+// Leave lets go of the keepers. Their runs go on, and idle ones end their processes.
+func (c *Chats) Leave() { c.end(false) }
+
+// Close is Leave, but first stops the runs of the sessions that this face holds.
+func (c *Chats) Close() { c.end(true) }
+
+func (c *Chats) end(stop bool) {
+	var ending sync.WaitGroup
+	for _, l := range c.links() {
+		ending.Go(func() { l.release(stop) })
 	}
-	return runtimes.ErrTooLate
-}
-
-// Unqueue takes input out of the queue.
-func (c *Chats) Unqueue(id, inputID string) error { return c.get(id).discard(inputID) }
-
-// Close cancels every run, and ends the processes that the chats have kept.
-func (c *Chats) Close() {
+	ending.Wait()
+	c.mu.Lock()
 	c.cancel()
-	c.running.Wait() // The end of each run holds what its agent did not read.
-	var closing sync.WaitGroup
-	for _, chat := range c.all() {
-		closing.Go(chat.close)
+	local := slices.Collect(maps.Keys(c.local))
+	c.mu.Unlock()
+	for _, l := range c.links() {
+		l.client.close()
 	}
-	closing.Wait()
+	for _, k := range local {
+		<-k.closed
+	}
+	c.following.Wait()
+}
+
+func (c *Chats) links() (links []*link) {
+	for _, chat := range c.all() {
+		chat.mu.Lock()
+		links = append(links, chat.links...)
+		chat.mu.Unlock()
+	}
+	return links
+}
+
+// inBackground does nothing once the chats have been left.
+func (c *Chats) inBackground(work func()) (started bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.ctx.Err() != nil {
+		return false
+	}
+	c.following.Go(work)
+	return true
 }

@@ -1,126 +1,105 @@
-//go:build !windows
-
 package runs
 
 import (
 	"context"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strings"
-	"sync"
+	"runtime"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"go.uber.org/goleak"
 
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/runtimes/builtin"
-	"github.com/paddock-app/paddock/runtimes/runtimetest"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
-
-// A face is Chats on the shell runtime, and the updates that it has sent.
-type face struct {
-	*testing.T
-	*Chats
-	dir     string
-	mu      sync.Mutex
-	updates []Update
-}
-
-func openFace(t *testing.T, dir string) *face {
-	f := &face{T: t, dir: dir}
-	f.Chats = NewChats(openLauncher(t, dir), func(update Update) {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.updates = append(f.updates, update)
-	})
-	t.Cleanup(f.Close)
-	return f
-}
-
-func (f *face) say(id, command string) string {
-	id, err := f.Send(f.Context(), id, Settings{Runtime: "bash", Dir: f.dir}, runtimes.UserInput{Text: command})
-	require.NoError(f, err)
-	return id
-}
-
-func (f *face) look(id string) Snapshot {
-	snapshot, err := f.Snapshot(f.Context(), id)
-	require.NoError(f, err)
-	return snapshot
-}
-
-func (f *face) idle(id string) Snapshot {
-	require.Eventually(f, func() bool { return !f.look(id).State.Running }, time.Minute, 5*time.Millisecond)
-	return f.look(id)
-}
-
-func textOf(events []runtimes.Event) (text string) {
-	for _, delta := range runtimetest.Bodies[runtimes.TextDelta](events) {
-		text += delta.Text
-	}
-	return text
-}
-
 func TestAnySnapshotAndTheUpdatesAfterItAddUpToTheWhole(t *testing.T) {
-	f := openFace(t, t.TempDir())
-	id := f.say("", "for i in $(seq 30); do echo $i; sleep 0.005; done")
-	f.say(id, "echo queued")
-	snapshots := []Snapshot{f.look(id)}
-	for snapshots[len(snapshots)-1].State.Running {
-		snapshots = append(snapshots, f.look(id))
-	}
-	whole := textOf(f.idle(id).Events)
-	require.True(t, strings.HasSuffix(whole, "29\n30\nqueued\n"))
-	for _, snapshot := range snapshots {
-		for _, update := range f.updates[snapshot.Seq:] {
-			if update.Event != nil {
-				snapshot.Events = append(snapshot.Events, *update.Event)
-			}
+	random := rand.New(rand.NewPCG(17, 2))
+	u := newUser(t)
+	f := u.openFace("actor")
+	for round := range 6 {
+		var id string
+		want := counted(1500)
+		if round%2 == 0 {
+			id = f.say("", "count 1500")
+			f.settings.Model += "m" // So that the next is queued.
+			f.say(id, "count 3")
+			want += counted(3)
+		} else {
+			id = u.run(Spec{}, "count 1500").SessionID
 		}
-		require.Equal(t, whole, textOf(snapshot.Events))
+		// A page takes a new snapshot when it opens a chat again, and when it is told to.
+		snapshot := f.look(id)
+		for snapshot.State.Running && random.IntN(5) > 0 {
+			time.Sleep(time.Duration(random.IntN(3000)) * time.Microsecond)
+			if random.IntN(2) == 0 {
+				f.Forget(id)
+			}
+			snapshot = f.look(id)
+		}
+		f.eventually(func() bool {
+			events := slices.Clone(snapshot.Events)
+			for _, update := range f.after(snapshot.Seq) {
+				if update.SessionID == id && update.Reset {
+					snapshot = f.look(id)
+					return false
+				}
+				if update.SessionID == id && update.Event != nil {
+					events = append(events, *update.Event)
+				}
+			}
+			text := textOf(events)
+			assert.Equal(t, want[:min(len(text), len(want))], text, "round %d", round)
+			return len(text) >= len(want) || t.Failed()
+		})
+		require.Equal(t, want, textOf(f.awaitIdle(id).Events))
 	}
 }
 
 func TestAStopHoldsTheQueueAndARestartKeepsIt(t *testing.T) {
-	f := openFace(t, t.TempDir())
-	id := f.say("", "sleep 60")
-	f.say(id, "echo later")
-	f.say(id, "echo never")
+	u := newUser(t)
+	f := u.openFace("actor")
+	id := f.say("", "listen")
+	f.settings.Model = "other"
+	f.say(id, "count 1")
+	f.say(id, "count 9")
 	require.NoError(t, f.Stop(t.Context(), id))
-	require.Empty(t, textOf(f.idle(id).Events))
+	require.Empty(t, textOf(f.awaitIdle(id).Events))
 
-	f = openFace(t, f.dir)
+	f = u.openFace("actor")
 	queue := f.look(id).State.Queue
-	require.Equal(t, "echo later", queue[0].Text)
-	require.Equal(t, "new\n", textOf(f.idle(f.say(id, "echo new")).Events), "a held message stays held")
+	require.Equal(t, "count 1", queue[0].Text)
+	require.Equal(t, counted(2), textOf(f.awaitIdle(f.say(id, "count 2")).Events), "a held message stays held")
 	require.Equal(t, queue, f.look(id).State.Queue)
 
-	_, err := f.SendHeld(t.Context(), id, queue[0].ID, Settings{Runtime: "bash", Dir: f.dir})
+	_, err := f.SendHeld(t.Context(), id, queue[0].ID, f.settings)
 	require.NoError(t, err)
-	require.Equal(t, "new\nlater\n", textOf(f.idle(id).Events))
+	require.Equal(t, counted(2)+counted(1), textOf(f.awaitIdle(id).Events))
 	require.ErrorIs(t, f.Unqueue(id, queue[0].ID), errSentAlready)
 	require.NoError(t, f.Unqueue(id, queue[1].ID))
-	require.Empty(t, openFace(t, f.dir).look(id).State.Queue)
+	require.Empty(t, u.openFace("actor").look(id).State.Queue)
 }
 
-func TestAChatKeepsItsServerUntilItCloses(t *testing.T) {
-	f := openFace(t, t.TempDir())
+func TestAChatKeepsItsServerUntilItIsLeft(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the commands are sh's")
+	}
+	u := newUser(t)
+	f := u.openFace("bash")
 	id := f.say("", "while sleep 0.01; do echo log; touch alive; done &")
-	f.idle(id)
-	f.idle(f.say(id, "rm -f alive"))
-	alive := func() bool { return os.Remove(filepath.Join(f.dir, "alive")) == nil }
-	require.Eventually(t, alive, time.Minute, 10*time.Millisecond)
-	live, err := NewLive(f.launcher.store).List(t.Context())
+	f.awaitIdle(id)
+	f.awaitIdle(f.say(id, "rm -f alive"))
+	alive := func() bool { return os.Remove(filepath.Join(u.home, "alive")) == nil }
+	u.eventually(alive)
+	live, err := u.live().List(t.Context())
 	require.NoError(t, err)
 	require.Equal(t, id+":run1", live[0].ID)
 
-	f.Close()
+	f.Leave()
 	alive()
 	require.Never(t, alive, 100*time.Millisecond, 20*time.Millisecond)
 }
@@ -132,25 +111,78 @@ type lockedKeyring struct {
 }
 
 func (k lockedKeyring) Secret(ctx context.Context, _ string) (string, error) {
-	close(k.asked)
+	k.asked <- struct{}{}
 	<-ctx.Done()
 	return "", ctx.Err()
 }
 
 func TestStopDoesNotWaitForAKeyring(t *testing.T) {
-	f := openFace(t, t.TempDir())
-	started := f.say("", "true")
-	f.idle(started)
-	project := saved.Project{Name: "shop", Dir: f.dir, Keys: []string{"SHOP_KEY"}}
-	require.NoError(t, f.launcher.projects.Save(t.Context(), project, saved.SaveOptions{}))
+	u := newUser(t)
+	f := u.openFace("actor")
+	started := f.say("", "hello")
+	f.awaitIdle(started)
+	project := saved.Project{Name: "shop", Dir: u.home, Keys: []string{"SHOP_KEY"}}
+	require.NoError(t, u.things.Projects.Save(t.Context(), project, saved.SaveOptions{}))
+	keyring := lockedKeyring{asked: make(chan struct{})}
+	var err error
+	u.registry, err = runtimes.NewRegistry(runtimes.Host{Secrets: keyring}, actor{id: "actor"})
+	require.NoError(t, err)
+	f = u.openFace("actor")
 	for _, id := range []string{started, ""} {
-		keyring := lockedKeyring{asked: make(chan struct{})}
-		f.launcher.registry = builtin.Registry(runtimes.Host{Secrets: keyring})
+		stopped := make(chan error)
 		go func() {
 			<-keyring.asked
-			assert.NoError(t, f.Stop(t.Context(), id))
+			stopped <- f.Stop(t.Context(), id)
 		}()
-		_, err := f.Send(t.Context(), id, Settings{Runtime: "bash", Dir: f.dir}, runtimes.UserInput{Text: "true"})
+		_, err := f.Send(t.Context(), id, f.settings, runtimes.UserInput{Text: "hello"})
 		require.ErrorIs(t, err, ErrStopped)
+		require.NoError(t, <-stopped)
 	}
+}
+
+func TestAnAcceptedPlanSetsTheModeOfLaterTurns(t *testing.T) {
+	u := newUser(t)
+	f := u.openFace("actor")
+	f.settings.PermissionMode = runtimes.ModePlan
+	id := f.say("", "ask the plan")
+	u.eventually(func() bool { return len(f.look(id).State.Pending) == 1 })
+	accept := runtimes.Decision{Kind: runtimes.AllowOnce, Mode: runtimes.ModeAcceptEdits}
+	require.NoError(t, f.Answer(id, f.look(id).State.Pending[0].ID, accept))
+	require.Equal(t, runtimes.ModeAcceptEdits, f.awaitIdle(id).Settings.PermissionMode)
+	require.Equal(t, runtimes.ModeAcceptEdits, u.openFace("actor").look(id).Settings.PermissionMode)
+}
+
+func TestAForkHasOnlyTheTurnsBeforeIt(t *testing.T) {
+	f := newUser(t).openFace("actor")
+	id := f.say("", "count 1")
+	for _, prompt := range []string{"count 2", "count 3"} {
+		f.awaitIdle(id)
+		time.Sleep(2 * time.Millisecond)
+		f.say(id, prompt)
+	}
+	f.awaitIdle(id)
+	fork := func(from, turn string) (string, string) {
+		forked, err := f.Fork(t.Context(), from, turn, f.settings, runtimes.UserInput{Text: "tell"})
+		require.NoError(t, err)
+		return forked, textOf(f.awaitIdle(forked).Events)
+	}
+	const told = "actor mode= expand=true earlier="
+	third, text := fork(id, id+":run3")
+	require.Equal(t, counted(1)+counted(2)+told+"4", text)
+	_, text = fork(third, id+":run2")
+	require.Equal(t, counted(1)+told+"2", text, "a turn that a fork has inherited")
+	_, text = fork(id, id+":run1")
+	require.Equal(t, told+"0", text)
+	_, text = fork(id, "")
+	require.Equal(t, counted(1)+counted(2)+counted(3)+told+"6", text)
+}
+
+func TestADigestIsNeverExpanded(t *testing.T) {
+	f := newUser(t).openFace("actor")
+	from := f.say("", "hello")
+	f.awaitIdle(from)
+	id, err := f.HandOver(t.Context(), from, f.settings, "see @secret.txt")
+	require.NoError(t, err)
+	require.Contains(t, textOf(f.awaitIdle(id).Events), "expand=false")
+	require.Contains(t, textOf(f.awaitIdle(f.say(id, "typed")).Events), "expand=true")
 }

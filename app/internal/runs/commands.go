@@ -3,14 +3,12 @@ package runs
 import (
 	"context"
 
-	"github.com/paddock-app/paddock/app/internal/workspace"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
 // Commands lists the commands and skills of a chat's agent, in its folder. It stores nothing.
 func (l Launcher) Commands(ctx context.Context, settings Settings) ([]runtimes.Command, error) {
-	opts := runtimes.Options{Dir: workspace.ExpandHome(settings.Dir)}
-	plan, err := l.Prepare(ctx, settings.Target(), "", opts)
+	plan, err := l.Prepare(ctx, Spec{}.With(settings))
 	if err != nil {
 		return nil, err
 	}

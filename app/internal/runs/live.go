@@ -1,58 +1,142 @@
 package runs
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
-	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/app/internal/runs/socket"
+	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
 
-// Live watches and stops the runs of every Paddock that shares the store.
-type Live struct{ store *store.Store }
+// Live reaches the runs of every Paddock that shares the store.
+type Live struct{ Launcher }
 
-// NewLive returns the live runs that a store knows.
-func NewLive(db *store.Store) Live { return Live{store: db} }
-
-// A LiveRun is a run with the processes that it has now.
-type LiveRun struct {
-	store.Run
-	Processes   []proc.Stats `json:"processes"`
-	CPUPercent  float64      `json:"cpuPercent"`
-	MemoryBytes uint64       `json:"memoryBytes"`
+// A reached is a keeper that has answered.
+type reached struct {
+	name   string
+	client *client
+	status status
 }
 
-// List takes a moment, to measure CPU use.
-func (l Live) List(ctx context.Context) ([]LiveRun, error) {
-	runs, err := l.store.LiveRuns(ctx)
-	stats := proc.Measure(ctx, treesOf(runs...))
-	live := []LiveRun{}
-	for _, run := range runs {
-		entry := LiveRun{Run: run, Processes: []proc.Stats{}}
-		for _, tree := range treesOf(run) {
-			entry.Processes = append(entry.Processes, stats[tree]...)
-		}
-		for _, p := range entry.Processes {
-			entry.CPUPercent, entry.MemoryBytes = entry.CPUPercent+p.CPUPercent, entry.MemoryBytes+p.MemoryBytes
-		}
-		if run.Status == store.StatusRunning || len(entry.Processes) > 0 {
-			live = append(live, entry)
-		}
+// reach connects to a session's keepers or, given no id, to all. The error is about those
+// that are there and did not answer.
+func (l Launcher) reach(ctx context.Context, sessionID string, hello greeting) ([]*reached, error) {
+	names := l.sockets().List(sessionID)
+	found := make([]*reached, len(names))
+	errs := make([]error, len(names))
+	var reaching sync.WaitGroup
+	for i, name := range names {
+		reaching.Go(func() {
+			c, err := l.dial(ctx, name, hello)
+			if err != nil {
+				errs[i] = unlessGone(err)
+				return
+			}
+			s, err := c.statusNow(ctx)
+			if err != nil {
+				c.close()
+				errs[i] = unlessGone(err)
+				return
+			}
+			found[i] = &reached{name: name, client: c, status: s}
+		})
 	}
-	return live, err
+	reaching.Wait()
+	return slices.DeleteFunc(found, func(r *reached) bool { return r == nil }), cmp.Or(errs...)
 }
 
-func treesOf(runs ...store.Run) (trees []proc.Tree) {
-	for _, run := range runs {
-		for _, name := range run.Trees {
-			trees = append(trees, proc.Tree(name))
+func unlessGone(err error) error {
+	if errors.Is(err, socket.ErrGone) || errors.Is(err, errKeeperLost) {
+		return nil
+	}
+	return err
+}
+
+// busyKeeper returns nil if the session is idle. Close its client.
+func (l Launcher) busyKeeper(ctx context.Context, sessionID string, hello greeting) (busy *reached, _ error) {
+	keepers, err := l.reach(ctx, sessionID, hello)
+	for _, k := range keepers {
+		if k.status.State.Busy() && (busy == nil || k.status.State.Running && !busy.status.State.Running) {
+			busy = k
 		}
 	}
-	return trees
+	for _, k := range keepers {
+		if k != busy {
+			k.client.close()
+		}
+	}
+	if busy != nil {
+		return busy, nil
+	}
+	return nil, err
+}
+
+// sessionID takes a session's id, a run's, or the start of either.
+func (l Live) sessionID(ctx context.Context, ref string) (string, error) {
+	session, err := l.store.Session(ctx, l.history.CanonicalRef(cmp.Or(sessionOfRun(ref), ref)))
+	return session.ID, err
+}
+
+// Answer decides a session's request. With no requestID, that is the one that has waited
+// longest. It returns the request.
+func (l Live) Answer(
+	ctx context.Context, ref, requestID string, decide func(runtimes.PermissionRequest) (runtimes.Decision, error),
+) (request runtimes.PermissionRequest, _ error) {
+	busy, err := l.running(ctx, ref)
+	if err != nil {
+		return request, err
+	}
+	defer busy.client.close()
+	pending := busy.status.State.Pending
+	i := slices.IndexFunc(pending, func(r runtimes.PermissionRequest) bool { return requestID == "" || r.ID == requestID })
+	if i < 0 && requestID != "" {
+		return request, fmt.Errorf("the request %s is not waiting for an answer", requestID)
+	}
+	if i < 0 {
+		return request, errors.New("the run is not waiting for an answer")
+	}
+	request = pending[i]
+	decision, err := decide(request)
+	if err != nil {
+		return request, problem.Invalid(err)
+	}
+	return request, busy.client.call(ctx, methodAnswer, answer{RequestID: request.ID, Decision: decision}, nil)
+}
+
+// Send gives a live run a message, or queues it for the next.
+func (l Live) Send(ctx context.Context, ref string, input runtimes.UserInput) (Receipt, error) {
+	busy, err := l.running(ctx, ref)
+	if err != nil {
+		return Receipt{}, err
+	}
+	defer busy.client.close()
+	receipt, err := busy.client.send(ctx, message{Input: input})
+	if errors.Is(err, errClosing) || errors.Is(err, runtimes.ErrTooLate) {
+		return receipt, errNotLive
+	}
+	return receipt, err
+}
+
+var errNotLive = errors.New(`the session has no live run: see "paddock ps"`)
+
+func (l Live) running(ctx context.Context, ref string) (*reached, error) {
+	sessionID, err := l.sessionID(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	busy, err := l.busyKeeper(ctx, sessionID, greeting{})
+	if busy == nil && err == nil {
+		return nil, errNotLive
+	}
+	return busy, err
 }
 
 // Stop cancels a run, or ends what a finished one left running, and waits for
@@ -62,18 +146,23 @@ func (l Live) Stop(ctx context.Context, ref string) error {
 	if err != nil {
 		return err
 	}
+	if run.WaitsFor == waitsForLimit {
+		return l.stopKeeper(ctx, run.SessionID)
+	}
+	// The flag also reaches an owner that has no keeper, or is of another version.
 	if err := l.store.RequestStop(ctx, run.ID); err != nil {
 		return err
 	}
 	// Whatever its owner does, the processes end here.
 	defer func() {
-		for _, tree := range treesOf(run) {
+		for _, tree := range run.trees {
 			tree.End()
 		}
 	}()
+	isRunning := func(r store.Run) bool { return r.ID == run.ID && r.Status == store.StatusRunning }
 	for range 100 {
 		runs, err := l.store.LiveRuns(ctx)
-		if err != nil || !slices.ContainsFunc(runs, func(r store.Run) bool { return r.ID == run.ID && r.Status == store.StatusRunning }) {
+		if err != nil || !slices.ContainsFunc(runs, isRunning) {
 			return err
 		}
 		time.Sleep(50 * time.Millisecond)
@@ -81,21 +170,36 @@ func (l Live) Stop(ctx context.Context, ref string) error {
 	return fmt.Errorf("the Paddock that owns %s does not answer, so its processes were ended from here", run.ID)
 }
 
-func (l Live) find(ctx context.Context, ref string) (store.Run, error) {
-	runs, err := l.store.LiveRuns(ctx)
+func (l Live) stopKeeper(ctx context.Context, sessionID string) error {
+	busy, err := l.busyKeeper(ctx, sessionID, greeting{})
+	if busy == nil {
+		return err
+	}
+	defer busy.client.close()
+	return busy.client.call(ctx, methodStop, nil, nil)
+}
+
+func (l Live) find(ctx context.Context, ref string) (LiveRun, error) {
+	runs, err := l.liveRuns(ctx)
 	if err != nil {
-		return store.Run{}, err
+		return LiveRun{}, err
 	}
 	session, number, numbered := strings.Cut(ref, ":run")
-	runs = slices.DeleteFunc(runs, func(r store.Run) bool {
-		return session == "" || !strings.HasPrefix(r.SessionID, session) || numbered && !strings.HasSuffix(r.ID, ":run"+number)
+	runs = slices.DeleteFunc(runs, func(r LiveRun) bool {
+		otherNumber := numbered && !strings.HasSuffix(r.ID, ":run"+number)
+		return session == "" || !strings.HasPrefix(r.SessionID, session) || otherNumber
 	})
+	// A session means its live run, and not the jobs that its earlier runs have left.
+	ofOneSession := len(runs) > 0 && !slices.ContainsFunc(runs, func(r LiveRun) bool { return r.SessionID != runs[0].SessionID })
+	if i := slices.IndexFunc(runs, LiveRun.goesOn); i >= 0 && ofOneSession {
+		return runs[i], nil
+	}
 	switch len(runs) {
 	case 0:
-		return store.Run{}, problem.Invalidf("there is no live run %q: see \"paddock ps\"", ref)
+		return LiveRun{}, problem.Invalidf("there is no live run %q: see \"paddock ps\"", ref)
 	case 1:
 		return runs[0], nil
 	default:
-		return store.Run{}, problem.Invalidf("%q fits more than one run, such as %s and %s", ref, runs[0].ID, runs[1].ID)
+		return LiveRun{}, problem.Invalidf("%q fits more than one run, such as %s and %s", ref, runs[0].ID, runs[1].ID)
 	}
 }

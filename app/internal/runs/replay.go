@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
-	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/plural"
+	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
@@ -14,28 +15,24 @@ import (
 // mostImported bounds what a chat shows of the agent's own transcript, which can be far too long.
 const mostImported = 300
 
-// A storedChat is a session with its stored runs and messages.
-type storedChat struct {
-	history.Session
-	Runs     []store.Run
-	Messages []store.Message
+// A record is what is stored of a session.
+type record struct {
+	runs     []store.Run
+	messages []store.Message
 }
 
-// forChat returns a session with all that Paddock ran, and the end of what it imported.
-func (l Launcher) forChat(ctx context.Context, id string) (t storedChat, err error) {
-	if t.Session, err = l.history.Find(ctx, id); err != nil {
+// forChat returns all that Paddock ran of a session, and the end of what it imported.
+func (l Launcher) forChat(ctx context.Context, id string) (t record, err error) {
+	// The runs come first: one that has ended by then has all of its messages.
+	if t.runs, err = l.store.Runs(ctx, id); err != nil {
 		return t, err
 	}
-	if t.Runs, err = l.store.Runs(ctx, t.ID); err != nil {
+	if t.messages, err = l.store.Messages(ctx, id, store.Page{Limit: mostImported + 1, AllRuns: true}); err != nil {
 		return t, err
 	}
-	t.Messages, err = l.store.Messages(ctx, t.ID, store.Page{Limit: mostImported + 1, AllRuns: true})
-	if err != nil {
-		return t, err
-	}
-	isImported := func(m store.Message) bool { return m.RunID == "" }
+	isImported := func(m store.Message) bool { return m.RunID == "" && m.ParentID == "" }
 	imported := 0
-	for _, m := range t.Messages {
+	for _, m := range t.messages {
 		if isImported(m) {
 			imported++
 		}
@@ -43,47 +40,38 @@ func (l Launcher) forChat(ctx context.Context, id string) (t storedChat, err err
 	if imported <= mostImported {
 		return t, nil
 	}
-	total, err := l.store.CountImported(ctx, t.ID)
+	total, err := l.store.CountImported(ctx, id)
 	leftOut := "earlier messages" // Those of a fork's parent are not counted.
 	if total > mostImported {
 		leftOut = plural.Count(total-mostImported, "earlier message")
 	}
-	oldest := slices.IndexFunc(t.Messages, isImported)
-	t.Messages = slices.Insert(slices.Delete(t.Messages, oldest, oldest+1), 0, store.Message{
+	t.messages[slices.IndexFunc(t.messages, isImported)] = store.Message{
 		ID: "earlier", Role: runtimes.RoleSystem, Kind: store.KindNotice,
 		Text: "Left out here, and shown in History: " + leftOut + ".",
-	})
+	}
 	return t, err
 }
 
 // undoneNotice opens the answer of a turn that the user took back.
-var undoneNotice = runtimes.Notice{Code: "undone", Message: "Undone: this turn was taken back, and the agent no longer has it."}
+var undoneNotice = runtimes.Notice{
+	Code: "undone", Message: "Undone: this turn was taken back, and the agent no longer has it.",
+}
 
 // replay turns a transcript back into events, so that a face shows the past and
-// the present by one fold. Each run starts with its prompt, as a UserInput.
-func (l Launcher) replay(ctx context.Context, t storedChat, exceptRun string) ([]runtimes.Event, error) {
+// the present by one fold. Each turn starts with its prompt, as a UserInput.
+func (l Launcher) replay(ctx context.Context, t record, skips func(runID string) bool) ([]runtimes.Event, error) {
 	events, runs := []runtimes.Event{}, map[string]store.Run{}
-	for _, run := range t.Runs {
+	for _, run := range t.runs {
 		runs[run.ID] = run
 	}
 	var turn, undoneTurn string
-	endTurn := func() {
-		if run, recorded := runs[turn]; recorded {
-			events = append(events, runtimes.Event{RunID: turn, Body: run.Usage})
-		}
-		if status := cmp.Or(runs[turn].Status, runtimes.StatusCompleted); turn != "" && status != store.StatusRunning {
-			events = append(events, runtimes.Event{RunID: turn, Body: runtimes.Done{Status: status}})
-		}
-	}
-	for _, message := range t.Messages {
-		if message.Subagent != "" || message.RunID == exceptRun && exceptRun != "" {
+	for _, message := range t.messages {
+		if message.Subagent != "" && message.ParentID == "" || message.RunID != "" && skips(message.RunID) {
 			continue
 		}
-		// In the agent's own transcript, each prompt starts what stands for a run.
-		_, inRun := runs[turn]
-		if next := cmp.Or(message.RunID, message.ID); next != turn && (message.RunID != "" || message.Role == runtimes.RoleUser || inRun || turn == "") {
-			endTurn()
-			turn = next
+		if _, inRun := runs[turn]; beginsTurn(message, turn, inRun) {
+			events = append(events, endOfTurn(turn, runs)...)
+			turn = cmp.Or(message.RunID, message.ID)
 		}
 		event, err := l.store.Event(ctx, message)
 		if err != nil {
@@ -96,6 +84,47 @@ func (l Launcher) replay(ctx context.Context, t storedChat, exceptRun string) ([
 			events = append(events, runtimes.Event{RunID: turn, Body: undoneNotice})
 		}
 	}
-	endTurn()
-	return events, nil
+	return append(events, endOfTurn(turn, runs)...), nil
+}
+
+// beginsTurn takes each prompt of an agent's own transcript for the start of a run.
+func beginsTurn(message store.Message, turn string, inRun bool) bool {
+	switch {
+	case message.RunID != "":
+		return message.RunID != turn
+	case message.ParentID != "":
+		return turn == ""
+	default:
+		return message.Role == runtimes.RoleUser || inRun || turn == ""
+	}
+}
+
+func endOfTurn(turn string, runs map[string]store.Run) (events []runtimes.Event) {
+	run, recorded := runs[turn]
+	if recorded {
+		events = append(events, runtimes.Event{RunID: turn, Body: run.Usage})
+	}
+	if status := cmp.Or(run.Status, runtimes.StatusCompleted); turn != "" && status != store.StatusRunning {
+		events = append(events, runtimes.Event{RunID: turn, Body: runtimes.Done{Status: status}})
+	}
+	return events
+}
+
+// startOfTurn takes a turn's id as replay gives it.
+func (l Launcher) startOfTurn(ctx context.Context, sessionID, turnID string) (time.Time, error) {
+	t, err := l.forChat(ctx, sessionID)
+	if err != nil {
+		return time.Time{}, err
+	}
+	for _, run := range t.runs {
+		if run.ID == turnID {
+			return run.StartedAt, nil
+		}
+	}
+	for _, message := range t.messages {
+		if (message.RunID == turnID || message.ID == turnID) && !message.Timestamp.IsZero() {
+			return message.Timestamp, nil
+		}
+	}
+	return time.Time{}, problem.Invalidf("the session has no such turn to fork from")
 }

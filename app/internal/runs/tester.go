@@ -13,14 +13,12 @@ import (
 )
 
 // A Tester runs a definition once, and records nothing.
-type Tester struct {
-	registry *runtimes.Registry
-	agents   saved.Agents
-}
+type Tester struct{ launcher Launcher }
 
-// NewTester takes a registry that has no journal.
-func NewTester(registry *runtimes.Registry, agents saved.Agents) Tester {
-	return Tester{registry: registry, agents: agents}
+// Tester takes a registry that has no journal.
+func (l Launcher) Tester(registry *runtimes.Registry) Tester {
+	l.registry = registry
+	return Tester{launcher: l}
 }
 
 // Try runs a definition once, in an empty folder and with nothing allowed, and
@@ -35,13 +33,11 @@ func (t Tester) try(ctx context.Context, d saved.Definition, prompt string) (str
 		return "", err
 	}
 	defer os.RemoveAll(dir)
-	opts, err := t.agents.TestOptions(ctx, d)
+	plan, err := t.plan(ctx, d, dir)
 	if err != nil {
 		return "", err
 	}
-	opts.Dir = dir
-	opts.Timeout = time.Minute
-	session, err := t.registry.Open(ctx, d.RuntimeID, opts)
+	session, err := t.launcher.registry.Open(ctx, plan.RuntimeID, plan.Options)
 	if err != nil {
 		return "", err
 	}
@@ -52,22 +48,42 @@ func (t Tester) try(ctx context.Context, d saved.Definition, prompt string) (str
 	}
 	result := run.Wait()
 	if result.Error != nil {
-		err = &runtimes.Error{Code: result.Error.Code, Message: strings.TrimSpace(result.Error.Message + " " + result.Error.Fix)}
+		message := strings.TrimSpace(result.Error.Message + " " + result.Error.Fix)
+		err = &runtimes.Error{Code: result.Error.Code, Message: message}
 	}
 	return result.Output, err
+}
+
+// plan is that of any run, but for what the user allows by default.
+func (t Tester) plan(ctx context.Context, d saved.Definition, dir string) (Plan, error) {
+	d, opts, err := t.launcher.agents.ForTest(ctx, d)
+	if err != nil {
+		return Plan{}, err
+	}
+	unsaved, err := t.launcher.withRuntime(target{Definition: d})
+	if err != nil {
+		return Plan{}, err
+	}
+	opts.Dir = dir
+	opts.Timeout = time.Minute
+	plan, err := t.launcher.prepare(ctx, unsaved, Spec{Options: opts})
+	plan.Options.PermissionMode = opts.PermissionMode
+	plan.Options.ProjectRules = nil
+	return plan, err
 }
 
 // FetchResponse sends that request, and returns the whole response. Like Try, it
 // agrees to the definition's hosts for this run.
 func (t Tester) FetchResponse(ctx context.Context, d saved.Definition, prompt string) (json.RawMessage, error) {
-	d, err := t.agents.WithWholeResponse(d)
+	d, err := t.launcher.agents.WithWholeResponse(d)
 	if err != nil {
 		return nil, err
 	}
 	result, err := t.try(ctx, d, prompt)
 	if err != nil {
 		return nil, err
-	} else if !json.Valid([]byte(result)) {
+	}
+	if !json.Valid([]byte(result)) {
 		return json.Marshal(result) // The response is one string.
 	}
 	return json.RawMessage(result), nil

@@ -2,7 +2,6 @@ package saved
 
 import (
 	"context"
-	"errors"
 	"os"
 	"slices"
 
@@ -143,30 +142,26 @@ func (a Agents) Save(ctx context.Context, d Definition, opts SaveOptions) error 
 // TestPrompt is harmless to a model and to a shell.
 const TestPrompt = "echo ok"
 
-// TestOptions checks a definition, and returns the options for a test run of it, with
-// nothing allowed. They agree to the hosts in its Review.
-func (a Agents) TestOptions(ctx context.Context, d Definition) (runtimes.Options, error) {
+// ForTest checks a definition, and returns it without its permissions and tools, with the
+// options for a test run. They agree to the hosts in its Review.
+func (a Agents) ForTest(ctx context.Context, d Definition) (_ Definition, opts runtimes.Options, _ error) {
 	d = a.anchored(d, ".")
 	if err := a.checkUnsaved(ctx, d); err != nil {
-		return runtimes.Options{}, err
+		return d, opts, err
 	}
-	info := NewCatalog(a.registry).Describe(ctx, d)
-	linked, linksErr := a.keys.LinkedTo(ctx, info.ID)
-	defaults, settingsErr := Settings{store: a.store, registry: a.registry}.Defaults(ctx, info.ID)
-	if err := errors.Join(linksErr, settingsErr, a.checkAPIKeys(ctx, d.APIs)); err != nil {
-		return runtimes.Options{}, err
+	if err := a.checkAPIKeys(ctx, d.APIs); err != nil {
+		return d, opts, err
 	}
-	d.PermissionMode = ""
-	d.AllowedTools = nil
-	opts := d.Under(runtimes.Options{Keys: linked})
-	opts.Config = configinfo.Merge(defaults.Config, opts.Config)
 	for _, send := range a.Review(d).Sends {
 		opts.AgreedKeys = append(opts.AgreedKeys, send.Name)
 	}
 	if !configinfo.HasArgs(d.RuntimeConfig) { // Arguments may choose a mode themselves.
-		opts.PermissionMode = neededMode(info.Capabilities)
+		opts.PermissionMode = neededMode(NewCatalog(a.registry).Describe(ctx, d).Capabilities)
 	}
-	return opts, nil
+	d.PermissionMode = ""
+	d.AllowedTools = nil
+	d.APIs = nil
+	return d, opts, nil
 }
 
 // checkUnsaved is Check for a definition that may still hold secrets, which no error may quote.

@@ -30,8 +30,9 @@ func TestOnlyTheUserGivesAnAgentPermissions(t *testing.T) {
 		require.NoError(t, agents.Save(t.Context(), d, agreed))
 		require.NoError(t, agents.Save(t.Context(), d, SaveOptions{Replace: true}), "it has them already")
 
-		opts, err := agents.TestOptions(t.Context(), d)
+		d, opts, err := agents.ForTest(t.Context(), d)
 		require.NoError(t, err)
+		opts = d.Under(opts)
 		require.Empty(t, opts.PermissionMode)
 		require.Empty(t, opts.AllowedTools)
 	}

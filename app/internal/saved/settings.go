@@ -29,9 +29,11 @@ type Setting struct {
 }
 
 const (
-	SettingPrefix  = "default." // In the store.
-	SettingMode    = "permission_mode"
-	SettingTimeout = "timeout"
+	SettingPrefix        = "default." // In the store.
+	SettingMode          = "permission_mode"
+	SettingTimeout       = "timeout"
+	SettingOnLimit       = "on_limit"
+	SettingOnLimitBilled = "on_limit_billed"
 )
 
 // ModelSetting names the setting for a runtime's default model.
@@ -45,6 +47,8 @@ func (s Settings) List(ctx context.Context) ([]Setting, error) {
 	settings := []Setting{
 		{Name: SettingMode, Description: "ask, accept-edits, plan or bypass. By default, the agent's own setting."},
 		{Name: SettingTimeout, Description: "A limit for every run, such as 30m. By default, none."},
+		{Name: SettingOnLimit, Description: "At a usage limit: fail, wait, or an agent to hand over to. By default, fail."},
+		{Name: SettingOnLimitBilled, Description: "true lets on_limit hand a subscription's work to a billed key."},
 	}
 	for _, runtime := range s.registry.Runtimes() {
 		described := runtime.Describe()
@@ -88,6 +92,9 @@ func (s Settings) Set(ctx context.Context, name, value string) error {
 		return problem.Invalidf("that looks like a secret, which no setting holds")
 	}
 	value, err := checkSetting(name, strings.TrimSpace(value))
+	if name == SettingOnLimit && value != "" {
+		err = s.checkOnLimit(ctx, value)
+	}
 	if err != nil {
 		return problem.Invalid(err)
 	}
@@ -99,6 +106,9 @@ func checkSetting(name, value string) (string, error) {
 	case value == "":
 	case name == SettingMode:
 		return value, suggest.Check("permission mode", runtimes.PermissionMode(value), PermissionModes)
+	case name == SettingOnLimit:
+	case name == SettingOnLimitBilled:
+		return value, suggest.Check("value", value, []string{"true", "false"})
 	case name == SettingTimeout:
 		_, err := timeparse.ParseDuration(value)
 		return value, err

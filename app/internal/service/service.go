@@ -41,7 +41,7 @@ type Services struct {
 }
 
 // Open opens the user's store. Check StoreErr before using the services.
-func Open(ctx context.Context) *Services {
+func Open(ctx context.Context, program runs.Program) *Services {
 	box := sandbox.New(sandbox.Options{Worker: worker.Path()})
 	db, err := openStore(ctx)
 	if err != nil {
@@ -63,6 +63,7 @@ func Open(ctx context.Context) *Services {
 
 	things := saved.New(db, unrecorded, transforms)
 	doctor := health.NewDoctor(db, unrecorded, things)
+	launcher := runs.NewLauncher(program, db, recorded, things, doctor)
 	return &Services{
 		Things:   things,
 		Catalog:  saved.NewCatalog(recorded),
@@ -72,9 +73,9 @@ func Open(ctx context.Context) *Services {
 		Backups:  history.NewBackups(db, nil),
 		Prices:   history.NewPrices(db),
 		Doctor:   doctor,
-		Launcher: runs.NewLauncher(db, recorded, things, doctor),
-		Live:     runs.NewLive(db),
-		Tester:   runs.NewTester(unrecorded, things.Agents),
+		Launcher: launcher,
+		Live:     runs.Live{Launcher: launcher},
+		Tester:   launcher.Tester(unrecorded),
 		store:    db,
 		sandbox:  box,
 	}

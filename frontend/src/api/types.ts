@@ -30,6 +30,8 @@ export interface Calls {
   extractNames: (params: { definition: Definition; response: string }) => Trial;
   fetchResponse: (params: { definition: Definition; prompt: string }) => string;
   findKeys: (params: string) => FoundKeys;
+  forgetChat: (params: string) => null;
+  forkChat: (params: { sessionId: string; runId: string; settings: ChatSettings; id?: string; text: string; images?: ImageFile[] }) => string;
   grants: (params: null) => Grant[];
   handOver: (params: { from: string; settings: ChatSettings; text: string }) => string;
   historySources: (params: null) => SourceReport;
@@ -110,6 +112,7 @@ export interface Calls {
   unsetPrice: (params: string) => null;
   updatePrices: (params: null) => number;
   usage: (params: Scope) => Overview;
+  waitForReset: (params: string) => null;
   warmSandbox: (params: null) => null;
 }
 
@@ -199,6 +202,8 @@ export interface Capabilities {
 export interface ChatDefaults {
   mode?: PermissionMode;
   modes: PermissionMode[];
+  model?: string;
+  effort?: string;
   apis: string[];
 }
 
@@ -226,6 +231,9 @@ export interface ChatState {
   mode?: PermissionMode;
   queue: QueuedInput[];
   problem?: string;
+  foreground?: boolean;
+  ended?: RunStatus;
+  limit?: Limit;
 }
 
 export interface ChatUpdate {
@@ -233,6 +241,9 @@ export interface ChatUpdate {
   seq: number;
   event?: RunEvent;
   state?: ChatState;
+  settings?: ChatSettings;
+  reset?: boolean;
+  handedTo?: string;
 }
 
 export interface Check {
@@ -255,6 +266,7 @@ export interface Command {
   description: string;
   argumentHint?: string;
   aliases?: string[];
+  unavailable?: string;
 }
 
 export interface Context {
@@ -432,6 +444,11 @@ export interface KeyInfo {
   rejection?: string;
 }
 
+export interface Limit {
+  resetsAt?: string;
+  waiting: boolean;
+}
+
 export interface Link {
   kind: string;
   parent: boolean;
@@ -444,9 +461,13 @@ export interface Link {
 export interface LiveRun {
   runId: string;
   sessionId: string;
+  title: string;
   runtime: string;
   cwd: string;
   status: RunStatus;
+  waitsFor?: string;
+  pending?: PermissionRequest[];
+  resetsAt?: string;
   startedAt: string;
   label?: string;
   model?: string;

@@ -24,6 +24,7 @@ func Bare(t testing.TB, scenes ...map[string][]modelserver.Reply) *Machine {
 	t.Cleanup(func() { require.NoError(t, os.RemoveAll(root)) })
 	m, err := Create(root, model)
 	require.NoError(t, err)
+	t.Cleanup(m.EndKeepers)
 	m.Env = append(m.Env, m.OwnBus())
 	require.NoError(t, m.InstallSandbox())
 	return m

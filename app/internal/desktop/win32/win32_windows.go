@@ -76,3 +76,13 @@ func (w Window) Ask(title, text, offer string) (accepted bool) {
 	button, _ := windows.MessageBox(windows.HWND(w), body, caption, style)
 	return button == yes
 }
+
+// AskOrCancel offers Yes, No and Cancel, which is the default.
+func (w Window) AskOrCancel(title, text string) (accepted, cancelled bool) {
+	const yes, no = 6, 7
+	const style = windows.MB_YESNOCANCEL | windows.MB_ICONWARNING | windows.MB_DEFBUTTON3
+	body := windows.StringToUTF16Ptr(text)
+	caption := windows.StringToUTF16Ptr(title)
+	button, _ := windows.MessageBox(windows.HWND(w), body, caption, style)
+	return button == yes, button != yes && button != no
+}

@@ -1,4 +1,4 @@
-package desktop
+package notify
 
 import (
 	"bufio"
@@ -14,6 +14,7 @@ import (
 	"github.com/godbus/dbus/v5"
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/app/internal/sessionbus"
 	"github.com/paddock-app/paddock/internal/proc"
 )
 
@@ -36,7 +37,7 @@ func startBus(t *testing.T) {
 
 // serveNotifications reports each as the id that it replaces, and its body.
 func serveNotifications(t *testing.T, shown chan<- string, can ...string) *dbus.Conn {
-	bus, _, err := listenOnBus()
+	bus, _, err := sessionbus.Listen()
 	require.NoError(t, err)
 	var last atomic.Uint32
 	require.NoError(t, bus.ExportMethodTable(map[string]any{
@@ -57,10 +58,10 @@ func serveNotifications(t *testing.T, shown chan<- string, can ...string) *dbus.
 func TestNotificationsKeepToTheProtocol(t *testing.T) {
 	startBus(t)
 	shown, clicks := make(chan string, 1), make(chan string, 1)
-	n := newNotifier("Paddock", func(sessionID, token string) { clicks <- sessionID + " " + token })
+	n := New(func(sessionID, token string) { clicks <- sessionID + " " + token })
 	server := serveNotifications(t, shown, "body-markup")
 	show := func(text string) string {
-		require.NoError(t, n.notify("Shell has failed", text, "session"))
+		require.NoError(t, n.Show(Message{Heading: "Shell has failed", Detail: text, SessionID: "session"}))
 		return <-shown
 	}
 	emit := func(name string, id uint32, value any) {

@@ -1,4 +1,4 @@
-package desktop
+package notify
 
 import (
 	"context"
@@ -10,47 +10,49 @@ import (
 	"unicode"
 
 	"github.com/godbus/dbus/v5"
+
+	"github.com/paddock-app/paddock/app/internal/sessionbus"
 )
 
 const (
 	notifications     = "org.freedesktop.Notifications"
 	notificationsPath = "/org/freedesktop/Notifications"
-	// appID is the name of the desktop entry and of the icon.
-	appID = "paddock"
 )
 
-// A notifier shows one notification a session: a later one replaces the earlier.
-type notifier struct {
-	appName string
-	server  dbus.BusObject
-	err     error
+// A Notifier shows one notification a session: a later one replaces the earlier.
+type Notifier struct {
+	server dbus.BusObject
+	err    error
 
 	mu  sync.Mutex
 	ids map[string]uint32
 }
 
-func newNotifier(appName string, clicked func(sessionID, token string)) *notifier {
-	bus, signals, err := listenOnBus(
+// New calls clicked with the session of a notification, and the token that lets a window
+// take the focus.
+func New(clicked func(sessionID, token string)) *Notifier {
+	bus, signals, err := sessionbus.Listen(
 		[]dbus.MatchOption{dbus.WithMatchInterface(notifications)},
 		[]dbus.MatchOption{dbus.WithMatchMember("NameOwnerChanged"), dbus.WithMatchArg(0, notifications)},
 	)
 	if err != nil {
-		return &notifier{err: err}
+		return &Notifier{err: err}
 	}
-	n := &notifier{appName: appName, server: bus.Object(notifications, notificationsPath), ids: map[string]uint32{}}
+	n := &Notifier{server: bus.Object(notifications, notificationsPath), ids: map[string]uint32{}}
 	go n.follow(signals, clicked)
 	return n
 }
 
 // follow forgets an id once its notification is closed or its server is gone,
 // since it may then be given to another program's.
-func (n *notifier) follow(signals <-chan *dbus.Signal, clicked func(sessionID, token string)) {
+func (n *Notifier) follow(signals <-chan *dbus.Signal, clicked func(sessionID, token string)) {
 	var token string
 	for signal := range signals {
 		var id uint32
 		var text string
 		_ = dbus.Store(signal.Body, &id, &text)
-		switch sessionID := n.sessionOf(id); {
+		sessionID := n.sessionOf(id)
+		switch {
 		case lostOwner(signal):
 			n.forget(func(string, uint32) bool { return true })
 		case sessionID == "": // Another program's.
@@ -67,16 +69,19 @@ func (n *notifier) follow(signals <-chan *dbus.Signal, clicked func(sessionID, t
 
 func lostOwner(signal *dbus.Signal) bool {
 	var name, before, after string
-	return signal.Name == "org.freedesktop.DBus.NameOwnerChanged" && dbus.Store(signal.Body, &name, &before, &after) == nil && before != ""
+	if signal.Name != "org.freedesktop.DBus.NameOwnerChanged" {
+		return false
+	}
+	return dbus.Store(signal.Body, &name, &before, &after) == nil && before != ""
 }
 
-func (n *notifier) forget(which func(sessionID string, id uint32) bool) {
+func (n *Notifier) forget(which func(sessionID string, id uint32) bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	maps.DeleteFunc(n.ids, which)
 }
 
-func (n *notifier) sessionOf(id uint32) string {
+func (n *Notifier) sessionOf(id uint32) string {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for sessionID, shown := range n.ids {
@@ -97,7 +102,8 @@ func carried(r rune) rune {
 	return r
 }
 
-func (n *notifier) notify(heading, detail, sessionID string) error {
+// Show shows a notification.
+func (n *Notifier) Show(message Message) error {
 	if n.err != nil {
 		return n.err
 	}
@@ -109,14 +115,22 @@ func (n *notifier) notify(heading, detail, sessionID string) error {
 	if err := n.server.CallWithContext(ctx, notifications+".GetCapabilities", 0).Store(&can); err != nil {
 		return err
 	}
-	if detail = strings.Map(carried, detail); slices.Contains(can, "body-markup") {
+	detail := strings.Map(carried, message.Detail)
+	if slices.Contains(can, "body-markup") {
 		detail = markup.Replace(detail)
 	}
-	const defaultTimeout = int32(-1)
-	id, hints := n.ids[sessionID], map[string]dbus.Variant{"desktop-entry": dbus.MakeVariant(appID)}
-	err := n.server.CallWithContext(ctx, notifications+".Notify", 0, n.appName, id, appID, heading, detail, []string{"default", "Open"}, hints, defaultTimeout).Store(&id)
-	if err == nil {
-		n.ids[sessionID] = id
+	actions := []string{}
+	if message.SessionID != "" {
+		actions = []string{"default", "Open"}
 	}
-	return err
+	const defaultTimeout = int32(-1)
+	id := n.ids[message.SessionID]
+	hints := map[string]dbus.Variant{"desktop-entry": dbus.MakeVariant(AppID)}
+	call := n.server.CallWithContext(ctx, notifications+".Notify", 0,
+		"Paddock", id, AppID, message.Heading, detail, actions, hints, defaultTimeout)
+	if err := call.Store(&id); err != nil {
+		return err
+	}
+	n.ids[message.SessionID] = id
+	return nil
 }

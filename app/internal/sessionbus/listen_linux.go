@@ -1,4 +1,4 @@
-package desktop
+package sessionbus
 
 import (
 	"errors"
@@ -6,14 +6,15 @@ import (
 	"github.com/godbus/dbus/v5"
 )
 
-// listenOnBus connects to the session bus. Unlike Wails's own code it never
-// starts one, which would leave a daemon behind.
-func listenOnBus(matches ...[]dbus.MatchOption) (*dbus.Conn, <-chan *dbus.Signal, error) {
+// Listen connects, and subscribes to the signals that match. Unlike Wails's own code it
+// never starts a bus, which would leave a daemon behind.
+func Listen(matches ...[]dbus.MatchOption) (*dbus.Conn, <-chan *dbus.Signal, error) {
 	bus, err := dbus.SessionBusPrivateNoAutoStartup()
 	if err != nil {
 		return nil, nil, err
 	}
-	if err = bus.Auth(nil); err == nil {
+	err = bus.Auth(nil)
+	if err == nil {
 		err = bus.Hello()
 	}
 	signals := make(chan *dbus.Signal, 16)

@@ -1,0 +1,128 @@
+package runs
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+const (
+	// afterReset allows for a clock that is ahead of the provider's.
+	afterReset = 2 * time.Second
+	// retryUnknown is the wait for a quota whose reset is unknown, or should have come.
+	retryUnknown = 5 * time.Minute
+	// clockCheck notices a computer that has slept, during which timers stand still.
+	clockCheck = 30 * time.Second
+
+	continuePrompt = "The usage limit has reset. Continue where you left off."
+)
+
+// reachLimit ends a turn that has spent its quota. The caller holds mu.
+func (k *keeper) reachLimit(t *turn, resetsAt *time.Time, next afterLimit) {
+	k.limit = &Limit{ResetsAt: resetsAt}
+	k.problem = next.refusal
+	if t.ctx.Err() != nil || !next.waits && next.handover == nil {
+		k.endTurn(false)
+		return
+	}
+	k.clearTurn()
+	if next.waits {
+		k.requeue()
+		k.beginWait(retryTime(resetsAt))
+		return
+	}
+	// The keeper becomes that of the new session, so that its watchers follow the work.
+	k.holdAll()
+	k.id = next.handover.Options.ID
+	k.spec = *next.handover
+	k.queue = nil
+	_, _ = k.listen() // The run does not depend on it.
+	k.startUnasked(runtimes.UserInput{ID: uuid.NewString(), Text: next.digest})
+}
+
+// retryTime never tries again at once, which could go on without end.
+func retryTime(resetsAt *time.Time) time.Time {
+	if resetsAt == nil || time.Until(*resetsAt) < -afterReset {
+		return time.Now().Add(retryUnknown)
+	}
+	return resetsAt.Add(afterReset)
+}
+
+// A wait is the user's word to go on after a reset.
+type wait struct {
+	Spec     Spec       `json:"spec"`
+	ResetsAt *time.Time `json:"resetsAt"`
+}
+
+func (k *keeper) waitForReset(w wait) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	switch {
+	case k.closing || k.foreground && !k.busy():
+		return errClosing
+	case k.turn != nil:
+		return runtimes.ErrBusy
+	case k.stopWaiting != nil:
+		return nil
+	}
+	k.loadQueue()
+	k.spec = w.Spec
+	k.limit = &Limit{ResetsAt: w.ResetsAt}
+	k.idleSince = time.Now()
+	until := time.Now().Add(retryUnknown)
+	if w.ResetsAt != nil {
+		until = w.ResetsAt.Add(afterReset)
+	}
+	k.beginWait(until)
+	return nil
+}
+
+// The methods below are called with mu held.
+
+func (k *keeper) beginWait(until time.Time) {
+	ctx, cancel := context.WithCancel(k.ctx)
+	k.stopWaiting = cancel
+	k.publishStatus()
+	k.work.Go(func() {
+		sleepUntil(ctx, until)
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		if ctx.Err() == nil {
+			k.startUnasked(k.inputAfterReset())
+		}
+	})
+}
+
+// inputAfterReset is the prompt of the run that failed, if its agent never read that.
+func (k *keeper) inputAfterReset() runtimes.UserInput {
+	i := slices.IndexFunc(k.queue, func(q QueuedInput) bool { return q.ID == k.unreadPrompt.ID })
+	if i >= 0 {
+		k.queue[i].Status = Sending
+		return k.queue[i].UserInput
+	}
+	if k.foreground && k.unreadPrompt.ID != "" {
+		return k.unreadPrompt
+	}
+	return runtimes.UserInput{ID: uuid.NewString(), Text: continuePrompt}
+}
+
+func (k *keeper) endWait() {
+	if k.stopWaiting != nil {
+		k.stopWaiting()
+		k.stopWaiting = nil
+	}
+}
+
+func sleepUntil(ctx context.Context, until time.Time) {
+	until = until.Round(0) // By the wall clock.
+	for time.Now().Before(until) && ctx.Err() == nil {
+		select {
+		case <-time.After(min(time.Until(until), clockCheck)):
+		case <-ctx.Done():
+		}
+	}
+}

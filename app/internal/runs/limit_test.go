@@ -1,0 +1,91 @@
+package runs
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/paddock-app/paddock/app/internal/saved"
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+func TestARunWaitsForTheResetAndGoesOn(t *testing.T) {
+	u := newUser(t)
+	got := u.read(u.run(Spec{OnLimit: LimitWait}, "spend 300ms"))
+	require.Len(t, got.endings, 2)
+	require.Contains(t, got.endings[0].Next, "Waiting for the usage limit")
+	require.True(t, got.endings[1].Result.Success)
+	require.Equal(t, got.endings[0].Result.SessionID, got.endings[1].Result.SessionID)
+
+	got = u.read(u.run(Spec{}, "spend 300ms"))
+	require.Len(t, got.endings, 1, "the default is to fail")
+}
+
+func TestAWaitIsListedAndCanBeStopped(t *testing.T) {
+	u := newUser(t)
+	require.NoError(t, u.settings.Set(t.Context(), saved.SettingOnLimit, "wait"))
+	watch := u.run(Spec{}, "spend 1h")
+	require.Equal(t, waitsForLimit, u.awaitWaiting().WaitsFor)
+	require.NoError(t, u.live().Stop(t.Context(), watch.SessionID[:8]))
+	require.Len(t, u.read(watch).endings, 1)
+}
+
+func TestAChatWaitsWhenItIsToldTo(t *testing.T) {
+	u := newUser(t)
+	f := u.openFace("actor")
+	id := f.say("", "spend 500ms")
+	require.NotNil(t, f.awaitIdle(id).State.Limit)
+	f = u.openFace("actor")
+	require.False(t, f.look(id).State.Limit.Waiting, "the limit outlasts the face")
+	require.NoError(t, f.WaitForReset(t.Context(), id))
+	done := f.awaitIdle(id)
+	require.Nil(t, done.State.Limit)
+	require.Contains(t, textOf(done.Events), "actor mode=")
+}
+
+func TestAHandoverNeverWidensTheMode(t *testing.T) {
+	u := newUser(t)
+	wide := saved.Definition{Name: "wide", RuntimeID: "actor", PermissionMode: runtimes.ModeBypass}
+	narrow := saved.Definition{Name: "narrow", RuntimeID: "actor", PermissionMode: runtimes.ModePlan}
+	for _, agent := range []saved.Definition{wide, narrow} {
+		require.NoError(t, u.agents.Save(t.Context(), agent, saved.SaveOptions{Permissions: agent.Permissions()}))
+	}
+	require.NoError(t, u.settings.Set(t.Context(), saved.SettingMode, "bypass"))
+	for target, want := range map[string]string{
+		"wide": "actor mode=accept-edits", "narrow": "actor mode=plan", "cautious": "cautious mode=plan",
+		"reckless": "", "bash": "", "actor": "",
+	} {
+		opts := runtimes.Options{PermissionMode: runtimes.ModeAcceptEdits}
+		got := u.read(u.run(Spec{OnLimit: target, Options: opts}, "spend 1h"))
+		if want == "" {
+			require.Len(t, got.endings, 1, target)
+			require.Contains(t, got.problems[0], "not handed over")
+			continue
+		}
+		require.Len(t, got.endings, 2, target)
+		require.Equal(t, want+" expand=false earlier=0", got.endings[1].Result.Output)
+		require.NotEqual(t, got.endings[0].Result.SessionID, got.endings[1].Result.SessionID)
+	}
+}
+
+func TestASettingHandsOverToABillOnlyIfThatWasChosen(t *testing.T) {
+	u := newUser(t)
+	require.NoError(t, u.settings.Set(t.Context(), saved.SettingOnLimit, "cautious"))
+	require.Contains(t, u.read(u.run(Spec{}, "spend 1h")).problems[0], saved.SettingOnLimitBilled)
+
+	require.NoError(t, u.settings.Set(t.Context(), saved.SettingOnLimitBilled, "true"))
+	f := u.openFace("actor")
+	id := f.say("", "spend 1h")
+	var handed Update
+	u.eventually(func() bool {
+		updates := f.after(0)
+		i := slices.IndexFunc(updates, func(update Update) bool { return update.HandedTo != "" })
+		if i >= 0 {
+			handed = updates[i]
+		}
+		return i >= 0
+	})
+	require.Equal(t, id, handed.SessionID)
+	require.Contains(t, textOf(f.awaitIdle(handed.HandedTo).Events), "cautious mode=plan")
+}

@@ -1,0 +1,57 @@
+package runs
+
+import (
+	"context"
+	"os"
+
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+// Start starts a run in this process, where it ends with ctx or the watch's Close. Other
+// faces can reach it all the same. An error means that nothing started.
+func (l Launcher) Start(ctx context.Context, spec Spec, input runtimes.UserInput) (*Watch, error) {
+	spec, err := l.Identify(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	k := l.foregroundKeeper(ctx, spec.Options.ID)
+	receipt, err := k.send(message{Spec: &spec, Input: input})
+	watch := k.watch(receipt)
+	if err != nil {
+		watch.Close()
+		return nil, err
+	}
+	return watch, nil
+}
+
+func (l Launcher) foregroundKeeper(ctx context.Context, sessionID string) *keeper {
+	k := newKeeper(ctx, l, sessionID)
+	k.foreground = true
+	k.starter = os.Getpid()
+	k.mu.Lock()
+	_, _ = k.listen() // Where there can be no socket, the run is only out of others' reach.
+	k.mu.Unlock()
+	go k.live()
+	return k
+}
+
+// Detach starts a run in a keeper of its own, and returns once it has started. Ending ctx
+// before that stops it.
+func (l Launcher) Detach(ctx context.Context, spec Spec, input runtimes.UserInput) (Receipt, error) {
+	spec.Options.Interactive = true
+	spec, err := l.Identify(ctx, spec)
+	if err != nil {
+		return Receipt{}, err
+	}
+	name, err := l.launchKeeper(ctx, spec.Options.ID)
+	if err != nil {
+		return Receipt{}, err
+	}
+	lasting := context.WithoutCancel(ctx)
+	c, err := l.dial(lasting, name, greeting{Holds: true})
+	if err != nil {
+		return Receipt{}, err
+	}
+	defer c.close()
+	return c.sendUnlessStopped(lasting, ctx.Done(), message{Spec: &spec, Input: input})
+}

@@ -1,0 +1,80 @@
+package runs
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/saved"
+	"github.com/paddock-app/paddock/internal/suggest"
+	"github.com/paddock-app/paddock/runtimes"
+)
+
+// A target is what a spec's Target names.
+type target struct {
+	saved.Definition
+	runtime runtimes.Runtime
+	// id is the runtime's, however the definition spells it.
+	id string
+	// agent is the name of a saved agent, and file the path of a definition file.
+	agent, file string
+}
+
+func (l Launcher) target(ctx context.Context, name string) (target, error) {
+	t, err := l.define(ctx, name)
+	if err != nil {
+		return target{}, err
+	}
+	return l.withRuntime(t)
+}
+
+func (l Launcher) withRuntime(t target) (_ target, err error) {
+	t.runtime, err = l.registry.Lookup(t.RuntimeID)
+	if err != nil {
+		return target{}, err
+	}
+	t.id = t.runtime.Describe().ID
+	return t, nil
+}
+
+// define looks for a saved agent, then a runtime, then a file.
+func (l Launcher) define(ctx context.Context, name string) (target, error) {
+	agents, err := l.agents.List(ctx)
+	if err != nil {
+		return target{}, err
+	}
+	var names []string
+	for _, agent := range agents {
+		if strings.EqualFold(agent.Name, name) {
+			return target{Definition: agent, agent: agent.Name}, nil
+		}
+		names = append(names, agent.Name)
+	}
+	if _, err := l.registry.Lookup(name); err == nil {
+		return target{Definition: saved.Definition{RuntimeID: name}}, nil
+	}
+	info, statErr := os.Stat(name)
+	if statErr != nil {
+		if err := l.agents.ExplainRemoved(ctx, name); err != nil {
+			return target{}, err
+		}
+	}
+	looksLikePath := filepath.Ext(name) != "" || filepath.Base(name) != name
+	if !looksLikePath && (statErr != nil || info.IsDir()) {
+		for _, runtime := range l.registry.Runtimes() {
+			names = append(names, runtime.Describe().ID)
+		}
+		return target{}, problem.Invalid(suggest.Unknown("runtime or agent", name, names))
+	}
+	definition, err := l.agents.LoadToRun(name)
+	return target{Definition: definition, file: name}, err
+}
+
+// RunsPrompt reports whether an identified spec's runtime runs its prompt as a command.
+func (l Launcher) RunsPrompt(spec Spec) bool {
+	runtime, _ := l.registry.Lookup(spec.Runtime) // Identify has found it.
+	_, runs := runtime.(interface{ RunsPrompt() })
+	return runs
+}
