@@ -12,7 +12,8 @@ import (
 type blockOwner struct{ session, source, origin int64 }
 
 // notACopy holds for a block b unless another session has the same messages.
-const notACopy = `(b.origin IS NULL OR NOT EXISTS (SELECT 1 FROM sources o WHERE o.key = b.origin AND o.session NOT NULL))`
+const notACopy = `(b.origin IS NULL
+	OR NOT EXISTS (SELECT 1 FROM sources o WHERE o.key = b.origin AND o.session NOT NULL))`
 
 // insertBlocks returns the blocks' keys.
 func (s *script) insertBlocks(owner blockOwner, first int, blocks []pack.Block) (keys []int64) {

@@ -151,7 +151,8 @@ func unreadableBlocks(ctx context.Context, db querier) (keys []int64, _ error) {
 	var raw []byte
 	err := each(ctx, db, []any{&key, &data}, func() bool {
 		var damage error
-		if raw, damage = pack.Inflate(raw, data); damage != nil {
+		raw, damage = pack.Inflate(raw, data)
+		if damage != nil {
 			keys = append(keys, key)
 		}
 		return true
@@ -190,7 +191,8 @@ func checkValues(ctx context.Context, db querier) (problems []string, _ error) {
 
 // checkRunText finds a text whose last page was zeroed by its copy, which has a checksum.
 func checkRunText(ctx context.Context, db querier) (problems []string, _ error) {
-	keys, err := query(ctx, db, single[int64], `SELECT message FROM chunks WHERE substr(CAST(text AS BLOB), -1) = x'00'`)
+	keys, err := query(ctx, db, single[int64],
+		`SELECT message FROM chunks WHERE substr(CAST(text AS BLOB), -1) = x'00'`)
 	if err != nil || len(keys) == 0 {
 		return nil, err
 	}
@@ -209,7 +211,8 @@ func checkRunText(ctx context.Context, db querier) (problems []string, _ error) 
 
 // checkFilter builds each segment again. A bit that is missing would hide hits in silence.
 func checkFilter(ctx context.Context, db querier) ([]string, error) {
-	segments, err := query(ctx, db, single[int], `SELECT DISTINCT slot / ? FROM blocks WHERE slot NOT NULL`, grams.Slots)
+	segments, err := query(ctx, db, single[int],
+		`SELECT DISTINCT slot / ? FROM blocks WHERE slot NOT NULL`, grams.Slots)
 	if err != nil {
 		return nil, err
 	}

@@ -35,11 +35,12 @@ const maxProblems = 20
 func (s *Store) Coverage(ctx context.Context) ([]Coverage, error) {
 	all, err := query(ctx, s.db, func(c *Coverage) []any {
 		return []any{&c.Runtime, &c.Sessions, &c.Outlived, &c.UnreadableLines, &c.Example}
-	}, `SELECT runtime, count(DISTINCT session), count(DISTINCT session) - count(DISTINCT iif(path != '', session, NULL)),
+	}, `SELECT runtime, count(DISTINCT session),
+		count(DISTINCT session) - count(DISTINCT iif(path != '', session, NULL)),
 		sum(iif(path != '', unreadable, 0)), coalesce(max(iif(unreadable > 0, nullif(path, ''), NULL)), '')
 		FROM sources WHERE runtime != '' GROUP BY runtime`)
 	if err != nil {
-		return nil, err
+		return nil, during("count the imported transcripts", err)
 	}
 	var runtime string
 	var problem Problem
@@ -51,8 +52,9 @@ func (s *Store) Coverage(ctx context.Context) ([]Coverage, error) {
 	}, `SELECT * FROM (
 			SELECT runtime, path, iif(problem = '' AND NOT understood AND size > 0, ?1, problem) AS cause FROM sources
 			UNION ALL SELECT runtime, c.path, c.problem FROM copies c JOIN sources ON key = source
-		) WHERE path != '' AND cause NOT IN ('', ?2) ORDER BY path != ?3, path`, notUnderstood, excludedMark, importer.Listing)
-	return all, err
+		) WHERE path != '' AND cause NOT IN ('', ?2) ORDER BY path != ?3, path`,
+		notUnderstood, excludedMark, importer.Listing)
+	return all, during("count the imported transcripts", err)
 }
 
 func (c *Coverage) add(problem Problem) {

@@ -25,7 +25,7 @@ func (s *Store) Delete(ctx context.Context, sessionIDs ...string) error {
 	return s.remove(ctx, sessionIDs, func(w *script, session int64) {
 		w.exec(`INSERT OR IGNORE INTO deleted SELECT runtime, native_id FROM sessions s
 			WHERE key = ? AND native_id != '' AND (`+awaitsFork+`) IS NOT true`, session)
-		w.exec(`DELETE FROM withheld WHERE id = (SELECT id FROM sessions WHERE key = ?)`, session)
+		w.exec(`DELETE FROM restricted_sessions WHERE id = (SELECT id FROM sessions WHERE key = ?)`, session)
 	})
 }
 
@@ -53,11 +53,13 @@ func (s *Store) remove(ctx context.Context, sessionIDs []string, first func(w *s
 			var busy bool
 			var runtime, nativeID string
 			w.scan([]any{&session, &busy}, `SELECT key,
-				EXISTS (SELECT 1 FROM runs WHERE session = s.key AND status = 'running') FROM sessions s WHERE id = ?`, id)
+				EXISTS (SELECT 1 FROM runs WHERE session = s.key AND status = 'running')
+				FROM sessions s WHERE id = ?`, id)
 			if busy {
 				return fmt.Errorf("%s: %w", id, runtimes.ErrBusy)
 			}
-			w.exec(`UPDATE sources SET unreadable = 0, outdated = 0, understood = 1, withheld = withheld OR ? IN withheld
+			w.exec(`UPDATE sources SET unreadable = 0, outdated = 0, understood = 1,
+				restricted = restricted OR ? IN restricted_sessions
 				WHERE session = ?`, id, session)
 			first(w, session)
 			w.keepTotals(id)
@@ -100,7 +102,7 @@ func (s *Store) shrink(ctx context.Context) error {
 	}
 	defer conn.Close() //nolint:errcheck // It goes back to the pool.
 	var incremental bool
-	if err := conn.QueryRowContext(ctx, `SELECT auto_vacuum = 2 FROM pragma_auto_vacuum`).Scan(&incremental); err != nil {
+	if _, err := scan(ctx, conn, []any{&incremental}, `SELECT auto_vacuum = 2 FROM pragma_auto_vacuum`); err != nil {
 		return err
 	}
 	if incremental { // It frees a page for each row.
@@ -115,10 +117,8 @@ func (s *Store) shrink(ctx context.Context) error {
 // Reconsider makes the next import look again at what it passed over. Call it when
 // [Sources.Excluded] has lost a folder.
 func (s *Store) Reconsider(ctx context.Context) error {
-	return s.write(ctx, "change the excluded folders", func(tx *sql.Tx) error {
-		w := newScript(ctx, tx)
+	return s.change(ctx, "change the excluded folders", func(w *script) {
 		w.exec(`UPDATE sources SET size = -1 WHERE problem = ?`, excludedMark)
 		w.exec(`DELETE FROM copies WHERE problem = ?`, excludedMark)
-		return w.err
 	})
 }

@@ -58,7 +58,8 @@ func (w *sourceWriter) describe(p *piece, session int64, replaced bool) {
 			title = iif(title = '' OR NOT titled AND id = runtime || ':' || native_id, ?3, title) WHERE key = ?1`,
 			session, p.prompt.at, p.prompt.title)
 	} else if replaced && !p.More && !ran { // What the old parser took for a prompt was none.
-		w.exec(`UPDATE sessions SET first_prompt_at = NULL, title = iif(titled, title, '') WHERE key = ?1 AND first_prompt_at = ?2
+		w.exec(`UPDATE sessions SET first_prompt_at = NULL, title = iif(titled, title, '')
+			WHERE key = ?1 AND first_prompt_at = ?2
 			AND NOT EXISTS (SELECT 1 FROM sources WHERE session = ?1 AND outdated AND key != ?3)`,
 			session, int64(unknownPrompt), p.job.Key)
 	}

@@ -36,7 +36,8 @@ func (l *runLog) writeDraft(w *script, d *draft) {
 			`INSERT INTO messages (session, run, parent_id, role, kind, detail, at) VALUES (?, ?, ?, ?, ?, ?, ?)`,
 			l.session, l.run, d.parentID, d.role, d.kind, string(l.store.known.MaskJSON(detail)), d.at)
 		for _, image := range d.images {
-			w.exec(`INSERT INTO images (message, media_type, data) VALUES (?, ?, ?)`, d.key, image.MediaType, image.Data)
+			w.exec(`INSERT INTO images (message, media_type, data) VALUES (?, ?, ?)`,
+				d.key, image.MediaType, image.Data)
 		}
 	}
 	if d.replace {

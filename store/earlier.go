@@ -25,7 +25,8 @@ func (l *runLog) Earlier(ctx context.Context) ([]runtimes.Message, error) {
 				call.Input = json.RawMessage("{}")
 			}
 			calls[m.CallID] = len(earlier)
-			earlier = append(earlier, runtimes.Message{Role: runtimes.RoleTool, Text: "The call did not finish.", Tool: call})
+			unfinished := runtimes.Message{Role: runtimes.RoleTool, Text: "The call did not finish.", Tool: call}
+			earlier = append(earlier, unfinished)
 		case m.Kind == KindToolResult:
 			if place, started := calls[m.CallID]; started {
 				earlier[place].Text, earlier[place].Tool.Error = m.Text, m.Failed

@@ -35,10 +35,12 @@ func (s *Store) ProjectGrants(ctx context.Context) ([]Grant, error) {
 
 // SessionGrants lists the standing decisions of every session, the latest session first.
 func (s *Store) SessionGrants(ctx context.Context) ([]Grant, error) {
-	return query(ctx, s.db, func(g *Grant) []any { return []any{&g.Rule, &g.Kind, &g.Dir, &g.SessionID, &g.Title} }, `
+	fields := func(g *Grant) []any { return []any{&g.Rule, &g.Kind, &g.Dir, &g.SessionID, &g.Title} }
+	grants, err := query(ctx, s.db, fields, `
 		SELECT rule.key, rule.value, s.cwd, s.id, `+shownTitle+`
 		FROM sessions s, json_each(s.standing) rule
 		WHERE s.standing NOT IN ('{}', 'null') ORDER BY s.updated_at DESC, s.key, rule.key`)
+	return grants, during("read the sessions' rules", err)
 }
 
 // AddProjectGrant allows a rule in a project's folder.

@@ -79,7 +79,7 @@ func (a *archive) Relocate(ctx context.Context, moved []*importer.Job, goneCopie
 				j.Path, j.Resumable, importer.Checksum(j.Title), j.Key)
 			if j.Title != "" {
 				w.exec(`UPDATE sessions SET title = ?, titled = 1
-					WHERE key = (SELECT session FROM sources WHERE key = ?) AND id NOT IN withheld`,
+					WHERE key = (SELECT session FROM sources WHERE key = ?) AND id NOT IN restricted_sessions`,
 					titleOf(a.redactor().String(j.Title)), j.Key)
 			}
 		}

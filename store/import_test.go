@@ -185,16 +185,16 @@ func TestSecretsAreNeverStored(t *testing.T) {
 
 func TestADeletedSessionIsGoneForGood(t *testing.T) {
 	h := newHome(t)
-	doomed := h.prompt("xylophone") + h.answer(strings.Repeat("filler ", 50000))
-	h.put(claudeFile("doomed"), doomed)
+	deleting := h.prompt("xylophone") + h.answer(strings.Repeat("filler ", 50000))
+	h.put(claudeFile("deleting"), deleting)
 	h.put(claudeFile("kept"), h.prompt("marimba"))
 	h.sync()
 	require.Contains(t, h.bytes(), "xylophone")
 
-	require.NoError(t, h.Delete(t.Context(), "claude:doomed"))
+	require.NoError(t, h.Delete(t.Context(), "claude:deleting"))
 	require.False(t, strings.Contains(h.bytes(), "xylophone"))
-	h.put(claudeFile("doomed"), doomed+h.prompt("xylophone again"))
-	h.put(claudeFile("doomed/subagents/agent-1"), h.answer("xylophone"))
+	h.put(claudeFile("deleting"), deleting+h.prompt("xylophone again"))
+	h.put(claudeFile("deleting/subagents/agent-1"), h.answer("xylophone"))
 	h.sync()
 	require.Len(t, h.list(), 1)
 	require.Empty(t, h.find(Search{Text: "xylophone"}))

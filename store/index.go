@@ -14,6 +14,8 @@ import (
 	"github.com/paddock-app/paddock/store/internal/pack"
 )
 
+const indexing = "index the history"
+
 // Index adds new text to the filter that spares a search from reading everything.
 // It changes no result. Progress may be nil, and names no runtime.
 func (s *Store) Index(ctx context.Context, progress func(Progress)) error {
@@ -24,47 +26,54 @@ func (s *Store) Index(ctx context.Context, progress func(Progress)) error {
 	defer unlock()
 	defer s.scrub(ctx, backgroundPatience) //nolint:errcheck // For what has become known meanwhile. It stays owed.
 	if err := s.packRuns(ctx); err != nil {
-		return err
+		return during(indexing, err)
 	}
 	// A little is read faster than a segment is rewritten.
-	var due bool
-	err = s.db.QueryRowContext(ctx, `SELECT total(size + 4096) > ? FROM blocks WHERE slot IS NULL`, 4*grams.SlotSize).Scan(&due)
-	if err != nil || !due {
-		return err
+	var waiting float64
+	_, err = scan(ctx, s.db, []any{&waiting}, `SELECT total(size + 4096) FROM blocks WHERE slot IS NULL`)
+	if err != nil || waiting <= 4*grams.SlotSize {
+		return during(indexing, err)
 	}
-	if err := s.write(ctx, "index the history", func(tx *sql.Tx) error { return dropSparseSegments(newScript(ctx, tx)) }); err != nil {
+	if err := s.change(ctx, indexing, dropSparseSegments); err != nil {
 		return err
 	}
 	segments, err := s.assignSlots(ctx)
 	if err != nil {
-		return err
+		return during(indexing, err)
 	}
-	return s.buildSegments(ctx, segments, progress)
+	return during(indexing, s.buildSegments(ctx, segments, progress))
 }
 
 // packRuns copies the text of the runs that have ended into blocks.
 func (s *Store) packRuns(ctx context.Context) error {
-	runs, err := query(ctx, s.db, func(r *[2]int64) []any { return []any{&r[0], &r[1]} }, `SELECT key, session FROM runs WHERE NOT packed AND status != 'running'`)
-	for _, run := range runs {
-		blocks, err := blocksOfRun(ctx, s.db, run[0])
-		if err == nil {
-			err = s.write(ctx, "index the history", func(tx *sql.Tx) error {
-				w := newScript(ctx, tx)
-				w.insertBlocks(blockOwner{session: run[1]}, 0, blocks)
-				w.exec(`UPDATE runs SET packed = 1 WHERE key = ?`, run[0])
-				return w.err
-			})
+	type run struct{ key, session int64 }
+	runs, err := query(ctx, s.db, func(r *run) []any { return []any{&r.key, &r.session} },
+		`SELECT key, session FROM runs WHERE NOT packed AND status != 'running'`)
+	if err != nil {
+		return err
+	}
+	for _, r := range runs {
+		blocks, err := blocksOfRun(ctx, s.db, r.key)
+		if err != nil {
+			return err
 		}
+		err = s.change(ctx, indexing, func(w *script) {
+			w.insertBlocks(blockOwner{session: r.session}, 0, blocks)
+			w.exec(`UPDATE runs SET packed = 1 WHERE key = ?`, r.key)
+		})
 		if err != nil {
 			return err
 		}
 	}
-	return err
+	return nil
 }
 
 var kindOfRole = map[runtimes.Role]transcript.Kind{
-	runtimes.RoleUser: transcript.Prompt, runtimes.RoleAssistant: transcript.Answer, runtimes.RoleReasoning: transcript.Reasoning,
-	runtimes.RoleTool: transcript.ToolResult, runtimes.RoleSystem: transcript.Notice,
+	runtimes.RoleUser:      transcript.Prompt,
+	runtimes.RoleAssistant: transcript.Answer,
+	runtimes.RoleReasoning: transcript.Reasoning,
+	runtimes.RoleTool:      transcript.ToolResult,
+	runtimes.RoleSystem:    transcript.Notice,
 }
 
 // blocksOfRun has only what a search needs.
@@ -83,21 +92,24 @@ func dropSegments(w *script, segments []int) {
 		w.exec(`DELETE FROM filter WHERE key >= ? AND key < ?`, segment*grams.Pages, (segment+1)*grams.Pages)
 	}
 	if len(segments) > 0 {
-		w.exec(`UPDATE blocks SET slot = NULL WHERE slot / ? IN (SELECT value FROM json_each(?))`, grams.Slots, asJSON(segments))
+		w.exec(`UPDATE blocks SET slot = NULL WHERE slot / ? IN (SELECT value FROM json_each(?))`,
+			grams.Slots, asJSON(segments))
 	}
 }
 
 // dropSparseSegments drops those, but for the last, that stand mostly for text
 // that has been replaced.
-func dropSparseSegments(w *script) error {
-	var sparse []int
-	var segment int
-	w.each([]any{&segment}, func() { sparse = append(sparse, segment) }, `
-		WITH RECURSIVE segments (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM segments WHERE n < (SELECT max(key) FROM filter) / ?1)
-		SELECT n FROM segments WHERE EXISTS (SELECT 1 FROM filter WHERE key = n * ?1) AND n < (SELECT max(key) FROM filter) / ?1
-		AND n NOT IN (SELECT slot / ?2 FROM blocks WHERE slot NOT NULL GROUP BY 1 HAVING sum(size) > ?3)`, grams.Pages, grams.Slots, grams.Slots*grams.SlotSize/4)
+func dropSparseSegments(w *script) {
+	var last int
+	w.scan([]any{&last}, `SELECT coalesce(max(key), 0) / ? FROM filter`, grams.Pages)
+	sparse, err := query(w.ctx, w.tx, single[int], `
+		WITH RECURSIVE segments (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM segments WHERE n < ?1)
+		SELECT n FROM segments
+		WHERE n < ?1 AND EXISTS (SELECT 1 FROM filter WHERE key = n * ?2)
+		AND n NOT IN (SELECT slot / ?3 FROM blocks WHERE slot NOT NULL GROUP BY 1 HAVING sum(size) > ?4)`,
+		last, grams.Pages, grams.Slots, grams.Slots*grams.SlotSize/4)
+	w.fail(err)
 	dropSegments(w, sparse)
-	return w.err
 }
 
 // A placement is a block's slot, counted across all segments.
@@ -115,12 +127,15 @@ func (s *Store) assignSlots(ctx context.Context) (segments [][]placement, _ erro
 	}
 	err := each(ctx, s.db, []any{&block, &size}, func() bool {
 		if filled > 0 && filled+size > grams.SlotSize {
-			slot, filled = slot+1, 0
+			slot++
+			filled = 0
 		}
 		if len(segments) == 0 || filled == 0 && slot%grams.Slots == 0 {
 			segments = append(segments, nil)
 		}
-		segments[len(segments)-1], filled = append(segments[len(segments)-1], placement{block, slot}), filled+size
+		last := len(segments) - 1
+		segments[last] = append(segments[last], placement{block: block, slot: slot})
+		filled += size
 		return true
 	}, `SELECT key, size FROM blocks WHERE slot IS NULL ORDER BY key`)
 	return segments, err
@@ -142,16 +157,15 @@ func (s *Store) buildSegments(ctx context.Context, segments [][]placement, progr
 		if err := builders.Wait(); err != nil {
 			return err
 		}
-		if err := s.write(ctx, "index the history", func(tx *sql.Tx) error {
-			w := newScript(ctx, tx)
+		if err := s.change(ctx, indexing, func(w *script) {
 			for i, places := range round {
 				writeSegment(w, filters[i], places)
 			}
-			return w.err
 		}); err != nil {
 			return err
 		}
-		if done += len(round); progress != nil && done < len(segments) {
+		done += len(round)
+		if progress != nil && done < len(segments) {
 			progress(Progress{Done: done, Total: len(segments)})
 		}
 	}
@@ -183,7 +197,8 @@ func writeSegment(w *script, segment *grams.Segment, places []placement) {
 		var earlier []byte
 		key := places[0].slot/grams.Slots*grams.Pages + page
 		w.scan([]any{&earlier}, `SELECT bits FROM filter WHERE key = ?`, key)
-		w.exec(`INSERT INTO filter VALUES (?1, ?2) ON CONFLICT DO UPDATE SET bits = ?2`, key, segment.Page(page, earlier))
+		w.exec(`INSERT INTO filter VALUES (?1, ?2) ON CONFLICT DO UPDATE SET bits = ?2`,
+			key, segment.Page(page, earlier))
 	}
 	for _, place := range places {
 		w.exec(`UPDATE blocks SET slot = ? WHERE key = ?`, place.slot, place.block)

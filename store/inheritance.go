@@ -12,17 +12,18 @@ import (
 // noOrigin is that of messages whose source is not known. No source has this key.
 const noOrigin = -1
 
-// keepInheritance gives each fork that shows a doomed parent's messages a copy of them.
+// keepInheritance gives each fork that shows a deleted parent's messages a copy of them.
 // They go into a source that has no runtime and no file, and is named by the fork's id.
-func (s *script) keepInheritance(doomed []string) {
-	ids, _ := json.Marshal(doomed)
+func (s *script) keepInheritance(deleting []string) {
+	ids, _ := json.Marshal(deleting)
 	type fork struct {
 		key int64
 		id  string
 	}
 	forks, err := query(s.ctx, s.tx, func(f *fork) []any { return []any{&f.key, &f.id} }, `
 		SELECT key, id FROM links JOIN sessions s ON id = child
-		WHERE kind = ?1 AND parent IN (SELECT value FROM json_each(?2)) AND child NOT IN (SELECT value FROM json_each(?2))
+		WHERE kind = ?1 AND parent IN (SELECT value FROM json_each(?2))
+			AND child NOT IN (SELECT value FROM json_each(?2))
 		AND NOT EXISTS (SELECT 1 FROM blocks WHERE session = s.key AND origin NOT NULL)`, Fork, string(ids))
 	s.fail(err)
 	for _, f := range forks {

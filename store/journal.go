@@ -90,7 +90,8 @@ func (l *runLog) addRun(w *script, start runtimes.RunStart) {
 	label := l.store.known.mask(start.Label)
 	model := l.store.known.mask(start.Model)
 	_, l.run = w.exec(`
-		INSERT INTO runs (session, number, id, label, model, effort, permission_mode, status, owner, started_at, ended_at)
+		INSERT INTO runs
+			(session, number, id, label, model, effort, permission_mode, status, owner, started_at, ended_at)
 		VALUES (?, ?, ?, ?, ?, ?, ?, 'running', ?, ?9, ?9)`,
 		l.session, l.state.Runs, l.runID, label, model, start.Effort, start.PermissionMode, l.store.owner, now())
 }

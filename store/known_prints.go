@@ -144,7 +144,8 @@ func (k *Known) change(ctx context.Context, edit func(*printList, *fingerprint.H
 		if errors.Is(err, fs.ErrNotExist) {
 			var salt [32]byte
 			_, _ = rand.Read(salt[:]) // It never fails.
-			hasher, err = fingerprint.NewHasher(salt), os.WriteFile(k.saltPath(), salt[:], 0o600)
+			hasher = fingerprint.NewHasher(salt)
+			err = os.WriteFile(k.saltPath(), salt[:], 0o600)
 		}
 		if err != nil {
 			return err

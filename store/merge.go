@@ -108,7 +108,8 @@ func (m *merger) merge(read []slot) {
 			fresh = append(fresh, read[i])
 			continue
 		}
-		if stored := m.slotOf(c); stored.Outdated && stored.Kind == transcript.Prompt && read[i].Kind == transcript.Notice {
+		stored := m.slotOf(c)
+		if stored.Outdated && stored.Kind == transcript.Prompt && read[i].Kind == transcript.Notice {
 			m.dropRestOfSummary(c, read)
 		}
 		m.update(c, read[i])

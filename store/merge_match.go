@@ -62,7 +62,8 @@ func isSame(by clue, stored, read *transcript.Message, storedIsLast bool) bool {
 	case read.CallID != "":
 		return true
 	case stored.Outdated != read.Outdated:
-		a, b := bareText(stored.Text), bareText(read.Text)
+		a := bareText(stored.Text)
+		b := bareText(read.Text)
 		return strings.Contains(a, b) || strings.Contains(b, a) || sameStart(a, b)
 	case stored.Kind != read.Kind:
 		return false
@@ -125,7 +126,8 @@ func isImproved(stored, read *transcript.Message) bool {
 	case at == len(read.Text):
 		return stored.Outdated && !read.Outdated && read.Kind == transcript.Prompt
 	case redacted:
-		return strings.HasPrefix(read.Text[at:], redact.Mark) && strings.Contains(read.Text[at:], endAfterSecret(stored.Text[at:]))
+		return strings.HasPrefix(read.Text[at:], redact.Mark) &&
+			strings.Contains(read.Text[at:], endAfterSecret(stored.Text[at:]))
 	case stored.Outdated && !read.Outdated && read.Kind != transcript.ToolResult:
 		return true
 	default:

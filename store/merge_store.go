@@ -37,7 +37,9 @@ func (s *script) mergeSource(from querier, theirs, session int64, r *redact.Reda
 		`SELECT key, coalesce(origin, 0) FROM blocks
 		WHERE session = (SELECT session FROM sources WHERE key = ?1) AND source = ?1 ORDER BY first`, theirs)
 	s.fail(err)
-	batch, origin, size := &transcript.Batch{More: true}, int64(0), 0
+	batch := &transcript.Batch{More: true}
+	var origin int64
+	size := 0
 	for _, b := range blocks {
 		messages, err := pack.Unpack(m.blob(`SELECT data FROM block_data WHERE block = ?`, b.key))
 		if err != nil {
@@ -46,7 +48,9 @@ func (s *script) mergeSource(from querier, theirs, session int64, r *redact.Reda
 		}
 		if b.origin != origin || size > importer.CommitAt/pack.BlockSize {
 			m.addBatch(batch, origin)
-			batch, origin, size = &transcript.Batch{More: true}, b.origin, 0
+			batch = &transcript.Batch{More: true}
+			origin = b.origin
+			size = 0
 		}
 		batch.Messages = append(batch.Messages, messages...)
 		size++
@@ -78,16 +82,17 @@ func (m *storeMerger) usageAndUndone() *transcript.Batch {
 func (m *storeMerger) ourSource(theirs int64) (ours int64) {
 	var runtime, name string
 	var stamp transcript.Stamp
-	var outdated, withheld bool
-	m.fail(each(m.ctx, m.from, []any{&runtime, &name, &stamp.Size, &stamp.Modified, &outdated, &withheld},
+	var outdated, restricted bool
+	m.fail(each(m.ctx, m.from, []any{&runtime, &name, &stamp.Size, &stamp.Modified, &outdated, &restricted},
 		func() bool { return false },
-		`SELECT runtime, name, iif(outdated, size, -1), modified, outdated, withheld FROM sources WHERE key = ?`, theirs))
+		`SELECT runtime, name, iif(outdated, size, -1), modified, outdated, restricted
+			FROM sources WHERE key = ?`, theirs))
 	if name == "" {
 		return noOrigin
 	}
-	m.scan([]any{&ours}, `INSERT INTO sources (runtime, name, size, modified, outdated, withheld)
-		VALUES (?, ?, ?, ?, ?, ?6) ON CONFLICT DO UPDATE SET withheld = withheld OR ?6 RETURNING key`,
-		runtime, name, stamp.Size, stamp.Modified, outdated, withheld)
+	m.scan([]any{&ours}, `INSERT INTO sources (runtime, name, size, modified, outdated, restricted)
+		VALUES (?, ?, ?, ?, ?, ?6) ON CONFLICT DO UPDATE SET restricted = restricted OR ?6 RETURNING key`,
+		runtime, name, stamp.Size, stamp.Modified, outdated, restricted)
 	return ours
 }
 

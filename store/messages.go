@@ -184,7 +184,8 @@ func (s *Store) Message(ctx context.Context, id string) (Message, error) {
 	var err error
 	if isImportedID(id) {
 		var stored *transcript.Message
-		if stored, err = importedMessage(ctx, s.db, id); stored != nil {
+		stored, err = importedMessage(ctx, s.db, id)
+		if stored != nil {
 			found = append(found, messageOf(id, *stored))
 		}
 	} else {

@@ -20,8 +20,10 @@ func (r *rescue) fixRows() {
 	r.fixRunText()
 	r.fixStandIns()
 	r.fail(fillRoots(r.ctx, r.tx))
-	if r.lostIn["withheld"] { // Any run may have had a secret that an import would not know.
-		r.exec(`INSERT OR IGNORE INTO withheld SELECT id FROM sessions WHERE key IN (SELECT session FROM runs)`)
+	// Any run may have had a secret that an import would not know. Up to format 3, the table had another name.
+	if r.lostIn["restricted_sessions"] || r.lostIn["withheld"] {
+		r.exec(`INSERT OR IGNORE INTO restricted_sessions
+			SELECT id FROM sessions WHERE key IN (SELECT session FROM runs)`)
 	}
 	// The copies of runs' text are made again, from what is left.
 	r.exec(`DELETE FROM blocks WHERE source IS NULL`)
@@ -69,8 +71,11 @@ func (r *rescue) fixBlocks() {
 		messages, _ := pack.Unpack(data)
 		whole := pack.Block{Oldest: math.MaxInt64}
 		for _, b := range pack.Blocks(messages) {
-			whole.Count, whole.Size, whole.Kinds = whole.Count+b.Count, whole.Size+b.Size, whole.Kinds|b.Kinds
-			whole.Oldest, whole.Newest = min(whole.Oldest, b.Oldest), max(whole.Newest, b.Newest)
+			whole.Count += b.Count
+			whole.Size += b.Size
+			whole.Kinds |= b.Kinds
+			whole.Oldest = min(whole.Oldest, b.Oldest)
+			whole.Newest = max(whole.Newest, b.Newest)
 		}
 		measured[key] = whole
 	}, `SELECT key, data FROM blocks JOIN block_data ON block = key WHERE size = 0 OR count = 0`)

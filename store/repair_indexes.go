@@ -2,7 +2,6 @@ package store
 
 import (
 	"database/sql"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -77,7 +76,8 @@ func (r *rescue) insertStandIn(t *table, key int64, known map[string]any) {
 		if !isKnown {
 			value = emptyValues[c.kind]
 		}
-		names, values = append(names, quoted(c.name)), append(values, value)
+		names = append(names, quoted(c.name))
+		values = append(values, value)
 	}
 	r.insert(t, names, values)
 }
@@ -111,7 +111,8 @@ func (r *rescue) dropOrphans() {
 				if to.optional {
 					action = `UPDATE ` + quoted(t.name) + ` SET ` + quoted(to.column) + ` = NULL`
 				}
-				orphan := fmt.Sprintf(`%s NOT NULL AND %[1]s NOT IN (SELECT rowid FROM %s)`, quoted(to.column), quoted(to.parent))
+				column := quoted(to.column)
+				orphan := column + ` NOT NULL AND ` + column + ` NOT IN (SELECT rowid FROM ` + quoted(to.parent) + `)`
 				if changed, _ := r.exec(action + ` WHERE ` + orphan); changed > 0 {
 					again, r.lostIn[t.name] = true, true
 				}

@@ -195,11 +195,13 @@ func (r *rescue) keep(t *tree, page salvage.Page) {
 		}
 		names, values := []string{}, []any{}
 		if page.HasRowids {
-			names, values = append(names, rowid.name), append(values, row.Rowid)
+			names = append(names, rowid.name)
+			values = append(values, row.Rowid)
 		}
 		for i, value := range row.Values {
 			if !t.table.isRowid(t.columns[i]) {
-				names, values = append(names, quoted(t.columns[i].name)), append(values, value)
+				names = append(names, quoted(t.columns[i].name))
+				values = append(values, value)
 			}
 		}
 		if !r.insert(t.table, names, values) {

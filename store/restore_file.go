@@ -15,7 +15,8 @@ import (
 
 var (
 	errNoBackup      = errors.New("it is no backup of Paddock's")
-	errBackupDamaged = errors.New(`it is damaged. To save what can be read, copy it to an empty folder as paddock.db, ` +
+	errBackupDamaged = errors.New(`it is damaged. ` +
+		`To save what can be read, copy it to an empty folder as paddock.db, ` +
 		`run "paddock history check --repair" with PADDOCK_HOME set to that folder, and restore the result`)
 	errBackupInUse = errors.New(`a program keeps writing to it: close that, or use "paddock history backup" there`)
 )

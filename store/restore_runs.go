@@ -100,8 +100,12 @@ func (m *restorer) copyRun(run theirRun, session, replaced int64) (key int64) {
 		run.status = StatusInterrupted
 	}
 	m.eachRow("runs", "key", run.key, func(_ int64, r row) {
-		r["session"], r["number"], r["id"] = session, number, fmt.Sprintf("%s:run%d", sessionID, number)
-		r["status"], r["stop_requested"], r["packed"] = run.status, 0, 0
+		r["session"] = session
+		r["number"] = number
+		r["id"] = fmt.Sprintf("%s:run%d", sessionID, number)
+		r["status"] = run.status
+		r["stop_requested"] = 0
+		r["packed"] = 0
 		r.clean(m.redactor.String, "label", "model")
 		key = m.insertRow("runs", r)
 	})

@@ -60,8 +60,8 @@ func (m *restorer) giveWayToRuns(patience time.Duration) {
 		`SELECT 1 FROM runs WHERE status = 'running'`)
 }
 
-// mayGoOn is false once the restore has failed.
-func (m *restorer) mayGoOn() bool {
+// mayContinue is false once the restore has failed.
+func (m *restorer) mayContinue() bool {
 	if !m.deadline.IsZero() && time.Now().After(m.deadline) {
 		m.fail(errRunsWait)
 	}
@@ -74,7 +74,7 @@ func (m *restorer) addSessions() {
 		`SELECT key, id, runtime, native_id, (`+awaitsFork+`) IS true FROM sessions s ORDER BY key`)
 	m.fail(err)
 	for _, session := range sessions {
-		if m.mayGoOn() {
+		if m.mayContinue() {
 			m.addSession(session)
 		}
 	}
@@ -152,7 +152,7 @@ func (m *restorer) find(theirs theirSession) (key int64) {
 func (m *restorer) moveReferences(from, to string) {
 	m.exec(`UPDATE OR IGNORE links SET child = ?2 WHERE child = ?1`, from, to)
 	m.exec(`UPDATE links SET parent = ?2 WHERE parent = ?1`, from, to)
-	m.exec(`UPDATE OR IGNORE withheld SET id = ?2 WHERE id = ?1`, from, to)
+	m.exec(`UPDATE OR IGNORE restricted_sessions SET id = ?2 WHERE id = ?1`, from, to)
 	m.exec(`UPDATE OR IGNORE sources SET name = ?2 WHERE runtime = '' AND name = ?1`, from, to)
 	for _, table := range tablesBySessionID {
 		m.exec(`UPDATE OR IGNORE `+table+` SET session_id = ?2 WHERE session_id = ?1`, from, to)
@@ -252,8 +252,8 @@ func (m *restorer) addMarks() {
 
 	var id string
 	m.eachOfTheirs([]any{&id}, func() {
-		m.exec(`INSERT OR IGNORE INTO withheld VALUES (?)`, cmp.Or(m.ids[id], id))
-	}, `SELECT id FROM withheld`)
+		m.exec(`INSERT OR IGNORE INTO restricted_sessions VALUES (?)`, cmp.Or(m.ids[id], id))
+	}, `SELECT id FROM restricted_sessions`)
 
 	var runtime, nativeID string
 	m.eachOfTheirs([]any{&runtime, &nativeID}, func() {
@@ -269,7 +269,7 @@ func (m *restorer) addSources() {
 		`SELECT key, session FROM sources WHERE session NOT NULL ORDER BY key`)
 	m.fail(err)
 	for _, theirs := range sources {
-		if !m.mayGoOn() {
+		if !m.mayContinue() {
 			return
 		}
 		session := m.sessions[theirs.session]

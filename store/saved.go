@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"time"
 
@@ -27,8 +26,10 @@ type Saved[T any] struct {
 
 // ListSaved returns the things of one kind, by name.
 func ListSaved[T any](ctx context.Context, s *Store, kind string) ([]Saved[T], error) {
-	return query(ctx, s.db, func(x *Saved[T]) []any { return []any{&x.Name, fromJSON{&x.Value}, millis{&x.UpdatedAt}} },
+	things, err := query(ctx, s.db,
+		func(x *Saved[T]) []any { return []any{&x.Name, fromJSON{&x.Value}, millis{&x.UpdatedAt}} },
 		`SELECT name, doc, updated_at FROM saved WHERE kind = ? ORDER BY name COLLATE NOCASE`, kind)
+	return things, during("list each saved "+kind, err)
 }
 
 // ChangeSaved replaces a thing with what change makes of it, in one transaction.
@@ -37,8 +38,9 @@ func ListSaved[T any](ctx context.Context, s *Store, kind string) ([]Saved[T], e
 func ChangeSaved[T any](ctx context.Context, s *Store, kind, name string, change func(*T) (*T, error)) error {
 	return s.write(ctx, "save the "+kind, func(tx *sql.Tx) error {
 		var value *T
-		err := tx.QueryRowContext(ctx, `SELECT doc FROM saved WHERE kind = ? AND name = ?`, kind, name).Scan(fromJSON{&value})
-		if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		_, err := scan(ctx, tx, []any{fromJSON{&value}},
+			`SELECT doc FROM saved WHERE kind = ? AND name = ?`, kind, name)
+		if err != nil {
 			return err
 		}
 		if value, err = change(value); err != nil {

@@ -152,7 +152,7 @@ func newScrubber(s *Store, known *recognizer) *scrubber {
 		store:        s,
 		all:          redactorOf(known.setOf(func(e printEntry) bool { return e.Owed })),
 		keys:         redactorOf(known.setOf(func(e printEntry) bool { return e.Owed && e.Key != "" })),
-		mayBeEscaped: slices.ContainsFunc(known.list.Entries, func(e printEntry) bool { return e.Owed && !e.IsToken() }),
+		mayBeEscaped: known.setOf(func(e printEntry) bool { return e.Owed && !e.IsToken() }) != nil,
 		changing:     sync.OnceValue(func() error { return s.setVacuum(context.Background(), true) }),
 	}
 }

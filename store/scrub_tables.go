@@ -27,12 +27,10 @@ func (x *scrubber) rewrite(ctx context.Context, keys []int64, change func(w *scr
 		if err := x.changing(); err != nil {
 			return err
 		}
-		if err := x.store.write(ctx, "take a secret out of the history", func(tx *sql.Tx) error {
-			w := newScript(ctx, tx)
+		if err := x.store.change(ctx, "take a secret out of the history", func(w *script) {
 			for _, key := range some {
 				change(w, key)
 			}
-			return w.err
 		}); err != nil {
 			return err
 		}

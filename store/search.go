@@ -100,7 +100,9 @@ func (s *Store) Search(ctx context.Context, search Search) (Hits, error) {
 		}
 	}
 	x.checking.SetLimit(pack.Workers() + 1)
-	err := s.read(ctx, "search the history", func(db querier) error { return errors.Join(x.searchRuns(ctx, db), x.searchBlocks(ctx, db)) })
+	err := s.read(ctx, "search the history", func(db querier) error {
+		return errors.Join(x.searchRuns(ctx, db), x.searchBlocks(ctx, db))
+	})
 	err = errors.Join(err, x.checking.Wait())
 	found := Hits{Damaged: s.noteDamage(err)}
 	if found.Damaged {
@@ -118,7 +120,7 @@ func (s *Store) Search(ctx context.Context, search Search) (Hits, error) {
 	if search.Limit > 0 && len(x.hits) > search.Limit {
 		found.Hits, found.More = x.hits[:search.Limit], true
 	}
-	return found, err
+	return found, during("search the history", err)
 }
 
 // markUndone marks the hits in turns that were taken back after they were stored.
@@ -138,15 +140,15 @@ func (x *searcher) searchRuns(ctx context.Context, db querier) error {
 		key int64
 	}
 	runs, err := query(ctx, db, func(r *run) []any { return r.fields(&r.key) },
-		`SELECT `+candidateColumns+`, r.key FROM runs r JOIN sessions s ON s.key = r.session WHERE NOT packed AND `+condition, args...)
+		`SELECT `+candidateColumns+`, r.key FROM runs r JOIN sessions s ON s.key = r.session
+			WHERE NOT packed AND `+condition, args...)
 	for _, r := range runs {
 		blocks, err := blocksOfRun(ctx, db, r.key)
 		if err != nil {
 			return err
 		}
 		for _, block := range blocks {
-			c := candidate{r.session, r.first, block.Data}
-			x.start(c)
+			x.start(candidate{session: r.session, first: r.first, data: block.Data})
 			r.first += block.Count
 		}
 	}
@@ -166,7 +168,8 @@ func (x *searcher) searchBlocks(ctx context.Context, db querier) error {
 		c := c
 		x.start(c)
 		return newest >= x.wanted().from
-	}, `SELECT `+candidateColumns+`, coalesce(source, 0), first, newest, (SELECT data FROM block_data WHERE block = b.key)
+	}, `SELECT `+candidateColumns+`, coalesce(source, 0), first, newest,
+		(SELECT data FROM block_data WHERE block = b.key)
 		FROM blocks b INDEXED BY blocks_by_time CROSS JOIN sessions s ON s.key = b.session
 		WHERE newest >= ? AND substr(?, slot + 1, 1) IS NOT x'00' AND oldest <= ? AND kinds & ?
 		AND `+notACopy+` AND `+condition+` ORDER BY newest DESC`,
@@ -186,13 +189,15 @@ func possibleSlots(ctx context.Context, db querier, probes []grams.Probe) ([]byt
 	var segment int
 	var word sql.RawBytes
 	for _, probe := range probes {
-		if err := each(ctx, db, []any{&segment, &word}, func() bool {
-			if masks[segment] &= binary.LittleEndian.Uint64(word); masks[segment] == 0 {
+		err := each(ctx, db, []any{&segment, &word}, func() bool {
+			masks[segment] &= binary.LittleEndian.Uint64(word)
+			if masks[segment] == 0 {
 				delete(masks, segment)
 			}
 			return true
 		}, `SELECT value, substr(bits, ?, ?) FROM json_each(?) CROSS JOIN filter ON filter.key = value * ? + ?`,
-			probe.Offset+1, grams.WordSize, asJSON(slices.Sorted(maps.Keys(masks))), grams.Pages, probe.Page); err != nil {
+			probe.Offset+1, grams.WordSize, asJSON(slices.Sorted(maps.Keys(masks))), grams.Pages, probe.Page)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -229,7 +234,9 @@ func (x *searcher) check(c candidate) (err error) {
 			continue
 		}
 		hit := c.session
-		hit.place, hit.Role, hit.Timestamp = c.first+i, runtimes.Role(r.Kind().Role()), time.UnixMilli(r.At).UTC()
+		hit.place = c.first + i
+		hit.Role = runtimes.Role(r.Kind().Role())
+		hit.Timestamp = time.UnixMilli(r.At).UTC()
 		hit.MessageID = cmp.Or(r.ID(), importedID(hit.source, hit.place))
 		hit.Snippet, hit.Marks = s.Snippet(r.Text())
 		hit.Undone = r.Undone()
@@ -237,7 +244,8 @@ func (x *searcher) check(c candidate) (err error) {
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.hits = append(x.hits, hits...); len(hits) > 0 && x.Limit > 0 && len(x.hits) > x.Limit {
+	x.hits = append(x.hits, hits...)
+	if len(hits) > 0 && x.Limit > 0 && len(x.hits) > x.Limit {
 		x.sort()
 		x.hits = x.hits[:x.Limit+1] // One more tells that there are more.
 		x.span.from = x.hits[x.Limit].Timestamp.UnixMilli()
@@ -253,6 +261,11 @@ func (x *searcher) wanted() span {
 
 func (x *searcher) sort() {
 	slices.SortFunc(x.hits, func(a, b Hit) int {
-		return cmp.Or(b.Timestamp.Compare(a.Timestamp), cmp.Compare(b.source, a.source), cmp.Compare(b.place, a.place), cmp.Compare(b.MessageID, a.MessageID))
+		return cmp.Or(
+			b.Timestamp.Compare(a.Timestamp),
+			cmp.Compare(b.source, a.source),
+			cmp.Compare(b.place, a.place),
+			cmp.Compare(b.MessageID, a.MessageID),
+		)
 	})
 }

@@ -19,7 +19,8 @@ func (s *Store) searchAroundDamage(ctx context.Context, x *searcher) error {
 	}
 	condition, args := x.where()
 	return eachReadableKey(ctx, s.db, "blocks", func(key int64) error {
-		found, err := query(ctx, s.db, func(c *candidate) []any { return c.fields(&c.session.source, &c.first, &c.data) },
+		fields := func(c *candidate) []any { return c.fields(&c.session.source, &c.first, &c.data) }
+		found, err := query(ctx, s.db, fields,
 			`SELECT `+candidateColumns+`, coalesce(source, 0), first, (SELECT data FROM block_data WHERE block = b.key)
 			FROM blocks b CROSS JOIN sessions s ON s.key = b.session WHERE b.key = ? AND `+notACopy+` AND `+condition,
 			append([]any{key}, args...)...)
@@ -61,14 +62,18 @@ func (x *searcher) searchOneRun(ctx context.Context, db querier, key int64) erro
 func eachReadableKey(ctx context.Context, db querier, table string, visit func(key int64) error) error {
 	// A damaged page is stepped over key by key. Only a hole that no page could fill is leapt.
 	const keysOnAPage, farthestLeap = 2048, 1 << 40
-	next, failures, step := int64(0), 0, int64(1)
+	var next int64
+	failures := 0
+	step := int64(1)
 	for step < farthestLeap {
 		keys, err := query(ctx, db, single[int64], `SELECT rowid FROM `+table+` NOT INDEXED WHERE rowid >= ?`, next)
 		for _, key := range keys {
 			if err := visit(key); err != nil && !IsDamage(err) {
 				return err
 			}
-			next, failures, step = key+1, 0, 1
+			next = key + 1
+			failures = 0
+			step = 1
 		}
 		if !IsDamage(err) {
 			return err

@@ -148,7 +148,8 @@ func (s *Store) Archive(ctx context.Context, sessionID string, archived bool) er
 // MarkRead notes that the user has seen the session's runs that have ended so far.
 func (s *Store) MarkRead(ctx context.Context, sessionID string) error {
 	return s.exec(ctx, "mark the session as read", `UPDATE sessions SET read_at = coalesce((
-		SELECT max(ended_at) FROM runs WHERE session = sessions.key AND status != 'running'), 0) WHERE id = ?`, sessionID)
+		SELECT max(ended_at) FROM runs WHERE session = sessions.key AND status != 'running'), 0)
+			WHERE id = ?`, sessionID)
 }
 
 // Transcript returns the path of the agent's own transcript of a session, as long

@@ -17,7 +17,7 @@ func (s *Store) Settings(ctx context.Context, prefix string) (map[string]string,
 	for _, row := range rows {
 		settings[row[0][len(prefix):]] = row[1]
 	}
-	return settings, err
+	return settings, during("read the settings", err)
 }
 
 func setting(ctx context.Context, db querier, name string) (string, error) {

@@ -67,9 +67,11 @@ func (w *sourceWriter) write(p *piece) {
 	switch {
 	case j.postponed:
 	case j.IsCopy:
-		w.exec(`INSERT OR REPLACE INTO copies VALUES (?, ?, ?, ?, ?)`, j.Key, j.Path, stamp.Size, stamp.Modified, problem)
+		w.exec(`INSERT OR REPLACE INTO copies VALUES (?, ?, ?, ?, ?)`,
+			j.Key, j.Path, stamp.Size, stamp.Modified, problem)
 	default:
-		w.exec(`UPDATE sources SET path = ?, size = ?, modified = ?, title = ?, resumable = ?, problem = ? WHERE key = ?`,
+		w.exec(`UPDATE sources SET path = ?, size = ?, modified = ?, title = ?, resumable = ?, problem = ?
+			WHERE key = ?`,
 			j.Path, stamp.Size, stamp.Modified, importer.Checksum(j.Title), j.Resumable, problem, j.Key)
 	}
 }
@@ -110,8 +112,10 @@ func (w *sourceWriter) keep(p *piece) {
 		understood = understood AND NOT ?2 OR ?4 WHERE key = ?5`, session, p.Restart, p.Unreadable, understood, j.Key)
 	if j.replaces() && !p.More { // The new parser may have found nothing worth keeping.
 		w.exec(`DELETE FROM sessions WHERE key = ?1 AND name = '' AND NOT starred
-			AND NOT EXISTS (SELECT 1 FROM blocks WHERE session = ?1) AND NOT EXISTS (SELECT 1 FROM runs WHERE session = ?1)
-			AND NOT EXISTS (SELECT 1 FROM sources JOIN requests ON source = key WHERE session = ?1 AND length(data) > 0)`, session)
+			AND NOT EXISTS (SELECT 1 FROM blocks WHERE session = ?1)
+			AND NOT EXISTS (SELECT 1 FROM runs WHERE session = ?1)
+			AND NOT EXISTS (SELECT 1 FROM sources JOIN requests ON source = key
+				WHERE session = ?1 AND length(data) > 0)`, session)
 	}
 }
 
@@ -168,7 +172,8 @@ func (w *sourceWriter) moveSource(source, from, to int64) {
 	w.scan([]any{&id, &name, &starred}, `DELETE FROM sessions WHERE key = ?1
 		AND NOT EXISTS (SELECT 1 FROM sources WHERE session = ?1) AND NOT EXISTS (SELECT 1 FROM runs WHERE session = ?1)
 		RETURNING id, name, starred`, from)
-	w.exec(`UPDATE sessions SET name = iif(name = '', ?, name), starred = starred OR ? WHERE key = ?`, name, starred, to)
+	w.exec(`UPDATE sessions SET name = iif(name = '', ?, name), starred = starred OR ? WHERE key = ?`,
+		name, starred, to)
 	w.exec(`DELETE FROM links WHERE child = ?`, id)
 	w.exec(`UPDATE links SET parent = (SELECT id FROM sessions WHERE key = ?) WHERE parent = ?`, to, id)
 	w.exec(`DELETE FROM links WHERE child = parent AND ? != ''`, id)
@@ -182,9 +187,9 @@ func (w *sourceWriter) add(p *piece, session int64) (state unmatched) {
 	}
 	owners := w.claim(j.Key, p.Steps, p.Usage)
 	w.linkFork(p, session, owners)
-	var withheld bool
-	w.scan([]any{&withheld}, `SELECT 1 FROM sessions JOIN withheld USING (id) WHERE key = ?`, session)
-	if withheld || p.Subagent != "" {
+	var restricted bool
+	w.scan([]any{&restricted}, `SELECT 1 FROM sessions JOIN restricted_sessions USING (id) WHERE key = ?`, session)
+	if restricted || p.Subagent != "" {
 		p.Title = ""
 	}
 	p.Usage = slices.DeleteFunc(p.Usage, func(u transcript.Usage) bool { return owners[u.Key] != 0 })
@@ -200,7 +205,7 @@ func (w *sourceWriter) add(p *piece, session int64) (state unmatched) {
 		w.appendBlocks(blockOwner{session: session, source: j.Key}, p.Blocks)
 		w.mergeRequests(j.Key, p.Usage, nil, false)
 	} else {
-		state = w.merge(p, w.pick(p, session, owners, runs, withheld))
+		state = w.merge(p, w.pick(p, session, owners, runs, restricted))
 		replaced = j.merger.replace
 	}
 	w.describe(p, session, replaced)
@@ -216,7 +221,8 @@ func (w *sourceWriter) mergerFor(p *piece, session int64, needed bool) *merger {
 	var stored bool
 	var saved sql.NullString
 	w.scan([]any{&stored, &saved}, `SELECT
-		EXISTS (SELECT 1 FROM blocks WHERE session = ?1 AND source = ?2) OR EXISTS (SELECT 1 FROM requests WHERE source = ?2),
+		EXISTS (SELECT 1 FROM blocks WHERE session = ?1 AND source = ?2)
+			OR EXISTS (SELECT 1 FROM requests WHERE source = ?2),
 		(SELECT unmatched FROM cursors WHERE source = ?2)`, session, j.Key)
 	if j.IsCopy || p.Restart && stored {
 		m := newMerger(w.script, session, j.Key, nil)

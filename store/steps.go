@@ -92,9 +92,9 @@ func (w *sourceWriter) runsOf(session int64) (spans []span) {
 // pick returns the messages to store. It leaves out those that another source of the
 // session has, and those that Paddock recorded itself. Its record has more, such as
 // images and denials, but no subagents.
-func (w *sourceWriter) pick(p *piece, session int64, owners stepOwners, runs []span, withheld bool) (picked []slot) {
+func (w *sourceWriter) pick(p *piece, session int64, owners stepOwners, runs []span, restricted bool) (picked []slot) {
 	var copied map[int64]bool
-	if len(owners) > 0 && p.Subagent == "" && !withheld {
+	if len(owners) > 0 && p.Subagent == "" && !restricted {
 		copied = w.sourcesToCopy(session, owners)
 	}
 	var own, inherited prompt
@@ -104,7 +104,7 @@ func (w *sourceWriter) pick(p *piece, session int64, owners stepOwners, runs []s
 		for _, m := range messages {
 			owner := owners[m.Key]
 			duringRun := slices.ContainsFunc(runs, func(r span) bool { return r.has(m.At) })
-			recorded := duringRun && (m.Subagent == "" || withheld)
+			recorded := duringRun && (m.Subagent == "" || restricted)
 			if owner != 0 && inherited.title == "" && copied[owner] {
 				inherited = promptOf(m)
 			}
@@ -129,7 +129,8 @@ func (w *sourceWriter) sourcesToCopy(session int64, owners stepOwners) map[int64
 	w.each([]any{&source, &barred}, func() {
 		copied[source] = true
 		anyBarred = anyBarred || barred
-	}, `SELECT key, o.withheld OR EXISTS (SELECT 1 FROM sessions s JOIN withheld USING (id) WHERE s.key = o.session)
+	}, `SELECT key, o.restricted
+			OR EXISTS (SELECT 1 FROM sessions s JOIN restricted_sessions USING (id) WHERE s.key = o.session)
 			OR EXISTS (SELECT 1 FROM sources WHERE session = ?1 AND runtime = '')
 		FROM sources o WHERE key IN (SELECT value FROM json_each(?2)) AND session IS NOT ?1`,
 		session, asJSON(slices.Compact(slices.Sorted(maps.Values(owners)))))

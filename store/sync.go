@@ -69,7 +69,7 @@ func (s *Store) Import(ctx context.Context, from Sources, progress func(Progress
 // its title, and its subagents' messages. It is for runs with secrets that a later
 // import may not recognise.
 func (s *Store) RestrictImport(ctx context.Context, sessionID string) error {
-	return s.exec(ctx, "mark the session", `INSERT OR IGNORE INTO withheld VALUES (?)`, sessionID)
+	return s.exec(ctx, "mark the session", `INSERT OR IGNORE INTO restricted_sessions VALUES (?)`, sessionID)
 }
 
 func (s *Store) lockPath() string { return s.path + ".lock" }

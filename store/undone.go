@@ -34,7 +34,8 @@ func undoneTimesWhere(ctx context.Context, db querier, condition string, args ..
 		return true
 	}, `SELECT s.id, source, since, until,
 		coalesce((SELECT min(started_at) `+touched+`), since), coalesce((SELECT max(ended_at) `+touched+`), until)
-		FROM undone CROSS JOIN sources o ON o.key = source CROSS JOIN sessions s ON s.key = o.session WHERE `+condition, args...)
+		FROM undone CROSS JOIN sources o ON o.key = source CROSS JOIN sessions s ON s.key = o.session
+			WHERE `+condition, args...)
 	return times, err
 }
 

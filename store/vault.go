@@ -57,7 +57,8 @@ func (v Vault) change(ctx context.Context, name string, edit func(*Key)) error {
 		if key == nil {
 			key = &Key{Name: name, Links: []string{}, Hosts: []string{}}
 		}
-		if edit(key); key.StoredAt.IsZero() && len(key.Links)+len(key.Hosts) == 0 {
+		edit(key)
+		if key.StoredAt.IsZero() && len(key.Links) == 0 && len(key.Hosts) == 0 {
 			key = nil
 		}
 		return key, nil
@@ -125,7 +126,8 @@ func (v Vault) SetAgreed(ctx context.Context, name, host string, agreed bool) er
 }
 
 func toggle(set []string, member string, present bool) []string {
-	if set = slices.DeleteFunc(set, func(s string) bool { return s == member }); present {
+	set = slices.DeleteFunc(set, func(s string) bool { return s == member })
+	if present {
 		set = append(set, member)
 	}
 	return set

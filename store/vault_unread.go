@@ -105,7 +105,8 @@ func (v Vault) ReadAll(ctx context.Context) error {
 	}
 	var cause error
 	for _, name := range names {
-		if _, cause = v.Secret(ctx, name); cause != nil && !errors.Is(cause, keyring.ErrIncomplete) {
+		_, cause = v.Secret(ctx, name)
+		if cause != nil && !errors.Is(cause, keyring.ErrIncomplete) {
 			break // One refusal stands for all.
 		}
 	}

@@ -35,7 +35,10 @@ func Create(env []string) (string, error) {
 }
 
 func folder(env []string) string {
-	own, local, xdg, home := proc.Getenv(env, "PADDOCK_HOME"), proc.Getenv(env, "LOCALAPPDATA"), proc.Getenv(env, "XDG_DATA_HOME"), proc.Home(env)
+	own := proc.Getenv(env, "PADDOCK_HOME")
+	local := proc.Getenv(env, "LOCALAPPDATA")
+	xdg := proc.Getenv(env, "XDG_DATA_HOME")
+	home := proc.Home(env)
 	switch {
 	case own != "":
 		return own

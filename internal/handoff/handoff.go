@@ -72,7 +72,8 @@ func (d Digest) Text(clean func(string) string) string {
 
 	room := Limit - len(head) - len(tail) - len(end)
 	steps, first := d.lastSteps(room, quote)
-	shown := slices.ContainsFunc(d.Steps[first:], func(step Step) bool { return step.Label == User && step.Text == d.Latest })
+	isLatest := func(step Step) bool { return step.Label == User && step.Text == d.Latest }
+	shown := slices.ContainsFunc(d.Steps[first:], isLatest)
 	if !shown && d.Latest != d.Task {
 		latest := section(latestHeading, d.Latest, 2000)
 		head += latest
@@ -139,7 +140,8 @@ func split(prompt string) (body, instruction string, ok bool) {
 	return body, strings.TrimSpace(strings.Replace(instruction, DefaultInstruction, "", 1)), true
 }
 
-var stepStart = regexp.MustCompile(`(?m)^(` + User + `|` + Agent + `|` + Tool + `[^:\n]+|` + Failed + `|` + Denied + `|` + Error + `): `)
+var stepStart = regexp.MustCompile(
+	`(?m)^(` + strings.Join([]string{User, Agent, Tool + `[^:\n]+`, Failed, Denied, Error}, "|") + `): `)
 
 // Parse reads a prompt that holds a digest, as the user may have edited it. The
 // user's instruction becomes its last step.
@@ -152,8 +154,10 @@ func Parse(prompt string) (d Digest, ok bool) {
 	body, todos, _ := strings.Cut(body, todosHeading+"\n")
 	body, files, _ := strings.Cut(body, filesHeading+"\n")
 	body, latest, _ := strings.Cut(body, latestHeading+"\n")
-	d.Task, d.Latest = strings.TrimSpace(strings.Replace(body, taskHeading, "", 1)), strings.TrimSpace(latest)
-	d.Files, d.Todos = items(files), items(todos)
+	d.Task = strings.TrimSpace(strings.Replace(body, taskHeading, "", 1))
+	d.Latest = strings.TrimSpace(latest)
+	d.Files = items(files)
+	d.Todos = items(todos)
 
 	step, from := Step{}, 0
 	endStep := func(to int) {
@@ -183,7 +187,8 @@ func items(list string) (items []string) {
 }
 
 // filler matches a prompt that says nothing of what is to be done.
-var filler = regexp.MustCompile(`(?i)^([\s\pP]*(please|continue|go|on|ahead|proceed|resume|keep|going|carry|try|again|retry|do|it|` +
+var filler = regexp.MustCompile(`(?i)^([\s\pP]*(` +
+	`please|continue|go|on|ahead|proceed|resume|keep|going|carry|try|again|retry|do|it|` +
 	`yes|y|no|ok|okay|sure|thanks|thank|you|hi|hello|hey|from|where|left|off)\b|继续|続けて)*[\s\pP]*$`)
 
 // Add appends a step. The first request that says something becomes the task.

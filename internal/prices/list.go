@@ -42,7 +42,8 @@ func List(dir string) ([]ModelPrice, error) {
 	add := func(row ModelPrice, p *Price) {
 		if p != nil && !seen[row.Model] {
 			row.Rates = Rates{
-				Input: p.Input, Output: p.Output, CacheRead: p.CacheRead, CacheWrite: p.CacheWrite, CacheWrite1h: p.CacheWrite1h,
+				Input: p.Input, Output: p.Output,
+				CacheRead: p.CacheRead, CacheWrite: p.CacheWrite, CacheWrite1h: p.CacheWrite1h,
 			}
 			row.Tiered = len(p.Tiers) > 0
 			list = append(list, row)
@@ -51,7 +52,8 @@ func List(dir string) ([]ModelPrice, error) {
 	}
 	addTable := func(source string, e edition) {
 		for _, m := range e.Models {
-			add(ModelPrice{Model: m.ID, Provider: string(m.Provider), Source: source, Date: e.Source.Date}, m.on(time.Now()))
+			row := ModelPrice{Model: m.ID, Provider: string(m.Provider), Source: source, Date: e.Source.Date}
+			add(row, m.on(time.Now()))
 		}
 	}
 	for _, model := range slices.Sorted(maps.Keys(own)) {

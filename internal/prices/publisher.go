@@ -129,7 +129,8 @@ func convert(doc []byte) ([]tableModel, error) {
 				return nil, fmt.Errorf("%.100q: %w", model.ID, err)
 			}
 			match := withoutLookAhead(model.Match)
-			converted = append(converted, tableModel{Provider: provider.ID, ID: model.ID, Match: match, Periods: periods})
+			row := tableModel{Provider: provider.ID, ID: model.ID, Match: match, Periods: periods}
+			converted = append(converted, row)
 		}
 	}
 	return converted, nil

@@ -67,7 +67,8 @@ func (r rule) matches(id string) bool {
 }
 
 func entryFor(provider Provider, id string) *entry {
-	if i := slices.IndexFunc(table(), func(e entry) bool { return e.Provider == provider && e.Match.matches(id) }); i >= 0 {
+	matches := func(e entry) bool { return e.Provider == provider && e.Match.matches(id) }
+	if i := slices.IndexFunc(table(), matches); i >= 0 {
 		return &table()[i]
 	}
 	return nil

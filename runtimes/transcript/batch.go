@@ -68,7 +68,8 @@ func (b *Batch) Say(kind Kind, text string) {
 
 // Call adds a tool call.
 func (b *Batch) Call(id, tool string, input []byte, preview Preview) {
-	b.add(Message{Kind: ToolCall, Text: CallText(input, preview.Command), Tool: tool, CallID: id, Input: input, Preview: preview})
+	text := CallText(input, preview.Command)
+	b.add(Message{Kind: ToolCall, Text: text, Tool: tool, CallID: id, Input: input, Preview: preview})
 }
 
 // Result adds the outcome of a call.
@@ -77,9 +78,12 @@ func (b *Batch) Result(id, output string, failed bool) {
 }
 
 func (b *Batch) add(m Message) {
-	m.Key, m.At, m.Subagent = b.key, b.at, b.Subagent
+	m.Key = b.key
+	m.At = b.at
+	m.Subagent = b.Subagent
 	b.lastAt = b.at
-	b.Messages, b.size = append(b.Messages, m), b.size+m.Size()
+	b.Messages = append(b.Messages, m)
+	b.size += m.Size()
 }
 
 // Bill sets the usage of the current step, if it took any tokens.

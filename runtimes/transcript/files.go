@@ -104,7 +104,8 @@ func Distinct(sources []Source) (distinct []Source) {
 	index := make(map[string]int, len(sources))
 	for _, source := range sources {
 		if i, seen := index[source.Name]; !seen {
-			index[source.Name], distinct = len(distinct), append(distinct, source)
+			index[source.Name] = len(distinct)
+			distinct = append(distinct, source)
 		} else if source.Stamp.Size > distinct[i].Stamp.Size {
 			distinct[i] = source
 		}

@@ -73,17 +73,19 @@ func unquote(literal []byte) string {
 	var text strings.Builder
 	text.Grow(len(literal))
 	rest := literal[1 : len(literal)-1]
-	for simple := utf8.Valid(rest); simple; {
+	isValid := utf8.Valid(rest)
+	for isValid {
 		i := bytes.IndexByte(rest, '\\')
 		if i < 0 {
 			text.Write(rest)
 			return text.String()
 		}
-		if simple = rest[i+1] != 'u'; simple {
-			text.Write(rest[:i])
-			text.WriteByte(unescaped[rest[i+1]])
-			rest = rest[i+2:]
+		if rest[i+1] == 'u' {
+			break
 		}
+		text.Write(rest[:i])
+		text.WriteByte(unescaped[rest[i+1]])
+		rest = rest[i+2:]
 	}
 	// Its only complaint is of bad UTF-8, which it replaces.
 	end, _ := jsontext.AppendUnquote(nil, slices.Concat([]byte{'"'}, rest, []byte{'"'}))

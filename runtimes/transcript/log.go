@@ -42,7 +42,9 @@ var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 256<<1
 
 // ReadLog implements [Reader.Read] for a file of lines, which may be compressed.
 // A last line that is still being written is left for the next read.
-func ReadLog(ctx context.Context, source Source, cursor []byte, session Session, parser Parser) iter.Seq2[*Batch, error] {
+func ReadLog(
+	ctx context.Context, source Source, cursor []byte, session Session, parser Parser,
+) iter.Seq2[*Batch, error] {
 	return func(yield func(*Batch, error) bool) {
 		file, err := os.Open(source.Path)
 		if err != nil {
@@ -50,7 +52,8 @@ func ReadLog(ctx context.Context, source Source, cursor []byte, session Session,
 			return
 		}
 		defer file.Close()
-		log := logReader{file: file, parser: parser, batch: &Batch{Session: session, Restart: true, at: source.Stamp.Modified / 1e6}}
+		first := &Batch{Session: session, Restart: true, at: source.Stamp.Modified / 1e6}
+		log := logReader{file: file, parser: parser, batch: first}
 		var stream io.Reader = file
 		if strings.HasSuffix(source.Path, ".zst") {
 			decoder, _ := zstd.NewReader(file, zstd.WithDecoderConcurrency(1)) // Only options can fail.
@@ -123,19 +126,24 @@ func (l *logReader) fingerprint(offset int64) uint32 {
 
 func (l *logReader) next(ctx context.Context, reader *bufio.Reader) (*Batch, error) {
 	batch := l.batch
-	for batch.More = true; batch.More && batch.size < batchSize; {
+	batch.More = true
+	for batch.More && batch.size < batchSize {
 		line, err := lines.Next(reader, lines.Limit)
-		if batch.More = err == nil; ctx.Err() != nil {
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
-		} else if err != nil && !errors.Is(err, io.EOF) && l.file != nil {
-			return nil, err
-		} else if err != nil && !errors.Is(err, io.EOF) {
+		}
+		batch.More = err == nil
+		if err != nil && !errors.Is(err, io.EOF) {
+			if l.file != nil {
+				return nil, err
+			}
 			batch.Unreadable++ // A damaged archive keeps what came before the damage.
 		}
 		bad := line.TooLong || len(line.Text) > 0 && l.parser.Line(line.Text, batch) != nil
 		if bad && !batch.More {
 			break
-		} else if bad {
+		}
+		if bad {
 			batch.Unreadable++
 		}
 		l.offset += int64(line.Size)

@@ -94,7 +94,8 @@ func (w *watch) run(ctx context.Context) (err error) {
 }
 
 func (w *watch) concerns(event fsnotify.Event) bool {
-	return event.Op != fsnotify.Chmod && slices.ContainsFunc(w.watched, func(p Pattern) bool { return p.Leads(event.Name) })
+	leads := func(p Pattern) bool { return p.Leads(event.Name) }
+	return event.Op != fsnotify.Chmod && slices.ContainsFunc(w.watched, leads)
 }
 
 // renew asks for the patterns again, and watches them.

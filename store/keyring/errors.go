@@ -16,8 +16,9 @@ var (
 
 var (
 	errSilent     = fmt.Errorf("the keyring did not answer within %s, so perhaps %w", patience, ErrLocked)
-	errUnanswered = errors.New("the keyring did not answer within a minute: see whether your password manager is asking you something")
-	errDeclined   = errors.New("the keyring did not allow it: try again, and accept what your password manager asks")
+	errUnanswered = errors.New("the keyring did not answer within a minute: " +
+		"see whether your password manager is asking you something")
+	errDeclined = errors.New("the keyring did not allow it: try again, and accept what your password manager asks")
 )
 
 // ErrIncomplete means that a long value has lost one of its parts.

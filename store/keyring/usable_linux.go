@@ -29,8 +29,12 @@ func usable() error {
 		return ErrNoKeyring
 	}
 	defer func() { _ = bus.Close() }()
+	if bus.Auth(nil) != nil || bus.Hello() != nil {
+		return ErrNoKeyring
+	}
 	var collections []dbus.ObjectPath
-	if bus.Auth(nil) != nil || bus.Hello() != nil || bus.Object(busName, servicePath).StoreProperty("org.freedesktop.Secret.Service.Collections", &collections) != nil {
+	service := bus.Object(busName, servicePath)
+	if service.StoreProperty("org.freedesktop.Secret.Service.Collections", &collections) != nil {
 		return ErrNoKeyring
 	}
 	// This is go-keyring's choice.
@@ -41,7 +45,8 @@ func usable() error {
 	var locked bool
 	if collection.StoreProperty("org.freedesktop.Secret.Collection.Locked", &locked) != nil {
 		return noDefaultError{}
-	} else if locked && !isOpenWallet(bus, collection) {
+	}
+	if locked && !isOpenWallet(bus, collection) {
 		return ErrLocked
 	}
 	return nil
@@ -54,7 +59,8 @@ func isOpenWallet(bus *dbus.Conn, collection dbus.BusObject) bool {
 	if collection.StoreProperty("org.freedesktop.Secret.Collection.Label", &name) != nil {
 		return false
 	}
-	return slices.ContainsFunc([]dbus.ObjectPath{"/modules/kwalletd5", "/modules/kwalletd6", "/ksecretd"}, func(path dbus.ObjectPath) (open bool) {
+	paths := []dbus.ObjectPath{"/modules/kwalletd5", "/modules/kwalletd6", "/ksecretd"}
+	return slices.ContainsFunc(paths, func(path dbus.ObjectPath) (open bool) {
 		return bus.Object(busName, path).Call("org.kde.KWallet.isOpen", 0, name).Store(&open) == nil && open
 	})
 }
@@ -67,6 +73,7 @@ func refusal(err error) error {
 	case "org.freedesktop.DBus.Error.ServiceUnknown", "org.freedesktop.DBus.Error.NoReply":
 		return ErrNoKeyring
 	default:
-		return errors.New("the keyring failed: check that your password manager can read and save its file" + orVariable)
+		const problem = "the keyring failed: check that your password manager can read and save its file"
+		return errors.New(problem + orVariable)
 	}
 }

@@ -121,6 +121,10 @@ SET namespace = coalesce((SELECT value FROM settings WHERE settings.name = 'tree
 -- Set while the tree is an agent that waits for its session's next run.
 ALTER TABLE process_trees ADD COLUMN warm INTEGER NOT NULL DEFAULT 0;
 
+-- The sessions whose runs had secrets that an import would not know to redact.
+ALTER TABLE withheld RENAME TO restricted_sessions;
+ALTER TABLE sources RENAME COLUMN withheld TO restricted;
+
 DELETE FROM settings
 WHERE name GLOB 'agent.*' OR name GLOB 'queue.*' OR name GLOB 'last-dir.*' OR name GLOB 'tree.*'
    OR name GLOB 'untrusted.*' OR name GLOB 'window.settings.*' AND name != 'window.settings.new';

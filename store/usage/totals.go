@@ -261,6 +261,7 @@ func (r *request) sharesCostOutside(period span) bool {
 }
 
 func (r *request) sharesCostAcrossDays() bool {
-	first, last := time.UnixMilli(r.shares.from), time.UnixMilli(r.shares.to)
+	first := time.UnixMilli(r.shares.from)
+	last := time.UnixMilli(r.shares.to)
 	return first.YearDay() != last.YearDay() || first.Year() != last.Year()
 }

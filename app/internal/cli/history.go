@@ -66,9 +66,11 @@ func (c *cli) historyList() *cobra.Command {
 
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]history.Session, error) {
 		filter, err := c.filter(ctx, &flags, s.History.Import)
-		if filter.Limit, filter.Starred = int(*limit), *starred; err != nil {
+		if err != nil {
 			return nil, err
 		}
+		filter.Limit = int(*limit)
+		filter.Starred = *starred
 		return s.History.List(ctx, filter)
 	}, c.showSessions)
 }
@@ -90,10 +92,12 @@ Quotes make a phrase. Put -- before a query that starts with a dash.`,
 
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (history.Hits, error) {
 		filter, err := c.filter(ctx, &flags, s.History.Sync)
-		if filter.Limit = int(*limit); err != nil {
+		if err != nil {
 			return history.Hits{}, err
 		}
-		return s.History.Search(ctx, store.Search{Text: strings.Join(args, " "), Role: runtimes.Role(*role), Filter: filter})
+		filter.Limit = int(*limit)
+		search := store.Search{Text: strings.Join(args, " "), Role: runtimes.Role(*role), Filter: filter}
+		return s.History.Search(ctx, search)
 	}, func(found history.Hits) {
 		c.showHits(found)
 		if found.Damaged {

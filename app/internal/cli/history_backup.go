@@ -90,7 +90,8 @@ func (c *cli) repair(ctx context.Context, s *service.Services, agreed bool) (*st
 	if !agreed {
 		user := c.findPerson()
 		if user == nil {
-			return nil, problem.Invalidf("a repair rebuilds the database, and there is no terminal to ask on: add --yes")
+			return nil, problem.Invalidf(
+				"a repair rebuilds the database, and there is no terminal to ask on: add --yes")
 		}
 		if !user.confirms(ctx, "Rebuild the database? The damaged file is kept.") {
 			return nil, nil

@@ -29,8 +29,11 @@ func (c *cli) findFresh(ctx context.Context, s *service.Services, ref string) (h
 	return s.History.Find(ctx, ref)
 }
 
+// A sessionAction is given the command's other arguments.
+type sessionAction func(context.Context, history.History, history.Session, []string) error
+
 // onSession completes a command whose first argument is a session, as it is now.
-func (c *cli) onSession(cmd *cobra.Command, action func(context.Context, history.History, history.Session, []string) error) *cobra.Command {
+func (c *cli) onSession(cmd *cobra.Command, action sessionAction) *cobra.Command {
 	cmd.ValidArgsFunction = completeSessions
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
 		session, err := c.findFresh(ctx, s, args[0])
@@ -89,14 +92,17 @@ func (c *cli) historyResume() *cobra.Command {
 
 func (c *cli) historyRename() *cobra.Command {
 	return c.onSession(&cobra.Command{
-		Use: "rename SESSION TITLE", Short: "Give a session a title", Args: takes(2, 2), Example: `  paddock history rename 3f2a "Flaky login test"`,
+		Use: "rename SESSION TITLE", Short: "Give a session a title", Args: takes(2, 2),
+		Example: `  paddock history rename 3f2a "Flaky login test"`,
 	}, func(ctx context.Context, h history.History, session history.Session, args []string) error {
 		return h.Rename(ctx, session.ID, args[0])
 	})
 }
 
 func (c *cli) historyStar() *cobra.Command {
-	cmd := &cobra.Command{Use: "star SESSION", Short: "Mark a session", Args: takes(1, 1), Example: "  paddock history star 3f2a"}
+	cmd := &cobra.Command{
+		Use: "star SESSION", Short: "Mark a session", Args: takes(1, 1), Example: "  paddock history star 3f2a",
+	}
 	remove := cmd.Flags().Bool("remove", false, "take the star away")
 	return c.onSession(cmd, func(ctx context.Context, h history.History, session history.Session, _ []string) error {
 		return h.Star(ctx, session.ID, !*remove)
@@ -105,8 +111,10 @@ func (c *cli) historyStar() *cobra.Command {
 
 func (c *cli) historyDelete() *cobra.Command {
 	return &cobra.Command{
-		Use: "delete SESSION…", Short: "Delete sessions from Paddock for good", Args: takes(1, 1<<16), ValidArgsFunction: completeSessions,
-		Long:    "Delete sessions from Paddock for good: no sync brings them back. The agents' own transcripts stay.",
+		Use: "delete SESSION…", Short: "Delete sessions from Paddock for good", Args: takes(1, 1<<16),
+		ValidArgsFunction: completeSessions,
+		Long: "Delete sessions from Paddock for good: no sync brings them back. " +
+			"The agents' own transcripts stay.",
 		Example: "  paddock history delete 3f2a",
 		RunE: c.with(func(ctx context.Context, s *service.Services, args []string) (err error) {
 			sessions := make([]history.Session, len(args))

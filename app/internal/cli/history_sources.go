@@ -44,7 +44,8 @@ func (c *cli) historySources() *cobra.Command {
 		change("include RUNTIME|FOLDER", "Take an exclusion back", "include codex", history.History.Include),
 		change("add-home FOLDER", "Read another home folder too, or an agent's config folder",
 			"add-home /mnt/c/Users/me", history.History.AddHome),
-		change("remove-home FOLDER", "Stop reading an added folder", "remove-home /mnt/c/Users/me", history.History.RemoveHome))
+		change("remove-home FOLDER", "Stop reading an added folder",
+			"remove-home /mnt/c/Users/me", history.History.RemoveHome))
 }
 
 // exclude asks before it deletes, where there is a terminal. Elsewhere --delete is the consent.

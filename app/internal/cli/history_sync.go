@@ -47,7 +47,10 @@ func (c *cli) update(ctx context.Context, update updater) (history.Update, error
 }
 
 func (c *cli) historySync() *cobra.Command {
-	cmd := &cobra.Command{Use: "sync", Short: "Take in what is new in the agents' transcripts", Args: takes(0, 0), Example: "  paddock history sync"}
+	cmd := &cobra.Command{
+		Use: "sync", Short: "Take in what is new in the agents' transcripts", Args: takes(0, 0),
+		Example: "  paddock history sync",
+	}
 	return listing(c, cmd,
 		func(ctx context.Context, s *service.Services, _ []string) (history.Update, error) {
 			return c.update(ctx, s.History.SyncFully)

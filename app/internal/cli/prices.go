@@ -67,7 +67,8 @@ func (c *cli) pricesSet() *cobra.Command {
 			return s.Prices.Unset(args[0])
 		}
 		return s.Prices.Set(args[0], prices.Rates{
-			Input: input(), Output: output(), CacheRead: cacheRead(), CacheWrite: cacheWrite(), CacheWrite1h: cacheWrite1h(),
+			Input: input(), Output: output(),
+			CacheRead: cacheRead(), CacheWrite: cacheWrite(), CacheWrite1h: cacheWrite1h(),
 		})
 	})
 	return cmd

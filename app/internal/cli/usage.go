@@ -14,14 +14,16 @@ import (
 func (c *cli) usage() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "usage", Short: "Add up tokens and cost", Args: takes(0, 0),
-		Long: "Add up the tokens and cost of every session. Days are in local time.\n\nA cost with ~ is an estimate at API prices. Tokens that have no price are counted apart.",
+		Long: "Add up the tokens and cost of every session. Days are in local time.\n\n" +
+			"A cost with ~ is an estimate at API prices. Tokens that have no price are counted apart.",
 		Example: `  paddock usage --since 30d
   paddock usage --by model --csv > usage.csv`,
 	}
 	var flags filterFlags
 	flags.register(cmd)
 	by := cmd.Flags().String("by", "day", "a row for each `thing`: day, model, project, runtime or session")
-	asJSON, asCSV := cmd.Flags().Bool("json", false, "print JSON"), cmd.Flags().Bool("csv", false, "print CSV")
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	asCSV := cmd.Flags().Bool("csv", false, "print CSV")
 	cmd.MarkFlagsMutuallyExclusive("json", "csv")
 	completeFlags(cmd, map[string]cobra.CompletionFunc{"by": choices(usage.Groupings...)})
 
@@ -57,7 +59,10 @@ func (c *cli) showUsage(by string, report usage.Report) {
 		if s.UnpricedTokens > 0 {
 			cost += formatCount(s.UnpricedTokens) + " unpriced"
 		}
-		rows = append(rows, []string{key, formatCount(s.InputTokens), formatCount(s.OutputTokens), formatCount(s.CacheReadTokens), formatCount(s.CacheWriteTokens), cost})
+		rows = append(rows, []string{
+			key, formatCount(s.InputTokens), formatCount(s.OutputTokens),
+			formatCount(s.CacheReadTokens), formatCount(s.CacheWriteTokens), cost,
+		})
 	}
 	for _, row := range report.Rows {
 		add(printable(cmp.Or(row.Key, "unknown")), row.Spend)

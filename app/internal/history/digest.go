@@ -38,7 +38,9 @@ func (h History) Handoff(ctx context.Context, ref string) (Handoff, error) {
 	digest := digestOf(messages)
 	digest.Runtime, digest.Dir = session.Runtime, session.Dir
 	redactor := h.store.Known().Redactor() // The environment may have a secret that no run or import has had.
-	result := Handoff{SessionID: session.ID, Digest: digest.Text(redactor.String), Instruction: handoff.DefaultInstruction}
+	result := Handoff{
+		SessionID: session.ID, Digest: digest.Text(redactor.String), Instruction: handoff.DefaultInstruction,
+	}
 	if exists(session.Dir) {
 		result.Dir = session.Dir
 	} else {

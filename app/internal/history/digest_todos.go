@@ -45,7 +45,8 @@ func openTodos(messages []store.Message) (open []string, kept bool) {
 		case "TaskUpdate":
 			update := todoIn(m)
 			if i := slices.IndexFunc(todos, func(t todo) bool { return t.ID == update.ID }); i >= 0 {
-				todos[i].Status, todos[i].Subject = cmp.Or(update.Status, todos[i].Status), cmp.Or(update.Subject, todos[i].Subject)
+				todos[i].Status = cmp.Or(update.Status, todos[i].Status)
+				todos[i].Subject = cmp.Or(update.Subject, todos[i].Subject)
 			}
 		}
 	}

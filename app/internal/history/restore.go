@@ -145,12 +145,15 @@ var plainSettings = []string{"window.draft.", "window.images.", "window.sample."
 
 func (c *choice) admitSetting(setting *store.Thing) bool {
 	if name, ok := strings.CutPrefix(setting.Name, saved.SettingPrefix); ok {
-		if name == saved.SettingTimeout || strings.HasSuffix(name, ".model_id") || name == saved.SettingMode && asks(setting.Value) {
+		isModel := strings.HasSuffix(name, ".model_id")
+		isSafeMode := name == saved.SettingMode && asks(setting.Value)
+		if name == saved.SettingTimeout || isModel || isSafeMode {
 			return true
 		}
 		return c.leaveOut("setting %q, which was %s", name, setting.Value) // A mode that does not ask, or a program.
 	}
-	return slices.ContainsFunc(plainSettings, func(prefix string) bool { return strings.HasPrefix(setting.Name, prefix) })
+	startsName := func(prefix string) bool { return strings.HasPrefix(setting.Name, prefix) }
+	return slices.ContainsFunc(plainSettings, startsName)
 }
 
 // asks reports whether a permission mode changes nothing without a question.
@@ -196,7 +199,8 @@ func (c *choice) admitProject(thing store.Thing) bool {
 	_ = json.Unmarshal([]byte(thing.Value), &theirs)
 	for _, other := range c.ours {
 		var ours saved.Project
-		if other.Kind == saved.KindProject && json.Unmarshal([]byte(other.Value), &ours) == nil && ours.Dir == theirs.Dir {
+		isProject := other.Kind == saved.KindProject && json.Unmarshal([]byte(other.Value), &ours) == nil
+		if isProject && ours.Dir == theirs.Dir {
 			return c.leaveOut("project %q, whose folder belongs to the project %q here", thing.Name, other.Name)
 		}
 	}

@@ -38,7 +38,8 @@ func (h *Hasher) Set(prints []Print) *Set {
 }
 
 func (s *Set) group(c class, window int) *group {
-	i, found := slices.BinarySearchFunc(s.groups[c], window, func(g *group, window int) int { return g.window - window })
+	byWindow := func(g *group, window int) int { return g.window - window }
+	i, found := slices.BinarySearchFunc(s.groups[c], window, byWindow)
 	if !found {
 		g := &group{window: window, power: 1}
 		for range window {
@@ -113,7 +114,9 @@ func merged(spans []span) (whole []span) {
 // scan looks in each run of the class that is long enough. It reads a window from
 // its end, so that one byte of another class lets it skip the rest.
 func (x *search) scan(c class, groups []*group) {
-	text, shortest, longest := x.text, groups[0].window, groups[len(groups)-1].window
+	text := x.text
+	shortest := groups[0].window
+	longest := groups[len(groups)-1].window
 	for start := 0; start+shortest <= len(text); {
 		first := start + shortest
 		for first > start && classOf[text[first-1]] <= c {
@@ -142,7 +145,9 @@ func (x *search) scan(c class, groups []*group) {
 }
 
 func (x *search) roll(g *group, start, end int) {
-	text, digits, base := x.text, &x.hasher.digits, x.hasher.base
+	text := x.text
+	digits := &x.hasher.digits
+	base := x.hasher.base
 	hash := x.hasher.roll(text[start : start+g.window])
 	for i := start; ; i++ {
 		if g.starts[hash>>56] {

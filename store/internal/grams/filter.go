@@ -75,7 +75,8 @@ func (q Query) Probes() []Probe {
 	for _, term := range q.terms {
 		var window uint64
 		for i, c := range term {
-			if window = window<<8 | uint64(c); i >= 3 {
+			window = window<<8 | uint64(c)
+			if i >= 3 {
 				short = append(short, probe(hash4(window)))
 			}
 			if i >= 5 {

@@ -54,7 +54,8 @@ func (m *Matcher) Snippet(text []byte) (snippet string, marks [][2]int) {
 	end := start + skipRunes(text[start:], min(first, before)+utf8.RuneCount(m.terms[0])+after)
 
 	window := []rune(string(text[start:end]))
-	marked, folded := make([]bool, len(window)), foldRunes(nil, text[start:end])
+	marked := make([]bool, len(window))
+	folded := foldRunes(nil, text[start:end])
 	for _, term := range m.terms {
 		for at := range folded {
 			if bytes.HasPrefix(folded[at:], term) {
@@ -71,17 +72,20 @@ func (m *Matcher) Snippet(text []byte) (snippet string, marks [][2]int) {
 	}
 	for i, r := range window {
 		if unicode.IsSpace(r) {
-			if r = ' '; !marked[i] && (len(line) == 0 || line[len(line)-1] == ' ') {
+			r = ' '
+			if !marked[i] && (len(line) == 0 || line[len(line)-1] == ' ') {
 				continue
 			}
 		}
-		if line = append(line, r); marked[i] && i > 0 && marked[i-1] {
+		line = append(line, r)
+		if marked[i] && i > 0 && marked[i-1] {
 			marks[len(marks)-1][1]++
 		} else if marked[i] {
 			marks = append(marks, [2]int{len(line) - 1, len(line)})
 		}
 	}
-	if snippet = string(line); end < len(text) {
+	snippet = string(line)
+	if end < len(text) {
 		snippet = strings.TrimRight(snippet, " ") + "…"
 	}
 	return snippet, marks

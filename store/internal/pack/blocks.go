@@ -43,10 +43,12 @@ func Blocks(messages []transcript.Message) (blocks []Block) {
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
 	for len(messages) > 0 {
-		block, raw := Block{Oldest: math.MaxInt64, Newest: math.MinInt64, Kinds: OnlySubagents}, (*buffer)[:0]
+		block := Block{Oldest: math.MaxInt64, Newest: math.MinInt64, Kinds: OnlySubagents}
+		raw := (*buffer)[:0]
 		var key transcript.Key
-		for ; len(messages) > 0 && (block.Count == 0 || len(raw)+messages[0].Size() <= BlockSize); messages = messages[1:] {
+		for len(messages) > 0 && (block.Count == 0 || len(raw)+messages[0].Size() <= BlockSize) {
 			m := &messages[0]
+			messages = messages[1:]
 			raw = appendMessage(raw, m, key)
 			if !m.Outdated {
 				key = m.Key
@@ -55,10 +57,14 @@ func Blocks(messages []transcript.Message) (blocks []Block) {
 				block.Kinds &^= OnlySubagents
 			}
 			block.Count++
-			block.Oldest, block.Newest, block.Kinds = min(block.Oldest, m.At), max(block.Newest, m.At), block.Kinds|1<<m.Kind
+			block.Oldest = min(block.Oldest, m.At)
+			block.Newest = max(block.Newest, m.At)
+			block.Kinds |= 1 << m.Kind
 		}
-		block.Size, block.Data = len(raw), deflate(raw)
-		if blocks = append(blocks, block); len(raw) <= 4*BlockSize {
+		block.Size = len(raw)
+		block.Data = deflate(raw)
+		blocks = append(blocks, block)
+		if len(raw) <= 4*BlockSize {
 			*buffer = raw
 		}
 	}
@@ -67,12 +73,14 @@ func Blocks(messages []transcript.Message) (blocks []Block) {
 
 // appendMessage spends one byte on a key that is the same as the one before.
 func appendMessage(raw []byte, m *transcript.Message, keyBefore transcript.Key) []byte {
-	flags, command := byte(m.Kind), m.Preview.Command
+	flags := byte(m.Kind)
+	command := m.Preview.Command
 	if m.Failed {
 		flags |= failedFlag
 	}
 	if command != "" && command == m.Text {
-		flags, command = flags|isCommandFlag, ""
+		flags |= isCommandFlag
+		command = ""
 	}
 	if m.Undone {
 		flags |= undoneFlag
@@ -84,7 +92,10 @@ func appendMessage(raw []byte, m *transcript.Message, keyBefore transcript.Key) 
 	if !m.Outdated {
 		raw = binary.AppendVarint(raw, int64(m.Key^keyBefore))
 	}
-	for _, field := range [...]string{m.Text, m.ID, m.Subagent, m.Tool, m.CallID, string(m.Input), m.Preview.Summary, command, m.Preview.Diff} {
+	fields := [...]string{
+		m.Text, m.ID, m.Subagent, m.Tool, m.CallID, string(m.Input), m.Preview.Summary, command, m.Preview.Diff,
+	}
+	for _, field := range fields {
 		raw = appendText(raw, field)
 	}
 	return raw
@@ -140,8 +151,10 @@ func Unpack(data []byte) (messages []transcript.Message, _ error) {
 	for _, r := range Records(raw) {
 		f := &r.fields
 		m := transcript.Message{
-			Kind: r.Kind(), At: r.At, Failed: r.flags&failedFlag != 0, Undone: r.Undone(), Outdated: r.flags&keyedFlag == 0,
-			Text: string(f[0]), ID: string(f[1]), Subagent: string(f[2]), Tool: string(f[3]), CallID: string(f[4]), Input: append([]byte(nil), f[5]...),
+			Kind: r.Kind(), At: r.At,
+			Failed: r.flags&failedFlag != 0, Undone: r.Undone(), Outdated: r.flags&keyedFlag == 0,
+			Text: string(f[0]), ID: string(f[1]), Subagent: string(f[2]), Tool: string(f[3]), CallID: string(f[4]),
+			Input:   append([]byte(nil), f[5]...),
 			Preview: transcript.Preview{Summary: string(f[6]), Command: string(f[7]), Diff: string(f[8])},
 		}
 		if !m.Outdated {

@@ -28,7 +28,10 @@ type codec struct {
 }
 
 var codecs = sync.Pool{New: func() any {
-	return &codec{huffman: huff0.Scratch{Reuse: huff0.ReusePolicyNone}, matched: make([]byte, s2.MaxEncodedLen(pieceSize))}
+	return &codec{
+		huffman: huff0.Scratch{Reuse: huff0.ReusePolicyNone},
+		matched: make([]byte, s2.MaxEncodedLen(pieceSize)),
+	}
 }}
 
 func deflate(raw []byte) []byte {
@@ -36,7 +39,8 @@ func deflate(raw []byte) []byte {
 	defer codecs.Put(c)
 	data := binary.AppendVarint(slices.Grow(c.out[:0], len(raw)+len(raw)/1000+32), int64(len(raw)))
 	for piece := range slices.Chunk(raw, pieceSize) {
-		matched := s2.Encode(c.matched, piece) //nolint:staticcheck // S2 has a successor, but stored blocks are in this format for good.
+		//nolint:staticcheck // S2 has a successor, but stored blocks are in this format for good.
+		matched := s2.Encode(c.matched, piece)
 		coded, _, err := huff0.Compress4X(matched, &c.huffman)
 		if err != nil || len(coded) >= len(matched) {
 			coded = matched

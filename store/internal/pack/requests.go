@@ -19,7 +19,10 @@ func Requests(requests []transcript.Usage) []byte {
 		if last[u.Key] != i {
 			continue
 		}
-		for _, number := range [...]int64{int64(u.Key), u.At - before.At, u.Input, u.Output, u.CacheRead, u.CacheWrite, u.CacheWrite1h, u.Reasoning} {
+		numbers := [...]int64{
+			int64(u.Key), u.At - before.At, u.Input, u.Output, u.CacheRead, u.CacheWrite, u.CacheWrite1h, u.Reasoning,
+		}
+		for _, number := range numbers {
 			blob = binary.AppendVarint(blob, number)
 		}
 		var cost []byte
@@ -55,8 +58,9 @@ func AppendRequests(requests []transcript.Usage, blob []byte) []transcript.Usage
 	var u transcript.Usage
 	for r := reader(blob); len(r) > 0; {
 		u = transcript.Usage{
-			Key: transcript.Key(r.number()), At: u.At + r.number(), Model: u.Model, Tier: u.Tier, CountedSince: u.CountedSince,
-			Input: r.number(), Output: r.number(), CacheRead: r.number(), CacheWrite: r.number(), CacheWrite1h: r.number(), Reasoning: r.number(),
+			Model: u.Model, Tier: u.Tier, CountedSince: u.CountedSince,
+			Key: transcript.Key(r.number()), At: u.At + r.number(), Input: r.number(), Output: r.number(),
+			CacheRead: r.number(), CacheWrite: r.number(), CacheWrite1h: r.number(), Reasoning: r.number(),
 		}
 		if packed := r.text(); len(packed) > 0 {
 			rest := reader(packed[1:])

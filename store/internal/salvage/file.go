@@ -73,7 +73,8 @@ func (f *File) measure(path string) error {
 // readLog notes the pages of the transactions that were committed. Frames with another
 // salt are left over from an earlier use of the file.
 func (f *File) readLog() {
-	header, frame := make([]byte, 32), make([]byte, 24)
+	header := make([]byte, 32)
+	frame := make([]byte, 24)
 	if _, err := f.log.ReadAt(header, 0); err != nil || int(binary.BigEndian.Uint32(header[8:])) != f.PageSize {
 		return
 	}

@@ -72,7 +72,9 @@ func (f *File) parse(number uint32) Page {
 	if number == 1 {
 		header = data[headerSize:]
 	}
-	kind, count, pointers := header[0], int(binary.BigEndian.Uint16(header[3:])), header[8:]
+	kind := header[0]
+	count := int(binary.BigEndian.Uint16(header[3:]))
+	pointers := header[8:]
 	page := Page{HasRowids: kind == innerTable || kind == leafTable}
 	inner := kind == innerIndex || kind == innerTable
 	if inner {
