@@ -12,7 +12,10 @@ import (
 )
 
 // sessionSettings start the names of the settings that end in a session's id.
-var sessionSettings = []string{"window.draft.", "window.images.", "window.sending."}
+var sessionSettings = []string{
+	"window.draft.", "window.images.", "window.sending.",
+	"window.branch.", "window.draft.branch.", "window.images.branch.", "window.sending.branch.",
+}
 
 // tablesBySessionID have rows for sessions that may not have run yet, and so no foreign key.
 var tablesBySessionID = []string{"picks", "queued"}

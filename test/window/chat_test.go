@@ -91,7 +91,7 @@ func TestPickersReachTheAgentAndQuestionsAreForms(t *testing.T) {
 	w.click("Folder").screenshot("folder").write("Type a folder’s path", "~/nowhere"+webdriver.Enter).sees("does not exist").screenshot("toast")
 	w.click("Folder").write("Type a folder’s path", "~/other"+webdriver.Enter).click("Continue without trust").sees("Claude Code in other")
 	w.click("Model").write("Type a model’s name", "claude-sonnet-4-6"+webdriver.Enter)
-	w.click("Effort").click("low").click("Permissions").screenshot("permissions").click("Accept edits")
+	w.click("Effort").click("Low").click("Permissions").screenshot("permissions").click("Accept edits")
 
 	w.say(`[[tool AskUserQuestion {"questions":[{"question":"Which database?","header":"DB","multiSelect":false,` +
 		`"options":[{"label":"SQLite","description":"One file"},{"label":"Postgres","description":"A server"}]}]}]]`)

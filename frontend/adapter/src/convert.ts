@@ -34,7 +34,7 @@ export function convert(
 
 function toolParts(tool: ToolPart, cardOf?: CardOf): Content[] {
   const result = tool.state === "running" ? undefined : parse(tool.output);
-  const isError = tool.state === "failed" || tool.state === "denied";
+  const isError = tool.state !== "running" && tool.state !== "done";
   const call: Content = {
     type: "tool-call",
     toolCallId: tool.id,

@@ -22,8 +22,14 @@ export function Button({ look = "plain", className = "", ...props }: Props) {
   );
 }
 
+type IconProps = Props & {
+  label: string;
+  /** The keys that do the same. */
+  keys?: string;
+};
+
 /** A button that shows only an icon, and so needs a label. */
-export function IconButton({ label, look = "quiet", className = "", ...props }: Props & { label: string }) {
+export function IconButton({ label, keys, look = "quiet", className = "", ...props }: IconProps) {
   return (
     <Tooltip.Root>
       <Tooltip.Trigger asChild>
@@ -32,6 +38,7 @@ export function IconButton({ label, look = "quiet", className = "", ...props }: 
       <Tooltip.Portal>
         <Tooltip.Content sideOffset={5} className="z-30 rounded-md bg-ink px-2 py-1 text-xs text-canvas">
           {label}
+          {keys && <kbd className="ml-2 font-sans opacity-70">{keys}</kbd>}
         </Tooltip.Content>
       </Tooltip.Portal>
     </Tooltip.Root>

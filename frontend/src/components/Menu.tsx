@@ -1,5 +1,17 @@
 import { DropdownMenu } from "radix-ui";
-import type { ReactNode } from "react";
+import { createContext, use, type ReactNode } from "react";
+
+/** Moves the focus once a menu or a picker has closed. Without it, the focus returns to the button. */
+export const RefocusContext = createContext<(() => void) | undefined>(undefined);
+
+export function useRefocus() {
+  const refocus = use(RefocusContext);
+  return (event: Event) => {
+    if (!refocus) return;
+    event.preventDefault();
+    refocus();
+  };
+}
 
 export interface MenuItem {
   label: string;
@@ -35,12 +47,14 @@ interface PopupProps {
 
 /** What a menu's button opens. */
 export function MenuPopup({ heading, align = "start", className = "", children }: PopupProps) {
+  const refocus = useRefocus();
   return (
     <DropdownMenu.Portal>
       <DropdownMenu.Content
         align={align}
         sideOffset={6}
         collisionPadding={8}
+        onCloseAutoFocus={refocus}
         className={`popup max-h-(--radix-dropdown-menu-content-available-height) min-w-44 overflow-y-auto ${className}`}
       >
         {heading && <DropdownMenu.Label className="px-2 py-1 text-xs text-muted">{heading}</DropdownMenu.Label>}

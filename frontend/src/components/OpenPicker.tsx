@@ -2,6 +2,7 @@ import type { LucideIcon } from "lucide-react";
 import { Popover } from "radix-ui";
 import { useState, type KeyboardEvent, type ReactNode } from "react";
 import { messageOf } from "../api/bridge";
+import { useRefocus } from "./Menu";
 import { ChoiceText, PickerButton, type Choice } from "./Picker";
 import { suggestions } from "./suggestions";
 
@@ -26,6 +27,7 @@ export function OpenPicker({ text, prompt, value, choices, onChange, check, acti
   const [open, setOpen] = useState(false);
   const [typed, setTyped] = useState("");
   const [problem, setProblem] = useState("");
+  const refocus = useRefocus();
   const toggle = (open: boolean) => {
     setOpen(open);
     setTyped("");
@@ -51,7 +53,14 @@ export function OpenPicker({ text, prompt, value, choices, onChange, check, acti
         <PickerButton {...button}>{text}</PickerButton>
       </Popover.Trigger>
       <Popover.Portal>
-        <Popover.Content align="start" sideOffset={6} collisionPadding={8} className="popup w-80" onKeyDown={moveFocus}>
+        <Popover.Content
+          align="start"
+          sideOffset={6}
+          collisionPadding={8}
+          className="popup w-80"
+          onKeyDown={moveFocus}
+          onCloseAutoFocus={refocus}
+        >
           <form
             className="peer p-1"
             onSubmit={(event) => {

@@ -3,6 +3,7 @@
 import { create } from "zustand";
 import { call } from "../api/bridge";
 import type { ChatSettings, ImageFile, UserInput } from "../api/types";
+import type { Branch } from "../screens/chat/branch";
 import { leave } from "./unsaved";
 
 export type Route =
@@ -28,7 +29,8 @@ interface Memory {
   route?: Route;
   transform?: TransformDraft;
   [transform: `sample.${string}`]: Sample | undefined;
-  [settings: `settings.${string}`]: ChatSettings | undefined;
+  "settings.new"?: ChatSettings;
+  [branch: `branch.${string}`]: Branch | undefined;
   [draft: `draft.${string}`]: string | undefined;
   [images: `images.${string}`]: ImageFile[] | undefined;
   /** A message that has left the draft, and that Go has not yet taken. */

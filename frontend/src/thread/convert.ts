@@ -12,6 +12,7 @@ export function convertMessage(message: Message, index: number): ThreadMessageLi
     return { id, role: "user", content: [...images, { type: "text", text: message.text }] };
   }
   const content = message.parts.map(convertPart);
+  if (message.retrying) content.push({ type: "data-notice", data: { code: "retrying", message: message.retrying } });
   if (message.status === "running") return { id, role: "assistant", content, status: { type: "running" } };
   if (message.status !== "continued") {
     const ending: Ending = { status: message.status, spend: message.spend };

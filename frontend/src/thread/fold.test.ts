@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { convertMessage } from "./convert";
 import { fold } from "./fold";
+import { foldProgress, noProgress } from "./progress";
 
 const run = (runId, ...events) => events.map((event) => ({ runId, ...event }));
 const say = (text) => ({ type: "user_input", text });
@@ -8,6 +9,8 @@ const text = (partId, text, replace = false) => ({ type: "text_delta", partId, t
 const tool = (id) => ({ type: "tool_started", id, name: "Bash", input: {} });
 const finished = (id, output, error = false) => ({ type: "tool_finished", id, output, error });
 const usage = (costUsd) => ({ type: "usage", inputTokens: 1, cacheTokens: 2, outputTokens: 4, costUsd, model: "m" });
+const request = (id, toolId, more) => ({ type: "permission_request", id, toolId, toolName: "Ask", ...more });
+const resolved = (id, optionId, more) => ({ type: "permission_resolved", id, optionId, ...more });
 const done = (status = "completed") => ({ type: "done", status });
 
 const steered = run(
@@ -51,6 +54,39 @@ describe("fold", () => {
     expect(fold([], run("r", tool("t"), say("more"), done("interrupted")))[0].parts[0].state).toBe("failed");
   });
 
+  it("nests a subagent's steps, also those that come in a later run", () => {
+    const under = (parentId, event) => ({ ...event, parentId });
+    const first = run("r1", tool("a"), under("a", tool("b")), under("b", text("1", "de")), text("1", "main"), done());
+    const second = run("r2", say("next"), under("b", text("1", "ep")), under("a", finished("b", "report")));
+    const [answer, , later] = fold([], [...first, ...second]);
+    expect(answer.parts).toMatchObject([{ steps: [{ state: "done", steps: [{ text: "deep" }] }] }, { text: "main" }]);
+    expect(later.parts).toEqual([]);
+  });
+
+  it("keeps a question with its answer, whether or not it has a call", () => {
+    const answers = { 1: ["Postgres"] };
+    const asked = [request("q", "t", { questions: [{ id: "1" }] }), resolved("q", "allow", { answers })];
+    for (const events of [[tool("t"), ...asked], asked, [...asked, tool("t")]]) {
+      const [{ parts }] = fold([], run("r", ...events, done()));
+      expect(parts).toMatchObject([{ state: "done", request: { questions: [{ id: "1" }] }, resolved: { answers } }]);
+    }
+  });
+
+  it("does not call a request that was stopped denied, or failed", () => {
+    const events = [tool("t"), request("q", "t"), resolved("q", ""), finished("t", "refused", true), tool("open")];
+    const [{ parts }] = fold([], run("r", ...events, done("cancelled")));
+    expect(parts).toMatchObject([{ state: "stopped", output: "" }, { state: "stopped" }]);
+  });
+
+  it("holds only the latest retry, and only until the agent gets through", () => {
+    const retry = (message) => ({ type: "notice", code: "retrying", message });
+    const retrying = fold([], run("r", retry("Attempt 1."), retry("Attempt 2.")));
+    expect(retrying).toMatchObject([{ parts: [], retrying: "Attempt 2." }]);
+    for (const event of [text("1", "Hi"), tool("t"), done("failed")]) {
+      expect(fold(retrying, run("r", event))[0].retrying).toBeUndefined();
+    }
+  });
+
   it("ignores events that it doesn't know", () => {
     expect(fold([], run("r", { type: "from_the_future" }))).toEqual([]);
   });
@@ -58,12 +94,15 @@ describe("fold", () => {
   it("gives the same messages however events are batched, and changes nothing that it was given", () => {
     const whole = fold([], steered);
     for (let cuts = 0; cuts < 2 ** (steered.length - 1); cuts++) {
-      let [messages, batch] = [[], []];
+      let messages = [];
+      let batch = [];
       steered.forEach((event, i) => {
         batch.push(event);
         if (cuts & (1 << i)) return;
-        const [given, before] = [messages, JSON.stringify(messages)];
-        [messages, batch] = [fold(given, batch), []];
+        const given = messages;
+        const before = JSON.stringify(given);
+        messages = fold(given, batch);
+        batch = [];
         expect(JSON.stringify(given)).toBe(before);
       });
       expect(messages).toEqual(whole);
@@ -74,6 +113,17 @@ describe("fold", () => {
     const before = fold([], steered);
     const after = fold(before, run("s:run2", say("next")));
     expect(before.every((message, i) => message === after[i])).toBe(true);
+  });
+});
+
+describe("foldProgress", () => {
+  const plan = (status) => ({ type: "plan", items: [{ text: "Test", status }] });
+  const todosAfter = (...events) => foldProgress(noProgress, events).todos.map(({ status }) => status);
+
+  it("keeps the agent's latest to-dos until they are done and the user goes on", () => {
+    expect(todosAfter(plan("pending"), plan("in_progress"), say("more"))).toEqual(["in_progress"]);
+    expect(todosAfter(plan("completed"), { ...plan("pending"), parentId: "t" })).toEqual(["completed"]);
+    expect(todosAfter(plan("completed"), say("more"))).toEqual([]);
   });
 });
 

@@ -1,7 +1,18 @@
 // The fold from a session's events to its messages. It serves live runs and stored
 // ones alike, and needs neither Wails nor React.
 
-import type { ImageFile, Notice, RunError, RunEvent, RunStatus, ToolStarted } from "../api/types";
+import type {
+  ImageFile,
+  Notice,
+  PermissionRequest,
+  PermissionResolved,
+  RunError,
+  RunEvent,
+  RunStatus,
+  ToolStarted,
+  Usage,
+} from "../api/types";
+import { MessageEditor } from "./editor";
 
 export interface TextPart {
   type: "text" | "reasoning";
@@ -12,8 +23,13 @@ export interface TextPart {
 export interface ToolPart extends ToolStarted {
   type: "tool";
   /** Only a transcript has "unanswered" calls. */
-  state: "running" | "done" | "failed" | "denied" | "unanswered";
+  state: "running" | "done" | "failed" | "denied" | "stopped" | "unanswered";
   output: string;
+  /** What the subagent that this call started has done. */
+  steps?: Part[];
+  /** What the user was asked about this call, and the answer. */
+  request?: PermissionRequest;
+  resolved?: PermissionResolved;
 }
 
 export type Part = TextPart | ToolPart | ({ type: "notice" } & Notice) | ({ type: "error" } & RunError);
@@ -43,138 +59,142 @@ export interface AssistantMessage {
   /** Input mid-run splits the answer. All but its last message are "continued". */
   status: RunStatus | "continued";
   spend: Spend;
+  /** The latest notice of a retry, until the agent gets through or gives up. */
+  retrying?: string;
 }
 
 export type Message = UserMessage | AssistantMessage;
 
-/** Returns the messages after the events. Messages that don't change keep their identity. */
+/** Returns the messages after the events. Messages and parts that don't change keep their identity. */
 export function fold(messages: readonly Message[], events: readonly RunEvent[]): Message[] {
-  const draft = new Draft(messages);
-  for (const event of events) apply(draft, event);
-  return draft.messages;
+  const editor = new MessageEditor(messages);
+  for (const event of events) apply(editor, event);
+  return editor.messages;
 }
 
-function apply(draft: Draft, event: RunEvent) {
+type EventOf<Type extends RunEvent["type"]> = Extract<RunEvent, { type: Type }>;
+
+function apply(editor: MessageEditor, event: RunEvent) {
   const { runId } = event;
   switch (event.type) {
     case "user_input":
-      draft.interject({ role: "user", runId, text: event.text, images: event.images ?? [] });
+      // A subagent's prompt is the input of the call that started it.
+      if (!event.parentId) editor.addPrompt({ role: "user", runId, text: event.text, images: event.images ?? [] });
       break;
     case "text_delta":
-    case "reasoning_delta": {
-      const type = event.type === "text_delta" ? "text" : "reasoning";
-      const found = draft.change<TextPart>(runId, type, event.partId, (part) => ({
-        text: event.replace ? event.text : part.text + event.text,
-      }));
-      if (!found) draft.answer(runId).parts.push({ type, id: event.partId, text: event.text });
+    case "reasoning_delta":
+      addText(editor, event);
       break;
-    }
     case "tool_started":
-      draft.answer(runId).parts.push({ ...event, type: "tool", state: "running", output: "" });
+      startTool(editor, event);
       break;
     case "tool_finished":
-      draft.change<ToolPart>(runId, "tool", event.id, (tool) =>
-        tool.state === "denied" ? {} : { state: event.error ? "failed" : "done", output: event.output },
-      );
+      editor.changeTool(event, event.id, (tool) => finished(tool, event));
+      break;
+    case "permission_request":
+      addRequest(editor, event);
+      break;
+    case "permission_resolved":
+      resolveRequest(editor, event);
       break;
     case "permission_denied":
-      if (!draft.change<ToolPart>(runId, "tool", event.id, () => ({ state: "denied", output: event.reason }))) {
-        const message = `${event.toolName} was denied. ${event.reason}`;
-        draft.answer(runId).parts.push({ type: "notice", code: "denied", message });
-      }
+      deny(editor, event);
       break;
     case "usage": {
-      const answer = draft.answer(runId);
-      const { tokens, costUsd, estimated, partial, model } = answer.spend;
-      answer.spend = {
-        tokens: tokens + event.inputTokens + event.cacheTokens + event.outputTokens,
-        costUsd: event.costUsd === null ? costUsd : (costUsd ?? 0) + event.costUsd,
-        estimated: event.costSource === "estimated" || estimated,
-        partial: event.costPartial === true || partial,
-        model: model || (event.model ?? ""),
-      };
+      const answer = editor.answer(runId);
+      answer.spend = addUsage(answer.spend, event);
       break;
     }
     case "notice":
-      draft.answer(runId).parts.push({ type: "notice", code: event.code, message: event.message });
+      if (event.code === "retrying") editor.answer(runId).retrying = event.message;
+      else editor.add(event, { type: "notice", code: event.code, message: event.message });
       break;
     case "error":
-      draft.answer(runId).parts.push({ type: "error", ...event.error });
+      editor.add(event, { type: "error", ...event.error });
       break;
     case "done":
-      draft.answer(runId).status = event.status;
-      draft.failOpenTools(runId); // A run that a crash cut off has some.
-      break;
-    case "session_started":
-    case "permission_request":
+      endRun(editor, event);
       break;
   }
 }
 
-/** Messages being edited. Each is copied once, when it first changes. */
-class Draft {
-  readonly messages: Message[];
-  private readonly copies = new Set<Message>();
+function addText(editor: MessageEditor, event: EventOf<"text_delta" | "reasoning_delta">) {
+  const type = event.type === "text_delta" ? "text" : "reasoning";
+  const id = event.parentId ? `${event.parentId}/${event.partId}` : event.partId;
+  const found = editor.change(
+    event,
+    (part): part is TextPart => part.type === type && part.id === id,
+    (part) => ({ text: event.replace ? event.text : part.text + event.text }),
+  );
+  if (found) editor.endRetry(event.runId);
+  else editor.add(event, { type, id, text: event.text });
+}
 
-  constructor(messages: readonly Message[]) {
-    this.messages = [...messages];
-  }
+function startTool(editor: MessageEditor, event: EventOf<"tool_started">) {
+  const { id, name, input, summary, command, diff } = event;
+  const call = { id, name, input, summary, command, diff };
+  // Its request may have come first.
+  const found = editor.change(
+    event,
+    (part): part is ToolPart => part.type === "tool" && part.id === id && !!part.request && !part.output,
+    () => call,
+  );
+  if (!found) editor.add(event, { ...call, type: "tool", state: "running", output: "" });
+}
 
-  /** Returns the message that the run is writing. */
-  answer(runId: string): AssistantMessage {
-    let last = this.messages.at(-1);
-    if (last?.role !== "assistant" || last.runId !== runId) {
-      last = { role: "assistant", runId, parts: [], status: "running", spend: { tokens: 0, costUsd: null, model: "" } };
-      this.messages.push(last);
-    }
-    return this.editable(this.messages.length - 1, last);
-  }
+function finished(tool: ToolPart, { error, output }: EventOf<"tool_finished">): Partial<ToolPart> {
+  // An agent reports a call that it did not get to make as one that failed.
+  if (tool.state === "denied" || (tool.state === "stopped" && error)) return {};
+  return { state: error ? "failed" : "done", output };
+}
 
-  /** Adds the user's message, and after it the answer, which takes over the run's spend. */
-  interject(message: UserMessage) {
-    const before = this.answer(message.runId);
-    const { spend } = before;
-    before.status = "continued";
-    if (before.parts.length === 0) this.messages.pop();
-    this.messages.push(message);
-    this.answer(message.runId).spend = spend;
-  }
+function addRequest(editor: MessageEditor, request: EventOf<"permission_request">) {
+  const id = request.toolId || request.id;
+  if (editor.changeTool(request, id, () => ({ request }))) return;
+  if (!request.questions && !request.plan) return;
+  const { toolName: name, input } = request;
+  editor.add(request, { type: "tool", id, name, input, state: "running", output: "", request });
+}
 
-  /** Changes a part of the run, and reports whether it has that part. */
-  change<P extends TextPart | ToolPart>(runId: string, type: P["type"], id: string, edit: (part: P) => Partial<P>) {
-    for (const [index, message] of this.answers(runId)) {
-      const at = message.parts.findLastIndex((part) => part.type === type && part.id === id);
-      if (at < 0) continue;
-      const part = message.parts[at] as P;
-      this.editable(index, message).parts[at] = { ...part, ...edit(part) };
-      return true;
-    }
-    return false;
-  }
+function resolveRequest(editor: MessageEditor, resolved: EventOf<"permission_resolved">) {
+  editor.change(
+    resolved,
+    (part): part is ToolPart => part.type === "tool" && part.request?.id === resolved.id,
+    (tool) => {
+      if (!resolved.optionId) return { resolved, state: "stopped", output: "" };
+      // A question or a plan needs no result of its own: the answer ends it.
+      const isAnswered = tool.state === "running" && (!!resolved.answers || !!resolved.mode);
+      return isAnswered ? { resolved, state: "done" } : { resolved };
+    },
+  );
+}
 
-  failOpenTools(runId: string) {
-    for (const [, message] of this.answers(runId)) {
-      for (const part of message.parts) {
-        if (part.type === "tool" && part.state === "running") {
-          this.change<ToolPart>(runId, "tool", part.id, () => ({ state: "failed" }));
-        }
-      }
-    }
-  }
+function deny(editor: MessageEditor, event: EventOf<"permission_denied">) {
+  const found = editor.change(
+    event,
+    (part): part is ToolPart => part.type === "tool" && (part.id === event.id || part.request?.id === event.id),
+    (tool) => (tool.state === "stopped" ? {} : { state: "denied", output: event.reason }),
+  );
+  if (found) return;
+  editor.add(event, { type: "notice", code: "denied", message: `${event.toolName} was denied. ${event.reason}` });
+}
 
-  /** Yields the run's answers with their indexes, latest first. */
-  private *answers(runId: string) {
-    for (let index = this.messages.length - 1; this.messages[index]?.runId === runId; index--) {
-      const message = this.messages[index];
-      if (message?.role === "assistant") yield [index, message] as const;
-    }
-  }
+function addUsage(spend: Spend, usage: Usage): Spend {
+  return {
+    tokens: spend.tokens + usage.inputTokens + usage.cacheTokens + usage.outputTokens,
+    costUsd: usage.costUsd === null ? spend.costUsd : (spend.costUsd ?? 0) + usage.costUsd,
+    estimated: usage.costSource === "estimated" || spend.estimated,
+    partial: usage.costPartial === true || spend.partial,
+    model: spend.model || (usage.model ?? ""),
+  };
+}
 
-  private editable(index: number, message: AssistantMessage) {
-    if (this.copies.has(message)) return message;
-    const copy = { ...message, parts: [...message.parts] };
-    this.copies.add(copy);
-    this.messages[index] = copy;
-    return copy;
-  }
+function endRun(editor: MessageEditor, event: EventOf<"done">) {
+  editor.answer(event.runId).status = event.status;
+  editor.endRetry(event.runId);
+  // A run that was stopped, or cut off by a crash, leaves calls open.
+  const state = event.status === "cancelled" ? "stopped" : "failed";
+  const isOpen = (part: Part): part is ToolPart => part.type === "tool" && part.state === "running";
+  let found = true;
+  while (found) found = editor.change(event, isOpen, () => ({ state }));
 }

@@ -1,43 +1,33 @@
 import { useQuery } from "@tanstack/react-query";
 import { History } from "lucide-react";
-import { useEffect } from "react";
-import { call } from "../../api/bridge";
+import { useEffect, useMemo } from "react";
+import { useShallow } from "zustand/react/shallow";
+import { useSessions } from "../../api/queries";
+import type { ChatSettings, Session } from "../../api/types";
 import { IconButton } from "../../components/Button";
 import { CopyButton } from "../../components/CopyButton";
 import { Screen } from "../../components/Screen";
 import { Unready } from "../../components/states";
 import { navigate } from "../../shell/memory";
-import { RemovedAgent } from "../agents/RemovedAgent";
-import { LimitOffer } from "../history/LimitOffer";
-import { openChat, useChats, useChatState, type OpenChat } from "./chats";
-import { Composer } from "./Composer";
-import { OldModeNote } from "./ModePicker";
+import { ChatContext } from "./ChatContext";
+import { loadChat, openChat, useChats, useChatState } from "./chats";
+import { Dock } from "./Dock";
 import { NewChat } from "./NewChat";
-import { Queue } from "./Queue";
-import { Readiness } from "./Readiness";
-import { Request } from "./Request";
-import { useSettings } from "./settings";
 import { Spent } from "./Spent";
 import { Thread } from "./Thread";
 import { useTarget } from "./useTarget";
 
 export function ChatScreen({ sessionId }: { sessionId?: string }) {
-  return sessionId ? <StoredChat id={sessionId} /> : <NewChat />;
+  return sessionId ? <StoredChat key={sessionId} id={sessionId} /> : <NewChat />;
 }
 
 function StoredChat({ id }: { id: string }) {
-  const chat = useChats(({ open }) => (open?.session.id === id ? open : undefined));
-  const state = useChatState(id);
-  const last = chat?.messages.at(-1);
-  // A run of another Paddock pushes no updates to this one.
-  const elsewhere = !state.running && last?.role === "assistant" && last.status === "running";
-  const opening = useQuery({
-    queryKey: ["chat", id],
-    queryFn: () => openChat(id),
-    gcTime: 0,
-    refetchInterval: elsewhere ? 1000 : false,
-  });
-  if (chat) return <Conversation chat={chat} running={state.running || elsewhere} />;
+  // It leaves the messages to the thread, so that streaming text redraws nothing else.
+  const { session, settings } = useChats(
+    useShallow(({ open }) => ({ session: open[id]?.session, settings: open[id]?.settings })),
+  );
+  const opening = useQuery({ queryKey: ["chat", id], queryFn: () => openChat(id).then(() => id), gcTime: 0 });
+  if (session && settings) return <Conversation session={session} settings={settings} />;
   return (
     <Screen title="Chat">
       <Unready query={opening} failure="This session can’t be opened" />
@@ -45,45 +35,62 @@ function StoredChat({ id }: { id: string }) {
   );
 }
 
-function Conversation({ chat, running }: { chat: OpenChat; running: boolean }) {
-  const { id, title, runtime: runtimeId } = chat.session;
-  const settings = useSettings(id) ?? chat.settings;
-  // A queued message starts with the settings that are shown.
-  useEffect(() => void call("configureChat", { sessionId: id, settings }), [id, settings]);
+function Conversation({ session, settings }: { session: Session; settings: ChatSettings }) {
+  const { id } = session;
   const runtime = useTarget(settings);
-  const { pending, queue, problem, mode } = useChatState(id);
-  const [request] = pending;
+  const listed = useSessions(50).data?.find((other) => other.id === id);
+  const running = useRunning(id, listed);
+  const plain = runtime?.capabilities.modelSelection === false;
+  const canBranch = !!runtime?.capabilities.historySeed;
+  const context = useMemo(() => ({ sessionId: id, plain, canBranch }), [id, plain, canBranch]);
+  const target = settings.agent ? `"${settings.agent}"` : session.runtime;
   const aside = (
     <>
-      <Spent messages={chat.messages} />
-      {runtime?.capabilities.sessionResume && (
-        <CopyButton
-          label="Copy the command that resumes this session"
-          text={`paddock run ${settings.agent ? `"${settings.agent}"` : runtimeId} --resume ${id}`}
-        />
-      )}
-      <IconButton label="Show in History" onClick={() => navigate({ screen: "history", sessionId: id })}>
-        <History />
-      </IconButton>
+      <Spent sessionId={id} />
+      <div className="-mr-1.5 flex">
+        {runtime?.capabilities.sessionResume && (
+          <CopyButton
+            label="Copy the command that resumes this session"
+            text={`paddock run ${target} --resume ${id}`}
+          />
+        )}
+        <IconButton label="Show in History" onClick={() => navigate({ screen: "history", sessionId: id })}>
+          <History />
+        </IconButton>
+      </div>
     </>
   );
   return (
-    <Screen title={title || "Untitled"} aside={aside}>
-      <Thread
-        messages={chat.messages}
-        running={running}
-        pending={pending}
-        plain={runtime?.capabilities.modelSelection === false}
-      />
-      <div className="mx-auto flex max-h-[75%] w-full max-w-page flex-col gap-2 px-6 pb-2">
-        {request && <Request key={request.id} sessionId={id} request={request} more={pending.length - 1} />}
-        {!running && <LimitOffer session={chat.session} last={chat.messages.at(-1)} />}
-        {!running && <RemovedAgent session={chat.session} agent={settings.agent} />}
-        <Queue sessionId={id} queue={queue} settings={settings} problem={problem} />
-        {mode && <OldModeNote running={mode} settings={settings} />}
-        {runtime && <Composer sessionId={id} runtime={runtime} settings={settings} running={running} />}
-        {runtime && <Readiness runtime={runtime} agent={settings.agent} />}
-      </div>
+    <Screen title={(listed ?? session).title || "Untitled"} aside={aside}>
+      <ChatContext value={context}>
+        <Thread running={running} />
+      </ChatContext>
+      <Dock session={session} runtime={runtime} settings={settings} running={running} />
     </Screen>
   );
+}
+
+/**
+ * Reports whether the session runs, and reads it again where no update would tell of a change: while a
+ * program runs it through the library, and after an import has added to it.
+ */
+function useRunning(id: string, listed: Session | undefined) {
+  const { running } = useChatState(id);
+  const isUnfinished = useChats(({ open }) => {
+    const last = open[id]?.messages.at(-1);
+    return last?.role === "assistant" && last.status === "running";
+  });
+  const runsInLibrary = isUnfinished && !running;
+  useEffect(() => {
+    if (!runsInLibrary) return;
+    const timer = setInterval(() => void loadChat(id), 2000);
+    return () => clearInterval(timer);
+  }, [id, runsInLibrary]);
+
+  const updatedAt = listed?.updatedAt;
+  useEffect(() => {
+    const heardAt = useChats.getState().open[id]?.heardAt ?? Infinity;
+    if (!running && updatedAt && Date.parse(updatedAt) > heardAt) void loadChat(id);
+  }, [id, running, updatedAt]);
+  return running || runsInLibrary;
 }

@@ -1,101 +1,136 @@
-import { ArrowUp, ImagePlus, Square, X } from "lucide-react";
-import { useEffect, useRef, useState, type KeyboardEvent } from "react";
-import TextareaAutosize from "react-textarea-autosize";
-import { call } from "../../api/bridge";
-import type { ChatSettings, ImageFile, RuntimeInfo } from "../../api/types";
+import { ArrowUp, GitBranch, ImagePlus, Pencil, Square, X } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+import { call, messageOf } from "../../api/bridge";
+import type { ChatSettings, ImageFile, RuntimeInfo, UserInput } from "../../api/types";
 import { IconButton } from "../../components/Button";
+import { RefocusContext } from "../../components/Menu";
 import { useStartup } from "../../shell/startup";
 import { dataUrl } from "../../thread/convert";
-import { recoverDraft, sendDraft, setImages, setText, useDraft } from "./draft";
+import { branchDraftKey, endBranch, useBranch, type Branch } from "./branch";
+import { isBlank, recoverDraft, sendDraft, setImages, textOf, useImages, useIsBlank } from "./draft";
+import { focusMessageBox } from "./focus";
 import { imageTypes } from "./images";
+import { MessageBox } from "./MessageBox";
 import { Pickers } from "./Pickers";
-import { continueIn, setSettings } from "./settings";
+import { configureChat, continueIn, setNewChatSettings } from "./settings";
 import { useAttach } from "./useAttach";
+import { useChatKeys } from "./useChatKeys";
 import { useTrust } from "./useTrust";
 
 interface Props {
   sessionId?: string;
   runtime: RuntimeInfo;
   settings: ChatSettings;
-  running: boolean;
+  running?: boolean;
+  /** A request needs the room. */
+  compact?: boolean;
 }
 
-export function Composer({ sessionId, runtime, settings, running }: Props) {
-  const key = sessionId ?? "new";
-  const { text, images } = useDraft(key);
+export function Composer({ sessionId = "", runtime, settings, running = false, compact = false }: Props) {
+  const branch = useBranch(sessionId);
+  const key = branch ? branchDraftKey(sessionId) : sessionId || "new";
+  const images = useImages(key);
+  const blank = useIsBlank(key);
   const { attach, onPaste } = useAttach(key, runtime);
   const { home } = useStartup();
   const trust = useTrust();
   const [sending, setSending] = useState(false);
+  /** Why a command was not sent. */
+  const [refusal, setRefusal] = useState("");
   const filePicker = useRef<HTMLInputElement>(null);
   const lacksFolder = runtime.capabilities.workspace && !settings.dir;
-  const ready = !sending && !lacksFolder && (text.trim() !== "" || images.length > 0);
+  const canSend = !sending && !lacksFolder;
+  const canStop = running || sending;
   useEffect(() => recoverDraft(key), [key]);
+  useChatKeys(() => {
+    if (branch) endBranch(sessionId);
+    else if (canStop) stop();
+  });
+
+  function stop() {
+    void call("stop", sessionId);
+    focusMessageBox();
+  }
 
   async function send() {
+    if (!canSend || isBlank(key)) return;
     setSending(true);
+    setRefusal("");
     try {
-      if (!runtime.capabilities.workspace || (await trust.settle(settings))) await deliver();
+      if (runtime.capabilities.workspace && !(await trust.settle(settings))) return;
+      const used = { ...settings, dir: settings.dir || home };
+      const id = await sendDraft(key, (input) => deliver(used, input));
+      if (id && branch) endBranch(sessionId);
+      if (id && id !== sessionId) continueIn(id);
+    } catch (error) {
+      if (!textOf(key).startsWith("/")) throw error;
+      setRefusal(messageOf(error));
     } finally {
       setSending(false);
+      focusMessageBox();
     }
   }
 
-  async function deliver() {
-    const used = { ...settings, dir: settings.dir || home };
-    const id = await sendDraft(key, (input) => call("send", { sessionId, settings: used, ...input }));
-    if (id && id !== sessionId) continueIn(id, key, used);
+  function deliver(settings: ChatSettings, input: UserInput) {
+    if (branch) return call("forkChat", { sessionId, runId: branch.runId, settings, ...input });
+    return call("send", { sessionId, settings, ...input });
+  }
+
+  function configure(settings: ChatSettings) {
+    if (sessionId) void configureChat(sessionId, settings);
+    else setNewChatSettings(settings);
   }
 
   async function changeFolder(typed: string) {
     const dir = await trust.settle({ ...settings, dir: typed }, { askAgain: true });
-    if (dir) setSettings(key, { ...settings, dir });
-  }
-
-  function onKeyDown(event: KeyboardEvent) {
-    // WebKit ends a composition before the Enter that confirms it, which only keyCode 229 tells.
-    // eslint-disable-next-line @typescript-eslint/no-deprecated
-    if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing || event.keyCode === 229) return;
-    event.preventDefault();
-    if (ready) void send();
+    if (dir) configure({ ...settings, dir });
+    focusMessageBox();
   }
 
   return (
-    <div className="shrink-0 rounded-xl border border-line-strong bg-raised shadow-soft has-[textarea:focus]:border-muted">
-      <Thumbnails images={images} onChange={(images) => setImages(key, images)} />
-      <TextareaAutosize
-        autoFocus
-        ref={caretToEnd}
-        aria-label="Message"
-        placeholder={placeholder(runtime, running)}
-        maxRows={10}
-        className="block w-full resize-none px-3.5 pt-3 pb-1 text-base outline-none"
-        value={text}
-        onChange={(event) => setText(key, event.target.value)}
-        onKeyDown={onKeyDown}
+    <div className="composer">
+      {branch && <BranchBar branch={branch} onCancel={() => endBranch(sessionId)} />}
+      <Thumbnails images={images} small={compact} onChange={(images) => setImages(key, images)} />
+      <MessageBox
+        key={key}
+        sessionId={sessionId || undefined}
+        draftKey={key}
+        runtime={runtime}
+        settings={settings}
+        placeholder={placeholder(runtime, running && !branch)}
+        maxRows={compact ? 2 : 10}
+        onSend={() => void send()}
+        onEdit={() => setRefusal("")}
         onPaste={onPaste}
       />
+      {refusal && (
+        <p role="alert" className="px-3.5 text-xs text-bad wrap-anywhere">
+          {refusal}
+        </p>
+      )}
       <div className="flex items-end gap-1 p-1.5">
         <div className="flex min-w-0 flex-1 flex-wrap">
-          <Pickers
-            runtime={runtime}
-            settings={settings}
-            started={!!sessionId}
-            onChange={(settings) => setSettings(key, settings)}
-            onFolder={(dir) => void changeFolder(dir)}
-          />
+          <RefocusContext value={focusMessageBox}>
+            <Pickers
+              sessionId={sessionId}
+              runtime={runtime}
+              settings={settings}
+              onChange={configure}
+              onFolder={(dir) => void changeFolder(dir)}
+            />
+          </RefocusContext>
         </div>
-        {(running || sending) && (
-          <IconButton label="Stop" look="plain" onClick={() => void call("stop", sessionId ?? "")}>
-            <Square className="size-3! fill-current" />
-          </IconButton>
-        )}
         {runtime.capabilities.images && (
           <IconButton label="Attach images" onClick={() => filePicker.current?.click()}>
             <ImagePlus />
           </IconButton>
         )}
-        <IconButton label="Send" look="primary" disabled={!ready} onClick={() => void send()}>
+        {canStop && (
+          <IconButton label="Stop" keys="Esc" look="plain" onClick={stop}>
+            <Square className="size-2.5! fill-current" />
+          </IconButton>
+        )}
+        <IconButton label="Send" keys="Enter" look="primary" disabled={!canSend || blank} onClick={() => void send()}>
           <ArrowUp />
         </IconButton>
       </div>
@@ -108,6 +143,7 @@ export function Composer({ sessionId, runtime, settings, running }: Props) {
         onChange={(event) => {
           attach(event.target.files ?? []);
           event.target.value = "";
+          focusMessageBox();
         }}
       />
       {trust.dialog}
@@ -115,23 +151,43 @@ export function Composer({ sessionId, runtime, settings, running }: Props) {
   );
 }
 
-// Chromium would put it before a draft that was kept.
-function caretToEnd(box: HTMLTextAreaElement | null) {
-  box?.setSelectionRange(box.value.length, box.value.length);
-}
-
 function placeholder({ name, capabilities }: RuntimeInfo, running: boolean) {
   if (running) return capabilities.midRunInput ? "Add to this turn…" : "Queue the next message…";
-  return capabilities.modelSelection ? `Message ${name}…` : "Type a command…";
+  if (!capabilities.modelSelection) return "Type a command…";
+  const hints = [capabilities.commands && "/ for commands", capabilities.fileMentions && "@ for files"].filter(Boolean);
+  return hints.length > 0 ? `Message ${name}, ${hints.join(", ")}` : `Message ${name}…`;
 }
 
-function Thumbnails({ images, onChange }: { images: ImageFile[]; onChange: (images: ImageFile[]) => void }) {
+function BranchBar({ branch, onCancel }: { branch: Branch; onCancel: () => void }) {
+  const isEdit = branch.kind === "edit";
+  return (
+    <div role="status" className="flex items-center gap-2 rounded-t-xl border-b bg-panel py-0.5 pr-1.5 pl-3.5 text-xs">
+      {isEdit ? <Pencil className="text-accent" /> : <GitBranch className="text-accent" />}
+      <span className="font-medium">{isEdit ? "Editing" : "Forking"}</span>
+      <span className="flex-1 truncate text-muted">
+        This starts a new session from that point. Changed files stay as they are.
+      </span>
+      <IconButton label="Cancel" keys="Esc" onClick={onCancel}>
+        <X />
+      </IconButton>
+    </div>
+  );
+}
+
+interface ThumbnailsProps {
+  images: ImageFile[];
+  small: boolean;
+  onChange: (images: ImageFile[]) => void;
+}
+
+function Thumbnails({ images, small, onChange }: ThumbnailsProps) {
   if (images.length === 0) return null;
+  const size = small ? "size-7" : "size-14";
   return (
     <ul className="flex gap-2 overflow-x-auto px-3 pt-3">
       {images.map((image, index) => (
         <li key={index} className="relative shrink-0">
-          <img src={dataUrl(image)} alt={`Image ${index + 1}`} className="size-14 rounded-lg border object-cover" />
+          <img src={dataUrl(image)} alt={`Image ${index + 1}`} className={`${size} rounded-lg border object-cover`} />
           <IconButton
             label="Remove the image"
             look="plain"

@@ -1,4 +1,4 @@
-import { memo, useDeferredValue, type ComponentProps, type MouseEvent } from "react";
+import { memo, type ComponentProps, type MouseEvent } from "react";
 import ReactMarkdown, { type Components, type ExtraProps } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { call } from "../../api/bridge";
@@ -46,12 +46,20 @@ const Piece = memo(function Piece({ text }: { text: string }) {
 
 /** HTML in the text is shown as text. */
 export function Markdown({ text }: { text: string }) {
-  const pieces = piecesOf(useDeferredValue(text));
   return (
     <div className="markdown">
-      {pieces.map((piece, index) => (
+      {piecesOf(text).map((piece, index) => (
         <Piece key={index} text={piece} />
       ))}
+    </div>
+  );
+}
+
+/** Draws one of the pieces that `piecesOf` has cut. */
+export function MarkdownPiece({ text }: { text: string }) {
+  return (
+    <div className="markdown">
+      <Piece text={text} />
     </div>
   );
 }

@@ -1,29 +1,18 @@
-import { MessagePrimitive, useAuiState } from "@assistant-ui/react";
-import { ChevronRight, CircleAlert, Info } from "lucide-react";
-import { Collapsible } from "radix-ui";
-import type { Notice, RunError } from "../../api/types";
-import { CopyButton } from "../../components/CopyButton";
-import { clip } from "../../format";
-import type { Ending } from "../../thread/convert";
-import { Fix } from "../../components/Fix";
-import { CodeBlock } from "./CodeBlock";
-import { Markdown } from "./Markdown";
-import { spendFacts } from "./Spent";
-import { ToolCard } from "./ToolCard";
+// The plain kinds of message, which the chat and History draw alike.
 
-export function UserMessage() {
-  return (
-    <MessagePrimitive.Root className="flex flex-col items-end gap-1.5 pl-12">
-      <MessagePrimitive.Parts components={{ Text: Prompt, Image: Picture, Empty: Nothing }} />
-    </MessagePrimitive.Root>
-  );
-}
+import { Brain, CircleAlert, FoldVertical, Info, Webhook } from "lucide-react";
+import type { Notice, RunError } from "../../api/types";
+import { Fix } from "../../components/Fix";
+import { clip } from "../../format";
+import { CodeBlock } from "./CodeBlock";
+import { Disclosure } from "./Disclosure";
+import { Markdown } from "./Markdown";
 
 export function Prompt({ text }: { text: string }) {
   return (
-    <p className="max-h-96 overflow-y-auto rounded-xl bg-selected px-3.5 py-2 text-base whitespace-pre-wrap wrap-anywhere">
-      {clip(text)}
-    </p>
+    <div className="max-h-96 min-w-0 overflow-y-auto rounded-xl bg-bubble px-3.5 py-2">
+      <p className="text-base whitespace-pre-wrap wrap-anywhere">{clip(text)}</p>
+    </div>
   );
 }
 
@@ -31,74 +20,60 @@ export function Picture({ image }: { image: string }) {
   return <img src={image} alt="Attached image" className="max-h-48 rounded-lg border" />;
 }
 
-export function Reasoning({ text, open }: { text: string; open?: boolean }) {
+export function Reasoning({ id = "", text, open = false }: { id?: string; text: string; open?: boolean }) {
+  const heading = (
+    <>
+      <Brain />
+      <span className="font-medium">Reasoning</span>
+      <span className="truncate group-aria-expanded:hidden">{text.slice(0, 200).replaceAll("**", "")}</span>
+    </>
+  );
   return (
-    <Collapsible.Root defaultOpen={open} className="group text-muted">
-      <Collapsible.Trigger className="flex max-w-full items-center gap-1.5 rounded hover:text-ink">
-        <ChevronRight className="transition-transform group-data-[state=open]:rotate-90" />
-        <span className="font-medium">Reasoning</span>
-        <span className="truncate group-data-[state=open]:hidden">{text.slice(0, 200).replaceAll("**", "")}</span>
-      </Collapsible.Trigger>
-      <Collapsible.Content className="mt-1 ml-1.5 border-l pl-3.5 *:text-sm!">
+    <Disclosure id={id} open={open} heading={heading}>
+      <div className="ml-1.5 border-l pl-3.75 text-muted *:text-sm!">
         <Markdown text={text} />
-      </Collapsible.Content>
-    </Collapsible.Root>
+      </div>
+    </Disclosure>
   );
 }
 
-export function NoticeLine({ data }: { data: Notice }) {
-  if (data.code === "stderr" || data.code === "log") return <CodeBlock code={data.message} language={data.code} />;
+export function NoticeLine({ data: { code, message } }: { data: Notice }) {
+  if (code === "stderr" || code === "log") {
+    return (
+      <div className="py-1.5">
+        <CodeBlock code={message} language={code} />
+      </div>
+    );
+  }
+  if (code === "compacted") {
+    return (
+      <p className="flex items-center gap-2 py-2 text-xs text-muted wrap-anywhere">
+        <span className="min-w-4 flex-1 border-t" />
+        <FoldVertical /> {message}
+        <span className="min-w-4 flex-1 border-t" />
+      </p>
+    );
+  }
   return (
-    <p className="flex gap-2 text-muted wrap-anywhere">
-      <Info className="mt-0.75 text-warn" /> {data.message}
+    <p className="flex gap-2 py-1 text-muted">
+      {code === "hook" ? (
+        <Webhook role="img" aria-label="Hook" className="mt-0.75" />
+      ) : (
+        <Info className="mt-0.75 text-warn" />
+      )}
+      <span className="min-w-0 whitespace-pre-wrap wrap-anywhere">{clip(message)}</span>
     </p>
   );
 }
 
 export function ErrorCard({ data }: { data: RunError }) {
   return (
-    <div role="alert" className="flex gap-2 rounded-lg border border-bad/30 bg-bad/5 p-3">
+    <div role="alert" className="my-1.5 flex gap-2 rounded-lg border border-bad/30 bg-bad/5 p-3">
       <CircleAlert className="mt-0.75 text-bad" />
       <div className="min-w-0 flex-1 space-y-2">
         <p className="whitespace-pre-wrap wrap-anywhere">{data.message}</p>
         {data.fix && <Fix text={data.fix} />}
       </div>
     </div>
-  );
-}
-
-const endings: Partial<Record<Ending["status"], string>> = {
-  cancelled: "Stopped",
-  failed: "Failed",
-  timeout: "Timed out",
-  interrupted: "Interrupted: Paddock closed unexpectedly",
-};
-
-function EndingLine({ data }: { data: Ending }) {
-  const answer = useAuiState(({ message }) => message.parts.findLast((part) => part.type === "text")?.text);
-  const facts = [endings[data.status], data.spend.model, ...spendFacts(data.spend)].filter(Boolean);
-  if (facts.length === 0) return null;
-  return (
-    <div className="-mt-1 flex min-h-7 items-center gap-1 text-xs text-muted wrap-anywhere">
-      {facts.join(" · ")}
-      {answer && <CopyButton text={answer} label="Copy the answer" />}
-    </div>
-  );
-}
-
-const Nothing = () => null;
-
-const by_name = { tool: ToolCard, notice: NoticeLine, error: ErrorCard, ending: EndingLine };
-const modelParts = { Text: Markdown, Reasoning, Empty: Nothing, data: { by_name } };
-const commandParts = {
-  ...modelParts,
-  Text: ({ text }: { text: string }) => <CodeBlock code={text} language="stdout" />,
-};
-
-export function AssistantMessage({ plain }: { plain: boolean }) {
-  return (
-    <MessagePrimitive.Root className="space-y-2.5 empty:hidden">
-      <MessagePrimitive.Parts components={plain ? commandParts : modelParts} />
-    </MessagePrimitive.Root>
   );
 }

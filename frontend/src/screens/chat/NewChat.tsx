@@ -7,14 +7,14 @@ import { Empty } from "../../components/states";
 import { folderName } from "../../format";
 import { useStartup } from "../../shell/startup";
 import { Composer } from "./Composer";
-import { Readiness } from "./Readiness";
-import { setSettings, useSettings } from "./settings";
+import { Footer } from "./Footer";
+import { setNewChatSettings, useNewChatSettings } from "./settings";
 import { useFolders } from "./useFolders";
 import { useTarget } from "./useTarget";
 
 export function NewChat() {
   const startup = useStartup();
-  const remembered = useSettings("new");
+  const remembered = useNewChatSettings();
   // What was used last may be an agent that has been removed since.
   const last = useTarget(remembered);
   const wasRemoved = !!remembered?.agent && last?.name !== remembered.agent;
@@ -27,16 +27,16 @@ export function NewChat() {
   return (
     <Screen title="New chat">
       {workspace && !dir ? (
-        <ProjectChoice agent={runtime.name} choose={(dir) => setSettings("new", { ...settings, dir })} />
+        <ProjectChoice agent={runtime.name} choose={(dir) => setNewChatSettings({ ...settings, dir })} />
       ) : (
         <Empty icon={MessageSquare} title={workspace ? `${runtime.name} in ${folderName(dir)}` : runtime.name}>
           {workspace && "It works on your files, with your permissions. "}
           The session is kept, so you can come back to it at any time.
         </Empty>
       )}
-      <div className="mx-auto flex w-full max-w-page flex-col gap-2 px-6 pb-2">
-        <Composer runtime={runtime} settings={settings} running={false} />
-        <Readiness runtime={runtime} agent={settings.agent} />
+      <div className="mx-auto w-full max-w-page px-6 pb-1.5">
+        <Composer runtime={runtime} settings={settings} />
+        <Footer runtime={runtime} agent={settings.agent} />
       </div>
     </Screen>
   );

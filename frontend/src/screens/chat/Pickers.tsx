@@ -1,29 +1,26 @@
-import { useQuery } from "@tanstack/react-query";
 import { Bot, Box, Folder, FolderOpen, Gauge } from "lucide-react";
 import { call } from "../../api/bridge";
-import { reportQuery } from "../../api/queries";
 import type { ChatSettings, RuntimeInfo } from "../../api/types";
 import { OpenPicker } from "../../components/OpenPicker";
-import { Picker, type Choice } from "../../components/Picker";
+import { Picker } from "../../components/Picker";
 import { ApiPicker } from "../apis/ApiPicker";
 import { ModePicker } from "./ModePicker";
 import { useDefaults } from "./settings";
 import { useFolders } from "./useFolders";
+import { useModels } from "./useModels";
 import { useTargets } from "./useTarget";
 
-const agentsChoice = { value: "", label: "Default", hint: "As set in the agent" };
-
 interface Props {
+  /** It is empty in a new chat. A session that has started keeps its runtime. */
+  sessionId: string;
   runtime: RuntimeInfo;
   settings: ChatSettings;
-  /** A session that has started keeps its runtime. */
-  started: boolean;
   onChange: (settings: ChatSettings) => void;
   onFolder: (dir: string) => void;
 }
 
 /** Shows a picker only for what the runtime can honour. */
-export function Pickers({ runtime, settings, started, onChange, onFolder }: Props) {
+export function Pickers({ sessionId, runtime, settings, onChange, onFolder }: Props) {
   const can = runtime.capabilities;
   const { dir, model = "", effort = "" } = settings;
   const defaults = useDefaults(settings);
@@ -35,23 +32,7 @@ export function Pickers({ runtime, settings, started, onChange, onFolder }: Prop
     if (!next || chosen === target) return;
     onChange({ runtime: next.runtime, agent: next.agent, dir, apis: next.takesApis ? settings.apis : undefined });
   };
-  const listed = useQuery(reportQuery(runtime.id, settings.agent)).data?.inspection?.models.items ?? [];
-  const models: Choice[] = listed.map(({ id, name }) => ({
-    value: id,
-    label: name || id,
-    hint: name && name.toLowerCase() !== id.toLowerCase() ? id : undefined,
-  }));
-  if (model && !listed.some(({ id }) => id === model)) {
-    models.unshift({
-      value: model,
-      label: model,
-      hint: listed.length > 0 ? `Not in ${runtime.name}’s list` : undefined,
-    });
-  }
-  const effortsOf = (model: string) => {
-    const own = listed.find(({ id }) => id === model)?.efforts ?? [];
-    return own.length > 0 ? own : runtime.efforts;
-  };
+  const { modelName, models, effortName, efforts, effortsOf } = useModels(sessionId, runtime, settings);
   const browse = async () => {
     const chosen = await call("chooseFolder", dir);
     if (chosen) onFolder(chosen);
@@ -59,12 +40,19 @@ export function Pickers({ runtime, settings, started, onChange, onFolder }: Prop
 
   return (
     <>
-      <Picker label="Runtime" icon={Bot} disabled={started} value={target} choices={targets} onChange={changeTarget} />
+      <Picker
+        label="Runtime"
+        icon={Bot}
+        disabled={!!sessionId}
+        value={target}
+        choices={targets}
+        onChange={changeTarget}
+      />
       {can.workspace && (
         <OpenPicker
           label="Folder"
           icon={Folder}
-          text={folders.find(({ value }) => value === dir)?.label ?? "Folder"}
+          text={folders.find(({ value }) => value === dir)?.label ?? "Choose a folder"}
           prompt="Type a folder’s path"
           value={dir}
           choices={folders}
@@ -76,22 +64,22 @@ export function Pickers({ runtime, settings, started, onChange, onFolder }: Prop
         <OpenPicker
           label="Model"
           icon={Box}
-          text={model || "Model"}
+          text={modelName}
           prompt="Type a model’s name"
           value={model}
-          choices={[agentsChoice, ...models.filter(({ value }) => value !== "default")]}
+          choices={models}
           onChange={(model) =>
             onChange({ ...settings, model, effort: effortsOf(model).includes(effort) ? effort : "" })
           }
         />
       )}
-      {can.reasoning && effortsOf(model).length > 0 && (
+      {can.reasoning && efforts.length > 0 && (
         <Picker
           label="Effort"
           icon={Gauge}
-          placeholder="Effort"
+          placeholder={effortName}
           value={effort}
-          choices={[agentsChoice, ...effortsOf(model).map((level) => ({ value: level, label: level }))]}
+          choices={efforts}
           onChange={(effort) => onChange({ ...settings, effort })}
         />
       )}

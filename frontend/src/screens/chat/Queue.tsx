@@ -4,6 +4,7 @@ import { call } from "../../api/bridge";
 import type { ChatSettings, QueuedInput } from "../../api/types";
 import { Button, IconButton } from "../../components/Button";
 import { addToDraft } from "./draft";
+import { focusMessageBox } from "./focus";
 import { continueIn } from "./settings";
 
 interface Props {
@@ -17,7 +18,10 @@ interface Props {
 export function Queue({ queue, problem, ...chat }: Props) {
   if (queue.length === 0) return null;
   return (
-    <ul aria-label="Queued messages" className="max-h-32 shrink-0 overflow-y-auto rounded-lg border bg-panel p-1">
+    <ul
+      aria-label="Queued messages"
+      className="max-h-32 min-h-10.5 shrink-[100] overflow-y-auto rounded-xl border bg-panel p-1"
+    >
       {queue.map((input) => (
         <Row key={input.id} input={input} {...chat} />
       ))}
@@ -35,14 +39,15 @@ function Row({ sessionId, settings, input }: Pick<Props, "sessionId" | "settings
   });
   const sendNow = async () => {
     const id = await send.mutateAsync();
-    if (id && id !== sessionId) continueIn(id, sessionId, settings);
+    if (id && id !== sessionId) continueIn(id);
   };
   const takeBack = async () => {
     await call("unqueue", ids);
     addToDraft(sessionId, input);
+    focusMessageBox();
   };
   return (
-    <li className="flex min-h-8 items-center gap-2 pl-2">
+    <li className="flex min-h-8 items-center gap-2 pl-2.5">
       <Clock className="text-muted" />
       <span className="min-w-0 flex-1 truncate">{input.text || "An image"}</span>
       <span className="pr-1 text-xs text-muted">{statuses[input.status]}</span>

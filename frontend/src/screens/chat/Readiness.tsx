@@ -5,15 +5,29 @@ import { navigate } from "../../shell/memory";
 
 const colours: Partial<Record<CheckStatus, string>> = { fail: "text-bad", warn: "text-warn" };
 
+interface Props {
+  runtime: RuntimeInfo;
+  agent?: string;
+  /** It is shown in place of who pays. */
+  warning?: string;
+}
+
 /** Says who pays for the next run, or why it won't work. */
-export function Readiness({ runtime, agent }: { runtime: RuntimeInfo; agent?: string }) {
+export function Readiness({ runtime, agent, warning }: Props) {
   const checks = useQuery(reportQuery(runtime.id, agent)).data?.checks ?? [];
   const failed = checks.find(({ status }) => status === "fail");
   const check = failed ?? checks.find(({ name }) => name === "Authentication");
   const colour = check && colours[check.status];
   const text = check?.status === "unknown" ? "Who pays is unknown" : check?.detail;
+  if (warning && !failed) {
+    return (
+      <p role="status" title={warning} className="truncate text-xs text-warn">
+        {warning}
+      </p>
+    );
+  }
   return (
-    <p className={`flex h-4.5 shrink-0 justify-center gap-1.5 text-xs ${colour ?? "text-muted"}`}>
+    <p className={`flex h-4.5 shrink-0 gap-1.5 text-xs ${colour ?? "text-muted"}`}>
       <span className="truncate">
         {runtime.capabilities.modelSelection || colour ? text : "Runs with your permissions"}
       </span>
@@ -21,7 +35,7 @@ export function Readiness({ runtime, agent }: { runtime: RuntimeInfo; agent?: st
         <button
           type="button"
           className="shrink-0 underline"
-          onClick={() => navigate({ screen: check?.fix.startsWith("paddock keys") ? "keys" : "doctor" })}
+          onClick={() => navigate({ screen: check.fix.startsWith("paddock keys") ? "keys" : "doctor" })}
         >
           See how to fix it
         </button>

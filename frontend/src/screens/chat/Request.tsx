@@ -1,9 +1,11 @@
 import { Hand } from "lucide-react";
-import { useState } from "react";
+import { useState, type MouseEvent } from "react";
 import { call } from "../../api/bridge";
 import type { Calls, PermissionRequest } from "../../api/types";
 import { visible } from "../../format";
 import { Answers } from "./Answers";
+import { focusMessageBox } from "./focus";
+import { PlanAnswers } from "./Plan";
 import { Questions } from "./Questions";
 import { ToolDetail } from "./ToolDetail";
 
@@ -16,27 +18,31 @@ interface Props {
   more: number;
 }
 
+/** The second click of a double click would land on the next request. */
+function ignoreSecondClick(event: MouseEvent) {
+  const isOnButton = event.target instanceof Element && event.target.closest("button");
+  if (event.detail > 1 && isOnButton) event.stopPropagation();
+}
+
 /** It takes no focus, so that an Enter that is meant for the composer allows nothing. */
 export function Request({ sessionId, request, more }: Props) {
   const [sent, setSent] = useState(false);
   const decide = (decision: Decision) => {
+    if (sent) return;
     setSent(true);
+    focusMessageBox();
     void call("answer", { sessionId, requestId: request.id, ...decision }).catch((error: unknown) => {
       setSent(false);
       throw error;
     });
   };
   const [title, ...rest] = visible(request.prompt).split("\n");
-  const explanation = rest.join("\n").trim();
   return (
     <section
       role="alertdialog"
       aria-label={title}
       inert={sent}
-      // The second click of a double click would land on the next request.
-      onClickCapture={(event) =>
-        event.detail > 1 && event.target instanceof Element && event.target.closest("button") && event.stopPropagation()
-      }
+      onClickCapture={ignoreSecondClick}
       className="flex min-h-0 flex-col gap-2.5 rounded-xl border border-warn/45 bg-raised p-3 shadow-soft"
     >
       <h2 className="flex gap-2 font-medium">
@@ -44,17 +50,27 @@ export function Request({ sessionId, request, more }: Props) {
         <span className="flex-1 wrap-anywhere">{title}</span>
         {more > 0 && <span className="text-xs font-normal text-muted">{more} more waiting</span>}
       </h2>
-      {request.questions ? (
-        <Questions questions={request.questions} decide={decide} />
-      ) : (
-        <>
-          <div tabIndex={0} className="max-h-72 min-h-9 overflow-y-auto rounded-lg border bg-panel">
-            {explanation && <p className="border-b px-3 py-2 whitespace-pre-wrap">{explanation}</p>}
-            <ToolDetail tool={request} />
-          </div>
-          <Answers rule={request.options.find(({ kind }) => kind === "allow_always")?.rule} decide={decide} />
-        </>
-      )}
+      <Body request={request} explanation={rest.join("\n").trim()} decide={decide} />
     </section>
+  );
+}
+
+interface BodyProps {
+  request: PermissionRequest;
+  explanation: string;
+  decide: (decision: Decision) => void;
+}
+
+function Body({ request, explanation, decide }: BodyProps) {
+  if (request.questions) return <Questions questions={request.questions} decide={decide} />;
+  if (request.plan) return <PlanAnswers decide={decide} />; // The plan itself is in the thread.
+  return (
+    <>
+      <div tabIndex={0} className="max-h-72 min-h-9 overflow-y-auto rounded-lg border bg-panel">
+        {explanation && <p className="border-b px-3 py-2 whitespace-pre-wrap">{explanation}</p>}
+        <ToolDetail tool={request} />
+      </div>
+      <Answers rule={request.options.find(({ kind }) => kind === "allow_always")?.rule} decide={decide} />
+    </>
   );
 }

@@ -1,5 +1,6 @@
 import { formatCost, formatTokens } from "../../format";
 import type { Message, Spend } from "../../thread/fold";
+import { useChats } from "./chats";
 
 /** A partial cost leaves out tokens that have no price. */
 type Total = Omit<Spend, "model"> & { partial?: boolean };
@@ -25,6 +26,7 @@ export function totalOf(messages: Message[]) {
 }
 
 /** What the whole session has used. */
-export function Spent({ messages }: { messages: Message[] }) {
-  return <span className="text-xs text-muted tabular-nums">{spendFacts(totalOf(messages)).join(" · ")}</span>;
+export function Spent({ sessionId }: { sessionId: string }) {
+  const facts = useChats(({ open }) => spendFacts(totalOf(open[sessionId]?.messages ?? [])).join(" · "));
+  return <span className="text-xs text-muted tabular-nums">{facts}</span>;
 }

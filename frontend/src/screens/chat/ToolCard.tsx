@@ -1,24 +1,31 @@
-import { Ban, Check, ChevronRight, CircleDashed, Hand, X } from "lucide-react";
-import { Collapsible } from "radix-ui";
-import { createContext, use, useState } from "react";
+import {
+  Ban,
+  CircleDashed,
+  CircleStop,
+  FileText,
+  Globe,
+  Hand,
+  Pencil,
+  Search,
+  SquareTerminal,
+  Wrench,
+  X,
+  type LucideIcon,
+} from "lucide-react";
+import { createContext, use, type ReactNode } from "react";
 import type { PermissionRequest } from "../../api/types";
 import { CopyButton } from "../../components/CopyButton";
 import { Spinner } from "../../components/states";
 import { clip, visible } from "../../format";
 import type { ToolPart } from "../../thread/fold";
 import { parseDiff } from "./diff";
+import { Disclosure } from "./Disclosure";
 import { ToolDetail } from "./ToolDetail";
 
 export const PendingContext = createContext<PermissionRequest[]>([]);
 
-const marks = {
-  waiting: <Hand role="img" aria-label="Waiting for you" className="text-warn" />,
-  running: <Spinner label="Running" />,
-  done: <Check role="img" aria-label="Done" className="text-good" />,
-  failed: <X role="img" aria-label="Failed" className="text-bad" />,
-  denied: <Ban role="img" aria-label="Denied" className="text-warn" />,
-  unanswered: <CircleDashed role="img" aria-label="No result" className="text-muted" />,
-};
+/** A longer change starts closed. */
+const shortDiff = 1500;
 
 interface Props {
   data: ToolPart;
@@ -28,30 +35,20 @@ interface Props {
   shorten?: (text: string) => string;
 }
 
-export function ToolCard({ data: tool, open, shorten = clip }: Props) {
-  const waiting = use(PendingContext).some((request) => request.toolId === tool.id);
-  // A short change that was made, and a failure, are open until the user says otherwise.
-  const [chosen, setChosen] = useState<boolean>();
-  const notable = tool.state === "failed" || (tool.state === "done" && !!tool.diff && tool.diff.length < 1500);
+export function ToolCard({ data: tool, open = false, shorten = clip }: Props) {
+  const madeChange = tool.state === "done" && !!tool.diff;
+  const isNotable = tool.state === "failed" || (madeChange && (tool.diff?.length ?? 0) < shortDiff);
+  const wasRefused = tool.state === "denied" || tool.state === "stopped";
+  const heading = (
+    <ToolHeading tool={tool} icon={iconOf(tool)}>
+      {tool.diff && !wasRefused && <Counts diff={tool.diff} />}
+    </ToolHeading>
+  );
   return (
-    <Collapsible.Root
-      open={chosen ?? (!!open || notable)}
-      onOpenChange={setChosen}
-      className="group overflow-hidden rounded-lg border"
-    >
-      <Collapsible.Trigger className="flex h-8 w-full items-center gap-2 rounded-lg px-3 text-left hover:bg-hover">
-        {marks[waiting ? "waiting" : tool.state]}
-        <span className="shrink-0 font-medium">{tool.name}</span>
-        <code className="min-w-0 flex-1 truncate font-mono text-xs text-muted">
-          {visible(tool.command ?? tool.summary ?? "")}
-        </code>
-        {tool.state === "denied" && <span className="text-xs text-warn">Denied</span>}
-        {tool.diff && tool.state !== "denied" && <Counts diff={tool.diff} />}
-        <ChevronRight className="text-muted transition-transform group-data-[state=open]:rotate-90" />
-      </Collapsible.Trigger>
-      <Collapsible.Content className="max-h-96 overflow-y-auto border-t bg-panel">
-        <ToolDetail tool={tool} />
-        {tool.output && (!!open || !(tool.diff && tool.state === "done")) && (
+    <Disclosure id={tool.id} open={open || isNotable} heading={heading}>
+      <div className="max-h-96 overflow-y-auto rounded-lg border bg-panel">
+        <ToolDetail tool={tool} named={tool.summary} />
+        {tool.output && (open || !madeChange) && (
           <div className="flex items-start border-t">
             <pre data-output className="code min-w-0 flex-1 text-muted">
               {shorten(tool.output)}
@@ -59,8 +56,43 @@ export function ToolCard({ data: tool, open, shorten = clip }: Props) {
             <CopyButton text={tool.output} label="Copy the output" />
           </div>
         )}
-      </Collapsible.Content>
-    </Collapsible.Root>
+      </div>
+    </Disclosure>
+  );
+}
+
+function iconOf({ name, command, diff }: ToolPart) {
+  if (command) return SquareTerminal;
+  if (diff) return Pencil;
+  if (/web|fetch/i.test(name)) return Globe;
+  if (/grep|glob|search|find/i.test(name)) return Search;
+  return /read|view/i.test(name) ? FileText : Wrench;
+}
+
+const marks = {
+  waiting: <Hand role="img" aria-label="Waiting for you" className="text-warn" />,
+  running: <Spinner label="Running" />,
+  failed: <X role="img" aria-label="Failed" className="text-bad" />,
+  denied: <Ban aria-hidden className="text-warn" />,
+  stopped: <CircleStop aria-hidden />,
+  unanswered: <CircleDashed role="img" aria-label="No result" />,
+};
+
+/** The line that names a call. Its icon gives way to its state, unless it is done. */
+export function ToolHeading({ tool, icon: Icon, children }: { tool: ToolPart; icon: LucideIcon; children: ReactNode }) {
+  const isWaiting = use(PendingContext).some((request) => request.toolId === tool.id);
+  const state = isWaiting && tool.state === "running" ? "waiting" : tool.state;
+  return (
+    <>
+      {state === "done" ? <Icon role="img" aria-label="Done" /> : marks[state]}
+      <span className="max-w-1/2 shrink-0 truncate font-medium text-ink">{tool.name}</span>
+      <code className={`min-w-0 truncate ${tool.steps ? "font-sans" : "text-xs"}`}>
+        {visible(tool.command ?? tool.summary ?? "")}
+      </code>
+      {state === "denied" && <span className="text-xs text-warn">Denied</span>}
+      {state === "stopped" && <span className="text-xs">Stopped</span>}
+      {children}
+    </>
   );
 }
 

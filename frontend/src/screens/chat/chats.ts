@@ -3,61 +3,154 @@
 
 import { create } from "zustand";
 import { call } from "../../api/bridge";
+import { queryClient } from "../../api/queries";
 import type { ChatSettings, ChatState, ChatUpdate, Session } from "../../api/types";
 import { fold, type Message } from "../../thread/fold";
+import { foldProgress, noProgress, type Progress } from "../../thread/progress";
+import { dropView } from "./views";
 
 export interface OpenChat {
   session: Session;
   settings: ChatSettings;
   messages: Message[];
+  progress: Progress;
+  /** The session that took over at a usage limit. */
+  handedTo?: string;
   seq: number;
+  /** When its snapshot or its last update came. */
+  heardAt: number;
 }
 
 interface Chats {
   /** The state of every chat, for the sidebar. */
   states: Record<string, { state: ChatState; seq: number }>;
-  /** Only the chat on screen has its messages here. */
-  open?: OpenChat;
+  /** The chats that were shown last. They are kept up to date, so switching to one needs no call. */
+  open: Record<string, OpenChat>;
 }
 
-export const useChats = create<Chats>(() => ({ states: {} }));
+export const useChats = create<Chats>(() => ({ states: {}, open: {} }));
+
+export const mostOpen = 8;
 
 const idle: ChatState = { running: false, pending: [], queue: [] };
 
 export const useChatState = (id = "") => useChats((chats) => chats.states[id]?.state ?? idle);
 
-/** The snapshot that is on its way, and the updates that have come meanwhile. */
-let loading: { id: string; missed: ChatUpdate[] } | undefined;
+/** The ids of the open chats, the latest last. */
+let recent: string[] = [];
 
+/** For each snapshot that is being read, the updates that have come meanwhile. */
+const loading = new Map<string, ChatUpdate[]>();
+
+/** Updates that wait to be drawn, and the timer that applies them. */
+let waiting: ChatUpdate[] = [];
+let timer: ReturnType<typeof setTimeout> | undefined;
+
+/** After a frame, the page is left free for keystrokes for this many milliseconds. */
+const rest = 30;
+
+/** A hidden window has no frames, and applies its updates this often. */
+const restWhileHidden = 1000;
+
+/**
+ * Takes updates from Go. A state shows at once. Events gather until the page has drawn
+ * the last ones and rested, so that a slow page draws less often and never falls behind.
+ */
 export function receive(updates: ChatUpdate[]) {
-  loading?.missed.push(...updates.filter((update) => update.sessionId === loading?.id));
-  useChats.setState(({ states, open }) => {
-    for (const { sessionId, seq, state } of updates) {
-      if (state && seq > (states[sessionId]?.seq ?? -1)) states = { ...states, [sessionId]: { state, seq } };
-    }
-    return { states, open: open && advance(open, updates) };
-  });
+  const isScheduled = waiting.length > 0;
+  waiting = waiting.concat(updates);
+  if (updates.some((update) => !update.event)) flush();
+  else if (!isScheduled) {
+    flushAfter(restWhileHidden);
+    requestAnimationFrame(() => flushAfter(rest));
+  }
+}
+
+function flushAfter(milliseconds: number) {
+  clearTimeout(timer);
+  timer = setTimeout(flush, milliseconds);
+}
+
+function flush() {
+  const updates = waiting;
+  if (updates.length === 0) return;
+  waiting = [];
+  for (const update of updates) loading.get(update.sessionId)?.push(update);
+  useChats.setState(({ states, open }) => ({
+    states: updates.reduce(withState, states),
+    open: Object.fromEntries(Object.entries(open).map(([id, chat]) => [id, advance(chat, updates)])),
+  }));
+  for (const { sessionId, reset, event } of updates) {
+    if (reset && recent.includes(sessionId)) void loadChat(sessionId);
+    if (event?.type === "quota") setTimeout(refreshQuota, 300); // It is stored a moment after it is sent.
+  }
+}
+
+const refreshQuota = () => void queryClient.invalidateQueries({ queryKey: ["quota"] });
+
+function withState(states: Chats["states"], { sessionId, seq, state }: ChatUpdate) {
+  const known = states[sessionId];
+  if (!state || (known && seq < known.seq)) return states;
+  return { ...states, [sessionId]: { state, seq } };
 }
 
 function advance(chat: OpenChat, updates: ChatUpdate[]): OpenChat {
   const news = updates.filter(({ sessionId, seq }) => sessionId === chat.session.id && seq > chat.seq);
+  const last = news.at(-1);
+  if (!last) return chat;
   const events = news.flatMap((update) => update.event ?? []);
-  if (events.length === 0) return chat;
-  return { ...chat, messages: fold(chat.messages, events), seq: news.at(-1)?.seq ?? chat.seq };
+  return {
+    session: chat.session,
+    settings: news.findLast((update) => update.settings)?.settings ?? chat.settings,
+    messages: events.length > 0 ? fold(chat.messages, events) : chat.messages,
+    progress: foldProgress(chat.progress, events),
+    handedTo: news.findLast((update) => update.handedTo)?.handedTo ?? chat.handedTo,
+    seq: last.seq,
+    heardAt: Date.now(),
+  };
 }
 
-/** Makes this the open chat, unless another is asked for before it arrives. */
+/** Makes this the latest of the open chats, and reads it unless it is one of them already. */
 export async function openChat(id: string) {
-  const request = { id, missed: [] };
-  loading = request;
+  recent = [...recent.filter((other) => other !== id), id];
+  for (const oldest of recent.slice(0, -mostOpen)) closeChat(oldest);
+  return useChats.getState().open[id] ?? loadChat(id);
+}
+
+/** Takes a new snapshot. Of several at once, the one that was asked for last is kept. */
+export async function loadChat(id: string) {
+  const missed: ChatUpdate[] = [];
+  loading.set(id, missed);
   try {
     const { session, settings, events, state, seq } = await call("openChat", id);
-    if (loading === request) {
-      useChats.setState({ open: advance({ session, settings, seq, messages: fold([], events) }, request.missed) });
-      receive([{ sessionId: id, seq, state }]);
+    const messages = fold([], events);
+    const progress = foldProgress(noProgress, events);
+    const handedTo = useChats.getState().open[id]?.handedTo;
+    const chat = advance({ session, settings, messages, progress, handedTo, seq, heardAt: Date.now() }, missed);
+    if (loading.get(id) === missed) {
+      useChats.setState(({ states, open }) => ({
+        states: withState(states, { sessionId: id, seq, state }),
+        open: { ...open, [id]: chat },
+      }));
     }
-    return session;
+    return chat;
   } finally {
-    if (loading === request) loading = undefined;
+    if (loading.get(id) === missed) loading.delete(id);
   }
+}
+
+/** Drops a chat's messages. Go then sends only its states. */
+export function closeChat(id: string) {
+  recent = recent.filter((other) => other !== id);
+  loading.delete(id);
+  dropView(id);
+  useChats.setState(({ open }) => ({ open: Object.fromEntries(Object.entries(open).filter(([key]) => key !== id)) }));
+  void call("forgetChat", id);
+}
+
+export function changeChat(id: string, change: Partial<OpenChat>) {
+  useChats.setState(({ open }) => {
+    const chat = open[id];
+    return chat ? { open: { ...open, [id]: { ...chat, ...change } } } : {};
+  });
 }

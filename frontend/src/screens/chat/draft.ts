@@ -1,15 +1,25 @@
-// A chat's draft. The key is its session's id, or "new".
+// A chat's draft. The key is its session's id, "new", or that of a branch.
 
 import type { ImageFile, UserInput } from "../../api/types";
 import { remember, useMemory } from "../../shell/memory";
 
 const noImages: ImageFile[] = [];
 
-export function useDraft(key: string) {
-  const text = useMemory((memory) => memory[`draft.${key}`] ?? "");
-  const images = useMemory((memory) => memory[`images.${key}`] ?? noImages);
-  return { text, images };
-}
+type Memory = ReturnType<typeof useMemory.getState>;
+
+const textIn = (memory: Memory, key: string) => memory[`draft.${key}`] ?? "";
+
+const isBlankIn = (memory: Memory, key: string) => !/\S/.test(textIn(memory, key)) && !memory[`images.${key}`];
+
+export const useText = (key: string) => useMemory((memory) => textIn(memory, key));
+
+export const useImages = (key: string) => useMemory((memory) => memory[`images.${key}`] ?? noImages);
+
+export const useIsBlank = (key: string) => useMemory((memory) => isBlankIn(memory, key));
+
+export const textOf = (key: string) => textIn(useMemory.getState(), key);
+
+export const isBlank = (key: string) => isBlankIn(useMemory.getState(), key);
 
 export const setText = (key: string, text: string) => remember(`draft.${key}`, text || undefined);
 
@@ -23,9 +33,8 @@ const beingSent = new Set<string>();
  * returns none, the draft comes back.
  */
 export async function sendDraft(key: string, deliver: (input: UserInput) => Promise<string>) {
-  const memory = useMemory.getState();
-  const text = memory[`draft.${key}`] ?? "";
-  const images = memory[`images.${key}`];
+  const text = textOf(key);
+  const images = useMemory.getState()[`images.${key}`];
   beingSent.add(key);
   remember(`sending.${key}`, { text, images });
   setText(key, "");

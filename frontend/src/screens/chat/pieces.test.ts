@@ -33,7 +33,7 @@ it("cuts where the pieces render as the whole does", () => {
 
 it("changes only the last piece as the text grows", () => {
   const text = "A paragraph of some length.\n\n".repeat(400);
-  const before = piecesOf(text.slice(0, 7000)).slice(0, -1);
+  const before = piecesOf(text.slice(0, 3500)).slice(0, -1);
   expect(before).toHaveLength(3);
   expect(piecesOf(text).slice(0, 3)).toEqual(before);
 });

@@ -1,7 +1,7 @@
 import { fromMarkdown } from "mdast-util-from-markdown";
 
-/** A link or a footnote may refer to one of these from anywhere in the text. */
-const definition = /\[[^\]\n]+\]:/;
+/** A link or a footnote may refer to a definition from anywhere in the text. It may be in a list or a quote. */
+const definition = /^[\s>*+\d.)-]{0,40}\[[^\]\n]+\]:/m;
 
 /** Each render of a growing text asks about the same heads again. */
 const cuts = new Map<string, number>();
@@ -12,11 +12,13 @@ function lastBlock(head: string) {
   if (cut === undefined) {
     const blocks = fromMarkdown(head).children.filter((_, i, all) => {
       const before = all[i - 1];
-      return before && (before.type !== "code" || before.lang); // Indented code changes how a numbered line is read.
+      // Indented code changes how a numbered line is read.
+      const followsIndentedCode = before?.type === "code" && !before.lang;
+      return before && !followsIndentedCode;
     });
     const starts = blocks.map((block) => head.lastIndexOf("\n", block.position?.start.offset) + 1);
     cut = starts.findLast((start) => head.endsWith("\n\n", start)) ?? 0;
-    if (cuts.size > 500) cuts.clear();
+    if (cuts.size > 2000) cuts.clear();
     cuts.set(head, cut);
   }
   return cut;
@@ -26,7 +28,7 @@ function lastBlock(head: string) {
  * Cuts Markdown into pieces that render as the whole does. As the text grows only
  * its last piece changes, so a long answer is not parsed again at every token.
  */
-export function piecesOf(text: string, size = 2000): string[] {
+export function piecesOf(text: string, size = 1000): string[] {
   if (definition.test(text)) return [text];
   const pieces = [];
   for (let reach = size; text.length > reach;) {

@@ -1,4 +1,4 @@
-// What a chat's pickers have chosen. The key is its session's id, or "new".
+// What the pickers have chosen. Go keeps a session's settings; the window keeps those for a new chat.
 
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
@@ -7,35 +7,45 @@ import { call } from "../../api/bridge";
 import type { ChatSettings } from "../../api/types";
 import { navigate, remember, useMemory } from "../../shell/memory";
 import { useStartup } from "../../shell/startup";
+import { changeChat } from "./chats";
 
-/** What was chosen since the window opened. */
-const useChosen = create<Record<string, ChatSettings | undefined>>(() => ({}));
+/** What was chosen for a new chat since the window opened. */
+const useChosen = create<{ settings?: ChatSettings }>(() => ({}));
 
 /** Bypass must be chosen for each chat, and again after a restart. */
 const withoutBypass = (settings: ChatSettings): ChatSettings =>
   settings.permissionMode === "bypass" ? { ...settings, permissionMode: undefined } : settings;
 
-export function useSettings(key: string): ChatSettings | undefined {
+export function useNewChatSettings(): ChatSettings | undefined {
   const { home } = useStartup();
-  const chosen = useChosen((chosen) => chosen[key]);
-  const stored = useMemory((memory) => memory[`settings.${key}`]);
+  const chosen = useChosen(({ settings }) => settings);
+  const stored = useMemory((memory) => memory["settings.new"]);
   return useMemo(() => {
     if (chosen || !stored) return chosen;
     // Nor does a new chat start in the home folder unless that is chosen.
-    return withoutBypass(key === "new" && stored.dir === home ? { ...stored, dir: "" } : stored);
-  }, [chosen, stored, key, home]);
+    return withoutBypass(stored.dir === home ? { ...stored, dir: "" } : stored);
+  }, [chosen, stored, home]);
 }
 
-export function setSettings(key: string, settings: ChatSettings) {
-  useChosen.setState({ [key]: settings });
-  remember(`settings.${key}`, withoutBypass(settings));
+export function setNewChatSettings(settings: ChatSettings) {
+  useChosen.setState({ settings });
+  remember("settings.new", withoutBypass(settings));
+}
+
+/** Calls that overlap may arrive in any order, so each waits for the one before. */
+let configuring: Promise<unknown> = Promise.resolve();
+
+export async function configureChat(sessionId: string, settings: ChatSettings) {
+  changeChat(sessionId, { settings });
+  const configured = configuring.then(() => call("configureChat", { sessionId, settings }));
+  configuring = configured.catch(() => undefined);
+  await configured;
 }
 
 /** Opens the session that a message went to, which is a new one or a fork. */
-export function continueIn(sessionId: string, from: string, settings: ChatSettings) {
-  const chosen = useChosen.getState()[from];
-  if (chosen) setSettings(from, withoutBypass(chosen));
-  setSettings(sessionId, settings);
+export function continueIn(sessionId: string) {
+  const { settings } = useChosen.getState();
+  if (settings) setNewChatSettings(withoutBypass(settings));
   navigate({ screen: "chat", sessionId });
 }
 

@@ -2,7 +2,7 @@ import { useAgents } from "../../api/queries";
 import type { ChatSettings, RuntimeInfo } from "../../api/types";
 import { navigate } from "../../shell/memory";
 import { useStartup } from "../../shell/startup";
-import { setSettings, useSettings } from "./settings";
+import { setNewChatSettings, useNewChatSettings } from "./settings";
 
 /** Returns the runtime as the settings use it: for a saved agent, with its name and capabilities. */
 export function useTarget(settings: ChatSettings | undefined): RuntimeInfo | undefined {
@@ -39,9 +39,9 @@ export function useTargets() {
 
 /** Returns a function that opens a new chat, in the folder that was used last. */
 export function useStartChat() {
-  const last = useSettings("new");
+  const last = useNewChatSettings();
   return (runtime: string, agent?: string) => {
-    setSettings("new", { runtime, agent, dir: last?.dir ?? "" });
+    setNewChatSettings({ runtime, agent, dir: last?.dir ?? "" });
     navigate({ screen: "chat" });
   };
 }
