@@ -17,7 +17,6 @@ import (
 
 	"github.com/paddock-app/paddock/test/internal/corpus"
 	"github.com/paddock-app/paddock/test/internal/machine"
-	"github.com/paddock-app/paddock/test/internal/modelserver"
 )
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
@@ -107,37 +106,5 @@ func BenchmarkStart(b *testing.B) {
 	}
 	for unit, value := range memory {
 		b.ReportMetric(value, unit)
-	}
-}
-
-// BenchmarkStreaming times the page's frames while a model sends 2,000 pieces of Markdown a second.
-func BenchmarkStreaming(b *testing.B) {
-	paragraph := modelserver.Words(strings.Repeat("Some `code` and **bold** words in a long answer. ", 11) + "\n\n")
-	answer := modelserver.Reply{Text: append(slices.Repeat(paragraph, 20_000/len(paragraph)), "The end."), Delay: 500 * time.Microsecond}
-	w := newWindow(b, machine.Bare(b, map[string][]modelserver.Reply{"Go on": {answer}}))
-	w.Run(b, "agents", "add", "Model", "--template", "ollama", "--model", "scripted", "--config", `{"base_url":"`+w.Model.URL+`/v1"}`)
-	w.open()
-	for b.Loop() {
-		w.click("New chat").click("Runtime").click("Model").script(`window.times = [];
-			let [live, ended] = [false, false];
-			const stop = runtime.EventsOn("chats", (updates) => {
-				live ||= updates.some(({ event }) => event?.type === "text_delta");
-				ended ||= updates.some(({ event }) => event?.type === "done");
-			});
-			requestAnimationFrame(function next(now) {
-				if (live) times.push(now);
-				if (ended) stop(); else requestAnimationFrame(next);
-			})`).say("Go on")
-		time.Sleep(12 * time.Second) // Asking the page would slow it.
-		var times, gaps []float64
-		require.NoError(b, w.sees("The end.").idle().page.Script(&times, "return times"))
-		for i := range times[1:] {
-			gaps = append(gaps, times[i+1]-times[i])
-		}
-		slices.Sort(gaps)
-		b.ReportMetric(float64(len(answer.Text))/(times[len(gaps)]-times[0])*1000, "deltas/s")
-		b.ReportMetric(median(gaps), "frame-ms")
-		b.ReportMetric(gaps[len(gaps)*95/100], "p95-frame-ms")
-		b.ReportMetric(slices.Max(gaps), "longest-frame-ms")
 	}
 }
