@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -94,7 +96,23 @@ func (history) ResumeCommand(nativeID string, fork bool) []string {
 	return []string{agent.Command, "resume", nativeID}
 }
 
-// InUse relies on Codex keeping the rollout of a loaded thread open.
+// InUse relies on Codex keeping the rollout of a loaded thread open, and so can tell only
+// where there is a /proc. A process that Paddock keeps does not count, since it lets go soon.
 func (history) InUse(_ context.Context, _ transcript.Place, _, path string) bool {
-	return agentcli.HeldOpen(path)
+	path, _ = filepath.EvalSymlinks(path)
+	links, _ := filepath.Glob("/proc/[0-9]*/fd/*")
+	for _, link := range links {
+		process := filepath.Join(link, "../..")
+		if target, err := os.Readlink(link); err == nil && target == path && isOthersCodex(process) {
+			return true
+		}
+	}
+	return false
+}
+
+// isOthersCodex takes a process's folder in /proc. Paddock itself opens a rollout to import it.
+func isOthersCodex(process string) bool {
+	command, _ := os.ReadFile(filepath.Join(process, "cmdline"))
+	isOurs := slices.Contains(strings.Split(string(command), "\x00"), unloadAtOnce)
+	return !isOurs && filepath.Base(process) != strconv.Itoa(os.Getpid())
 }

@@ -37,7 +37,7 @@ func override(key string, value any) []string {
 func apiKey(setup runtimes.Setup) string { return proc.Getenv(setup.Environ, "CODEX_API_KEY") }
 
 func serverLaunch(request runtimes.Request, rulesDir string) agentcli.Launch {
-	args := append([]string{"app-server"}, trustFlags(request, rulesDir)...)
+	args := append([]string{"app-server", "-c", unloadAtOnce}, trustFlags(request, rulesDir)...)
 	if apiKey(request.Setup) != "" {
 		// greet signs in, and this keeps the key off the disk.
 		args = append(args, override("cli_auth_credentials_store", "ephemeral")...)
@@ -76,7 +76,6 @@ func threadParams(request runtimes.Request, inForce *settings, rulesDir string) 
 	}
 	profile, _ := json.Marshal(config)
 	agentcli.Decode(profile, inForce)
-	config["thread_unload_delay_secs"] = 0 // See holdThread.
 
 	for name, server := range request.MCPServers {
 		entry := agentcli.Object{

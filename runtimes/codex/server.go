@@ -38,6 +38,9 @@ type server struct {
 // resume a thread that is loaded, as the user may want to in a terminal.
 const holdThread = 10 * time.Second
 
+// unloadAtOnce is the setting by which a thread is unloaded when nobody follows it.
+const unloadAtOnce = "thread_unload_delay_secs=0"
+
 // openServer takes the process that the last run kept, or starts one.
 func openServer(ctx context.Context, turn *runtimes.Turn) (*server, error) {
 	settings := agent.Stamp(ctx, turn, settingsFiles(turn.Request)...)

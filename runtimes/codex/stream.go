@@ -26,7 +26,7 @@ func (c *conversation) Notification(method string, params json.RawMessage) {
 		if main {
 			return ""
 		}
-		return c.parentOf(n)
+		return c.parentOf(n.ThreadID, cmp.Or(n.TurnID, agentcli.As[turnInfo](n.Turn).ID))
 	}
 
 	switch method {
@@ -101,6 +101,9 @@ func (c *conversation) warn(message string) {
 
 func (c *conversation) onItemStarted(it item, parent string) {
 	c.noteSubagents(it, parent)
+	if it.Kind == "started" {
+		c.parentOf(it.AgentThreadID, "")
+	}
 	_, isCall := it.call(c.turn.Dir)
 	if parent == "" && (isCall || it.Type == "agentMessage" || it.Type == "reasoning") {
 		c.checkMaxTurns() // Where a script called no tool that has an item, only this shows the next call.

@@ -57,12 +57,12 @@ func (c *conversation) noteSubagents(it item, parent string) {
 }
 
 // parentOf returns the call that a subagent's events go under, and starts one if needed.
-func (c *conversation) parentOf(n notification) string {
-	sub := c.subagent(n.ThreadID)
+func (c *conversation) parentOf(thread, turnID string) string {
+	sub := c.subagent(thread)
 	if sub.call != "" {
 		return sub.call
 	}
-	sub.call = cmp.Or(sub.activity.ID, "agent-"+cmp.Or(n.TurnID, agentcli.As[turnInfo](n.Turn).ID))
+	sub.call = cmp.Or(sub.activity.ID, "agent-"+turnID)
 	sub.ownCall = true
 	call := runtimes.ToolStarted{ID: sub.call, Name: agentTool}
 	if name := sub.activity.AgentPath; name != "" {

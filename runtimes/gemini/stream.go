@@ -6,13 +6,16 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	_ "time/tzdata" // Windows has no zones for Go to read.
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
 var (
-	retry       = regexp.MustCompile(`(?s)^\[Retry (\d+)/(\d+)\] (.*)\. Retrying in (\d+s)\.\.\.$`)
+	retry = regexp.MustCompile(`(?s)^\[Retry (\d+)/(\d+)\] (.*)\. Retrying in (\d+s)\.\.\.$`)
+	// statusCode finds the status in a name for the failure, or in the provider's whole response.
+	statusCode  = regexp.MustCompile(`(?:^HTTP_|\bcode\\*":\s*)(\d{3})\b`)
 	interrupted = regexp.MustCompile(`^_\[Stream interrupted\. .*\]_$`)
 )
 
@@ -37,7 +40,9 @@ func aside(text string) (runtimes.Notice, bool) {
 	case "FETCH_FAILED":
 		r.Cause = "fetch failed"
 	default:
-		r.Status, _ = strconv.Atoi(strings.TrimPrefix(cause, "HTTP_"))
+		if status := statusCode.FindStringSubmatch(cause); status != nil {
+			r.Status, _ = strconv.Atoi(status[1])
+		}
 		r.Cause = cause
 	}
 	return agent.Retry(r), true

@@ -11,7 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/codex"
 	"github.com/paddock-app/paddock/runtimes/runtimetest"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 	"github.com/paddock-app/paddock/test/internal/machine"
 	"github.com/paddock-app/paddock/test/internal/modelserver"
 )
@@ -65,6 +67,10 @@ func TestCodexsWarmProcessGivesWayToAChangeAndToAnotherCodex(t *testing.T) {
 	c.passes("[[say first]]")
 	b.requireSent("NEW-GUIDANCE")
 	require.Equal(b, 2, c.starts())
+
+	rollouts, _ := filepath.Glob(filepath.Join(b.Home, ".codex/sessions/*/*/*/*.jsonl"))
+	resumer := codex.New().(interface{ Transcripts() transcript.Reader }).Transcripts().(transcript.Resumer)
+	require.False(b, resumer.InUse(b.Context(), transcript.Place{}, c.NativeID(), rollouts[0]), "a resume would fork")
 
 	// This run waits until the warm process has let go of the thread.
 	b.run(runtimes.Options{NativeID: c.NativeID()}, "ADDED-ELSEWHERE")

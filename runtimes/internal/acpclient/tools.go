@@ -53,6 +53,8 @@ func (call *Call) toolName() string {
 		return "Bash"
 	case call.edits():
 		return "Edit"
+	case call.Plan != "":
+		return agentcli.PlanTool
 	default:
 		return cmp.Or(call.Name, call.Kind, "Tool")
 	}

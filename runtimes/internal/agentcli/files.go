@@ -2,11 +2,9 @@ package agentcli
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/internal/userfile"
@@ -81,18 +79,4 @@ func ReadText(path string, limit int) string {
 		return ""
 	}
 	return text
-}
-
-// HeldOpen reports whether a process of this user has the file open. It can tell
-// only where there is a /proc.
-func HeldOpen(path string) bool {
-	path, _ = filepath.EvalSymlinks(path)
-	links, _ := filepath.Glob("/proc/[0-9]*/fd/*")
-	own := fmt.Sprintf("/proc/%d/", os.Getpid())
-	for _, link := range links {
-		if target, err := os.Readlink(link); err == nil && target == path && !strings.HasPrefix(link, own) {
-			return true
-		}
-	}
-	return false
 }

@@ -6,11 +6,13 @@ import (
 	"github.com/paddock-app/paddock/runtimes"
 )
 
-// PlanRequest returns the request to accept a plan, under the tool name that it has in
-// every runtime.
+// PlanTool is the name, in every runtime, of the tool that asks to accept a plan.
+const PlanTool = "ExitPlanMode"
+
+// PlanRequest returns the request to accept a plan.
 func PlanRequest(toolID, markdown string) runtimes.PermissionRequest {
 	return runtimes.PermissionRequest{
-		ToolID: toolID, ToolName: "ExitPlanMode", Prompt: "Carry out this plan?", Plan: markdown,
+		ToolID: toolID, ToolName: PlanTool, Prompt: "Carry out this plan?", Plan: markdown,
 	}
 }
 

@@ -6,6 +6,7 @@
 //	{"args": [...]}    the agent must have been started with these among its arguments
 //	{"hear": {...}}    it waits for a line, which must hold at least these members
 //	{"say": {...}}     it prints this line
+//	{"print": "..."}   it prints this text
 //	{"write": {...}}   it writes files, by their paths relative to the home folder
 //	{"exit": 1}        it exits; else it does so at the end of its input
 //
@@ -51,6 +52,7 @@ type step struct {
 	Args  []string          `json:"args"`
 	Hear  any               `json:"hear"`
 	Say   json.RawMessage   `json:"say"`
+	Print string            `json:"print"`
 	Write map[string]string `json:"write"`
 	Exit  *int              `json:"exit"`
 }
@@ -122,7 +124,8 @@ func (p player) take(next step) error {
 		_, err := fmt.Fprintf(os.Stdout, "%s\n", next.Say)
 		return err
 	}
-	return nil
+	_, err := os.Stdout.WriteString(next.Print)
+	return err
 }
 
 func (p player) hear(want any) error {
