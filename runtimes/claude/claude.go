@@ -3,7 +3,6 @@ package claude
 
 import (
 	"context"
-	"strings"
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
@@ -19,13 +18,14 @@ type adapter struct{}
 var _ interface {
 	runtimes.Validator
 	runtimes.ProjectReader
+	runtimes.CommandLister
 	doctor.Checker
 } = adapter{}
 
 var agent = agentcli.Agent{
 	Name: "Claude Code", Command: "claude", Override: "CLAUDE_BIN",
 	Aliases: []string{"claude-code"}, Places: []string{".claude/local", ".local/share/claude"},
-	Package: "@anthropic-ai/claude-code", Tested: "2.1",
+	Package: "@anthropic-ai/claude-code", Tested: "2.1", Minimum: "2.1.114",
 	Install: "npm install -g @anthropic-ai/claude-code",
 	SignIn:  "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.",
 }
@@ -41,6 +41,7 @@ func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabiliti
 		Streaming: true, SessionResume: true, SessionFork: true, ModelSelection: true, Reasoning: true, Images: true,
 		Workspace: true, AgentSelection: true, MidRunInput: true, HistorySeed: true, SystemPrompt: true,
 		CostBudget: true, StructuredOutput: true, ToolAllowlist: true, Permissions: true, MCPServers: true,
+		MaxTurns: true, Commands: true, FileMentions: true, ReadsMentions: true, ForkBefore: true, Warm: true,
 		Efforts:         []string{"low", "medium", "high", "xhigh", "max"},
 		PermissionModes: agentcli.Modes(),
 	}
@@ -49,14 +50,5 @@ func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabiliti
 func (adapter) Validate(request runtimes.Request) error { return agentcli.RequirePrompt(request) }
 
 func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
-	// The flag is undocumented. Starting again without it costs only old versions
-	// time, where a probe would cost every run.
-	outcome, read, err := converse(ctx, turn, showReasoning)
-	if err != nil && strings.Contains(err.Error(), "unknown option '--thinking-display") {
-		outcome, read, err = converse(ctx, turn)
-	}
-	if !read {
-		turn.InputUnread()
-	}
-	return outcome, err
+	return converse(ctx, turn)
 }

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/shirou/gopsutil/v3/process"
+	processes "github.com/shirou/gopsutil/v3/process"
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/transcript"
@@ -72,17 +72,21 @@ func (history) ResumeCommand(nativeID string, fork bool) []string {
 	return []string{agent.Command, "--resume", nativeID}
 }
 
-// InUse reads the file that each running Claude Code keeps about itself.
+// InUse reads the file that each running Claude Code keeps about itself. A process that
+// waits for its next turn does not count: it is replaced if the session goes on without it.
 func (history) InUse(ctx context.Context, place transcript.Place, nativeID, _ string) bool {
 	dir := configDir(runtimes.Setup{Environ: place.Environ})
 	files, _ := transcript.Files(transcript.Pattern{Dir: dir, Glob: "sessions/*.json"})
 	for _, file := range files {
 		running := readJSON[struct {
-			PID       int32  `json:"pid"`
-			SessionID string `json:"sessionId"`
+			PID        int32  `json:"pid"`
+			SessionID  string `json:"sessionId"`
+			Entrypoint string `json:"entrypoint"`
+			Status     string `json:"status"`
 		}](file.Path)
-		if running.SessionID == nativeID {
-			if alive, _ := process.PidExistsWithContext(ctx, running.PID); alive {
+		warm := running.Entrypoint == "sdk-cli" && running.Status == "idle"
+		if running.SessionID == nativeID && !warm {
+			if alive, _ := processes.PidExistsWithContext(ctx, running.PID); alive {
 				return true
 			}
 		}

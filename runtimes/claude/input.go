@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/paddock-app/paddock/internal/lines"
 	"github.com/paddock-app/paddock/runtimes"
@@ -20,8 +21,8 @@ type sentMessage struct {
 }
 
 // send passes a message on. The caller holds mu.
-func (c *conversation) send(input runtimes.Input) {
-	id, message := userMessage(input)
+func (c *conversation) send(earlier string, input runtimes.Input) {
+	id, message := userMessage(earlier, input)
 	c.unread = append(c.unread, sentMessage{uuid: id, inputID: input.ID})
 	c.conn.Send(message)
 }
@@ -29,7 +30,23 @@ func (c *conversation) send(input runtimes.Input) {
 func (c *conversation) sendPrompt() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.send(runtimes.Input{Text: c.turn.Prompt(), Images: c.turn.Input.Images})
+	input := c.turn.Input
+	input.ID = ""
+	earlier := strings.TrimSuffix(c.turn.Prompt(), input.Text)
+	input = asText(input)
+	if c.turn.Command != "" { // Claude Code takes only a space after the name.
+		input.Text = strings.TrimSpace("/" + c.turn.Command + " " + c.turn.Arguments)
+	}
+	c.send(earlier, input)
+}
+
+// asText is for typed input that is no command. In one that starts with a path, Claude Code
+// would read no mentions.
+func asText(input runtimes.Input) runtimes.Input {
+	if input.Expand && strings.HasPrefix(input.Text, "/") {
+		input.Text = " " + input.Text
+	}
+	return input
 }
 
 // accept takes input mid-run. During a tool call it joins the turn; later it
@@ -40,7 +57,7 @@ func (c *conversation) accept(input runtimes.Input) bool {
 	if c.over {
 		return false
 	}
-	c.send(input)
+	c.send("", asText(input))
 	return true
 }
 
@@ -59,6 +76,8 @@ func (c *conversation) onLifecycle(l controlLine) {
 func (c *conversation) onModelCall() {
 	c.markRead(func(message sentMessage) bool { return message.started || message.inputID == "" })
 }
+
+func everyMessage(sentMessage) bool { return true }
 
 func (c *conversation) markRead(isRead func(sentMessage) bool) {
 	var read []sentMessage
@@ -87,13 +106,11 @@ func (c *conversation) onIdle() {
 	underWay := false
 	for i := range c.unread {
 		if message := &c.unread[i]; !message.acknowledged && message.inputID != "" {
-			message.acknowledged, underWay = true, true // It leads to one more turn, and so to one more idle.
+			message.acknowledged = true
+			underWay = true // It leads to one more turn, and so to one more idle.
 		}
 	}
-	if !underWay {
-		c.over = true
-		c.conn.Finish()
-	}
+	c.over = c.over || !underWay
 }
 
 // settleInput is for a run that was cut short. Only the transcript tells what a

@@ -23,8 +23,8 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 	return agent.Examine(ctx, setup, func(f *agentcli.Findings) {
 		home := configDir(setup)
 		user := agentcli.As[settings]([]byte(f.Read(home, "settings.json")))
-		probe := func(neutral runtimes.Setup) error { return findModels(ctx, neutral, f) }
-		if err := agentcli.InNeutralFolder(setup, probe); err != nil {
+		find := func(neutral runtimes.Setup) error { return findModels(ctx, neutral, f) }
+		if err := agentcli.InNeutralFolder(setup, find); err != nil {
 			f.ModelsFailed = err.Error()
 		}
 		findAuth(ctx, setup, user, f)
@@ -37,30 +37,23 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 	})
 }
 
-// findModels asks with the handshake, which calls no model.
 func findModels(ctx context.Context, setup runtimes.Setup, f *agentcli.Findings) error {
-	conn, err := agent.Start(ctx, setup, agentcli.Launch{Env: runtimes.Env{"CLAUDECODE": nil}, Args: []string{
-		"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json", "--no-session-persistence",
-		"--setting-sources=user", "--strict-mcp-config", `--settings={"disableAllHooks":true}`,
-	}}, func(runtimes.Body) {})
+	answers, err := probe(ctx, setup, []string{"--setting-sources=user"}, "initialize", "get_settings")
 	if err != nil {
 		return err
 	}
-	initialize := agentcli.Object{"subtype": "initialize"}
-	conn.Send(agentcli.Object{"type": "control_request", "request_id": "probe", "request": initialize})
-	for data := range conn.Lines() {
-		if l := agentcli.As[controlLine](data); l.Response.RequestID == "probe" {
-			conn.Finish()
-			f.Models, f.OtherModels = doctor.Known[doctor.Model](), fullModelIDs
-			for _, m := range l.Response.Response.Models {
-				model := doctor.Model{ID: m.ID, Name: m.Name, Efforts: append([]string{}, m.Efforts...)}
-				f.Models.Items = append(f.Models.Items, model)
-			}
+	f.Models = doctor.Known[doctor.Model]()
+	f.OtherModels = fullModelIDs
+	inForce := answers["get_settings"].Applied
+	marked := inForce.Model == ""
+	for _, m := range answers["initialize"].Models {
+		model := doctor.Model{ID: m.ID, Name: m.Name, Efforts: append([]string{}, m.Efforts...)}
+		if m.Resolved == inForce.Model && m.ID != "default" && !marked {
+			marked = true
+			model.Default = true
+			model.DefaultEffort = inForce.Effort
 		}
-	}
-	ending := conn.Wait()
-	if f.Models.Status != doctor.OK {
-		return ending.Premature()
+		f.Models.Items = append(f.Models.Items, model)
 	}
 	return nil
 }

@@ -13,8 +13,6 @@ import (
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
-const showReasoning = "--thinking-display=summarized"
-
 var permissionModes = map[runtimes.PermissionMode]string{
 	runtimes.ModeAsk:         "default",
 	runtimes.ModeAcceptEdits: "acceptEdits",
@@ -23,22 +21,23 @@ var permissionModes = map[runtimes.PermissionMode]string{
 }
 
 // launch puts the run's own flags after the user's extra_args, so that they win.
-func launch(request runtimes.Request, optional []string) agentcli.Launch {
+func launch(request runtimes.Request, from start) agentcli.Launch {
 	config := agentcli.ConfigOf(request.Setup)
 	extra := config.ExtraArgs
 	if request.PermissionMode != "" { // This flag would win wherever it stands.
 		extra = slices.DeleteFunc(extra, func(arg string) bool { return arg == "--dangerously-skip-permissions" })
 	}
-	args := slices.Concat(optional, extra, []string{
+	args := slices.Concat([]string{"--thinking-display=summarized"}, extra, []string{
 		"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json",
-		"--include-partial-messages", "--permission-prompt-tool=stdio",
+		"--include-partial-messages", "--include-hook-events", "--permission-prompt-tool=stdio",
 	})
 	flag := func(name string, values ...string) { args = append(args, agentcli.Flags(name, values...)...) }
 	// The mode is always named, so that the one in force is the one that Project reports.
 	configured := configuredMode(request.Setup, request.Trusted)
 	flag("--permission-mode", cmp.Or(permissionModes[request.PermissionMode], configured, "default"))
-	flag("--resume", request.NativeID)
-	if request.Fork {
+	flag("--resume", from.session)
+	flag("--resume-session-at", from.lastLine)
+	if request.Fork && from.session != "" {
 		args = append(args, "--fork-session")
 	}
 	flag("--model", agentcli.Model(request))
@@ -52,12 +51,16 @@ func launch(request runtimes.Request, optional []string) agentcli.Launch {
 	if request.BudgetUSD > 0 {
 		flag("--max-budget-usd", strconv.FormatFloat(request.BudgetUSD, 'f', -1, 64))
 	}
+	if request.MaxTurns > 0 {
+		flag("--max-turns", strconv.Itoa(request.MaxTurns))
+	}
 	if !request.Trusted {
 		// This also leaves .mcp.json off. --strict-mcp-config would drop the user's own servers too.
 		flag("--setting-sources", "user")
 	}
 	return agentcli.Launch{Args: args, Env: runtimes.Env{
 		"CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS": new("1"),
+		"CLAUDE_CODE_FORWARD_SUBAGENT_TEXT":     new("1"),
 		"CLAUDECODE":                            nil, // Else it takes itself for a nested session.
 	}}
 }
@@ -111,8 +114,13 @@ func runSettings(request runtimes.Request) agentcli.Object {
 	return settings
 }
 
-func userMessage(input runtimes.Input) (id string, message agentcli.Object) {
+// userMessage puts earlier messages in a block of their own. Claude Code looks for a
+// command and for mentions only in the last one.
+func userMessage(earlier string, input runtimes.Input) (id string, message agentcli.Object) {
 	var content []agentcli.Object
+	if earlier != "" {
+		content = append(content, agentcli.Object{"type": "text", "text": earlier})
+	}
 	for _, image := range input.Images {
 		source := agentcli.Object{"type": "base64", "media_type": image.MediaType, "data": image.Data}
 		content = append(content, agentcli.Object{"type": "image", "source": source})
@@ -123,6 +131,6 @@ func userMessage(input runtimes.Input) (id string, message agentcli.Object) {
 	id = uuid.NewString()
 	return id, agentcli.Object{
 		"type": "user", "uuid": id, "message": agentcli.Object{"role": "user", "content": content},
-		"client_composed": true, // Else "@path" is read into the prompt without asking.
+		"client_composed": !input.Expand || input.Text == "", // Else a command runs, and @path is read unasked.
 	}
 }

@@ -20,8 +20,9 @@ func (c *conversation) onControlRequest(ctx context.Context, l controlLine) {
 	}
 	switch l.Request.Subtype {
 	case "can_use_tool":
+		said := c.lastText
 		c.requests.Answer(ctx, l.RequestID, func(ctx context.Context) {
-			respond(agentcli.Object{"subtype": "success", "response": c.decide(ctx, l)})
+			respond(agentcli.Object{"subtype": "success", "response": c.decide(ctx, l, said)})
 		})
 	case "elicitation":
 		c.warn("The MCP server " + l.Request.Server + " asked for input, which was declined: " + l.Request.Message)
@@ -31,7 +32,8 @@ func (c *conversation) onControlRequest(ctx context.Context, l controlLine) {
 	}
 }
 
-func (c *conversation) decide(ctx context.Context, l controlLine) agentcli.Object {
+// decide is given the model's latest text, which is its plan where it has written no file.
+func (c *conversation) decide(ctx context.Context, l controlLine, said string) agentcli.Object {
 	tool := l.Request.ToolName
 	input := agentcli.As[toolInput](l.Request.Input)
 	if !c.offers(tool) {
@@ -60,8 +62,8 @@ func (c *conversation) decide(ctx context.Context, l controlLine) agentcli.Objec
 			request.Questions = append(request.Questions, q)
 		}
 	case "ExitPlanMode":
-		request.Prompt = strings.TrimSpace("Carry out this plan?\n\n" + input.Plan)
-		request.AlwaysAsk = true
+		request.Prompt = "Carry out this plan?"
+		request.Plan = cmp.Or(strings.TrimSpace(input.Plan), strings.TrimSpace(said), "Claude Code wrote no plan.")
 	}
 
 	c.claimDenial(l.Request.ToolUseID) // Ask reports this one.
@@ -77,7 +79,13 @@ func (c *conversation) decide(ctx context.Context, l controlLine) agentcli.Objec
 		}
 		updated["answers"], _ = json.Marshal(answers)
 	}
-	return agentcli.Object{"behavior": "allow", "updatedInput": updated}
+	response := agentcli.Object{"behavior": "allow", "updatedInput": updated}
+	// Without this, Claude Code goes back to the mode that it had before it planned.
+	if decision.Mode == runtimes.ModeAsk || decision.Mode == runtimes.ModeAcceptEdits {
+		update := agentcli.Object{"type": "setMode", "mode": permissionModes[decision.Mode], "destination": "session"}
+		response["updatedPermissions"] = []agentcli.Object{update}
+	}
+	return response
 }
 
 // accessInput holds the arguments that say how far a call reaches.

@@ -32,8 +32,31 @@ type streamEvent struct {
 
 type messageLine struct {
 	Message message `json:"message"`
-	// Error is set on a message that Claude Code made up to report a failure.
-	Error string `json:"error"`
+	apiError
+	// AgentID is set on a subagent's lines.
+	AgentID string `json:"agent_id"`
+	// HookFeedback is set on what a hook says to the model in the user's name.
+	HookFeedback *struct{} `json:"hook_feedback"`
+}
+
+// apiError is set on a message that Claude Code made up to report a failure.
+type apiError struct {
+	Kind   string `json:"error"`
+	Detail string `json:"api_error"`
+}
+
+// synthetic is the model of a message that Claude Code wrote itself.
+const synthetic = "<synthetic>"
+
+type rateLimitLine struct {
+	Info rateLimit `json:"rate_limit_info"`
+}
+
+type taskLine struct {
+	ID          string `json:"task_id"`
+	Type        string `json:"task_type"`
+	ToolUseID   string `json:"tool_use_id"`
+	Description string `json:"description"`
 }
 
 type message struct {
@@ -75,6 +98,11 @@ type systemLine struct {
 	State     string   `json:"state"`
 	Status    string   `json:"status"`
 	KeySource string   `json:"apiKeySource"`
+	Version   string   `json:"claude_code_version"`
+	Commands  []string `json:"slash_commands"`
+
+	PermissionMode string     `json:"permissionMode"`
+	Tasks          []struct{} `json:"tasks"`
 
 	Attempt     int     `json:"attempt"`
 	MaxRetries  int     `json:"max_retries"`
@@ -104,6 +132,8 @@ type resultLine struct {
 	Turns      int             `json:"num_turns"`
 	Structured json.RawMessage `json:"structured_output"`
 	Denials    []denial        `json:"permission_denials"`
+	// LocalCommand names a command that Claude Code ran itself.
+	LocalCommand string `json:"local_command"`
 	// Usage is the turn's alone, with its subagents. The line's other figures are
 	// cumulative, even across a resume, or are zero after an interrupt.
 	Usage map[string]modelUsage `json:"model_usage_since_last_result"`
@@ -119,22 +149,42 @@ type controlLine struct {
 		Message    string          `json:"message"`
 		ReasonType string          `json:"decision_reason_type"`
 	} `json:"request"`
-	Response struct {
-		Subtype   string `json:"subtype"`
-		RequestID string `json:"request_id"`
-		Error     string `json:"error"`
-		Response  struct {
-			Agents []struct {
-				Name string `json:"name"`
-			} `json:"agents"`
-			Models []struct {
-				ID      string   `json:"value"`
-				Name    string   `json:"displayName"`
-				Efforts []string `json:"supportedEffortLevels"`
-			} `json:"models"`
-			Errors map[string]string `json:"errors"`
-		} `json:"response"`
-	} `json:"response"`
-	CommandID string `json:"command_uuid"`
-	State     string `json:"state"`
+	Response  controlResponse `json:"response"`
+	CommandID string          `json:"command_uuid"`
+	State     string          `json:"state"`
+}
+
+type controlResponse struct {
+	Subtype   string `json:"subtype"`
+	RequestID string `json:"request_id"`
+	Error     string `json:"error"`
+	Answer    answer `json:"response"`
+}
+
+// answer holds what any of the control requests returns.
+type answer struct {
+	// From initialize.
+	Agents []struct {
+		Name string `json:"name"`
+	} `json:"agents"`
+	Models []struct {
+		ID       string   `json:"value"`
+		Resolved string   `json:"resolvedModel"`
+		Name     string   `json:"displayName"`
+		Efforts  []string `json:"supportedEffortLevels"`
+	} `json:"models"`
+	Commands []listedCommand `json:"commands"`
+
+	// From get_settings.
+	Applied struct {
+		Model  string `json:"model"`
+		Effort string `json:"effort"`
+	} `json:"applied"`
+
+	// From mcp_set_servers.
+	Errors map[string]string `json:"errors"`
+
+	// From get_context_usage.
+	TotalTokens int64 `json:"totalTokens"`
+	MaxTokens   int64 `json:"maxTokens"`
 }

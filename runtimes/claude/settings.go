@@ -2,7 +2,9 @@ package claude
 
 import (
 	"path/filepath"
+	"runtime"
 
+	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -43,4 +45,50 @@ type settings struct {
 		Deny        []string `json:"deny"`
 		Ask         []string `json:"ask"`
 	} `json:"permissions"`
+}
+
+// transcriptOf returns the file of a session, or "" if there is none.
+func transcriptOf(setup runtimes.Setup, sessionID string) string {
+	return agentcli.SavedFile(configDir(setup), "projects/*/"+sessionID+".jsonl")
+}
+
+// settingsFiles returns the files and folders that a run takes its settings from.
+func settingsFiles(setup runtimes.Setup, trusted bool) []string {
+	managed := "/etc/claude-code"
+	if runtime.GOOS == "windows" {
+		managed = filepath.Join(proc.Getenv(setup.Environ, "ProgramFiles"), "ClaudeCode")
+	}
+	paths := []string{managed, filepath.Join(configDir(setup), "settings.json")}
+	if trusted {
+		paths = append(paths, projectSettings(setup)...)
+	}
+	for _, path := range agentcli.ConfigOf(setup).FlagValues(fileFlags...) {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(setup.Dir, path)
+		}
+		paths = append(paths, path)
+	}
+	return paths
+}
+
+var fileFlags = []string{
+	"--settings", "--mcp-config", "--plugin-dir", "--system-prompt-file", "--append-system-prompt-file",
+}
+
+// ownFolders returns the .claude folders that a run reads.
+func ownFolders(setup runtimes.Setup, trusted bool) []string {
+	folders := []string{configDir(setup)}
+	if trusted {
+		for _, dir := range agentcli.UpToRoot(setup.Dir) {
+			folders = append(folders, filepath.Join(dir, ".claude"))
+		}
+	}
+	return folders
+}
+
+func within(dir string, names ...string) (paths []string) {
+	for _, name := range names {
+		paths = append(paths, filepath.Join(dir, name))
+	}
+	return paths
 }

@@ -140,7 +140,7 @@ func (p *logParser) answer(e *entry, b *transcript.Batch) {
 	m := &e.Message
 	step := p.Request.stepOf(e)
 	b.Step(step)
-	if m.Model == "<synthetic>" {
+	if m.Model == synthetic {
 		b.Say(transcript.Failure, transcript.StripColours(textOf(m.Content)))
 		return
 	}

@@ -60,6 +60,14 @@ func (m *meter) update(usage json.RawMessage) {
 	}
 }
 
+// requestTokens returns all that the latest request has put into the context.
+func (m *meter) requestTokens() int64 {
+	if m.held == nil {
+		return 0
+	}
+	return m.held.Input + m.held.CacheRead + m.held.CacheWrite + m.held.Output
+}
+
 func (m *meter) flush() {
 	if m.held == nil {
 		return

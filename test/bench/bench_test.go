@@ -74,7 +74,8 @@ func BenchmarkStream(b *testing.B) {
 			const delta = `{"type":"stream_event","event":{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":"token "}},` +
 				`"session_id":"6764ab73-dd4c-483f-9b9e-92ca8ffdb3dd","parent_tool_use_id":null,"uuid":"578db0a0-d50c-41b4-bbe9-eb68567b311c"}` + "\n"
 			const whole = `{"type":"assistant","message":{"content":[{"type":"text"}]}}` + "\n" + `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"t","name":"Read"}]}}` + "\n"
-			m.Files(b, map[string]string{"stream": strings.Repeat(strings.Repeat(delta, 1000)+whole, events/1000) + `{"type":"result"}` + "\n"})
+			m.Files(b, map[string]string{"stream": strings.Repeat(strings.Repeat(delta, 1000)+whole, events/1000) + `{"type":"result"}` + "\n" +
+				`{"type":"system","subtype":"session_state_changed","state":"idle"}` + "\n"})
 			m.Program(b, "claude", `exec cat "$HOME/stream"`)
 
 			var took series

@@ -64,7 +64,7 @@ func TestOpencodeNamesADroppedStream(t *testing.T) {
 
 func TestClaudesErrorIsNotTheModelsAnswer(t *testing.T) {
 	p := play(t, "claude", runtimes.Options{},
-		`{"type":"result","subtype":"success","is_error":true,"result":"Here is my plan.","errors":["Bash did not run."]}`)
+		`{"type":"result","subtype":"success","is_error":true,"result":"Here is my plan.","errors":["Bash did not run."]}`+claudeIdle)
 	require.Equal(t, "Bash did not run.", p.Error.Message)
 }
 

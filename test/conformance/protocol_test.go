@@ -41,7 +41,8 @@ var openings = map[string]string{
 }
 
 const (
-	claudeEnds = `{"type":"result","subtype":"success","num_turns":1}`
+	claudeIdle = "\n" + `{"type":"system","subtype":"session_state_changed","state":"idle"}`
+	claudeEnds = `{"type":"result","subtype":"success","num_turns":1}` + claudeIdle
 	codexEnds  = `{"method":"turn/completed","params":{"threadId":"t","turn":{"id":"u","status":"completed"}}}`
 	acpEnds    = `{"id":3,"result":{"stopReason":"end_turn"}}`
 )
@@ -129,7 +130,7 @@ func TestEveryBlockOfAToolsResultShows(t *testing.T) {
 
 func TestAFailureGetsItsCodeAndItsReason(t *testing.T) {
 	claudeFails := func(kind, parent string) string {
-		return `{"type":"assistant","error":"` + kind + `","parent_tool_use_id":` + parent + "}\n" + `{"type":"result","is_error":true,"result":"No."}`
+		return `{"type":"assistant","error":"` + kind + `","parent_tool_use_id":` + parent + "}\n" + `{"type":"result","is_error":true,"result":"No."}` + claudeIdle
 	}
 	codexFails := func(info string) string {
 		return `{"method":"turn/completed","params":{"threadId":"t","turn":{"id":"u","status":"failed","error":` +
@@ -166,7 +167,7 @@ func TestClaudeShowsTheAPIsOwnToolsAndAChangeOfModel(t *testing.T) {
 		runtimetest.Bodies[runtimes.ToolFinished](p.events))
 	require.Equal(t, []runtimes.Notice{
 		{Code: runtimes.NoticeWarning, Message: "Switched."},
-		{Code: runtimes.NoticeRetrying, Message: "The connection to the API failed. Retry 1 of 2 follows in 500ms."},
+		{Code: runtimes.NoticeRetrying, Message: "The request to the provider failed, so Claude Code is retrying in 1s (attempt 1 of 2)."},
 	}, runtimetest.Bodies[runtimes.Notice](p.events))
 }
 

@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/runtimetest"
+	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
 func TestUsageIsExactForEachRun(t *testing.T) {
@@ -138,19 +138,11 @@ func TestClaudesBackgroundCommandDoesNotHoldTheRun(t *testing.T) {
 	})
 }
 
-// olderVersion replaces the agent with one that lacks an argument.
-func (b bench) olderVersion(lacks, complaint string) {
-	pinned, err := os.Readlink(filepath.Join(b.Bin, b.id))
-	require.NoError(b, err)
-	b.Program(b, b.id, `case "$*" in *`+lacks+`*) echo "`+complaint+`" >&2; exit 2;; esac; exec `+pinned+` "$@"`)
-}
-
-func TestOlderVersionsStillRun(t *testing.T) {
-	each(t, []driver{claudeCode}, func(b bench) {
-		b.olderVersion("--thinking-display", "error: unknown option '--thinking-display=summarized'")
-		_, result := b.run(runtimes.Options{}, "[[say still here]]")
-		require.Equal(b, "still here", result.Output)
-	})
+func TestAClaudeThatLacksAFlagIsNamedAsTooOld(t *testing.T) {
+	b := bench{t, machine.Bare(t), claudeCode}
+	b.Program(t, "claude", `[ "$1" = --version ] && echo "2.1.9 (Claude Code)" && exit; echo "error: unknown option" >&2; exit 1`)
+	_, result := b.try(b.open(runtimes.Options{}), runtimes.Input{Text: "hello"})
+	require.Equal(t, "Claude Code 2.1.9 is too old: Paddock needs 2.1.114 or later.", result.Error.Message)
 }
 
 func TestABrokenAgentGivesAClearError(t *testing.T) {

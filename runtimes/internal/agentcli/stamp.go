@@ -72,7 +72,7 @@ func (a Agent) CachedCommands(
 	environ := cache.Stable(setup.Environ)
 	entry := cache.For(setup.Environ, "commands", a.Name, setup.Config, setup.Dir, trusted, environ, stamp)
 	var commands []runtimes.Command
-	if entry.Get(24*time.Hour, &commands) {
+	if !cache.WantsFresh(ctx) && entry.Get(24*time.Hour, &commands) {
 		return commands, nil
 	}
 	commands, err := list()
