@@ -31,6 +31,10 @@ var behaviours = []struct {
 	{"remembers an always", allowsAlways},
 	{"cancels while it asks", cancelsAsking},
 	{"leaves no daemon behind", endsDaemons},
+	{"keeps its process warm until a turn is cancelled", staysWarm},
+	{"replaces a warm process that is outdated or dead", replacesWarm},
+	{"replaces a warm process once its session has gone on elsewhere", noticesOthers},
+	{"keeps background jobs apart from a warm process", sparesJobs},
 }
 
 func answers(c *trial) {
@@ -160,10 +164,14 @@ func steers(c *trial) {
 	require.ErrorIs(c, run.Send(c.ctx, runtimes.Input{Text: "late"}), runtimes.ErrTooLate)
 }
 
-func (c *trial) openDeciding(kind runtimes.OptionKind) *runtimes.Session {
-	c.options.OnPermission = func(context.Context, runtimes.PermissionRequest) runtimes.Decision {
+func deciding(kind runtimes.OptionKind) runtimes.PermissionFunc {
+	return func(context.Context, runtimes.PermissionRequest) runtimes.Decision {
 		return runtimes.Decision{Kind: kind}
 	}
+}
+
+func (c *trial) openDeciding(kind runtimes.OptionKind) *runtimes.Session {
+	c.options.OnPermission = deciding(kind)
 	return c.open()
 }
 

@@ -33,6 +33,7 @@ func CheckEvents(events []runtimes.Event) error {
 		return errors.New("a run must have an error if, and only if, it failed or timed out")
 	}
 	open, parts := map[string]bool{}, map[string]string{}
+	unresolved := map[string]bool{}
 	for i, event := range events {
 		ok := event.RunID == events[0].RunID
 		text := func(delta runtimes.TextDelta) bool {
@@ -51,12 +52,20 @@ func CheckEvents(events []runtimes.Event) error {
 		case runtimes.ToolFinished:
 			ok = ok && open[body.ID]
 			delete(open, body.ID)
+		case runtimes.PermissionRequest:
+			unresolved[body.ID] = true
+		case runtimes.PermissionResolved:
+			ok = ok && unresolved[body.ID]
+			delete(unresolved, body.ID)
 		case runtimes.Usage:
 			ok = ok && min(body.InputTokens, body.OutputTokens, body.CacheReadTokens, body.CacheWriteTokens) >= 0
 		}
 		if !ok {
 			return fmt.Errorf("event %d is malformed or out of place: %s %+v", i, event.Type(), event.Body)
 		}
+	}
+	if len(unresolved) > 0 {
+		return fmt.Errorf("requests were not resolved: %v", unresolved)
 	}
 	if len(open) > 0 {
 		return fmt.Errorf("tools did not finish: %v", open)

@@ -4,13 +4,11 @@ package runtimetest
 
 import (
 	"context"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/sandbox"
 )
@@ -43,6 +41,9 @@ type Subject struct {
 	// Shell returns a prompt that runs a POSIX shell command. If the runtime
 	// asks for permission at all, it must ask for this.
 	Shell func(command string) string
+
+	// LocksSession is set where a warm process keeps others from resuming its session.
+	LocksSession bool
 }
 
 // patience bounds each behaviour, generously: it is not a test of speed.
@@ -72,23 +73,12 @@ type trial struct {
 	ctx     context.Context
 	environ []string
 	options runtimes.Options
-
-	mu    sync.Mutex
-	trees []proc.Tree
+	ledger  ledger
 }
-
-func (c *trial) AddTree(_, tree string) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.trees = append(c.trees, proc.Tree(tree))
-	return nil
-}
-
-func (*trial) RemoveTree(string) {}
 
 // open makes a new registry each time, as a restart would.
 func (c *trial) open() *runtimes.Session {
-	host := runtimes.Host{Environ: func() []string { return c.environ }, Ledger: c, Sandbox: c.Sandbox}
+	host := runtimes.Host{Environ: func() []string { return c.environ }, Ledger: &c.ledger, Sandbox: c.Sandbox}
 	registry, err := runtimes.NewRegistry(host, c.Runtime)
 	require.NoError(c, err)
 	session, err := registry.Open(c.ctx, c.Runtime.Describe().ID, c.options)
@@ -126,10 +116,8 @@ func (c *trial) complete(session *runtimes.Session, prompt string) ([]runtimes.E
 }
 
 func (c *trial) requireNoProcess() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, tree := range c.trees {
-		require.Empty(c, tree.PIDs(), "processes outlived their run")
+	if !c.options.KeepProcesses {
+		require.Empty(c, c.ledger.leftOver(), "processes outlived their run")
 	}
 }
 
