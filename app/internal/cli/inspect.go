@@ -14,7 +14,7 @@ import (
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
 
-var subjects = []string{"installs", "models", "auth", "mcp", "skills", "plugins"}
+var subjects = []string{"installs", "models", "auth", "mcp", "skills", "plugins", "commands"}
 
 // A sheet is one subject of an inspection, as JSON and as a table.
 type sheet struct {
@@ -27,7 +27,7 @@ type sheet struct {
 func (c *cli) inspect() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "inspect ID " + strings.Join(subjects, "|"),
-		Short:             "List an agent's installs, models, login, MCP servers, skills or plugins",
+		Short:             "List an agent's installs, models, login, MCP servers, skills, plugins or commands",
 		Example:           "  paddock inspect codex models\n  paddock inspect claude mcp --cwd ~/src/app --json",
 		Args:              takes(2, 2),
 		ValidArgsFunction: completeInspect,
@@ -40,16 +40,15 @@ func (c *cli) inspect() *cobra.Command {
 		if err := suggest.Check("subject", args[1], subjects); err != nil {
 			return problem.Invalid(err)
 		}
-		reports, err := s.Doctor.Examine(ctx, exam, args[0])
+		sheet, err := inspectSubject(ctx, s, exam, args[0], args[1])
 		if err != nil {
 			return err
 		}
-		sheet := sheetOf(reports[0].Inspection, args[1])
 		switch {
 		case *asJSON:
 			return c.out.json(sheet.value)
 		case sheet.unknown:
-			c.err.line(fmt.Sprintf("That is unknown. See \"paddock doctor %s\".", reports[0].ID))
+			c.err.line(fmt.Sprintf("That is unknown. See \"paddock doctor %s\".", args[0]))
 		case len(sheet.rows) == 0:
 			c.err.line("None.")
 		default:
@@ -58,6 +57,17 @@ func (c *cli) inspect() *cobra.Command {
 		return nil
 	})
 	return cmd
+}
+
+func inspectSubject(ctx context.Context, s *service.Services, exam health.Exam, id, subject string) (sheet, error) {
+	if subject == "commands" {
+		return commandsSheet(ctx, s, exam, id)
+	}
+	reports, err := s.Doctor.Examine(ctx, exam, id)
+	if err != nil {
+		return sheet{}, err
+	}
+	return sheetOf(reports[0].Inspection, subject), nil
 }
 
 func sheetOf(i *doctor.Inspection, subject string) sheet {
