@@ -37,6 +37,21 @@ export function formatWhen(iso: string) {
   return (time.getFullYear() === now.getFullYear() ? day : date)().format(time);
 }
 
+const ageUnits = [
+  ["y", 365 * 24 * 60],
+  ["w", 7 * 24 * 60],
+  ["d", 24 * 60],
+  ["h", 60],
+  ["m", 1],
+] as const;
+
+/** Says how long ago a time was in a few characters, such as "5m" or "3d". */
+export function formatAge(iso: string, now: number) {
+  const minutes = (now - Date.parse(iso)) / 60_000;
+  const unit = ageUnits.find(([, length]) => minutes >= length);
+  return unit ? `${Math.floor(minutes / unit[1])}${unit[0]}` : "now";
+}
+
 export const folderName = (path: string) => path.split(/[\\/]/).findLast(Boolean) ?? path;
 
 /** Shows the characters that could hide or reorder part of a command. */

@@ -165,7 +165,7 @@ func TestARemovalNamesWhatDependsOnIt(t *testing.T) {
 	out := m.Try(t, "agents", "rm", "local")
 	require.Zero(t, out.Status, "a script is told, and not asked")
 	require.Contains(t, out.Stderr, `the chat "First words"`)
-	require.Contains(t, m.Try(t, "run", "local", "--resume", session, "More").Stderr, "was removed. To go on")
+	require.Contains(t, m.Try(t, "run", "local", "--resume", session, "More").Stderr, "was removed. To resume")
 	m.Run(t, "run", "groom", "--from", session, "More")
 	require.Contains(t, m.LastRequest(t), "First words")
 	m.Run(t, "agents", "add", "local", "--template", "ollama", "-m", "m", "--config", config)

@@ -53,5 +53,5 @@ func TestDamagedSettingsCanBeRepairedAtTheStart(t *testing.T) {
 
 	w.open().find(damaged)
 	w.answers(damaged, "Tab", "Return").find(repaired)
-	w.answers(repaired, "Tab", "Return").sees("echo earlier")
+	w.answers(repaired, "Tab", "Return").click("History").sees("echo earlier")
 }

@@ -29,7 +29,7 @@ func (w *window) openInChromium(launcher string) *window {
 	address := fmt.Sprint("127.0.0.1:", w.freePort())
 	w.Background(w, launcher, "PADDOCK_TEST_LISTEN="+address)
 	// The blank native window must not cover the browser.
-	w.xdotool("windowmove", w.find("Paddock"), "1179", "779")
+	w.xdotool("windowmove", w.main(), "1179", "779")
 	w.listens(address)
 	if w.page != nil {
 		require.NoError(w, w.page.Visit("http://"+address))

@@ -43,7 +43,7 @@ func TestADemandingUsersDay(t *testing.T) {
 	}
 	w.holds(`document.querySelectorAll('nav [aria-label="Waiting for you"]').length === 3`).screenshot("three-agents")
 	for i, prompt := range prompts {
-		w.script(`[...document.querySelectorAll('nav [aria-label="Waiting for you"]')].at(-1).closest("button").click()`)
+		w.script(`[...document.querySelectorAll('nav [aria-label="Waiting for you"]')][0].closest("button").click()`)
 		w.holds(`document.querySelector("[role=log]")?.innerText.includes("` + prompt + `")`).click("Allow once").sees("Tool finished.").idle()
 		w.holds(fmt.Sprint(`document.querySelectorAll('nav [aria-label="Waiting for you"]').length === `, 2-i))
 		require.FileExists(t, filepath.Join(w.Dir, strings.TrimSuffix(strings.Fields(prompt)[2], "]]")))

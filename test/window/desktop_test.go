@@ -41,6 +41,9 @@ func (w *window) find(title string) (id string) {
 	return id
 }
 
+// main returns the id of Paddock's own window, whose title may start with a count.
+func (w *window) main() string { return w.find(`(\([0-9]+\) )?Paddock`) }
+
 // answers presses keys in a native dialog, whose default is to decline.
 func (w *window) answers(title string, keys ...string) *window {
 	w.Helper()
@@ -50,7 +53,7 @@ func (w *window) answers(title string, keys ...string) *window {
 
 // close is the button in the title bar.
 func (w *window) close() *window {
-	require.NoError(w, w.Command("wmctrl", "-i", "-c", w.find("Paddock")).Run())
+	require.NoError(w, w.Command("wmctrl", "-i", "-c", w.main()).Run())
 	return w
 }
 
@@ -69,28 +72,28 @@ func (w *window) shell(command string) *window {
 
 func TestASecondLaunchBringsTheFirstForward(t *testing.T) {
 	w := onADesktop(t).open()
-	first := w.find("Paddock")
+	first := w.main()
 	w.xdotool("windowminimize", "--sync", first)
 	require.NoError(t, w.Command(program).Run())
-	require.Equal(t, first, w.find("Paddock"))
+	require.Equal(t, first, w.main())
 	w.holds("document.hasFocus()")
 }
 
 func TestTheWindowReturnsToItsSizeAndPlace(t *testing.T) {
 	w := onADesktop(t)
 	geometry := func() string {
-		_, all, _ := strings.Cut(w.xdotool("getwindowgeometry", w.find("Paddock")), "\n")
+		_, all, _ := strings.Cut(w.xdotool("getwindowgeometry", w.main()), "\n")
 		return all
 	}
 	comesTo := func(want string) { w.until(want, func() bool { return geometry() == want }) }
 	maximise := func(change string) {
-		require.NoError(t, w.Command("wmctrl", "-i", "-r", w.find("Paddock"), "-b", change+",maximized_vert,maximized_horz").Run())
+		require.NoError(t, w.Command("wmctrl", "-i", "-r", w.main(), "-b", change+",maximized_vert,maximized_horz").Run())
 	}
 	w.Files(t, map[string]string{".local/share/paddock/window.json": `{"width":800,"height":500,"x":9000,"y":9000,"placed":true}`})
 	w.open().sees("Welcome").holds("innerWidth === 800")
 	require.Regexp(t, `Position: \d{1,3},\d{1,3} `, geometry(), "the monitor that it was on is gone")
 
-	id := w.find("Paddock")
+	id := w.main()
 	w.xdotool("windowmove", "--sync", id, "60", "90", "windowsize", "--sync", id, "900", "600")
 	placed := geometry()
 	w.holds("innerWidth === 900").close().ends().open()
@@ -149,7 +152,7 @@ func TestOnlyARunInTheBackgroundNotifies(t *testing.T) {
 
 	w.open().click("New chat").say("[[say watched]]").sees("tokens").idle()
 	w.click("New chat").write("Message", "[[sh touch asked]]").shows(`[aria-label="Send"]:enabled`)
-	w.xdotool("windowminimize", "--sync", w.find("Paddock"))
+	w.xdotool("windowminimize", "--sync", w.main())
 	w.script(`document.querySelector('[aria-label="Send"]').click()`)
 	require.Equal(t, "Paddock: Claude Code needs permission: [[sh touch asked]]", next())
 

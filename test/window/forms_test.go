@@ -100,7 +100,7 @@ func TestARemovalNamesItsUsersWhichThenSayWhatTheyLack(t *testing.T) {
 	w.screenshot("agent-lacks-api").click("Cancel")
 	w.click("Remove groom").sees(`the chat "First words"`).screenshot("remove-agent")
 	w.click("Remove").sees("No saved agents")
-	w.click("First words").sees("was removed. To go on").screenshot("chat-of-removed-agent")
+	w.continues("First words").sees("was removed. To go on").screenshot("chat-of-removed-agent")
 	w.click("Hand over").sees("Hand over to another agent")
 }
 

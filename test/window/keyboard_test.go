@@ -12,7 +12,7 @@ import (
 
 // presses sends keys as a keyboard does, to whatever has the focus.
 func (w *window) presses(keys ...string) *window {
-	w.xdotool(append([]string{"windowfocus", "--sync", w.find("Paddock"), "key"}, keys...)...)
+	w.xdotool(append([]string{"windowfocus", "--sync", w.main(), "key"}, keys...)...)
 	return w
 }
 
@@ -25,11 +25,11 @@ func TestTheKeyboardReachesEverything(t *testing.T) {
 	w := newNativeWindow(t, machine.Bare(t))
 	w.Run(t, "run", "bash", "echo an older session")
 	const inPalette = "input[role=combobox]:focus"
-	w.open().sees("an older").presses("ctrl+k").shows(inPalette).types("with SHELL").sees("Chat with Shell").presses("Return")
+	w.open().sees("New chat").presses("ctrl+k").shows(inPalette).types("with SHELL").sees("Chat with Shell").presses("Return")
 	w.shows(`[aria-label="Message"]:focus`).types("echo $((6 * 7))").shows(`[aria-label="Send"]:enabled`)
 	w.script(`document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", isComposing: true, bubbles: true }))`)
 	w.holds(`document.activeElement.value === "echo $((6 * 7))"`).presses("Return").sees("42").idle()
-	w.presses("ctrl+k").shows(inPalette).types("older").presses("Return").holds(`document.querySelector("h1").innerText.includes("older")`)
+	w.presses("ctrl+k").shows(inPalette).types("older").sees("an older").presses("Return").holds(`document.querySelector("h1").innerText.includes("older")`)
 
 	w.presses("ctrl+k").shows(inPalette).types("proj").presses("Return").click("New project").shows("input:focus").types("Half written")
 	w.presses("ctrl+comma").sees("Discard your changes?").presses("Escape").lacks("[role=dialog]").holds(`document.querySelector("form input").value === "Half written"`)

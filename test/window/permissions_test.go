@@ -108,7 +108,7 @@ func TestAHandoffAsksForAFolderThatIsGone(t *testing.T) {
 	w.Run(t, "run", "claude", "--cwd", gone, "Add a basket")
 	require.NoError(t, os.Remove(gone))
 
-	w.open().click("Add a basket").click("Show in History").click("Hand over").sees("is gone").screenshot("handoff-gone")
+	w.open().continues("Add a basket").click("Show in History").click("Hand over").sees("is gone").screenshot("handoff-gone")
 	w.click("Folder").write("Type a folder’s path", w.Dir+webdriver.Enter)
 	w.write("Instruction", " Now the checkout").click("Send to Codex")
 	w.holds(`document.querySelector("h1").innerText === "Now the checkout"`).idle()

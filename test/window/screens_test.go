@@ -36,16 +36,21 @@ func (w *window) audited(name string) *window {
 	return w
 }
 
+// withAxe loads what audited needs, until the page is reloaded.
+func (w *window) withAxe() *window {
+	axe, err := os.ReadFile(filepath.Join(machine.Checkout(), "frontend", "node_modules", "axe-core", "axe.min.js"))
+	require.NoError(w, err)
+	return w.sees("New chat").script(string(axe))
+}
+
 // everyScreen audits each place in the sidebar. All but New chat, which needs no
 // call, must show what the selectors match.
 func (w *window) everyScreen(state string, selectors ...string) {
-	axe, err := os.ReadFile(filepath.Join(machine.Checkout(), "frontend", "node_modules", "axe-core", "axe.min.js"))
-	require.NoError(w, err)
-	var places []string
-	require.NoError(w, w.sees("Recent").script(string(axe)).page.Script(&places, `return [...document.querySelectorAll("nav > div > button")].map((b) => b.innerText.trim()).filter(Boolean)`))
-	require.Contains(w, places, "Settings")
-	for i, place := range places {
-		w.script(`[...document.querySelectorAll("nav > div > button")].filter((b) => b.innerText.trim())[arguments[0]].click()`, i)
+	w.withAxe()
+	for _, place := range append([]string{"Doctor", "New chat", "History", "Usage"}, setupScreens...) {
+		w.unfoldFor(place)
+		w.holds(fmt.Sprintf(`[...document.querySelectorAll("nav button")]
+			.filter((b) => (b.ariaLabel ?? b.innerText.trim()) === %q).map((b) => b.click()).length`, place))
 		w.holds(fmt.Sprintf(`document.querySelector("h1")?.innerText === %q`, place))
 		for _, selector := range selectors {
 			if place != "New chat" {
@@ -57,7 +62,7 @@ func (w *window) everyScreen(state string, selectors ...string) {
 }
 
 func (w *window) resize(width, height int) *window {
-	w.xdotool("windowsize", w.find("Paddock"), fmt.Sprint(width), fmt.Sprint(height), "windowmove", w.find("Paddock"), "0", "0")
+	w.xdotool("windowsize", w.main(), fmt.Sprint(width), fmt.Sprint(height), "windowmove", w.main(), "0", "0")
 	return w.holds(fmt.Sprint("innerWidth === ", width))
 }
 
@@ -83,7 +88,7 @@ func TestEveryScreenIsAccessibleAndFits(t *testing.T) {
 	}
 	w.Try(t, "run", "bash", "echo 失败 >&2; exit 3")
 	inner := func(state string) {
-		w.click("Unbroken").sees("Tool finished").audited("screen-" + state + "-session")
+		w.continues("Unbroken").sees("Tool finished").audited("screen-" + state + "-session")
 		w.click("Agents").click("Edit").sees("Base URL").audited("screen-" + state + "-agent")
 		w.click("Projects").click("Edit").sees("Env variables").audited("screen-" + state + "-project")
 		w.click("Transforms").click("Open " + long).shows(".cm-content").audited("screen-" + state + "-transform").click("Close")
@@ -91,7 +96,7 @@ func TestEveryScreenIsAccessibleAndFits(t *testing.T) {
 		w.click("Try POST /horses").sees("foals").audited("screen-" + state + "-tool").click("Close")
 		w.click("Commands (Ctrl+K)").sees("Recent sessions").audited("screen-" + state + "-palette").presses("Escape").lacks("[role=dialog]")
 	}
-	w.reload().sees("Unbroken").everyScreen("full")
+	w.reload().everyScreen("full")
 	inner("full")
 	setDark(true)
 	w.resize(1920, 1080).everyScreen("dark")
@@ -100,9 +105,8 @@ func TestEveryScreenIsAccessibleAndFits(t *testing.T) {
 
 func TestEveryScreenSaysThatItIsLoadingOrHasFailed(t *testing.T) {
 	w := newNativeWindow(t, machine.Bare(t), "900x600")
-	w.Run(t, "run", "bash", "echo Ran here")
 	w.writeCheckoutSession()
-	w.open().resize(900, 600).sees("Why does checkout")
+	w.open().resize(900, 600).sees("Why does checkout").starts("bash", w.Dir, "echo Ran here")
 	for state, calls := range map[string]struct{ answer, shown string }{
 		"loading": {`new Promise(() => {})`, loading},
 		"failing": {`Promise.reject("the disk is full: free some space, and try again")`, "main [role=alert]"},

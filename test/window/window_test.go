@@ -177,6 +177,9 @@ func (w *window) use(name string, action func(webdriver.Element) error) *window 
 		var e webdriver.Element
 		err := w.page.Script(&e, `return [...document.querySelectorAll("button, a, label, input, textarea, [role^=menuitem]")].findLast(
 			(e) => !e.disabled && (e.ariaLabel === arguments[0] || e.type === arguments[0] || e.innerText.trim().startsWith(arguments[0])))`, name)
+		if e.ID == "" {
+			w.unfoldFor(name)
+		}
 		return err == nil && e.ID != "" && action(e) == nil
 	})
 	return w

@@ -53,6 +53,7 @@ type system interface {
 	chooseFile(name string) (string, error)
 	openLink(url string)
 	copy(text string) error
+	showWaiting(count int)
 }
 
 // None stands for no parameters, or no result.

@@ -40,6 +40,7 @@ export interface Calls {
   importKeys: (params: { path: string; names: string[] }) => null;
   importProject: (params: null) => Project | null;
   importTransform: (params: null) => string;
+  inbox: (params: string[]) => Session[];
   includeSource: (params: string) => null;
   inspectFolder: (params: ChatSettings) => Folder;
   keys: (params: null) => KeyInfo[];
@@ -92,6 +93,7 @@ export interface Calls {
   setEdited: (params: boolean) => null;
   setKey: (params: { name: string; value: string }) => null;
   setPrice: (params: { model: string; input: number | null; output: number | null; cacheRead: number | null; cacheWrite: number | null; cacheWrite1h: number | null }) => null;
+  setWaiting: (params: number) => null;
   settings: (params: null) => Setting[];
   starSession: (params: { id: string; starred: boolean }) => null;
   start: (params: null) => Startup;

@@ -1,16 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect, useState } from "react";
+import { useEffect } from "react";
 import { call } from "../api/bridge";
 import { refreshSessions } from "../api/queries";
 import { Boundary, Failed } from "../components/states";
 import { receive } from "../screens/chat/chats";
 import { restore, useRoute } from "./memory";
-import { Palette } from "./Palette";
 import { screenFor } from "./screens";
-import { Sidebar } from "./Sidebar";
+import { Sidebar } from "./sidebar/Sidebar";
 import { StartupContext } from "./startup";
 import { LeaveDialog } from "./unsaved";
-import { useShortcuts } from "./useShortcuts";
 
 async function start() {
   const startup = await call("start", null);
@@ -23,9 +21,6 @@ async function start() {
 export function App() {
   const startup = useQuery({ queryKey: ["start"], queryFn: start, staleTime: Infinity });
   const route = useRoute();
-  const [palette, setPalette] = useState(false);
-  const openPalette = () => setPalette(true);
-  useShortcuts(openPalette);
   useEffect(refreshSessions, [route.screen]); // The command may have run something since.
   if (startup.isPending) return null; // It takes milliseconds; anything here would only flash.
   if (startup.isError) {
@@ -34,12 +29,11 @@ export function App() {
   return (
     <StartupContext value={startup.data}>
       <div className="flex h-full">
-        <Sidebar onPalette={openPalette} />
+        <Sidebar />
         <main className="flex min-w-0 flex-1 flex-col">
           <Boundary key={JSON.stringify(route)}>{screenFor(route)}</Boundary>
         </main>
       </div>
-      {palette && <Palette onClose={() => setPalette(false)} />}
       <LeaveDialog />
     </StartupContext>
   );

@@ -27,6 +27,8 @@ export interface TransformDraft extends Sample {
 /** A chat's entries are named by its session's id, or by "new". */
 interface Memory {
   route?: Route;
+  /** The roots of the projects that are folded away in the sidebar. */
+  foldedProjects?: string[];
   transform?: TransformDraft;
   [transform: `sample.${string}`]: Sample | undefined;
   "settings.new"?: ChatSettings;
@@ -69,6 +71,8 @@ async function save() {
 const home: Route = { screen: "doctor" };
 
 export const useRoute = () => useMemory((memory) => memory.route ?? home);
+
+export const sessionOf = (route: Route | undefined) => (route && "sessionId" in route ? route.sessionId : undefined);
 
 export function navigate(route: Route) {
   if (JSON.stringify(route) !== JSON.stringify(useMemory.getState().route)) leave(() => remember("route", route));

@@ -21,11 +21,17 @@ export interface Place {
   key?: string;
 }
 
-export const places: Place[] = [
-  { icon: Stethoscope, label: "Doctor", route: { screen: "doctor" }, key: "D" },
+export const workPlaces: Place[] = [
   { icon: SquarePen, label: "New chat", route: { screen: "chat" }, key: "N" },
   { icon: History, label: "History", route: { screen: "history" }, key: "H" },
+];
+
+export const statusPlaces: Place[] = [
   { icon: ChartColumn, label: "Usage", route: { screen: "usage" } },
+  { icon: Stethoscope, label: "Doctor", route: { screen: "doctor" }, key: "D" },
+];
+
+export const setupPlaces: Place[] = [
   { icon: Bot, label: "Agents", route: { screen: "agents" } },
   { icon: FolderGit2, label: "Projects", route: { screen: "projects" } },
   { icon: Braces, label: "Transforms", route: { screen: "transforms" } },
@@ -33,3 +39,5 @@ export const places: Place[] = [
   { icon: KeyRound, label: "Keys", route: { screen: "keys" } },
   { icon: Settings, label: "Settings", route: { screen: "settings" }, key: "," },
 ];
+
+export const places = [...workPlaces, ...statusPlaces, ...setupPlaces];

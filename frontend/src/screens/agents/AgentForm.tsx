@@ -13,6 +13,7 @@ import { Screen } from "../../components/Screen";
 import { Spinner } from "../../components/states";
 import { useStartup } from "../../shell/startup";
 import { ApiPicker } from "../apis/ApiPicker";
+import { BehaviourFields, behaviourKeys } from "./BehaviourFields";
 import { ConfigField, type ConfigSchema } from "./ConfigField";
 import { HttpPreview } from "./HttpPreview";
 import { ReviewPanel } from "./ReviewPanel";
@@ -43,6 +44,10 @@ export function AgentForm({ initial, saved, onClose }: Props) {
   const tryIt = async (form: HTMLFormElement | null) => {
     if (await isReadable(form)) trial.mutate();
   };
+  const save = async (options: { moveSecrets: boolean }) => {
+    const { permissions } = await call("reviewAgent", definition); // The panel at the top shows them.
+    return call("saveAgent", { definition, replace: saved, permissions, ...options });
+  };
   const takesMore = runtime !== undefined && additionalProperties !== false;
   const more = Object.entries(initial.runtime_config ?? {}).filter(([key]) => !(key in properties));
   // An imported file may have keys that the runtime refuses. They are shown, so that they can be cleared.
@@ -70,8 +75,8 @@ export function AgentForm({ initial, saved, onClose }: Props) {
     <Screen title={`${saved ? (initial.name ?? "") : "New agent"} · ${runtime?.name ?? initial.runtime_id}`}>
       <SaveForm
         value={definition}
-        fields={["name", "apis", ...hooks.map(([key]) => key), ...keys]}
-        save={(options) => call("saveAgent", { definition, replace: saved, ...options })}
+        fields={["name", "apis", ...behaviourKeys, ...hooks.map(([key]) => key), ...keys]}
+        save={save}
         onClose={onClose}
         extra={extra}
       >
@@ -83,6 +88,14 @@ export function AgentForm({ initial, saved, onClose }: Props) {
               saved={saved}
               error={errorOf("name")}
               onChange={(name) => change({ name })}
+            />
+            <BehaviourFields
+              runtime={runtime}
+              configKeys={keys}
+              initial={initial}
+              definition={definition}
+              errorOf={errorOf}
+              change={change}
             />
             {keys.map((key) => (
               <ConfigField

@@ -8,7 +8,9 @@ import { Menu } from "../../components/Menu";
 import { NamedRow, RemoveButton, Rows } from "../../components/Rows";
 import { Screen } from "../../components/Screen";
 import { Empty } from "../../components/states";
+import { formatCount } from "../../format";
 import { useStartup } from "../../shell/startup";
+import { modes } from "../chat/modes";
 import { useStartChat } from "../chat/useTarget";
 import { AgentForm } from "./AgentForm";
 
@@ -56,9 +58,11 @@ export function AgentsScreen() {
 
 function Row({ agent: { definition, runtime, summary }, onEdit }: { agent: SavedAgent; onEdit: () => void }) {
   const startChat = useStartChat();
-  const { name = "" } = definition;
+  const { name = "", permission_mode: mode, allowed_tools: allowed = [] } = definition;
+  const modeLabel = mode && modes.find(({ value }) => value === mode)?.label;
+  const rules = allowed.length > 0 ? formatCount(allowed.length, "rule") : undefined;
   return (
-    <NamedRow name={name} facts={[runtime.name, ...summary]}>
+    <NamedRow name={name} facts={[runtime.name, ...summary, modeLabel, rules]}>
       <Button look="quiet" onClick={() => startChat(runtime.id, name)}>
         Chat
       </Button>

@@ -7,6 +7,7 @@ import { Button, IconButton } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { Menu } from "../../components/Menu";
 import { navigate, restore } from "../../shell/memory";
+import { setArchived } from "../../shell/sidebar/archive";
 import { HandoffDialog } from "./HandoffDialog";
 
 const formats = { md: "Markdown", html: "HTML", json: "JSON" };
@@ -19,6 +20,10 @@ export function SessionActions({ session }: { session: SessionFacts }) {
     { label: "Open in a terminal", run: () => void call("openInTerminal", id) },
     { label: "Copy the resume command", run: () => void call("resumeCommand", id).then((text) => call("copy", text)) },
   ];
+  const archiving = {
+    label: session.archived ? "Unarchive" : "Archive",
+    run: () => void setArchived(session, !session.archived),
+  };
   const groups = [
     ...(session.inTerminal ? [inTerminal] : []),
     Object.entries(formats).map(([format, name]) => ({
@@ -27,6 +32,7 @@ export function SessionActions({ session }: { session: SessionFacts }) {
     })),
     [
       { label: "Rename…", run: () => setAsking("rename") },
+      ...(session.scripted ? [] : [archiving]),
       { label: "Delete…", run: () => setAsking("delete") },
     ],
   ];

@@ -1,9 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
-import { call, messageOf } from "../../api/bridge";
+import { call } from "../../api/bridge";
 import { queryClient } from "../../api/queries";
 import type { Restored } from "../../api/types";
 import { Button } from "../../components/Button";
 import { useShortPath } from "../../shell/startup";
+import { ErrorNote } from "./ErrorNote";
 import { ReportList, titlesOf } from "./ReportList";
 
 export function Backups({ onRestored }: { onRestored: () => void }) {
@@ -37,11 +38,7 @@ export function Backups({ onRestored }: { onRestored: () => void }) {
           {restore.isPending ? "Restoring…" : "Restore…"}
         </Button>
       </div>
-      {error && (
-        <p role="alert" className="text-bad wrap-anywhere">
-          {messageOf(error)}
-        </p>
-      )}
+      <ErrorNote error={error} />
       {backup.data && (
         <p role="status" className="wrap-anywhere">
           Wrote {shortPath(backup.data.path)}. Sessions: {backup.data.sessions}. {backup.data.warning}

@@ -1,9 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
-import { call, messageOf } from "../../api/bridge";
+import { call } from "../../api/bridge";
 import { queryClient } from "../../api/queries";
 import type { Repair } from "../../api/types";
 import { Button } from "../../components/Button";
 import { useShortPath } from "../../shell/startup";
+import { ErrorNote } from "./ErrorNote";
 import { ReportList, titlesOf } from "./ReportList";
 
 export function Repairs() {
@@ -36,11 +37,7 @@ export function Repairs() {
           </Button>
         </div>
       )}
-      {error && (
-        <p role="alert" className="text-bad wrap-anywhere">
-          {messageOf(error)}
-        </p>
-      )}
+      <ErrorNote error={error} />
       {repair.data && <RepairReport repair={repair.data} />}
     </div>
   );
