@@ -1,7 +1,7 @@
 import { ChevronRight, Folder, Plus } from "lucide-react";
 import { useState } from "react";
 import { IconButton } from "../../components/Button";
-import { setSettings, useSettings } from "../../screens/chat/settings";
+import { setNewChatSettings, useNewChatSettings } from "../../screens/chat/settings";
 import { navigate, remember, sessionOf, useMemory, useRoute } from "../memory";
 import { useShortPath } from "../startup";
 import { rowLook } from "./Link";
@@ -14,7 +14,7 @@ const shownAtFirst = 5;
 export function Project({ group: { root, sessions }, name, now }: { group: ProjectGroup; name: string; now: number }) {
   const shortPath = useShortPath();
   const openId = sessionOf(useRoute());
-  const lastSettings = useSettings("new");
+  const lastSettings = useNewChatSettings();
   const foldedRoots = useMemory((memory) => memory.foldedProjects) ?? [];
   const folded = foldedRoots.includes(root);
   const [showsAll, setShowsAll] = useState(false);
@@ -22,7 +22,7 @@ export function Project({ group: { root, sessions }, name, now }: { group: Proje
   const toggle = () =>
     remember("foldedProjects", folded ? foldedRoots.filter((other) => other !== root) : [...foldedRoots, root]);
   const startChat = () => {
-    setSettings("new", { runtime: sessions[0]?.runtime ?? "", ...lastSettings, dir: root });
+    setNewChatSettings({ runtime: sessions[0]?.runtime ?? "", ...lastSettings, dir: root });
     navigate({ screen: "chat" });
   };
   return (
