@@ -10,6 +10,7 @@ linters:
     - gocognit
     - gocritic
     - gosec
+    - lll
     - misspell
     - noctx
     - nolintlint
@@ -79,12 +80,19 @@ linters:
     gosec:
       # Reading the files and starting the programs that the user names is the job.
       excludes: [G204, G304, G702, G703]
+    lll:
+      line-length: 120
+      tab-width: 4
     revive:
       enable-default-rules: true
   exclusions:
     rules:
       - path: (^test/|_test\.go$)
         linters: [forbidigo, gosec, noctx]
+      - path: _test\.go$
+        linters: [lll] # Recorded lines and expected values read better whole.
+      - source: 'jsonschema:"'
+        linters: [lll] # A struct tag can't be wrapped.
       - path: ^internal/proc/
         linters: [forbidigo]
       - path: _windows\.go$

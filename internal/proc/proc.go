@@ -176,7 +176,8 @@ type Captured struct {
 // Capture runs a command to its end, with no input. It fails if the command
 // could not start or the context ended first.
 func Capture(ctx context.Context, spec Spec) (Captured, error) {
-	stdout, stderr := capture.New(capture.Limit), capture.New(capture.Limit)
+	stdout := capture.New(capture.Limit)
+	stderr := capture.New(capture.Limit)
 	spec.Stderr = stderr
 	p, err := Start(ctx, spec)
 	if err != nil {

@@ -24,7 +24,8 @@ func StartTied(path string, args ...string) (*Tied, error) {
 	defer inRead.Close()
 	defer outWrite.Close()
 	t := &Tied{Stdin: inWrite, Stdout: outRead, cmd: exec.Command(path, args...)} //nolint:noctx // Kill ends it.
-	t.cmd.Env, t.cmd.Stdin, t.cmd.Stdout = []string{}, inRead, outWrite
+	t.cmd.Env = []string{}
+	t.cmd.Stdin, t.cmd.Stdout = inRead, outWrite
 	err := errors.Join(inErr, outErr)
 	if err == nil {
 		t.handle, err = startTied(t.cmd)

@@ -49,7 +49,7 @@ func TestWithoutATerminalRequestsAreDeniedUnlessAllowed(t *testing.T) {
 			types = append(types, event["type"])
 		}
 	}
-	require.Equal(t, []any{"session_started", "tool_started", "permission_request", "permission_denied", "tool_finished", "done"}, types)
+	require.Equal(t, []any{"session_started", "tool_started", "permission_request", "permission_resolved", "permission_denied", "tool_finished", "done"}, types)
 	require.NoFileExists(t, filepath.Join(m.Dir, "made"))
 
 	require.Equal(t, "Tool finished.\n", m.Run(t, "run", "claude", "--on-permission", "allow", "[[sh touch made]]"))

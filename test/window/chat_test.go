@@ -41,7 +41,9 @@ func TestSendAllowDenyStopRestartAndResume(t *testing.T) {
 	require.True(t, strings.Contains(w.LastRequest(t), machine.StoryFix))
 
 	w.idle().say("[[slow 800]]").holds(`/slow 800[^]*7 8 9/.test(document.body.innerText)`)
-	w.restart(syscall.SIGKILL).sees("Interrupted")
+	w.restart(syscall.SIGKILL).holds(`/slow 800[^]*7 8 9/.test(document.body.innerText)`).shows(`[aria-label="Stop"]`)
+	require.NoError(t, syscall.Kill(w.Keepers()[0], syscall.SIGKILL))
+	w.sees("Interrupted")
 	require.Contains(t, strings.Split(w.text(), "[[slow 800]]")[1], "0 1 2")
 }
 

@@ -105,7 +105,7 @@ func TestTheWindowReturnsToItsSizeAndPlace(t *testing.T) {
 	w.holds("innerWidth === 900")
 }
 
-func TestQuittingAsksFirstAndThenStopsTheRuns(t *testing.T) {
+func TestQuittingOffersToLeaveOrStopTheRuns(t *testing.T) {
 	const question = "A run is still going"
 	w := onADesktop(t).open().shell("setsid sleep 600 & echo $! > child; echo $((6 * 7)); wait").sees("42")
 	text, _ := os.ReadFile(filepath.Join(w.Dir, "child"))
@@ -121,10 +121,26 @@ func TestQuittingAsksFirstAndThenStopsTheRuns(t *testing.T) {
 	require.False(t, alive(child))
 	require.Contains(t, w.Run(t, "history", "list", "--json"), `"cancelled"`)
 
-	// A logout does not wait for an answer.
-	w.open().say("echo $((7 * 7)); sleep 600").sees("49").close().find(question)
-	w.restart(syscall.SIGTERM).sees("49")
-	require.NotContains(t, w.text(), "Interrupted")
+	// A logout does not wait for an answer, and the next start shows the run where it is.
+	w.open().say("echo $((7 * 7)); until [ -e go ]; do sleep 0.1; done; echo $((8 * 8))").sees("49").close().find(question)
+	w.restart(syscall.SIGTERM).sees("49").shows(`[aria-label="Stop"]`)
+
+	shown := w.serveNotifications(t)
+	w.close().answers(question, "Tab", "Tab", "Return").ends()
+	w.Files(t, map[string]string{"project/go": ""})
+	w.until("a notification", func() bool { return len(shown) > 0 })
+	require.Contains(t, <-shown, "Paddock: Shell has finished")
+	w.until("the keeper to end", func() bool { return len(w.Keepers()) == 0 })
+	w.open().sees("49", "64").idle()
+}
+
+func (w *window) serveNotifications(t *testing.T) notifier {
+	shown := make(notifier, 10)
+	bus := w.StartBus(t)
+	require.NoError(t, bus.Export(shown, "/org/freedesktop/Notifications", "org.freedesktop.Notifications"))
+	_, err := bus.RequestName("org.freedesktop.Notifications", 0)
+	require.NoError(t, err)
+	return shown
 }
 
 // A notifier is the desktop's side of notifications.

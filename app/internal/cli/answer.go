@@ -47,16 +47,17 @@ func (c *cli) answer() *cobra.Command {
 	set.StringVar(&flags.reason, "reason", "", "with deny: tell the agent this `text`")
 	set.StringVar(&flags.rule, "rule", "", "with always: grant this `rule`, and not the one on offer")
 	set.BoolVar(&flags.project, "project", false, "with always: grant the rule to the whole project")
-	set.StringArrayVar(&flags.replies, "reply", nil, "with allow: answer a question with this `text`, or a choice's number")
-	set.StringVar(&flags.mode, "permission-mode", "", "with allow: carry a plan out in this `mode`: ask or accept-edits")
+	set.StringArrayVar(&flags.replies, "reply", nil,
+		"with allow: answer a question with this `text`, or a choice's number")
+	set.StringVar(&flags.mode, "permission-mode", "",
+		"with allow: carry a plan out in this `mode`: ask or accept-edits")
 	set.StringVar(&flags.request, "request", "", "answer the request with this `id` (default: the oldest)")
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
 		if err := flags.check(args[1]); err != nil {
 			return problem.Invalid(err)
 		}
-		request, err := s.Live.Answer(ctx, args[0], flags.request, func(r runtimes.PermissionRequest) (runtimes.Decision, error) {
-			return flags.decision(args[1], r)
-		})
+		decide := func(r runtimes.PermissionRequest) (runtimes.Decision, error) { return flags.decision(args[1], r) }
+		request, err := s.Live.Answer(ctx, args[0], flags.request, decide)
 		if errors.Is(err, runtimes.ErrTooLate) {
 			return errors.New("the request has been answered already, or withdrawn")
 		}

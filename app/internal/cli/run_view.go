@@ -139,7 +139,7 @@ func (v *runView) summarise(ending runs.Ending) {
 		facts = append(facts, cost)
 	}
 	if ending.Resumable {
-		facts = append(facts, fmt.Sprintf("paddock run %s --resume %s", printable(ending.Target), shortID(result.SessionID)))
+		facts = append(facts, "paddock run "+printable(ending.Target)+" --resume "+shortID(result.SessionID))
 	}
 	v.say("\n" + v.err.status(result.Status) + v.err.paint(faint, " · "+strings.Join(facts, " · ")))
 }

@@ -166,10 +166,11 @@ func (l Live) storedSteps(ctx context.Context, sessionID string, whole bool, yie
 		return
 	}
 	if !whole {
-		events = slices.DeleteFunc(events, func(e runtimes.Event) bool { return e.Type() != "error" && e.Type() != "done" })
+		isEarlier := func(e runtimes.Event) bool { return e.Type() != "error" && e.Type() != "done" }
+		events = slices.DeleteFunc(events, isEarlier)
 	}
 	if !whole && run.Status != store.StatusInterrupted {
-		missed := runtimes.Notice{Code: "missed", Message: "The run ended while this was suspended. Attach again for all of it."}
+		missed := runtimes.Notice{Code: "missed", Message: "This missed the end of the run. Attach again for it."}
 		events = slices.Insert(events, 0, runtimes.Event{RunID: run.ID, Body: missed})
 	}
 	for _, event := range events {

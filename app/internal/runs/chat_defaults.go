@@ -48,7 +48,8 @@ func (l Launcher) Defaults(ctx context.Context, settings Settings) (ChatDefaults
 	err = l.applyPolicy(ctx, &plan, projectOf(t.runtime, setup), defaults.PermissionMode)
 	return ChatDefaults{
 		Mode: plan.Mode, Modes: append([]runtimes.PermissionMode{}, plan.can.PermissionModes...),
-		Model: cmp.Or(opts.Model, configinfo.Model(opts.Config)), Effort: opts.Effort, APIs: append([]string{}, t.APIs...),
+		Model: cmp.Or(opts.Model, configinfo.Model(opts.Config)), Effort: opts.Effort,
+		APIs: append([]string{}, t.APIs...),
 	}, err
 }
 

@@ -101,7 +101,9 @@ func (c *Chats) HandOver(ctx context.Context, fromID string, settings Settings, 
 
 // Fork starts a new chat that has all of a session before one of its turns, and then the
 // input. The turn is an event's RunID; with none, the chat has all of the session.
-func (c *Chats) Fork(ctx context.Context, id, turnID string, settings Settings, input runtimes.UserInput) (string, error) {
+func (c *Chats) Fork(
+	ctx context.Context, id, turnID string, settings Settings, input runtimes.UserInput,
+) (string, error) {
 	spec := c.specFor(settings, false)
 	if err := c.launcher.forkAt(ctx, id, turnID, &spec); err != nil {
 		return id, err

@@ -35,13 +35,17 @@ func (k *keeper) reachLimit(t *turn, resetsAt *time.Time, next afterLimit) {
 		k.beginWait(retryTime(resetsAt))
 		return
 	}
-	// The keeper becomes that of the new session, so that its watchers follow the work.
-	k.holdAll()
-	k.id = next.handover.Options.ID
-	k.spec = *next.handover
-	k.queue = nil
+	k.startUnasked(*next.handover, runtimes.UserInput{ID: uuid.NewString(), Text: next.digest})
+}
+
+// moveTo makes this the keeper of the session that has taken the work over, so that its
+// watchers follow the work. The caller holds mu.
+func (k *keeper) moveTo(spec Spec) {
+	k.id = spec.Options.ID
+	k.spec = spec
+	k.queue = nil     // The store still has it, for the first session.
 	_, _ = k.listen() // The run does not depend on it.
-	k.startUnasked(runtimes.UserInput{ID: uuid.NewString(), Text: next.digest})
+	k.publishStatus()
 }
 
 // retryTime never tries again at once, which could go on without end.
@@ -92,7 +96,7 @@ func (k *keeper) beginWait(until time.Time) {
 		k.mu.Lock()
 		defer k.mu.Unlock()
 		if ctx.Err() == nil {
-			k.startUnasked(k.inputAfterReset())
+			k.startUnasked(k.spec, k.inputAfterReset())
 		}
 	})
 }

@@ -28,7 +28,7 @@ func (k *keeper) send(m message) (Receipt, error) {
 	t := k.turn
 	if t == nil {
 		k.setStatus(input.ID, Sending)
-		t = k.beginTurn()
+		t = k.beginTurn(k.spec)
 		k.mu.Unlock()
 		if err := k.start(t, input); err != nil {
 			return Receipt{}, err
@@ -118,7 +118,8 @@ func (k *keeper) accept(m message) error {
 func (k *keeper) canSteer() bool {
 	t := k.turn
 	waiting := slices.ContainsFunc(k.queue, func(q QueuedInput) bool { return q.Status == Queued })
-	return t.run != nil && t.session.Capabilities().MidRunInput && !waiting && t.spec.Settings().equal(k.spec.Settings())
+	unchanged := t.spec.Settings().equal(k.spec.Settings())
+	return t.run != nil && t.session.Capabilities().MidRunInput && !waiting && unchanged
 }
 
 // waitingStatus is that of a message which the run can't take.
@@ -137,7 +138,7 @@ func (k *keeper) startQueued() bool {
 		return false
 	}
 	k.queue[i].Status = Sending
-	k.startUnasked(k.queue[i].UserInput)
+	k.startUnasked(k.spec, k.queue[i].UserInput)
 	return true
 }
 

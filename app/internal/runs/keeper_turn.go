@@ -25,9 +25,9 @@ type turn struct {
 }
 
 // beginTurn makes the session busy. The caller holds mu, and then calls start without it.
-func (k *keeper) beginTurn() *turn {
+func (k *keeper) beginTurn(spec Spec) *turn {
 	k.work.Add(1)
-	k.turn = &turn{spec: k.spec}
+	k.turn = &turn{spec: spec}
 	k.turn.ctx, k.turn.cancel = context.WithCancel(k.ctx)
 	k.endWait()
 	k.problem = ""
@@ -58,6 +58,9 @@ func (k *keeper) start(t *turn, input runtimes.UserInput) error {
 		k.endTurn(false)
 		return err
 	}
+	if t.spec.Options.ID != k.id {
+		k.moveTo(t.spec)
+	}
 	// What was asked or done once is not for later turns.
 	k.spec.Trust, k.spec.AskTrust = false, false
 	k.spec.CheckModel = false
@@ -70,8 +73,8 @@ func (k *keeper) start(t *turn, input runtimes.UserInput) error {
 }
 
 // startUnasked starts a turn that no caller waits for. The caller holds mu.
-func (k *keeper) startUnasked(input runtimes.UserInput) {
-	t := k.beginTurn()
+func (k *keeper) startUnasked(spec Spec, input runtimes.UserInput) {
+	t := k.beginTurn(spec)
 	k.work.Go(func() {
 		err := k.start(t, input)
 		if err == nil || errors.Is(err, ErrStopped) {

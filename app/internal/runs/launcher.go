@@ -52,7 +52,9 @@ func (l Launcher) sockets() socket.Dir {
 }
 
 // start opens the planned session, and starts its run.
-func (l Launcher) start(ctx context.Context, plan Plan, input runtimes.Input) (*runtimes.Session, *runtimes.Run, error) {
+func (l Launcher) start(
+	ctx context.Context, plan Plan, input runtimes.Input,
+) (*runtimes.Session, *runtimes.Run, error) {
 	session, err := l.registry.Open(ctx, plan.RuntimeID, plan.Options)
 	if err != nil {
 		return nil, nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -19,9 +20,13 @@ import (
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/bash"
 	"github.com/paddock-app/paddock/runtimes/runtimetest"
+	"github.com/paddock-app/paddock/store"
 )
 
 func TestMain(m *testing.M) {
+	if playPart(os.Args[1:]) {
+		return
+	}
 	// go-winio has one goroutine for all of a process's pipes.
 	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/Microsoft/go-winio.ioCompletionProcessor"))
 }
@@ -56,6 +61,11 @@ func (a actor) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 	case "ask":
 		decision := turn.Ask(ctx, runtimes.PermissionRequest{ToolName: "Deploy", Input: json.RawMessage("{}"), Plan: rest})
 		say(string(decision.Kind) + " " + decision.Reason)
+	case "linger":
+		return runtimes.Outcome{}, startPart(ctx, turn, verb)
+	case "approve":
+		go func() { _ = startPart(ctx, turn, verb) }()
+		turn.Ask(ctx, runtimes.PermissionRequest{ToolName: "Deploy", Input: json.RawMessage("{}")})
 	case "listen":
 		heard := make(chan runtimes.Input, 1)
 		turn.AcceptInput(func(input runtimes.Input) bool { heard <- input; return true })
@@ -85,15 +95,21 @@ type user struct {
 	home   string
 }
 
-func newUser(t testing.TB) *user {
-	db, home := servicetest.Store(t)
+func testLauncher(db *store.Store) (Launcher, saved.Things) {
 	registry, err := runtimes.NewRegistry(db.Host(), bash.New(),
 		actor{id: "actor", modes: byWidth},
 		actor{id: "cautious", modes: []runtimes.PermissionMode{runtimes.ModePlan, runtimes.ModeBypass}},
 		actor{id: "reckless", modes: []runtimes.PermissionMode{runtimes.ModeBypass}})
-	require.NoError(t, err)
+	if err != nil {
+		panic(err)
+	}
 	things := saved.New(db, registry, saved.NewTransforms(db, nil))
-	launcher := NewLauncher(Program{Version: "v1"}, db, registry, things, health.NewDoctor(db, registry, things))
+	return NewLauncher(Program{Version: "v1"}, db, registry, things, health.NewDoctor(db, registry, things)), things
+}
+
+func newUser(t testing.TB) *user {
+	db, home := servicetest.Store(t)
+	launcher, things := testLauncher(db)
 	return &user{TB: t, Launcher: launcher, things: things, home: home}
 }
 

@@ -96,7 +96,8 @@ func (l Live) Answer(
 	}
 	defer busy.client.close()
 	pending := busy.status.State.Pending
-	i := slices.IndexFunc(pending, func(r runtimes.PermissionRequest) bool { return requestID == "" || r.ID == requestID })
+	isMeant := func(r runtimes.PermissionRequest) bool { return requestID == "" || r.ID == requestID }
+	i := slices.IndexFunc(pending, isMeant)
 	if i < 0 && requestID != "" {
 		return request, fmt.Errorf("the request %s is not waiting for an answer", requestID)
 	}
@@ -190,8 +191,8 @@ func (l Live) find(ctx context.Context, ref string) (LiveRun, error) {
 		return session == "" || !strings.HasPrefix(r.SessionID, session) || otherNumber
 	})
 	// A session means its live run, and not the jobs that its earlier runs have left.
-	ofOneSession := len(runs) > 0 && !slices.ContainsFunc(runs, func(r LiveRun) bool { return r.SessionID != runs[0].SessionID })
-	if i := slices.IndexFunc(runs, LiveRun.goesOn); i >= 0 && ofOneSession {
+	isOfAnother := func(r LiveRun) bool { return r.SessionID != runs[0].SessionID }
+	if i := slices.IndexFunc(runs, LiveRun.goesOn); i >= 0 && !slices.ContainsFunc(runs, isOfAnother) {
 		return runs[i], nil
 	}
 	switch len(runs) {

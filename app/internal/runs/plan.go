@@ -93,7 +93,8 @@ func (l Launcher) check(ctx context.Context, plan Plan) error {
 	spec, can := plan.spec, plan.can
 	switch {
 	case spec.Resume != "" && !can.SessionResume && !can.HistorySeed:
-		return problem.Invalidf("%s keeps nothing from one run to the next, so there is nothing to resume", plan.RuntimeID)
+		return problem.Invalidf("%s keeps nothing from one run to the next, so there is nothing to resume",
+			plan.RuntimeID)
 	case spec.AskTrust && len(plan.Untrusted) > 0:
 		return &TrustError{Dir: plan.Dir, Files: plan.Untrusted}
 	case spec.CheckModel && can.ModelSelection:

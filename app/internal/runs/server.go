@@ -82,7 +82,7 @@ func (l Launcher) keepServed(plan Plan, started httpapi.Started) iter.Seq[runtim
 	k.mu.Lock()
 	k.spec = plan.spec
 	k.spec.Options.ID = k.id
-	t := k.beginTurn()
+	t := k.beginTurn(k.spec)
 	context.AfterFunc(t.ctx, started.Run.Cancel)
 	prompt := runtimes.UserInput{Text: started.Input.Text, Images: started.Input.Images}
 	k.adopt(t, plan, started.Session, started.Run, prompt)

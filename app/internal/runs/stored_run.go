@@ -80,7 +80,8 @@ func asWatched(replayed []runtimes.Event, run store.Run, started runtimes.Sessio
 func resultOf(run store.Run, events []runtimes.Event) runtimes.Result {
 	result := runtimes.Result{
 		SessionID: run.SessionID, Usage: run.Usage, TokensUsed: run.Usage.Tokens(), CostUSD: run.Usage.CostUSD,
-		Structured: map[string]any{}, FilesChanged: []string{}, Errors: []string{}, PermissionDenials: []runtimes.Denial{},
+		Structured: map[string]any{}, FilesChanged: []string{}, Errors: []string{},
+		PermissionDenials: []runtimes.Denial{},
 	}
 	if run.Usage.CostUSD != nil {
 		result.CostSource = &run.Usage.CostSource

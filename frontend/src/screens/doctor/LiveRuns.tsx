@@ -26,6 +26,12 @@ export function LiveRuns() {
   );
 }
 
+function note(run: LiveRun) {
+  if (run.waitsFor === "answer") return " · waits for an answer";
+  if (run.waitsFor === "limit") return " · waits for its usage limit to reset";
+  return run.status === "running" ? "" : " · background jobs";
+}
+
 function Row({ run }: { run: LiveRun }) {
   const runtimeName = useRuntimeName();
   const processes = run.processes.map(({ name, pid }) => `${name} (${pid})`).join(", ");
@@ -37,11 +43,11 @@ function Row({ run }: { run: LiveRun }) {
         onClick={() => navigate({ screen: "chat", sessionId: run.sessionId })}
       >
         <span className="block truncate font-medium">
-          {runtimeName(run.runtime)} in {folderName(run.cwd)}
-          {run.status !== "running" && <span className="font-normal text-muted"> · left running</span>}
+          {run.title}
+          <span className="font-normal text-muted">{note(run)}</span>
         </span>
-        <span className="block truncate font-mono text-xs text-muted" title={processes}>
-          {processes}
+        <span className="block truncate text-xs text-muted" title={processes}>
+          {runtimeName(run.runtime)} in {folderName(run.cwd)} <span className="font-mono">{processes}</span>
         </span>
       </button>
       <span className="text-xs whitespace-nowrap text-muted tabular-nums">
