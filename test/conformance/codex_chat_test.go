@@ -81,7 +81,10 @@ func TestCodexsWarmProcessGivesWayToAChangeAndToAnotherCodex(t *testing.T) {
 
 func TestCodexsWarmProcessLoadsItsThreadAgain(t *testing.T) {
 	b := codexBench(t, nil)
-	c := b.chat(runtimes.Options{PermissionMode: runtimes.ModeAcceptEdits})
+	c := b.chat(runtimes.Options{
+		PermissionMode: runtimes.ModeAcceptEdits,
+		MCPServers:     map[string]runtimes.MCPServer{"demo": {Command: self(), Args: []string{"mcp"}}},
+	})
 	c.passes("[[say first]]")
 	require.Eventually(b, func() bool {
 		locks, _ := filepath.Glob(filepath.Join(b.Home, ".codex/thread-writer-locks", c.NativeID()+"*"))
@@ -91,6 +94,7 @@ func TestCodexsWarmProcessLoadsItsThreadAgain(t *testing.T) {
 	require.Equal(b, "first", result.Output)
 	require.EqualValues(b, 160, result.TokensUsed)
 	c.passes("[[sh touch made]]")
+	require.True(b, c.options.Warm.Holds())
 	require.FileExists(b, filepath.Join(b.Dir, "made"))
 	require.Equal(b, 1, c.starts())
 }

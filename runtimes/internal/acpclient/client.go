@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 	"sync"
 	"time"
@@ -102,6 +103,9 @@ func (r Runtime) Turn(runCtx context.Context, turn *runtimes.Turn) (runtimes.Out
 	}
 	if c.stoppedBy != nil {
 		err = c.stoppedBy
+	}
+	if errors.Is(err, agentcli.ErrGone) && c.session.NativeID == "" {
+		return outcome, r.Agent.BlameVersion(runCtx, turn.Setup, ending.Verdict(err))
 	}
 	return outcome, ending.Verdict(err)
 }
