@@ -168,10 +168,11 @@ func (w *word) score(f *file) int {
 
 // scoreAsPath prefers what is directly in the folder that the word names.
 func (w *word) scoreAsPath(f *file) int {
+	if !strings.Contains(f.folded, w.text) { // This is much faster than LastIndex.
+		return scatteredInPath + w.points(f, 0)
+	}
 	at := strings.LastIndex(f.folded, w.text)
 	switch {
-	case at < 0:
-		return scatteredInPath + w.points(f, 0)
 	case at+len(w.text) < f.name:
 		return scatteredInName
 	case at == 0:
@@ -186,7 +187,10 @@ func (w *word) scoreAsPath(f *file) int {
 func (w *word) fits(folded string) bool {
 	end := len(folded)
 	for i, letter := range slices.Backward(w.letters) {
-		end = strings.LastIndex(folded[:end], letter)
+		end--
+		for end >= 0 && !hasAt(folded, end, letter) {
+			end--
+		}
 		if end < 0 {
 			return false
 		}
@@ -200,7 +204,7 @@ func (w *word) fits(folded string) bool {
 func (w *word) points(f *file, from int) (points int) {
 	for i, letter := range w.letters {
 		at := from
-		if i > 0 && strings.HasPrefix(f.folded[from:], letter) {
+		if i > 0 && hasAt(f.folded, from, letter) {
 			points += adjacent
 		} else {
 			at = w.place(f, i, from)
@@ -218,11 +222,15 @@ func (w *word) place(f *file, i, from int) int {
 	letter := w.letters[i]
 	first := from + strings.Index(f.folded[from:], letter)
 	for at := first; at <= w.latest[i]; at++ {
-		if f.folded[at] == letter[0] && startsWord(f.path, at) && strings.HasPrefix(f.folded[at:], letter) {
+		if hasAt(f.folded, at, letter) && startsWord(f.path, at) {
 			return at
 		}
 	}
 	return first
+}
+
+func hasAt(text string, at int, letter string) bool {
+	return text[at] == letter[0] && (len(letter) == 1 || strings.HasPrefix(text[at:], letter))
 }
 
 func startsWord(path string, at int) bool {
