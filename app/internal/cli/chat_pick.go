@@ -21,22 +21,54 @@ func (c *cli) pickSession(ctx context.Context, s *service.Services, runtimeID, d
 		return history.Session{}, problem.Invalidf(`--resume needs a session or a terminal: see "paddock history list"`)
 	}
 	defer keyboard.Close()
-	if _, err := c.update(ctx, s.History.Import); err != nil {
-		return history.Session{}, err
-	}
-	dir = workspace.Resolve(dir)
-	sessions, err := termchat.SessionsIn(ctx, s.History, runtimeID, dir)
+	sessions, err := c.sessionsIn(ctx, s, runtimeID, dir)
 	if err != nil {
 		return history.Session{}, err
-	}
-	if len(sessions) == 0 {
-		return history.Session{}, problem.Invalidf("there is no session to resume in %s", dir)
 	}
 	session, err := termchat.PickSession(ctx, keyboard, c.err.File, sessions)
 	if errors.Is(err, termchat.ErrCancelled) {
 		return session, exitCancelled
 	}
 	return session, err
+}
+
+func (c *cli) newestSession(ctx context.Context, s *service.Services, dir string) (history.Session, error) {
+	sessions, err := c.sessionsIn(ctx, s, "", dir)
+	if err != nil {
+		return history.Session{}, err
+	}
+	return sessions[0], nil
+}
+
+// sessionsIn fails if there is none.
+func (c *cli) sessionsIn(ctx context.Context, s *service.Services, runtimeID, dir string) ([]history.Session, error) {
+	if _, err := c.update(ctx, s.History.Import); err != nil {
+		return nil, err
+	}
+	dir = workspace.Resolve(dir)
+	sessions, err := termchat.Stored{Services: s}.Sessions(ctx, runtimeID, dir)
+	if err == nil && len(sessions) == 0 {
+		return nil, problem.Invalidf("there is no session to resume in %s", dir)
+	}
+	return sessions, err
+}
+
+// pickTarget asks only if there is a choice.
+func (c *cli) pickTarget(ctx context.Context, s *service.Services) (string, error) {
+	targets, err := termchat.Stored{Services: s}.Targets(ctx)
+	switch {
+	case err != nil:
+		return "", err
+	case len(targets) == 0:
+		return "", problem.Invalidf(`no agent is ready: see "paddock doctor"`)
+	case len(targets) == 1:
+		return targets[0].Name, nil
+	}
+	target, err := termchat.PickTarget(ctx, os.Stdin, c.out.File, targets)
+	if errors.Is(err, termchat.ErrCancelled) {
+		return "", exitCancelled
+	}
+	return target.Name, err
 }
 
 // openKeyboard opens the terminal itself, since stdin may hold a prompt.

@@ -128,7 +128,7 @@ With no command, it opens the window if that is installed.`,
 	root.Flags().BoolVarP(&examine, "doctor", "d", false, `short for "paddock doctor", and takes its flags`)
 	afterD.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	root.Flags().AddFlagSet(afterD)
-	root.AddCommand(c.run(), c.ps(), c.attach(), c.answer(), c.send(), c.stop(), c.keeper())
+	root.AddCommand(c.run(), c.chat(), c.ps(), c.attach(), c.answer(), c.send(), c.stop(), c.keeper())
 	root.AddCommand(c.doctor(), c.inspect(), c.lookUp(), c.runtimes())
 	root.AddCommand(c.history(), c.usage(), c.quota(), c.prices())
 	root.AddCommand(c.keys(), c.agents(), c.projects(), c.config(), c.trust())

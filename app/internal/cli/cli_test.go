@@ -144,6 +144,8 @@ func TestWrongUsageExitsWithTwoAndSaysWhatToDo(t *testing.T) {
 		"run bash true --task missing.yaml":    "missing.yaml",
 		"run bash true --on-permission ask":    "needs a terminal",
 		"run bash true --fork":                 "--resume",
+		"run bash true --resume -o json":       "needs a session",
+		"chat bash":                            "needs a terminal",
 		"config set timeuot 1m":                "timeout",
 		"run \x1b[2Jx hi":                      "2Jx",
 	} {

@@ -6,13 +6,11 @@ import (
 	"errors"
 	"io"
 	"strings"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/dustin/go-humanize"
 
 	"github.com/paddock-app/paddock/app/internal/history"
-	"github.com/paddock-app/paddock/app/internal/runs"
 	tt "github.com/paddock-app/paddock/app/internal/termtext"
 	"github.com/paddock-app/paddock/store"
 )
@@ -35,7 +33,7 @@ func PickTarget(ctx context.Context, keyboard io.Reader, screen io.Writer, list 
 	u := &menu{title: "Chat with", filters: len(list) > 9, escape: "quits"}
 	for _, target := range list {
 		u.choices = append(u.choices, choice{
-			label: target.Settings.Target(), detail: target.Name, do: func() { chosen = target },
+			label: target.Name, detail: target.Detail, do: func() { chosen = target },
 		})
 	}
 	err := runMenu(ctx, keyboard, screen, u)
@@ -45,7 +43,7 @@ func PickTarget(ctx context.Context, keyboard io.Reader, screen io.Writer, list 
 func sessionMenu(sessions []history.Session, choose func(history.Session)) *menu {
 	u := &menu{title: "Resume a session", filters: true, escape: "closes"}
 	for _, session := range sessions {
-		facts := []string{session.Runtime, humanize.RelTime(session.UpdatedAt, time.Now(), "ago", "from now")}
+		facts := []string{session.Runtime, humanize.Time(session.UpdatedAt)}
 		if session.Agent != "" {
 			facts[0] = session.Agent
 		}
@@ -53,7 +51,8 @@ func sessionMenu(sessions []history.Session, choose func(history.Session)) *menu
 			facts = append(facts, "running")
 		}
 		u.choices = append(u.choices, choice{
-			label: cmp.Or(session.Title, "Untitled"), detail: strings.Join(facts, " · "), do: func() { choose(session) },
+			label: cmp.Or(session.Title, "Untitled"), detail: strings.Join(facts, " · "),
+			do: func() { choose(session) },
 		})
 	}
 	return u
@@ -66,10 +65,15 @@ type loneMenu struct {
 	over, chosen  bool
 }
 
+// newProgram leaves signals to whoever made ctx.
+func newProgram(ctx context.Context, model tea.Model, keyboard io.Reader, screen io.Writer) *tea.Program {
+	return tea.NewProgram(model,
+		tea.WithContext(ctx), tea.WithInput(keyboard), tea.WithOutput(screen), tea.WithoutSignalHandler())
+}
+
 func runMenu(ctx context.Context, keyboard io.Reader, screen io.Writer, u *menu) error {
 	lone := &loneMenu{menu: u}
-	_, err := tea.NewProgram(lone,
-		tea.WithContext(ctx), tea.WithInput(keyboard), tea.WithOutput(screen), tea.WithoutSignalHandler()).Run()
+	_, err := newProgram(ctx, lone, keyboard, screen).Run()
 	if err == nil && !lone.chosen {
 		return ErrCancelled
 	}
@@ -119,10 +123,5 @@ func sizeOf(size tea.WindowSizeMsg) (width, height int) {
 	return size.Width, size.Height
 }
 
-// A Target is an agent to hand over to.
-type Target struct {
-	Name string
-	// Payer says who pays for it, if that is known.
-	Payer    string
-	Settings runs.Settings
-}
+// A Target is an agent to choose.
+type Target struct{ Name, Detail string }

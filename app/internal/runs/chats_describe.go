@@ -1,0 +1,110 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/configinfo"
+	"github.com/paddock-app/paddock/runtimes/doctor"
+)
+
+// What is here goes by the spec given to [Chats.Use] as well as by the settings.
+
+// A Description is what a chat's settings stand for.
+type Description struct {
+	// Name is the saved agent's, else the runtime's.
+	Name string
+	Can  runtimes.Capabilities
+	// Mode, Model and Effort are in force while none is chosen. The last two are empty
+	// where they are left to the agent.
+	Mode          runtimes.PermissionMode
+	Model, Effort string
+}
+
+func (c *Chats) planFor(ctx context.Context, settings Settings) (Plan, error) {
+	return c.launcher.Prepare(ctx, c.specFor(settings, false))
+}
+
+// DropOrigin takes out of the spec what was meant for the first session alone, such as its
+// name or what it is a fork of.
+func (c *Chats) DropOrigin() {
+	c.mu.Lock()
+	settings := c.base.Settings()
+	c.mu.Unlock()
+	c.Use(c.specFor(settings, false))
+}
+
+// Describe fails if a chat with these settings can't start.
+func (c *Chats) Describe(ctx context.Context, settings Settings) (Description, error) {
+	settings.PermissionMode = ""
+	settings.Model = ""
+	settings.Effort = ""
+	plan, err := c.planFor(ctx, settings)
+	if err != nil {
+		return Description{}, err
+	}
+	runtime, _ := c.launcher.registry.Lookup(plan.RuntimeID) // Prepare has found it.
+	model := configinfo.Model(plan.Options.Config)
+	return Description{
+		Name: cmp.Or(plan.Agent, runtime.Describe().Name), Can: plan.can,
+		Mode: plan.Mode, Model: cmp.Or(plan.Options.Model, model), Effort: plan.Options.Effort,
+	}, nil
+}
+
+// Commands lists the agent's commands and skills.
+func (c *Chats) Commands(ctx context.Context, settings Settings) ([]runtimes.Command, error) {
+	plan, err := c.planFor(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	session, err := c.launcher.registry.Open(ctx, plan.RuntimeID, plan.Options)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	return session.Commands(ctx)
+}
+
+// Models lists the agent's models, if it tells them.
+func (c *Chats) Models(ctx context.Context, settings Settings) ([]doctor.Model, error) {
+	plan, err := c.planFor(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	plan.Options.Dir = ""
+	report, err := doctor.Examine(ctx, c.launcher.registry, plan.RuntimeID, doctor.Options{Run: plan.Options})
+	if err != nil || report.Inspection == nil {
+		return nil, err
+	}
+	return report.Inspection.Models.Items, nil
+}
+
+// HandOverTo starts a new chat of the target with a session's digest, and returns its id. It
+// works in the same folder, and in a mode no wider than that of the settings.
+func (c *Chats) HandOverTo(ctx context.Context, fromID string, from Settings, target string) (string, error) {
+	l := c.launcher
+	current, err := c.planFor(ctx, from)
+	if err != nil {
+		return fromID, err
+	}
+	t, err := l.target(ctx, target)
+	if err != nil {
+		return fromID, err
+	}
+	settings := Settings{Runtime: t.id, Agent: t.agent, Dir: from.Dir, APIs: from.APIs}
+	next, err := c.planFor(ctx, settings)
+	if err != nil {
+		return fromID, err
+	}
+	settings.PermissionMode, err = noWiderMode(current.Mode, next)
+	if err != nil {
+		return fromID, problem.Invalidf("%s %w", target, err)
+	}
+	handoff, err := l.history.Handoff(ctx, fromID)
+	if err != nil {
+		return fromID, err
+	}
+	return c.HandOver(ctx, fromID, settings, handoff.Digest+"\n\n"+handoff.Instruction)
+}
