@@ -119,7 +119,8 @@ func (t Tree) kill([]int) {
 }
 
 func startTime(pid int) (string, bool) {
-	process, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION|windows.SYNCHRONIZE, false, uint32(pid))
+	const access = windows.PROCESS_QUERY_LIMITED_INFORMATION | windows.SYNCHRONIZE
+	process, err := windows.OpenProcess(access, false, uint32(pid))
 	if err != nil {
 		return "", false
 	}

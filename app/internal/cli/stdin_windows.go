@@ -20,12 +20,14 @@ func isNodePipe(file *os.File) bool {
 		length uint32
 		name   [windows.MAX_PATH]uint16
 	}
-	buffer, size := (*byte)(unsafe.Pointer(&info)), uint32(unsafe.Sizeof(info))
+	buffer := (*byte)(unsafe.Pointer(&info))
+	size := uint32(unsafe.Sizeof(info))
 	if windows.GetFileInformationByHandleEx(windows.Handle(file.Fd()), windows.FileNameInfo, buffer, size) != nil {
 		return false
 	}
 	kind, err := windows.GetFileType(windows.Handle(file.Fd()))
-	return err == nil && kind == windows.FILE_TYPE_PIPE && strings.HasPrefix(windows.UTF16ToString(info.name[:]), `\uv\`)
+	name := windows.UTF16ToString(info.name[:])
+	return err == nil && kind == windows.FILE_TYPE_PIPE && strings.HasPrefix(name, `\uv\`)
 }
 
 // hasUnread reports whether a pipe or a file has bytes. A pipe's size is what waits in it.

@@ -42,7 +42,8 @@ func aboutQuitting(live int) question {
 
 func aboutEdits() question {
 	return question{
-		heading: "A form has changes", detail: "They are not saved.", offer: "Discard and quit", decline: "Keep editing",
+		heading: "A form has changes", detail: "They are not saved.",
+		offer: "Discard and quit", decline: "Keep editing",
 	}
 }
 
