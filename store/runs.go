@@ -16,20 +16,20 @@ const (
 
 // A Run is a stored run.
 type Run struct {
-	ID        string          `json:"runId"`
-	SessionID string          `json:"sessionId"`
-	Runtime   string          `json:"runtime"`
-	Dir       string          `json:"cwd"`
-	Status    runtimes.Status `json:"status"`
-	StartedAt time.Time       `json:"startedAt"`
-	Label     string          `json:"label,omitempty"`
+	ID        string
+	SessionID string
+	Runtime   string
+	Dir       string
+	Status    runtimes.Status
+	StartedAt time.Time
+	Label     string
 	// Model, Effort and PermissionMode are as they were asked for.
-	Model          string                  `json:"model,omitempty"`
-	Effort         string                  `json:"effort,omitempty"`
-	PermissionMode runtimes.PermissionMode `json:"permissionMode,omitempty"`
-	Usage          runtimes.Usage          `json:"usage"`
+	Model          string
+	Effort         string
+	PermissionMode runtimes.PermissionMode
+	Usage          runtimes.Usage
 	// Trees names the run's process trees that are in the ledger.
-	Trees []string `json:"-"`
+	Trees []string
 }
 
 // usageOfRun sums the rows of usage of the run r, as JSON.

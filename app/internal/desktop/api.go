@@ -67,8 +67,10 @@ type Startup struct {
 	Version string `json:"version"`
 	Home    string `json:"home"`
 	// Dir is the folder in which the user started Paddock, if they chose one.
-	Dir       string                     `json:"dir"`
-	Runtimes  []saved.RuntimeInfo        `json:"runtimes"`
+	Dir      string              `json:"dir"`
+	Runtimes []saved.RuntimeInfo `json:"runtimes"`
+	// Sources are the agents whose history is read, of which some can't be run.
+	Sources   []history.Agent            `json:"sources"`
 	Memory    map[string]json.RawMessage `json:"memory"`
 	Templates []saved.Definition         `json:"templates"`
 	Chats     []runs.Update              `json:"chats"`
@@ -86,6 +88,7 @@ func (a *API) Start(ctx context.Context, _ None) (Startup, error) {
 		Home:      home,
 		Dir:       workspace.StartFolder(),
 		Runtimes:  a.services.Catalog.List(ctx),
+		Sources:   a.services.History.Agents(),
 		Memory:    memory,
 		Templates: a.services.Catalog.Templates(),
 		Chats:     a.chats.States(),

@@ -190,7 +190,7 @@ func (h History) Show(ctx context.Context, ref string, page store.Page) (Transcr
 	links, linksErr := h.Links(ctx, session.ID)
 	runs, runsErr := h.store.Runs(ctx, session.ID)
 	messages, err := h.store.Messages(ctx, session.ID, page)
-	t := Transcript{Session: session, Links: links, Runs: viewsOf(runs, RunOf), Messages: viewsOf(messages, messageOf)}
+	t := Transcript{Session: session, Links: links, Runs: viewsOf(runs, runOf), Messages: viewsOf(messages, messageOf)}
 	return t, errors.Join(linksErr, runsErr, err)
 }
 

@@ -31,6 +31,17 @@ type SourceReport struct {
 	Warnings map[string]string `json:"warnings,omitempty"`
 }
 
+// An Agent is a tool whose own history is read. It need not be a runtime.
+type Agent struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+// Agents lists them.
+func (h History) Agents() []Agent {
+	return viewsOf(h.agents, func(agent transcript.Agent) Agent { return Agent{ID: agent.ID, Name: agent.Name} })
+}
+
 const sourcesKind = "history"
 
 func (h History) choice(ctx context.Context) (SourceChoice, error) {

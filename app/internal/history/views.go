@@ -90,8 +90,7 @@ type Run struct {
 	Usage          runtimes.Usage          `json:"usage"`
 }
 
-// RunOf returns a stored run as it is shown.
-func RunOf(r store.Run) Run {
+func runOf(r store.Run) Run {
 	return Run{
 		ID: r.ID, SessionID: r.SessionID, Runtime: r.Runtime, Dir: r.Dir, Status: r.Status, StartedAt: r.StartedAt,
 		Label: r.Label, Model: r.Model, Effort: r.Effort, PermissionMode: r.PermissionMode, Usage: r.Usage,

@@ -392,6 +392,11 @@ export interface Handoff {
   instruction: string;
 }
 
+export interface HistorySource {
+  id: string;
+  name: string;
+}
+
 export interface Hit {
   sessionId: string;
   messageId: string;
@@ -903,6 +908,7 @@ export interface Startup {
   home: string;
   dir: string;
   runtimes: RuntimeInfo[];
+  sources: HistorySource[];
   memory: Record<string, unknown>;
   templates: Definition[];
   chats: ChatUpdate[];

@@ -9,8 +9,14 @@ export function useStartup() {
   return startup;
 }
 
+/** All that a session can belong to: the runtimes, and the tools whose history is only read. */
+export function useSessionRuntimes() {
+  const { runtimes, sources } = useStartup();
+  return [...runtimes, ...sources.filter((source) => !runtimes.some(({ id }) => id === source.id))];
+}
+
 export function useRuntimeName() {
-  const { runtimes } = useStartup();
+  const runtimes = useSessionRuntimes();
   return (id: string) => runtimes.find((runtime) => runtime.id === id)?.name ?? id;
 }
 

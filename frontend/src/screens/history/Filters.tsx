@@ -3,13 +3,13 @@ import { call } from "../../api/bridge";
 import type { Scope } from "../../api/types";
 import { OpenPicker } from "../../components/OpenPicker";
 import { Picker } from "../../components/Picker";
-import { useShortPath, useStartup } from "../../shell/startup";
+import { useSessionRuntimes, useShortPath } from "../../shell/startup";
 import { periodName, periods, periodText } from "./period";
 import { useSessionFolders } from "./useSessionFolders";
 
 /** The pickers that History and Usage share. */
 export function Filters({ scope, onChange }: { scope: Scope; onChange: (scope: Scope) => void }) {
-  const { runtimes } = useStartup();
+  const runtimes = useSessionRuntimes();
   const shortPath = useShortPath();
   const { folders, nameOf } = useSessionFolders();
   const readPeriod = (text: string) => call("parsePeriod", text);
