@@ -21,8 +21,8 @@ type chatUser struct {
 	cmd *exec.Cmd
 }
 
-func onScreen(t *testing.T, m *machine.Machine, args ...string) chatUser {
-	u := chatUser{Terminal: termtest.Open(t, 100, 30), cmd: m.Command(machine.Paddock, args...)}
+func onScreen(t *testing.T, m *machine.Machine, program string, args ...string) chatUser {
+	u := chatUser{Terminal: termtest.Open(t, 100, 30), cmd: m.Command(program, args...)}
 	u.cmd.Env = append([]string{"TERM=xterm-256color"}, u.cmd.Env...)
 	u.cmd.Stdin, u.cmd.Stdout, u.cmd.Stderr = u.TTY, u.TTY, u.TTY
 	u.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
@@ -45,7 +45,7 @@ func TestAChatInTheTerminalIsLeftAndTakenUpAgain(t *testing.T) {
 		t.Run(agent, func(t *testing.T) {
 			m := machine.New(t)
 			m.Files(t, map[string]string{"project/docs/notes.md": "The okapi is shy.", "project/.gitignore": "*.log", "project/notes.log": ""})
-			u := onScreen(t, m, "chat", agent, "--name", "Zoo", "--system-prompt", "Be a zookeeper.")
+			u := onScreen(t, m, machine.Paddock, "chat", agent, "--name", "Zoo", "--system-prompt", "Be a zookeeper.")
 			u.Sees("Type a message").Type("[[say **Read**.]] @notes").Sees("❯ @docs/notes.md").Lacks("notes.log")
 			u.Type("\t", termtest.Enter).Sees("● Read.").Lacks("esc stops").Sees("context")
 			require.Contains(t, m.LastRequest(t), "The okapi is shy.")
@@ -61,7 +61,7 @@ func TestAChatInTheTerminalIsLeftAndTakenUpAgain(t *testing.T) {
 			u.Type("/detach", termtest.Enter).Sees("The run goes on")
 			require.NoError(t, u.cmd.Wait())
 
-			u = onScreen(t, m, "chat", "--resume")
+			u = onScreen(t, m, machine.Paddock, "chat", "--resume")
 			u.Sees("❯ Zoo", "running").Type(termtest.Enter).Sees("● Read.", "■ Stopped", "│ $ ", "touch made", "enter chooses")
 			u.Type("y").Sees("Tool finished.").Lacks("esc stops")
 			require.FileExists(t, filepath.Join(m.Dir, "made"))
@@ -83,7 +83,7 @@ func TestAChatInTheTerminalIsLeftAndTakenUpAgain(t *testing.T) {
 func TestAChatAtAUsageLimitHandsOverInTheSameMode(t *testing.T) {
 	t.Parallel()
 	m := machine.New(t)
-	u := onScreen(t, m, "chat", "codex", "--permission-mode", "plan", "[[spent 3600]]")
+	u := onScreen(t, m, machine.Paddock, "chat", "codex", "--permission-mode", "plan", "[[spent 3600]]")
 	u.Sees("has reached its usage limit", "Wait until").Type("1").Sees("Waiting for the usage limit")
 	u.Type(termtest.Esc).Lacks("esc cancels")
 	u.Type("/handoff claude", termtest.Enter).Sees("◆ Claude Code", "Type a message", "plan")
@@ -92,4 +92,16 @@ func TestAChatAtAUsageLimitHandsOverInTheSameMode(t *testing.T) {
 	out := m.Try(t, "chat", "claude")
 	require.Equal(t, 2, out.Status)
 	require.Contains(t, out.Stderr, "needs a terminal")
+}
+
+func TestABareResumeOfRunAsksOnTheTerminalWhileThePromptIsPiped(t *testing.T) {
+	t.Parallel()
+	m := machine.Bare(t)
+	config := `{"base_url":"` + m.Model.URL + `/v1"}`
+	m.Run(t, "agents", "add", "model", "--template", "ollama", "--model", "scripted", "--config", config)
+	m.Run(t, "run", "model", "[[say quokka]]")
+	m.Run(t, "run", "model", "[[say okapi]]")
+	u := onScreen(t, m, "sh", "-c", `echo '[[recall]]' | "$0" run model --resume | tr a-z A-Z`, machine.Paddock)
+	u.Sees("Resume a session", "okapi", "quokka").Type("quo").Lacks("okapi").Type(termtest.Enter).Sees("QUOKKA")
+	u.Lacks("Resume a session")
 }

@@ -38,7 +38,10 @@ type choice struct {
 	doWith       func(text string)
 }
 
-const menuRows = 8
+const (
+	menuRows    = 8
+	widestLabel = 70
+)
 
 // visible returns the choices that have every word of the filter.
 func (u *menu) visible() (found []*choice) {
@@ -193,9 +196,14 @@ func (u *menu) row(i int, c *choice, width int) []string {
 		mark = "❯ "
 	}
 	if u.filters {
-		detail := tt.Cut(tt.Faint.Paint(tt.OneLine(c.detail)), width*3/5)
-		labelWidth := width - ansi.StringWidth(detail) - 2
-		return []string{tt.Cut(style.Paint(mark+tt.OneLine(c.label)), labelWidth) + "  " + detail}
+		label := style.Paint(mark + tt.OneLine(c.label))
+		if c.detail == "" {
+			return []string{tt.Cut(label, width)}
+		}
+		column := min(width*3/5, widestLabel)
+		label = tt.Cut(label, column-2)
+		padding := strings.Repeat(" ", max(column-ansi.StringWidth(label), 1))
+		return []string{tt.Cut(label+padding+tt.Faint.Paint(tt.OneLine(c.detail)), width)}
 	}
 	mark += fmt.Sprint(i+1, ". ")
 	if c.ticked {

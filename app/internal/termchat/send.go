@@ -26,6 +26,9 @@ func (m *model) deliver(input runtimes.UserInput, call func(id string, settings 
 			return func() {
 				m.sent--
 				if err == nil && id != from {
+					if from != "" {
+						m.inform("This continues in a new session. The one above is kept, and /resume lists it.")
+					}
 					m.load(id, nil, from == "")
 					return
 				}

@@ -61,10 +61,12 @@ func (t *thread) print(lines []string) {
 	t.lastPrinted = nil
 }
 
-// say prints a message with a mark in the margin.
-func (t *thread) say(style tt.Style, mark, text string) {
-	t.print(tt.Hang(style.Paint(mark+" "), tt.Wrap(style.Paint(strings.TrimSpace(text)), t.width-margin)))
+// marked returns a message with a mark in the margin.
+func (t *thread) marked(style tt.Style, mark, text string) []string {
+	return tt.Hang(style.Paint(mark+" "), tt.Wrap(style.Paint(strings.TrimSpace(text)), t.width-margin))
 }
+
+func (t *thread) say(style tt.Style, mark, text string) { t.print(t.marked(style, mark, text)) }
 
 func (t *thread) add(event runtimes.Event) {
 	t.seen.note(event)
@@ -133,13 +135,17 @@ func (t *thread) addNotice(notice runtimes.Notice) {
 		t.retrying = notice.Message
 		return
 	}
-	t.endText()
+	lines := t.marked(tt.Yellow, "!", notice.Message)
 	switch notice.Code {
 	case runtimes.NoticeCompacted, runtimes.NoticeHook, runtimes.NoticeLog, "stderr":
-		t.say(tt.Faint, "·", notice.Message)
-	default:
-		t.say(tt.Yellow, "!", notice.Message)
+		lines = t.marked(tt.Faint, "·", notice.Message)
 	}
+	if t.answer != nil { // It may go on, in the middle of a word or a table.
+		t.answer.notices = append(append(t.answer.notices, ""), lines...)
+		return
+	}
+	t.endReasoning()
+	t.print(lines)
 }
 
 func (t *thread) endRun(status runtimes.Status) {
@@ -204,6 +210,7 @@ func (t *thread) live() (lines []string) {
 	}
 	if t.answer != nil {
 		lines = append(lines, t.answer.indent(t.answer.stream.Rest(t.width-margin))...)
+		lines = append(lines, t.answer.notices...)
 	}
 	if len(t.todos) > 0 {
 		const mostTodos = 6

@@ -126,6 +126,14 @@ func TestRetriedTextReplacesWhatIsNotPrintedYet(t *testing.T) {
 	assert.Empty(t, th.finished)
 }
 
+func TestANoticeDoesNotSplitAnAnswer(t *testing.T) {
+	th := newThread(60).addAll(eventsOf("r1",
+		runtimes.TextDelta{PartID: "a", Text: "**Who"}, runtimes.Notice{Message: "Mind."},
+		runtimes.TextDelta{PartID: "a", Text: "le**."}))
+	assert.Equal(t, "\n● Whole.\n\n! Mind.", plain(th.live()))
+	assert.Equal(t, "\n● Whole.\n\n! Mind.", plain(th.addAll(eventsOf("r1", completed)).finished))
+}
+
 func TestANewSnapshotRepeatsAndLosesNothing(t *testing.T) {
 	whole := append(eventsOf("r0", runtimes.UserInput{Text: "Earlier"}, completed), busyRun()...)
 	want := plain(newThread(60).addAll(whole).finished)

@@ -13,6 +13,8 @@ type answer struct {
 	partID  string
 	stream  tt.Stream
 	started bool // Some of it is finished.
+	// notices came while it was written, and are printed after it.
+	notices []string
 }
 
 func (t *thread) addText(delta runtimes.TextDelta) {
@@ -25,7 +27,7 @@ func (t *thread) addText(delta runtimes.TextDelta) {
 		if t.answer.started {
 			t.say(tt.Faint, "↻", "That was cut off, and the agent starts again.")
 		}
-		t.answer = nil
+		t.answer = &answer{partID: delta.PartID, stream: tt.Stream{Verbatim: t.verbatim}, notices: t.answer.notices}
 	}
 	if t.answer == nil {
 		t.answer = &answer{partID: delta.PartID, stream: tt.Stream{Verbatim: t.verbatim}}
@@ -56,6 +58,7 @@ func (t *thread) endText() {
 func (t *thread) endAnswer() {
 	if t.answer != nil {
 		t.finishAnswerLines(t.answer.stream.Rest(t.width - margin))
+		t.finished = append(t.finished, t.answer.notices...)
 		t.answer = nil
 	}
 }

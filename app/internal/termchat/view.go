@@ -149,7 +149,7 @@ func (m *model) statusLine() string {
 		gauges = append(gauges, quotaGauge(window))
 	}
 	gauges = append(gauges, tt.Faint.Paint(m.options.FormatCost(m.thread.usage)))
-	const leftAtLeast = 16
+	leftAtLeast := min(ansi.StringWidth(left)+2, m.width/2)
 	for len(gauges) > 0 && ansi.StringWidth(join(gauges...))+leftAtLeast > m.width {
 		gauges = gauges[:len(gauges)-1]
 	}
