@@ -29,6 +29,7 @@ func (s *Store) Begin(ctx context.Context, start runtimes.RunStart) (runtimes.Ru
 		log.addRun(w, start)
 		prompt := draftOf(runtimes.Event{Body: runtimes.UserInput{Text: start.Input.Text, Images: start.Input.Images}})
 		prompt.replay.Mentioned = start.Mentioned
+		prompt.replay.Typed = start.Input.Expand
 		log.writeDraft(w, prompt)
 	})
 	if err != nil {

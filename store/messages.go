@@ -70,11 +70,16 @@ type Detail struct {
 type replayDetail struct {
 	// Event is the whole event, for [KindEvent].
 	Event json.RawMessage `json:"event,omitempty"`
+	// Typed is set on a prompt whose /command and @files could act.
+	Typed bool `json:"typed,omitempty"`
 	// Mentioned is the text that a prompt's @files added to it.
 	Mentioned  string     `json:"mentioned,omitempty"`
 	QuotaSpent bool       `json:"quotaSpent,omitempty"`
 	ResetsAt   *time.Time `json:"resetsAt,omitempty"`
 }
+
+// Passed reports whether a run's prompt came from a program, and so stayed text.
+func (m Message) Passed() bool { return m.RunID != "" && !m.replay.Typed }
 
 // storedDetail is the column "detail".
 type storedDetail struct {

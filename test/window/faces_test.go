@@ -20,7 +20,8 @@ func TestTheWindowAndATerminalAnswerEachOthersRuns(t *testing.T) {
 	w.say("[[sh touch b]]").shows(`nav [aria-label="Waiting for you"]`)
 	require.Equal(t, "waiting", machine.Decode[[]machine.Object](t, w.Run(t, "ps", "--json"))[0]["status"])
 	w.Run(t, "answer", id, "deny", "--reason", "Not from here")
-	w.sees("Not from here").idle()
+	w.sees("Denied").idle()
+	require.Contains(t, w.LastRequest(t), "Not from here")
 	require.NoFileExists(t, filepath.Join(w.Dir, "b"))
 
 	// A run that comes and goes while the chat is open shows in it, once.

@@ -106,6 +106,7 @@ func (a *API) ResumeCommand(ctx context.Context, id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	a.services.Live.Rest(ctx, session.ID)
 	return a.services.History.ResumeCommand(ctx, session)
 }
 
@@ -115,6 +116,7 @@ func (a *API) OpenInTerminal(ctx context.Context, id string) (None, error) {
 	if err != nil {
 		return None{}, err
 	}
+	a.services.Live.Rest(ctx, session.ID)
 	return None{}, a.services.History.OpenInTerminal(ctx, session)
 }
 

@@ -26,7 +26,7 @@ func (c *Chats) specFor(settings Settings, first bool) Spec {
 	c.mu.Lock()
 	spec := c.base.With(settings)
 	c.mu.Unlock()
-	spec.Chat = true
+	spec.Chat, spec.Expand = true, true
 	spec.Options.Interactive = true
 	spec.OnPermission = cmp.Or(spec.OnPermission, Ask)
 	if first {

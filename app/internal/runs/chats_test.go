@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -177,12 +178,31 @@ func TestAForkHasOnlyTheTurnsBeforeIt(t *testing.T) {
 	require.Equal(t, counted(1)+counted(2)+counted(3)+told+"6", text)
 }
 
-func TestADigestIsNeverExpanded(t *testing.T) {
-	f := newUser(t).openFace("actor")
+func TestOnlyWhatAPersonTypedIsExpanded(t *testing.T) {
+	f := withProcesses(t).openFace("actor")
 	from := f.say("", "hello")
 	f.awaitIdle(from)
 	id, err := f.HandOver(t.Context(), from, f.settings, "see @secret.txt")
 	require.NoError(t, err)
 	require.Contains(t, textOf(f.awaitIdle(id).Events), "expand=false")
-	require.Contains(t, textOf(f.awaitIdle(f.say(id, "typed")).Events), "expand=true")
+	require.Contains(t, textOf(f.awaitIdle(f.say(id, "typed @a.txt")).Events), "expand=true")
+
+	retry := func(turn, text string) string {
+		forked, err := f.Fork(t.Context(), id, id+turn, f.settings, runtimes.UserInput{Text: text})
+		require.NoError(t, err)
+		told := strings.Split(textOf(f.awaitIdle(forked).Events), "actor ")
+		return told[len(told)-1]
+	}
+	require.Contains(t, retry(":run1", "see @secret.txt"), "expand=false")
+	require.Contains(t, retry(":run2", "typed @a.txt"), "expand=true")
+
+	waiting := f.say("", "ask")
+	f.awaitWaiting()
+	f.settings.Model = "so that the next is queued"
+	require.NoError(t, f.Configure(t.Context(), waiting, f.settings))
+	_, err = f.live().Send(t.Context(), waiting, runtimes.UserInput{Text: "from a script @a.txt"})
+	require.NoError(t, err)
+	_, err = f.live().Answer(t.Context(), waiting, "", allow)
+	require.NoError(t, err)
+	require.Contains(t, textOf(f.awaitIdle(waiting).Events), "expand=false")
 }

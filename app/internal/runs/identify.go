@@ -163,9 +163,13 @@ func (l Launcher) forkAt(ctx context.Context, sessionID, turnID string, spec *Sp
 	}
 	var before time.Time
 	if turnID != "" {
-		if before, err = l.startOfTurn(ctx, session.ID, turnID); err != nil {
+		var prompt store.Message
+		if prompt, before, err = l.promptOfTurn(ctx, session.ID, turnID); err != nil {
 			return err
 		}
+		// Sending a program's text again must not make it act, since it may be a stranger's.
+		couldAct := strings.HasPrefix(prompt.Text, "/") || strings.Contains(prompt.Text, "@")
+		spec.Expand = spec.Expand && !(prompt.Passed() && couldAct)
 		if session, err = l.ownerOfTurn(ctx, session, before); err != nil {
 			return err
 		}

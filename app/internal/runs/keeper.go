@@ -50,7 +50,7 @@ type keeper struct {
 	ended    runtimes.Status
 	limit    *Limit
 	// unreadPrompt is that of the latest run, if its agent never read it.
-	unreadPrompt runtimes.UserInput
+	unreadPrompt runtimes.Input
 	// stopWaiting is set while the session waits for a reset.
 	stopWaiting context.CancelFunc
 	// idleSince is zero until the first turn has ended.

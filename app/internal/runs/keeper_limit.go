@@ -2,7 +2,6 @@ package runs
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -35,7 +34,7 @@ func (k *keeper) reachLimit(t *turn, resetsAt *time.Time, next afterLimit) {
 		k.beginWait(retryTime(resetsAt))
 		return
 	}
-	k.startUnasked(*next.handover, runtimes.UserInput{ID: uuid.NewString(), Text: next.digest})
+	k.startUnasked(*next.handover, runtimes.Input{ID: uuid.NewString(), Text: next.digest})
 }
 
 // moveTo makes this the keeper of the session that has taken the work over, so that its
@@ -102,16 +101,13 @@ func (k *keeper) beginWait(until time.Time) {
 }
 
 // inputAfterReset is the prompt of the run that failed, if its agent never read that.
-func (k *keeper) inputAfterReset() runtimes.UserInput {
-	i := slices.IndexFunc(k.queue, func(q QueuedInput) bool { return q.ID == k.unreadPrompt.ID })
-	if i >= 0 {
-		k.queue[i].Status = Sending
-		return k.queue[i].UserInput
+func (k *keeper) inputAfterReset() runtimes.Input {
+	discarded := !k.foreground && k.find(k.unreadPrompt.ID) < 0
+	if k.unreadPrompt.ID == "" || discarded {
+		return runtimes.Input{ID: uuid.NewString(), Text: continuePrompt}
 	}
-	if k.foreground && k.unreadPrompt.ID != "" {
-		return k.unreadPrompt
-	}
-	return runtimes.UserInput{ID: uuid.NewString(), Text: continuePrompt}
+	k.setStatus(k.unreadPrompt.ID, Sending)
+	return k.unreadPrompt
 }
 
 func (k *keeper) endWait() {

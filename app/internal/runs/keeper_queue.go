@@ -17,7 +17,7 @@ import (
 // that has an ID is one that was held.
 func (k *keeper) send(m message) (Receipt, error) {
 	k.mu.Lock()
-	input := m.Input
+	input := QueuedInput{UserInput: m.Input, expand: m.expands()}
 	wasHeld := input.ID != ""
 	if err := k.accept(m); err != nil {
 		k.mu.Unlock()
@@ -30,7 +30,7 @@ func (k *keeper) send(m message) (Receipt, error) {
 		k.setStatus(input.ID, Sending)
 		t = k.beginTurn(k.spec)
 		k.mu.Unlock()
-		if err := k.start(t, input); err != nil {
+		if err := k.start(t, input.input()); err != nil {
 			return Receipt{}, err
 		}
 		receipt.RunID = t.run.ID()
@@ -42,13 +42,12 @@ func (k *keeper) send(m message) (Receipt, error) {
 	}
 	k.enqueue(input, receipt.Status)
 	k.publishStatus()
-	steering := k.spec.input(input)
 	k.mu.Unlock()
 	if receipt.Status != Sending {
 		return receipt, nil
 	}
 	var err error
-	receipt.Status, err = k.steer(t, steering, wasHeld)
+	receipt.Status, err = k.steer(t, input.input(), wasHeld)
 	return receipt, err
 }
 
@@ -138,7 +137,7 @@ func (k *keeper) startQueued() bool {
 		return false
 	}
 	k.queue[i].Status = Sending
-	k.startUnasked(k.spec, k.queue[i].UserInput)
+	k.startUnasked(k.spec, k.queue[i].input())
 	return true
 }
 
@@ -159,18 +158,22 @@ func (k *keeper) holdAll() {
 
 // holdUnread keeps what a run was given and its agent never read.
 func (k *keeper) holdUnread(inputs []runtimes.Input) {
-	k.unreadPrompt = runtimes.UserInput{}
+	k.unreadPrompt = runtimes.Input{}
 	for _, input := range inputs {
 		if k.find(input.ID) >= 0 {
 			k.setStatus(input.ID, Held)
 			continue
 		}
-		k.unreadPrompt = runtimes.UserInput{ID: input.ID, Text: input.Text, Images: input.Images}
+		k.unreadPrompt = input
 		if !k.foreground { // A command's caller still has the prompt.
-			k.queue = slices.Insert(k.queue, 0, QueuedInput{UserInput: k.unreadPrompt, Status: Held})
-			k.report(k.launcher.store.EnqueueFirst(context.WithoutCancel(k.ctx), k.id, k.unreadPrompt))
+			k.queue = slices.Insert(k.queue, 0, QueuedInput{UserInput: shown(input), Status: Held})
+			k.report(k.launcher.store.EnqueueFirst(context.WithoutCancel(k.ctx), k.id, shown(input)))
 		}
 	}
+}
+
+func shown(input runtimes.Input) runtimes.UserInput {
+	return runtimes.UserInput{ID: input.ID, Text: input.Text, Images: input.Images}
 }
 
 func (k *keeper) find(inputID string) int {
@@ -183,10 +186,11 @@ func (k *keeper) setStatus(inputID string, status QueueStatus) {
 	}
 }
 
-func (k *keeper) enqueue(input runtimes.UserInput, status QueueStatus) {
+func (k *keeper) enqueue(input QueuedInput, status QueueStatus) {
 	k.queue = slices.DeleteFunc(k.queue, func(q QueuedInput) bool { return q.ID == input.ID })
-	k.queue = append(k.queue, QueuedInput{UserInput: input, Status: status})
-	k.report(k.launcher.store.Enqueue(context.WithoutCancel(k.ctx), k.id, input))
+	input.Status = status
+	k.queue = append(k.queue, input)
+	k.report(k.launcher.store.Enqueue(context.WithoutCancel(k.ctx), k.id, input.UserInput))
 }
 
 func (k *keeper) dequeue(inputID string) {
@@ -232,8 +236,7 @@ func (l Launcher) heldQueue(ctx context.Context, sessionID string) ([]QueuedInpu
 	return queue, err
 }
 
-// input does not expand a digest, which quotes what tools have read.
-func (s Spec) input(input runtimes.UserInput) runtimes.Input {
-	expands := (s.Chat || s.Expand) && s.Origin.Kind != store.Handoff
-	return runtimes.Input{ID: input.ID, Text: input.Text, Images: input.Images, Expand: expands}
+// expands is false for a digest, which quotes what tools have read.
+func (m message) expands() bool {
+	return m.Spec != nil && m.Spec.Expand && m.Spec.Origin.Kind != store.Handoff
 }

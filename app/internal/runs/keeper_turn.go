@@ -8,7 +8,6 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/store"
 )
 
 // A turn is a run, and the time before it in which keys are read and the prompt is transformed.
@@ -39,7 +38,11 @@ func (k *keeper) beginTurn(spec Spec) *turn {
 }
 
 // start starts the turn's run. If that fails, the turn is over.
-func (k *keeper) start(t *turn, input runtimes.UserInput) error {
+func (k *keeper) start(t *turn, input runtimes.Input) error {
+	k.mu.Lock()
+	own := k.listener
+	k.mu.Unlock()
+	k.launcher.rest(t.ctx, t.spec.Options.ID, own)
 	plan, err := k.launcher.Prepare(t.ctx, t.spec)
 	if t.spec.Chat {
 		plan.Options.Warm = &k.warm
@@ -47,7 +50,7 @@ func (k *keeper) start(t *turn, input runtimes.UserInput) error {
 	var session *runtimes.Session
 	var run *runtimes.Run
 	if err == nil {
-		session, run, err = k.launcher.start(t.ctx, plan, t.spec.input(input))
+		session, run, err = k.launcher.start(t.ctx, plan, input)
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -65,15 +68,12 @@ func (k *keeper) start(t *turn, input runtimes.UserInput) error {
 	k.spec.Trust, k.spec.AskTrust = false, false
 	k.spec.CheckModel = false
 	k.spec.Options.Name = ""
-	if k.spec.Origin.Kind == store.Handoff {
-		k.spec.Origin = Origin{Unattended: k.spec.Origin.Unattended}
-	}
-	k.adopt(t, plan, session, run, input)
+	k.adopt(t, plan, session, run, shown(input))
 	return nil
 }
 
 // startUnasked starts a turn that no caller waits for. The caller holds mu.
-func (k *keeper) startUnasked(spec Spec, input runtimes.UserInput) {
+func (k *keeper) startUnasked(spec Spec, input runtimes.Input) {
 	t := k.beginTurn(spec)
 	k.work.Go(func() {
 		err := k.start(t, input)

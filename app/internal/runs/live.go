@@ -79,6 +79,24 @@ func (l Launcher) busyKeeper(ctx context.Context, sessionID string, hello greeti
 	return nil, err
 }
 
+// Rest ends a session's warm processes, before the agent itself takes it up in a terminal.
+func (l Live) Rest(ctx context.Context, sessionID string) { l.rest(ctx, sessionID, nil) }
+
+// rest passes over the caller's own listener. An agent may lock a session that it has loaded.
+func (l Launcher) rest(ctx context.Context, sessionID string, own *socket.Listener) {
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
+	defer cancel()
+	for _, name := range l.sockets().List(sessionID) {
+		if own != nil && name == own.Name {
+			continue
+		}
+		if c, err := l.dial(ctx, name, greeting{}); err == nil {
+			_ = c.call(ctx, methodRest, nil, nil) // The agent's lock also passes by itself.
+			c.close()
+		}
+	}
+}
+
 // sessionID takes a session's id, a run's, or the start of either.
 func (l Live) sessionID(ctx context.Context, ref string) (string, error) {
 	session, err := l.store.Session(ctx, l.history.CanonicalRef(cmp.Or(sessionOfRun(ref), ref)))

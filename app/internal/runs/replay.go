@@ -110,21 +110,19 @@ func endOfTurn(turn string, runs map[string]store.Run) (events []runtimes.Event)
 	return events
 }
 
-// startOfTurn takes a turn's id as replay gives it.
-func (l Launcher) startOfTurn(ctx context.Context, sessionID, turnID string) (time.Time, error) {
+// promptOfTurn takes a turn's id as replay gives it, and also returns when the turn began.
+func (l Launcher) promptOfTurn(ctx context.Context, sessionID, turnID string) (store.Message, time.Time, error) {
 	t, err := l.forChat(ctx, sessionID)
 	if err != nil {
-		return time.Time{}, err
+		return store.Message{}, time.Time{}, err
 	}
-	for _, run := range t.runs {
-		if run.ID == turnID {
-			return run.StartedAt, nil
-		}
+	i := slices.IndexFunc(t.messages, func(m store.Message) bool { return m.RunID == turnID || m.ID == turnID })
+	if i < 0 || t.messages[i].Timestamp.IsZero() {
+		return store.Message{}, time.Time{}, problem.Invalidf("the session has no such turn to fork from")
 	}
-	for _, message := range t.messages {
-		if (message.RunID == turnID || message.ID == turnID) && !message.Timestamp.IsZero() {
-			return message.Timestamp, nil
-		}
+	prompt := t.messages[i]
+	if run := slices.IndexFunc(t.runs, func(r store.Run) bool { return r.ID == turnID }); run >= 0 {
+		return prompt, t.runs[run].StartedAt, nil
 	}
-	return time.Time{}, problem.Invalidf("the session has no such turn to fork from")
+	return prompt, prompt.Timestamp, nil
 }

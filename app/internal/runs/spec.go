@@ -37,9 +37,9 @@ type Spec struct {
 	AskTrust bool
 	// CheckModel refuses a model or an effort that the agent does not list.
 	CheckModel bool
-	// Chat keeps the agent and its background jobs between turns, and lets a /command and
-	// an @file act. Expand does only the latter.
-	Chat   bool
+	// Chat keeps the agent and its background jobs between turns.
+	Chat bool
+	// Expand lets a /command and an @file act in the message that the spec comes with.
 	Expand bool
 
 	// [Launcher.Identify] sets these. Agent is the target's name, if it is a saved agent.

@@ -45,6 +45,12 @@ func idleState() State {
 type QueuedInput struct {
 	runtimes.UserInput
 	Status QueueStatus `json:"status"`
+
+	expand bool
+}
+
+func (q QueuedInput) input() runtimes.Input {
+	return runtimes.Input{ID: q.ID, Text: q.Text, Images: q.Images, Expand: q.expand}
 }
 
 // A QueueStatus says what happens to a message next.

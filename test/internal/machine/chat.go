@@ -54,7 +54,7 @@ func (c *Chat) call(method string, params Object) (result Object) {
 
 // Say returns when the turn has completed.
 func (c *Chat) Say(text string) {
-	spec := Object{"Target": c.target, "Runtime": c.target, "Chat": true, "Options": c.Options}
+	spec := Object{"Target": c.target, "Runtime": c.target, "Chat": true, "Expand": true, "Options": c.Options}
 	c.call("send", Object{"spec": spec, "input": Object{"text": text}})
 	for status := (Object{"revision": -1}); ; {
 		status = c.call("status", Object{"after": status["revision"]})
