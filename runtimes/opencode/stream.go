@@ -51,7 +51,8 @@ func (s *server) watch(runCtx context.Context, session acpclient.Session) (func(
 		return nil, err
 	}
 	w := &watcher{server: s, session: session, began: time.Now(), seen: map[string]bool{}, parents: map[string]string{}}
-	ctx, stop := context.WithCancel(runCtx)
+	// After a cancel, opencode may still save a prompt that was on its way.
+	ctx, stop := context.WithCancel(context.WithoutCancel(runCtx))
 	events, err := s.open(ctx, http.MethodGet, "/event", nil)
 	if err != nil {
 		stop()

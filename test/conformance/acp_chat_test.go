@@ -157,7 +157,8 @@ func TestAForkLeavesOutTheTurnsSinceATime(t *testing.T) {
 		c.passes("FIRST-PROMPT")
 		second := time.Now()
 		c.passes("SECOND-PROMPT")
-		c.passes("THIRD-PROMPT")
+		c.passes("[[say THIRD-PROMPT]]")
+		c.types("/compact") // The scripted model repeats that as its summary.
 
 		fork := b.chat(runtimes.Options{NativeID: c.NativeID(), Fork: true, ForkBefore: second})
 		_, result := fork.passes("IN-THE-FORK")

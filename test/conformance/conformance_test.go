@@ -58,7 +58,8 @@ func agentSubject(runtime runtimes.Runtime, config runtimes.Config) runtimetest.
 // slowToStart is for an agent that takes seconds to start. What the core or the ACP client does
 // alike for every agent is tried on it only for a release: the other subjects cover that.
 func slowToStart(subject runtimetest.Subject) runtimetest.Subject {
-	shared := regexp.MustCompile(`/(times_out|closes|redacts|takes_earlier|remembers|cancels_while|leaves_no_daemon)`)
+	shared := regexp.MustCompile(`/(times_out|closes|redacts|takes_earlier|remembers|cancels_while|leaves_no_daemon|` +
+		`replaces_a_warm_process_that|keeps_background|keeps_its_process)`)
 	setup := subject.Setup
 	subject.Setup = func(t *testing.T) ([]string, runtimes.Options) {
 		if shared.MatchString(t.Name()) {
@@ -70,6 +71,8 @@ func slowToStart(subject runtimetest.Subject) runtimetest.Subject {
 }
 
 func TestConformance(t *testing.T) {
+	serverSubject := agentSubject(codex.New(), nil)
+	serverSubject.LocksSession = true
 	execSubject := agentSubject(codex.New(), viaExec)
 	execSubject.Shell = func(command string) string { return "[[sh " + command + "]]" }
 	aiderSubject := agentSubject(aider.New(), nil)
@@ -80,7 +83,7 @@ func TestConformance(t *testing.T) {
 	}
 	for name, subject := range map[string]runtimetest.Subject{
 		"claude":     agentSubject(claude.New(), nil),
-		"codex":      agentSubject(codex.New(), nil),
+		"codex":      serverSubject,
 		"codex exec": execSubject,
 		"gemini":     slowToStart(agentSubject(gemini.New(), nil)),
 		"opencode":   slowToStart(agentSubject(opencode.New(), nil)),

@@ -44,7 +44,10 @@ func TestACPAgentsAreInspectedWithoutRunningAnything(t *testing.T) {
 			require.NoError(b, found.CheckModel("gemini-2.5-flash", ""))
 			require.ErrorContains(b, found.CheckModel("gemni-2.5-pro", ""), `"gemini-2.5-pro"`)
 		} else {
-			require.Equal(b, doctor.Model{ID: "scripted/m1", Name: "m1", Efforts: []string{"low", "medium", "high"}}, found.Models.Items[0])
+			want := doctor.Model{
+				ID: "scripted/m1", Name: "m1", Efforts: []string{"low", "medium", "high"}, Default: true, DefaultEffort: "low",
+			}
+			require.Equal(b, want, found.Models.Items[0])
 			require.Equal(b, "SCRIPTED_API_KEY", found.Auth.Items[0].Source)
 		}
 		require.NotRegexp(b, "numbat|"+machine.Key, quote(report))
