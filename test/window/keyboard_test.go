@@ -40,6 +40,8 @@ func TestSettingsAreSharedWithTheCommand(t *testing.T) {
 	w := newWindow(t, machine.Bare(t))
 	w.Run(t, "trust", "add", ".")
 	w.open().click("Settings").sees("~/project").fill("timeout", "soon\ue007").sees("Not saved").fill("timeout", "30m\ue007").sees("Saved.")
+	w.picks("Hand over to Codex").sees("that agent continues").screenshot("settings")
+	require.Equal(t, "codex\n", w.Run(t, "config", "get", "on_limit"))
 	w.picks("Plan").sees("Only reads and plans").click("Remove ~/project").click("Remove").sees("None yet")
 	require.Equal(t, "30m\nplan\n[]\n", w.Run(t, "config", "get", "timeout")+w.Run(t, "config", "get", "permission_mode")+w.Run(t, "trust", "list", "--json"))
 }

@@ -47,7 +47,7 @@ func (s Settings) List(ctx context.Context) ([]Setting, error) {
 	settings := []Setting{
 		{Name: SettingMode, Description: "ask, accept-edits, plan or bypass. By default, the agent's own setting."},
 		{Name: SettingTimeout, Description: "A limit for every run, such as 30m. By default, none."},
-		{Name: SettingOnLimit, Description: "At a usage limit: fail, wait, or an agent to hand over to. By default, fail."},
+		{Name: SettingOnLimit, Description: "At a usage limit: fail (the default), wait, or an agent to hand over to."},
 		{Name: SettingOnLimitBilled, Description: "true lets on_limit hand a subscription's work to a billed key."},
 	}
 	for _, runtime := range s.registry.Runtimes() {

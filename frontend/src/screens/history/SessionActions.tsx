@@ -8,6 +8,7 @@ import { Dialog } from "../../components/Dialog";
 import { Menu } from "../../components/Menu";
 import { navigate, restore } from "../../shell/memory";
 import { setArchived } from "../../shell/sidebar/archive";
+import { closeChat } from "../chat/chats";
 import { HandoffDialog } from "./HandoffDialog";
 
 const formats = { md: "Markdown", html: "HTML", json: "JSON" };
@@ -103,6 +104,7 @@ function DeleteDialog({ session: { id, title }, onClose }: DialogProps) {
     setDeleting(true);
     await call("deleteSession", id).finally(onClose);
     restore({ [`draft.${id}`]: undefined, [`images.${id}`]: undefined });
+    closeChat(id);
     navigate({ screen: "history" });
     refreshSessions();
   };

@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { History, SearchX, Star } from "lucide-react";
+import { Archive, History, SearchX, Star } from "lucide-react";
 import { memo } from "react";
 import { call, messageOf } from "../../api/bridge";
 import type { Scope } from "../../api/types";
@@ -81,10 +81,11 @@ const Row = memo(function Row({ scope, index }: { scope: Scope; index: number })
         {session.starred && <Star role="img" aria-label="Starred" className="fill-current text-warn" />}
         <span className="truncate">{session.title || "Untitled"}</span>
         <SessionStatus session={session} />
+        {session.archived && <Archive role="img" aria-label="Archived" className="text-muted" />}
       </span>
       <span>{runtimeName(session.runtime)}</span>
       <span className="max-lg:hidden" title={session.cwd}>
-        {nameOf(session.cwd)}
+        {nameOf(session.root)}
       </span>
       <span>{tokens > 0 ? formatTokens(tokens) : "–"}</span>
       <span title={costNote(session.usage)}>{formatSpent(session.usage)}</span>

@@ -17,7 +17,7 @@ export function estimateHeight({ role, size }: Entry) {
   const text = 23 * Math.ceil(size / 80);
   if (role === "user") return 42 + Math.min(text, 368);
   if (role === "assistant") return 10 + Math.min(text, 20_000);
-  return role === "tool" ? 44 : 30;
+  return role === "tool" ? 38 : 30;
 }
 
 interface Props {

@@ -6,11 +6,12 @@ import type { Setting } from "../../api/types";
 import { Field } from "../../components/Field";
 import { Select } from "../../components/Select";
 import { useUnsaved } from "../../shell/unsaved";
-import { modes } from "../chat/modes";
+import { useChoices } from "./choices";
 
 /** Saves a setting when the user leaves its field, or the screen. */
 export function SettingField({ name, value, description }: Setting) {
   const key = name.slice(name.indexOf(".") + 1);
+  const choices = useChoices(name);
   const saving = useMutation({
     mutationFn: (value: string) => call("changeSetting", { name, value }),
     onSuccess: refreshSaved,
@@ -21,13 +22,16 @@ export function SettingField({ name, value, description }: Setting) {
   const isSaved = () => typed() === (saving.isSuccess ? saving.variables : value);
   useUnsaved({ isEdited: () => input.current !== null && !isSaved(), save: () => saving.mutateAsync(typed()) });
   const error = saving.error ? `Not saved. ${messageOf(saving.error)}` : undefined;
-  if (name === "permission_mode") {
+  if (choices) {
+    const chosen = choices.find((choice) => choice.value === value);
+    // The command may have set a value that is not offered here.
+    const offered = chosen ? choices : [...choices, { value, label: value }];
     return (
-      <Field name={key} hint={modes.find((mode) => mode.value === value)?.hint} error={error}>
+      <Field name={key} hint={chosen?.hint ?? description} error={error}>
         <Select value={value} onChange={saving.mutate}>
-          {modes.map((mode) => (
-            <option key={mode.value} value={mode.value}>
-              {mode.label}
+          {offered.map((choice) => (
+            <option key={choice.value} value={choice.value}>
+              {choice.label}
             </option>
           ))}
         </Select>
