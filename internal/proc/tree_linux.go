@@ -24,11 +24,21 @@ func startIn(tree Tree, cmd *exec.Cmd) (handle, error) {
 		return handle{}, err
 	}
 	_ = unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: tree.number(), Max: unix.RLIM_INFINITY}, nil)
-	return handle{cmd.Process}, nil
+	if root, ok := readStat(cmd.Process.Pid); ok {
+		births.Store(tree, root.started)
+	}
+	return handle{root: cmd.Process, tree: tree}, nil
 }
 
 // handle reaches the root even if it has shed both marks.
-type handle struct{ root *os.Process }
+type handle struct {
+	root *os.Process
+	tree Tree
+}
+
+// births holds when the root of each of this process's trees started. No member is older,
+// which saves a look at the marks of most processes.
+var births sync.Map
 
 func (h handle) kill() {
 	if h.root != nil {
@@ -36,7 +46,7 @@ func (h handle) kill() {
 	}
 }
 
-func (handle) close() {}
+func (h handle) close() { births.Delete(h.tree) }
 
 func (t Tree) number() uint64 {
 	n, _ := strconv.ParseUint(string(t), 16, 64)
@@ -60,6 +70,8 @@ func (t Tree) members() []int {
 	defer dir.Close()
 	names, _ := dir.Readdirnames(-1)
 
+	born, _ := births.Load(t)
+	since, _ := born.(uint64)
 	var pids []int
 	unmarkedChildren := map[int][]int{}
 	for _, name := range names {
@@ -68,7 +80,7 @@ func (t Tree) members() []int {
 			continue
 		}
 		switch stat, ok := readStat(pid); {
-		case !ok || stat.kernel:
+		case !ok || stat.kernel || stat.started < since:
 		case t.marks(pid):
 			pids = append(pids, pid)
 		default:
@@ -93,21 +105,30 @@ func signalAll(pids []int, signal unix.Signal) {
 type stat struct {
 	parent  int
 	kernel  bool
-	started string // In clock ticks since boot, which setting the clock does not move.
+	started uint64 // In clock ticks since boot, which setting the clock does not move.
 }
 
 // readStat reads /proc/PID/stat as proc(5) lays it out. It fails for a process
 // that is gone or a zombie.
 func readStat(pid int) (stat, bool) {
 	const kernelThread = 0x00200000
-	data, _ := os.ReadFile(procFile(pid, "stat"))
+	// Each listing reads this for every process, and os.ReadFile takes three times the system calls.
+	fd, err := unix.Open(procFile(pid, "stat"), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return stat{}, false
+	}
+	var buffer [1024]byte
+	n, _ := unix.Read(fd, buffer[:])
+	_ = unix.Close(fd)
+	data := buffer[:max(n, 0)]
 	fields := strings.Fields(string(data[bytes.LastIndexByte(data, ')')+1:]))
 	if len(fields) < 20 || fields[0] == "Z" && fields[17] == "1" || fields[0] == "X" {
 		return stat{}, false
 	}
 	parent, _ := strconv.Atoi(fields[1])
 	flags, _ := strconv.ParseUint(fields[6], 10, 64)
-	return stat{parent: parent, kernel: flags&kernelThread != 0, started: fields[19]}, true
+	started, _ := strconv.ParseUint(fields[19], 10, 64)
+	return stat{parent: parent, kernel: flags&kernelThread != 0, started: started}, true
 }
 
 var bootID = sync.OnceValue(func() string {
@@ -117,7 +138,7 @@ var bootID = sync.OnceValue(func() string {
 
 func startTime(pid int) (string, bool) {
 	stat, ok := readStat(pid)
-	return stat.started + "/" + bootID(), ok
+	return strconv.FormatUint(stat.started, 10) + "/" + bootID(), ok
 }
 
 func procFile(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }

@@ -106,7 +106,10 @@ func findAuth(ctx context.Context, setup runtimes.Setup, user settings, f *agent
 
 // findServers reads files, since "claude mcp list" would start the servers.
 func findServers(setup runtimes.Setup, f *agentcli.Findings) {
-	known := agentcli.As[state]([]byte(f.Read(statePath(setup))))
+	known := agentcli.As[struct {
+		servers
+		Projects map[string]servers `json:"projects"`
+	}]([]byte(f.Read(statePath(setup))))
 	f.AddServers(doctor.Global, known.Servers)
 	f.AddServers(doctor.Project, known.Projects[filepath.ToSlash(setup.Dir)].Servers)
 	for dir := range agentcli.Ancestors(setup.Dir) {

@@ -17,7 +17,7 @@ func (adapter) Project(setup runtimes.Setup) runtimes.Project {
 		Mode:        nearestModes[configuredMode(setup, false)],
 		TrustedMode: nearestModes[configuredMode(setup, true)],
 	}
-	for folder, known := range readJSON[state](statePath(setup)).Projects {
+	for folder, known := range readState(setup).Projects {
 		project.Trusted = project.Trusted || known.Trusted && agentcli.Covers(folder, setup)
 	}
 	return project

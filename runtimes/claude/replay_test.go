@@ -119,8 +119,8 @@ func TestRecordings(t *testing.T) {
 	}
 	t.Run("plan", func(t *testing.T) {
 		events, result := replay.Run(t, replay.Open(t, New(), "plan", planning), runtimes.Input{Text: "Go."}, nil)
-		require.Contains(t, replay.Outline(events),
-			"permission_request: Carry out this plan? # Steps\npermission_resolved: allow_once accept-edits")
+		require.Contains(t, replay.Outline(events), "permission_request: Carry out this plan? # Steps\n")
+		require.Contains(t, replay.Outline(events), "permission_resolved: allow_once accept-edits\n")
 		require.True(t, result.Success, result.Errors)
 	})
 }

@@ -19,21 +19,8 @@ func readJSON[T any](path ...string) T {
 	return agentcli.As[T]([]byte(agentcli.ReadText(filepath.Join(path...), 64<<20)))
 }
 
-// state is .claude.json, which lies beside the config folder unless that is moved.
-type state struct {
-	servers
-	Projects map[string]struct {
-		servers
-		Trusted bool `json:"hasTrustDialogAccepted"`
-	} `json:"projects"`
-}
-
 type servers struct {
 	Servers map[string]agentcli.ServerEntry `json:"mcpServers"`
-}
-
-func statePath(setup runtimes.Setup) string {
-	return filepath.Join(agentcli.ConfigDir(setup, "CLAUDE_CONFIG_DIR", ""), ".claude.json")
 }
 
 type settings struct {

@@ -24,8 +24,7 @@ func overridingKey(setup runtimes.Setup, keySource string) string {
 // description tells.
 func subscribed(setup runtimes.Setup) bool {
 	type credentials struct{ ClaudeAiOauth *struct{} }
-	type account struct{ OauthAccount struct{ BillingType string } }
 	return proc.Getenv(setup.Environ, "CLAUDE_CODE_OAUTH_TOKEN") != "" ||
 		readJSON[credentials](configDir(setup), ".credentials.json").ClaudeAiOauth != nil ||
-		strings.Contains(readJSON[account](statePath(setup)).OauthAccount.BillingType, "subscription")
+		strings.Contains(readState(setup).Account.BillingType, "subscription")
 }

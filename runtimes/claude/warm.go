@@ -101,21 +101,9 @@ func settingsStamp(ctx context.Context, turn *runtimes.Turn) string {
 
 // stateStamp has the servers and the login in .claude.json, which every start rewrites.
 func stateStamp(setup runtimes.Setup) string {
-	type project struct {
-		Servers      map[string]json.RawMessage `json:"mcpServers,omitempty"`
-		Disabled     []string                   `json:"disabledMcpServers,omitempty"`
-		SharedOn     []string                   `json:"enabledMcpjsonServers,omitempty"`
-		SharedOff    []string                   `json:"disabledMcpjsonServers,omitempty"`
-		AllowedTools []string                   `json:"allowedTools,omitempty"`
-	}
-	state := readJSON[struct {
-		project
-		Projects      map[string]project
-		PrimaryAPIKey string
-		OauthAccount  struct{ AccountUUID, OrganizationUUID string }
-	}](statePath(setup))
+	state := readState(setup)
 	stamp, _ := json.Marshal([]any{
-		state.project, state.PrimaryAPIKey, state.OauthAccount,
+		state.Servers, state.APIKey, state.Account,
 		state.Projects[filepath.ToSlash(setup.Dir)], state.Projects[filepath.ToSlash(repo.Root(setup.Dir))],
 	})
 	return string(stamp)

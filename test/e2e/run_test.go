@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,7 +46,7 @@ func TestWithoutATerminalRequestsAreDeniedUnlessAllowed(t *testing.T) {
 	m := machine.New(t)
 	var types []any
 	for line := range strings.Lines(m.Run(t, "run", "claude", "--output", "ndjson", "[[sh touch made]]")) {
-		if event := machine.Decode[object](t, line); event["type"] != "text_delta" && event["type"] != "usage" {
+		if event := machine.Decode[object](t, line); !slices.Contains([]any{"text_delta", "usage", "context"}, event["type"]) {
 			types = append(types, event["type"])
 		}
 	}
