@@ -17,7 +17,7 @@ func TestAChatsAgentStaysWarmUntilSomethingChanges(t *testing.T) {
 	agent := func() int {
 		var pids []int
 		for pid, args := range m.Processes() {
-			if slices.Contains(args, "stream-json") {
+			if strings.Contains(args[0], "claude") {
 				pids = append(pids, pid)
 			}
 		}
@@ -39,11 +39,11 @@ func TestAChatsAgentStaysWarmUntilSomethingChanges(t *testing.T) {
 	m.Run(t, "trust", "add", m.Dir)
 	require.True(t, isFresh("trusted"))
 	m.Run(t, "run", "claude", "--resume", chat.Options["ID"].(string), "from a terminal")
-	require.True(t, isFresh("after another run"))
-	require.True(t, strings.Contains(m.LastRequest(t), "from a terminal"))
-	require.NoError(t, syscall.Kill(agent(), syscall.SIGKILL))
-	require.True(t, isFresh("after a crash"))
+	require.Len(t, m.Processes(), 1, "only the keeper is left, for its client to hang up")
+	chat.Close()
+	awaitNoProcess(t, m)
 
+	m.OpenChat(t, "claude").Say("to be killed")
 	require.NoError(t, syscall.Kill(m.Keepers()[0], syscall.SIGKILL))
 	awaitNoProcess(t, m)
 }
