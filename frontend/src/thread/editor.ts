@@ -41,10 +41,14 @@ export class MessageEditor {
 
   /** Adds a part to the answer or, if it is a subagent's, to the call that started the subagent. */
   add(author: Author, part: Part) {
+    const { runId, parentId } = author;
     const addStep = ({ steps = [] }: ToolPart) => ({ steps: [...steps, part] });
-    const isStep = !!author.parentId && this.changeTool(author, author.parentId, addStep);
-    if (!isStep) this.answer(author.runId).parts.push(part);
-    this.endRetry(author.runId);
+    if (parentId && this.changeTool(author, parentId, addStep)) {
+      this.changeTool({ runId }, parentId, ({ state }) => ({ inBackground: state === "done" }));
+    } else {
+      this.answer(runId).parts.push(part);
+    }
+    this.endRetry(runId);
   }
 
   endRetry(runId: string) {
@@ -69,6 +73,12 @@ export class MessageEditor {
       return true;
     }
     return false;
+  }
+
+  /** The edit must leave a part such that it no longer passes the test. */
+  changeAll<Found extends Part>(author: Author, test: Test<Found>, edit: NoInfer<Edit<Found>>) {
+    let found = true;
+    while (found) found = this.change(author, test, edit);
   }
 
   private editable(index: number, message: AssistantMessage) {

@@ -63,6 +63,13 @@ describe("fold", () => {
     expect(later.parts).toEqual([]);
   });
 
+  it("takes a subagent whose call has returned to be in the background, until the run ends", () => {
+    const working = fold([], run("r", tool("a"), finished("a", "Started."), { ...tool("b"), parentId: "a" }));
+    expect(working[0].parts[0].inBackground).toBe(true);
+    const [{ parts }] = fold(working, run("r", done("cancelled")));
+    expect(parts).toMatchObject([{ inBackground: false, steps: [{ state: "stopped" }] }]);
+  });
+
   it("keeps a question with its answer, whether or not it has a call", () => {
     const answers = { 1: ["Postgres"] };
     const asked = [request("q", "t", { questions: [{ id: "1" }] }), resolved("q", "allow", { answers })];

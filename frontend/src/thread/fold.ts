@@ -27,6 +27,8 @@ export interface ToolPart extends ToolStarted {
   output: string;
   /** What the subagent that this call started has done. */
   steps?: Part[];
+  /** Its subagent works on in the background, though the call has returned. It lasts until the run ends. */
+  inBackground?: boolean;
   /** What the user was asked about this call, and the answer. */
   request?: PermissionRequest;
   resolved?: PermissionResolved;
@@ -195,6 +197,7 @@ function endRun(editor: MessageEditor, event: EventOf<"done">) {
   // A run that was stopped, or cut off by a crash, leaves calls open.
   const state = event.status === "cancelled" ? "stopped" : "failed";
   const isOpen = (part: Part): part is ToolPart => part.type === "tool" && part.state === "running";
-  let found = true;
-  while (found) found = editor.change(event, isOpen, () => ({ state }));
+  editor.changeAll(event, isOpen, () => ({ state }));
+  const isInBackground = (part: Part): part is ToolPart => part.type === "tool" && !!part.inBackground;
+  editor.changeAll(event, isInBackground, () => ({ inBackground: false }));
 }

@@ -19,18 +19,19 @@ interface Props {
 /** Shows how full the agent's context is, and offers to compact it. */
 export function ContextGauge(props: Props) {
   const { usedTokens, maxTokens } = props.context;
-  if (maxTokens <= 0) return null;
-  const percent = Math.min(100, Math.round((100 * usedTokens) / maxTokens));
+  const hasSize = maxTokens > 0; // Some agents say only how much they use.
+  const percent = hasSize ? Math.min(100, Math.ceil((100 * usedTokens) / maxTokens)) : 0;
+  const used = formatTokens(usedTokens);
   return (
     <>
-      <Gauge label="Context" percent={percent} text={`Context ${percent}%`}>
+      <Gauge label="Context" percent={percent} text={hasSize ? `Context ${percent}%` : `Context ${used}`}>
         <p className="flex justify-between">
           <span className="font-medium">Context</span>
           <span className="text-muted tabular-nums">
-            {formatTokens(usedTokens)} of {formatTokens(maxTokens)} tokens
+            {hasSize ? `${used} of ${formatTokens(maxTokens)}` : used} tokens
           </span>
         </p>
-        <div className="h-1.5 overflow-hidden rounded-full bg-selected">
+        <div hidden={!hasSize} className="h-1.5 overflow-hidden rounded-full bg-selected">
           <div
             className={`h-full ${percent >= nearlyFull ? "bg-warn" : "bg-accent"}`}
             style={{ width: `${percent}%` }}

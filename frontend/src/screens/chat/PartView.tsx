@@ -8,8 +8,16 @@ import { AnsweredQuestions } from "./Questions";
 import { SubagentCard } from "./SubagentCard";
 import { ToolCard } from "./ToolCard";
 
-/** Draws a part of an answer, or a step of a subagent. Where it is `plain`, text is a command's output. */
-export const PartView = memo(function PartView({ part, plain }: { part: Part; plain?: boolean }) {
+interface Props {
+  part: Part;
+  /** Text is a command's output, not Markdown. */
+  plain?: boolean;
+  /** A tool's change starts closed, even if it is short. */
+  closed?: boolean;
+}
+
+/** Draws a part of an answer, or a step of a subagent. */
+export const PartView = memo(function PartView({ part, plain, closed }: Props) {
   switch (part.type) {
     case "text":
       return (
@@ -20,7 +28,7 @@ export const PartView = memo(function PartView({ part, plain }: { part: Part; pl
     case "reasoning":
       return <Reasoning id={part.id} text={part.text} />;
     case "tool":
-      return <Tool tool={part} />;
+      return <Tool tool={part} closed={closed} />;
     case "notice":
       return <NoticeLine data={part} />;
     case "error":
@@ -28,12 +36,12 @@ export const PartView = memo(function PartView({ part, plain }: { part: Part; pl
   }
 });
 
-function Tool({ tool }: { tool: ToolPart }) {
+function Tool({ tool, closed }: { tool: ToolPart; closed?: boolean }) {
   const { plan, questions } = tool.request ?? {};
   if (plan) return <PlanCard tool={tool} plan={plan} />;
   if (questions) return <AnsweredQuestions tool={tool} questions={questions} />;
   if (tool.steps) return <SubagentCard tool={tool} steps={tool.steps} renderStep={renderStep} />;
-  return <ToolCard data={tool} />;
+  return <ToolCard data={tool} closed={closed} />;
 }
 
 const renderStep = (step: Part) => <PartView part={step} />;

@@ -18,13 +18,15 @@ interface Props {
 /** A call that started a subagent, with that subagent's steps under it. */
 export function SubagentCard({ tool, steps, renderStep }: Props) {
   const [showsAll, setShowsAll] = useState(false);
-  const running = tool.state === "running";
+  const running = tool.state === "running" || !!tool.inBackground;
   const hidden = running && !showsAll ? Math.max(0, steps.length - latestSteps) : 0;
   const calls = steps.filter(({ type }) => type === "tool").length;
   // Its last words are its report, where the agent streams those.
-  const showsOutput = tool.output && (tool.state !== "done" || steps.at(-1)?.type !== "text");
+  const hasReported = steps.at(-1)?.type === "text";
+  const showsOutput = tool.output && !running && (tool.state !== "done" || !hasReported);
+  const state = tool.inBackground && !hasReported ? "running" : tool.state;
   const heading = (
-    <ToolHeading tool={tool} icon={Bot}>
+    <ToolHeading tool={{ ...tool, state }} icon={Bot}>
       {calls > 0 && <span className="shrink-0 text-xs">{formatCount(calls, "step")}</span>}
     </ToolHeading>
   );

@@ -130,7 +130,7 @@ const RowView = memo(function RowView({ row }: { row: Row }) {
     case "ending":
       return <EndingRow answer={row.answer} index={row.message} />;
     case "part":
-      return <PartView part={row.part} plain={plain} />;
+      return <PartView part={row.part} plain={plain} closed={row.closed} />;
     case "piece":
       return (
         <div className="py-1.5">

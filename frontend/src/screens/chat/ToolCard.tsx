@@ -31,13 +31,16 @@ interface Props {
   data: ToolPart;
   /** A search has led here, so nothing is left out. */
   open?: boolean;
+  /** Its change is shown elsewhere, so it starts closed. */
+  closed?: boolean;
   /** Picks what is drawn of a long output. */
   shorten?: (text: string) => string;
 }
 
-export function ToolCard({ data: tool, open = false, shorten = clip }: Props) {
+export function ToolCard({ data: tool, open = false, closed = false, shorten = clip }: Props) {
   const madeChange = tool.state === "done" && !!tool.diff;
-  const isNotable = tool.state === "failed" || (madeChange && (tool.diff?.length ?? 0) < shortDiff);
+  const isShort = (tool.diff?.length ?? 0) < shortDiff;
+  const isNotable = tool.state === "failed" || (madeChange && isShort && !closed);
   const wasRefused = tool.state === "denied" || tool.state === "stopped";
   const heading = (
     <ToolHeading tool={tool} icon={iconOf(tool)}>

@@ -40,6 +40,21 @@ it("keeps the rows that a token does not touch", () => {
   expect(after.map((row, at) => row === before[at])).toEqual([true, true, true, true, false]);
 });
 
+it("shows a plan once, though the agent has said it and written it first", () => {
+  const plan = "# Steps\n\n1. Test";
+  const events = [
+    { type: "tool_started", id: "w", diff: "--- p\n+++ p\n@@ -0,0 +1,3 @@\n+# Steps\n+\n+1. Test\n" },
+    { type: "text_delta", partId: "p", text: `Here it is.\n\n${plan}` },
+    { type: "permission_request", id: "q", plan },
+  ];
+  const messages = fold([], events);
+  expect(rowsFrom({ messages, plain: false }, { message: 0, row: 0 })).toMatchObject([
+    { closed: true },
+    { text: "Here it is.\n\n" },
+    { part: { request: { plan } } },
+  ]);
+});
+
 it("resends all that the user had said in a turn, and recalls each prompt once", () => {
   const again = { runId: "b", type: "user_input", text: "a" };
   const messages = fold([], [...turn("a", 0, "x"), done("a"), ...turn("b", 0, "y"), again, done("b")]);

@@ -2,11 +2,12 @@
 // ones are on the page, so that what a token or a switch costs does not grow with the chat.
 
 import type { AssistantMessage, Message, Part, UserMessage } from "../../thread/fold";
+import { parseDiff } from "./diff";
 import { piecesOf } from "./pieces";
 
 type Content =
   | { kind: "prompt"; prompt: UserMessage }
-  | { kind: "part"; part: Part }
+  | { kind: "part"; part: Part; closed?: boolean }
   | { kind: "piece"; text: string; streaming: boolean }
   | { kind: "ending"; answer: AssistantMessage };
 
@@ -34,6 +35,7 @@ function cached(source: Message | Part, make: () => Row[]) {
 
 function rowsOfPart(part: Part, message: number, at: number, streaming: boolean): Row[] {
   if (part.type !== "text") return [{ kind: "part", part, message, id: `${message}/${at}` }];
+  if (part.text.trim() === "") return [];
   return piecesOf(part.text).map((text, index, pieces) => ({
     kind: "piece",
     text,
@@ -43,9 +45,21 @@ function rowsOfPart(part: Part, message: number, at: number, streaming: boolean)
   }));
 }
 
+/** An agent says its plan, or writes it to a file, before it proposes it. Only the plan's card shows it in full. */
+function rowsBeforePlan(part: Part, plan: string, message: number, at: number): Row[] {
+  if (part.type === "text") return rowsOfPart({ ...part, text: part.text.replace(plan, "") }, message, at, false);
+  const added = parseDiff((part.type === "tool" && part.diff) || "").filter(({ kind }) => kind === "added");
+  const closed = added.length > 0 && added.every(({ text }) => plan.includes(text.slice(1).trim()));
+  return [{ kind: "part", part, closed, message, id: `${message}/${at}` }];
+}
+
+const planIn = (part: Part | undefined) => (part?.type === "tool" ? part.request?.plan?.trim() : undefined);
+
 function rowsOfAnswer(answer: AssistantMessage, message: number, plain: boolean): Row[] {
   const rows = answer.parts.flatMap((part, at): Row[] => {
     if (plain) return cached(part, () => [{ kind: "part", part, message, id: `${message}/${at}` }]);
+    const plan = planIn(answer.parts[at + 1]) ?? planIn(answer.parts[at + 2]);
+    if (plan) return rowsBeforePlan(part, plan, message, at);
     const streaming = answer.status === "running" && at === answer.parts.length - 1;
     if (streaming) return rowsOfPart(part, message, at, true);
     return cached(part, () => rowsOfPart(part, message, at, false));
