@@ -51,11 +51,11 @@ type ButtonProps = ComponentProps<"button"> & { label: string; icon: LucideIcon 
 
 export function PickerButton({ label, icon: Icon, children, ...props }: ButtonProps) {
   return (
-    <Button look="quiet" className="relative max-w-48 min-w-0 px-2! disabled:opacity-100" {...props}>
+    <Button look="quiet" className="relative max-w-48 min-w-0 px-2! max-lg:px-1.5! disabled:opacity-100" {...props}>
       <Icon />
       <span className="sr-only">{label}:</span>
       <span className="truncate">{children}</span>
-      {!props.disabled && <ChevronDown className="size-3! opacity-60" />}
+      {!props.disabled && <ChevronDown className="size-3! opacity-60 max-lg:hidden" />}
     </Button>
   );
 }

@@ -8,7 +8,7 @@ import { useStartup } from "../../shell/startup";
 import { dataUrl } from "../../thread/convert";
 import { branchDraftKey, endBranch, useBranch, type Branch } from "./branch";
 import { isBlank, recoverDraft, sendDraft, setImages, textOf, useImages, useIsBlank } from "./draft";
-import { focusMessageBox } from "./focus";
+import { focusMessageBox, showEnd } from "./focus";
 import { imageTypes } from "./images";
 import { MessageBox } from "./MessageBox";
 import { Pickers } from "./Pickers";
@@ -73,6 +73,7 @@ export function Composer({ sessionId = "", runtime, settings, running = false, c
 
   function deliver(settings: ChatSettings, input: UserInput) {
     if (branch) return call("forkChat", { sessionId, runId: branch.runId, settings, ...input });
+    showEnd();
     return call("send", { sessionId, settings, ...input });
   }
 

@@ -34,7 +34,7 @@ export function Gauge({ label, percent, text, children }: Props) {
           align="end"
           sideOffset={6}
           collisionPadding={8}
-          className="popup w-80 space-y-2.5 p-3"
+          className="popup w-96 space-y-2.5 p-3"
           onCloseAutoFocus={focusMessageBox}
         >
           {children}

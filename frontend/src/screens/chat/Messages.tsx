@@ -1,6 +1,6 @@
 // The plain kinds of message, which the chat and History draw alike.
 
-import { Brain, CircleAlert, FoldVertical, Info, Webhook } from "lucide-react";
+import { Brain, CircleAlert, FoldVertical, Hourglass, Info, Webhook } from "lucide-react";
 import type { Notice, RunError } from "../../api/types";
 import { Fix } from "../../components/Fix";
 import { clip } from "../../format";
@@ -67,6 +67,14 @@ export function NoticeLine({ data: { code, message } }: { data: Notice }) {
 }
 
 export function ErrorCard({ data }: { data: RunError }) {
+  // Nothing is broken, and the chat offers what to do.
+  if (data.quotaSpent) {
+    return (
+      <p className="flex gap-2 py-1 text-muted wrap-anywhere">
+        <Hourglass className="mt-0.75 text-warn" /> {data.message}
+      </p>
+    );
+  }
   return (
     <div role="alert" className="my-1.5 flex gap-2 rounded-lg border border-bad/30 bg-bad/5 p-3">
       <CircleAlert className="mt-0.75 text-bad" />

@@ -4,7 +4,7 @@ import { call } from "../../api/bridge";
 import type { Calls, PermissionRequest } from "../../api/types";
 import { visible } from "../../format";
 import { Answers } from "./Answers";
-import { focusMessageBox } from "./focus";
+import { focusMessageBox, showEnd } from "./focus";
 import { PlanAnswers } from "./Plan";
 import { Questions } from "./Questions";
 import { ToolDetail } from "./ToolDetail";
@@ -31,6 +31,7 @@ export function Request({ sessionId, request, more }: Props) {
     if (sent) return;
     setSent(true);
     focusMessageBox();
+    showEnd();
     void call("answer", { sessionId, requestId: request.id, ...decision }).catch((error: unknown) => {
       setSent(false);
       throw error;

@@ -4,10 +4,11 @@ import {
   ThreadPrimitive,
   useAuiState,
   useExternalStoreRuntime,
+  useThreadViewport,
   type ThreadMessageLike,
 } from "@assistant-ui/react";
 import { ArrowDown } from "lucide-react";
-import { createContext, memo, use, useMemo } from "react";
+import { createContext, memo, use, useEffect, useMemo } from "react";
 import { Button, IconButton } from "../../components/Button";
 import { Spinner } from "../../components/states";
 import type { Message } from "../../thread/fold";
@@ -16,6 +17,7 @@ import { ChatContext } from "./ChatContext";
 import { useChats, useChatState } from "./chats";
 import { StreamingContext } from "./CodeBlock";
 import { ToggledContext } from "./Disclosure";
+import { onShowEnd } from "./focus";
 import { MarkdownPiece } from "./Markdown";
 import { PartView } from "./PartView";
 import type { Row } from "./rows";
@@ -89,6 +91,8 @@ const Working = memo(function Working({ retrying }: { retrying?: string }) {
 });
 
 const ToEnd = memo(function ToEnd() {
+  const scrollToBottom = useThreadViewport((viewport) => viewport.scrollToBottom);
+  useEffect(() => onShowEnd(() => scrollToBottom({ behavior: "instant" })), [scrollToBottom]);
   return (
     <div className="sticky bottom-0 h-0">
       <ThreadPrimitive.ScrollToBottom asChild>

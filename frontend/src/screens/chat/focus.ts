@@ -7,3 +7,13 @@ export function focusMessageBox() {
 
 /** A dialog or a menu has the keyboard. */
 export const isCovered = () => !!document.querySelector("[role=dialog], [role=menu]");
+
+const showEndEvent = "show-end";
+
+/** Scrolls the thread to its end and follows it again, for when the user has given the agent more to do. */
+export const showEnd = () => window.dispatchEvent(new Event(showEndEvent));
+
+export function onShowEnd(listener: () => void) {
+  window.addEventListener(showEndEvent, listener);
+  return () => window.removeEventListener(showEndEvent, listener);
+}
