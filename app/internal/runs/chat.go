@@ -32,6 +32,8 @@ type chat struct {
 	idle State
 	// settings are nil until the user or a keeper has given some.
 	settings *Settings
+	// foreignBypass is set while they have a bypass that another face chose for its run.
+	foreignBypass bool
 	// live holds the events of the run that is going on. The store has all earlier ones.
 	live []runtimes.Event
 	// shown has the runs of the latest snapshot. A keeper may still be telling of one.
@@ -207,6 +209,34 @@ func (c *chat) loadQueue() {
 	stored, err := c.launcher.heldQueue(c.ctx, c.id)
 	if err == nil {
 		c.idle.Queue = withKnownTexts(stored, c.idle.Queue)
+	}
+}
+
+// setChosen takes settings that the user chose in this face.
+func (c *chat) setChosen(settings Settings) {
+	c.foreignBypass = c.foreignBypass && settings.PermissionMode == runtimes.ModeBypass
+	c.settings = &settings
+}
+
+// followSettings takes those of a run, which any face may have started.
+func (c *chat) followSettings(settings Settings) {
+	if c.settings != nil && c.settings.equal(settings) {
+		return
+	}
+	wasBypass := c.settings != nil && c.settings.PermissionMode == runtimes.ModeBypass
+	c.foreignBypass = settings.PermissionMode == runtimes.ModeBypass && (c.foreignBypass || !wasBypass)
+	c.settings = &settings
+	c.publish(Update{Settings: &settings})
+}
+
+// setIdle takes the state that a run has left. Another face's bypass ends with its run.
+func (c *chat) setIdle(state State) {
+	c.idle = state
+	c.idle.Foreground = false
+	if c.foreignBypass {
+		settings := *c.settings
+		settings.PermissionMode = ""
+		c.followSettings(settings)
 	}
 }
 

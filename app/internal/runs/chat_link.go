@@ -171,7 +171,7 @@ func (l *link) take(s status) error {
 	c, before := l.chat, l.status
 	if s.SessionID != c.id {
 		l.status.State, l.closing = idleState(), true
-		c.idle = idleState()
+		c.setIdle(idleState())
 		c.loadQueue()
 		c.publishState()
 		c.publish(Update{HandedTo: s.SessionID})
@@ -183,16 +183,14 @@ func (l *link) take(s status) error {
 	}
 	isNews := s.State.Busy() || before.State.Busy() || s.State.Problem != before.State.Problem
 	if isNews && !s.State.Busy() {
-		c.idle = s.State
-		c.idle.Foreground = false
+		c.setIdle(s.State)
 	}
 	if isNews {
 		c.publishState()
 	}
 	changed := s.Settings.Runtime != "" && !s.Settings.equal(before.Settings)
-	if s.State.Busy() && changed && (c.settings == nil || !c.settings.equal(s.Settings)) {
-		c.settings = &s.Settings
-		c.publish(Update{Settings: &s.Settings})
+	if s.State.Busy() && changed {
+		c.followSettings(s.Settings)
 	}
 	if s.Closed {
 		l.closing = true
@@ -235,7 +233,7 @@ func (l *link) end(cause error) {
 	}
 	c.mu.Lock()
 	c.live = nil
-	c.idle = idleState()
+	c.setIdle(idleState())
 	c.idle.Ended = status
 	c.loadQueue()
 	c.publishState()

@@ -122,6 +122,9 @@ func (c *Chats) send(ctx context.Context, knownID string, spec Spec, input runti
 		return knownID, err
 	}
 	chat := c.get(spec.Options.ID)
+	chat.mu.Lock()
+	chat.setChosen(spec.Settings())
+	chat.mu.Unlock()
 	err = chat.deliver(func(l *link) error {
 		_, err := l.client.sendUnlessStopped(ctx, stopped.Done(), message{Spec: &spec, Input: input})
 		return err
@@ -188,7 +191,7 @@ func (c *Chats) WaitForReset(ctx context.Context, id string) error {
 func (c *Chats) Configure(ctx context.Context, id string, settings Settings) error {
 	chat := c.get(id)
 	chat.mu.Lock()
-	chat.settings = &settings
+	chat.setChosen(settings)
 	chat.mu.Unlock()
 	if l := chat.busyLink(); l != nil {
 		if err := l.client.call(ctx, methodConfigure, settings, nil); unlessGone(err) != nil {

@@ -170,7 +170,8 @@ func TestAForkHasOnlyTheTurnsBeforeIt(t *testing.T) {
 	const told = "actor mode= expand=true earlier="
 	third, text := fork(id, id+":run3")
 	require.Equal(t, counted(1)+counted(2)+told+"4", text)
-	_, text = fork(third, id+":run2")
+	again, text := fork(third, id+":run2")
+	require.Equal(t, "count 1 (fork 2)", f.look(again).Session.Title)
 	require.Equal(t, counted(1)+told+"2", text, "a turn that a fork has inherited")
 	_, text = fork(id, id+":run1")
 	require.Equal(t, told+"0", text)

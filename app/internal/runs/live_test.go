@@ -173,3 +173,17 @@ func TestAKeeperWhoseSocketIsRemovedListensAgain(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, "heard again", textOf(u.read(watch).events))
 }
+
+func TestAScriptsBypassDoesNotBecomeTheChats(t *testing.T) {
+	u := newUser(t)
+	window := u.openFace("actor")
+	watch := u.run(Spec{Options: runtimes.Options{PermissionMode: runtimes.ModeBypass}}, "listen")
+	id := watch.SessionID
+	window.settings = window.look(id).Settings
+	require.Equal(t, runtimes.ModeBypass, window.settings.PermissionMode)
+	window.say(id, "steering")
+	require.Empty(t, window.awaitIdle(id).Settings.PermissionMode)
+
+	window.say(id, "chosen here")
+	require.Equal(t, runtimes.ModeBypass, window.awaitIdle(id).Settings.PermissionMode)
+}

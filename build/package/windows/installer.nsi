@@ -69,7 +69,7 @@ Var Upgrading
       FileClose $0
       ${Break}
     ${EndIf}
-    ${IfNot} ${Cmd} `MessageBox MB_RETRYCANCEL|MB_ICONEXCLAMATION "${program} is in use. Quit Paddock's window and its commands, then try again." /SD IDCANCEL IDRETRY`
+    ${IfNot} ${Cmd} `MessageBox MB_RETRYCANCEL|MB_ICONEXCLAMATION "${program} is in use. Quit Paddock's window and its commands, stop its live runs (paddock ps lists them), then try again." /SD IDCANCEL IDRETRY`
       SetErrorLevel ${EXIT_IN_USE}
       Quit
     ${EndIf}
