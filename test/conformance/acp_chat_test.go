@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -55,8 +56,11 @@ func TestAChatWithGeminiNeedsOneProcess(t *testing.T) {
 	require.Equal(b, twoTodos, lastOf[runtimes.Plan](b, events).Items)
 	require.Empty(b, runtimetest.Bodies[runtimes.ToolStarted](events))
 	c.requireRetried()
-	require.WithinDuration(b, time.Now(), c.requireSpent(), 25*time.Hour)
 	require.Equal(b, 1, c.starts())
+
+	b.Files(b, map[string]string{"project/GEMINI.md": "NEW-GUIDANCE"})
+	require.WithinDuration(b, time.Now(), c.requireSpent(), 25*time.Hour)
+	b.requireSent("NEW-GUIDANCE", "the roof")
 }
 
 func TestGeminisPlanIsCarriedOutInTheChosenMode(t *testing.T) {
@@ -96,7 +100,11 @@ func TestAChatWithOpencodeNeedsOneProcess(t *testing.T) {
 		"List the work": {toolCall("todowrite", object{"todos": todos}), says("Listed.")},
 		"Delegate this": {toolCall("task", task), says("Delegated.")},
 	}), opencodeCLI}
+	// opencode adds the missing "$schema" to the file, which must not count as a change.
+	_, unstamped, _ := strings.Cut(b.OpencodeConfig(""), ",")
+	unstamped = "{" + unstamped
 	b.Files(b, map[string]string{
+		machine.OpencodeSettings:                 unstamped,
 		".config/opencode/command/fix.md":        "---\ndescription: Fixes\n---\nFIX-TEMPLATE $ARGUMENTS",
 		".config/opencode/skills/greet/SKILL.md": skillFile("greet", "OKAPI-SKILL"),
 		"project/notes.txt":                      "QUINCE-NOTES !`touch injected`",
@@ -132,8 +140,12 @@ func TestAChatWithOpencodeNeedsOneProcess(t *testing.T) {
 	events, _ = c.types("/compact")
 	require.Contains(b, noticeCodes(events), runtimes.NoticeCompacted)
 	require.Less(b, lastOf[runtimes.Context](b, events).UsedTokens, int64(160))
-	require.WithinDuration(b, time.Now().Add(2*time.Hour), c.requireSpent(), time.Minute)
 	require.Equal(b, 1, c.starts())
+	require.Equal(b, unstamped, b.read(machine.OpencodeSettings))
+
+	b.Files(b, map[string]string{machine.OpencodeSettings: b.OpencodeConfig("")})
+	require.WithinDuration(b, time.Now().Add(2*time.Hour), c.requireSpent(), time.Minute)
+	require.Equal(b, 2, c.starts())
 }
 
 func TestARunStopsAtItsLimitOfTurns(t *testing.T) {
