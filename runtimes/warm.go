@@ -3,6 +3,7 @@ package runtimes
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"os"
@@ -132,12 +133,15 @@ func (r *Run) claimWarm(request Request) *warmEntry {
 // digest sums up all of a request that is the same from turn to turn.
 func (s *Session) digest(request Request) [sha256.Size]byte {
 	request.Environ = cache.Stable(request.Environ)
-	doc, _ := json.Marshal([]any{ // The config and the schemas are known to be JSON.
+	doc, err := json.Marshal([]any{
 		s.runtime.ID, s.tools, request.Setup, request.Secrets, request.ExtraDirs, request.Trusted,
 		request.Effort, request.Agent, request.Profile, request.SystemPrompt, string(request.Schema),
 		request.MCPServers, request.PermissionMode, request.AllowedTools, request.OnlyTools,
-		request.BudgetUSD, request.MaxTurns,
+		request.BudgetUSD, request.MaxTurns, request.Context,
 	})
+	if err != nil {
+		doc = []byte(rand.Text()) // It then equals no other.
+	}
 	return sha256.Sum256(doc)
 }
 
