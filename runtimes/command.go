@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/suggest"
 )
 
@@ -79,7 +79,7 @@ func (s *Session) trusted() bool {
 	return reader.Project(s.setup).Trusted
 }
 
-var commandPattern = regexp.MustCompile(`(?s)^/([\pL\pN_][\pL\pN_:.-]*)(?:\s+(.*))?$`)
+var commandPattern = lazyregexp.New(`(?s)^/([\pL\pN_][\pL\pN_:.-]*)(?:\s+(.*))?$`)
 
 // commandOf returns the command that an input starts with, if any, and refuses an unknown
 // one. For a runtime that takes no conversation, such as a shell, all input is text.
@@ -87,7 +87,7 @@ func (s *Session) commandOf(ctx context.Context, input Input) (name, arguments s
 	if !input.Expand || !s.can.Commands && !s.can.FileMentions {
 		return "", "", nil
 	}
-	match := commandPattern.FindStringSubmatch(input.Text)
+	match := commandPattern().FindStringSubmatch(input.Text)
 	if match == nil {
 		return "", "", nil
 	}

@@ -8,11 +8,11 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/internal/repo"
 	"github.com/paddock-app/paddock/internal/userfile"
@@ -25,9 +25,9 @@ const (
 )
 
 var (
-	mentionPattern = regexp.MustCompile(`(?:^|\s)@(?:"([^"\n]+)"|(\S+))`)
-	lineRange      = regexp.MustCompile(`^(.+)#L([1-9]\d{0,8})(?:-L?([1-9]\d{0,8}))?$`)
-	backticks      = regexp.MustCompile("`{3,}")
+	mentionPattern = lazyregexp.New(`(?:^|\s)@(?:"([^"\n]+)"|(\S+))`)
+	lineRange      = lazyregexp.New(`^(.+)#L([1-9]\d{0,8})(?:-L?([1-9]\d{0,8}))?$`)
+	backticks      = lazyregexp.New("`{3,}")
 )
 
 // A mention is an @file that names something that exists.
@@ -49,7 +49,7 @@ type mentioned struct {
 // as a person's, is only text. Room is how much the prompt may still grow.
 func (s *Session) readMentions(text string, room int) (added mentioned) {
 	var seen []string
-	for _, match := range mentionPattern.FindAllStringSubmatch(text, -1) {
+	for _, match := range mentionPattern().FindAllStringSubmatch(text, -1) {
 		found, ok := s.findMention(match[1], match[2])
 		if !ok || slices.Contains(seen, found.name) {
 			continue
@@ -83,7 +83,7 @@ func (s *Session) findMention(quoted, bare string) (mention, bool) {
 		if path := s.existingPath(name); path != "" {
 			return mention{name: name, path: path}, true
 		}
-		parts := lineRange.FindStringSubmatch(name)
+		parts := lineRange().FindStringSubmatch(name)
 		if parts == nil {
 			continue
 		}
@@ -178,7 +178,7 @@ func listFolder(path string) (string, error) {
 // quoteMention uses a fence that the content can't close.
 func quoteMention(name, content string) string {
 	fence := "```"
-	for _, run := range backticks.FindAllString(content, -1) {
+	for _, run := range backticks().FindAllString(content, -1) {
 		if len(run) >= len(fence) {
 			fence = run + "`"
 		}

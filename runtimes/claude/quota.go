@@ -3,9 +3,9 @@ package claude
 import (
 	"math"
 	"net/http"
-	"regexp"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -65,7 +65,7 @@ func (c *conversation) emitQuota() {
 }
 
 // spentWords are how the API refuses a key whose credit or monthly limit is used up.
-var spentWords = regexp.MustCompile(`(?i)usage limit|credit balance is too low`)
+var spentWords = lazyregexp.New(`(?i)usage limit|credit balance is too low`)
 
 // spentQuota returns nil for a failure that waiting a few seconds may fix.
 func (c *conversation) spentQuota(status int, message string) *runtimes.Error {
@@ -74,7 +74,7 @@ func (c *conversation) spentQuota(status int, message string) *runtimes.Error {
 		return agent.QuotaSpent(c.limit.reset())
 	}
 	refused := limited || status == http.StatusBadRequest
-	if c.apiError.Detail == "usage_limit_reached" || refused && spentWords.MatchString(message) {
+	if c.apiError.Detail == "usage_limit_reached" || refused && spentWords().MatchString(message) {
 		failure := agent.QuotaSpent(nil)
 		failure.Message = message
 		return failure

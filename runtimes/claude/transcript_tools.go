@@ -4,9 +4,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 )
@@ -35,7 +35,7 @@ func storedPreview(call storedBlock, dir string) transcript.Preview {
 // sideFileLimit is how much is kept of an output that Claude Code saved apart.
 const sideFileLimit = 8 << 20
 
-var sideFile = regexp.MustCompile(`saved to:? [^\n]*[/\\]tool-results[/\\]([\w.-]+\.(?:txt|json))`)
+var sideFile = lazyregexp.New(`saved to:? [^\n]*[/\\]tool-results[/\\]([\w.-]+\.(?:txt|json))`)
 
 // wholeOutput returns the output that a result stands in for, else the result. Whatever
 // path that names, the file is looked for only inside the session's own folder.
@@ -43,7 +43,7 @@ func wholeOutput(folder, result string) string {
 	if !strings.HasPrefix(result, "<persisted-output>") && !strings.HasPrefix(result, "Error: result (") {
 		return result
 	}
-	found := sideFile.FindStringSubmatch(result)
+	found := sideFile().FindStringSubmatch(result)
 	if found == nil {
 		return result
 	}

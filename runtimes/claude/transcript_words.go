@@ -1,18 +1,18 @@
 package claude
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 var (
-	wrapper     = regexp.MustCompile(`^<(command-\w+|local-command-\w+|bash-\w+|task-notification|user-memory-input)>`)
-	wrapperTag  = regexp.MustCompile(`(?s)<command-message>.*?</command-message>|</?(command|local-command|bash)-\w+>`)
-	commandName = regexp.MustCompile(`<command-name>/?(.*?)</command-name>`)
-	commandArgs = regexp.MustCompile(`(?s)<command-args>(.*)</command-args>`)
+	wrapper     = lazyregexp.New(`^<(command-\w+|local-command-\w+|bash-\w+|task-notification|user-memory-input)>`)
+	wrapperTag  = lazyregexp.New(`(?s)<command-message>.*?</command-message>|</?(command|local-command|bash)-\w+>`)
+	commandName = lazyregexp.New(`<command-name>/?(.*?)</command-name>`)
+	commandArgs = lazyregexp.New(`(?s)<command-args>(.*)</command-args>`)
 
 	// contextTags enclose what the editor, a hook or Claude Code puts around a prompt.
 	contextTags = []string{
@@ -30,15 +30,15 @@ func say(b *transcript.Batch, text string, typed bool) {
 	b.Say(transcript.Notice, context)
 	isOwn := slices.ContainsFunc(ownOpenings, func(opening string) bool { return strings.HasPrefix(text, opening) })
 	switch {
-	case strings.HasPrefix(text, "<command-") && commandName.MatchString(text):
+	case strings.HasPrefix(text, "<command-") && commandName().MatchString(text):
 		command, startsTurn := slashCommand(text)
 		if startsTurn && typed {
 			b.Say(transcript.Prompt, command)
 		} else {
 			b.Say(transcript.Notice, command)
 		}
-	case wrapper.MatchString(text):
-		b.Say(transcript.Notice, strings.TrimSpace(wrapperTag.ReplaceAllString(text, "")))
+	case wrapper().MatchString(text):
+		b.Say(transcript.Notice, strings.TrimSpace(wrapperTag().ReplaceAllString(text, "")))
 	case !typed || isOwn:
 		b.Say(transcript.Notice, text)
 	default:
@@ -71,8 +71,8 @@ func cutContext(text string) (words, context string) {
 // slashCommand returns a command as it was typed. Skills and other commands that expand to a
 // prompt have their message first. Of those that Claude Code runs itself, two pass a task on.
 func slashCommand(text string) (command string, startsTurn bool) {
-	name, args := commandName.FindStringSubmatch(text)[1], ""
-	if found := commandArgs.FindStringSubmatch(text); found != nil {
+	name, args := commandName().FindStringSubmatch(text)[1], ""
+	if found := commandArgs().FindStringSubmatch(text); found != nil {
 		args = strings.TrimSpace(found[1])
 	}
 	hasTask := (name == "goal" || name == "plan") && !slices.Contains([]string{"", "clear", "open"}, args)

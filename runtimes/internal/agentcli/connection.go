@@ -1,17 +1,16 @@
 package agentcli
 
 import (
-	"regexp"
-
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
 // Agents pass on a network failure in the words of their HTTP library.
 var (
-	dropped = regexp.MustCompile(`(?i)(^|: )terminated\b|ECONNRESET|EPIPE|socket hang up|premature close|` +
+	dropped = lazyregexp.New(`(?i)(^|: )terminated\b|ECONNRESET|EPIPE|socket hang up|premature close|` +
 		`connection (to the API )?(was )?(closed|reset|lost)|other side closed|error decoding response body|` +
 		`stream closed before|incomplete chunked read`)
-	unreachable = regexp.MustCompile(`(?i)ECONNREFUSED|ENOTFOUND|EAI_AGAIN|fetch failed|error sending request|` +
+	unreachable = lazyregexp.New(`(?i)ECONNREFUSED|ENOTFOUND|EAI_AGAIN|fetch failed|error sending request|` +
 		`connection refused|(unable to|cannot) connect`)
 )
 
@@ -20,9 +19,9 @@ func connectionFailure(message string) *runtimes.Error {
 	const fix = "Check your network, proxy or VPN, and the provider's address. Then send the message again."
 	failure := &runtimes.Error{Code: runtimes.CodeTurnFailed, Fix: fix}
 	switch {
-	case dropped.MatchString(message):
+	case dropped().MatchString(message):
 		failure.Message = "The connection to the model's provider was lost before the answer was complete."
-	case unreachable.MatchString(message):
+	case unreachable().MatchString(message):
 		failure.Message = "The model's provider could not be reached."
 	default:
 		return nil

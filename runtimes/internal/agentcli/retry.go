@@ -44,9 +44,9 @@ func (r Retry) reason() string {
 		return "The provider rejected the login"
 	case r.Status >= http.StatusBadRequest:
 		return fmt.Sprintf("The provider answered with status %d", r.Status)
-	case dropped.MatchString(r.Cause):
+	case dropped().MatchString(r.Cause):
 		return "The connection to the provider was lost"
-	case unreachable.MatchString(r.Cause):
+	case unreachable().MatchString(r.Cause):
 		return "The provider could not be reached"
 	default:
 		return "The request to the provider failed"
