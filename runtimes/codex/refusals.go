@@ -43,6 +43,7 @@ var (
 	// These are the words by which Codex itself takes a failure for its sandbox's.
 	sandboxWords = regexp.MustCompile(`(?i)operation not permitted|permission denied|read-only file system|` +
 		`seccomp|sandbox|landlock|failed to write file`)
+	wasAsked     = regexp.MustCompile(`approval request failed|rejected by user`)
 	stillRunning = regexp.MustCompile(`"session_id":|running with (session|cell) ID`)
 	scriptCall   = regexp.MustCompile(`\btools\.(exec_command|shell_command|apply_patch)\(`)
 	commandField = regexp.MustCompile(`\b(?:cmd|command)"?\s*:\s*("(?:[^"\\]|\\.)*"|'[^'\\]*')`)
@@ -92,7 +93,7 @@ func (c *modelCall) wasRefused(output texts) bool {
 		attempts = len(scriptCall.FindAllString(c.Input, -1))
 	}
 	// What was put to the user, or would have been, is an item.
-	if c.Declined || strings.Contains(join(output), "approval request failed") {
+	if c.Declined || wasAsked.MatchString(join(output)) {
 		return false
 	}
 	if len(c.Listed) >= attempts { // Only a loop can have tried more, and its error says so.
