@@ -93,6 +93,7 @@ func (a *archive) Commit(ctx context.Context, agent string, pieces []*importer.P
 			for _, read := range pieces {
 				w.write(newPiece(read, a.jobOf(read)))
 			}
+			w.flushRequests()
 			return nil
 		}))
 	})

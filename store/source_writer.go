@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"database/sql"
 	"encoding/json"
 	"slices"
@@ -18,6 +17,10 @@ type sourceWriter struct {
 	// unnamedSince is the start of the oldest run whose agent has yet to tell its id.
 	// A new transcript that is younger may be that run's.
 	unnamedSince int64
+	// requests wait to be added to those of the source requestsOf. A source's are one value,
+	// which a long session would otherwise rewrite for each of its pieces.
+	requests   []transcript.Usage
+	requestsOf int64
 }
 
 func newSourceWriter(s *script, runtime string) *sourceWriter {
@@ -122,63 +125,6 @@ func (w *sourceWriter) keep(p *piece) {
 // replaces reports whether a new parser's reading takes the place of all that the old one stored.
 func (j *job) replaces() bool { return j.Outdated && (j.Unchanged || j.Grown) }
 
-// sessionFor returns 0 as long as there is nothing to make a session of. A source stays
-// with its session, since a damaged file no longer says whose it is. Only a new parser can move it.
-func (w *sourceWriter) sessionFor(p *piece) (session int64, deleted bool) {
-	var before int64
-	w.scan([]any{&before, &session, &deleted}, `SELECT coalesce(session, 0),
-		coalesce((SELECT min(key) FROM sessions WHERE runtime = ?1 AND native_id = ?2), 0),
-		EXISTS (SELECT 1 FROM deleted WHERE runtime = ?1 AND native_id = ?2) FROM sources WHERE key = ?3`,
-		w.runtime, cmp.Or(p.NativeID, p.job.Name), p.job.Key)
-	mayMove := p.job.Outdated && p.Restart && p.NativeID != "" && (p.job.replaces() || p.Subagent != "")
-	if before != 0 && (!mayMove || deleted) {
-		return before, false
-	}
-	if session == 0 && !deleted {
-		session = w.newSession(p)
-	}
-	if before != 0 && session != 0 && session != before {
-		w.moveSource(p.job.Key, before, session)
-	}
-	return cmp.Or(session, before), deleted
-}
-
-func (w *sourceWriter) newSession(p *piece) (session int64) {
-	var newest int64
-	switch {
-	case len(p.Steps) > 0:
-		newest = p.Steps[len(p.Steps)-1].At
-	case len(p.Usage) > 0:
-		newest = p.Usage[0].At
-	default:
-		return 0
-	}
-	if newest >= w.unnamedSince {
-		p.job.postponed = true
-		return 0
-	}
-	w.scan([]any{&session}, `INSERT INTO sessions (id, runtime, native_id, title, cwd, started_at, updated_at)
-		VALUES (?1 || ':' || ?2, ?1, ?2, '', '', ?3, 0) ON CONFLICT (id) DO UPDATE SET id = id RETURNING key`,
-		w.runtime, cmp.Or(p.NativeID, p.job.Name), newest)
-	return session
-}
-
-// moveSource folds the old session into the new one if nothing else is left of it.
-func (w *sourceWriter) moveSource(source, from, to int64) {
-	w.exec(`UPDATE blocks SET session = ? WHERE session = ? AND source = ?`, to, from, source)
-	w.exec(`UPDATE sources SET session = ? WHERE key = ?`, to, source)
-	var id, name string
-	var starred bool
-	w.scan([]any{&id, &name, &starred}, `DELETE FROM sessions WHERE key = ?1
-		AND NOT EXISTS (SELECT 1 FROM sources WHERE session = ?1) AND NOT EXISTS (SELECT 1 FROM runs WHERE session = ?1)
-		RETURNING id, name, starred`, from)
-	w.exec(`UPDATE sessions SET name = iif(name = '', ?, name), starred = starred OR ? WHERE key = ?`,
-		name, starred, to)
-	w.exec(`DELETE FROM links WHERE child = ?`, id)
-	w.exec(`UPDATE links SET parent = (SELECT id FROM sessions WHERE key = ?) WHERE parent = ?`, to, id)
-	w.exec(`DELETE FROM links WHERE child = parent AND ? != ''`, id)
-}
-
 // add stores what a piece has that is new, and returns what is left unmatched.
 func (w *sourceWriter) add(p *piece, session int64) (state unmatched) {
 	j := p.job
@@ -203,16 +149,32 @@ func (w *sourceWriter) add(p *piece, session int64) (state unmatched) {
 	replaced := j.replaces()
 	if j.merger == nil {
 		w.appendBlocks(blockOwner{session: session, source: j.Key}, p.Blocks)
-		w.mergeRequests(j.Key, p.Usage, nil, false)
+		w.appendRequests(j.Key, p.Usage)
 	} else {
+		w.flushRequests()
 		state = w.merge(p, w.pick(p, session, owners, runs, restricted))
 		replaced = j.merger.replace
 	}
 	w.describe(p, session, replaced)
 	if !p.More {
 		j.merger = nil
+		w.flushRequests()
 	}
 	return state
+}
+
+func (w *sourceWriter) appendRequests(source int64, requests []transcript.Usage) {
+	if source != w.requestsOf {
+		w.flushRequests()
+		w.requestsOf = source
+	}
+	w.requests = append(w.requests, requests...)
+}
+
+// flushRequests must be called before the transaction ends.
+func (w *sourceWriter) flushRequests() {
+	w.mergeRequests(w.requestsOf, w.requests, nil, false)
+	w.requests = w.requests[:0]
 }
 
 // mergerFor returns nil in the usual case, where the piece's blocks can be appended as they are.

@@ -1,0 +1,60 @@
+package store
+
+import "cmp"
+
+// sessionFor returns 0 as long as there is nothing to make a session of. A source stays
+// with its session, since a damaged file no longer says whose it is. Only a new parser can move it.
+func (w *sourceWriter) sessionFor(p *piece) (session int64, deleted bool) {
+	var before int64
+	w.scan([]any{&before, &session, &deleted}, `SELECT coalesce(session, 0),
+		coalesce((SELECT min(key) FROM sessions WHERE runtime = ?1 AND native_id = ?2), 0),
+		EXISTS (SELECT 1 FROM deleted WHERE runtime = ?1 AND native_id = ?2) FROM sources WHERE key = ?3`,
+		w.runtime, cmp.Or(p.NativeID, p.job.Name), p.job.Key)
+	mayMove := p.job.Outdated && p.Restart && p.NativeID != "" && (p.job.replaces() || p.Subagent != "")
+	if before != 0 && (!mayMove || deleted) {
+		return before, false
+	}
+	if session == 0 && !deleted {
+		session = w.newSession(p)
+	}
+	if before != 0 && session != 0 && session != before {
+		w.moveSource(p.job.Key, before, session)
+	}
+	return cmp.Or(session, before), deleted
+}
+
+func (w *sourceWriter) newSession(p *piece) (session int64) {
+	var newest int64
+	switch {
+	case len(p.Steps) > 0:
+		newest = p.Steps[len(p.Steps)-1].At
+	case len(p.Usage) > 0:
+		newest = p.Usage[0].At
+	default:
+		return 0
+	}
+	if newest >= w.unnamedSince {
+		p.job.postponed = true
+		return 0
+	}
+	w.scan([]any{&session}, `INSERT INTO sessions (id, runtime, native_id, title, cwd, started_at, updated_at)
+		VALUES (?1 || ':' || ?2, ?1, ?2, '', '', ?3, 0) ON CONFLICT (id) DO UPDATE SET id = id RETURNING key`,
+		w.runtime, cmp.Or(p.NativeID, p.job.Name), newest)
+	return session
+}
+
+// moveSource folds the old session into the new one if nothing else is left of it.
+func (w *sourceWriter) moveSource(source, from, to int64) {
+	w.exec(`UPDATE blocks SET session = ? WHERE session = ? AND source = ?`, to, from, source)
+	w.exec(`UPDATE sources SET session = ? WHERE key = ?`, to, source)
+	var id, name string
+	var starred bool
+	w.scan([]any{&id, &name, &starred}, `DELETE FROM sessions WHERE key = ?1
+		AND NOT EXISTS (SELECT 1 FROM sources WHERE session = ?1) AND NOT EXISTS (SELECT 1 FROM runs WHERE session = ?1)
+		RETURNING id, name, starred`, from)
+	w.exec(`UPDATE sessions SET name = iif(name = '', ?, name), starred = starred OR ? WHERE key = ?`,
+		name, starred, to)
+	w.exec(`DELETE FROM links WHERE child = ?`, id)
+	w.exec(`UPDATE links SET parent = (SELECT id FROM sessions WHERE key = ?) WHERE parent = ?`, to, id)
+	w.exec(`DELETE FROM links WHERE child = parent AND ? != ''`, id)
+}
