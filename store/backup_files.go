@@ -16,8 +16,8 @@ import (
 // A store that has such rows turns them into files again.
 const FileKind = "file"
 
-// ownFiles are the user's prices, and the chats from which aider resumes.
-var ownFiles = []string{"prices.json", "aider/*.md"}
+// ownFiles are the user's prices, and the chats from which runtimes resume.
+var ownFiles = []string{"prices.json", chatPattern}
 
 // fileThings reads those files.
 func (s *Store) fileThings() (things []Thing, _ error) {

@@ -122,6 +122,20 @@ func TestAnUpgradeMovesTheSettingsOfSessionsAndOfTrust(t *testing.T) {
 	}
 }
 
+func TestAnOlderFileIsRestoredAndRepairedWithItsSettings(t *testing.T) {
+	ctx := t.Context()
+	dir := unpackSample(t, "format-3", oldFacts, "/w")
+	restored := open(t, t.TempDir())
+	must(restored.Restore(ctx, filepath.Join(dir, fileName), func(context.Context, []Thing, []Thing) []Thing { return nil }))
+	require.Empty(t, must(RepairClosed(ctx, dir)).Lost)
+	for _, s := range []*Store{restored, open(t, dir)} {
+		require.Equal(t, "/w", must(s.Session(ctx, "chat")).Root)
+		require.Equal(t, "reviewer", must(s.Picks(ctx, "script")).Agent)
+		require.Len(t, must(s.Queue(ctx, "chat")), 2)
+		require.Subset(t, must(s.Trust(ctx)), map[string]bool{"/refused": false, "/unticked": false})
+	}
+}
+
 func TestAWorktreeCountsAsItsRepository(t *testing.T) {
 	s, ctx := open(t, t.TempDir()), t.Context()
 	checkout, worktree := repositoryWithWorktree(t)

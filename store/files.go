@@ -11,8 +11,9 @@ import (
 )
 
 // A runtime that has no store of its own keeps a chat in the data folder, as
-// "<runtime>/<native id>.md". Whatever else it keeps of the session starts with
-// "<native id>.".
+// "<runtime>/<native id>.md", where that id is a UUID. Whatever else it keeps of the
+// session starts with "<native id>.".
+const chatPattern = "*/????????-????-????-????-????????????.md"
 
 // chatFiles lists those of one session.
 func (s *Store) chatFiles(runtime, nativeID string) (paths []string) {
@@ -44,7 +45,7 @@ func (s *Store) cleanChat(runtime, nativeID string) (err error) {
 // files names each file, since the data folder may be in use for other things.
 func (x *scrubber) files() (err error) {
 	dir := filepath.Dir(x.store.path)
-	for _, pattern := range []string{"aider/*.md", "logs/paddock.log*", "logs/crash.txt"} {
+	for _, pattern := range []string{chatPattern, "logs/paddock.log*", "logs/crash.txt"} {
 		names, _ := fs.Glob(os.DirFS(dir), pattern)
 		for _, name := range names {
 			err = errors.Join(err, redactFile(filepath.Join(dir, name), x.all))

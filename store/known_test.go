@@ -115,7 +115,7 @@ func TestALearnedKeyIsTakenOutOfEverything(t *testing.T) {
 		ctx := t.Context()
 		require.NoError(t, ChangeSaved(ctx, h.Store, "agent", "a", func(*object) (*object, error) { return &object{"x": secret}, nil }))
 		require.NoError(t, ChangeSaved(ctx, h.Store, "code", "c", func(*[]byte) (*[]byte, error) { return new([]byte("// " + secret)), nil }))
-		for _, name := range []string{"aider/n.md", "logs/paddock.log.1"} {
+		for _, name := range []string{"aider/11111111-0000-4000-8000-000000000000.md", "logs/paddock.log.1"} {
 			path := filepath.Join(filepath.Dir(h.Path()), name)
 			require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
 			require.NoError(t, os.WriteFile(path, []byte("said "+secret), 0o600))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -26,10 +27,10 @@ type Restored struct {
 }
 
 // Restore merges a backup, or any database of Paddock's, into the store.
-func (b Backups) Restore(ctx context.Context, path string) (Restored, error) {
+func (b Backups) Restore(ctx context.Context, file string) (Restored, error) {
 	_ = b.vault.ReadAll(ctx) // A key that can't be read now is taken out once it can.
 	c := &choice{vault: b.vault, Restored: Restored{Added: []string{}, Differing: []string{}, LeftOut: []string{}}}
-	history, err := b.store.Restore(ctx, workspace.ExpandHome(path), c.choose)
+	history, err := b.store.Restore(ctx, workspace.ExpandHome(file), c.choose)
 	if err != nil {
 		return Restored{}, err
 	}
@@ -101,8 +102,8 @@ func withPhrase(list []string, thing store.Thing) []string {
 		return with(list, fmt.Sprintf("setting %q", name))
 	case thing.Kind == store.SettingKind:
 		return list
-	case thing.Kind == store.FileKind && strings.HasPrefix(thing.Name, "aider/"):
-		return with(list, "chats that aider resumes from")
+	case thing.Kind == store.FileKind && path.Ext(thing.Name) == ".md":
+		return with(list, "chats that "+path.Dir(thing.Name)+" resumes from")
 	case thing.Kind == sourcesKind:
 		return with(list, "the choice of sources")
 	case thing.Kind == store.RulesKind:
