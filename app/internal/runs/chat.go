@@ -1,7 +1,6 @@
 package runs
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -67,19 +66,13 @@ func (c *chat) snapshot(ctx context.Context) (Snapshot, error) {
 	if unreachable != nil && c.partial {
 		c.idle.Problem = unreachable.Error()
 	}
-	if c.settings == nil {
-		picks, err := c.launcher.store.Picks(ctx, c.id)
-		if err != nil {
-			return Snapshot{}, err
-		}
-		c.settings = &Settings{
-			Runtime: session.Runtime, Agent: picks.Agent, Dir: cmp.Or(picks.Dir, session.Dir),
-			Model: picks.Model, Effort: picks.Effort, PermissionMode: picks.PermissionMode, APIs: picks.APIs,
-		}
+	settings, err := c.chosenSettings(ctx, session.Runtime, session.Dir)
+	if err != nil {
+		return Snapshot{}, err
 	}
 	c.seq = c.Chats.seq.Add(1)
 	return Snapshot{
-		Session: session, Settings: *c.settings, Events: append(events, c.live...), State: c.state(), Seq: c.seq,
+		Session: session, Settings: settings, Events: append(events, c.live...), State: c.state(), Seq: c.seq,
 	}, nil
 }
 
@@ -209,34 +202,6 @@ func (c *chat) loadQueue() {
 	stored, err := c.launcher.heldQueue(c.ctx, c.id)
 	if err == nil {
 		c.idle.Queue = withKnownTexts(stored, c.idle.Queue)
-	}
-}
-
-// setChosen takes settings that the user chose in this face.
-func (c *chat) setChosen(settings Settings) {
-	c.foreignBypass = c.foreignBypass && settings.PermissionMode == runtimes.ModeBypass
-	c.settings = &settings
-}
-
-// followSettings takes those of a run, which any face may have started.
-func (c *chat) followSettings(settings Settings) {
-	if c.settings != nil && c.settings.equal(settings) {
-		return
-	}
-	wasBypass := c.settings != nil && c.settings.PermissionMode == runtimes.ModeBypass
-	c.foreignBypass = settings.PermissionMode == runtimes.ModeBypass && (c.foreignBypass || !wasBypass)
-	c.settings = &settings
-	c.publish(Update{Settings: &settings})
-}
-
-// setIdle takes the state that a run has left. Another face's bypass ends with its run.
-func (c *chat) setIdle(state State) {
-	c.idle = state
-	c.idle.Foreground = false
-	if c.foreignBypass {
-		settings := *c.settings
-		settings.PermissionMode = ""
-		c.followSettings(settings)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/configinfo"
 	"github.com/paddock-app/paddock/runtimes/doctor"
@@ -79,32 +78,4 @@ func (c *Chats) Models(ctx context.Context, settings Settings) ([]doctor.Model, 
 		return nil, err
 	}
 	return report.Inspection.Models.Items, nil
-}
-
-// HandOverTo starts a new chat of the target with a session's digest, and returns its id. It
-// works in the same folder, and in a mode no wider than that of the settings.
-func (c *Chats) HandOverTo(ctx context.Context, fromID string, from Settings, target string) (string, error) {
-	l := c.launcher
-	current, err := c.planFor(ctx, from)
-	if err != nil {
-		return fromID, err
-	}
-	t, err := l.target(ctx, target)
-	if err != nil {
-		return fromID, err
-	}
-	settings := Settings{Runtime: t.id, Agent: t.agent, Dir: from.Dir, APIs: from.APIs}
-	next, err := c.planFor(ctx, settings)
-	if err != nil {
-		return fromID, err
-	}
-	settings.PermissionMode, err = noWiderMode(current.Mode, next)
-	if err != nil {
-		return fromID, problem.Invalidf("%s %w", target, err)
-	}
-	handoff, err := l.history.Handoff(ctx, fromID)
-	if err != nil {
-		return fromID, err
-	}
-	return c.HandOver(ctx, fromID, settings, handoff.Digest+"\n\n"+handoff.Instruction)
 }

@@ -92,13 +92,6 @@ func (c *Chats) SendHeld(ctx context.Context, id, inputID string, settings Setti
 	return sentTo, err
 }
 
-// HandOver starts a new chat with a session's digest, and returns its id.
-func (c *Chats) HandOver(ctx context.Context, fromID string, settings Settings, digest string) (string, error) {
-	spec := c.specFor(settings, false)
-	spec.Origin = Origin{SessionID: fromID, Kind: store.Handoff}
-	return c.send(ctx, "", spec, runtimes.UserInput{Text: digest})
-}
-
 // Fork starts a new chat that has all of a session before one of its turns, and then the
 // input. The turn is an event's RunID; with none, the chat has all of the session.
 func (c *Chats) Fork(

@@ -89,3 +89,17 @@ func TestASettingHandsOverToABillOnlyIfThatWasChosen(t *testing.T) {
 	require.Equal(t, id, handed.SessionID)
 	require.Contains(t, textOf(f.awaitIdle(handed.HandedTo).Events), "cautious mode=plan")
 }
+
+func TestAChatInPlanModeIsNotHandedToAWiderDefault(t *testing.T) {
+	u := newUser(t)
+	require.NoError(t, u.settings.Set(t.Context(), saved.SettingMode, "bypass"))
+	f := u.openFace("actor")
+	f.settings.PermissionMode = runtimes.ModePlan
+	from := f.say("", "hello")
+	f.awaitIdle(from)
+	for chosen, want := range map[runtimes.PermissionMode]string{"": "mode=plan", runtimes.ModeBypass: "mode=bypass"} {
+		id, err := f.HandOver(t.Context(), from, Settings{Runtime: "cautious", Dir: u.home, PermissionMode: chosen}, "digest")
+		require.NoError(t, err)
+		require.Contains(t, textOf(f.awaitIdle(id).Events), want)
+	}
+}
