@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"time"
 
 	"github.com/Microsoft/go-winio"
 	"golang.org/x/sys/windows"
@@ -36,15 +37,42 @@ func (d Dir) listen(name string) (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
+	useUpPlaceholder(name)
 	if err := os.WriteFile(d.path(name), nil, 0o600); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
 	return listener, nil
 }
 
+// useUpPlaceholder is for Wine 8. go-winio holds a pipe's name with an instance that nobody
+// serves. Windows lets no client connect to that, so there this call fails at once.
+func useUpPlaceholder(name string) {
+	const access = windows.GENERIC_READ | windows.GENERIC_WRITE
+	path := windows.StringToUTF16Ptr(pipeOf(name))
+	if pipe, err := windows.CreateFile(path, access, 0, nil, windows.OPEN_EXISTING, 0, 0); err == nil {
+		_ = windows.CloseHandle(pipe)
+	}
+}
+
+// connect gives up once the listener's file is gone. A pipe that no longer listens is
+// "busy" for as long as it has connections.
+func (d Dir) connect(ctx context.Context, name string) (net.Conn, error) {
+	for {
+		attempt, cancel := context.WithTimeout(ctx, 100*time.Millisecond)
+		conn, err := winio.DialPipeContext(attempt, pipeOf(name))
+		cancel()
+		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+			return conn, err
+		}
+		if _, err := os.Stat(d.path(name)); err != nil {
+			return nil, err
+		}
+	}
+}
+
 // Dial connects to a listener. It fails with [ErrGone] if that has ended.
 func (d Dir) Dial(ctx context.Context, name string) (net.Conn, error) {
-	conn, err := winio.DialPipeContext(ctx, pipeOf(name))
+	conn, err := d.connect(ctx, name)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, d.gone(name)
 	}
