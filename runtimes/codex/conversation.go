@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/paddock-app/paddock/internal/prices"
@@ -217,7 +218,7 @@ func (c *conversation) next(ctx context.Context, late []runtimes.Input) (inputs 
 		late = c.propose(ctx, *proposal)
 	}
 	c.locked(func() {
-		inputs = append(late, c.inputs...)
+		inputs = slices.Concat(late, c.inputs)
 		c.inputs = nil
 		more = c.failure == nil && ctx.Err() == nil && (retrying || len(inputs) > 0)
 		c.over = !more

@@ -27,7 +27,7 @@ func TestAChatWithGeminiNeedsOneProcess(t *testing.T) {
 	b.Files(b, map[string]string{
 		".gemini/commands/git/fix.toml": `prompt = "[[say Fix {{args}} now]]"`,
 		".gemini/commands/shell.toml":   `prompt = "!{ls}"`,
-		".gemini/skills/greet/SKILL.md": skillFile("greet", "Greet."),
+		".gemini/skills/greet/SKILL.md": greetSkill("Greet."),
 		"project/notes.txt":             "QUINCE-NOTES",
 	})
 	// As for users, it starts a second process of its own.
@@ -106,7 +106,7 @@ func TestAChatWithOpencodeNeedsOneProcess(t *testing.T) {
 	b.Files(b, map[string]string{
 		machine.OpencodeSettings:                 unstamped,
 		".config/opencode/command/fix.md":        "---\ndescription: Fixes\n---\nFIX-TEMPLATE $ARGUMENTS",
-		".config/opencode/skills/greet/SKILL.md": skillFile("greet", "OKAPI-SKILL"),
+		".config/opencode/skills/greet/SKILL.md": greetSkill("OKAPI-SKILL"),
 		"project/notes.txt":                      "QUINCE-NOTES !`touch injected`",
 	})
 	earlier := []runtimes.Message{{Role: runtimes.RoleUser, Text: "EARLIER"}}

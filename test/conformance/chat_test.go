@@ -3,7 +3,6 @@ package conformance
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -67,7 +66,7 @@ func (c chat) commandNames() (names []string) {
 // requireUnknown checks that a command is refused before anything is sent.
 func (c chat) requireUnknown(text string) {
 	calls := len(c.Model.Requests())
-	_, err := c.Session.Run(c.Context(), runtimes.Input{Text: text, Expand: true})
+	_, err := c.Run(c.Context(), runtimes.Input{Text: text, Expand: true})
 	require.ErrorIs(c, err, runtimes.ErrInvalid)
 	require.Len(c, c.Model.Requests(), calls)
 }
@@ -93,8 +92,8 @@ func (c chat) requireRetried() {
 	require.Regexp(c, sentence, runtimetest.Bodies[runtimes.Notice](events)[0].Message)
 }
 
-func skillFile(name, body string) string {
-	return fmt.Sprintf("---\nname: %s\ndescription: A skill for tests.\n---\n%s\n", name, body)
+func greetSkill(body string) string {
+	return "---\nname: greet\ndescription: A skill for tests.\n---\n" + body
 }
 
 func lastOf[Body runtimes.Body](t require.TestingT, events []runtimes.Event) Body {

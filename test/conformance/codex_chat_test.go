@@ -26,7 +26,7 @@ func codexBench(t *testing.T, scenes map[string][]modelserver.Reply) bench {
 func TestCodexRunsWhatIsTypedAndNotWhatIsPassed(t *testing.T) {
 	b := codexBench(t, nil)
 	b.Files(b, map[string]string{
-		".codex/skills/greet/SKILL.md": skillFile("greet", "OKAPI-SKILL"),
+		".codex/skills/greet/SKILL.md": greetSkill("OKAPI-SKILL"),
 		".codex/prompts/fix.md":        "---\ndescription: Fixes\nargument-hint: [what] [how]\n---\n[[say Fix $1 by $2]]",
 		"project/notes.txt":            "QUINCE-NOTES, and $greet",
 	})
@@ -181,7 +181,7 @@ func TestCodexRetriesAShortRateLimit(t *testing.T) {
 	// With no Retry-After, Codex itself gives up at once.
 	ctx, cancel := context.WithCancel(b.Context())
 	defer cancel()
-	run, err := c.Session.Run(ctx, runtimes.Input{Text: "[[status 429]]"})
+	run, err := c.Run(ctx, runtimes.Input{Text: "[[status 429]]"})
 	require.NoError(b, err)
 	for event := range run.Events() {
 		if notice, _ := event.Body.(runtimes.Notice); notice.Code == runtimes.NoticeRetrying {
@@ -193,7 +193,7 @@ func TestCodexRetriesAShortRateLimit(t *testing.T) {
 
 func TestCodexExecReportsItsQuotaAndKeepsASkillsNameAsText(t *testing.T) {
 	each(t, []driver{codexExec}, func(b bench) {
-		b.Files(b, map[string]string{".codex/skills/greet/SKILL.md": skillFile("greet", "OKAPI-SKILL")})
+		b.Files(b, map[string]string{".codex/skills/greet/SKILL.md": greetSkill("OKAPI-SKILL")})
 		c := b.chat(runtimes.Options{})
 		events, _ := c.passes("$greet [[quota 37 62]]")
 		require.NotContains(b, b.LastRequest(b), "OKAPI-SKILL")
