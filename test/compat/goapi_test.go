@@ -63,8 +63,8 @@ func TestTheGoAPIOnlyGrows(t *testing.T) {
 }
 
 // goAPI finds what the manual promises: each package.Name that it shows, the types that those
-// take and return, and of these types the members and constants that it shows by their Go
-// names or in their JSON form.
+// take and return, and of these types the methods that it calls, and the fields and constants
+// that it shows by their Go names or in their JSON form.
 type goAPI struct {
 	shown    manual
 	objects  []types.Object
@@ -125,7 +125,8 @@ func (a *goAPI) addType(object *types.TypeName, shown bool) {
 	}
 	for method := range types.NewMethodSet(types.NewPointer(t)).Methods() {
 		if method.Obj().Exported() {
-			a.note(pkg, name+"."+method.Obj().Name(), method.Type(), shown && a.shown[method.Obj().Name()])
+			selector := "." + method.Obj().Name()
+			a.note(pkg, name+selector, method.Type(), shown && a.shown[selector+"("])
 		}
 	}
 }

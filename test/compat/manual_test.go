@@ -13,7 +13,8 @@ import (
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
-// A manual is the set of names that users are shown as code: words, flags and package.Name.
+// A manual is the set of names that users are shown as code: words, flags, package.Name
+// and calls, as ".Name(".
 type manual map[string]bool
 
 var (
@@ -23,6 +24,7 @@ var (
 		regexp.MustCompile(`\w+`),
 		regexp.MustCompile(`[\w-]+`),
 		regexp.MustCompile(`\b[a-z]+\.[A-Z]\w*`),
+		regexp.MustCompile(`\.[A-Z]\w*\(`),
 	}
 )
 
@@ -31,7 +33,8 @@ func readManual(t *testing.T) manual {
 	require.NoError(t, err)
 	shown := manual{}
 	for _, page := range append(pages, filepath.Join(machine.Checkout(), "README.md")) {
-		if filepath.Base(page) == "architecture.md" { // It is about the insides.
+		if name := filepath.Base(page); name == "architecture.md" || name == "adding-a-source.md" {
+			// These are for changing Paddock itself.
 			continue
 		}
 		text, err := os.ReadFile(page)

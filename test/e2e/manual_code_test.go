@@ -45,6 +45,7 @@ import (
 	"github.com/paddock-app/paddock/runtimes/tools"
 	"github.com/paddock-app/paddock/runtimes/tools/mcp"
 	"github.com/paddock-app/paddock/runtimes/tools/openapi"
+	"github.com/paddock-app/paddock/store"
 )
 
 var (
