@@ -80,7 +80,7 @@ func (a *goAPI) add(object types.Object) {
 		a.addType(object, shown || a.isEventBody(object))
 	case *types.Const:
 		value := object.Val().ExactString()
-		if named, ok := object.Type().(*types.Named); ok && a.promised[named.Obj()] {
+		if named, ok := object.Type().(*types.Named); ok && named.Obj().Pkg() == pkg && a.promised[named.Obj()] {
 			shown = shown || a.shown[name] || a.shown[strings.Trim(value, `"`)]
 		}
 		a.note(pkg, "const "+name+" = "+value, object.Type(), shown)
