@@ -14,7 +14,7 @@ var (
 const compatible = "openai-compat"
 
 func (adapter) ConfigKeys() configinfo.Keys {
-	return configinfo.Keys{Address: "base_url", Secret: "api_key_env"}
+	return configinfo.Keys{Address: "base_url", Secret: "api_key_env"} //nolint:gosec // Only a name.
 }
 
 // Templates each still need a model.

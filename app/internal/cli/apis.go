@@ -23,12 +23,12 @@ func (c *cli) apisList() *cobra.Command {
 		Example: "  paddock apis list",
 		Args:    takes(0, 0),
 	}
-	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]saved.SavedAPI, error) {
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]saved.APIInfo, error) {
 		return s.APIs.List(ctx)
 	}, c.showAPIs)
 }
 
-func (c *cli) showAPIs(apis []saved.SavedAPI) {
+func (c *cli) showAPIs(apis []saved.APIInfo) {
 	var rows [][]string
 	for _, api := range apis {
 		weight := formatCount(int64(api.Weight))
@@ -43,7 +43,7 @@ func (c *cli) apisShow() *cobra.Command {
 		Example:           "  paddock apis show github",
 		ValidArgsFunction: completeAPIs,
 	}
-	return exporter(c, cmd, func(ctx context.Context, s *service.Services, args []string) (saved.SavedAPI, error) {
+	return exporter(c, cmd, func(ctx context.Context, s *service.Services, args []string) (saved.APIInfo, error) {
 		return s.APIs.Get(ctx, args[0])
 	})
 }

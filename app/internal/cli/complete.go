@@ -51,9 +51,9 @@ var (
 	completeTransforms = completer(func(ctx context.Context, s *service.Services) ([]saved.TransformInfo, error) {
 		return s.Transforms.List(ctx)
 	}, func(transform saved.TransformInfo) (string, string) { return transform.Name, "" })
-	completeAPIs = completer(func(ctx context.Context, s *service.Services) ([]saved.SavedAPI, error) {
+	completeAPIs = completer(func(ctx context.Context, s *service.Services) ([]saved.APIInfo, error) {
 		return s.APIs.List(ctx)
-	}, func(api saved.SavedAPI) (string, string) { return api.Name, api.Title })
+	}, func(api saved.APIInfo) (string, string) { return api.Name, api.Title })
 	completeKeys = completer(func(ctx context.Context, s *service.Services) ([]saved.KeyInfo, error) {
 		return s.Keys.List(ctx)
 	}, func(key saved.KeyInfo) (string, string) { return key.Name, "" })

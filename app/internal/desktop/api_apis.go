@@ -13,7 +13,7 @@ import (
 )
 
 // SavedAPIs lists them.
-func (a *API) SavedAPIs(ctx context.Context, _ None) ([]saved.SavedAPI, error) {
+func (a *API) SavedAPIs(ctx context.Context, _ None) ([]saved.APIInfo, error) {
 	return a.services.APIs.List(ctx)
 }
 

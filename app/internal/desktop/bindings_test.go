@@ -44,6 +44,7 @@ var bodies = []runtimes.Body{
 
 // renamedTypes would be unclear, or would clash, without their package's name.
 var renamedTypes = map[reflect.Type]string{
+	reflect.TypeFor[saved.APIInfo](): "SavedAPI",
 	reflect.TypeFor[history.Agent](): "HistorySource",
 	reflect.TypeFor[usage.Row]():     "UsageRow",
 	reflect.TypeFor[runs.Settings](): "ChatSettings",

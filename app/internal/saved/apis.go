@@ -41,8 +41,8 @@ type API struct {
 	Compact *bool `json:"compact,omitempty"`
 }
 
-// A SavedAPI is an API, and what it came to when it was saved.
-type SavedAPI struct {
+// An APIInfo is an API, and what it came to when it was saved.
+type APIInfo struct {
 	API
 	Title string `json:"title"`
 	Tools int    `json:"tools"`
@@ -57,12 +57,12 @@ type Draft struct {
 }
 
 type parsedAPI struct {
-	saved    store.Saved[SavedAPI]
+	saved    store.Saved[APIInfo]
 	document *openapi.Document
 }
 
-func (a APIs) collection() collection[SavedAPI] {
-	return collection[SavedAPI]{store: a.store, kind: KindAPI}
+func (a APIs) collection() collection[APIInfo] {
+	return collection[APIInfo]{store: a.store, kind: KindAPI}
 }
 
 // documentOf is a collection for each API, so that listing them reads no document.
@@ -71,10 +71,10 @@ func (a APIs) documentOf(name string) collection[[]byte] {
 }
 
 // List returns the saved APIs.
-func (a APIs) List(ctx context.Context) ([]SavedAPI, error) { return a.collection().list(ctx) }
+func (a APIs) List(ctx context.Context) ([]APIInfo, error) { return a.collection().list(ctx) }
 
 // Get returns one, without reading its document.
-func (a APIs) Get(ctx context.Context, name string) (SavedAPI, error) {
+func (a APIs) Get(ctx context.Context, name string) (APIInfo, error) {
 	saved, err := a.collection().get(ctx, name)
 	return saved.Value, err
 }
@@ -162,7 +162,7 @@ func (a APIs) Save(ctx context.Context, d Draft, replace bool) error {
 	if err := a.documentOf(d.Name).put(ctx, d.Name, packDocument(d.Document)); err != nil {
 		return err
 	}
-	api := SavedAPI{API: d.API, Title: d.Document.Title, Tools: review.Tools, Weight: review.Weight}
+	api := APIInfo{API: d.API, Title: d.Document.Title, Tools: review.Tools, Weight: review.Weight}
 	return a.collection().put(ctx, d.Name, api)
 }
 

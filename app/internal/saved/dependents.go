@@ -51,7 +51,7 @@ func (s Things) Dependents(ctx context.Context, kind, name string) ([]string, er
 type dependents struct {
 	Things
 	agents   []Definition
-	apis     []SavedAPI
+	apis     []APIInfo
 	projects []Project
 	found    []string
 }

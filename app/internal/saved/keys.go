@@ -153,6 +153,7 @@ func (k Keys) Link(ctx context.Context, name, runtimeID string, linked bool) err
 	return k.vault.SetLink(ctx, name, runtime.Describe().ID, linked)
 }
 
+// LinkedTo names the keys that every run of a runtime gets.
 func (k Keys) LinkedTo(ctx context.Context, runtimeID string) (names []string, err error) {
 	keys, err := k.vault.Keys(ctx)
 	for _, key := range keys {

@@ -28,6 +28,7 @@ type Setting struct {
 	Description string `json:"description"`
 }
 
+// The names of the settings.
 const (
 	SettingPrefix        = "default." // In the store.
 	SettingMode          = "permission_mode"
