@@ -14,7 +14,7 @@ export type CardOf = (tool: ToolPart, result: unknown) => Card | undefined;
 
 type Content = Exclude<ThreadMessageLike["content"], string>[number];
 
-/** Converts as the window does, but with assistant-ui's own part for a tool call. */
+/** Converts a message, with assistant-ui's own part for a tool call. */
 export function convert(
   message: Message,
   index: number,
