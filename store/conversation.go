@@ -100,18 +100,34 @@ func (r *conversationReader) read(forks int) (messages []Message, err error) {
 	if messages, err = r.own(heads); err != nil {
 		return nil, err
 	}
-	hasCopies := slices.ContainsFunc(heads, func(b blockHead) bool { return b.inherited })
-	if hasCopies || forks == 0 || r.page.Limit > 0 && !r.page.AllRuns && len(messages) >= r.page.Limit {
+	if forks == 0 || r.page.Limit > 0 && !r.page.AllRuns && len(messages) >= r.page.Limit {
 		return messages, nil
+	}
+	if slices.ContainsFunc(heads, func(b blockHead) bool { return b.inherited }) {
+		if wanted, err := r.prefersParent(); err != nil || !wanted {
+			return messages, err
+		}
 	}
 	inherited, err := r.fromParent(forks - 1)
 	if len(inherited) == 0 {
 		return messages, err
 	}
-	return append(inherited, messages...), err
+	own := slices.DeleteFunc(messages, func(m Message) bool { return m.Inherited })
+	return append(inherited, own...), err
 }
 
-// fromParent is for a fork whose own transcript, if it has one, does not repeat its parent's.
+// prefersParent is for a fork whose own transcript repeats its parent's. A replay of one that
+// Paddock made takes the parent's messages all the same, since the copies lack their runs,
+// requests and plans.
+func (r *conversationReader) prefersParent() (bool, error) {
+	if !r.page.AllRuns {
+		return false, nil
+	}
+	return scan(r.ctx, r.db, []any{new(int)},
+		`SELECT 1 FROM sessions WHERE id = ? AND id != runtime || ':' || native_id`, r.sessionID)
+}
+
+// fromParent returns what a fork inherits, as its parent has it.
 func (r *conversationReader) fromParent(forks int) ([]Message, error) {
 	parent := &conversationReader{ctx: r.ctx, db: r.db, page: r.page, outliner: r.outliner}
 	err := each(r.ctx, r.db, []any{&parent.sessionID, &parent.until}, func() bool { return false },

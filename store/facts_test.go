@@ -296,6 +296,34 @@ func TestAForkOfAnEarlierTurnInheritsOnlyWhatCameBefore(t *testing.T) {
 	require.Equal(t, "one", messages[0].Text)
 }
 
+func TestAForkReplaysItsParentsRunsAlsoOnceItsCopiesAreImported(t *testing.T) {
+	h, ctx := newHome(t), t.Context()
+	// run returns the lines that the agent writes meanwhile.
+	run := func(id, prompt string) string {
+		start := runtimes.RunStart{SessionID: id, RuntimeID: "claude", NativeID: id + "-file", Input: runtimes.Input{Text: prompt}}
+		log := must(h.Begin(ctx, start))
+		log.Record(runtimes.Event{Body: runtimes.Plan{}})
+		h.clock = time.Now().Add(-time.Second)
+		lines := h.prompt(prompt)
+		time.Sleep(2 * time.Millisecond)
+		require.NoError(t, log.Close())
+		time.Sleep(2 * time.Millisecond)
+		return lines
+	}
+	first := run("parent", "one")
+	h.put(claudeFile("parent-file"), first)
+	h.sync()
+	require.NoError(t, h.Link(ctx, "fork", "parent", Fork))
+	second := run("fork", "two")
+	before := must(h.Messages(ctx, "fork", Page{AllRuns: true}))
+	require.Len(t, before, 4)
+
+	h.put(claudeFile("fork-file"), first+second)
+	h.sync()
+	require.Empty(t, must(h.Conversation(ctx, "fork"))[0].RunID, "the history has the copy")
+	require.Equal(t, before, must(h.Messages(ctx, "fork", Page{AllRuns: true})))
+}
+
 func TestASessionsFactsAreScrubbedRestoredRepairedAndDeleted(t *testing.T) {
 	const secret = "kX9v2-Lq7Zr4-Tb8Wn1"
 	dir, ctx := t.TempDir(), t.Context()
