@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -41,6 +42,8 @@ func playPart(args []string) bool {
 	defer proc.Guard(self)()
 	launcher, _ := testLauncher(db)
 	if args[0] == KeeperCommand {
+		note := filepath.Join(os.Getenv("HOME"), fmt.Sprint("keeper-", os.Getpid()))
+		_ = os.WriteFile(note, []byte(proc.Self()), 0o600)
 		err = launcher.Keep(ctx, args[2], os.Stdout)
 	} else {
 		_, err = Live{Launcher: launcher}.Answer(ctx, args[1], "", allow)
@@ -73,17 +76,13 @@ func withProcesses(t *testing.T) *user {
 	u := newUser(t)
 	t.Setenv("GORACE", "atexit_sleep_ms=0")
 	u.program.Command, _ = os.Executable()
-	// Windows can't remove the folder while a keeper has its database open.
+	// Every keeper must end by itself, once its faces have gone.
 	t.Cleanup(func() {
-		u.eventually(func() bool {
-			keepers, _ := u.reach(context.Background(), "", greeting{})
-			for _, k := range keepers {
-				_ = k.client.call(context.Background(), methodRelease, release{Stop: true}, nil)
-				k.client.close()
-			}
-			return len(keepers) == 0
-		})
-		u.eventually(func() bool { return u.store.Close() == nil && os.RemoveAll(u.home) == nil })
+		notes, _ := filepath.Glob(filepath.Join(u.home, "keeper-*"))
+		for _, note := range notes {
+			owner, _ := os.ReadFile(note)
+			u.eventually(func() bool { return !proc.Owner(owner).Alive() })
+		}
 	})
 	return u
 }
