@@ -68,7 +68,7 @@ func TestRecordings(t *testing.T) {
 			tool_started: AskUserQuestion
 			permission_request: Claude Code has a question.
 			permission_resolved: allow_once
-			tool_finished: Your questions have been answered: "Whic
+			tool_finished: Your questions have been answered: "Colo
 			text_delta: Tool finished.
 			done: completed`},
 		"todos": {want: `
