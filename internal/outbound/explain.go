@@ -44,11 +44,12 @@ func Cause(err error) error {
 		return plain(err)
 	}
 	err = plain(operation.Err)
-	if operation.Op == "proxyconnect" {
+	switch {
+	case operation.Op == "proxyconnect":
 		return fmt.Errorf("the proxy is out of reach: %w", err)
-	} else if strings.HasPrefix(operation.Op, "socks") {
+	case strings.HasPrefix(operation.Op, "socks"):
 		return fmt.Errorf("the proxy made no connection: %w", err)
-	} else if operation.Op == "remote error" {
+	case operation.Op == "remote error":
 		reason := strings.TrimPrefix(err.Error(), "tls: ")
 		return failure{text: "it refused the secure connection: " + reason, cause: err}
 	}

@@ -52,8 +52,8 @@ func Open(t testing.TB, columns, rows uint16) *Terminal {
 	go func() { _, _ = io.Copy(term, master) }()
 	go func() { _, _ = io.Copy(master, term.emulator) }() // Its answers to queries.
 	t.Cleanup(func() {
-		tty.Close()
-		master.Close()
+		_ = tty.Close()
+		_ = master.Close()
 		if replies, ok := term.emulator.InputPipe().(io.Closer); ok {
 			_ = replies.Close()
 		}

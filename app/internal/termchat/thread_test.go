@@ -24,8 +24,8 @@ func eventsOf(runID string, bodies ...any) (events []runtimes.Event) {
 	return events
 }
 
-func under(parentID string, body runtimes.Body) runtimes.Event {
-	return runtimes.Event{ParentID: parentID, Body: body}
+func underTask(body runtimes.Body) runtimes.Event {
+	return runtimes.Event{ParentID: "task", Body: body}
 }
 
 func call(id, name, summary string) runtimes.ToolStarted {
@@ -53,13 +53,13 @@ func busyRun() []runtimes.Event {
 		runtimes.TextDelta{PartID: "a", Text: "I will **look**.\n\nThen más."},
 		runtimes.Plan{Items: []runtimes.PlanItem{{Text: "Look", Status: runtimes.PlanCompleted}, {Text: "Fix"}}},
 		call("task", "Agent", "Find it"),
-		under("task", runtimes.TextDelta{PartID: "s", Text: "Searching."}),
-		under("task", call("grep", "Grep", "total")),
-		under("task", runtimes.ToolFinished{ID: "grep", Output: "not shown"}),
+		underTask(runtimes.TextDelta{PartID: "s", Text: "Searching."}),
+		underTask(call("grep", "Grep", "total")),
+		underTask(runtimes.ToolFinished{ID: "grep", Output: "not shown"}),
 		runtimes.ToolFinished{ID: "task", Output: "1\n2\n3\n4\n5\n6"},
-		under("task", call("late", "Read", "b.go")),
-		under("task", runtimes.ToolFinished{ID: "late"}),
-		under("task", runtimes.TextDelta{PartID: "s2", Text: "Found."}),
+		underTask(call("late", "Read", "b.go")),
+		underTask(runtimes.ToolFinished{ID: "late"}),
+		underTask(runtimes.TextDelta{PartID: "s2", Text: "Found."}),
 		edit, runtimes.ToolFinished{ID: "edit", Output: "not shown"},
 		call("ask", "Ask", ""),
 		runtimes.PermissionRequest{ID: "ask", Questions: []runtimes.Question{{ID: "q", Text: "Which?"}}},
