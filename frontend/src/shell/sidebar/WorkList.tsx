@@ -46,7 +46,11 @@ export function WorkList({ query, work }: { query: UseQueryResult<Session[]>; wo
       <div className="min-h-0 flex-1 space-y-2 overflow-y-auto px-2 pb-2">
         {query.isPending && <Loading rows={3} />}
         {query.isError && <p className="px-2 py-1 text-muted">Sessions can’t be read.</p>}
-        {query.isSuccess && isEmpty && <p className="px-2 py-1 text-muted">No sessions yet.</p>}
+        {query.isSuccess && isEmpty && (
+          <p className="px-2 py-1 text-muted">
+            No sessions yet. <span className="block text-xs">Scripted and archived ones are in History.</span>
+          </p>
+        )}
         {work.running.length > 0 && (
           <section aria-label="Running">
             <Heading count={work.running.length} className="text-muted">
