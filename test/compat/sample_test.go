@@ -27,7 +27,7 @@ import (
 var shortKey, longKey = "made-up-short-value", strings.Repeat("made-up-", 320)
 
 func currentSample(t *testing.T) string {
-	migrations, err := os.ReadDir(filepath.Join(machine.Checkout(), "internal", "store", "migrations"))
+	migrations, err := os.ReadDir(filepath.Join(machine.Checkout(), "store", "migrations"))
 	require.NoError(t, err)
 	return fmt.Sprint("testdata/format-", len(migrations))
 }

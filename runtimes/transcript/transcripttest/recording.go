@@ -90,7 +90,7 @@ func filesIn(t *testing.T, dir string) map[string]string {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		content, err := os.ReadFile(path)
+		content, err := os.ReadFile(path) //nolint:gosec // The folder is the test's own.
 		files[path] = string(content)
 		return err
 	}))
