@@ -49,6 +49,8 @@ linters:
             - pkg: github.com/mattn/go-sqlite3
         core:
           files: ["${base-path}/runtimes/*.go", "!$test"]
+          list-mode: lax
+          allow: [github.com/paddock-app/paddock/runtimes/transcript]
           deny:
             - pkg: github.com/paddock-app/paddock/runtimes/
               desc: the core names no adapter

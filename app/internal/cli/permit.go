@@ -17,11 +17,12 @@ func (p *person) show(request runtimes.PermissionRequest) {
 	var input bytes.Buffer
 	_ = json.Indent(&input, request.Input, "", "  ")
 	detail := printable(input.String())
-	if request.Plan != "" {
+	switch {
+	case request.Plan != "":
 		detail = printable(request.Plan)
-	} else if request.Command != "" {
+	case request.Command != "":
 		detail = "$ " + printable(request.Command)
-	} else if request.Diff != "" {
+	case request.Diff != "":
 		detail = p.screen.diff(request.Diff)
 	}
 	p.screen.line(p.screen.paint(yellow, "? "+request.Prompt) + "\n" + indent("    ", detail))

@@ -21,7 +21,9 @@ type follower struct {
 
 // follow shows a run until it ends, and then any that carries its work on.
 func (c *cli) follow(ctx context.Context, watch *runs.Watch, f follower) error {
-	view := &runView{cli: c, streams: f.output == "text" && c.out.terminal, quiet: f.output == "ndjson"}
+	view := &runView{
+		cli: c, streams: f.output == "text" && c.out.terminal, quiet: f.output == "ndjson", denied: map[string]bool{},
+	}
 	events := json.NewEncoder(c.out)
 	var ending *runs.Ending
 	for step := range watch.Steps(ctx) {
@@ -45,7 +47,7 @@ func (c *cli) follow(ctx context.Context, watch *runs.Watch, f follower) error {
 		view.show(*step.Event)
 		if _, asks := step.Event.Body.(runtimes.PermissionRequest); asks {
 			view.endLine()
-			c.takeRequest(ctx, watch, *step.Event, f)
+			view.asks = c.takeRequest(ctx, watch, *step.Event, f)
 		}
 	}
 	switch {
@@ -58,9 +60,10 @@ func (c *cli) follow(ctx context.Context, watch *runs.Watch, f follower) error {
 	return c.showEnding(view, *ending, f.output)
 }
 
-func (c *cli) takeRequest(ctx context.Context, watch *runs.Watch, event runtimes.Event, f follower) {
+// takeRequest reports whether the person was asked.
+func (c *cli) takeRequest(ctx context.Context, watch *runs.Watch, event runtimes.Event, f follower) bool {
 	if f.person == nil && (f.owns || f.output == "ndjson") {
-		return
+		return false
 	}
 	pending, cancel := watch.WhilePending(ctx, event)
 	defer cancel()
@@ -69,10 +72,12 @@ func (c *cli) takeRequest(ctx context.Context, watch *runs.Watch, event runtimes
 	case pending.Err() != nil:
 	case f.person != nil:
 		f.person.decide(pending, watch, request)
+		return true
 	default:
 		c.err.line(printable(fmt.Sprintf("? %s To answer: paddock answer %s allow|always|deny",
 			describeRequest(request), shortID(watch.SessionID))))
 	}
+	return false
 }
 
 func (c *cli) showEnding(view *runView, ending runs.Ending, output string) error {

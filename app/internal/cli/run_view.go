@@ -23,6 +23,9 @@ type runView struct {
 	denied  map[string]bool
 	// rule is what would have allowed the latest request.
 	rule string
+	// plan is the latest request's. With asks, the user has been shown it.
+	plan string
+	asks, hinted bool
 	// hadProblem is set if what was to follow a run could not start.
 	hadProblem bool
 }
@@ -57,6 +60,7 @@ func (v *runView) show(event runtimes.Event) {
 		}
 	case runtimes.PermissionRequest:
 		v.rule = body.Rule()
+		v.plan = body.Plan
 	case runtimes.PermissionDenied:
 		v.showDenial(body)
 	case runtimes.Notice:
@@ -113,15 +117,19 @@ func (v *runView) say(text string) {
 }
 
 func (v *runView) showDenial(denial runtimes.PermissionDenied) {
+	if v.plan != "" && !v.asks {
+		v.say(printable(v.plan) + "\n" + v.err.paint(yellow, "! The plan was not carried out. "+denial.Reason))
+		v.plan = ""
+		v.denied[denial.ID] = true
+		return
+	}
 	v.say(v.err.denial(denial.ToolName, denial.Reason))
-	if v.denied == nil && !v.err.terminal {
+	if !v.hinted && !v.err.terminal {
+		v.hinted = true
 		v.say("  To allow tools without a terminal, use --allow-tool, --permission-mode or --on-permission.")
 		if v.rule != "" {
 			v.say("  This needs the rule " + printable(v.rule))
 		}
-	}
-	if v.denied == nil {
-		v.denied = map[string]bool{}
 	}
 	v.denied[denial.ID] = true
 }

@@ -27,8 +27,10 @@ func TestMain(m *testing.M) {
 	if playPart(os.Args[1:]) {
 		return
 	}
-	// go-winio has one goroutine for all of a process's pipes.
-	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/Microsoft/go-winio.ioCompletionProcessor"))
+	goleak.VerifyTestMain(m,
+		goleak.IgnoreAnyFunction("github.com/Microsoft/go-winio.ioCompletionProcessor"), // One for all pipes.
+		goleak.IgnoreCreatedBy("github.com/paddock-app/paddock/internal/proc.launch"), // A keeper's exit can be slow.
+	)
 }
 
 // An actor is a runtime that does what the words of its prompt say.

@@ -187,3 +187,9 @@ func TestAScriptsBypassDoesNotBecomeTheChats(t *testing.T) {
 	window.say(id, "chosen here")
 	require.Equal(t, runtimes.ModeBypass, window.awaitIdle(id).Settings.PermissionMode)
 }
+
+func TestAFixedAllowAcceptsNoPlan(t *testing.T) {
+	u := newUser(t)
+	require.Equal(t, "allow_once ", textOf(u.read(u.run(Spec{OnPermission: Allow}, "ask")).events))
+	require.Contains(t, textOf(u.read(u.run(Spec{OnPermission: Allow}, "ask a plan")).events), "reject_once")
+}

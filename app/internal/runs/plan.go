@@ -115,20 +115,30 @@ func seedIfNoFork(plan *Plan) {
 }
 
 func (p Policy) decider() (runtimes.PermissionFunc, error) {
-	var decision runtimes.Decision
 	switch p {
 	case "":
 		return nil, nil
 	case Ask:
 		return runtimes.AwaitAnswer, nil
 	case Allow:
-		decision = runtimes.Decision{Kind: runtimes.AllowOnce}
+		return allowAllButPlans, nil
 	case Deny:
-		decision = runtimes.Decision{Reason: "This run denies every request.", Automatic: true}
+		return denyAll, nil
 	default:
 		return nil, problem.Invalid(suggest.Check("policy", p, []Policy{Ask, Allow, Deny}))
 	}
-	return func(context.Context, runtimes.PermissionRequest) runtimes.Decision { return decision }, nil
+}
+
+// allowAllButPlans keeps a run in plan mode to reading and planning.
+func allowAllButPlans(_ context.Context, request runtimes.PermissionRequest) runtimes.Decision {
+	if request.Plan != "" {
+		return runtimes.Decision{Reason: "Nobody is there to accept the plan.", Automatic: true}
+	}
+	return runtimes.Decision{Kind: runtimes.AllowOnce}
+}
+
+func denyAll(context.Context, runtimes.PermissionRequest) runtimes.Decision {
+	return runtimes.Decision{Reason: "This run denies every request.", Automatic: true}
 }
 
 // attach returns nil where there are no APIs.

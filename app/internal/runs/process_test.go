@@ -32,6 +32,9 @@ func playPart(args []string) bool {
 		time.Sleep(5 * time.Minute)
 		return true
 	}
+	note := filepath.Join(os.Getenv("HOME"), fmt.Sprint(args[0], "-", os.Getpid()))
+	_ = os.WriteFile(note, []byte(proc.Self()), 0o600)
+	defer func() { _ = os.Remove(note) }()
 	ctx := context.Background()
 	db, err := store.Open(ctx, os.Getenv("PADDOCK_HOME"))
 	if err != nil {
@@ -42,8 +45,6 @@ func playPart(args []string) bool {
 	defer proc.Guard(self)()
 	launcher, _ := testLauncher(db)
 	if args[0] == KeeperCommand {
-		note := filepath.Join(os.Getenv("HOME"), fmt.Sprint("keeper-", os.Getpid()))
-		_ = os.WriteFile(note, []byte(proc.Self()), 0o600)
 		err = launcher.Keep(ctx, args[2], os.Stdout)
 	} else {
 		_, err = Live{Launcher: launcher}.Answer(ctx, args[1], "", allow)
@@ -80,8 +81,10 @@ func withProcesses(t *testing.T) *user {
 	t.Cleanup(func() {
 		notes, _ := filepath.Glob(filepath.Join(u.home, "keeper-*"))
 		for _, note := range notes {
-			owner, _ := os.ReadFile(note)
-			u.eventually(func() bool { return !proc.Owner(owner).Alive() })
+			u.eventually(func() bool {
+				owner, err := os.ReadFile(note)
+				return err != nil || !proc.Owner(owner).Alive()
+			})
 		}
 	})
 	return u
