@@ -8,10 +8,10 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/suggest"
 )
 
@@ -112,11 +112,11 @@ func (o *Options) validateValues() error {
 	return nil
 }
 
-var serverName = regexp.MustCompile(`^[\w-]+$`)
+var serverName = lazyregexp.New(`^[\w-]+$`)
 
 func (s MCPServer) validate(name string) error {
 	switch {
-	case !serverName.MatchString(name):
+	case !serverName().MatchString(name):
 		return errors.New("its name may hold only letters, digits, - and _")
 	case (s.Command == "") == (s.URL == ""):
 		return errors.New("it needs either a command or a url")

@@ -6,8 +6,9 @@ package dotenv
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // A Variable is one assignment.
@@ -21,12 +22,12 @@ type Variable struct {
 }
 
 var (
-	assignment = regexp.MustCompile(`^(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=`)
+	assignment = lazyregexp.New(`^(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=`)
 	// bareExport marks a variable that is set elsewhere.
-	bareExport = regexp.MustCompile(`^export([ \t]+[A-Za-z_]\w*)+[ \t]*$`)
-	comment    = regexp.MustCompile(`[ \t]#`)
-	afterQuote = regexp.MustCompile(`^[ \t]*;?[ \t]*(#.*)?$`)
-	reference  = regexp.MustCompile(`^\$[A-Z_][A-Z0-9_]*$|(^|[^\\])\$(\{[A-Za-z_][^}]*\}|\(.+\))` + "|^`.+`$")
+	bareExport = lazyregexp.New(`^export([ \t]+[A-Za-z_]\w*)+[ \t]*$`)
+	comment    = lazyregexp.New(`[ \t]#`)
+	afterQuote = lazyregexp.New(`^[ \t]*;?[ \t]*(#.*)?$`)
+	reference  = lazyregexp.New(`^\$[A-Z_][A-Z0-9_]*$|(^|[^\\])\$(\{[A-Za-z_][^}]*\}|\(.+\))` + "|^`.+`$")
 	lineEnds   = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
@@ -42,11 +43,11 @@ func Parse(text string) ([]Variable, error) {
 	for number := 1; text != ""; number++ {
 		line, rest, _ := strings.Cut(text, "\n")
 		trimmed := strings.TrimSpace(line)
-		if trimmed == "" || trimmed[0] == '#' || bareExport.MatchString(trimmed) {
+		if trimmed == "" || trimmed[0] == '#' || bareExport().MatchString(trimmed) {
 			text = rest
 			continue
 		}
-		found := assignment.FindStringSubmatch(trimmed)
+		found := assignment().FindStringSubmatch(trimmed)
 		if found == nil {
 			return nil, fmt.Errorf("line %d is not NAME=value", number)
 		}
@@ -75,22 +76,22 @@ func readValue(source string) (v Variable, rest string, err error) {
 	case strings.HasPrefix(trimmed, `"`):
 		_, source, _ = strings.Cut(source, `"`)
 		v.Value, rest, err = doubleQuoted(source)
-		v.Refers = err == nil && reference.MatchString(source[:len(source)-len(rest)-1])
+		v.Refers = err == nil && reference().MatchString(source[:len(source)-len(rest)-1])
 	case strings.HasPrefix(trimmed, "“"), strings.HasPrefix(trimmed, "‘"):
 		return v, "", errors.New("the value is in curly quotes: use straight ones")
 	default:
-		if at := comment.FindStringIndex(line); at != nil {
+		if at := comment().FindStringIndex(line); at != nil {
 			line = line[:at[0]]
 		}
 		v.Value = strings.TrimSpace(line)
-		v.Refers = reference.MatchString(v.Value)
+		v.Refers = reference().MatchString(v.Value)
 		return v, rest, nil
 	}
 	if err != nil {
 		return v, "", err
 	}
 	line, rest, _ = strings.Cut(rest, "\n")
-	if !afterQuote.MatchString(strings.TrimSpace(line)) {
+	if !afterQuote().MatchString(strings.TrimSpace(line)) {
 		return v, "", errors.New("text follows the closing quote: put the whole value in the other kind of quotes")
 	}
 	return v, rest, nil

@@ -4,9 +4,10 @@ package handoff
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 const (
@@ -140,7 +141,7 @@ func split(prompt string) (body, instruction string, ok bool) {
 	return body, strings.TrimSpace(strings.Replace(instruction, DefaultInstruction, "", 1)), true
 }
 
-var stepStart = regexp.MustCompile(
+var stepStart = lazyregexp.New(
 	`(?m)^(` + strings.Join([]string{User, Agent, Tool + `[^:\n]+`, Failed, Denied, Error}, "|") + `): `)
 
 // Parse reads a prompt that holds a digest, as the user may have edited it. The
@@ -166,7 +167,7 @@ func Parse(prompt string) (d Digest, ok bool) {
 			d.Add(step)
 		}
 	}
-	for _, found := range stepStart.FindAllStringSubmatchIndex(steps, -1) {
+	for _, found := range stepStart().FindAllStringSubmatchIndex(steps, -1) {
 		endStep(found[0])
 		step, from = Step{Label: steps[found[2]:found[3]]}, found[1]
 	}
@@ -187,13 +188,13 @@ func items(list string) (items []string) {
 }
 
 // filler matches a prompt that says nothing of what is to be done.
-var filler = regexp.MustCompile(`(?i)^([\s\pP]*(` +
+var filler = lazyregexp.New(`(?i)^([\s\pP]*(` +
 	`please|continue|go|on|ahead|proceed|resume|keep|going|carry|try|again|retry|do|it|` +
 	`yes|y|no|ok|okay|sure|thanks|thank|you|hi|hello|hey|from|where|left|off)\b|继续|続けて)*[\s\pP]*$`)
 
 // Add appends a step. The first request that says something becomes the task.
 func (d *Digest) Add(step Step) {
-	if step.Label == User && !filler.MatchString(step.Text) {
+	if step.Label == User && !filler().MatchString(step.Text) {
 		d.Latest = step.Text
 		if d.Task == "" {
 			d.Task = step.Text

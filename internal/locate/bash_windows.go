@@ -3,22 +3,22 @@ package locate
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"golang.org/x/sys/windows/registry"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/proc"
 )
 
 // wslLauncher matches the folders whose bash.exe would run a command in another
 // system, with other files and out of reach of a Job Object.
-var wslLauncher = regexp.MustCompile(`(?i)\\(system32|sysnative|syswow64|windowsapps)$`)
+var wslLauncher = lazyregexp.New(`(?i)\\(system32|sysnative|syswow64|windowsapps)$`)
 
 // Bash finds Git for Windows' bash, else another on PATH, but never WSL's.
 func Bash(env []string) (Program, error) {
 	dirs := slices.DeleteFunc(pathDirs(env), func(dir string) bool {
-		return wslLauncher.MatchString(filepath.Clean(dir))
+		return wslLauncher().MatchString(filepath.Clean(dir))
 	})
 	if path := lookIn(append(gitBins(env), dirs...), "bash.exe"); path != "" {
 		return Program{Path: path}, nil

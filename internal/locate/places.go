@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/proc"
 )
 
@@ -39,7 +40,7 @@ var (
 	}
 )
 
-var npmPrefix = regexp.MustCompile(`(?m)^\s*prefix\s*=\s*"?([^"\r\n]+)`)
+var npmPrefix = lazyregexp.New(`(?m)^\s*prefix\s*=\s*"?([^"\r\n]+)`)
 
 // knownPlaces returns the folders to look in beyond PATH. Own are more, below the
 // home folder.
@@ -52,7 +53,7 @@ func knownPlaces(env []string, own ...string) (dirs []string) {
 		places = append(places, "~/"+place)
 	}
 	home := proc.Home(env)
-	if found := npmPrefix.FindStringSubmatch(head(filepath.Join(home, ".npmrc"))); found != nil && home != "" {
+	if found := npmPrefix().FindStringSubmatch(head(filepath.Join(home, ".npmrc"))); found != nil && home != "" {
 		prefix := strings.NewReplacer("~/", home+"/", "${HOME}", home).Replace(strings.TrimSpace(found[1]))
 		dirs = append(dirs, filepath.Clean(prefix+bin))
 	}

@@ -4,20 +4,21 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 var (
 	// shimTarget finds what a package manager's .cmd shim starts: the quoted path,
 	// relative to the shim, that comes right before the forwarded arguments.
-	shimTarget = regexp.MustCompile(`"%(?:~dp0|dp0%)\\?([^"%]+)"\s+%\*`)
+	shimTarget = lazyregexp.New(`"%(?:~dp0|dp0%)\\?([^"%]+)"\s+%\*`)
 	// nodeScript finds node's flags in the first line of a script.
-	nodeScript = regexp.MustCompile(`^#!\s*/usr/bin/env\s+(?:-S\s+)?node\b([^\n]*)`)
+	nodeScript = lazyregexp.New(`^#!\s*/usr/bin/env\s+(?:-S\s+)?node\b([^\n]*)`)
 	// windowsDrive is where WSL mounts one.
-	windowsDrive = regexp.MustCompile(`^/mnt/[a-z]/`)
+	windowsDrive = lazyregexp.New(`^/mnt/[a-z]/`)
 )
 
 // head returns the start of an ordinary file.
@@ -42,13 +43,13 @@ func resolve(path string, env []string) Program {
 	dir := filepath.Dir(path)
 	program := Program{Path: path}
 	var script []string
-	if found := shimTarget.FindStringSubmatch(text); found != nil && strings.EqualFold(filepath.Ext(path), ".cmd") {
+	if found := shimTarget().FindStringSubmatch(text); found != nil && strings.EqualFold(filepath.Ext(path), ".cmd") {
 		target := filepath.Join(dir, strings.ReplaceAll(found[1], `\`, "/"))
 		if strings.EqualFold(filepath.Ext(target), ".exe") {
 			return Program{Path: target}
 		}
 		script = []string{target}
-	} else if found := nodeScript.FindStringSubmatch(text); found != nil {
+	} else if found := nodeScript().FindStringSubmatch(text); found != nil {
 		script = append(strings.Fields(found[1]), path)
 	}
 	if !strings.Contains(text, "node") || script == nil && !strings.HasPrefix(text, "#!") {
@@ -76,7 +77,7 @@ func inspectFile(path string, program Program) string {
 		return "what it leads to is gone"
 	case runtime.GOOS == "windows":
 		return ""
-	case strings.HasPrefix(text, "MZ") || windowsDrive.MatchString(path) && head(path+".cmd") != "":
+	case strings.HasPrefix(text, "MZ") || windowsDrive().MatchString(path) && head(path+".cmd") != "":
 		return "it is for Windows"
 	case info.Mode()&0o111 == 0:
 		return "it is not executable"

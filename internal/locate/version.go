@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/paddock-app/paddock/internal/cache"
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/proc"
 )
 
@@ -42,7 +42,7 @@ func probeAll(ctx context.Context, installs []Install, env []string, fresh bool)
 
 const versionTimeout = 15 * time.Second
 
-var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+(-[\w.]+)?`)
+var versionNumber = lazyregexp.New(`\d+\.\d+\.\d+(-[\w.]+)?`)
 
 func (i *Install) probe(ctx context.Context, env []string, fresh bool) {
 	entry, maxAge := cache.For(env, "version", i.Program), 24*time.Hour
@@ -56,7 +56,7 @@ func (i *Install) probe(ctx context.Context, env []string, fresh bool) {
 	defer cancel()
 	out, err := proc.Capture(ctx, i.Program.Spec(filepath.Dir(i.Path), env, "--version"))
 	said, _, _ := strings.Cut(out.Stderr, "\n")
-	switch version := versionNumber.FindString(out.Stdout); {
+	switch version := versionNumber().FindString(out.Stdout); {
 	case errors.Is(err, context.DeadlineExceeded):
 		i.Problem = "it did not answer in time"
 	case err != nil:

@@ -19,7 +19,7 @@ func InWSL(ctx context.Context, name string, env []string) string {
 	args := []string{"--exec", "bash", "-ilc", "command -v " + name}
 	out, _ := proc.Capture(ctx, proc.Spec{Path: wsl, Args: args, Env: env})
 	path := out.Stdout[strings.LastIndexByte(out.Stdout, '\n')+1:]
-	if !out.Exit.Success() || !strings.HasPrefix(path, "/") || windowsDrive.MatchString(path) {
+	if !out.Exit.Success() || !strings.HasPrefix(path, "/") || windowsDrive().MatchString(path) {
 		return ""
 	}
 	return path

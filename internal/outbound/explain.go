@@ -13,8 +13,9 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"regexp"
 	"strings"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // A failure is a cause in plain words, with its fix if it has one of its own.
@@ -57,7 +58,7 @@ func Cause(err error) error {
 }
 
 // brokenStream matches the errors for which net/http exports no type.
-var brokenStream = regexp.MustCompile(`stream error: stream ID|http2: (server sent GOAWAY|client connection lost)|` +
+var brokenStream = lazyregexp.New(`stream error: stream ID|http2: (server sent GOAWAY|client connection lost)|` +
 	`chunked encoding|chunk length|server closed idle connection`)
 
 // Dropped reports whether the other side ended a connection before its answer was whole.
@@ -68,7 +69,7 @@ func Dropped(err error) bool {
 	if operation, ok := errors.AsType[*net.OpError](err); ok {
 		return (operation.Op == "read" || operation.Op == "write") && !operation.Timeout()
 	}
-	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || brokenStream.MatchString(err.Error())
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || brokenStream().MatchString(err.Error())
 }
 
 func plain(err error) error {

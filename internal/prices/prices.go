@@ -5,12 +5,12 @@ package prices
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/paddock-app/paddock/internal/datadir"
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // A Provider is a part of the built-in table.
@@ -102,11 +102,11 @@ func (e *UnknownError) Error() string {
 }
 
 var (
-	snapshotDate = regexp.MustCompile(`[-@]20\d\d-?\d\d-?\d\d$`)
+	snapshotDate = lazyregexp.New(`[-@]20\d\d-?\d\d-?\d\d$`)
 	// bedrockID is such as "us.anthropic.claude-sonnet-4-5-20250929-v1:0".
-	bedrockID = regexp.MustCompile(`^(?:[a-z-]+\.)?(?:anthropic|openai)\.(.+?)(?:-v\d+)?(?::\w+)*$`)
+	bedrockID = lazyregexp.New(`^(?:[a-z-]+\.)?(?:anthropic|openai)\.(.+?)(?:-v\d+)?(?::\w+)*$`)
 	// variant is Vertex's revision of a model, or the context window that Claude Code asked for.
-	variant = regexp.MustCompile(`-v\d+@.*$|@(default|latest)$|\[\w+\]$`)
+	variant = lazyregexp.New(`-v\d+@.*$|@(default|latest)$|\[\w+\]$`)
 )
 
 // spellings lists each model as it is, then as its maker names it, and then without
@@ -122,12 +122,12 @@ func spellings(models []string) []string {
 }
 
 func makersID(id string) string {
-	return bedrockID.ReplaceAllString(variant.ReplaceAllString(id, ""), "$1")
+	return bedrockID().ReplaceAllString(variant().ReplaceAllString(id, ""), "$1")
 }
 
 // BaseName is the same for a model's snapshots, and at every service that offers it.
 func BaseName(model string) string {
-	return snapshotDate.ReplaceAllString(makersID(path.Base(canonical(model))), "")
+	return snapshotDate().ReplaceAllString(makersID(path.Base(canonical(model))), "")
 }
 
 func canonical(model string) string { return strings.TrimPrefix(strings.ToLower(model), "models/") }

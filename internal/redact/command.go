@@ -1,11 +1,12 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // Command redacts a command or a diff that a person is asked to allow, who must see
@@ -20,7 +21,7 @@ func (r *Redactor) Command(text string) string {
 var (
 	commandTokenBytes = setOf(alphanumeric + "-_+/=.:%@!#^")
 	// readable matches a part that a person could recognise as a folder, file or host.
-	readable = regexp.MustCompile(`(^|[/.@])[a-z]{2,}([/.:]|$)|\.\.|^\.`)
+	readable = lazyregexp.New(`(^|[/.@])[a-z]{2,}([/.:]|$)|\.\.|^\.`)
 )
 
 func replaceInert(text string, spans []span) string {
@@ -57,7 +58,7 @@ func inertTokens(text string, within span) []span {
 			continue
 		}
 		part := text[i : i+prefixIn(text[i:within.end], commandTokenBytes)]
-		if len(part) >= 12 && isRandom(part) && !readable.MatchString(part) {
+		if len(part) >= 12 && isRandom(part) && !readable().MatchString(part) {
 			tokens = append(tokens, span{start: i, end: i + len(part), named: within.named})
 		}
 		i += max(0, len(part)-1)

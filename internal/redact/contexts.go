@@ -3,9 +3,10 @@ package redact
 import (
 	"bytes"
 	"encoding/base64"
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // contextRules know the places that hold a secret with no name before it.
@@ -52,7 +53,7 @@ func findURLPassword(s *scanner, at int) {
 	if host < 0 {
 		return
 	}
-	if len(user) >= 20 && isToken(user) && allIn(user, nameBytes) && !uuid.MatchString(user) {
+	if len(user) >= 20 && isToken(user) && allIn(user, nameBytes) && !uuid().MatchString(user) {
 		s.hide(start, userEnd)
 	}
 	if host == 0 {
@@ -190,7 +191,7 @@ func findPasswordFlag(s *scanner, at int) {
 	command = command[strings.LastIndexAny(command, "|;&")+1:]
 	for _, program := range takesPassword[s.at(at+1)] {
 		if strings.Contains(command, program) {
-			if v := s.valueAt(at + len("-p ")); !ports.MatchString(s.wordAt(v)) {
+			if v := s.valueAt(at + len("-p ")); !ports().MatchString(s.wordAt(v)) {
 				s.hidePassword(v, false)
 			}
 		}
@@ -198,7 +199,7 @@ func findPasswordFlag(s *scanner, at int) {
 }
 
 // ports matches what -p means to docker and ssh.
-var ports = regexp.MustCompile(`^[\d.:]+(/[a-z]+)?$`)
+var ports = lazyregexp.New(`^[\d.:]+(/[a-z]+)?$`)
 
 var loginBytes = setOf(alphanumeric + "-_.@")
 

@@ -1,8 +1,9 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // shellSyntax can end a word, or make a shell run something.
@@ -146,7 +147,7 @@ func isGenerated(word string) bool {
 // hideMadeUp hides a key that a person or a framework made up, and no service issued.
 func (s *scanner) hideMadeUp(v value, variable bool) {
 	word := s.wordAt(v)
-	if v.quote == 0 && minified.MatchString(word) {
+	if v.quote == 0 && minified().MatchString(word) {
 		return
 	}
 	if !allIn(word, tokenBytes) && len(word) >= 20 && s.hideGenerated(v) {
@@ -166,7 +167,7 @@ func (s *scanner) hidePassword(v value, plainWords bool) {
 		return
 	}
 	word := whole[:prefixIn(whole, inertBytes)]
-	if v.quote == 0 && minified.MatchString(whole) {
+	if v.quote == 0 && minified().MatchString(whole) {
 		return
 	}
 	if v.code && (isExpression(whole) || !strings.ContainsAny(whole, digits) && !isToken(whole)) {
@@ -186,17 +187,17 @@ func (s *scanner) hidePassword(v value, plainWords bool) {
 }
 
 // minified matches code with no spaces in it, which makes an assignment look like a variable's.
-var minified = regexp.MustCompile(`^=|^!\w{1,2}\b|^[\w$]+\??\.[A-Za-z_$][A-Za-z_]*(\W|$)|` +
+var minified = lazyregexp.New(`^=|^!\w{1,2}\b|^[\w$]+\??\.[A-Za-z_$][A-Za-z_]*(\W|$)|` +
 	`^[\w$]{1,3}[(,;)}\[]|,[\w$.]+=|^[a-z_]+\[\w+\]`)
 
 // oneIdentifier matches a name with a number in the middle, such as base64Prefix.
-var oneIdentifier = regexp.MustCompile(`^[a-z]+([A-Z][a-z]+)*\d+([A-Z][a-z]{2,})+$`)
+var oneIdentifier = lazyregexp.New(`^[a-z]+([A-Z][a-z]+)*\d+([A-Z][a-z]{2,})+$`)
 
 // isExpression recognises code such as user.pass2, args[1] and (next *Token2).
 func isExpression(word string) bool {
 	if pairs, rare := surprises(word); rare >= 5 && rare*100 >= pairs*55 {
 		return false
 	}
-	return strings.HasPrefix(word, "0x") || oneIdentifier.MatchString(word) ||
+	return strings.HasPrefix(word, "0x") || oneIdentifier().MatchString(word) ||
 		strings.ContainsAny(word, ".,;()[]{}<>") || strings.IndexAny(word, "*&!$@-") == 0
 }

@@ -1,8 +1,9 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // A kind is what a name says about its value.
@@ -141,18 +142,18 @@ func IsSecret(name, value string) bool {
 	return true
 }
 
-var pathStart = regexp.MustCompile(`^(~?/|\.\.?[/\\]|[A-Za-z]:[/\\]|\\\\)`)
+var pathStart = lazyregexp.New(`^(~?/|\.\.?[/\\]|[A-Za-z]:[/\\]|\\\\)`)
 
 // isPath tells a file's path from a key in base64 that starts with a slash.
 func isPath(value string) bool {
-	return pathStart.MatchString(value) && (isLocation(value) || len(value) < 20 || !isRandom(value))
+	return pathStart().MatchString(value) && (isLocation(value) || len(value) < 20 || !isRandom(value))
 }
 
-var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var variableName = lazyregexp.New(`^[A-Za-z_]\w*$`)
 
 // IsName reports whether text can be a secret's name, and is not itself a secret.
 func IsName(text string) bool {
-	if len(text) > 128 || !variableName.MatchString(text) || len(New().find(text)) > 0 {
+	if len(text) > 128 || !variableName().MatchString(text) || len(New().find(text)) > 0 {
 		return false
 	}
 	part := longestPart(text)
@@ -160,7 +161,7 @@ func IsName(text string) bool {
 }
 
 // pointer matches a setting that says where a secret is: $NAME, {env:NAME}, `command`, NAME.
-var pointer = regexp.MustCompile("^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$|^(\\w+ )?\\$([A-Z_][A-Z0-9_]*|[a-z_]+|env:\\w+)$|" +
+var pointer = lazyregexp.New("^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$|^(\\w+ )?\\$([A-Z_][A-Z0-9_]*|[a-z_]+|env:\\w+)$|" +
 	"\\$\\{.*\\}|\\$\\(|^`|^\\(|^\\{.*\\}$|^<.*>$|^%\\w+%$|^(op|vault|keyring|file)://")
 
 // IsLiteral reports whether a setting holds a secret itself, in plain text.
@@ -168,7 +169,7 @@ func IsLiteral(name, value string) bool {
 	if len(New().find(value)) > 0 {
 		return true
 	}
-	return IsSecret(name, value) && len(value) >= minSecret && !pointer.MatchString(value)
+	return IsSecret(name, value) && len(value) >= minSecret && !pointer().MatchString(value)
 }
 
 // FromEnv returns the values in a NAME=value list that look like secrets. It leaves

@@ -1,8 +1,9 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 const (
@@ -16,7 +17,7 @@ const (
 var (
 	labelBytes = setOf(capitals + digits + " ")
 	// lineBreak is what may be hidden between two lines of a key.
-	lineBreak = regexp.MustCompile(`^(\s|\\+[nr])*$`)
+	lineBreak = lazyregexp.New(`^(\s|\\+[nr])*$`)
 )
 
 // findPrivateKey hides the lines of a PEM block that are random base64. Whatever else
@@ -29,7 +30,7 @@ func findPrivateKey(s *scanner, at int) {
 	// from is the start of the span that the next line may join.
 	from, lines := at, 0
 	add := func(start, stop int) {
-		if !lineBreak.MatchString(s.text[end:start]) {
+		if !lineBreak().MatchString(s.text[end:start]) {
 			if lines > 0 {
 				s.hide(from, end)
 			}
@@ -98,7 +99,7 @@ func (s *scanner) nextKeyLine(from int, begun bool) (start, end int) {
 		}
 		i = max(end, i+1)
 	}
-	if begun && lastEnd-lastStart >= 12 && lineBreak.MatchString(s.text[from:lastStart]) {
+	if begun && lastEnd-lastStart >= 12 && lineBreak().MatchString(s.text[from:lastStart]) {
 		return lastStart, lastEnd // The block is cut short.
 	}
 	return 0, 0

@@ -1,9 +1,10 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // followers has, for each of a to z, the letters that commonly come next in the words
@@ -76,7 +77,7 @@ func longestPart(value string) string {
 	return longest
 }
 
-var uuid = regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
+var uuid = lazyregexp.New(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
 
 // isToken reports whether a value looks like one that a service issued.
 func isToken(value string) bool {
@@ -92,12 +93,12 @@ func isToken(value string) bool {
 	return !isLocation(value)
 }
 
-var location = regexp.MustCompile(`^(~|\.\.?|[A-Za-z]:)[/\\]|^[a-z][a-z0-9+]*://|^(arn|urn|sha\d+|h1|md5):|^sha\d+-|` +
+var location = lazyregexp.New(`^(~|\.\.?|[A-Za-z]:)[/\\]|^[a-z][a-z0-9+]*://|^(arn|urn|sha\d+|h1|md5):|^sha\d+-|` +
 	`^/?\.?([a-z][a-z_.-]{2,}|Users|Volumes|Library)/|.\.[a-z][a-z0-9]{1,3}$|/[a-z_-]{5,}(/|$)`)
 
 // isLocation recognises paths, addresses and digests.
 func isLocation(value string) bool {
-	return strings.ContainsAny(value, `/\.:-`) && location.MatchString(value[:min(len(value), 4*sample)])
+	return strings.ContainsAny(value, `/\.:-`) && location().MatchString(value[:min(len(value), 4*sample)])
 }
 
 // stockWords are what defaults, examples and tests make their passwords of.
@@ -108,13 +109,13 @@ const stockWords = `access|admin|an?|api|app|auth|bad|bar|basic|baz|bearer|chang
 	`root|secret|sk|some|string|studio|test|testing|the|token|true|undefined|unused|user|username|valid|value|wrong`
 
 var (
-	stock       = regexp.MustCompile(`(?i)^(` + stockWords + `|[\d_.-])+$`)
-	placeholder = regexp.MustCompile(`(?i)example|your|placeholder|change.?(me|this)|replace|dummy|sample|insert|xxx`)
+	stock       = lazyregexp.New(`(?i)^(` + stockWords + `|[\d_.-])+$`)
+	placeholder = lazyregexp.New(`(?i)example|your|placeholder|change.?(me|this)|replace|dummy|sample|insert|xxx`)
 	// reference matches what points to a secret, or formats one: $NAME, {env:NAME}, %s, NAME_OF_IT.
-	reference = regexp.MustCompile("^[`{(<\\[]|^\\$([A-Za-z_][a-zA-Z_.:]*\\d?|[A-Z_][A-Z0-9_]*|\\d)$|^\\$[a-z_]+->|" +
+	reference = lazyregexp.New("^[`{(<\\[]|^\\$([A-Za-z_][a-zA-Z_.:]*\\d?|[A-Z_][A-Z0-9_]*|\\d)$|^\\$[a-z_]+->|" +
 		`^[A-Z][A-Z0-9]*(_[A-Z0-9]+)+$|[$#%@][{(]|\{\{|^%[\w.+#-]{1,3}$|^%\w+%$|^%[svdq]\W|^__\w+__$`)
 	// flagOrPath matches --next-flag and $FOLDER/file.
-	flagOrPath      = regexp.MustCompile(`^--[a-z-]+(=|$)|^\$[A-Z_][A-Z0-9_]*/`)
+	flagOrPath      = lazyregexp.New(`^--[a-z-]+(=|$)|^\$[A-Z_][A-Z0-9_]*/`)
 	identifierBytes = setOf(alphanumeric + "_.-")
 )
 
@@ -122,15 +123,15 @@ var (
 func isReference(value string) bool {
 	pairs, rare := surprises(value)
 	generated := rare >= 7 && rare*100 >= pairs*35 && strings.ContainsFunc(value, unicode.IsLower)
-	return !generated && reference.MatchString(value)
+	return !generated && reference().MatchString(value)
 }
 
 // isStandIn reports whether a value only takes the place of a secret.
 func isStandIn(value string) bool {
-	if isFiller(value) || isReference(value) || flagOrPath.MatchString(value) {
+	if isFiller(value) || isReference(value) || flagOrPath().MatchString(value) {
 		return true
 	}
-	return !isToken(value) && (stock.MatchString(value) || placeholder.MatchString(value))
+	return !isToken(value) && (stock().MatchString(value) || placeholder().MatchString(value))
 }
 
 // isPassword reports whether a value looks like one that a person or a password
@@ -147,8 +148,8 @@ func isPassword(value string, plainWords bool) bool {
 
 var (
 	digitBytes = setOf(digits)
-	oneWord    = regexp.MustCompile(`^([A-Z]?[a-z]+|[A-Z]+)\d{0,2}$`)
-	twoWords   = regexp.MustCompile(`^[a-z]+[-_][a-z]+$`)
+	oneWord    = lazyregexp.New(`^([A-Z]?[a-z]+|[A-Z]+)\d{0,2}$`)
+	twoWords   = lazyregexp.New(`^[a-z]+[-_][a-z]+$`)
 )
 
 // isOrdinary reports whether a value could well occur in text that is not about it.
@@ -157,14 +158,14 @@ func isOrdinary(value string, of kind) bool {
 		return len(value) < 12
 	}
 	letters := strings.TrimRight(value, digits)
-	if stock.MatchString(value) && !strings.ContainsAny(letters, digits) && len(value)-len(letters) <= 2 {
+	if stock().MatchString(value) && !strings.ContainsAny(letters, digits) && len(value)-len(letters) <= 2 {
 		return true
 	}
 	if isRandom(value) {
 		return false
 	}
 	if of == password { // One for development is often its project's name, which paths have too.
-		return len(value) < 16 && (oneWord.MatchString(value) || twoWords.MatchString(value))
+		return len(value) < 16 && (oneWord().MatchString(value) || twoWords().MatchString(value))
 	}
-	return len(value) < 12 && oneWord.MatchString(value)
+	return len(value) < 12 && oneWord().MatchString(value)
 }

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // checkCommandPattern accepts one command, which may have wildcards, or a whole
@@ -48,7 +50,7 @@ func matchCommand(pattern string, command []word) bool {
 		next[0] = matched[0] && want.isStar()
 		for n, got := range command {
 			if want.isStar() {
-				next[n+1] = matched[n+1] || next[n] && !got.assigns && !runsAnother.MatchString(got.text)
+				next[n+1] = matched[n+1] || next[n] && !got.assigns && !runsAnother().MatchString(got.text)
 			} else {
 				next[n+1] = matched[n] && want.matches(got)
 			}
@@ -61,7 +63,7 @@ func matchCommand(pattern string, command []word) bool {
 // runsAnother matches the options by which common programs run a command of the
 // caller's choice, or delete. No wildcard stands for one. Git takes any start of an
 // option's name.
-var runsAnother = regexp.MustCompile(`^(--upl|--rece|--exe|--to-com|--checkpoint-a|--use-comp|--open-f|ext::)` +
+var runsAnother = lazyregexp.New(`^(--upl|--rece|--exe|--to-com|--checkpoint-a|--use-comp|--open-f|ext::)` +
 	`|^--?(exec|execdir|toolexec|vettool|ok|okdir|delete|pre|rsh|script-shell|node-options)(=|$)`)
 
 func (w word) isStar() bool { return w.text == "*" && len(w.stars) == 1 }
@@ -72,7 +74,7 @@ func (w word) matches(got word) bool {
 		return false
 	case len(w.stars) == 0:
 		return w.text == got.text && w.globs == got.globs
-	case runsAnother.MatchString(got.text) && !runsAnother.MatchString(w.text):
+	case runsAnother().MatchString(got.text) && !runsAnother().MatchString(w.text):
 		return false
 	}
 	var pieces []string

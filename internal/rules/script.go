@@ -2,11 +2,12 @@ package rules
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // A script longer or more deeply nested than this is not parsed, and so is asked about.
@@ -88,16 +89,16 @@ func sourceOf(node syntax.Node) string {
 	return source.String()
 }
 
-var descriptor = regexp.MustCompile(`^(\d+|-)$`)
+var descriptor = lazyregexp.New(`^(\d+|-)$`)
 
 func (s *script) addRedirect(node *syntax.Redirect) (understood bool) {
-	if node.N != nil && !descriptor.MatchString(node.N.Value) {
+	if node.N != nil && !descriptor().MatchString(node.N.Value) {
 		return false // {name}>file sets a variable.
 	}
 	target := wordOf(node.Word)
 	switch {
 	case node.Op == syntax.Hdoc, node.Op == syntax.DashHdoc, node.Op == syntax.WordHdoc:
-	case (node.Op == syntax.DplIn || node.Op == syntax.DplOut) && target.fixed() && descriptor.MatchString(target.text):
+	case (node.Op == syntax.DplIn || node.Op == syntax.DplOut) && target.fixed() && descriptor().MatchString(target.text):
 	case target.fixed() && target.text == "/dev/null":
 	case node.Op == syntax.RdrIn:
 		s.files = append(s.files, redirect{tool: Read, path: target})

@@ -1,15 +1,16 @@
 package rules
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // Only the system's own shells count: a model can name any program as its shell.
 var (
-	unixShell = regexp.MustCompile(
+	unixShell = lazyregexp.New(
 		`^((/usr(/local)?|/opt/homebrew|/run/current-system/sw)?/bin/)?(bash|sh|zsh|dash) -l?c$`)
-	windowsShell = regexp.MustCompile(
+	windowsShell = lazyregexp.New(
 		`(?i)^(c:\\windows\\system32\\windowspowershell\\v1\.0\\|c:\\program files\\powershell\\\d+\\)?` +
 			`(powershell|pwsh)(\.exe)?( -noprofile| -nologo)* -command$`)
 )
@@ -32,7 +33,7 @@ func Unwrap(command string) string {
 	if strings.HasPrefix(script, "-") || strings.HasPrefix(script, "+") {
 		return command
 	}
-	if last == 2 && unixShell.MatchString(shell) || windowsShell.MatchString(shell) && readsAlikeEverywhere(script) {
+	if last == 2 && unixShell().MatchString(shell) || windowsShell().MatchString(shell) && readsAlikeEverywhere(script) {
 		return script
 	}
 	return command
@@ -40,8 +41,8 @@ func Unwrap(command string) string {
 
 // plainCommands has no character that expands, escapes or starts a comment in bash,
 // PowerShell or cmd, and no operator inside quotes.
-var plainCommands = regexp.MustCompile(`^(` +
+var plainCommands = lazyregexp.New(`^(` +
 	`[\w ./:=,+*;&|-]|\\[\w.]|2>&1|"([\w ./:=,+*-]|\\[\w.])*"|'[\w ./:=,+*-]*'` + `)*$`)
 
 // readsAlikeEverywhere reports whether each of those shells finds the same commands in text.
-func readsAlikeEverywhere(text string) bool { return plainCommands.MatchString(text) }
+func readsAlikeEverywhere(text string) bool { return plainCommands().MatchString(text) }

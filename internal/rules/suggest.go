@@ -9,6 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/repo"
 )
 
@@ -39,9 +40,9 @@ func Suggest(inForce []Rule, action Action) []Rule {
 // noPattern is refused by Parse. An empty pattern would stand for the whole tool.
 const noPattern = "("
 
-var globCharacters = regexp.MustCompile(`[*?\[\]{}\\]`)
+var globCharacters = lazyregexp.New(`[*?\[\]{}\\]`)
 
-func escapeGlob(text string) string { return globCharacters.ReplaceAllString(text, `\$0`) }
+func escapeGlob(text string) string { return globCharacters().ReplaceAllString(text, `\$0`) }
 
 func patternForPath(tool, path string, folders Folders) string {
 	if path == "" {
@@ -110,19 +111,19 @@ func patternForCommand(command []word) string {
 }
 
 var (
-	subcommand = regexp.MustCompile(`^[a-zA-Z][\w:-]*$`)
-	version    = regexp.MustCompile(`(?i)[\d.]*(\.exe)?$`)
+	subcommand = lazyregexp.New(`^[a-zA-Z][\w:-]*$`)
+	version    = lazyregexp.New(`(?i)[\d.]*(\.exe)?$`)
 )
 
 func wordsToKeep(command []word) (n int, open bool) {
 	start := slices.IndexFunc(command, func(w word) bool { return !w.assigns })
-	if start < 0 || slices.ContainsFunc(command, func(w word) bool { return runsAnother.MatchString(w.text) }) {
+	if start < 0 || slices.ContainsFunc(command, func(w word) bool { return runsAnother().MatchString(w.text) }) {
 		return len(command), false
 	}
-	name := strings.ToLower(version.ReplaceAllString(path.Base(command[start].text), ""))
+	name := strings.ToLower(version().ReplaceAllString(path.Base(command[start].text), ""))
 	n = start + 1
 	for slices.Contains(takesSubcommand, name) {
-		if n == len(command) || !subcommand.MatchString(command[n].text) {
+		if n == len(command) || !subcommand().MatchString(command[n].text) {
 			return len(command), false
 		}
 		name += " " + command[n].text

@@ -6,11 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 func fromYAML(text string) ([]byte, error) {
@@ -69,7 +70,7 @@ func appendJSON(doc []byte, node *yaml.Node, value any) (_ []byte, err error) {
 		}
 		return append(doc, '}'), err
 	}
-	if _, isFloat := value.(float64); isFloat && longNumber.MatchString(node.Value) && json.Valid([]byte(node.Value)) {
+	if _, isFloat := value.(float64); isFloat && longNumber().MatchString(node.Value) && json.Valid([]byte(node.Value)) {
 		return append(doc, node.Value...), nil
 	}
 	plain, err := json.Marshal(value)
@@ -77,7 +78,7 @@ func appendJSON(doc []byte, node *yaml.Node, value any) (_ []byte, err error) {
 }
 
 // longNumber matches a number with more digits than a float64 is sure to keep.
-var longNumber = regexp.MustCompile(`^-?[0-9.]{16}`)
+var longNumber = lazyregexp.New(`^-?[0-9.]{16}`)
 
 // isIndirect finds the members of a mapping that leave its keys to be looked up.
 func isIndirect(node *yaml.Node) bool { return node.Tag == "!!merge" || node.Kind == yaml.AliasNode }

@@ -6,10 +6,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/lines"
 	"github.com/paddock-app/paddock/internal/locate"
 	"github.com/paddock-app/paddock/internal/proc"
@@ -72,7 +72,7 @@ func isOrdinaryFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-var appliedEdit = regexp.MustCompile(`(?m)^> Applied edit to (.+?)\s*$`)
+var appliedEdit = lazyregexp.New(`(?m)^> Applied edit to (.+?)\s*$`)
 
 // namedFiles returns the words of the prompt, and the files that this chat has edited.
 func namedFiles(request runtimes.Request, id string) map[string]bool {
@@ -81,7 +81,7 @@ func namedFiles(request runtimes.Request, id string) map[string]bool {
 		named[strings.Trim(strings.TrimRight(word, ",.!;:?"), "\"'`")] = true
 	}
 	chat := agentcli.ReadText(chatFile(request.Setup, id), lines.Limit)
-	for _, edit := range appliedEdit.FindAllStringSubmatch(chat, -1) {
+	for _, edit := range appliedEdit().FindAllStringSubmatch(chat, -1) {
 		named[filepath.ToSlash(edit[1])] = true
 	}
 	return named

@@ -6,12 +6,12 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -32,37 +32,37 @@ type output struct {
 }
 
 var (
-	modelLine  = regexp.MustCompile(`^(?:Main model|Models?): ([^\s⚡,]+)(?:⚡| with | using |, |$)`)
-	tokensLine = regexp.MustCompile(`^Tokens: [\d.,]+[kM]? sent, .*received\.|` +
+	modelLine  = lazyregexp.New(`^(?:Main model|Models?): ([^\s⚡,]+)(?:⚡| with | using |, |$)`)
+	tokensLine = lazyregexp.New(`^Tokens: [\d.,]+[kM]? sent, .*received\.|` +
 		`^\d+ prompt tokens, \d+ completion tokens`)
-	tokenCount = regexp.MustCompile(`(\d[\d.,]*[kM]?) (sent|prompt|cache write|cache hit|cached|received|completion)`)
-	costLine   = regexp.MustCompile(`(?:Cost:|completion tokens,) \$([\d.]+) (?:message|request|cost)`)
-	retryLine  = regexp.MustCompile(`^Retrying in ([\d.]+) seconds\.\.\.$`)
-	thinking   = regexp.MustCompile(`(?s)-+\n► \*\*THINKING\*\*(.*?)-+\n► \*\*ANSWER\*\*`)
+	tokenCount = lazyregexp.New(`(\d[\d.,]*[kM]?) (sent|prompt|cache write|cache hit|cached|received|completion)`)
+	costLine   = lazyregexp.New(`(?:Cost:|completion tokens,) \$([\d.]+) (?:message|request|cost)`)
+	retryLine  = lazyregexp.New(`^Retrying in ([\d.]+) seconds\.\.\.$`)
+	thinking   = lazyregexp.New(`(?s)-+\n► \*\*THINKING\*\*(.*?)-+\n► \*\*ANSWER\*\*`)
 	// It would go on to sign in through a browser, and wait for minutes.
-	noKey = regexp.MustCompile(`^No LLM model was specified and no API keys|requires an OpenRouter API key`)
+	noKey = lazyregexp.New(`^No LLM model was specified and no API keys|requires an OpenRouter API key`)
 	// aider exits with 0 after each of these.
-	trouble = regexp.MustCompile(`(?m)litellm\.\w+: |^Traceback \(most recent|has hit a token limit|` +
+	trouble = lazyregexp.New(`(?m)litellm\.\w+: |^Traceback \(most recent|has hit a token limit|` +
 		`^Only \d+ reflections allowed`)
 )
 
 const emptyAnswer = "Empty response received from LLM."
 
 func (o *output) read(line string) {
-	if cost := costLine.FindStringSubmatch(line); o.usage != nil && strings.HasPrefix(line, "Cost: ") && cost != nil {
+	if cost := costLine().FindStringSubmatch(line); o.usage != nil && strings.HasPrefix(line, "Cost: ") && cost != nil {
 		o.flushUsage(cost)
 		return
 	}
 	o.flushUsage(nil)
 	edited, isEdit := strings.CutPrefix(line, "Applied edit to ")
 	switch {
-	case !o.begun && noKey.MatchString(line):
+	case !o.begun && noKey().MatchString(line):
 		o.failure = agent.APIFailure(http.StatusUnauthorized, line)
 	case !o.begun:
 		o.readBanner(line)
-	case tokensLine.MatchString(line):
+	case tokensLine().MatchString(line):
 		o.endAnswer(line)
-	case retryLine.MatchString(line) && trouble.MatchString(o.said()):
+	case retryLine().MatchString(line) && trouble().MatchString(o.said()):
 		o.onRetry(line)
 	case isEdit && o.answers > 0 && o.isFile(edited):
 		o.changed = append(o.changed, filepath.Join(o.root, edited))
@@ -81,7 +81,7 @@ func (o *output) onRetry(line string) {
 	if o.failure != nil {
 		return
 	}
-	wait, _ := time.ParseDuration(retryLine.FindStringSubmatch(line)[1] + "s")
+	wait, _ := time.ParseDuration(retryLine().FindStringSubmatch(line)[1] + "s")
 	o.turn.Emit(agent.Retry(agentcli.Retry{Status: statusIn(complaint), Cause: complaint, Wait: wait}))
 }
 
@@ -98,7 +98,7 @@ func statusIn(said string) int {
 }
 
 func (o *output) readBanner(line string) {
-	if found := modelLine.FindStringSubmatch(line); found != nil {
+	if found := modelLine().FindStringSubmatch(line); found != nil {
 		o.model = found[1]
 	}
 	o.pending = append(o.pending, line)
@@ -118,7 +118,7 @@ func (o *output) said() string { return strings.TrimSpace(strings.Join(o.pending
 
 // complaint returns what is pending from aider's first word of trouble on.
 func (o *output) complaint() string {
-	from := max(0, slices.IndexFunc(o.pending, trouble.MatchString))
+	from := max(0, slices.IndexFunc(o.pending, trouble().MatchString))
 	return strings.TrimSpace(strings.Join(o.pending[from:], "\n"))
 }
 
@@ -127,7 +127,7 @@ func (o *output) endAnswer(line string) {
 	o.pending = nil
 	o.answers++
 	message := strconv.Itoa(o.answers)
-	if found := thinking.FindStringSubmatch(text); found != nil {
+	if found := thinking().FindStringSubmatch(text); found != nil {
 		o.parts.Complete(agentcli.Reasoning, message, strings.TrimSpace(found[1]))
 		text = strings.TrimSpace(strings.Replace(text, found[0], "", 1))
 	}
@@ -138,7 +138,7 @@ func (o *output) endAnswer(line string) {
 	}
 	o.usage = new(usageIn(line, o.model))
 	o.turn.Emit(runtimes.Context{UsedTokens: o.usage.Tokens()})
-	if cost := costLine.FindStringSubmatch(line); cost != nil {
+	if cost := costLine().FindStringSubmatch(line); cost != nil {
 		o.flushUsage(cost)
 	}
 }
@@ -146,7 +146,7 @@ func (o *output) endAnswer(line string) {
 // usageIn reads a line that matches tokensLine.
 func usageIn(line, model string) runtimes.Usage {
 	counts := map[string]int64{}
-	for _, found := range tokenCount.FindAllStringSubmatch(line, -1) {
+	for _, found := range tokenCount().FindAllStringSubmatch(line, -1) {
 		counts[found[2]] = tokens(found[1])
 	}
 	written, hit := counts["cache write"], counts["cache hit"]+counts["cached"]
@@ -183,7 +183,7 @@ func (o *output) finish(ending agentcli.Ending) error {
 	switch said := o.said(); {
 	case o.failure != nil:
 		return o.failure
-	case trouble.MatchString(said):
+	case trouble().MatchString(said):
 		spent := agent.SpentQuotaIn(o.complaint(), time.Time{}, time.Now())
 		return cmp.Or(spent, agent.APIFailure(statusIn(said), o.complaint()))
 	case !ending.Exit.Success() || o.answers == 0:

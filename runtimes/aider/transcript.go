@@ -2,11 +2,11 @@ package aider
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
@@ -56,7 +56,7 @@ func (c chat) addTo(b *transcript.Batch) {
 }
 
 func (p *chatParser) notice(line, id string) {
-	if found := modelLine.FindStringSubmatch(line); found != nil {
+	if found := modelLine().FindStringSubmatch(line); found != nil {
 		p.model = found[1]
 	}
 	if file, ok := strings.CutPrefix(line, "Applied edit to "); ok {
@@ -66,7 +66,7 @@ func (p *chatParser) notice(line, id string) {
 		p.Result(id, line, false)
 		return
 	}
-	isUsage := tokensLine.MatchString(line)
+	isUsage := tokensLine().MatchString(line)
 	if isUsage {
 		p.flush()
 		u := usageIn(line, p.model)
@@ -76,7 +76,7 @@ func (p *chatParser) notice(line, id string) {
 			CacheRead: u.CacheReadTokens, CacheWrite: u.CacheWriteTokens,
 		})
 	}
-	cost := costLine.FindStringSubmatch(line)
+	cost := costLine().FindStringSubmatch(line)
 	if cost != nil && len(p.Usage) > 0 && (isUsage || strings.HasPrefix(line, "Cost: ")) {
 		amount, _ := strconv.ParseFloat(cost[1], 64)
 		p.Usage[len(p.Usage)-1].CostUSD = &amount
@@ -103,13 +103,13 @@ func (p *chatParser) flush() {
 }
 
 // asksModel matches the commands that send their argument to a model.
-var asksModel = regexp.MustCompile(`(?s)^/(?:ask|code|architect|context|help)\s+(\S.*)`)
+var asksModel = lazyregexp.New(`(?s)^/(?:ask|code|architect|context|help)\s+(\S.*)`)
 
 // typed adds what the user entered. Most commands are for aider alone, and so are no prompts.
 func (p *chatParser) typed(text string) {
 	echo := p.echo
 	p.echo = ""
-	found := asksModel.FindStringSubmatch(text)
+	found := asksModel().FindStringSubmatch(text)
 	switch {
 	case text == echo, text == "<blank>":
 	case found != nil:

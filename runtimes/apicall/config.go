@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
 )
@@ -99,11 +99,11 @@ func (c *config) readAddress() error {
 	return nil
 }
 
-var secretName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var secretName = lazyregexp.New(`^[A-Za-z_]\w*$`)
 
 func (c *config) readKeyNames(raw runtimes.Config) error {
 	switch _, present := raw["api_key_env"]; {
-	case c.APIKeyEnv != nil && !secretName.MatchString(*c.APIKeyEnv):
+	case c.APIKeyEnv != nil && !secretName().MatchString(*c.APIKeyEnv):
 		return errors.New("runtime_config.api_key_env: expected the name of a secret, " +
 			"such as MY_API_KEY, and not the key itself")
 	case c.APIKeyEnv != nil:

@@ -2,8 +2,8 @@ package apicall
 
 import (
 	"cmp"
-	"regexp"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/apicall/internal/provider"
 	"github.com/paddock-app/paddock/runtimes/internal/strict"
@@ -43,9 +43,9 @@ func (c *config) answerSchema(run runtimes.Request) strict.Schema {
 var (
 	// reasoningModel matches the families that reason unless they are told not to. One
 	// that it misses costs a second request: see [call.needsRoom].
-	reasoningModel = regexp.MustCompile(`(?i)(^|[/.:])(o\d|gpt-([5-9]|\d\d|oss)|codex|gemini-(2\.5|[3-9]|\w+-latest)|` +
+	reasoningModel = lazyregexp.New(`(?i)(^|[/.:])(o\d|gpt-([5-9]|\d\d|oss)|codex|gemini-(2\.5|[3-9]|\w+-latest)|` +
 		`claude-(mythos|[a-z]+-[5-9]))|qwen3|qwq|deepseek-(r\d|v[4-9])|magistral|glm-(4\.[5-9]|[5-9])|reason|thinking`)
-	plainVariant = regexp.MustCompile(`(?i)-chat\b|instruct|coder|image|non-reasoning|gpt-35`)
+	plainVariant = lazyregexp.New(`(?i)-chat\b|instruct|coder|image|non-reasoning|gpt-35`)
 )
 
 // reasons reports whether a request will be answered with reasoning, as far as is known.
@@ -56,5 +56,5 @@ func reasons(request provider.Request) bool {
 	case request.Effort != "":
 		return request.Effort != "none"
 	}
-	return request.Thinking || reasoningModel.MatchString(request.Model) && !plainVariant.MatchString(request.Model)
+	return request.Thinking || reasoningModel().MatchString(request.Model) && !plainVariant().MatchString(request.Model)
 }

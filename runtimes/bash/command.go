@@ -2,15 +2,15 @@ package bash
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
 // markup matches a closing or empty tag anywhere, or a tag at the very start. It
 // does not match redirections such as "sort <in >out".
-var markup = regexp.MustCompile(`</[A-Za-z][\w:.-]*>|<[A-Za-z][\w:.-]*(\s[^<>]*)?/>|^\s*<[A-Za-z?!][^<>]*>`)
+var markup = lazyregexp.New(`</[A-Za-z][\w:.-]*>|<[A-Za-z][\w:.-]*(\s[^<>]*)?/>|^\s*<[A-Za-z?!][^<>]*>`)
 
 // commandOf never runs prose that was written for a model: a prompt with markup
 // must say which part is the command.
@@ -24,7 +24,7 @@ func commandOf(request runtimes.Request) (string, error) {
 			command = inner
 		case opened:
 			return "", errors.New("the prompt's <command> has no </command>")
-		case markup.MatchString(prompt):
+		case markup().MatchString(prompt):
 			return "", errors.New("the prompt has markup but no command: " +
 				"put the command between <command> and </command>, or in runtime_config.command")
 		default:

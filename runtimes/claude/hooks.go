@@ -3,10 +3,10 @@ package claude
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 	"github.com/paddock-app/paddock/runtimes/transcript"
@@ -23,7 +23,7 @@ type hookLine struct {
 }
 
 // hookSays begins a hook's systemMessage, as in "PreToolUse:Bash says: ".
-var hookSays = regexp.MustCompile(`^\S+ says: `)
+var hookSays = lazyregexp.New(`^\S+ says: `)
 
 // blockShownElsewhere lists the events whose blocking hooks get a line of their own.
 var blockShownElsewhere = []string{"PreToolUse", "UserPromptSubmit", "Stop", "SubagentStop"}
@@ -47,7 +47,7 @@ func (c *conversation) onInformation(l systemLine) {
 	case l.Stops:
 		c.stoppedBy = l.Content
 		c.noteHook(l.Content)
-	case hookSays.MatchString(l.Content):
+	case hookSays().MatchString(l.Content):
 		c.noteHook(l.Content)
 	case l.Level == "warning":
 		c.warn(l.Content)

@@ -5,12 +5,12 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
@@ -45,7 +45,7 @@ func serverLaunch(request runtimes.Request, rulesDir string) agentcli.Launch {
 	return agentcli.Launch{Args: args}
 }
 
-var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)
+var versionNumber = lazyregexp.New(`\d+\.\d+\.\d+`)
 
 // greet opens the protocol, and signs in with the key that only "exec" would read.
 func greet(rpc *agentcli.RPC, setup runtimes.Setup) error {
@@ -57,7 +57,7 @@ func greet(rpc *agentcli.RPC, setup runtimes.Setup) error {
 	if err != nil {
 		return err
 	}
-	if failure := agent.Outdated(versionNumber.FindString(greeting.UserAgent)); failure != nil {
+	if failure := agent.Outdated(versionNumber().FindString(greeting.UserAgent)); failure != nil {
 		return failure
 	}
 	rpc.Notify("initialized", agentcli.Object{})

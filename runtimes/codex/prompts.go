@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -23,7 +23,7 @@ type customPrompt struct {
 }
 
 // headerField matches a line of the front matter, which is not YAML: a hint may be "[a] [b]".
-var headerField = regexp.MustCompile(`(?m)^(description|argument[-_]hint):[ \t]*["']?(.*?)["']?[ \t]*$`)
+var headerField = lazyregexp.New(`(?m)^(description|argument[-_]hint):[ \t]*["']?(.*?)["']?[ \t]*$`)
 
 func readPrompt(setup runtimes.Setup, name string) customPrompt {
 	text := agentcli.ReadText(filepath.Join(promptsDir(setup), name+".md"), runtimes.MaxPromptBytes)
@@ -31,7 +31,7 @@ func readPrompt(setup runtimes.Setup, name string) customPrompt {
 	rest, opened := strings.CutPrefix(prompt.body, "---\n")
 	header, body, closed := strings.Cut("\n"+rest+"\n", "\n---\n")
 	if opened && closed {
-		for _, field := range headerField.FindAllStringSubmatch(header, -1) {
+		for _, field := range headerField().FindAllStringSubmatch(header, -1) {
 			if field[1] == "description" {
 				prompt.description = field[2]
 			} else {
@@ -61,9 +61,9 @@ func listPrompts(setup runtimes.Setup) []runtimes.Command {
 }
 
 var (
-	argument    = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`)
-	quoted      = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
-	placeholder = regexp.MustCompile(`\$(\$|[1-9]|[A-Z][A-Z0-9_]*)`)
+	argument    = lazyregexp.New(`(?:"[^"]*"|'[^']*'|\S)+`)
+	quoted      = lazyregexp.New(`"([^"]*)"|'([^']*)'`)
+	placeholder = lazyregexp.New(`\$(\$|[1-9]|[A-Z][A-Z0-9_]*)`)
 )
 
 // expandPrompt returns the text of the custom prompt that the run's command names.
@@ -76,12 +76,12 @@ func expandPrompt(request runtimes.Request) string {
 // Arguments that the prompt has no place for follow it.
 func fillIn(prompt, arguments string) string {
 	values := map[string]string{"$": "$"}
-	words := argument.FindAllString(arguments, -1)
+	words := argument().FindAllString(arguments, -1)
 	for digit := '1'; digit <= '9'; digit++ {
 		values[string(digit)] = ""
 	}
 	for i, word := range words {
-		word = quoted.ReplaceAllString(word, "$1$2")
+		word = quoted().ReplaceAllString(word, "$1$2")
 		values[strconv.Itoa(i+1)] = word
 		if name, value, named := strings.Cut(word, "="); named && name == strings.ToUpper(name) {
 			values[name] = value
@@ -89,7 +89,7 @@ func fillIn(prompt, arguments string) string {
 	}
 	values["ARGUMENTS"] = arguments
 	used := false
-	text := placeholder.ReplaceAllStringFunc(prompt, func(found string) string {
+	text := placeholder().ReplaceAllStringFunc(prompt, func(found string) string {
 		value, known := values[found[1:]]
 		if !known {
 			return found

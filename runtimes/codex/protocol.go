@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"strconv"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -86,7 +86,7 @@ type turnError struct {
 	Info    json.RawMessage `json:"codexErrorInfo"`
 }
 
-var httpStatus = regexp.MustCompile(`(?:"httpStatusCode":|status:? )(\d{3})\b`)
+var httpStatus = lazyregexp.New(`(?:"httpStatusCode":|status:? )(\d{3})\b`)
 
 // status finds the HTTP status, which "exec" gives only inside its message.
 func (e turnError) status() int {
@@ -96,7 +96,7 @@ func (e turnError) status() int {
 	case `"rateLimitExceeded"`:
 		return http.StatusTooManyRequests
 	}
-	if found := httpStatus.FindStringSubmatch(string(e.Info) + e.Message + e.Details); found != nil {
+	if found := httpStatus().FindStringSubmatch(string(e.Info) + e.Message + e.Details); found != nil {
 		status, _ := strconv.Atoi(found[1])
 		return status
 	}

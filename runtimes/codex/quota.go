@@ -5,11 +5,11 @@ import (
 	"context"
 	"net/http"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -57,12 +57,12 @@ func (c *conversation) onRateLimits(update rateLimits) {
 func (e turnError) quotaSpent() bool {
 	info := string(e.Info)
 	return info == `"usageLimitExceeded"` || strings.HasSuffix(info, `SpendLimitExceeded"`) ||
-		info == "" && spentWords.MatchString(e.Message)
+		info == "" && spentWords().MatchString(e.Message)
 }
 
 var (
-	spentWords = regexp.MustCompile(`hit your usage limit|^Quota exceeded\.`)
-	tryAgainAt = regexp.MustCompile(`(?i)try again at (?:(\w+ \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)`)
+	spentWords = lazyregexp.New(`hit your usage limit|^Quota exceeded\.`)
+	tryAgainAt = lazyregexp.New(`(?i)try again at (?:(\w+ \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)`)
 )
 
 // resetTime returns when the last full window resets, else the local time that the
@@ -74,7 +74,7 @@ func (e turnError) resetTime(windows []runtimes.QuotaWindow, now time.Time) *tim
 			latest = window.ResetsAt
 		}
 	}
-	found := tryAgainAt.FindStringSubmatch(e.Message)
+	found := tryAgainAt().FindStringSubmatch(e.Message)
 	if latest != nil || found == nil {
 		return latest
 	}

@@ -3,10 +3,10 @@ package codex
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 	"github.com/paddock-app/paddock/runtimes/transcript"
@@ -39,14 +39,14 @@ type modelCall struct {
 }
 
 var (
-	rejected = regexp.MustCompile(`Rejected\(|(patch|command) rejected|reject command|blocked by PreToolUse hook`)
+	rejected = lazyregexp.New(`Rejected\(|(patch|command) rejected|reject command|blocked by PreToolUse hook`)
 	// These are the words by which Codex itself takes a failure for its sandbox's.
-	sandboxWords = regexp.MustCompile(`(?i)operation not permitted|permission denied|read-only file system|` +
+	sandboxWords = lazyregexp.New(`(?i)operation not permitted|permission denied|read-only file system|` +
 		`seccomp|sandbox|landlock|failed to write file`)
-	wasAsked     = regexp.MustCompile(`approval request failed|rejected by user`)
-	stillRunning = regexp.MustCompile(`"session_id":|running with (session|cell) ID`)
-	scriptCall   = regexp.MustCompile(`\btools\.(exec_command|shell_command|apply_patch)\(`)
-	commandField = regexp.MustCompile(`\b(?:cmd|command)"?\s*:\s*("(?:[^"\\]|\\.)*"|'[^'\\]*')`)
+	wasAsked     = lazyregexp.New(`approval request failed|rejected by user`)
+	stillRunning = lazyregexp.New(`"session_id":|running with (session|cell) ID`)
+	scriptCall   = lazyregexp.New(`\btools\.(exec_command|shell_command|apply_patch)\(`)
+	commandField = lazyregexp.New(`\b(?:cmd|command)"?\s*:\s*("(?:[^"\\]|\\.)*"|'[^'\\]*')`)
 )
 
 // read takes each record of a rollout in turn.
@@ -90,18 +90,18 @@ func (f *refusalFinder) list(item *storedItem) {
 func (c *modelCall) wasRefused(output texts) bool {
 	attempts := 1
 	if c.IsScript {
-		attempts = len(scriptCall.FindAllString(c.Input, -1))
+		attempts = len(scriptCall().FindAllString(c.Input, -1))
 	}
 	// What was put to the user, or would have been, is an item.
-	if c.Declined || wasAsked.MatchString(join(output)) {
+	if c.Declined || wasAsked().MatchString(join(output)) {
 		return false
 	}
 	if len(c.Listed) >= attempts { // Only a loop can have tried more, and its error says so.
 		_, scriptError, _ := strings.Cut(join(output), "Script error:\n")
-		return attempts > 0 && rejected.MatchString(scriptError) && !slices.Contains(c.Listed, "")
+		return attempts > 0 && rejected().MatchString(scriptError) && !slices.Contains(c.Listed, "")
 	}
 	text := join(output)
-	return (rejected.MatchString(text) || sandboxWords.MatchString(text)) && !stillRunning.MatchString(text)
+	return (rejected().MatchString(text) || sandboxWords().MatchString(text)) && !stillRunning().MatchString(text)
 }
 
 // describe names the refused command where only one fits, and else shows the whole script.
@@ -110,13 +110,13 @@ func (c *modelCall) describe(id, output string) runtimes.ToolStarted {
 	if c.IsPatch || strings.Contains(output, "patch rejected") {
 		call.Name = editTool
 		call.Input, _ = json.Marshal(agentcli.Object{"input": c.Input})
-		if file := patchedFile.FindStringSubmatch(strings.ReplaceAll(c.Input, `\n`, "\n")); file != nil {
+		if file := patchedFile().FindStringSubmatch(strings.ReplaceAll(c.Input, `\n`, "\n")); file != nil {
 			call.Summary = file[1]
 		}
 		return call
 	}
 	var unlisted []string
-	for _, field := range commandField.FindAllStringSubmatch(c.Input, -1) {
+	for _, field := range commandField().FindAllStringSubmatch(c.Input, -1) {
 		command := cmp.Or(agentcli.As[string]([]byte(field[1])), field[1][1:len(field[1])-1])
 		if !slices.Contains(c.Listed, command) {
 			unlisted = append(unlisted, command)
@@ -130,7 +130,7 @@ func (c *modelCall) describe(id, output string) runtimes.ToolStarted {
 	return call
 }
 
-var outputHeader = regexp.MustCompile(`(?s)^(Script (completed|failed)|Chunk ID:|Exit code:).*?Output:\n|` +
+var outputHeader = lazyregexp.New(`(?s)^(Script (completed|failed)|Chunk ID:|Exit code:).*?Output:\n|` +
 	`^Script error:\n`)
 
 // plainOutput leaves out what Codex puts around an output for the model.
@@ -141,7 +141,7 @@ func plainOutput(output texts) string {
 	}
 	for i, piece := range pieces {
 		wrapped := agentcli.As[struct{ Output string }]([]byte(piece))
-		pieces[i] = cmp.Or(wrapped.Output, outputHeader.ReplaceAllString(piece, ""))
+		pieces[i] = cmp.Or(wrapped.Output, outputHeader().ReplaceAllString(piece, ""))
 	}
 	return strings.Join(slices.DeleteFunc(pieces, func(piece string) bool { return piece == "" }), "\n")
 }

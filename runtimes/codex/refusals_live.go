@@ -5,9 +5,9 @@ import (
 	"bytes"
 	"io"
 	"os"
-	"regexp"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/lines"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/transcript"
@@ -22,14 +22,14 @@ const (
 type sandbox struct{ confined, offline bool }
 
 var (
-	blockedWrite = regexp.MustCompile(`(?i)read-only file system|operation not permitted`)
-	blockedHost  = regexp.MustCompile(`(?i)could not resolve host|failure in name resolution|` +
+	blockedWrite = lazyregexp.New(`(?i)read-only file system|operation not permitted`)
+	blockedHost  = lazyregexp.New(`(?i)could not resolve host|failure in name resolution|` +
 		`EAI_AGAIN|network is unreachable`)
 )
 
 // refused reports whether the output of a command that failed shows the sandbox at work.
 func (s sandbox) refused(output string) bool {
-	return s.confined && (blockedWrite.MatchString(output) || s.offline && blockedHost.MatchString(output))
+	return s.confined && (blockedWrite().MatchString(output) || s.offline && blockedHost().MatchString(output))
 }
 
 // A rolloutTail reads what a run adds to a thread's rollout.
@@ -50,7 +50,7 @@ func tailFromEnd(path string) *rolloutTail {
 	return tail
 }
 
-var bearsOnRefusals = regexp.MustCompile(`_call(_output)?"|"(CommandExecution|FileChange|task_complete|turn_aborted)"`)
+var bearsOnRefusals = lazyregexp.New(`_call(_output)?"|"(CommandExecution|FileChange|task_complete|turn_aborted)"`)
 
 // refusals returns those that were written since the last call, and not before began.
 func (t *rolloutTail) refusals(began time.Time) []refusal {
@@ -75,7 +75,7 @@ func (t *rolloutTail) refusals(began time.Time) []refusal {
 	for reader.Scan() {
 		line := reader.Bytes()
 		t.offset += int64(len(line))
-		if !bearsOnRefusals.Match(line[:min(len(line), 400)]) {
+		if !bearsOnRefusals().Match(line[:min(len(line), 400)]) {
 			continue
 		}
 		r, err := transcript.Decode[record](line)
@@ -116,7 +116,7 @@ func (s *items) reportRefusals(tail *rolloutTail, parent string) {
 	}
 	for _, r := range tail.refusals(s.began) {
 		reason := refusedBySandbox
-		if rejected.MatchString(r.output) {
+		if rejected().MatchString(r.output) {
 			reason = refusedByRules
 		}
 		s.turn.EmitUnder(parent, r.call)

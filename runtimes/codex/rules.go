@@ -6,13 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.starlark.net/syntax"
 
 	"github.com/paddock-app/paddock/internal/datadir"
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -202,7 +202,7 @@ func (a arguments) prefixRule() (rule string, ok bool) {
 	return rule + ")\n", true
 }
 
-var hostName = regexp.MustCompile(`^\w[\w.-]*$`)
+var hostName = lazyregexp.New(`^\w[\w.-]*$`)
 
 func (a arguments) networkRule() (rule string, ok bool) {
 	host := a.text(a.byName["host"])
@@ -211,7 +211,7 @@ func (a arguments) networkRule() (rule string, ok bool) {
 	if decision == "allow" || decision == "prompt" { // Codex asks for a host that it does not know.
 		return "", true
 	}
-	valid := hostName.MatchString(host) && (decision == "deny" || decision == "forbidden") &&
+	valid := hostName().MatchString(host) && (decision == "deny" || decision == "forbidden") &&
 		slices.Contains([]string{"http", "https", "socks5_tcp", "socks5_udp"}, protocol)
 	return fmt.Sprintf("network_rule(host = %q, protocol = %q, decision = \"deny\")\n", host, protocol), valid
 }

@@ -3,10 +3,10 @@ package codex
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -45,16 +45,16 @@ func commandsOf(skills []skill) []runtimes.Command {
 }
 
 // mention matches "$name" and "[$name](path)", for which Codex reads a skill in.
-var mention = regexp.MustCompile(`\[\$[\w:-]+\]\s*\(|\$[\w:-]+`)
+var mention = lazyregexp.New(`\[\$[\w:-]+\]\s*\(|\$[\w:-]+`)
 
 // withoutMentions puts a zero-width space into each mention of a skill, so that it stays
 // text. Other words such as $HOME are left alone. It lists the skills only if it must.
 func withoutMentions(text string, list func() ([]skill, error)) (string, error) {
-	if !mention.MatchString(text) {
+	if !mention().MatchString(text) {
 		return text, nil
 	}
 	skills, err := list()
-	return mention.ReplaceAllStringFunc(text, func(found string) string {
+	return mention().ReplaceAllStringFunc(text, func(found string) string {
 		named := func(s skill) bool { return strings.EqualFold(s.Name, found[1:]) }
 		if found[0] == '[' || slices.ContainsFunc(skills, named) {
 			return strings.Replace(found, "$", "$\u200b", 1)

@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -154,7 +154,7 @@ func (c *conversation) stopFor(failure *runtimes.Error) {
 	}
 }
 
-var attemptCount = regexp.MustCompile(`^Reconnecting\.\.\. (\d+)/(\d+)`)
+var attemptCount = lazyregexp.New(`^Reconnecting\.\.\. (\d+)/(\d+)`)
 
 // noteRetry tells the user of a retry, or returns why it is futile.
 func noteRetry(turn *runtimes.Turn, retries *agentcli.Retries, e turnError) *runtimes.Error {
@@ -162,7 +162,7 @@ func noteRetry(turn *runtimes.Turn, retries *agentcli.Retries, e turnError) *run
 		return agent.APIFailure(e.status(), "The API rejected Codex's key or login.")
 	}
 	retry := agentcli.Retry{Status: e.status(), Cause: e.String()}
-	if found := attemptCount.FindStringSubmatch(e.Message); found != nil {
+	if found := attemptCount().FindStringSubmatch(e.Message); found != nil {
 		retry.Attempt, _ = strconv.Atoi(found[1])
 		retry.Attempts, _ = strconv.Atoi(found[2])
 	}

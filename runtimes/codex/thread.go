@@ -2,9 +2,9 @@ package codex
 
 import (
 	"context"
-	"regexp"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -43,14 +43,14 @@ func (s *server) openThread(ctx context.Context, rpc *agentcli.RPC, request runt
 	return err
 }
 
-var heldElsewhere = regexp.MustCompile(`has an active writer|is closing`)
+var heldElsewhere = lazyregexp.New(`has an active writer|is closing`)
 
 // resume waits for as long as another Paddock's waiting process may hold the thread.
 func (s *server) resume(ctx context.Context, rpc *agentcli.RPC, params agentcli.Object) error {
 	deadline := time.Now().Add(holdThread + time.Second)
 	for {
 		err := rpc.Call("thread/resume", params, &s.thread)
-		if err == nil || !heldElsewhere.MatchString(err.Error()) {
+		if err == nil || !heldElsewhere().MatchString(err.Error()) {
 			return err
 		}
 		if time.Now().After(deadline) {

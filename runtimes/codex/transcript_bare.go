@@ -3,16 +3,16 @@ package codex
 import (
 	"cmp"
 	"os"
-	"regexp"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // Until September 2025 a rollout had a header, and then what was sent to the model,
 // with no times and no usage. The first versions wrote the same as one JSON document.
 
-var folderInContext = regexp.MustCompile(`<cwd>(.+?)</cwd>|Current working directory: (.+)`)
+var folderInContext = lazyregexp.New(`<cwd>(.+?)</cwd>|Current working directory: (.+)`)
 
 func (p *rolloutParser) bareLine(line []byte, b *transcript.Batch) error {
 	item, err := transcript.Decode[payload](line)
@@ -25,7 +25,7 @@ func (p *rolloutParser) bareLine(line []byte, b *transcript.Batch) error {
 	b.Blank = !p.Occupied
 	switch {
 	case isContext:
-		if found := folderInContext.FindStringSubmatch(text); found != nil {
+		if found := folderInContext().FindStringSubmatch(text); found != nil {
 			b.Dir = cmp.Or(b.Dir, strings.TrimSpace(found[1]+found[2]))
 		}
 	case item.Role == "user":

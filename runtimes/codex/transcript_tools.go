@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 )
@@ -93,7 +93,7 @@ func (p *rolloutParser) callWithoutItem(item *payload, b *transcript.Batch) {
 		input, _ := json.Marshal(agentcli.Object{"input": open.Input})
 		b.Call(item.CallID, "exec", input, transcript.Preview{})
 		b.Result(item.CallID, plainOutput(item.Output), true)
-	case !open.IsScript && len(open.Listed) == 0 && neverStarted.MatchString(join(item.Output)):
+	case !open.IsScript && len(open.Listed) == 0 && neverStarted().MatchString(join(item.Output)):
 		b.Step(p.Scope, item.CallID)
 		refusal{call: open.describe(item.CallID, ""), output: plainOutput(item.Output)}.store(b)
 	}
@@ -102,8 +102,8 @@ func (p *rolloutParser) callWithoutItem(item *payload, b *transcript.Batch) {
 const planTool = "update_plan"
 
 var (
-	neverStarted = regexp.MustCompile(`^(failed to parse|\w+ (verification )?failed)`)
-	planStep     = regexp.MustCompile(`\bstep"?\s*:\s*("(?:[^"\\]|\\.)*"|'[^'\\]*')\s*,\s*"?status"?\s*:\s*["'](\w+)`)
+	neverStarted = lazyregexp.New(`^(failed to parse|\w+ (verification )?failed)`)
+	planStep     = lazyregexp.New(`\bstep"?\s*:\s*("(?:[^"\\]|\\.)*"|'[^'\\]*')\s*,\s*"?status"?\s*:\s*["'](\w+)`)
 )
 
 // addScriptedPlan adds the plan that a script spells out, as if the model had called the tool.
@@ -112,7 +112,7 @@ func addScriptedPlan(call *payload, b *transcript.Batch) {
 		return
 	}
 	var plan []agentcli.Object
-	for _, found := range planStep.FindAllStringSubmatch(call.Input, -1) {
+	for _, found := range planStep().FindAllStringSubmatch(call.Input, -1) {
 		step := cmp.Or(agentcli.As[string]([]byte(found[1])), found[1][1:len(found[1])-1])
 		plan = append(plan, agentcli.Object{"step": step, "status": found[2]})
 	}
@@ -148,8 +148,8 @@ func script(command transcript.Content[string]) string {
 }
 
 var (
-	patchedFile = regexp.MustCompile(`(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$`)
-	failedExit  = regexp.MustCompile(`(?:exited with code|Exit code:) -?[1-9]`)
+	patchedFile = lazyregexp.New(`(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$`)
+	failedExit  = lazyregexp.New(`(?:exited with code|Exit code:) -?[1-9]`)
 )
 
 // sent reads reasoning and tools from what an older rollout sent to the model. Its
@@ -198,7 +198,7 @@ func previewPatch(command, dir string) (_ transcript.Preview, ok bool) {
 		return transcript.Preview{}, false
 	}
 	var files []string
-	for _, found := range patchedFile.FindAllStringSubmatch(patch, -1) {
+	for _, found := range patchedFile().FindAllStringSubmatch(patch, -1) {
 		files = append(files, agentcli.ShortPath(dir, found[1]))
 	}
 	return transcript.Preview{Summary: strings.Join(files, ", "), Diff: patch}, len(files) > 0
@@ -216,9 +216,9 @@ func outcome(output string) (_ string, failed bool) {
 			return wrapped.Output, wrapped.Metadata.ExitCode != 0
 		}
 	}
-	if strings.HasPrefix(output, "Script failed") || neverStarted.MatchString(output) {
+	if strings.HasPrefix(output, "Script failed") || neverStarted().MatchString(output) {
 		return output, true
 	}
 	header, _, found := strings.Cut(output[:min(len(output), 256)], "Output:")
-	return output, found && failedExit.MatchString(header)
+	return output, found && failedExit().MatchString(header)
 }

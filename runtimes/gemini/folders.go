@@ -4,9 +4,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 )
@@ -39,7 +39,7 @@ func foldersByHash(place transcript.Place) map[string]string {
 const longestPath = 1000
 
 // absolutePath matches from the start of a path to the end of its line or JSON string.
-var absolutePath = regexp.MustCompile(`(?:\b[A-Za-z]:\\|\B/)[^"\n]+`)
+var absolutePath = lazyregexp.New(`(?:\b[A-Za-z]:\\|\B/)[^"\n]+`)
 
 // folderWithHash looks among the paths that the chat mentions, and returns "" if none fits.
 func (c *chat) folderWithHash(hash string) string {
@@ -51,7 +51,7 @@ func (c *chat) folderWithHash(hash string) string {
 		for _, call := range m.Calls {
 			text += "\n" + transcript.CallText(call.Args, "")
 		}
-		for _, path := range absolutePath.FindAllString(text, 20) {
+		for _, path := range absolutePath().FindAllString(text, 20) {
 			path = path[:min(len(path), longestPath)]
 			for end, r := range path + "/" {
 				if strings.ContainsRune("/\\ .,`'", r) && hashOf(path[:end]) == hash {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
@@ -97,12 +97,12 @@ func findModels(ctx context.Context, f *agentcli.Findings, setup runtimes.Setup)
 	f.OtherModels = `^(gemini|gemma)-(\d|.*-latest$)|^(auto(-.+)?|pro|flash(-lite)?)$`
 }
 
-var age = regexp.MustCompile(`^(\d+)([hdwm])$`)
+var age = lazyregexp.New(`^(\d+)([hdwm])$`)
 
 // keptDays returns for how long transcripts are kept, or 0 for ever.
 func keptDays(user settings) int {
 	retention := user.General.SessionRetention
-	found := age.FindStringSubmatch(cmp.Or(retention.MaxAge, "30d"))
+	found := age().FindStringSubmatch(cmp.Or(retention.MaxAge, "30d"))
 	if found == nil || retention.Enabled != nil && !*retention.Enabled {
 		return 0
 	}

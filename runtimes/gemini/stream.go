@@ -2,29 +2,29 @@ package gemini
 
 import (
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // Windows has no zones for Go to read.
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
 var (
-	retry = regexp.MustCompile(`(?s)^\[Retry (\d+)/(\d+)\] (.*)\. Retrying in (\d+s)\.\.\.$`)
+	retry = lazyregexp.New(`(?s)^\[Retry (\d+)/(\d+)\] (.*)\. Retrying in (\d+s)\.\.\.$`)
 	// statusCode finds the status in a name for the failure, or in the provider's whole response.
-	statusCode  = regexp.MustCompile(`(?:^HTTP_|\bcode\\*":\s*)(\d{3})\b`)
-	interrupted = regexp.MustCompile(`^_\[Stream interrupted\. .*\]_$`)
+	statusCode  = lazyregexp.New(`(?:^HTTP_|\bcode\\*":\s*)(\d{3})\b`)
+	interrupted = lazyregexp.New(`^_\[Stream interrupted\. .*\]_$`)
 )
 
 // aside picks out what Gemini CLI says in the model's voice.
 func aside(text string) (runtimes.Notice, bool) {
-	if interrupted.MatchString(text) {
+	if interrupted().MatchString(text) {
 		return agent.Retry(agentcli.Retry{Cause: "connection lost"}), true
 	}
-	found := retry.FindStringSubmatch(text)
+	found := retry().FindStringSubmatch(text)
 	if found == nil {
 		return runtimes.Notice{}, strings.HasPrefix(text, "[MODE_UPDATE] ")
 	}
@@ -40,7 +40,7 @@ func aside(text string) (runtimes.Notice, bool) {
 	case "FETCH_FAILED":
 		r.Cause = "fetch failed"
 	default:
-		if status := statusCode.FindStringSubmatch(cause); status != nil {
+		if status := statusCode().FindStringSubmatch(cause); status != nil {
 			r.Status, _ = strconv.Atoi(status[1])
 		}
 		r.Cause = cause

@@ -2,10 +2,10 @@ package gemini
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 )
@@ -98,7 +98,7 @@ func (m *storedMessage) replaceWith(newer storedMessage) {
 }
 
 // injected matches what Gemini CLI sends in the user's name, or adds to a prompt.
-var injected = regexp.MustCompile(`(?s)^\s*<session_context>.*` +
+var injected = lazyregexp.New(`(?s)^\s*<session_context>.*` +
 	`|^\s*Here is (the|a summary of changes in the) user's editor context.*` +
 	`|^System: Please continue\.$|<hook_context>.*?</hook_context>|\n--- Content from referenced files ---.*`)
 
@@ -110,7 +110,7 @@ func (m *storedMessage) addTo(b *transcript.Batch) {
 	}
 	switch m.Type {
 	case "user":
-		b.Say(transcript.Prompt, strings.TrimSpace(injected.ReplaceAllString(cmp.Or(textOf(m.Typed), text), "")))
+		b.Say(transcript.Prompt, strings.TrimSpace(injected().ReplaceAllString(cmp.Or(textOf(m.Typed), text), "")))
 	case "gemini":
 		var thoughts []string
 		for _, thought := range m.Thoughts {

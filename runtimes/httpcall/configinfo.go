@@ -3,9 +3,9 @@ package httpcall
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/configinfo"
 )
@@ -43,16 +43,16 @@ func (adapter) WholeResponse(raw runtimes.Config) runtimes.Config {
 }
 
 var (
-	printedKey        = regexp.MustCompile(`\{\{-?\s*runtime_config\.(\w+)\s*-?\}\}`)
-	templateStatement = regexp.MustCompile(`\{%.*?%\}`)
+	printedKey        = lazyregexp.New(`\{\{-?\s*runtime_config\.(\w+)\s*-?\}\}`)
+	templateStatement = lazyregexp.New(`\{%.*?%\}`)
 )
 
 // CheckTemplate finds a key that the request's template prints, with no default
 // and no condition on it, and that the config lacks.
 func (adapter) CheckTemplate(config runtimes.Config) error {
 	template, _ := json.Marshal(config["request_template"]) // The config has passed its schema.
-	statements := strings.Join(templateStatement.FindAllString(string(template), -1), "")
-	for _, found := range printedKey.FindAllStringSubmatch(string(template), -1) {
+	statements := strings.Join(templateStatement().FindAllString(string(template), -1), "")
+	for _, found := range printedKey().FindAllStringSubmatch(string(template), -1) {
 		key := found[1]
 		value, given := config[key]
 		missing := !given || key == configinfo.ModelKey && (value == nil || value == "")

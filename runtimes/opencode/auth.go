@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
@@ -60,7 +60,7 @@ func findLogins(f *agentcli.Findings, setup runtimes.Setup, layers []settings) {
 	}
 }
 
-var reference = regexp.MustCompile(`^\{env:(\w+)\}$`)
+var reference = lazyregexp.New(`^\{env:(\w+)\}$`)
 
 // loginOf tells a provider's login from the settings and the variables.
 func loginOf(name string, setup runtimes.Setup, layers []settings) doctor.Login {
@@ -76,7 +76,7 @@ func loginOf(name string, setup runtimes.Setup, layers []settings) doctor.Login 
 		if own.Options.BaseURL != "" {
 			gateway = layer.source
 		}
-		if found := reference.FindStringSubmatch(own.Options.APIKey); found != nil {
+		if found := reference().FindStringSubmatch(own.Options.APIKey); found != nil {
 			variables = append(variables, found[1])
 		} else if own.Options.APIKey != "" {
 			login.Source = layer.source

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
@@ -82,7 +83,7 @@ func pluginOf(entry json.RawMessage, scope doctor.Scope) doctor.Plugin {
 }
 
 // listedModel is a model's id on a line, and then its indented JSON.
-var listedModel = regexp.MustCompile(`(?ms)^(\S+/[^\n]+?)\r?\n(\{.*?^\})`)
+var listedModel = lazyregexp.New(`(?ms)^(\S+/[^\n]+?)\r?\n(\{.*?^\})`)
 
 func findModels(ctx context.Context, f *agentcli.Findings, setup runtimes.Setup, layers []settings) {
 	scratch, err := os.MkdirTemp("", "paddock-opencode-")
@@ -106,7 +107,7 @@ func findModels(ctx context.Context, f *agentcli.Findings, setup runtimes.Setup,
 		chosen = cmp.Or(layer.Model, chosen)
 	}
 	var models []doctor.Model
-	for _, found := range listedModel.FindAllStringSubmatch(out.Stdout, -1) {
+	for _, found := range listedModel().FindAllStringSubmatch(out.Stdout, -1) {
 		about := jsonc.As[struct {
 			Name     string
 			Variants jsonc.Object

@@ -9,12 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/paddock-app/paddock/internal/capture"
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
@@ -55,9 +54,7 @@ func (adapter) Capabilities(context.Context, runtimes.Setup) runtimes.Capabiliti
 	return runtimes.Capabilities{Workspace: true, CostBudget: true}
 }
 
-var callable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[^\s:./\\]+(\.[^\s:./\\]+)*:[^\s:()]+$`)
-})
+var callable = lazyregexp.New(`^[^\s:./\\]+(\.[^\s:./\\]+)*:[^\s:()]+$`)
 
 func (adapter) Validate(request runtimes.Request) error {
 	if !callable().MatchString(configOf(request.Setup).Callable) {

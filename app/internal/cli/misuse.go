@@ -5,26 +5,27 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // What is said of a command line that is wrong.
 
 var (
-	flagsClash  = regexp.MustCompile(`^if any flags in the group .* \[(\S+) (\S+)\] were all set$`)
-	flagMissing = regexp.MustCompile(`^required flag\(s\) "(\S+)" not set$`)
+	flagsClash  = lazyregexp.New(`^if any flags in the group .* \[(\S+) (\S+)\] were all set$`)
+	flagMissing = lazyregexp.New(`^required flag\(s\) "(\S+)" not set$`)
 )
 
 // plainMisuse rewords the errors of cobra and pflag that speak of their insides.
 func plainMisuse(err error) error {
-	if flags := flagsClash.FindStringSubmatch(err.Error()); flags != nil {
+	if flags := flagsClash().FindStringSubmatch(err.Error()); flags != nil {
 		return fmt.Errorf("give either --%s or --%s", flags[1], flags[2])
 	}
-	if flag := flagMissing.FindStringSubmatch(err.Error()); flag != nil {
+	if flag := flagMissing().FindStringSubmatch(err.Error()); flag != nil {
 		return fmt.Errorf("--%s is required", flag[1])
 	}
 	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)

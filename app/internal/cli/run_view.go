@@ -24,7 +24,7 @@ type runView struct {
 	// rule is what would have allowed the latest request.
 	rule string
 	// plan is the latest request's. With asks, the user has been shown it.
-	plan string
+	plan         string
 	asks, hinted bool
 	// hadProblem is set if what was to follow a run could not start.
 	hadProblem bool

@@ -4,8 +4,9 @@ import (
 	"context"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // ChooseFolder shows the system's dialog, and returns "" if it is dismissed.
@@ -20,7 +21,7 @@ func (a *API) ChooseFile(context.Context, None) (string, error) { return a.syste
 func (a *API) Copy(_ context.Context, text string) (None, error) { return None{}, a.system.copy(text) }
 
 // refusedInLinks is what Wails drops a link for, in silence.
-var refusedInLinks = regexp.MustCompile("[;|`$\\\\<>*{}\\[\\]()~! \t]")
+var refusedInLinks = lazyregexp.New("[;|`$\\\\<>*{}\\[\\]()~! \t]")
 
 // OpenLink opens a web or mail link in the system's browser. The link is an
 // agent's text, so other schemes, which could start a program, are refused.
@@ -30,6 +31,6 @@ func (a *API) OpenLink(_ context.Context, link string) (None, error) {
 		return None{}, fmt.Errorf("only web and mail links are opened, and this is %.100q", link)
 	}
 	escape := func(c string) string { return fmt.Sprintf("%%%02X", c[0]) }
-	a.system.openLink(refusedInLinks.ReplaceAllStringFunc(parsed.String(), escape))
+	a.system.openLink(refusedInLinks().ReplaceAllStringFunc(parsed.String(), escape))
 	return None{}, nil
 }

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes/configinfo"
@@ -68,7 +68,7 @@ func (d Doctor) settingsFiles() (paths []string) {
 }
 
 // assignment finds NAME=value, "name": "value" and fish's "set -x NAME value".
-var assignment = regexp.MustCompile(`(?:set -\w+ +([\w-]+) +|([\w-]+)["']?\s*[=:]\s*)["']?((?:Bearer )?[^\s"',{\[]+)`)
+var assignment = lazyregexp.New(`(?:set -\w+ +([\w-]+) +|([\w-]+)["']?\s*[=:]\s*)["']?((?:Bearer )?[^\s"',{\[]+)`)
 
 func (d Doctor) plainTextRow() doctor.Check {
 	var places []string
@@ -82,7 +82,7 @@ func (d Doctor) plainTextRow() doctor.Check {
 				name := found[1] + found[2]
 				return name != "key" && name != "primaryApiKey" && redact.IsLiteral(name, found[3])
 			}
-			if slices.ContainsFunc(assignment.FindAllStringSubmatch(line, -1), holdsKey) {
+			if slices.ContainsFunc(assignment().FindAllStringSubmatch(line, -1), holdsKey) {
 				places = append(places, fmt.Sprintf("%s:%d", path, number+1))
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/paddock-app/paddock/internal/cache"
 	"github.com/paddock-app/paddock/internal/datadir"
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/locate"
 	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/internal/proc"
@@ -67,7 +67,7 @@ func lookUpDaily(name string) {
 	}
 }
 
-var releaseNumber = regexp.MustCompile(`^\d+\.\d+\.\d+$`)
+var releaseNumber = lazyregexp.New(`^\d+\.\d+\.\d+$`)
 
 // LookUpLatest asks the user's own npm, which knows their registry, proxy and
 // login, or for Paddock its release address. For the price table it downloads that.
@@ -89,7 +89,7 @@ func LookUpLatest(ctx context.Context, name string) {
 		out, _ := proc.Capture(ctx, npm.Spec(proc.Home(env), env, args...))
 		version = out.Stdout
 	}
-	if releaseNumber.MatchString(version) {
+	if releaseNumber().MatchString(version) {
 		cache.For(env, "latest", name).Put(version)
 	}
 }
@@ -114,7 +114,7 @@ func latestRelease(ctx context.Context) string {
 // NewerPaddock returns a release that is newer than this version, or "".
 func NewerPaddock(version string) string {
 	version, _, _ = strings.Cut(strings.TrimPrefix(version, "v"), "-")
-	if releaseURL == "" || !releaseNumber.MatchString(version) {
+	if releaseURL == "" || !releaseNumber().MatchString(version) {
 		return ""
 	}
 	if newest := latest(SelfID); locate.Newer(newest, version) {

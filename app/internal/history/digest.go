@@ -3,11 +3,11 @@ package history
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/handoff"
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/rules"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
@@ -93,7 +93,7 @@ func stepOf(m store.Message) (_ handoff.Step, ok bool) {
 	}
 }
 
-var patchedFile = regexp.MustCompile(`(?m)^--- .*\n\+\+\+ ([^\t\n]+)`)
+var patchedFile = lazyregexp.New(`(?m)^--- .*\n\+\+\+ ([^\t\n]+)`)
 
 // changedFiles lists what edit tools wrote, those of subagents too.
 func changedFiles(messages []store.Message) (files []string) {
@@ -110,7 +110,7 @@ func changedFiles(messages []store.Message) (files []string) {
 			files = append(files, strings.Split(m.Summary, ", ")...)
 			continue
 		}
-		for _, found := range patchedFile.FindAllStringSubmatch(m.Diff, -1) {
+		for _, found := range patchedFile().FindAllStringSubmatch(m.Diff, -1) {
 			files = append(files, found[1])
 		}
 	}

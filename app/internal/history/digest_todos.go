@@ -3,9 +3,9 @@ package history
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/store"
 )
 
@@ -18,7 +18,7 @@ type todo struct {
 
 func (t todo) text() string { return cmp.Or(t.Content, t.Step, t.Subject, t.Description) }
 
-var taskNumber = regexp.MustCompile(`#(\d+)`)
+var taskNumber = lazyregexp.New(`#(\d+)`)
 
 // openTodos replays an agent's to-do tools, and reports whether it used any. Most give
 // the whole list each time. Claude Code's tasks come one by one, numbered in their results.
@@ -27,7 +27,7 @@ func openTodos(messages []store.Message) (open []string, kept bool) {
 	created := map[string]int{}
 	for _, m := range messages {
 		if i, ok := created[m.CallID]; ok && m.Kind == store.KindToolResult && i < len(todos) {
-			if found := taskNumber.FindStringSubmatch(m.Text); found != nil {
+			if found := taskNumber().FindStringSubmatch(m.Text); found != nil {
 				todos[i].ID = found[1]
 			}
 		}

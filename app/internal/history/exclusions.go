@@ -95,7 +95,7 @@ func (h History) excluded(what string) store.Filter {
 // excludable refuses a bare word that names nothing. A path may be another machine's.
 func (h History) excludable(what string) (store.Filter, error) {
 	filter := h.excluded(what)
-	bareWord := filepath.Base(what) == what && !foreignPath.MatchString(what)
+	bareWord := filepath.Base(what) == what && !foreignPath().MatchString(what)
 	if what == "" || filter.Runtime == "" && bareWord && !exists(filter.Project) {
 		return filter, problem.Invalidf("%q is neither a runtime nor a folder", what)
 	}

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/workspace"
 	"github.com/paddock-app/paddock/internal/folders"
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 	"github.com/paddock-app/paddock/store"
 )
@@ -114,11 +114,11 @@ func (h History) RemoveHome(ctx context.Context, dir string) error {
 }
 
 // foreignPath matches an absolute path of any system, such as another home's.
-var foreignPath = regexp.MustCompile(`^([A-Za-z]:)?[/\\]`)
+var foreignPath = lazyregexp.New(`^([A-Za-z]:)?[/\\]`)
 
 func folderPath(path string) string {
 	path = workspace.ExpandHome(path)
-	if foreignPath.MatchString(path) && !filepath.IsAbs(path) {
+	if foreignPath().MatchString(path) && !filepath.IsAbs(path) {
 		return path
 	}
 	return workspace.Resolve(path)

@@ -3,13 +3,13 @@ package runs
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/store"
 )
 
@@ -59,11 +59,11 @@ func (l Launcher) ownerOfTurn(ctx context.Context, session store.Session, start 
 	return session, nil
 }
 
-var forkSuffix = regexp.MustCompile(` \(fork \d+\)$`)
+var forkSuffix = lazyregexp.New(` \(fork \d+\)$`)
 
 // forkName numbers the forks of a session and of its forks, which would all have one title.
 func (l Launcher) forkName(ctx context.Context, session store.Session) (string, error) {
-	title := forkSuffix.ReplaceAllString(session.Title, "")
+	title := forkSuffix().ReplaceAllString(session.Title, "")
 	nearby, err := l.store.Sessions(ctx, store.Filter{Root: session.Root, Limit: 500})
 	for n := 1; ; n++ {
 		name := fmt.Sprintf("%s (fork %d)", title, n)

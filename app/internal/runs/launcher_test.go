@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 	}
 	goleak.VerifyTestMain(m,
 		goleak.IgnoreAnyFunction("github.com/Microsoft/go-winio.ioCompletionProcessor"), // One for all pipes.
-		goleak.IgnoreCreatedBy("github.com/paddock-app/paddock/internal/proc.launch"), // A keeper's exit can be slow.
+		goleak.IgnoreCreatedBy("github.com/paddock-app/paddock/internal/proc.launch"),   // A keeper's exit can be slow.
 	)
 }
 

@@ -2,11 +2,11 @@ package saved
 
 import (
 	"context"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/store"
 )
@@ -47,10 +47,10 @@ func findByName[T any](kind, name string, all []T, nameOf func(T) string) (T, er
 	return none, problem.Invalid(suggest.Unknown(kind, name, names))
 }
 
-var savedName = regexp.MustCompile(`^[\pL\pN][\pL\pN\pM ._-]*$`) // A counted repeat takes milliseconds to compile.
+var savedName = lazyregexp.New(`^[\pL\pN][\pL\pN\pM ._-]*$`) // A counted repeat takes milliseconds to compile.
 
 func (c collection[T]) checkName(ctx context.Context, name string, replace bool) error {
-	if !savedName.MatchString(name) || utf8.RuneCountInString(name) > 64 {
+	if !savedName().MatchString(name) || utf8.RuneCountInString(name) > 64 {
 		return problem.Invalidf("name: use up to 64 letters, digits, spaces, dots, - and _")
 	}
 	if saved, err := c.get(ctx, name); err == nil && !replace {

@@ -5,10 +5,11 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // Export writes a saved thing as the JSON or YAML that imports it again.
@@ -33,11 +34,11 @@ func Export(value any, asYAML bool) (string, error) {
 }
 
 // needsQuotes matches text that the YAML library would write as a block that does not read back the same.
-var needsQuotes = regexp.MustCompile(`^\s|[\x{2028}\x{2029}]`)
+var needsQuotes = lazyregexp.New(`^\s|[\x{2028}\x{2029}]`)
 
 func unstyle(node *yaml.Node) {
 	node.Style = 0
-	if needsQuotes.MatchString(node.Value) {
+	if needsQuotes().MatchString(node.Value) {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	for _, child := range node.Content {

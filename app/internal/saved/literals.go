@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/configinfo"
@@ -38,7 +38,7 @@ func (e *LiteralError) Error() string {
 	return text
 }
 
-var notInName = regexp.MustCompile(`[^A-Z0-9]+`)
+var notInName = lazyregexp.New(`[^A-Z0-9]+`)
 
 // withoutLiterals returns the definition as it is once its secrets are in the keyring.
 func (k Keys) withoutLiterals(d Definition) (Definition, []literal) {
@@ -58,7 +58,7 @@ func (k Keys) withoutLiterals(d Definition) (Definition, []literal) {
 			d.Keys = append(d.Keys, namesOf(found)...)
 			config[key] = env
 		case strings.HasSuffix(key, "_env") && isText && text != "" && !k.isName(text):
-			name := strings.TrimLeft(notInName.ReplaceAllString(strings.ToUpper(d.Name), "_")+"_API_KEY", "_0123456789")
+			name := strings.TrimLeft(notInName().ReplaceAllString(strings.ToUpper(d.Name), "_")+"_API_KEY", "_0123456789")
 			literals = append(literals, literal{place: place, value: text, name: name})
 			config[key] = name
 		case k.holdsSecret(key):

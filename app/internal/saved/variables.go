@@ -1,15 +1,15 @@
 package saved
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/internal/dotenv"
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
-var nameAlone = regexp.MustCompile(`(?m)^[ \t]*[A-Za-z_][\w.-]*[ \t]*$`)
+var nameAlone = lazyregexp.New(`(?m)^[ \t]*[A-Za-z_][\w.-]*[ \t]*$`)
 
 // ParseVariables reads a form's variables as a .env file has them. A name alone on
 // its line is unset.
@@ -19,7 +19,7 @@ func ParseVariables(text string) (runtimes.Env, error) {
 	if strings.Contains(text, unset) {
 		return nil, problem.Invalidf("a variable can't hold a NUL character")
 	}
-	variables, err := dotenv.Parse(nameAlone.ReplaceAllString(text, "${0}="+unset))
+	variables, err := dotenv.Parse(nameAlone().ReplaceAllString(text, "${0}="+unset))
 	if err != nil {
 		return nil, problem.Invalid(err)
 	}

@@ -2,25 +2,20 @@ package timeparse
 
 import (
 	"errors"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 var errNoDay = errors.New("not a day")
 
 var (
-	daysBack = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(\d{1,5}) days? ago|(?:last|past) ([1-9]\d{0,4}) days?)$`)
-	})
+	daysBack = lazyregexp.New(`^(?:(\d{1,5}) days? ago|(?:last|past) ([1-9]\d{0,4}) days?)$`)
 	// twoWays has the day and the month in either order.
-	twoWays = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(\d\d?)[-/.](\d\d?)(?:[-/.](\d{4})|/(\d\d)|\.)?$`)
-	})
-	ordinal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d)(?:st|nd|rd|th)\b`) })
+	twoWays = lazyregexp.New(`^(\d\d?)[-/.](\d\d?)(?:[-/.](\d{4})|/(\d\d)|\.)?$`)
+	ordinal = lazyregexp.New(`(\d)(?:st|nd|rd|th)\b`)
 )
 
 // wholeDays returns that many days, from the start of the first.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // ParseDuration reads a positive length of time, with its unit.
@@ -70,9 +71,7 @@ var (
 		const unit = `(min|minute|h|hour|d|day|w|week|month|y|year)`
 		return regexp.MustCompile(`^(?:last |past )?(\d{1,5}) ?` + unit + `s?(?: ago)?$`)
 	})
-	dayAndClock = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(.*?)(?: at | |t))?(\d\d?(?::\d\d){1,2}(?:\.\d+)?(?: ?[ap]m)?|\d\d? ?[ap]m)$`)
-	})
+	dayAndClock = lazyregexp.New(`^(?:(.*?)(?: at | |t))?(\d\d?(?::\d\d){1,2}(?:\.\d+)?(?: ?[ap]m)?|\d\d? ?[ap]m)$`)
 )
 
 func parseStretch(text string, now time.Time) (stretch, error) {

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -92,17 +92,17 @@ const codeAuthRequired = -32000
 
 // These words tell a rejected key and a rate limit, for which ACP has no codes.
 var (
-	rejected = regexp.MustCompile(`(?i)\b401\b|unauthori[sz]ed|unauthenticated|` +
+	rejected = lazyregexp.New(`(?i)\b401\b|unauthori[sz]ed|unauthenticated|` +
 		`api[ _-]key (is )?(not valid|invalid|expired)|(invalid|incorrect) (x-)?api[ _-]key`)
-	limited = regexp.MustCompile(`(?i)\b429\b|rate[ _-]limit|too many requests|resource_exhausted`)
+	limited = lazyregexp.New(`(?i)\b429\b|rate[ _-]limit|too many requests|resource_exhausted`)
 )
 
 // StatusIn returns the HTTP status that a message shows, if it is 401 or 429, and else 0.
 func StatusIn(message string) int {
 	switch {
-	case rejected.MatchString(message):
+	case rejected().MatchString(message):
 		return http.StatusUnauthorized
-	case limited.MatchString(message):
+	case limited().MatchString(message):
 		return http.StatusTooManyRequests
 	default:
 		return 0

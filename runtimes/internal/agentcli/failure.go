@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 )
@@ -52,7 +52,7 @@ func (e Ending) Premature() *runtimes.Error {
 	return failure
 }
 
-var colour = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+var colour = lazyregexp.New(`\x1b\[[0-9;]*m`)
 
 // describeExit quotes the last lines of stderr. It cuts only between lines, so
 // that redaction still recognises a secret.
@@ -63,7 +63,7 @@ func describeExit(exit proc.Exit, stderr string) string {
 	} else if exit.Code == 0 {
 		how = "exited before it had finished"
 	}
-	stderr, _, _ = strings.Cut(colour.ReplaceAllString(stderr, ""), "\nStack backtrace:")
+	stderr, _, _ = strings.Cut(colour().ReplaceAllString(stderr, ""), "\nStack backtrace:")
 	said := strings.Split(strings.TrimSpace(stderr), "\n")
 	if tail := strings.Join(said[max(0, len(said)-8):], "\n"); tail != "" {
 		return how + ": " + tail

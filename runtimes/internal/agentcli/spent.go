@@ -1,9 +1,9 @@
 package agentcli
 
 import (
-	"regexp"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -16,10 +16,10 @@ const (
 
 // These are for agents that pass on only the words of a provider's refusal.
 var (
-	spentWords = regexp.MustCompile(`(?i)exhausted your daily quota|exceeded your current quota|insufficient_quota|` +
+	spentWords = lazyregexp.New(`(?i)exhausted your daily quota|exceeded your current quota|insufficient_quota|` +
 		`usage limit|spend(ing)? cap|free usage exceeded|` +
 		`quota will reset|credit balance is too low|insufficient (balance|credits)`)
-	namedWait = regexp.MustCompile(`(?i)(?:reset|retry) (?:after|in) ((?:[\d.]+(?:h|ms|m|s))+)`)
+	namedWait = lazyregexp.New(`(?i)(?:reset|retry) (?:after|in) ((?:[\d.]+(?:h|ms|m|s))+)`)
 )
 
 // SpentQuotaIn returns the failure for a refusal that no retry soon would get past, else nil.
@@ -29,14 +29,14 @@ func (a Agent) SpentQuotaIn(message string, retryAt, now time.Time) *runtimes.Er
 		return a.QuotaSpent(&retryAt)
 	}
 	// Google words a limit for one minute as it does one for a day. The wait tells them apart.
-	if found := namedWait.FindStringSubmatch(message); found != nil {
+	if found := namedWait().FindStringSubmatch(message); found != nil {
 		wait, _ := time.ParseDuration(found[1])
 		if wait <= longestRateLimit {
 			return nil
 		}
 		return a.QuotaSpent(new(now.Add(wait)))
 	}
-	if !spentWords.MatchString(message) {
+	if !spentWords().MatchString(message) {
 		return nil
 	}
 	if retryAt.Sub(now) > longestFirstBackoff {

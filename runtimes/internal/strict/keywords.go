@@ -1,9 +1,10 @@
 package strict
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // keywordsOf lists the keywords that apply to one type only.
@@ -60,7 +61,7 @@ func ofType(schema object, name string) object {
 }
 
 // hardPattern matches what the providers' grammars refuse in a regular expression.
-var hardPattern = regexp.MustCompile(`\(\?|\\[bBAzpPQ1-9]|\[:|\{[\d,]*\d{3}`)
+var hardPattern = lazyregexp.New(`\(\?|\\[bBAzpPQ1-9]|\[:|\{[\d,]*\d{3}`)
 
 // constrained adds a schema's remaining keywords: those that the dialect enforces as
 // they are, and the others as words for the model.
@@ -70,7 +71,7 @@ func (l *lowering) constrained(out, rest object) object {
 	for _, m := range rest.without(annotations...) {
 		enforced := slices.Contains(l.constraints, m.name) ||
 			m.name == "format" && slices.Contains(l.formats, unquote(m.value)) ||
-			m.name == "pattern" && !hardPattern.MatchString(unquote(m.value)) ||
+			m.name == "pattern" && !hardPattern().MatchString(unquote(m.value)) ||
 			m.name == "minItems" && (m.value == "0" || m.value == "1")
 		if enforced {
 			out = out.with(m.name, m.value)

@@ -2,10 +2,11 @@ package strict
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // Limits that hold for every dialect.
@@ -107,11 +108,11 @@ func (l *lowering) reference(ref string, depth int) *node {
 	return &node{kind: referenceNode, target: target, schema: schema}
 }
 
-var notInName = regexp.MustCompile(`\W+`)
+var notInName = lazyregexp.New(`\W+`)
 
 // definitionName keeps the user's name, which tells the model something.
 func (l *lowering) definitionName(ref string) string {
-	name := cmp.Or(notInName.ReplaceAllString(ref[strings.LastIndexByte(ref, '/')+1:], ""), "root")
+	name := cmp.Or(notInName().ReplaceAllString(ref[strings.LastIndexByte(ref, '/')+1:], ""), "root")
 	for l.definitions.get(name) != "" {
 		name += strconv.Itoa(len(l.definitions))
 	}

@@ -7,10 +7,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes/internal/auth"
@@ -48,7 +48,7 @@ type Auth struct {
 
 func (a *Auth) internal() *auth.Auth { return (*auth.Auth)(a) }
 
-var secretReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{(\w+)\}`) })
+var secretReference = lazyregexp.New(`\$\{(\w+)\}`)
 
 func (c Config) secretNames() []string {
 	names := c.Auth.internal().SecretNames()

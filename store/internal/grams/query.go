@@ -3,23 +3,21 @@ package grams
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // A Query is terms that must all occur.
 type Query struct{ terms [][]byte }
 
 // term is a phrase in quotes, whose end may be yet to be typed, or else a word.
-var term = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`["“„]([^"“”]+)(?:["“”](?:[\s\pZ]|$)|$)|[^\s\pZ]+`)
-})
+var term = lazyregexp.New(`["“„]([^"“”]+)(?:["“”](?:[\s\pZ]|$)|$)|[^\s\pZ]+`)
 
 // Parse takes any text. Quotes around words make a phrase, and are text elsewhere.
 func Parse(text string) (q Query) {

@@ -5,11 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"regexp"
 
 	"github.com/openai/openai-go/v3/packages/ssestream"
 	"github.com/openai/openai-go/v3/responses"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/apicall/internal/provider"
 	"github.com/paddock-app/paddock/runtimes/doctor"
@@ -28,16 +28,16 @@ func (Responses) Models(ctx context.Context, at provider.Endpoint) ([]doctor.Mod
 
 var (
 	// neverReasons matches the models that refuse any setting about reasoning.
-	neverReasons   = regexp.MustCompile(`^(ft:)?(gpt-[34]|chatgpt-)|-chat\b`)
-	refusedSummary = regexp.MustCompile(`(?i)reasoning\.summary|reasoning summaries`)
-	refusedInclude = regexp.MustCompile(`(?i)encrypted content is not supported`)
+	neverReasons   = lazyregexp.New(`^(ft:)?(gpt-[34]|chatgpt-)|-chat\b`)
+	refusedSummary = lazyregexp.New(`(?i)reasoning\.summary|reasoning summaries`)
+	refusedInclude = lazyregexp.New(`(?i)encrypted content is not supported`)
 )
 
 // Stream implements [provider.API].
 func (Responses) Stream(
 	ctx context.Context, at provider.Endpoint, request provider.Request, reply *provider.Reply,
 ) error {
-	reasons := request.Effort != "none" && !neverReasons.MatchString(request.Model)
+	reasons := request.Effort != "none" && !neverReasons().MatchString(request.Model)
 	ask := extras{summary: reasons, encrypted: reasons}
 	for {
 		err := streamResponse(ctx, at, request, ask, reply)
@@ -47,9 +47,9 @@ func (Responses) Stream(
 		switch {
 		case !refused || reply.ID != "":
 			return err
-		case ask.summary && refusedSummary.MatchString(refusal.Message):
+		case ask.summary && refusedSummary().MatchString(refusal.Message):
 			ask.summary = false
-		case ask.encrypted && refusedInclude.MatchString(refusal.Message):
+		case ask.encrypted && refusedInclude().MatchString(refusal.Message):
 			ask.encrypted = false
 		default:
 			return err

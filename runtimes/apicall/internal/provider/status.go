@@ -5,10 +5,11 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 const maxErrorBody = 64 << 10
@@ -26,7 +27,7 @@ type StatusError struct {
 
 func (e *StatusError) Error() string { return e.Message }
 
-var badKey = regexp.MustCompile(
+var badKey = lazyregexp.New(
 	`(?i)(invalid|incorrect|missing|expired|revoked|wrong|bad|no)[ _](x-)?(api[ _-]?)?(key|token)|` +
 		`(key|token)[^.]{0,30}\b(invalid|not valid|expired|revoked|leaked|suspended)|unregistered callers|` +
 		`not authenticated|authentication (failed|error)`)
@@ -35,7 +36,7 @@ var badKey = regexp.MustCompile(
 // more often means a model, a country or a network that is not allowed.
 func (e *StatusError) RejectsKey() bool {
 	if e.Status == http.StatusForbidden {
-		return badKey.MatchString(e.Reason + ". " + e.Message)
+		return badKey().MatchString(e.Reason + ". " + e.Message)
 	}
 	return e.Status == http.StatusUnauthorized || e.Reason == "API_KEY_INVALID"
 }
