@@ -135,7 +135,7 @@ func TestCommandsFilesRecallAndForks(t *testing.T) {
 	require.NotContains(t, w.wholeThread()+w.LastRequest(t), "first]]")
 	require.Contains(t, w.LastRequest(t), "quokka")
 
-	w.click("Context").screenshot("chat-context").click("Compact").sees("ompacted").idle().drafts("")
+	w.click("Context").screenshot("chat-context").click("Compact").sees("summarised the conversation").idle().drafts("")
 }
 
 func TestSwitchingChatsKeepsTheirPlaceAndAnyRunCanBeAnswered(t *testing.T) {
