@@ -98,7 +98,8 @@ func (s *script) addRedirect(node *syntax.Redirect) (understood bool) {
 	target := wordOf(node.Word)
 	switch {
 	case node.Op == syntax.Hdoc, node.Op == syntax.DashHdoc, node.Op == syntax.WordHdoc:
-	case (node.Op == syntax.DplIn || node.Op == syntax.DplOut) && target.fixed() && descriptor().MatchString(target.text):
+	case (node.Op == syntax.DplIn || node.Op == syntax.DplOut) && target.fixed() &&
+		descriptor().MatchString(target.text):
 	case target.fixed() && target.text == "/dev/null":
 	case node.Op == syntax.RdrIn:
 		s.files = append(s.files, redirect{tool: Read, path: target})

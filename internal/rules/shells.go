@@ -33,7 +33,8 @@ func Unwrap(command string) string {
 	if strings.HasPrefix(script, "-") || strings.HasPrefix(script, "+") {
 		return command
 	}
-	if last == 2 && unixShell().MatchString(shell) || windowsShell().MatchString(shell) && readsAlikeEverywhere(script) {
+	if last == 2 && unixShell().MatchString(shell) ||
+		windowsShell().MatchString(shell) && readsAlikeEverywhere(script) {
 		return script
 	}
 	return command

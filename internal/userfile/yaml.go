@@ -70,7 +70,8 @@ func appendJSON(doc []byte, node *yaml.Node, value any) (_ []byte, err error) {
 		}
 		return append(doc, '}'), err
 	}
-	if _, isFloat := value.(float64); isFloat && longNumber().MatchString(node.Value) && json.Valid([]byte(node.Value)) {
+	_, isFloat := value.(float64)
+	if isFloat && longNumber().MatchString(node.Value) && json.Valid([]byte(node.Value)) {
 		return append(doc, node.Value...), nil
 	}
 	plain, err := json.Marshal(value)

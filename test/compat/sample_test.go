@@ -64,6 +64,12 @@ func storeEverything(t *testing.T, m *machine.Machine) {
 	}
 	require.Equal(t, 1, m.Try(t, "run", "bash", "echo failing >&2; exit 3").Status)
 
+	// A stop leaves a detached run's queue, picks and result.
+	id := strings.TrimSpace(m.Run(t, "run", "bash", "--detach", "--name", "Left waiting", "sleep 300"))
+	m.Run(t, "send", id, "echo queued")
+	m.Run(t, "stop", id)
+	m.EndKeepers()
+
 	transcripts := corpus.New(m.Home)
 	var ids []string
 	for range 3 {
@@ -74,7 +80,7 @@ func storeEverything(t *testing.T, m *machine.Machine) {
 	m.Run(t, "history", "sync")
 	m.Run(t, "history", "rename", ids[0], "A title of one's own")
 	m.Run(t, "history", "star", ids[0])
-	m.Run(t, "run", "model", "--from", ids[1], "[[say taken over]]")
+	m.Run(t, "run", "model", "--from", ids[1], "--cwd", ".", "[[say taken over]]")
 	m.Run(t, "history", "delete", ids[2])
 	m.Run(t, "history", "sources", "exclude", "aider")
 	m.Run(t, "history", "sync")

@@ -58,7 +58,8 @@ func (k Keys) withoutLiterals(d Definition) (Definition, []literal) {
 			d.Keys = append(d.Keys, namesOf(found)...)
 			config[key] = env
 		case strings.HasSuffix(key, "_env") && isText && text != "" && !k.isName(text):
-			name := strings.TrimLeft(notInName().ReplaceAllString(strings.ToUpper(d.Name), "_")+"_API_KEY", "_0123456789")
+			prefix := notInName().ReplaceAllString(strings.ToUpper(d.Name), "_")
+			name := strings.TrimLeft(prefix+"_API_KEY", "_0123456789")
 			literals = append(literals, literal{place: place, value: text, name: name})
 			config[key] = name
 		case k.holdsSecret(key):
