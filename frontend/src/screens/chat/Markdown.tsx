@@ -34,11 +34,12 @@ const components: Components = {
   pre: Fenced,
 };
 
-const plugins = [remarkGfm];
+/** Tables, strikethrough, tasks, footnotes and bare links each need one of these. Looking for them slows parsing. */
+const mayHaveGfm = /[|~@[]|:-|-:|:\/\/|www\./i;
 
 const Piece = memo(function Piece({ text }: { text: string }) {
   return (
-    <ReactMarkdown remarkPlugins={plugins} components={components}>
+    <ReactMarkdown remarkPlugins={mayHaveGfm.test(text) ? [remarkGfm] : []} components={components}>
       {text}
     </ReactMarkdown>
   );

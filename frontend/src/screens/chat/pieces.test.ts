@@ -38,6 +38,11 @@ it("changes only the last piece as the text grows", () => {
   expect(piecesOf(text).slice(0, 3)).toEqual(before);
 });
 
+it("cuts between paragraphs that are nearly as long as a piece", () => {
+  const paragraph = `${"word ".repeat(110)}\n\n`;
+  expect(piecesOf(paragraph.repeat(8))).toEqual(Array(8).fill(paragraph));
+});
+
 it("leaves a text with a footnote whole", () => {
   expect(piecesOf("See this[^1].\n\n".repeat(400) + "[^1]: A note.")).toHaveLength(1);
 });

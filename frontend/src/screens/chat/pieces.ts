@@ -24,6 +24,17 @@ function lastBlock(head: string) {
   return cut;
 }
 
+/** Only fenced code and some HTML go on past a blank line and an unindented word. */
+const openEnded = /```|~~~|<(?:[!?]|pre|script|style|textarea)/i;
+
+/** Returns where the last paragraph or heading starts, as far as that is plain without parsing, or 0. */
+function lastPlainBlock(head: string) {
+  const doubt = head.search(openEnded);
+  const plain = doubt < 0 ? head : head.slice(0, doubt);
+  const last = [...plain.matchAll(/\n\n(?=[\p{L}#])/gu)].at(-1);
+  return last ? last.index + last[0].length : 0;
+}
+
 /**
  * Cuts Markdown into pieces that render as the whole does. As the text grows only
  * its last piece changes, so a long answer is not parsed again at every token.
@@ -32,10 +43,11 @@ export function piecesOf(text: string, size = 1000): string[] {
   if (definition.test(text)) return [text];
   const pieces = [];
   for (let reach = size; text.length > reach;) {
-    const cut = lastBlock(text.slice(0, text.lastIndexOf("\n", reach) + 1));
+    const wholeLines = text.slice(0, text.lastIndexOf("\n", reach) + 1);
+    const cut = lastPlainBlock(text.slice(0, reach)) || lastBlock(wholeLines);
     if (cut > 0) pieces.push(text.slice(0, cut));
     text = text.slice(cut);
-    reach = cut > 0 ? size : reach * 4;
+    reach = cut > 0 ? size : reach * 2;
   }
   return [...pieces, text];
 }
