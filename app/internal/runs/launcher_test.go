@@ -28,8 +28,8 @@ func TestMain(m *testing.M) {
 		return
 	}
 	goleak.VerifyTestMain(m,
-		goleak.IgnoreAnyFunction("github.com/Microsoft/go-winio.ioCompletionProcessor"), // One for all pipes.
-		goleak.IgnoreCreatedBy("github.com/paddock-app/paddock/internal/proc.launch"),   // A keeper's exit can be slow.
+		goleak.IgnoreAnyFunction("github.com/Microsoft/go-winio.ioCompletionProcessor"),       // One for all pipes.
+		goleak.IgnoreAnyFunction("github.com/paddock-app/paddock/internal/proc.launch.func1"), // A keeper's exit can be slow.
 	)
 }
 
