@@ -31,7 +31,9 @@ func (l Launcher) forkAt(ctx context.Context, sessionID, turnID string, spec *Sp
 		}
 		// Sending a program's text again must not make it act, since it may be a stranger's.
 		couldAct := strings.HasPrefix(prompt.Text, "/") || strings.Contains(prompt.Text, "@")
-		spec.Expand = spec.Expand && !(prompt.Passed() && couldAct)
+		if prompt.Passed() && couldAct {
+			spec.Expand = false
+		}
 		if session, err = l.ownerOfTurn(ctx, session, before); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -24,7 +25,7 @@ func playPart(args []string) bool {
 	if proc.EndTrees(args) {
 		return true
 	}
-	if len(args) < 2 || !strings.Contains(KeeperCommand+" linger approve", args[0]) {
+	if len(args) < 2 || !slices.Contains([]string{KeeperCommand, "linger", "approve"}, args[0]) {
 		return false
 	}
 	if args[0] == "linger" {

@@ -59,8 +59,10 @@ func (w *Watch) WhilePending(ctx context.Context, event runtimes.Event) (context
 		return ctx, cancel
 	}
 	go func() {
-		defer cancel()
-		for stillPending() { //nolint:revive // The work is in the condition.
+		for ctx.Err() == nil {
+			if !stillPending() {
+				cancel()
+			}
 		}
 	}()
 	return ctx, cancel

@@ -61,7 +61,7 @@ func Peer(conn net.Conn) (pid int, _ error) {
 	var peer *unix.Ucred
 	var readErr error
 	err = raw.Control(func(fd uintptr) {
-		peer, readErr = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED) //nolint:gosec // It fits.
+		peer, readErr = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED)
 	})
 	if err := errors.Join(err, readErr); err != nil {
 		return 0, err
