@@ -37,7 +37,7 @@ func override(key string, value any) []string {
 func apiKey(setup runtimes.Setup) string { return proc.Getenv(setup.Environ, "CODEX_API_KEY") }
 
 func serverLaunch(request runtimes.Request, rulesDir string) agentcli.Launch {
-	args := append([]string{"app-server", "-c", unloadAtOnce}, trustFlags(request, rulesDir)...)
+	args := append([]string{"app-server"}, trustFlags(request, rulesDir)...)
 	if apiKey(request.Setup) != "" {
 		// greet signs in, and this keeps the key off the disk.
 		args = append(args, override("cli_auth_credentials_store", "ephemeral")...)

@@ -43,7 +43,8 @@ var (
 	// These are the words by which Codex itself takes a failure for its sandbox's.
 	sandboxWords = lazyregexp.New(`(?i)operation not permitted|permission denied|read-only file system|` +
 		`seccomp|sandbox|landlock|failed to write file`)
-	wasAsked     = lazyregexp.New(`approval request failed|rejected by user`)
+	// Codex's own refusal is "rejected by user approval settings".
+	wasAsked     = lazyregexp.New(`approval request failed|rejected by user([^ ]|$)`)
 	stillRunning = lazyregexp.New(`"session_id":|running with (session|cell) ID`)
 	scriptCall   = lazyregexp.New(`\btools\.(exec_command|shell_command|apply_patch)\(`)
 	commandField = lazyregexp.New(`\b(?:cmd|command)"?\s*:\s*("(?:[^"\\]|\\.)*"|'[^'\\]*')`)

@@ -65,7 +65,11 @@ func openServer(ctx context.Context, turn *runtimes.Turn) (*server, error) {
 	}
 	setup := turn.Setup
 	setup.Dir = cmp.Or(s.rulesDir, turn.Dir)
-	if s.conn, err = agent.Start(ctx, setup, serverLaunch(turn.Request, s.rulesDir), turn.Emit); err != nil {
+	launch := serverLaunch(turn.Request, s.rulesDir)
+	if turn.WantsWarm() {
+		launch.Args = append(launch.Args, "-c", unloadAtOnce)
+	}
+	if s.conn, err = agent.Start(ctx, setup, launch, turn.Emit); err != nil {
 		s.removeFiles()
 		return nil, err
 	}

@@ -82,7 +82,7 @@ func TestAnOlderInstallFirstOnPathIsPointedOutAndCanBePinned(t *testing.T) {
 	require.Equal(t, object{"path": old, "version": "2.0.1", "manager": "unknown", "selected": false, "problem": ""}, list(t, m, "inspect", "claude", "installs")[0])
 
 	m.Run(t, "config", "set", "claude.binary_path", old)
-	expectFindings(t, m, 0, "claude/untested-version claude/model-probe-failed", "claude")
+	expectFindings(t, m, 1, "claude/outdated claude/model-probe-failed", "claude")
 	require.Contains(t, m.Try(t, "run", "claude", "hello").Stderr, "too old")
 }
 

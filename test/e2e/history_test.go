@@ -96,6 +96,7 @@ func TestARateLimitLeadsToAHandoff(t *testing.T) {
 	limited := m.Try(t, "run", "codex", "Plant the quince, with "+machine.Key+" [[spent 3600]]")
 	_, id, offered := strings.Cut(strings.TrimSpace(limited.Stderr), "--from ")
 	require.True(t, offered, limited.Stderr)
+	id = strings.Fields(id)[0]
 
 	digest := m.Run(t, "history", "digest", id)
 	require.Contains(t, digest, "Plant the quince, with [redacted]")

@@ -101,7 +101,7 @@ func TestAPlantedKeyIsFoundNowhere(t *testing.T) {
 		http.Error(w, `{"error":{"message":"bad key `+r.Header.Get("Authorization")+`"}}`, http.StatusBadRequest)
 	}))
 	defer echoing.Close()
-	failing := m.Program(t, "failing", `case $1 in --version) echo 1.0.0; exit;; esac; echo "$PHRASE"; echo "bad key $PHRASE" >&2; exit 1`)
+	failing := m.Program(t, "failing", `case $1 in --version) echo 9.0.0; exit;; esac; echo "$PHRASE"; echo "bad key $PHRASE" >&2; exit 1`)
 	api := func(address string) string {
 		return `{"provider":"openai-compat","model_id":"m","api_key_env":"PHRASE","base_url":"` + address + `/v1"}`
 	}

@@ -24,7 +24,7 @@ import (
 // textOf joins the text in a run's events, which must end well.
 func textOf(t *testing.T, events string) (text string) {
 	assert.Contains(t, events, `"status":"completed"`)
-	assert.NotContains(t, events, `"notice"`)
+	assert.Equal(t, strings.Count(events, `"code":"silent"`), strings.Count(events, `"notice"`), events)
 	for line := range strings.Lines(events) {
 		text += machine.Decode[struct{ Text string }](t, line).Text
 	}

@@ -150,7 +150,7 @@ func TestAnImportedSessionIsContinuedAndHandedOver(t *testing.T) {
 
 	w.open().click("History").sees("1 session\n").click("[[say quince]]").click("Continue").say("[[recall]]")
 	w.holds(`document.querySelectorAll(".markdown")[1]?.textContent === "quince"`).idle()
-	w.say("[[spent 3600]]").sees("Another one can go on").screenshot("rate-limit").click("Hand over")
+	w.say("[[spent 3600]]").sees("Wait and continue").screenshot("rate-limit").click("Hand over")
 	w.holds(`document.querySelector("[aria-label=Digest]")?.value.includes("Agent: quince")`)
 	w.write("Digest", " And a medlar.").write("Instruction", " [[say planted]]").screenshot("handoff").click("Send to Claude Code")
 	w.holds(`document.querySelector(".markdown")?.textContent === "planted"`).idle()
@@ -185,7 +185,9 @@ func TestLongListsAndTranscriptsAreWalkedByKeyboard(t *testing.T) {
 	w.press("n").inView(`[aria-current][data-index="14"]`, "").press("jj").inView(`[aria-current][data-index="16"]`, "Bash")
 	w.press("o").shows(`[aria-current] [aria-expanded="true"]`).press(endKey).inView(`[aria-current][data-index="13999"] .markdown`, "").holds(few)
 	w.press("p").inView(`[aria-current][data-index="13986"]`, "").screenshot("transcript-long")
-	w.click("Continue").sees("19700 earlier messages").click("Show in History").sees("1,000 prompts").press(escapeKey).sees("1 session\n")
+	w.click("Continue").sees("Show earlier messages")
+	w.holds(`(document.querySelector("[role=log]").scrollTop = 0, document.body.innerText.includes("19700 earlier messages"))`)
+	w.click("Show in History").sees("1,000 prompts").press(escapeKey).sees("1 session\n")
 }
 
 // scroll moves a list on at each frame, and reports the time from one to the next.

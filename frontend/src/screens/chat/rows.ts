@@ -45,6 +45,20 @@ function rowsOfPart(part: Part, message: number, at: number, streaming: boolean)
   }));
 }
 
+/** The rows of the part that was last streamed. */
+let streamed: Row[] = [];
+
+/** A growing text is a new part at each token, but its finished pieces are the same rows. */
+function withKnownRows(rows: Row[]) {
+  const isSame = (a: Row, b: Row) =>
+    a.kind === "piece" && b.kind === "piece" && a.id === b.id && a.streaming === b.streaming && a.text === b.text;
+  streamed = rows.map((row, index) => {
+    const known = streamed[index];
+    return known && isSame(known, row) ? known : row;
+  });
+  return streamed;
+}
+
 /** An agent says its plan, or writes it to a file, before it proposes it. Only the plan's card shows it in full. */
 function rowsBeforePlan(part: Part, plan: string, message: number, at: number): Row[] {
   if (part.type === "text") return rowsOfPart({ ...part, text: part.text.replace(plan, "") }, message, at, false);
@@ -61,7 +75,7 @@ function rowsOfAnswer(answer: AssistantMessage, message: number, plain: boolean)
     const plan = planIn(answer.parts[at + 1]) ?? planIn(answer.parts[at + 2]);
     if (plan) return rowsBeforePlan(part, plan, message, at);
     const streaming = answer.status === "running" && at === answer.parts.length - 1;
-    if (streaming) return rowsOfPart(part, message, at, true);
+    if (streaming) return withKnownRows(rowsOfPart(part, message, at, true));
     return cached(part, () => rowsOfPart(part, message, at, false));
   });
   if (answer.status === "running" || answer.status === "continued") return rows;
