@@ -110,7 +110,7 @@ lint: $(LINTER) $(PAGES) guests
 bench: bench-command bench-history bench-apis bench-window
 
 bench-command: cli $(AGENTS)
-	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench 'Version|Turn|Attach' -benchtime 61x ./test/bench
+	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench 'Version|Turn|Attach' -benchtime 41x ./test/bench
 	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench . -skip 'Version|Turn|Attach|History' -benchtime 3x ./test/bench
 	go test -run '^$$' -bench Growth -benchtime 1x ./app/internal/runs
 	go test -run '^$$' -bench Search -benchtime 9x ./internal/filesearch
