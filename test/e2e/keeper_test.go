@@ -170,3 +170,20 @@ func TestAKillOfAnyPartyLeavesNothingBehind(t *testing.T) {
 	require.Empty(t, list(t, m, "ps"))
 	m.Run(t, "history", "check")
 }
+
+func TestAPlanIsCarriedOutOnlyOnAPersonsWord(t *testing.T) {
+	t.Parallel()
+	m := machine.New(t)
+	const prompt = "[[say <proposed_plan><NL>Plant the quince<NL></proposed_plan>]]"
+	scripted := m.Try(t, "run", "codex", "--permission-mode", "plan", "--on-permission", "allow", prompt)
+	require.Zero(t, scripted.Status)
+	require.Contains(t, scripted.Stdout, "Plant the quince")
+	require.Contains(t, scripted.Stderr, "The plan was not carried out")
+	require.Len(t, m.Model.Requests(), 1)
+
+	id := detach(t, m, "codex", "--permission-mode", "plan", prompt)
+	awaitWaiting(t, m)
+	m.Run(t, "answer", id, "allow", "--permission-mode", "accept-edits")
+	require.Contains(t, m.Run(t, "attach", id, "-o", "ndjson"), `"mode":"accept-edits"`)
+	require.Len(t, m.Model.Requests(), 3)
+}

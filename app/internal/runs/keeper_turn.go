@@ -124,7 +124,9 @@ func (k *keeper) follow(t *turn) {
 		Result: result, Usage: result.Usage, Error: result.Error, Next: next.sentence,
 		Target: t.spec.Target, Resumable: t.session.NativeID() != "" || can.HistorySeed, Prose: can.ModelSelection,
 	}})
-	k.sessions = append(k.sessions, t.session)
+	if t.session.KeepsProcesses() {
+		k.sessions = append(k.sessions, t.session)
+	}
 	k.ended = result.Status
 	k.holdUnread(result.Unread)
 	if result.Error != nil && result.Error.QuotaSpent {
