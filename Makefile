@@ -66,8 +66,8 @@ test: $(AGENTS) e2e-window
 	cd frontend && npm test
 	PADDOCK_TEST_ALL=1 go test -race -count=1 -timeout 40m ./test/window ./test/conformance ./test/e2e ./...
 
-test-slow: $(AGENTS) cli
-	PADDOCK_TEST_ALL=1 PADDOCK_TEST_RELEASE=1 go test -race -count=1 -timeout 60m $$(go list ./... | grep -v /test/window)
+test-slow: $(AGENTS) e2e-window
+	PADDOCK_TEST_ALL=1 PADDOCK_TEST_RELEASE=1 go test -race -count=1 -timeout 60m ./...
 
 # The window with the hooks that a few tests need.
 e2e-window: cli $(PAGES) $(DRIVER)

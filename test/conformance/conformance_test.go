@@ -130,7 +130,12 @@ type bench struct {
 func each(t *testing.T, drivers []driver, test func(b bench)) {
 	t.Parallel()
 	for _, d := range drivers {
-		t.Run(d.name, func(t *testing.T) { test(bench{t, machine.New(t), d}) })
+		t.Run(d.name, func(t *testing.T) {
+			if d.id == opencodeCLI.id && len(drivers) > 1 { // It takes ten times as long to start as the others.
+				built.ReleaseOnly(t)
+			}
+			test(bench{t, machine.New(t), d})
+		})
 	}
 }
 

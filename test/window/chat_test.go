@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/internal/built"
 	"github.com/paddock-app/paddock/test/internal/machine"
 	"github.com/paddock-app/paddock/test/internal/webdriver"
 )
@@ -67,6 +68,7 @@ func TestSessionsRunSideBySideAndKeepTheirDrafts(t *testing.T) {
 }
 
 func TestACPAgentsAskAndOnlyAnEstimateIsMarked(t *testing.T) {
+	built.ReleaseOnly(t)
 	w := newWindow(t, machine.New(t))
 	w.Run(t, "trust", "add", ".")
 	require.NoError(t, errors.Join(os.RemoveAll(w.Bin), os.Mkdir(w.Bin, 0o700), w.InstallAgents())) // All four.

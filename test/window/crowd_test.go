@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/internal/built"
 	"github.com/paddock-app/paddock/test/internal/corpus"
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
@@ -65,6 +66,7 @@ func (w *window) serves(agent string) (turn func(input string) string) {
 }
 
 func TestSixtyFourRunsAtOnceDuringAnImport(t *testing.T) {
+	built.ReleaseOnly(t)
 	const served, chats, all = 4, 30, 64
 	w, gate := newNativeWindow(t, machine.Bare(t)), make(chan struct{})
 	w.gatedModel(gate)

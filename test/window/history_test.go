@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/internal/built"
 	"github.com/paddock-app/paddock/test/internal/corpus"
 	"github.com/paddock-app/paddock/test/internal/machine"
 	"github.com/paddock-app/paddock/test/internal/webdriver"
@@ -174,6 +175,7 @@ func longHistory(t testing.TB, sessions int) *window {
 }
 
 func TestLongListsAndTranscriptsAreWalkedByKeyboard(t *testing.T) {
+	built.ReleaseOnly(t)
 	const few = `document.querySelectorAll("main *").length < 2000`
 	w := longHistory(t, 1500).click("History").sees("1,500 sessions")
 	w.write("Search", downKey+downKey).shows(`[aria-current][aria-posinset="3"] button`)

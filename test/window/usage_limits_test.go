@@ -30,7 +30,7 @@ func TestUsageShowsLimitsAndHistoryFollowsARun(t *testing.T) {
 
 	const script = `echo before; until [ -e go ]; do sleep 0.1; done; echo "after $((6 * 7))"`
 	m.Run(t, "run", "bash", script, "--detach", "--name", "Two steps", "--cwd", m.Home)
-	w.click("History").sees("Two steps").write("Search", webdriver.Enter)
+	w.click("History").sees("2 sessions").shows(`[aria-current][aria-posinset="1"]`).write("Search", webdriver.Enter)
 	w.holds(`document.querySelectorAll("[role=log] [data-index]").length === 2`)
 	m.Files(t, map[string]string{"go": ""})
 	w.sees("after 42").screenshot("history-followed")
