@@ -93,7 +93,7 @@ func (r *remoteKeeper) copyLog(ctx context.Context, from int64, log *spool.Spool
 			log.Append(lines)
 			from += int64(len(lines))
 		case errors.Is(err, io.EOF):
-			r.current().close() // The keeper waits for that.
+			r.current().retire() // The keeper waits for that.
 			return
 		case !errors.Is(err, errKeeperLost) || !r.reconnect(ctx):
 			return
@@ -118,7 +118,11 @@ func (r *remoteKeeper) statusAfter(ctx context.Context, after int) (status, erro
 }
 
 func (r *remoteKeeper) answer(requestID string, decision runtimes.Decision) error {
-	return r.current().call(context.Background(), methodAnswer, answer{RequestID: requestID, Decision: decision}, nil)
+	err := r.current().call(context.Background(), methodAnswer, answer{RequestID: requestID, Decision: decision}, nil)
+	if errors.Is(err, errClosing) {
+		return runtimes.ErrTooLate
+	}
+	return err
 }
 
 func (r *remoteKeeper) stop() { _ = r.current().call(context.Background(), methodStop, nil, nil) }

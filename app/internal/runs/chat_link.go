@@ -213,7 +213,11 @@ func (l *link) refresh() {
 // end removes a link. If its keeper was killed, the store says what became of the run.
 func (l *link) end(cause error) {
 	c := l.chat
-	l.client.close()
+	if errors.Is(cause, errUnlinked) {
+		l.client.retire()
+	} else {
+		l.client.close()
+	}
 	c.forgetSocket(l.name)
 	c.mu.Lock()
 	i := slices.Index(c.links, l)

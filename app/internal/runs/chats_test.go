@@ -207,3 +207,13 @@ func TestOnlyWhatAPersonTypedIsExpanded(t *testing.T) {
 	require.NoError(t, err)
 	require.Contains(t, textOf(f.awaitIdle(waiting).Events), "expand=false")
 }
+
+// Such a keeper ends at once, and the news of that races with its reply.
+func TestAMessageThatIsRefusedGetsItsOwnError(t *testing.T) {
+	f := newUser(t).openFace("actor")
+	f.settings.Effort = "high"
+	for range 100 {
+		_, err := f.Send(t.Context(), "", f.settings, runtimes.UserInput{Text: "hello"})
+		require.ErrorIs(t, err, runtimes.ErrInvalid)
+	}
+}

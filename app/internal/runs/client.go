@@ -24,6 +24,10 @@ type client struct {
 	conn     net.Conn
 	rpc      *jrpc2.Client
 	mismatch *versionError
+
+	// replies is held for reading by each call that is not a wait for a change.
+	replies sync.RWMutex
+	retired bool
 }
 
 // dial connects to the keeper that has this socket.
@@ -58,6 +62,13 @@ func (l Launcher) greet(ctx context.Context, conn net.Conn, hello greeting) (*cl
 }
 
 func (c *client) call(ctx context.Context, method string, params, result any) error {
+	if method != methodStatus && method != methodLog {
+		c.replies.RLock()
+		defer c.replies.RUnlock()
+		if c.retired {
+			return errClosing
+		}
+	}
 	response, err := c.rpc.Call(ctx, method, params)
 	failure, _ := errors.AsType[*jrpc2.Error](err)
 	switch {
@@ -106,6 +117,15 @@ func (c *client) read(ctx context.Context, from int64) ([]byte, error) {
 func (c *client) send(ctx context.Context, m message) (receipt Receipt, err error) {
 	err = c.call(ctx, methodSend, m, &receipt)
 	return receipt, err
+}
+
+// retire closes the connection to a keeper that has ended in order. The news of that can
+// overtake the reply to the very call that caused it, so it first waits for the replies.
+func (c *client) retire() {
+	c.replies.Lock()
+	c.retired = true
+	c.replies.Unlock()
+	c.close()
 }
 
 func (c *client) close() {

@@ -54,7 +54,7 @@ func (l Launcher) reach(ctx context.Context, sessionID string, hello greeting) (
 }
 
 func unlessGone(err error) error {
-	if errors.Is(err, socket.ErrGone) || errors.Is(err, errKeeperLost) {
+	if errors.Is(err, socket.ErrGone) || errors.Is(err, errKeeperLost) || errors.Is(err, errClosing) {
 		return nil
 	}
 	return err
