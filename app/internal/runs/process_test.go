@@ -35,7 +35,8 @@ func playPart(args []string) bool {
 	}
 	note := filepath.Join(os.Getenv("HOME"), fmt.Sprint(args[0], "-", os.Getpid()))
 	_ = os.WriteFile(note, []byte(proc.Self()), 0o600)
-	defer func() { _ = os.Remove(note) }()
+	// Under Wine, a process that has shown a notification hangs in its exit.
+	defer func() { _ = os.WriteFile(note, nil, 0o600) }()
 	ctx := context.Background()
 	db, err := store.Open(ctx, os.Getenv("PADDOCK_HOME"))
 	if err != nil {
@@ -83,8 +84,8 @@ func withProcesses(t *testing.T) *user {
 		notes, _ := filepath.Glob(filepath.Join(u.home, "keeper-*"))
 		for _, note := range notes {
 			u.eventually(func() bool {
-				owner, err := os.ReadFile(note)
-				return err != nil || !proc.Owner(owner).Alive()
+				owner, _ := os.ReadFile(note)
+				return !proc.Owner(owner).Alive()
 			})
 		}
 	})
