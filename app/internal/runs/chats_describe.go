@@ -54,16 +54,7 @@ func (c *Chats) Describe(ctx context.Context, settings Settings) (Description, e
 
 // Commands lists the agent's commands and skills.
 func (c *Chats) Commands(ctx context.Context, settings Settings) ([]runtimes.Command, error) {
-	plan, err := c.planFor(ctx, settings)
-	if err != nil {
-		return nil, err
-	}
-	session, err := c.launcher.registry.Open(ctx, plan.RuntimeID, plan.Options)
-	if err != nil {
-		return nil, err
-	}
-	defer session.Close()
-	return session.Commands(ctx)
+	return c.launcher.commandsOf(ctx, c.specFor(settings, false))
 }
 
 // Models lists the agent's models, if it tells them.

@@ -8,7 +8,11 @@ import (
 
 // Commands lists the commands and skills of a chat's agent, in its folder. It stores nothing.
 func (l Launcher) Commands(ctx context.Context, settings Settings) ([]runtimes.Command, error) {
-	plan, err := l.Prepare(ctx, Spec{}.With(settings))
+	return l.commandsOf(ctx, Spec{}.With(settings))
+}
+
+func (l Launcher) commandsOf(ctx context.Context, spec Spec) ([]runtimes.Command, error) {
+	plan, err := l.Prepare(ctx, spec)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package runs
 
 import (
 	"context"
-	"os"
 
 	"github.com/paddock-app/paddock/runtimes"
 )
@@ -27,7 +26,6 @@ func (l Launcher) Start(ctx context.Context, spec Spec, input runtimes.UserInput
 func (l Launcher) foregroundKeeper(ctx context.Context, sessionID string) *keeper {
 	k := newKeeper(ctx, l, sessionID)
 	k.foreground = true
-	k.starter = os.Getpid()
 	k.mu.Lock()
 	_, _ = k.listen() // Where there can be no socket, the run is only out of others' reach.
 	k.mu.Unlock()
