@@ -1,0 +1,2 @@
+-- Worktrees.
+SELECT 1;

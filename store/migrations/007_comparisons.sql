@@ -1,0 +1,2 @@
+-- Comparisons.
+SELECT 1;
