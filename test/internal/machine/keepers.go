@@ -52,3 +52,23 @@ func (m *Machine) EndKeepers() {
 		time.Sleep(20 * time.Millisecond)
 	}
 }
+
+// remove ends the machine's processes, and deletes its folder. It tries again, since a
+// process that is just starting can't be recognised, and may write a file afterwards.
+func (m *Machine) remove(root string) (err error) {
+	m.EndKeepers()
+	for range 500 {
+		left := m.Processes()
+		delete(left, os.Getpid())
+		for pid := range left {
+			if process, err := os.FindProcess(pid); err == nil {
+				_ = process.Kill()
+			}
+		}
+		if err = os.RemoveAll(root); err == nil && len(left) == 0 {
+			return nil
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	return err
+}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/built"
@@ -32,10 +31,7 @@ type Machine struct {
 }
 
 // Checkout returns the root of the source tree.
-func Checkout() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..")
-}
+func Checkout() string { return built.Path("..") }
 
 // Create sets a machine up in root, with no agent on its PATH yet.
 func Create(root string, model *modelserver.Server) (*Machine, error) {

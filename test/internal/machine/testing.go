@@ -21,10 +21,9 @@ func Bare(t testing.TB, scenes ...map[string][]modelserver.Reply) *Machine {
 	t.Cleanup(model.Close)
 	root, err := os.MkdirTemp("", "paddock-") // Shorter than t.TempDir: agents put sockets in it.
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, os.RemoveAll(root)) })
 	m, err := Create(root, model)
 	require.NoError(t, err)
-	t.Cleanup(m.EndKeepers)
+	t.Cleanup(func() { require.NoError(t, m.remove(root)) })
 	m.Env = append(m.Env, m.OwnBus())
 	require.NoError(t, m.InstallSandbox())
 	return m
