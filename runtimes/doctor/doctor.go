@@ -81,6 +81,9 @@ const (
 	SandboxFailed      Reason = "sandbox-failed"
 	LowResources       Reason = "low-resources"
 	TurnFailed         Reason = "turn-failed"
+	ProbeSlow          Reason = "probe-slow"
+	AuthRetired        Reason = "auth-retired"
+	GitMissing         Reason = "git-missing"
 	Unsupported        Reason = "unsupported"
 )
 

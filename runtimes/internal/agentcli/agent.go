@@ -13,6 +13,7 @@ import (
 	"github.com/paddock-app/paddock/internal/locate"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
@@ -111,8 +112,23 @@ type Agent struct {
 	Minimum string
 	// Install is the command that installs it, and SignIn what to do without a login.
 	Install, SignIn string
+	// Recipe is what "paddock install" needs beside Package, and Login what "paddock login" runs.
+	Recipe doctor.Recipe
+	Login  doctor.LoginFlow
+	// Keys are the variables from which it takes an API key, the usual one first.
+	Keys []string
+	// OnRequest keeps it out of the doctor's lists unless it is installed or asked for.
+	OnRequest bool
 	// Shortcut, if set, finds a quicker way to start the program that was found.
 	Shortcut func(locate.Program) locate.Program
+}
+
+// Guide is for an adapter's [doctor.Guided].
+func (a Agent) Guide() doctor.Guide {
+	return doctor.Guide{
+		Command: a.Command, Places: a.Places, Package: a.Package, Recipe: a.Recipe, Manual: a.Install,
+		Login: a.Login, Keys: a.Keys, OnRequest: a.OnRequest,
+	}
 }
 
 func (a Agent) query(setup runtimes.Setup) locate.Query {
