@@ -174,6 +174,9 @@ var badValues = map[string]string{
 	"settings": `instr(CAST(value AS BLOB), x'00')`,
 	"images":   zeroedEnd,
 	"requests": zeroedEnd,
+
+	"comparisons":        `NOT json_valid(doc)`,
+	"comparison_entries": `NOT json_valid(doc)`,
 }
 
 func checkValues(ctx context.Context, db querier) (problems []string, _ error) {

@@ -42,6 +42,9 @@ var tableContents = map[string]string{
 	"block_data":      "imported messages",
 	"undone":          "the marks on turns that were taken back",
 	"filter":          "the search index",
+
+	"comparisons":        "comparisons",
+	"comparison_entries": "the results of comparisons",
 }
 
 // contentsOf says in a user's words what a table has.

@@ -18,7 +18,7 @@ var sessionSettings = []string{
 }
 
 // tablesBySessionID have rows for sessions that may not have run yet, and so no foreign key.
-var tablesBySessionID = []string{"picks", "queued"}
+var tablesBySessionID = []string{"picks", "queued", "comparison_entries"}
 
 // Delete removes sessions for good. What they took up in the file is overwritten,
 // and no import brings them back. Their settings and the chat files in the data folder
@@ -73,6 +73,7 @@ func (s *Store) remove(ctx context.Context, sessionIDs []string, first func(w *s
 				w.exec(`DELETE FROM `+table+` WHERE source IN (SELECT key FROM sources WHERE session = ?)`, session)
 			}
 			w.exec(`DELETE FROM links WHERE child = ?1 OR parent = ?1`, id)
+			w.dropComparisonOfLast(id)
 			for _, table := range tablesBySessionID {
 				w.exec(`DELETE FROM `+table+` WHERE session_id = ?`, id)
 			}

@@ -68,6 +68,7 @@ func (s *Store) Restore(ctx context.Context, path string, choose Chooser) (Resto
 		m.addSessions()
 		m.addRefusals()
 		m.addQuotas()
+		m.addComparisons()
 		report = m.report
 		return m.err
 	}); err != nil {

@@ -152,6 +152,8 @@ func (x *scrubber) columns(ctx context.Context) error {
 		{table: "runs", name: "model", condition: "true", clean: x.all.String},
 		{table: "results", name: "doc", condition: "true", clean: inJSON},
 		{table: "queued", name: "text", condition: "true", clean: x.all.String},
+		{table: "comparisons", name: "doc", condition: "true", clean: inJSON},
+		{table: "comparison_entries", name: "doc", condition: "true", clean: inJSON},
 		{table: "picks", name: "agent", condition: "true", clean: x.all.String},
 		{table: "picks", name: "model", condition: "true", clean: x.all.String},
 		{table: "picks", name: "effort", condition: "true", clean: x.all.String},

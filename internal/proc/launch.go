@@ -2,6 +2,7 @@ package proc
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -12,17 +13,22 @@ import (
 )
 
 // Launch starts a program for the user, such as the window, and lets go of it.
-func Launch(path string, args ...string) error { return launch(path, args, nil) }
+func Launch(path string, args ...string) error { return launch(path, args, nil, nil) }
 
 // Detach starts a program that outlives this process and its terminal, and returns the
 // first line that it prints.
 func Detach(ctx context.Context, path string, args ...string) (string, error) {
+	return DetachWithInput(ctx, nil, path, args...)
+}
+
+// DetachWithInput is [Detach] for a program that reads all of its input before it prints.
+func DetachWithInput(ctx context.Context, input []byte, path string, args ...string) (string, error) {
 	read, write, err := os.Pipe()
 	if err != nil {
 		return "", err
 	}
 	defer read.Close()
-	err = launch(path, args, write)
+	err = launch(path, args, input, write)
 	_ = write.Close()
 	if err != nil {
 		return "", err
@@ -34,10 +40,13 @@ func Detach(ctx context.Context, path string, args ...string) (string, error) {
 	return strings.TrimSpace(line), nil
 }
 
-func launch(path string, args []string, stdout *os.File) (err error) {
+func launch(path string, args []string, input []byte, stdout *os.File) (err error) {
 	for _, attributes := range waysToOutlive() {
 		cmd := exec.Command(path, args...) //nolint:noctx // It is meant to outlive this process.
 		cmd.SysProcAttr = attributes
+		if input != nil {
+			cmd.Stdin = bytes.NewReader(input)
+		}
 		if stdout != nil {
 			cmd.Stdout = stdout
 		}
