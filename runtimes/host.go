@@ -40,6 +40,7 @@ type RunStart struct {
 	RuntimeID string
 	// NativeID is Options.NativeID, for a session that has none yet.
 	NativeID       string
+	Account        string
 	Name           string
 	Interactive    bool
 	Label          string

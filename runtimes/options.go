@@ -64,6 +64,8 @@ type Options struct {
 	Env        Env
 	// AgreedKeys names secrets that may go to whatever host the config names.
 	AgreedKeys []string
+	// Account needs a runtime that is an [AccountHolder]. Its folder wins over any variable.
+	Account Account
 
 	Model   string
 	Effort  string

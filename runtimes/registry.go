@@ -114,7 +114,8 @@ func (r *Registry) Setup(ctx context.Context, id string, opts Options) (Setup, e
 		return Setup{}, err
 	}
 	configEnv, envErr := schema.env(opts.Config)
-	err = errors.Join(dirErr, envErr, opts.ProjectEnv.validate(), configEnv.validate(), opts.Env.validate())
+	account, accountErr := opts.Account.env(e)
+	err = errors.Join(dirErr, envErr, accountErr, opts.ProjectEnv.validate(), configEnv.validate(), opts.Env.validate())
 	if err != nil {
 		return Setup{}, invalid(err)
 	}
@@ -122,7 +123,7 @@ func (r *Registry) Setup(ctx context.Context, id string, opts Options) (Setup, e
 		opts.ProjectEnv = nil // A shared file could name a proxy and its certificate there.
 	}
 	own := Env{"PWD": &dir, "PADDOCK_TOKEN": nil}
-	environ := proc.Layer(r.host.Environ(), own, keys, opts.ProjectEnv, configEnv, opts.Env)
+	environ := proc.Layer(r.host.Environ(), own, keys, opts.ProjectEnv, configEnv, opts.Env, account)
 	return Setup{
 		Config: maps.Clone(opts.Config), Dir: dir, Environ: environ, Secrets: secrets, Sandbox: r.host.Sandbox,
 	}, nil

@@ -164,7 +164,7 @@ func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
 	recorded := prompt.shown
 	recorded.Text = s.redactor.String(recorded.Text)
 	log, err := s.host.Journal.Begin(ctx, RunStart{
-		SessionID: s.ID(), RuntimeID: s.runtime.ID, NativeID: s.options.NativeID,
+		SessionID: s.ID(), RuntimeID: s.runtime.ID, NativeID: s.options.NativeID, Account: s.options.Account.Name,
 		Name: s.redactor.String(s.options.Name), Interactive: s.options.Interactive,
 		Label: s.redactor.String(s.options.Label), Dir: s.setup.Dir,
 		Model: request.Model, Effort: request.Effort, PermissionMode: request.PermissionMode,

@@ -4,13 +4,20 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/paddock-app/paddock/store/usage"
 )
+
+// DefaultAccount names the account that an agent uses by itself.
+const DefaultAccount = usage.DefaultAccount
 
 // A Filter picks sessions. Its zero value picks all.
 type Filter struct {
 	// IDs, unless it is nil, keeps to these sessions.
 	IDs     []string
 	Runtime string
+	// Account is a name in any letter case, or [DefaultAccount].
+	Account string
 	// Project is a folder's absolute path, which takes in the folders below it, or just
 	// its name. A session is in it if its root or its own folder is.
 	Project string
@@ -54,6 +61,9 @@ func (f Filter) clause() clause {
 	}
 	if f.Runtime != "" {
 		c.and(`s.runtime = ?`, f.Runtime)
+	}
+	if f.Account != "" {
+		c.and(`iif(s.account = '', ?, s.account) GLOB ?`, DefaultAccount, anyCase(f.Account))
 	}
 	if f.Project != "" {
 		byRoot := inProject("s.root", f.Project)

@@ -52,7 +52,7 @@ func (a *archive) Known(ctx context.Context, agent string) (sources, copies []im
 		return []any{&k.Key, &k.Name, &k.Path, &k.Stamp.Size, &k.Stamp.Modified}
 	}
 	sourceFields := func(k *importer.Known) []any {
-		return append(fileFields(k), &k.Title, &k.Resumable, &k.Outdated, &k.Excluded)
+		return append(fileFields(k), &k.Checksum, &k.Resumable, &k.Outdated, &k.Excluded)
 	}
 	sources, err = query(ctx, a.db, sourceFields, `SELECT key, name, path, size, modified,
 		title, resumable, outdated, problem = ? FROM sources WHERE runtime = ?`, excludedMark, agent)
@@ -76,7 +76,8 @@ func (a *archive) Relocate(ctx context.Context, moved []*importer.Job, goneCopie
 		}
 		for _, j := range moved {
 			w.exec(`UPDATE sources SET path = ?, resumable = ?, title = ? WHERE key = ?`,
-				j.Path, j.Resumable, importer.Checksum(j.Title), j.Key)
+				j.Path, j.Resumable, importer.Checksum(j.Source), j.Key)
+			w.noteAccount(j)
 			if j.Title != "" {
 				w.exec(`UPDATE sessions SET title = ?, titled = 1
 					WHERE key = (SELECT session FROM sources WHERE key = ?) AND id NOT IN restricted_sessions`,
@@ -84,6 +85,14 @@ func (a *archive) Relocate(ctx context.Context, moved []*importer.Job, goneCopie
 			}
 		}
 	})
+}
+
+// noteAccount puts a session on the account whose folder has its transcript.
+func (s *script) noteAccount(j *importer.Job) {
+	if j.Resumable {
+		s.exec(`UPDATE sessions SET account = ?1 WHERE key = (SELECT session FROM sources WHERE key = ?2)
+			AND account != ?1`, j.Account, j.Key)
+	}
 }
 
 func (a *archive) Commit(ctx context.Context, agent string, pieces []*importer.Piece) error {

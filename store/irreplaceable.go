@@ -40,7 +40,8 @@ func (s *Store) sizesOnDisk(ctx context.Context, from Sources) (map[sourceName]i
 	places, err := s.Places(ctx, from)
 	sizes := map[sourceName]int64{}
 	for _, agent := range from.Agents {
-		sources, _, _ := transcript.List(ctx, agent.Reader, places) // What can't be listed can't be imported either.
+		// What can't be listed can't be imported either.
+		sources, _, _ := transcript.List(ctx, agent.Reader, agent.Among(places))
 		for _, source := range sources {
 			sizes[sourceName{runtime: agent.ID, name: source.Name}] = source.Stamp.Size
 		}

@@ -14,6 +14,8 @@ type Session struct {
 	Runtime  string
 	NativeID string
 	Title    string
+	// Account is empty for the agent's default one.
+	Account string
 	Workspace
 	StartedAt time.Time
 	UpdatedAt time.Time
@@ -42,7 +44,7 @@ const isResumable = `(native_id != ''
 	AND (first_prompt_at NOT NULL OR EXISTS (SELECT 1 FROM runs WHERE session = s.key)))`
 
 const sessionColumns = `id, runtime, native_id, ` + shownTitle + `, machine, root, cwd, started_at, updated_at,
-	starred, scripted, archived, ` + isResumable + `,
+	account, starred, scripted, archived, ` + isResumable + `,
 	coalesce((SELECT status FROM runs WHERE session = s.key ORDER BY number DESC LIMIT 1), ''),
 	(SELECT started_at FROM runs WHERE session = s.key ORDER BY number DESC LIMIT 1),
 	coalesce((SELECT agent FROM picks WHERE session_id = s.id), ''),
@@ -51,7 +53,7 @@ const sessionColumns = `id, runtime, native_id, ` + shownTitle + `, machine, roo
 func sessionFields(x *Session) []any {
 	return []any{
 		&x.ID, &x.Runtime, &x.NativeID, &x.Title, &x.Machine, &x.Root, &x.Dir,
-		millis{&x.StartedAt}, millis{&x.UpdatedAt}, &x.Starred, &x.Scripted, &x.Archived, &x.Resumable,
+		millis{&x.StartedAt}, millis{&x.UpdatedAt}, &x.Account, &x.Starred, &x.Scripted, &x.Archived, &x.Resumable,
 		&x.Status, optionalMillis{&x.PromptedAt}, &x.Agent, &x.Unread,
 	}
 }

@@ -75,7 +75,8 @@ func (w *sourceWriter) write(p *piece) {
 	default:
 		w.exec(`UPDATE sources SET path = ?, size = ?, modified = ?, title = ?, resumable = ?, problem = ?
 			WHERE key = ?`,
-			j.Path, stamp.Size, stamp.Modified, importer.Checksum(j.Title), j.Resumable, problem, j.Key)
+			j.Path, stamp.Size, stamp.Modified, importer.Checksum(j.Source), j.Resumable, problem, j.Key)
+		w.noteAccount(&j.Job)
 	}
 }
 

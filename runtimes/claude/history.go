@@ -75,7 +75,7 @@ func (history) ResumeCommand(nativeID string, fork bool) []string {
 // InUse reads the file that each running Claude Code keeps about itself. A process that
 // waits for its next turn does not count: it is replaced if the session goes on without it.
 func (history) InUse(ctx context.Context, place transcript.Place, nativeID, _ string) bool {
-	dir := configDir(runtimes.Setup{Environ: place.Environ})
+	dir := place.ConfigDir(configDir(runtimes.Setup{Environ: place.Environ}))
 	files, _ := transcript.Files(transcript.Pattern{Dir: dir, Glob: "sessions/*.json"})
 	for _, file := range files {
 		running := readJSON[struct {

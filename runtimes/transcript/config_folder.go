@@ -9,6 +9,13 @@ const configFolder = "agent's config folder="
 // ~/.claude under any name.
 func ConfigAt(dir string) Place { return Place{Environ: []string{configFolder + dir}} }
 
+// AccountAt returns the place of the config folder of one agent's named account.
+func AccountAt(agent, account, dir string) Place {
+	place := ConfigAt(dir)
+	place.Agent, place.Account = agent, account
+	return place
+}
+
 // ConfigDir returns the folder that was given to [ConfigAt]. For any other place it
 // returns usual, the folder that the agent would use there.
 func (p Place) ConfigDir(usual string) string {

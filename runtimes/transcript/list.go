@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -20,6 +21,8 @@ type Homes struct {
 	Environ []string
 	// Projects are folders in which an agent may keep transcripts.
 	Projects []string
+	// Accounts are made by [AccountAt].
+	Accounts []Place
 	// Others are more home folders. Their sessions can't be resumed natively.
 	Others []string
 	// ConfigFolders are like Others, but are an agent's own folder, such as a copy of ~/.claude.
@@ -29,6 +32,7 @@ type Homes struct {
 // Places returns the user's own first, with some more projects.
 func (h Homes) Places(moreProjects []string) []Place {
 	places := []Place{{Environ: h.Environ, Projects: slices.Concat(moreProjects, h.Projects)}}
+	places = append(places, h.Accounts...)
 	for _, home := range h.Others {
 		places = append(places, HomeAt(home))
 	}
@@ -38,9 +42,15 @@ func (h Homes) Places(moreProjects []string) []Place {
 	return places
 }
 
+// Among leaves out the places that belong to other agents.
+func (a Agent) Among(places []Place) []Place {
+	isOthers := func(place Place) bool { return place.Agent != "" && place.Agent != a.ID }
+	return slices.DeleteFunc(slices.Clone(places), isOthers)
+}
+
 // List returns one file for each source, and apart from them the further copies. The first
 // place has priority, and within a place the file that was changed last. Only sources in the
-// first place are resumable. With an error, it lists those that it could.
+// first place or an account's are resumable. With an error, it lists those that it could.
 func List(ctx context.Context, reader Reader, places []Place) (sources, copies []Source, failed error) {
 	index := map[string]int{}
 	for i, place := range places {
@@ -51,13 +61,15 @@ func List(ctx context.Context, reader Reader, places []Place) (sources, copies [
 		}))
 		firstOfPlace := len(sources)
 		for _, source := range found {
-			source.Resumable = source.Resumable && i == 0
+			source.Resumable = source.Resumable && (i == 0 || place.Account != "")
+			source.Account = place.Account
 			at, seen := index[source.Name]
 			switch {
 			case !seen:
 				index[source.Name] = len(sources)
 				sources = append(sources, source)
-			case sources[at].Path == source.Path:
+			case sources[at].Path == source.Path: // The environment may name an account's folder.
+				sources[at].Account = cmp.Or(sources[at].Account, source.Account)
 			case at >= firstOfPlace && source.Stamp.Modified > sources[at].Stamp.Modified:
 				copies = append(copies, sources[at])
 				sources[at] = source
@@ -72,7 +84,7 @@ func List(ctx context.Context, reader Reader, places []Place) (sources, copies [
 // PatternsOf returns what to [Watch] for the agents' transcripts in some places.
 func PatternsOf(agents []Agent, places []Place) (patterns []Pattern) {
 	for _, agent := range agents {
-		for _, place := range places {
+		for _, place := range agent.Among(places) {
 			_ = Safely(func() error { // An import lists the same files, and reports it.
 				patterns = append(patterns, agent.Patterns(place)...)
 				return nil

@@ -39,6 +39,8 @@ func Of(runtime any) Reader {
 type Place struct {
 	Environ  []string
 	Projects []string
+	// Agent and Account are set for the folder of a named account. No other agent is looked for there.
+	Agent, Account string
 }
 
 // HomeAt returns the place of a home folder that is not the user's own.
@@ -60,6 +62,8 @@ type Source struct {
 	Title string
 	// Resumable is set where the agent would continue the session from this source.
 	Resumable bool
+	// Account is its place's. [List] sets it.
+	Account string
 }
 
 // A Stamp tells versions of a source apart.

@@ -20,11 +20,15 @@ const (
 	ByModel   Grouping = "model"
 	ByProject Grouping = "project" // The session's root.
 	ByRuntime Grouping = "runtime"
+	ByAccount Grouping = "account" // By its name, across runtimes.
 	BySession Grouping = "session"
 )
 
+// DefaultAccount is the key of the accounts that have no name.
+const DefaultAccount = "default"
+
 // Groupings lists them all.
-var Groupings = []Grouping{ByDay, ByModel, ByProject, ByRuntime, BySession}
+var Groupings = []Grouping{ByDay, ByModel, ByProject, ByRuntime, ByAccount, BySession}
 
 // keyOf returns the key of the row that a request belongs to.
 func (g Grouping) keyOf(session *Record, r request) string {
@@ -37,6 +41,8 @@ func (g Grouping) keyOf(session *Record, r request) string {
 		return session.Root
 	case ByRuntime:
 		return session.Runtime
+	case ByAccount:
+		return cmp.Or(session.Account, DefaultAccount)
 	default:
 		return session.SessionID
 	}
@@ -76,7 +82,7 @@ type Report struct {
 	Total Spend `json:"total"`
 }
 
-// A Row is one day, model, project, runtime or session.
+// A Row is one day, model, project, runtime, account or session.
 type Row struct {
 	Key string `json:"key"`
 	// Title is set for a session.

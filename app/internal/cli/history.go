@@ -25,18 +25,19 @@ func (c *cli) history() *cobra.Command {
 
 // filterFlags are those of list, search and usage.
 type filterFlags struct {
-	runtime, project, since, until string
-	noSync                         bool
+	runtime, account, project, since, until string
+	noSync                                  bool
 }
 
 func (f *filterFlags) register(cmd *cobra.Command) {
 	set := cmd.Flags()
 	set.StringVar(&f.runtime, "runtime", "", "only this `runtime`")
+	set.StringVar(&f.account, "account", "", "only the accounts of this `name`, or default")
 	set.StringVar(&f.project, "project", "", "only this `folder`, by its path or its name")
 	set.StringVar(&f.since, "since", "", "from this `time`: a date, a time, yesterday, or an age such as 7d")
 	set.StringVar(&f.until, "until", "", "up to this `time`")
 	set.BoolVar(&f.noSync, "no-sync", false, "do not take in what is new first")
-	completeFlags(cmd, map[string]cobra.CompletionFunc{"runtime": completeRuntimes})
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"runtime": completeRuntimes, "account": completeAccounts})
 }
 
 // filter also brings the history up to date by the given means, unless told not to.
@@ -51,7 +52,7 @@ func (c *cli) filter(ctx context.Context, f *filterFlags, update updater) (store
 		c.warn("Nothing new was taken in, since Paddock's database is damaged. " + problem.RepairAdvice)
 		err = nil
 	}
-	return store.Filter{Runtime: f.runtime, Project: f.project, Since: since, Until: until}, err
+	return store.Filter{Runtime: f.runtime, Account: f.account, Project: f.project, Since: since, Until: until}, err
 }
 
 func (c *cli) historyList() *cobra.Command {

@@ -96,6 +96,7 @@ func (c *cli) savingProject(cmd *cobra.Command, opts saved.SaveOptions, base loa
 	variables := cmd.Flags().StringArray("env", nil, "set a variable for every run in it, as `NAME=value`")
 	keys := cmd.Flags().StringArray("key", nil, "give those runs the secret of this `name`")
 	unset := cmd.Flags().StringArray("unset", nil, "remove the variable or key of this `name`")
+	account := cmd.Flags().String("account", "", "start its sessions on the account of this `name`; \"\" for none")
 	trust := cmd.Flags().Bool("trust", false, "give trust, or with =false take it back")
 	saveFlags(cmd, &opts)
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
@@ -105,6 +106,9 @@ func (c *cli) savingProject(cmd *cobra.Command, opts saved.SaveOptions, base loa
 		}
 		if err := addVariables(&project.Env, *variables); err != nil {
 			return problem.Invalid(err)
+		}
+		if cmd.Flags().Changed("account") {
+			project.Account = *account
 		}
 		if cmd.Flags().Changed("trust") {
 			project.Trusted = *trust

@@ -16,7 +16,7 @@ type runFlags struct {
 	handoff handoffFlags
 
 	output, onPermission, mode, resume, timeout string
-	onLimit                                     string
+	onLimit, account                            string
 	project, config, task, mcpConfig, schema    string
 	env, images, apis                           []string
 	trust, forceModel, latest, detach, expand   bool
@@ -68,6 +68,7 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	set.StringVar(&o.Dir, "cwd", "", "work in this `folder`")
 	set.StringVar(&f.project, "project", "", "work in the folder of the saved project of this `name`")
 	cmd.MarkFlagsMutuallyExclusive("cwd", "project")
+	set.StringVar(&f.account, "account", "", "use the account of this `name` (default: the session's or the project's)")
 	set.StringArrayVar(&o.ExtraDirs, "add-dir", nil, "let the agent use this `folder` too")
 	set.BoolVar(&f.trust, "trust", false, "run the folder's own hooks and MCP servers, now and later")
 	set.StringVarP(&o.Model, "model", "m", "", "use this `model`")
@@ -99,6 +100,6 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	completeFlags(cmd, map[string]cobra.CompletionFunc{
 		"on-permission": choices(permissionPolicies...), "resume": completeSessions,
 		"permission-mode": choices("ask", "accept-edits", "plan", "bypass"), "api": completeAPIs,
-		"on-limit": choices(runs.LimitFail, runs.LimitWait),
+		"on-limit": choices(runs.LimitFail, runs.LimitWait), "account": completeAccounts,
 	})
 }

@@ -21,7 +21,7 @@ import (
 func (f *runFlags) request(target string, p *person) (runs.Spec, runtimes.UserInput, error) {
 	spec := runs.Spec{
 		Target: target, APIs: f.apis, Options: f.given, Project: f.project, Resume: f.resume, Continue: f.latest,
-		OnLimit: f.onLimit, Trust: f.trust, Expand: f.expand,
+		Account: f.account, OnLimit: f.onLimit, Trust: f.trust, Expand: f.expand,
 	}
 	opts := &spec.Options
 	opts.PermissionMode = runtimes.PermissionMode(f.mode)

@@ -47,22 +47,27 @@ func (c *cli) removing(kind string, cmd *cobra.Command, remove action) *cobra.Co
 		if err != nil {
 			return err
 		}
-		if len(dependents) == 0 {
-			return remove(ctx, s, args)
-		}
-		c.err.line(printable(fmt.Sprintf("The %s %q is used by:", kind, args[0])))
-		c.err.line(indent("  ", printable(strings.Join(dependents, "\n"))))
-		if kind == saved.KindAgent {
-			c.err.line("To continue a chat afterwards: paddock run AGENT --from SESSION")
-		}
-		// A loop that reads names from a pipe is not asked, even where stderr is a terminal.
-		asks := !*confirmed && isTerminal(os.Stdin)
-		if person := c.findPerson(); asks && person != nil && !person.confirms(ctx, "Remove it?") {
+		if !c.mayRemove(ctx, kind, args[0], dependents, *confirmed) {
 			return exitCancelled
 		}
 		return remove(ctx, s, args)
 	})
 	return cmd
+}
+
+func (c *cli) mayRemove(ctx context.Context, kind, name string, dependents []string, confirmed bool) bool {
+	if len(dependents) == 0 {
+		return true
+	}
+	c.err.line(printable(fmt.Sprintf("The %s %q is used by:", kind, name)))
+	c.err.line(indent("  ", printable(strings.Join(dependents, "\n"))))
+	if kind == saved.KindAgent || kind == saved.KindAccount {
+		c.err.line("To continue a chat afterwards: paddock run AGENT --from SESSION")
+	}
+	// A loop that reads names from a pipe is not asked, even where stderr is a terminal.
+	asks := !confirmed && isTerminal(os.Stdin)
+	person := c.findPerson()
+	return !asks || person == nil || person.confirms(ctx, "Remove it?")
 }
 
 func saveFlags(cmd *cobra.Command, opts *saved.SaveOptions) {

@@ -21,7 +21,7 @@ func (c *cli) usage() *cobra.Command {
 	}
 	var flags filterFlags
 	flags.register(cmd)
-	by := cmd.Flags().String("by", "day", "a row for each `thing`: day, model, project, runtime or session")
+	by := cmd.Flags().String("by", "day", "a row for each `thing`: day, model, project, runtime, account or session")
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	asCSV := cmd.Flags().Bool("csv", false, "print CSV")
 	cmd.MarkFlagsMutuallyExclusive("json", "csv")

@@ -28,6 +28,7 @@ type History struct {
 	// agents are those whose own history is read.
 	agents   []transcript.Agent
 	projects Projects
+	accounts saved.Accounts
 	vault    store.Vault
 }
 
@@ -39,7 +40,10 @@ type Projects interface {
 
 // New returns the history that a store keeps.
 func New(db *store.Store, registry *runtimes.Registry, projects Projects) History {
-	return History{store: db, registry: registry, agents: sources.All(), projects: projects, vault: db.Vault()}
+	return History{
+		store: db, registry: registry, agents: sources.All(), vault: db.Vault(),
+		projects: projects, accounts: saved.NewAccounts(db, registry),
+	}
 }
 
 // Roles lists them all.

@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"slices"
@@ -72,19 +73,23 @@ func (h History) seenWindows(ctx context.Context, runtime string) (map[account][
 			seen[a] = append(seen[a], window.QuotaWindow)
 		}
 	}
-	choice, err := h.choice(ctx)
+	choice, choiceErr := h.choice(ctx)
+	accounts, accountsErr := h.accountPlaces(ctx)
+	// An added home is left out, since it may be anybody's.
+	places := append(accounts, transcript.Place{Environ: os.Environ()})
 	for _, agent := range h.agents {
 		reader, hasQuota := agent.Reader.(transcript.QuotaReader)
 		if !hasQuota || !isWanted(agent.ID) || slices.Contains(choice.Runtimes, agent.ID) {
 			continue
 		}
-		// An added home may be another account's.
-		if windows := transcript.LatestQuota(reader, transcript.Place{Environ: os.Environ()}); len(windows) > 0 {
-			a := account{runtime: agent.ID}
-			seen[a] = append(seen[a], windows...)
+		for _, place := range agent.Among(places) {
+			if windows := transcript.LatestQuota(reader, place); len(windows) > 0 {
+				a := account{runtime: agent.ID, name: place.Account}
+				seen[a] = append(seen[a], windows...)
+			}
 		}
 	}
-	return seen, err
+	return seen, errors.Join(choiceErr, accountsErr)
 }
 
 func quotaOf(a account, windows []transcript.QuotaWindow, now time.Time) Quota {

@@ -71,6 +71,9 @@ func (h History) sources(ctx context.Context) (store.Sources, error) {
 		Homes:    transcript.Homes{Environ: os.Environ(), Others: choice.Homes, ConfigFolders: choice.ConfigFolders},
 		Excluded: choice.Folders,
 	}
+	if sources.Accounts, err = h.accountPlaces(ctx); err != nil {
+		return sources, err
+	}
 	projects, err := h.projects.List(ctx)
 	for _, project := range projects {
 		sources.Projects = append(sources.Projects, project.Dir)

@@ -18,18 +18,19 @@ func (h History) Usage(ctx context.Context, filter store.Filter, by usage.Groupi
 	return reports[by], err
 }
 
-// An Overview is the same usage, added up in four ways.
+// An Overview is the same usage, added up in five ways.
 type Overview struct {
 	Total   usage.Spend `json:"total"`
 	Day     []usage.Row `json:"day"`
 	Model   []usage.Row `json:"model"`
 	Project []usage.Row `json:"project"`
 	Runtime []usage.Row `json:"runtime"`
+	Account []usage.Row `json:"account"`
 }
 
 // Overview reads the history once.
 func (h History) Overview(ctx context.Context, filter store.Filter) (Overview, error) {
-	groupings := []usage.Grouping{usage.ByDay, usage.ByModel, usage.ByProject, usage.ByRuntime}
+	groupings := []usage.Grouping{usage.ByDay, usage.ByModel, usage.ByProject, usage.ByRuntime, usage.ByAccount}
 	reports, err := h.tally(ctx, filter, usage.Query{By: groupings})
 	return Overview{
 		Total:   reports[usage.ByDay].Total,
@@ -37,6 +38,7 @@ func (h History) Overview(ctx context.Context, filter store.Filter) (Overview, e
 		Model:   reports[usage.ByModel].Rows,
 		Project: reports[usage.ByProject].Rows,
 		Runtime: reports[usage.ByRuntime].Rows,
+		Account: reports[usage.ByAccount].Rows,
 	}, err
 }
 

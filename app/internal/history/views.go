@@ -19,6 +19,8 @@ type Session struct {
 	Runtime  string `json:"runtime"`
 	NativeID string `json:"nativeId"`
 	Title    string `json:"title"`
+	// Account is empty for the agent's default one.
+	Account string `json:"account"`
 	// Machine is empty for this one.
 	Machine string `json:"machine"`
 	// Root is the main checkout of the folder's repository, else the folder.
@@ -45,7 +47,7 @@ type Session struct {
 
 func sessionOf(s store.Session) Session {
 	return Session{
-		ID: s.ID, Runtime: s.Runtime, NativeID: s.NativeID, Title: s.Title,
+		ID: s.ID, Runtime: s.Runtime, NativeID: s.NativeID, Title: s.Title, Account: s.Account,
 		Machine: s.Machine, Root: s.Root, Dir: s.Dir,
 		StartedAt: s.StartedAt, UpdatedAt: s.UpdatedAt, PromptedAt: s.PromptedAt,
 		Resumable: s.Resumable, Status: s.Status, Starred: s.Starred,

@@ -66,7 +66,7 @@ func (c *chat) snapshot(ctx context.Context) (Snapshot, error) {
 	if unreachable != nil && c.partial {
 		c.idle.Problem = unreachable.Error()
 	}
-	settings, err := c.chosenSettings(ctx, session.Runtime, session.Dir)
+	settings, err := c.chosenSettings(ctx, session.Runtime, session.Account, session.Dir)
 	if err != nil {
 		return Snapshot{}, err
 	}

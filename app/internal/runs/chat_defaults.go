@@ -19,6 +19,8 @@ type ChatDefaults struct {
 	// Model and Effort are empty where they are left to the agent.
 	Model  string `json:"model,omitempty"`
 	Effort string `json:"effort,omitempty"`
+	// Account is the one in force, chosen or not. It is empty for the agent's default one.
+	Account string `json:"account,omitempty"`
 	// APIs are those of the saved agent.
 	APIs []string `json:"apis"`
 }
@@ -30,6 +32,9 @@ func (l Launcher) Defaults(ctx context.Context, settings Settings) (ChatDefaults
 		return ChatDefaults{}, err
 	}
 	opts := t.Under(runtimes.Options{Dir: workspace.ExpandHome(settings.Dir)})
+	if opts.Account, err = l.accountFor(ctx, t, Spec{}.With(settings)); err != nil {
+		return ChatDefaults{}, err
+	}
 	defaults, err := l.applyDefaults(ctx, t.id, &opts)
 	if err != nil {
 		return ChatDefaults{}, err
@@ -49,7 +54,7 @@ func (l Launcher) Defaults(ctx context.Context, settings Settings) (ChatDefaults
 	return ChatDefaults{
 		Mode: plan.Mode, Modes: append([]runtimes.PermissionMode{}, plan.can.PermissionModes...),
 		Model: cmp.Or(opts.Model, configinfo.Model(opts.Config)), Effort: opts.Effort,
-		APIs: append([]string{}, t.APIs...),
+		Account: opts.Account.Name, APIs: append([]string{}, t.APIs...),
 	}, err
 }
 

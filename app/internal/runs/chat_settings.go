@@ -10,7 +10,7 @@ import (
 // The methods here are called with the chat's mu held.
 
 // chosenSettings reads the session's picks at first.
-func (c *chat) chosenSettings(ctx context.Context, runtime, lastDir string) (Settings, error) {
+func (c *chat) chosenSettings(ctx context.Context, runtime, account, lastDir string) (Settings, error) {
 	if c.settings != nil {
 		return *c.settings, nil
 	}
@@ -18,8 +18,12 @@ func (c *chat) chosenSettings(ctx context.Context, runtime, lastDir string) (Set
 	if err != nil {
 		return Settings{}, err
 	}
+	account, err = c.launcher.nameAmongAccounts(ctx, runtime, account)
+	if err != nil {
+		return Settings{}, err
+	}
 	c.settings = &Settings{
-		Runtime: runtime, Agent: picks.Agent, Dir: cmp.Or(picks.Dir, lastDir),
+		Runtime: runtime, Agent: picks.Agent, Account: account, Dir: cmp.Or(picks.Dir, lastDir),
 		Model: picks.Model, Effort: picks.Effort, PermissionMode: picks.PermissionMode, APIs: picks.APIs,
 	}
 	return *c.settings, nil

@@ -20,6 +20,8 @@ type Description struct {
 	// where they are left to the agent.
 	Mode          runtimes.PermissionMode
 	Model, Effort string
+	// Account is empty for the agent's default one.
+	Account string
 }
 
 func (c *Chats) planFor(ctx context.Context, settings Settings) (Plan, error) {
@@ -49,6 +51,7 @@ func (c *Chats) Describe(ctx context.Context, settings Settings) (Description, e
 	return Description{
 		Name: cmp.Or(plan.Agent, runtime.Describe().Name), Can: plan.can,
 		Mode: plan.Mode, Model: cmp.Or(plan.Options.Model, model), Effort: plan.Options.Effort,
+		Account: plan.Options.Account.Name,
 	}, nil
 }
 

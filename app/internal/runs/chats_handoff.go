@@ -32,7 +32,7 @@ func (c *Chats) modeOf(ctx context.Context, id string) runtimes.PermissionMode {
 	}
 	chat := c.get(session.ID)
 	chat.mu.Lock()
-	settings, err := chat.chosenSettings(ctx, session.Runtime, session.Dir)
+	settings, err := chat.chosenSettings(ctx, session.Runtime, session.Account, session.Dir)
 	chat.mu.Unlock()
 	if err != nil || settings.PermissionMode != "" {
 		return settings.PermissionMode

@@ -44,6 +44,9 @@ func (l Launcher) Identify(ctx context.Context, spec Spec) (Spec, error) {
 	}
 	spec.Options.ID = cmp.Or(spec.Options.ID, uuid.NewString())
 	spec.Options.Dir = workspace.Resolve(spec.Options.Dir)
+	if spec.Account, err = l.accountName(ctx, t, spec); err != nil {
+		return spec, err
+	}
 	spec.Options.ExtraDirs = slices.Clone(spec.Options.ExtraDirs)
 	for i, dir := range spec.Options.ExtraDirs {
 		spec.Options.ExtraDirs[i] = workspace.Resolve(dir)
@@ -58,7 +61,7 @@ func (l Launcher) Identify(ctx context.Context, spec Spec) (Spec, error) {
 // permission mode: a bypass must be asked for each time.
 func (l Launcher) resume(ctx context.Context, t target, spec *Spec) error {
 	if spec.Continue {
-		latest, err := l.latestSession(ctx, t, spec.Options.Dir)
+		latest, err := l.latestSession(ctx, t, *spec)
 		if err != nil {
 			return err
 		}
@@ -102,9 +105,10 @@ func (l Launcher) resume(ctx context.Context, t target, spec *Spec) error {
 	return l.pointAt(ctx, session, spec)
 }
 
-func (l Launcher) latestSession(ctx context.Context, t target, dir string) (store.Session, error) {
-	root := store.WorkspaceAt(workspace.Resolve(dir)).Root
-	sessions, err := l.store.Continuable(ctx, store.Filter{Runtime: t.id, Agent: t.agent, Root: root, Limit: 1})
+func (l Launcher) latestSession(ctx context.Context, t target, spec Spec) (store.Session, error) {
+	root := store.WorkspaceAt(workspace.Resolve(spec.Options.Dir)).Root
+	filter := store.Filter{Runtime: t.id, Agent: t.agent, Account: spec.Account, Root: root, Limit: 1}
+	sessions, err := l.store.Continuable(ctx, filter)
 	if err != nil {
 		return store.Session{}, err
 	}

@@ -30,6 +30,7 @@ type Launcher struct {
 	trust    workspace.Trust
 	keys     saved.Keys
 	agents   saved.Agents
+	accounts saved.Accounts
 	projects saved.Projects
 	apis     saved.APIs
 }
@@ -43,7 +44,7 @@ func NewLauncher(
 		history: history.New(db, registry, things.Projects),
 		trust:   workspace.NewTrust(db), grants: workspace.NewGrants(db),
 		settings: things.Settings, keys: things.Keys, agents: things.Agents,
-		projects: things.Projects, apis: things.APIs,
+		projects: things.Projects, apis: things.APIs, accounts: things.Accounts,
 	}
 }
 

@@ -59,6 +59,9 @@ func (l Launcher) prepare(ctx context.Context, t target, spec Spec) (Plan, error
 	if opts.OnPermission, err = spec.OnPermission.decider(); err != nil {
 		return Plan{}, err
 	}
+	if opts.Account, err = l.accountFor(ctx, t, spec); err != nil {
+		return Plan{}, err
+	}
 	defaults, err := l.applyDefaults(ctx, t.id, opts)
 	if err != nil {
 		return Plan{}, err

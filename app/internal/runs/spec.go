@@ -22,6 +22,8 @@ type Spec struct {
 
 	// Project is a saved project, whose folder the run works in.
 	Project string
+	// Account is a named account, or [store.DefaultAccount]. Empty is the session's, else the project's.
+	Account string
 	// Resume names a session to continue. Continue takes the target's newest in the workspace.
 	Resume   string
 	Continue bool
@@ -87,6 +89,7 @@ func (e *TrustError) Error() string {
 type Settings struct {
 	Runtime        string                  `json:"runtime"`
 	Agent          string                  `json:"agent,omitempty"` // A saved agent of that runtime.
+	Account        string                  `json:"account,omitempty"`
 	Dir            string                  `json:"dir"`
 	Model          string                  `json:"model,omitempty"`
 	Effort         string                  `json:"effort,omitempty"`
@@ -100,7 +103,7 @@ func (s Settings) Target() string { return cmp.Or(s.Agent, s.Runtime) }
 // Settings returns the part of an identified spec that pickers show.
 func (s Spec) Settings() Settings {
 	return Settings{
-		Runtime: s.Runtime, Agent: s.Agent, APIs: s.APIs,
+		Runtime: s.Runtime, Agent: s.Agent, Account: s.Account, APIs: s.APIs,
 		Dir: s.Options.Dir, Model: s.Options.Model, Effort: s.Options.Effort, PermissionMode: s.Options.PermissionMode,
 	}
 }
@@ -116,6 +119,7 @@ func (s Spec) With(settings Settings) Spec {
 	}
 	s.Runtime = settings.Runtime
 	s.Agent = settings.Agent
+	s.Account = settings.Account
 	s.APIs = settings.APIs
 	s.Project = ""
 	s.Options.Dir = workspace.ExpandHome(settings.Dir)
@@ -126,7 +130,7 @@ func (s Spec) With(settings Settings) Spec {
 }
 
 func (s Settings) equal(other Settings) bool {
-	return s.Runtime == other.Runtime && s.Agent == other.Agent && s.Dir == other.Dir &&
+	return s.Runtime == other.Runtime && s.Agent == other.Agent && s.Account == other.Account && s.Dir == other.Dir &&
 		s.Model == other.Model && s.Effort == other.Effort && s.PermissionMode == other.PermissionMode &&
 		slices.Equal(s.APIs, other.APIs)
 }

@@ -23,6 +23,8 @@ type RuntimeInfo struct {
 	NeedsConfig bool `json:"needsConfig"`
 	// TakesAPIs is set where it can be offered a saved API's tools.
 	TakesAPIs bool `json:"takesApis"`
+	// HasAccounts is set where it can have named accounts.
+	HasAccounts bool `json:"hasAccounts"`
 	// Previews is set where its request and response can be tried step by step.
 	Previews bool `json:"previews"`
 }
@@ -45,6 +47,7 @@ func (c Catalog) Describe(ctx context.Context, d Definition) RuntimeInfo {
 	can := runtime.Capabilities(ctx, runtimes.Setup{Config: d.RuntimeConfig, Environ: os.Environ()})
 	var schema struct{ Required []string }
 	_ = json.Unmarshal(descriptor.ConfigSchema, &schema) // The registry has compiled it.
+	_, hasAccounts := runtime.(runtimes.AccountHolder)
 	_, previews := runtime.(configinfo.Previewer)
 	return RuntimeInfo{
 		Descriptor:      descriptor,
@@ -53,6 +56,7 @@ func (c Catalog) Describe(ctx context.Context, d Definition) RuntimeInfo {
 		PermissionModes: append([]runtimes.PermissionMode{}, can.PermissionModes...),
 		NeedsConfig:     len(schema.Required) > 0,
 		TakesAPIs:       can.MCPServers || can.CallsTools,
+		HasAccounts:     hasAccounts,
 		Previews:        previews,
 	}
 }

@@ -22,6 +22,9 @@ const (
 	KindProject   = "project"
 )
 
+// KindAccount is not among them, since an account's name is not unique: see [Accounts.Dependents].
+const KindAccount = "account"
+
 // Dependents names what would stop working, or change, if a saved thing were
 // removed. Each item is a phrase, such as `the agent "reviewer"`.
 func (s Things) Dependents(ctx context.Context, kind, name string) ([]string, error) {

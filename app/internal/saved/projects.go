@@ -1,7 +1,9 @@
 package saved
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -23,13 +25,16 @@ type Project struct {
 	Env     runtimes.Env `json:"env_vars,omitempty"`
 	// Keys names the secrets that those runs get.
 	Keys []string `json:"keys,omitempty"`
+	// Account names the one that new sessions use, with each agent that has an account of that name.
+	Account string `json:"account,omitempty"`
 }
 
 // Projects keeps projects by name. Their trust is kept by Trust.
 type Projects struct {
-	store *store.Store
-	trust workspace.Trust
-	keys  Keys
+	store    *store.Store
+	trust    workspace.Trust
+	keys     Keys
+	accounts Accounts
 }
 
 func (p Projects) collection() collection[Project] {
@@ -99,6 +104,7 @@ func (p Project) inside(outer Project) Project {
 	}
 	keys := slices.DeleteFunc(slices.Clone(outer.Keys), overrides)
 	p.Keys = append(keys, p.Keys...)
+	p.Account = cmp.Or(p.Account, outer.Account)
 	if len(env) > 0 {
 		p.Env = env
 	}
@@ -133,6 +139,9 @@ func (p Projects) Save(ctx context.Context, project Project, opts SaveOptions) e
 		if err := p.keys.CheckName(name); err != nil {
 			return err
 		}
+	}
+	if err := p.accounts.checkExists(ctx, project.Account); err != nil {
+		return fmt.Errorf("account: %w", err)
 	}
 	if err := p.keys.adopt(ctx, literals, opts.MoveSecrets); err != nil {
 		return err

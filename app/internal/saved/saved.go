@@ -1,4 +1,4 @@
-// Package saved owns what the user saves by name: agents, projects, transforms, APIs,
+// Package saved owns what the user saves by name: agents, accounts, projects, transforms, APIs,
 // keys and settings. It checks each before it is stored, and starts no run.
 package saved
 
@@ -13,6 +13,7 @@ import (
 
 // Things are all the saved things of one store.
 type Things struct {
+	Accounts   Accounts
 	Agents     Agents
 	APIs       APIs
 	Keys       Keys
@@ -28,12 +29,14 @@ type Things struct {
 func New(db *store.Store, registry *runtimes.Registry, transforms Transforms) Things {
 	keys := Keys{store: db, vault: db.Vault(), registry: registry}
 	apis := APIs{store: db, registry: registry, keys: keys, transforms: transforms, read: new(sync.Map)}
+	accounts := NewAccounts(db, registry)
 	return Things{
+		Accounts:   accounts,
 		Agents:     Agents{store: db, registry: registry, keys: keys, transforms: transforms, apis: apis},
 		APIs:       apis,
 		Keys:       keys,
 		Memory:     Memory{store: db},
-		Projects:   Projects{store: db, trust: workspace.NewTrust(db), keys: keys},
+		Projects:   Projects{store: db, trust: workspace.NewTrust(db), keys: keys, accounts: accounts},
 		Settings:   Settings{store: db, registry: registry},
 		Transforms: transforms,
 		store:      db,

@@ -67,12 +67,13 @@ func (s Stored) MarkRead(ctx context.Context, id string) error {
 }
 
 // Quota returns the windows that were last heard of, and have not reset since.
-func (s Stored) Quota(ctx context.Context, runtimeID string) (quota runtimes.Quota, _ error) {
+func (s Stored) Quota(ctx context.Context, runtimeID, account string) (quota runtimes.Quota, _ error) {
 	quotas, err := s.Services.History.Quotas(ctx, runtimeID)
-	if err != nil || len(quotas) == 0 {
+	i := slices.IndexFunc(quotas, func(quota history.Quota) bool { return quota.Account == account })
+	if err != nil || i < 0 {
 		return quota, err
 	}
-	for _, w := range quotas[0].Windows {
+	for _, w := range quotas[i].Windows {
 		if w.UsedPercent != nil {
 			window := runtimes.QuotaWindow{Minutes: w.Minutes, UsedPercent: *w.UsedPercent, ResetsAt: w.ResetsAt}
 			quota.Windows = append(quota.Windows, window)

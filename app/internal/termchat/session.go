@@ -168,9 +168,9 @@ func (m *model) loadAgentLists() {
 	m.models = nil
 	m.agentCommands = nil
 	m.commandsWanted = false
-	settings := m.settings
+	settings, account := m.settings, m.agent.Account
 	m.background(func() func() {
-		quota, _ := m.options.Library.Quota(m.ctx, settings.Runtime) // It stays unknown.
+		quota, _ := m.options.Library.Quota(m.ctx, settings.Runtime, account) // It stays unknown.
 		return func() {
 			if settings.Runtime == m.settings.Runtime && m.thread.quota.Windows == nil {
 				m.thread.quota = quota

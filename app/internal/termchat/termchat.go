@@ -40,7 +40,7 @@ type Library interface {
 	// Prompts lists what the user has lately sent in a folder, newest last.
 	Prompts(ctx context.Context, dir string) ([]string, error)
 	MarkRead(ctx context.Context, id string) error
-	Quota(ctx context.Context, runtimeID string) (runtimes.Quota, error)
+	Quota(ctx context.Context, runtimeID, account string) (runtimes.Quota, error)
 }
 
 // Options say where a conversation starts.

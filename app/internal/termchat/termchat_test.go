@@ -111,7 +111,9 @@ func (*scene) DropOrigin() {}
 
 func (*scene) MarkRead(context.Context, string) error { return nil }
 
-func (*scene) Quota(context.Context, string) (runtimes.Quota, error) { return runtimes.Quota{}, nil }
+func (*scene) Quota(context.Context, string, string) (runtimes.Quota, error) {
+	return runtimes.Quota{}, nil
+}
 
 func (*scene) Models(context.Context, runs.Settings) ([]doctor.Model, error) {
 	return []doctor.Model{{ID: "small", Default: true}, {ID: "large"}}, nil

@@ -17,15 +17,18 @@ type Known struct {
 	Name  string
 	Path  string
 	Stamp transcript.Stamp
-	// Title is the [Checksum] of the title that the agent keeps apart.
-	Title     uint32
+	// Checksum is the source's [Checksum].
+	Checksum  uint32
 	Resumable bool
 	Outdated  bool
 	Excluded  bool
 }
 
-// Checksum tells whether a title has changed, without keeping any secret that is in it.
-func Checksum(title string) uint32 { return crc32.ChecksumIEEE([]byte(title)) }
+// Checksum tells whether a source's title or account has changed, without keeping any secret
+// that is in the title.
+func Checksum(source transcript.Source) uint32 {
+	return crc32.ChecksumIEEE([]byte(source.Title + source.Account))
+}
 
 // A Job is a source that has changed.
 type Job struct {
@@ -73,7 +76,7 @@ func (in *Importer) plan(ctx context.Context, agent transcript.Agent, places []t
 	}
 	isExcluded := func(source transcript.Source) bool { return folders.Within(source.Path, in.Excluded) }
 	p := &plan{}
-	sources, copies, listErr := transcript.List(ctx, agent.Reader, places)
+	sources, copies, listErr := transcript.List(ctx, agent.Reader, agent.Among(places))
 	for _, source := range sources {
 		if !isExcluded(source) {
 			p.add(source, unseen[source.Name])
@@ -111,7 +114,7 @@ func (p *plan) add(source transcript.Source, known Known) {
 			Source: source, Key: known.Key, began: source.Began(), Outdated: known.Outdated, Unchanged: unchanged,
 			Grown: source.Part == "" && source.Stamp.Size == known.Stamp.Size,
 		})
-	case known.Path != source.Path || known.Resumable != source.Resumable || known.Title != Checksum(source.Title):
+	case known.Path != source.Path || known.Resumable != source.Resumable || known.Checksum != Checksum(source):
 		p.moved = append(p.moved, &Job{Source: source, Key: known.Key})
 	}
 }
