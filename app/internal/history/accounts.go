@@ -27,14 +27,20 @@ func (h History) placeOf(ctx context.Context, session Session) transcript.Place 
 	return transcript.ConfigAt(account.Dir)
 }
 
-// accountVariable returns the variable that puts an agent on a session's account, and its
-// value. Both are empty for the default account.
-func (h History) accountVariable(ctx context.Context, session Session) (name, value string, _ error) {
-	account, err := h.accounts.ForRun(ctx, session.Runtime, session.Account)
+// accountEnv returns the variables that put an agent on a session's account.
+func (h History) accountEnv(ctx context.Context, session Session) (map[string]string, error) {
+	account, err := h.accounts.OfSession(ctx, session.ID, session.Runtime, session.Account)
 	if err != nil || account.Dir == "" {
-		return "", "", err
+		return nil, err
 	}
-	runtime, _ := h.registry.Lookup(session.Runtime) // ForRun has found it, and that it has accounts.
-	name, _ = runtime.(runtimes.AccountHolder).ConfigFolder()
-	return name, account.Dir, nil
+	runtime, _ := h.registry.Lookup(session.Runtime) // It has this account.
+	holder := runtime.(runtimes.AccountHolder)
+	variable, _ := holder.ConfigFolder()
+	env := map[string]string{variable: account.Dir}
+	for _, name := range holder.OtherLogins(account.Dir) {
+		if os.Getenv(name) != "" {
+			env[name] = ""
+		}
+	}
+	return env, nil
 }

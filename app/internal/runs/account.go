@@ -49,13 +49,7 @@ func (l Launcher) accountOf(ctx context.Context, session store.Session, wanted s
 		return runtimes.Account{}, problem.Invalidf(
 			"the session %s began on the account %q: to go on with another, hand it over (--from)", session.ID, own)
 	}
-	account, err := l.accounts.ForRun(ctx, session.Runtime, own)
-	if problem.IsInvalid(err) {
-		return runtimes.Account{}, problem.Invalidf(
-			"the session %s began on the account %q, which was removed: add it again, or hand the session over (--from)",
-			session.ID, own)
-	}
-	return account, err
+	return l.accounts.OfSession(ctx, session.ID, session.Runtime, session.Account)
 }
 
 // accountName is empty where the runtime has no named accounts to choose from.

@@ -88,6 +88,9 @@ func (l Launcher) resume(ctx context.Context, t target, spec *Spec) error {
 		return problem.Invalidf("the session %s belongs to %s, not to %s: to hand it over, use --from",
 			session.ID, session.Runtime, t.id)
 	}
+	if _, err := l.accountOf(ctx, session, spec.Account); err != nil {
+		return err
+	}
 	runs, err := l.store.Runs(ctx, session.ID)
 	if err != nil {
 		return err

@@ -88,6 +88,16 @@ func (a Accounts) ForRun(ctx context.Context, runtime, name string) (runtimes.Ac
 	return runtimes.Account{Name: account.Name, Dir: account.Dir}, err
 }
 
+// OfSession is ForRun for the account that a session began on.
+func (a Accounts) OfSession(ctx context.Context, sessionID, runtime, name string) (runtimes.Account, error) {
+	account, err := a.ForRun(ctx, runtime, name)
+	if problem.IsInvalid(err) {
+		const advice = "add it again, or hand the session over (--from)"
+		err = problem.Invalidf("the session %s began on the account %q, which was removed: %s", sessionID, name, advice)
+	}
+	return account, err
+}
+
 // The name is also a folder's, and a word in commands.
 var accountName = lazyregexp.New(`^[\pL\pN][\pL\pN_-]*$`)
 

@@ -156,7 +156,7 @@ func (m *model) leaveSession() {
 }
 
 func (m *model) setAgent(agent runs.Description) {
-	if agent.Name != m.agent.Name {
+	if agent.Name != m.agent.Name || agent.Account != m.agent.Account {
 		m.thread.quota = runtimes.Quota{}
 	}
 	m.agent = agent

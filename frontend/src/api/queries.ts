@@ -45,6 +45,8 @@ export async function examineAgain(id: string, { deep = false } = {}) {
 
 export const useAgents = () => useQuery({ queryKey: ["saved", "agents"], queryFn: () => call("agents", null) });
 
+export const useAccounts = () => useQuery({ queryKey: ["saved", "accounts"], queryFn: () => call("accounts", null) });
+
 export const useProjects = () => useQuery({ queryKey: ["saved", "projects"], queryFn: () => call("projects", null) });
 
 export const useTransforms = () =>

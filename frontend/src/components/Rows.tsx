@@ -42,6 +42,8 @@ interface RemoveProps {
   name: string;
   /** The kind of a saved thing, whose users the question names. */
   kind?: "key" | "agent" | "API" | "transform" | "project";
+  /** Names its users, where its kind and name do not tell. */
+  listUsers?: () => Promise<string[]>;
   consequence: string;
   /** What happens to its users, if it has any. */
   ifUsed?: string;
@@ -60,10 +62,11 @@ export function RemoveButton(props: RemoveProps) {
   );
 }
 
-function RemoveDialog({ name, kind, consequence, ifUsed, remove, onClose }: RemoveProps & { onClose: () => void }) {
+function RemoveDialog(props: RemoveProps & { onClose: () => void }) {
+  const { name, kind, listUsers, consequence, ifUsed, remove, onClose } = props;
   const dependents = useQuery({
     queryKey: ["dependents", kind, name],
-    queryFn: () => (kind ? call("dependents", { kind, name }) : []),
+    queryFn: () => (kind ? call("dependents", { kind, name }) : (listUsers?.() ?? [])),
     gcTime: 0,
   });
   if (dependents.isPending) return null; // It takes milliseconds, and the answer may depend on it.

@@ -4,6 +4,7 @@ import type { ChatSettings, RuntimeInfo } from "../../api/types";
 import { OpenPicker } from "../../components/OpenPicker";
 import { Picker } from "../../components/Picker";
 import { ApiPicker } from "../apis/ApiPicker";
+import { AccountPicker } from "./AccountPicker";
 import { ModePicker } from "./ModePicker";
 import { useDefaults } from "./settings";
 import { useFolders } from "./useFolders";
@@ -48,6 +49,7 @@ export function Pickers({ sessionId, runtime, settings, onChange, onFolder }: Pr
         choices={targets}
         onChange={changeTarget}
       />
+      <AccountPicker settings={settings} disabled={!!sessionId} onChange={onChange} />
       {can.workspace && (
         <OpenPicker
           label="Folder"

@@ -50,8 +50,8 @@ export function continueIn(sessionId: string) {
 }
 
 /** Returns what the chat gets where its pickers choose nothing. */
-export function useDefaults({ runtime, agent, dir, apis }: ChatSettings) {
-  const settings = { runtime, agent, dir, apis };
+export function useDefaults({ runtime, agent, account, dir, apis }: ChatSettings) {
+  const settings = { runtime, agent, account, dir, apis };
   return useQuery({
     queryKey: ["saved", "chatDefaults", settings],
     queryFn: () => call("chatDefaults", settings),

@@ -1,11 +1,13 @@
 import { useState } from "react";
 import { call } from "../../api/bridge";
+import { useAccounts } from "../../api/queries";
 import type { Project } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Field, NameField } from "../../components/Field";
 import { KeyLines } from "../../components/Lines";
 import { SaveForm } from "../../components/SaveForm";
 import { Screen } from "../../components/Screen";
+import { Select } from "../../components/Select";
 import { VariableLines } from "../../components/VariableLines";
 
 export function ProjectForm({ initial, saved, onClose }: { initial: Project; saved: boolean; onClose: () => void }) {
@@ -13,12 +15,14 @@ export function ProjectForm({ initial, saved, onClose }: { initial: Project; sav
   const change = (changes: Partial<Project>) => setProject((project) => ({ ...project, ...changes }));
   // Saving other changes, or a file as it came, decides nothing about trust.
   const keepTrust = project.folder === initial.folder && project.trusted === initial.trusted;
+  const savedNames = useAccounts().data?.map(({ name }) => name) ?? [];
+  const accountNames = [...new Set(initial.account ? [...savedNames, initial.account] : savedNames)];
   const browse = async () => change({ folder: (await call("chooseFolder", project.folder)) || project.folder });
   return (
     <Screen title={saved ? project.name : "New project"}>
       <SaveForm
         value={project}
-        fields={["name", "folder", "env_vars"]}
+        fields={["name", "folder", "account", "env_vars"]}
         save={(options) => call("saveProject", { project, replace: saved, keepTrust, ...options })}
         onClose={onClose}
       >
@@ -49,6 +53,20 @@ export function ProjectForm({ initial, saved, onClose }: { initial: Project; sav
                 onChange={({ target }) => change({ trusted: target.checked })}
               />
             </Field>
+            {accountNames.length > 0 && (
+              <Field
+                name="account"
+                hint="New sessions use it, with each agent that has an account of this name."
+                error={errorOf("account")}
+              >
+                <Select value={project.account ?? ""} onChange={(account) => change({ account })}>
+                  <option value="">Default</option>
+                  {accountNames.map((name) => (
+                    <option key={name}>{name}</option>
+                  ))}
+                </Select>
+              </Field>
+            )}
             <Field
               name="env_vars"
               hint="For every run in the folder, also in a project inside it. Nothing is expanded. A name without “=” is unset."

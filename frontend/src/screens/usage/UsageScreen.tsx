@@ -103,6 +103,9 @@ function Report({ scope, report, onPrices }: { scope: Scope; report: Overview; o
         <Breakdown report={report} by="model" nameOf={(key) => key} onPick={setSlice} />
         <Breakdown report={report} by="project" nameOf={projectName} onPick={setSlice} />
         <Breakdown report={report} by="runtime" nameOf={runtimeName} onPick={setSlice} />
+        {report.account.some(({ key }) => key !== "default") && (
+          <Breakdown report={report} by="account" nameOf={(key) => key} onPick={setSlice} />
+        )}
       </div>
       <p className="text-xs text-muted">
         A cost with ≈ is an estimate at API prices, whatever your plan charges. One with + leaves out tokens that have
@@ -139,7 +142,7 @@ function Totals({ total }: { total: Spend }) {
 
 interface BreakdownProps {
   report: Overview;
-  by: "model" | "project" | "runtime";
+  by: "model" | "project" | "runtime" | "account";
   nameOf: (key: string) => string;
   onPick: (slice: Slice) => void;
 }

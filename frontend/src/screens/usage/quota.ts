@@ -14,10 +14,10 @@ export function useQuotas() {
   return { quotas: query.data, now: query.dataUpdatedAt };
 }
 
-/** The quota of a runtime's default account, if it has reported one, and the time at which it was read. */
-export function useQuota(runtime: string) {
+/** The quota of a runtime's account, if it has reported one, and the time at which it was read. */
+export function useQuota(runtime: string, account = "") {
   const { quotas, now } = useQuotas();
-  return { quota: quotas?.find((quota) => quota.runtime === runtime && !quota.account), now };
+  return { quota: quotas?.find((quota) => quota.runtime === runtime && quota.account === account), now };
 }
 
 /** Always has the 5-hour and the weekly window. One that was never reported is unknown. */

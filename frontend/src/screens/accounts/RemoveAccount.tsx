@@ -1,0 +1,18 @@
+import { call } from "../../api/bridge";
+import { refreshSaved } from "../../api/queries";
+import type { Account } from "../../api/types";
+import { RemoveButton } from "../../components/Rows";
+import { useShortPath } from "../../shell/startup";
+
+export function RemoveAccount({ account }: { account: Account }) {
+  const shortPath = useShortPath();
+  return (
+    <RemoveButton
+      name={account.name}
+      consequence={`Its sessions stay in History, and its sign-in stays in ${shortPath(account.dir)}.`}
+      listUsers={() => call("accountDependents", account)}
+      ifUsed="Its chats can’t be resumed until you add it again. They can still be handed over."
+      remove={() => call("removeAccount", account).then(refreshSaved)}
+    />
+  );
+}
