@@ -3,9 +3,13 @@ package history
 import (
 	"context"
 	"os"
+	"strings"
 
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/configinfo"
 	"github.com/paddock-app/paddock/runtimes/transcript"
+	"github.com/paddock-app/paddock/store"
 )
 
 // accountPlaces returns where each named account keeps its transcripts.
@@ -27,15 +31,21 @@ func (h History) placeOf(ctx context.Context, session Session) transcript.Place 
 	return transcript.ConfigAt(account.Dir)
 }
 
-// accountEnv returns the variables that put an agent on a session's account.
+// accountEnv returns the variables that give an agent the config folder that a session began in.
 func (h History) accountEnv(ctx context.Context, session Session) (map[string]string, error) {
+	runtime, _ := h.registry.Lookup(session.Runtime) // A source need not be a runtime.
+	holder, ok := runtime.(runtimes.AccountHolder)
+	if !ok {
+		return nil, nil
+	}
+	variable, _ := holder.ConfigFolder()
+	if session.Account == "" {
+		return h.savedAgentEnv(ctx, session.Agent, variable)
+	}
 	account, err := h.accounts.OfSession(ctx, session.ID, session.Runtime, session.Account)
-	if err != nil || account.Dir == "" {
+	if err != nil {
 		return nil, err
 	}
-	runtime, _ := h.registry.Lookup(session.Runtime) // It has this account.
-	holder := runtime.(runtimes.AccountHolder)
-	variable, _ := holder.ConfigFolder()
 	env := map[string]string{variable: account.Dir}
 	for _, name := range holder.OtherLogins(account.Dir) {
 		if os.Getenv(name) != "" {
@@ -43,4 +53,16 @@ func (h History) accountEnv(ctx context.Context, session Session) (map[string]st
 		}
 	}
 	return env, nil
+}
+
+// savedAgentEnv returns one variable of a saved agent, if it sets that.
+func (h History) savedAgentEnv(ctx context.Context, name, variable string) (map[string]string, error) {
+	agents, err := store.ListSaved[saved.Definition](ctx, h.store, saved.KindAgent)
+	for _, agent := range agents {
+		value, isSet := configinfo.Env(agent.Value.RuntimeConfig)[variable].(string)
+		if isSet && strings.EqualFold(agent.Name, name) {
+			return map[string]string{variable: value}, err
+		}
+	}
+	return nil, err
 }
