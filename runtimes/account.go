@@ -32,7 +32,8 @@ func (a Account) env(runtime *entry) (Env, error) {
 		return nil, fmt.Errorf("%s has no accounts", runtime.Name)
 	}
 	if info, err := os.Stat(a.Dir); err != nil || !info.IsDir() {
-		return nil, fmt.Errorf("the folder of the account %q is missing: create %s, or remove the account", a.Name, a.Dir)
+		return nil, fmt.Errorf("the folder of the account %q is missing: create %s, or remove the account",
+			a.Name, a.Dir)
 	}
 	variable, _ := holder.ConfigFolder()
 	env := Env{variable: &a.Dir}

@@ -128,7 +128,7 @@ func TestAnAccountThatCantWorkIsRefused(t *testing.T) {
 		"letters, digits":         {"accounts", "add", "../up", "--runtime", "codex"},
 		"only claude and codex":   {"accounts", "add", "other", "--runtime", "gemini"},
 		"has no accounts":         {"run", "bash", "--account", "work", "true"},
-		`"work"`:                  {"run", "claude", "--account", "wrok", "hello"},
+		`"work"`:                  {"run", "claude", "--account", "worg", "hello"},
 		"account: ":               {"projects", "add", "shop", "--account", "home"},
 	} {
 		out := m.Try(t, args...)

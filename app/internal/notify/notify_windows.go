@@ -2,8 +2,11 @@ package notify
 
 import (
 	"encoding/xml"
+	"runtime"
+	"sync"
 
 	"git.sr.ht/~jackmordaunt/go-toast/v2/wintoast"
+	"golang.org/x/sys/windows"
 )
 
 // windowID is the name under which the window registers for notifications. Windows
@@ -32,5 +35,21 @@ func (*Notifier) Show(message Message) error {
 	if err != nil {
 		return err
 	}
-	return wintoast.Push(windowID, string(doc))
+	return push(string(doc))
+}
+
+// firstPush is the one in which the library starts COM too.
+var firstPush sync.Once
+
+// push ends COM after each toast. go-toast 2.0.3 registers a callback and never revokes it.
+// COM would then call into Go while the process exits, which crashes it.
+func push(doc string) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := windows.CoInitializeEx(0, windows.COINIT_MULTITHREADED); err != nil {
+		return err
+	}
+	defer windows.CoUninitialize()
+	defer firstPush.Do(windows.CoUninitialize)
+	return wintoast.Push(windowID, doc)
 }
