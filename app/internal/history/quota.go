@@ -74,9 +74,9 @@ func (h History) seenWindows(ctx context.Context, runtime string) (map[account][
 		}
 	}
 	choice, choiceErr := h.choice(ctx)
-	accounts, accountsErr := h.accountPlaces(ctx)
+	places, accountsErr := h.accountPlaces(ctx)
 	// An added home is left out, since it may be anybody's.
-	places := append(accounts, transcript.Place{Environ: os.Environ()})
+	places = append(places, transcript.Place{Environ: os.Environ()})
 	for _, agent := range h.agents {
 		reader, hasQuota := agent.Reader.(transcript.QuotaReader)
 		if !hasQuota || !isWanted(agent.ID) || slices.Contains(choice.Runtimes, agent.ID) {
