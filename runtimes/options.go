@@ -17,7 +17,7 @@ const (
 // the current folder with the agent's own defaults. Most fields need one of the
 // runtime's [Capabilities].
 //
-// Its JSON holds all but Tools, ProjectRules, OnPermission and Warm.
+// Its JSON holds all but Tools, ProjectRules, OnPermission, Warm and Observer.
 type Options struct {
 	// ID continues the session that the host's Journal knows by this id. If it
 	// is empty, the session gets a new one.
@@ -102,6 +102,8 @@ type Options struct {
 	KeepProcesses bool
 	// Warm keeps the agent's process for the next run, where the runtime can.
 	Warm *Warm `json:"-"`
+	// Observer, if set, looks at the working folders before and after each run.
+	Observer Observer `json:"-"`
 }
 
 // UnmarshalJSON keeps the large integers of Context exact.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -111,8 +110,10 @@ func (r *Run) fold(status Status, outcome Outcome, took time.Duration) Result {
 	if usage.CostUSD != nil {
 		result.CostSource, result.CostPartial = &usage.CostSource, usage.CostPartial
 	}
+	listed := map[string]bool{}
 	for _, file := range outcome.FilesChanged {
-		if !slices.Contains(result.FilesChanged, file) {
+		if !listed[file] {
+			listed[file] = true
 			result.FilesChanged = append(result.FilesChanged, file)
 		}
 	}

@@ -25,6 +25,8 @@ type Run struct {
 	silence *time.Timer
 	// transforms holds those that the session names, as they were when the run began.
 	transforms map[string]sandbox.Code
+	// noted is set if the prompt carries the observer's note.
+	noted bool
 
 	// These belong to the goroutine that executes the run.
 	warm        *warmEntry

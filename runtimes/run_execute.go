@@ -13,6 +13,7 @@ import (
 
 func (r *Run) execute() {
 	started := time.Now()
+	observeEnd := r.observeStart()
 	scope := r.newScope()
 	ctx := sandbox.OnCompile(scope.Context(r.ctx), r.noteCompiling)
 	outcome, err := r.runTurn(ctx)
@@ -28,6 +29,7 @@ func (r *Run) execute() {
 	if !scope.Keep || r.ctx.Err() != nil {
 		scope.Close()
 	}
+	observeEnd(status, &outcome)
 	r.finish(status, failure, outcome, started)
 	r.cancel(nil)
 

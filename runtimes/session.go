@@ -147,6 +147,7 @@ func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	noted := s.addNote(&prompt)
 	request, err := s.request(prompt)
 	if err != nil {
 		return nil, invalid(err)
@@ -177,6 +178,7 @@ func (s *Session) Run(ctx context.Context, input Input) (*Run, error) {
 	s.busy = true
 	s.last = s.newRun(runCtx, cancel, log, request)
 	s.last.prompt = prompt.given
+	s.last.noted = noted
 	s.last.transforms = transforms
 	s.last.emitAll(prompt.notices)
 	if learnErr != nil {

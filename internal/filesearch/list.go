@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/paddock-app/paddock/internal/gitignore"
 	"github.com/paddock-app/paddock/internal/userfile"
 )
 
@@ -27,14 +28,14 @@ var versionControl = []string{".git", ".hg", ".jj", ".svn"}
 type listing struct {
 	folders map[string]*folder // By prefix: "" for the top, else the path and a slash.
 	files   [][]file           // Those of each folder, the shallowest first.
-	outer   *ignoreFile        // The rules from above the top.
+	outer   *gitignore.Rules   // The rules from above the top.
 }
 
 // A folder is what one directory held when it was read.
 type folder struct {
 	stamp      stamp
-	inherited  *ignoreFile
-	rules      *ignoreFile // The inherited ones, unless it has a .gitignore.
+	inherited  *gitignore.Rules
+	rules      *gitignore.Rules // The inherited ones, unless it has a .gitignore.
 	hasIgnore  bool
 	files      []file
 	subfolders []string
@@ -68,7 +69,7 @@ func list(dir string, previous listing) (listing, error) {
 
 	type visit struct {
 		prefix    string
-		inherited *ignoreFile
+		inherited *gitignore.Rules
 	}
 	queue := []visit{{inherited: outer}}
 	for i, count := 0, 0; i < len(queue) && count < maxFiles; i++ {
@@ -91,7 +92,7 @@ type walk struct {
 
 // folder returns known if that is still true, and reads the folder otherwise. A folder that
 // can't be read is empty.
-func (w walk) folder(prefix string, inherited *ignoreFile, known *folder) *folder {
+func (w walk) folder(prefix string, inherited *gitignore.Rules, known *folder) *folder {
 	dir := w.top + string(filepath.Separator) + filepath.FromSlash(prefix)
 	info, err := os.Stat(dir)
 	if err != nil {
@@ -103,7 +104,7 @@ func (w walk) folder(prefix string, inherited *ignoreFile, known *folder) *folde
 	}
 	unchanged := known.stamp.holds(f.stamp) && known.inherited == inherited
 	if known.hasIgnore || !unchanged {
-		f.rules = readIgnoreFile(dir+".gitignore", w.fromCheckout+prefix, inherited, known.rules)
+		f.rules = gitignore.Read(dir+".gitignore", w.fromCheckout+prefix, inherited, known.rules)
 		f.hasIgnore = f.rules != inherited
 	}
 	if unchanged && known.rules == f.rules {
@@ -116,7 +117,7 @@ func (w walk) folder(prefix string, inherited *ignoreFile, known *folder) *folde
 			continue
 		}
 		path := prefix + name
-		if f.rules.ignores(w.fromCheckout+path, name, entry.IsDir()) {
+		if f.rules.Match(w.fromCheckout+path, name, entry.IsDir()) {
 			continue
 		}
 		if entry.IsDir() { // A link is listed, and not followed.

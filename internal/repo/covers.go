@@ -8,7 +8,7 @@ import "path/filepath"
 // A worktree counts as its main checkout. The home folder and the folders above it
 // cover only themselves, since every download lands below them.
 func Covers(folder, dir, home string) bool {
-	checkout := checkoutOf(dir)
+	checkout := Checkout(dir)
 	if reaches(folder, dir, checkout, home) {
 		return true
 	}

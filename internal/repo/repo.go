@@ -13,15 +13,15 @@ import (
 
 // Root returns the main checkout of dir's repository, or dir if it is in none.
 func Root(dir string) string {
-	checkout := checkoutOf(dir)
+	checkout := Checkout(dir)
 	if checkout == "" {
 		return dir
 	}
 	return mainCheckout(checkout)
 }
 
-// checkoutOf returns the top folder of the working tree that holds dir, or "".
-func checkoutOf(dir string) string {
+// Checkout returns the top folder of the working tree that holds dir, or "".
+func Checkout(dir string) string {
 	for !isCheckout(dir) {
 		parent := filepath.Dir(dir)
 		if parent == dir {

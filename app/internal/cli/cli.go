@@ -130,6 +130,7 @@ With no command, it opens the window if that is installed.`,
 	root.Flags().AddFlagSet(afterD)
 	root.AddCommand(c.run(), c.chat(), c.ps(), c.attach(), c.answer(), c.send(), c.stop(), c.keeper())
 	root.AddCommand(c.doctor(), c.inspect(), c.lookUp(), c.runtimes())
+	root.AddCommand(c.diff(), c.undo(), c.redo())
 	root.AddCommand(c.history(), c.usage(), c.quota(), c.prices())
 	root.AddCommand(c.keys(), c.accounts(), c.agents(), c.projects(), c.config(), c.trust())
 	root.AddCommand(c.grants(), c.transform(), c.transforms(), c.apis(), c.tools(), c.mcp(), c.serve())

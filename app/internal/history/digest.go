@@ -3,9 +3,11 @@ package history
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/app/internal/workspace/changes"
 	"github.com/paddock-app/paddock/internal/handoff"
 	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/rules"
@@ -35,7 +37,7 @@ func (h History) Handoff(ctx context.Context, ref string) (Handoff, error) {
 	if err != nil {
 		return Handoff{}, err
 	}
-	digest := digestOf(messages)
+	digest := digestOf(messages, h.filesChanged(ctx, session, messages))
 	digest.Runtime, digest.Dir = session.Runtime, session.Dir
 	redactor := h.store.Known().Redactor() // The environment may have a secret that no run or import has had.
 	result := Handoff{
@@ -50,10 +52,8 @@ func (h History) Handoff(ctx context.Context, ref string) (Handoff, error) {
 }
 
 // digestOf unfolds the digest with which a session began, so that none is nested in another.
-func digestOf(messages []store.Message) (digest handoff.Digest) {
-	messages = slices.DeleteFunc(messages, func(m store.Message) bool { return m.Undone })
-	changed := changedFiles(messages)
-	messages = slices.DeleteFunc(messages, func(m store.Message) bool { return m.Subagent != "" })
+func digestOf(messages []store.Message, changed []string) (digest handoff.Digest) {
+	messages = slices.DeleteFunc(messages, func(m store.Message) bool { return m.Undone || m.Subagent != "" })
 	if i := slices.IndexFunc(messages, func(m store.Message) bool { return m.Role == runtimes.RoleUser }); i >= 0 {
 		if earlier, ok := handoff.Parse(messages[i].Text); ok {
 			digest, messages = earlier, messages[i+1:]
@@ -91,6 +91,20 @@ func stepOf(m store.Message) (_ handoff.Step, ok bool) {
 	default:
 		return handoff.Step{}, false
 	}
+}
+
+// filesChanged goes by the snapshots, and by the edit tools for a turn that has none.
+func (h History) filesChanged(ctx context.Context, session Session, messages []store.Message) []string {
+	files, covered := changes.New(h.store).Paths(ctx, session.ID)
+	for i, path := range files {
+		if relative, err := filepath.Rel(session.Dir, path); err == nil && filepath.IsLocal(relative) {
+			files[i] = filepath.ToSlash(relative)
+		}
+	}
+	uncovered := slices.DeleteFunc(slices.Clone(messages), func(m store.Message) bool {
+		return m.Undone || slices.Contains(covered, m.RunID)
+	})
+	return append(files, changedFiles(uncovered)...)
 }
 
 var patchedFile = lazyregexp.New(`(?m)^--- .*\n\+\+\+ ([^\t\n]+)`)

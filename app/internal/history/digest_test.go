@@ -32,7 +32,7 @@ func returned(id, output string, failed bool) store.Message {
 func TestAHandoffHasTheRealTaskTheFilesAndOpenTodos(t *testing.T) {
 	undone := said(runtimes.RoleUser, "Delete everything")
 	undone.Undone = true
-	digest := digestOf([]store.Message{
+	digest := digestByTools([]store.Message{
 		said(runtimes.RoleUser, "Continue, please."), called("1", "Write", "{}", "early.go"), undone,
 		said(runtimes.RoleUser, "Add a basket"), called("2", "Edit", "{}", "refused.go"), returned("2", "No", true),
 		called("3", "TaskCreate", `{"subject":"Write it"}`, ""), returned("3", "Task #7 created", false),
@@ -45,7 +45,7 @@ func TestAHandoffHasTheRealTaskTheFilesAndOpenTodos(t *testing.T) {
 	require.NotContains(t, digest.Text(strings.Clone), "Delete everything")
 
 	const plan = `{"plan":[{"step":"Read","status":"completed"},{"step":"Fix","status":"in_progress"}]}`
-	require.Equal(t, []string{"Fix"}, digestOf([]store.Message{called("1", "update_plan", plan, "")}).Todos)
+	require.Equal(t, []string{"Fix"}, digestByTools([]store.Message{called("1", "update_plan", plan, "")}).Todos)
 }
 
 func TestASecondHandoffKeepsWhatTheFirstHad(t *testing.T) {
@@ -56,11 +56,11 @@ func TestASecondHandoffKeepsWhatTheFirstHad(t *testing.T) {
 	for i := range 40 {
 		messages = append(messages, said(runtimes.RoleAssistant, fmt.Sprintf("Step %d.\n\n%s", i, strings.Repeat("word ", 80))))
 	}
-	prompt := digestOf(messages).Text(strings.Clone) + "\n\nNow the checkout"
+	prompt := digestByTools(messages).Text(strings.Clone) + "\n\nNow the checkout"
 	require.Equal(t, "Now the checkout", handoff.Instruction(prompt))
 
 	messages = []store.Message{said(runtimes.RoleUser, prompt), called("1", "Write", "{}", "checkout.js")}
-	second := digestOf(messages).Text(strings.Clone)
+	second := digestByTools(messages).Text(strings.Clone)
 	require.Equal(t, 40, strings.Count(second, "Agent: Step "))
 	require.Equal(t, 1, strings.Count(second, "<earlier_session>"))
 	for _, want := range []string{"## The task\n\nAdd a basket", "- basket.js\n- checkout.js", "- Test it", "User: Now the checkout"} {
@@ -70,8 +70,12 @@ func TestASecondHandoffKeepsWhatTheFirstHad(t *testing.T) {
 	for range 20 {
 		messages = append(messages, said(runtimes.RoleAssistant, strings.Repeat("é", 1900)))
 	}
-	full := digestOf(messages).Text(strings.Clone)
+	full := digestByTools(messages).Text(strings.Clone)
 	require.LessOrEqual(t, len(full), handoff.Limit)
 	require.Greater(t, len(full), handoff.Limit-300)
 	require.Contains(t, full, "## The latest request\n\nNow the checkout")
+}
+
+func digestByTools(messages []store.Message) handoff.Digest {
+	return digestOf(messages, changedFiles(messages))
 }

@@ -68,7 +68,7 @@ func (h History) DeleteExcluded(ctx context.Context, what string) error {
 	if err != nil {
 		return err
 	}
-	return h.store.Forget(ctx, ids...)
+	return h.remove(ctx, h.store.Forget, ids)
 }
 
 // Include takes an exclusion back.

@@ -13,6 +13,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/workspace"
+	"github.com/paddock-app/paddock/app/internal/workspace/changes"
 	"github.com/paddock-app/paddock/internal/folders"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
@@ -228,7 +229,19 @@ func (h History) Delete(ctx context.Context, sessions ...Session) error {
 	if err != nil {
 		return err
 	}
-	return h.store.Delete(ctx, ids...)
+	return h.remove(ctx, h.store.Delete, ids)
+}
+
+// remove also deletes the snapshots, unless the sessions are still there.
+func (h History) remove(ctx context.Context, fromStore func(context.Context, ...string) error, ids []string) error {
+	err := fromStore(ctx, ids...)
+	if err != nil {
+		ids = slices.DeleteFunc(ids, func(id string) bool {
+			runs, err := h.store.Runs(context.WithoutCancel(ctx), id)
+			return err != nil || len(runs) > 0
+		})
+	}
+	return errors.Join(err, changes.New(h.store).Forget(ctx, ids...))
 }
 
 func idsToRemove(sessions []Session) (ids []string, _ error) {

@@ -45,7 +45,12 @@ func (l Launcher) Prepare(ctx context.Context, spec Spec) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	return l.prepare(ctx, t, spec)
+	plan, err := l.prepare(ctx, t, spec)
+	if err != nil {
+		return plan, err
+	}
+	err = l.observe(ctx, &plan)
+	return plan, err
 }
 
 func (l Launcher) prepare(ctx context.Context, t target, spec Spec) (Plan, error) {

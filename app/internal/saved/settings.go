@@ -50,6 +50,8 @@ func (s Settings) List(ctx context.Context) ([]Setting, error) {
 		{Name: SettingTimeout, Description: "A limit for every run, such as 30m. By default, none."},
 		{Name: SettingOnLimit, Description: "At a usage limit: fail (the default), wait, or an agent to hand over to."},
 		{Name: SettingOnLimitBilled, Description: "true lets on_limit hand a subscription's work to a billed key."},
+		{Name: SettingSnapshots, Description: "false turns off the snapshots that diff and undo need."},
+		{Name: SettingSnapshotLimit, Description: "The disk space for snapshots, such as 20GB. By default, 5GB."},
 	}
 	for _, runtime := range s.registry.Runtimes() {
 		described := runtime.Describe()
@@ -108,7 +110,10 @@ func checkSetting(name, value string) (string, error) {
 	case name == SettingMode:
 		return value, suggest.Check("permission mode", runtimes.PermissionMode(value), PermissionModes)
 	case name == SettingOnLimit:
-	case name == SettingOnLimitBilled:
+	case name == SettingSnapshotLimit:
+		_, err := parseSnapshotLimit(value)
+		return value, err
+	case name == SettingOnLimitBilled || name == SettingSnapshots:
 		return value, suggest.Check("value", value, []string{"true", "false"})
 	case name == SettingTimeout:
 		_, err := timeparse.ParseDuration(value)

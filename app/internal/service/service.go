@@ -11,6 +11,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/workspace"
+	"github.com/paddock-app/paddock/app/internal/workspace/changes"
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/builtin"
@@ -25,6 +26,7 @@ type Services struct {
 	Catalog  saved.Catalog
 	Trust    workspace.Trust
 	Grants   workspace.Grants
+	Changes  changes.Changes
 	History  history.History
 	Backups  history.Backups
 	Prices   history.Prices
@@ -69,6 +71,7 @@ func Open(ctx context.Context, program runs.Program) *Services {
 		Catalog:  saved.NewCatalog(recorded),
 		Trust:    workspace.NewTrust(db),
 		Grants:   workspace.NewGrants(db),
+		Changes:  changes.New(db),
 		History:  history.New(db, recorded, things.Projects),
 		Backups:  history.NewBackups(db, nil),
 		Prices:   history.NewPrices(db),

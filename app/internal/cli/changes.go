@@ -1,0 +1,186 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/paddock-app/paddock/app/internal/plural"
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/workspace/changes"
+	"github.com/paddock-app/paddock/app/internal/workspace/snapshots"
+)
+
+// onChanges completes a command whose argument is a session.
+func (c *cli) onChanges(cmd *cobra.Command, action func(context.Context, changes.Changes, string) error) *cobra.Command {
+	cmd.Args = takes(1, 1)
+	cmd.ValidArgsFunction = completeSessions
+	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
+		session, err := c.find(ctx, s, args[0])
+		if err != nil {
+			return err
+		}
+		return action(ctx, s.Changes, session.ID)
+	})
+	return cmd
+}
+
+func (c *cli) diff() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "diff SESSION", Short: "Show what a session changed in the files",
+		Long: "Print what a session changed in the files, as a patch that git can apply at the repository's root. " +
+			"Secrets are redacted, and what you changed between its runs is left out.",
+		Example: "  paddock diff 3f2a\n  paddock diff 3f2a --run 2 --json",
+	}
+	number := cmd.Flags().Int("run", 0, "only run `N`, counting from 1")
+	asJSON := cmd.Flags().Bool("json", false, "list the files as JSON")
+	return c.onChanges(cmd, func(ctx context.Context, all changes.Changes, sessionID string) (err error) {
+		var diff changes.Diff
+		if cmd.Flags().Changed("run") {
+			diff, err = all.RunDiff(ctx, changes.RunID(sessionID, *number))
+		} else {
+			diff, err = all.SessionDiff(ctx, sessionID)
+		}
+		switch {
+		case err != nil:
+			return err
+		case diff.Root == "" && len(diff.Missing) == 0:
+			return changes.ErrNoRuns
+		case diff.Root == "":
+			return errors.New("the session's changes are not known. " + diff.Missing[len(diff.Missing)-1])
+		case *asJSON:
+			return c.out.json(diff)
+		}
+		return c.printPatch(ctx, all, diff)
+	})
+}
+
+func (c *cli) printPatch(ctx context.Context, all changes.Changes, diff changes.Diff) error {
+	patch, err := all.Patch(ctx, diff.Files)
+	switch {
+	case err != nil:
+		return err
+	case len(diff.Files) == 0:
+		c.err.line("No file was changed.")
+	case c.out.terminal && patch.Text != "":
+		c.out.line(c.out.diff(patch.Text))
+	default:
+		if _, err := io.WriteString(c.out, patch.Text); err != nil {
+			return err
+		}
+	}
+	notes := slices.Concat(diff.Missing, changes.DescribeSkipped("Left out", diff.Skipped))
+	if len(patch.LeftOut) > 0 {
+		notes = append(notes, "Left out (secret): "+strings.Join(patch.LeftOut, ", ")+".")
+	}
+	if patch.Redacted {
+		notes = append(notes, "Secrets are redacted, so the patch differs from the files.")
+	}
+	for _, file := range diff.Files {
+		if file.Mixed {
+			notes = append(notes, file.Path+" also shows an edit that was made between runs, on the same lines.")
+		}
+	}
+	c.warnOf(notes)
+	return nil
+}
+
+func (c *cli) warnOf(sentences []string) {
+	for _, sentence := range sentences {
+		c.err.line(c.err.paint(yellow, sentence))
+	}
+}
+
+func (c *cli) undo() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "undo SESSION", Short: "Take back a run's changes to the files",
+		Long: "Take back the file changes of the last run that has not been undone, or of one earlier run alone. " +
+			"Later edits stay. If one is in the way, nothing is changed.",
+		Example: "  paddock undo 3f2a\n  paddock undo 3f2a --run 2 --yes",
+	}
+	number := cmd.Flags().Int("run", 0, "take back run `N` alone, counting from 1")
+	confirmed := cmd.Flags().BoolP("yes", "y", false, "don't ask")
+	return c.onChanges(cmd, func(ctx context.Context, all changes.Changes, sessionID string) error {
+		action := changes.Undo(sessionID)
+		if cmd.Flags().Changed("run") {
+			action = changes.Undo(sessionID, changes.RunID(sessionID, *number))
+		}
+		done, err := c.carryOut(ctx, all, action, "Undo", *confirmed)
+		if err != nil {
+			return err
+		}
+		if len(done.Files) > 0 {
+			c.err.line(fmt.Sprintf("Undone in %s. To bring it back: paddock redo %s",
+				plural.Count(len(done.Files), "file"), printable(shortID(sessionID))))
+		}
+		return nil
+	})
+}
+
+func (c *cli) redo() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "redo SESSION", Short: "Take back the last undo", Example: "  paddock redo 3f2a",
+	}
+	confirmed := cmd.Flags().BoolP("yes", "y", false, "don't ask")
+	return c.onChanges(cmd, func(ctx context.Context, all changes.Changes, sessionID string) error {
+		done, err := c.carryOut(ctx, all, changes.Redo(sessionID), "Redo", *confirmed)
+		if err == nil && len(done.Files) > 0 {
+			c.err.line(fmt.Sprintf("Redone in %s.", plural.Count(len(done.Files), "file")))
+		}
+		return err
+	})
+}
+
+// carryOut shows an action's preview, and asks before it changes any file.
+func (c *cli) carryOut(
+	ctx context.Context, all changes.Changes, action changes.Action, verb string, confirmed bool,
+) (changes.Preview, error) {
+	preview, err := all.Preview(ctx, action)
+	if err != nil {
+		return preview, err
+	}
+	c.showPreview(verb, preview)
+	if len(preview.Conflicts) > 0 {
+		return preview, &snapshots.ConflictError{Conflicts: preview.Conflicts}
+	}
+	if !confirmed && len(preview.Files) > 0 {
+		person := c.findPerson()
+		if person == nil || !isTerminal(os.Stdin) {
+			return preview, problem.Invalidf("no file was changed: add --yes to do this without a terminal")
+		}
+		if !person.confirms(ctx, verb+"?") {
+			return preview, exitCancelled
+		}
+	}
+	return all.Do(ctx, action.AsIn(preview))
+}
+
+func (c *cli) showPreview(verb string, preview changes.Preview) {
+	c.out.line(printable(fmt.Sprintf("%s %s, in %s:", verb, preview.Label, preview.Root)))
+	actions := map[changes.Status]string{changes.Added: "restore", changes.Modified: "change", changes.Deleted: "delete"}
+	for _, file := range preview.Files {
+		size := c.out.paint(green, fmt.Sprint("+", file.Added)) + " " + c.out.paint(red, fmt.Sprint("-", file.Removed))
+		if file.Binary {
+			size = c.out.paint(faint, "binary")
+		}
+		c.out.line(fmt.Sprintf("  %-8s  %s  %s", actions[file.Status], oneLinePath(file.Path), size))
+	}
+	for _, conflict := range preview.Conflicts {
+		label := c.out.paint(red, "conflict")
+		c.out.line(fmt.Sprintf("  %s  %s  %s", label, oneLinePath(conflict.Path), printable(conflict.Reason)))
+	}
+	if len(preview.Files)+len(preview.Conflicts) == 0 {
+		c.out.line("  There is no file to change.")
+	}
+	c.warnOf(preview.Warnings)
+}
+
+// oneLinePath keeps a name from posing as more rows.
+func oneLinePath(path string) string { return printable(strings.ReplaceAll(path, "\n", `\n`)) }

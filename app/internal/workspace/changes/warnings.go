@@ -1,0 +1,89 @@
+package changes
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/paddock-app/paddock/app/internal/workspace/snapshots"
+)
+
+// warnings says what an intent can't take back, and whose work it may take with it.
+func (c Changes) warnings(ctx context.Context, in intent) []string {
+	warnings := []string{}
+	if in.resumes {
+		warnings = append(warnings, "The last undo or redo was stopped half-way. This completes the files.")
+	}
+	for _, run := range in.runs {
+		diff, _ := c.snapshots.Diff(run.Before, run.After) // The intent has read the same.
+		warnings = slices.Concat(warnings, c.whatStays(run, diff), c.whoElse(ctx, run, diff))
+	}
+	return warnings
+}
+
+func (c Changes) whatStays(run Run, diff snapshots.Diff) (warnings []string) {
+	outside, edited := c.unseenEdits(run)
+	warnings = DescribeSkipped("Not taken back", slices.Concat(edited, diff.Skipped))
+	if len(outside) > 0 {
+		warnings = append(warnings, fmt.Sprintf("Not taken back (outside the folder): %s.", some(outside)))
+	}
+	if before, after := run.Before.Head, run.After.Head; before != after {
+		const format = "Run %d moved HEAD from %s to %s. Commits and branches stay: only the working files go back."
+		warnings = append(warnings, fmt.Sprintf(format, run.Number, shortCommit(before), shortCommit(after)))
+	}
+	return warnings
+}
+
+// DescribeSkipped returns a sentence for each reason, which starts with lead.
+func DescribeSkipped(lead string, files []snapshots.Skipped) (sentences []string) {
+	byReason := map[snapshots.Reason][]string{}
+	listed := map[string]bool{}
+	for _, file := range files {
+		if !listed[file.Path] {
+			listed[file.Path] = true
+			byReason[file.Reason] = append(byReason[file.Reason], file.Path)
+		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
+		sentences = append(sentences, fmt.Sprintf("%s (%s): %s.", lead, reason, some(byReason[reason])))
+	}
+	return sentences
+}
+
+func shortCommit(hash string) string {
+	if hash == "" {
+		return "no commit"
+	}
+	return hash[:min(len(hash), 7)]
+}
+
+func (c Changes) whoElse(ctx context.Context, run Run, diff snapshots.Diff) (warnings []string) {
+	others, _ := c.store.RunsDuring(ctx, run.ID) // A warning is not worth failing for.
+	var sessions []string
+	for _, other := range others {
+		if reaches(other, run.After.Top, diff.Changes) && !slices.Contains(sessions, other.SessionID) {
+			sessions = append(sessions, other.SessionID)
+		}
+	}
+	if len(sessions) > 0 {
+		const format = "Another session ran in this folder during run %d, and may have made some of these changes: %s."
+		warnings = append(warnings, fmt.Sprintf(format, run.Number, some(sessions)))
+	}
+	if run.Interrupted {
+		const format = "Run %d was interrupted, and its changes were recorded later. Some of them may be yours."
+		return append(warnings, fmt.Sprintf(format, run.Number))
+	}
+	var unexplained []string
+	for _, change := range diff.Changes {
+		if _, edited := slices.BinarySearch(run.notes.Edited, filepath.Join(run.After.Top, change.Path)); !edited {
+			unexplained = append(unexplained, change.Path)
+		}
+	}
+	if len(unexplained) > 0 {
+		const format = "Changed by a command of run %d, or by you while it ran: %s."
+		warnings = append(warnings, fmt.Sprintf(format, run.Number, some(unexplained)))
+	}
+	return warnings
+}

@@ -1,0 +1,61 @@
+package runtimes
+
+import "context"
+
+// An Observer sees the working folders before and after each run, while the run holds its
+// session's lock. The time that it takes does not count toward [Options.Timeout].
+type Observer interface {
+	// Note returns what the agent should know before its next run, or "". It follows the
+	// prompt, and is not recorded as the user's words. A command is sent without it.
+	Note(sessionID string) string
+	// Before returns before the runtime starts. After is called once it has ended, also
+	// if ctx has, and returns the run's [Result.FilesChanged].
+	Before(ctx context.Context, run Observed) (after func(Observation) (filesChanged []string))
+}
+
+// Observed is a run that is about to start.
+type Observed struct {
+	SessionID, RunID string
+	Dir              string
+	ExtraDirs        []string
+	// Notify adds a notice to the run.
+	Notify func(Notice)
+}
+
+// An Observation is what a run knows of itself at its end.
+type Observation struct {
+	// Edited lists what the agent's edit tools wrote.
+	Edited []string
+	// NoteRead is set if the agent is sure to have read the observer's note.
+	NoteRead bool
+}
+
+// addNote reports whether there was one.
+func (s *Session) addNote(prompt *preparedInput) bool {
+	if s.options.Observer == nil || prompt.command != "" {
+		return false
+	}
+	note := s.Redact(s.options.Observer.Note(s.ID()))
+	if note != "" {
+		prompt.mentioned += "\n\n" + note
+	}
+	return note != ""
+}
+
+// observeStart returns the function that observes the run's end.
+func (r *Run) observeStart() func(Status, *Outcome) {
+	options := &r.session.options
+	if options.Observer == nil {
+		return func(Status, *Outcome) {}
+	}
+	r.clock.pause()
+	defer r.clock.resume()
+	after := options.Observer.Before(r.ctx, Observed{
+		SessionID: options.ID, RunID: r.id, Dir: r.request.Dir, ExtraDirs: options.ExtraDirs,
+		Notify: func(notice Notice) { r.emit(notice) },
+	})
+	return func(status Status, outcome *Outcome) {
+		read := r.noted && status == StatusCompleted
+		outcome.FilesChanged = after(Observation{Edited: outcome.FilesChanged, NoteRead: read})
+	}
+}
