@@ -28,6 +28,10 @@ func WorkspaceAt(dir string) Workspace {
 	if !filepath.IsAbs(dir) {
 		return workspace
 	}
+	if place, found := WorktreeAt(dir); found {
+		workspace.Root = place.Root
+		return workspace
+	}
 	// A repository of dotfiles must not make one project of every folder in the home.
 	home, _ := os.UserHomeDir()
 	if root := repo.Root(dir); !repo.CoversOnlyItself(root, home) {

@@ -23,6 +23,7 @@ export const formatCount = (count: number, noun: string) =>
 
 export function formatBytes(bytes: number) {
   if (bytes < 1 << 20) return bytes < 1 << 10 ? `${bytes} B` : `${Math.round(bytes / (1 << 10))} KiB`;
+  if (bytes >= 1 << 30) return `${(bytes / (1 << 30)).toFixed(1)} GiB`;
   return `${(bytes / (1 << 20)).toFixed(1)} MiB`;
 }
 

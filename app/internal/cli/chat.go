@@ -68,6 +68,7 @@ func (c *cli) holdChat(ctx context.Context, s *service.Services, flags *runFlags
 			comeBack = "The run goes on. To come back: "
 		}
 		c.err.line(c.err.paint(faint, comeBack) + "paddock chat --resume " + shortID(ending.SessionID))
+		c.suggestMerge(flags.worktree)
 	}
 	return err
 }
@@ -88,6 +89,9 @@ func (c *cli) chatSpec(
 	}
 	spec.Chat = true
 	if spec, err = c.identify(ctx, s, person, flags, spec, &input); err != nil {
+		return spec, err
+	}
+	if err := c.enterWorktree(ctx, s, person, &spec); err != nil {
 		return spec, err
 	}
 	err = askUntilSettled(ctx, s, person, &spec, func() error {

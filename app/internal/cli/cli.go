@@ -129,6 +129,7 @@ With no command, it opens the window if that is installed.`,
 	afterD.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	root.Flags().AddFlagSet(afterD)
 	root.AddCommand(c.run(), c.chat(), c.ps(), c.attach(), c.answer(), c.send(), c.stop(), c.keeper())
+	root.AddCommand(c.worktrees())
 	root.AddCommand(c.doctor(), c.inspect(), c.lookUp(), c.runtimes())
 	root.AddCommand(c.diff(), c.undo(), c.redo())
 	root.AddCommand(c.history(), c.usage(), c.quota(), c.prices())

@@ -41,7 +41,7 @@ func (c *cli) projectsAdd() *cobra.Command {
 
 func (c *cli) projectsEdit() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "edit NAME", Short: "Change a project's variables or trust",
+		Use: "edit NAME", Short: "Change a project's variables, commands or trust",
 		Example: "  paddock projects edit shop --unset NODE_ENV --trust=false",
 		Args:    takes(1, 1),
 	}
@@ -98,6 +98,8 @@ func (c *cli) savingProject(cmd *cobra.Command, opts saved.SaveOptions, base loa
 	unset := cmd.Flags().StringArray("unset", nil, "remove the variable or key of this `name`")
 	account := cmd.Flags().String("account", "", "start its sessions on the account of this `name`; \"\" for none")
 	trust := cmd.Flags().Bool("trust", false, "give trust, or with =false take it back")
+	setup := cmd.Flags().String("setup", "", "run this shell `command` in each new worktree, once it is trusted")
+	check := cmd.Flags().String("check", "", "judge each entry of a comparison with this shell `command`")
 	saveFlags(cmd, &opts)
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
 		project, err := base(ctx, s, args)
@@ -106,6 +108,12 @@ func (c *cli) savingProject(cmd *cobra.Command, opts saved.SaveOptions, base loa
 		}
 		if err := addVariables(&project.Env, *variables); err != nil {
 			return problem.Invalid(err)
+		}
+		if cmd.Flags().Changed("setup") {
+			project.Setup = *setup
+		}
+		if cmd.Flags().Changed("check") {
+			project.Check = *check
 		}
 		if cmd.Flags().Changed("account") {
 			project.Account = *account

@@ -73,6 +73,9 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 	if spec.Expand && !source.fromStdin && input.Text != prompt {
 		return problem.Invalidf("--expand would also act on the piped text: save that to a file, and name it as @FILE")
 	}
+	if err := c.enterWorktree(ctx, services, person, &spec); err != nil {
+		return err
+	}
 	if flags.detach {
 		return c.detach(ctx, services, person, spec, input, flags.output)
 	}
@@ -85,6 +88,7 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 		return err
 	}
 	defer watch.Close()
+	defer c.suggestMerge(flags.worktree)
 	// After Ctrl+C the run is cancelled, and there is still its end to show.
 	return c.follow(context.WithoutCancel(ctx), watch, follower{output: flags.output, person: person, owns: true})
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/paddock-app/paddock/app/internal/runs"
+	"github.com/paddock-app/paddock/app/internal/workspace/worktrees"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -19,6 +20,8 @@ type runFlags struct {
 	onLimit, account                            string
 	project, config, task, mcpConfig, schema    string
 	env, images, apis                           []string
+	worktree                                    string
+	withChanges                                 bool
 	trust, forceModel, latest, detach, expand   bool
 }
 
@@ -69,6 +72,11 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	set.StringVar(&f.project, "project", "", "work in the folder of the saved project of this `name`")
 	cmd.MarkFlagsMutuallyExclusive("cwd", "project")
 	set.StringVar(&f.account, "account", "", "use the account of this `name` (default: the session's or the project's)")
+	set.Func("worktree", "work in the git worktree of this `name`, which is made if need be", func(name string) error {
+		f.worktree = name
+		return worktrees.CheckName(name) // An empty one must not mean the checkout itself.
+	})
+	set.BoolVar(&f.withChanges, "with-changes", false, "start a new worktree with the uncommitted files too")
 	set.StringArrayVar(&o.ExtraDirs, "add-dir", nil, "let the agent use this `folder` too")
 	set.BoolVar(&f.trust, "trust", false, "run the folder's own hooks and MCP servers, now and later")
 	set.StringVarP(&o.Model, "model", "m", "", "use this `model`")
@@ -101,5 +109,6 @@ func (f *runFlags) register(cmd *cobra.Command) {
 		"on-permission": choices(permissionPolicies...), "resume": completeSessions,
 		"permission-mode": choices("ask", "accept-edits", "plan", "bypass"), "api": completeAPIs,
 		"on-limit": choices(runs.LimitFail, runs.LimitWait), "account": completeAccounts,
+		"worktree": completeWorktrees,
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/timeparse"
+	"github.com/paddock-app/paddock/app/internal/workspace/worktrees"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes"
@@ -22,6 +23,7 @@ func (f *runFlags) request(target string, p *person) (runs.Spec, runtimes.UserIn
 	spec := runs.Spec{
 		Target: target, APIs: f.apis, Options: f.given, Project: f.project, Resume: f.resume, Continue: f.latest,
 		Account: f.account, OnLimit: f.onLimit, Trust: f.trust, Expand: f.expand,
+		Worktree: f.worktree, WorktreeStart: worktrees.Start{Changes: f.withChanges},
 	}
 	opts := &spec.Options
 	opts.PermissionMode = runtimes.PermissionMode(f.mode)
@@ -53,6 +55,8 @@ func (f *runFlags) checkTogether() error {
 		return errors.New("--fork needs --resume or --continue")
 	case f.handoff.digest != "" && f.handoff.from == "":
 		return errors.New("--digest needs --from")
+	case f.withChanges && f.worktree == "":
+		return errors.New("--with-changes needs --worktree")
 	case f.expand && f.handoff.from != "":
 		return errors.New("--expand would also act on the digest that --from sends")
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/saved"
+	"github.com/paddock-app/paddock/app/internal/workspace/worktrees"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/store"
@@ -44,13 +45,14 @@ var bodies = []runtimes.Body{
 
 // renamedTypes would be unclear, or would clash, without their package's name.
 var renamedTypes = map[reflect.Type]string{
-	reflect.TypeFor[saved.APIInfo](): "SavedAPI",
-	reflect.TypeFor[history.Agent](): "HistorySource",
-	reflect.TypeFor[usage.Row]():     "UsageRow",
-	reflect.TypeFor[runs.Settings](): "ChatSettings",
-	reflect.TypeFor[runs.State]():    "ChatState",
-	reflect.TypeFor[runs.Update]():   "ChatUpdate",
-	reflect.TypeFor[runs.Snapshot](): "ChatSnapshot",
+	reflect.TypeFor[saved.APIInfo]():           "SavedAPI",
+	reflect.TypeFor[history.Agent]():           "HistorySource",
+	reflect.TypeFor[usage.Row]():               "UsageRow",
+	reflect.TypeFor[runs.Settings]():           "ChatSettings",
+	reflect.TypeFor[runs.State]():              "ChatState",
+	reflect.TypeFor[runs.Update]():             "ChatUpdate",
+	reflect.TypeFor[worktrees.ConflictError](): "WorktreeConflict",
+	reflect.TypeFor[runs.Snapshot]():           "ChatSnapshot",
 }
 
 // declarations collects TypeScript by name, and knows the types that reflection

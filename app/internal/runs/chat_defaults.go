@@ -69,8 +69,12 @@ type Folder struct {
 	Alone bool `json:"alone"`
 }
 
-// InspectFolder fails if a chat with these settings can't start.
+// InspectFolder fails if a chat with these settings can't start. It is asked before a message is
+// sent, so it restores a worktree that was removed.
 func (l Launcher) InspectFolder(ctx context.Context, settings Settings) (Folder, error) {
+	if err := l.restoreWorktreeAt(ctx, settings.Dir, func(string) {}); err != nil {
+		return Folder{}, err
+	}
 	plan, err := l.Prepare(ctx, Spec{}.With(settings))
 	home, _ := os.UserHomeDir()
 	return Folder{

@@ -114,6 +114,9 @@ func (c *Chats) send(ctx context.Context, knownID string, spec Spec, input runti
 	if err != nil {
 		return knownID, err
 	}
+	if spec, err = c.enterWorktree(ctx, stopped, spec); err != nil {
+		return knownID, err
+	}
 	chat := c.get(spec.Options.ID)
 	chat.mu.Lock()
 	chat.setChosen(spec.Settings())

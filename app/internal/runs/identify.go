@@ -111,6 +111,14 @@ func (l Launcher) resume(ctx context.Context, t target, spec *Spec) error {
 func (l Launcher) latestSession(ctx context.Context, t target, spec Spec) (store.Session, error) {
 	root := store.WorkspaceAt(workspace.Resolve(spec.Options.Dir)).Root
 	filter := store.Filter{Runtime: t.id, Agent: t.agent, Account: spec.Account, Root: root, Limit: 1}
+	if spec.Worktree != "" {
+		tree, err := l.Worktrees().Get(ctx, spec.Options.Dir, spec.Worktree)
+		if err != nil {
+			return store.Session{}, err
+		}
+		root = tree.Path
+		filter.Project, filter.Since = tree.Path, tree.CreatedAt
+	}
 	sessions, err := l.store.Continuable(ctx, filter)
 	if err != nil {
 		return store.Session{}, err

@@ -23,16 +23,18 @@ type Launcher struct {
 	program  Program
 	store    *store.Store
 	registry *runtimes.Registry
-	settings saved.Settings
-	grants   workspace.Grants
-	history  history.History
-	doctor   health.Doctor
-	trust    workspace.Trust
-	keys     saved.Keys
-	agents   saved.Agents
-	accounts saved.Accounts
-	projects saved.Projects
-	apis     saved.APIs
+	// unrecorded has no journal.
+	unrecorded *runtimes.Registry
+	settings   saved.Settings
+	grants     workspace.Grants
+	history    history.History
+	doctor     health.Doctor
+	trust      workspace.Trust
+	keys       saved.Keys
+	agents     saved.Agents
+	accounts   saved.Accounts
+	projects   saved.Projects
+	apis       saved.APIs
 }
 
 // NewLauncher takes a registry whose journal is the store.

@@ -175,6 +175,7 @@ func (l Launcher) applyDefaults(ctx context.Context, id string, opts *runtimes.O
 		maps.Copy(project.Env, opts.ProjectEnv)
 		opts.ProjectEnv = project.Env
 	}
+	addWorktreeEnv(opts)
 	return defaults, errors.Join(settingsErr, linksErr, projectErr)
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/app/internal/workspace"
+	"github.com/paddock-app/paddock/app/internal/workspace/worktrees"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
@@ -24,6 +25,9 @@ type Spec struct {
 	Project string
 	// Account is a named account, or [store.DefaultAccount]. Empty is the session's, else the project's.
 	Account string
+	// Worktree names the worktree of that folder to work in. A new one starts as WorktreeStart says.
+	Worktree      string
+	WorktreeStart worktrees.Start
 	// Resume names a session to continue. Continue takes the target's newest in the workspace.
 	Resume   string
 	Continue bool

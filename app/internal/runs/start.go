@@ -9,7 +9,7 @@ import (
 // Start starts a run in this process, where it ends with ctx or the watch's Close. Other
 // faces can reach it all the same. An error means that nothing started.
 func (l Launcher) Start(ctx context.Context, spec Spec, input runtimes.UserInput) (*Watch, error) {
-	spec, err := l.Identify(ctx, spec)
+	spec, err := l.identifyAndEnter(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +37,7 @@ func (l Launcher) foregroundKeeper(ctx context.Context, sessionID string) *keepe
 // before that stops it.
 func (l Launcher) Detach(ctx context.Context, spec Spec, input runtimes.UserInput) (Receipt, error) {
 	spec.Options.Interactive = true
-	spec, err := l.Identify(ctx, spec)
+	spec, err := l.identifyAndEnter(ctx, spec)
 	if err != nil {
 		return Receipt{}, err
 	}

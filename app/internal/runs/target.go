@@ -75,6 +75,5 @@ func (l Launcher) define(ctx context.Context, name string) (target, error) {
 // RunsPrompt reports whether an identified spec's runtime runs its prompt as a command.
 func (l Launcher) RunsPrompt(spec Spec) bool {
 	runtime, _ := l.registry.Lookup(spec.Runtime) // Identify has found it.
-	_, runs := runtime.(interface{ RunsPrompt() })
-	return runs
+	return runsPrompt(runtime)
 }

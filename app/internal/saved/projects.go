@@ -27,6 +27,11 @@ type Project struct {
 	Keys []string `json:"keys,omitempty"`
 	// Account names the one that new sessions use, with each agent that has an account of that name.
 	Account string `json:"account,omitempty"`
+	// Setup is the shell command that makes a new worktree ready, and Check the one that judges a result.
+	Setup string `json:"setup,omitempty"`
+	Check string `json:"check,omitempty"`
+	// SetupDir is set by [Projects.Around]. It is the folder of the project that has Setup.
+	SetupDir string `json:"-"`
 }
 
 // Projects keeps projects by name. Their trust is kept by Trust.
@@ -72,6 +77,7 @@ func (p Projects) Around(ctx context.Context, dir string) (Project, error) {
 	slices.SortFunc(projects, func(a, b Project) int { return len(a.Dir) - len(b.Dir) })
 	root := store.WorkspaceAt(dir).Root
 	home, _ := os.UserHomeDir()
+	place, inWorktree := store.WorktreeAt(dir)
 	var ofRoot, ofFolder []Project
 	for _, project := range projects {
 		switch {
@@ -79,7 +85,8 @@ func (p Projects) Around(ctx context.Context, dir string) (Project, error) {
 			ofRoot = append(ofRoot, project)
 		case repo.Holds(project.Dir, dir):
 			ofFolder = append(ofFolder, project)
-		case repo.Covers(project.Dir, dir, home): // It is the same subfolder of the main checkout.
+		case repo.Covers(project.Dir, dir, home), inWorktree && repo.Holds(project.Dir, place.InRoot):
+			// It is the same subfolder of the main checkout.
 			ofRoot = append(ofRoot, project)
 		}
 	}
@@ -105,6 +112,11 @@ func (p Project) inside(outer Project) Project {
 	keys := slices.DeleteFunc(slices.Clone(outer.Keys), overrides)
 	p.Keys = append(keys, p.Keys...)
 	p.Account = cmp.Or(p.Account, outer.Account)
+	p.Check = cmp.Or(p.Check, outer.Check)
+	p.SetupDir = p.Dir
+	if p.Setup == "" {
+		p.Setup, p.SetupDir = outer.Setup, outer.SetupDir
+	}
 	if len(env) > 0 {
 		p.Env = env
 	}

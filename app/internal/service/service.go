@@ -12,6 +12,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/workspace"
 	"github.com/paddock-app/paddock/app/internal/workspace/changes"
+	"github.com/paddock-app/paddock/app/internal/workspace/worktrees"
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/builtin"
@@ -23,17 +24,18 @@ import (
 // Services is the application.
 type Services struct {
 	saved.Things
-	Catalog  saved.Catalog
-	Trust    workspace.Trust
-	Grants   workspace.Grants
-	Changes  changes.Changes
-	History  history.History
-	Backups  history.Backups
-	Prices   history.Prices
-	Doctor   health.Doctor
-	Launcher runs.Launcher
-	Live     runs.Live
-	Tester   runs.Tester
+	Catalog   saved.Catalog
+	Trust     workspace.Trust
+	Grants    workspace.Grants
+	Changes   changes.Changes
+	Worktrees worktrees.Worktrees
+	History   history.History
+	Backups   history.Backups
+	Prices    history.Prices
+	Doctor    health.Doctor
+	Launcher  runs.Launcher
+	Live      runs.Live
+	Tester    runs.Tester
 
 	// StoreErr is why the store did not open. Only Catalog, Doctor and the repairs in
 	// Backups work then.
@@ -65,22 +67,23 @@ func Open(ctx context.Context, program runs.Program) *Services {
 
 	things := saved.New(db, unrecorded, transforms)
 	doctor := health.NewDoctor(db, unrecorded, things)
-	launcher := runs.NewLauncher(program, db, recorded, things, doctor)
+	launcher := runs.NewLauncher(program, db, recorded, things, doctor).WithShell(unrecorded)
 	return &Services{
-		Things:   things,
-		Catalog:  saved.NewCatalog(recorded),
-		Trust:    workspace.NewTrust(db),
-		Grants:   workspace.NewGrants(db),
-		Changes:  changes.New(db),
-		History:  history.New(db, recorded, things.Projects),
-		Backups:  history.NewBackups(db, nil),
-		Prices:   history.NewPrices(db),
-		Doctor:   doctor,
-		Launcher: launcher,
-		Live:     runs.Live{Launcher: launcher},
-		Tester:   launcher.Tester(unrecorded),
-		store:    db,
-		sandbox:  box,
+		Things:    things,
+		Catalog:   saved.NewCatalog(recorded),
+		Trust:     workspace.NewTrust(db),
+		Grants:    workspace.NewGrants(db),
+		Changes:   changes.New(db),
+		Worktrees: launcher.Worktrees(),
+		History:   history.New(db, recorded, things.Projects),
+		Backups:   history.NewBackups(db, nil),
+		Prices:    history.NewPrices(db),
+		Doctor:    doctor,
+		Launcher:  launcher,
+		Live:      runs.Live{Launcher: launcher},
+		Tester:    launcher.Tester(unrecorded),
+		store:     db,
+		sandbox:   box,
 	}
 }
 

@@ -43,6 +43,7 @@ func (t Trust) Decision(ctx context.Context, dir string) (trusted, refused bool,
 	if err != nil {
 		return false, false, err
 	}
+	dir = inMainCheckout(dir)
 	folders := slices.Sorted(maps.Keys(decisions))
 	home, _ := os.UserHomeDir()
 	folders = slices.DeleteFunc(folders, func(folder string) bool { return !repo.Covers(folder, dir, home) })
@@ -67,7 +68,7 @@ func (t Trust) Set(ctx context.Context, dir string, trusted bool) error {
 	if !IsFolder(dir) {
 		return problem.Invalidf("%s is not a folder", dir)
 	}
-	return t.store.SetTrust(ctx, Resolve(dir), trusted)
+	return t.store.SetTrust(ctx, inMainCheckout(Resolve(dir)), trusted)
 }
 
 // Withdraw takes back the trust in a folder, if it has any. It leaves a refusal in
@@ -86,9 +87,22 @@ func (t Trust) Remove(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	dir = Resolve(dir)
+	dir = inMainCheckout(Resolve(dir))
 	if !slices.Contains(folders, dir) {
 		return problem.Invalidf("%s is not in the list of trusted folders", dir)
 	}
 	return t.store.ForgetTrust(ctx, dir)
+}
+
+// inMainCheckout makes a worktree of Paddock's share the decisions about its repository. Another
+// repository in there is not the main checkout's folder of that name.
+func inMainCheckout(dir string) string {
+	place, found := store.WorktreeAt(dir)
+	if !found {
+		return dir
+	}
+	if checkout := repo.Checkout(dir); checkout != place.Path && repo.Holds(place.Path, checkout) && IsFolder(dir) {
+		return dir
+	}
+	return place.InRoot
 }

@@ -13,6 +13,7 @@ export interface Calls {
   changeSetting: (params: { name: string; value: string }) => null;
   chatDefaults: (params: ChatSettings) => ChatDefaults;
   checkStore: (params: null) => string[];
+  checkout: (params: string) => Checkout;
   chooseFile: (params: null) => string;
   chooseFolder: (params: string) => string;
   commands: (params: ChatSettings) => Command[];
@@ -51,9 +52,12 @@ export interface Calls {
   listSessions: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; limit: number; offset: number }) => Session[];
   liveRuns: (params: null) => LiveRun[];
   markRead: (params: string) => null;
+  mergeWorktree: (params: WorktreeCommit) => MergeOutcome;
+  neighbours: (params: { dir: string; sessionId: string }) => string[];
   openChat: (params: string) => ChatSnapshot;
   openInTerminal: (params: string) => null;
   openLink: (params: string) => null;
+  openPullRequest: (params: WorktreeCommit) => PullRequest;
   openSavedAPI: (params: string) => OpenedAPI;
   openTransform: (params: string) => Script;
   outline: (params: { sessionId: string; since: number }) => Outline;
@@ -62,8 +66,12 @@ export interface Calls {
   parseVariables: (params: string) => Record<string, string | null>;
   pin: (params: { runtime: string; path: string }) => null;
   pinned: (params: string) => string;
+  previewPullRequest: (params: WorktreeRef) => PullRequest;
+  previewWorktreeMerge: (params: WorktreeRef) => MergeOutcome;
+  previewWorktreeRemoval: (params: WorktreeRef) => Removal;
   pricesVersion: (params: null) => string;
   projects: (params: null) => Project[];
+  purgeWorktree: (params: WorktreeRef) => null;
   quotas: (params: null) => Quota[];
   remember: (params: { name: string; value: unknown }) => null;
   removeAPI: (params: string) => null;
@@ -73,10 +81,13 @@ export interface Calls {
   removeKey: (params: string) => null;
   removeProject: (params: string) => null;
   removeTransform: (params: string) => null;
+  removeWorktree: (params: WorktreeRef) => Removal;
   renameSession: (params: { id: string; title: string }) => null;
   renderRequest: (params: { definition: Definition; prompt: string }) => Trial;
   repairStore: (params: null) => Repair;
+  resolveWorktree: (params: WorktreeRef) => string;
   restore: (params: null) => Restored | null;
+  restoreWorktree: (params: WorktreeRef) => Worktree;
   resumeCommand: (params: string) => string;
   reviewAPI: (params: API) => APIReview;
   reviewAgent: (params: Definition) => Review;
@@ -91,6 +102,7 @@ export interface Calls {
   searchFiles: (params: { dir: string; query: string }) => string[];
   send: (params: { sessionId?: string; settings: ChatSettings; id?: string; text: string; images?: ImageFile[] }) => string;
   sendHeld: (params: { sessionId: string; inputId: string; settings: ChatSettings }) => string;
+  sendInWorktree: (params: { settings: ChatSettings; worktree: NewWorktree; id?: string; text: string; images?: ImageFile[] }) => string;
   sessionFacts: (params: string) => SessionFacts;
   sessionFolders: (params: null) => string[];
   sessions: (params: number) => Session[];
@@ -120,6 +132,8 @@ export interface Calls {
   usage: (params: Scope) => Overview;
   waitForReset: (params: string) => null;
   warmSandbox: (params: null) => null;
+  worktreeSession: (params: Worktree) => string;
+  worktrees: (params: string) => Worktree[];
 }
 
 export type RunEvent = { runId: string; parentId?: string } & (
@@ -269,6 +283,11 @@ export interface Check {
 }
 
 export type CheckStatus = "ok" | "info" | "unknown" | "warn" | "fail";
+
+export interface Checkout {
+  worktree?: Worktree;
+  repository: boolean;
+}
 
 export interface Choice {
   label: string;
@@ -504,6 +523,18 @@ export interface Login {
   source: string;
 }
 
+export interface MergeOutcome {
+  merged?: Merged;
+  conflict?: WorktreeConflict;
+}
+
+export interface Merged {
+  into: string;
+  files: string[];
+  uncommitted: boolean;
+  notes: string[];
+}
+
 export interface Model {
   id: string;
   name: string;
@@ -528,6 +559,10 @@ export interface ModelPrice {
 export interface Named {
   id: string;
   title: string;
+}
+
+export interface NewWorktree {
+  withChanges: boolean;
 }
 
 export interface Notice {
@@ -647,6 +682,18 @@ export interface Project {
   env_vars?: Record<string, string | null>;
   keys?: string[];
   account?: string;
+  setup?: string;
+  check?: string;
+}
+
+export interface PullRequest {
+  branch: string;
+  remote: string;
+  base: string;
+  files: string[];
+  url: string;
+  needsTrust?: string;
+  notes: string[];
 }
 
 export interface Question {
@@ -696,6 +743,11 @@ export interface ReasoningDelta {
 export interface Refusal {
   message: string;
   movable: boolean;
+}
+
+export interface Removal {
+  worktree: Worktree;
+  dropped: string[];
 }
 
 export interface Repair {
@@ -1062,4 +1114,37 @@ export interface UserInput {
   id?: string;
   text: string;
   images?: ImageFile[];
+}
+
+export interface Worktree {
+  id: string;
+  name: string;
+  path: string;
+  branch: string;
+  origin: string;
+  port: number;
+  createdAt: string;
+  removedAt?: string;
+  dirty: boolean;
+  commits: number;
+  running: boolean;
+  sizeBytes: number;
+}
+
+export interface WorktreeCommit {
+  dir: string;
+  name: string;
+  message: string;
+}
+
+export interface WorktreeConflict {
+  name: string;
+  files: string[];
+  uncommitted: boolean;
+  unresolved: boolean;
+}
+
+export interface WorktreeRef {
+  dir: string;
+  name: string;
 }

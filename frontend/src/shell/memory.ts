@@ -2,7 +2,7 @@
 
 import { create } from "zustand";
 import { call } from "../api/bridge";
-import type { ChatSettings, ImageFile, UserInput } from "../api/types";
+import type { ChatSettings, ImageFile, NewWorktree, UserInput } from "../api/types";
 import type { Branch } from "../screens/chat/branch";
 import { leave } from "./unsaved";
 
@@ -32,6 +32,8 @@ interface Memory {
   transform?: TransformDraft;
   [transform: `sample.${string}`]: Sample | undefined;
   "settings.new"?: ChatSettings;
+  /** Set while new chats are to get worktrees. */
+  "worktree.new"?: NewWorktree;
   [branch: `branch.${string}`]: Branch | undefined;
   [draft: `draft.${string}`]: string | undefined;
   [images: `images.${string}`]: ImageFile[] | undefined;

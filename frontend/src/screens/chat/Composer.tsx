@@ -1,7 +1,7 @@
 import { ArrowUp, GitBranch, ImagePlus, Pencil, Square, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { call, messageOf } from "../../api/bridge";
-import type { ChatSettings, ImageFile, RuntimeInfo, UserInput } from "../../api/types";
+import type { ChatSettings, ImageFile, NewWorktree, RuntimeInfo, UserInput } from "../../api/types";
 import { IconButton } from "../../components/Button";
 import { RefocusContext } from "../../components/Menu";
 import { useStartup } from "../../shell/startup";
@@ -24,9 +24,11 @@ interface Props {
   running?: boolean;
   /** A request needs the room. */
   compact?: boolean;
+  /** A new chat is to get one. */
+  worktree?: NewWorktree;
 }
 
-export function Composer({ sessionId = "", runtime, settings, running = false, compact = false }: Props) {
+export function Composer({ sessionId = "", runtime, settings, running = false, compact = false, worktree }: Props) {
   const branch = useBranch(sessionId);
   const key = branch ? branchDraftKey(sessionId) : sessionId || "new";
   const images = useImages(key);
@@ -74,6 +76,7 @@ export function Composer({ sessionId = "", runtime, settings, running = false, c
   function deliver(settings: ChatSettings, input: UserInput) {
     if (branch) return call("forkChat", { sessionId, runId: branch.runId, settings, ...input });
     showEnd();
+    if (worktree) return call("sendInWorktree", { settings, worktree, ...input });
     return call("send", { sessionId, settings, ...input });
   }
 
@@ -98,7 +101,7 @@ export function Composer({ sessionId = "", runtime, settings, running = false, c
         draftKey={key}
         runtime={runtime}
         settings={settings}
-        placeholder={placeholder(runtime, running && !branch)}
+        placeholder={sending && worktree ? "Setting up the worktree…" : placeholder(runtime, running && !branch)}
         maxRows={compact ? 2 : 10}
         onSend={() => void send()}
         onEdit={() => setRefusal("")}

@@ -1,6 +1,7 @@
 import { SquareTerminal } from "lucide-react";
 import type { ChatSettings, PlanItem, RuntimeInfo, Session } from "../../api/types";
 import { RemovedAgent } from "../agents/RemovedAgent";
+import { WorktreeBar } from "../worktrees/WorktreeBar";
 import { useChats, useChatState } from "./chats";
 import { Composer } from "./Composer";
 import { ContextGauge } from "./ContextGauge";
@@ -41,6 +42,7 @@ export function Dock({ session, runtime, settings, running }: Props) {
           <SquareTerminal /> This run was started by a command, and ends if that command does.
         </p>
       )}
+      {runtime?.capabilities.workspace && <WorktreeBar sessionId={id} settings={settings} running={running} />}
       {runtime && (
         <div className="shrink-0">
           <Composer sessionId={id} runtime={runtime} settings={settings} running={running} compact={!!request} />

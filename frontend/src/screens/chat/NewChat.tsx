@@ -6,6 +6,7 @@ import { Screen } from "../../components/Screen";
 import { Empty } from "../../components/states";
 import { folderName } from "../../format";
 import { useStartup } from "../../shell/startup";
+import { useNewWorktree, WorktreeChoice } from "../worktrees/WorktreeChoice";
 import { Composer } from "./Composer";
 import { Footer } from "./Footer";
 import { setNewChatSettings, useNewChatSettings } from "./settings";
@@ -24,18 +25,20 @@ export function NewChat() {
   const dir = remembered?.dir.length ? remembered.dir : startup.dir;
   const settings: ChatSettings = usable && remembered ? { ...remembered, dir } : { runtime: runtime.id, dir };
   const { workspace } = runtime.capabilities;
+  const worktree = useNewWorktree(workspace ? dir : "");
   return (
     <Screen title="New chat">
       {workspace && !dir ? (
         <ProjectChoice agent={runtime.name} choose={(dir) => setNewChatSettings({ ...settings, dir })} />
       ) : (
         <Empty icon={MessageSquare} title={workspace ? `${runtime.name} in ${folderName(dir)}` : runtime.name}>
-          {workspace && "It works on your files, with your permissions. "}
+          {workspace && `It works on ${worktree ? "a copy of " : ""}your files, with your permissions. `}
           The session is kept, so you can come back to it at any time.
         </Empty>
       )}
       <div className="mx-auto w-full max-w-page px-6 pb-1.5">
-        <Composer runtime={runtime} settings={settings} />
+        {workspace && <WorktreeChoice dir={dir} />}
+        <Composer runtime={runtime} settings={settings} worktree={worktree} />
         <Footer runtime={runtime} agent={settings.agent} />
       </div>
     </Screen>

@@ -77,6 +77,25 @@ export function ProjectForm({ initial, saved, onClose }: { initial: Project; sav
             <Field name="keys" hint="The secrets that those runs get, by name.">
               <KeyLines initial={initial.keys} onChange={(keys) => change({ keys })} />
             </Field>
+            <Field
+              name="setup"
+              hint="A shell command that makes each new worktree ready, such as npm ci. It needs trust."
+            >
+              <input
+                className="field font-mono"
+                spellCheck={false}
+                value={project.setup ?? ""}
+                onChange={({ target }) => change({ setup: target.value })}
+              />
+            </Field>
+            <Field name="check" hint="A shell command that judges each entry of a comparison, such as npm test.">
+              <input
+                className="field font-mono"
+                spellCheck={false}
+                value={project.check ?? ""}
+                onChange={({ target }) => change({ check: target.value })}
+              />
+            </Field>
           </>
         )}
       </SaveForm>

@@ -1,0 +1,107 @@
+package worktrees
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/internal/git"
+	"github.com/paddock-app/paddock/internal/userfile"
+)
+
+const (
+	includeFile    = ".worktreeinclude"
+	maxIncludeFile = 1 << 20
+)
+
+// ignoredToCopy lists the ignored files that a new worktree needs: those that .worktreeinclude
+// names, and the hooks of a core.hooksPath inside the checkout, such as husky's.
+func (c checkout) ignoredToCopy(ctx context.Context) ([]string, error) {
+	paths, err := c.matchingInclude(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if hooks, _ := c.AsUser().Line(ctx, "config", "core.hooksPath"); filepath.IsLocal(hooks) {
+		untracked, err := c.List(ctx, "ls-files", "-z", "--others", "--", hooks)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, untracked...)
+	}
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	// This command takes no literal pathspecs, and reads a leading ":" as magic.
+	input := "./" + strings.Join(paths, "\x00./") + "\x00"
+	out, err := c.WithEnv("GIT_LITERAL_PATHSPECS=0").Feed(ctx, input, "check-ignore", "-z", "--stdin")
+	if git.ExitCode(err) == 1 {
+		return nil, nil
+	}
+	var ignored []string
+	for path := range strings.SplitSeq(strings.TrimSuffix(out, "\x00"), "\x00") {
+		if !strings.HasSuffix(path, "/") { // That is another repository.
+			ignored = append(ignored, strings.TrimPrefix(path, "./"))
+		}
+	}
+	slices.Sort(ignored)
+	return slices.Compact(ignored), err
+}
+
+// matchingInclude lists the untracked files that .worktreeinclude names.
+func (c checkout) matchingInclude(ctx context.Context) ([]string, error) {
+	if info, err := os.Stat(c.abs(includeFile)); err != nil || !info.Mode().IsRegular() {
+		return nil, nil //nolint:nilerr // The file is optional.
+	}
+	text, err := userfile.Read(c.abs(includeFile), userfile.Text, maxIncludeFile)
+	if err != nil {
+		return nil, problem.Invalid(err)
+	}
+	var patterns strings.Builder
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		// Git would take an indent, or a tab at the end, for a part of the name.
+		if line = strings.TrimLeft(line, " \t"); !strings.HasSuffix(line, `\ `) {
+			line = strings.TrimSpace(line)
+		}
+		patterns.WriteString(line + "\n")
+	}
+	clean := filepath.Join(c.scratch, "include")
+	if err := writeAtomically(clean, patterns.String()); err != nil {
+		return nil, err
+	}
+	paths, err := c.List(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+clean)
+	// ".env" does not mean the one that some package has in node_modules.
+	isUnwanted := func(folder string) bool {
+		return slices.Contains(madeByTools, folder) && !strings.Contains(text, folder)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool {
+		return slices.ContainsFunc(strings.Split(path, "/"), isUnwanted)
+	}), err
+}
+
+// copyFiles makes some paths of a new checkout as they are in another.
+func copyFiles(from, to checkout, changes []change) error {
+	root, err := os.OpenRoot(to.dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	var present []string
+	for _, change := range changes {
+		if from.isFile(change.path) {
+			present = append(present, change.path)
+		} else if to.isFile(change.path) {
+			err = errors.Join(err, root.Remove(filepath.FromSlash(change.path)))
+		}
+	}
+	for _, path := range present {
+		if copyErr := copyInto(root, from.dir, filepath.FromSlash(path)); copyErr != nil {
+			return fmt.Errorf("copy %s: %w", path, copyErr)
+		}
+	}
+	return err
+}

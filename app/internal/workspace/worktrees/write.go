@@ -1,0 +1,106 @@
+package worktrees
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+)
+
+// An update takes working files from one tree to another.
+type update struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// write changes only the files in which the trees differ, and none if one of those is not as in From.
+func (c checkout) write(ctx context.Context, u update) error {
+	differences, err := c.diff(ctx, u.From, u.To)
+	if err != nil {
+		return err
+	}
+	affected, err := c.inTheWay(differences)
+	if err != nil {
+		return err
+	}
+	indexed, discard, err := c.withIndex(ctx, u.From)
+	defer discard()
+	if err != nil {
+		return err
+	}
+	now, err := indexed.stage(ctx, affected)
+	if err != nil {
+		return err
+	}
+	if now != u.From {
+		return fmt.Errorf("files in %s changed just now, so none was written: try again", c.dir)
+	}
+	_, err = indexed.withPrograms.Run(ctx, "read-tree", "-m", "-u", "--no-recurse-submodules", u.From, u.To)
+	return err
+}
+
+// rewriteLost writes the files that an interrupted write left missing or empty. Each of the
+// others is whole, as in one tree or the other.
+func (c checkout) rewriteLost(ctx context.Context, u update) error {
+	differences, err := c.diff(ctx, u.From, u.To)
+	if err != nil {
+		return nil //nolint:nilerr // Git has collected the trees, so the kill was weeks ago.
+	}
+	var lost strings.Builder
+	for _, d := range differences {
+		if d.newMode == missingMode || d.isSubmodule() || c.blocker(d.path) != "" {
+			continue
+		}
+		if info, err := os.Lstat(c.abs(d.path)); err != nil || info.Mode().IsRegular() && info.Size() == 0 {
+			lost.WriteString(d.path + "\x00")
+		}
+	}
+	indexed, discard, err := c.withIndex(ctx, u.To)
+	defer discard()
+	if err == nil {
+		_, err = indexed.withPrograms.Feed(ctx, lost.String(), "checkout-index", "--force", "-z", "--stdin")
+	}
+	return err
+}
+
+// setIndex gives some paths of the index their new versions, and leaves what else is staged.
+func (c checkout) setIndex(ctx context.Context, differences []difference) error {
+	var entries strings.Builder
+	for _, d := range differences {
+		fmt.Fprintf(&entries, "%s %s\t%s\x00", d.newMode, d.newID, d.path)
+	}
+	if _, err := c.Feed(ctx, entries.String(), "update-index", "-z", "--index-info"); err != nil {
+		return err
+	}
+	c.refreshIndex(ctx)
+	return nil
+}
+
+// refreshIndex only makes the next "git status" quick.
+func (c checkout) refreshIndex(ctx context.Context) {
+	_, _ = c.withPrograms.Run(ctx, "update-index", "-q", "--unmerged", "--refresh")
+}
+
+// onlyStaged returns a path whose staged version is in none of the trees, or "".
+func (c checkout) onlyStaged(ctx context.Context, paths []string, trees ...string) (string, error) {
+	for _, tree := range trees {
+		differing, err := c.List(ctx, "diff-index", "--cached", "--name-only", "--ita-invisible-in-index", "-z", tree)
+		if err != nil {
+			return "", err
+		}
+		if paths = common(paths, differing); len(paths) == 0 {
+			return "", nil
+		}
+	}
+	return paths[0], nil
+}
+
+func common(a, b []string) (both []string) {
+	inB := setOf(b)
+	for _, path := range a {
+		if inB[path] {
+			both = append(both, path)
+		}
+	}
+	return both
+}
