@@ -5,9 +5,14 @@ import (
 	"path/filepath"
 )
 
-// SharedGitDir returns the folder that holds a checkout's objects and info/exclude.
-func SharedGitDir(checkout string) string {
+// GitDir returns the folder that holds a checkout's HEAD and index.
+func GitDir(checkout string) string {
 	dir := filepath.Join(checkout, ".git")
-	dir = cmp.Or(followPointer(dir, "gitdir: "), dir)
+	return cmp.Or(followPointer(dir, "gitdir: "), dir)
+}
+
+// SharedGitDir returns the folder that holds a checkout's objects, branches and config.
+func SharedGitDir(checkout string) string {
+	dir := GitDir(checkout)
 	return cmp.Or(followPointer(filepath.Join(dir, "commondir"), ""), dir)
 }

@@ -142,11 +142,18 @@ func (c Changes) checkSteps(sessionID string, in intent) error {
 	return errors.New("another undo or redo of this session came first, so this one changed nothing")
 }
 
-func (c Changes) writeStep(ctx context.Context, editor snapshots.Editor, s step, plan snapshots.Plan) (err error) {
+// beginStep stores all that is needed to finish a step, or to take it back.
+func beginStep(ctx context.Context, editor snapshots.Editor, s step, plan snapshots.Plan) (_ step, err error) {
 	s.record.At = time.Now()
 	s.record.Busy = true
 	s.record.Changes = plan.Changes
-	if s.record, err = editor.Keep(ctx, s.withData()); err != nil {
+	s.record, err = editor.Keep(ctx, s.withData())
+	return s, err
+}
+
+func (c Changes) writeStep(ctx context.Context, editor snapshots.Editor, s step, plan snapshots.Plan) error {
+	s, err := beginStep(ctx, editor, s, plan)
+	if err != nil {
 		return err
 	}
 	if err := editor.Write(ctx, s.record.Changes); err != nil {

@@ -105,11 +105,15 @@ func (s stamp) settledAt(now time.Time) bool {
 	return s.changed < now.Add(-tick).UnixNano()
 }
 
-// sweepHashCaches forgets what is not live, and the folders that have rested for a month.
-func sweepHashCaches(store *objects.Store, live map[objects.Hash]bool) (err error) {
+// sweepCaches forgets what is not live, the folders that have rested for a month, and what
+// was tracked.
+func sweepCaches(store *objects.Store, live map[objects.Hash]bool) (err error) {
 	entries, _ := os.ReadDir(store.Dir)
 	for _, entry := range entries {
 		path := filepath.Join(store.Dir, entry.Name())
+		if strings.HasPrefix(entry.Name(), trackedCachePrefix) || strings.HasPrefix(entry.Name(), "tmp_") {
+			err = errors.Join(err, os.Remove(path))
+		}
 		info, infoErr := entry.Info()
 		if infoErr != nil || !strings.HasPrefix(entry.Name(), hashCachePrefix) {
 			continue

@@ -60,7 +60,7 @@ type place struct {
 func (s Snapshots) list(
 	ctx context.Context, g git.Git, store *objects.Store, snapshot Snapshot, base objects.Hash,
 ) (*item, error) {
-	l := &listing{git: g, store: store, snapshot: snapshot, users: usersRules(ctx, g)}
+	l := &listing{git: g, store: store, snapshot: snapshot, users: gitignore.Read(snapshot.ExcludesFile, "", nil, nil)}
 	l.include = gitignore.Read(filepath.Join(snapshot.Top, ".worktreeinclude"), "", nil, nil)
 	if dataDir, err := filepath.EvalSymlinks(s.dataDir); err == nil {
 		for _, dir := range []string{dataDir, filepath.Join(dataDir, "snapshots")} {
@@ -153,7 +153,7 @@ func (l *listing) enterCheckout(p place, dir string) place {
 		return p
 	}
 	p.tracked = sync.OnceValue(func() []string {
-		paths, _ := l.git.In(dir).List(l.ctx, "ls-files", "-z") // A broken repository tracks nothing.
+		paths := trackedIn(l.ctx, l.git, l.store, dir)
 		for i := range paths {
 			paths[i] = p.prefix + paths[i]
 		}

@@ -76,6 +76,8 @@ type Snapshot struct {
 	Folders []string `json:"folders"`
 	// Head is the commit that was checked out, or "".
 	Head string `json:"head"`
+	// ExcludesFile has the patterns that the user ignores in every repository.
+	ExcludesFile string `json:"excludesFile"`
 	// Tree is the hash of Top's entries.
 	Tree objects.Hash `json:"tree"`
 }

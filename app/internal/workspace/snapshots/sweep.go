@@ -125,7 +125,7 @@ func (s Snapshots) sweep(ctx context.Context, name string) error {
 		}
 	}
 	store, live := s.store(name), m.live[name]
-	if err := sweepHashCaches(store, live); err != nil {
+	if err := sweepCaches(store, live); err != nil {
 		return err
 	}
 	if len(live) == 0 {

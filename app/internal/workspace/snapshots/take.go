@@ -15,7 +15,6 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/workspace/snapshots/objects"
 	"github.com/paddock-app/paddock/internal/git"
-	"github.com/paddock-app/paddock/internal/gitignore"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/internal/repo"
 )
@@ -58,7 +57,7 @@ func (s Snapshots) Capture(ctx context.Context, scope Scope, keep func(Snapshot)
 	defer cancel()
 	name := cmp.Or(scope.Base.ID.store(), storeFor(snapshot.Top))
 	err = s.withStore(ctx, name, false, func(store *objects.Store) error {
-		if err := s.record(ctx, g.In(snapshot.Top), store, scope, &snapshot); err != nil {
+		if err := s.record(ctx, g, store, scope, &snapshot); err != nil {
 			return err
 		}
 		doc, _ := json.Marshal(snapshot)
@@ -114,16 +113,18 @@ func (s Snapshot) leadsInto(prefix string) bool {
 	return slices.ContainsFunc(s.Folders, func(folder string) bool { return strings.HasPrefix(folder, prefix) })
 }
 
-// record fills in the snapshot's head and tree.
+// record fills in all but the snapshot's folders and id.
 func (s Snapshots) record(ctx context.Context, g git.Git, store *objects.Store, scope Scope, snapshot *Snapshot) error {
 	started := time.Now()
+	snapshot.ExcludesFile = scope.Base.ExcludesFile
+	if snapshot.ExcludesFile == "" {
+		snapshot.ExcludesFile = excludesFileOf(ctx, g, snapshot.Top)
+	}
 	var asking sync.WaitGroup
 	var head string
 	var known *hashCache
 	asking.Go(func() { known = loadHashCache(store, *snapshot) })
-	if _, err := os.Lstat(filepath.Join(snapshot.Top, ".git")); err == nil {
-		asking.Go(func() { head, _ = g.Line(ctx, "rev-parse", "--quiet", "--verify", "HEAD") })
-	}
+	asking.Go(func() { head = headOf(ctx, g, snapshot.Top) })
 	root, err := s.list(ctx, g, store, *snapshot, scope.Base.Tree)
 	asking.Wait()
 	if err != nil {
@@ -140,16 +141,6 @@ func (s Snapshots) record(ctx context.Context, g git.Git, store *objects.Store, 
 	}
 	snapshot.Tree, err = putTree(store, root)
 	return err
-}
-
-// usersRules returns the patterns that the user ignores in every repository.
-func usersRules(ctx context.Context, g git.Git) *gitignore.Rules {
-	path, err := g.Line(ctx, "config", "--path", "core.excludesFile")
-	if err != nil || !filepath.IsAbs(path) {
-		config := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(proc.Home(os.Environ()), ".config"))
-		path = filepath.Join(config, "git", "ignore")
-	}
-	return gitignore.Read(path, "", nil, nil)
 }
 
 func putTree(store *objects.Store, folder *item) (objects.Hash, error) {
