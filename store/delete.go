@@ -15,6 +15,7 @@ import (
 var sessionSettings = []string{
 	"window.draft.", "window.images.", "window.sending.",
 	"window.branch.", "window.draft.branch.", "window.images.branch.", "window.sending.branch.",
+	"window.changes.", "window.comments.", "window.viewed.", "window.commit.",
 }
 
 // tablesBySessionID have rows for sessions that may not have run yet, and so no foreign key.

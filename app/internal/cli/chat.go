@@ -48,7 +48,7 @@ func (c *cli) holdChat(ctx context.Context, s *service.Services, flags *runFlags
 	}
 	options := termchat.Options{
 		Keyboard: os.Stdin, Screen: c.out.File, Inbox: termchat.NewInbox(),
-		Library: termchat.Stored{Services: s}, FormatCost: formatCost,
+		Library: termchat.Stored{Services: s}, Changes: s.Reviews, FormatCost: formatCost,
 	}
 	spec, err := c.chatSpec(ctx, s, flags, args, &options)
 	if err != nil {

@@ -40,6 +40,8 @@ type API struct {
 	files filesearch.Finder
 	// trial ends the latest TryTransform.
 	trial atomic.Pointer[context.CancelFunc]
+	// committing ends the latest Commit.
+	committing atomic.Pointer[context.CancelCauseFunc]
 	// document is that of the [OpenedAPI].
 	document atomic.Pointer[openapi.Document]
 	// edited is set while a form has edits that are not saved.

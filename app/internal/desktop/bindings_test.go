@@ -17,6 +17,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/saved"
+	"github.com/paddock-app/paddock/app/internal/workspace/review"
 	"github.com/paddock-app/paddock/app/internal/workspace/worktrees"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
@@ -47,6 +48,7 @@ var bodies = []runtimes.Body{
 var renamedTypes = map[reflect.Type]string{
 	reflect.TypeFor[saved.APIInfo]():           "SavedAPI",
 	reflect.TypeFor[history.Agent]():           "HistorySource",
+	reflect.TypeFor[review.Scope]():            "ReviewScope",
 	reflect.TypeFor[usage.Row]():               "UsageRow",
 	reflect.TypeFor[runs.Settings]():           "ChatSettings",
 	reflect.TypeFor[runs.State]():              "ChatState",
@@ -79,6 +81,7 @@ func typeScript() string {
 	union(d, "PlanStatus", runtimes.PlanPending, runtimes.PlanInProgress, runtimes.PlanCompleted)
 	union(d, "RuleScope", runtimes.ScopeSession, runtimes.ScopeProject)
 	union(d, "QueueStatus", runs.Sending, runs.Queued, runs.Held)
+	union(d, "HunkState", review.Present, review.Reverted, review.Edited)
 	union(d, "CheckStatus", doctor.OK, doctor.Info, doctor.Unknown, doctor.Warn, doctor.Fail)
 	union(d, "RunStatus", store.StatusRunning, runtimes.StatusCompleted, runtimes.StatusFailed, runtimes.StatusCancelled, runtimes.StatusTimeout, store.StatusInterrupted)
 

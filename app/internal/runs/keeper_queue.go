@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/workspace/review"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
@@ -236,7 +237,7 @@ func (l Launcher) heldQueue(ctx context.Context, sessionID string) ([]QueuedInpu
 	return queue, err
 }
 
-// expands is false for a digest, which quotes what tools have read.
+// expands is false for a digest and for review comments, which quote what others have written.
 func (m message) expands() bool {
-	return m.Spec != nil && m.Spec.Expand && m.Spec.Origin.Kind != store.Handoff
+	return m.Spec != nil && m.Spec.Expand && m.Spec.Origin.Kind != store.Handoff && !review.Quotes(m.Input.Text)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/workspace"
 	"github.com/paddock-app/paddock/app/internal/workspace/changes"
+	"github.com/paddock-app/paddock/app/internal/workspace/review"
 	"github.com/paddock-app/paddock/app/internal/workspace/worktrees"
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes"
@@ -28,6 +29,7 @@ type Services struct {
 	Trust     workspace.Trust
 	Grants    workspace.Grants
 	Changes   changes.Changes
+	Reviews   *review.Reviews
 	Worktrees worktrees.Worktrees
 	History   history.History
 	Backups   history.Backups
@@ -74,6 +76,7 @@ func Open(ctx context.Context, program runs.Program) *Services {
 		Trust:     workspace.NewTrust(db),
 		Grants:    workspace.NewGrants(db),
 		Changes:   changes.New(db),
+		Reviews:   review.New(db, changes.New(db)),
 		Worktrees: launcher.Worktrees(),
 		History:   history.New(db, recorded, things.Projects),
 		Backups:   history.NewBackups(db, nil),

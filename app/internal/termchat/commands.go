@@ -25,12 +25,19 @@ func ownCommands() []ownCommand {
 	}
 	image := own("image", "Attach an image to the next message", (*model).attach)
 	image.ArgumentHint = "FILE"
+	diff := own("diff", "Show what the session, or one turn, has changed", (*model).showDiff)
+	undo := own("undo", "Take back the changes of the last turn, or of another", (*model).undo)
+	diff.ArgumentHint, undo.ArgumentHint = "[TURN]", "[TURN]"
 	return []ownCommand{
 		own("model", "Choose the model", (*model).pickModel),
 		own("effort", "Choose how hard the model thinks", (*model).pickEffort),
 		own("mode", "Choose the permission mode", (*model).pickMode),
 		own("retry", "Send the last message again, in a fork", (*model).retry),
-		own("fork edit rewind", "Edit an earlier message, and continue from there in a fork", (*model).pickPrompt),
+		own("fork edit", "Edit an earlier message, and continue from there in a fork", (*model).pickPrompt),
+		diff,
+		undo,
+		own("redo", "Take back the last undo", (*model).redo),
+		own("rewind", "Take the files and the conversation back to an earlier message", (*model).rewind),
 		own("handoff", "Hand the work over to another agent", (*model).pickTarget),
 		own("wait", "Continue when the usage limit has reset", (*model).waitForReset),
 		own("new clear", "Start a new session", (*model).startAnew),
@@ -137,8 +144,10 @@ func (m *model) hasTurn() bool {
 
 func (m *model) retry(string) {
 	if m.hasTurn() {
-		latest := m.thread.prompts[len(m.thread.prompts)-1]
-		m.fork(latest.runID, runtimes.UserInput{Text: latest.input.Text, Images: latest.input.Images})
+		i := len(m.thread.prompts) - 1
+		latest := m.thread.prompts[i]
+		input := runtimes.UserInput{Text: latest.input.Text, Images: latest.input.Images}
+		m.undoFrom(i, "retry", func() { m.fork(latest.runID, input) })
 	}
 }
 

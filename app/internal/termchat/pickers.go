@@ -158,18 +158,24 @@ func (m *model) nextMode() {
 }
 
 func (m *model) pickPrompt(string) {
+	m.choosePrompt("Go back to a message. Files stay as they are.", func(i int) { m.editPrompt(m.thread.prompts[i]) })
+}
+
+// choosePrompt calls then with the index of one of the thread's prompts.
+func (m *model) choosePrompt(title string, then func(int)) {
 	if !m.hasTurn() {
 		return
 	}
 	var choices []choice
-	for _, p := range slices.Backward(m.thread.prompts) {
-		choices = append(choices, choice{label: opening(p.input.Text), do: func() {
-			m.editing = p.runID
-			m.giveBack(p.input)
-		}})
+	for i, p := range slices.Backward(m.thread.prompts) {
+		choices = append(choices, choice{label: opening(p.input.Text), do: func() { then(i) }})
 	}
-	const title = "Go back to a message. Files stay as they are."
 	m.picker = &menu{title: title, choices: choices, filters: true, escape: "closes"}
+}
+
+func (m *model) editPrompt(p prompt) {
+	m.editing = p.runID
+	m.giveBack(p.input)
 }
 
 func opening(text string) string { return strings.ToValidUTF8(text[:min(len(text), 1000)], "") }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/runs"
 	tt "github.com/paddock-app/paddock/app/internal/termtext"
+	"github.com/paddock-app/paddock/app/internal/workspace/review"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -81,10 +82,11 @@ func (m *model) load(id string, settings *runs.Settings, isNew bool) {
 		if err == nil && !sameAgent(before, snapshot.Settings) {
 			agent, err = m.chats.Describe(m.ctx, snapshot.Settings)
 		}
+		turns, _ := m.options.Changes.Turns(m.ctx, id) // /diff asks again, and reports the error.
 		return func() {
 			m.opening = false
 			if err == nil {
-				m.show(id, snapshot, agent, isNew)
+				m.show(id, snapshot, turns, agent, isNew)
 			}
 			m.complain(err)
 			early := m.early
@@ -97,7 +99,7 @@ func (m *model) load(id string, settings *runs.Settings, isNew bool) {
 	})
 }
 
-func (m *model) show(id string, snapshot runs.Snapshot, agent runs.Description, isNew bool) {
+func (m *model) show(id string, snapshot runs.Snapshot, turns review.Turns, agent runs.Description, isNew bool) {
 	if id != m.sessionID {
 		// A new session has its header, and the user may have changed its settings since sending.
 		if !isNew {
@@ -108,6 +110,7 @@ func (m *model) show(id string, snapshot runs.Snapshot, agent runs.Description, 
 	}
 	for _, event := range m.thread.seen.unseen(snapshot.Events) {
 		m.thread.add(event)
+		m.printChanged(turns, event)
 	}
 	m.seq = snapshot.Seq
 	m.setState(snapshot.State)
@@ -213,6 +216,7 @@ func (m *model) apply(update runs.Update) {
 	m.seq = update.Seq
 	if update.Event != nil {
 		m.thread.add(*update.Event)
+		m.followChanges(*update.Event)
 	}
 	if update.Settings != nil {
 		m.settings = *update.Settings

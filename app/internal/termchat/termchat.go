@@ -48,6 +48,7 @@ type Options struct {
 	Keyboard, Screen *os.File
 	Chats            Chats
 	Library          Library
+	Changes          Changes
 	// Inbox gets the updates of Chats.
 	Inbox *Inbox
 	// SessionID is empty for a new session.

@@ -54,7 +54,7 @@ func newScene(t *testing.T, files ...string) *scene {
 	t.Cleanup(running.Wait)
 	running.Go(func() {
 		ending, _ := Run(t.Context(), Options{
-			Keyboard: s.TTY, Screen: s.TTY, Chats: s, Library: s,
+			Keyboard: s.TTY, Screen: s.TTY, Chats: s, Library: s, Changes: s,
 			Inbox: s.inbox, SessionID: "s",
 			Settings: runs.Settings{Runtime: "fake", Dir: dir}, FormatCost: func(runtimes.Usage) string { return "" },
 		})

@@ -11,12 +11,16 @@ export interface Calls {
   backUp: (params: null) => Backup | null;
   bugReport: (params: Report[]) => string;
   changeSetting: (params: { name: string; value: string }) => null;
+  changedFiles: (params: ReviewScope) => ChangedFiles;
+  changedTurns: (params: string) => Turns;
   chatDefaults: (params: ChatSettings) => ChatDefaults;
   checkStore: (params: null) => string[];
   checkout: (params: string) => Checkout;
   chooseFile: (params: null) => string;
   chooseFolder: (params: string) => string;
   commands: (params: ChatSettings) => Command[];
+  commentsMessage: (params: LineComment[]) => string;
+  commit: (params: CommitRequest) => Commit;
   configureChat: (params: { sessionId: string; settings: ChatSettings }) => null;
   copy: (params: string) => null;
   countSessions: (params: Scope) => number;
@@ -33,6 +37,7 @@ export interface Calls {
   exportSession: (params: { id: string; format: string }) => null;
   extractNames: (params: { definition: Definition; response: string }) => Trial;
   fetchResponse: (params: { definition: Definition; prompt: string }) => string;
+  fileDiff: (params: { scope: ReviewScope; version: string }) => FileDiff;
   findKeys: (params: string) => FoundKeys;
   forgetChat: (params: string) => null;
   forkChat: (params: { sessionId: string; runId: string; settings: ChatSettings; id?: string; text: string; images?: ImageFile[] }) => string;
@@ -69,6 +74,8 @@ export interface Calls {
   previewPullRequest: (params: WorktreeRef) => PullRequest;
   previewWorktreeMerge: (params: WorktreeRef) => MergeOutcome;
   previewWorktreeRemoval: (params: WorktreeRef) => Removal;
+  planCommit: (params: ReviewScope) => CommitPlan;
+  previewStep: (params: FileStep) => StepPreview;
   pricesVersion: (params: null) => string;
   projects: (params: null) => Project[];
   purgeWorktree: (params: WorktreeRef) => null;
@@ -89,6 +96,7 @@ export interface Calls {
   restore: (params: null) => Restored | null;
   restoreWorktree: (params: WorktreeRef) => Worktree;
   resumeCommand: (params: string) => string;
+  revert: (params: { scope: ReviewScope; version: string; hunk?: number }) => null;
   reviewAPI: (params: API) => APIReview;
   reviewAgent: (params: Definition) => Review;
   revokeGrant: (params: string) => null;
@@ -115,8 +123,10 @@ export interface Calls {
   start: (params: null) => Startup;
   step: (params: Entry) => Step;
   stop: (params: string) => null;
+  stopCommit: (params: null) => null;
   stopRun: (params: string) => null;
   syncState: (params: null) => SyncState;
+  takeStep: (params: FileStep) => null;
   testKey: (params: string) => Check;
   topSessions: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; by: string; key: string }) => TopSessions;
   transformExamples: (params: null) => Example[];
@@ -225,6 +235,30 @@ export interface Capabilities {
   fileMentions: boolean;
 }
 
+export interface ChangedFile {
+  path: string;
+  status: string;
+  added: number;
+  removed: number;
+  binary: boolean;
+  skipped?: string;
+  version: string;
+}
+
+export interface ChangedFiles {
+  files: ChangedFile[];
+  notes: string[];
+}
+
+export interface ChangedTurn {
+  runId: string;
+  number: number;
+  files: number;
+  added: number;
+  removed: number;
+  undone: boolean;
+}
+
 export interface ChatDefaults {
   mode?: PermissionMode;
   modes: PermissionMode[];
@@ -302,6 +336,31 @@ export interface Command {
   unavailable?: string;
 }
 
+export interface Commit {
+  id: string;
+  output: string;
+}
+
+export interface CommitFile {
+  path: string;
+  obstacle?: string;
+  caution?: string;
+}
+
+export interface CommitPlan {
+  branch: string;
+  files: CommitFile[];
+  unapproved: string[];
+  why: string;
+}
+
+export interface CommitRequest {
+  scope: ReviewScope;
+  paths: string[];
+  message: string;
+  approved: string[];
+}
+
 export interface Context {
   usedTokens: number;
   maxTokens: number;
@@ -357,6 +416,18 @@ export interface DroppedFile {
   data?: string;
 }
 
+export interface Edit {
+  oldStart: number;
+  oldEnd: number;
+  newStart: number;
+  newEnd: number;
+}
+
+export interface Effect {
+  path: string;
+  what: string;
+}
+
 export interface Endpoint {
   api: API;
   route: string;
@@ -390,6 +461,28 @@ export interface Exclusion {
 
 export interface Failure {
   error: RunError;
+}
+
+export interface FileDiff {
+  old: FileSide;
+  new: FileSide;
+  hunks: Hunk[];
+  note?: string;
+  reverted: boolean;
+}
+
+export interface FileSide {
+  lines: string[];
+  noFinalNewline?: boolean;
+  size: number;
+  image?: string;
+}
+
+export interface FileStep {
+  sessionId: string;
+  redo?: boolean;
+  undo?: string[];
+  key?: string;
 }
 
 export interface Folder {
@@ -448,6 +541,17 @@ export interface Hits {
   damaged?: boolean;
 }
 
+export interface Hunk {
+  oldStart: number;
+  oldEnd: number;
+  newStart: number;
+  newEnd: number;
+  edits: Edit[];
+  state: HunkState;
+}
+
+export type HunkState = "present" | "reverted" | "edited";
+
 export interface ImageFile {
   mediaType: string;
   data: string;
@@ -485,6 +589,14 @@ export interface KeyInfo {
 export interface Limit {
   resetsAt?: string;
   waiting: boolean;
+}
+
+export interface LineComment {
+  path: string;
+  side: string;
+  line: number;
+  quote: string[];
+  text: string;
 }
 
 export interface Link {
@@ -790,6 +902,11 @@ export interface Review {
   literals: string[];
 }
 
+export interface ReviewScope {
+  sessionId: string;
+  runId?: string;
+}
+
 export type Role = "user" | "assistant" | "reasoning" | "tool" | "system";
 
 export type RuleScope = "session" | "project";
@@ -996,6 +1113,13 @@ export interface Step {
   images?: ImageFile[];
 }
 
+export interface StepPreview {
+  files: Effect[];
+  conflicts: Effect[];
+  warnings: string[];
+  key: string;
+}
+
 export interface StoredMessage {
   id: string;
   runId?: string;
@@ -1077,6 +1201,13 @@ export interface Trial {
   column: number;
   milliseconds: number;
   memoryBytes: number;
+}
+
+export interface Turns {
+  turns: ChangedTurn[];
+  undone: string[];
+  canRedo: boolean;
+  redoes: string[];
 }
 
 export interface Usage {

@@ -2,7 +2,8 @@
 
 import { create } from "zustand";
 import { call } from "../api/bridge";
-import type { ChatSettings, ImageFile, NewWorktree, UserInput } from "../api/types";
+import type { ChatSettings, ImageFile, NewWorktree, ReviewScope, UserInput } from "../api/types";
+import type { DraftComment } from "../screens/changes/comments";
 import type { Branch } from "../screens/chat/branch";
 import { leave } from "./unsaved";
 
@@ -31,6 +32,12 @@ interface Memory {
   foldedProjects?: string[];
   transform?: TransformDraft;
   [transform: `sample.${string}`]: Sample | undefined;
+  splitDiffs?: true;
+  /** What a session's Changes panel shows, while it is open. */
+  [panel: `changes.${string}`]: ReviewScope | undefined;
+  [comments: `comments.${string}`]: DraftComment[] | undefined;
+  [message: `commit.${string}`]: string | undefined;
+  [versions: `viewed.${string}`]: string[] | undefined;
   "settings.new"?: ChatSettings;
   /** Set while new chats are to get worktrees. */
   "worktree.new"?: NewWorktree;

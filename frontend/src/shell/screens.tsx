@@ -1,24 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
-import type { ComponentType } from "react";
 import { DoctorScreen } from "../screens/doctor/DoctorScreen";
 import type { Route } from "./memory";
-
-/**
- * Loads a screen's code on first use, so that the window opens sooner and holds less.
- * React's own lazy would keep the screen blank for 300 ms.
- */
-function onDemand<Props extends object>(name: string, load: () => Promise<ComponentType<Props>>) {
-  return function OnDemand(props: Props) {
-    const { data: Loaded } = useQuery({
-      queryKey: ["screen", name],
-      queryFn: load,
-      staleTime: Infinity,
-      gcTime: Infinity,
-      throwOnError: true,
-    });
-    return Loaded && <Loaded {...props} />;
-  };
-}
+import { onDemand } from "./onDemand";
 
 const AgentsScreen = onDemand("agents", async () => (await import("../screens/agents/AgentsScreen")).AgentsScreen);
 const ApisScreen = onDemand("apis", async () => (await import("../screens/apis/ApisScreen")).ApisScreen);

@@ -9,6 +9,9 @@ import { CopyButton } from "../../components/CopyButton";
 import { Screen } from "../../components/Screen";
 import { Unready } from "../../components/states";
 import { navigate } from "../../shell/memory";
+import type { Message } from "../../thread/fold";
+import { refreshChanges } from "../changes/state";
+import { ChangesButton, WithChanges } from "../changes/WithChanges";
 import { ChatContext } from "./ChatContext";
 import { loadChat, openChat, useChats, useChatState } from "./chats";
 import { Dock } from "./Dock";
@@ -40,6 +43,7 @@ function Conversation({ session, settings }: { session: Session; settings: ChatS
   const runtime = useTarget(settings);
   const listed = useSessions(50).data?.find((other) => other.id === id);
   const running = useRunning(id, listed);
+  useFreshChanges(id, running);
   const plain = runtime?.capabilities.modelSelection === false;
   const canBranch = !!runtime?.capabilities.historySeed;
   const context = useMemo(() => ({ sessionId: id, plain, canBranch }), [id, plain, canBranch]);
@@ -48,6 +52,7 @@ function Conversation({ session, settings }: { session: Session; settings: ChatS
     <>
       <Spent sessionId={id} />
       <div className="-mr-1.5 flex">
+        <ChangesButton sessionId={id} />
         {runtime?.capabilities.sessionResume && (
           <CopyButton
             label="Copy the command that resumes this session"
@@ -62,12 +67,24 @@ function Conversation({ session, settings }: { session: Session; settings: ChatS
   );
   return (
     <Screen title={(listed ?? session).title || "Untitled"} aside={aside}>
-      <ChatContext value={context}>
-        <Thread running={running} />
-      </ChatContext>
-      <Dock session={session} runtime={runtime} settings={settings} running={running} />
+      <WithChanges sessionId={id}>
+        <ChatContext value={context}>
+          <Thread running={running} />
+        </ChatContext>
+        <Dock session={session} runtime={runtime} settings={settings} running={running} />
+      </WithChanges>
     </Screen>
   );
+}
+
+/** Reads what the session has changed again after each turn. A queue's turns follow each other without a pause. */
+function useFreshChanges(id: string, running: boolean) {
+  const lastEnded = useChats(({ open }) => {
+    const hasEnded = (message: Message) =>
+      message.role === "assistant" && !["running", "continued"].includes(message.status);
+    return open[id]?.messages.findLast(hasEnded)?.runId;
+  });
+  useEffect(() => void refreshChanges(), [lastEnded, running]);
 }
 
 /**

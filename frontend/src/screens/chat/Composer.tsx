@@ -1,4 +1,4 @@
-import { ArrowUp, GitBranch, ImagePlus, Pencil, Square, X } from "lucide-react";
+import { ArrowUp, GitBranch, ImagePlus, Pencil, Rewind, Square, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { call, messageOf } from "../../api/bridge";
 import type { ChatSettings, ImageFile, NewWorktree, RuntimeInfo, UserInput } from "../../api/types";
@@ -162,15 +162,25 @@ function placeholder({ name, capabilities }: RuntimeInfo, running: boolean) {
   return hints.length > 0 ? `Message ${name}, ${hints.join(", ")}` : `Message ${name}…`;
 }
 
+const filesStay = "This starts a new session from that point. Changed files stay as they are.";
+
+const branchLooks = {
+  edit: { icon: Pencil, name: "Editing", hint: filesStay },
+  fork: { icon: GitBranch, name: "Forking", hint: filesStay },
+  rewind: {
+    icon: Rewind,
+    name: "Rewound",
+    hint: "The files are taken back. This starts a new session from that point.",
+  },
+};
+
 function BranchBar({ branch, onCancel }: { branch: Branch; onCancel: () => void }) {
-  const isEdit = branch.kind === "edit";
+  const { icon: Icon, name, hint } = branchLooks[branch.kind];
   return (
     <div role="status" className="flex items-center gap-2 rounded-t-xl border-b bg-panel py-0.5 pr-1.5 pl-3.5 text-xs">
-      {isEdit ? <Pencil className="text-accent" /> : <GitBranch className="text-accent" />}
-      <span className="font-medium">{isEdit ? "Editing" : "Forking"}</span>
-      <span className="flex-1 truncate text-muted">
-        This starts a new session from that point. Changed files stay as they are.
-      </span>
+      <Icon className="text-accent" />
+      <span className="font-medium">{name}</span>
+      <span className="flex-1 truncate text-muted">{hint}</span>
       <IconButton label="Cancel" keys="Esc" onClick={onCancel}>
         <X />
       </IconButton>

@@ -1,4 +1,4 @@
-// Retrying, editing and forking. Each starts a new session that keeps the turns before
+// Retrying, editing, rewinding and forking. Each starts a new session that keeps the turns before
 // some turn, and leaves the session that it came from as it is.
 
 import { call } from "../../api/bridge";
@@ -12,7 +12,8 @@ import { continueIn } from "./settings";
 
 /** Where the next message will branch off. */
 export interface Branch {
-  kind: "edit" | "fork";
+  /** A rewind is an edit for which the files have been taken back. */
+  kind: "edit" | "rewind" | "fork";
   /** The first run that is left out. It is empty if none is. */
   runId: string;
 }
@@ -36,6 +37,12 @@ export function turnUpTo(messages: readonly Message[], index: number) {
   return { runId, input };
 }
 
+/** Returns the turn of a message and all later ones, oldest first. */
+export function turnsFrom(sessionId: string, index: number) {
+  const later = messagesOf(sessionId).slice(index);
+  return [...new Set(later.map(({ runId }) => runId))];
+}
+
 function begin(sessionId: string, branch: Branch | undefined, { text, images = [] }: UserInput) {
   setText(branchDraftKey(sessionId), text);
   setImages(branchDraftKey(sessionId), images);
@@ -43,9 +50,9 @@ function begin(sessionId: string, branch: Branch | undefined, { text, images = [
   focusMessageBox();
 }
 
-export function startEdit(sessionId: string, index: number) {
+export function startEdit(sessionId: string, index: number, kind: Branch["kind"] = "edit") {
   const { runId, input } = turnUpTo(messagesOf(sessionId), index);
-  begin(sessionId, { kind: "edit", runId }, input);
+  begin(sessionId, { kind, runId }, input);
 }
 
 /** Takes the index of a turn's last message. */

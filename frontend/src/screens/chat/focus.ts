@@ -5,8 +5,8 @@ export function focusMessageBox() {
   setTimeout(() => document.getElementById(messageBoxId)?.focus());
 }
 
-/** A dialog or a menu has the keyboard. */
-export const isCovered = () => !!document.querySelector("[role=dialog], [role=menu]");
+/** A dialog or a menu has the keyboard, or the Changes panel hides the chat. */
+export const isCovered = () => !!document.querySelector("[role=dialog], [role=menu], [data-covers]");
 
 const showEndEvent = "show-end";
 

@@ -8,6 +8,7 @@ import { Dialog } from "../../components/Dialog";
 import { Menu } from "../../components/Menu";
 import { navigate, restore } from "../../shell/memory";
 import { setArchived } from "../../shell/sidebar/archive";
+import { ChangesButton } from "../changes/WithChanges";
 import { closeChat } from "../chat/chats";
 import { HandoffDialog } from "./HandoffDialog";
 
@@ -39,6 +40,7 @@ export function SessionActions({ session }: { session: SessionFacts }) {
   ];
   return (
     <div className="flex items-center gap-1.5">
+      <ChangesButton sessionId={id} />
       <IconButton
         label={starred ? "Remove the star" : "Star"}
         onClick={() => void call("starSession", { id, starred: !starred }).then(refreshSessions)}

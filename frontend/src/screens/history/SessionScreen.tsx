@@ -8,6 +8,7 @@ import { Loading, Unready } from "../../components/states";
 import { formatSpent, formatTokens, tokensOf } from "../../format";
 import { navigate } from "../../shell/memory";
 import { useRuntimeName, useShortPath } from "../../shell/startup";
+import { WithChanges } from "../changes/WithChanges";
 import { SessionActions } from "./SessionActions";
 import { Transcript } from "./Transcript";
 import { useOutline } from "./useOutline";
@@ -36,8 +37,10 @@ export function SessionScreen({ id, messageId }: { id: string; messageId?: strin
   }
   return (
     <Screen title={session.title || "Untitled"} lead={back} aside={<SessionActions session={session} />}>
-      <Facts session={session} />
-      {outline.data ? <Transcript session={session} entries={outline.data} target={messageId} /> : <Loading />}
+      <WithChanges sessionId={id}>
+        <Facts session={session} />
+        {outline.data ? <Transcript session={session} entries={outline.data} target={messageId} /> : <Loading />}
+      </WithChanges>
     </Screen>
   );
 }
