@@ -232,7 +232,7 @@ func checkFilter(ctx context.Context, db querier) ([]string, error) {
 }
 
 func segmentIsWhole(ctx context.Context, db querier, n int) (bool, error) {
-	segment := new(grams.Segment)
+	segment := &grams.Segment{Number: n}
 	var slot, page, whole int
 	var data sql.RawBytes
 	var raw []byte

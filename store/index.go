@@ -173,7 +173,7 @@ func (s *Store) buildSegments(ctx context.Context, segments [][]placement, progr
 }
 
 func (s *Store) buildSegment(ctx context.Context, places []placement) (*grams.Segment, error) {
-	segment := new(grams.Segment)
+	segment := &grams.Segment{Number: places[0].slot / grams.Slots}
 	var raw []byte
 	var data sql.RawBytes
 	for _, place := range places {
@@ -195,7 +195,7 @@ func (s *Store) buildSegment(ctx context.Context, places []placement) (*grams.Se
 func writeSegment(w *script, segment *grams.Segment, places []placement) {
 	for page := range grams.Pages {
 		var earlier []byte
-		key := places[0].slot/grams.Slots*grams.Pages + page
+		key := segment.Number*grams.Pages + page
 		w.scan([]any{&earlier}, `SELECT bits FROM filter WHERE key = ?`, key)
 		w.exec(`INSERT INTO filter VALUES (?1, ?2) ON CONFLICT DO UPDATE SET bits = ?2`,
 			key, segment.Page(page, earlier))

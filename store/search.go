@@ -3,11 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
-	"database/sql"
-	"encoding/binary"
 	"errors"
-	"maps"
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -156,7 +152,7 @@ func (x *searcher) searchRuns(ctx context.Context, db querier) error {
 }
 
 func (x *searcher) searchBlocks(ctx context.Context, db querier) error {
-	possible, err := possibleSlots(ctx, db, x.query.Probes())
+	possible, err := possibleSlots(ctx, db, x.query.Grams())
 	if err != nil {
 		return err
 	}
@@ -174,40 +170,6 @@ func (x *searcher) searchBlocks(ctx context.Context, db querier) error {
 		WHERE newest >= ? AND substr(?, slot + 1, 1) IS NOT x'00' AND oldest <= ? AND kinds & ?
 		AND `+notACopy+` AND `+condition+` ORDER BY newest DESC`,
 		append([]any{wanted.from, possible, wanted.to, x.kinds}, args...)...)
-}
-
-// possibleSlots has a zero byte for each slot that the filter rules out.
-func possibleSlots(ctx context.Context, db querier, probes []grams.Probe) ([]byte, error) {
-	count, err := query(ctx, db, single[int], `SELECT coalesce(max(key) / ? + 1, 0) FROM filter`, grams.Pages)
-	if err != nil {
-		return nil, err
-	}
-	masks := map[int]uint64{}
-	for segment := range count[0] {
-		masks[segment] = math.MaxUint64
-	}
-	var segment int
-	var word sql.RawBytes
-	for _, probe := range probes {
-		err := each(ctx, db, []any{&segment, &word}, func() bool {
-			masks[segment] &= binary.LittleEndian.Uint64(word)
-			if masks[segment] == 0 {
-				delete(masks, segment)
-			}
-			return true
-		}, `SELECT value, substr(bits, ?, ?) FROM json_each(?) CROSS JOIN filter ON filter.key = value * ? + ?`,
-			probe.Offset+1, grams.WordSize, asJSON(slices.Sorted(maps.Keys(masks))), grams.Pages, probe.Page)
-		if err != nil {
-			return nil, err
-		}
-	}
-	possible := make([]byte, count[0]*grams.Slots)
-	for segment, mask := range masks {
-		for slot := range grams.Slots {
-			possible[segment*grams.Slots+slot] = byte(mask >> slot & 1)
-		}
-	}
-	return possible, nil
 }
 
 // scratch is the memory that one check needs.

@@ -1,13 +1,16 @@
 // Package grams finds substrings in any letter case, and tells where not to look.
 //
-// Text is spread over slots. Each run of 4 and of 6 bytes in a slot sets one bit
-// of it, so a slot that lacks a bit of a query can't hold that query. A [Segment]
-// keeps 64 slots transposed: one word answers for all of them.
+// Text is spread over slots. Each gram in a slot sets one bit of it, so a slot that
+// lacks a bit of a query can't hold that query. A [Segment] keeps 64 slots transposed:
+// one word answers for all of them.
 //
-// The folding, the hash and the sizes are part of the store's format.
+// The folding, the grams, the hash and the sizes are part of the store's format.
 package grams
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"unicode/utf8"
+)
 
 const (
 	// Slots is how many a segment has.
@@ -16,37 +19,71 @@ const (
 	SlotSize = 64 << 10
 
 	// Pages is how many rows a segment is kept as. Each just fits a page of the database.
-	Pages        = 128
+	Pages        = 96
 	wordsPerPage = 1016
 	// WordSize is the length of what a [Probe] points to.
 	WordSize = 8
 	pageSize = wordsPerPage * WordSize
 )
 
-// A Segment is the filter of 64 slots. Its zero value is empty.
+// A Gram is 4 or 6 bytes of a text, in its high bytes. Its low byte tells its kind.
+type Gram uint64
+
+const (
+	shortKind = 4
+	// longCopies is how many bits a gram of 6 bytes sets. It is all that tells a word of
+	// 6 letters from others, and one bit would say yes to a third of the slots.
+	longCopies = 3
+)
+
+// eachGram visits the grams of a folded text. They are the runs of 4 and of 6 bytes inside
+// words and, for phrases, two runs of 6 bytes across the start of each word. Any part of the
+// text has only grams that the whole has.
+func eachGram(text []byte, visit func(Gram)) {
+	var window Gram
+	inWord := 0
+	for i, c := range text {
+		window = window<<8 | Gram(c)
+		if c <= ' ' {
+			inWord = 0
+			continue
+		}
+		inWord++
+		if inWord >= 4 && utf8.RuneStart(text[i-3]) {
+			visit(window<<32 | shortKind)
+		}
+		switch {
+		case inWord >= 6 && utf8.RuneStart(text[i-5]):
+			for n := range Gram(longCopies) {
+				visit(window<<16 | n)
+			}
+		case i >= 5 && (inWord == 2 || inWord == 3):
+			visit(window << 16)
+		}
+	}
+}
+
+// word differs from segment to segment. Else a rare gram that shares its bit with a common
+// one would do so everywhere.
+func (g Gram) word(segment int) uint64 {
+	mixed := uint64(g) ^ uint64(segment)<<8 //nolint:gosec // It is not negative.
+	return ((mixed ^ mixed>>29) * 0x9e3779b97f4a7c15 >> 32) * (Pages * wordsPerPage) >> 32
+}
+
+// A Segment is the filter of 64 slots. It starts empty.
 type Segment struct {
+	// Number is its place among the segments.
+	Number int
+
 	words  [Pages * wordsPerPage]uint64
 	buffer []byte
 }
 
-// hash takes a gram in the high bytes of its argument.
-func hash(gram uint64) uint64 {
-	return ((gram ^ gram>>29) * 0x9e3779b97f4a7c15 >> 32) * (Pages * wordsPerPage) >> 32
-}
-
-func hash4(window uint64) uint64 { return hash(window<<32 | 4) }
-func hash6(window uint64) uint64 { return hash(window << 16) }
-
 // Add notes a text in a slot.
 func (s *Segment) Add(slot int, text []byte) {
 	s.buffer = fold(s.buffer, text)
-	var window uint64
 	bit := uint64(1) << slot
-	for _, c := range s.buffer {
-		window = window<<8 | uint64(c)
-		s.words[hash4(window)] |= bit
-		s.words[hash6(window)] |= bit
-	}
+	eachGram(s.buffer, func(g Gram) { s.words[g.word(s.Number)] |= bit })
 }
 
 // Page returns one page, merged with an earlier form of it if there is one.
@@ -60,41 +97,40 @@ func (s *Segment) Page(n int, earlier []byte) []byte {
 	return page
 }
 
-// A Probe is a place in every segment. The word there is little-endian, and a
-// slot can match only if its bit is set.
+// A Probe is a place in a segment. The word there is little-endian, and a slot can match
+// only if its bit is set.
 type Probe struct{ Page, Offset int }
 
-// Probes returns where to look, the most telling places first. Terms of fewer than
-// 4 bytes have none.
-func (q Query) Probes() []Probe {
+// In returns where a segment has the gram.
+func (g Gram) In(segment int) Probe {
+	word := int(g.word(segment)) //nolint:gosec // It is an index.
+	return Probe{Page: word / wordsPerPage, Offset: word % wordsPerPage * WordSize}
+}
+
+// Grams returns what to look for, the most telling first. Terms of fewer than 4 bytes have none.
+func (q Query) Grams() []Gram {
 	const enough = 16
-	var long, short []Probe
-	probe := func(word uint64) Probe {
-		return Probe{int(word / wordsPerPage), int(word%wordsPerPage) * WordSize} //nolint:gosec // It is an index.
-	}
+	var long, short []Gram
 	for _, term := range q.terms {
-		var window uint64
-		for i, c := range term {
-			window = window<<8 | uint64(c)
-			if i >= 3 {
-				short = append(short, probe(hash4(window)))
+		eachGram(term, func(g Gram) {
+			if g&0xff == shortKind {
+				short = append(short, g)
+			} else {
+				long = append(long, g)
 			}
-			if i >= 5 {
-				long = append(long, probe(hash6(window)))
-			}
-		}
+		})
 	}
 	return append(spread(long, enough), spread(short, enough/2)...)
 }
 
 // spread picks up to n from all over the list.
-func spread(probes []Probe, n int) []Probe {
-	if len(probes) <= n {
-		return probes
+func spread(grams []Gram, n int) []Gram {
+	if len(grams) <= n {
+		return grams
 	}
-	picked := make([]Probe, n)
+	picked := make([]Gram, n)
 	for i := range picked {
-		picked[i] = probes[i*(len(probes)-1)/(n-1)]
+		picked[i] = grams[i*(len(grams)-1)/(n-1)]
 	}
 	return picked
 }

@@ -41,9 +41,10 @@ func FuzzQuery(f *testing.F) {
 		if m.Empty() || !m.Match([]byte(text)) {
 			return
 		}
-		segment := new(Segment)
+		segment := &Segment{Number: 7}
 		segment.Add(5, []byte(text))
-		for _, probe := range m.Probes() {
+		for _, gram := range m.Grams() {
+			probe := gram.In(7)
 			require.EqualValues(t, 1<<5, binary.LittleEndian.Uint64(segment.Page(probe.Page, nil)[probe.Offset:]))
 		}
 		snippet, marks := m.Snippet([]byte(text))
