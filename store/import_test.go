@@ -230,8 +230,8 @@ func TestWatchFollowsFoldersThatAreYetToBeMade(t *testing.T) {
 	defer cancel()
 	first, second := h.prompt("one"), h.answer("two")
 	require.NoError(t, transcript.Watch(ctx, func() []transcript.Pattern {
-		return transcript.PatternsOf(h.from.Agents, must(h.Places(t.Context(), h.from)))
-	}, func() {
+		return h.from.Agents[0].PatternsIn(must(h.Places(t.Context(), h.from)))
+	}, func([]transcript.Pattern) {
 		h.sync()
 		switch len(h.said("claude:s")) {
 		case 0:

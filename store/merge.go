@@ -95,6 +95,26 @@ func (m *merger) index(b *heldBlock, ranges [][2]int) {
 	b.slots = nil
 }
 
+// reopen makes the messages from a time on unmatched again, for a read that repeats them.
+func (m *merger) reopen(since int64) {
+	recent := map[int64]bool{}
+	var key int64
+	m.each([]any{&key}, func() { recent[key] = true },
+		`SELECT key FROM blocks WHERE session = ? AND source = ? AND newest >= ?`, m.session, m.source, since)
+	for _, b := range m.blocks {
+		if !recent[b.key] || !m.unpack(b) {
+			continue
+		}
+		var ranges [][2]int
+		for i, s := range b.slots {
+			if s.At >= since && s.candidate == nil {
+				ranges = append(ranges, [2]int{b.first + i, b.first + i + 1})
+			}
+		}
+		m.index(b, ranges)
+	}
+}
+
 // merge puts each new message in front of the next one that both sides have.
 func (m *merger) merge(read []slot) {
 	if m.replace {

@@ -50,7 +50,12 @@ func (w *sourceWriter) write(p *piece) {
 	if j.postponed {
 		return
 	}
-	if j.Key == 0 {
+	if j.IsPreview {
+		w.writePreview(p)
+		return
+	}
+	wasKnown := j.Key != 0
+	if !wasKnown {
 		j.Key = w.sourceKey(w.runtime, j.Name)
 	}
 	if p.Err != nil {
@@ -59,6 +64,9 @@ func (w *sourceWriter) write(p *piece) {
 	}
 	stamp, problem := j.Stamp, excludedMark
 	if !p.Excluded {
+		if wasKnown && p.Restart {
+			w.dropPreview(j.Key)
+		}
 		w.keep(p)
 		problem = ""
 		if p.More {
@@ -197,10 +205,15 @@ func (w *sourceWriter) mergerFor(p *piece, session int64, needed bool) *merger {
 		w.fail(json.Unmarshal([]byte(saved.String), &state))
 		needed = true
 	}
-	if needed || slices.ContainsFunc(p.TakenBack, func(s transcript.Span) bool { return s.Earlier }) {
-		return newMerger(w.script, session, j.Key, &state)
+	takesBack := slices.ContainsFunc(p.TakenBack, func(s transcript.Span) bool { return s.Earlier })
+	if !needed && !takesBack && p.Since == 0 {
+		return nil
 	}
-	return nil
+	m := newMerger(w.script, session, j.Key, &state)
+	if p.Since != 0 {
+		m.reopen(p.Since)
+	}
+	return m
 }
 
 func (w *sourceWriter) merge(p *piece, read []slot) unmatched {

@@ -22,6 +22,8 @@ type Sources struct {
 	transcript.Homes
 	// Excluded are folders: no transcript in one, or of work in one, is taken in.
 	Excluded []string
+	// NewestFirst has a first import show the newest sessions at once, for a little more work.
+	NewestFirst bool
 }
 
 // Progress is how far an import of one runtime's transcripts has come.
@@ -61,6 +63,11 @@ func (s *Store) Import(ctx context.Context, from Sources, progress func(Progress
 		Redactor: redactor,
 		RootOf:   rootOfRecorded,
 		Progress: func(agent string, done, total int) { progress(Progress{Runtime: agent, Done: done, Total: total}) },
+	}
+	if from.NewestFirst {
+		if err := in.Preview(ctx, from.Agents, from.Homes); err != nil {
+			return 0, err
+		}
 	}
 	return in.Import(ctx, from.Agents, from.Homes)
 }

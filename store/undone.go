@@ -81,6 +81,9 @@ func (m *merger) markErased() {
 	}
 	afterKept, inErasedTurn := false, false
 	for _, b := range m.blocks {
+		if b.candidates == nil {
+			afterKept, inErasedTurn = true, false
+		}
 		for _, c := range b.candidates {
 			if !c.isOpen() {
 				afterKept, inErasedTurn = true, false

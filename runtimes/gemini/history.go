@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"iter"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -86,25 +87,42 @@ func sessionDir(setup runtimes.Setup, id string) string {
 	return dirOf(project)
 }
 
-func (history) Read(_ context.Context, source transcript.Source, _ []byte) iter.Seq2[*transcript.Batch, error] {
-	return transcript.ReadWhole(func(b *transcript.Batch) error {
-		var chat chat
-		err := chat.load(source.Path)
-		project, parent := placeOf(source.Path)
-		b.NativeID, b.Title = chat.id, chat.summary
-		b.Unreadable = chat.unreadable
-		b.Dir = cmp.Or(dirOf(project), source.Part)
-		if b.Dir == "" {
-			b.Dir = chat.folderWithHash(filepath.Base(project))
-		}
-		if parent != "" {
-			b.NativeID, b.Subagent = parent, source.Name
-		}
-		b.Time(source.Stamp.Modified / 1e6)
-		chat.addTo(b)
-		b.Blank = chat.id != "" && len(b.Messages) == 0
-		return err
-	})
+func (history) Read(_ context.Context, source transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
+	return transcript.ReadTail(chatFile(source), cursor)
+}
+
+// A chatFile's places are offsets.
+type chatFile transcript.Source
+
+func (f chatFile) Parse(b *transcript.Batch, from int64) error {
+	chat := chat{id: b.NativeID}
+	err := chat.load(f.Path, from)
+	if from > 0 && (chat.looksBack || len(chat.messages) == 0) {
+		return transcript.ErrNeedsStart
+	}
+	project, parent := placeOf(f.Path)
+	b.NativeID, b.Title = chat.id, chat.summary
+	b.Unreadable = chat.unreadable
+	b.Dir = cmp.Or(dirOf(project), f.Part, b.Dir)
+	if b.Dir == "" {
+		b.Dir = chat.folderWithHash(filepath.Base(project))
+	}
+	if parent != "" {
+		b.NativeID, b.Subagent = parent, f.Name
+	}
+	b.Time(f.Stamp.Modified / 1e6)
+	chat.addTo(b)
+	b.Blank = chat.id != "" && len(b.Messages) == 0
+	return err
+}
+
+func (f chatFile) Fingerprint(offset int64) int64 {
+	file, err := os.Open(f.Path)
+	if err != nil {
+		return -1
+	}
+	defer file.Close()
+	return int64(transcript.Fingerprint(file, offset))
 }
 
 func (history) ResumeCommand(nativeID string, _ bool) []string {

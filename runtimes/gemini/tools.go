@@ -45,7 +45,7 @@ func describe(request runtimes.Request, call *acpclient.Call) {
 func recordedTodos(setup runtimes.Setup, call *acpclient.Call) []acpclient.Todo {
 	for _, path := range chatFiles(setup, call.SessionID) {
 		var c chat
-		_ = c.load(path) // A file that can't be read has no calls.
+		_ = c.load(path, 0) // A file that can't be read has no calls.
 		if recorded, ok := c.call(call.ID); ok {
 			return todosOf(recorded)
 		}

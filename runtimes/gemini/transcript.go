@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -42,11 +43,15 @@ type chat struct {
 	// copying is set between a summary and the end of the turns that were kept with it.
 	copying    bool
 	unreadable int
+	// offset is that of the line that is being read.
+	offset int64
+	// looksBack is set by a line whose meaning depends on what came before the first one read.
+	looksBack bool
 }
 
 type gist struct{ kind, text string }
 
-func (c *chat) load(path string) error {
+func (c *chat) load(path string, from int64) error {
 	c.byID, c.said = map[string]*storedMessage{}, map[gist]bool{}
 	file, err := os.Open(path)
 	if err != nil {
@@ -57,9 +62,11 @@ func (c *chat) load(path string) error {
 		doc, err := userfile.Bytes(file, lines.Limit)
 		return cmp.Or(err, c.apply(doc))
 	}
-	for reader := bufio.NewReader(file); ; {
+	c.offset = from
+	for reader := bufio.NewReader(io.NewSectionReader(file, from, math.MaxInt64-from)); ; {
 		line, err := lines.Next(reader, lines.Limit)
 		bad := line.TooLong || len(line.Text) > 0 && c.apply(line.Text) != nil
+		c.offset += int64(line.Size)
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil // A bad last line is still being written.
@@ -82,11 +89,14 @@ func (c *chat) apply(line []byte) error {
 	}
 	switch {
 	case op.RewindTo != "":
+		c.looksBack = true
 		c.rewind(op.RewindTo)
 	case op.Patch != nil:
 		for _, update := range op.Patch.Updates {
 			if m := c.byID[update.ID]; m != nil {
 				m.fillFrom(update)
+			} else {
+				c.looksBack = true
 			}
 		}
 	case op.Set != nil:
@@ -102,6 +112,7 @@ func (c *chat) apply(line []byte) error {
 func (c *chat) set(h header, restates bool) {
 	c.id = cmp.Or(h.SessionID, c.id)
 	c.summary = cmp.Or(h.Summary, c.summary)
+	c.looksBack = c.looksBack || len(h.Messages) > 0
 	for _, m := range h.Messages {
 		if known := c.byID[m.ID]; known != nil {
 			known.fillFrom(m)
@@ -128,6 +139,9 @@ func (c *chat) record(m storedMessage) {
 	if len(c.messages) > 0 {
 		previous = c.messages[len(c.messages)-1]
 	}
+	if !c.copying && !previous.summary {
+		m.offset = c.offset
+	}
 	unbilled := m.Tokens.Input == 0
 	switch {
 	case m.Type == "user" && isSummary(said.text):
@@ -139,6 +153,7 @@ func (c *chat) record(m storedMessage) {
 	case c.copying && repeated && unbilled:
 		return
 	}
+	c.looksBack = c.looksBack || c.copying
 	c.messages = append(c.messages, &m)
 }
 
@@ -165,6 +180,9 @@ func (c *chat) rewind(id string) {
 func (c *chat) addTo(b *transcript.Batch) {
 	positions := map[string]transcript.Position{}
 	for _, m := range c.messages {
+		if m.offset > 0 {
+			b.Record(m.offset)
+		}
 		b.Timestamp(m.Timestamp)
 		b.Step(m.ID, m.Timestamp)
 		positions[m.ID] = b.Here()

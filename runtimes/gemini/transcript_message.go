@@ -31,6 +31,8 @@ type storedMessage struct {
 		Tool     int64 `json:"tool"`
 	} `json:"tokens"`
 
+	// offset is that of its line in a log. It is 0 where a read could not start with it.
+	offset int64
 	// summary is set on Gemini CLI's own summary of the turns before.
 	summary bool
 	// rewinds names the messages back to which the user went after this one.

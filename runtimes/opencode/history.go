@@ -58,12 +58,12 @@ func (h history) Sources(ctx context.Context, place transcript.Place) (sources [
 	return sources, err
 }
 
-func (history) Read(ctx context.Context, source transcript.Source, _ []byte) iter.Seq2[*transcript.Batch, error] {
+func (history) Read(ctx context.Context, source transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
+	if source.Part != "" {
+		return readDatabase(ctx, source, cursor)
+	}
 	return transcript.ReadWhole(func(b *transcript.Batch) error {
 		b.UndoErases = true
-		if source.Part != "" {
-			return readDatabase(ctx, source, b)
-		}
 		return readFiles(source, b)
 	})
 }

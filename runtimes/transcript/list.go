@@ -81,15 +81,13 @@ func List(ctx context.Context, reader Reader, places []Place) (sources, copies [
 	return sources, copies, failed
 }
 
-// PatternsOf returns what to [Watch] for the agents' transcripts in some places.
-func PatternsOf(agents []Agent, places []Place) (patterns []Pattern) {
-	for _, agent := range agents {
-		for _, place := range agent.Among(places) {
-			_ = Safely(func() error { // An import lists the same files, and reports it.
-				patterns = append(patterns, agent.Patterns(place)...)
-				return nil
-			})
-		}
+// PatternsIn returns what to [Watch] for the agent's transcripts in some places.
+func (a Agent) PatternsIn(places []Place) (patterns []Pattern) {
+	for _, place := range a.Among(places) {
+		_ = Safely(func() error { // An import lists the same files, and reports it.
+			patterns = append(patterns, a.Patterns(place)...)
+			return nil
+		})
 	}
 	return patterns
 }

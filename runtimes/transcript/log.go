@@ -101,7 +101,7 @@ func (l *logReader) extends(cursor []byte, size int64) (c logCursor, _ bool) {
 	if json.Unmarshal(cursor, &c) != nil {
 		return c, false
 	}
-	return c, 0 < c.Offset && c.Offset <= size && c.Check == l.fingerprint(c.Offset)
+	return c, 0 < c.Offset && c.Offset <= size && c.Check == Fingerprint(l.file, c.Offset)
 }
 
 // Extends reports whether a source is a log that starts with what was read up to the cursor.
@@ -115,12 +115,12 @@ func Extends(source Source, cursor []byte) bool {
 	return extends
 }
 
-// fingerprint covers both ends of what comes before the offset.
-func (l *logReader) fingerprint(offset int64) uint32 {
+// Fingerprint covers both ends of what comes before an offset in a file.
+func Fingerprint(file io.ReaderAt, offset int64) uint32 {
 	span := min(offset, 4<<10)
 	ends := make([]byte, 2*span)
-	_, _ = l.file.ReadAt(ends[:span], 0) // A short read gives another fingerprint.
-	_, _ = l.file.ReadAt(ends[span:], offset-span)
+	_, _ = file.ReadAt(ends[:span], 0) // A short read gives another fingerprint.
+	_, _ = file.ReadAt(ends[span:], offset-span)
 	return crc32.ChecksumIEEE(ends)
 }
 
@@ -151,7 +151,7 @@ func (l *logReader) next(ctx context.Context, reader *bufio.Reader) (*Batch, err
 	if l.file != nil {
 		state, _ := json.Marshal(l.parser)
 		batch.Cursor, _ = json.Marshal(logCursor{
-			Offset: l.offset, Check: l.fingerprint(l.offset),
+			Offset: l.offset, Check: Fingerprint(l.file, l.offset),
 			Key: batch.key, At: batch.at, LastAt: batch.lastAt, Session: batch.Session, State: state,
 		})
 	}

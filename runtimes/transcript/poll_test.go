@@ -15,7 +15,7 @@ func TestASingleFileIsFollowedWithoutHoldingItsFolder(t *testing.T) {
 	w := &watch{look: look, patterns: func() []Pattern {
 		return []Pattern{{Dir: project, Glob: "chat.md"}, {Dir: filepath.Join(project, "gone"), Glob: "chat.md"}, {Dir: home, Glob: "*.jsonl"}}
 	}}
-	w.changed = func() { held <- w.watcher.WatchList() }
+	w.changed = func([]Pattern) { held <- w.watcher.WatchList() }
 	ended := make(chan error, 1)
 	go func() { ended <- w.run(t.Context()) }()
 	t.Cleanup(func() { require.NoError(t, <-ended) })
@@ -24,4 +24,17 @@ func TestASingleFileIsFollowedWithoutHoldingItsFolder(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(project, "chat.md"), []byte("hello"), 0o600))
 	look <- time.Now()
 	require.Equal(t, []string{home}, <-held)
+}
+
+func TestAWatchNamesThePatternThatChanged(t *testing.T) {
+	quiet, busy := Pattern{Dir: t.TempDir(), Glob: "*.jsonl"}, Pattern{Dir: t.TempDir(), Glob: "*.jsonl"}
+	calls, ended := make(chan []Pattern, 8), make(chan error, 1)
+	go func() {
+		ended <- Watch(t.Context(), func() []Pattern { return []Pattern{quiet, busy} }, func(p []Pattern) { calls <- p })
+	}()
+	t.Cleanup(func() { require.NoError(t, <-ended) })
+	require.Nil(t, <-calls)
+
+	require.NoError(t, os.WriteFile(filepath.Join(busy.Dir, "a.jsonl"), []byte("{}"), 0o600))
+	require.Equal(t, []Pattern{busy}, <-calls)
 }

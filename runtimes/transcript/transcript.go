@@ -74,7 +74,9 @@ type Batch struct {
 	Session
 	Title string
 	// Restart is set where this batch begins at the start of the source.
-	Restart  bool
+	Restart bool
+	// Since is set where it repeats the source from that time on. All that is before is older.
+	Since    int64
 	Messages []Message
 	// Usage replaces any earlier one with the same key.
 	Usage []Usage
@@ -94,8 +96,9 @@ type Batch struct {
 	key Key
 	at  int64
 	// lastAt is the time of the latest message, in this batch or an earlier one.
-	lastAt int64
-	size   int
+	lastAt  int64
+	size    int
+	records []record
 }
 
 // Session is what a source says of the session that it belongs to.

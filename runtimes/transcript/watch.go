@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -25,9 +26,9 @@ const (
 )
 
 // Watch calls changed once at the start, and soon after any match of the patterns
-// is made, written to or removed. It returns when ctx ends. Patterns are asked for
-// again after each call.
-func Watch(ctx context.Context, patterns func() []Pattern, changed func()) error {
+// is made, written to or removed. It gives the patterns concerned, or nil if that may be any.
+// It returns when ctx ends. Patterns are asked for again after each call.
+func Watch(ctx context.Context, patterns func() []Pattern, changed func([]Pattern)) error {
 	w := watch{patterns: patterns, changed: changed}
 	// On Windows, no folder above a watched one can be renamed, and single files lie in the user's projects.
 	if runtime.GOOS == "windows" {
@@ -41,7 +42,7 @@ func Watch(ctx context.Context, patterns func() []Pattern, changed func()) error
 // A watch is one call of Watch.
 type watch struct {
 	patterns func() []Pattern
-	changed  func()
+	changed  func([]Pattern)
 	// look, if set, says when to look at single files, whose folders are then not watched.
 	look <-chan time.Time
 
@@ -49,6 +50,8 @@ type watch struct {
 	watched []Pattern
 	files   stamps
 	poll    <-chan time.Time
+	// touched has the patterns with changes since the last call. It is nil where they are not known.
+	touched map[Pattern]bool
 }
 
 func (w *watch) run(ctx context.Context) (err error) {
@@ -63,29 +66,32 @@ func (w *watch) run(ctx context.Context) (err error) {
 		case <-ctx.Done():
 			return nil
 		case event := <-w.watcher.Events:
-			if !w.concerns(event) {
+			if !w.note(event) {
 				continue
 			}
 			stale = stale || event.Op != fsnotify.Write
 		case <-w.watcher.Errors: // Events were lost.
-			stale = true
+			stale, w.touched = true, nil
 		case <-w.poll:
-			stale = true
+			stale, w.touched = true, nil
 		case <-w.look:
 			if !w.files.refresh() {
 				continue
 			}
+			w.touched = nil
 		case <-due:
 			if stale { // Watches come first, so that nothing falls between them and the call.
 				w.renew()
 			}
 			started := time.Now()
-			w.changed()
+			w.changed(slices.Collect(maps.Keys(w.touched)))
 			rested = time.Now().Add(min(restFactor*time.Since(started), longestRest))
 			due, stale = nil, !slices.Equal(w.watched, w.patterns())
 			if !stale {
+				w.touched = map[Pattern]bool{}
 				continue
 			}
+			w.touched = nil
 		}
 		if due == nil {
 			due = time.After(max(settle, time.Until(rested)))
@@ -93,14 +99,27 @@ func (w *watch) run(ctx context.Context) (err error) {
 	}
 }
 
-func (w *watch) concerns(event fsnotify.Event) bool {
-	leads := func(p Pattern) bool { return p.Leads(event.Name) }
-	return event.Op != fsnotify.Chmod && slices.ContainsFunc(w.watched, leads)
+// note reports whether an event concerns any pattern.
+func (w *watch) note(event fsnotify.Event) (concerns bool) {
+	for _, pattern := range w.watched {
+		if event.Op == fsnotify.Chmod || !pattern.Leads(event.Name) {
+			continue
+		}
+		concerns = true
+		if w.touched != nil {
+			w.touched[pattern] = true
+		}
+	}
+	return concerns
 }
 
 // renew asks for the patterns again, and watches them.
 func (w *watch) renew() {
+	before := w.watched
 	w.watched, w.poll = w.patterns(), nil
+	if !slices.Equal(before, w.watched) {
+		w.touched = nil
+	}
 	inFolders := w.watched
 	if w.look != nil {
 		inFolders, w.files = splitSingleFiles(w.watched)

@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -32,6 +33,7 @@ type Follower struct {
 
 // Follow calls notify with each new state. Notify must not block.
 func (h History) Follow(notify func(SyncState)) *Follower {
+	h.isWatched = true
 	f := &Follower{history: h, notify: notify, stop: func() {}}
 	f.start(time.Second) // The face's first screen needs the processor more.
 	return f
@@ -56,16 +58,37 @@ func (f *Follower) start(after time.Duration) {
 		case <-ctx.Done():
 			return
 		}
-		patterns := func() []transcript.Pattern { return f.history.patterns(ctx) }
-		if err := transcript.Watch(ctx, patterns, func() { f.sync(ctx) }); err != nil {
-			f.sync(ctx)
+		if err := f.watch(ctx); err != nil {
+			f.sync(ctx, f.history)
 			f.change(func(s *SyncState) { s.Problem = "Changes can't be followed: " + err.Error() })
 		}
 	})
 }
 
-func (f *Follower) sync(ctx context.Context) {
-	update, err := f.history.Sync(ctx, func(progress store.Progress) {
+// watch looks only at the agents whose files have changed.
+func (f *Follower) watch(ctx context.Context) error {
+	var byAgent map[string][]transcript.Pattern
+	patterns := func() (all []transcript.Pattern) {
+		byAgent = f.history.patterns(ctx)
+		for _, agent := range f.history.agents {
+			all = append(all, byAgent[agent.ID]...)
+		}
+		return all
+	}
+	return transcript.Watch(ctx, patterns, func(touched []transcript.Pattern) {
+		isTouched := func(pattern transcript.Pattern) bool { return slices.Contains(touched, pattern) }
+		h := f.history
+		if touched != nil {
+			h.agents = slices.DeleteFunc(slices.Clone(h.agents), func(agent transcript.Agent) bool {
+				return !slices.ContainsFunc(byAgent[agent.ID], isTouched)
+			})
+		}
+		f.sync(ctx, h)
+	})
+}
+
+func (f *Follower) sync(ctx context.Context, h History) {
+	update, err := h.Sync(ctx, func(progress store.Progress) {
 		f.change(func(s *SyncState) {
 			s.Version++
 			s.Progress = &progress

@@ -31,6 +31,8 @@ type History struct {
 	projects Projects
 	accounts saved.Accounts
 	vault    store.Vault
+	// isWatched is set where somebody sees the sessions while an import goes on.
+	isWatched bool
 }
 
 // Projects are the user's saved projects.

@@ -70,6 +70,8 @@ func (h History) sources(ctx context.Context) (store.Sources, error) {
 		Agents:   slices.DeleteFunc(slices.Clone(h.agents), isExcluded),
 		Homes:    transcript.Homes{Environ: os.Environ(), Others: choice.Homes, ConfigFolders: choice.ConfigFolders},
 		Excluded: choice.Folders,
+
+		NewestFirst: h.isWatched,
 	}
 	if sources.Accounts, err = h.accountPlaces(ctx); err != nil {
 		return sources, err
@@ -81,11 +83,15 @@ func (h History) sources(ctx context.Context) (store.Sources, error) {
 	return sources, err
 }
 
-// patterns returns the files to watch. A sync reports the errors that it meets.
-func (h History) patterns(ctx context.Context) []transcript.Pattern {
+// patterns returns the files to watch, by agent. A sync reports the errors that it meets.
+func (h History) patterns(ctx context.Context) map[string][]transcript.Pattern {
 	sources, _ := h.sources(ctx)
 	places, _ := h.store.Places(ctx, sources)
-	return transcript.PatternsOf(sources.Agents, places)
+	byAgent := map[string][]transcript.Pattern{}
+	for _, agent := range sources.Agents {
+		byAgent[agent.ID] = agent.PatternsIn(places)
+	}
+	return byAgent
 }
 
 // irreplaceable counts those of the sessions that no import could bring back whole.

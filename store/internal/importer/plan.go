@@ -37,6 +37,8 @@ type Job struct {
 	Key int64
 	// IsCopy is set on a further file of a source. It has no cursor.
 	IsCopy bool
+	// IsPreview is set by [Importer.Preview].
+	IsPreview bool
 	// Outdated is set if an earlier release's parser read the source, and Unchanged
 	// if that read this very version.
 	Outdated, Unchanged bool
