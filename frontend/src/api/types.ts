@@ -71,11 +71,11 @@ export interface Calls {
   parseVariables: (params: string) => Record<string, string | null>;
   pin: (params: { runtime: string; path: string }) => null;
   pinned: (params: string) => string;
+  planCommit: (params: ReviewScope) => CommitPlan;
   previewPullRequest: (params: WorktreeRef) => PullRequest;
+  previewStep: (params: FileStep) => StepPreview;
   previewWorktreeMerge: (params: WorktreeRef) => MergeOutcome;
   previewWorktreeRemoval: (params: WorktreeRef) => Removal;
-  planCommit: (params: ReviewScope) => CommitPlan;
-  previewStep: (params: FileStep) => StepPreview;
   pricesVersion: (params: null) => string;
   projects: (params: null) => Project[];
   purgeWorktree: (params: WorktreeRef) => null;
