@@ -9,6 +9,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/workspace/worktrees"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
@@ -37,6 +38,9 @@ func handOff(
 		if handoff.Digest, err = userfile.Read(f.digest, userfile.Text, runtimes.MaxPromptBytes); err != nil {
 			return problem.Invalid(err)
 		}
+	}
+	if _, canRestore := worktrees.At(handoff.GoneDir); canRestore {
+		handoff.Dir, handoff.GoneDir = handoff.GoneDir, ""
 	}
 	if handoff.GoneDir != "" && spec.Options.Dir == "" && spec.Project == "" {
 		gone := "The session's folder, " + printable(handoff.GoneDir) + ", is gone."

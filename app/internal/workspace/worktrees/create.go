@@ -22,7 +22,7 @@ import (
 type Start struct {
 	// Changes adds the checkout's uncommitted and untracked files.
 	Changes bool
-	// Snapshot gives it the files of a snapshot of the checkout.
+	// Snapshot gives it the files of a snapshot of the checkout, on the commit of that time.
 	Snapshot snapshots.ID
 }
 
@@ -81,6 +81,9 @@ func (r *repository) create(ctx context.Context, name string, start Start) (_ *r
 	head, err := r.startCommit(ctx)
 	if err != nil {
 		return nil, nil, err
+	}
+	if start.Snapshot != "" {
+		head = r.commitOf(ctx, start.Snapshot, head)
 	}
 	made := &record{
 		ID: strings.ToLower(rand.Text()[:8]), Name: name, State: creating, Origin: r.top, GitDir: r.gitDir,

@@ -82,9 +82,6 @@ func (w Worktrees) Merge(ctx context.Context, dir, name, message string) (Merged
 		return Merged{}, err
 	}
 	defer r.unlock()
-	if err := r.finishWriting(ctx, record); err != nil {
-		return Merged{}, err
-	}
 	work, _, err := r.tryMerge(ctx, record)
 	if err != nil {
 		return Merged{}, err
@@ -132,6 +129,9 @@ func (r *repository) tryMerge(ctx context.Context, record *record) (w work, p pl
 	}
 	if lock := filepath.Join(gitDir, "index.lock"); exists(lock) {
 		return w, p, fmt.Errorf("git is busy in %s: try again, or delete %s if no git is running", origin.dir, lock)
+	}
+	if err := r.finishWriting(ctx, record); err != nil {
+		return w, p, err
 	}
 	if w, err = r.collect(ctx, record); err != nil {
 		return w, p, err
@@ -231,11 +231,11 @@ func (r *repository) apply(ctx context.Context, record *record, w work, p plan) 
 	if err != nil {
 		return nil, err
 	}
-	record.Writing = &p.files
-	if err := record.save(); err != nil {
-		return nil, err
-	}
-	if err := origin.write(ctx, p.files); err != nil {
+	err = origin.write(ctx, p.files, func() error {
+		record.Writing = &p.files
+		return record.save()
+	})
+	if err != nil {
 		return nil, err
 	}
 	notes = r.mergeSubmodules(ctx, r.foreign(record.path()), origin, p.differences, record.Branch)

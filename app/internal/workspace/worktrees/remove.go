@@ -188,7 +188,8 @@ func thinOut(record *record, saved map[string]bool) {
 	}
 }
 
-// noteDeleted is for a worktree whose folder the user has deleted or moved.
+// noteDeleted is for a worktree whose folder the user has deleted or moved. Git's folder for
+// it stays, since a moved one still uses that.
 func (r *repository) noteDeleted(ctx context.Context, record *record) error {
 	back, _ := os.ReadFile(filepath.Join(record.admin(), "gitdir"))
 	if exists(strings.TrimSpace(string(back))) { // After "git worktree move", it is the user's.
@@ -199,7 +200,7 @@ func (r *repository) noteDeleted(ctx context.Context, record *record) error {
 	}
 	_ = r.keepCommits(ctx, record) // They are gone if the whole repository was made anew.
 	record.RemovedAt = new(time.Now())
-	return errors.Join(os.RemoveAll(record.admin()), record.enter(removed))
+	return record.enter(removed)
 }
 
 // Purge deletes for good what is kept of a removed worktree. Its branch stays, if it has one.

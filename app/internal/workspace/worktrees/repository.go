@@ -141,6 +141,10 @@ func (r *repository) recover(ctx context.Context, record *record) error {
 		return r.finishRestore(ctx, record)
 	case purging:
 		return r.finishPurge(ctx, record)
+	case removed:
+		if record.Snapshot == "" && record.checkOwned() == nil { // The user has moved it back.
+			return r.markReady(ctx, record)
+		}
 	case ready:
 		if !hasFolder {
 			return r.noteDeleted(ctx, record)

@@ -85,10 +85,7 @@ func (r *repository) markFiles(ctx context.Context, record *record, w work, head
 	}
 	ctx = context.WithoutCancel(ctx)
 	record.Resolving = conflicts
-	if err := record.save(); err != nil {
-		return err
-	}
-	if err := r.checkout(record.path()).write(ctx, update{From: w.all, To: marked}); err != nil {
+	if err := r.checkout(record.path()).write(ctx, update{From: w.all, To: marked}, record.save); err != nil {
 		return err
 	}
 	return r.setStart(ctx, record, startOn, theirs)

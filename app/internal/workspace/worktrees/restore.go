@@ -29,7 +29,7 @@ func (w Worktrees) Restore(ctx context.Context, dir, name string) (Worktree, err
 }
 
 func (r *repository) restore(ctx context.Context, record *record) (notes []string, err error) {
-	// An attempt that was killed may have left this.
+	// A deletion by hand leaves this, and so may an attempt that was killed.
 	if err := os.RemoveAll(record.admin()); err != nil {
 		return nil, err
 	}

@@ -20,6 +20,16 @@ func (r *repository) copySnapshot(ctx context.Context, id snapshots.ID, to check
 	return notes, err
 }
 
+// commitOf returns the commit that a snapshot was taken on, if head has it, else head. Any other
+// commit would come along in a merge.
+func (r *repository) commitOf(ctx context.Context, id snapshots.ID, head string) string {
+	snapshot, err := r.snapshots.Open(ctx, id)
+	if err != nil || snapshot.Head == "" || !r.checkout(r.top).isAncestor(ctx, snapshot.Head, head) {
+		return head
+	}
+	return snapshot.Head
+}
+
 // filesIn returns what a snapshot adds to an empty folder.
 func (r *repository) filesIn(ctx context.Context, id snapshots.ID) ([]snapshots.Change, error) {
 	snapshot, err := r.snapshots.Open(ctx, id)

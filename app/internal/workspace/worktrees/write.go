@@ -14,7 +14,8 @@ type update struct {
 }
 
 // write changes only the files in which the trees differ, and none if one of those is not as in From.
-func (c checkout) write(ctx context.Context, u update) error {
+// It calls begin just before the first.
+func (c checkout) write(ctx context.Context, u update, begin func() error) error {
 	differences, err := c.diff(ctx, u.From, u.To)
 	if err != nil {
 		return err
@@ -34,6 +35,9 @@ func (c checkout) write(ctx context.Context, u update) error {
 	}
 	if now != u.From {
 		return fmt.Errorf("files in %s changed just now, so none was written: try again", c.dir)
+	}
+	if err := begin(); err != nil {
+		return err
 	}
 	_, err = indexed.withPrograms.Run(ctx, "read-tree", "-m", "-u", "--no-recurse-submodules", u.From, u.To)
 	return err
