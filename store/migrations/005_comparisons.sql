@@ -17,3 +17,7 @@ CREATE TABLE comparison_entries (
     doc        TEXT NOT NULL, -- JSON.
     UNIQUE (comparison, number)
 ) STRICT;
+
+-- The search filter has other grams. The next sync builds it again.
+DELETE FROM filter;
+UPDATE blocks SET slot = NULL;

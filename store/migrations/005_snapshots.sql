@@ -1,2 +1,0 @@
--- Snapshots.
-SELECT 1;

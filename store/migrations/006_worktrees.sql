@@ -1,2 +1,0 @@
--- Worktrees.
-SELECT 1;
