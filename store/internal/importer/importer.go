@@ -44,16 +44,22 @@ type Importer struct {
 // Import takes in each agent's changed sources, and returns how many there were.
 func (in *Importer) Import(ctx context.Context, agents []transcript.Agent, homes transcript.Homes) (int, error) {
 	changed := 0
+	var places []transcript.Place
+	mayHaveNewFolders := true
 	for _, agent := range agents {
-		worked, err := in.Archive.Folders(ctx) // The agents before may have added some.
+		if mayHaveNewFolders {
+			worked, err := in.Archive.Folders(ctx)
+			if err != nil {
+				return changed, err
+			}
+			// An older Gemini CLI names a session's folder by a hash, so an excluded one must be known too.
+			places = homes.Places(slices.Concat(worked, in.Excluded))
+		}
+		p, err := in.plan(ctx, agent, places)
 		if err != nil {
 			return changed, err
 		}
-		// An older Gemini CLI names a session's folder by a hash, so an excluded one must be known too.
-		p, err := in.plan(ctx, agent, homes.Places(slices.Concat(worked, in.Excluded)))
-		if err != nil {
-			return changed, err
-		}
+		mayHaveNewFolders = len(p.jobs) > 0
 		changed += len(p.moved) + len(p.jobs) + len(p.copies)
 		if err := in.carryOut(ctx, agent, p); err != nil {
 			return changed, err
