@@ -71,6 +71,7 @@ linters:
       exclude-functions:
         - os.RemoveAll
         - (*os.File).Close
+        - (*os.Root).Close
         - (io/fs.File).Close
         - (*database/sql.Rows).Close
     forbidigo:

@@ -124,6 +124,39 @@ func (r tailCounter) Read(ctx context.Context, source transcript.Source, cursor 
 	}
 }
 
+// A growingChat is changed at random near its end, as an agent changes one.
+type growingChat struct {
+	longChat
+	random    *rand.Rand
+	texts     []string
+	firstKept int
+}
+
+func (c *growingChat) add(count int) {
+	for range count {
+		n := len(c.texts)
+		c.texts = append(c.texts, fmt.Sprint("text ", n, strings.Repeat(" pad", c.random.IntN(100))))
+		c.write(n, c.texts[n])
+	}
+}
+
+func (c *growingChat) change() {
+	last := len(c.texts) - 1
+	switch c.random.IntN(6) {
+	case 0:
+		c.undo((last - c.random.IntN(90)) &^ 1)
+		c.firstKept = len(c.texts)
+		c.add(2 + len(c.texts)%2)
+	case 1, 2:
+		if n := max(c.firstKept, last-c.random.IntN(40)); n%2 == 1 {
+			c.texts[n] += " and more"
+			c.write(n, c.texts[n])
+		}
+	default:
+		c.add(1 + c.random.IntN(80))
+	}
+}
+
 func TestReadingOnlyTheTailEqualsReadingTheWhole(t *testing.T) {
 	for name, open := range longChats {
 		for seed := range uint64(built.Rounds(1, 10)) {
@@ -136,37 +169,18 @@ func TestReadingOnlyTheTailEqualsReadingTheWhole(t *testing.T) {
 						h.from.Agents[i].Reader = tailCounter{agent.Reader, h == whole, &tails}
 					}
 				}
-				chat, texts := open(t, quick.dir), []string{}
-				add := func(count int) {
-					for range count {
-						texts = append(texts, fmt.Sprint("text ", len(texts), strings.Repeat(" pad", r.IntN(100))))
-						chat.write(len(texts)-1, texts[len(texts)-1])
-					}
-				}
-				add(400)
-				id, firstKept := strings.TrimSuffix(name, "-2")+":s", 0
+				chat := &growingChat{longChat: open(t, quick.dir), random: r}
+				chat.add(400)
+				id := strings.TrimSuffix(name, "-2") + ":s"
 				for range 14 {
-					switch r.IntN(6) {
-					case 0:
-						chat.undo((len(texts) - 1 - r.IntN(90)) &^ 1)
-						firstKept = len(texts)
-						add(2 + len(texts)%2)
-					case 1, 2:
-						n := max(firstKept, len(texts)-1-r.IntN(40))
-						if n%2 == 1 {
-							texts[n] += " and more"
-							chat.write(n, texts[n])
-						}
-					default:
-						add(1 + r.IntN(80))
-					}
+					chat.change()
 					quick.sync()
 					whole.sync()
 					require.Equal(t, must(whole.Messages(t.Context(), id, Page{})), must(quick.Messages(t.Context(), id, Page{})))
 					require.Equal(t, whole.spent(), quick.spent())
 				}
 				require.Equal(t, whole.list(), quick.list())
-				require.Len(t, quick.said(id), len(texts))
+				require.Len(t, quick.said(id), len(chat.texts))
 				require.Greater(t, tails, 2)
 			})
 		}

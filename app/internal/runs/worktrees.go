@@ -136,8 +136,9 @@ func setupFailure(result runtimes.Result) error {
 	stderr, _ := result.Structured["stderr"].(string)
 	printed := cmp.Or(strings.TrimSpace(result.Output+stderr), strings.Join(result.Errors, "\n"))
 	lines := strings.Split(printed, "\n")
+	lines = lines[max(0, len(lines)-mostLines):]
 	return fmt.Errorf("the project's set-up command failed, so the agent was not started. "+
-		"Fix it or change it in the project, and try again.\n%s", strings.Join(lines[max(0, len(lines)-mostLines):], "\n"))
+		"Fix it or change it in the project, and try again.\n%s", strings.Join(lines, "\n"))
 }
 
 // addWorktreeEnv gives a run in a worktree its variables. Any other layer wins over them.
@@ -171,7 +172,7 @@ func (l Launcher) Crowding(ctx context.Context, spec Spec) string {
 	if len(others) == 0 || !l.worksOnFiles(ctx, spec.Runtime) {
 		return ""
 	}
-	warning := fmt.Sprintf("Another run (%s, session %.8s) is live in this folder, and the two can overwrite each other.",
+	warning := fmt.Sprintf("Another run (%s, session %.8s) is live in this folder. The two can overwrite each other.",
 		others[0].Runtime, others[0].SessionID)
 	if l.Worktrees().Check(ctx, spec.Options.Dir) == nil {
 		warning += " To give a run its own copy, add --worktree NAME."

@@ -90,7 +90,7 @@ func (r *repository) create(ctx context.Context, name string, start Start) (_ *r
 		CreatedAt: time.Now(), Head: head, home: r.home,
 	}
 	if exists(made.path()) {
-		return nil, nil, fmt.Errorf("%s is there already, and Paddock did not make it: choose another name", made.path())
+		return nil, nil, fmt.Errorf("%s exists, and Paddock did not make it: choose another name", made.path())
 	}
 	if made.Branch, err = r.freeBranch(ctx, name); err != nil {
 		return nil, nil, err

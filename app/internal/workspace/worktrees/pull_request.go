@@ -63,7 +63,8 @@ func (w Worktrees) OpenPullRequest(ctx context.Context, dir, name, message strin
 		return request, err
 	}
 	if !out.Exit.Success() && !strings.Contains(out.Stderr, "already exists") {
-		return request, fmt.Errorf("%s is pushed, but gh opened no pull request: %s", request.Branch, w.redact(out.Stderr))
+		return request, fmt.Errorf("%s is pushed, but gh opened no pull request: %s",
+			request.Branch, w.redact(out.Stderr))
 	}
 	request.URL = webAddress().FindString(out.Stdout + "\n" + out.Stderr)
 	return request, nil
@@ -138,7 +139,8 @@ func (c checkout) remoteFor(ctx context.Context, branch string) (string, error) 
 		return "", err
 	}
 	remotes := strings.Fields(out)
-	for _, key := range []string{"branch." + branch + ".pushRemote", "remote.pushDefault", "branch." + branch + ".remote"} {
+	keys := []string{"branch." + branch + ".pushRemote", "remote.pushDefault", "branch." + branch + ".remote"}
+	for _, key := range keys {
 		if remote, _ := c.Line(ctx, "config", key); slices.Contains(remotes, remote) {
 			return remote, nil
 		}

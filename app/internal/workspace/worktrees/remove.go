@@ -219,7 +219,7 @@ func (w Worktrees) Purge(ctx context.Context, dir, name string) error {
 func (r *repository) finishPurge(ctx context.Context, record *record) error {
 	// What can't be deleted, such as a container's files, must not hold up the other worktrees.
 	if move(record.leftovers(), record.staging()) == nil {
-		os.RemoveAll(record.staging())
+		_ = os.RemoveAll(record.staging())
 	}
 	if err := errors.Join(os.RemoveAll(record.removedAdmin()), r.snapshots.Release(ctx, record.owner())); err != nil {
 		return err

@@ -119,7 +119,7 @@ func (r *repository) load(ctx context.Context) (err error) {
 	}
 	r.records = slices.DeleteFunc(r.records, func(record *record) bool { return !exists(record.file()) })
 	slices.SortFunc(r.records, compareRecords)
-	os.RemoveAll(filepath.Join(r.home, stagingFolder))
+	_ = os.RemoveAll(filepath.Join(r.home, stagingFolder)) // The next lock tries again.
 	return nil
 }
 

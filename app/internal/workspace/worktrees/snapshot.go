@@ -15,7 +15,7 @@ func (r *repository) copySnapshot(ctx context.Context, id snapshots.ID, to check
 	}
 	skipped, err := r.snapshots.WriteOut(ctx, snapshot, to.dir)
 	for _, file := range skipped {
-		notes = append(notes, fmt.Sprintf("%s is not as in the snapshot, which skipped it: %s.", file.Path, file.Reason))
+		notes = append(notes, fmt.Sprintf("The snapshot skipped %s, so it may differ: %s.", file.Path, file.Reason))
 	}
 	return notes, err
 }

@@ -58,7 +58,8 @@ func (c checkout) has(ctx context.Context, commit string) bool {
 
 // cloneAt keeps the clone's git folder inside it, so that it can be moved.
 func (c checkout) cloneAt(ctx context.Context, source checkout, commit string) error {
-	_, err := c.WithEnv(fromDisk).Run(ctx, "clone", "--quiet", "--no-checkout", "--origin=origin", "--", source.dir, ".")
+	_, err := c.WithEnv(fromDisk).Run(ctx,
+		"clone", "--quiet", "--no-checkout", "--origin=origin", "--", source.dir, ".")
 	if err != nil {
 		return err
 	}

@@ -33,8 +33,8 @@ export function ListDialog({ dir, onStep, onClose }: Props) {
   });
   const total = trees.data?.reduce((sum, tree) => sum + tree.sizeBytes, 0) ?? 0;
   const description = trees.data?.length
-    ? `Those that Paddock made of this repository take ${formatBytes(total)}.`
-    : "Those that Paddock made of this repository.";
+    ? `The worktrees that Paddock made for this repository take ${formatBytes(total)} on disk.`
+    : "The worktrees that Paddock made for this repository.";
   return (
     <Dialog
       wide
