@@ -5,55 +5,13 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
-	"runtime"
-	"strings"
 	"time"
 
+	"github.com/paddock-app/paddock/runtimes/internal/reading"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
-// openDatabase writes nothing, creates nothing and keeps opencode from nothing.
-// The program must have linked a driver named sqlite3, as package store does.
-//
 // Only the tables of sessions, messages and parts are read. Others hold credentials.
-func openDatabase(path string) (*sql.DB, error) {
-	log, logErr := os.Stat(path + "-wal")
-	_, indexErr := os.Stat(path + "-shm")
-	var mode string
-	switch {
-	case logErr != nil || log.Size() == 0:
-		mode = "immutable=1" // Else SQLite would make a log and its index.
-	case indexErr == nil:
-		mode = "readonly_shm=1"
-	case runtime.GOOS == "windows":
-		mode = "vfs=win32-none&_locking_mode=EXCLUSIVE"
-	default:
-		// A copy may lack the log's index. In this mode SQLite builds one in memory, and takes no lock.
-		mode = "vfs=unix-none&_locking_mode=EXCLUSIVE"
-	}
-	absolute := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
-	address := url.URL{Scheme: "file", Path: absolute, RawQuery: "mode=ro&" + mode}
-	return sql.Open("sqlite3", address.String())
-}
-
-// each calls visit after scanning each row into the fields.
-func each(ctx context.Context, db *sql.DB, fields []any, visit func(), query string, args ...any) error {
-	rows, err := db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(fields...); err != nil {
-			return err
-		}
-		visit()
-	}
-	return rows.Err()
-}
 
 // lastChange is that of the message m or of its parts.
 const lastChange = `max(m.time_updated, coalesce((SELECT max(time_updated) FROM part WHERE message_id = m.id), 0))`
@@ -83,7 +41,7 @@ func (l layout) union(first, second string) string {
 }
 
 func listDatabase(ctx context.Context, path string) (sources []transcript.Source, _ error) {
-	db, err := openDatabase(path)
+	db, err := reading.OpenDatabase(path)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +59,7 @@ func listDatabase(ctx context.Context, path string) (sources []transcript.Source
 		(SELECT count(*) FROM session_message WHERE session_id = s.id) FROM session_v2 s`)
 	source := transcript.Source{Path: path}
 	var created, updated int64
-	if err := each(ctx, db, []any{&source.Name, &source.Resumable, &created, &updated, &source.Stamp.Size}, func() {
+	if err := reading.EachRow(ctx, db, []any{&source.Name, &source.Resumable, &created, &updated, &source.Stamp.Size}, func() {
 		source.Part = source.Name
 		source.Stamp.Modified = updated * 1e6
 		source.Created = time.UnixMilli(created)

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"iter"
 
+	"github.com/paddock-app/paddock/runtimes/internal/reading"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
@@ -18,7 +19,7 @@ type sessionRows struct {
 
 func readDatabase(ctx context.Context, source transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
 	return func(yield func(*transcript.Batch, error) bool) {
-		db, err := openDatabase(source.Path)
+		db, err := reading.OpenDatabase(source.Path)
 		if err != nil {
 			yield(nil, err)
 			return
@@ -72,7 +73,7 @@ func (s sessionRows) readMessages(b *transcript.Batch, from int64) error {
 	var id string
 	var created int64
 	var doc, part []byte
-	err := each(s.ctx, s.db, []any{&id, &created, &doc, &part}, func() {
+	err := reading.EachRow(s.ctx, s.db, []any{&id, &created, &doc, &part}, func() {
 		if id != m.id {
 			m.addTo(b)
 			b.Record(created)
@@ -100,7 +101,7 @@ func (s sessionRows) readEntries(b *transcript.Batch, from int64) error {
 	var id, kind string
 	var created int64
 	var doc []byte
-	return each(s.ctx, s.db, []any{&id, &kind, &created, &doc}, func() {
+	return reading.EachRow(s.ctx, s.db, []any{&id, &kind, &created, &doc}, func() {
 		if !older[created] {
 			b.Record(created)
 			addEntry(b, id, kind, doc)

@@ -14,6 +14,7 @@ import (
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/internal/reading"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
@@ -108,7 +109,7 @@ func (history) ResumeCommand(nativeID string, fork bool) []string {
 
 // InUse takes an answer that is unfinished, and was added to lately, for a live one.
 func (history) InUse(ctx context.Context, _ transcript.Place, nativeID, path string) (busy bool) {
-	db, err := openDatabase(path)
+	db, err := reading.OpenDatabase(path)
 	if err != nil {
 		return false
 	}

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -78,11 +79,14 @@ func (p Pattern) Leads(path string) bool {
 }
 
 // Began tells which of two sources is the older, and so owns what they share. It
-// is Created, else the first time in the file, else the time of its last change.
+// is its creation, else the first time in the file, else the time of its last change.
 func (s Source) Began() time.Time {
 	modified := time.Unix(0, s.Stamp.Modified)
 	if !s.Created.IsZero() {
 		return s.Created
+	}
+	if s.FindCreated != nil {
+		return time.UnixMilli(cmp.Or(s.FindCreated(), modified.UnixMilli()))
 	}
 	file, err := os.Open(s.Path)
 	if err != nil {

@@ -14,7 +14,8 @@ import (
 
 var (
 	lenient   = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	forgiving = json.JoinOptions(lenient, v1.ReportErrorsWithLegacySemantics(true))
+	anyCase   = json.JoinOptions(lenient, json.MatchCaseInsensitiveNames(true))
+	forgiving = v1.ReportErrorsWithLegacySemantics(true)
 
 	byteOrderMark = []byte("\ufeff")
 )
@@ -22,14 +23,19 @@ var (
 // Decode reads JSON about three times as fast as encoding/json, and matches names
 // exactly. It fails only for what is no JSON object: since formats drift, a field
 // of an unexpected type is left empty.
-func Decode[T any](data []byte) (value T, err error) {
+func Decode[T any](data []byte) (T, error) { return decode[T](data, lenient) }
+
+// DecodeAnyCase is Decode for structs without tags: a field CallID takes "callId" and "call_id".
+func DecodeAnyCase[T any](data []byte) (T, error) { return decode[T](data, anyCase) }
+
+func decode[T any](data []byte, options json.Options) (value T, err error) {
 	data = bytes.TrimPrefix(data, byteOrderMark)
 	if jsontext.Value(data).Kind() != '{' {
 		return value, errors.New("not a JSON object")
 	}
-	err = json.Unmarshal(data, &value, lenient)
+	err = json.Unmarshal(data, &value, options)
 	if _, mistyped := errors.AsType[*json.SemanticError](err); mistyped && jsontext.Value(data).IsValid(lenient) {
-		_ = json.Unmarshal(data, &value, forgiving) // This is slower, and goes on to the end.
+		_ = json.Unmarshal(data, &value, options, forgiving) // This is slower, and goes on to the end.
 		return value, nil
 	}
 	return value, err

@@ -12,6 +12,8 @@ type Agent struct {
 	// ID is what its sessions have as their runtime. It is stored, so it never changes.
 	ID   string
 	Name string
+	// MayLackTokens is set where a session without usage has unknown tokens, and not none.
+	MayLackTokens bool
 	Reader
 }
 

@@ -58,6 +58,9 @@ type Source struct {
 	Stamp Stamp
 	// Created is set where listing the source tells that.
 	Created time.Time
+	// FindCreated is set where it takes a read, which is made only for a source that has changed.
+	// It returns Unix milliseconds, or 0.
+	FindCreated func() int64
 	// Title is set where the agent keeps that apart from the transcript.
 	Title string
 	// Resumable is set where the agent would continue the session from this source.
