@@ -9,6 +9,17 @@ import (
 	"github.com/paddock-app/paddock/runtimes/codex"
 	"github.com/paddock-app/paddock/runtimes/gemini"
 	"github.com/paddock-app/paddock/runtimes/opencode"
+	"github.com/paddock-app/paddock/runtimes/sources/antigravity"
+	"github.com/paddock-app/paddock/runtimes/sources/cline"
+	"github.com/paddock-app/paddock/runtimes/sources/cursor"
+	"github.com/paddock-app/paddock/runtimes/sources/goose"
+	"github.com/paddock-app/paddock/runtimes/sources/grok"
+	"github.com/paddock-app/paddock/runtimes/sources/kiro"
+	"github.com/paddock-app/paddock/runtimes/sources/omp"
+	"github.com/paddock-app/paddock/runtimes/sources/openclaw"
+	"github.com/paddock-app/paddock/runtimes/sources/vibe"
+	"github.com/paddock-app/paddock/runtimes/sources/vscode"
+	"github.com/paddock-app/paddock/runtimes/sources/zed"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
@@ -20,6 +31,18 @@ func All() []transcript.Agent {
 		ofRuntime(codex.New()),
 		ofRuntime(gemini.New()),
 		ofRuntime(opencode.New()),
+		vscode.New(),
+		cursor.New(),
+		cline.New(),
+		cline.Roo(),
+		antigravity.New(),
+		kiro.New(),
+		zed.New(),
+		goose.New(),
+		grok.New(),
+		vibe.New(),
+		openclaw.New(),
+		omp.New(),
 		ofRuntime(aider.New()),
 	}
 }

@@ -57,6 +57,7 @@ func (h history) Sources(_ context.Context, place transcript.Place) ([]transcrip
 			return
 		}
 		source.Name = id + "/" + strings.TrimSuffix(filepath.Base(source.Path), sessionEnding)
+		source.Resumable = source.Name == id+"/"+id
 		source.FindCreated = func() int64 { return manifestOf(source.Path).StartedAt.Millis() }
 		reading.AlsoChangesWith(source, manifestPath(source.Path))
 	})

@@ -46,7 +46,7 @@ func (*history) Sources(ctx context.Context, place transcript.Place) ([]transcri
 	}
 	files, err := reading.ListFiles(logs(place), func(source *transcript.Source) {
 		if id := reading.Stem(source.Path); !inEditor[id] { // The editor writes a shorter copy here.
-			source.Name = id
+			source.Name, source.Resumable = id, true
 		}
 	})
 	return append(chats, files...), errors.Join(chatsErr, err)

@@ -16,7 +16,7 @@ import (
 
 // New returns the source "goose".
 func New() transcript.Agent {
-	return transcript.Agent{ID: "goose", Name: "Goose", MayLackTokens: true, Reader: history{}}
+	return transcript.Agent{ID: "goose", Name: "goose", MayLackTokens: true, Reader: history{}}
 }
 
 type history struct{}
@@ -39,6 +39,7 @@ func (history) Sources(ctx context.Context, place transcript.Place) ([]transcrip
 		coalesce((SELECT max(id) FROM messages WHERE session_id = s.id), 0) + coalesce(accumulated_total_tokens, 0),
 		coalesce(unixepoch(updated_at), 0) * 1000000000 FROM sessions s`)
 	for i, source := range sources {
+		sources[i].Resumable = true
 		sources[i].FindCreated = func() (created int64) {
 			_ = reading.InDatabase(source.Path, func(db *sql.DB) error { // Read reports it.
 				s, err := sessionOf(ctx, db, source.Part)

@@ -48,7 +48,11 @@ func (m *message) addTo(b *transcript.Batch) {
 	if visible := reading.As[struct{ UserVisible *bool }]([]byte(m.MetadataJSON)).UserVisible; visible != nil && !*visible {
 		return
 	}
-	b.Time(m.CreatedTimestamp.Millis())
+	at := m.CreatedTimestamp.Millis()
+	if m.Role == "user" && len(parts) > 0 && parts[0].Type != "toolResponse" {
+		at += 999 // Times are whole seconds, and a prompt must not seem older than the run of Paddock's that sent it.
+	}
+	b.Time(max(at, b.Here().At))
 	b.Step(cmp.Or(m.MessageID, m.ContentJSON), m.Role, m.CreatedTimestamp.String())
 	for _, p := range parts {
 		switch {

@@ -26,7 +26,7 @@ func (history) Patterns(place transcript.Place) []transcript.Pattern {
 
 func (h history) Sources(_ context.Context, place transcript.Place) ([]transcript.Source, error) {
 	return reading.ListFiles(h.Patterns(place)[:1], func(source *transcript.Source) {
-		source.Name = reading.NameAbove(source.Path, 1)
+		source.Name, source.Resumable = reading.NameAbove(source.Path, 1), true
 		source.FindCreated = func() int64 {
 			s := summaryOf(source.Path)
 			return cmp.Or(s.ForkedAt, s.CreatedAt).Millis()

@@ -28,7 +28,7 @@ func (history) Patterns(place transcript.Place) []transcript.Pattern {
 
 func (h history) Sources(_ context.Context, place transcript.Place) ([]transcript.Source, error) {
 	return reading.ListFiles(h.Patterns(place)[:2], func(source *transcript.Source) {
-		source.Name = reading.NameAbove(source.Path, 1)
+		source.Name, source.Resumable = reading.NameAbove(source.Path, 1), !isSubagents(source.Path)
 		source.FindCreated = func() int64 { return summaryOf(source.Path).StartTime.Millis() }
 		reading.AlsoChangesWith(source, reading.Beside(source.Path, "meta.json"))
 	})

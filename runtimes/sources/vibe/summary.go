@@ -27,9 +27,11 @@ func summaryOf(path string) summary {
 	return reading.Optional[summary](reading.Beside(path, "meta.json"))
 }
 
+func isSubagents(path string) bool { return reading.NameAbove(path, 2) == "agents" }
+
 func (s *summary) describe(source transcript.Source, b *transcript.Batch) {
 	b.Dir, b.Title, b.Blank = s.Environment.WorkingDirectory, s.Title, true
-	if reading.NameAbove(source.Path, 2) == "agents" {
+	if isSubagents(source.Path) {
 		b.NativeID, b.Subagent = summaryOf(reading.Above(source.Path, 2)).SessionID, source.Name
 	} else {
 		b.NativeID, b.ForkOf = s.SessionID, s.ParentSessionID

@@ -3,6 +3,7 @@ package transcripttest
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -13,6 +14,7 @@ import (
 // A reading is what one or more reads of a source have given.
 type reading struct {
 	transcript.Session
+	title    string
 	messages []transcript.Message
 	requests map[transcript.Key]transcript.Usage
 	cursor   []byte
@@ -34,6 +36,8 @@ func (r *reading) readOn(t *testing.T, reader transcript.Reader, source transcri
 			*r = reading{requests: map[transcript.Key]transcript.Usage{}}
 		}
 		r.Session = batch.Session
+		r.title = cmp.Or(batch.Title, r.title)
+		r.takeBack(batch.TakenBack)
 		r.messages = append(r.messages, batch.Messages...)
 		for _, u := range batch.Usage {
 			r.requests[u.Key] = u
@@ -45,6 +49,15 @@ func (r *reading) readOn(t *testing.T, reader transcript.Reader, source transcri
 	}
 	require.True(t, ended, "a read must end with a batch that has no More")
 	return nil
+}
+
+// takeBack marks what a batch undoes of the earlier ones.
+func (r *reading) takeBack(spans []transcript.Span) {
+	for _, span := range spans {
+		for i, m := range r.messages {
+			r.messages[i].Undone = m.Undone || span.Earlier && m.At >= span.From.At
+		}
+	}
 }
 
 func read(t *testing.T, reader transcript.Reader, source transcript.Source) *reading {
@@ -87,7 +100,9 @@ func sessionsIn(t *testing.T, reader transcript.Reader, place transcript.Place) 
 }
 
 func (s *Session) add(r *reading, owns func(transcript.Key) bool) {
+	s.Details = cmp.Or(s.Details, &Details{})
 	if r.Subagent == "" {
+		s.Details.Title = cmp.Or(r.title, s.Details.Title)
 		s.Dir = r.Dir
 		s.ForkOf = r.ForkOf
 	} else {
@@ -97,6 +112,7 @@ func (s *Session) add(r *reading, owns func(transcript.Key) bool) {
 		if !owns(m.Key) || m.Subagent != "" {
 			continue
 		}
+		s.Details.add(m)
 		switch m.Kind {
 		case transcript.Prompt:
 			s.Prompts = append(s.Prompts, m.Text)
@@ -112,6 +128,22 @@ func (s *Session) add(r *reading, owns func(transcript.Key) bool) {
 			s.Tokens.CacheRead += u.CacheRead
 			s.Tokens.CacheWrite += u.CacheWrite
 			s.Tokens.Output += u.Output
+		}
+	}
+}
+
+func (d *Details) add(m transcript.Message) {
+	switch {
+	case m.Kind == transcript.Prompt && m.Undone:
+		d.Undone = append(d.Undone, m.Text)
+	case m.Preview.Command != "":
+		d.Commands = append(d.Commands, m.Preview.Command)
+	case m.Failed:
+		d.Failed++
+	}
+	for line := range strings.SplitSeq(m.Preview.Diff, "\n") {
+		if added, ok := strings.CutPrefix(line, "+"); ok && !strings.HasPrefix(line, "+++ ") {
+			d.Edits = append(d.Edits, m.Preview.Summary+": "+added)
 		}
 	}
 }

@@ -33,6 +33,21 @@ type Session struct {
 	// Subagents counts them. Their words are in none of the lists, and their tokens are in Tokens.
 	Subagents int    `json:"subagents,omitempty"`
 	Tokens    Tokens `json:"tokens"`
+	// Details are compared if the recording has them.
+	Details *Details `json:"details,omitempty"`
+}
+
+// Details are what a list, a handoff and blame take from a session.
+type Details struct {
+	// Title is the agent's own.
+	Title    string   `json:"title,omitempty"`
+	Commands []string `json:"commands,omitempty"`
+	// Edits has "FILE: LINE" for each line that a call's diff adds.
+	Edits []string `json:"edits,omitempty"`
+	// Failed counts the calls that failed or were denied.
+	Failed int `json:"failed,omitempty"`
+	// Undone has the prompts that the user took back.
+	Undone []string `json:"undone,omitempty"`
 }
 
 // Tokens are those of a session's requests. Input is without the cache.

@@ -44,7 +44,14 @@ type suite struct {
 
 func (s suite) findsTheSessions(t *testing.T) {
 	want, _ := json.MarshalIndent(s.recording.Want, "", "  ")
-	got, _ := json.MarshalIndent(sessionsIn(t, s.reader, s.recording.Unpack(t)), "", "  ")
+	sessions := sessionsIn(t, s.reader, s.recording.Unpack(t))
+	for id, session := range sessions {
+		if s.recording.Want[id].Details == nil {
+			session.Details = nil
+			sessions[id] = session
+		}
+	}
+	got, _ := json.MarshalIndent(sessions, "", "  ")
 	require.Equal(t, string(want), string(got))
 }
 

@@ -1,0 +1,10 @@
+CREATE TABLE cursorDiskKV (key TEXT UNIQUE ON CONFLICT REPLACE, value BLOB);
+INSERT INTO cursorDiskKV VALUES ('composerData:c5c50000-01', '{"composerId":"c5c50000-01","name":"Fruit","createdAt":1798200000000,"workspaceIdentifier":{"uri":{"path":"/home/user/project"}},"fullConversationHeadersOnly":[{"bubbleId":"b9"},{"bubbleId":"b8"},{"bubbleId":"b7"},{"bubbleId":"b6"},{"bubbleId":"b5"}]}');
+INSERT INTO cursorDiskKV VALUES ('bubbleId:c5c50000-01:b9', '{"type":1,"text":"Change apple to pear.","bubbleId":"b9","createdAt":"2026-12-25T12:00:00Z"}');
+INSERT INTO cursorDiskKV VALUES ('bubbleId:c5c50000-01:b8', '{"type":2,"thinking":{"text":"An edit."},"bubbleId":"b8","createdAt":"2026-12-25T12:00:01Z"}');
+INSERT INTO cursorDiskKV VALUES ('bubbleId:c5c50000-01:b7', '{"type":2,"toolFormerData":{"name":"search_replace","toolCallId":"c1","status":"completed","rawArgs":"{\"file_path\":\"/home/user/project/notes.txt\",\"old_string\":\"apple\",\"new_string\":\"pear\"}","result":"{}"},"bubbleId":"b7","createdAt":"2026-12-25T12:00:02Z"}');
+INSERT INTO cursorDiskKV VALUES ('bubbleId:c5c50000-01:b6', '{"type":2,"toolFormerData":{"name":"run_terminal_command_v2","toolCallId":"c2","status":"cancelled","userDecision":"rejected","params":"{\"command\":\"rm notes.txt\"}"},"bubbleId":"b6","createdAt":"2026-12-25T12:00:03Z"}');
+INSERT INTO cursorDiskKV VALUES ('bubbleId:c5c50000-01:b5', '{"type":2,"text":"Changed it.","tokenCount":{"inputTokens":0,"outputTokens":0},"bubbleId":"b5","createdAt":"2026-12-25T12:00:04Z"}');
+INSERT INTO cursorDiskKV VALUES ('composerData:c5c50000-02', '{"composerId":"c5c50000-02","createdAt":1798200060000,"conversation":[{"type":1,"bubbleId":"b1","text":"What is this?"},{"type":2,"bubbleId":"b2","text":"A list of fruit."}]}');
+INSERT INTO cursorDiskKV VALUES ('composerData:c5c50000-03', '{"composerId":"c5c50000-03","createdAt":1798200070000}');
+INSERT INTO cursorDiskKV VALUES ('composerData:c5c50000-04', NULL);
