@@ -30,6 +30,17 @@ func (s *Store) EachUsage(ctx context.Context, filter Filter, visit func(*usage.
 	})
 }
 
+// WithoutUsage counts, by runtime, the sessions in a filter's time that have no request.
+func (s *Store) WithoutUsage(ctx context.Context, filter Filter) ([]usage.Unknown, error) {
+	condition, args := filter.active()
+	counts, err := query(ctx, s.db, func(u *usage.Unknown) []any { return []any{&u.Runtime, &u.Sessions} },
+		`SELECT s.runtime, count(*) FROM sessions s WHERE `+condition+` AND s.key NOT IN (
+			SELECT session FROM sources JOIN requests ON source = key WHERE session NOT NULL AND length(data) > 0
+			UNION SELECT session FROM usage
+		) GROUP BY 1 ORDER BY 2 DESC, 1`, args...)
+	return counts, during("count the sessions without usage", err)
+}
+
 type usageReader struct {
 	ctx   context.Context
 	db    querier

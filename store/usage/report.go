@@ -80,6 +80,14 @@ type Query struct {
 type Report struct {
 	Rows  []Row `json:"rows"`
 	Total Spend `json:"total"`
+	// Unknown counts the sessions that are left out.
+	Unknown []Unknown `json:"unknown,omitempty"`
+}
+
+// Unknown counts the sessions of one tool in which it has kept no token counts.
+type Unknown struct {
+	Runtime  string `json:"runtime"`
+	Sessions int    `json:"sessions"`
 }
 
 // A Row is one day, model, project, runtime, account or session.

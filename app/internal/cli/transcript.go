@@ -12,7 +12,11 @@ import (
 
 func (s *screen) transcript(t history.Transcript) {
 	cost := cmp.Or(formatCost(t.Usage), "cost unknown")
-	facts := []string{t.Runtime, t.Dir, formatTime(t.StartedAt), formatCount(t.Usage.Tokens()) + " tokens", cost}
+	tokens := formatCount(t.Usage.Tokens()) + " tokens"
+	if t.TokensUnknown {
+		tokens = "tokens unknown"
+	}
+	facts := []string{t.Runtime, cmp.Or(t.Dir, "folder unknown"), formatTime(t.StartedAt), tokens, cost}
 	s.line(strings.TrimSpace(s.paint(bold, t.ID) + " " + s.status(t.Status)))
 	s.line(s.paint(faint, strings.Join(facts, " · ")))
 	for _, link := range t.Links {

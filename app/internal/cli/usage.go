@@ -3,10 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/paddock-app/paddock/app/internal/export"
+	"github.com/paddock-app/paddock/app/internal/plural"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/store/usage"
 )
@@ -71,4 +73,11 @@ func (c *cli) showUsage(by string, report usage.Report) {
 		add(c.out.paint(bold, "total"), report.Total)
 	}
 	c.tableOr("No usage.", []string{by, "input", "output", "cache read", "cache write", "cost"}, rows)
+	var unknown []string
+	for _, u := range report.Unknown {
+		unknown = append(unknown, plural.Count(u.Sessions, "session")+" of "+printable(u.Runtime))
+	}
+	if len(unknown) > 0 {
+		c.out.line("Left out, since their tokens are unknown: " + strings.Join(unknown, ", "))
+	}
 }

@@ -70,6 +70,9 @@ func (s Session) FileName(format string) string {
 // facts is the line below an export's title.
 func (s Session) facts() string {
 	started := s.StartedAt.Local().Format("2006-01-02 15:04 MST")
+	if s.TokensUnknown {
+		return fmt.Sprintf("%s · %s · %s · tokens unknown", s.ID, s.Dir, started)
+	}
 	return fmt.Sprintf("%s · %s · %s · %d tokens", s.ID, s.Dir, started, s.Usage.Tokens())
 }
 

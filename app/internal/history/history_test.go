@@ -43,7 +43,7 @@ func newTestHome(t testing.TB) testHome {
 	require.NoError(t, err)
 	t.Setenv("HOME", dir)
 	t.Setenv("USERPROFILE", dir)
-	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_DATA_HOME", "OPENCODE_DB"} {
+	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_DATA_HOME", "OPENCODE_DB", "XDG_CONFIG_HOME", "APPDATA", "LOCALAPPDATA"} {
 		t.Setenv(name, "")
 	}
 	db, err := store.Open(t.Context(), t.TempDir())

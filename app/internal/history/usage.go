@@ -1,13 +1,16 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/internal/suggest"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 	"github.com/paddock-app/paddock/store"
 	"github.com/paddock-app/paddock/store/usage"
 )
@@ -15,7 +18,30 @@ import (
 // Usage adds up the tokens and cost of the requests in a filter's sessions and time.
 func (h History) Usage(ctx context.Context, filter store.Filter, by usage.Grouping) (usage.Report, error) {
 	reports, err := h.tally(ctx, filter, usage.Query{By: []usage.Grouping{by}})
-	return reports[by], err
+	if err != nil {
+		return usage.Report{}, err
+	}
+	report := reports[by]
+	report.Unknown, err = h.unknownUsage(ctx, filter)
+	return report, err
+}
+
+// mayLackTokens holds for a user's own source too.
+func (h History) mayLackTokens(runtime string) bool {
+	if i := slices.IndexFunc(h.agents, func(agent transcript.Agent) bool { return agent.ID == runtime }); i >= 0 {
+		return h.agents[i].MayLackTokens
+	}
+	_, err := h.registry.Lookup(runtime)
+	return err != nil
+}
+
+// unknownUsage counts the sessions that a report leaves out, since their tokens are unknown.
+func (h History) unknownUsage(ctx context.Context, filter store.Filter) ([]usage.Unknown, error) {
+	if err := h.complete(ctx, &filter); err != nil {
+		return nil, err
+	}
+	all, err := h.store.WithoutUsage(ctx, filter)
+	return slices.DeleteFunc(all, func(u usage.Unknown) bool { return !h.mayLackTokens(u.Runtime) }), err
 }
 
 // An Overview is the same usage, added up in five ways.
@@ -26,20 +52,24 @@ type Overview struct {
 	Project []usage.Row `json:"project"`
 	Runtime []usage.Row `json:"runtime"`
 	Account []usage.Row `json:"account"`
+	// Unknown counts the sessions that are left out.
+	Unknown []usage.Unknown `json:"unknown,omitempty"`
 }
 
 // Overview reads the history once.
 func (h History) Overview(ctx context.Context, filter store.Filter) (Overview, error) {
 	groupings := []usage.Grouping{usage.ByDay, usage.ByModel, usage.ByProject, usage.ByRuntime, usage.ByAccount}
 	reports, err := h.tally(ctx, filter, usage.Query{By: groupings})
+	unknown, unknownErr := h.unknownUsage(ctx, filter)
 	return Overview{
+		Unknown: unknown,
 		Total:   reports[usage.ByDay].Total,
 		Day:     reports[usage.ByDay].Rows,
 		Model:   reports[usage.ByModel].Rows,
 		Project: reports[usage.ByProject].Rows,
 		Runtime: reports[usage.ByRuntime].Rows,
 		Account: reports[usage.ByAccount].Rows,
-	}, err
+	}, cmp.Or(err, unknownErr)
 }
 
 // TopSessions are those that used most, out of Count.
@@ -101,5 +131,8 @@ func (h History) withUsage(ctx context.Context, stored []store.Session) ([]Sessi
 		byID[record.SessionID].Usage, err = record.Total(book)
 		return err
 	})
+	for i, session := range sessions {
+		sessions[i].TokensUnknown = session.Usage.Tokens() == 0 && h.mayLackTokens(session.Runtime)
+	}
 	return sessions, err
 }

@@ -33,6 +33,8 @@ type Session struct {
 	// Resumable is set where the agent itself can continue the session.
 	Resumable bool           `json:"resumable"`
 	Usage     runtimes.Usage `json:"usage"`
+	// TokensUnknown is set where the tool has kept no counts. Usage is then empty.
+	TokensUnknown bool `json:"tokensUnknown,omitempty"`
 	// Status is that of the latest run, if Paddock made any.
 	Status  runtimes.Status `json:"status,omitempty"`
 	Starred bool            `json:"starred"`

@@ -713,6 +713,7 @@ export interface Overview {
   project: UsageRow[];
   runtime: UsageRow[];
   account: UsageRow[];
+  unknown?: Unknown[];
 }
 
 export interface Period {
@@ -1010,6 +1011,7 @@ export interface Session {
   promptedAt?: string;
   resumable: boolean;
   usage: Usage;
+  tokensUnknown?: boolean;
   status?: RunStatus;
   starred: boolean;
   agent?: string;
@@ -1032,6 +1034,7 @@ export interface SessionFacts {
   promptedAt?: string;
   resumable: boolean;
   usage: Usage;
+  tokensUnknown?: boolean;
   status?: RunStatus;
   starred: boolean;
   agent?: string;
@@ -1183,6 +1186,7 @@ export interface ToolStarted {
 export interface TopSessions {
   rows: UsageRow[];
   total: Spend;
+  unknown?: Unknown[];
   count: number;
 }
 
@@ -1208,6 +1212,11 @@ export interface Turns {
   undone: string[];
   canRedo: boolean;
   redoes: string[];
+}
+
+export interface Unknown {
+  runtime: string;
+  sessions: number;
 }
 
 export interface Usage {

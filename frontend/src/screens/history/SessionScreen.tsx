@@ -53,6 +53,7 @@ function Facts({ session }: { session: SessionFacts }) {
     shortPath(session.cwd),
     new Date(session.startedAt).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" }),
     tokens > 0 && `${formatTokens(tokens)} tokens`,
+    session.tokensUnknown && "tokens unknown",
     session.usage.costUsd !== null && formatSpent(session.usage),
     session.nativeId && !session.resumable && "The agent no longer has it to resume",
   ];

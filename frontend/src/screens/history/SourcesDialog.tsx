@@ -22,6 +22,25 @@ export function SourcesDialog({ onClose }: { onClose: () => void }) {
     await call("includeSource", what).finally(refreshSessions);
     setKept(undefined);
   };
+  const isExcluded = (agent: Coverage) => data?.excludedRuntimes.includes(agent.runtime) ?? false;
+  const isFound = (agent: Coverage) => agent.sessions > 0 || agent.unreadableFiles > 0 || isExcluded(agent);
+  const found = data?.agents.filter(isFound) ?? [];
+  const others = data?.agents.filter((agent) => !isFound(agent)) ?? [];
+  const row = (agent: Coverage) => (
+    <li key={agent.runtime}>
+      <label className="flex items-center gap-2 px-3 py-2">
+        <input
+          type="checkbox"
+          className="accent-accent"
+          checked={!isExcluded(agent)}
+          onChange={(event) => void (event.target.checked ? include : exclude)(agent.runtime)}
+        />
+        <span className="flex-1 font-medium">{runtimeName(agent.runtime)}</span>
+        <Yield agent={agent} />
+      </label>
+      {!isExcluded(agent) && <Problems agent={agent} />}
+    </li>
+  );
   return (
     <Dialog
       wide
@@ -30,23 +49,15 @@ export function SourcesDialog({ onClose }: { onClose: () => void }) {
       onDismiss={onClose}
       actions={<Button onClick={onClose}>Done</Button>}
     >
-      <ul className="divide-y rounded-lg border">
-        {data?.agents.map((agent) => (
-          <li key={agent.runtime}>
-            <label className="flex items-center gap-2 px-3 py-2">
-              <input
-                type="checkbox"
-                className="accent-accent"
-                checked={!data.excludedRuntimes.includes(agent.runtime)}
-                onChange={(event) => void (event.target.checked ? include : exclude)(agent.runtime)}
-              />
-              <span className="flex-1 font-medium">{runtimeName(agent.runtime)}</span>
-              <Yield agent={agent} />
-            </label>
-            {!data.excludedRuntimes.includes(agent.runtime) && <Problems agent={agent} />}
-          </li>
-        ))}
-      </ul>
+      {found.length > 0 && <ul className="divide-y rounded-lg border">{found.map(row)}</ul>}
+      {others.length > 0 && (
+        <details>
+          <summary className="cursor-pointer text-muted">
+            No history found for {formatCount(others.length, "tool")}
+          </summary>
+          <ul className="mt-2 divide-y rounded-lg border">{others.map(row)}</ul>
+        </details>
+      )}
       <Folders
         label="Other homes"
         hint="A WSL home, a copy from another machine, or a folder like .claude"

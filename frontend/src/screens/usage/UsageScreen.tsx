@@ -18,6 +18,7 @@ import { PricesDialog } from "./PricesDialog";
 import { Quotas } from "./Quotas";
 import { Shares } from "./Shares";
 import { TopSessionsDialog, type Slice } from "./TopSessionsDialog";
+import { UnknownTokens } from "./UnknownTokens";
 import { useCurrentPrices } from "./useCurrentPrices";
 
 const tokens: Series[] = [
@@ -53,6 +54,7 @@ export function UsageScreen() {
   return (
     <Screen title="Usage" aside={aside}>
       <Quotas runtime={scope.runtime} />
+      <UnknownTokens counts={usage.data?.unknown} />
       {usage.isSuccess ? (
         <Report scope={scope} report={usage.data} onPrices={() => setPricing(true)} />
       ) : (
