@@ -59,7 +59,8 @@ func listDatabase(ctx context.Context, path string) (sources []transcript.Source
 		(SELECT count(*) FROM session_message WHERE session_id = s.id) FROM session_v2 s`)
 	source := transcript.Source{Path: path}
 	var created, updated int64
-	if err := reading.EachRow(ctx, db, []any{&source.Name, &source.Resumable, &created, &updated, &source.Stamp.Size}, func() {
+	fields := []any{&source.Name, &source.Resumable, &created, &updated, &source.Stamp.Size}
+	if err := reading.EachRow(ctx, db, fields, func() {
 		source.Part = source.Name
 		source.Stamp.Modified = updated * 1e6
 		source.Created = time.UnixMilli(created)

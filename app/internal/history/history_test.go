@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -43,8 +44,11 @@ func newTestHome(t testing.TB) testHome {
 	require.NoError(t, err)
 	t.Setenv("HOME", dir)
 	t.Setenv("USERPROFILE", dir)
-	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_DATA_HOME", "OPENCODE_DB", "XDG_CONFIG_HOME", "APPDATA", "LOCALAPPDATA"} {
-		t.Setenv(name, "")
+	for _, entry := range os.Environ() { // Any of these may lead to a real history.
+		name, _, _ := strings.Cut(entry, "=")
+		if regexp.MustCompile(`_(HOME|DIR|DB|ROOT)$|APPDATA$`).MatchString(name) {
+			t.Setenv(name, "")
+		}
 	}
 	db, err := store.Open(t.Context(), t.TempDir())
 	require.NoError(t, err)

@@ -74,7 +74,8 @@ func Preview(dir, tool string, input []byte) transcript.Preview {
 		command := cmp.Or(args.Command, args.CommandLine, strings.Join(args.Commands, "\n"))
 		return transcript.Preview{Summary: args.Description, Command: command}
 	default:
-		return transcript.Preview{Summary: cmp.Or(args.Pattern, args.Regex, args.Query, file, args.URL, args.Description)}
+		search := cmp.Or(args.Pattern, args.Regex, args.Query)
+		return transcript.Preview{Summary: cmp.Or(search, file, args.URL, args.Description)}
 	}
 }
 

@@ -64,7 +64,8 @@ func WithLogs(databases []transcript.Pattern) (patterns []transcript.Pattern) {
 
 // ListRows returns a source for each row of a query, in each database that matches. The
 // query's columns are a session's id, and the Size and Modified of its stamp.
-func ListRows(ctx context.Context, databases []transcript.Pattern, query string) (sources []transcript.Source, _ error) {
+func ListRows(ctx context.Context, databases []transcript.Pattern, query string) ([]transcript.Source, error) {
+	var sources []transcript.Source
 	files, failed := transcript.Files(databases...)
 	for _, file := range files {
 		source := transcript.Source{Path: file.Path}
@@ -93,7 +94,9 @@ func InDatabase(path string, read func(*sql.DB) error) error {
 }
 
 // ReadRows is [transcript.ReadWhole] for a source of [ListRows].
-func ReadRows(source transcript.Source, parse func(*sql.DB, *transcript.Batch) error) iter.Seq2[*transcript.Batch, error] {
+func ReadRows(
+	source transcript.Source, parse func(*sql.DB, *transcript.Batch) error,
+) iter.Seq2[*transcript.Batch, error] {
 	return transcript.ReadWhole(func(b *transcript.Batch) error {
 		b.NativeID = source.Part
 		return InDatabase(source.Path, func(db *sql.DB) error { return parse(db, b) })

@@ -41,7 +41,8 @@ type call struct{ ToolCallID, Name, Status, UserDecision, RawArgs, Params, Resul
 
 func readChat(ctx context.Context, db *sql.DB, id string) (c chat, _ error) {
 	var doc []byte
-	if err := db.QueryRowContext(ctx, `SELECT value FROM cursorDiskKV WHERE key = ?`, "composerData:"+id).Scan(&doc); err != nil {
+	row := db.QueryRowContext(ctx, `SELECT value FROM cursorDiskKV WHERE key = ?`, "composerData:"+id)
+	if err := row.Scan(&doc); err != nil {
 		return c, err
 	}
 	c, err := transcript.DecodeAnyCase[chat](doc)

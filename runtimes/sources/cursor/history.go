@@ -52,7 +52,9 @@ func (*history) Sources(ctx context.Context, place transcript.Place) ([]transcri
 	return append(chats, files...), errors.Join(chatsErr, err)
 }
 
-func (h *history) Read(ctx context.Context, source transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
+func (h *history) Read(
+	ctx context.Context, source transcript.Source, cursor []byte,
+) iter.Seq2[*transcript.Batch, error] {
 	if source.Part == "" {
 		return readLog(ctx, source, cursor)
 	}

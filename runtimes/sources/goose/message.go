@@ -45,7 +45,8 @@ func (m *message) addTo(b *transcript.Batch) {
 		b.Unreadable++
 		return
 	}
-	if visible := reading.As[struct{ UserVisible *bool }]([]byte(m.MetadataJSON)).UserVisible; visible != nil && !*visible {
+	visible := reading.As[struct{ UserVisible *bool }]([]byte(m.MetadataJSON)).UserVisible
+	if visible != nil && !*visible {
 		return
 	}
 	at := m.CreatedTimestamp.Millis()

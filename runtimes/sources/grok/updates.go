@@ -90,7 +90,7 @@ func (c *conversation) gather(l line) {
 
 func (c *conversation) addChunk(u *update) {
 	n := len(c.updates)
-	if n == 0 || c.updates[n-1].SessionUpdate != u.SessionUpdate || c.updates[n-1].Meta.PromptIndex != u.Meta.PromptIndex {
+	if n == 0 || !u.continues(c.updates[n-1]) {
 		c.updates = append(c.updates, u)
 	}
 	message := c.updates[len(c.updates)-1]
@@ -99,6 +99,10 @@ func (c *conversation) addChunk(u *update) {
 			message.text = append(message.text, cmp.Or(chunk.Meta.DisplayText, chunk.Text))
 		}
 	}
+}
+
+func (u *update) continues(before *update) bool {
+	return u.SessionUpdate == before.SessionUpdate && u.Meta.PromptIndex == before.Meta.PromptIndex
 }
 
 func (u *update) merge(later *update) {
@@ -169,7 +173,8 @@ func (c *conversation) bill(u *update, b *transcript.Batch) {
 	for _, model := range slices.Sorted(maps.Keys(byModel)) {
 		t := byModel[model]
 		usage := transcript.Usage{
-			Model: model, Input: t.InputTokens, Output: t.OutputTokens, Reasoning: min(t.ReasoningTokens, t.OutputTokens),
+			Model: model, Input: t.InputTokens, Output: t.OutputTokens,
+			Reasoning: min(t.ReasoningTokens, t.OutputTokens),
 			CacheRead: t.CachedReadTokens, CacheWrite: t.CacheCreationTokens,
 		}
 		if !t.CostIsPartial {

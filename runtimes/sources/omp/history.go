@@ -16,15 +16,18 @@ func New() transcript.Agent { return transcript.Agent{ID: "omp", Name: "Oh My Pi
 
 type history struct{}
 
-func (history) Patterns(place transcript.Place) (patterns []transcript.Pattern) {
-	home := []string{reading.Home.Folder(place, ".omp")}
-	for _, sessions := range []string{"agent/sessions", "profiles/*/agent/sessions"} {
-		patterns = append(patterns, reading.Patterns(home, sessions+"/*/*_*.jsonl", sessions+"/*/*Z_*/*.jsonl")...)
-	}
-	if data := reading.XDGData.Folder(place, "omp"); data != home[0] { // In a config folder, these are pi's.
-		patterns = append(patterns, reading.Patterns([]string{data}, "sessions/*/*_*.jsonl", "sessions/*/*Z_*/*.jsonl")...)
+func (history) Patterns(place transcript.Place) []transcript.Pattern {
+	home := reading.Home.Folder(place, ".omp")
+	patterns := append(logsIn(home, "agent/sessions"), logsIn(home, "profiles/*/agent/sessions")...)
+	if data := reading.XDGData.Folder(place, "omp"); data != home { // In a config folder, these are pi's.
+		patterns = append(patterns, logsIn(data, "sessions")...)
 	}
 	return patterns
+}
+
+// logsIn returns the patterns of the sessions, and of their subagents.
+func logsIn(dir, sessions string) []transcript.Pattern {
+	return reading.Patterns([]string{dir}, sessions+"/*/*_*.jsonl", sessions+"/*/*Z_*/*.jsonl")
 }
 
 func (h history) Sources(_ context.Context, place transcript.Place) ([]transcript.Source, error) {

@@ -3,13 +3,16 @@ import { call } from "../../api/bridge";
 import type { Scope } from "../../api/types";
 import { OpenPicker } from "../../components/OpenPicker";
 import { Picker } from "../../components/Picker";
-import { useSessionRuntimes, useShortPath } from "../../shell/startup";
+import { useRuntimeName, useShortPath, useStartup } from "../../shell/startup";
 import { periodName, periods, periodText } from "./period";
 import { useSessionFolders } from "./useSessionFolders";
+import { useSources } from "./useSources";
 
 /** The pickers that History and Usage share. */
 export function Filters({ scope, onChange }: { scope: Scope; onChange: (scope: Scope) => void }) {
-  const runtimes = useSessionRuntimes();
+  const runtimeName = useRuntimeName();
+  const sources = useSources().data?.agents.filter(({ sessions }) => sessions > 0) ?? [];
+  const runtimes = new Set([...useStartup().runtimes.map(({ id }) => id), ...sources.map(({ runtime }) => runtime)]);
   const shortPath = useShortPath();
   const { folders, nameOf } = useSessionFolders();
   const readPeriod = (text: string) => call("parsePeriod", text);
@@ -21,7 +24,7 @@ export function Filters({ scope, onChange }: { scope: Scope; onChange: (scope: S
         value={scope.runtime ?? ""}
         choices={[
           { value: "", label: "All runtimes" },
-          ...runtimes.map(({ id, name }) => ({ value: id, label: name })),
+          ...[...runtimes].map((id) => ({ value: id, label: runtimeName(id) })),
         ]}
         onChange={(runtime) => onChange({ ...scope, runtime })}
       />

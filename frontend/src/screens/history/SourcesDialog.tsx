@@ -1,4 +1,3 @@
-import { useQuery } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import { useState } from "react";
 import { call, messageOf } from "../../api/bridge";
@@ -9,10 +8,11 @@ import { Dialog } from "../../components/Dialog";
 import { formatCount } from "../../format";
 import { useRuntimeName, useShortPath } from "../../shell/startup";
 import { DeleteExcluded } from "./DeleteExcluded";
+import { useSources } from "./useSources";
 
 export function SourcesDialog({ onClose }: { onClose: () => void }) {
   const runtimeName = useRuntimeName();
-  const { data, error } = useQuery({ queryKey: ["sessions", "sources"], queryFn: () => call("historySources", null) });
+  const { data, error } = useSources();
   const [kept, setKept] = useState<{ what: string; sessions: number }>();
   const exclude = async (what: string) => {
     const { sessions } = await call("excludeSource", what).finally(refreshSessions);
