@@ -113,6 +113,7 @@ bench-command: cli $(AGENTS)
 	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench 'Version|Turn|Attach' -benchtime 41x ./test/bench
 	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench . -skip 'Version|Turn|Attach|History' -benchtime 3x ./test/bench
 	go test -run '^$$' -bench Growth -benchtime 1x ./app/internal/runs
+	go test -run '^$$' -bench Snapshot -benchtime 9x ./app/internal/workspace/snapshots
 	go test -run '^$$' -bench Search -benchtime 9x ./internal/filesearch
 
 bench-window: desktop e2e-window

@@ -46,11 +46,23 @@ func BenchmarkVersion(b *testing.B) {
 	b.ReportMetric(took.medianMS(), "median-ms")
 }
 
+// smallRepository makes one of the machine's folder, with 100 files and an ignored one.
+func smallRepository(b *testing.B, m *machine.Machine) {
+	files := map[string]string{"project/.gitignore": "*.log\n", "project/build.log": ""}
+	for i := range 100 {
+		files[fmt.Sprintf("project/package%d/file%d.go", i/10, i)] = strings.Repeat(fmt.Sprintln("// line of", i), 200)
+	}
+	m.Files(b, files)
+	const commit = "git init -q && git add -A && git -c user.name=Test -c user.email=test@example.com commit -qm First"
+	require.NoError(b, m.Command("/bin/sh", "-c", commit).Run())
+}
+
 // BenchmarkTurn takes turns between Paddock and the agent's own one-shot command.
 func BenchmarkTurn(b *testing.B) {
 	for _, command := range [][]string{{"claude", "--print"}, {"codex", "exec", "--skip-git-repo-check", "-"}} {
 		b.Run(command[0], func(b *testing.B) {
 			m := machine.New(b)
+			smallRepository(b, m)
 			var through, bare series
 			for b.Loop() {
 				through.time(func() { m.Run(b, "run", command[0], "hello") })

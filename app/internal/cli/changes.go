@@ -19,7 +19,9 @@ import (
 )
 
 // onChanges completes a command whose argument is a session.
-func (c *cli) onChanges(cmd *cobra.Command, action func(context.Context, changes.Changes, string) error) *cobra.Command {
+func (c *cli) onChanges(
+	cmd *cobra.Command, action func(ctx context.Context, all changes.Changes, sessionID string) error,
+) *cobra.Command {
 	cmd.Args = takes(1, 1)
 	cmd.ValidArgsFunction = completeSessions
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
@@ -44,9 +46,9 @@ func (c *cli) diff() *cobra.Command {
 	return c.onChanges(cmd, func(ctx context.Context, all changes.Changes, sessionID string) (err error) {
 		var diff changes.Diff
 		if cmd.Flags().Changed("run") {
-			diff, err = all.RunDiff(ctx, changes.RunID(sessionID, *number))
+			diff, err = all.SoFar().RunDiff(ctx, changes.RunID(sessionID, *number))
 		} else {
-			diff, err = all.SessionDiff(ctx, sessionID)
+			diff, err = all.SoFar().SessionDiff(ctx, sessionID)
 		}
 		switch {
 		case err != nil:
@@ -119,6 +121,8 @@ func (c *cli) undo() *cobra.Command {
 		if len(done.Files) > 0 {
 			c.err.line(fmt.Sprintf("Undone in %s. To bring it back: paddock redo %s",
 				plural.Count(len(done.Files), "file"), printable(shortID(sessionID))))
+		} else if !cmd.Flags().Changed("run") {
+			c.err.line("The next undo takes back the run before it.")
 		}
 		return nil
 	})

@@ -20,6 +20,7 @@ type Changes struct {
 	snapshots snapshots.Snapshots
 	// lastWrites is how long after its last heartbeat a killed run's processes may still write.
 	lastWrites time.Duration
+	soFar      bool
 }
 
 // New touches no file.
@@ -30,6 +31,12 @@ func New(db *store.Store) Changes {
 // WithDiskLimit sets that of the snapshots, in bytes.
 func (c Changes) WithDiskLimit(limit int64) Changes {
 	c.snapshots.DiskLimit = limit
+	return c
+}
+
+// SoFar makes diffs show what a live run has changed until now. Each then takes a snapshot.
+func (c Changes) SoFar() Changes {
+	c.soFar = true
 	return c
 }
 

@@ -48,7 +48,7 @@ type Diff struct {
 	Files []File `json:"files"`
 	// Skipped lists what seems to have changed, but is not in the snapshots.
 	Skipped []snapshots.Skipped `json:"skipped"`
-	// Missing has a sentence for each run whose changes are left out.
+	// Missing has a sentence for each run whose changes are left out, or not complete.
 	Missing []string `json:"missing"`
 	Totals  Totals   `json:"totals"`
 }
@@ -120,6 +120,8 @@ func (c Changes) SessionDiff(ctx context.Context, sessionID string) (Diff, error
 	for _, run := range runs {
 		if run.Problem != "" {
 			diff.Missing = append(diff.Missing, fmt.Sprintf("Run %d is left out: %s.", run.Number, run.Problem))
+		} else if run.Live {
+			diff.Missing = append(diff.Missing, fmt.Sprintf("Run %d is still going on.", run.Number))
 		}
 	}
 	return diff, err

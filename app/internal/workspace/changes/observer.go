@@ -2,6 +2,7 @@ package changes
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -71,9 +72,11 @@ func (c Changes) record(ctx context.Context, observed runtimes.Observed) func(ed
 	})
 	lasting := context.WithoutCancel(ctx)
 	if err != nil {
-		if ctx.Err() == nil {
-			c.giveUp(lasting, run, observed, err)
+		if ctx.Err() != nil {
+			err = errors.New("it was stopped before it began")
+			observed.Notify = func(runtimes.Notice) {}
 		}
+		c.giveUp(lasting, run, observed, err)
 		return nil
 	}
 	stop := c.beat(run.record)

@@ -53,7 +53,8 @@ type runNotes struct {
 	Totals *Totals `json:"totals,omitzero"`
 }
 
-const noRecord = "it has no snapshots: they were off, are not taken for this runtime, or were dropped for the disk limit"
+const noRecord = "it has no snapshots on this machine. They were off, are not taken for its runtime, " +
+	"or were dropped for the disk limit"
 
 // RunID returns the id of a session's run, counting from 1.
 func RunID(sessionID string, number int) string { return sessionID + ":run" + strconv.Itoa(number) }
@@ -149,6 +150,10 @@ func (c Changes) load(ctx context.Context, runID string, live bool) (Run, error)
 	switch {
 	case err != nil && !errors.Is(err, snapshots.ErrMissing):
 		return Run{}, err
+	case live && c.soFar && run.record.Busy && err == nil:
+		keepsNothing := func(snapshots.Snapshot) error { return nil }
+		run.After, err = c.snapshots.Capture(ctx, snapshots.Scope{Base: run.Before}, keepsNothing)
+		return run, err
 	case live:
 		run.Problem = "it is still going on"
 	case err != nil:
@@ -198,7 +203,7 @@ func (c Changes) finish(ctx context.Context, run *Run, scope snapshots.Scope) (e
 }
 
 func (c Changes) count(ctx context.Context, run *Run) error {
-	if run.Problem != "" || run.Before.Tree == run.After.Tree {
+	if run.Problem != "" || run.Live || run.Before.Tree == run.After.Tree {
 		return nil
 	}
 	if run.notes.Totals == nil {

@@ -14,6 +14,7 @@ import (
 // Release drops all that the owners keep, and deletes the content that nobody else keeps.
 func (s Snapshots) Release(ctx context.Context, owners ...string) error {
 	stores := map[string]bool{}
+	anyFailed := false
 	for _, owner := range owners {
 		records, err := s.Records(owner, "")
 		if err != nil {
@@ -21,10 +22,14 @@ func (s Snapshots) Release(ctx context.Context, owners ...string) error {
 		}
 		for _, record := range records {
 			maps.Copy(stores, record.stores())
+			anyFailed = anyFailed || len(record.Snapshots)+len(record.Changes) == 0
 		}
 		if err := os.RemoveAll(s.ownerDir(owner)); err != nil {
 			return err
 		}
+	}
+	if anyFailed { // A snapshot that failed may have left content in any store.
+		return s.sweepAll(context.WithoutCancel(ctx))
 	}
 	var err error
 	for name := range stores {
