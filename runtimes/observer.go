@@ -26,6 +26,8 @@ type Observed struct {
 type Observation struct {
 	// Edited lists what the agent's edit tools wrote.
 	Edited []string
+	// RanCommands is set if the agent or a subagent started a shell command.
+	RanCommands bool
 	// NoteRead is set if the agent is sure to have read the observer's note.
 	NoteRead bool
 }
@@ -56,6 +58,9 @@ func (r *Run) observeStart() func(Status, *Outcome) {
 	})
 	return func(status Status, outcome *Outcome) {
 		read := r.noted && status == StatusCompleted
-		outcome.FilesChanged = after(Observation{Edited: outcome.FilesChanged, NoteRead: read})
+		r.mu.Lock()
+		seen := Observation{Edited: outcome.FilesChanged, RanCommands: r.tally.ranCommands, NoteRead: read}
+		r.mu.Unlock()
+		outcome.FilesChanged = after(seen)
 	}
 }

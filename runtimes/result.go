@@ -61,6 +61,8 @@ type tally struct {
 	unpriced bool
 	failure  *Error
 	denials  []Denial
+	// ranCommands is set once a tool call has a shell command.
+	ranCommands bool
 	// summaries holds what each tool call and request was about, by its id.
 	summaries map[string]string
 }
@@ -88,6 +90,7 @@ func (t *tally) add(event Event) {
 		t.usage.CostPartial = t.unpriced && t.usage.CostUSD != nil
 	case ToolStarted:
 		t.describe(body.ID, body.Preview)
+		t.ranCommands = t.ranCommands || body.Command != ""
 	case PermissionDenied:
 		t.denials = append(t.denials, Denial{ToolName: body.ToolName, Summary: t.summaries[body.ID]})
 	case Failure:

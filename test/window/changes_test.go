@@ -149,7 +149,12 @@ func TestChangesAreReviewedRevertedCommittedAndRewound(t *testing.T) {
 	// The first turn can't go alone, since the second has added to its file. Together they can.
 	w.click("Close Changes").resize(1180, 780)
 	w.script(`[...document.querySelectorAll("button")].find((b) => b.innerText === "Undo").click()`)
-	w.sees("nothing will be changed").audited("changes-conflict").click("Cancel")
+	w.sees("nothing will be changed").audited("changes-conflict")
+	// With that file kept, the others can.
+	w.script(`document.querySelector("[role=dialog] li input").click()`).sees("stays as it is").audited("changes-kept")
+	w.click("Undo").fileIs("shop/cart.go", mine+before).fileIs("docs/notes.md", notes+"Prices are in euros.\n")
+	w.lacks("[role=dialog]").click("Redo").shows("[role=dialog] li").click("Redo").fileIs("shop/cart.go", mine+after)
+	w.lacks("[role=dialog]")
 	w.click("Undo").sees("Undo this turn").shows("[role=dialog] li").click("Undo").fileIs("docs/notes.md", notes)
 	w.lacks("[role=dialog]").sees("Undone").click("Review").sees("Prices are in euros.").audited("changes-beside")
 	w.click("Close Changes").script(`document.querySelector("[aria-label='Rewind to here']").click()`)

@@ -105,16 +105,17 @@ func (c *cli) undo() *cobra.Command {
 		Use: "undo SESSION", Short: "Take back a run's changes to the files",
 		Long: "Take back the file changes of the last run that has not been undone, or of one earlier run alone. " +
 			"Later edits stay. If one is in the way, nothing is changed.",
-		Example: "  paddock undo 3f2a\n  paddock undo 3f2a --run 2 --yes",
+		Example: "  paddock undo 3f2a\n  paddock undo 3f2a --run 2 --yes\n  paddock undo 3f2a --keep notes.md",
 	}
 	number := cmd.Flags().Int("run", 0, "take back run `N` alone, counting from 1")
+	kept := keepFlag(cmd)
 	confirmed := cmd.Flags().BoolP("yes", "y", false, "don't ask")
 	return c.onChanges(cmd, func(ctx context.Context, all changes.Changes, sessionID string) error {
 		action := changes.Undo(sessionID)
 		if cmd.Flags().Changed("run") {
 			action = changes.Undo(sessionID, changes.RunID(sessionID, *number))
 		}
-		done, err := c.carryOut(ctx, all, action, "Undo", *confirmed)
+		done, err := c.carryOut(ctx, all, action.Keeping(*kept...), "Undo", *confirmed)
 		if err != nil {
 			return err
 		}
@@ -132,14 +133,19 @@ func (c *cli) redo() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "redo SESSION", Short: "Take back the last undo", Example: "  paddock redo 3f2a",
 	}
+	kept := keepFlag(cmd)
 	confirmed := cmd.Flags().BoolP("yes", "y", false, "don't ask")
 	return c.onChanges(cmd, func(ctx context.Context, all changes.Changes, sessionID string) error {
-		done, err := c.carryOut(ctx, all, changes.Redo(sessionID), "Redo", *confirmed)
+		done, err := c.carryOut(ctx, all, changes.Redo(sessionID).Keeping(*kept...), "Redo", *confirmed)
 		if err == nil && len(done.Files) > 0 {
 			c.err.line(fmt.Sprintf("Redone in %s.", plural.Count(len(done.Files), "file")))
 		}
 		return err
 	})
+}
+
+func keepFlag(cmd *cobra.Command) *[]string {
+	return cmd.Flags().StringArray("keep", nil, "leave the file or folder at `PATH` as it is (repeatable)")
 }
 
 // carryOut shows an action's preview, and asks before it changes any file.
@@ -152,7 +158,8 @@ func (c *cli) carryOut(
 	}
 	c.showPreview(verb, preview)
 	if len(preview.Conflicts) > 0 {
-		return preview, &snapshots.ConflictError{Conflicts: preview.Conflicts}
+		conflict := &snapshots.ConflictError{Conflicts: preview.Conflicts}
+		return preview, fmt.Errorf("%w. To leave a file as it is and change the others, add --keep PATH", conflict)
 	}
 	if !confirmed && len(preview.Files) > 0 {
 		person := c.findPerson()

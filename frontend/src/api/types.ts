@@ -482,6 +482,7 @@ export interface FileStep {
   sessionId: string;
   redo?: boolean;
   undo?: string[];
+  keep?: string[];
   key?: string;
 }
 

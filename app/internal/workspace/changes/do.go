@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,7 +53,28 @@ func (c Changes) intend(ctx context.Context, action Action) (intent, error) {
 	if err != nil {
 		return intent{}, err
 	}
-	return action.plan(ctx, c, all)
+	in, err := action.plan(ctx, c, all)
+	if err != nil {
+		return intent{}, err
+	}
+	if err := c.checkFolder(in); err != nil {
+		return intent{}, err
+	}
+	return in.without(action.kept)
+}
+
+// checkFolder fails if the folder is gone, unless the run to undo is what deleted it. A
+// part of it would be in the way of whatever brings it back.
+func (c Changes) checkFolder(in intent) error {
+	if _, err := os.Lstat(in.step.Top); !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if len(in.runs) > 0 {
+		if left, err := c.snapshots.Files(in.runs[0].After); err == nil && len(left.Changes) == 0 {
+			return nil
+		}
+	}
+	return fmt.Errorf("the folder %s is gone: move it back, or restore it if it is a worktree", in.step.Top)
 }
 
 func (c Changes) preview(ctx context.Context, action Action, in intent) (Preview, snapshots.Plan, error) {
@@ -121,6 +143,7 @@ func (c Changes) Do(ctx context.Context, action Action) (preview Preview, _ erro
 		if len(plan.Conflicts) > 0 {
 			return &snapshots.ConflictError{Conflicts: plan.Conflicts}
 		}
+		editor.Tidy(in.changes)
 		if in.resumes {
 			return c.resumeStep(ctx, editor, in, plan)
 		}

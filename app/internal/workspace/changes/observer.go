@@ -40,7 +40,7 @@ func (o observer) Note(sessionID string) string {
 
 func (o observer) Before(ctx context.Context, observed runtimes.Observed) func(runtimes.Observation) []string {
 	started := time.Now()
-	var after func(edited []string) []string
+	var after func(runtimes.Observation) []string
 	if o.takesSnapshots {
 		after = o.record(ctx, observed)
 	}
@@ -51,13 +51,13 @@ func (o observer) Before(ctx context.Context, observed runtimes.Observed) func(r
 		if after == nil {
 			return seen.Edited
 		}
-		return after(seen.Edited)
+		return after(seen)
 	}
 }
 
 // record takes a run's first snapshot, and returns what takes the second. If it fails, it
 // says so and returns nil.
-func (c Changes) record(ctx context.Context, observed runtimes.Observed) func(edited []string) []string {
+func (c Changes) record(ctx context.Context, observed runtimes.Observed) func(runtimes.Observation) []string {
 	_, number := splitRunID(observed.RunID)
 	if number > 1 { // If that run was killed, this is the last chance to see what it left.
 		_, _ = c.load(ctx, RunID(observed.SessionID, number-1), false)
@@ -80,20 +80,17 @@ func (c Changes) record(ctx context.Context, observed runtimes.Observed) func(ed
 		return nil
 	}
 	stop := c.beat(run.record)
-	return func(edited []string) []string {
+	return func(seen runtimes.Observation) []string {
 		stop()
-		for _, path := range edited {
+		run.notes.RanCommands = seen.RanCommands
+		for _, path := range seen.Edited {
 			run.notes.Edited = append(run.notes.Edited, resolve(observed.Dir, path))
 		}
 		run.notes.Edited = slices.Compact(slices.Sorted(slices.Values(run.notes.Edited)))
-		var diff snapshots.Diff
-		err := c.finish(lasting, &run, snapshots.Scope{Base: run.Before})
-		if err == nil {
-			diff, err = c.snapshots.Diff(run.Before, run.After)
-		}
+		diff, err := c.finish(lasting, &run, snapshots.Scope{Base: run.Before})
 		if err != nil {
 			c.giveUp(lasting, run, observed, err)
-			return edited
+			return seen.Edited
 		}
 		noteSkipped(observed, diff.Skipped)
 		files := c.filesChanged(run, diff)

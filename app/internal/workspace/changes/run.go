@@ -48,7 +48,11 @@ type runNotes struct {
 	Problem     string `json:"problem,omitzero"`
 	Interrupted bool   `json:"interrupted,omitzero"`
 	// Edited lists what the agent's edit tools wrote, by absolute paths.
-	Edited []string `json:"edited,omitzero"`
+	Edited      []string `json:"edited,omitzero"`
+	RanCommands bool     `json:"ranCommands,omitzero"`
+	// MovedIn lists the added files that an undo leaves: see [snapshots.MovedIn]. They are
+	// bytes, since a name need not be UTF-8.
+	MovedIn [][]byte `json:"movedIn,omitzero"`
 	// Totals are counted when they are first asked for.
 	Totals *Totals `json:"totals,omitzero"`
 }
@@ -184,7 +188,7 @@ func (c Changes) settle(ctx context.Context, run *Run) string {
 	_, err := os.Stat(run.Before.Top)
 	if err == nil {
 		run.notes.Interrupted = true
-		err = c.finish(ctx, run, snapshots.Scope{Base: run.Before, Until: run.record.Touched.Add(c.lastWrites)})
+		_, err = c.finish(ctx, run, snapshots.Scope{Base: run.Before, Until: run.record.Touched.Add(c.lastWrites)})
 	}
 	if err != nil {
 		return "it was interrupted, and its folder could not be recorded afterwards: " + err.Error()
@@ -192,14 +196,35 @@ func (c Changes) settle(ctx context.Context, run *Run) string {
 	return ""
 }
 
-// finish takes a run's second snapshot.
-func (c Changes) finish(ctx context.Context, run *Run, scope snapshots.Scope) (err error) {
+// finish takes a run's second snapshot, and returns what the run has changed.
+func (c Changes) finish(ctx context.Context, run *Run, scope snapshots.Scope) (diff snapshots.Diff, err error) {
 	run.After, err = c.snapshots.Capture(ctx, scope, func(after snapshots.Snapshot) error {
 		run.record.Snapshots = []snapshots.ID{run.Before.ID, after.ID}
 		run.record.Busy = false
 		return c.snapshots.Update(run.withNotes())
 	})
-	return err
+	if err != nil {
+		return diff, err
+	}
+	if diff, err = c.snapshots.Diff(run.Before, run.After); err != nil {
+		return diff, err
+	}
+	for _, path := range snapshots.MovedIn(run.After.Top, diff.Changes, run.record.At) {
+		run.notes.MovedIn = append(run.notes.MovedIn, []byte(path))
+	}
+	if len(run.notes.MovedIn) > 0 {
+		err = c.snapshots.Update(run.withNotes())
+	}
+	return diff, err
+}
+
+// movedIn returns the paths of the files that the run brought from where no snapshot reaches.
+func (r Run) movedIn() map[string]bool {
+	paths := map[string]bool{}
+	for _, path := range r.notes.MovedIn {
+		paths[string(path)] = true
+	}
+	return paths
 }
 
 func (c Changes) count(ctx context.Context, run *Run) error {

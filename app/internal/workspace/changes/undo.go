@@ -23,6 +23,8 @@ type Action struct {
 	plan      func(context.Context, Changes, steps) (intent, error)
 	// key is that of the preview that it must match, or "".
 	key string
+	// kept has the files and folders that it leaves as they are.
+	kept []string
 }
 
 // AsIn makes the action fail if it has come to mean another step than a preview showed, as
@@ -139,7 +141,12 @@ func (c Changes) undoing(s step, runs []Run) (intent, error) {
 		if err != nil {
 			return intent{}, fmt.Errorf("run %d can't be undone: %w", run.Number, err)
 		}
-		in.changes = append(in.changes, diff.Changes...)
+		movedIn := run.movedIn()
+		for _, change := range diff.Changes {
+			if !movedIn[change.Path] {
+				in.changes = append(in.changes, change)
+			}
+		}
 		in.step.Runs = append(in.step.Runs, run.ID)
 	}
 	in.step.From = in.step.Runs

@@ -16,9 +16,17 @@ func (c Changes) warnings(ctx context.Context, in intent) []string {
 	if in.resumes {
 		warnings = append(warnings, "The last undo or redo was stopped half-way. This completes the files.")
 	}
+	touched := map[string]bool{}
+	for _, change := range in.changes {
+		touched[change.Path] = true
+	}
 	for _, run := range in.runs {
 		diff, _ := c.snapshots.Diff(run.Before, run.After) // The intent has read the same.
+		diff.Changes = slices.DeleteFunc(diff.Changes, func(change snapshots.Change) bool { return !touched[change.Path] })
 		warnings = slices.Concat(warnings, c.whatStays(run, diff), c.whoElse(ctx, run, diff))
+	}
+	if slices.ContainsFunc(in.runs, func(run Run) bool { return run.notes.RanCommands || run.Interrupted }) {
+		warnings = append(warnings, "Whatever commands did to ignored files or outside the folder is not taken back.")
 	}
 	return warnings
 }
@@ -28,6 +36,10 @@ func (c Changes) whatStays(run Run, diff snapshots.Diff) (warnings []string) {
 	warnings = DescribeSkipped("Not taken back", slices.Concat(edited, diff.Skipped))
 	if len(outside) > 0 {
 		warnings = append(warnings, fmt.Sprintf("Not taken back (outside the folder): %s.", some(outside)))
+	}
+	if movedIn := slices.Sorted(maps.Keys(run.movedIn())); len(movedIn) > 0 {
+		const format = "Not deleted (moved here from an ignored path or another folder, so it may be the only copy): %s."
+		warnings = append(warnings, fmt.Sprintf(format, some(movedIn)))
 	}
 	if before, after := run.Before.Head, run.After.Head; before != after {
 		const format = "Run %d moved HEAD from %s to %s. Commits and branches stay: only the working files go back."
@@ -82,7 +94,10 @@ func (c Changes) whoElse(ctx context.Context, run Run, diff snapshots.Diff) (war
 		}
 	}
 	if len(unexplained) > 0 {
-		const format = "Changed by a command of run %d, or by you while it ran: %s."
+		format := "No edit tool or command of run %d wrote these, so they may be changes of yours: %s."
+		if run.notes.RanCommands {
+			format = "Changed by a command of run %d, or by you while it ran: %s."
+		}
 		warnings = append(warnings, fmt.Sprintf(format, run.Number, some(unexplained)))
 	}
 	return warnings

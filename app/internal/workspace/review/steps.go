@@ -17,6 +17,8 @@ type FileStep struct {
 	Redo      bool   `json:"redo,omitempty"`
 	// Undo has the turns' ids, oldest first. Those that have nothing to take back are passed over.
 	Undo []string `json:"undo,omitempty"`
+	// Keep has the paths of the preview that are to stay as they are.
+	Keep []string `json:"keep,omitempty"`
 	// Key is that of the preview which the user has seen. The step fails if it would now do something else.
 	Key string `json:"key,omitempty"`
 }
@@ -71,7 +73,7 @@ func (r *Reviews) Take(ctx context.Context, step FileStep) error {
 // actionOf returns nil if there is nothing to do. It warns of the turns whose changes are not known.
 func (r *Reviews) actionOf(ctx context.Context, step FileStep) (_ *changes.Action, warnings []string, _ error) {
 	if step.Redo {
-		return new(changes.Redo(step.SessionID)), nil, nil
+		return new(changes.Redo(step.SessionID).Keeping(step.Keep...)), nil, nil
 	}
 	standing, err := r.changes.Standing(step.SessionID)
 	if err != nil {
@@ -99,7 +101,7 @@ func (r *Reviews) actionOf(ctx context.Context, step FileStep) (_ *changes.Actio
 	if len(ids) == 0 {
 		return nil, warnings, nil
 	}
-	return new(changes.Undo(step.SessionID, ids...)), warnings, nil
+	return new(changes.Undo(step.SessionID, ids...).Keeping(step.Keep...)), warnings, nil
 }
 
 // runsByID returns all runs of the sessions that some turns belong to.

@@ -98,7 +98,7 @@ func (c *hashCache) save(root *item, started time.Time) {
 // settledAt reports whether any later write must give another stamp. Until the file
 // system's clock has ticked, it need not.
 func (s stamp) settledAt(now time.Time) bool {
-	tick := 50 * time.Millisecond
+	tick := clockLag
 	if s.changed%int64(10*time.Millisecond) == 0 {
 		tick = 3 * time.Second
 	}

@@ -22,7 +22,7 @@ import (
 
 var (
 	errTooLarge = errors.New("it is too large for a snapshot")
-	errNoRoom   = errors.New("the folder's files would take more than half of the disk limit for snapshots")
+	errNoRoom   = errors.New("the folder's files would take over half of snapshot_limit, or of the free disk space")
 )
 
 // Borrowing pays from this many new files, or bytes.
@@ -117,7 +117,7 @@ func (r *reading) read(file unread, buffer *bytes.Buffer, borrower func() *objec
 	isStored := borrower != nil && borrower().Take(hash) || r.store.LooseSize(hash) > 0
 	switch {
 	case isStored:
-	case r.room.Add(-int64(buffer.Len())) >= 0:
+	case r.reserve(int64(buffer.Len())):
 		if err := r.store.Put(hash, buffer.Bytes()); err != nil {
 			return err
 		}
@@ -129,6 +129,16 @@ func (r *reading) read(file unread, buffer *bytes.Buffer, borrower func() *objec
 	}
 	file.hash = hash
 	return nil
+}
+
+// reserve takes room for a file. One that does not fit takes none from smaller ones.
+func (r *reading) reserve(size int64) bool {
+	for room := r.room.Load(); room >= size; room = r.room.Load() {
+		if r.room.CompareAndSwap(room, room-size) {
+			return true
+		}
+	}
+	return false
 }
 
 // readContent reads a file's bytes, or a link's target.

@@ -28,7 +28,8 @@ const (
 	MaxFileSize = 32 << 20
 	MaxFiles    = 1_000_000
 	MaxTime     = 30 * time.Second
-	// DefaultDiskLimit is for all snapshots together. One may add half of the limit.
+	// DefaultDiskLimit is for all snapshots together. One may add half of the limit, and
+	// half of the disk's free space.
 	DefaultDiskLimit = 5_000_000_000
 )
 

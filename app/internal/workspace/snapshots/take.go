@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/shirou/gopsutil/v3/disk"
+
 	"github.com/paddock-app/paddock/app/internal/workspace/snapshots/objects"
 	"github.com/paddock-app/paddock/internal/git"
 	"github.com/paddock-app/paddock/internal/proc"
@@ -133,7 +135,7 @@ func (s Snapshots) record(ctx context.Context, g git.Git, store *objects.Store, 
 	snapshot.Head = head
 
 	r := reading{top: snapshot.Top, store: store, known: known, until: scope.Until, lenient: scope.Base.Top != ""}
-	r.room.Store(s.DiskLimit / 2)
+	r.room.Store(s.room())
 	err = r.readAll(ctx, root)
 	known.save(root, started) // Also after a time-out, so that the next snapshot gets further.
 	if err != nil {
@@ -141,6 +143,15 @@ func (s Snapshots) record(ctx context.Context, g git.Git, store *objects.Store, 
 	}
 	snapshot.Tree, err = putTree(store, root)
 	return err
+}
+
+// room is how many bytes one snapshot may add.
+func (s Snapshots) room() int64 {
+	room := s.DiskLimit
+	if usage, err := disk.Usage(s.dataDir); err == nil && usage.Total > 0 {
+		room = min(room, int64(usage.Free)) //nolint:gosec // No disk is that large.
+	}
+	return room / 2
 }
 
 func putTree(store *objects.Store, folder *item) (objects.Hash, error) {

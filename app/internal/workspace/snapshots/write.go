@@ -88,6 +88,18 @@ func (e Editor) Write(ctx context.Context, changes []Change) error {
 	})
 }
 
+// Tidy removes the half-written file that a kill may have left while changes were written.
+func (e Editor) Tidy(changes []Change) {
+	root, err := os.OpenRoot(e.top)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	for _, change := range changes {
+		_ = root.Remove(path.Join(path.Dir(change.Path), pendingName))
+	}
+}
+
 // causeOf takes the system call and its path out of an error.
 func causeOf(err error) error {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
@@ -153,6 +165,9 @@ func (w writer) write(change Change, content []byte) error {
 	}
 	_ = w.root.Remove(pending) // A kill may have left one.
 	err := w.create(pending, change.New.Mode, content)
+	if err == nil {
+		err = w.check(change) // Again, since a large file takes a while to write.
+	}
 	if err == nil {
 		err = w.root.Rename(pending, change.Path)
 	}

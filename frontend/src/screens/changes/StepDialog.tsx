@@ -1,5 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { CircleAlert, Info } from "lucide-react";
+import { useState } from "react";
 import { call, messageOf } from "../../api/bridge";
 import type { FileStep, StepPreview } from "../../api/types";
 import { Button } from "../../components/Button";
@@ -23,8 +24,11 @@ interface Props {
 /** Shows what an undo or a redo would do to the files, and does it. */
 export function StepDialog({ step, title, description, action, instead, onDone, onClose }: Props) {
   const preview = useQuery({ queryKey: ["stepPreview", step], queryFn: () => call("previewStep", step), gcTime: 0 });
+  const [unticked, setUnticked] = useState<string[]>([]);
+  const { files = [], conflicts = [] } = preview.data ?? {};
+  const keep = [...conflicts, ...files].map(({ path }) => path).filter((path) => unticked.includes(path));
   const taking = useMutation({
-    mutationFn: () => call("takeStep", { ...step, key: preview.data?.key }),
+    mutationFn: () => call("takeStep", { ...step, keep, key: preview.data?.key }),
     onError: () => preview.refetch(),
     onSuccess: () => {
       onClose();
@@ -33,7 +37,7 @@ export function StepDialog({ step, title, description, action, instead, onDone, 
     onSettled: () => void refreshChanges(),
   });
   const error = taking.error ?? preview.error;
-  const canTake = preview.data?.conflicts.length === 0 && !preview.isError && !taking.isPending;
+  const canTake = preview.isSuccess && conflicts.every(({ path }) => keep.includes(path)) && !taking.isPending;
   function goOn() {
     onClose();
     instead?.run();
@@ -54,7 +58,7 @@ export function StepDialog({ step, title, description, action, instead, onDone, 
   return (
     <Dialog title={title} description={description} onDismiss={onClose} actions={actions}>
       {preview.isPending && <Loading rows={2} />}
-      {preview.data && <Effects preview={preview.data} />}
+      {preview.data && <Effects preview={preview.data} keep={keep} onKeep={setUnticked} />}
       {error && (
         <p role="alert" className="whitespace-pre-wrap text-bad wrap-anywhere">
           {messageOf(error)}
@@ -64,32 +68,49 @@ export function StepDialog({ step, title, description, action, instead, onDone, 
   );
 }
 
-function Effects({ preview: { files, conflicts, warnings } }: { preview: StepPreview }) {
-  const isStopped = conflicts.length > 0;
+interface EffectsProps {
+  preview: StepPreview;
+  /** The files that are to stay as they are. */
+  keep: string[];
+  onKeep: (paths: string[]) => void;
+}
+
+function Effects({ preview: { files, conflicts, warnings }, keep, onKeep }: EffectsProps) {
+  const inTheWay = conflicts.filter(({ path }) => !keep.includes(path));
   return (
     <>
-      {isStopped && (
+      {inTheWay.length > 0 && (
         <p role="alert" className="flex gap-2 text-bad">
           <CircleAlert className="mt-0.75" />
-          This would overwrite later changes in {formatCount(conflicts.length, "file")}, so nothing will be changed.
-          Undo the later turn first, or revert the other files in Changes.
+          This would overwrite later changes in {formatCount(inTheWay.length, "file")}, so nothing will be changed.
+          Untick a file to keep it as it is.
         </p>
       )}
-      {!isStopped && files.length === 0 && <p>No file needs to change.</p>}
+      {files.length + conflicts.length === 0 && <p>No file needs to change.</p>}
       {files.length + conflicts.length > 0 && (
         <ul
           tabIndex={0}
           aria-label="Files"
           className="max-h-56 min-h-8 divide-y overflow-y-auto rounded-lg border bg-panel"
         >
-          {[...conflicts, ...files].map(({ path, what }, at) => (
-            <li key={path} className="flex justify-between gap-3 px-3 py-1.5 text-xs">
-              <span className="font-mono wrap-anywhere">{visible(path)}</span>
-              <span className={`max-w-1/2 shrink-0 text-right ${at < conflicts.length ? "text-bad" : "text-muted"}`}>
-                {what}
-              </span>
-            </li>
-          ))}
+          {[...conflicts, ...files].map(({ path, what }, at) => {
+            const isKept = keep.includes(path);
+            const tone = at < conflicts.length && !isKept ? "text-bad" : "text-muted";
+            return (
+              <li key={path}>
+                <label className="flex items-center gap-2 px-3 py-1.5 text-xs">
+                  <input
+                    type="checkbox"
+                    className="accent-accent"
+                    checked={!isKept}
+                    onChange={() => onKeep(isKept ? keep.filter((other) => other !== path) : [...keep, path])}
+                  />
+                  <span className="flex-1 font-mono wrap-anywhere">{visible(path)}</span>
+                  <span className={`max-w-1/2 shrink-0 text-right ${tone}`}>{isKept ? "stays as it is" : what}</span>
+                </label>
+              </li>
+            );
+          })}
         </ul>
       )}
       {warnings.map((warning) => (

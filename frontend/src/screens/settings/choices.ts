@@ -9,6 +9,11 @@ const billing: Choice[] = [
   { value: "true", label: "Yes", hint: "A subscription’s work may be handed to an agent that bills a key." },
 ];
 
+const snapshots: Choice[] = [
+  { value: "", label: "On", hint: "Files are recorded around each run, so that you can review and undo its changes." },
+  { value: "false", label: "Off", hint: "New runs can’t be reviewed or undone." },
+];
+
 function useHandoverTargets(): Choice[] {
   const runtimes = useStartup().runtimes.filter((runtime) => !runtime.needsConfig && runtime.capabilities.historySeed);
   const saved = useQuery({ queryKey: ["saved", "settings", "agents"], queryFn: () => call("agents", null), gcTime: 0 });
@@ -27,6 +32,8 @@ export function useChoices(name: string): Choice[] | undefined {
       return modes;
     case "on_limit_billed":
       return billing;
+    case "snapshots":
+      return snapshots;
     case "on_limit":
       return [
         { value: "", label: "Stop", hint: "At a usage limit the run fails, and a chat offers to wait or hand over." },
