@@ -42,7 +42,7 @@ func TestAKilledUndoOrRedoIsFinishedOrTakenBack(t *testing.T) {
 	k.Files(t, files)
 	want := map[string]map[string]string{"undo": filesIn(t, k.Dir)}
 	const work = "[[sh rm -r old?; cp -r ../changed/. .]]"
-	result := k.Machine.Run(t, "run", "claude", "--permission-mode", "bypass", "--output", "json", work)
+	result := k.Machine.Run(t, "run", "claude", "--allow-tool", "Bash", "--output", "json", work)
 	id := machine.Decode[machine.Object](t, result)["session_id"].(string)
 	want["redo"] = filesIn(t, k.Dir)
 	require.NotEqual(t, want["undo"], want["redo"])

@@ -59,7 +59,7 @@ func benchmarkChanges(b *testing.B, files int) {
 		w.Files(b, map[string]string{"project/" + name: before.String(), "changed/" + name: after.String()})
 	}
 	w.Run(b, "trust", "add", ".")
-	w.open().click("New chat").click("Permissions").click("Bypass").drafts("").say("[[sh cp -r ../changed/. .]]")
+	w.open().click("New chat").drafts("").say("[[sh cp -r ../changed/. .]]").click("Allow once")
 	w.sees("+25,000").idle()
 
 	for b.Loop() {

@@ -110,8 +110,8 @@ func TestChangesAreReviewedRevertedCommittedAndRewound(t *testing.T) {
 	require.NoError(t, os.WriteFile(hook, []byte("#!/bin/sh\ntest -e ../tidy || { echo 'cart.go is untidy'; exit 1; }\n"), 0o700))
 	w.Run(t, "trust", "add", ".")
 	setDark := w.startPortal(false)
-	w.open().withAxe().resize(1920, 1080).click("New chat").click("Permissions").click("Bypass").drafts("")
-	w.say("Fix the cart").sees("5 files changed").idle().click("Review")
+	w.open().withAxe().resize(1920, 1080).click("New chat").drafts("")
+	w.say("Fix the cart").click("Allow once").sees("5 files changed").idle().click("Review")
 	w.sees("Binary file", "96 × 96", "[redacted]").shows(`[aria-label="shop/cart.go"] .hljs-keyword`).shows(".diff-word")
 	require.NotContains(t, w.text(), shopToken)
 
@@ -130,7 +130,7 @@ func TestChangesAreReviewedRevertedCommittedAndRewound(t *testing.T) {
 	w.click("Redo").sees("Redo?").shows("[role=dialog] li").click("Redo").fileIs("shop/cart.go", mine+after)
 	setDark(false)
 
-	w.lacks("[role=dialog]").click("Send to the agent").sees("1 file changed").idle()
+	w.lacks("[role=dialog]").click("Send to the agent").click("Allow once").sees("1 file changed").idle()
 	require.Contains(t, w.LastRequest(t), "docs/notes.md:1")
 	require.Contains(t, w.LastRequest(t), "Half a thou")
 	require.NotContains(t, w.LastRequest(t), "marzipan")
