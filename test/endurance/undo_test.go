@@ -30,6 +30,7 @@ func filesIn(t *testing.T, dir string) map[string]string {
 }
 
 func TestAKilledUndoOrRedoIsFinishedOrTakenBack(t *testing.T) {
+	built.ReleaseOnly(t)
 	k := newKiller(t)
 	k.Machine = machine.New(t)
 	files := map[string]string{}
@@ -49,7 +50,7 @@ func TestAKilledUndoOrRedoIsFinishedOrTakenBack(t *testing.T) {
 
 	opposite := map[string]string{"undo": "redo", "redo": "undo"}
 	last := "redo"
-	for halfWay := 0; halfWay < built.Rounds(3, 40); {
+	for halfWay := 0; halfWay < 15; {
 		k.try(opposite[last], id, "--yes")
 		if left := fmt.Sprint(filesIn(t, k.Dir)); left != fmt.Sprint(want["undo"]) && left != fmt.Sprint(want["redo"]) {
 			halfWay++

@@ -34,6 +34,8 @@ type session struct {
 	t      *testing.T
 	id     string
 	folder Folder
+	// beforeRun, if set, is called once the session is in the store.
+	beforeRun func()
 }
 
 func setUp(t *testing.T, files Files) session {
@@ -58,6 +60,9 @@ func (s session) start(work func(context.Context, *runtimes.Turn) runtimes.Outco
 	require.NoError(s.t, err)
 	opened, err := registry.Open(s.t.Context(), "agent", runtimes.Options{ID: s.id, Dir: s.folder.Dir, Observer: s.Observer(true)})
 	require.NoError(s.t, err)
+	if s.beforeRun != nil {
+		s.beforeRun()
+	}
 	run, err := opened.Run(s.t.Context(), runtimes.Input{Text: "Go on"})
 	require.NoError(s.t, err)
 	return run

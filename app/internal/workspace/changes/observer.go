@@ -34,8 +34,10 @@ type observer struct {
 }
 
 func (o observer) Note(sessionID string) string {
-	steps, _ := o.steps(sessionID) // A run does not fail for its note.
-	return steps.note()
+	// A run does not fail for its note.
+	inherited, _ := o.inherited(context.Background(), sessionID)
+	own, _ := o.steps(sessionID)
+	return append(inherited, own...).note()
 }
 
 func (o observer) Before(ctx context.Context, observed runtimes.Observed) func(runtimes.Observation) []string {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -221,4 +222,24 @@ func TestTheAgentIsToldOnceAndNotInTheUsersWords(t *testing.T) {
 	for _, message := range messages {
 		require.NotContains(t, message.Text, "The user")
 	}
+}
+
+func TestAForkIsToldOfTheUndosOfTheTurnsThatItHas(t *testing.T) {
+	s := setUp(t, nil)
+	s.run(Files{"first": "1"})
+	s.undo()
+	time.Sleep(2 * time.Millisecond) // Runs are dated to the millisecond.
+	require.Contains(t, s.run(Files{"second": "2"}).prompt, `"first"`)
+	s.undo()
+	runs, err := s.store.Runs(t.Context(), s.id)
+	require.NoError(t, err)
+
+	fork := s.other()
+	fork.beforeRun = func() {
+		require.NoError(t, s.store.LinkForkBefore(t.Context(), fork.id, s.id, runs[1].StartedAt))
+	}
+	prompt := fork.run(nil).prompt
+	require.Contains(t, prompt, `The user undid the file changes of run 1. That changed "first".`)
+	require.NotContains(t, prompt, `"second"`)
+	require.Equal(t, "Go on", fork.run(nil).prompt)
 }

@@ -28,7 +28,7 @@ export const LineView = memo(function LineView({ source: { diff, tokens, onComme
   if (!line) return <div className="bg-panel" />;
   const { side, index } = placeOf(line);
   const numbers = (column ? [line[column]] : [line.old, line.new]).map((at, key) => (
-    <span key={key}>{at === undefined ? "" : at + 1}</span>
+    <span key={key} data-number={at === undefined ? undefined : at + 1} />
   ));
   const partner = line.partner === undefined ? undefined : diff[side === "old" ? "new" : "old"].lines[line.partner];
   const lacksEnd = line.kind !== "same" && diff[side].noFinalNewline && index === diff[side].lines.length - 1;
