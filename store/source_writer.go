@@ -26,7 +26,7 @@ type sourceWriter struct {
 func newSourceWriter(s *script, runtime string) *sourceWriter {
 	w := &sourceWriter{script: s, runtime: runtime}
 	// Keys fall all over the table of steps, which must not be pushed out by the blocks.
-	w.exec(`PRAGMA cache_size = -16000`)
+	w.exec(`PRAGMA cache_size = -8000`)
 	w.scan([]any{&w.unnamedSince}, `SELECT coalesce(min(r.started_at), 1 << 62)
 		FROM runs r CROSS JOIN sessions s ON s.key = r.session
 		WHERE status = 'running' AND runtime = ? AND (native_id = '' OR `+awaitsFork+`)`, runtime)

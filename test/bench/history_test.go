@@ -94,7 +94,8 @@ func (m *meter) report(b *testing.B, name string) {
 func (a *archive) paddock(m *meter, args ...string) { m.run(a.B, a.Command(machine.Paddock, args...)) }
 
 // peakOfImport asks the process itself: a child's own record starts from its parent's peak.
-func (a *archive) peakOfImport() (mib float64) {
+// The private part leaves out the program's own file, which the system can drop and shares.
+func (a *archive) peakOfImport() (peakMiB, privateMiB float64) {
 	require.NoError(a, os.RemoveAll(a.store))
 	cmd := a.Command(machine.Paddock, "history", "sync")
 	require.NoError(a, cmd.Start())
@@ -103,9 +104,14 @@ func (a *archive) peakOfImport() (mib float64) {
 		_, line, alive := strings.Cut(string(status), "VmHWM:")
 		if !alive {
 			require.NoError(a, cmd.Wait())
-			return mib / 1024
+			return peakMiB, privateMiB
 		}
-		_, _ = fmt.Sscan(line, &mib)
+		_, privateLine, _ := strings.Cut(string(status), "RssAnon:")
+		var peak, private float64
+		_, _ = fmt.Sscan(line, &peak)
+		_, _ = fmt.Sscan(privateLine, &private)
+		peakMiB = peak / 1024
+		privateMiB = max(privateMiB, private/1024)
 	}
 }
 
@@ -162,6 +168,7 @@ func (a *archive) measure() {
 	rg := a.peer("agents/node_modules/@openai/codex-*/vendor/*/codex-path/rg")
 	var peer, usage, searchable, unchanged, allFound, allGrepped meter
 	queries, found := a.queries(), map[string]*meter{}
+	byText := map[string]series{} // For the words and fragments of 6 letters or more.
 	for a.Loop() {
 		peer.run(a.B, a.Command(ccusage, "daily", "--json", "--offline"))
 		require.NoError(a, os.RemoveAll(a.store))
@@ -177,11 +184,19 @@ func (a *archive) measure() {
 			}
 			for _, text := range texts {
 				a.paddock(found[kind], "history", "search", "--json", "--no-sync", `"`+text+`"`)
+				if times := found[kind].wall; kind != "phrase" && len(text) >= 6 {
+					byText[text] = append(byText[text], times[len(times)-1])
+				}
 				allGrepped.run(a.B, a.Command(rg, append([]string{"-lF", text}, a.folders...)...))
 			}
 		}
 	}
 	a.compareTotals(ccusage)
+	slowest := 0.0
+	for _, times := range byText {
+		slowest = max(slowest, times.medianMS())
+	}
+	a.ReportMetric(slowest/allGrepped.wall.medianMS(), "slowest-word/rg")
 	for kind, m := range found {
 		a.ReportMetric(m.wall.medianMS(), "search-"+kind+"-ms")
 		allFound.wall, allFound.cpu = append(allFound.wall, m.wall...), append(allFound.cpu, m.cpu...)
@@ -193,5 +208,7 @@ func (a *archive) measure() {
 	a.ReportMetric(searchable.wall.medianMS()/peer.wall.medianMS(), "searchable/ccusage")
 	a.ReportMetric(allGrepped.wall.medianMS()/allFound.wall.medianMS(), "rg/search")
 	a.ReportMetric(float64(sizeOf(a.store))/float64(a.bytes), "store/sources")
-	a.ReportMetric(a.peakOfImport(), "peak-MiB")
+	peak, private := a.peakOfImport()
+	a.ReportMetric(peak, "peak-MiB")
+	a.ReportMetric(private, "private-MiB")
 }

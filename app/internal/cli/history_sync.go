@@ -19,7 +19,7 @@ type updater func(context.Context, func(store.Progress)) (history.Update, error)
 // update shows the progress of long work: in place on a terminal, else now and then.
 func (c *cli) update(ctx context.Context, update updater) (history.Update, error) {
 	// An import makes garbage fast and keeps little: this weighs its memory against its time.
-	defer debug.SetGCPercent(debug.SetGCPercent(250))
+	defer debug.SetGCPercent(debug.SetGCPercent(150))
 	// Near this limit it collects sooner, since a very long session keeps more.
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(112 << 20))
 	const clearLine = "\r\x1b[K"

@@ -16,7 +16,7 @@ import (
 
 const (
 	// CommitAt is the size of a transaction. It bounds memory, and how long other writers wait.
-	CommitAt = 6 << 20
+	CommitAt = 3 << 20
 	// readAhead is how many sources may wait, and piecesAhead how much of each.
 	readAhead   = 16
 	piecesAhead = 4
