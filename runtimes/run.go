@@ -37,15 +37,17 @@ type Run struct {
 	accepting  chan struct{}
 
 	// mu puts events in order, and guards what follows from them.
-	mu      sync.Mutex
-	stream  *stream
-	log     RunLog
-	state   SessionState
-	pending map[string]*pendingRequest
-	gate    toolGate
-	held    heldAnswer
-	tally   tally
-	closing bool
+	mu sync.Mutex
+	// startsBy is set while the agent is starting. See [Turn.Starting].
+	startsBy time.Time
+	stream   *stream
+	log      RunLog
+	state    SessionState
+	pending  map[string]*pendingRequest
+	gate     toolGate
+	held     heldAnswer
+	tally    tally
+	closing  bool
 	// planMode is the mode that the user chose when they accepted a plan.
 	planMode PermissionMode
 	// modelAnswer is kept only where there is a schema to check.
@@ -167,6 +169,8 @@ func (r *Run) noteSilence() {
 	switch {
 	case r.closing:
 	case r.clock.paused() || r.queue.full(): // It is the run that waits for the user.
+		r.silence.Reset(longSilence)
+	case time.Now().Before(r.startsBy):
 		r.silence.Reset(longSilence)
 	default:
 		const format = "%s has been silent for %s. It may be waiting for a model or a command."

@@ -85,6 +85,21 @@ func (t *Turn) Ask(ctx context.Context, request PermissionRequest) Decision {
 	return t.run.askForAgent(ctx, request)
 }
 
+// longStart is how long a start may take before the run says that it is silent.
+const longStart = 3 * time.Minute
+
+// Starting says that the agent is starting, until done is called. The notice of a long
+// silence waits for that, since it would bring on a [SessionStarted] with no id or model.
+func (t *Turn) Starting() (done func()) {
+	set := func(deadline time.Time) {
+		t.run.mu.Lock()
+		defer t.run.mu.Unlock()
+		t.run.startsBy = deadline
+	}
+	set(time.Now().Add(longStart))
+	return func() { set(time.Time{}) }
+}
+
 // Redact takes the secrets that the session knows of out of a text, for a file that
 // the runtime keeps.
 func (t *Turn) Redact(text string) string { return t.run.session.Redact(text) }

@@ -20,7 +20,7 @@ func New() runtimes.Runtime {
 		ID: "gemini", Aliases: []string{"gemini-cli"}, Agent: agent, Args: []string{"--acp"},
 		Quirks: acpclient.Quirks{
 			ModelGiven: true, DirsGiven: true, SavesLate: true, MustAnswer: true, Guarded: []string{".gemini", ".env"},
-			Prices: prices.Google, Aside: aside, Expand: expand, QuotaReset: dailyReset,
+			ThoughtsApart: true, Prices: prices.Google, Aside: aside, Expand: expand, QuotaReset: dailyReset,
 		},
 		ConfigSchema: schema.Of[config](),
 		// It takes no budget, because it tells its usage only when the turn is over.

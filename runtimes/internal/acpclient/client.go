@@ -28,14 +28,23 @@ type client struct {
 	meter cost.Meter
 	abort context.CancelFunc
 	wake  chan struct{}
+	// quirksOf is the runtime's.
+	quirksOf func(name string) Quirks
 	// runsCommand is set where the first prompt is one of the agent's commands.
 	runsCommand bool
 
-	// These belong to the goroutine that reads.
+	// writing guards the model's text.
+	writing sync.Mutex
 	parts   agentcli.Parts
 	attempt int
 	message [2]string
-	calls   map[string]*Call
+
+	// These belong to the goroutine that reads.
+	calls map[string]*Call
+	// children has the call that started each subagent, by the subagent's session.
+	children    map[string]string
+	strayWrites int
+	warned      bool // The user has been told that the agent acts without asking.
 
 	mu        sync.Mutex
 	live      bool // Until the prompt is sent, updates replay earlier turns.
@@ -51,6 +60,14 @@ type client struct {
 	usedTool  bool
 	retryAt   time.Time
 	changed   []string
+	// spoke is set once the run has any text or tool call, and denied once a request was denied.
+	spoke, denied bool
+	// allowed has the file that the user let each edit write, by the call's id.
+	allowed map[string]string
+	// held is a chunk that may be a remark.
+	held string
+	// perRequest is set once the agent has told the usage of a single request.
+	perRequest bool
 	// mode is the run's permission mode, until the user accepts a plan.
 	mode runtimes.PermissionMode
 	// switchedMode is set once the agent may have left the mode that it was started in.
@@ -65,6 +82,8 @@ type client struct {
 func (r Runtime) Turn(runCtx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
 	ctx, abort := context.WithCancel(runCtx)
 	defer abort()
+	started := turn.Starting()
+	defer started()
 	p, err := r.open(ctx, turn)
 	if err != nil {
 		turn.InputUnread()
@@ -75,10 +94,11 @@ func (r Runtime) Turn(runCtx context.Context, turn *runtimes.Turn) (runtimes.Out
 		turn:  new(*turn), // A change of folder alters the request.
 		meter: cost.Meter{Turn: turn, Provider: r.Quirks.Prices, Summed: true},
 		parts: agentcli.Parts{Emit: turn.Emit}, calls: map[string]*Call{}, mode: turn.PermissionMode,
+		children: map[string]string{}, allowed: map[string]string{}, quirksOf: r.QuirksOf,
 	}
 	isNew := p.session.NativeID == ""
 	c.rpc = agentcli.NewRPC(ctx, p.conn, c, withdrawal)
-	err = c.drive(ctx, isNew)
+	err = c.drive(ctx, isNew, started)
 
 	reusable := false
 	var commands []runtimes.Command
@@ -134,7 +154,7 @@ func (c *client) locked(change func()) {
 	change()
 }
 
-func (c *client) drive(ctx context.Context, isNew bool) error {
+func (c *client) drive(ctx context.Context, isNew bool, started func()) error {
 	if isNew {
 		if err := c.openSession(ctx); err != nil || ctx.Err() != nil {
 			return err
@@ -157,9 +177,14 @@ func (c *client) drive(ctx context.Context, isNew bool) error {
 	if !c.SavesLate || c.turn.NativeID != "" {
 		c.started()
 	}
+	started()
+	var costSoFar *float64
+	if c.CostSoFar != nil && c.turn.NativeID != "" {
+		costSoFar = c.CostSoFar(ctx, c.session.NativeID)
+	}
 	c.locked(func() {
 		c.live = true
-		c.costBefore = c.cost
+		c.costBefore = cmp.Or(c.cost, costSoFar)
 	})
 	return finish(c.converse(ctx, prompt))
 }
@@ -216,7 +241,7 @@ func (c *client) converse(ctx context.Context, prompt runtimes.Input) (failure e
 		case <-c.wake:
 		case a := <-answers:
 			waiting--
-			failure = cmp.Or(failure, c.conclude(a))
+			failure = cmp.Or(failure, c.conclude(ctx, a))
 		case <-cancelled:
 			c.cancel()
 			cancelled = nil

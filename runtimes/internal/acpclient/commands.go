@@ -67,7 +67,7 @@ func (r Runtime) askForCommands(ctx context.Context, setup runtimes.Setup) (comm
 		}
 		defer p.cleanUp()
 		rpc := agentcli.NewRPC(ctx, p.conn, commandProbe{p}, withdrawal)
-		_, err = greet(rpc)
+		_, err = greet(rpc, false)
 		if err == nil {
 			err = rpc.Call("session/new", agentcli.Object{"cwd": neutral.Dir, "mcpServers": serversOf(nil)}, nil)
 		}
@@ -100,7 +100,7 @@ func (p *process) noteCommands(u update) {
 	p.commands = []runtimes.Command{}
 	for _, given := range u.AvailableCommands {
 		name := strings.TrimPrefix(given.Name, "/")
-		if name != "" && !strings.Contains(name, " ") {
+		if name != "" && !strings.Contains(name, " ") && !slices.Contains(p.hidden, name) {
 			command := runtimes.Command{Name: name, Description: given.Description, ArgumentHint: given.Input.Hint}
 			p.commands = append(p.commands, command)
 		}

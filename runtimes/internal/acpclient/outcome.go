@@ -2,6 +2,7 @@ package acpclient
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -13,9 +14,18 @@ import (
 )
 
 // conclude takes a prompt's answer.
-func (c *client) conclude(a answer) error {
+func (c *client) conclude(ctx context.Context, a answer) error {
 	result := agentcli.As[promptResult](a.result)
 	unpriced := c.account(result)
+	var answered, spoke, denied bool
+	remarked := c.lastRemark(ctx)
+	c.locked(func() {
+		answered, spoke = c.answered, c.spoke
+		denied = c.denied && !c.stopping
+	})
+	if result.StopReason == "cancelled" && denied { // Some agents end their turn so after a denial.
+		result.StopReason = "end_turn"
+	}
 	// An agent that steers saves each prompt as it comes. Another may drop one that is cancelled.
 	if !errors.Is(a.err, agentcli.ErrGone) && (c.Steers || result.StopReason != "cancelled") {
 		c.markRead(a.nth)
@@ -37,8 +47,16 @@ func (c *client) conclude(a answer) error {
 	case "cancelled":
 		return fmt.Errorf("%s cancelled the turn", c.agent.Name)
 	}
-	answered := false
-	c.locked(func() { answered = c.answered })
+	if remarked != nil {
+		return remarked
+	}
+	if c.FailsSilently && !spoke && !c.runsCommand {
+		return &runtimes.Error{
+			Code:    runtimes.CodeTurnFailed,
+			Message: c.agent.Name + " ended its turn with no answer, and gave no reason.",
+			Fix:     "Run it in a terminal to see why: its provider may have refused the request.",
+		}
+	}
 	if c.MustAnswer && !answered && !c.runsCommand {
 		return &runtimes.Error{
 			Code:    runtimes.CodeTurnFailed,
@@ -48,47 +66,6 @@ func (c *client) conclude(a answer) error {
 	}
 	return unpriced
 }
-
-// account emits a prompt's usage; one that failed may still have a cost. It fails
-// if a budget can't be kept.
-func (c *client) account(result promptResult) error {
-	switch usage := c.usage(result); {
-	case c.Watch != nil, usage.Tokens() == 0 && usage.CostUSD == nil:
-	case c.Prices == "":
-		c.turn.Emit(usage)
-	default:
-		if failure := c.meter.Emit(usage); failure != nil {
-			return failure
-		}
-	}
-	return nil
-}
-
-func (c *client) usage(result promptResult) runtimes.Usage {
-	u := result.Usage
-	usage := runtimes.Usage{
-		InputTokens: u.InputTokens, OutputTokens: u.OutputTokens + u.ThoughtTokens, ReasoningTokens: u.ThoughtTokens,
-		CacheReadTokens: u.CachedReadTokens, CacheWriteTokens: u.CachedWriteTokens, Model: c.session.Model,
-	}
-	// Agents differ on whether input includes the cache. The total tells.
-	if rest := u.TotalTokens - u.InputTokens - u.OutputTokens; rest == 0 || rest == u.ThoughtTokens {
-		usage.InputTokens = max(0, u.InputTokens-u.CachedReadTokens-u.CachedWriteTokens)
-	}
-	if models := result.Meta.Quota.Models; len(models) > 0 {
-		usage.Model = cmp.Or(models[len(models)-1].Model, usage.Model)
-	}
-	c.locked(func() {
-		// The cost is the session's, so a resumed run has one only if it knows the start.
-		if c.cost != nil && (c.costBefore != nil || c.turn.NativeID == "") {
-			before := *cmp.Or(c.costBefore, new(0.0))
-			usage.CostUSD, usage.CostSource = new(max(0, *c.cost-before)), runtimes.CostReported
-		}
-	})
-	return usage
-}
-
-// codeAuthRequired is ACP's error for a missing login.
-const codeAuthRequired = -32000
 
 // These words tell a rejected key and a rate limit, for which ACP has no codes.
 var (
@@ -107,6 +84,15 @@ func StatusIn(message string) int {
 	default:
 		return 0
 	}
+}
+
+// Failure returns the error for a model request that failed. The HTTP status may be 0.
+func Failure(agent agentcli.Agent, status int, message string) *runtimes.Error {
+	status = cmp.Or(status, StatusIn(message))
+	if spent := agent.SpentQuotaIn(message, time.Time{}, time.Now()); spent != nil && status != http.StatusUnauthorized {
+		return spent
+	}
+	return agent.APIFailure(status, message)
 }
 
 // failure gives an agent's refusal its code, and passes other errors on.

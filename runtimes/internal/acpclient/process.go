@@ -22,8 +22,13 @@ type process struct {
 	// The lock of the current run's client guards the rest.
 	session runtimes.SessionStarted
 	// cost is the session's so far, and window the size of its context.
-	cost     *float64
-	window   int64
+	cost   *float64
+	window int64
+	// summed is the usage so far of an agent with [Quirks.SumsUsage].
+	summed tokens
+	// banner is text with which the agent greets the user.
+	banner   string
+	hidden   []string
 	commands []runtimes.Command
 	// announced is closed once the agent has listed its commands.
 	announced chan struct{}
@@ -47,7 +52,7 @@ func (r Runtime) open(ctx context.Context, turn *runtimes.Turn) (*process, error
 }
 
 func (r Runtime) start(ctx context.Context, request runtimes.Request, notify func(runtimes.Body)) (*process, error) {
-	p := &process{announced: make(chan struct{})}
+	p := &process{announced: make(chan struct{}), hidden: r.Quirks.Hidden}
 	p.Launch = agentcli.Launch{Args: slices.Clone(r.Args), Env: runtimes.Env{}}
 	maps.Copy(p.Launch.Env, r.Env)
 	p.Mode = func(string) string {

@@ -8,8 +8,10 @@ import (
 )
 
 type greeting struct {
-	Version int `json:"protocolVersion"`
-	Can     struct {
+	Version     int                   `json:"protocolVersion"`
+	Info        struct{ Name string } `json:"agentInfo"`
+	AuthMethods []authMethod
+	Can         struct {
 		Load    bool                 `json:"loadSession"`
 		Prompt  struct{ Image bool } `json:"promptCapabilities"`
 		MCP     map[string]bool      `json:"mcpCapabilities"`
@@ -31,59 +33,67 @@ const (
 // sessionState holds a session's settings as Options or, from older agents, as
 // Modes and Models.
 type sessionState struct {
-	ID      string `json:"sessionId"`
+	ID      string      `json:"sessionId"`
+	Meta    sessionMeta `json:"_meta"`
 	Options []struct {
 		ID, Category, CurrentValue string
 		Options                    []choice
 	} `json:"configOptions"`
 	Modes struct {
 		CurrentModeID  string
-		AvailableModes []struct{ ID string }
+		AvailableModes []struct{ ID, Name string }
 	}
 	Models struct {
 		CurrentModelID  string
-		AvailableModels []struct{ ModelID string }
+		AvailableModels []struct{ ModelID, Name string }
 	}
 }
 
 // A choice is a value, or a group of them.
 type choice struct {
-	Value   string
-	Options []choice
+	Value, Name string
+	Options     []choice
 }
 
-func valuesOf(choices []choice) (values []string) {
+func flatten(choices []choice) (all []choice) {
 	for _, c := range choices {
-		values = append(values, valuesOf(c.Options)...)
+		all = append(all, flatten(c.Options)...)
 		if c.Value != "" {
-			values = append(values, c.Value)
+			all = append(all, c)
 		}
 	}
-	return values
+	return all
 }
 
 // A setting has no id where it is set by a method of its own.
 type setting struct {
 	id, current string
-	values      []string
+	choices     []choice
+}
+
+func (s setting) values() (values []string) {
+	for _, c := range s.choices {
+		values = append(values, c.Value)
+	}
+	return values
 }
 
 func (s sessionState) setting(category string) (found setting) {
 	for _, option := range s.Options {
 		if option.Category == category || option.Category == "" && option.ID == category {
-			return setting{id: option.ID, current: option.CurrentValue, values: valuesOf(option.Options)}
+			return setting{id: option.ID, current: option.CurrentValue, choices: flatten(option.Options)}
 		}
 	}
 	switch category {
 	case categoryMode:
 		found.current = s.Modes.CurrentModeID
 		for _, mode := range s.Modes.AvailableModes {
-			found.values = append(found.values, mode.ID)
+			found.choices = append(found.choices, choice{Value: mode.ID, Name: mode.Name})
 		}
 	case categoryModel:
 		found.current = s.Models.CurrentModelID
 		for _, model := range s.Models.AvailableModels {
-			found.values = append(found.values, model.ModelID)
+			found.choices = append(found.choices, choice{Value: model.ModelID, Name: model.Name})
 		}
 	}
 	return found
@@ -100,7 +110,7 @@ type update struct {
 	MessageID string
 	// Content is a block for text, and a list of toolContent for a tool call.
 	Content json.RawMessage
-	Meta    struct{ Reset bool } `json:"_meta"`
+	Meta    updateMeta `json:"_meta"`
 
 	ToolCallID, Title, Kind, Status string
 	Locations                       []struct{ Path string }
@@ -145,10 +155,8 @@ type toolContent struct {
 
 type promptResult struct {
 	StopReason string
-	Usage      struct {
-		InputTokens, OutputTokens, ThoughtTokens, CachedReadTokens, CachedWriteTokens, TotalTokens int64
-	}
-	Meta struct {
+	Usage      tokens
+	Meta       struct {
 		Quota struct {
 			Models []struct{ Model string } `json:"model_usage"`
 		}

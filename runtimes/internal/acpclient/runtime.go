@@ -38,6 +38,8 @@ type Runtime struct {
 	// SettingsFiles lists the files and folders that the agent reads as it starts. With it
 	// and a [Dialect.Transcript], the process can be kept for the next run.
 	SettingsFiles func(request runtimes.Request) []string
+	// QuirksOf, if set, gives the quirks of the agent that has this name in its greeting.
+	QuirksOf func(name string) Quirks
 	// ListCommands finds the commands without starting the agent. By default the agent is
 	// asked, in an empty folder.
 	ListCommands func(setup runtimes.Setup, trusted bool) []runtimes.Command
@@ -45,8 +47,25 @@ type Runtime struct {
 
 // Quirks are the ways in which an agent departs from the protocol, or goes beyond it.
 type Quirks struct {
-	// ModelGiven and DirsGiven are set where the launch carries the model or the extra folders.
-	ModelGiven, DirsGiven bool
+	// These are set where the launch carries the model, the effort or the extra folders.
+	ModelGiven, EffortGiven, DirsGiven bool
+	// Untested is set for an agent whose habits are unknown. It is signed in through the
+	// protocol if it demands that, and the user is told when it acts without asking.
+	Untested bool
+	// HidesMode is set where a session may be in another mode than it says.
+	HidesMode bool
+	// ClientWrites is set for an agent that edits without asking, unless the client offers
+	// to write its files. Paddock then does, and asks.
+	ClientWrites bool
+	// Remarks is set where the agent's own lines, and its errors, come as the model's text
+	// with "Info: ", "Warning: " or "Error: " in front.
+	Remarks bool
+	// SumsUsage is set where a prompt's usage includes the process's earlier prompts.
+	SumsUsage bool
+	// ThoughtsApart is set where neither the output nor the total includes the thoughts.
+	ThoughtsApart bool
+	// FailsSilently is set where a turn that failed looks like one in which nothing was said.
+	FailsSilently bool
 	// Steers is set where a second prompt joins the turn and doesn't cancel it.
 	Steers bool
 	// SavesLate is set where a session whose first request fails or is cancelled
@@ -60,6 +79,8 @@ type Quirks struct {
 	Guarded []string
 	// Unannounced names the commands that the agent has and does not list.
 	Unannounced []string
+	// Hidden names those that are not offered, since they would overrule the run's mode or folder.
+	Hidden []string
 	// Prices, if set, estimates the cost for an agent that reports only tokens.
 	Prices prices.Provider
 	// Aside recognises text that is the agent's and not the model's. Its notice is
@@ -83,12 +104,23 @@ type Dialect struct {
 
 	// Mode picks the agent's mode, given the current one. "" leaves it.
 	Mode func(current string) string
+	// Fixed holds the values to which other settings are put, by category, if the agent has them.
+	Fixed map[string]string
+	// ModelName returns the name to show for the agent's id of a model, which may be "".
+	ModelName func(id string) string
+	// ModelWrote reports whether the text with which a turn ended is the model's. See [Quirks.Remarks].
+	ModelWrote func(ctx context.Context, text string) bool
+	// Unwrap returns the call that a permission request stands for, given the request's own.
+	Unwrap func(call json.RawMessage) json.RawMessage
 	// Tool adds to a call what the agent tells in its own way.
 	Tool func(*Call)
 	// Watch is called before a run's first prompt. The function that it returns is
-	// called after the last, while the agent lives: it emits the run's usage in
-	// place of the protocol's, and may put the run's error more exactly.
+	// called after the last, while the agent lives, and may put the run's error more exactly.
 	Watch func(ctx context.Context, session Session) (finish func(error) error, err error)
+	// OwnUsage is set where that function emits the run's usage, in place of the protocol's.
+	OwnUsage bool
+	// CostSoFar returns what a session has cost, for an agent that doesn't tell when it resumes one.
+	CostSoFar func(ctx context.Context, id string) *float64
 
 	// SessionDir is for an agent that resumes a session only in the folder where it
 	// began. It returns that folder, or "" if it can't tell.
@@ -126,6 +158,7 @@ var _ interface {
 	runtimes.Validator
 	runtimes.CommandLister
 	doctor.Checker
+	doctor.Guided
 } = Runtime{}
 
 // Describe implements [runtimes.Runtime].
@@ -161,6 +194,9 @@ func (Runtime) Validate(request runtimes.Request) error {
 	}
 	return agentcli.RequirePrompt(request)
 }
+
+// Guide implements [doctor.Guided].
+func (r Runtime) Guide() doctor.Guide { return r.Agent.Guide() }
 
 // Check finds the program and its version, and leaves the rest unknown.
 func (r Runtime) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {

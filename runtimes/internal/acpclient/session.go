@@ -8,21 +8,19 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
 const protocolVersion = 1
 
-// greet opens the protocol. It never calls "authenticate", which agents answer by
-// rewriting their settings.
-func greet(rpc *agentcli.RPC) (g greeting, _ error) {
+// greet opens the protocol, and may offer to read and write the agent's files.
+func greet(rpc *agentcli.RPC, files bool) (g greeting, _ error) {
 	err := rpc.Call("initialize", agentcli.Object{
 		"protocolVersion": protocolVersion,
 		"clientInfo":      agentcli.Object{"name": "paddock", "title": "Paddock", "version": "1"},
 		"clientCapabilities": agentcli.Object{
-			"fs": agentcli.Object{"readTextFile": false, "writeTextFile": false}, "terminal": false,
+			"fs": agentcli.Object{"readTextFile": files, "writeTextFile": files}, "terminal": false,
 		},
 	}, &g)
 	return g, err
@@ -30,11 +28,14 @@ func greet(rpc *agentcli.RPC) (g greeting, _ error) {
 
 // openSession starts or resumes the session, and sets it up for the run.
 func (c *client) openSession(ctx context.Context) error {
-	greeting, err := greet(c.rpc)
+	greeting, err := greet(c.rpc, c.ClientWrites)
 	if err != nil {
 		return c.failure("", err)
 	}
-	if err := c.followFolder(ctx); err != nil {
+	if c.quirksOf != nil {
+		c.locked(func() { c.Quirks = c.quirksOf(greeting.Info.Name) })
+	}
+	if err := c.checkResume(ctx, greeting); err != nil {
 		return err
 	}
 	if lacks := c.lacks(greeting); lacks != "" {
@@ -64,7 +65,8 @@ func (c *client) openSession(ctx context.Context) error {
 		}
 	}
 	var state sessionState
-	if err := c.rpc.Call(method, params, &state); err != nil {
+	open := func() error { return c.rpc.Call(method, params, &state) }
+	if err := c.callSignedIn(ctx, greeting.AuthMethods, open); err != nil {
 		return c.failure(doing, err)
 	}
 	state.ID = cmp.Or(state.ID, id)
@@ -74,32 +76,50 @@ func (c *client) openSession(ctx context.Context) error {
 	if err := c.configure(&state); err != nil {
 		return c.failure("", err)
 	}
-	model := cmp.Or(agentcli.Model(c.turn.Request), state.setting(categoryModel).current)
-	c.locked(func() { c.session = runtimes.SessionStarted{NativeID: state.ID, Model: model} })
+	model := state.setting(categoryModel).current
+	if c.ModelName != nil {
+		model = c.ModelName(model)
+	}
+	c.locked(func() {
+		c.session = runtimes.SessionStarted{NativeID: state.ID, Model: cmp.Or(agentcli.Model(c.turn.Request), model)}
+		c.banner = state.Meta.Pi.StartupInfo
+	})
 	return nil
 }
 
-// followFolder starts a new session from the earlier messages, where the agent
-// can't resume its own because that began in another folder.
-func (c *client) followFolder(ctx context.Context) error {
-	if c.turn.NativeID == "" || c.SessionDir == nil {
+// checkResume turns to the earlier messages where the agent can't go on from its own session.
+func (c *client) checkResume(ctx context.Context, g greeting) error {
+	const code, fix = "session_rebuilt", "Start a new session."
+	switch {
+	case c.turn.NativeID == "":
+		return nil
+	case c.turn.Fork && g.Can.Session.Fork == nil:
+		return c.startOver(ctx, code, c.agent.Name+" can't fork a session", fix)
+	case !c.turn.Fork && !g.Can.Load && g.Can.Session.Resume == nil:
+		return c.startOver(ctx, code, c.agent.Name+" can't resume a session", fix)
+	case c.SessionDir == nil:
 		return nil
 	}
 	began := cmp.Or(c.SessionDir(ctx, c.turn.NativeID), c.turn.LastDir)
 	if began == "" || agentcli.SamePath(began, c.turn.Dir) {
 		return nil
 	}
+	limit := fmt.Sprintf("%s can resume this session only in %s", c.agent.Name, began)
+	return c.startOver(ctx, "folder_changed", limit, "Resume it in that folder.")
+}
+
+// startOver makes the run begin a new session with the earlier messages, if there are any.
+func (c *client) startOver(ctx context.Context, code, limit, fix string) error {
 	earlier, err := c.turn.Earlier(ctx)
 	if err != nil {
 		return fmt.Errorf("read the earlier messages: %w", err)
 	}
-	limit := fmt.Sprintf("%s can resume this session only in %s", c.agent.Name, began)
 	if len(earlier) == 0 || c.turn.Fork && !c.turn.ForkBefore.IsZero() {
-		return &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: limit + ".", Fix: "Resume it in that folder."}
+		return &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: limit + ".", Fix: fix}
 	}
 	c.turn.NativeID, c.turn.Fork = "", false
 	c.turn.History = earlier
-	c.turn.Emit(runtimes.Notice{Code: "folder_changed", Message: limit + ", so it goes on from the earlier messages."})
+	c.turn.Emit(runtimes.Notice{Code: code, Message: limit + ", so it goes on from the earlier messages."})
 	return nil
 }
 
@@ -110,10 +130,6 @@ func (c *client) lacks(g greeting) string {
 		return fmt.Sprintf("version %d of ACP", protocolVersion)
 	case len(c.turn.Input.Images) > 0 && !g.Can.Prompt.Image:
 		return "images"
-	case c.turn.NativeID != "" && !g.Can.Load && g.Can.Session.Resume == nil:
-		return "a session to resume"
-	case c.turn.Fork && g.Can.Session.Fork == nil:
-		return "a session to fork"
 	case len(c.turn.ExtraDirs) > 0 && !c.DirsGiven && g.Can.Session.Dirs == nil:
 		return "extra folders"
 	}
@@ -123,46 +139,6 @@ func (c *client) lacks(g greeting) string {
 		}
 	}
 	return ""
-}
-
-// configure goes from mode to effort, since each choice may change the next one's values.
-func (c *client) configure(state *sessionState) error {
-	if c.Mode != nil {
-		mode := c.Mode(state.setting(categoryMode).current)
-		if err := c.choose(state, categoryMode, "agent or mode", mode); err != nil {
-			return err
-		}
-	}
-	if !c.ModelGiven {
-		if err := c.choose(state, categoryModel, "model", agentcli.Model(c.turn.Request)); err != nil {
-			return err
-		}
-	}
-	return c.choose(state, categoryEffort, "effort", c.turn.Effort)
-}
-
-// choose checks the value first, since agents ignore one that they don't know.
-func (c *client) choose(state *sessionState, category, what, value string) error {
-	setting := state.setting(category)
-	switch {
-	case value == "" || value == setting.current:
-		return nil
-	case len(setting.values) == 0:
-		return fmt.Errorf("%s offers no choice of %s here, so it does not take %q", c.agent.Name, what, value)
-	}
-	if err := suggest.Check(what, value, setting.values); err != nil {
-		return err
-	}
-	if setting.id == "" {
-		return c.rpc.Call("session/set_"+category, agentcli.Object{"sessionId": state.ID, category + "Id": value}, nil)
-	}
-	var changed sessionState
-	params := agentcli.Object{"sessionId": state.ID, "configId": setting.id, "value": value}
-	err := c.rpc.Call("session/set_config_option", params, &changed)
-	if len(changed.Options) > 0 {
-		state.Options = changed.Options
-	}
-	return err
 }
 
 func serversOf(servers map[string]runtimes.MCPServer) []agentcli.Object {

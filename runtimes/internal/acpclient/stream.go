@@ -30,6 +30,12 @@ func (c *client) Notification(method string, params json.RawMessage) {
 	if !ours {
 		return
 	}
+	if u.Meta.Usage.TotalTokens > 0 {
+		c.onRequestUsage(u.Meta.Usage)
+	}
+	if u.Type != "agent_message_chunk" && u.Type != "session_info_update" {
+		c.remark(c.swapHeld(""))
+	}
 	switch u.Type {
 	case "agent_message_chunk":
 		c.onText(agentcli.Text, u)
@@ -77,26 +83,52 @@ func (c *client) conceal(params json.RawMessage) json.RawMessage {
 
 func (c *client) onText(kind agentcli.Kind, u update) {
 	text := agentcli.As[agentcli.Content](u.Content).String()
-	if c.Aside != nil {
-		if notice, aside := c.Aside(text); aside {
-			if notice.Code == runtimes.NoticeRetrying {
-				c.locked(func() { c.answered = false })
-			}
-			if notice.Message != "" {
-				c.turn.Emit(notice)
-			}
-			return
-		}
+	if text == "" {
+		return
 	}
+	if notice, aside := c.aside(text, u); aside {
+		if notice.Code == runtimes.NoticeRetrying {
+			c.locked(func() { c.answered = false })
+		}
+		if notice.Message != "" {
+			c.turn.Emit(notice)
+		}
+		return
+	}
+	if parent := c.parentOf(u); parent != "" {
+		c.subagentText(parent, kind, text, u)
+		return
+	}
+	if c.Remarks && kind == agentcli.Text {
+		text = c.sortRemark(text)
+	}
+	if text != "" {
+		c.write(kind, text, u)
+	}
+}
+
+func (c *client) subagentText(parent string, kind agentcli.Kind, text string, u update) {
+	if kind == agentcli.Reasoning {
+		c.turn.EmitUnder(parent, runtimes.ReasoningDelta{PartID: cmp.Or(u.MessageID, "reasoning"), Text: text})
+	} else {
+		c.turn.EmitUnder(parent, runtimes.TextDelta{PartID: cmp.Or(u.MessageID, "text"), Text: text})
+	}
+}
+
+// write emits the model's text.
+func (c *client) write(kind agentcli.Kind, text string, u update) {
 	c.started()
 	c.markRead(1)
 	c.locked(func() {
+		c.spoke = true
 		c.answered = c.answered || kind == agentcli.Text && strings.TrimSpace(text) != ""
 		if !c.retryAt.IsZero() && !time.Now().Before(c.retryAt) {
 			u.Meta.Reset = true
 			c.retryAt = time.Time{}
 		}
 	})
+	c.writing.Lock()
+	defer c.writing.Unlock()
 	if u.MessageID != c.message[kind] {
 		c.endText()
 	} else if u.Meta.Reset {
@@ -108,7 +140,7 @@ func (c *client) onText(kind agentcli.Kind, u update) {
 
 func (c *client) retry(at time.Time) { c.locked(func() { c.retryAt = at }) }
 
-// endText makes later text a new part.
+// endText makes later text a new part. The caller holds writing.
 func (c *client) endText() {
 	c.parts.Complete(agentcli.Text, "", "")
 	c.parts.Complete(agentcli.Reasoning, "", "")

@@ -37,8 +37,17 @@ type Call struct {
 	// Denied is set where a rule of the agent's own refused the call.
 	Denied bool
 	// Permitted is set where the call needs no permission, or the user has given it already.
-	Permitted         bool
-	started, finished bool
+	Permitted bool
+	// Asking is set while the agent asks for permission for the call.
+	Asking bool
+
+	started, finished, asked bool
+	// described is set once the input has come in its own field, and streaming while it is partial text.
+	described, streaming bool
+	// terminal is a command's output so far.
+	terminal []byte
+	// parent is the call that started the subagent which makes this one.
+	parent string
 	runtimes.Preview
 }
 
@@ -117,6 +126,8 @@ func (call *Call) merge(dir string, u update) {
 	if given(u.Content) {
 		call.Output = strings.Join(texts, "\n")
 	}
+	call.mergeArguments(dir, u)
+	call.mergeResult(u)
 
 	switch {
 	case call.Kind == KindShell:
@@ -136,32 +147,38 @@ func (call *Call) merge(dir string, u update) {
 func (c *client) onTool(u update, asking bool) *Call {
 	call := c.calls[u.ToolCallID]
 	if call == nil || call.finished && (asking || u.Type == "tool_call") {
-		call = &Call{ID: u.ToolCallID}
+		call = &Call{ID: u.ToolCallID, parent: c.parentOf(u)}
 		c.locked(func() { call.SessionID = c.session.NativeID })
 		c.calls[call.ID] = call
 	} else if call.finished {
 		return call
 	}
 	call.merge(c.turn.Dir, u)
+	call.Asking = asking
+	call.asked = call.asked || asking
 	if c.Tool != nil {
 		c.Tool(call)
 	}
-	running := u.Status == "in_progress" && (!call.edits() || call.Diff != "")
+	running := u.Status == "in_progress" && !call.streaming && (!call.edits() || call.Diff != "")
 	if !call.started && call.ID != "" && (asking || running || call.Done) {
 		c.locked(func() {
 			c.usedTool, c.answered = true, false
+			c.spoke = true
 			c.switchedMode = c.switchedMode || call.Kind == KindSwitchMode
 		})
 		c.started()
 		c.markRead(1)
+		c.writing.Lock()
 		c.endText()
+		c.writing.Unlock()
 		call.started = !call.SetsTodos || call.Failed || asking && !call.Permitted
 		if call.started {
-			c.turn.Emit(call.start())
+			c.turn.EmitUnder(call.parent, call.start())
 		}
 	}
 	if call.Done {
-		c.finishTool("", call)
+		c.checkAsked(call, u)
+		c.finishTool(call.parent, call)
 	}
 	return call
 }

@@ -145,15 +145,8 @@ const correctOverride = "Correct that path, or remove it."
 
 // spec finds the program, and returns what starts it with these arguments.
 func (a Agent) spec(ctx context.Context, setup runtimes.Setup, args []string) (proc.Spec, error) {
-	program, err := locate.Choose(ctx, a.query(setup), setup.Environ)
-	if err == nil {
-		return program.Spec(setup.Dir, setup.Environ, args...), nil
-	}
-	failure := &runtimes.Error{Code: runtimes.CodeProcessError, Message: err.Error() + ".", Fix: a.Install}
-	if errors.Is(err, locate.ErrBadOverride) {
-		failure.Fix = correctOverride
-	}
-	return proc.Spec{}, failure
+	program, err := a.Locate(ctx, setup)
+	return program.Spec(setup.Dir, setup.Environ, args...), err
 }
 
 // InNeutralFolder calls probe with a setup whose folder is empty, so that no

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/internal/capture"
+	"github.com/paddock-app/paddock/internal/locate"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 )
@@ -27,6 +28,8 @@ const (
 type Launch struct {
 	Args []string
 	Env  runtimes.Env
+	// Program, if set, is started in place of the agent's own, and starts that.
+	Program *locate.Program
 }
 
 // A Conn is a running agent. Its methods are safe for concurrent use, and only
@@ -57,6 +60,9 @@ func (a Agent) Start(
 	spec, err := a.spec(ctx, setup, launch.Args)
 	if err != nil {
 		return nil, err
+	}
+	if launch.Program != nil {
+		spec = launch.Program.Spec(setup.Dir, spec.Env, launch.Args...)
 	}
 	c := &Conn{agent: a, stderr: capture.New(64 << 10), notify: notify, lastSent: make(chan struct{})}
 	close(c.lastSent)

@@ -28,6 +28,7 @@ type Handler interface {
 	Notification(method string, params json.RawMessage)
 	// Request returns the function that answers, or nil for an unknown method.
 	// That function has its own goroutine, and its context ends with the agent.
+	// It returns an [*RPCError] to refuse.
 	Request(method string, params json.RawMessage) func(context.Context) any
 }
 
@@ -87,7 +88,7 @@ func (r *RPC) read(ctx context.Context, handler Handler, withdrawal string) {
 				return
 			}
 			requests.Answer(ctx, string(m.ID), func(ctx context.Context) {
-				r.send(rpcMessage{ID: m.ID, Result: encode(answer(ctx))})
+				r.reply(m.ID, answer(ctx))
 			})
 		}
 	}
@@ -193,6 +194,14 @@ func (r *RPC) Close() Ending {
 	r.conn.Finish()
 	<-r.gone
 	return r.conn.Wait()
+}
+
+func (r *RPC) reply(id json.RawMessage, result any) {
+	if refusal, ok := result.(*RPCError); ok {
+		r.send(rpcMessage{ID: id, Error: refusal})
+	} else {
+		r.send(rpcMessage{ID: id, Result: encode(result)})
+	}
 }
 
 func (r *RPC) send(m rpcMessage) {
