@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -17,8 +18,8 @@ import (
 
 // findLogins lists a login for each provider that has models on offer, and puts
 // that of the default model first.
-func findLogins(f *agentcli.Findings, setup runtimes.Setup, layers []settings) {
-	file := filepath.Join(dataDir(setup), "auth.json")
+func (b Brand) findLogins(f *agentcli.Findings, setup runtimes.Setup, layers []settings) {
+	file := filepath.Join(b.dataDir(setup), "auth.json")
 	stored := jsonc.As[map[string]struct{ Type string }](f.Read(file))
 	names := slices.Sorted(maps.Keys(stored))
 	for _, model := range f.Models.Items {
@@ -32,13 +33,14 @@ func findLogins(f *agentcli.Findings, setup runtimes.Setup, layers []settings) {
 	}
 	if preferred != "" && !slices.Contains(names, preferred) && f.Models.Status == doctor.OK && f.OtherModels == "" {
 		f.Auth = doctor.Known[doctor.Login]()
-		f.SignIn = "Run `opencode auth login` for " + preferred + ", the provider of the model in opencode's settings."
+		const format = "Run `paddock login %s` for %s, the provider of the model in %s's settings."
+		f.SignIn = fmt.Sprintf(format, b.Agent.Command, preferred, b.Agent.Name)
 		return
 	}
 
 	var first, others, unpaid []doctor.Login
 	for _, name := range names {
-		login := loginOf(name, setup, layers)
+		login := b.loginOf(name, setup, layers)
 		if kind := stored[name].Type; kind != "" && login.Payer != doctor.Gateway {
 			login.Source = file
 			login.Payer = payerOf(name, doctor.APIKey)
@@ -63,7 +65,7 @@ func findLogins(f *agentcli.Findings, setup runtimes.Setup, layers []settings) {
 var reference = lazyregexp.New(`^\{env:(\w+)\}$`)
 
 // loginOf tells a provider's login from the settings and the variables.
-func loginOf(name string, setup runtimes.Setup, layers []settings) doctor.Login {
+func (b Brand) loginOf(name string, setup runtimes.Setup, layers []settings) doctor.Login {
 	login := doctor.Login{Method: name, Payer: doctor.UnknownPayer}
 	variables := []string{strings.ToUpper(strings.ReplaceAll(name, "-", "_")) + "_API_KEY"}
 	if name == "google" {
@@ -92,8 +94,8 @@ func loginOf(name string, setup runtimes.Setup, layers []settings) doctor.Login 
 		login.Payer, login.Source = doctor.Gateway, cmp.Or(login.Source, gateway)
 	case login.Source != "":
 		login.Payer = payerOf(name, doctor.APIKey)
-	case name == "opencode":
-		login.Method = "opencode's free models"
+	case name == b.Agent.Command:
+		login.Method = b.Agent.Name + "'s free models"
 	default:
 		login.Payer = payerOf(name, doctor.UnknownPayer)
 	}

@@ -20,23 +20,23 @@ const compactCommand = "compact"
 
 // listCommands reads files, since opencode would start its plugins and MCP servers to
 // list its commands.
-func listCommands(setup runtimes.Setup, trusted bool) []runtimes.Command {
+func (b Brand) listCommands(setup runtimes.Setup, trusted bool) []runtimes.Command {
 	request := runtimes.Request{Setup: setup, Trusted: trusted}
 	descriptions := map[string]string{}
 	var found agentcli.Findings
-	found.AddSkills(doctor.Global, skillDirs(request)...)
+	found.AddSkills(doctor.Global, b.skillDirs(request)...)
 	for _, skill := range found.Skills.Items {
 		descriptions[skill.Name] = skill.Description
 	}
 	descriptions[compactCommand] = "Summarise the conversation to make room"
 	descriptions["init"] = "Create or update AGENTS.md"
 	descriptions["review"] = "Review the uncommitted changes, or a commit, branch or pull request"
-	for _, layer := range settingsInForce(request) {
+	for _, layer := range b.settingsInForce(request) {
 		for name, command := range layer.Command {
 			descriptions[name] = command.Description
 		}
 	}
-	for _, dir := range configDirs(request) {
+	for _, dir := range b.configDirs(request) {
 		readCommands(filepath.Join(dir, "command"), descriptions)
 		readCommands(filepath.Join(dir, "commands"), descriptions)
 	}

@@ -9,7 +9,10 @@ import (
 
 var _ configinfo.SettingsOwner = adapter{}
 
-func (adapter) SettingsFiles(home string, getenv func(string) string) []string {
-	dir := filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "opencode")
-	return []string{filepath.Join(dir, "opencode.json"), filepath.Join(dir, "opencode.jsonc")}
+func (a adapter) SettingsFiles(home string, getenv func(string) string) (paths []string) {
+	dir := filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), a.Agent.Command)
+	for _, name := range a.brand.Files {
+		paths = append(paths, filepath.Join(dir, name))
+	}
+	return paths
 }

@@ -1,11 +1,13 @@
 package opencode
 
 import (
+	"cmp"
 	"context"
 	"crypto/subtle"
 	_ "embed"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -26,11 +28,17 @@ import (
 //go:embed gate.js
 var gatePlugin []byte
 
+//go:embed gate2.js
+var secondGatePlugin []byte
+
 // A gate decides the commands that opencode's own rules can't see whole. opencode
 // 1.19 matches only the programs that a command calls, so `> file` or `export A=1`
 // runs unasked, and so does a redirect on a program that a rule allows.
 type gate struct {
+	brand    Brand
 	password string
+	// instructions are for the plugin of opencode 2, which takes a system prompt in no other way.
+	instructions string
 	// action is that of the user's rule for any command: allow, ask or deny.
 	action string
 
@@ -60,25 +68,45 @@ func (g *gate) open(ctx context.Context, request runtimes.Request, env runtimes.
 	if g.action == allow {
 		return func() {}, nil
 	}
-	removeDeadLocks(ctx, request.Setup)
+	b := g.brand
+	b.removeDeadLocks(ctx, request.Setup)
 	file := filepath.Join(scratch, "paddock-gate.js")
-	if err := os.WriteFile(file, gatePlugin, 0o600); err != nil {
-		return nil, err
-	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", loopback+":0")
+	stop, err := g.serve(ctx, env, file, gatePlugin)
 	if err != nil {
 		return nil, err
 	}
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}
-	appendSetting(env, "plugin", address.String())
-	env["PADDOCK_OPENCODE_GATE"] = new("http://" + listener.Addr().String())
+	b.appendSetting(env, "plugin", address.String())
 	// Before it loads any plugin, opencode waits for npm to install a library: for minutes,
 	// where there is no network. This plugin needs none. So until the first prompt the gate
 	// stands in for that one scope's registry, and refuses at once.
-	if !hasOwnCode(request) {
-		env["npm_config_@opencode-ai:registry"] = env["PADDOCK_OPENCODE_GATE"]
+	if !b.hasOwnCode(request) {
+		env["npm_config_"+b.Scope+":registry"] = env["PADDOCK_OPENCODE_GATE"]
 	}
+	return stop, nil
+}
 
+// openSecond is open for opencode 2, whose plugins are folders.
+func (g *gate) openSecond(ctx context.Context, env runtimes.Env, scratch, instructions string) (func(), error) {
+	if g.action == allow && instructions == "" {
+		return func() {}, nil
+	}
+	g.instructions = instructions
+	g.brand.appendSetting(env, "plugins", scratch)
+	return g.serve(ctx, env, filepath.Join(scratch, "index.js"), secondGatePlugin)
+}
+
+func (g *gate) serve(ctx context.Context, env runtimes.Env, file string, plugin []byte) (stop func(), _ error) {
+	var listener net.Listener
+	err := os.WriteFile(file, plugin, 0o600)
+	if err == nil {
+		listener, err = new(net.ListenConfig).Listen(ctx, "tcp", loopback+":0")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("set up the check of %s's commands: %w", g.brand.Agent.Name, err)
+	}
+	env["PADDOCK_OPENCODE_GATE"] = new("http://" + listener.Addr().String())
+	env["PADDOCK_OPENCODE_PASSWORD"] = &g.password
 	server := &http.Server{Handler: g, ReadHeaderTimeout: patience}
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = server.Serve(listener) }) // A command that can't reach it does not run.
@@ -92,11 +120,11 @@ func (g *gate) open(ctx context.Context, request runtimes.Request, env runtimes.
 func (g *gate) attach(session *acpclient.Session) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.action != allow && !g.loaded {
+	if isNeeded := g.action != allow || g.instructions != ""; isNeeded && !g.loaded {
 		return &runtimes.Error{
 			Code:    runtimes.CodeProcessError,
-			Message: "opencode did not load Paddock's plugin, without which it runs some commands unasked.",
-			Fix:     "Leave out --pure and OPENCODE_PURE, or use the permission mode bypass.",
+			Message: g.brand.Agent.Name + " did not load Paddock's plugin, without which it runs some commands unasked.",
+			Fix:     "Leave out --pure and " + g.brand.variable("PURE") + ", or use the permission mode bypass.",
 		}
 	}
 	g.session = session
@@ -121,6 +149,7 @@ func (g *gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	session := g.session
 	g.mu.Unlock()
 	if r.URL.Path == "/loaded" {
+		_, _ = io.WriteString(w, g.instructions)
 		return
 	}
 	denial := errDenied
@@ -144,10 +173,10 @@ func (g *gate) decide(ctx context.Context, session *acpclient.Session, body []by
 	command, _ := agentcli.As[agentcli.Object](asked.Input)["command"].(string)
 	g.remember(asked.ID, "")
 	switch {
-	case seenWhole(command):
+	case g.action == allow, seenWhole(command):
 		return nil
 	case g.action == deny:
-		const reason = "Your opencode rules allow no redirects, assignments or scripts."
+		reason := "Your " + g.brand.Agent.Name + " rules allow no redirects, assignments or scripts."
 		session.Turn.Emit(runtimes.PermissionDenied{ID: asked.ID, ToolName: rules.Shell, Reason: reason})
 		return errDenied
 	}
@@ -170,5 +199,7 @@ func (g *gate) remember(id, command string) {
 func (g *gate) mark(call *acpclient.Call) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	call.Permitted = call.Kind == acpclient.KindShell && call.Command != "" && g.approved[call.ID] == call.Command
+	_, own, _ := strings.Cut(call.ID, ":") // opencode 2 puts a subagent's session in front.
+	approved := cmp.Or(g.approved[call.ID], g.approved[own])
+	call.Permitted = call.Kind == acpclient.KindShell && call.Command != "" && approved == call.Command
 }

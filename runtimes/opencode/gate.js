@@ -4,7 +4,7 @@ export const PaddockGate = async () => {
   const post = async (path, body) => {
     const response = await fetch(process.env.PADDOCK_OPENCODE_GATE + path, {
       method: "POST",
-      headers: { Authorization: "Bearer " + process.env.OPENCODE_SERVER_PASSWORD },
+      headers: { Authorization: "Bearer " + process.env.PADDOCK_OPENCODE_PASSWORD },
       body: JSON.stringify(body),
       timeout: false, // A person may take longer than Bun would wait.
     });
@@ -14,8 +14,9 @@ export const PaddockGate = async () => {
   await post("/loaded", {});
   return {
     "chat.message": async () => {
-      const registry = "npm_config_@opencode-ai:registry";
-      if (process.env[registry] === process.env.PADDOCK_OPENCODE_GATE) delete process.env[registry];
+      for (const [name, value] of Object.entries(process.env)) {
+        if (name.endsWith(":registry") && value === process.env.PADDOCK_OPENCODE_GATE) delete process.env[name];
+      }
     },
     "tool.execute.before": async ({ tool, callID }, { args }) => {
       if (tool === "bash") await post("/command", { id: callID, input: args });

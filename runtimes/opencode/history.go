@@ -22,10 +22,10 @@ import (
 // versions, which it does not migrate.
 type history struct{}
 
-func (adapter) Transcripts() transcript.Reader { return history{} }
+func (bothVersions) Transcripts() transcript.Reader { return history{} }
 
 func (history) Patterns(place transcript.Place) []transcript.Pattern {
-	dir := place.ConfigDir(dataDir(runtimes.Setup{Environ: place.Environ}))
+	dir := place.ConfigDir(original().dataDir(runtimes.Setup{Environ: place.Environ}))
 	database := transcript.Pattern{Dir: dir, Glob: "opencode*.db"}
 	if path := proc.Getenv(place.Environ, "OPENCODE_DB"); filepath.IsAbs(path) {
 		database = transcript.Pattern{Dir: filepath.Dir(path), Glob: filepath.Base(path)}

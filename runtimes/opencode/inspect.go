@@ -19,22 +19,30 @@ import (
 	"github.com/paddock-app/paddock/runtimes/internal/jsonc"
 )
 
-func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
-	return agent.Examine(ctx, setup, func(f *agentcli.Findings) {
-		layers := readSettings(setup, true, f.Read)
-		findAdditions(f, setup, layers)
-		findModels(ctx, f, setup, layers)
-		findLogins(f, setup, layers)
-		f.History = agentcli.Transcripts(dataDir(setup), "opencode*.db", 0, "")
+func (a adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
+	return a.examine(ctx, setup, listModels)
+}
+
+// A modelLister asks the program for its models, and reports whether it answered.
+type modelLister func(context.Context, agentcli.Agent, runtimes.Setup) (_ []doctor.Model, ok bool)
+
+func (a adapter) examine(ctx context.Context, setup runtimes.Setup, list modelLister) doctor.Report {
+	b := a.brand
+	return b.Agent.Examine(ctx, setup, func(f *agentcli.Findings) {
+		layers := b.readSettings(setup, true, f.Read)
+		b.findAdditions(f, setup, layers)
+		b.findModels(ctx, f, setup, layers, list)
+		b.findLogins(f, setup, layers)
+		f.History = agentcli.Transcripts(b.dataDir(setup), b.Agent.Command+"*.db", 0, "")
 		if f.History.Status == doctor.OK {
-			f.History.Detail = "In a database in " + dataDir(setup)
+			f.History.Detail = "In a database in " + b.dataDir(setup)
 		}
 	})
 }
 
 // findAdditions reads MCP servers, plugins and skills from files, since opencode
 // would start the first two to list them.
-func findAdditions(f *agentcli.Findings, setup runtimes.Setup, layers []settings) {
+func (b Brand) findAdditions(f *agentcli.Findings, setup runtimes.Setup, layers []settings) {
 	f.MCP = doctor.Known[doctor.Server]()
 	f.Plugins = doctor.Known[doctor.Plugin]()
 	for _, layer := range layers {
@@ -57,11 +65,13 @@ func findAdditions(f *agentcli.Findings, setup runtimes.Setup, layers []settings
 	}
 	for _, dir := range projectDirs(setup) {
 		if !isHome(setup, dir) {
-			addDir(doctor.Project, filepath.Join(dir, ".opencode"))
+			for _, folder := range b.foldersIn(dir) {
+				addDir(doctor.Project, folder)
+			}
 			addShared(doctor.Project, dir)
 		}
 	}
-	for _, dir := range globalDirs(setup) {
+	for _, dir := range b.globalDirs(setup) {
 		addDir(doctor.Global, dir)
 	}
 	addShared(doctor.Global, proc.Home(setup.Environ))
@@ -85,28 +95,8 @@ func pluginOf(entry json.RawMessage, scope doctor.Scope) doctor.Plugin {
 // listedModel is a model's id on a line, and then its indented JSON.
 var listedModel = lazyregexp.New(`(?ms)^(\S+/[^\n]+?)\r?\n(\{.*?^\})`)
 
-func findModels(ctx context.Context, f *agentcli.Findings, setup runtimes.Setup, layers []settings) {
-	scratch, err := os.MkdirTemp("", "paddock-opencode-")
-	if err != nil {
-		f.ModelsFailed = "The models could not be listed: " + err.Error()
-		return
-	}
-	defer os.RemoveAll(scratch)
-	setup.Environ = proc.Layer(setup.Environ, withoutInstall(scratch), runtimes.Env{
-		"PWD": nil, "OPENCODE_DISABLE_PROJECT_CONFIG": new("1"), "OPENCODE_PURE": new("1"),
-		"OPENCODE_CONFIG_CONTENT": inlineSettings(setup),
-	})
-	defer preserve(layers)()
+func listModels(ctx context.Context, agent agentcli.Agent, setup runtimes.Setup) (models []doctor.Model, ok bool) {
 	out, err := agent.Probe(ctx, setup, "models", "--verbose")
-	if err != nil || !out.Exit.Success() {
-		f.ModelsFailed = "`opencode models` failed; run it to see why."
-		return
-	}
-	chosen := ""
-	for _, layer := range layers {
-		chosen = cmp.Or(layer.Model, chosen)
-	}
-	var models []doctor.Model
 	for _, found := range listedModel().FindAllStringSubmatch(out.Stdout, -1) {
 		about := jsonc.As[struct {
 			Name     string
@@ -116,11 +106,50 @@ func findModels(ctx context.Context, f *agentcli.Findings, setup runtimes.Setup,
 		for _, variant := range about.Variants {
 			model.Efforts = append(model.Efforts, variant.Key)
 		}
-		model.Default = model.ID == chosen
 		if len(model.Efforts) > 0 { // Over ACP it takes the first.
 			model.DefaultEffort = model.Efforts[0]
 		}
 		models = append(models, model)
+	}
+	return models, err == nil && out.Exit.Success()
+}
+
+// listSecondModels has a server of its own, or opencode 2 would leave one in the background.
+func listSecondModels(ctx context.Context, agent agentcli.Agent, setup runtimes.Setup) (models []doctor.Model, _ bool) {
+	out, err := agent.Probe(ctx, setup, "models", "--standalone")
+	for line := range strings.Lines(out.Stdout) {
+		if id := strings.TrimSpace(line); strings.Contains(id, "/") {
+			models = append(models, doctor.Model{ID: id, Name: id, Efforts: []string{}})
+		}
+	}
+	return models, err == nil && out.Exit.Success()
+}
+
+func (b Brand) findModels(
+	ctx context.Context, f *agentcli.Findings, setup runtimes.Setup, layers []settings, list modelLister,
+) {
+	scratch, err := os.MkdirTemp("", "paddock-opencode-")
+	if err != nil {
+		f.ModelsFailed = "The models could not be listed: " + err.Error()
+		return
+	}
+	defer os.RemoveAll(scratch)
+	setup.Environ = proc.Layer(setup.Environ, withoutInstall(scratch), runtimes.Env{
+		"PWD": nil, b.variable("DISABLE_PROJECT_CONFIG"): new("1"), b.variable("PURE"): new("1"),
+		b.variable("CONFIG_CONTENT"): b.inlineSettings(setup),
+	})
+	defer b.preserve(setup, layers)()
+	models, ok := list(ctx, b.Agent, setup)
+	if !ok {
+		f.ModelsFailed = "`" + b.Agent.Command + " models` failed; run it to see why."
+		return
+	}
+	chosen := ""
+	for _, layer := range layers {
+		chosen = cmp.Or(layer.Model, chosen)
+	}
+	for i := range models {
+		models[i].Default = models[i].ID == chosen
 	}
 	if len(models) > 0 {
 		f.Models = doctor.Known(models...)

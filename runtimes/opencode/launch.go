@@ -3,8 +3,6 @@ package opencode
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,8 +13,8 @@ import (
 	"github.com/paddock-app/paddock/runtimes/internal/jsonc"
 )
 
-func prepare(ctx context.Context, request runtimes.Request, dialect *acpclient.Dialect) error {
-	side, err := newServer(ctx, request.Dir)
+func (b Brand) prepare(ctx context.Context, request runtimes.Request, dialect *acpclient.Dialect) error {
+	side, err := b.newServer(ctx, request.Dir)
 	if err != nil {
 		return err
 	}
@@ -24,24 +22,28 @@ func prepare(ctx context.Context, request runtimes.Request, dialect *acpclient.D
 	if err != nil {
 		return err
 	}
-	inForce := settingsInForce(request)
-	restore := preserve(inForce)
+	inForce := b.settingsInForce(request)
+	restore := b.preserve(request.Setup, inForce)
 	dialect.Cleanups = append(dialect.Cleanups, restore, func() { _ = os.RemoveAll(scratch) })
 
 	launch := &dialect.Launch
 	launch.Args = append(launch.Args, "--hostname", loopback, "--port", side.port)
-	launch.Env = envOf(request, inForce, side)
-	if err := addInstructions(request, launch.Env, scratch); err != nil {
+	launch.Env = b.envOf(request)
+	launch.Env[b.variable("SERVER_USERNAME")] = new(serverUser)
+	launch.Env[b.variable("SERVER_PASSWORD")] = &side.password
+	launch.Env[b.variable("PERMISSION")] = new(b.permissions(request, inForce).String())
+	if err := b.addInstructions(request, launch.Env, scratch); err != nil {
 		return err
 	}
-	side.gate = &gate{password: side.password, action: blanket("bash", request, inForce)}
+	side.gate = &gate{brand: b, password: side.password, action: b.blanket("bash", request, inForce)}
 	closeGate, err := side.gate.open(ctx, request, launch.Env, scratch)
 	if err != nil {
-		return fmt.Errorf("set up the check of opencode's commands: %w", err)
+		return err
 	}
 	dialect.Cleanups = append(dialect.Cleanups, closeGate)
 
 	dialect.Secret = side.password
+	dialect.OwnUsage = true
 	dialect.SessionDir = side.sessionDir
 	dialect.ForkBefore = side.forkBefore
 	dialect.Seed = side.seed
@@ -54,16 +56,20 @@ func prepare(ctx context.Context, request runtimes.Request, dialect *acpclient.D
 		describe(request, call)
 		side.gate.mark(call)
 	}
-	dialect.Mode = func(current string) string {
-		if request.Agent == "" && request.PermissionMode != runtimes.ModePlan && current != planAgent {
-			return ""
-		}
-		return agentOf(request, inForce) // A resumed session would stay in plan.
-	}
+	dialect.Mode = b.modeOf(request, inForce)
 	return nil
 }
 
-func envOf(request runtimes.Request, inForce []settings, side *server) runtimes.Env {
+func (b Brand) modeOf(request runtimes.Request, inForce []settings) func(current string) string {
+	return func(current string) string {
+		if request.Agent == "" && request.PermissionMode != runtimes.ModePlan && current != planAgent {
+			return ""
+		}
+		return b.agentOf(request, inForce) // A resumed session would stay in plan.
+	}
+}
+
+func (b Brand) envOf(request runtimes.Request) runtimes.Env {
 	// opencode calls its own port, and would send the password through a proxy.
 	direct := cmp.Or(proc.Getenv(request.Environ, "no_proxy"), proc.Getenv(request.Environ, "NO_PROXY"))
 	if direct != "*" {
@@ -72,22 +78,20 @@ func envOf(request runtimes.Request, inForce []settings, side *server) runtimes.
 	env := runtimes.Env{
 		"PWD":      &request.Dir, // It prefers this to its real folder.
 		"NO_PROXY": &direct, "no_proxy": &direct,
-		"OPENCODE_SERVER_USERNAME": new(serverUser), "OPENCODE_SERVER_PASSWORD": &side.password,
-		"OPENCODE_PERMISSION":     new(permissions(request, inForce).String()),
-		"OPENCODE_CONFIG_CONTENT": inlineSettings(request.Setup),
+		b.variable("CONFIG_CONTENT"): b.inlineSettings(request.Setup),
 	}
 	// The switch also drops AGENTS.md, so it is set only where there is more to drop.
-	if !request.Trusted && len(adapter{}.Project(request.Setup).Files) > 0 {
-		env["OPENCODE_DISABLE_PROJECT_CONFIG"] = new("1")
+	if !request.Trusted && len(b.filesInProject(request.Setup)) > 0 {
+		env[b.variable("DISABLE_PROJECT_CONFIG")] = new("1")
 	}
 	return env
 }
 
-func agentOf(request runtimes.Request, inForce []settings) string {
+func (b Brand) agentOf(request runtimes.Request, inForce []settings) string {
 	if request.PermissionMode == runtimes.ModePlan {
 		return planAgent
 	}
-	name := "build"
+	name := b.DefaultAgent
 	for _, layer := range inForce {
 		name = cmp.Or(layer.DefaultAgent, name)
 	}
@@ -95,20 +99,25 @@ func agentOf(request runtimes.Request, inForce []settings) string {
 }
 
 // addInstructions passes the system prompt as a file in scratch.
-func addInstructions(request runtimes.Request, env runtimes.Env, scratch string) error {
+func (b Brand) addInstructions(request runtimes.Request, env runtimes.Env, scratch string) error {
 	if request.SystemPrompt == "" {
 		return nil
 	}
 	file := filepath.Join(scratch, "instructions.md")
-	appendSetting(env, "instructions", file)
+	b.appendSetting(env, "instructions", file)
 	return os.WriteFile(file, []byte(request.SystemPrompt), 0o600)
 }
 
 // appendSetting adds to a list in the run's inline settings.
-func appendSetting(env runtimes.Env, key, value string) {
-	given := *env["OPENCODE_CONFIG_CONTENT"]
-	list := jsonc.As[[]any](string(jsonc.As[map[string]json.RawMessage](given)[key]))
-	content := jsonc.As[jsonc.Object](given)
+func (b Brand) appendSetting(env runtimes.Env, key string, value any) {
+	name := b.variable("CONFIG_CONTENT")
+	content := jsonc.As[jsonc.Object](*env[name])
+	var list []any
+	for _, member := range content {
+		if member.Key == key {
+			list = jsonc.As[[]any](string(member.Value))
+		}
+	}
 	content.Set(key, append(list, value))
-	env["OPENCODE_CONFIG_CONTENT"] = new(content.String())
+	env[name] = new(content.String())
 }

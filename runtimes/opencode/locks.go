@@ -16,8 +16,8 @@ import (
 // waits a minute for that lock to expire.
 
 // removeDeadLocks removes the locks of this machine's processes that have ended.
-func removeDeadLocks(ctx context.Context, setup runtimes.Setup) {
-	dir := filepath.Join(agentcli.ConfigDir(setup, "XDG_STATE_HOME", ".local/state"), "opencode", "locks")
+func (b Brand) removeDeadLocks(ctx context.Context, setup runtimes.Setup) {
+	dir := filepath.Join(agentcli.ConfigDir(setup, "XDG_STATE_HOME", ".local/state"), b.Agent.Command, "locks")
 	host, _ := os.Hostname()
 	locks, _ := os.ReadDir(dir)
 	for _, lock := range locks {

@@ -1,63 +1,77 @@
-// Package opencode runs opencode, over "opencode acp". What that leaves out, which
-// is subagents, retries and most of the usage, comes from the HTTP API that the
-// same process serves.
+// Package opencode runs opencode 1 and 2, over "opencode acp". What version 1 leaves out
+// there, which is subagents, retries and most of the usage, comes from the HTTP API that the
+// same process serves. An agent that is built on version 1 describes itself as a [Brand].
 package opencode
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"strings"
+	"context"
 
 	"github.com/paddock-app/paddock/runtimes"
-	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
+	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
 // New returns the runtime "opencode".
-func New() runtimes.Runtime {
-	return adapter{acpclient.Runtime{
-		ID: "opencode", Aliases: []string{"opencode-acp"}, Agent: agent, Args: []string{"acp"},
-		Quirks: acpclient.Quirks{
-			DirsGiven: true, Steers: true, Guarded: projectFiles, Unannounced: []string{compactCommand},
-		},
-		Can: func(can *runtimes.Capabilities) {
-			can.SessionFork, can.ForkBefore = true, true
-			can.SystemPrompt = true
-			can.MaxTurns = true
-		},
-		Prepare: prepare, SettingsFiles: settingsFiles, ListCommands: listCommands,
-	}}
-}
+func New() runtimes.Runtime { return bothVersions{adapter: original().adapter()} }
 
-type adapter struct{ acpclient.Runtime }
-
-var _ runtimes.ProjectReader = adapter{}
+// The npm packages of the two versions.
+const (
+	firstPackage  = "opencode-ai"
+	secondPackage = "@opencode/cli"
+)
 
 var agent = agentcli.Agent{
 	Name: "opencode", Command: "opencode", Override: "OPENCODE_BIN", Places: []string{".opencode/bin"},
-	Package: "opencode-ai", Tested: "1.19",
+	Package: firstPackage, Tested: "1.19",
 	Install: "npm install -g opencode-ai",
-	SignIn:  "Run `opencode auth login`, or set a valid key for the model's provider.",
+	SignIn:  "Run `paddock login opencode`, or set a valid key for the model's provider.",
+	Recipe:  doctor.Recipe{Variants: []string{secondPackage}, Script: "https://opencode.ai/install"},
+	Login:   doctor.LoginFlow{Args: []string{"auth", "login"}, Kind: doctor.InTerminal},
+	Keys:    []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "OPENCODE_API_KEY"},
 }
 
-const planAgent = "plan"
+func original() Brand {
+	return Brand{
+		Agent: agent, Aliases: []string{"opencode-acp"}, DefaultAgent: "build", Scope: "@opencode-ai",
+		Files: []string{"opencode.json", "opencode.jsonc"}, Folders: []string{".opencode"},
+		Unstoppable: projectPlugins,
+	}
+}
 
-func (a adapter) Validate(request runtimes.Request) error {
-	if agentcli.ConfigOf(request.Setup).HasFlag("--port", "--hostname", "--mdns") {
-		return errors.New("extra_args can't move opencode's port, which stays locked and on loopback")
+// bothVersions is version 1's adapter, but for what it hands to version 2's.
+type bothVersions struct{ adapter }
+
+// likely returns the adapter of the installed version, as far as that is known without a start.
+func (v bothVersions) likely(setup runtimes.Setup) adapter {
+	install, _ := agent.Peek(setup)
+	if isSecond(install.Program, install.Version) {
+		return second()
 	}
-	if request.PermissionMode == runtimes.ModePlan && cmp.Or(request.Agent, planAgent) != planAgent {
-		return errors.New("in opencode the mode plan is an agent of its own: leave out that or the agent")
+	return v.adapter
+}
+
+func (v bothVersions) Capabilities(ctx context.Context, setup runtimes.Setup) runtimes.Capabilities {
+	return v.likely(setup).Capabilities(ctx, setup)
+}
+
+func (v bothVersions) Validate(request runtimes.Request) error {
+	return v.likely(request.Setup).Validate(request)
+}
+
+func (v bothVersions) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
+	if runsSecond(ctx, turn.Setup) {
+		return second().Turn(ctx, turn)
 	}
-	if request.Command == compactCommand && request.Arguments != "" {
-		return errors.New("in opencode, /compact takes no instructions")
+	if err := v.adapter.Validate(turn.Request); err != nil { // The guess may have been the other version.
+		turn.InputUnread()
+		return runtimes.Outcome{}, err
 	}
-	if !request.Trusted {
-		if plugins := projectPlugins(request.Setup); len(plugins) > 0 {
-			const format = "opencode can't be kept from running the plugins in %s: trust this folder first"
-			return fmt.Errorf(format, strings.Join(plugins, ", "))
-		}
+	return v.adapter.Turn(ctx, turn)
+}
+
+func (v bothVersions) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
+	if runsSecond(ctx, setup) {
+		return second().examine(ctx, setup, listSecondModels)
 	}
-	return a.Runtime.Validate(request)
+	return v.adapter.Check(ctx, setup)
 }

@@ -2,45 +2,42 @@ package opencode
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
-	"strings"
-	"time"
+	"reflect"
 
-	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/internal/jsonc"
 )
 
 // inlineSettings is never empty: with none, opencode creates a settings file.
-func inlineSettings(setup runtimes.Setup) *string {
-	return new(cmp.Or(proc.Getenv(setup.Environ, "OPENCODE_CONFIG_CONTENT"), "{}"))
+func (b Brand) inlineSettings(setup runtimes.Setup) *string {
+	return new(cmp.Or(b.getenv(setup, "CONFIG_CONTENT"), "{}"))
 }
 
-// stamp is how opencode starts each settings file that it finds without a "$schema".
-const stamp = "{\n  \"$schema\": \"https://opencode.ai/config.json\","
-
-// preserve returns a function that takes the stamp out again, since no switch
-// prevents it. A file that has changed in any other way is left alone.
-func preserve(layers []settings) (restore func()) {
-	type original struct {
-		text     string
-		modified time.Time
-	}
-	originals := map[string]original{}
+// preserve returns a function that takes out again the "$schema" which opencode adds to
+// each settings file that has none. No switch prevents that.
+func (b Brand) preserve(setup runtimes.Setup, layers []settings) (restore func()) {
+	var paths []string
 	for _, layer := range layers {
-		content, readErr := os.ReadFile(layer.source)
-		info, err := os.Stat(layer.source)
-		if cmp.Or(readErr, err) == nil && filepath.IsAbs(layer.source) && !strings.HasPrefix(string(content), stamp) {
-			originals[layer.source] = original{text: string(content), modified: info.ModTime()}
+		if filepath.IsAbs(layer.source) {
+			paths = append(paths, layer.source)
 		}
 	}
+	putBack := agentcli.Preserve(paths, onlyGainedSchema)
+	if b.BeforeStart == nil {
+		return putBack
+	}
+	undo := b.BeforeStart(b.globalDirs(setup)[0])
 	return func() {
-		for path, original := range originals {
-			_, members, _ := strings.Cut(original.text, "{")
-			if now, err := os.ReadFile(path); err == nil && string(now) == stamp+members {
-				_ = os.WriteFile(path, []byte(original.text), 0o600) // The stamp does no harm if it stays.
-				_ = os.Chtimes(path, time.Time{}, original.modified)
-			}
-		}
+		putBack()
+		undo()
 	}
+}
+
+func onlyGainedSchema(before, now string) bool {
+	original, rewritten := jsonc.As[map[string]any](before), jsonc.As[map[string]any](now)
+	_, stamped := rewritten["$schema"]
+	delete(rewritten, "$schema")
+	return stamped && reflect.DeepEqual(original, rewritten)
 }

@@ -25,7 +25,20 @@ import (
 // the events and answers of its HTTP API.
 
 func TestMain(m *testing.M) {
-	if recording := os.Getenv("PADDOCK_REPLAY"); recording != "" {
+	recording := os.Getenv("PADDOCK_REPLAY")
+	isSecond := strings.HasSuffix(recording, "second.jsonl")
+	switch {
+	case recording == "":
+	case slices.Contains(os.Args, "--version"):
+		if isSecond {
+			fmt.Println("opencode v2.2.5")
+		} else {
+			fmt.Println("1.19.5")
+		}
+		return
+	case isSecond:
+		reportToGate()
+	default:
 		standInForAPI(strings.TrimSuffix(recording, ".jsonl") + ".http.jsonl")
 	}
 	replay.Main(m)
@@ -63,13 +76,16 @@ func standInForAPI(path string) {
 	port := os.Args[slices.Index(os.Args, "--port")+1]
 	listener, _ := net.Listen("tcp", net.JoinHostPort(loopback, port))
 	go func() { _ = http.Serve(listener, mux) }()
+	reportToGate()
+	holdPrompt(replied)
+}
 
+func reportToGate() {
 	loaded, _ := http.NewRequest(http.MethodPost, os.Getenv("PADDOCK_OPENCODE_GATE")+"/loaded", nil)
-	loaded.Header.Set("Authorization", "Bearer "+os.Getenv("OPENCODE_SERVER_PASSWORD"))
+	loaded.Header.Set("Authorization", "Bearer "+os.Getenv("PADDOCK_OPENCODE_PASSWORD"))
 	if response, err := http.DefaultClient.Do(loaded); err == nil {
 		_ = response.Body.Close()
 	}
-	holdPrompt(replied)
 }
 
 func holdPrompt(until <-chan struct{}) {

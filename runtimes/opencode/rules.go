@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
@@ -41,6 +40,9 @@ func rulesOf(layers ...settings) []rule {
 				rules = append(rules, rule{tool: entry.Key, pattern: member.Key, action: action})
 			}
 		}
+		for _, r := range layer.Permissions {
+			rules = append(rules, r.inFirstForm())
+		}
 		for _, tool := range slices.Sorted(maps.Keys(layer.Tools)) {
 			if layer.Tools[tool] {
 				continue
@@ -67,13 +69,13 @@ func membersOf(doc json.RawMessage) (members jsonc.Object) {
 func withAgent(layers []settings, agent string) []settings {
 	all := slices.Clone(layers)
 	for _, layer := range layers {
-		all = append(all, layer.Agent[agent])
+		all = append(all, layer.Agent[agent], layer.Agents[agent])
 	}
 	return all
 }
 
-// permissions returns the run's rules, as the value of OPENCODE_PERMISSION.
-func permissions(request runtimes.Request, inForce []settings) jsonc.Object {
+// runRules returns the rules that a run puts after the user's.
+func (b Brand) runRules(request runtimes.Request, inForce []settings) []rule {
 	var rules []rule
 	if request.PermissionMode != runtimes.ModeBypass {
 		rules = askFirst("bash", request.PermissionMode, inForce)
@@ -82,14 +84,18 @@ func permissions(request runtimes.Request, inForce []settings) jsonc.Object {
 	for _, dir := range request.ExtraDirs {
 		rules = append(rules, rule{tool: "external_directory", pattern: filepath.Join(dir, "*"), action: allow})
 	}
-	rules = append(rules, restrictions(request, inForce)...)
-	if agentOf(request, inForce) == planAgent {
+	rules = append(rules, b.restrictions(request, inForce)...)
+	if b.agentOf(request, inForce) == planAgent {
 		rules = append(rules, rule{tool: "edit", pattern: "*", action: deny})
 	}
 	// ACP can't carry a question, so it would wait for ever.
-	rules = append(rules, rule{tool: "question", pattern: "*", action: deny})
+	return append(rules, rule{tool: "question", pattern: "*", action: deny})
+}
 
-	all := jsonc.As[jsonc.Object](proc.Getenv(request.Environ, "OPENCODE_PERMISSION"))
+// permissions returns those as the value of OPENCODE_PERMISSION.
+func (b Brand) permissions(request runtimes.Request, inForce []settings) jsonc.Object {
+	rules := b.runRules(request, inForce)
+	all := jsonc.As[jsonc.Object](b.getenv(request.Setup, "PERMISSION"))
 	uses := map[string]int{}
 	for len(rules) > 0 {
 		tool := rules[0].tool
@@ -136,13 +142,13 @@ func askFirst(tool string, mode runtimes.PermissionMode, layers []settings) []ru
 }
 
 // restrictions returns the ask and deny rules of a folder whose settings stay off.
-func restrictions(request runtimes.Request, inForce []settings) []rule {
+func (b Brand) restrictions(request runtimes.Request, inForce []settings) []rule {
 	if request.Trusted {
 		return nil
 	}
-	layers := readSettings(request.Setup, true, new(agentcli.Findings).Read)
+	layers := b.readSettings(request.Setup, true, new(agentcli.Findings).Read)
 	layers = slices.DeleteFunc(layers, func(layer settings) bool { return layer.scope != doctor.Project })
-	own := rulesOf(withAgent(layers, agentOf(request, inForce))...)
+	own := rulesOf(withAgent(layers, b.agentOf(request, inForce))...)
 	slices.SortStableFunc(own, func(a, b rule) int { return cmp.Compare(a.tool, b.tool) })
 	var asks, denials []rule
 	for _, r := range own {
@@ -189,10 +195,10 @@ func toolsOf(sorted []rule) []string {
 }
 
 // blanket returns the action of the last rule for every use of a tool.
-func blanket(tool string, request runtimes.Request, inForce []settings) string {
-	rules := askFirst(tool, request.PermissionMode, withAgent(inForce, agentOf(request, inForce)))
+func (b Brand) blanket(tool string, request runtimes.Request, inForce []settings) string {
+	rules := askFirst(tool, request.PermissionMode, withAgent(inForce, b.agentOf(request, inForce)))
 	action := ask
-	for _, r := range append(rules, restrictions(request, inForce)...) {
+	for _, r := range append(rules, b.restrictions(request, inForce)...) {
 		if r.appliesTo(tool) && r.pattern == "*" {
 			action = r.action
 		}
@@ -204,12 +210,12 @@ func blanket(tool string, request runtimes.Request, inForce []settings) string {
 }
 
 // configuredMode returns the mode of a run that names none.
-func configuredMode(setup runtimes.Setup, trusted bool) runtimes.PermissionMode {
+func (b Brand) configuredMode(setup runtimes.Setup, trusted bool) runtimes.PermissionMode {
 	request := runtimes.Request{Setup: setup, Trusted: trusted}
-	switch inForce := settingsInForce(request); {
-	case blanket("bash", request, inForce) == allow:
+	switch inForce := b.settingsInForce(request); {
+	case b.blanket("bash", request, inForce) == allow:
 		return runtimes.ModeBypass
-	case blanket("edit", request, inForce) == allow && agentOf(request, inForce) != planAgent:
+	case b.blanket("edit", request, inForce) == allow && b.agentOf(request, inForce) != planAgent:
 		return runtimes.ModeAcceptEdits
 	default:
 		return ""

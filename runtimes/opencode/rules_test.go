@@ -48,7 +48,7 @@ func TestAnUntrustedFoldersRulesOnlyEverRestrict(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "opencode.json"), []byte(file), 0o600))
 		inForce := func(trusted bool) []rule {
 			request.Trusted = trusted // The folder's own layer is not among those given, so trust leaves it out.
-			return rulesOf(user, settings{Permission: json.RawMessage(permissions(request, []settings{user}).String())})
+			return rulesOf(user, settings{Permission: json.RawMessage(original().permissions(request, []settings{user}).String())})
 		}
 		without, with := inForce(true), inForce(false)
 		for _, tool := range []string{"bash", "edit", "read", "webfetch", "websearch"} {

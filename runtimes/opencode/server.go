@@ -24,20 +24,21 @@ const (
 // A server is the HTTP API of one process of opencode. Without a password, any local
 // program could run commands through it.
 type server struct {
+	agent          agentcli.Agent
 	dir            string
 	port, password string
 	client         http.Client
 	gate           *gate
 }
 
-func newServer(ctx context.Context, dir string) (*server, error) {
+func (b Brand) newServer(ctx context.Context, dir string) (*server, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", loopback+":0")
 	if err != nil {
-		return nil, fmt.Errorf("find a free port for opencode: %w", err)
+		return nil, fmt.Errorf("find a free port for %s: %w", b.Agent.Name, err)
 	}
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
 	direct := &http.Transport{DisableKeepAlives: true, DisableCompression: true, ResponseHeaderTimeout: patience}
-	s := &server{dir: dir, port: port, password: rand.Text(), client: http.Client{Transport: direct}}
+	s := &server{agent: b.Agent, dir: dir, port: port, password: rand.Text(), client: http.Client{Transport: direct}}
 	return s, listener.Close()
 }
 
@@ -62,7 +63,7 @@ func (s *server) open(ctx context.Context, method, path string, body agentcli.Ob
 	}
 	if response.StatusCode != http.StatusOK {
 		_ = response.Body.Close()
-		return nil, fmt.Errorf("opencode answered %s with %s", path, response.Status)
+		return nil, fmt.Errorf("%s answered %s with %s", s.agent.Name, path, response.Status)
 	}
 	return response.Body, nil
 }

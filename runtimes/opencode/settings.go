@@ -20,7 +20,10 @@ type settings struct {
 	Tools        map[string]bool
 	// Agent holds the Permission and Tools of each agent.
 	Agent map[string]settings
-	MCP   map[string]agentcli.ServerEntry
+	// Permissions and Agents are opencode 2's forms of those.
+	Permissions []secondRule
+	Agents      map[string]settings
+	MCP         map[string]agentcli.ServerEntry
 	// Plugin holds names, or pairs of a name and its options.
 	Plugin   []json.RawMessage
 	Provider map[string]provider
@@ -35,22 +38,25 @@ type provider struct {
 	Options struct{ BaseURL, APIKey string }
 }
 
-var projectFiles = []string{"opencode.json", "opencode.jsonc", ".opencode"}
-
-func dataDir(setup runtimes.Setup) string {
-	return filepath.Join(agentcli.ConfigDir(setup, "XDG_DATA_HOME", ".local/share"), "opencode")
+func (b Brand) dataDir(setup runtimes.Setup) string {
+	return filepath.Join(agentcli.ConfigDir(setup, "XDG_DATA_HOME", ".local/share"), b.Agent.Command)
 }
 
 // globalDirs returns the folders that hold the user's settings, plugins and skills.
-func globalDirs(setup runtimes.Setup) []string {
-	dirs := []string{
-		filepath.Join(agentcli.ConfigDir(setup, "XDG_CONFIG_HOME", ".config"), "opencode"),
-		filepath.Join(proc.Home(setup.Environ), ".opencode"),
-	}
-	if dir := proc.Getenv(setup.Environ, "OPENCODE_CONFIG_DIR"); dir != "" {
+func (b Brand) globalDirs(setup runtimes.Setup) []string {
+	dirs := []string{filepath.Join(agentcli.ConfigDir(setup, "XDG_CONFIG_HOME", ".config"), b.Agent.Command)}
+	dirs = append(dirs, b.foldersIn(proc.Home(setup.Environ))...)
+	if dir := b.getenv(setup, "CONFIG_DIR"); dir != "" {
 		dirs = append(dirs, dir)
 	}
 	return dirs
+}
+
+func (b Brand) foldersIn(dir string) (folders []string) {
+	for _, name := range b.Folders {
+		folders = append(folders, filepath.Join(dir, name))
+	}
+	return folders
 }
 
 // projectDirs returns the folders from the root of the repository, or of the disk,
@@ -71,7 +77,7 @@ func isHome(setup runtimes.Setup, dir string) bool {
 }
 
 // readSettings returns the layers, of which the later win.
-func readSettings(setup runtimes.Setup, withProject bool, read func(path ...string) string) (layers []settings) {
+func (b Brand) readSettings(setup runtimes.Setup, withProject bool, read func(path ...string) string) (layers []settings) {
 	add := func(scope doctor.Scope, source, text string) {
 		if text != "" {
 			layer := jsonc.As[settings](text)
@@ -80,47 +86,54 @@ func readSettings(setup runtimes.Setup, withProject bool, read func(path ...stri
 		}
 	}
 	addDir := func(scope doctor.Scope, dir string) {
-		for _, name := range projectFiles[:2] {
+		for _, name := range b.Files {
 			add(scope, filepath.Join(dir, name), read(dir, name))
 		}
 	}
-	global := globalDirs(setup)
+	global := b.globalDirs(setup)
 	add(doctor.Global, filepath.Join(global[0], "config.json"), read(global[0], "config.json"))
 	addDir(doctor.Global, global[0])
-	if path := proc.Getenv(setup.Environ, "OPENCODE_CONFIG"); path != "" {
+	if path := b.getenv(setup, "CONFIG"); path != "" {
 		add(doctor.Global, path, read(path))
 	}
 	if withProject {
 		for _, dir := range projectDirs(setup) {
 			addDir(doctor.Project, dir)
-			if !isHome(setup, dir) {
-				addDir(doctor.Project, filepath.Join(dir, ".opencode"))
+			for _, folder := range b.foldersIn(dir) {
+				if !isHome(setup, dir) {
+					addDir(doctor.Project, folder)
+				}
 			}
 		}
 	}
 	for _, dir := range global[1:] {
 		addDir(doctor.Global, dir)
 	}
-	add(doctor.Global, "OPENCODE_CONFIG_CONTENT", proc.Getenv(setup.Environ, "OPENCODE_CONFIG_CONTENT"))
+	add(doctor.Global, b.variable("CONFIG_CONTENT"), b.getenv(setup, "CONFIG_CONTENT"))
 	return layers
 }
 
-func settingsInForce(request runtimes.Request) []settings {
-	layers := readSettings(request.Setup, request.Trusted, new(agentcli.Findings).Read)
-	return append(layers, settings{Permission: json.RawMessage(proc.Getenv(request.Environ, "OPENCODE_PERMISSION"))})
+func (b Brand) settingsInForce(request runtimes.Request) []settings {
+	layers := b.readSettings(request.Setup, request.Trusted, new(agentcli.Findings).Read)
+	return append(layers, settings{Permission: json.RawMessage(b.getenv(request.Setup, "PERMISSION"))})
 }
 
-func (adapter) Project(setup runtimes.Setup) (project runtimes.Project) {
-	project.Mode = configuredMode(setup, false)
-	project.TrustedMode = configuredMode(setup, true)
-	for _, dir := range projectDirs(setup) {
-		names := projectFiles
-		if isHome(setup, dir) {
-			names = names[:2]
-		}
-		project.Files = append(project.Files, agentcli.Existing(setup.Dir, dir, names...)...)
+func (a adapter) Project(setup runtimes.Setup) runtimes.Project {
+	b := a.brand
+	return runtimes.Project{
+		Files: b.filesInProject(setup), Mode: b.configuredMode(setup, false), TrustedMode: b.configuredMode(setup, true),
 	}
-	return project
+}
+
+func (b Brand) filesInProject(setup runtimes.Setup) (found []string) {
+	for _, dir := range projectDirs(setup) {
+		names := b.projectFiles()
+		if isHome(setup, dir) {
+			names = b.Files
+		}
+		found = append(found, agentcli.Existing(setup.Dir, dir, names...)...)
+	}
+	return found
 }
 
 // projectPlugins lists where the project has plugins, which opencode imports even
@@ -144,20 +157,20 @@ func projectPlugins(setup runtimes.Setup) (found []string) {
 }
 
 // configDirs returns the folders from which a run loads commands, agents, plugins and skills.
-func configDirs(request runtimes.Request) []string {
-	dirs := globalDirs(request.Setup)
+func (b Brand) configDirs(request runtimes.Request) []string {
+	dirs := b.globalDirs(request.Setup)
 	if request.Trusted {
 		for _, dir := range projectDirs(request.Setup) {
-			dirs = append(dirs, filepath.Join(dir, ".opencode"))
+			dirs = append(dirs, b.foldersIn(dir)...)
 		}
 	}
 	return dirs
 }
 
 // skillDirs also has the folders that opencode shares with other agents.
-func skillDirs(request runtimes.Request) []string {
+func (b Brand) skillDirs(request runtimes.Request) []string {
 	var dirs []string
-	for _, dir := range configDirs(request) {
+	for _, dir := range b.configDirs(request) {
 		dirs = append(dirs, filepath.Join(dir, "skills"), filepath.Join(dir, "skill"))
 	}
 	for _, dir := range append(projectDirs(request.Setup), proc.Home(request.Environ)) {
@@ -167,13 +180,13 @@ func skillDirs(request runtimes.Request) []string {
 }
 
 // settingsFiles lists what opencode reads as it starts. It reads AGENTS.md for each prompt.
-func settingsFiles(request runtimes.Request) []string {
-	paths := append(skillDirs(request), "/etc/opencode", filepath.Join(dataDir(request.Setup), "auth.json"))
-	readSettings(request.Setup, true, func(path ...string) string {
+func (b Brand) settingsFiles(request runtimes.Request) []string {
+	paths := append(b.skillDirs(request), "/etc/"+b.Agent.Command, filepath.Join(b.dataDir(request.Setup), "auth.json"))
+	b.readSettings(request.Setup, true, func(path ...string) string {
 		paths = append(paths, filepath.Join(path...))
 		return ""
 	})
-	for _, dir := range configDirs(request) {
+	for _, dir := range b.configDirs(request) {
 		for _, kind := range []string{"agent", "mode", "command", "plugin", "tool"} {
 			paths = append(paths, filepath.Join(dir, kind), filepath.Join(dir, kind+"s"))
 		}
@@ -182,11 +195,11 @@ func settingsFiles(request runtimes.Request) []string {
 }
 
 // hasOwnCode reports whether a run loads plugins or tools of the user's, which may need packages.
-func hasOwnCode(request runtimes.Request) bool {
-	dirs := configDirs(request)
+func (b Brand) hasOwnCode(request runtimes.Request) bool {
+	dirs := b.configDirs(request)
 	hasFiles := func(dir string) bool {
 		return len(agentcli.Existing(dir, dir, "plugin", "plugins", "tool", "tools")) > 0
 	}
 	namesPlugins := func(layer settings) bool { return len(layer.Plugin) > 0 }
-	return slices.ContainsFunc(dirs, hasFiles) || slices.ContainsFunc(settingsInForce(request), namesPlugins)
+	return slices.ContainsFunc(dirs, hasFiles) || slices.ContainsFunc(b.settingsInForce(request), namesPlugins)
 }

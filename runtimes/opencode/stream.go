@@ -56,8 +56,8 @@ func (s *server) watch(runCtx context.Context, session acpclient.Session) (func(
 	events, err := s.open(ctx, http.MethodGet, "/event", nil)
 	if err != nil {
 		stop()
-		message := "opencode's events can't be read: " + err.Error()
-		return nil, &runtimes.Error{Code: runtimes.CodeProcessError, Message: message, Fix: agent.Install}
+		message := s.agent.Name + "'s events can't be read: " + err.Error()
+		return nil, &runtimes.Error{Code: runtimes.CodeProcessError, Message: message, Fix: s.agent.Install}
 	}
 	var watching sync.WaitGroup
 	watching.Go(func() {
@@ -108,18 +108,18 @@ func (w *watcher) onMessage(m message) {
 	}
 	w.modelCalls++
 	if limit := w.session.Turn.MaxTurns; limit > 0 && w.modelCalls > limit {
-		w.session.Fail(agent.MaxTurns(limit))
+		w.session.Fail(w.agent.MaxTurns(limit))
 	}
 }
 
 func (w *watcher) onRetry(e event, main bool) {
 	status := e.Properties.Status
 	next := time.UnixMilli(status.Next)
-	if failure := agent.SpentQuotaIn(status.Message, next, time.Now()); failure != nil {
+	if failure := w.agent.SpentQuotaIn(status.Message, next, time.Now()); failure != nil {
 		w.session.Fail(failure)
 		return
 	}
-	w.session.Turn.Emit(agent.Retry(agentcli.Retry{
+	w.session.Turn.Emit(w.agent.Retry(agentcli.Retry{
 		Status: acpclient.StatusIn(status.Message), Cause: status.Message,
 		Attempt: status.Attempt, Wait: time.Until(next),
 	}))

@@ -77,8 +77,8 @@ func (s storedMessage) addTo(b *transcript.Batch) {
 }
 
 const (
-	compacted  = "opencode summarised the conversation to make room."
-	summarised = compacted + "\n\n"
+	madeRoom   = " summarised the conversation to make room."
+	summarised = "opencode" + madeRoom + "\n\n"
 )
 
 // step needs no id: a fork gives its copies new ids, but keeps their times. It copies no subagents.

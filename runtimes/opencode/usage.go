@@ -99,7 +99,7 @@ func (w *watcher) account(runCtx context.Context, failure error) error {
 		switch {
 		case request.SessionID != w.session.ID:
 		case request.isSummary():
-			turn.Emit(runtimes.Notice{Code: runtimes.NoticeCompacted, Message: compacted})
+			turn.Emit(runtimes.Notice{Code: runtimes.NoticeCompacted, Message: w.agent.Name + madeRoom})
 			filled = request.Tokens.Output
 		default:
 			filled = usage.Tokens()
@@ -110,7 +110,7 @@ func (w *watcher) account(runCtx context.Context, failure error) error {
 		return failure
 	}
 	if failure != nil && (status == http.StatusUnauthorized || status == http.StatusTooManyRequests) {
-		return agent.APIFailure(status, failure.Error())
+		return w.agent.APIFailure(status, failure.Error())
 	}
 	return failure
 }
