@@ -15,6 +15,7 @@ import (
 // guardedNames are the files and folders that say what git or an agent runs.
 var guardedNames = []string{
 	".git", ".claude", ".mcp.json", ".codex", ".agents", ".gemini", ".opencode", "opencode.json", "opencode.jsonc",
+	".qwen", ".kilo", ".kilocode", "kilo.json", "kilo.jsonc", ".kimi-code", ".pi",
 	".aider.conf.yml", ".vscode", ".idea", ".husky", ".envrc",
 }
 
@@ -22,6 +23,9 @@ var guardedNames = []string{
 // amounts to running a command, so no wildcard covers it.
 func Guarded(relative string) bool {
 	names := strings.Split(strings.ToLower(filepath.ToSlash(relative)), "/")
+	if i := slices.Index(names, ".github"); i >= 0 && i+1 < len(names) && names[i+1] == "hooks" {
+		return true
+	}
 	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(guardedNames, name) })
 }
 
