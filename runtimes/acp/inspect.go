@@ -16,7 +16,7 @@ func (a adapter) Check(_ context.Context, setup runtimes.Setup) doctor.Report {
 		found.Fix = `Name one in the config: paddock run acp --config '{"command":"my-agent","args":["--acp"]}' "Hello"`
 		return doctor.Report{Checks: []doctor.Check{found}}
 	}
-	runtime, setup := a.configured(setup)
+	runtime, setup := a.generic(setup)
 	agent := runtime.Agent
 	path := configOf(setup).BinaryPath
 	program, err := locate.Find(agent.Command, setup.Environ, locate.Override{Source: "the config", Value: path})
@@ -29,9 +29,11 @@ func (a adapter) Check(_ context.Context, setup runtimes.Setup) doctor.Report {
 	}
 	return doctor.Report{Checks: []doctor.Check{
 		{Name: "Executable", Status: doctor.OK, Detail: program.Path},
-		{
-			Name: "Authentication", Status: doctor.Unknown, Reason: doctor.AuthUnknown,
-			Detail: "An ACP agent shows whether it is signed in only when it runs.",
-		},
+		unknownLogin,
 	}}
+}
+
+var unknownLogin = doctor.Check{
+	Name: "Authentication", Status: doctor.Unknown, Reason: doctor.AuthUnknown,
+	Detail: "An ACP agent shows whether it is signed in only when it runs.",
 }

@@ -65,3 +65,15 @@ type Previewer interface {
 type SettingsOwner interface {
 	SettingsFiles(home string, getenv func(name string) string) []string
 }
+
+// An Optional runtime is left out of lists unless it is installed. Installed must be quick,
+// and start nothing.
+type Optional interface {
+	Installed(setup runtimes.Setup) bool
+}
+
+// IsListed reports whether a runtime belongs in a list that the user has not narrowed to it.
+func IsListed(runtime runtimes.Runtime, setup runtimes.Setup) bool {
+	optional, ok := runtime.(Optional)
+	return !ok || optional.Installed(setup)
+}

@@ -89,7 +89,7 @@ func (a *API) Start(ctx context.Context, _ None) (Startup, error) {
 		Version:   a.program.Version,
 		Home:      home,
 		Dir:       workspace.StartFolder(),
-		Runtimes:  a.services.Catalog.List(ctx),
+		Runtimes:  a.services.Catalog.List(ctx, a.services.RuntimesInUse(ctx)...),
 		Sources:   a.services.History.Agents(),
 		Memory:    memory,
 		Templates: a.services.Catalog.Templates(),

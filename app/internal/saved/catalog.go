@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/configinfo"
@@ -29,12 +30,39 @@ type RuntimeInfo struct {
 	Previews bool `json:"previews"`
 }
 
-// List returns every runtime.
-func (c Catalog) List(ctx context.Context) (infos []RuntimeInfo) {
+// List leaves out the untested agents that are neither installed nor among the wanted ids.
+func (c Catalog) List(ctx context.Context, wanted ...string) (infos []RuntimeInfo) {
+	setup := runtimes.Setup{Environ: os.Environ()}
 	for _, runtime := range c.registry.Runtimes() {
-		infos = append(infos, c.Describe(ctx, Definition{RuntimeID: runtime.Describe().ID}))
+		id := runtime.Describe().ID
+		if slices.Contains(wanted, id) || configinfo.IsListed(runtime, setup) {
+			infos = append(infos, c.Describe(ctx, Definition{RuntimeID: id}))
+		}
 	}
 	return infos
+}
+
+// IDs returns that of every runtime.
+func (c Catalog) IDs() (ids []string) {
+	for _, runtime := range c.registry.Runtimes() {
+		ids = append(ids, runtime.Describe().ID)
+	}
+	return ids
+}
+
+// RuntimesInUse returns the ids that a setting or a saved agent names, as far as those can be read.
+func (s Things) RuntimesInUse(ctx context.Context) (ids []string) {
+	settings, _ := s.Settings.all(ctx)
+	for _, setting := range settings {
+		if id, _, ok := strings.Cut(setting.Name, "."); ok && setting.Value != "" {
+			ids = append(ids, id)
+		}
+	}
+	agents, _ := s.Agents.List(ctx)
+	for _, agent := range agents {
+		ids = append(ids, strings.ToLower(agent.RuntimeID))
+	}
+	return ids
 }
 
 // Describe says what a runtime can do with a definition's config. It reads no secret.

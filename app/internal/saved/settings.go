@@ -3,7 +3,9 @@ package saved
 import (
 	"context"
 	"encoding/json"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,8 +45,21 @@ func ModelSetting(runtimeID string) string { return runtimeID + "." + configinfo
 // ProgramSetting names the one that pins an agent's install.
 func ProgramSetting(runtimeID string) string { return runtimeID + "." + configinfo.ProgramKey }
 
-// List returns every setting.
+// List returns the settings, but for the empty ones of untested agents that are not installed.
 func (s Settings) List(ctx context.Context) ([]Setting, error) {
+	setup := runtimes.Setup{Environ: os.Environ()}
+	hidden := map[string]bool{}
+	for _, runtime := range s.registry.Runtimes() {
+		hidden[runtime.Describe().ID] = !configinfo.IsListed(runtime, setup)
+	}
+	settings, err := s.all(ctx)
+	return slices.DeleteFunc(settings, func(setting Setting) bool {
+		id, _, _ := strings.Cut(setting.Name, ".")
+		return hidden[id] && setting.Value == ""
+	}), err
+}
+
+func (s Settings) all(ctx context.Context) ([]Setting, error) {
 	settings := []Setting{
 		{Name: SettingMode, Description: "ask, accept-edits, plan or bypass. By default, the agent's own setting."},
 		{Name: SettingTimeout, Description: "A limit for every run, such as 30m. By default, none."},
@@ -75,7 +90,7 @@ func (s Settings) List(ctx context.Context) ([]Setting, error) {
 
 // Get returns one setting.
 func (s Settings) Get(ctx context.Context, name string) (Setting, error) {
-	settings, err := s.List(ctx)
+	settings, err := s.all(ctx)
 	var names []string
 	for _, setting := range settings {
 		names = append(names, setting.Name)

@@ -85,7 +85,7 @@ func (s Stored) Quota(ctx context.Context, runtimeID, account string) (quota run
 // Targets lists the coding agents that are ready, and then the saved agents.
 func (s Stored) Targets(ctx context.Context) (targets []Target, _ error) {
 	var ids []string
-	for _, info := range s.Services.Catalog.List(ctx) {
+	for _, info := range s.Services.Catalog.List(ctx, s.Services.RuntimesInUse(ctx)...) {
 		if info.Capabilities.ModelSelection && !info.NeedsConfig {
 			ids = append(ids, info.ID)
 		}
