@@ -18,7 +18,7 @@ GUESTS  := sandbox/internal/guests
 # A shared cache replays findings under another checkout's paths, past the exclusions.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/build/tools/cache
 
-.PHONY: run demo guests cli desktop install uninstall package test test-slow e2e-window test-chromium test-windows test-packages test-apis test-release lint bench bench-command bench-window bench-history bench-apis bindings promises prices clean
+.PHONY: run demo guests cli desktop install uninstall package test test-slow e2e-window test-chromium test-windows test-packages test-apis test-agents test-release lint bench bench-command bench-window bench-history bench-apis bindings promises prices clean
 
 ifdef ARGS
 run: cli
@@ -92,7 +92,11 @@ test-packages: package $(AGENTS) $(DRIVER)
 	PADDOCK_TEST_ALL=1 PADDOCK_TEST_COMMAND='$(CURDIR)/build/tools/unpacked/usr/bin/paddock' \
 		go test -count=1 -run DemandingUsersDay ./test/e2e ./test/window
 
-test-release: test-slow test-windows test-packages test-chromium test-apis
+test-release: test-slow test-windows test-packages test-chromium test-apis test-agents
+
+test-agents: test/more-agents/node_modules/.package-lock.json
+	@build/setup.sh go node22
+	PADDOCK_TEST_AGENTS=1 go test -count=1 -timeout 60m -run TestMore ./test/conformance
 
 test-apis: $(AGENTS) $(MODULES) test/apis/node_modules/.package-lock.json
 	@build/setup.sh go chromium
@@ -145,7 +149,14 @@ prices:
 
 clean:
 	rm -rf build/bin build/dist build/tools build/screenshots frontend/dist frontend/node_modules test/agents/node_modules \
-		$(GUESTS)/dist $(GUESTS)/node_modules test/apis/node_modules test/apis/large/node_modules test/bench/peers/node_modules
+		$(GUESTS)/dist $(GUESTS)/node_modules test/apis/node_modules test/apis/large/node_modules test/bench/peers/node_modules \
+		test/more-agents/node_modules
+
+# Of these packages' install scripts, only opencode's is needed.
+test/more-agents/node_modules/.package-lock.json: export PATH := $(CURDIR)/build/tools/node/bin:$(PATH)
+test/more-agents/node_modules/.package-lock.json: test/more-agents/package-lock.json
+	@build/setup.sh node22
+	cd test/more-agents && npm ci --ignore-scripts && npm rebuild @opencode/cli
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	@build/setup.sh node

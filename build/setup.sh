@@ -41,6 +41,26 @@ check_node() {
 	}
 }
 
+has_node22() {
+	"$1" -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(a > 22 || (a === 22 && b >= 19) ? 0 : 1)' 2>/dev/null
+}
+
+# Some agents need a newer Node.js than Paddock does. It goes in build/tools/node.
+provide_node22() {
+	prefix="$PWD/build/tools/node"
+	has_node22 "$prefix/bin/node" && return 0
+	rm -rf "$prefix"
+	if has_node22 node; then
+		mkdir -p "$prefix/bin"
+		ln -s "$(node --print process.execPath)" "$prefix/bin/node"
+	elif has micromamba; then
+		micromamba create --yes --prefix "$prefix" --channel conda-forge 'nodejs>=22.19,<23' >&2
+	else
+		echo "These tests need Node.js 22.19 or later (https://nodejs.org), or micromamba to install it." >&2
+		exit 1
+	fi
+}
+
 # conda-forge's build takes seconds, and one from source takes minutes.
 # micromamba refuses a folder that has anything else in it.
 install_linter() {
@@ -117,6 +137,7 @@ for group in "$@"; do
 		need tesseract tesseract-ocr
 		install_missing
 		;;
+	node22) provide_node22 ;;
 	linter) install_linter ;;
 	*) echo "setup.sh: unknown group $group" >&2 && exit 2 ;;
 	esac

@@ -5,12 +5,25 @@ import (
 	"encoding/json"
 	"io"
 	"regexp"
+	"slices"
 )
 
 // sideReply answers what an agent asks besides its turn, such as for a title.
 var sideReply = Reply{Text: []string{"A title"}, usage: usage{fresh: 7, output: 3}}
 
 var toolsNeedResponses = regexp.MustCompile(`^gpt-(5\.[6-9]|[6-9])`)
+
+type chatTool struct{ Function struct{ Name string } }
+
+// shellToolOf returns the agent's name for its shell.
+func shellToolOf(tools []chatTool) string {
+	for _, tool := range tools {
+		if slices.Contains([]string{"Bash", "shell", "run_shell_command"}, tool.Function.Name) {
+			return tool.Function.Name
+		}
+	}
+	return "bash"
+}
 
 // chat speaks OpenAI's Chat Completions API, as a stream.
 func (s *Server) chat(w *stream, body []byte) {
@@ -19,7 +32,7 @@ func (s *Server) chat(w *stream, body []byte) {
 		MaxTokens           int    `json:"max_tokens"`
 		MaxCompletionTokens int    `json:"max_completion_tokens"`
 		Effort              string `json:"reasoning_effort"`
-		Tools               []json.RawMessage
+		Tools               []chatTool
 		Messages            []struct {
 			Role    string
 			Content content
@@ -65,7 +78,7 @@ func (s *Server) chat(w *stream, body []byte) {
 		finish = "length"
 	}
 	if reply.Call != nil {
-		name, input := reply.Call.as("bash")
+		name, input := reply.Call.as(shellToolOf(request.Tools))
 		function := object{"name": name, "arguments": input}
 		call := object{"index": 0, "id": newID("call_"), "type": "function", "function": function}
 		send(object{"tool_calls": []object{call}}, nil, nil)
