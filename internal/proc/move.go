@@ -44,6 +44,16 @@ func (p *Process) follow(ctx context.Context) context.Context {
 	}
 }
 
+// NoteHelpers says that whatever runs in the tree now is part of the child, even in a
+// session of its own. Call it before the child has been given any work.
+func (p *Process) NoteHelpers() {
+	for _, pid := range p.tree.name.PIDs() {
+		if _, session, alive := lineage(pid); alive {
+			p.helperSessions = append(p.helperSessions, session)
+		}
+	}
+}
+
 // HasJobs reports whether the tree holds a background job: a process that has lost its
 // parent or, as an agent's tools do, has started a session of its own. The child's
 // helpers, such as MCP servers, do neither.
@@ -53,6 +63,7 @@ func (p *Process) HasJobs() bool {
 	return slices.ContainsFunc(members, func(pid int) bool {
 		parent, session, alive := lineage(pid)
 		orphan := !slices.Contains(members, parent)
-		return alive && pid != root && (orphan || session != 0 && session != root)
+		detached := session != 0 && session != root && !slices.Contains(p.helperSessions, session)
+		return alive && pid != root && (orphan || detached)
 	})
 }

@@ -76,3 +76,16 @@ func TestAJobThatExitsGivesBackItsDescriptors(t *testing.T) {
 	require.Eventually(t, scope.Empty, time.Minute, 10*time.Millisecond)
 	require.LessOrEqual(t, open(), before-2)
 }
+
+func TestAServerThatWasNotedIsNoJob(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	p, run := startObeying(ctx, t)
+	defer p.Wait()
+	defer cancel()
+	run("setsid sleep 60 &")
+	require.Eventually(t, p.HasJobs, time.Minute, time.Millisecond)
+	p.NoteHelpers()
+	require.False(t, p.HasJobs())
+	run("setsid sleep 60 &")
+	require.Eventually(t, p.HasJobs, time.Minute, time.Millisecond)
+}

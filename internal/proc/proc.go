@@ -57,6 +57,8 @@ type Process struct {
 	exited     chan struct{} // The root has exited.
 	settled    chan struct{} // Its descendants have been ended, or left to the scope.
 	stderrDone chan struct{}
+	// helperSessions are those that hold no jobs. See [Process.NoteHelpers].
+	helperSessions []int
 }
 
 // Start starts a child in a tree of its own. The tree is ended when the child

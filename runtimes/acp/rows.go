@@ -54,14 +54,21 @@ var rows = []row{
 	},
 	{
 		id: "grok", name: "Grok Build", command: "grok", args: "agent stdio", npm: "@xai-official/grok",
-		home: []string{".grok/bin", ".grok/config.toml"}, project: []string{".grok", ".mcp.json", ".claude/settings.json"},
+		home:    []string{".grok/bin", ".grok/config.toml"},
+		project: []string{".grok", ".mcp.json", ".claude/settings.json"},
 	},
-	{id: "harn", name: "Harn", command: "harn", args: "serve acp", site: "harnlang.com", project: []string{"harn.toml"}},
+	{
+		id: "harn", name: "Harn", command: "harn", args: "serve acp", site: "harnlang.com",
+		project: []string{"harn.toml"},
+	},
 	{
 		id: "junie", name: "Junie", command: "junie", args: "--acp=true", site: "junie.jetbrains.com",
 		project: []string{".junie"},
 	},
-	{id: "kimchi", name: "Kimchi", command: "kimchi", args: "--mode acp", site: "kimchi.dev", project: []string{".kimchi"}},
+	{
+		id: "kimchi", name: "Kimchi", command: "kimchi", args: "--mode acp", site: "kimchi.dev",
+		project: []string{".kimchi"},
+	},
 	{
 		id: "poolside", name: "Poolside", command: "pool", args: "acp", site: "poolside.ai",
 		home: []string{".config/poolside"}, project: []string{".poolside"},

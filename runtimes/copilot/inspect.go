@@ -37,7 +37,8 @@ func findLogin(f *agentcli.Findings, setup runtimes.Setup, user settings) {
 	isSet := func(name string) bool { return proc.Getenv(setup.Environ, name) != "" }
 	switch token := slices.IndexFunc(tokens, isSet); {
 	case isSet(providerVariable):
-		f.Auth = doctor.Known(doctor.Login{Method: "your own provider", Payer: doctor.Gateway, Source: providerVariable})
+		login := doctor.Login{Method: "your own provider", Payer: doctor.Gateway, Source: providerVariable}
+		f.Auth = doctor.Known(login)
 	case token >= 0:
 		f.Auth = doctor.Known(doctor.Login{Method: "GitHub", Payer: doctor.Subscription, Source: tokens[token]})
 	case len(user.LoggedInUsers) > 0:

@@ -51,7 +51,8 @@ func findLogin(f *agentcli.Findings, setup runtimes.Setup, user settings) {
 	const key = "KIMI_MODEL_API_KEY"
 	name := user.Models[user.DefaultModel].Provider
 	provider, configured := user.Providers[name]
-	login := doctor.Login{Method: name, Payer: doctor.UnknownPayer, Source: filepath.Join(homeDir(setup), "config.toml")}
+	file := filepath.Join(homeDir(setup), "config.toml")
+	login := doctor.Login{Method: name, Payer: doctor.UnknownPayer, Source: file}
 	switch {
 	case proc.Getenv(setup.Environ, modelVariable) != "" && proc.Getenv(setup.Environ, key) != "":
 		login = doctor.Login{Method: "API key", Payer: doctor.APIKey, Source: key}

@@ -121,9 +121,10 @@ func (g *gate) attach(session *acpclient.Session) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if isNeeded := g.action != allow || g.instructions != ""; isNeeded && !g.loaded {
+		name := g.brand.Agent.Name
 		return &runtimes.Error{
 			Code:    runtimes.CodeProcessError,
-			Message: g.brand.Agent.Name + " did not load Paddock's plugin, without which it runs some commands unasked.",
+			Message: name + " did not load Paddock's plugin, without which it runs some commands unasked.",
 			Fix:     "Leave out --pure and " + g.brand.variable("PURE") + ", or use the permission mode bypass.",
 		}
 	}

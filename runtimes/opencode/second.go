@@ -39,6 +39,7 @@ func second() adapter {
 	b.Unstoppable = func(runtimes.Setup) []string { return nil }
 	a := b.adapter()
 	a.Quirks.Steers = false
+	a.Quirks.DetachesServer = true
 	a.Prepare = b.prepareSecond
 	a.Can = func(can *runtimes.Capabilities) { can.SessionFork, can.SystemPrompt = true, true }
 	return a

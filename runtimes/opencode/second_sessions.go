@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/reading"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
@@ -15,7 +16,7 @@ type secondSessions struct{ setup runtimes.Setup }
 func (s secondSessions) scan(ctx context.Context, field any, query, id string) (found bool) {
 	files, _ := transcript.Files(history{}.Patterns(transcript.Place{Environ: s.setup.Environ})[0])
 	for _, file := range files {
-		db, err := openDatabase(file.Path)
+		db, err := reading.OpenDatabase(file.Path)
 		if err != nil {
 			continue
 		}

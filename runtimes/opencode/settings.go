@@ -77,7 +77,9 @@ func isHome(setup runtimes.Setup, dir string) bool {
 }
 
 // readSettings returns the layers, of which the later win.
-func (b Brand) readSettings(setup runtimes.Setup, withProject bool, read func(path ...string) string) (layers []settings) {
+func (b Brand) readSettings(
+	setup runtimes.Setup, withProject bool, read func(path ...string) string,
+) (layers []settings) {
 	add := func(scope doctor.Scope, source, text string) {
 		if text != "" {
 			layer := jsonc.As[settings](text)
@@ -121,7 +123,9 @@ func (b Brand) settingsInForce(request runtimes.Request) []settings {
 func (a adapter) Project(setup runtimes.Setup) runtimes.Project {
 	b := a.brand
 	return runtimes.Project{
-		Files: b.filesInProject(setup), Mode: b.configuredMode(setup, false), TrustedMode: b.configuredMode(setup, true),
+		Files:       b.filesInProject(setup),
+		Mode:        b.configuredMode(setup, false),
+		TrustedMode: b.configuredMode(setup, true),
 	}
 }
 

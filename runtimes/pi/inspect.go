@@ -40,7 +40,9 @@ func bridgeRow(ctx context.Context, setup runtimes.Setup) doctor.Check {
 	_, front, err := programs(ctx, setup)
 	if err != nil {
 		detail := err.Error() + " Paddock needs it to talk to pi."
-		return doctor.Check{Name: "Adapter", Status: doctor.Fail, Reason: doctor.ShimBroken, Detail: detail, Fix: install}
+		return doctor.Check{
+			Name: "Adapter", Status: doctor.Fail, Reason: doctor.ShimBroken, Detail: detail, Fix: install,
+		}
 	}
 	return doctor.Check{Name: "Adapter", Status: doctor.OK, Detail: front.Path}
 }

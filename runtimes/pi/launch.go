@@ -139,9 +139,11 @@ func aside(text string) (runtimes.Notice, bool) {
 	case err == nil, text == "Retrying...":
 		return agent.Retry(retry), true
 	case text == "Automatic compaction finished; context was summarized to continue the session.":
-		return runtimes.Notice{Code: runtimes.NoticeCompacted, Message: "pi summarised the conversation to make room."}, true
+		const message = "pi summarised the conversation to make room."
+		return runtimes.Notice{Code: runtimes.NoticeCompacted, Message: message}, true
+	case text == "Retry finished, resuming.", text == "Context nearing limit, running automatic compaction...":
+		return runtimes.Notice{}, true
 	default:
-		isChatter := text == "Retry finished, resuming." || text == "Context nearing limit, running automatic compaction..."
-		return runtimes.Notice{}, isChatter
+		return runtimes.Notice{}, false
 	}
 }

@@ -93,5 +93,6 @@ func (r reply) failure() *runtimes.Error {
 		Message string
 		Error   struct{ Message string }
 	}]([]byte(body))
-	return acpclient.Failure(agent, status, cmp.Or(said.Error.Message, said.Message, r.ErrorMessage, "pi gave no reason."))
+	message := cmp.Or(said.Error.Message, said.Message, r.ErrorMessage, "pi gave no reason.")
+	return acpclient.Failure(agent, status, message)
 }

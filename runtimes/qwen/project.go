@@ -144,7 +144,9 @@ func settingsFiles(request runtimes.Request) []string {
 		}
 	}
 	for dir := range agentcli.Ancestors(request.Dir) {
-		paths = append(paths, filepath.Join(dir, ".env"), filepath.Join(dir, "QWEN.md"), filepath.Join(dir, "AGENTS.md"))
+		for _, name := range []string{".env", "QWEN.md", "AGENTS.md"} {
+			paths = append(paths, filepath.Join(dir, name))
+		}
 	}
 	return paths
 }

@@ -19,7 +19,8 @@ func New() runtimes.Runtime {
 		// In its usual mode a model judges commands, and edits pass. ACP can't carry its questions.
 		Args: []string{"--acp", "--approval-mode=default", "--exclude-tools=ask_user_question"},
 		Quirks: acpclient.Quirks{
-			ModelGiven: true, DirsGiven: true, Guarded: projectFiles, Hidden: []string{"approval-mode", "auth", "update"},
+			ModelGiven: true, DirsGiven: true, Guarded: projectFiles,
+			Hidden: []string{"approval-mode", "auth", "update"},
 		},
 		Can:     func(can *runtimes.Capabilities) { can.AgentSelection = false },
 		Prepare: prepare, SettingsFiles: settingsFiles,

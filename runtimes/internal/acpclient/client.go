@@ -64,6 +64,8 @@ type client struct {
 	spoke, denied bool
 	// allowed has the file that the user let each edit write, by the call's id.
 	allowed map[string]string
+	// lastRetry is the latest notice of a retry since the model wrote.
+	lastRetry string
 	// held is a chunk that may be a remark.
 	held string
 	// perRequest is set once the agent has told the usage of a single request.
@@ -158,6 +160,9 @@ func (c *client) drive(ctx context.Context, isNew bool, started func()) error {
 	if isNew {
 		if err := c.openSession(ctx); err != nil || ctx.Err() != nil {
 			return err
+		}
+		if c.DetachesServer {
+			c.conn.NoteHelpers()
 		}
 	}
 	prompt, err := c.firstPrompt(ctx)

@@ -89,7 +89,8 @@ func StatusIn(message string) int {
 // Failure returns the error for a model request that failed. The HTTP status may be 0.
 func Failure(agent agentcli.Agent, status int, message string) *runtimes.Error {
 	status = cmp.Or(status, StatusIn(message))
-	if spent := agent.SpentQuotaIn(message, time.Time{}, time.Now()); spent != nil && status != http.StatusUnauthorized {
+	spent := agent.SpentQuotaIn(message, time.Time{}, time.Now())
+	if spent != nil && status != http.StatusUnauthorized {
 		return spent
 	}
 	return agent.APIFailure(status, message)

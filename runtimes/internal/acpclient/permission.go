@@ -51,9 +51,10 @@ func (c *client) requestPermission(params json.RawMessage) func(context.Context)
 	var allows []option
 	reject := ""
 	for _, offered := range request.Options {
-		if offered.Kind == runtimes.AllowOnce {
+		switch offered.Kind {
+		case runtimes.AllowOnce:
 			allows = append(allows, offered)
-		} else if offered.Kind == runtimes.RejectOnce {
+		case runtimes.RejectOnce:
 			reject = cmp.Or(reject, offered.OptionID)
 		}
 	}

@@ -66,6 +66,8 @@ type Quirks struct {
 	ThoughtsApart bool
 	// FailsSilently is set where a turn that failed looks like one in which nothing was said.
 	FailsSilently bool
+	// DetachesServer is set where the program starts its own server as it would a background job.
+	DetachesServer bool
 	// Steers is set where a second prompt joins the turn and doesn't cancel it.
 	Steers bool
 	// SavesLate is set where a session whose first request fails or is cancelled

@@ -12,9 +12,15 @@ import (
 // configure goes from mode to effort, since each choice may change the next one's values.
 func (c *client) configure(state *sessionState) error {
 	if c.Mode != nil {
-		mode := c.Mode(state.setting(categoryMode).current)
-		if err := c.choose(state, categoryMode, "agent or mode", mode); err != nil {
-			return err
+		claimed := state.setting(categoryMode).current
+		modes := []string{c.Mode(claimed)}
+		if c.HidesMode { // It may be in the wanted mode already, and refuse to enter that again.
+			modes = slices.Compact([]string{claimed, modes[0]})
+		}
+		for _, mode := range modes {
+			if err := c.choose(state, categoryMode, "agent or mode", mode); err != nil {
+				return err
+			}
 		}
 	}
 	for category, value := range c.Fixed {

@@ -87,10 +87,15 @@ func (c *client) onText(kind agentcli.Kind, u update) {
 		return
 	}
 	if notice, aside := c.aside(text, u); aside {
+		repeated := false
 		if notice.Code == runtimes.NoticeRetrying {
-			c.locked(func() { c.answered = false })
+			c.locked(func() {
+				c.answered = false
+				repeated = notice.Message == c.lastRetry
+				c.lastRetry = notice.Message
+			})
 		}
-		if notice.Message != "" {
+		if notice.Message != "" && !repeated {
 			c.turn.Emit(notice)
 		}
 		return
@@ -121,6 +126,7 @@ func (c *client) write(kind agentcli.Kind, text string, u update) {
 	c.markRead(1)
 	c.locked(func() {
 		c.spoke = true
+		c.lastRetry = ""
 		c.answered = c.answered || kind == agentcli.Text && strings.TrimSpace(text) != ""
 		if !c.retryAt.IsZero() && !time.Now().Before(c.retryAt) {
 			u.Meta.Reset = true

@@ -33,6 +33,10 @@ type parked struct {
 	watched, gone chan struct{}
 }
 
+// NoteHelpers is for an agent whose own server would count as a background job, and so
+// keep it from staying warm. Call it before the first prompt.
+func (c *Conn) NoteHelpers() { c.process.NoteHelpers() }
+
 // Keep leaves the agent running for the conversation's next turn, and reports whether it
 // did. If so, the Conn is no longer the caller's; if not, end it as usual. Call it after a
 // turn that succeeded, from the turn's goroutine, while no loop over Lines is running.

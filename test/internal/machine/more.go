@@ -25,8 +25,9 @@ func More(t testing.TB) *Machine {
 	m := Bare(t)
 	tools := filepath.Join(Checkout(), "build", "tools")
 	links := map[string]string{filepath.Join(m.Bin, "node"): filepath.Join(tools, "node", "bin", "node")}
+	pinned := filepath.Join(Checkout(), "test", "more-agents", "node_modules", ".bin")
 	for _, name := range []string{"copilot", "kilo", "kimi", "opencode", "pi", "pi-acp", "qwen"} {
-		links[filepath.Join(m.Bin, name)] = filepath.Join(Checkout(), "test", "more-agents", "node_modules", ".bin", name)
+		links[filepath.Join(m.Bin, name)] = filepath.Join(pinned, name)
 	}
 	unpacked := filepath.Join(tools, ".copilot") // Copilot unpacks 235 MB at its first start.
 	require.NoError(t, os.MkdirAll(unpacked, 0o700))
