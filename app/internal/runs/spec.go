@@ -47,6 +47,8 @@ type Spec struct {
 	Chat bool
 	// Expand lets a /command and an @file act in the message that the spec comes with.
 	Expand bool
+	// RecordChanges has snapshots taken of any runtime that works on files, whatever the setting.
+	RecordChanges bool
 
 	// [Launcher.Identify] sets these. Agent is the target's name, if it is a saved agent.
 	Runtime string

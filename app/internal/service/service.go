@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 
+	"github.com/paddock-app/paddock/app/internal/compare"
 	"github.com/paddock-app/paddock/app/internal/health"
 	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/runs"
@@ -38,6 +39,8 @@ type Services struct {
 	Launcher  runs.Launcher
 	Live      runs.Live
 	Tester    runs.Tester
+
+	Comparisons compare.Comparisons
 
 	// StoreErr is why the store did not open. Only Catalog, Doctor and the repairs in
 	// Backups work then.
@@ -87,6 +90,8 @@ func Open(ctx context.Context, program runs.Program) *Services {
 		Tester:    launcher.Tester(unrecorded),
 		store:     db,
 		sandbox:   box,
+
+		Comparisons: compare.New(program, db, launcher, things.Projects),
 	}
 }
 

@@ -1,0 +1,164 @@
+package compare
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/runs"
+	"github.com/paddock-app/paddock/app/internal/workspace/changes"
+	"github.com/paddock-app/paddock/app/internal/workspace/snapshots"
+	"github.com/paddock-app/paddock/app/internal/workspace/worktrees"
+	"github.com/paddock-app/paddock/internal/repo"
+)
+
+func snapshotOwner(id string) string { return "comparison:" + id }
+
+// capture takes a snapshot that lasts while a comparison runs. One that a kill leaves is
+// not pinned, so the disk limit drops it.
+func (c Comparisons) capture(ctx context.Context, id string, scope snapshots.Scope) (snapshots.Snapshot, error) {
+	all := c.changes.Snapshots()
+	return all.Capture(ctx, scope, func(taken snapshots.Snapshot) error {
+		return all.Put(snapshots.Record{
+			Owner: snapshotOwner(id), Name: string(taken.ID), At: time.Now(), Busy: true,
+			Snapshots: []snapshots.ID{taken.ID},
+		})
+	})
+}
+
+// startOf returns the snapshot that every entry starts from.
+func (c Comparisons) startOf(ctx context.Context, comparison Comparison, replay *runs.PastRun) (snapshots.ID, error) {
+	if replay == nil {
+		now, err := c.capture(ctx, comparison.ID, snapshots.Scope{Dir: repo.Checkout(comparison.Dir)})
+		if err != nil {
+			return "", fmt.Errorf("can't record the files to start from: %w", err)
+		}
+		return now.ID, nil
+	}
+	before, err := c.before(ctx, *replay)
+	return before.ID, err
+}
+
+func (c Comparisons) before(ctx context.Context, past runs.PastRun) (snapshots.Snapshot, error) {
+	run, err := c.changes.Run(ctx, past.ID)
+	if err == nil && run.Before.ID == "" {
+		err = problem.Invalidf("run %d can't be replayed, because its files are not known: %s", run.Number, run.Problem)
+	}
+	return run.Before, err
+}
+
+// FolderOf returns the folder that a replay of a run is for. It fails if the run has no snapshot.
+func (c Comparisons) FolderOf(ctx context.Context, past runs.PastRun) (string, error) {
+	before, err := c.before(ctx, past)
+	if err != nil {
+		return "", err
+	}
+	dir := past.Dir
+	if !repo.Holds(before.Top, dir) { // The session has moved since.
+		dir = filepath.Join(before.Top, before.Folders[0])
+	}
+	if tree, found := worktrees.At(dir); found && tree.RemovedAt != nil {
+		subfolder, err := filepath.Rel(tree.Path, dir)
+		return filepath.Join(tree.Origin, subfolder), err
+	}
+	return dir, nil
+}
+
+// moveIn makes the entry's worktree, sets it up, and records what it then holds.
+func (e *entrant) moveIn(ctx context.Context) error {
+	start := worktrees.Start{Snapshot: e.plan.Start}
+	tree, err := e.launcher.Worktrees().Open(ctx, e.plan.Comparison.Dir, e.entry.Worktree, start)
+	if err != nil {
+		return err
+	}
+	e.entry.Path = tree.Path
+	e.entry.Notes = tree.Notes
+	e.spec.Options.Dir = tree.Dir
+	if err := e.save(ctx, e.plan.Comparison.ID, e.entry); err != nil {
+		return err
+	}
+	note := func(text string) { e.entry.Notes = append(e.entry.Notes, text) }
+	if e.spec, err = e.launcher.EnterWorktree(ctx, e.spec, note); err != nil {
+		return err
+	}
+	e.first, err = e.capture(ctx, e.plan.Comparison.ID, snapshots.Scope{Dir: tree.Path})
+	e.latest = e.first
+	return err
+}
+
+// measure records the worktree after a run, and sums up how it differs from the start.
+func (e *entrant) measure(ctx context.Context) (err error) {
+	if e.latest, err = e.capture(ctx, e.plan.Comparison.ID, snapshots.Scope{Base: e.first}); err != nil {
+		return fmt.Errorf("can't record its changes: %w", err)
+	}
+	all := e.changes.Snapshots()
+	diff, err := all.Diff(e.first, e.latest)
+	if err != nil {
+		return err
+	}
+	counts, err := all.CountLines(ctx, diff.Changes)
+	var files []change
+	for _, c := range diff.Changes {
+		count := counts[c.Path]
+		files = append(files, change{path: c.Path, isNew: !c.Old.Exists(), added: count.Added, removed: count.Removed})
+	}
+	for _, skipped := range diff.Skipped {
+		files = append(files, change{path: skipped.Path})
+	}
+	e.entry.Diff = summarise(files, judgeFor(e.plan.Comparison))
+	return err
+}
+
+// takeBack puts the worktree's files back as the last run left them. Ignored ones stay.
+func (e *entrant) takeBack(ctx context.Context) error {
+	checked, err := e.capture(ctx, e.plan.Comparison.ID, snapshots.Scope{Base: e.latest})
+	if err != nil {
+		return err
+	}
+	recorded, err := e.store.Runs(ctx, e.entry.SessionID)
+	if err != nil {
+		return err
+	}
+	if len(recorded) > 0 && recorded[len(recorded)-1].ID != e.lastRunID {
+		return errors.New("the session was given another turn meanwhile, whose changes must stay")
+	}
+	all := e.changes.Snapshots()
+	diff, err := all.Diff(checked, e.latest)
+	if err != nil || len(diff.Changes) == 0 {
+		return err
+	}
+	return all.Apply(ctx, e.entry.Path, diff.Changes)
+}
+
+func judgeFor(comparison Comparison) judge {
+	dir, _ := filepath.Rel(repo.Checkout(comparison.Dir), comparison.Dir)
+	return judgeOf(comparison.CheckCommand, filepath.ToSlash(dir))
+}
+
+// lookAtFiles adds what only the disk knows: where the worktrees are now, and the changes
+// that a kill kept from being recorded.
+func (c Comparisons) lookAtFiles(ctx context.Context, comparison Comparison) Comparison {
+	for i := range comparison.Entries {
+		entry := &comparison.Entries[i]
+		tree, found := worktrees.At(entry.Path)
+		entry.PutAway = found && tree.RemovedAt != nil
+		if !found {
+			entry.Path = ""
+		}
+		if !entry.unmeasured {
+			continue
+		}
+		diff, _ := c.changes.SessionDiff(ctx, entry.SessionID) // Without it, the last figures stay.
+		var files []change
+		for _, f := range diff.Files {
+			files = append(files, change{path: f.Path, isNew: f.Status == changes.Added, added: f.Added, removed: f.Removed})
+		}
+		if len(files) > 0 {
+			entry.Diff = summarise(files, judgeFor(comparison))
+		}
+	}
+	return comparison
+}

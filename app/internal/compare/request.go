@@ -1,0 +1,266 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/runs"
+	"github.com/paddock-app/paddock/app/internal/workspace"
+	"github.com/paddock-app/paddock/app/internal/workspace/snapshots"
+	"github.com/paddock-app/paddock/internal/capture"
+	"github.com/paddock-app/paddock/internal/rules"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
+)
+
+// Limits and defaults of a [Request].
+const (
+	MaxEntries          = 8
+	MaxRetries          = 10
+	DefaultRetries      = 1
+	DefaultCheckTimeout = 10 * time.Minute
+
+	storedPromptBytes = 2000
+)
+
+// A Target is who an entry is.
+type Target struct {
+	// Name is a saved agent, a runtime's id or a definition file.
+	Name  string `json:"name"`
+	Model string `json:"model,omitempty"`
+}
+
+func (t Target) String() string {
+	if t.Model == "" {
+		return t.Name
+	}
+	return t.Name + ":" + t.Model
+}
+
+// ParseTargets reads a list such as "claude:opus,claude:sonnet,codex". No name of an agent
+// has a colon, and a model's may.
+func ParseTargets(list string) ([]Target, error) {
+	var targets []Target
+	for item := range strings.SplitSeq(list, ",") {
+		item = strings.TrimSpace(item)
+		if info, err := os.Stat(item); err == nil && !info.IsDir() {
+			targets = append(targets, Target{Name: item})
+			continue
+		}
+		volume := filepath.VolumeName(item)
+		name, model, hasModel := strings.Cut(item[len(volume):], ":")
+		if name == "" || hasModel && model == "" {
+			return nil, problem.Invalidf("%q is not a list of targets, such as claude:opus,codex", list)
+		}
+		targets = append(targets, Target{Name: volume + name, Model: model})
+	}
+	return targets, nil
+}
+
+// A Request asks for a comparison.
+type Request struct {
+	Targets []Target
+	// Spec is that of every entry, but for its target.
+	Spec  runs.Spec
+	Input runtimes.UserInput
+	// Replay takes the place of the input and the spec's folder.
+	Replay *runs.PastRun
+	// Check is a shell command. Nil stands for the project's, and "" for none.
+	Check        *string
+	CheckTimeout time.Duration
+	Retries      int
+}
+
+// A Plan is a comparison that is ready to start. It is plain data, which can be sent to
+// another process, and may hold secrets.
+type Plan struct {
+	Comparison Comparison
+	// Specs has one for each entry.
+	Specs        []runs.Spec
+	Input        runtimes.UserInput
+	CheckTimeout time.Duration
+	// Start has the files that every entry starts from.
+	Start snapshots.ID
+}
+
+// Prepare checks a request, and records the files that every entry starts from. It starts
+// nothing. A [*runs.TrustError] or a [*runtimes.ConsentError] is a question for the user.
+func (c Comparisons) Prepare(ctx context.Context, r Request) (Plan, error) {
+	var err error
+	if r.Replay != nil {
+		r.Input = r.Replay.Input
+		r.Spec.Expand = r.Replay.Typed
+		if r.Spec.Options.Dir, err = c.FolderOf(ctx, *r.Replay); err != nil {
+			return Plan{}, err
+		}
+	}
+	if err := r.validate(); err != nil {
+		return Plan{}, err
+	}
+	plan := Plan{Input: r.Input, CheckTimeout: cmp.Or(r.CheckTimeout, DefaultCheckTimeout)}
+	var prepared []runs.Plan
+	for _, target := range r.Targets {
+		spec, run, err := c.prepareTarget(ctx, r, target)
+		if err != nil {
+			return Plan{}, err
+		}
+		plan.Specs = append(plan.Specs, spec)
+		prepared = append(prepared, run)
+	}
+	if err := c.launcher.Worktrees().Check(ctx, plan.Specs[0].Options.Dir); err != nil {
+		return Plan{}, fmt.Errorf("can't compare here: %w", err)
+	}
+	if plan.Comparison, err = c.describe(ctx, r, plan.Specs); err != nil {
+		return Plan{}, err
+	}
+	for i := range plan.Specs {
+		spec := &plan.Specs[i]
+		spec.Options.Label = cmp.Or(spec.Options.Label, "comparison "+plan.Comparison.ID)
+		permit(spec, prepared[i], plan.Comparison.CheckCommand)
+	}
+	plan.Start, err = c.startOf(ctx, plan.Comparison, r.Replay)
+	return plan, err
+}
+
+func (r Request) validate() error {
+	switch limit := r.Spec.OnLimit; {
+	case len(r.Targets) == 0 || len(r.Targets) > MaxEntries:
+		return problem.Invalidf("a comparison takes from 1 to %d agents", MaxEntries)
+	case strings.TrimSpace(r.Input.Text) == "" && len(r.Input.Images) == 0:
+		return problem.Invalidf("the prompt is empty")
+	case len(r.Input.Text) > runtimes.MaxPromptBytes:
+		return problem.Invalidf("the prompt is larger than the limit of %d MiB", runtimes.MaxPromptBytes>>20)
+	case r.Retries < 0 || r.Retries > MaxRetries:
+		return problem.Invalidf("the number of retries must be from 0 to %d", MaxRetries)
+	case limit != "" && limit != runs.LimitFail && limit != runs.LimitWait:
+		return problem.Invalidf("an entry is not handed to another agent: --on-limit takes fail or wait")
+	}
+	return nil
+}
+
+// prepareTarget returns a spec that has nothing left to ask the user.
+func (c Comparisons) prepareTarget(ctx context.Context, r Request, target Target) (runs.Spec, runs.Plan, error) {
+	spec := r.Spec
+	spec.Target = target.Name
+	spec.Options.Model = cmp.Or(target.Model, spec.Options.Model)
+	spec.OnLimit = cmp.Or(spec.OnLimit, runs.LimitFail)
+	spec, err := c.launcher.Identify(ctx, spec)
+	if err != nil {
+		return spec, runs.Plan{}, err
+	}
+	plan, err := c.launcher.Prepare(ctx, spec)
+	if err != nil {
+		return spec, plan, fmt.Errorf("%s: %w", target, err)
+	}
+	spec.Trust, spec.AskTrust = false, false
+	spec.CheckModel = false
+	spec.RecordChanges = true
+	if r.Replay != nil && plan.Capabilities().HistorySeed {
+		spec, err = c.launcher.ForkBefore(ctx, spec, *r.Replay)
+		if plan.Capabilities().SystemPrompt {
+			note := fmt.Sprintf(movedNote, r.Replay.Dir)
+			spec.Options.SystemPrompt = strings.TrimSpace(spec.Options.SystemPrompt + "\n\n" + note)
+		}
+	}
+	return spec, plan, err
+}
+
+// movedNote is for an agent whose conversation has the paths of another folder.
+const movedNote = "Your working folder is a copy of %s. Where the conversation has a path in that folder, " +
+	"use the same path in your working folder. Leave the original as it is."
+
+// permit lets an entry edit its worktree and run the check, unless the user chose another
+// mode. The check is going to run the entry's code in any case. All else is still asked.
+func permit(spec *runs.Spec, plan runs.Plan, check string) {
+	can := plan.Capabilities()
+	mode := plan.Mode
+	canEdit := slices.Contains(can.PermissionModes, runtimes.ModeAcceptEdits)
+	isChosen := plan.Options.PermissionMode != "" // By a flag, a saved agent or the settings.
+	if !isChosen && mode == runtimes.ModeAsk && canEdit {
+		mode = runtimes.ModeAcceptEdits
+		spec.Options.PermissionMode = mode
+	}
+	if mode != runtimes.ModeAcceptEdits || !can.Permissions || check == "" {
+		return
+	}
+	rule := rules.Rule{Tool: rules.Shell, Pattern: check}
+	parsed, err := rules.Parse(rule.String())
+	if err == nil && slices.Equal(parsed, []rules.Rule{rule}) && !strings.Contains(check, "*") {
+		spec.Options.AllowedTools = slices.Concat(spec.Options.AllowedTools, []string{rule.String()})
+	}
+}
+
+// ProjectCheck returns the check command of the saved project that holds a folder, or "".
+func (c Comparisons) ProjectCheck(ctx context.Context, dir string) (string, error) {
+	project, err := c.projects.Around(ctx, workspace.Resolve(workspace.ExpandHome(dir)))
+	return project.Check, err
+}
+
+// trustedCheck is for a caller who has not seen the project's check, which may have been imported.
+func (c Comparisons) trustedCheck(ctx context.Context, dir string, mayAsk bool) (string, error) {
+	check, err := c.ProjectCheck(ctx, dir)
+	if err != nil || check == "" {
+		return "", err
+	}
+	trusted, err := workspace.NewTrust(c.store).Covers(ctx, dir)
+	switch {
+	case err != nil || trusted:
+		return check, err
+	case mayAsk:
+		return "", &runs.TrustError{Dir: dir, Files: []string{"the project's check, " + check}}
+	default:
+		return "", problem.Invalidf(`the project's check (%s) runs only in a trusted folder: `+
+			`add --trust, or give --check COMMAND, or --check "" for none`, check)
+	}
+}
+
+func (c Comparisons) describe(ctx context.Context, r Request, specs []runs.Spec) (Comparison, error) {
+	dir := specs[0].Options.Dir
+	// It is redacted first, since a secret that is cut in two would not be known.
+	prompt := capture.Clip(c.store.Known().Redactor().String(r.Input.Text), storedPromptBytes)
+	comparison := Comparison{
+		ID: uuid.NewString()[:8], Status: store.StatusRunning, Root: rootOf(dir), Dir: dir, StartedAt: time.Now(),
+		Task: Task{Prompt: prompt, Retries: r.Retries},
+	}
+	if r.Replay != nil {
+		comparison.ReplayOf = r.Replay.ID
+	}
+	var err error
+	if r.Check != nil {
+		comparison.CheckCommand = strings.TrimSpace(*r.Check)
+	} else {
+		comparison.CheckCommand, err = c.trustedCheck(ctx, dir, r.Spec.AskTrust)
+	}
+	for i, spec := range specs {
+		entry := Entry{
+			Number: i + 1, Target: r.Targets[i].String(), Runtime: spec.Runtime, Agent: agentOf(spec),
+			Model: spec.Options.Model, SessionID: spec.Options.ID, Status: store.StatusRunning, Step: Preparing,
+			Worktree: fmt.Sprintf("compare-%s-%d", comparison.ID, i+1), Diff: summarise(nil, judge{}),
+		}
+		if comparison.CheckCommand != "" {
+			entry.Check = &Verdict{}
+		}
+		comparison.Entries = append(comparison.Entries, entry)
+	}
+	return comparison, err
+}
+
+// agentOf returns "" for a bare runtime.
+func agentOf(spec runs.Spec) string {
+	if spec.Agent != "" {
+		return spec.Agent
+	}
+	if info, err := os.Stat(spec.Target); err == nil && !info.IsDir() && !strings.EqualFold(spec.Target, spec.Runtime) {
+		return filepath.Base(spec.Target)
+	}
+	return ""
+}
