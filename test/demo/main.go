@@ -80,8 +80,22 @@ func tour() error {
 	g.show("Every request is counted once.", "usage", "--by", "runtime")
 	g.show("Another agent can take a session over, from a digest.",
 		"run", "codex", "--from", session, "[[say I have read what Claude Code did.]]")
+	g.compare()
 	g.openWindow()
 	return g.err
+}
+
+// compare leaves the shop's bug in place, so that the window can be tried on it.
+func (g *guide) compare() {
+	if g.err != nil {
+		return
+	}
+	project := g.Dir
+	defer func() { g.Dir = project }()
+	g.Dir, g.err = g.CreateShop()
+	g.show("In a repository, agents can compete. Each gets a worktree, and the tests are the judge.",
+		"compare", machine.ShopTargets, machine.ShopPrompt, "--check", machine.ShopCheck)
+	g.show("Results add up. Nothing has been merged: that waits for you to pick one.", "comparisons", "scoreboard")
 }
 
 func (g *guide) openWindow() {
@@ -89,6 +103,7 @@ func (g *guide) openWindow() {
 		return
 	}
 	fmt.Printf("\n# The same sessions, in the window. The bug is back, so try: %s\n"+
+		"# Compare has the three results, to read and to pick from.\n"+
 		"# Close the window to end the tour.\n", machine.StoryFix)
 	cmd := g.Command(filepath.Join(g.programs, "paddock-desktop"))
 	home, _ := os.UserHomeDir()

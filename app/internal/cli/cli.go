@@ -132,6 +132,7 @@ With no command, it opens the window if that is installed.`,
 	root.AddCommand(c.worktrees())
 	root.AddCommand(c.doctor(), c.inspect(), c.lookUp(), c.runtimes())
 	root.AddCommand(c.diff(), c.undo(), c.redo())
+	root.AddCommand(c.compare(), c.replay(), c.comparisons(), c.comparisonOwner())
 	root.AddCommand(c.history(), c.usage(), c.quota(), c.prices())
 	root.AddCommand(c.keys(), c.accounts(), c.agents(), c.projects(), c.config(), c.trust())
 	root.AddCommand(c.grants(), c.transform(), c.transforms(), c.apis(), c.tools(), c.mcp(), c.serve())

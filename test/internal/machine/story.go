@@ -41,4 +41,7 @@ var Story = map[string][]modelserver.Reply{
 		says("It is correct, also for an empty list.", nil),
 	},
 	StoryFollowUp: {says("One line: `sum=1` became `sum=0`.", nil)},
+
+	ShopPrompt: shopFirstTry,
+	shopRetry:  shopSecondTry,
 }

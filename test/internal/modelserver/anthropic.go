@@ -23,7 +23,7 @@ func (s *Server) anthropic(w *stream, body []byte) {
 		invalid(w, "output_config.format.schema: "+err.Error())
 		return
 	}
-	var c cue
+	c := cue{model: request.Model}
 	for _, message := range request.Messages {
 		for _, block := range message.Content {
 			if block.Type == "tool_result" {

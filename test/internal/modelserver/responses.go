@@ -28,7 +28,7 @@ func (s *Server) responses(w *stream, body []byte) {
 		invalid(w, "Invalid schema for response_format: "+err.Error())
 		return
 	}
-	var c cue
+	c := cue{model: request.Model}
 	for _, item := range request.Input {
 		if strings.HasSuffix(item.Type, "_call_output") {
 			c.step++

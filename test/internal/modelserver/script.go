@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,6 +12,11 @@ import (
 
 // A Reply is one answer of the model, in no provider's format.
 type Reply struct {
+	// Model, if set, keeps a scene's reply to the models that have this in their name.
+	Model string
+	// Cached and Written add to the tokens that the reply is billed for: cached input, and output.
+	Cached, Written int
+
 	Reasoning, Text []string
 	Call            *Call
 	// Delay is the pause after each piece of text.
@@ -54,6 +60,7 @@ type usage struct{ fresh, cacheRead, cacheWrite, output, reasoning int }
 // A cue is the newest thing in a conversation that picks a script.
 type cue struct {
 	script []Reply
+	model  string
 	first  string // The argument of the conversation's first marker.
 	seen   bool
 	step   int // Tool results since then.
@@ -126,13 +133,16 @@ func (c *cue) scriptOf(name, arg string) []Reply {
 
 func (c *cue) reply() Reply {
 	reply := Reply{Text: Words("Hello from the mock.")}
-	if len(c.script) > 0 {
-		reply = c.script[min(c.step, len(c.script)-1)]
+	script := slices.DeleteFunc(slices.Clone(c.script), func(r Reply) bool { return !strings.Contains(c.model, r.Model) })
+	if len(script) > 0 {
+		reply = script[min(c.step, len(script)-1)]
 	}
 	reply.usage = usage{fresh: 100, cacheRead: 50, cacheWrite: 20, output: 10}
 	if c.step > 0 {
 		reply.usage = usage{fresh: 200, cacheRead: 120, output: 15}
 	}
+	reply.usage.cacheRead += reply.Cached
+	reply.usage.output += reply.Written
 	if len(reply.Reasoning) > 0 {
 		reply.usage.reasoning = 4
 	}
