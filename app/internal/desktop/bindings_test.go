@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/app/internal/compare"
 	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/saved"
@@ -47,6 +48,8 @@ var bodies = []runtimes.Body{
 // renamedTypes would be unclear, or would clash, without their package's name.
 var renamedTypes = map[reflect.Type]string{
 	reflect.TypeFor[saved.APIInfo]():           "SavedAPI",
+	reflect.TypeFor[compare.Entry]():           "ComparisonEntry",
+	reflect.TypeFor[compare.Target]():          "ComparisonTarget",
 	reflect.TypeFor[history.Agent]():           "HistorySource",
 	reflect.TypeFor[review.Scope]():            "ReviewScope",
 	reflect.TypeFor[usage.Row]():               "UsageRow",

@@ -21,6 +21,8 @@ export interface Calls {
   commands: (params: ChatSettings) => Command[];
   commentsMessage: (params: LineComment[]) => string;
   commit: (params: CommitRequest) => Commit;
+  comparison: (params: string) => Comparison;
+  comparisons: (params: null) => Comparison[];
   configureChat: (params: { sessionId: string; settings: ChatSettings }) => null;
   copy: (params: string) => null;
   countSessions: (params: Scope) => number;
@@ -29,6 +31,7 @@ export interface Calls {
   dependents: (params: { kind: string; name: string }) => string[];
   describeTool: (params: Endpoint) => DescribedTool;
   digest: (params: string) => Handoff;
+  discardComparison: (params: string) => string[];
   distrustFolder: (params: string) => null;
   examine: (params: { id: string; dir?: string; agent?: string; fresh?: boolean; deep?: boolean }) => Report;
   excludeSource: (params: string) => Exclusion;
@@ -69,14 +72,17 @@ export interface Calls {
   ownPrices: (params: null) => ModelPrice[];
   parsePeriod: (params: string) => Period;
   parseVariables: (params: string) => Record<string, string | null>;
+  pickEntry: (params: EntryRef) => Picked;
   pin: (params: { runtime: string; path: string }) => null;
   pinned: (params: string) => string;
   planCommit: (params: ReviewScope) => CommitPlan;
+  previewPick: (params: EntryRef) => string[];
   previewPullRequest: (params: WorktreeRef) => PullRequest;
   previewStep: (params: FileStep) => StepPreview;
   previewWorktreeMerge: (params: WorktreeRef) => MergeOutcome;
   previewWorktreeRemoval: (params: WorktreeRef) => Removal;
   pricesVersion: (params: null) => string;
+  projectCheck: (params: string) => string;
   projects: (params: null) => Project[];
   purgeWorktree: (params: WorktreeRef) => null;
   quotas: (params: null) => Quota[];
@@ -94,6 +100,7 @@ export interface Calls {
   repairStore: (params: null) => Repair;
   resolveWorktree: (params: WorktreeRef) => string;
   restore: (params: null) => Restored | null;
+  restoreEntry: (params: EntryRef) => null;
   restoreWorktree: (params: WorktreeRef) => Worktree;
   resumeCommand: (params: string) => string;
   revert: (params: { scope: ReviewScope; version: string; hunk?: number }) => null;
@@ -106,6 +113,7 @@ export interface Calls {
   saveProject: (params: { project: Project; replace?: boolean; moveSecrets?: boolean; keepTrust?: boolean; permissions?: string[] }) => Refusal;
   saveTransform: (params: { name: string; source: string; replace: boolean }) => null;
   savedAPIs: (params: null) => SavedAPI[];
+  scoreboard: (params: string) => Score[];
   search: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; text: string; role?: Role; limit: number }) => Hits;
   searchFiles: (params: { dir: string; query: string }) => string[];
   send: (params: { sessionId?: string; settings: ChatSettings; id?: string; text: string; images?: ImageFile[] }) => string;
@@ -121,9 +129,11 @@ export interface Calls {
   settings: (params: null) => Setting[];
   starSession: (params: { id: string; starred: boolean }) => null;
   start: (params: null) => Startup;
+  startComparison: (params: { targets: ComparisonTarget[]; dir: string; prompt: string; replayOf?: string; check: string; retries: number; permissionMode?: PermissionMode }) => string;
   step: (params: Entry) => Step;
   stop: (params: string) => null;
   stopCommit: (params: null) => null;
+  stopComparison: (params: string) => Comparison;
   stopRun: (params: string) => null;
   syncState: (params: null) => SyncState;
   takeStep: (params: FileStep) => null;
@@ -136,6 +146,7 @@ export interface Calls {
   tryAgent: (params: Definition) => string;
   tryTool: (params: { api: API; route: string; arguments: string }) => string;
   tryTransform: (params: { name: string; source?: string; state: string; config: string }) => Trial;
+  turnToReplay: (params: string) => ReplayedTurn;
   unqueue: (params: { sessionId: string; inputId: string }) => null;
   unsetPrice: (params: string) => null;
   updatePrices: (params: null) => number;
@@ -361,6 +372,55 @@ export interface CommitRequest {
   approved: string[];
 }
 
+export interface Comparison {
+  id: string;
+  status: RunStatus;
+  root: string;
+  cwd: string;
+  startedAt: string;
+  prompt: string;
+  checkCommand: string;
+  retries: number;
+  replayOf?: string;
+  entries: ComparisonEntry[];
+}
+
+export interface ComparisonEntry {
+  number: number;
+  target: string;
+  runtime: string;
+  agent?: string;
+  model?: string;
+  sessionId: string;
+  worktree: string;
+  path: string;
+  notes?: string[];
+  status: RunStatus;
+  step?: string;
+  pause?: string;
+  error?: string;
+  errorCode?: string;
+  runs: number;
+  check: Verdict | null;
+  filesChanged: string[];
+  linesAdded: number;
+  linesRemoved: number;
+  testsChanged: string[];
+  testsAdded: string[];
+  costUsd: number | null;
+  costSource?: string;
+  costPartial?: boolean;
+  tokens: number;
+  durationMs: number;
+  picked: boolean;
+  putAway: boolean;
+}
+
+export interface ComparisonTarget {
+  name: string;
+  model?: string;
+}
+
 export interface Context {
   usedTokens: number;
   maxTokens: number;
@@ -442,6 +502,11 @@ export interface Entry {
   inherited?: boolean;
   label?: string;
   size: number;
+}
+
+export interface EntryRef {
+  id: string;
+  entry: string;
 }
 
 export interface Example {
@@ -575,6 +640,11 @@ export interface Install {
   manager: string;
   selected: boolean;
   problem: string;
+}
+
+export interface Interval {
+  low: number;
+  high: number;
 }
 
 export interface KeyInfo {
@@ -758,6 +828,11 @@ export interface PermissionResolved {
   mode?: PermissionMode;
 }
 
+export interface Picked {
+  summary: string;
+  kept: string[];
+}
+
 export interface Plan {
   items: PlanItem[];
 }
@@ -871,6 +946,11 @@ export interface Repair {
   lost: string[];
 }
 
+export interface ReplayedTurn {
+  dir: string;
+  prompt: string;
+}
+
 export interface Report {
   id: string;
   name: string;
@@ -971,6 +1051,20 @@ export interface Scope {
   since?: string;
   until?: string;
   starred?: boolean;
+}
+
+export interface Score {
+  target: string;
+  trials: number;
+  checked: number;
+  passed: number;
+  firstTry: number;
+  testsChanged: number;
+  picked: number;
+  passRate: Interval | null;
+  medianDurationMs: number;
+  medianCostUsd: number | null;
+  priced: number;
 }
 
 export interface Script {
@@ -1255,6 +1349,15 @@ export interface UserInput {
   id?: string;
   text: string;
   images?: ImageFile[];
+}
+
+export interface Verdict {
+  passed: boolean;
+  exitCode: number | null;
+  attempts: number;
+  timedOut?: boolean;
+  output: string;
+  durationMs: number;
 }
 
 export interface Worktree {

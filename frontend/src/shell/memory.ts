@@ -5,10 +5,12 @@ import { call } from "../api/bridge";
 import type { ChatSettings, ImageFile, NewWorktree, ReviewScope, UserInput } from "../api/types";
 import type { DraftComment } from "../screens/changes/comments";
 import type { Branch } from "../screens/chat/branch";
+import type { CompareForm } from "../screens/compare/form";
 import { leave } from "./unsaved";
 
 export type Route =
   | { screen: "chat"; sessionId?: string }
+  | { screen: "compare"; id?: string; replayOf?: string }
   | { screen: "history"; sessionId?: string; messageId?: string }
   | { screen: "doctor" | "usage" | "agents" | "projects" | "transforms" | "apis" | "keys" | "settings" };
 
@@ -30,6 +32,7 @@ interface Memory {
   route?: Route;
   /** The roots of the projects that are folded away in the sidebar. */
   foldedProjects?: string[];
+  compare?: Partial<CompareForm>;
   transform?: TransformDraft;
   [transform: `sample.${string}`]: Sample | undefined;
   splitDiffs?: true;

@@ -2,6 +2,7 @@ import {
   Bot,
   Braces,
   ChartColumn,
+  Columns3,
   FolderGit2,
   History,
   KeyRound,
@@ -23,6 +24,7 @@ export interface Place {
 
 export const workPlaces: Place[] = [
   { icon: SquarePen, label: "New chat", route: { screen: "chat" }, key: "N" },
+  { icon: Columns3, label: "Compare", route: { screen: "compare" } },
   { icon: History, label: "History", route: { screen: "history" }, key: "H" },
 ];
 

@@ -5,6 +5,7 @@ import { onDemand } from "./onDemand";
 const AgentsScreen = onDemand("agents", async () => (await import("../screens/agents/AgentsScreen")).AgentsScreen);
 const ApisScreen = onDemand("apis", async () => (await import("../screens/apis/ApisScreen")).ApisScreen);
 const ChatScreen = onDemand("chat", async () => (await import("../screens/chat/ChatScreen")).ChatScreen);
+const CompareScreen = onDemand("compare", async () => (await import("../screens/compare/CompareScreen")).CompareScreen);
 const HistoryScreen = onDemand("history", async () => (await import("../screens/history/HistoryScreen")).HistoryScreen);
 const SessionScreen = onDemand("session", async () => (await import("../screens/history/SessionScreen")).SessionScreen);
 const KeysScreen = onDemand("keys", async () => (await import("../screens/keys/KeysScreen")).KeysScreen);
@@ -26,6 +27,8 @@ export function screenFor(route: Route) {
   switch (route.screen) {
     case "chat":
       return <ChatScreen sessionId={route.sessionId} />;
+    case "compare":
+      return <CompareScreen id={route.id} replayOf={route.replayOf} />;
     case "history":
       return route.sessionId ? <SessionScreen id={route.sessionId} messageId={route.messageId} /> : <HistoryScreen />;
     case "usage":

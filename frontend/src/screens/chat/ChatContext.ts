@@ -1,10 +1,14 @@
 import { createContext } from "react";
 
-/** What a row needs to know of its chat. */
-export const ChatContext = createContext({
-  sessionId: "",
+interface Chat {
+  sessionId: string;
   /** The text is a command's output, not Markdown. */
-  plain: false,
+  plain: boolean;
   /** The agent can start a new session from an earlier turn. */
-  canBranch: false,
-});
+  canBranch: boolean;
+  /** It is a narrow column of another screen: prompts and edits start closed, and there is no Changes panel. */
+  embedded?: boolean;
+}
+
+/** What a row needs to know of its chat. */
+export const ChatContext = createContext<Chat>({ sessionId: "", plain: false, canBranch: false });

@@ -1,6 +1,6 @@
 // The plain kinds of message, which the chat and History draw alike.
 
-import { Brain, CircleAlert, FoldVertical, Hourglass, Info, Webhook } from "lucide-react";
+import { Brain, CircleAlert, FoldVertical, Hourglass, Info, MessageSquare, Webhook } from "lucide-react";
 import type { Notice, RunError } from "../../api/types";
 import { Fix } from "../../components/Fix";
 import { clip } from "../../format";
@@ -12,6 +12,25 @@ export function Prompt({ text }: { text: string }) {
   return (
     <div className="max-h-96 min-w-0 overflow-y-auto rounded-xl bg-bubble px-3.5 py-2">
       <p className="text-base whitespace-pre-wrap wrap-anywhere">{clip(text)}</p>
+    </div>
+  );
+}
+
+/** A prompt as one line, which opens. */
+export function FoldedPrompt({ id, text }: { id: string; text: string }) {
+  const heading = (
+    <>
+      <MessageSquare role="img" aria-label="Prompt" />
+      <span className="truncate text-ink">{text.slice(0, 200)}</span>
+    </>
+  );
+  return (
+    <div className="my-1.5 rounded-lg bg-bubble px-2.5">
+      <Disclosure id={id} open={false} heading={heading}>
+        <p tabIndex={0} className="code max-h-60 overflow-y-auto px-0!">
+          {clip(text)}
+        </p>
+      </Disclosure>
     </div>
   );
 }

@@ -19,6 +19,7 @@ import { StreamingContext } from "./CodeBlock";
 import { ToggledContext } from "./Disclosure";
 import { onShowEnd } from "./focus";
 import { MarkdownPiece } from "./Markdown";
+import { FoldedPrompt } from "./Messages";
 import { PartView } from "./PartView";
 import type { Row } from "./rows";
 import { PendingContext } from "./ToolCard";
@@ -127,14 +128,15 @@ function RowMessage() {
 }
 
 const RowView = memo(function RowView({ row }: { row: Row }) {
-  const { plain } = use(ChatContext);
+  const { plain, embedded } = use(ChatContext);
   switch (row.kind) {
     case "prompt":
+      if (embedded) return <FoldedPrompt id={row.id} text={row.prompt.text} />;
       return <PromptRow prompt={row.prompt} index={row.message} />;
     case "ending":
       return <EndingRow answer={row.answer} index={row.message} />;
     case "part":
-      return <PartView part={row.part} plain={plain} closed={row.closed} />;
+      return <PartView part={row.part} plain={plain} closed={embedded === true || row.closed} />;
     case "piece":
       return (
         <div className="py-1.5">

@@ -9,6 +9,7 @@ import type { AssistantMessage, UserMessage } from "../../thread/fold";
 import { anyChangedFiles } from "../changes/state";
 import { StepDialog } from "../changes/StepDialog";
 import { TurnChanges } from "../changes/TurnChanges";
+import { ReplayButton } from "../compare/ReplayButton";
 import { retry, startEdit, startFork, turnsFrom } from "./branch";
 import { ChatContext } from "./ChatContext";
 import { Picture, Prompt } from "./Messages";
@@ -64,7 +65,7 @@ const endings: Partial<Record<AssistantMessage["status"], string>> = {
 };
 
 export function EndingRow({ answer, index }: { answer: AssistantMessage; index: number }) {
-  const { sessionId, canBranch } = use(ChatContext);
+  const { sessionId, canBranch, embedded } = use(ChatContext);
   const [retrying, setRetrying] = useState(false);
   const [asking, setAsking] = useState(false);
   const lastText = answer.parts.findLast((part) => part.type === "text");
@@ -79,7 +80,7 @@ export function EndingRow({ answer, index }: { answer: AssistantMessage; index: 
   }
   return (
     <>
-      <TurnChanges sessionId={sessionId} runId={answer.runId} />
+      {!embedded && <TurnChanges sessionId={sessionId} runId={answer.runId} />}
       <div className="flex min-h-7 items-center text-xs text-muted wrap-anywhere *:first:-ml-1.75">
         {lastText?.type === "text" && <CopyButton text={lastText.text} label="Copy the answer" />}
         {canBranch && (
@@ -90,6 +91,7 @@ export function EndingRow({ answer, index }: { answer: AssistantMessage; index: 
             <IconButton label="Fork from here" onClick={() => startFork(sessionId, index)}>
               <GitBranch />
             </IconButton>
+            <ReplayButton runId={answer.runId} />
           </>
         )}
         <span className="pl-1.75">{facts.join(" · ")}</span>

@@ -1,0 +1,36 @@
+// What the form for a new comparison holds. It is kept across restarts, as a chat's draft is.
+
+import type { ChatSettings } from "../../api/types";
+import { remember, useMemory } from "../../shell/memory";
+import { useStartup } from "../../shell/startup";
+import { useNewChatSettings } from "../chat/settings";
+
+export type Entrant = Pick<ChatSettings, "runtime" | "agent" | "model">;
+
+export interface CompareForm {
+  entrants: Entrant[];
+  dir: string;
+  prompt: string;
+  /** What was typed for each folder. Another has its project's check. */
+  checks: Record<string, string | undefined>;
+  retries: number;
+}
+
+export const mostEntrants = 8;
+
+export function useForm() {
+  const startup = useStartup();
+  const chatDir = useNewChatSettings()?.dir;
+  const kept = useMemory((memory) => memory.compare);
+  const agents = startup.runtimes.filter(({ needsConfig, capabilities }) => !needsConfig && capabilities.permissions);
+  const form: CompareForm = {
+    entrants: agents.slice(0, 2).map(({ id }) => ({ runtime: id })),
+    dir: chatDir?.length ? chatDir : startup.dir,
+    prompt: "",
+    checks: {},
+    retries: 1,
+    ...kept,
+  };
+  const change = (fields: Partial<CompareForm>) => remember("compare", { ...useMemory.getState().compare, ...fields });
+  return { form, change };
+}

@@ -1,0 +1,55 @@
+// How an entry's results read.
+
+import type { Comparison, ComparisonEntry, Verdict } from "../../api/types";
+import { formatCost } from "../../format";
+
+export type Tone = "busy" | "waiting" | "good" | "bad" | "plain";
+
+const steps: Record<string, string> = { preparing: "Preparing", working: "Working", checking: "Checking" };
+
+const limitsMet: Record<string, string> = { BUDGET: "Over budget", RATE_LIMIT: "Usage limit", MAX_TURNS: "Turn limit" };
+
+const endings: Record<string, string> = {
+  timeout: "Timed out",
+  cancelled: "Stopped",
+  interrupted: "Interrupted",
+};
+
+export const hasPassed = ({ status, check }: ComparisonEntry) => status === "completed" && check?.passed === true;
+
+export function outcomeOf(entry: ComparisonEntry, waits = false): { text: string; tone: Tone } {
+  const { status, step = "", errorCode = "", check, runs } = entry;
+  if (status === "running") {
+    if (waits || step === "waiting") return { text: "Waiting for you", tone: "waiting" };
+    if (step === "paused") return { text: "Paused by a usage limit", tone: "plain" };
+    return { text: (steps[step] ?? "Working") + (runs > 1 ? `, try ${runs}` : ""), tone: "busy" };
+  }
+  if (status === "failed") return { text: limitsMet[errorCode] ?? "Failed", tone: "bad" };
+  if (status !== "completed")
+    return { text: endings[status] ?? status, tone: status === "cancelled" ? "plain" : "bad" };
+  if (!check) return { text: "Not checked", tone: "plain" };
+  if (!check.passed) return { text: "Check failed", tone: "bad" };
+  return { text: check.attempts > 1 ? `Passed on try ${check.attempts}` : "Passed", tone: "good" };
+}
+
+export function verdictInWords({ passed, timedOut, exitCode }: Verdict) {
+  if (passed) return "The check passed";
+  if (timedOut) return "The check ran out of time";
+  return exitCode === null ? "The check was ended by a signal" : `The check exited with status ${exitCode}`;
+}
+
+export function summaryOf({ status, checkCommand, entries }: Comparison) {
+  const passed = entries.filter(hasPassed).length;
+  if (status === "running") return "Running";
+  if (status !== "completed" && passed === 0) return endings[status] ?? status;
+  return checkCommand ? `${passed} of ${entries.length} passed` : "Not checked";
+}
+
+export function formatDuration(milliseconds: number) {
+  if (milliseconds < 59_950) return `${(milliseconds / 1000).toFixed(1)} s`;
+  const seconds = Math.round(milliseconds / 1000);
+  return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+export const costOf = ({ costUsd, costSource, costPartial }: ComparisonEntry) =>
+  costUsd === null ? "Unknown" : formatCost(costUsd, costSource === "estimated") + (costPartial ? "+" : "");
