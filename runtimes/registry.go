@@ -126,5 +126,6 @@ func (r *Registry) Setup(ctx context.Context, id string, opts Options) (Setup, e
 	environ := proc.Layer(r.host.Environ(), own, keys, opts.ProjectEnv, configEnv, opts.Env, account)
 	return Setup{
 		Config: maps.Clone(opts.Config), Dir: dir, Environ: environ, Secrets: secrets, Sandbox: r.host.Sandbox,
+		Account: opts.Account.Name,
 	}, nil
 }

@@ -65,6 +65,8 @@ type Setup struct {
 	Dir string
 	// Environ is a child's whole environment, as NAME=value.
 	Environ []string
+	// Account is the name of [Options.Account], for advice.
+	Account string
 	// Secrets holds what a [SecretSender] has declared, by each use's first name.
 	Secrets map[string]string `json:"-"`
 	// Sandbox is the host's.

@@ -30,9 +30,10 @@ type Install struct {
 	Manager string
 	// Version is empty until the program has been started.
 	Version string
-	// Problem is why it can't be used. Broken says that it never got to run.
-	Problem string
-	Broken  bool
+	// Problem is why it can't be used. Broken says that it never got to run, and Slow
+	// that it only took too long.
+	Problem      string
+	Broken, Slow bool
 	// Selected is the one to use. First is the one that a terminal would run.
 	Selected, First bool
 

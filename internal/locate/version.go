@@ -58,7 +58,7 @@ func (i *Install) probe(ctx context.Context, env []string, fresh bool) {
 	said, _, _ := strings.Cut(out.Stderr, "\n")
 	switch version := versionNumber().FindString(out.Stdout); {
 	case errors.Is(err, context.DeadlineExceeded):
-		i.Problem = "it did not answer in time"
+		i.Problem, i.Slow = "it did not answer in time", true
 	case err != nil:
 		i.Problem, i.Broken = err.Error(), true
 	case !out.Exit.Success():

@@ -57,3 +57,16 @@ func launch(path string, args []string, input []byte, stdout *os.File) (err erro
 	}
 	return err
 }
+
+// Attach runs a program on this process's terminal, and waits for it. It is the user's to
+// end, so it gets no tree.
+func Attach(spec Spec) (Exit, error) {
+	cmd := exec.Command(spec.Path, spec.Args...) //nolint:noctx // Ctrl-C reaches it from the terminal.
+	cmd.Dir, cmd.Env = spec.Dir, spec.Env
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if err := start(cmd); err != nil {
+		return Exit{}, err
+	}
+	_ = cmd.Wait() // The outcome is in ProcessState.
+	return exitOf(cmd.ProcessState), nil
+}

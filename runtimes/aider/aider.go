@@ -34,7 +34,14 @@ var agent = agentcli.Agent{
 	Name: "aider", Command: "aider", Override: "AIDER_BIN", Places: []string{".local/bin"},
 	Install: "uv tool install --python 3.12 aider-chat",
 	SignIn:  "Set a valid key for the model's provider, such as ANTHROPIC_API_KEY or OPENAI_API_KEY.",
+	Recipe: doctor.Recipe{
+		Python: "aider-chat", PythonVersion: "3.12",
+		Script: "https://aider.chat/install.sh", WindowsScript: "https://aider.chat/install.ps1",
+	},
+	Keys: []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "OPENROUTER_API_KEY", "DEEPSEEK_API_KEY"},
 }
+
+func (adapter) Guide() doctor.Guide { return agent.Guide() }
 
 func (adapter) Describe() runtimes.Descriptor {
 	return runtimes.Descriptor{

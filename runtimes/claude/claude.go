@@ -27,7 +27,12 @@ var agent = agentcli.Agent{
 	Aliases: []string{"claude-code"}, Places: []string{".claude/local", ".local/share/claude"},
 	Package: "@anthropic-ai/claude-code", Tested: "2.1", Minimum: "2.1.114",
 	Install: "npm install -g @anthropic-ai/claude-code",
-	SignIn:  "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.",
+	SignIn:  "Run `paddock login claude`, or set a valid ANTHROPIC_API_KEY.",
+	Recipe: doctor.Recipe{
+		Node: "18.0.0", Script: "https://claude.ai/install.sh", WindowsScript: "https://claude.ai/install.ps1",
+	},
+	Login: doctor.LoginFlow{Args: []string{"auth", "login"}, Kind: doctor.InBrowserWithCode},
+	Keys:  []string{"ANTHROPIC_API_KEY"}, KeyInUse: keyInUse,
 }
 
 func (adapter) Describe() runtimes.Descriptor {

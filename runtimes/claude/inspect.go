@@ -65,6 +65,8 @@ func findAuth(ctx context.Context, setup runtimes.Setup, user settings, f *agent
 		Method    string `json:"authMethod"`
 		Provider  string `json:"apiProvider"`
 		KeySource string `json:"apiKeySource"`
+		Email     string `json:"email"`
+		Plan      string `json:"subscriptionType"`
 	}]([]byte(out.Stdout))
 	subscribed := strings.Contains(f.Read(configDir(setup), ".credentials.json"), `"claudeAiOauth"`)
 	if status.LoggedIn == nil {
@@ -89,6 +91,10 @@ func findAuth(ctx context.Context, setup runtimes.Setup, user settings, f *agent
 		login.Method = "api_key"
 	case status.Method == "claude.ai" || status.Method == "oauth_token":
 		login.Payer = doctor.Subscription
+		login.User, login.Plan = status.Email, status.Plan
+		if getenv("CLAUDE_CODE_OAUTH_TOKEN") != "" {
+			login.Source = "CLAUDE_CODE_OAUTH_TOKEN"
+		}
 	default:
 		login.Payer = doctor.UnknownPayer
 	}

@@ -53,7 +53,7 @@ func (c *conversation) failureOf(l resultLine) *runtimes.Error {
 	case l.Subtype == "error_max_turns" && c.turn.MaxTurns > 0:
 		return agent.MaxTurns(c.turn.MaxTurns)
 	default:
-		return cmp.Or(c.spentQuota(status, message), agent.APIFailure(status, message))
+		return cmp.Or(c.spentQuota(status, message), agent.APIFailure(status, withoutLoginCommand(message)))
 	}
 }
 

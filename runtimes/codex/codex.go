@@ -34,7 +34,13 @@ var agent = agentcli.Agent{
 	Name: "Codex", Command: "codex", Override: "CODEX_BIN", Shortcut: native,
 	Places: []string{".codex/packages"}, Package: "@openai/codex", Tested: "0.177", Minimum: "0.160.0",
 	Install: "npm install -g @openai/codex",
-	SignIn:  "Run `codex login`, or set a valid CODEX_API_KEY (Codex ignores OPENAI_API_KEY).",
+	SignIn:  "Run `paddock login codex`, or set a valid CODEX_API_KEY (Codex ignores OPENAI_API_KEY).",
+	Recipe: doctor.Recipe{
+		Node: "16.0.0", ScriptEnv: map[string]string{"CODEX_NON_INTERACTIVE": "1"},
+		Script: "https://chatgpt.com/codex/install.sh", WindowsScript: "https://chatgpt.com/codex/install.ps1",
+	},
+	Login: doctor.LoginFlow{Kind: doctor.InBrowser},
+	Keys:  []string{"OPENAI_API_KEY"}, KeyInUse: keyInUse,
 }
 
 func (adapter) Describe() runtimes.Descriptor {

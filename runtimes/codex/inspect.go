@@ -7,6 +7,7 @@ import (
 	"errors"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -40,6 +41,9 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 		err := ask(ctx, runtimes.Request{Setup: setup}, func(rpc *agentcli.RPC) error {
 			findAuth(rpc, setup, user, f)
 			findPlugins(rpc, f)
+			if runtime.GOOS == "windows" {
+				findSandbox(rpc, f)
+			}
 			// With a broken config.toml app-server goes on with defaults, where a run fails.
 			return errors.Join(rpc.Call("config/read", agentcli.Object{}, nil), findModels(rpc, user, f))
 		})
@@ -106,7 +110,9 @@ func findAuth(rpc *agentcli.RPC, setup runtimes.Setup, user settings, f *agentcl
 	subscribed := strings.Contains(f.Read(configDir(setup), "auth.json"), `"refresh_token"`)
 	var read struct {
 		Account struct {
-			Type string `json:"type"`
+			Type  string `json:"type"`
+			Email string `json:"email"`
+			Plan  string `json:"planType"`
 		} `json:"account"`
 		NeedsLogin bool `json:"requiresOpenaiAuth"`
 	}
@@ -127,7 +133,10 @@ func findAuth(rpc *agentcli.RPC, setup runtimes.Setup, user settings, f *agentcl
 		f.Overridden = subscribed
 	case read.Account.Type != "":
 		payer := cmp.Or(payers[read.Account.Type], doctor.UnknownPayer)
-		f.Auth = doctor.Known(doctor.Login{Method: read.Account.Type, Payer: payer, Source: "codex login"})
+		f.Auth = doctor.Known(doctor.Login{
+			Method: read.Account.Type, Payer: payer, Source: "codex login",
+			User: read.Account.Email, Plan: read.Account.Plan,
+		})
 	case read.NeedsLogin:
 		f.Auth = doctor.Known[doctor.Login]()
 	}

@@ -13,6 +13,9 @@ import (
 type Report struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
+	// Agent and Account are set by a host that examined a saved agent, or a named account.
+	Agent   string `json:"agent,omitempty"`
+	Account string `json:"account,omitempty"`
 	// Available is set if no check failed.
 	Available bool      `json:"available"`
 	Version   string    `json:"version"`
@@ -31,7 +34,28 @@ type Check struct {
 	Detail string `json:"detail"`
 	Reason Reason `json:"reason"`
 	Fix    string `json:"fix"`
+	// Action is set by a host that can make the fix itself. Target is what it acts on.
+	Action Action `json:"action,omitempty"`
+	Target string `json:"target,omitempty"`
 }
+
+// An Action is a fix that a host can make.
+type Action string
+
+// The actions, each with what its target is.
+const (
+	ActionInstall  Action = "install"
+	ActionUpdate   Action = "update"
+	ActionSignIn   Action = "sign-in"
+	ActionPin      Action = "pin"     // An install's path.
+	ActionUnset    Action = "unset"   // A setting.
+	ActionSetKey   Action = "set-key" // A key's name.
+	ActionUnlink   Action = "unlink"  // A key's name.
+	ActionMoveKeys Action = "move-keys"
+	ActionRepair   Action = "repair"
+	ActionSync     Action = "sync"
+	ActionRecheck  Action = "recheck"
+)
 
 // A Status is a check's verdict.
 type Status string

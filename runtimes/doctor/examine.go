@@ -55,19 +55,23 @@ func Examine(ctx context.Context, registry *runtimes.Registry, id string, opts O
 
 	var report Report
 	environ := cache.Stable(setup.Environ)
-	entry := cache.For(setup.Environ, "report", runtime.Describe().ID, setup.Config, project, environ, setup.Secrets)
-	if !opts.Fresh && !opts.Deep && entry.Get(maxAge, &report) {
+	login := RecordOf(runtime, setup)
+	entry := func(last rejection) cache.Entry {
+		id := runtime.Describe().ID
+		return cache.For(setup.Environ, "report", id, setup.Config, project, environ, setup.Secrets, last.At)
+	}
+	if !opts.Fresh && !opts.Deep && entry(login.read()).Get(maxAge, &report) {
 		return report, nil
 	}
 	report, complete := check(ctx, runtime, setup)
-	deep := opts.Deep && report.Available && report.Inspection != nil
-	if deep {
-		report.prove(ctx, registry, opts.Run, runtime.Capabilities(ctx, setup))
+	if opts.Deep && report.Available && report.Inspection != nil {
+		login.Note(report.prove(ctx, registry, opts.Run, runtime.Capabilities(ctx, setup)))
 	}
-	report.trackRejection(setup, deep)
+	last := login.read()
+	report.repeatRejection(last, setup)
 	if complete && len(report.Sources) > 0 && ctx.Err() == nil {
 		self, _ := os.Executable()
-		entry.Put(report, append(report.Sources, self)...)
+		entry(last).Put(report, append(report.Sources, self)...)
 	}
 	return report, ctx.Err()
 }
@@ -100,17 +104,18 @@ func (r *Report) judge() {
 	r.Available = !slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Status == Fail })
 }
 
-// prove adds the outcome of a real turn.
+// prove adds the outcome of a real turn, and returns it.
 func (r *Report) prove(
 	ctx context.Context, registry *runtimes.Registry, opts runtimes.Options, can runtimes.Capabilities,
-) {
+) runtimes.Result {
 	defer r.judge()
 	opts.Timeout = time.Minute
 	if len(can.PermissionModes) > 0 {
 		opts.PermissionMode = can.PermissionModes[0]
 	}
 	failure := &runtimes.Error{Message: "The turn was cancelled."}
-	if result, err := tinyTurn(ctx, registry, r.ID, opts); err != nil {
+	result, err := tinyTurn(ctx, registry, r.ID, opts)
+	if err != nil {
 		failure.Message = err.Error()
 	} else if result.Success {
 		failure = nil
@@ -137,6 +142,7 @@ func (r *Report) prove(
 			Name: "Deep check", Status: Fail, Detail: failure.Message, Reason: TurnFailed, Fix: failure.Fix,
 		})
 	}
+	return result
 }
 
 func tinyTurn(

@@ -1,5 +1,11 @@
 package doctor
 
+import (
+	"context"
+
+	"github.com/paddock-app/paddock/runtimes"
+)
+
 // A Guided runtime says how its agent is installed and signed in to.
 type Guided interface {
 	Guide() Guide
@@ -19,6 +25,11 @@ type Guide struct {
 	Login  LoginFlow
 	// Keys are the variables from which it takes an API key, the usual one first.
 	Keys []string
+	// KeyAddress is the variable that sends the first of those to another address.
+	KeyAddress string
+	// LocalEnv, if set, returns the config's env with which it uses a model of a local server,
+	// such as http://localhost:11434.
+	LocalEnv func(address, model string) map[string]any
 	// OnRequest keeps it out of lists unless it is installed or asked for.
 	OnRequest bool
 }
@@ -49,6 +60,12 @@ type LoginFlow struct {
 	Kind    LoginKind
 	// Hint is what the user should know first, such as "Type /auth.".
 	Hint string
+}
+
+// An Authenticator signs in over its agent's protocol, in place of a [LoginFlow]'s command.
+// It calls open with the address for the user's browser, and returns once they are done there.
+type Authenticator interface {
+	SignIn(ctx context.Context, setup runtimes.Setup, open func(address string)) error
 }
 
 // A LoginKind says what a sign-in needs.

@@ -64,6 +64,9 @@ type Login struct {
 	Payer  Payer  `json:"payer"`
 	// Source is the variable or the file that holds the credential.
 	Source string `json:"source"`
+	// User and Plan are what the agent says of a subscription, such as an e-mail address and "max".
+	User string `json:"user,omitempty"`
+	Plan string `json:"plan,omitempty"`
 }
 
 // A Payer says whose bill a run is on.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 	"github.com/paddock-app/paddock/runtimes/internal/schema"
@@ -40,7 +41,15 @@ var agent = agentcli.Agent{
 	Name: "Gemini CLI", Command: "gemini", Override: "GEMINI_BIN",
 	Package: "@google/gemini-cli", Tested: "0.72",
 	Install: "npm install -g @google/gemini-cli",
-	SignIn:  "Run `gemini` and sign in, or set a valid GEMINI_API_KEY.",
+	SignIn: "Give it a valid GEMINI_API_KEY: `paddock login gemini --api-key`. " +
+		"Google no longer accepts personal accounts in Gemini CLI.",
+	Recipe: doctor.Recipe{Node: "20.0.0"},
+	Login: doctor.LoginFlow{
+		Kind: doctor.InTerminal,
+		Hint: "Google no longer accepts personal accounts here, so most people need an API key. " +
+			"For a Code Assist licence or Vertex AI, or to switch to your key, type /auth.",
+	},
+	Keys: []string{"GEMINI_API_KEY"}, KeyInUse: keyInUse, Refusal: "no longer supported for Gemini Code Assist",
 }
 
 type config struct {

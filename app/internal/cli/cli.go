@@ -114,7 +114,7 @@ With no command, it opens the window if that is installed.`,
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if examine {
-				return c.examine(cmd.Context(), flags.exam, args, flags.asJSON)
+				return c.examine(cmd.Context(), flags, args)
 			}
 			if window := instance.Window(); window != "" {
 				c.working = true
@@ -130,7 +130,7 @@ With no command, it opens the window if that is installed.`,
 	root.Flags().AddFlagSet(afterD)
 	root.AddCommand(c.run(), c.chat(), c.ps(), c.attach(), c.answer(), c.send(), c.stop(), c.keeper())
 	root.AddCommand(c.worktrees())
-	root.AddCommand(c.doctor(), c.inspect(), c.lookUp(), c.runtimes())
+	root.AddCommand(c.doctor(), c.install(), c.login(), c.inspect(), c.lookUp(), c.runtimes())
 	root.AddCommand(c.diff(), c.undo(), c.redo())
 	root.AddCommand(c.compare(), c.replay(), c.comparisons(), c.comparisonOwner())
 	root.AddCommand(c.history(), c.usage(), c.quota(), c.prices())

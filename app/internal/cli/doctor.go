@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/paddock-app/paddock/app/internal/health"
+	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
@@ -16,20 +17,23 @@ import (
 type doctorFlags struct {
 	exam   health.Exam
 	asJSON bool
+	all    bool
 }
 
 func (f *doctorFlags) register(set *pflag.FlagSet) {
 	set.BoolVar(&f.asJSON, "json", false, "print JSON")
 	set.BoolVar(&f.exam.Deep, "deep", false, "prove each login with one tiny turn, which is billed")
 	set.BoolVar(&f.exam.Fresh, "fresh", false, "probe again, even if nothing has changed")
+	set.BoolVar(&f.all, "all", false, "show every row, and the untested agents that are not installed")
+	set.StringVar(&f.exam.Account, "account", "", "check the account of this `name`")
 }
 
 func (c *cli) doctor() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "doctor [ID...]",
+		Use:   "doctor [ID|AGENT...]",
 		Short: "Check that the agents can run, and say how to fix them",
 		Long: `Check that the agents can run, and say how to fix them. No model is called,
-except with --deep.
+except with --deep. Name runtimes or saved agents to check only those.
 
 The exit status is 1 if a runtime that you name can't run. With no ID, one that
 is merely not installed or not signed in is no failure.`,
@@ -38,8 +42,9 @@ is merely not installed or not signed in is no failure.`,
 	}
 	var flags doctorFlags
 	flags.register(cmd.Flags())
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"account": completeAccounts})
 	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
-		return c.examine(cmd.Context(), flags.exam, ids, flags.asJSON)
+		return c.examine(cmd.Context(), flags, ids)
 	}
 	return cmd
 }
@@ -52,40 +57,41 @@ func (c *cli) lookUp() *cobra.Command {
 	}
 }
 
-func (c *cli) examine(ctx context.Context, exam health.Exam, ids []string, asJSON bool) error {
+func (c *cli) examine(ctx context.Context, flags doctorFlags, ids []string) error {
 	c.working = true
 	services := service.Open(ctx, c.program) // A store that does not open is a finding.
 	defer services.Close()
-	reports, err := services.Doctor.Examine(ctx, exam, ids...)
+	reports, err := services.Doctor.Examine(ctx, flags.exam, ids...)
 	if err != nil {
 		return err
+	}
+	if len(reports) == 0 {
+		return problem.Invalidf("there is no account %q: see \"paddock accounts list\"", flags.exam.Account)
+	}
+	board := newBoard(ctx, c, services)
+	whole := flags.all || len(ids) > 0
+	if !whole {
+		reports = slices.DeleteFunc(reports, board.isOnRequest)
 	}
 	if newer := health.NewerPaddock(c.program.Version); newer != "" {
 		defer c.err.line("Paddock " + newer + " is out; this is " + c.program.Version + ".")
 	}
-	if asJSON {
+	switch {
+	case flags.asJSON:
 		for i := range reports {
 			reports[i].Inspection = nil // That is for "paddock inspect".
 		}
 		err = c.out.json(reports)
-	} else {
-		c.showReports(reports)
+	case whole:
+		board.showEach(ctx, reports)
+	default:
+		board.showAll(ctx, reports)
 	}
 	fails := func(r doctor.Report) bool { return health.Broken(r) || len(ids) > 0 && !r.Available }
 	if slices.ContainsFunc(reports, fails) {
 		return exitFailed
 	}
 	return err
-}
-
-func (c *cli) showReports(reports []doctor.Report) {
-	for i, report := range reports {
-		if i > 0 {
-			c.out.line("")
-		}
-		c.out.line(c.out.paint(bold, report.Name) + c.out.paint(faint, " ("+report.ID+")"))
-		c.out.checks(report.Checks)
-	}
 }
 
 func (s *screen) checks(checks []doctor.Check) {

@@ -35,6 +35,8 @@ func (c *cli) inspect() *cobra.Command {
 	var exam health.Exam
 	cmd.Flags().StringVar(&exam.Dir, "cwd", ".", "list what this project's `folder` adds, too")
 	cmd.Flags().BoolVar(&exam.Fresh, "fresh", false, "probe again, even if nothing has changed")
+	cmd.Flags().StringVar(&exam.Account, "account", "", "inspect the account of this `name`")
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"account": completeAccounts})
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
 		if err := suggest.Check("subject", args[1], subjects); err != nil {

@@ -44,6 +44,8 @@ type API struct {
 	committing atomic.Pointer[context.CancelCauseFunc]
 	// document is that of the [OpenedAPI].
 	document atomic.Pointer[openapi.Document]
+	// tasks are the installs and sign-ins that are under way.
+	tasks tasks
 	// edited is set while a form has edits that are not saved.
 	edited atomic.Bool
 }

@@ -18,6 +18,16 @@ func (a *API) Examine(ctx context.Context, p struct {
 	return reports[0], err
 }
 
+// Subjects lists what the doctor reports on.
+func (a *API) Subjects(ctx context.Context, _ None) ([]health.Subject, error) {
+	return a.services.Doctor.Subjects(ctx), nil
+}
+
+// Activity says how much an account of an agent has been used.
+func (a *API) Activity(ctx context.Context, p AgentAccount) (health.Activity, error) {
+	return health.ActivityOf(ctx, a.services.History, p.ID, p.Account)
+}
+
 // BugReport words the reports that are on screen for sharing.
 func (a *API) BugReport(_ context.Context, reports []doctor.Report) (string, error) {
 	return health.BugReport(a.program.Version, reports), nil

@@ -16,6 +16,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/compare"
 	"github.com/paddock-app/paddock/app/internal/history"
+	"github.com/paddock-app/paddock/app/internal/install"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/workspace/review"
@@ -58,6 +59,7 @@ var renamedTypes = map[reflect.Type]string{
 	reflect.TypeFor[runs.Update]():             "ChatUpdate",
 	reflect.TypeFor[worktrees.ConflictError](): "WorktreeConflict",
 	reflect.TypeFor[runs.Snapshot]():           "ChatSnapshot",
+	reflect.TypeFor[install.Plan]():            "InstallPlan",
 }
 
 // declarations collects TypeScript by name, and knows the types that reflection
@@ -85,6 +87,9 @@ func typeScript() string {
 	union(d, "RuleScope", runtimes.ScopeSession, runtimes.ScopeProject)
 	union(d, "QueueStatus", runs.Sending, runs.Queued, runs.Held)
 	union(d, "HunkState", review.Present, review.Reverted, review.Edited)
+	union(d, "LoginKind", "", doctor.InTerminal, doctor.InBrowser, doctor.InBrowserWithCode)
+	union(d, "FixAction", doctor.ActionInstall, doctor.ActionUpdate, doctor.ActionSignIn, doctor.ActionPin, doctor.ActionUnset, doctor.ActionSetKey,
+		doctor.ActionUnlink, doctor.ActionMoveKeys, doctor.ActionRepair, doctor.ActionSync, doctor.ActionRecheck)
 	union(d, "CheckStatus", doctor.OK, doctor.Info, doctor.Unknown, doctor.Warn, doctor.Fail)
 	union(d, "RunStatus", store.StatusRunning, runtimes.StatusCompleted, runtimes.StatusFailed, runtimes.StatusCancelled, runtimes.StatusTimeout, store.StatusInterrupted)
 

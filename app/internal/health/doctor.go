@@ -1,12 +1,11 @@
 // Package health owns the doctor, which examines the runtimes and Paddock itself,
-// and the hints about updates.
+// the hints about updates, and the fixes: installing, signing in and moving keys.
 package health
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -30,6 +29,7 @@ type Doctor struct {
 	settings saved.Settings
 	keys     saved.Keys
 	agents   saved.Agents
+	accounts saved.Accounts
 	// store is nil, and so are the saved things, where storeErr is set.
 	store    *store.Store
 	storeErr error
@@ -37,7 +37,10 @@ type Doctor struct {
 
 // NewDoctor takes a registry that has no journal.
 func NewDoctor(db *store.Store, registry *runtimes.Registry, things saved.Things) Doctor {
-	return Doctor{store: db, registry: registry, settings: things.Settings, keys: things.Keys, agents: things.Agents}
+	return Doctor{
+		store: db, registry: registry,
+		settings: things.Settings, keys: things.Keys, agents: things.Agents, accounts: things.Accounts,
+	}
 }
 
 // NewDoctorWithoutStore reports why the store did not open, and examines the rest.
@@ -51,35 +54,70 @@ type Exam struct {
 	Dir string `json:"dir,omitempty"`
 	// Agent is a saved agent whose config and keys are used.
 	Agent string `json:"agent,omitempty"`
-	Fresh bool   `json:"fresh,omitempty"`
-	Deep  bool   `json:"deep,omitempty"`
+	// Account is a named account of the runtime.
+	Account string `json:"account,omitempty"`
+	Fresh   bool   `json:"fresh,omitempty"`
+	Deep    bool   `json:"deep,omitempty"`
 }
 
-// Examine returns a report for each id, or for everything. They are made side by side.
-func (d Doctor) Examine(ctx context.Context, exam Exam, ids ...string) ([]doctor.Report, error) {
-	if len(ids) == 0 {
-		for _, runtime := range d.registry.Runtimes() {
-			ids = append(ids, runtime.Describe().ID)
-		}
-		ids = append(ids, SelfID)
-	}
-	reports := make([]doctor.Report, len(ids))
-	errs := make([]error, len(ids))
+// Examine returns a report for each id or saved agent's name. With none, it examines every
+// runtime and named account, and Paddock. The reports are made side by side.
+func (d Doctor) Examine(ctx context.Context, exam Exam, names ...string) ([]doctor.Report, error) {
+	jobs := d.jobsFor(ctx, exam, names)
+	reports := make([]doctor.Report, len(jobs))
+	errs := make([]error, len(jobs))
 	var all sync.WaitGroup
-	for i, id := range ids {
+	for i, job := range jobs {
 		all.Go(func() {
 			defer func() { // It reads agents' settings and output, and the window has runs going on.
 				if cause := recover(); cause != nil {
-					reports[i] = d.redact(crashReport(id, cause))
+					reports[i] = d.redact(crashReport(job.id, cause))
 				}
 			}()
-			report, err := d.examine(ctx, exam, id)
+			report, err := d.examine(ctx, job.exam, job.id)
+			report.Agent = job.exam.Agent
+			d.addActions(ctx, &report)
 			reports[i] = d.redact(report)
 			errs[i] = err
 		})
 	}
 	all.Wait()
 	return reports, errors.Join(errs...)
+}
+
+// A job is one report to make.
+type job struct {
+	id   string
+	exam Exam
+}
+
+func (d Doctor) jobsFor(ctx context.Context, exam Exam, names []string) (jobs []job) {
+	for _, name := range names {
+		jobs = append(jobs, d.jobFor(ctx, exam, name))
+	}
+	if len(names) > 0 {
+		return jobs
+	}
+	for _, subject := range d.Subjects(ctx) {
+		if exam.Account == "" || strings.EqualFold(exam.Account, subject.Account) {
+			own := exam
+			own.Account = subject.Account
+			jobs = append(jobs, job{id: subject.ID, exam: own})
+		}
+	}
+	return jobs
+}
+
+// jobFor takes a name for a saved agent's only if no runtime has it.
+func (d Doctor) jobFor(ctx context.Context, exam Exam, name string) job {
+	_, unknown := d.registry.Lookup(name)
+	if unknown != nil && d.storeErr == nil && !strings.EqualFold(name, SelfID) {
+		if agent, err := d.agents.Get(ctx, name); err == nil {
+			exam.Agent = agent.Name
+			return job{id: agent.RuntimeID, exam: exam}
+		}
+	}
+	return job{id: name, exam: exam}
 }
 
 func crashReport(id string, cause any) doctor.Report {
@@ -105,10 +143,16 @@ func (d Doctor) examine(ctx context.Context, exam Exam, id string) (doctor.Repor
 	if err != nil {
 		return doctor.Report{}, err
 	}
+	if _, err := d.registry.Setup(ctx, id, runtimes.Options{Account: opts.Account}); err != nil && opts.Account.Dir != "" {
+		return missingFolderReport(described, opts.Account, err), nil
+	}
 	if _, err := d.registry.Setup(ctx, id, runtimes.Options{Config: opts.Config, Keys: opts.Keys}); err != nil {
-		return missingKeyReport(described, err), nil
+		report := missingKeyReport(described, err)
+		report.Account = opts.Account.Name
+		return report, nil
 	}
 	report, err := doctor.Examine(ctx, d.registry, id, doctor.Options{Run: opts, Fresh: exam.Fresh, Deep: exam.Deep})
+	report.Account = opts.Account.Name
 	if exam.Agent == "" {
 		checkDefaultModel(&report, configinfo.Model(opts.Config))
 	}
@@ -117,7 +161,9 @@ func (d Doctor) examine(ctx context.Context, exam Exam, id string) (doctor.Repor
 		report.Checks = append(d.keys.ProviderRows(ctx), report.Checks...)
 	}
 	addUpdateHint(&report)
-	d.addCoverage(ctx, &report)
+	if report.Account == "" { // The import counts all of an agent's accounts together.
+		d.addCoverage(ctx, &report)
+	}
 	return report, err
 }
 
@@ -149,7 +195,21 @@ func (d Doctor) optionsFor(ctx context.Context, id string, exam Exam) (opts runt
 	linked, linksErr := d.keys.LinkedTo(ctx, id)
 	opts.Config = configinfo.Merge(defaults.Config, agent.RuntimeConfig)
 	opts.Keys = slices.Concat(linked, agent.Keys)
-	return opts, errors.Join(err, settingsErr, linksErr)
+	account, accountErr := d.accounts.ForRun(ctx, id, exam.Account)
+	opts.Account = account
+	return opts, errors.Join(err, settingsErr, linksErr, accountErr)
+}
+
+func missingFolderReport(runtime runtimes.Descriptor, account runtimes.Account, err error) doctor.Report {
+	detail, fix, _ := strings.Cut(err.Error(), ": ")
+	row := doctor.Check{
+		Name: "Account", Status: doctor.Fail, Reason: doctor.OverrideInvalid,
+		Detail: sentence(detail), Fix: sentence(fix),
+	}
+	return doctor.Report{
+		ID: runtime.ID, Name: runtime.Name, Account: account.Name,
+		CheckedAt: time.Now().UTC(), Checks: []doctor.Check{row},
+	}
 }
 
 // missingKeyReport is the report on a runtime whose runs would stop at a secret.
@@ -160,37 +220,11 @@ func missingKeyReport(runtime runtimes.Descriptor, err error) doctor.Report {
 	}
 	if missing, ok := errors.AsType[*runtimes.MissingSecretError](err); ok {
 		row.Fix = "paddock keys set " + missing.Name
+		row.Action, row.Target = doctor.ActionSetKey, missing.Name
 	} else if errors.Is(err, keyring.ErrLocked) {
 		row.Reason = doctor.KeyringLocked
 	} else if errors.Is(err, keyring.ErrNoKeyring) {
 		row.Reason = doctor.KeyringMissing
 	}
 	return doctor.Report{ID: runtime.ID, Name: runtime.Name, CheckedAt: time.Now().UTC(), Checks: []doctor.Check{row}}
-}
-
-// Broken reports whether something is wrong, beyond not being installed or signed in.
-func Broken(report doctor.Report) bool {
-	notSetUp := []doctor.Reason{doctor.NotOnPath, doctor.WSLOnly, doctor.AuthMissing}
-	return slices.ContainsFunc(report.Checks, func(c doctor.Check) bool {
-		return c.Status == doctor.Fail && !slices.Contains(notSetUp, c.Reason)
-	})
-}
-
-// BugReport returns the reports as text to share: without the home folder's name,
-// and without the names of the user's servers, skills and plugins.
-func BugReport(version string, reports []doctor.Report) string {
-	text := "Paddock " + version + "\n"
-	for _, report := range reports {
-		text += "\n" + report.Name + "\n"
-		for _, c := range report.Checks {
-			if c.Status == doctor.OK && slices.Contains([]string{"MCP", "Skills", "Plugins"}, c.Name) {
-				c.Detail = "Some"
-			}
-			text += strings.TrimRight(fmt.Sprintf("  %-7s %s: %s %s", c.Status, c.Name, c.Detail, c.Reason), " ") + "\n"
-		}
-	}
-	if home, err := os.UserHomeDir(); err == nil && len(home) > 1 {
-		text = strings.ReplaceAll(text, home, "~")
-	}
-	return text
 }

@@ -55,6 +55,7 @@ func checkDefaultModel(report *doctor.Report, model string) {
 		report.Checks = append(report.Checks, doctor.Check{
 			Name: "Default model", Status: doctor.Fail, Reason: doctor.OverrideInvalid,
 			Detail: err.Error(), Fix: "paddock config unset " + saved.ModelSetting(report.ID),
+			Action: doctor.ActionUnset, Target: saved.ModelSetting(report.ID),
 		})
 	}
 }

@@ -3,29 +3,32 @@ package health
 import (
 	"context"
 	"encoding/json"
+	"os"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
 
 // redactionRows has a row for each way in which keeping keys out of the store needs the user.
 func (d Doctor) redactionRows(ctx context.Context) (rows []doctor.Check) {
 	db := d.store
-	warn := func(detail, fix string) {
+	warn := func(detail, fix string, action doctor.Action) {
 		rows = append(rows, doctor.Check{
 			Name: "Redaction", Status: doctor.Warn, Reason: doctor.PlaintextKey, Detail: detail, Fix: fix,
+			Action: action,
 		})
 	}
 	if unread, _ := d.store.Vault().Unread(ctx); len(unread) > 0 {
 		warn("Paddock can't hide "+strings.Join(unread, ", ")+" until it has read the keyring once.",
-			"Unlock the keyring, and run `paddock history sync`.")
+			"Unlock the keyring, and run `paddock history sync`.", doctor.ActionSync)
 	}
 	if db.Known().Owed() {
-		warn("A secret has yet to be taken out of the stored history.", "paddock history sync")
+		warn("A secret has yet to be taken out of the stored history.", "paddock history sync", doctor.ActionSync)
 	}
 	if things, _ := db.Redacted(ctx); len(things) > 0 {
 		warn("A key was taken out of: "+strings.Join(things, ", ")+".",
-			"Edit each, and name the key where it says [redacted].")
+			"Edit each, and name the key where it says [redacted].", "")
 	}
 	return rows
 }
@@ -43,4 +46,15 @@ func (d Doctor) redact(report doctor.Report) doctor.Report {
 	clean := doctor.Report{Sources: report.Sources}
 	_ = json.Unmarshal(known.MaskJSON(doc), &clean)
 	return clean
+}
+
+// redacting is for the output of an installer or a sign-in.
+func (d Doctor) redacting(show func(line string)) func(line string) {
+	own := redact.New(redact.FromEnv(os.Environ())...)
+	return func(line string) {
+		if d.storeErr == nil {
+			line = d.store.Known().Redactor().String(line)
+		}
+		show(own.String(line))
+	}
 }

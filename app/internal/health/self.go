@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/shirou/gopsutil/v3/disk"
@@ -15,6 +16,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/logfile"
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/internal/datadir"
+	"github.com/paddock-app/paddock/internal/git"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/store"
@@ -40,7 +42,7 @@ func (d Doctor) examineSelf(ctx context.Context) doctor.Report {
 		}
 		report.Checks = append(report.Checks, d.redactionRows(ctx)...)
 	}
-	report.Checks = append(report.Checks, keyringRow(ctx), d.plainTextRow(), logRow())
+	report.Checks = append(report.Checks, keyringRow(ctx), d.plainTextRow(), gitRow(ctx), logRow())
 	if memory, err := mem.VirtualMemoryWithContext(ctx); err == nil {
 		const fix = "Close other programs; `paddock ps` shows what the agents use."
 		report.Checks = append(report.Checks, roomRow("Memory", memory.Available, memory.Total, fix))
@@ -63,6 +65,7 @@ func storeRow(ctx context.Context, db *store.Store) doctor.Check {
 		row.Status = doctor.Fail
 		row.Reason = doctor.StoreUnusable
 		row.Fix = "paddock history check --repair"
+		row.Action = doctor.ActionRepair
 		row.Detail += " is damaged."
 	case health == store.PartlyChecked:
 		row.Status = doctor.Info
@@ -113,6 +116,31 @@ func roomRow(name string, free, total uint64, fix string) doctor.Check {
 		row.Fix = fix
 	}
 	return row
+}
+
+func gitRow(ctx context.Context) doctor.Check {
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+	defer cancel()
+	var version string
+	program, err := git.Find(os.Environ())
+	if err == nil {
+		version, err = program.Line(ctx, "version")
+	}
+	switch {
+	case err == nil:
+		return doctor.Check{Name: "Git", Status: doctor.OK, Detail: strings.TrimPrefix(version, "git version ")}
+	case ctx.Err() != nil:
+		return doctor.Check{
+			Name: "Git", Status: doctor.Unknown, Reason: doctor.ProbeSlow,
+			Detail: "It did not answer in time.", Fix: "Check again when the machine is less busy.",
+		}
+	}
+	cause, _, _ := strings.Cut(err.Error(), ";")
+	return doctor.Check{
+		Name: "Git", Status: doctor.Warn, Reason: doctor.GitMissing,
+		Detail: cause + ". Diffs, undo, worktrees and comparisons need it.",
+		Fix:    "Install git from https://git-scm.com, or with your system's package manager.",
+	}
 }
 
 func logRow() doctor.Check {

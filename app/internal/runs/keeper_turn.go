@@ -8,6 +8,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/doctor"
 )
 
 // A turn is a run, and the time before it in which keys are read and the prompt is transformed.
@@ -21,6 +22,7 @@ type turn struct {
 	mode    runtimes.PermissionMode
 	// options are the spec's, completed.
 	options runtimes.Options
+	login   doctor.LoginRecord
 }
 
 // beginTurn makes the session busy. The caller holds mu, and then calls start without it.
@@ -91,6 +93,7 @@ func (k *keeper) startUnasked(spec Spec, input runtimes.Input) {
 func (k *keeper) adopt(t *turn, plan Plan, session *runtimes.Session, run *runtimes.Run, input runtimes.UserInput) {
 	t.session, t.run = session, run
 	t.mode, t.options = plan.Mode, plan.Options
+	t.login = plan.login
 	k.status.RunID = run.ID()
 	input.Text = session.Redact(input.Text)
 	k.publish(entry{Prompt: &runtimes.Event{RunID: run.ID(), Body: input}})
@@ -112,6 +115,7 @@ func (k *keeper) follow(t *turn) {
 		k.mu.Unlock()
 	}
 	result := t.run.Wait()
+	t.login.Note(result)
 	// Without it, attach folds the stored events instead.
 	_ = k.launcher.store.SaveResult(context.WithoutCancel(t.ctx), t.run.ID(), result)
 	next := k.launcher.afterLimit(t.ctx, t, result)

@@ -14,6 +14,7 @@ import (
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/configinfo"
+	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/runtimes/tools"
 	"github.com/paddock-app/paddock/runtimes/tools/mcp"
 )
@@ -36,6 +37,8 @@ type Plan struct {
 	// ownMode is the saved agent's.
 	ownMode runtimes.PermissionMode
 	tools   *tools.Catalog
+	// login hears how the run ends, for the doctor.
+	login doctor.LoginRecord
 }
 
 // Prepare completes a spec with the user's settings, keys and trust. It starts nothing.
@@ -79,6 +82,9 @@ func (l Launcher) prepare(ctx context.Context, t target, spec Spec) (Plan, error
 		return Plan{}, err
 	}
 	plan.Dir = setup.Dir
+	if opts.Profile == "" { // A profile may choose another provider.
+		plan.login = doctor.RecordOf(t.runtime, setup)
+	}
 	plan.can = t.runtime.Capabilities(ctx, setup)
 	if opts.Tools != nil {
 		plan.can = plan.can.WithTools()

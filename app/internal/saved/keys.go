@@ -114,16 +114,25 @@ func (k Keys) find(ctx context.Context, name string) (KeyInfo, error) {
 	return KeyInfo{}, problem.Invalid(suggest.Unknown("key", name, names))
 }
 
-// Set stores a value, without the space that pasting brings along.
-func (k Keys) Set(ctx context.Context, name, value string) error {
+// CleanKey returns a value without the space that pasting brings along, or why it is no key.
+func CleanKey(value string) (string, error) {
 	value = strings.TrimSpace(strings.Trim(strings.TrimSpace(value), "\ufeff\u200b"))
 	switch {
 	case value == "":
-		return problem.Invalidf("the value is empty")
+		return "", problem.Invalidf("the value is empty")
 	case len(value) > MaxSecretBytes:
-		return problem.Invalidf("the value is larger than the limit of %d KiB", MaxSecretBytes>>10)
+		return "", problem.Invalidf("the value is larger than the limit of %d KiB", MaxSecretBytes>>10)
 	case strings.ContainsAny(value, "\x00\x01\x1b"):
-		return problem.Invalidf("the value holds control characters")
+		return "", problem.Invalidf("the value holds control characters")
+	}
+	return value, nil
+}
+
+// Set stores a value, as [CleanKey] gives it.
+func (k Keys) Set(ctx context.Context, name, value string) error {
+	value, err := CleanKey(value)
+	if err != nil {
+		return err
 	}
 	if err := k.CheckName(name); err != nil {
 		return err

@@ -39,7 +39,7 @@ func (k Keys) test(ctx context.Context, name string, service KeyService) (doctor
 	}
 	test := configinfo.KeyTest{
 		Name:     name,
-		Provider: cmp.Or(service.Provider, k.providerOf(name)),
+		Provider: cmp.Or(service.Provider, k.ProviderOf(name)),
 		Address:  service.Address,
 	}
 	var opts runtimes.Options
@@ -77,8 +77,8 @@ func (k Keys) test(ctx context.Context, name string, service KeyService) (doctor
 	return doctor.Check{Name: name, Status: doctor.OK, Detail: "The provider accepts it."}, nil
 }
 
-// providerOf returns the provider whose default name this is, or "".
-func (k Keys) providerOf(name string) string {
+// ProviderOf returns the provider whose default name this is, or "".
+func (k Keys) ProviderOf(name string) string {
 	for _, provider := range k.providers() {
 		if slices.Contains(provider.Use.Names, name) {
 			return provider.ID

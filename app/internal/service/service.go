@@ -9,6 +9,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/compare"
 	"github.com/paddock-app/paddock/app/internal/health"
 	"github.com/paddock-app/paddock/app/internal/history"
+	"github.com/paddock-app/paddock/app/internal/install"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/workspace"
@@ -51,6 +52,7 @@ type Services struct {
 
 // Open opens the user's store. Check StoreErr before using the services.
 func Open(ctx context.Context, program runs.Program) *Services {
+	install.Recover(ctx, os.Environ())
 	box := sandbox.New(sandbox.Options{Worker: worker.Path()})
 	db, err := openStore(ctx)
 	if err != nil {

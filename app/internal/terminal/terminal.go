@@ -72,8 +72,14 @@ func (c Command) forPowerShell() string {
 	if c.Dir != "" {
 		words = append(words, "Set-Location -LiteralPath "+quote(c.Dir)+";")
 	}
+	// PowerShell can't set a variable for one command, so the old values are put back.
+	var restore []string
 	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
-		words = append(words, "$env:"+name+" = "+quote(c.Env[name])+";")
+		words = append(words, "$old_"+name+" = $env:"+name+";", "$env:"+name+" = "+quote(c.Env[name])+";")
+		restore = append(restore, "$env:"+name+" = $old_"+name)
+	}
+	if len(restore) > 0 {
+		words = append(words, "try {")
 	}
 	for i, arg := range c.Args {
 		if !plainWord().MatchString(arg) {
@@ -83,6 +89,9 @@ func (c Command) forPowerShell() string {
 			}
 		}
 		words = append(words, arg)
+	}
+	if len(restore) > 0 {
+		words = append(words, "} finally {", strings.Join(restore, "; "), "}")
 	}
 	return strings.Join(words, " ")
 }

@@ -12,5 +12,5 @@ func TestTextStaysTextInEachShell(t *testing.T) {
 		Args: []string{"/my tools/npm", "install", "@scope/name@latest", "a;b", ""},
 	}
 	require.Equal(t, `cd '/it'\''s' && CODEX_HOME='/a $b' '/my tools/npm' install @scope/name@latest 'a;b' ''`, c.forShell())
-	require.Equal(t, `Set-Location -LiteralPath '/it''s'; $env:CODEX_HOME = '/a $b'; & '/my tools/npm' install '@scope/name@latest' 'a;b' ''`, c.forPowerShell())
+	require.Equal(t, `Set-Location -LiteralPath '/it''s'; $old_CODEX_HOME = $env:CODEX_HOME; $env:CODEX_HOME = '/a $b'; try { & '/my tools/npm' install '@scope/name@latest' 'a;b' '' } finally { $env:CODEX_HOME = $old_CODEX_HOME }`, c.forPowerShell())
 }

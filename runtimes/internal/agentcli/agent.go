@@ -117,6 +117,10 @@ type Agent struct {
 	Login  doctor.LoginFlow
 	// Keys are the variables from which it takes an API key, the usual one first.
 	Keys []string
+	// KeyInUse, if set, returns the variable whose key it uses in a setup, or "".
+	KeyInUse func(runtimes.Setup) string
+	// Refusal, if set, is text by which its provider turns a login away without a status of 401.
+	Refusal string
 	// OnRequest keeps it out of the doctor's lists unless it is installed or asked for.
 	OnRequest bool
 	// Shortcut, if set, finds a quicker way to start the program that was found.

@@ -36,6 +36,7 @@ type Launch struct {
 // Lines and Wait block.
 type Conn struct {
 	agent   Agent
+	setup   runtimes.Setup
 	process *proc.Process
 	stderr  *capture.Buffer
 	notify  func(runtimes.Body)
@@ -64,7 +65,7 @@ func (a Agent) Start(
 	if launch.Program != nil {
 		spec = launch.Program.Spec(setup.Dir, spec.Env, launch.Args...)
 	}
-	c := &Conn{agent: a, stderr: capture.New(64 << 10), notify: notify, lastSent: make(chan struct{})}
+	c := &Conn{agent: a, setup: setup, stderr: capture.New(64 << 10), notify: notify, lastSent: make(chan struct{})}
 	close(c.lastSent)
 	c.feed = sync.OnceValue(c.startFeed)
 	spec.Env = proc.Layer(spec.Env, launch.Env)

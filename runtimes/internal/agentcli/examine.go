@@ -26,18 +26,29 @@ func (a Agent) Examine(ctx context.Context, setup runtimes.Setup, inspect func(*
 
 	var report doctor.Report
 	selected := slices.IndexFunc(survey.Installs, func(i locate.Install) bool { return i.Selected })
+	slow := slices.IndexFunc(survey.Installs, func(i locate.Install) bool { return i.Slow })
 	switch {
 	case err != nil:
 		report.Checks = []doctor.Check{failed("Executable", doctor.OverrideInvalid, err.Error()+".", correctOverride)}
 		found.Sources = nil
 	case len(survey.Installs) == 0:
 		report.Checks = []doctor.Check{a.missing(ctx, setup)}
+	case selected < 0 && slow >= 0 || selected >= 0 && selected == slow:
+		report.Checks = []doctor.Check{
+			{Name: "Executable", Status: doctor.OK, Detail: survey.Installs[slow].Path},
+			slowRow("Version", a.Command+" --version did not answer in time, so nothing else was checked."),
+		}
+		found.Sources = nil
 	case selected < 0 || survey.Installs[selected].Problem != "":
 		report.Checks = a.unusable(survey.Installs[0])
 		found.Sources = nil // The fix may be in any file.
 	default:
 		install := survey.Installs[selected]
 		inspect(&found)
+		found.slow = ctx.Err() != nil
+		if found.SignIn == "" && setup.Account != "" {
+			found.SignIn = a.signInAdvice(setup)
+		}
 		report.Version = install.Version
 		report.Checks = append([]doctor.Check{
 			{Name: "Executable", Status: doctor.OK, Detail: install.Path},

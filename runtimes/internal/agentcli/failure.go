@@ -31,6 +31,11 @@ func (e Ending) Verdict(err error) error {
 	if errors.Is(err, ErrGone) {
 		return e.Premature()
 	}
+	if failure, ok := errors.AsType[*runtimes.Error](err); ok && failure != nil && failure.Code == runtimes.CodeAuth {
+		if failure.Fix == e.agent.SignIn {
+			failure.Fix = e.agent.signInAdvice(e.conn.setup)
+		}
+	}
 	return err
 }
 
@@ -75,6 +80,9 @@ const waitForReset = "Wait for the limit to reset, or go on with another model o
 
 // APIFailure classifies a failed model call by its HTTP status, 0 if unknown.
 func (a Agent) APIFailure(status int, message string) *runtimes.Error {
+	if a.Refusal != "" && strings.Contains(message, a.Refusal) {
+		status = http.StatusUnauthorized
+	}
 	switch status {
 	case http.StatusUnauthorized:
 		return &runtimes.Error{Code: runtimes.CodeAuth, Message: message, Fix: a.SignIn}

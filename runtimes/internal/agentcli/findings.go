@@ -27,11 +27,18 @@ type Findings struct {
 	Overridden bool
 	// SignIn replaces the agent's usual advice for a missing login.
 	SignIn string
+	// AuthRow, if set, replaces the row on the login.
+	AuthRow doctor.Check
+	// More are rows that only this agent has.
+	More []doctor.Check
 	// History is the row on the agent's transcripts. See Transcripts.
 	History doctor.Check
 	// Sources lists the files and folders that were read or looked for. A report
 	// is reused only while they stay as they are.
 	Sources []string
+
+	// slow is set where the time ran out.
+	slow bool
 }
 
 // Read returns the text of a settings file, or "", and notes it as a source.

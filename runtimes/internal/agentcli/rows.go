@@ -23,14 +23,23 @@ func (a Agent) rows(f Findings) []doctor.Check {
 			Fix: "Run `" + a.Command + "` in a terminal, and fix the problem that it reports.",
 		}
 	}
-	return []doctor.Check{
-		a.authRow(f),
+	if f.slow && f.Models.Status != doctor.OK {
+		models = slowRow("Model", "It did not list its models in time.")
+	}
+	return append([]doctor.Check{
+		cmp.Or(f.AuthRow, a.authRow(f)),
 		models,
 		listingRow("MCP", f.MCP, doctor.MCPEmpty, doctor.MCPUnknown, serverName),
 		listingRow("Skills", f.Skills, doctor.SkillsEmpty, doctor.SkillsUnknown, skillName),
 		listingRow("Plugins", f.Plugins, doctor.PluginsEmpty, doctor.PluginsUnknown, pluginID),
 		cmp.Or(f.History, noHistory),
-	}
+	}, f.More...)
+}
+
+// slowRow is no failure: on a busy machine, or at its first start, a sound agent is slow too.
+func slowRow(name, detail string) doctor.Check {
+	const fix = "Check again when the machine is less busy. If it stays so, start the agent in a terminal to see why."
+	return doctor.Check{Name: name, Status: doctor.Unknown, Reason: doctor.ProbeSlow, Detail: detail, Fix: fix}
 }
 
 func listingRow[T any](
@@ -57,6 +66,8 @@ func listingRow[T any](
 
 func (a Agent) authRow(f Findings) doctor.Check {
 	switch {
+	case f.Auth.Status != doctor.OK && f.slow:
+		return slowRow("Authentication", "It did not say in time.")
 	case f.Auth.Status != doctor.OK:
 		const detail = "Unknown; a deep check finds out."
 		return doctor.Check{Name: "Authentication", Status: doctor.Unknown, Reason: doctor.AuthUnknown, Detail: detail}
