@@ -126,7 +126,6 @@ func (a *API) MoveKey(ctx context.Context, key health.PlainKey) (None, error) {
 
 // SyncAgain starts the import of history anew.
 func (a *API) SyncAgain(context.Context, None) (None, error) {
-	a.follower.Close()
 	a.follower.Restart()
 	return None{}, nil
 }

@@ -12,11 +12,11 @@ type task struct {
 	stopped  <-chan struct{}
 	codes    chan string
 	mu       sync.Mutex
-	progress Progress
+	progress TaskState
 }
 
-// Progress is what a task has shown so far.
-type Progress struct {
+// A TaskState is what a task has shown so far.
+type TaskState struct {
 	// Lines are the latest that it printed.
 	Lines []string `json:"lines"`
 	// Address is the page on which to sign in, once that is known.
@@ -69,11 +69,11 @@ func (t *task) setAddress(address string) {
 }
 
 // TaskProgress is asked again and again while a task runs.
-func (a *API) TaskProgress(_ context.Context, name string) (Progress, error) {
+func (a *API) TaskProgress(_ context.Context, name string) (TaskState, error) {
 	t := a.tasks.named(name)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return Progress{Lines: append([]string{}, t.progress.Lines...), Address: t.progress.Address}, nil
+	return TaskState{Lines: append([]string{}, t.progress.Lines...), Address: t.progress.Address}, nil
 }
 
 // CancelTask stops one. Its own call then returns.

@@ -36,11 +36,17 @@ export function refreshHistory() {
 }
 
 /** The doctor's report on a runtime. Go probes again only if something has changed. */
-export const reportQuery = (id: string, agent = "") =>
-  queryOptions({ queryKey: ["report", id, agent], queryFn: () => call("examine", { id, agent }), staleTime: 5000 });
+export const reportQuery = (id: string, agent = "", account = "") =>
+  queryOptions({
+    queryKey: ["report", id, agent, account],
+    queryFn: () => call("examine", { id, agent, account }),
+    staleTime: 5000,
+  });
 
-export async function examineAgain(id: string, { deep = false } = {}) {
-  queryClient.setQueryData(reportQuery(id).queryKey, await call("examine", { id, deep, fresh: true }));
+export async function examineAgain(id: string, { deep = false, account = "" } = {}) {
+  const report = await call("examine", { id, account, deep, fresh: true });
+  queryClient.setQueryData(reportQuery(id, "", account).queryKey, report);
+  return report;
 }
 
 export const useAgents = () => useQuery({ queryKey: ["saved", "agents"], queryFn: () => call("agents", null) });

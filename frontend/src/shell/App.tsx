@@ -4,6 +4,7 @@ import { call } from "../api/bridge";
 import { refreshSessions } from "../api/queries";
 import { Boundary, Failed } from "../components/states";
 import { receive } from "../screens/chat/chats";
+import { FixHost } from "../screens/doctor/fixes/FixHost";
 import { restore, useRoute } from "./memory";
 import { screenFor } from "./screens";
 import { Sidebar } from "./sidebar/Sidebar";
@@ -34,6 +35,7 @@ export function App() {
           <Boundary key={JSON.stringify(route)}>{screenFor(route)}</Boundary>
         </main>
       </div>
+      <FixHost />
       <LeaveDialog />
     </StartupContext>
   );

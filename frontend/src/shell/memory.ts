@@ -2,7 +2,7 @@
 
 import { create } from "zustand";
 import { call } from "../api/bridge";
-import type { ChatSettings, ImageFile, NewWorktree, ReviewScope, UserInput } from "../api/types";
+import type { ChatSettings, ImageFile, NewWorktree, Report, ReviewScope, UserInput } from "../api/types";
 import type { DraftComment } from "../screens/changes/comments";
 import type { Branch } from "../screens/chat/branch";
 import type { CompareForm } from "../screens/compare/form";
@@ -33,6 +33,8 @@ interface Memory {
   /** The roots of the projects that are folded away in the sidebar. */
   foldedProjects?: string[];
   compare?: Partial<CompareForm>;
+  /** The last reports, by runtime and account. */
+  "doctor.reports"?: Record<string, Report | undefined>;
   transform?: TransformDraft;
   [transform: `sample.${string}`]: Sample | undefined;
   splitDiffs?: true;

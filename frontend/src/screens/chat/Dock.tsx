@@ -46,7 +46,7 @@ export function Dock({ session, runtime, settings, running }: Props) {
       {runtime && (
         <div className="shrink-0">
           <Composer sessionId={id} runtime={runtime} settings={settings} running={running} compact={!!request} />
-          <Footer runtime={runtime} agent={settings.agent}>
+          <Footer runtime={runtime} settings={settings}>
             {context && (
               <ContextGauge sessionId={id} runtime={runtime} settings={settings} context={context} running={running} />
             )}

@@ -1,6 +1,7 @@
 // The plain kinds of message, which the chat and History draw alike.
 
 import { Brain, CircleAlert, FoldVertical, Hourglass, Info, MessageSquare, Webhook } from "lucide-react";
+import type { ReactNode } from "react";
 import type { Notice, RunError } from "../../api/types";
 import { Fix } from "../../components/Fix";
 import { clip } from "../../format";
@@ -85,7 +86,7 @@ export function NoticeLine({ data: { code, message } }: { data: Notice }) {
   );
 }
 
-export function ErrorCard({ data }: { data: RunError }) {
+export function ErrorCard({ data, children }: { data: RunError; children?: ReactNode }) {
   // Nothing is broken, and the chat offers what to do.
   if (data.quotaSpent) {
     return (
@@ -100,6 +101,7 @@ export function ErrorCard({ data }: { data: RunError }) {
       <div className="min-w-0 flex-1 space-y-2">
         <p className="whitespace-pre-wrap wrap-anywhere">{data.message}</p>
         {data.fix && <Fix text={data.fix} />}
+        {children}
       </div>
     </div>
   );

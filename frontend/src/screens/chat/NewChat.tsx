@@ -39,7 +39,7 @@ export function NewChat() {
       <div className="mx-auto w-full max-w-page px-6 pb-1.5">
         {workspace && <WorktreeChoice dir={dir} />}
         <Composer runtime={runtime} settings={settings} worktree={worktree} />
-        <Footer runtime={runtime} agent={settings.agent} />
+        <Footer runtime={runtime} settings={settings} />
       </div>
     </Screen>
   );

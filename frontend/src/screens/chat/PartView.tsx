@@ -5,6 +5,7 @@ import { Markdown } from "./Markdown";
 import { ErrorCard, NoticeLine, Reasoning } from "./Messages";
 import { PlanCard } from "./Plan";
 import { AnsweredQuestions } from "./Questions";
+import { SignInOffer } from "./SignInOffer";
 import { SubagentCard } from "./SubagentCard";
 import { ToolCard } from "./ToolCard";
 
@@ -32,7 +33,7 @@ export const PartView = memo(function PartView({ part, plain, closed }: Props) {
     case "notice":
       return <NoticeLine data={part} />;
     case "error":
-      return <ErrorCard data={part} />;
+      return <ErrorCard data={part}>{part.code === "AUTH" && <SignInOffer />}</ErrorCard>;
   }
 });
 

@@ -1,20 +1,19 @@
-import { useQuery } from "@tanstack/react-query";
-import { reportQuery } from "../../api/queries";
-import type { CheckStatus, RuntimeInfo } from "../../api/types";
+import type { CheckStatus, Report, RuntimeInfo } from "../../api/types";
 import { navigate } from "../../shell/memory";
+import { fix, labelOf } from "../doctor/fixes/FixButton";
 
 const colours: Partial<Record<CheckStatus, string>> = { fail: "text-bad", warn: "text-warn" };
 
 interface Props {
   runtime: RuntimeInfo;
-  agent?: string;
+  report?: Report;
   /** It is shown in place of who pays. */
   warning?: string;
 }
 
 /** Says who pays for the next run, or why it won't work. */
-export function Readiness({ runtime, agent, warning }: Props) {
-  const checks = useQuery(reportQuery(runtime.id, agent)).data?.checks ?? [];
+export function Readiness({ runtime, report, warning }: Props) {
+  const checks = report?.checks ?? [];
   const failed = checks.find(({ status }) => status === "fail");
   const check = failed ?? checks.find(({ name }) => name === "Authentication");
   const colour = check && colours[check.status];
@@ -26,18 +25,18 @@ export function Readiness({ runtime, agent, warning }: Props) {
       </p>
     );
   }
+  const act = () => {
+    if (check?.action && report) void fix(check, report);
+    else navigate({ screen: check?.fix.startsWith("paddock keys") ? "keys" : "doctor" });
+  };
   return (
     <p className={`flex h-4.5 shrink-0 gap-1.5 text-xs ${colour ?? "text-muted"}`}>
       <span className="truncate">
         {runtime.capabilities.modelSelection || colour ? text : "Runs with your permissions"}
       </span>
       {colour && (
-        <button
-          type="button"
-          className="shrink-0 underline"
-          onClick={() => navigate({ screen: check.fix.startsWith("paddock keys") ? "keys" : "doctor" })}
-        >
-          See how to fix it
+        <button type="button" className="shrink-0 underline" onClick={act}>
+          {labelOf(check) ?? "See how to fix it"}
         </button>
       )}
     </p>

@@ -40,8 +40,8 @@ export function useTargets() {
 /** Returns a function that opens a new chat, in the folder that was used last. */
 export function useStartChat() {
   const last = useNewChatSettings();
-  return (runtime: string, agent?: string) => {
-    setNewChatSettings({ runtime, agent, dir: last?.dir ?? "" });
+  return (runtime: string, agent?: string, account?: string) => {
+    setNewChatSettings({ runtime, agent, account, dir: last?.dir ?? "" });
     navigate({ screen: "chat" });
   };
 }

@@ -1,64 +1,133 @@
-import { ChevronRight } from "lucide-react";
-import { Collapsible } from "radix-ui";
-import type { Report } from "../../api/types";
-import { Spinner } from "../../components/states";
-import { Checks } from "./Checks";
-import { Details } from "./Details";
-import type { Health } from "./health";
+import { useQuery } from "@tanstack/react-query";
+import { Ellipsis } from "lucide-react";
+import { call } from "../../api/bridge";
+import { useAccounts } from "../../api/queries";
+import type { Subject } from "../../api/types";
+import { Button, IconButton } from "../../components/Button";
+import { Menu, type MenuItem } from "../../components/Menu";
+import { formatSpent, formatTokens, formatWhen, tokensOf } from "../../format";
+import { useStartup } from "../../shell/startup";
+import { RemoveAccount } from "../accounts/RemoveAccount";
+import { useStartChat } from "../chat/useTarget";
+import { useQuota } from "../usage/quota";
+import { QuotaBars } from "../usage/QuotaBars";
+import { Badge } from "./Badge";
+import { Problems } from "./Checks";
+import { openFix } from "./fixes/open";
+import { billedPerToken, needsAttention, payerName } from "./health";
+import { titleOf, type Finding } from "./subjects";
 
-const badges: Record<Exclude<Health, "checking">, [string, string]> = {
-  broken: ["Can’t run", "bg-bad/12 text-bad"],
-  unchecked: ["Not checked", "bg-warn/12 text-warn"],
-  signedOut: ["Not signed in", "bg-bad/12 text-bad"],
-  warning: ["Needs a look", "bg-warn/12 text-warn"],
-  unverified: ["Unverified", "bg-selected text-muted"],
-  keyless: ["No keys", "bg-selected text-muted"],
-  ready: ["Ready", "bg-good/12 text-good"],
-  absent: ["Not installed", "bg-selected text-muted"],
-};
-
-interface Props {
-  name: string;
-  health: Health;
-  report?: Report;
-  error?: Error | null;
-}
-
-/** Closed, it shows only the checks that call for action. */
-export function Card({ name, health, report, error }: Props) {
-  const problems =
-    report?.checks.filter((check) => (check.fix && check.reason !== "auth-missing") || check.status === "fail") ?? [];
-  const login = report?.checks.find((check) => check.name === "Authentication" && check.status === "ok");
+/** An installed agent or one of its accounts, or a part of Paddock that needs attention. */
+export function Card({ finding }: { finding: Finding }) {
+  const { subject, report, error } = finding;
+  const problems = report?.checks.filter(needsAttention) ?? [];
   return (
-    <Collapsible.Root asChild>
-      <section aria-label={name} className="group overflow-hidden rounded-lg border">
-        <Collapsible.Trigger className="flex h-11 w-full items-center gap-2.5 rounded-lg px-4 text-left hover:bg-hover">
-          <span className="font-semibold whitespace-nowrap">{name}</span>
-          <span className="text-muted">{report?.version}</span>
-          <span className="min-w-0 flex-1 truncate text-right text-muted">{login?.detail}</span>
-          {health === "checking" ? (
-            <Spinner label="Checking" />
-          ) : (
-            <span className={`rounded-full px-2 py-0.5 text-xs font-medium whitespace-nowrap ${badges[health][1]}`}>
-              {badges[health][0]}
-            </span>
-          )}
-          <ChevronRight className="text-muted transition-transform group-data-[state=open]:rotate-90" />
-        </Collapsible.Trigger>
+    <section aria-label={titleOf(subject)} className="@container flex flex-col rounded-xl border bg-raised shadow-soft">
+      <header className="flex items-center gap-2 px-4 pt-3.5 pb-3">
+        <h3 className="truncate text-base font-semibold">{titleOf(subject)}</h3>
+        <span className="min-w-0 flex-1 truncate text-xs text-muted tabular-nums">{report?.version}</span>
+        <Badge finding={finding} />
+      </header>
+      <div className="flex-1 space-y-3.5 px-4 pb-3.5">
         {error && (
-          <p role="alert" className="border-t px-4 py-3 text-bad">
+          <p role="alert" className="text-bad wrap-anywhere">
             {error.message}
           </p>
         )}
-        {problems.length > 0 && (
-          <div className="border-t px-4 py-3 group-data-[state=open]:hidden">
-            <Checks checks={problems} />
-          </div>
-        )}
-        <Collapsible.Content className="border-t empty:hidden">
-          {report && <Details report={report} />}
-        </Collapsible.Content>
-      </section>
-    </Collapsible.Root>
+        {report && problems.length > 0 && <Problems checks={problems} report={report} />}
+        {subject.isAgent && <Use finding={finding} />}
+      </div>
+      <Actions finding={finding} />
+    </section>
   );
+}
+
+function Use({ finding: { subject, report } }: { finding: Finding }) {
+  const { id, account } = subject;
+  const login = report?.inspection?.auth.items[0];
+  const { quota, now } = useQuota(id, account);
+  const activity = useQuery({
+    queryKey: ["usage", "activity", id, account],
+    queryFn: () => call("activity", { id, account }),
+  }).data;
+  if (!login && !activity?.lastUsed && !report?.available) return null;
+  const week = activity?.week;
+  const tokens = week ? tokensOf(week) : 0;
+  const spent = week && week.costUsd !== null ? formatSpent(week) : `${formatTokens(tokens)} tokens`;
+  const facts = [
+    ["Account", [login?.user, login?.source, account, "Default"].find(Boolean)],
+    ["Who pays", payerName(login)],
+    ["Last used", activity && (activity.lastUsed ? formatWhen(activity.lastUsed) : "Never")],
+    [login?.payer === "subscription" ? "This week, at API prices" : "This week", week && (tokens ? spent : "Nothing")],
+  ];
+  return (
+    <>
+      <dl className="grid grid-cols-2 gap-x-4 gap-y-2.5 @xl:grid-cols-4">
+        {facts.map(([name, value]) => (
+          <div key={name} className="min-w-0">
+            <dt className="truncate text-xs text-muted">{name}</dt>
+            <dd className="h-5 truncate tabular-nums" title={value}>
+              {value}
+            </dd>
+          </div>
+        ))}
+      </dl>
+      {quota && !billedPerToken(login) && <QuotaBars quota={quota} now={now} />}
+    </>
+  );
+}
+
+function Actions({ finding: { subject, report } }: { finding: Finding }) {
+  const { id, account, isAgent } = subject;
+  const startChat = useStartChat();
+  const named = useAccounts().data?.find(({ runtime, name }) => runtime === id && name === account);
+  const items = useMenu(subject);
+  const update = report?.checks.find(({ reason }) => reason === "update-available");
+  return (
+    <footer className="flex items-center gap-0.5 border-t px-1.5 py-1.5">
+      {isAgent && report?.available && (
+        <Button
+          look="quiet"
+          aria-label={`Chat with ${titleOf(subject)}`}
+          onClick={() => startChat(id, undefined, account)}
+        >
+          Chat
+        </Button>
+      )}
+      <Button
+        look="quiet"
+        aria-label={`Details of ${titleOf(subject)}`}
+        onClick={() => openFix({ kind: "details", id, account })}
+      >
+        Details
+      </Button>
+      <span className="flex-1" />
+      {update?.action && (
+        <Button title={update.detail} onClick={() => openFix({ kind: "install", id, account })}>
+          Update
+        </Button>
+      )}
+      {named && <RemoveAccount account={named} />}
+      {items.length > 0 && (
+        <Menu groups={[items]}>
+          <IconButton label={`More for ${titleOf(subject)}`}>
+            <Ellipsis />
+          </IconButton>
+        </Menu>
+      )}
+    </footer>
+  );
+}
+
+function useMenu({ id, account, login, keys, installable }: Subject): MenuItem[] {
+  const hasAccounts = useStartup().runtimes.some((runtime) => runtime.id === id && runtime.hasAccounts);
+  const item = (label: string, kind: "sign-in" | "install" | "add-account") => ({
+    label,
+    run: () => openFix({ kind, id, account }),
+  });
+  return [
+    (!!login || keys.length > 0) && item("Sign in…", "sign-in"),
+    hasAccounts && item("Add an account…", "add-account"),
+    installable && item("Update…", "install"),
+  ].filter((entry) => entry !== false);
 }

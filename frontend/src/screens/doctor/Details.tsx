@@ -1,23 +1,45 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { Tabs } from "radix-ui";
 import type { ReactNode } from "react";
-import { examineAgain } from "../../api/queries";
-import type { CheckStatus, Report } from "../../api/types";
+import { examineAgain, reportQuery } from "../../api/queries";
+import type { CheckStatus, Report, Subject } from "../../api/types";
 import { Button } from "../../components/Button";
+import { Dialog } from "../../components/Dialog";
 import { Spinner } from "../../components/states";
+import { formatWhen } from "../../format";
 import { Checks } from "./Checks";
+import { closeFix } from "./fixes/open";
+import { Problem } from "./fixes/Output";
 import { Installs } from "./Installs";
+import { titleOf } from "./subjects";
 
-export function Details({ report }: { report: Report }) {
+export function DetailsDialog({ subject }: { subject: Subject }) {
+  const { data: report, error, isPending } = useQuery(reportQuery(subject.id, "", subject.account));
+  return (
+    <Dialog
+      wide
+      title={titleOf(subject)}
+      description={report ? `Checked ${formatWhen(report.checkedAt)}` : "Not checked yet"}
+      actions={<Button onClick={closeFix}>Close</Button>}
+      onDismiss={closeFix}
+    >
+      {isPending && <Spinner label="Checking" />}
+      <Problem error={error} />
+      {report && <Details report={report} />}
+    </Dialog>
+  );
+}
+
+function Details({ report }: { report: Report }) {
   const { inspection } = report;
-  const checks = <Checks checks={report.checks} />;
-  if (!inspection) return <div className="px-4 py-3">{checks}</div>;
+  const checks = <Checks checks={report.checks} report={report} />;
+  if (!inspection) return checks;
 
   const tabs: Record<string, ReactNode> = {
     Checks: (
       <>
         {checks}
-        <DeepCheck id={report.id} />
+        {report.checks[0]?.status === "ok" && <DeepCheck report={report} />}
       </>
     ),
     Installs: <Installs runtime={report.id} installs={inspection.installs} />,
@@ -28,7 +50,7 @@ export function Details({ report }: { report: Report }) {
   };
   return (
     <Tabs.Root defaultValue="Checks">
-      <Tabs.List className="flex gap-1 border-b bg-panel px-2 py-1.5">
+      <Tabs.List className="flex gap-1 border-b pb-2">
         {Object.keys(tabs).map((title) => (
           <Tabs.Trigger key={title} value={title} asChild>
             <Button look="quiet" className="data-[state=active]:bg-selected data-[state=active]:text-ink">
@@ -38,7 +60,7 @@ export function Details({ report }: { report: Report }) {
         ))}
       </Tabs.List>
       {Object.entries(tabs).map(([title, content]) => (
-        <Tabs.Content key={title} value={title} className="px-4 py-3">
+        <Tabs.Content key={title} value={title} className="h-[min(24rem,45vh)] overflow-y-auto pt-3">
           {content}
         </Tabs.Content>
       ))}
@@ -46,8 +68,8 @@ export function Details({ report }: { report: Report }) {
   );
 }
 
-function DeepCheck({ id }: { id: string }) {
-  const deep = useMutation({ mutationFn: () => examineAgain(id, { deep: true }) });
+function DeepCheck({ report: { id, account } }: { report: Report }) {
+  const deep = useMutation({ mutationFn: () => examineAgain(id, { deep: true, account }) });
   return (
     <div className="mt-3 flex items-center gap-3 border-t pt-3">
       <Button disabled={deep.isPending} onClick={() => void deep.mutateAsync()}>
@@ -66,7 +88,7 @@ interface ListingProps<Item> {
 function Listing<Item>({ of, row }: ListingProps<Item>) {
   if (of.items.length === 0) return <p className="text-muted">{of.status === "ok" ? "None." : "Unknown."}</p>;
   return (
-    <ul className="grid max-h-72 grid-cols-[fit-content(50%)_1fr_auto] gap-x-4 gap-y-1.5 overflow-y-auto">
+    <ul className="grid grid-cols-[fit-content(50%)_1fr_auto] gap-x-4 gap-y-1.5">
       {of.items.map(row).map(([name, detail, note], index) => (
         <li key={index} className="col-span-3 grid grid-cols-subgrid items-baseline">
           <span className="truncate font-mono text-xs">{name}</span>

@@ -1,38 +1,31 @@
-import { useMutation, useQueries } from "@tanstack/react-query";
+import { useIsFetching, useMutation } from "@tanstack/react-query";
 import { RefreshCw } from "lucide-react";
+import type { ReactNode } from "react";
 import { call } from "../../api/bridge";
-import { examineAgain, reportQuery } from "../../api/queries";
+import { examineAgain, queryClient } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { CopyButton } from "../../components/CopyButton";
 import { Screen } from "../../components/Screen";
-import { useStartup } from "../../shell/startup";
+import { Loading } from "../../components/states";
 import { Card } from "./Card";
-import { healthOf, healths } from "./health";
+import { healths, isUrgent } from "./health";
 import { Installable, Welcome } from "./Installable";
 import { LiveRuns } from "./LiveRuns";
+import { LocalModels } from "./LocalModels";
+import { Parts } from "./Parts";
+import { keyOf, useFindings, type Finding } from "./subjects";
 
 export function DoctorScreen() {
-  const subjects = [
-    // An agent that is only what its config names has nothing to check here.
-    ...useStartup().runtimes.filter(
-      ({ needsConfig, capabilities }) => !needsConfig || !capabilities.permissions || !capabilities.workspace,
-    ),
-    { id: "paddock", name: "Paddock" },
-  ];
-  const queries = useQueries({ queries: subjects.map(({ id }) => reportQuery(id)) });
-  const cards = subjects
-    .map(({ id, name }, index) => {
-      const { data: report, error } = queries[index] ?? {};
-      return { id, name, report, error, health: error ? "unchecked" : healthOf(report) };
-    })
-    .sort((a, b) => healths.indexOf(a.health) - healths.indexOf(b.health));
-  const reports = queries.flatMap((query) => query.data ?? []);
-  const absent = reports.filter((report) => healthOf(report) === "absent");
-  const firstRun =
-    reports.length === subjects.length && reports.every((report) => !report.inspection || absent.includes(report));
-  const again = useMutation({ mutationFn: () => Promise.all(subjects.map(({ id }) => examineAgain(id))) });
-  const checking = again.isPending || queries.some((query) => query.isFetching);
-
+  const findings = useFindings() ?? [];
+  const again = useMutation({
+    mutationFn: () =>
+      Promise.all([
+        ...findings.map(({ subject: { id, account } }) => examineAgain(id, { account })),
+        queryClient.invalidateQueries({ queryKey: ["localServers"] }),
+      ]),
+  });
+  const checking = useIsFetching({ queryKey: ["report"] }) > 0 || again.isPending;
+  const reports = findings.flatMap(({ report }) => report ?? []);
   const aside = (
     <>
       <CopyButton label="Copy a report for a bug, without secrets" text={() => call("bugReport", reports)} />
@@ -43,19 +36,56 @@ export function DoctorScreen() {
   );
   return (
     <Screen title="Doctor" aside={aside}>
-      <div className="mx-auto w-full max-w-page space-y-6 p-6">
-        <LiveRuns />
-        {firstRun && <Welcome reports={absent.filter((report) => report.inspection)} />}
-        <div className="space-y-2">
-          {cards.map((card) => card.health !== "absent" && <Card key={card.id} {...card} />)}
-        </div>
-        {!firstRun && absent.length > 0 && (
-          <section className="space-y-2">
-            <h2 className="text-xs font-medium text-muted">Not installed</h2>
-            <Installable reports={absent} />
-          </section>
-        )}
-      </div>
+      {findings.length > 0 && <Dashboard findings={findings} />}
     </Screen>
+  );
+}
+
+function Dashboard({ findings }: { findings: Finding[] }) {
+  const agents = findings.filter(({ subject }) => subject.isAgent);
+  const urgent = findings
+    .filter(({ health }) => isUrgent(health))
+    .sort((a, b) => healths.indexOf(a.health) - healths.indexOf(b.health));
+  const absent = agents.filter(({ health, subject }) => health === "absent" && !subject.account);
+  // An agent gets its card once it is known to be installed.
+  const calm = agents.filter(({ health }) => !isUrgent(health) && health !== "absent" && health !== "checking");
+  const waiting = agents.some(({ health }) => health === "checking");
+  const firstRun = agents.every(({ health }) => health === "absent");
+  const parts = findings.filter(({ subject, health }) => !subject.isAgent && !isUrgent(health));
+  const cards = (list: Finding[]) => list.map((finding) => <Card key={keyOf(finding.subject)} finding={finding} />);
+  return (
+    <div className={`mx-auto w-full space-y-6 p-6 ${firstRun ? "max-w-page" : "max-w-6xl"}`}>
+      {firstRun && <Welcome findings={absent} />}
+      {urgent.length > 0 && (
+        <Group title="Needs attention">
+          <div className="grid grid-cols-[repeat(auto-fit,minmax(min(30rem,100%),1fr))] gap-3">{cards(urgent)}</div>
+        </Group>
+      )}
+      <LiveRuns />
+      {calm.length > 0 && (
+        <Group title="Agents">
+          <div className="grid grid-cols-[repeat(auto-fill,minmax(18rem,1fr))] gap-3">{cards(calm)}</div>
+        </Group>
+      )}
+      {waiting && <Loading rows={2} />}
+      <LocalModels />
+      {!firstRun && absent.length > 0 && (
+        <Group title="Not installed">
+          <Installable findings={absent} />
+        </Group>
+      )}
+      <Group title="Paddock’s own parts">
+        <Parts findings={parts} />
+      </Group>
+    </div>
+  );
+}
+
+function Group({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <div className="space-y-2">
+      <h2 className="text-xs font-medium text-muted">{title}</h2>
+      {children}
+    </div>
   );
 }

@@ -1,33 +1,62 @@
-import { Fence } from "lucide-react";
-import type { Report } from "../../api/types";
-import { Fix } from "../../components/Fix";
+import { Download, Fence } from "lucide-react";
+import { useState } from "react";
+import { Button } from "../../components/Button";
+import { formatCount } from "../../format";
+import { openFix } from "./fixes/open";
+import type { Finding } from "./subjects";
 
-/** The agents that are not installed, each with the command that installs it. */
-export function Installable({ reports }: { reports: Report[] }) {
+/** An agent that Paddock can't install has its instructions in its details. */
+const open = ({ subject: { id, installable } }: Finding) =>
+  openFix({ kind: installable ? "install" : "details", id, account: "" });
+
+/** A small button for each agent that is not installed. The untested ones show when asked for. */
+export function Installable({ findings }: { findings: Finding[] }) {
+  const [all, setAll] = useState(false);
+  const untested = findings.filter(({ subject }) => subject.onRequest).length;
   return (
-    <ul className="divide-y rounded-lg border">
-      {reports.map(({ id, name, checks }) => (
-        <li key={id} className="grid grid-cols-[8rem_1fr] items-center gap-3 py-2 pr-2 pl-4">
-          <span className="font-medium">{name}</span>
-          <Fix text={checks[0]?.fix ?? ""} />
-        </li>
-      ))}
-    </ul>
+    <div className="flex flex-wrap gap-1.5">
+      {findings
+        .filter(({ subject }) => all || !subject.onRequest)
+        .map((finding) => (
+          <Button key={finding.subject.id} aria-label={`Install ${finding.subject.name}`} onClick={() => open(finding)}>
+            <Download className="text-muted" /> {finding.subject.name}
+            {finding.subject.onRequest && <span className="text-xs font-normal text-muted">untested</span>}
+          </Button>
+        ))}
+      {untested > 0 && (
+        <Button look="quiet" aria-expanded={all} onClick={() => setAll(!all)}>
+          {all ? "Hide the untested agents" : `Show ${formatCount(untested, "untested agent")}`}
+        </Button>
+      )}
+    </div>
   );
 }
 
-export function Welcome({ reports }: { reports: Report[] }) {
+/** How many agents the first screen gives a tile. */
+const featured = 3;
+
+export function Welcome({ findings }: { findings: Finding[] }) {
   return (
     <section className="space-y-4">
       <div className="space-y-1.5 py-2">
         <Fence className="size-6! text-accent" />
         <h2 className="text-lg font-semibold">Welcome to Paddock</h2>
         <p className="text-base text-muted">
-          Paddock runs the coding agents on your machine, and has found none yet. Install one in a terminal, then choose
-          “Check again”. Paddock will tell you how to sign in.
+          Paddock runs the coding agents on your machine, and has found none yet. Choose one to install. You see the
+          command before it runs.
         </p>
       </div>
-      <Installable reports={reports} />
+      <ul className="grid grid-cols-3 gap-3">
+        {findings.slice(0, featured).map((finding) => (
+          <li key={finding.subject.id} className="space-y-3 rounded-xl border bg-raised p-4 shadow-soft">
+            <p className="truncate text-base font-semibold">{finding.subject.name}</p>
+            <Button look="primary" aria-label={`Install ${finding.subject.name}`} onClick={() => open(finding)}>
+              <Download /> Install
+            </Button>
+          </li>
+        ))}
+      </ul>
+      <Installable findings={findings.slice(featured)} />
     </section>
   );
 }

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { call } from "../../api/bridge";
-import { examineAgain } from "../../api/queries";
+import { examineAgain, refreshSaved } from "../../api/queries";
 import type { Install } from "../../api/types";
 import { Button } from "../../components/Button";
 import { useShortPath } from "../../shell/startup";
@@ -11,6 +11,7 @@ export function Installs({ runtime, installs }: { runtime: string; installs: Ins
   const pin = async (path: string) => {
     await call("pin", { runtime, path });
     await Promise.all([pinned.refetch(), examineAgain(runtime)]);
+    refreshSaved();
   };
   return (
     <ul className="space-y-2">

@@ -17,7 +17,7 @@ export function LiveRuns() {
   return (
     <section aria-label="Live runs" className="space-y-2">
       <h2 className="text-xs font-medium text-muted">Live runs</h2>
-      <ul className="divide-y rounded-lg border">
+      <ul className="divide-y rounded-xl border bg-raised shadow-soft">
         {runs.data.map((run) => (
           <Row key={run.runId} run={run} />
         ))}

@@ -8,7 +8,9 @@ it.each([
   ["keyless", ["openai", "info", "auth-missing"], ["Capabilities", "ok"]],
   ["absent", ["Executable", "fail", "not-on-path"]],
   ["signedOut", ["Authentication", "fail", "auth-missing"]],
-  ["broken", ["Authentication", "fail", "auth-rejected"]],
+  ["rejected", ["Authentication", "fail", "auth-rejected"]],
+  ["slow", ["Executable", "ok"], ["Version", "unknown", "probe-slow"]],
+  ["broken", ["Version", "fail", "outdated"], ["Authentication", "fail", "auth-missing"]],
 ])("is %s", (want, ...checks) => {
   expect(healthOf({ checks: checks.map(([name, status, reason]) => ({ name, status, reason })) })).toBe(want);
 });

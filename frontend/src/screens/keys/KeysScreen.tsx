@@ -19,7 +19,8 @@ const identityOf = ({ name, storedAt = "" }: KeyInfo) => `${name} ${storedAt}`;
 
 export function KeysScreen() {
   const keys = useQuery({ queryKey: ["saved", "keys"], queryFn: () => call("keys", null) });
-  const checks = useQuery(reportQuery("paddock")).data?.checks ?? [];
+  const report = useQuery(reportQuery("paddock")).data;
+  const checks = report?.checks ?? [];
   const warnings = checks.filter(({ reason }) => /^(keyring|plaintext)-/.test(reason));
   const [setting, setSetting] = useState<{ name?: string }>();
   const [found, setFound] = useState<FoundKeys>();
@@ -52,7 +53,7 @@ export function KeysScreen() {
     <Screen title="Keys" aside={aside}>
       {warnings.length > 0 && (
         <div className="border-b bg-warn/5 px-4 py-3">
-          <Checks checks={warnings} />
+          <Checks checks={warnings} report={report} />
         </div>
       )}
       <Rows query={keys} empty={empty}>
