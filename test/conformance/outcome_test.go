@@ -83,6 +83,7 @@ func TestARunSaysWhenAKeyOverridesASubscription(t *testing.T) {
 			".codex/auth.json":          `{"tokens":{"refresh_token":"made-up"}}`,
 			".gemini/oauth_creds.json":  `{}`,
 		})
+		b.Env = append(b.Env, "GOOGLE_CLOUD_PROJECT=licensed") // A personal Google login pays for nothing.
 		events, _ = b.run(opts, "hello")
 		require.Equal(b, []string{"subscription_overridden"}, noticeCodes(events))
 		variable := map[string]string{"claude": "ANTHROPIC", "codex": "CODEX", "gemini": "GEMINI"}[b.id] + "_API_KEY"

@@ -85,7 +85,7 @@ func TestClaudeWithoutALoginSaysHowToSignIn(t *testing.T) {
 	each(t, []driver{claudeCode}, func(b bench) {
 		_, result := b.try(b.open(runtimes.Options{Env: runtimes.Env{"ANTHROPIC_API_KEY": nil}}), runtimes.Input{Text: "hello"})
 		require.Equal(b, runtimes.CodeAuth, result.Error.Code)
-		require.Contains(b, result.Error.Fix, "ANTHROPIC_API_KEY")
+		require.Contains(b, result.Error.Fix, "paddock login claude")
 	})
 }
 

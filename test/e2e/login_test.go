@@ -5,10 +5,6 @@ import (
 	"bytes"
 	"io/fs"
 	"net"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -99,16 +95,7 @@ func TestAnAPIKeyIsTestedStoredAndLinkedInOneStep(t *testing.T) {
 	t.Parallel()
 	m := machine.New(t)
 	keyring := m.StartKeyring(t)
-	model, _ := url.Parse(m.Model.URL)
-	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("X-Api-Key") != machine.Key {
-			http.Error(w, `{"error":{"message":"invalid x-api-key"}}`, http.StatusUnauthorized)
-			return
-		}
-		httputil.NewSingleHostReverseProxy(model).ServeHTTP(w, r)
-	}))
-	defer provider.Close()
-	m.Env = proc.Layer(m.Env, map[string]*string{"ANTHROPIC_API_KEY": nil, "ANTHROPIC_BASE_URL": &provider.URL})
+	m.TakeKeyAway(t)
 
 	out := m.Pipe(t, machine.Key+"\r\n", "login", "claude", "--api-key")
 	require.Contains(t, out.Stdout, "The provider accepts it.", out.Stderr)

@@ -103,7 +103,8 @@ func TestPickersReachTheAgentAndQuestionsAreForms(t *testing.T) {
 	for _, want := range []string{`\"Postgres\"`, `"model":"claude-sonnet-4-6"`, `"effort":"low"`} {
 		require.True(t, strings.Contains(w.LastRequest(t), want), want)
 	}
-	w.say("[[status 401]]").sees("rejected", "claude auth login").idle().screenshot("failed")
+	w.say("[[status 401]]").sees("rejected", "the key in ANTHROPIC_API_KEY").idle().sees("Rejected in its last turn")
+	w.screenshot("failed").click("Sign in").sees("Use an API key")
 }
 
 func TestAFloodOfTextArrivesWhole(t *testing.T) {

@@ -31,7 +31,7 @@ func TestADemandingUsersDay(t *testing.T) {
 	codex := filepath.Join(w.Bin, "codex")
 	pinned, _ := os.Readlink(codex)
 	w.only("claude", "codex", "opencode").Program(t, "codex", "echo 'native binary not installed' >&2; exit 126")
-	w.click("Check again").sees("native binary not installed", "npm install -g @openai/codex")
+	w.click("Check again").sees("native binary not installed", "Needs attention")
 	w.Program(t, "codex", `exec `+pinned+` "$@"`)
 	w.click("Check again").holds(`document.querySelector("section[aria-label=Codex]")?.innerText.includes("Ready")`)
 

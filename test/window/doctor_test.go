@@ -21,22 +21,22 @@ func (w *window) clipboard() string {
 func TestFromTheFirstRunToAWorkingAgent(t *testing.T) {
 	w := newWindow(t, machine.Bare(t))
 	w.Files(t, map[string]string{".claude/skills/review/SKILL.md": "---\nname: review\ndescription: Reviews a change before it is sent.\n---\n"})
-	w.open().sees("Welcome to Paddock", "npm install -g @openai/codex", "Python function").screenshot("first-run")
-	w.click("New chat").sees("claude was not found").click("See how to fix it")
+	w.open().sees("Welcome to Paddock", "Codex", "Python function").screenshot("first-run")
+	w.click("New chat").sees("claude was not found").click("Install").sees("Install Claude Code").click("Cancel").click("Doctor")
 
 	require.NoError(t, w.InstallAgents())
 	w.only("claude", "codex").Program(t, "codex", "echo 'native binary not installed' >&2; exit 126")
 	w.Program(t, "../home/.local/bin/claude", "echo 2.0.1")
-	w.click("Check again").sees("native binary not installed", "Billed to a gateway")
+	w.click("Check again").sees("native binary not installed", "A gateway")
 	w.holds(`document.querySelector("main section").ariaLabel === "Codex"`).screenshot("doctor")
 	w.click("Copy a report for a bug, without secrets").until("the report", func() bool { return strings.Contains(w.clipboard(), "shim-broken") })
 	require.NotContains(t, w.clipboard(), w.Home)
 	require.NotContains(t, w.clipboard(), "review")
 
-	w.click("Claude Code").click("Deep check").sees("A real turn was answered.", "No sessions yet.").screenshot("doctor-checks")
+	w.click("Details of Claude Code").click("Deep check").sees("A real turn was answered.", "No sessions yet.").screenshot("doctor-checks")
 	w.click("Models").sees("sonnet").screenshot("doctor-models").click("Skills").sees("Reviews a change")
 	w.click("Installs").click("Use this one").sees("Pinned", "Needs a look").screenshot("doctor-installs")
-	w.click("Unpin").sees("In use")
+	w.click("Unpin").sees("In use").click("Close")
 
 	w.click("New chat").sees("Billed to a gateway").click("Model").screenshot("models").click("Haiku")
 	w.say("[[sh sleep 600; touch late]]").click("Allow once")

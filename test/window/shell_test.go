@@ -50,7 +50,7 @@ func TestAnAgentsTextStaysText(t *testing.T) {
 func TestAPanicInGoIsAnErrorOnScreen(t *testing.T) {
 	w := newWindow(t, machine.Bare(t)).open().click("History").sees("Start a chat").screenshot("history-empty")
 	w.script(`window.go.desktop.Window.Call("crash", "null").catch((e) => (window.failure = String(e)))`).holds(`/a bug in Paddock/.test(window.failure)`)
-	w.click("Doctor").sees("npm install -g @openai/codex")
+	w.click("Doctor").sees("Welcome to Paddock")
 
 	log := filepath.Join(w.dataDir(), "logs", "paddock.log")
 	require.Contains(t, w.Run(t, "doctor", "paddock", "--json"), `"`+log+`"`)

@@ -26,7 +26,7 @@ export function Footer({ runtime, settings, children }: Props) {
   return (
     <div className="mt-1.5 flex h-6 items-center pr-2 pl-3.5">
       <div className="min-w-0 flex-1 pr-2">
-        <Readiness runtime={runtime} report={report} warning={quotaWarning(quota, now)} />
+        <Readiness runtime={runtime} agent={settings.agent} account={account} warning={quotaWarning(quota, now)} />
       </div>
       {children}
       {quota && <QuotaGauges quota={quota} now={now} />}

@@ -1,4 +1,6 @@
-import type { CheckStatus, Report, RuntimeInfo } from "../../api/types";
+import { useQuery } from "@tanstack/react-query";
+import { reportQuery } from "../../api/queries";
+import type { CheckStatus, RuntimeInfo } from "../../api/types";
 import { navigate } from "../../shell/memory";
 import { fix, labelOf } from "../doctor/fixes/FixButton";
 
@@ -6,13 +8,15 @@ const colours: Partial<Record<CheckStatus, string>> = { fail: "text-bad", warn: 
 
 interface Props {
   runtime: RuntimeInfo;
-  report?: Report;
+  agent?: string;
+  account?: string;
   /** It is shown in place of who pays. */
   warning?: string;
 }
 
 /** Says who pays for the next run, or why it won't work. */
-export function Readiness({ runtime, report, warning }: Props) {
+export function Readiness({ runtime, agent, account, warning }: Props) {
+  const report = useQuery(reportQuery(runtime.id, agent, account)).data;
   const checks = report?.checks ?? [];
   const failed = checks.find(({ status }) => status === "fail");
   const check = failed ?? checks.find(({ name }) => name === "Authentication");
