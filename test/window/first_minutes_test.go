@@ -60,6 +60,7 @@ func TestTheDashboardPutsWhatNeedsAttentionFirst(t *testing.T) {
 	w := newNativeWindow(t, machine.New(t), "1920x1080")
 	setDark := w.startPortal(false)
 	ollama := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write([]byte(`{"data":[{"id":"coder:7b"}]}`))
 	}))
 	defer ollama.Close()

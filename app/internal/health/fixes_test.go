@@ -23,6 +23,7 @@ func TestALocalServerIsOfferedIfItAnswers(t *testing.T) {
 	require.Empty(t, d.LocalServers(t.Context()))
 
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write([]byte(`{"data":[{"id":"coder:7b"},{"id":"nomic-embed-text"},{"id":"other"}]}`))
 	}))
 	defer server.Close()

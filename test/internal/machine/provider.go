@@ -18,6 +18,7 @@ func (m *Machine) TakeKeyAway(t testing.TB) {
 		case r.Header.Get("X-Api-Key") != Key:
 			http.Error(w, `{"error":{"message":"invalid x-api-key"}}`, http.StatusUnauthorized)
 		case r.URL.Path == "/v1/models":
+			w.Header().Set("Content-Type", "application/json")
 			_, _ = w.Write([]byte(`{"data":[{"id":"claude-scripted"}]}`))
 		default:
 			httputil.NewSingleHostReverseProxy(model).ServeHTTP(w, r)
