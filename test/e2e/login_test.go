@@ -32,6 +32,7 @@ func TestClaudeCodeSignsInByAddressAndCode(t *testing.T) {
 	m := machine.New(t)
 	m.Run(t, "accounts", "add", "work", "--runtime", "claude")
 	require.Contains(t, m.Try(t, "doctor", "claude", "--account", "work").Stdout, "paddock login claude --account work")
+	require.Contains(t, m.Try(t, "inspect", "claude", "auth", "--account", "work").Stderr, "None.")
 	failed := m.Try(t, "run", "claude", "--account", "work", "hello").Stderr
 	require.Contains(t, failed, "paddock login claude --account work")
 	require.NotContains(t, failed, "/login")

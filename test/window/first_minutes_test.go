@@ -67,11 +67,11 @@ func TestTheDashboardPutsWhatNeedsAttentionFirst(t *testing.T) {
 	w.Env = append(w.Env, "OLLAMA_HOST="+ollama.URL)
 	w.Subscribe()
 	w.Run(t, "run", "claude", "[[quota 29 91]]")
-	w.Run(t, "accounts", "add", "work", "--runtime", "claude")
+	w.Run(t, "accounts", "add", "work", "--runtime", "codex")
 	w.Run(t, "config", "set", "codex.binary_path", filepath.Join(w.Home, "gone"))
 
 	w.open().resize(900, 600).withAxe().sees("Ollama is running", "Subscription", "91%")
-	w.holds(`[...document.querySelectorAll("main section")].map((s) => s.ariaLabel).join() === "Codex,Claude Code · work,Paddock,Claude Code"`)
+	w.holds(`[...document.querySelectorAll("main section")].map((s) => s.ariaLabel).join() === "Codex,Codex · work,Paddock,Claude Code"`)
 	w.audited("dashboard-small").click("Unpin").sees("SCRIPTED_API_KEY")
 	w.resize(1920, 1080).audited("dashboard-large")
 	setDark(true)

@@ -77,7 +77,11 @@ func (d Doctor) PrepareLogin(ctx context.Context, name, account string) (Login, 
 
 const loginTimeout = 15 * time.Minute
 
-var webAddress = lazyregexp.New(`https://[^\s"'<>]+`)
+var (
+	webAddress = lazyregexp.New(`https://[^\s"'<>]+`)
+	// ownDialog matches the agent's words for what a [LoginDialog] does in its place.
+	ownDialog = lazyregexp.New(`^(Opening browser|If the browser didn't open|Paste code here.*>$)`)
+)
 
 // InBrowser runs a sign-in that needs no terminal, until it succeeds or ctx ends.
 func (l Login) InBrowser(ctx context.Context, dialog LoginDialog) error {
@@ -120,7 +124,9 @@ func (l Login) runCommand(ctx context.Context, dialog LoginDialog) error {
 				return
 			}
 		}
-		show(codes.hide(line))
+		if !ownDialog().MatchString(line) {
+			show(codes.hide(line))
+		}
 	})
 }
 

@@ -15,7 +15,7 @@ import { titleOf } from "../subjects";
 import { BrowserStep } from "./BrowserStep";
 import { KeyStep, type SignedIn } from "./KeyStep";
 import { closeFix } from "./open";
-import { Command, Problem, Success } from "./Output";
+import { Command, Output, Problem, Success } from "./Output";
 import { useTask } from "./useTask";
 
 export function SignInDialog({ subject }: { subject: Subject }) {
@@ -81,7 +81,7 @@ export function SignInDialog({ subject }: { subject: Subject }) {
         </Way>
       )}
       {subject.takesLocal && <LocalModels runtime={id} />}
-      {browser.error && <p className="text-muted wrap-anywhere">{browser.lines.at(-1)}</p>}
+      {browser.error && <Output lines={browser.lines} />}
       <Problem error={browser.error ?? terminal.error} />
     </Dialog>
   );
