@@ -44,6 +44,10 @@ func TestDoctorOnAHealthyMachine(t *testing.T) {
 	expectFindings(t, m, 0, "aider/not-on-path acp/not-on-path")
 	require.Regexp(t, `Version +\d+\.\d+\.\d+`, m.Run(t, "-d", "claude-code"))
 	require.Empty(t, m.Model.Requests())
+
+	m.Files(t, map[string]string{"project/own.yaml": "name: own\nruntime_id: claude\nruntime_config: {binary_path: /nowhere}\n"})
+	m.Run(t, "agents", "add", "own.yaml")
+	expectFindings(t, m, 1, "claude/override-invalid", "own")
 }
 
 func TestDoctorSaysWhatIsWrong(t *testing.T) {
@@ -69,7 +73,7 @@ func TestDoctorSaysWhatIsWrong(t *testing.T) {
 
 	m.Files(t, map[string]string{"damaged/paddock.db": "this is not a database, whatever its name says"})
 	m.Env = append(m.Env, "PADDOCK_HOME="+filepath.Join(m.Home, "damaged"), "PATH="+m.Dir, "CODEX_BIN=/nowhere")
-	expectFindings(t, m, 1, "claude/not-on-path codex/override-invalid paddock/store-unusable paddock/keyring-missing paddock/git-missing paddock/not-on-path", "claude", "codex", "paddock")
+	expectFindings(t, m, 1, "claude/not-on-path codex/override-invalid paddock/store-unusable paddock/keyring-missing paddock/git-missing", "claude", "codex", "paddock")
 }
 
 func TestAnOlderInstallFirstOnPathIsPointedOutAndCanBePinned(t *testing.T) {

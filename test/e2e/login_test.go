@@ -16,7 +16,7 @@ import (
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
-func requireNowhere(t *testing.T, m *machine.Machine, secret string) {
+func requireNotStored(t *testing.T, m *machine.Machine, secret string) {
 	for _, dir := range []string{".local/share/paddock", ".cache/paddock/probes"} {
 		require.NoError(t, filepath.WalkDir(filepath.Join(m.Home, dir), func(path string, _ fs.DirEntry, _ error) error {
 			content, _ := os.ReadFile(path)
@@ -30,6 +30,7 @@ func requireNowhere(t *testing.T, m *machine.Machine, secret string) {
 func TestClaudeCodeSignsInByAddressAndCode(t *testing.T) {
 	t.Parallel()
 	m := machine.New(t)
+	m.Env = proc.Layer(m.Env, map[string]*string{"ANTHROPIC_API_KEY": nil})
 	m.Run(t, "accounts", "add", "work", "--runtime", "claude")
 	require.Contains(t, m.Try(t, "doctor", "claude", "--account", "work").Stdout, "paddock login claude --account work")
 	require.Contains(t, m.Try(t, "inspect", "claude", "auth", "--account", "work").Stderr, "None.")
@@ -43,7 +44,7 @@ func TestClaudeCodeSignsInByAddressAndCode(t *testing.T) {
 	require.Regexp(t, `^https://claude\.\w+/\S+\n$`, out.Stdout)
 	require.Contains(t, out.Stderr, "Couldn't log in") // So it got the code.
 	require.NotContains(t, out.Stderr, "made-up")
-	requireNowhere(t, m, "made-up-code")
+	requireNotStored(t, m, "made-up-code")
 }
 
 func TestGivingUpOnASignInKeepsCodexsOldLogin(t *testing.T) {
@@ -105,7 +106,7 @@ func TestAnAPIKeyIsTestedStoredAndLinkedInOneStep(t *testing.T) {
 	require.Contains(t, wrong.Stderr, "it was not stored")
 	require.Equal(t, machine.Key, keyring.Entries()["ANTHROPIC_API_KEY"])
 	require.Equal(t, "hello\n", m.Run(t, "run", "claude", "[[say hello]]"))
-	requireNowhere(t, m, machine.Key)
+	requireNotStored(t, m, machine.Key)
 }
 
 func TestAPersonalGoogleLoginIsNotGreen(t *testing.T) {

@@ -10,7 +10,6 @@ import (
 	"github.com/paddock-app/paddock/internal/built"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/test/internal/machine"
-	"github.com/paddock-app/paddock/test/internal/webdriver"
 )
 
 func TestAnAccountIsAddedChosenAndRemoved(t *testing.T) {
@@ -20,8 +19,8 @@ func TestAnAccountIsAddedChosenAndRemoved(t *testing.T) {
 	w.Run(t, "trust", "add", ".")
 	w.Files(t, map[string]string{"work/.credentials.json": `{"claudeAiOauth":{"accessToken":"fake","expiresAt":9999999999999,"scopes":["user:inference"],"subscriptionType":"max"}}`})
 
-	w.open().withAxe().click("More for Claude Code").click("Add an account").write("Name", "work")
-	w.write("Config folder", "~/work").audited("account-add").write("Name", webdriver.Enter)
+	w.open().withAxe().click("More for Claude Code").click("Add an account").fill("Name", "work")
+	w.fill("Config", "~/work").audited("account-add").click("Add account")
 	w.sees("Sign in to Claude Code · work").click("Cancel").inView(`section[aria-label="Claude Code · work"]`, "Subscription · max")
 	w.inView(`section[aria-label="Claude Code"]`, "Not signed in").audited("accounts")
 

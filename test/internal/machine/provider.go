@@ -15,7 +15,7 @@ func (m *Machine) TakeKeyAway(t testing.TB) {
 	model, _ := url.Parse(m.Model.URL)
 	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
-		case r.Header.Get("X-Api-Key") != Key:
+		case r.Header.Get("X-Api-Key") != Key && r.Header.Get("Authorization") != "Bearer "+Key:
 			http.Error(w, `{"error":{"message":"invalid x-api-key"}}`, http.StatusUnauthorized)
 		case r.URL.Path == "/v1/models":
 			w.Header().Set("Content-Type", "application/json")
