@@ -46,7 +46,7 @@ func TestDoctorOnAHealthyMachine(t *testing.T) {
 	require.Empty(t, m.Model.Requests())
 
 	m.Files(t, map[string]string{"project/own.yaml": "name: own\nruntime_id: claude\nruntime_config: {binary_path: /nowhere}\n"})
-	m.Run(t, "agents", "add", "own.yaml")
+	m.Run(t, "agents", "add", "own", "own.yaml")
 	expectFindings(t, m, 1, "claude/override-invalid", "own")
 }
 

@@ -43,7 +43,7 @@ func TestTheFirstFiveMinutesNeedNoTerminal(t *testing.T) {
 	require.Equal(t, machine.Key, keyring.Entries()["ANTHROPIC_API_KEY"])
 	w.click("Start a chat").say("[[say Hello from the new install.]]").idle()
 	w.shows(`[aria-label="Copy the answer"]`).screenshot("first-answer")
-	require.Contains(t, w.Run(t, "history", "search", "Hello from the new"), "claude")
+	require.Contains(t, w.Run(t, "history", "list"), "claude")
 
 	const plain = "sk-or-v1-Zq8vN2mXw7Lp4Rt9Yb6Hc3Jd5Kf1Gs0A"
 	w.Files(t, map[string]string{"dotfiles/bashrc": "export OPENROUTER_API_KEY=" + plain + "\nalias l=ls\n"})

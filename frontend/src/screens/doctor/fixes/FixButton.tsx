@@ -27,14 +27,18 @@ export async function fix({ action, target = "" }: Check, { id, account = "" }: 
   switch (action) {
     case "install":
     case "update":
-      return openFix({ kind: "install", id, account });
+      openFix({ kind: "install", id, account });
+      return;
     case "sign-in":
-      return openFix({ kind: action, id, account });
+      openFix({ kind: action, id, account });
+      return;
     case "set-key":
-      return openFix({ kind: action, name: target });
+      openFix({ kind: action, name: target });
+      return;
     case "move-keys":
     case "repair":
-      return openFix({ kind: action });
+      openFix({ kind: action });
+      return;
     case "pin":
       await call("pin", { runtime: id, path: target });
       break;
