@@ -115,11 +115,12 @@ func (r *Report) prove(
 	}
 	failure := &runtimes.Error{Message: "The turn was cancelled."}
 	result, err := tinyTurn(ctx, registry, r.ID, opts)
-	if err != nil {
+	switch {
+	case err != nil:
 		failure.Message = err.Error()
-	} else if result.Success {
+	case result.Success:
 		failure = nil
-	} else if result.Error != nil {
+	case result.Error != nil:
 		failure = result.Error
 	}
 

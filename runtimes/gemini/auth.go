@@ -66,7 +66,7 @@ func hasProject(isSet func(variable string) bool) bool {
 func personalLoginRow(user string) doctor.Check {
 	row := doctor.Check{
 		Name: "Authentication", Status: doctor.Warn, Reason: doctor.AuthRetired,
-		Detail: "Signed in with Google, which no longer accepts personal accounts in Gemini CLI: free, AI Pro or Ultra.",
+		Detail: "Signed in with Google, which no longer accepts personal accounts here: free, AI Pro or Ultra.",
 		Fix: "Give it a key with `paddock login gemini --api-key`, and choose that with /auth in Gemini CLI. " +
 			"With an organisation's Code Assist licence, set GOOGLE_CLOUD_PROJECT.",
 	}

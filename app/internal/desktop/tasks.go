@@ -59,7 +59,8 @@ func (t *task) addLine(line string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	lines := t.progress.Lines
-	t.progress.Lines = append(lines[max(0, len(lines)+1-keptLines):], line)
+	t.progress.Lines = lines[max(0, len(lines)+1-keptLines):]
+	t.progress.Lines = append(t.progress.Lines, line)
 }
 
 func (t *task) setAddress(address string) {

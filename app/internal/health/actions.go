@@ -47,11 +47,12 @@ func (d Doctor) addInstallAction(ctx context.Context, check *doctor.Check, subje
 			check.Action = doctor.ActionInstall
 		}
 	case doctor.ShimBroken, doctor.VersionProbeFailed, doctor.Outdated:
-		if pinned {
+		switch {
+		case pinned:
 			check.Action, check.Target = doctor.ActionUnset, setting.Name
-		} else if subject.Installable && check.Reason == doctor.Outdated {
+		case subject.Installable && check.Reason == doctor.Outdated:
 			check.Action = doctor.ActionUpdate
-		} else if subject.Installable {
+		case subject.Installable:
 			check.Action = doctor.ActionInstall
 		}
 	case doctor.UpdateAvailable:

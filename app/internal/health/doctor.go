@@ -143,7 +143,8 @@ func (d Doctor) examine(ctx context.Context, exam Exam, id string) (doctor.Repor
 	if err != nil {
 		return doctor.Report{}, err
 	}
-	if _, err := d.registry.Setup(ctx, id, runtimes.Options{Account: opts.Account}); err != nil && opts.Account.Dir != "" {
+	_, err = d.registry.Setup(ctx, id, runtimes.Options{Account: opts.Account})
+	if err != nil && opts.Account.Dir != "" {
 		return missingFolderReport(described, opts.Account, err), nil
 	}
 	if _, err := d.registry.Setup(ctx, id, runtimes.Options{Config: opts.Config, Keys: opts.Keys}); err != nil {

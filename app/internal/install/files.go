@@ -44,7 +44,8 @@ func copyTree(ctx context.Context, from, to, program string) error {
 				return err
 			}
 			return os.Symlink(link, copied) //nolint:gosec // Both trees are the user's own.
-		case info.Size() >= linkedSize && !os.SameFile(info, own) && os.Link(path, copied) == nil: //nolint:gosec // Too.
+		case info.Size() >= linkedSize && !os.SameFile(info, own) &&
+			os.Link(path, copied) == nil: //nolint:gosec // The folder is the user's own.
 			return nil
 		default:
 			return copyFile(path, copied, info.Mode().Perm())
