@@ -3,6 +3,7 @@
 export interface Calls {
   accountDependents: (params: Account) => string[];
   accounts: (params: null) => Account[];
+  activity: (params: AgentAccount) => Activity;
   addAccount: (params: Account) => Account;
   addHome: (params: string) => null;
   agents: (params: null) => SavedAgent[];
@@ -10,6 +11,7 @@ export interface Calls {
   archiveSession: (params: { id: string; archived: boolean }) => null;
   backUp: (params: null) => Backup | null;
   bugReport: (params: Report[]) => string;
+  cancelTask: (params: string) => null;
   changeSetting: (params: { name: string; value: string }) => null;
   changedFiles: (params: ReviewScope) => ChangedFiles;
   changedTurns: (params: string) => Turns;
@@ -33,7 +35,7 @@ export interface Calls {
   digest: (params: string) => Handoff;
   discardComparison: (params: string) => string[];
   distrustFolder: (params: string) => null;
-  examine: (params: { id: string; dir?: string; agent?: string; fresh?: boolean; deep?: boolean }) => Report;
+  examine: (params: { id: string; dir?: string; agent?: string; account?: string; fresh?: boolean; deep?: boolean }) => Report;
   excludeSource: (params: string) => Exclusion;
   exportAgent: (params: string) => null;
   exportProject: (params: string) => null;
@@ -55,12 +57,15 @@ export interface Calls {
   inbox: (params: string[]) => Session[];
   includeSource: (params: string) => null;
   inspectFolder: (params: ChatSettings) => Folder;
+  install: (params: { task: string; id: string; command: string }) => Report;
   keys: (params: null) => KeyInfo[];
   linkKey: (params: { name: string; runtime: string; linked: boolean }) => null;
   listSessions: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; limit: number; offset: number }) => Session[];
   liveRuns: (params: null) => LiveRun[];
+  localServers: (params: null) => LocalServer[];
   markRead: (params: string) => null;
   mergeWorktree: (params: WorktreeCommit) => MergeOutcome;
+  moveKey: (params: PlainKey) => null;
   neighbours: (params: { dir: string; sessionId: string }) => string[];
   openChat: (params: string) => ChatSnapshot;
   openInTerminal: (params: string) => null;
@@ -75,7 +80,9 @@ export interface Calls {
   pickEntry: (params: EntryRef) => Picked;
   pin: (params: { runtime: string; path: string }) => null;
   pinned: (params: string) => string;
+  plainKeys: (params: null) => PlainKey[];
   planCommit: (params: ReviewScope) => CommitPlan;
+  planInstall: (params: string) => InstallPlan;
   previewPick: (params: EntryRef) => string[];
   previewPullRequest: (params: WorktreeRef) => PullRequest;
   previewStep: (params: FileStep) => StepPreview;
@@ -117,6 +124,7 @@ export interface Calls {
   search: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; text: string; role?: Role; limit: number }) => Hits;
   searchFiles: (params: { dir: string; query: string }) => string[];
   send: (params: { sessionId?: string; settings: ChatSettings; id?: string; text: string; images?: ImageFile[] }) => string;
+  sendCode: (params: { task: string; code: string }) => null;
   sendHeld: (params: { sessionId: string; inputId: string; settings: ChatSettings }) => string;
   sendInWorktree: (params: { settings: ChatSettings; worktree: NewWorktree; id?: string; text: string; images?: ImageFile[] }) => string;
   sessionFacts: (params: string) => SessionFacts;
@@ -127,6 +135,8 @@ export interface Calls {
   setPrice: (params: { model: string; input: number | null; output: number | null; cacheRead: number | null; cacheWrite: number | null; cacheWrite1h: number | null }) => null;
   setWaiting: (params: number) => null;
   settings: (params: null) => Setting[];
+  signIn: (params: { task: string; id: string; account: string }) => Report;
+  signInInTerminal: (params: AgentAccount) => TerminalLogin;
   starSession: (params: { id: string; starred: boolean }) => null;
   start: (params: null) => Startup;
   startComparison: (params: { targets: ComparisonTarget[]; dir: string; prompt: string; replayOf?: string; check: string; retries: number; permissionMode?: PermissionMode }) => string;
@@ -135,8 +145,11 @@ export interface Calls {
   stopCommit: (params: null) => null;
   stopComparison: (params: string) => Comparison;
   stopRun: (params: string) => null;
+  subjects: (params: null) => Subject[];
+  syncAgain: (params: null) => null;
   syncState: (params: null) => SyncState;
   takeStep: (params: FileStep) => null;
+  taskProgress: (params: string) => TaskState;
   testKey: (params: string) => Check;
   topSessions: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; by: string; key: string }) => TopSessions;
   transformExamples: (params: null) => Example[];
@@ -151,6 +164,8 @@ export interface Calls {
   unsetPrice: (params: string) => null;
   updatePrices: (params: null) => number;
   usage: (params: Scope) => Overview;
+  useKey: (params: { id: string; name: string; value: string }) => KeyOutcome;
+  useLocal: (params: LocalChoice) => Definition;
   waitForReset: (params: string) => null;
   warmSandbox: (params: null) => null;
   worktreeSession: (params: Worktree) => string;
@@ -206,6 +221,16 @@ export interface Account {
   name: string;
   runtime: string;
   dir: string;
+}
+
+export interface Activity {
+  lastUsed?: string;
+  week: Spend;
+}
+
+export interface AgentAccount {
+  id: string;
+  account: string;
 }
 
 export interface Auth {
@@ -325,6 +350,8 @@ export interface Check {
   detail: string;
   reason: string;
   fix: string;
+  action?: FixAction;
+  target?: string;
 }
 
 export type CheckStatus = "ok" | "info" | "unknown" | "warn" | "fail";
@@ -551,6 +578,8 @@ export interface FileStep {
   key?: string;
 }
 
+export type FixAction = "install" | "update" | "sign-in" | "pin" | "unset" | "set-key" | "unlink" | "move-keys" | "repair" | "sync" | "recheck";
+
 export interface Folder {
   dir: string;
   skipped: string[];
@@ -642,6 +671,12 @@ export interface Install {
   problem: string;
 }
 
+export interface InstallPlan {
+  command: string;
+  notes: string[];
+  from: string;
+}
+
 export interface Interval {
   low: number;
   high: number;
@@ -655,6 +690,12 @@ export interface KeyInfo {
   source: string;
   providerHost?: string;
   rejection?: string;
+}
+
+export interface KeyOutcome {
+  test: Check;
+  warning: string;
+  report: Report;
 }
 
 export interface Limit {
@@ -700,11 +741,28 @@ export interface LiveRun {
   memoryBytes: number;
 }
 
+export interface LocalChoice {
+  server: string;
+  model: string;
+  runtime: string;
+}
+
+export interface LocalServer {
+  id: string;
+  name: string;
+  address: string;
+  models: string[];
+}
+
 export interface Login {
   method: string;
   payer: string;
   source: string;
+  user?: string;
+  plan?: string;
 }
+
+export type LoginKind = "" | "terminal" | "browser" | "browser-code";
 
 export interface MergeOutcome {
   merged?: Merged;
@@ -833,6 +891,14 @@ export interface Picked {
   kept: string[];
 }
 
+export interface PlainKey {
+  path: string;
+  line: number;
+  name: string;
+  links: string[];
+  obstacle: string;
+}
+
 export interface Plan {
   items: PlanItem[];
 }
@@ -954,6 +1020,8 @@ export interface ReplayedTurn {
 export interface Report {
   id: string;
   name: string;
+  agent?: string;
+  account?: string;
   available: boolean;
   version: string;
   checkedAt: string;
@@ -1241,10 +1309,33 @@ export interface StoredMessage {
   fix?: string;
 }
 
+export interface Subject {
+  id: string;
+  name: string;
+  account: string;
+  isAgent: boolean;
+  onRequest: boolean;
+  installable: boolean;
+  login: LoginKind;
+  loginHint: string;
+  keys: string[];
+  takesLocal: boolean;
+}
+
 export interface SyncState {
   version: number;
   progress?: Progress;
   problem?: string;
+}
+
+export interface TaskState {
+  lines: string[];
+  address: string;
+}
+
+export interface TerminalLogin {
+  command: string;
+  opened: boolean;
 }
 
 export interface TextDelta {
