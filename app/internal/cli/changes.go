@@ -175,7 +175,9 @@ func (c *cli) carryOut(
 
 func (c *cli) showPreview(verb string, preview changes.Preview) {
 	c.out.line(printable(fmt.Sprintf("%s %s, in %s:", verb, preview.Label, preview.Root)))
-	actions := map[changes.Status]string{changes.Added: "restore", changes.Modified: "change", changes.Deleted: "delete"}
+	actions := map[changes.Status]string{
+		changes.Added: "restore", changes.Modified: "change", changes.Deleted: "delete",
+	}
 	for _, file := range preview.Files {
 		size := c.out.paint(green, fmt.Sprint("+", file.Added)) + " " + c.out.paint(red, fmt.Sprint("-", file.Removed))
 		if file.Binary {

@@ -198,8 +198,7 @@ func (m *model) offer(step review.FileStep, p proposal) {
 		u := &menu{title: p.title, escape: "cancels"}
 		if failure == nil && len(preview.Conflicts) == 0 {
 			step.Key = preview.Key
-			take := func() (struct{}, error) { return struct{}{}, m.options.Changes.Take(m.ctx, step) }
-			u.choices = []choice{{label: p.action, do: func() { ask(m, take, func(struct{}) { p.then() }) }}}
+			u.choices = []choice{{label: p.action, do: func() { m.takeStep(step, p.then) }}}
 		} else {
 			u.title = "The files can't be taken back."
 		}
@@ -213,9 +212,23 @@ func (m *model) offer(step review.FileStep, p proposal) {
 	})
 }
 
+// takeStep calls then if the step succeeds, unless the user has left the session by then.
+func (m *model) takeStep(step review.FileStep, then func()) {
+	m.background(func() func() {
+		err := m.options.Changes.Take(m.ctx, step)
+		return func() {
+			m.complain(err)
+			if err == nil && step.SessionID == m.sessionID {
+				then()
+			}
+		}
+	})
+}
+
 func (m *model) printPreview(preview review.StepPreview) {
 	if len(preview.Conflicts) > 0 {
-		m.thread.say(tt.Red, "✗", "This would overwrite later changes, so nothing is changed:\n"+listed(preview.Conflicts))
+		const lead = "This would overwrite later changes, so nothing is changed:\n"
+		m.thread.say(tt.Red, "✗", lead+listed(preview.Conflicts))
 		return
 	}
 	m.thread.say(tt.Plain, "±", "This changes "+plural.Count(len(preview.Files), "file")+":\n"+listed(preview.Files))

@@ -144,7 +144,7 @@ func (s session) do(action Action) Preview {
 }
 
 func (s session) undo(numbers ...int) Preview { return s.do(Undo(s.id, s.runIDs(numbers...)...)) }
-func (s session) redo() Preview               { return s.do(Redo(s.id)) }
+func (s session) redo()                       { s.do(Redo(s.id)) }
 
 // patch returns the session's.
 func (s session) patch() Patch {

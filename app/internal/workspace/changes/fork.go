@@ -28,7 +28,8 @@ func (c Changes) inherited(ctx context.Context, sessionID string) (untold steps,
 	all, err := c.steps(links[parent].SessionID)
 	for _, s := range all.standing() {
 		if len(s.From) == 0 || slices.ContainsFunc(s.From, func(id string) bool { return !leftOut[id] }) {
-			untold = append(untold, step{Label: s.Label, Number: -s.Number, record: s.record}) // No redo has its number.
+			// It gets a number that no redo of the fork's can have.
+			untold = append(untold, step{Label: s.Label, Number: -s.Number, record: s.record})
 		}
 	}
 	return untold, err

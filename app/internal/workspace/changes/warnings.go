@@ -20,9 +20,10 @@ func (c Changes) warnings(ctx context.Context, in intent) []string {
 	for _, change := range in.changes {
 		touched[change.Path] = true
 	}
+	isLeft := func(change snapshots.Change) bool { return !touched[change.Path] }
 	for _, run := range in.runs {
 		diff, _ := c.snapshots.Diff(run.Before, run.After) // The intent has read the same.
-		diff.Changes = slices.DeleteFunc(diff.Changes, func(change snapshots.Change) bool { return !touched[change.Path] })
+		diff.Changes = slices.DeleteFunc(diff.Changes, isLeft)
 		warnings = slices.Concat(warnings, c.whatStays(run, diff), c.whoElse(ctx, run, diff))
 	}
 	if slices.ContainsFunc(in.runs, func(run Run) bool { return run.notes.RanCommands || run.Interrupted }) {
@@ -38,7 +39,7 @@ func (c Changes) whatStays(run Run, diff snapshots.Diff) (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("Not taken back (outside the folder): %s.", some(outside)))
 	}
 	if movedIn := slices.Sorted(maps.Keys(run.movedIn())); len(movedIn) > 0 {
-		const format = "Not deleted (moved here from an ignored path or another folder, so it may be the only copy): %s."
+		const format = "Not deleted (moved here from an ignored path or from outside, so it may be the only copy): %s."
 		warnings = append(warnings, fmt.Sprintf(format, some(movedIn)))
 	}
 	if before, after := run.Before.Head, run.After.Head; before != after {

@@ -79,7 +79,8 @@ func (r *Reviews) File(ctx context.Context, scope Scope, version string) (FileDi
 
 func (r *Reviews) read(ctx context.Context, file changes.File) (before, after string, _ error) {
 	var texts [2]string
-	err := r.changes.Snapshots().ReadEach(ctx, []snapshots.Version{file.Old, file.New}, func(i int, content []byte) error {
+	versions := []snapshots.Version{file.Old, file.New}
+	err := r.changes.Snapshots().ReadEach(ctx, versions, func(i int, content []byte) error {
 		texts[i] = string(content)
 		return nil
 	})

@@ -76,8 +76,8 @@ func changedHooks(programs []program, changed []string, since time.Time) (names 
 		}
 	}
 	for _, name := range changed {
-		isSetting := slices.ContainsFunc(hookSettings, func(start string) bool { return strings.HasPrefix(name, start) })
-		if isSetting && !slices.Contains(names, name) {
+		startsName := func(start string) bool { return strings.HasPrefix(name, start) }
+		if slices.ContainsFunc(hookSettings, startsName) && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

@@ -117,7 +117,8 @@ type listing struct {
 }
 
 func versionOf(file changes.File) string {
-	sum := sha256.Sum256(fmt.Appendln(nil, file.Old.Hash, file.Old.Mode.Git(), file.New.Hash, file.New.Mode.Git(), file.Path))
+	text := fmt.Appendln(nil, file.Old.Hash, file.Old.Mode.Git(), file.New.Hash, file.New.Mode.Git(), file.Path)
+	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:8])
 }
 

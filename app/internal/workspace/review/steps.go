@@ -96,7 +96,7 @@ func (r *Reviews) actionOf(ctx context.Context, step FileStep) (_ *changes.Actio
 		}
 	}
 	if imported {
-		warnings = append(warnings, "Turns that ran outside Paddock, or in a session that was deleted, are not taken back.")
+		warnings = append(warnings, "Turns that ran outside Paddock, or in a deleted session, are not taken back.")
 	}
 	if len(ids) == 0 {
 		return nil, warnings, nil

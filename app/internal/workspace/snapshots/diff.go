@@ -195,8 +195,8 @@ func (s Snapshots) ReadEach(ctx context.Context, versions []Version, use func(i 
 		}
 	}
 	for store, own := range indexes {
-		err := s.store(store).Read(ctx, hashes[store], func(i int, content []byte) error { return use(own[i], content) })
-		if err != nil {
+		useOwn := func(i int, content []byte) error { return use(own[i], content) }
+		if err := s.store(store).Read(ctx, hashes[store], useOwn); err != nil {
 			return err
 		}
 	}

@@ -20,7 +20,7 @@ func readFolder(path string) ([]item, error) {
 	if err != nil {
 		return nil, err
 	}
-	folder := os.NewFile(uintptr(fd), path) //nolint:gosec // It is not negative.
+	folder := os.NewFile(uintptr(fd), path)
 	defer folder.Close()
 	names, err := folder.Readdirnames(-1)
 	items := make([]item, len(names))

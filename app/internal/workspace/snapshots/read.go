@@ -52,7 +52,8 @@ type unread struct {
 func (r *reading) readAll(ctx context.Context, root *item) error {
 	files, size := r.unread(root)
 	if size > r.room.Load() {
-		if !r.lenient && !slices.ContainsFunc(files, func(f unread) bool { return root.isCheckout || f.checkout != "" }) {
+		mayBeBorrowed := func(file unread) bool { return root.isCheckout || file.checkout != "" }
+		if !r.lenient && !slices.ContainsFunc(files, mayBeBorrowed) {
 			return errNoRoom
 		}
 		slices.SortFunc(files, func(a, b unread) int { return cmp.Compare(a.stamp.size, b.stamp.size) })

@@ -144,7 +144,7 @@ func (s Snapshots) sweepScratch() {
 	entries, _ := readDir(s.path("scratch"))
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 10*time.Minute {
-			os.RemoveAll(s.path("scratch", entry.Name()))
+			_ = os.RemoveAll(s.path("scratch", entry.Name()))
 		}
 	}
 }

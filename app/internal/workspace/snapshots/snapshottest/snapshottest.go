@@ -45,7 +45,7 @@ func (f Folder) Path(name string) string { return filepath.Join(f.Dir, name) }
 // Write replaces whatever is at each path.
 func (f Folder) Write(files Files) Folder {
 	for name := range files {
-		os.RemoveAll(f.Path(name))
+		_ = os.RemoveAll(f.Path(name)) // It fails below a file, where there is nothing.
 	}
 	for name, content := range files {
 		if content == Gone {
