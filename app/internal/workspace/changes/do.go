@@ -57,7 +57,7 @@ func (c Changes) intend(ctx context.Context, action Action) (intent, error) {
 	if err != nil {
 		return intent{}, err
 	}
-	if err := c.checkFolder(in); err != nil {
+	if err := in.checkFolder(); err != nil {
 		return intent{}, err
 	}
 	return in.without(action.kept)
@@ -65,16 +65,16 @@ func (c Changes) intend(ctx context.Context, action Action) (intent, error) {
 
 // checkFolder fails if the folder is gone, unless the run to undo is what deleted it. A
 // part of it would be in the way of whatever brings it back.
-func (c Changes) checkFolder(in intent) error {
-	if _, err := os.Lstat(in.step.Top); !errors.Is(err, fs.ErrNotExist) {
+func (in intent) checkFolder() error {
+	if !isGone(in.step.Top) || len(in.runs) > 0 && in.runs[0].notes.DeletedFolder {
 		return nil
 	}
-	if len(in.runs) > 0 {
-		if left, err := c.snapshots.Files(in.runs[0].After); err == nil && len(left.Changes) == 0 {
-			return nil
-		}
-	}
 	return fmt.Errorf("the folder %s is gone: move it back, or restore it if it is a worktree", in.step.Top)
+}
+
+func isGone(path string) bool {
+	_, err := os.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 func (c Changes) preview(ctx context.Context, action Action, in intent) (Preview, snapshots.Plan, error) {

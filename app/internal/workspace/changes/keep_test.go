@@ -50,7 +50,7 @@ func TestUndoNeverDeletesTheOnlyCopyOfAFileThatWasMovedIn(t *testing.T) {
 }
 
 func TestUndoDoesNotRecreateAFolderThatWentAfterTheRun(t *testing.T) {
-	s := setUp(t, Files{"a": "1", "b": "1"})
+	s := setUp(t, Files{"a": "1"})
 	s.run(Files{"a": Gone})
 	require.NoError(t, os.RemoveAll(s.folder.Dir))
 	_, err := s.Do(t.Context(), Undo(s.id))

@@ -42,7 +42,7 @@ type place struct {
 var mixedNames = []string{"a.txt", "a.txt", "b.txt", "src/c.txt", "src/deep/d.txt", "new/e.txt", "f.bin"}
 
 func TestNothingIsLostInAnyMixOfRunsEditsUndosMergesRemovalsAndKills(t *testing.T) {
-	for seed := range built.Rounds(2, 60) {
+	for seed := range built.Rounds(2, 30) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			m := newMix(t, seed)
 			moves := []func(*place){

@@ -50,6 +50,8 @@ type runNotes struct {
 	// Edited lists what the agent's edit tools wrote, by absolute paths.
 	Edited      []string `json:"edited,omitzero"`
 	RanCommands bool     `json:"ranCommands,omitzero"`
+	// DeletedFolder is set if the run's whole folder was gone at its end.
+	DeletedFolder bool `json:"deletedFolder,omitzero"`
 	// MovedIn lists the added files that an undo leaves: see [snapshots.MovedIn]. They are
 	// bytes, since a name need not be UTF-8.
 	MovedIn [][]byte `json:"movedIn,omitzero"`
@@ -201,6 +203,7 @@ func (c Changes) finish(ctx context.Context, run *Run, scope snapshots.Scope) (d
 	run.After, err = c.snapshots.Capture(ctx, scope, func(after snapshots.Snapshot) error {
 		run.record.Snapshots = []snapshots.ID{run.Before.ID, after.ID}
 		run.record.Busy = false
+		run.notes.DeletedFolder = isGone(after.Top)
 		return c.snapshots.Update(run.withNotes())
 	})
 	if err != nil {
