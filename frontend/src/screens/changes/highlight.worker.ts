@@ -20,7 +20,7 @@ function tokensOf({ path, text }: Job) {
   const lines = [line];
   function add(node: Node, look: string) {
     if (node.type === "element") {
-      const [own = look] = (node.properties.className ?? []) as string[];
+      const [own = look] = node.properties.className ?? [];
       for (const child of node.children) add(child, own);
     } else if (node.type === "text") {
       for (const [at, piece] of node.value.split("\n").entries()) {

@@ -27,7 +27,7 @@ export const useTurns = (sessionId: string) =>
 export async function anyChangedFiles(runIds: string[]) {
   const sessions = [...new Set(runIds.map(sessionOfRun))].filter(Boolean);
   // A fork outlives its parent.
-  const all = await Promise.allSettled(sessions.map((id) => queryClient.fetchQuery(turnsQuery(id))));
+  const all = await Promise.allSettled(sessions.map((id) => queryClient.query(turnsQuery(id))));
   return all
     .flatMap((result) => (result.status === "fulfilled" ? result.value.turns : []))
     .some(({ runId, files, undone }) => runIds.includes(runId) && files > 0 && !undone);
