@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,12 +22,12 @@ import (
 	"github.com/paddock-app/paddock/runtimes/internal/replay"
 )
 
-// The recordings are of opencode 1.19.5 on the scripted model, trimmed. NAME.http.jsonl has
-// the events and answers of its HTTP API.
+// The recordings are of opencode 1.19.5 on the scripted model, trimmed, and those in the folders
+// of opencode 2.2.5 and Kilo 7.7.7. NAME.http.jsonl has the events and answers of the HTTP API.
 
 func TestMain(m *testing.M) {
 	recording := os.Getenv("PADDOCK_REPLAY")
-	isSecond := strings.HasSuffix(recording, "second.jsonl")
+	isSecond := filepath.Base(filepath.Dir(recording)) == "second"
 	switch {
 	case recording == "":
 	case slices.Contains(os.Args, "--version"):
@@ -77,7 +78,9 @@ func standInForAPI(path string) {
 	listener, _ := net.Listen("tcp", net.JoinHostPort(loopback, port))
 	go func() { _ = http.Serve(listener, mux) }()
 	reportToGate()
-	holdPrompt(replied)
+	if strings.Contains(recording, `"tool":"task"`) {
+		holdPrompt(replied)
+	}
 }
 
 func reportToGate() {
@@ -101,6 +104,10 @@ func holdPrompt(until <-chan struct{}) {
 		}
 		_ = player.Close()
 	}()
+}
+
+func TestTheBasicsOfVersion2(t *testing.T) {
+	replay.Basics{Runtime: New(), Folder: "second", Model: "scripted/m1"}.Check(t)
 }
 
 func TestARunWithTodosAnEditAndASubagent(t *testing.T) {

@@ -2,6 +2,7 @@ package qwen
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,7 +21,8 @@ func prepare(_ context.Context, request runtimes.Request, dialect *acpclient.Dia
 	}
 	restore := preserve(request.Setup)
 	dialect.Cleanups = append(dialect.Cleanups, restore, func() { _ = os.RemoveAll(scratch) })
-	if err := applyTrust(request, dialect.Launch.Env, scratch); err != nil {
+	env := dialect.Launch.Env
+	if err := errors.Join(applyTrust(request, env, scratch), applyDefaults(request.Setup, env, scratch)); err != nil {
 		return fmt.Errorf("write %s's files for this run: %w", agent.Name, err)
 	}
 	dialect.Launch.Args = slices.Concat(dialect.Launch.Args,

@@ -45,11 +45,23 @@ func systemFile(setup runtimes.Setup) string {
 	return cmp.Or(proc.Getenv(setup.Environ, systemVariable), usual)
 }
 
+func defaultsFile(setup runtimes.Setup) string {
+	usual := filepath.Join(filepath.Dir(systemFile(setup)), "system-defaults.json")
+	return cmp.Or(proc.Getenv(setup.Environ, defaultsVariable), usual)
+}
+
 func trustFile(setup runtimes.Setup) string {
 	return cmp.Or(proc.Getenv(setup.Environ, trustVariable), filepath.Join(configDir(setup), "trustedFolders.json"))
 }
 
 func readJSON[T any](path string) T { return jsonc.As[T](agentcli.ReadText(path, 16<<20)) }
+
+func readObject(path string) map[string]any {
+	if object := readJSON[map[string]any](path); object != nil {
+		return object
+	}
+	return map[string]any{}
+}
 
 // Project looks above the repository too, since Qwen Code takes the nearest .env.
 func (adapter) Project(setup runtimes.Setup) (project runtimes.Project) {
@@ -84,10 +96,7 @@ func applyTrust(request runtimes.Request, env runtimes.Env, scratch string) erro
 	if request.Trusted || len(adapter{}.Project(request.Setup).Files) == 0 {
 		return writeJSON(trust, map[string]string{request.Dir: "TRUST_FOLDER"})
 	}
-	system := readJSON[map[string]any](systemFile(request.Setup))
-	if system == nil {
-		system = map[string]any{}
-	}
+	system := readObject(systemFile(request.Setup))
 	section(section(system, "security"), "folderTrust")["enabled"] = true
 	// The folder's rules that only restrict still apply.
 	own := readJSON[map[string]any](projectFile(request.Setup))
@@ -99,10 +108,18 @@ func applyTrust(request runtimes.Request, env runtimes.Env, scratch string) erro
 		}
 	}
 	file := filepath.Join(scratch, "settings.json")
-	defaults := filepath.Join(filepath.Dir(systemFile(request.Setup)), "system-defaults.json")
 	env[systemVariable] = &file
-	env[defaultsVariable] = new(cmp.Or(proc.Getenv(request.Environ, defaultsVariable), defaults))
 	return errors.Join(writeJSON(file, system), writeJSON(trust, map[string]string{request.Dir: "DO_NOT_TRUST"}))
+}
+
+// applyDefaults gives the run a copy of the system's defaults, without suggestions. After each
+// turn Qwen Code would send the conversation again, for a next prompt that nobody sees.
+func applyDefaults(setup runtimes.Setup, env runtimes.Env, scratch string) error {
+	defaults := readObject(defaultsFile(setup))
+	section(defaults, "ui")["enableFollowupSuggestions"] = false
+	file := filepath.Join(scratch, "system-defaults.json")
+	env[defaultsVariable] = &file
+	return writeJSON(file, defaults)
 }
 
 // section returns an object's member, which it makes an object if it is none.
@@ -137,7 +154,10 @@ func preserve(setup runtimes.Setup) (restore func()) {
 
 // settingsFiles lists what Qwen Code reads as it starts.
 func settingsFiles(request runtimes.Request) []string {
-	paths := []string{systemFile(request.Setup), trustFile(request.Setup), filepath.Join(request.Dir, ".mcp.json")}
+	paths := []string{
+		systemFile(request.Setup), defaultsFile(request.Setup), trustFile(request.Setup),
+		filepath.Join(request.Dir, ".mcp.json"),
+	}
 	for _, dir := range []string{configDir(request.Setup), filepath.Join(request.Dir, ".qwen")} {
 		for _, name := range []string{"settings.json", ".env", "QWEN.md", "skills", "agents", "commands"} {
 			paths = append(paths, filepath.Join(dir, name))

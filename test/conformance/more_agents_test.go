@@ -168,6 +168,7 @@ func TestMoreToolsModelsAndUsage(t *testing.T) {
 		b.requireSent(`"model":"m2"`, "okapi", opts.SystemPrompt)
 		require.Equal(b, opts.Fork, result.Structured["native_session_id"] != opts.NativeID)
 		require.EqualValues(b, 10, result.Usage.OutputTokens)
+		require.NotContains(b, quote(b.Model.Requests()), "SUGGESTION MODE", "a request that no usage counts")
 		if b.id == "opencode" || b.id == "kilo" {
 			require.InDelta(b, 0.000145, *result.CostUSD, 1e-9)
 		}

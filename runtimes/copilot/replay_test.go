@@ -1,0 +1,17 @@
+package copilot
+
+import (
+	"testing"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/replay"
+)
+
+// The recordings are of GitHub Copilot CLI 1.0.102 on the scripted model, trimmed.
+
+func TestMain(m *testing.M) { replay.Main(m) }
+
+func TestTheBasics(t *testing.T) {
+	config := runtimes.Config{"env": map[string]any{"COPILOT_MODEL": "m1"}}
+	replay.Basics{Runtime: New(), Config: config, Model: "m1"}.Check(t)
+}
