@@ -4,7 +4,6 @@ package kilo
 import (
 	"os"
 	"path/filepath"
-	"sync"
 
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
@@ -19,7 +18,7 @@ func New() runtimes.Runtime {
 		Agent: agent, Aliases: []string{"kilocode"}, DefaultAgent: "code", Scope: "@kilocode",
 		Files:       []string{"kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc"},
 		Folders:     []string{".kilocode", ".kilo"},
-		Unstoppable: serverFiles, BeforeStart: postponeMigration,
+		Unstoppable: serverFiles, BeforeStart: skipMigration,
 	}.Runtime()
 }
 
@@ -42,14 +41,12 @@ func serverFiles(setup runtimes.Setup) (found []string) {
 	return found
 }
 
-// postponeMigration keeps Kilo, at its first start, from writing a rule that allows every
-// command into the user's settings. It skips that where it finds its marker.
-func postponeMigration(configDir string) (undo func()) {
+// skipMigration keeps Kilo from writing a rule that allows every command into the user's
+// settings. It does that once, at any moment of a process's life, unless it finds its marker.
+func skipMigration(configDir string) {
 	marker := filepath.Join(configDir, ".bash-permission-migrated")
-	file, err := os.OpenFile(marker, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if err != nil { // It has migrated already, or has no settings to migrate.
-		return func() {}
+	// An error means that it has migrated already, or has no settings that it could change.
+	if file, err := os.OpenFile(marker, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
+		_ = file.Close()
 	}
-	_ = file.Close()
-	return sync.OnceFunc(func() { _ = os.Remove(marker) })
 }

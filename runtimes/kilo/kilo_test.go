@@ -51,7 +51,8 @@ func TestARunAsksAndLeavesTheSettingsAsTheyWere(t *testing.T) {
 	run.Wait()
 	require.Equal(t, `{"bas?":{"*":"ask"},"edi?":{"*":"ask"},"questio?":{"*":"deny"}} 1`+"\n", read("seen"))
 	require.Equal(t, settings, read(".config/kilo/kilo.json"))
-	require.NoFileExists(t, filepath.Join(home, ".config/kilo/.bash-permission-migrated"))
+	marker := filepath.Join(home, ".config/kilo/.bash-permission-migrated")
+	require.FileExists(t, marker, "the process of another run may still need it")
 
 	write("project/.kilocode/mcp.json", "{}")
 	_, err = session.Run(t.Context(), runtimes.Input{Text: "hello"})

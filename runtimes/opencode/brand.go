@@ -27,8 +27,8 @@ type Brand struct {
 	DefaultAgent string
 	// Scope is that of its plugin library in npm's registry.
 	Scope string
-	// BeforeStart, if set, is called before each start, and its result once the settings were read.
-	BeforeStart func(configDir string) (undo func())
+	// BeforeStart, if set, is called before each start of the program.
+	BeforeStart func(configDir string)
 }
 
 // Runtime returns the brand's runtime.

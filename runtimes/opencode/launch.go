@@ -50,7 +50,11 @@ func (b Brand) prepare(ctx context.Context, request runtimes.Request, dialect *a
 	dialect.Transcript = side.lastMessage
 	dialect.Watch = func(ctx context.Context, session acpclient.Session) (func(error) error, error) {
 		restore() // opencode has read its settings by now, and the process may live long.
-		return side.watch(ctx, session)
+		finish, err := side.watch(ctx, session)
+		return func(failure error) error {
+			restore() // Kilo reads them again during a turn.
+			return finish(failure)
+		}, err
 	}
 	dialect.Tool = func(call *acpclient.Call) {
 		describe(request, call)

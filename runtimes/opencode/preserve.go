@@ -24,15 +24,10 @@ func (b Brand) preserve(setup runtimes.Setup, layers []settings) (restore func()
 			paths = append(paths, layer.source)
 		}
 	}
-	putBack := agentcli.Preserve(paths, onlyGainedSchema)
-	if b.BeforeStart == nil {
-		return putBack
+	if b.BeforeStart != nil {
+		b.BeforeStart(b.globalDirs(setup)[0])
 	}
-	undo := b.BeforeStart(b.globalDirs(setup)[0])
-	return func() {
-		putBack()
-		undo()
-	}
+	return agentcli.Preserve(paths, onlyGainedSchema)
 }
 
 func onlyGainedSchema(before, now string) bool {

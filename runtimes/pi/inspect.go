@@ -44,7 +44,7 @@ func bridgeRow(ctx context.Context, setup runtimes.Setup) doctor.Check {
 			Name: "Adapter", Status: doctor.Fail, Reason: doctor.ShimBroken, Detail: detail, Fix: install,
 		}
 	}
-	return doctor.Check{Name: "Adapter", Status: doctor.OK, Detail: front.Path}
+	return doctor.Check{Name: "Adapter", Status: doctor.OK, Detail: front.Target()}
 }
 
 // findModels also finds the logins, since pi lists only the models of providers that have one.

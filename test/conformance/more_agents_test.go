@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -227,7 +226,5 @@ func TestMoreDoctorKnowsEach(t *testing.T) {
 		}), report.Inspection.Models)
 		require.Empty(b, b.Model.Requests())
 		require.Equal(b, kilo, b.read(machine.KiloSettings))
-		left, _ := os.ReadDir(filepath.Join(b.Home, filepath.Dir(machine.KiloSettings)))
-		require.False(b, slices.ContainsFunc(left, func(e os.DirEntry) bool { return e.Name() == ".bash-permission-migrated" }))
 	})
 }
