@@ -36,9 +36,11 @@ var agent = agentcli.Agent{
 	Name: "GitHub Copilot CLI", Command: "copilot", Override: "COPILOT_BIN",
 	Package: "@github/copilot", Tested: "1.0",
 	Install: "npm install -g @github/copilot",
-	SignIn:  "Run `paddock login copilot`, or set a valid COPILOT_GITHUB_TOKEN.",
-	Login:   doctor.LoginFlow{Args: []string{"login"}, Kind: doctor.InTerminal},
-	Keys:    []string{"COPILOT_GITHUB_TOKEN"},
+	SignIn: "Run `paddock login copilot`, or set a valid COPILOT_GITHUB_TOKEN. " +
+		"A provider of your own takes COPILOT_PROVIDER_API_KEY.",
+	Recipe: doctor.Recipe{Script: "https://gh.io/copilot-install"},
+	Login:  doctor.LoginFlow{Args: []string{"login"}, Kind: doctor.InTerminal},
+	Keys:   []string{"COPILOT_GITHUB_TOKEN"}, KeyInUse: keyInUse,
 }
 
 func (a adapter) Validate(request runtimes.Request) error {

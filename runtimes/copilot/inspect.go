@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/proc"
@@ -12,8 +11,6 @@ import (
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
-
-const providerVariable = "COPILOT_PROVIDER_BASE_URL"
 
 func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 	return agent.Examine(ctx, setup, func(f *agentcli.Findings) {
@@ -29,21 +26,6 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 		f.AddSkills(doctor.Global, filepath.Join(dir, "skills"))
 		f.History = agentcli.Transcripts(filepath.Join(dir, "session-state"), "*/events.jsonl", 0, "")
 	})
-}
-
-// findLogin leaves the login unknown where it finds none, since Copilot also takes GitHub CLI's.
-func findLogin(f *agentcli.Findings, setup runtimes.Setup, user settings) {
-	tokens := []string{"COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"}
-	isSet := func(name string) bool { return proc.Getenv(setup.Environ, name) != "" }
-	switch token := slices.IndexFunc(tokens, isSet); {
-	case isSet(providerVariable):
-		login := doctor.Login{Method: "your own provider", Payer: doctor.Gateway, Source: providerVariable}
-		f.Auth = doctor.Known(login)
-	case token >= 0:
-		f.Auth = doctor.Known(doctor.Login{Method: "GitHub", Payer: doctor.Subscription, Source: tokens[token]})
-	case len(user.LoggedInUsers) > 0:
-		f.Auth = doctor.Known(doctor.Login{Method: "GitHub", Payer: doctor.Subscription})
-	}
 }
 
 // listModels reads the values that its help gives for the setting "model".

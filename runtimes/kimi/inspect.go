@@ -46,23 +46,3 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 		f.History = agentcli.Transcripts(sessionsDir(setup), "*/*/state.json", 0, "")
 	})
 }
-
-func findLogin(f *agentcli.Findings, setup runtimes.Setup, user settings) {
-	const key = "KIMI_MODEL_API_KEY"
-	name := user.Models[user.DefaultModel].Provider
-	provider, configured := user.Providers[name]
-	file := filepath.Join(homeDir(setup), "config.toml")
-	login := doctor.Login{Method: name, Payer: doctor.UnknownPayer, Source: file}
-	switch {
-	case proc.Getenv(setup.Environ, modelVariable) != "" && proc.Getenv(setup.Environ, key) != "":
-		login = doctor.Login{Method: "API key", Payer: doctor.APIKey, Source: key}
-	case provider.APIKey != "":
-		login.Payer = doctor.APIKey
-	case provider.OAuth != nil && len(f.List(filepath.Join(homeDir(setup), "credentials"))) > 0:
-		login.Payer = doctor.Subscription
-	case !configured || provider.OAuth != nil:
-		f.Auth = doctor.Known[doctor.Login]()
-		return
-	}
-	f.Auth = doctor.Known(login)
-}

@@ -33,6 +33,11 @@ var agent = agentcli.Agent{
 	Package: "@moonshot-ai/kimi-code", Tested: "2.1", Minimum: "2.0.0",
 	Install: "npm install -g @moonshot-ai/kimi-code",
 	SignIn:  "Run `paddock login kimi`, or set a valid KIMI_MODEL_API_KEY with KIMI_MODEL_NAME.",
-	Recipe:  doctor.Recipe{Node: "22.19.0"},
-	Login:   doctor.LoginFlow{Args: []string{"login"}, Kind: doctor.InTerminal},
+	Recipe: doctor.Recipe{
+		Node:          "22.19.0",
+		Script:        "https://code.kimi.com/kimi-code/install.sh",
+		WindowsScript: "https://code.kimi.com/kimi-code/install.ps1",
+	},
+	KeyInUse: keyInUse,
+	Login:    doctor.LoginFlow{Args: []string{"login"}, Kind: doctor.InTerminal},
 }

@@ -6,9 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
@@ -40,32 +38,4 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 		f.AddSkills(doctor.Global, filepath.Join(configDir(setup), "skills"))
 		f.History = agentcli.Transcripts(projectsDir(setup), "*/chats/*.jsonl", 0, "")
 	})
-}
-
-// findLogin also returns the model that the login's variables name.
-func findLogin(f *agentcli.Findings, setup runtimes.Setup, user settings) (model string) {
-	getenv := func(name string) string { return proc.Getenv(setup.Environ, name) }
-	selected := user.Security.Auth.SelectedType
-	for _, prefix := range []string{"OPENAI", "GEMINI", "ANTHROPIC"} {
-		login := doctor.Login{Method: strings.ToLower(prefix), Payer: doctor.APIKey, Source: prefix + "_API_KEY"}
-		model = getenv(prefix + "_MODEL")
-		if prefix == "OPENAI" {
-			model = cmp.Or(model, getenv("QWEN_MODEL"))
-		}
-		// Unless the settings choose the method, it needs all of its variables.
-		isWhole := model != "" && (prefix == "GEMINI" || getenv(prefix+"_BASE_URL") != "")
-		if getenv(login.Source) != "" && (selected == login.Method || selected == "" && isWhole) {
-			f.Auth = doctor.Known(login)
-			return model
-		}
-	}
-	switch {
-	case selected != "":
-		f.Auth = doctor.Known(doctor.Login{Method: selected, Payer: doctor.UnknownPayer, Source: userFile(setup)})
-	case f.Exists(configDir(setup), ".env"), f.Exists(proc.Home(setup.Environ), ".env"), getenv("GOOGLE_MODEL") != "":
-		// The login may be in there.
-	default:
-		f.Auth = doctor.Known[doctor.Login]()
-	}
-	return ""
 }

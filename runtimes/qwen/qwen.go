@@ -31,13 +31,16 @@ type adapter struct{ acpclient.Runtime }
 
 var _ runtimes.ProjectReader = adapter{}
 
+const installer = "https://qwen-code-assets.oss-cn-hangzhou.aliyuncs.com/installation/install-qwen-standalone"
+
 var agent = agentcli.Agent{
 	Name: "Qwen Code", Command: "qwen", Override: "QWEN_BIN",
 	Package: "@qwen-code/qwen-code", Tested: "0.24",
-	Install: "npm install -g @qwen-code/qwen-code",
-	SignIn:  "Run `paddock login qwen`, or set a valid OPENAI_API_KEY with OPENAI_BASE_URL and OPENAI_MODEL.",
-	Recipe:  doctor.Recipe{Node: "22.0.0"},
-	Login:   doctor.LoginFlow{Kind: doctor.InTerminal, Hint: "Type /auth, and /quit when you are done."},
+	Install:  "npm install -g @qwen-code/qwen-code",
+	SignIn:   "Run `paddock login qwen`, or set a valid OPENAI_API_KEY with OPENAI_BASE_URL and OPENAI_MODEL.",
+	Recipe:   doctor.Recipe{Node: "22.0.0", Script: installer + ".sh", WindowsScript: installer + ".ps1"},
+	KeyInUse: keyInUse,
+	Login:    doctor.LoginFlow{Kind: doctor.InTerminal, Hint: "Type /auth, and /quit when you are done."},
 }
 
 func (a adapter) Validate(request runtimes.Request) error {

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	_ "github.com/mattn/go-sqlite3" // For opencode 2's sessions.
@@ -210,6 +211,22 @@ func TestMoreFoldersOwnCodeRunsOnlyWithTrust(t *testing.T) {
 			require.Equal(b, content, b.read("project/"+name))
 		}
 	})
+}
+
+func TestMoreLocalModelsNeedNoOtherSetting(t *testing.T) {
+	for _, id := range []string{"copilot", "kimi"} {
+		t.Run(id, func(t *testing.T) {
+			b := bench{t, machine.More(t), driver{id, id, nil}}
+			b.Env = slices.DeleteFunc(b.Env, func(v string) bool { return strings.HasPrefix(v, strings.ToUpper(id)) })
+			b.Env = append(b.Env, "COPILOT_PROVIDER_API_KEY=private-key", "KIMI_MODEL_API_KEY=private-key")
+			runtime, err := builtin.Registry(runtimes.Host{}).Lookup(id)
+			require.NoError(t, err)
+			env := runtime.(doctor.Guided).Guide().LocalEnv(b.Model.URL, "m2")
+			b.run(runtimes.Options{Config: runtimes.Config{"env": env}}, "hello")
+			b.requireSent(`"model":"m2"`)
+			require.NotContains(t, quote(b.Model.Requests()), "private-key")
+		})
+	}
 }
 
 func TestMoreDoctorKnowsEach(t *testing.T) {
