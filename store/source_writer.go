@@ -88,13 +88,21 @@ func (w *sourceWriter) write(p *piece) {
 	}
 }
 
-// noteFailure leaves the stamp behind, so that the next import tries again.
+// noteFailure leaves the stamp behind, so that the next import tries again, unless the error is lasting.
 func (w *sourceWriter) noteFailure(j *job, err error) {
 	j.merger = nil
+	stamp := transcript.Stamp{Size: -1}
+	if transcript.IsLasting(err) {
+		stamp = j.Stamp
+	}
 	if j.IsCopy {
-		w.exec(`INSERT OR REPLACE INTO copies VALUES (?, ?, -1, 0, ?)`, j.Key, j.Path, err.Error())
-	} else {
-		w.exec(`UPDATE sources SET path = ?, problem = ? WHERE key = ?`, j.Path, err.Error(), j.Key)
+		w.exec(`INSERT OR REPLACE INTO copies VALUES (?, ?, ?, ?, ?)`,
+			j.Key, j.Path, stamp.Size, stamp.Modified, err.Error())
+		return
+	}
+	w.exec(`UPDATE sources SET path = ?, problem = ? WHERE key = ?`, j.Path, err.Error(), j.Key)
+	if transcript.IsLasting(err) {
+		w.exec(`UPDATE sources SET size = ?, modified = ? WHERE key = ?`, stamp.Size, stamp.Modified, j.Key)
 	}
 }
 

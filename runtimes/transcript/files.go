@@ -52,7 +52,7 @@ func (p Pattern) Walk(folder, match func(path string)) error {
 
 // readDir does not list a folder for a name that has no wildcard.
 func readDir(dir, name string) ([]fs.DirEntry, error) {
-	if strings.Contains(name, "*") {
+	if strings.ContainsAny(name, "*?[") {
 		return os.ReadDir(dir)
 	}
 	info, err := os.Lstat(filepath.Join(dir, name))

@@ -63,6 +63,7 @@ func TestTheExamplesWork(t *testing.T) {
 		"mask-contacts":   {`{"prompt_xml":"a@b.example 192.0.2.7 c@b.example a@b.example"}`, `{"prompt_xml":"[email 1] [address 1] [email 2] [email 1]"}`},
 		"code-only":       {`{"output":"Try:\n` + "```sh\\nls\\n```" + `\nDone."}`, `{"output":"ls\n"}`},
 		"chat-completion": {`{"choices":[{"message":{"content":"a"}}],"usage":{"prompt_tokens":1,"completion_tokens":2}}`, `{"output":"a","tokens_used":3,"cost_usd":null}`},
+		"history-source":  {`{"text":"{\"role\":\"user\",\"content\":\"Hi\"}\n{\"ro"}`, `{"messages":[{"role":"user","text":"Hi"}]}`},
 		"drop-links":      {`[{"id":1,"html_url":"u","user":{"url":"u","curl":1},"due":null}]`, `[{"id":1,"user":{"curl":1}}]`},
 	}
 	for _, example := range list(t, m, "transforms", "examples") {

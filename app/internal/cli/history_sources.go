@@ -26,13 +26,12 @@ func (c *cli) historySources() *cobra.Command {
 			}),
 		}
 	}
-	var remove, yes bool
+	var choice deletion
 	exclude := change("exclude RUNTIME|FOLDER", "Stop importing from an agent, or sessions in a folder",
 		"exclude ~/clients --delete", func(h history.History, ctx context.Context, what string) error {
-			return c.exclude(ctx, h, what, remove, yes)
+			return c.exclude(ctx, h, what, choice)
 		})
-	exclude.Flags().BoolVar(&remove, "delete", false, "also remove the sessions that are stored already")
-	exclude.Flags().BoolVar(&yes, "yes", false, "with --delete, do not ask first")
+	choice.register(exclude)
 
 	list := listing(c, &cobra.Command{
 		Use: "list", Short: "Show what is read, and what could not be", Args: takes(0, 0),
@@ -40,7 +39,7 @@ func (c *cli) historySources() *cobra.Command {
 	}, func(ctx context.Context, s *service.Services, _ []string) (history.SourceReport, error) {
 		return s.History.Sources(ctx)
 	}, c.showSources)
-	return group("sources", "Choose where history comes from", list, exclude,
+	return group("sources", "Choose where history comes from", list, c.sourcesAdd(), c.sourcesRemove(), exclude,
 		change("include RUNTIME|FOLDER", "Take an exclusion back", "include codex", history.History.Include),
 		change("add-home FOLDER", "Read another home folder too, or an agent's config folder",
 			"add-home /mnt/c/Users/me", history.History.AddHome),
@@ -48,8 +47,15 @@ func (c *cli) historySources() *cobra.Command {
 			"remove-home /mnt/c/Users/me", history.History.RemoveHome))
 }
 
-// exclude asks before it deletes, where there is a terminal. Elsewhere --delete is the consent.
-func (c *cli) exclude(ctx context.Context, h history.History, what string, remove, yes bool) error {
+// A deletion has the flags that say what becomes of a source's stored sessions.
+type deletion struct{ wanted, confirmed bool }
+
+func (d *deletion) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&d.wanted, "delete", false, "also remove the sessions that are stored already")
+	cmd.Flags().BoolVar(&d.confirmed, "yes", false, "with --delete, do not ask first")
+}
+
+func (c *cli) exclude(ctx context.Context, h history.History, what string, choice deletion) error {
 	kept, err := h.Exclude(ctx, what)
 	if err != nil {
 		return err
@@ -57,11 +63,18 @@ func (c *cli) exclude(ctx context.Context, h history.History, what string, remov
 	if kept.Warning != "" {
 		c.err.line(c.err.paint(yellow, printable(kept.Warning)))
 	}
+	return c.offerDeletion(ctx, h, what, kept, choice)
+}
+
+// offerDeletion asks before it deletes, where there is a terminal. Elsewhere --delete is the consent.
+func (c *cli) offerDeletion(
+	ctx context.Context, h history.History, what string, kept history.Exclusion, choice deletion,
+) error {
 	if kept.Sessions == 0 {
 		return nil
 	}
 	stored := fmt.Sprintf("Sessions from there that are stored already: %d.", kept.Sessions)
-	if !remove {
+	if !choice.wanted {
 		c.err.line(stored + " To remove them, add --delete.")
 		return nil
 	}
@@ -72,8 +85,8 @@ func (c *cli) exclude(ctx context.Context, h history.History, what string, remov
 	} else {
 		c.err.line("The agents still have all of them, but not their names and stars.")
 	}
-	if user := c.findPerson(); user != nil && !yes && !user.confirms(ctx, "Delete them from Paddock?") {
-		return errors.New("nothing was deleted; the exclusion stays")
+	if user := c.findPerson(); user != nil && !choice.confirmed && !user.confirms(ctx, "Delete them from Paddock?") {
+		return errors.New("nothing was deleted; nothing more is imported from there")
 	}
 	return h.DeleteExcluded(ctx, what)
 }
@@ -100,6 +113,9 @@ func (c *cli) showSources(report history.SourceReport) {
 		if more := agent.UnreadableFiles - len(agent.Problems); more > 0 {
 			c.out.line(fmt.Sprintf("Not read (%s): %d more", agent.Runtime, more))
 		}
+	}
+	for _, own := range report.Own {
+		c.out.line(printable(fmt.Sprintf("Your source %s: %s, with the transform %s", own.Name, own.Glob, own.Transform)))
 	}
 	for _, home := range report.Homes {
 		c.out.line("Added home: " + printable(home))

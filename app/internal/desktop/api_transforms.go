@@ -40,6 +40,7 @@ func (a *API) SaveTransform(ctx context.Context, p struct {
 	Source  string `json:"source"`
 	Replace bool   `json:"replace"`
 }) (None, error) {
+	defer a.follower.Restart() // A history source may be read with it.
 	return None{}, a.services.Transforms.Save(ctx, sandbox.Code{Name: p.Name, Source: []byte(p.Source)}, p.Replace)
 }
 
@@ -96,26 +97,35 @@ func indented(doc json.RawMessage) string {
 }
 
 // TryTransform runs a script or, if there is none, the saved transform of that name.
-// It ends the trial before it, which the user has typed past.
 func (a *API) TryTransform(ctx context.Context, p struct {
 	Name   string  `json:"name"`
 	Source *string `json:"source,omitempty"`
 	State  string  `json:"state"`
 	Config string  `json:"config"`
 }) (Trial, error) {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := a.startTrial(ctx)
 	defer cancel()
-	if earlier := a.trial.Swap(&cancel); earlier != nil {
-		(*earlier)()
-	}
-	var code sandbox.Code
-	var err error
-	if p.Source != nil {
-		code.Source = []byte(*p.Source)
-	} else if code, err = a.services.Transforms.Transform(ctx, p.Name); err != nil {
+	code, err := a.codeToTry(ctx, p.Name, p.Source)
+	if err != nil {
 		return Trial{}, err
 	}
 	return trialOf(a.services.Transforms.Run(ctx, code, p.State, p.Config, sandbox.Limits{}))
+}
+
+// startTrial ends the trial before it, which the user has typed past.
+func (a *API) startTrial(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	if earlier := a.trial.Swap(&cancel); earlier != nil {
+		(*earlier)()
+	}
+	return ctx, cancel
+}
+
+func (a *API) codeToTry(ctx context.Context, name string, script *string) (sandbox.Code, error) {
+	if script != nil {
+		return sandbox.Code{Source: []byte(*script)}, nil
+	}
+	return a.services.Transforms.Transform(ctx, name)
 }
 
 // RenderRequest previews the body of an http agent's request.

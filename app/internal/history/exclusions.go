@@ -27,7 +27,7 @@ type Exclusion struct {
 
 // Exclude stops imports from a runtime, or of transcripts and work in a folder. It deletes nothing.
 func (h History) Exclude(ctx context.Context, what string) (Exclusion, error) {
-	filter, err := h.excludable(what)
+	filter, err := h.excludable(ctx, what)
 	if err != nil {
 		return Exclusion{}, err
 	}
@@ -56,7 +56,7 @@ func (h History) Exclude(ctx context.Context, what string) (Exclusion, error) {
 // DeleteExcluded removes the sessions that Exclude has counted. After Include, an
 // import brings back what the agents still have.
 func (h History) DeleteExcluded(ctx context.Context, what string) error {
-	filter, err := h.excludable(what)
+	filter, err := h.excludable(ctx, what)
 	if err != nil {
 		return err
 	}
@@ -73,8 +73,8 @@ func (h History) DeleteExcluded(ctx context.Context, what string) error {
 
 // Include takes an exclusion back.
 func (h History) Include(ctx context.Context, what string) error {
+	filter := h.excluded(ctx, what)
 	if err := h.choose(ctx, func(c *SourceChoice) error {
-		filter := h.excluded(what)
 		if filter.Runtime != "" {
 			return takeOut(&c.Runtimes, filter.Runtime, "is not excluded")
 		}
@@ -85,16 +85,16 @@ func (h History) Include(ctx context.Context, what string) error {
 	return h.store.Reconsider(ctx)
 }
 
-func (h History) excluded(what string) store.Filter {
-	if id, err := h.runtimeID(what); err == nil {
+func (h History) excluded(ctx context.Context, what string) store.Filter {
+	if id, err := h.sourceID(ctx, what); err == nil {
 		return store.Filter{Runtime: id}
 	}
 	return store.Filter{Project: folderPath(what)}
 }
 
 // excludable refuses a bare word that names nothing. A path may be another machine's.
-func (h History) excludable(what string) (store.Filter, error) {
-	filter := h.excluded(what)
+func (h History) excludable(ctx context.Context, what string) (store.Filter, error) {
+	filter := h.excluded(ctx, what)
 	bareWord := filepath.Base(what) == what && !foreignPath().MatchString(what)
 	if what == "" || filter.Runtime == "" && bareWord && !exists(filter.Project) {
 		return filter, problem.Invalidf("%q is neither a runtime nor a folder", what)

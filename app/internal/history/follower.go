@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -70,8 +71,8 @@ func (f *Follower) watch(ctx context.Context) error {
 	var byAgent map[string][]transcript.Pattern
 	patterns := func() (all []transcript.Pattern) {
 		byAgent = f.history.patterns(ctx)
-		for _, agent := range f.history.agents {
-			all = append(all, byAgent[agent.ID]...)
+		for _, id := range slices.Sorted(maps.Keys(byAgent)) {
+			all = append(all, byAgent[id]...)
 		}
 		return all
 	}
@@ -79,8 +80,8 @@ func (f *Follower) watch(ctx context.Context) error {
 		isTouched := func(pattern transcript.Pattern) bool { return slices.Contains(touched, pattern) }
 		h := f.history
 		if touched != nil {
-			h.agents = slices.DeleteFunc(slices.Clone(h.agents), func(agent transcript.Agent) bool {
-				return !slices.ContainsFunc(byAgent[agent.ID], isTouched)
+			h.only = slices.DeleteFunc(slices.Collect(maps.Keys(byAgent)), func(id string) bool {
+				return !slices.ContainsFunc(byAgent[id], isTouched)
 			})
 		}
 		f.sync(ctx, h)

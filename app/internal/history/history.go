@@ -31,6 +31,10 @@ type History struct {
 	projects Projects
 	accounts saved.Accounts
 	vault    store.Vault
+	// transforms read the user's own sources.
+	transforms saved.Transforms
+	// only, unless it is nil, keeps an import to these sources.
+	only []string
 	// isWatched is set where somebody sees the sessions while an import goes on.
 	isWatched bool
 }
@@ -82,7 +86,7 @@ func (h History) complete(ctx context.Context, filter *store.Filter) (err error)
 		filter.Project = h.projectFolder(ctx, filter.Project)
 	}
 	if filter.Runtime != "" {
-		filter.Runtime, err = h.runtimeID(filter.Runtime)
+		filter.Runtime, err = h.sourceID(ctx, filter.Runtime)
 	}
 	return err
 }

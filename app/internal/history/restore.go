@@ -133,6 +133,8 @@ func (c *choice) admit(ctx context.Context, thing *store.Thing) bool {
 		return c.admitSetting(thing)
 	case saved.KindKey:
 		return c.admitKey(ctx, thing)
+	case saved.KindSource: // Its glob could bring any file of this machine into the history.
+		return c.leaveOut("the history source %q", thing.Name)
 	case saved.KindAgent:
 		c.dropPermissions(thing)
 	case saved.KindProject:

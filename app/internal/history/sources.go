@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/workspace"
 	"github.com/paddock-app/paddock/internal/folders"
 	"github.com/paddock-app/paddock/internal/lazyregexp"
@@ -27,6 +28,8 @@ type SourceChoice struct {
 type SourceReport struct {
 	SourceChoice
 	Agents []store.Coverage `json:"agents"`
+	// Own are the sources that the user has added.
+	Own []saved.Source `json:"own,omitempty"`
 	// Warnings are about the excluded folders that look mistyped, by folder.
 	Warnings map[string]string `json:"warnings,omitempty"`
 }
@@ -45,11 +48,11 @@ func (h History) Agents() []Agent {
 const sourcesKind = "history"
 
 func (h History) choice(ctx context.Context) (SourceChoice, error) {
-	saved, err := store.ListSaved[SourceChoice](ctx, h.store, sourcesKind)
-	if len(saved) == 0 {
+	stored, err := store.ListSaved[SourceChoice](ctx, h.store, sourcesKind)
+	if len(stored) == 0 {
 		return SourceChoice{Homes: []string{}, Runtimes: []string{}, Folders: []string{}}, err
 	}
-	return saved[0].Value, err
+	return stored[0].Value, err
 }
 
 func (h History) choose(ctx context.Context, edit func(*SourceChoice) error) error {
@@ -64,16 +67,24 @@ func (h History) choose(ctx context.Context, edit func(*SourceChoice) error) err
 // Sources reports on every agent that keeps transcripts.
 func (h History) Sources(ctx context.Context) (report SourceReport, err error) {
 	covered, coverageErr := h.store.Coverage(ctx)
-	for _, agent := range h.agents {
+	agents, agentsErr := h.allAgents(ctx)
+	for _, agent := range agents {
 		coverage := store.Coverage{Runtime: agent.ID}
 		if i := slices.IndexFunc(covered, func(c store.Coverage) bool { return c.Runtime == agent.ID }); i >= 0 {
 			coverage = covered[i]
 		}
 		report.Agents = append(report.Agents, coverage)
 	}
+	for _, coverage := range covered { // A source that was removed may have left sessions.
+		isKnown := func(agent transcript.Agent) bool { return agent.ID == coverage.Runtime }
+		if coverage.Sessions > 0 && !slices.ContainsFunc(agents, isKnown) {
+			report.Agents = append(report.Agents, store.Coverage{Runtime: coverage.Runtime, Sessions: coverage.Sessions})
+		}
+	}
+	report.Own, _ = h.transforms.Sources().List(ctx) // It would have failed above.
 	report.SourceChoice, err = h.choice(ctx)
 	report.Warnings = h.doubtFolders(ctx, report.Folders...)
-	return report, errors.Join(coverageErr, err)
+	return report, errors.Join(coverageErr, agentsErr, err)
 }
 
 // AddHome reads another home folder too, or an agent's own config folder.

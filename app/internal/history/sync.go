@@ -65,9 +65,15 @@ func (h History) sources(ctx context.Context) (store.Sources, error) {
 	if err != nil {
 		return store.Sources{}, err
 	}
-	isExcluded := func(agent transcript.Agent) bool { return slices.Contains(choice.Runtimes, agent.ID) }
+	agents, err := h.allAgents(ctx)
+	if err != nil {
+		return store.Sources{}, err
+	}
+	isExcluded := func(agent transcript.Agent) bool {
+		return slices.Contains(choice.Runtimes, agent.ID) || h.only != nil && !slices.Contains(h.only, agent.ID)
+	}
 	sources := store.Sources{
-		Agents:   slices.DeleteFunc(slices.Clone(h.agents), isExcluded),
+		Agents:   slices.DeleteFunc(agents, isExcluded),
 		Homes:    transcript.Homes{Environ: os.Environ(), Others: choice.Homes, ConfigFolders: choice.ConfigFolders},
 		Excluded: choice.Folders,
 
@@ -100,6 +106,8 @@ func (h History) irreplaceable(ctx context.Context, sessions []store.Session) (i
 	if err != nil {
 		return 0, err
 	}
-	sources.Agents = h.agents // An excluded agent may have its files still.
+	if sources.Agents, err = h.allAgents(ctx); err != nil { // An excluded agent may have its files still.
+		return 0, err
+	}
 	return h.store.Irreplaceable(ctx, sources, sessions)
 }

@@ -145,7 +145,7 @@ func (d *dependents) ofTransform(ctx context.Context, name string) error {
 			d.addAgentsWith(api.Name)
 		}
 	}
-	return nil
+	return d.addSourcesWith(ctx, name)
 }
 
 // ofProject finds what gets its variables and keys, or its trust.

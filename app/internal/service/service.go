@@ -83,7 +83,7 @@ func Open(ctx context.Context, program runs.Program) *Services {
 		Changes:   changes.New(db),
 		Reviews:   review.New(db, changes.New(db)),
 		Worktrees: launcher.Worktrees(),
-		History:   history.New(db, recorded, things.Projects),
+		History:   history.New(db, recorded, things.Projects).WithTransforms(transforms),
 		Backups:   history.NewBackups(db, nil),
 		Prices:    history.NewPrices(db),
 		Doctor:    doctor,

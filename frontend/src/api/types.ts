@@ -6,6 +6,7 @@ export interface Calls {
   activity: (params: AgentAccount) => Activity;
   addAccount: (params: Account) => Account;
   addHome: (params: string) => null;
+  addSource: (params: { name: string; glob: string; transform: string; replace: boolean }) => null;
   agents: (params: null) => SavedAgent[];
   answer: (params: { sessionId: string; requestId: string; kind: OptionKind; reason?: string; automatic?: boolean; rule?: string; scope?: RuleScope; answers?: Record<string, string[]>; mode?: PermissionMode }) => null;
   archiveSession: (params: { id: string; archived: boolean }) => null;
@@ -100,6 +101,7 @@ export interface Calls {
   removeHome: (params: string) => null;
   removeKey: (params: string) => null;
   removeProject: (params: string) => null;
+  removeSource: (params: string) => Exclusion;
   removeTransform: (params: string) => null;
   removeWorktree: (params: WorktreeRef) => Removal;
   renameSession: (params: { id: string; title: string }) => null;
@@ -157,6 +159,7 @@ export interface Calls {
   trustFolder: (params: string) => null;
   trustedFolders: (params: null) => string[];
   tryAgent: (params: Definition) => string;
+  trySource: (params: { name: string; source?: string; glob: string }) => SourceTrial;
   tryTool: (params: { api: API; route: string; arguments: string }) => string;
   tryTransform: (params: { name: string; source?: string; state: string; config: string }) => Trial;
   turnToReplay: (params: string) => ReplayedTurn;
@@ -918,6 +921,12 @@ export interface Plugin {
   scope: string;
 }
 
+export interface PreviewStoredMessage {
+  role: string;
+  text: string;
+  failed: boolean;
+}
+
 export interface Problem {
   path: string;
   cause: string;
@@ -1231,13 +1240,41 @@ export interface Skipped {
   reason: string;
 }
 
+export interface Source {
+  name: string;
+  glob: string;
+  transform: string;
+}
+
+export interface SourcePreview {
+  files: number;
+  path: string;
+  title: string;
+  cwd: string;
+  count: number;
+  messages: PreviewStoredMessage[];
+  tokens: number;
+}
+
 export interface SourceReport {
   homes: string[];
   configFolders?: string[];
   excludedRuntimes: string[];
   excludedFolders: string[];
   agents: Coverage[];
+  own?: Source[];
   warnings?: Record<string, string>;
+}
+
+export interface SourceTrial {
+  value: string;
+  logs: string;
+  error: string;
+  line: number;
+  column: number;
+  milliseconds: number;
+  memoryBytes: number;
+  preview: SourcePreview;
 }
 
 export interface Spend {

@@ -24,6 +24,8 @@ interface Sample {
 export interface TransformDraft extends Sample {
   name: string;
   source?: string;
+  /** It is set, if only to "", while the transform is tried as a history source. */
+  glob?: string;
   saved?: { name: string; source?: string };
 }
 

@@ -10,7 +10,7 @@ export function useStartup() {
 }
 
 /** All that a session can belong to: the runtimes, and the tools whose history is only read. */
-export function useSessionRuntimes() {
+function useSessionRuntimes() {
   const { runtimes, sources } = useStartup();
   return [...runtimes, ...sources.filter((source) => !runtimes.some(({ id }) => id === source.id))];
 }

@@ -90,6 +90,9 @@ func (in *Importer) read(ctx context.Context, reader transcript.Reader, job *Job
 	}
 	if err != nil && ctx.Err() == nil {
 		redacted := errors.New(in.Redactor().String(err.Error())) // It may quote the transcript.
+		if transcript.IsLasting(err) {
+			redacted = transcript.Lasting(redacted)
+		}
 		job.send(ctx, &Piece{Err: redacted})
 	}
 }

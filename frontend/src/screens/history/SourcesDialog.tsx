@@ -2,7 +2,7 @@ import { X } from "lucide-react";
 import { useState } from "react";
 import { call, messageOf } from "../../api/bridge";
 import { refreshSessions } from "../../api/queries";
-import type { Coverage } from "../../api/types";
+import type { Coverage, Source } from "../../api/types";
 import { Button, IconButton } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { formatCount } from "../../format";
@@ -21,6 +21,10 @@ export function SourcesDialog({ onClose }: { onClose: () => void }) {
   const include = async (what: string) => {
     await call("includeSource", what).finally(refreshSessions);
     setKept(undefined);
+  };
+  const removeOwn = async (what: string) => {
+    const { sessions } = await call("removeSource", what).finally(refreshSessions);
+    setKept(sessions > 0 ? { what, sessions } : undefined);
   };
   const isExcluded = (agent: Coverage) => data?.excludedRuntimes.includes(agent.runtime) ?? false;
   const isFound = (agent: Coverage) => agent.sessions > 0 || agent.unreadableFiles > 0 || isExcluded(agent);
@@ -58,6 +62,7 @@ export function SourcesDialog({ onClose }: { onClose: () => void }) {
           <ul className="mt-2 divide-y rounded-lg border">{others.map(row)}</ul>
         </details>
       )}
+      <OwnSources sources={data?.own ?? []} remove={removeOwn} />
       <Folders
         label="Other homes"
         hint="A WSL home, a copy from another machine, or a folder like .claude"
@@ -75,6 +80,24 @@ export function SourcesDialog({ onClose }: { onClose: () => void }) {
       />
       {kept && <DeleteExcluded key={kept.what} {...kept} onDeleted={() => setKept(undefined)} />}
     </Dialog>
+  );
+}
+
+function OwnSources({ sources, remove }: { sources: Source[]; remove: (name: string) => Promise<void> }) {
+  return (
+    <section className="space-y-1">
+      <h3 className="font-medium">Your own sources</h3>
+      {sources.map(({ name, glob }) => (
+        <p key={name} className="flex items-center gap-2 wrap-anywhere">
+          {name}
+          <span className="flex-1 font-mono text-xs text-muted">{glob}</span>
+          <IconButton label={`Remove ${name}`} onClick={() => void remove(name)}>
+            <X />
+          </IconButton>
+        </p>
+      ))}
+      <p className="text-xs text-muted">To read another tool, start from “history-source” in Transforms.</p>
+    </section>
   );
 }
 

@@ -19,14 +19,15 @@ const blank = {
 };
 
 function start({ name, source, state }: typeof blank) {
-  remember("transform", { name, source, state, config: "" });
+  remember("transform", { name, source, state, config: "", glob: name === "history-source" ? "" : undefined });
 }
 
 async function open(name: string) {
   const { kind, source } = await call("openTransform", name);
   const sample = useMemory.getState()[`sample.${name}`] ?? { state: blank.state, config: "" };
   const script = kind === "wasm" ? undefined : source;
-  remember("transform", { ...sample, name, source: script, saved: { name, source: script } });
+  const glob = (await call("historySources", null)).own?.find(({ transform }) => transform === name)?.glob;
+  remember("transform", { ...sample, name, glob, source: script, saved: { name, source: script } });
 }
 
 export function TransformsScreen() {
@@ -51,8 +52,8 @@ export function TransformsScreen() {
   );
   const empty = (
     <Empty icon={Braces} title="No transforms yet">
-      A transform rewrites a prompt, an answer or a response. It is JavaScript or WebAssembly, and runs in a sandbox
-      where it can reach no file, key or network.
+      A transform rewrites a prompt, an answer or a response, or reads another tool’s history. It is JavaScript or
+      WebAssembly, and runs in a sandbox where it can reach no file, key or network.
     </Empty>
   );
   return (

@@ -1,32 +1,40 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { Binary } from "lucide-react";
-import { lazy, Suspense, useState, type ReactNode } from "react";
+import { lazy, Suspense, useState } from "react";
 import { call, messageOf } from "../../api/bridge";
 import { refreshSaved } from "../../api/queries";
-import type { Trial } from "../../api/types";
+import type { SourcePreview, Trial } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { Outcome } from "../../components/Outcome";
 import { Screen } from "../../components/Screen";
+import { Select } from "../../components/Select";
 import { Empty, Loading, Spinner } from "../../components/states";
 import { useSettled } from "../../components/useSettled";
 import { formatBytes } from "../../format";
 import { remember, type TransformDraft } from "../../shell/memory";
+import { Pane } from "./Pane";
+import { SessionPreview, SourceFiles } from "./SourcePanes";
 
 const CodeEditor = lazy(() => import("../../components/CodeEditor"));
 
 /** Edits a transform, and runs it on a sample after each change. */
 export function Workbench({ draft }: { draft: TransformDraft }) {
-  const { source, state, config, saved } = draft;
+  const { source, state, config, glob, saved } = draft;
   const change = (changes: Partial<TransformDraft>) => remember("transform", { ...draft, ...changes });
-  const asked = useSettled({ name: saved?.name ?? "", source, state, config });
+  const asked = useSettled({ name: saved?.name ?? "", source, state, config, glob });
   const trial = useQuery({
     queryKey: ["trial", asked],
-    queryFn: () => call("tryTransform", asked),
+    queryFn: async (): Promise<(Trial & { preview?: SourcePreview }) | null> => {
+      if (asked.glob === undefined) return call("tryTransform", asked);
+      const tried = { name: asked.name, source: asked.source, glob: asked.glob };
+      return asked.glob.trim() ? call("trySource", tried) : null;
+    },
     placeholderData: keepPreviousData,
     refetchOnWindowFocus: false,
     gcTime: 0,
   });
+  const error = trial.error ?? trial.data?.error;
   return (
     <Screen title={saved?.name ?? "New transform"} aside={<Actions draft={draft} change={change} />}>
       <div className="grid min-h-0 flex-1 grid-cols-[minmax(0,3fr)_minmax(0,2fr)] grid-rows-1 divide-x">
@@ -38,18 +46,45 @@ export function Workbench({ draft }: { draft: TransformDraft }) {
           </div>
         ) : (
           <Suspense fallback={<Loading />}>
-            <CodeEditor label="Code" initial={source} fault={trial.data} onChange={(source) => change({ source })} />
+            <CodeEditor
+              label="Code"
+              initial={source}
+              fault={trial.data ?? undefined}
+              onChange={(source) => change({ source })}
+            />
           </Suspense>
         )}
         <div className="flex flex-col divide-y">
-          <Sample label="State" className="flex-2" value={state} onChange={(state) => change({ state })} />
-          <Sample label="Config" className="flex-1" value={config} onChange={(config) => change({ config })} />
+          <label className="flex items-center gap-2 px-3 py-1.5 text-xs text-muted">
+            Try it
+            <Select
+              quiet
+              aria-label="Try it"
+              value={glob === undefined ? "sample" : "files"}
+              onChange={(on) => change({ glob: on === "files" ? "" : undefined })}
+            >
+              <option value="sample">on a sample</option>
+              <option value="files">as a history source</option>
+            </Select>
+          </label>
+          {glob === undefined ? (
+            <>
+              <Sample label="State" className="flex-2" value={state} onChange={(state) => change({ state })} />
+              <Sample label="Config" className="flex-1" value={config} onChange={(config) => change({ config })} />
+            </>
+          ) : (
+            <SourceFiles draft={draft} onChange={(glob) => change({ glob })} />
+          )}
           <Pane
             title="Result"
             className="flex-3"
             aside={trial.isFetching ? <Spinner label="Running" /> : trial.data && costOf(trial.data)}
           >
-            <Outcome label="Result" value={trial.data?.value} error={trial.error ?? trial.data?.error} />
+            {glob === undefined || error ? (
+              <Outcome label="Result" value={trial.data?.value} error={error} />
+            ) : (
+              <SessionPreview preview={trial.data?.preview} />
+            )}
           </Pane>
           {trial.data?.logs && (
             <Pane title="Logs" className="flex-2">
@@ -119,18 +154,6 @@ function Actions({ draft, change }: { draft: TransformDraft; change: (changes: P
         />
       )}
     </>
-  );
-}
-
-function Pane(props: { title: string; className: string; aside?: ReactNode; children: ReactNode }) {
-  return (
-    <section className={`flex min-h-0 flex-col ${props.className}`}>
-      <header className="flex h-7 shrink-0 items-center justify-between bg-panel px-3 text-xs text-muted">
-        <h2 className="font-medium">{props.title}</h2>
-        {props.aside}
-      </header>
-      {props.children}
-    </section>
   );
 }
 
