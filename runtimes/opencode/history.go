@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/internal/lines"
-	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 	"github.com/paddock-app/paddock/runtimes/internal/reading"
@@ -20,19 +19,23 @@ import (
 
 // history finds opencode's sessions: in its databases, and in the files of older
 // versions, which it does not migrate.
-type history struct{}
+type history struct{ brand Brand }
 
-func (bothVersions) Transcripts() transcript.Reader { return history{} }
+func (a adapter) Transcripts() transcript.Reader { return history{brand: a.brand} }
 
-func (history) Patterns(place transcript.Place) []transcript.Pattern {
-	dir := place.ConfigDir(original().dataDir(runtimes.Setup{Environ: place.Environ}))
-	database := transcript.Pattern{Dir: dir, Glob: "opencode*.db"}
-	if path := proc.Getenv(place.Environ, "OPENCODE_DB"); filepath.IsAbs(path) {
+func (h history) Patterns(place transcript.Place) []transcript.Pattern {
+	setup, name := runtimes.Setup{Environ: place.Environ}, h.brand.Agent.Command
+	dir := place.ConfigDir(h.brand.dataDir(setup))
+	database := transcript.Pattern{Dir: dir, Glob: name + "*.db"}
+	if path := h.brand.getenv(setup, "DB"); filepath.IsAbs(path) {
 		database = transcript.Pattern{Dir: filepath.Dir(path), Glob: filepath.Base(path)}
 	} else if path != "" {
 		database.Glob = filepath.ToSlash(path)
 	}
 	olderFiles := transcript.Pattern{Dir: dir, Glob: "storage/session/*/*.json"}
+	if dir != h.brand.dataDir(setup) && name != agent.Command {
+		olderFiles.Dir = "" // In an added folder, nothing tells these from opencode's.
+	}
 	log := transcript.Pattern{Dir: database.Dir, Glob: database.Glob + "-wal"}
 	return []transcript.Pattern{database, olderFiles, log}
 }
@@ -100,11 +103,11 @@ func readFiles(source transcript.Source, b *transcript.Batch) error {
 	return err
 }
 
-func (history) ResumeCommand(nativeID string, fork bool) []string {
+func (h history) ResumeCommand(nativeID string, fork bool) []string {
 	if fork {
-		return []string{agent.Command, "--session", nativeID, "--fork"}
+		return []string{h.brand.Agent.Command, "--session", nativeID, "--fork"}
 	}
-	return []string{agent.Command, "--session", nativeID}
+	return []string{h.brand.Agent.Command, "--session", nativeID}
 }
 
 // InUse takes an answer that is unfinished, and was added to lately, for a live one.

@@ -14,7 +14,8 @@ import (
 type secondSessions struct{ setup runtimes.Setup }
 
 func (s secondSessions) scan(ctx context.Context, field any, query, id string) (found bool) {
-	files, _ := transcript.Files(history{}.Patterns(transcript.Place{Environ: s.setup.Environ})[0])
+	reader := history{brand: original()}
+	files, _ := transcript.Files(reader.Patterns(transcript.Place{Environ: s.setup.Environ})[0])
 	for _, file := range files {
 		db, err := reading.OpenDatabase(file.Path)
 		if err != nil {

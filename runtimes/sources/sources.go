@@ -7,8 +7,13 @@ import (
 	"github.com/paddock-app/paddock/runtimes/aider"
 	"github.com/paddock-app/paddock/runtimes/claude"
 	"github.com/paddock-app/paddock/runtimes/codex"
+	"github.com/paddock-app/paddock/runtimes/copilot"
 	"github.com/paddock-app/paddock/runtimes/gemini"
+	"github.com/paddock-app/paddock/runtimes/kilo"
+	"github.com/paddock-app/paddock/runtimes/kimi"
 	"github.com/paddock-app/paddock/runtimes/opencode"
+	"github.com/paddock-app/paddock/runtimes/pi"
+	"github.com/paddock-app/paddock/runtimes/qwen"
 	"github.com/paddock-app/paddock/runtimes/sources/antigravity"
 	"github.com/paddock-app/paddock/runtimes/sources/cline"
 	"github.com/paddock-app/paddock/runtimes/sources/cursor"
@@ -31,6 +36,11 @@ func All() []transcript.Agent {
 		ofRuntime(codex.New()),
 		ofRuntime(gemini.New()),
 		ofRuntime(opencode.New()),
+		mayLackTokens(ofRuntime(copilot.New())), // Older versions count them only when they exit.
+		ofRuntime(qwen.New()),
+		ofRuntime(kilo.New()),
+		ofRuntime(kimi.New()),
+		ofRuntime(pi.New()),
 		vscode.New(),
 		cursor.New(),
 		cline.New(),
@@ -50,4 +60,9 @@ func All() []transcript.Agent {
 func ofRuntime(runtime runtimes.Runtime) transcript.Agent {
 	descriptor := runtime.Describe()
 	return transcript.Agent{ID: descriptor.ID, Name: descriptor.Name, Reader: transcript.Of(runtime)}
+}
+
+func mayLackTokens(agent transcript.Agent) transcript.Agent {
+	agent.MayLackTokens = true
+	return agent
 }

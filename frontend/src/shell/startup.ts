@@ -9,15 +9,10 @@ export function useStartup() {
   return startup;
 }
 
-/** All that a session can belong to: the runtimes, and the tools whose history is only read. */
-function useSessionRuntimes() {
-  const { runtimes, sources } = useStartup();
-  return [...runtimes, ...sources.filter((source) => !runtimes.some(({ id }) => id === source.id))];
-}
-
+/** Returns a function that names a runtime, or a tool whose history is only read. */
 export function useRuntimeName() {
-  const runtimes = useSessionRuntimes();
-  return (id: string) => runtimes.find((runtime) => runtime.id === id)?.name ?? id;
+  const { runtimes, sources } = useStartup();
+  return (id: string) => [...sources, ...runtimes].find((runtime) => runtime.id === id)?.name ?? id;
 }
 
 /** Returns a function that writes the home folder as "~". */

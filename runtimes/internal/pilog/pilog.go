@@ -38,13 +38,13 @@ type entry struct {
 }
 
 type message struct {
-	Role, Model, ErrorMessage string
-	Content                   transcript.Content[reading.Block]
-	Usage                     usage
-	ToolCallID                string
-	IsError                   bool
-	Command, Output           string
-	ExitCode                  int
+	Role, Provider, Model, ErrorMessage string
+	Content                             transcript.Content[reading.Block]
+	Usage                               usage
+	ToolCallID                          string
+	IsError                             bool
+	Command, Output                     string
+	ExitCode                            int
 }
 
 type usage struct {
@@ -102,7 +102,7 @@ func (l *log) addMessage(e *entry, b *transcript.Batch) {
 			block.AddReply(b)
 		}
 		b.Say(transcript.Failure, m.ErrorMessage)
-		l.Model = m.Model
+		l.Model = strings.TrimPrefix(m.Provider+"/"+m.Model, "/")
 		l.bill(m.Usage, b)
 	case "toolResult":
 		b.Result(m.ToolCallID, reading.TextOfBlocks(m.Content), m.IsError)

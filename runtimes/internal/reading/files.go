@@ -21,8 +21,9 @@ import (
 // ListFiles is [transcript.Files], with describe to name each source. One without a name is left out.
 func ListFiles(patterns []transcript.Pattern, describe func(*transcript.Source)) ([]transcript.Source, error) {
 	sources, err := transcript.Files(patterns...)
-	for i := range sources {
-		describe(&sources[i])
+	for i, source := range sources {
+		describe(&source) // It may keep the pointer, so that must not be into a list that gets sorted.
+		sources[i] = source
 	}
 	return slices.DeleteFunc(sources, func(source transcript.Source) bool { return source.Name == "" }), err
 }
@@ -113,6 +114,21 @@ func EachLine[T any](path string, visit func(T)) (damaged int, _ error) {
 			return damaged, nil
 		}
 	}
+}
+
+// FirstLine returns the first JSON line of a file that matches, or else an empty one.
+func FirstLine[T any](path string, matches func(T) bool) (none T) {
+	file, err := os.Open(path)
+	if err != nil {
+		return none
+	}
+	defer file.Close()
+	for line := range lines.All(file, lines.Limit) {
+		if value, err := transcript.DecodeAnyCase[T](line); err == nil && matches(value) {
+			return value
+		}
+	}
+	return none
 }
 
 // About is what a log's path, and the files beside it, say of its session.

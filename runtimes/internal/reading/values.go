@@ -29,21 +29,27 @@ func DecodeArray[T any](data []byte) ([]T, error) {
 // A Time is Unix milliseconds. In JSON it is those, seconds, RFC 3339 or SQLite's text.
 type Time int64
 
-// UnmarshalJSON leaves a time that it can't read at 0.
+// UnmarshalJSON never fails.
 func (t *Time) UnmarshalJSON(data []byte) error {
+	*t = ParseTime(strings.Trim(string(data), `"`))
+	return nil
+}
+
+// ParseTime returns 0 for what is no time.
+func ParseTime(text string) Time {
 	const year5000 = 1e11 // In seconds. As milliseconds it is 1973.
-	text := strings.Trim(string(data), `"`)
 	if number, err := strconv.ParseFloat(text, 64); err == nil && 0 < number && number < 1e3*year5000 {
 		if number < year5000 {
 			number *= 1e3
 		}
-		*t = Time(number)
-	} else if moment, err := time.Parse(time.RFC3339, text); err == nil {
-		*t = Time(moment.UnixMilli())
-	} else if moment, err := time.Parse(time.DateTime, text); err == nil {
-		*t = Time(moment.UnixMilli())
+		return Time(number)
 	}
-	return nil
+	for _, layout := range []string{time.RFC3339, time.DateTime} {
+		if moment, err := time.Parse(layout, text); err == nil {
+			return Time(moment.UnixMilli())
+		}
+	}
+	return 0
 }
 
 // Millis returns the time as a batch takes it.

@@ -106,8 +106,8 @@ func (m *message) addTo(b *transcript.Batch, callID string) error {
 	if err := suggest.Check("role", m.Role, roles); err != nil {
 		return err
 	}
-	var at reading.Time
-	if _ = at.UnmarshalJSON(m.Time); at <= 0 && len(m.Time) > 0 && m.Time.Kind() != 'n' {
+	at := reading.ParseTime(strings.Trim(string(m.Time), `"`))
+	if at <= 0 && len(m.Time) > 0 && m.Time.Kind() != 'n' {
 		return errors.New("time must be Unix seconds or milliseconds, or as in 2026-12-25T14:00:00Z")
 	}
 	u := m.Usage

@@ -87,7 +87,11 @@ const Row = memo(function Row({ scope, index }: { scope: Scope; index: number })
       <span className="max-lg:hidden" title={session.cwd}>
         {nameOf(session.root)}
       </span>
-      <span>{tokens > 0 ? formatTokens(tokens) : session.tokensUnknown ? "unknown" : "–"}</span>
+      {session.tokensUnknown ? (
+        <span title="Unknown: this tool has kept no token counts">?</span>
+      ) : (
+        <span>{tokens > 0 ? formatTokens(tokens) : "–"}</span>
+      )}
       <span title={costNote(session.usage)}>{formatSpent(session.usage)}</span>
       <span>{formatWhen(session.updatedAt)}</span>
     </button>

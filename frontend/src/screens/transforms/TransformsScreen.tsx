@@ -19,7 +19,8 @@ const blank = {
 };
 
 function start({ name, source, state }: typeof blank) {
-  remember("transform", { name, source, state, config: "", glob: name === "history-source" ? "" : undefined });
+  const asSource = name === "history-source" && { name: "", glob: "" }; // It gets the name of the user's tool.
+  remember("transform", { name, source, state, config: "", ...asSource });
 }
 
 async function open(name: string) {
