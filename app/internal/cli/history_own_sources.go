@@ -13,7 +13,8 @@ import (
 
 func (c *cli) sourcesAdd() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "add NAME --glob GLOB --transform FILE", Short: "Read a tool that Paddock does not know", Args: takes(1, 1),
+		Use: "add NAME --glob GLOB --transform FILE", Short: "Read a tool that Paddock does not know",
+		Args: takes(1, 1),
 		Long: "Read a tool that Paddock does not know. A transform turns each of its files into a session, " +
 			"in the sandbox.\n\nPut the glob in quotes, so that the shell leaves it as it is.",
 		Example: "  paddock history sources add mytool --glob '~/.mytool/**/*.jsonl' --transform mytool.js",

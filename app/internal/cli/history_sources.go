@@ -115,7 +115,7 @@ func (c *cli) showSources(report history.SourceReport) {
 		}
 	}
 	for _, own := range report.Own {
-		c.out.line(printable(fmt.Sprintf("Your source %s: %s, with the transform %s", own.Name, own.Glob, own.Transform)))
+		c.out.line(printable("Your source " + own.Name + ": " + own.Glob + ", with the transform " + own.Transform))
 	}
 	for _, home := range report.Homes {
 		c.out.line("Added home: " + printable(home))

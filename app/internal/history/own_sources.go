@@ -116,7 +116,8 @@ func (p *SourcePreview) show(b *transcript.Batch) {
 		if m.Kind == transcript.ToolResult {
 			role = "output"
 		}
-		p.Messages = append(p.Messages, PreviewMessage{Role: role, Text: capture.Clip(m.Text, mostText), Failed: m.Failed})
+		text := capture.Clip(m.Text, mostText)
+		p.Messages = append(p.Messages, PreviewMessage{Role: role, Text: text, Failed: m.Failed})
 	}
 	for _, u := range b.Usage {
 		p.Tokens += u.Tokens()

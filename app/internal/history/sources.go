@@ -78,7 +78,8 @@ func (h History) Sources(ctx context.Context) (report SourceReport, err error) {
 	for _, coverage := range covered { // A source that was removed may have left sessions.
 		isKnown := func(agent transcript.Agent) bool { return agent.ID == coverage.Runtime }
 		if coverage.Sessions > 0 && !slices.ContainsFunc(agents, isKnown) {
-			report.Agents = append(report.Agents, store.Coverage{Runtime: coverage.Runtime, Sessions: coverage.Sessions})
+			left := store.Coverage{Runtime: coverage.Runtime, Sessions: coverage.Sessions}
+			report.Agents = append(report.Agents, left)
 		}
 	}
 	report.Own, _ = h.transforms.Sources().List(ctx) // It would have failed above.

@@ -66,7 +66,10 @@ func (a *arguments) file() string {
 // Preview says what a call of a tool does.
 func Preview(dir, tool string, input []byte) transcript.Preview {
 	args := As[arguments](input)
-	file := agentcli.ShortPath(dir, args.file())
+	file := args.file()
+	if dir != "" {
+		file = agentcli.ShortPath(dir, file)
+	}
 	switch name := plainName(tool); {
 	case isEditor(name):
 		return args.previewEdit(dir, file)
