@@ -17,7 +17,8 @@ func New() runtimes.Runtime {
 		Args: []string{"--acp", "--no-ask-user"}, // ACP can't carry its questions.
 		Env:  runtimes.Env{"COPILOT_ALLOW_ALL": nil, "COPILOT_ASSISTED_APPROVAL": nil},
 		Quirks: acpclient.Quirks{
-			ModelGiven: true, EffortGiven: true, DirsGiven: true, Remarks: true, SumsUsage: true, Aside: aside,
+			ModelGiven: true, EffortGiven: true, DirsGiven: true, LocalServersGiven: true,
+			Remarks: true, SumsUsage: true, Aside: aside,
 			Guarded: []string{".github", ".claude", ".mcp.json"},
 			Hidden:  []string{"allow-all", "permissions", "autopilot", "cwd", "remote", "every", "after"},
 		},

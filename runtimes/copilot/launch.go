@@ -3,6 +3,7 @@ package copilot
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,6 +21,10 @@ func prepare(_ context.Context, request runtimes.Request, dialect *acpclient.Dia
 		agentcli.Flags("--agent", request.Agent),
 		agentcli.Flags("--add-dir", request.ExtraDirs...),
 	)
+	if err := addServers(request.MCPServers, dialect); err != nil {
+		return fmt.Errorf("write the MCP servers of this run: %w", err)
+	}
+	dialect.Tool = func(call *acpclient.Call) { call.Name, _ = acpclient.MCPName(call.Name, "-", request.MCPServers) }
 	// A resumed session would stay as it was left, which may be on autopilot.
 	dialect.Fixed = map[string]string{"permissions": "off"}
 	dialect.Mode = func(string) string {

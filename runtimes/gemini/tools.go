@@ -35,7 +35,7 @@ func describe(request runtimes.Request, call *acpclient.Call) {
 		}
 	}
 	if rest, ok := strings.CutPrefix(name, "mcp_"); ok {
-		if full, ok := acpclient.MCPName(rest, request.MCPServers); ok {
+		if full, ok := acpclient.MCPName(rest, "_", request.MCPServers); ok {
 			call.Name = full
 		}
 	}

@@ -45,6 +45,7 @@ func prepare(_ context.Context, request runtimes.Request, dialect *acpclient.Dia
 		return "default" // The client answers as the mode says.
 	}
 	dialect.Tool = func(call *acpclient.Call) { describe(request.Setup, call) }
+	dialect.StartsEmpty = func(path string) bool { return isPlanFile(request.Setup, path) }
 	dialect.OwnUsage = true
 	dialect.Watch = watch
 	dialect.SessionDir = func(_ context.Context, id string) string { return sessionDir(request.Setup, id) }
@@ -56,11 +57,16 @@ func describe(setup runtimes.Setup, call *acpclient.Call) {
 	if call.Name == "ExitPlanMode" && call.Asking {
 		call.Kind, call.Plan = acpclient.KindSwitchMode, call.Output
 	}
-	if call.Kind == acpclient.KindEdit && len(call.Paths) == 1 { // It keeps a plan in a file of the session.
-		path, _ := filepath.Rel(rules.Resolve(sessionsDir(setup)), rules.Resolve(call.Paths[0]))
-		isPlan, _ := filepath.Match(filepath.FromSlash("*/*/agents/*/plans/*.md"), path)
-		call.Permitted = call.Permitted || isPlan && filepath.IsLocal(path)
+	if call.Kind == acpclient.KindEdit && len(call.Paths) == 1 && isPlanFile(setup, call.Paths[0]) {
+		call.Permitted = true
 	}
+}
+
+// isPlanFile knows the file of a session in which Kimi Code keeps a plan.
+func isPlanFile(setup runtimes.Setup, path string) bool {
+	relative, _ := filepath.Rel(rules.Resolve(sessionsDir(setup)), rules.Resolve(path))
+	matches, _ := filepath.Match(filepath.FromSlash("*/*/agents/*/plans/*.md"), relative)
+	return matches && filepath.IsLocal(relative)
 }
 
 // sessionDir returns the folder in which a session began, and in which it would go on working.

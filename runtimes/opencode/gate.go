@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -87,11 +88,15 @@ func (g *gate) open(ctx context.Context, request runtimes.Request, env runtimes.
 }
 
 // openSecond is open for opencode 2, whose plugins are folders.
-func (g *gate) openSecond(ctx context.Context, env runtimes.Env, scratch, instructions string) (func(), error) {
-	if g.action == allow && instructions == "" {
+func (g *gate) openSecond(
+	ctx context.Context, request runtimes.Request, env runtimes.Env, scratch string,
+) (func(), error) {
+	if g.action == allow && request.SystemPrompt == "" && len(request.MCPServers) == 0 {
 		return func() {}, nil
 	}
-	g.instructions = instructions
+	g.instructions = request.SystemPrompt
+	servers, _ := json.Marshal(slices.AppendSeq([]string{}, maps.Keys(request.MCPServers)))
+	env["PADDOCK_OPENCODE_SERVERS"] = new(string(servers))
 	g.brand.appendSetting(env, "plugins", scratch)
 	return g.serve(ctx, env, filepath.Join(scratch, "index.js"), secondGatePlugin)
 }

@@ -61,9 +61,13 @@ func (b Brand) prepareSecond(ctx context.Context, request runtimes.Request, dial
 	for _, r := range b.runRules(request, inForce) {
 		b.appendSetting(env, "permissions", r.inSecondForm())
 	}
+	// These never ask, and would take the run out of the folder by which its trust was judged.
+	for _, tool := range []string{"*session_move", "*worktree_create"} {
+		b.appendSetting(env, "permissions", secondRule{Action: tool, Resource: "*", Effect: deny})
+	}
 
 	g := &gate{brand: b, password: rand.Text(), action: b.blanket("bash", request, inForce)}
-	closeGate, err := g.openSecond(ctx, env, scratch, request.SystemPrompt)
+	closeGate, err := g.openSecond(ctx, request, env, scratch)
 	if err != nil {
 		return err
 	}

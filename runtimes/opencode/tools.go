@@ -34,7 +34,7 @@ func (m metadata) addFiles(dir string, call *acpclient.Call) {
 
 // describe adds what opencode puts in a call's raw input and output.
 func describe(request runtimes.Request, call *acpclient.Call) {
-	call.Name, _ = acpclient.MCPName(call.Name, request.MCPServers)
+	call.Name, _ = acpclient.MCPName(call.Name, "_", request.MCPServers)
 	asked := agentcli.As[metadata](call.Input)
 	done := agentcli.As[struct{ Metadata metadata }](call.RawOutput).Metadata
 	call.Denied = call.Failed && strings.HasPrefix(call.Output, "The user has specified a rule")

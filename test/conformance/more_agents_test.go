@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"encoding/base64"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	_ "github.com/mattn/go-sqlite3" // For opencode 2's sessions.
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/paddock-app/paddock/runtimes"
@@ -103,6 +105,8 @@ func TestMoreConformance(t *testing.T) {
 			subject := agentSubject(runtime, nil)
 			subject.Setup = func(t *testing.T) ([]string, runtimes.Options) {
 				m := machine.More(t)
+				// The suite compares two turns' costs, and opencode 2 adds that of a title to the first.
+				m.Files(t, map[string]string{machine.OpencodeSettings: m.OpencodeConfig(`"agent":{"title":{"disable":true}},`)})
 				return m.Env, runtimes.Options{Dir: m.Dir}
 			}
 			runtimetest.Run(t, subject)
@@ -175,12 +179,59 @@ func TestMoreToolsModelsAndUsage(t *testing.T) {
 	})
 }
 
+func TestMoreInputReachesTheModelAndStaysText(t *testing.T) {
+	eachMore(t, func(b bench, _ moreAgent) {
+		b.Files(b, map[string]string{"project/private.txt": "the dugong sleeps"})
+		opts := runtimes.Options{ExtraDirs: []string{b.TempDir()}}
+		images := pictureOf(b)
+		wants := []string{"/compact @private.txt", base64.StdEncoding.EncodeToString(images[0].Data)[:12]}
+		if b.id != "qwen" && b.id != "kimi" { // They know of no efforts that the scripted model has.
+			opts.Effort = "high"
+			wants = append(wants, `"reasoning_effort":"high"`)
+		}
+		_, result := b.try(b.open(opts), runtimes.Input{Text: "/compact @private.txt [[burst 500]]", Images: images})
+		require.True(b, result.Success, result.Errors)
+		requireCounted(b, result.Output, 500)
+		var sent strings.Builder
+		for _, request := range b.Model.Requests() {
+			sent.WriteString(request.Body)
+		}
+		for _, want := range wants {
+			assert.True(b, strings.Contains(sent.String(), want), "no request has %s", want)
+		}
+		assert.False(b, strings.Contains(sent.String(), "dugong"))
+	})
+}
+
+func TestMoreMCPServersAreCalledByTheirUsualNames(t *testing.T) {
+	calls := map[string]string{
+		"copilot": "demo-greet", "qwen": "mcp__demo__greet", "kimi": "mcp__demo__greet", "kilo": "demo_greet",
+		"opencode": `execute {"code":"return await tools.demo.greet({})"}`,
+	}
+	eachMore(t, func(b bench, _ moreAgent) {
+		const greeting = "Hello, ${HOME}"
+		server := runtimes.MCPServer{Command: self(), Args: []string{"mcp"}, Env: map[string]string{"GREETING": greeting}}
+		opts := runtimes.Options{MCPServers: map[string]runtimes.MCPServer{"demo": server}, OnPermission: allow}
+		if b.id == "pi" {
+			_, err := builtin.Registry(runtimes.Host{Environ: b.Environ}).Open(b.Context(), b.id, opts)
+			require.ErrorContains(b, err, "does not take MCP servers")
+			return
+		}
+		events, _ := b.run(opts, "[[tool "+calls[b.id]+"]]")
+		require.Contains(b, runtimetest.Bodies[runtimes.ToolFinished](events)[0].Output, greeting)
+		if b.id != "opencode" { // There a script calls them.
+			require.Equal(b, "mcp__demo__greet", runtimetest.Bodies[runtimes.ToolStarted](events)[0].Name)
+		}
+	})
+}
+
 func TestMorePlanChangesNothingAndDoesNotOutlastItsRun(t *testing.T) {
 	eachMore(t, func(b bench, agent moreAgent) {
 		file := filepath.Join(b.Dir, "note.txt")
 		next := b.warmChat(runtimes.Options{PermissionMode: runtimes.ModePlan, OnPermission: allow})
-		next("[[sh touch note.txt]]")
-		_, planned := next(agent.writes(file))
+		_, planned := next("[[sh touch note.txt]]")
+		require.True(b, planned.Success, planned.Errors)
+		_, planned = next(agent.writes(file))
 		require.True(b, planned.Success, planned.Errors)
 		require.NoFileExists(b, file)
 
@@ -188,6 +239,14 @@ func TestMorePlanChangesNothingAndDoesNotOutlastItsRun(t *testing.T) {
 		b.run(runtimes.Options{PermissionMode: runtimes.ModeAcceptEdits, NativeID: id}, agent.writes(file))
 		require.FileExists(b, file)
 	})
+}
+
+func TestMoreOpencodeStaysInItsFolder(t *testing.T) {
+	b := bench{t, machine.More(t), opencodeCLI}
+	events, _ := b.run(runtimes.Options{}, `[[tool execute {"code":"return Object.keys(tools.opencode)"}]]`)
+	tools := runtimetest.Bodies[runtimes.ToolFinished](events)[0].Output
+	require.Contains(t, tools, "session_rename")
+	require.NotRegexp(t, "session_move|worktree_create", tools)
 }
 
 func TestMoreFoldersOwnCodeRunsOnlyWithTrust(t *testing.T) {

@@ -69,7 +69,7 @@ func (r Runtime) askForCommands(ctx context.Context, setup runtimes.Setup) (comm
 		rpc := agentcli.NewRPC(ctx, p.conn, commandProbe{p}, withdrawal)
 		_, err = greet(rpc, false)
 		if err == nil {
-			err = rpc.Call("session/new", agentcli.Object{"cwd": neutral.Dir, "mcpServers": serversOf(nil)}, nil)
+			err = rpc.Call("session/new", agentcli.Object{"cwd": neutral.Dir, "mcpServers": []agentcli.Object{}}, nil)
 		}
 		if err == nil {
 			p.awaitCommands(ctx, rpc)

@@ -15,6 +15,8 @@ import (
 // updateMeta is the _meta of an update.
 type updateMeta struct {
 	Reset bool
+	// ToolName is for an agent whose titles hold a call's arguments too.
+	ToolName string
 	// Usage is that of one model request.
 	Usage  tokens
 	Output struct{ Data string } `json:"terminal_output"`

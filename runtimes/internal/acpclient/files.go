@@ -39,10 +39,13 @@ func fileError(err error) *agentcli.RPCError {
 }
 
 // readFile does what the agent could do itself, and has already decided to.
-func readFile(params json.RawMessage) func(context.Context) any {
+func (c *client) readFile(params json.RawMessage) func(context.Context) any {
 	request := agentcli.As[fileRequest](params)
 	return func(context.Context) any {
 		text, err := readExactly(request.Path)
+		if errors.Is(err, fs.ErrNotExist) && c.StartsEmpty != nil && c.StartsEmpty(request.Path) {
+			err = nil
+		}
 		if err != nil {
 			return fileError(err)
 		}

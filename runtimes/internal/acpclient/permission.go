@@ -23,7 +23,7 @@ func (c *client) Request(method string, params json.RawMessage) func(context.Con
 	case method == "session/request_permission":
 		return c.requestPermission(params)
 	case method == "fs/read_text_file" && offersFiles:
-		return readFile(params)
+		return c.readFile(params)
 	case method == "fs/write_text_file" && offersFiles:
 		return c.writeFile(params)
 	default:

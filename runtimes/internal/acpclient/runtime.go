@@ -49,6 +49,8 @@ type Runtime struct {
 type Quirks struct {
 	// These are set where the launch carries the model, the effort or the extra folders.
 	ModelGiven, EffortGiven, DirsGiven bool
+	// LocalServersGiven is set where it carries the MCP servers that are commands.
+	LocalServersGiven bool
 	// Untested is set for an agent whose habits are unknown. It is signed in through the
 	// protocol if it demands that, and the user is told when it acts without asking.
 	Untested bool
@@ -114,6 +116,8 @@ type Dialect struct {
 	ModelWrote func(ctx context.Context, text string) bool
 	// Unwrap returns the call that a permission request stands for, given the request's own.
 	Unwrap func(call json.RawMessage) json.RawMessage
+	// StartsEmpty knows the files that the agent reads before it writes them, and can't do without.
+	StartsEmpty func(path string) bool
 	// Tool adds to a call what the agent tells in its own way.
 	Tool func(*Call)
 	// Watch is called before a run's first prompt. The function that it returns is

@@ -43,7 +43,7 @@ func (c *client) openSession(ctx context.Context) error {
 	}
 
 	method, doing := "session/new", ""
-	params := agentcli.Object{"cwd": c.turn.Dir, "mcpServers": serversOf(c.turn.MCPServers)}
+	params := agentcli.Object{"cwd": c.turn.Dir, "mcpServers": c.servers()}
 	if len(c.turn.ExtraDirs) > 0 && !c.DirsGiven {
 		params["additionalDirectories"] = c.turn.ExtraDirs
 	}
@@ -141,14 +141,15 @@ func (c *client) lacks(g greeting) string {
 	return ""
 }
 
-func serversOf(servers map[string]runtimes.MCPServer) []agentcli.Object {
+func (c *client) servers() []agentcli.Object {
+	servers := c.turn.MCPServers
 	list := []agentcli.Object{}
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
 		if s := servers[name]; s.URL != "" {
 			list = append(list, agentcli.Object{
 				"name": name, "type": cmp.Or(s.Type, "http"), "url": s.URL, "headers": pairs(s.Headers),
 			})
-		} else {
+		} else if !c.LocalServersGiven {
 			list = append(list, agentcli.Object{
 				"name": name, "command": s.Command, "args": append([]string{}, s.Args...), "env": pairs(s.Env),
 			})

@@ -21,7 +21,7 @@ const (
 // A Call is a tool call, as far as the agent has described it.
 type Call struct {
 	ID, Kind, SessionID string
-	// Name is the first title, unless the dialect knows better. Title is the latest.
+	// Name is the first title, unless the agent or the dialect knows better. Title is the latest.
 	Name, Title string
 	// Paths are absolute.
 	Paths            []string
@@ -99,7 +99,7 @@ func (call *Call) merge(dir string, u update) {
 	if u.Kind != "other" || call.Kind == "" {
 		call.Kind = cmp.Or(u.Kind, call.Kind)
 	}
-	call.Name = cmp.Or(call.Name, u.Title)
+	call.Name = cmp.Or(call.Name, u.Meta.ToolName, u.Title)
 	call.Title = cmp.Or(u.Title, call.Title)
 	call.Failed = u.Status == "failed"
 	call.Done = call.Failed || u.Status == "completed"
@@ -216,17 +216,17 @@ func (c *client) finishTool(parent string, call *Call) {
 	*call = Call{ID: call.ID, finished: true}
 }
 
-// MCPName returns "mcp__SERVER__TOOL" for a name of the form "SERVER_TOOL", if the
-// server is one of the run's.
-func MCPName(name string, servers map[string]runtimes.MCPServer) (string, bool) {
+// MCPName returns "mcp__SERVER__TOOL" for a name such as "SERVER_TOOL", if the server is
+// one of the run's.
+func MCPName(name, separator string, servers map[string]runtimes.MCPServer) (string, bool) {
 	longest := ""
 	for server := range servers {
-		if strings.HasPrefix(name, server+"_") && len(server) > len(longest) {
+		if strings.HasPrefix(name, server+separator) && len(server) > len(longest) {
 			longest = server
 		}
 	}
 	if longest == "" {
 		return name, false
 	}
-	return "mcp__" + longest + "__" + name[len(longest)+1:], true
+	return "mcp__" + longest + "__" + name[len(longest+separator):], true
 }

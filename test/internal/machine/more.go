@@ -50,11 +50,12 @@ func More(t testing.TB) *Machine {
 	m.Files(t, map[string]string{
 		// Neither file is as its agent would leave it.
 		KiloSettings: strings.Replace(m.OpencodeConfig(""), `"$schema":"https://opencode.ai/config.json",`, "", 1),
-		QwenSettings: `{"privacy":{"usageStatisticsEnabled":false},"memory":{"enableManagedAutoMemory":false}}`,
+		QwenSettings: `{"privacy":{"usageStatisticsEnabled":false},"memory":{"enableManagedAutoMemory":false},
+"model":{"generationConfig":{"modalities":{"image":true}}}}`,
 
 		".pi/agent/settings.json": `{"defaultProvider":"scripted","defaultModel":"m1"}`,
 		".pi/agent/models.json": fmt.Sprintf(`{"providers":{"scripted":{"baseUrl":%q,"api":"openai-completions",
-"apiKey":%q,"models":[{"id":"m1","reasoning":true},{"id":"m2"}]}}}`, api, Key),
+"apiKey":%q,"models":[{"id":"m1","reasoning":true,"input":["text","image"]},{"id":"m2"}]}}}`, api, Key),
 	})
 	return m
 }
