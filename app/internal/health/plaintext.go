@@ -71,8 +71,9 @@ func (f settingsFile) text() string {
 	return text
 }
 
-// assignment finds NAME=value, "name": "value" and fish's "set -x NAME value".
-var assignment = lazyregexp.New(`(?:set -\w+ +([\w-]+) +|([\w-]+)["']?\s*[=:]\s*)["']?((?:Bearer )?[^\s"',{\[]+)`)
+// assignment finds NAME=value, "name": "value", fish's "set -x NAME value" and PowerShell's "$env:NAME = value".
+var assignment = lazyregexp.New(
+	`(?:set -\w+ +([\w-]+) +|(?i:\$env:)?([\w-]+)["']?\s*[=:]\s*)["']?((?:Bearer )?[^\s"',{\[]+)`)
 
 // keys returns the first key of each line.
 func (f settingsFile) keys() (keys []PlainKey) {
