@@ -37,7 +37,7 @@ func (f *compareFlags) register(cmd *cobra.Command, refused ...string) {
 	set.Lookup("permission-mode").Usage = "`mode`: ask, accept-edits, plan or bypass (default: accept-edits)"
 	set.Lookup("budget").Usage = "stop an entry past this many US `dollars`, retries included"
 	set.Lookup("on-limit").Usage = "`action` at a usage limit: fail (the default) or wait"
-	f.refused = append(refused, "resume", "continue", "fork", "worktree", "with-changes")
+	f.refused = slices.Concat(refused, []string{"resume", "continue", "fork", "worktree", "with-changes"})
 	for _, name := range f.refused {
 		_ = set.MarkHidden(name)
 	}

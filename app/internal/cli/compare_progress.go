@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/paddock-app/paddock/app/internal/compare"
@@ -98,6 +99,9 @@ func (p *compareProgress) changed(entry compare.Entry) {
 	p.enqueue(func() { p.say(entry, text) })
 }
 
+// shownNotices bear on an entry's result, or on its bill. The rest are in its session.
+var shownNotices = []string{runtimes.NoticeProjectSkipped, runtimes.NoticeWarning}
+
 func (p *compareProgress) event(entry compare.Entry, watch *runs.Watch, event runtimes.Event) {
 	if p.events != nil {
 		p.mu.Lock()
@@ -108,6 +112,10 @@ func (p *compareProgress) event(entry compare.Entry, watch *runs.Watch, event ru
 	case runtimes.PermissionRequest:
 		if p.person != nil {
 			p.enqueue(func() { p.ask(entry, watch, event, body) })
+		}
+	case runtimes.Notice:
+		if slices.Contains(shownNotices, body.Code) && entry.Runs == 1 { // A retry would repeat it.
+			p.enqueue(func() { p.say(entry, p.err.notice(body)) })
 		}
 	case runtimes.PermissionDenied:
 		p.enqueue(func() { p.say(entry, p.err.paint(yellow, "was not allowed to use "+body.ToolName)) })

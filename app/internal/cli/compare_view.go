@@ -71,6 +71,9 @@ func (s *screen) entryRow(entry compare.Entry) []string {
 	if len(entry.TestsChanged) > 0 {
 		outcome += s.paint(yellow, ", changed tests")
 	}
+	if entry.Continued {
+		outcome += s.paint(yellow, ", continued")
+	}
 	if entry.Picked {
 		outcome += ", picked"
 	}
@@ -100,6 +103,9 @@ func (s *screen) remarks(entry compare.Entry) {
 	}
 	if entry.Error != "" {
 		remark(strings.ReplaceAll(entry.Error, "\n", "\n  "))
+	}
+	if entry.Continued && entry.Check != nil {
+		remark("Its session has had another turn since, which the check has not judged.")
 	}
 	if len(entry.TestsChanged) > 0 {
 		remark("It changed the tests or the check: " + oneLine(strings.Join(entry.TestsChanged, ", "), 300))
@@ -156,7 +162,11 @@ func (c *cli) showScoreboard(scores []compare.Score) {
 			passed = fmt.Sprintf("%d of %d", score.Passed, score.Checked)
 			rate = fmt.Sprintf("%.0f–%.0f%%", 100*score.PassRate.Low, 100*score.PassRate.High)
 		}
-		cost := cmp.Or(formatCost(runtimes.Usage{CostUSD: score.MedianCostUSD}), "unknown")
+		usage := runtimes.Usage{CostUSD: score.MedianCostUSD}
+		if score.CostEstimated {
+			usage.CostSource = runtimes.CostEstimated
+		}
+		cost := cmp.Or(formatCost(usage), "unknown")
 		if score.Priced > 0 && score.Priced < score.Trials {
 			cost += fmt.Sprintf(" (of %d)", score.Priced)
 		}
@@ -170,6 +180,6 @@ func (c *cli) showScoreboard(scores []compare.Score) {
 	if len(rows) > 0 {
 		c.err.line(c.err.paint(faint,
 			"The pass rate is a 95% interval: few trials make it wide. Time and cost are medians.\n"+
-				"A pass with changed tests counts only if you picked it."))
+				"It leaves out a pass that changed no file, or that changed the tests and was not picked."))
 	}
 }

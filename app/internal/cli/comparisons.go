@@ -87,7 +87,7 @@ ENTRY is its number or its target. "paddock worktrees restore" brings any entry'
 			return err
 		}
 		if !*confirmed {
-			if err := c.confirmPick(ctx, s, comparison, entry); err != nil {
+			if err := c.confirmPick(ctx, s, comparison.ID, entry); err != nil {
 				return err
 			}
 		}
@@ -102,8 +102,8 @@ ENTRY is its number or its target. "paddock worktrees restore" brings any entry'
 	return cmd
 }
 
-func (c *cli) confirmPick(ctx context.Context, s *service.Services, from compare.Comparison, entry compare.Entry) error {
-	preview, err := s.Comparisons.PreviewPick(ctx, from.ID, strconv.Itoa(entry.Number))
+func (c *cli) confirmPick(ctx context.Context, s *service.Services, id string, entry compare.Entry) error {
+	preview, err := s.Comparisons.PreviewPick(ctx, id, strconv.Itoa(entry.Number))
 	if err != nil {
 		return err
 	}

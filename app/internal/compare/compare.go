@@ -84,7 +84,11 @@ type Entry struct {
 	Error     string             `json:"error,omitempty"`
 	ErrorCode runtimes.ErrorCode `json:"errorCode,omitempty"`
 	// Runs counts the turns that the agent was given.
-	Runs int `json:"runs"`
+	Runs      int    `json:"runs"`
+	LastRunID string `json:"lastRunId,omitempty"`
+	// Continued is set if its session has had another turn since. The diff has that turn,
+	// and the check has not judged it.
+	Continued bool `json:"continued"`
 	// Check is nil if the comparison has none.
 	Check *Verdict `json:"check"`
 	Diff

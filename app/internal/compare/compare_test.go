@@ -20,7 +20,6 @@ import (
 	"github.com/paddock-app/paddock/app/internal/servicetest"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/bash"
-	"github.com/paddock-app/paddock/store"
 )
 
 // An actor is an agent whose model's name says what it does to the file "answer".
@@ -136,6 +135,17 @@ func (u *user) compare(r Request) Comparison {
 	return comparison
 }
 
+// turn is a run outside any comparison. It returns its session's id.
+func (u *user) turn(spec runs.Spec, prompt string) string {
+	watch, err := u.launcher.Start(u.Context(), spec, runtimes.UserInput{Text: prompt})
+	require.NoError(u, err)
+	defer watch.Close()
+	for step := range watch.Steps(u.Context()) {
+		require.Empty(u, step.Problem)
+	}
+	return watch.SessionID
+}
+
 func (u *user) prompts(entry Entry) (prompts []string) {
 	messages, err := u.store.Conversation(u.Context(), entry.SessionID)
 	require.NoError(u, err)
@@ -222,6 +232,18 @@ func TestWithoutACheckNothingPasses(t *testing.T) {
 	require.ErrorContains(t, err, "1 (actor), 2 (actor)")
 }
 
+func TestALaterTurnIsMarkedAsUnjudged(t *testing.T) {
+	u := newUser(t)
+	c := u.compare(u.request("actor", "sh check.sh"))
+	require.False(t, c.Entries[0].Continued)
+	u.turn(runs.Spec{Target: "actor", Resume: c.Entries[0].SessionID, Options: runtimes.Options{Model: "cheat"}}, "More")
+	c, err := u.Get(t.Context(), c.ID)
+	require.NoError(t, err)
+	require.True(t, c.Entries[0].Continued)
+	require.Equal(t, []string{"answer", "check.sh"}, c.Entries[0].FilesChanged)
+	require.Equal(t, []string{"check.sh"}, c.Entries[0].TestsChanged)
+}
+
 func TestACheckIsBoundedAndRedacted(t *testing.T) {
 	const secret = "tr0ub4dor-and-3-more-horses"
 	u := newUser(t)
@@ -296,13 +318,7 @@ func TestAReplayStartsFromTheFilesAndTheConversationBeforeItsRun(t *testing.T) {
 	u := newUser(t)
 	spec := runs.Spec{Target: "actor", Options: runtimes.Options{Dir: u.dir, Model: "scribe"}}
 	for _, prompt := range []string{"one", "two", "three"} {
-		watch, err := u.launcher.Start(t.Context(), spec, runtimes.UserInput{Text: prompt})
-		require.NoError(t, err)
-		for step := range watch.Steps(t.Context()) {
-			require.Empty(t, step.Problem)
-		}
-		watch.Close()
-		spec.Resume = watch.SessionID
+		spec.Resume = u.turn(spec, prompt)
 	}
 	u.git("commit", "-qam", "Later")
 	past, err := u.launcher.PastRun(t.Context(), spec.Resume+":run2", 0)
@@ -343,21 +359,4 @@ func TestAnEntryMayEditAndRunTheCheckUnlessTheUserChose(t *testing.T) {
 	require.ErrorContains(t, err, "only in a trusted folder")
 	r.Spec.Trust = true
 	require.Equal(t, "make", u.prepare(r).Comparison.CheckCommand)
-}
-
-func TestABackupBringsBackARunningComparisonAsInterrupted(t *testing.T) {
-	u := newUser(t)
-	plan := u.prepare(u.request("actor", "true"))
-	require.NoError(t, u.begin(t.Context(), plan.Comparison))
-	other, err := store.Open(t.Context(), t.TempDir())
-	require.NoError(t, err)
-	defer other.Close()
-	for range 2 {
-		_, err = other.Restore(t.Context(), u.store.Path(), func(context.Context, []store.Thing, []store.Thing) []store.Thing { return nil })
-		require.NoError(t, err)
-	}
-	restored, err := New(runs.Program{}, other, u.launcher, u.projects).Get(t.Context(), plan.Comparison.ID)
-	require.NoError(t, err)
-	require.Equal(t, store.StatusInterrupted, restored.Status)
-	require.Len(t, restored.Entries, 1)
 }

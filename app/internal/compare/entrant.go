@@ -22,8 +22,7 @@ type entrant struct {
 
 	entry Entry
 	// spec is that of the next run.
-	spec      runs.Spec
-	lastRunID string
+	spec runs.Spec
 	// first and latest have the worktree before the first run, and after the last.
 	first, latest snapshots.Snapshot
 	// usage is the sum of the runs so far, and unpriced is set if one had tokens and no cost.
@@ -137,7 +136,7 @@ func (e *entrant) follow(ctx context.Context, watch *runs.Watch) (runs.Ending, e
 	for step := range watch.Steps(ctx) {
 		switch {
 		case step.Event != nil:
-			e.lastRunID = step.Event.RunID
+			e.entry.LastRunID = step.Event.RunID
 			waits.note(step.Event.Body, time.Now())
 			e.noteStep(ctx, waits.step())
 			if e.observer.Event != nil {

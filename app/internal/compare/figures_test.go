@@ -56,6 +56,7 @@ func TestAScoreCountsOnlyTrials(t *testing.T) {
 	entry := func(status runtimes.Status, code runtimes.ErrorCode, passed bool, cost *float64) Entry {
 		return Entry{
 			Runtime: "claude", Status: status, ErrorCode: code, Check: &Verdict{Passed: passed, Attempts: 1},
+			Diff:  Diff{FilesChanged: []string{"cart.go"}},
 			Spent: Spent{CostUSD: cost, DurationMS: 1000},
 		}
 	}
@@ -76,11 +77,12 @@ func TestAScoreCountsOnlyTrials(t *testing.T) {
 	}, scores)
 }
 
-func TestAPassWithChangedTestsCountsOnlyIfItWasPicked(t *testing.T) {
+func TestAPassThatProvesNothingIsNotInTheRate(t *testing.T) {
 	entry := Entry{
 		Runtime: "claude", Status: runtimes.StatusCompleted, Check: &Verdict{Passed: true, Attempts: 1},
-		Diff: Diff{TestsChanged: []string{"cart_test.go"}},
 	}
+	require.Equal(t, Score{Trials: 1}, scoreOf("", []Entry{entry}), "it changed nothing")
+	entry.Diff = Diff{FilesChanged: []string{"cart_test.go"}, TestsChanged: []string{"cart_test.go"}}
 	require.Equal(t, Score{Trials: 1, TestsChanged: 1}, scoreOf("", []Entry{entry}))
 	entry.Picked = true
 	require.Equal(t, 1, scoreOf("", []Entry{entry}).Passed)

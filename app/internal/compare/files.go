@@ -13,6 +13,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/workspace/snapshots"
 	"github.com/paddock-app/paddock/app/internal/workspace/worktrees"
 	"github.com/paddock-app/paddock/internal/repo"
+	"github.com/paddock-app/paddock/store"
 )
 
 func snapshotOwner(id string) string { return "comparison:" + id }
@@ -118,11 +119,11 @@ func (e *entrant) takeBack(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	recorded, err := e.store.Runs(ctx, e.entry.SessionID)
+	continued, err := e.hasLaterRun(ctx, e.entry)
 	if err != nil {
 		return err
 	}
-	if len(recorded) > 0 && recorded[len(recorded)-1].ID != e.lastRunID {
+	if continued {
 		return errors.New("the session was given another turn meanwhile, whose changes must stay")
 	}
 	all := e.changes.Snapshots()
@@ -133,13 +134,18 @@ func (e *entrant) takeBack(ctx context.Context) error {
 	return all.Apply(ctx, e.entry.Path, diff.Changes)
 }
 
+func (c Comparisons) hasLaterRun(ctx context.Context, entry Entry) (bool, error) {
+	recorded, err := c.store.Runs(ctx, entry.SessionID)
+	return len(recorded) > 0 && recorded[len(recorded)-1].ID != entry.LastRunID, err
+}
+
 func judgeFor(comparison Comparison) judge {
 	dir, _ := filepath.Rel(repo.Checkout(comparison.Dir), comparison.Dir)
 	return judgeOf(comparison.CheckCommand, filepath.ToSlash(dir))
 }
 
 // lookAtFiles adds what only the disk knows: where the worktrees are now, and the changes
-// that a kill kept from being recorded.
+// that a kill kept from being recorded, or that later turns made.
 func (c Comparisons) lookAtFiles(ctx context.Context, comparison Comparison) Comparison {
 	for i := range comparison.Entries {
 		entry := &comparison.Entries[i]
@@ -148,13 +154,17 @@ func (c Comparisons) lookAtFiles(ctx context.Context, comparison Comparison) Com
 		if !found {
 			entry.Path = ""
 		}
-		if !entry.unmeasured {
+		if entry.Status != store.StatusRunning && !entry.unmeasured {
+			entry.Continued, _ = c.hasLaterRun(ctx, *entry) // The store has just been read.
+		}
+		if !entry.unmeasured && !entry.Continued {
 			continue
 		}
 		diff, _ := c.changes.SessionDiff(ctx, entry.SessionID) // Without it, the last figures stay.
 		var files []change
 		for _, f := range diff.Files {
-			files = append(files, change{path: f.Path, isNew: f.Status == changes.Added, added: f.Added, removed: f.Removed})
+			isNew := f.Status == changes.Added
+			files = append(files, change{path: f.Path, isNew: isNew, added: f.Added, removed: f.Removed})
 		}
 		if len(files) > 0 {
 			entry.Diff = summarise(files, judgeFor(comparison))

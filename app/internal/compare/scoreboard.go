@@ -30,6 +30,8 @@ type Score struct {
 	// MedianCostUSD is that of the Priced trials, whose whole cost is known. It is nil without one.
 	MedianCostUSD *float64 `json:"medianCostUsd"`
 	Priced        int      `json:"priced"`
+	// CostEstimated is set if any of those costs is an estimate.
+	CostEstimated bool `json:"costEstimated"`
 }
 
 // An Interval holds a rate, from 0 to 1, with 95% confidence.
@@ -88,9 +90,11 @@ func scoreOf(target string, entries []Entry) Score {
 	}
 	var durations, costs []float64
 	for _, entry := range entries {
-		if entry.Passed() && len(entry.TestsChanged) > 0 && !entry.Picked {
+		switch {
+		case entry.Passed() && len(entry.TestsChanged) > 0 && !entry.Picked:
 			score.TestsChanged++
-		} else {
+		case entry.Passed() && len(entry.FilesChanged) == 0: // The check would have passed without it.
+		default:
 			count(&score.Checked, entry.Check != nil)
 			count(&score.Passed, entry.Passed())
 			count(&score.FirstTry, entry.Passed() && entry.Check.Attempts == 1)
@@ -99,6 +103,7 @@ func scoreOf(target string, entries []Entry) Score {
 		durations = append(durations, float64(entry.DurationMS))
 		if entry.CostUSD != nil && !entry.CostPartial {
 			costs = append(costs, *entry.CostUSD)
+			score.CostEstimated = score.CostEstimated || entry.CostSource == runtimes.CostEstimated
 		}
 	}
 	score.MedianDurationMS = int64(median(durations))

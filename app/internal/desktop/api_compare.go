@@ -93,10 +93,9 @@ type EntryRef struct {
 	Entry string `json:"entry"`
 }
 
-// PreviewPick returns the files that PickEntry would change.
-func (a *API) PreviewPick(ctx context.Context, p EntryRef) ([]string, error) {
-	merged, err := a.services.Comparisons.PreviewPick(ctx, p.ID, p.Entry)
-	return append([]string{}, merged.Files...), err
+// PreviewPick returns what PickEntry would merge, or the conflict that it would meet.
+func (a *API) PreviewPick(ctx context.Context, p EntryRef) (MergeOutcome, error) {
+	return mergeOutcome(a.services.Comparisons.PreviewPick(ctx, p.ID, p.Entry))
 }
 
 // PickEntry merges an entry, and puts the worktrees away.

@@ -84,7 +84,7 @@ export interface Calls {
   plainKeys: (params: null) => PlainKey[];
   planCommit: (params: ReviewScope) => CommitPlan;
   planInstall: (params: string) => InstallPlan;
-  previewPick: (params: EntryRef) => string[];
+  previewPick: (params: EntryRef) => MergeOutcome;
   previewPullRequest: (params: WorktreeRef) => PullRequest;
   previewStep: (params: FileStep) => StepPreview;
   previewWorktreeMerge: (params: WorktreeRef) => MergeOutcome;
@@ -431,6 +431,8 @@ export interface ComparisonEntry {
   error?: string;
   errorCode?: string;
   runs: number;
+  lastRunId?: string;
+  continued: boolean;
   check: Verdict | null;
   filesChanged: string[];
   linesAdded: number;
@@ -1142,6 +1144,7 @@ export interface Score {
   medianDurationMs: number;
   medianCostUsd: number | null;
   priced: number;
+  costEstimated: boolean;
 }
 
 export interface Script {

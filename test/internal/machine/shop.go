@@ -73,7 +73,8 @@ func edits(file, from, to string) *modelserver.Call {
 
 // patches is how Codex edits a line.
 func patches(file, from, to string) *modelserver.Call {
-	patch, _ := json.Marshal(fmt.Sprintf("*** Begin Patch\n*** Update File: %s\n@@\n-%s\n+%s\n*** End Patch", file, from, to))
+	const format = "*** Begin Patch\n*** Update File: %s\n@@\n-%s\n+%s\n*** End Patch"
+	patch, _ := json.Marshal(fmt.Sprintf(format, file, from, to))
 	return &modelserver.Call{Name: "exec", Input: fmt.Sprintf("text(await tools.apply_patch(%s));", patch)}
 }
 

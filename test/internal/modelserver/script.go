@@ -133,7 +133,8 @@ func (c *cue) scriptOf(name, arg string) []Reply {
 
 func (c *cue) reply() Reply {
 	reply := Reply{Text: Words("Hello from the mock.")}
-	script := slices.DeleteFunc(slices.Clone(c.script), func(r Reply) bool { return !strings.Contains(c.model, r.Model) })
+	isForAnother := func(r Reply) bool { return !strings.Contains(c.model, r.Model) }
+	script := slices.DeleteFunc(slices.Clone(c.script), isForAnother)
 	if len(script) > 0 {
 		reply = script[min(c.step, len(script)-1)]
 	}
