@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/paddock-app/paddock/test/internal/machine"
-	"github.com/paddock-app/paddock/test/internal/webdriver"
 )
 
 func TestAComparisonOutlivesTheWindowAndOneEntryIsMerged(t *testing.T) {
@@ -21,8 +20,8 @@ func TestAComparisonOutlivesTheWindowAndOneEntryIsMerged(t *testing.T) {
 	require.NoError(t, err)
 	setDark := w.startPortal(false)
 	w.open().resize(1280, 800).withAxe().click("Compare").sees("Claude Code", "Codex")
-	w.click("Add an agent").click("Agent:").click("Claude Code").chooseModel(3, "haiku").chooseModel(1, "sonnet")
-	w.chooseModel(2, machine.ShopCodexModel)
+	w.click("Add an agent").click("Agent:").shows("[role=menu]").click("Claude Code")
+	w.chooseModel(3, "haiku").chooseModel(1, "sonnet").chooseModel(2, machine.ShopCodexModel)
 	w.write("Prompt", machine.ShopPrompt).write("Check command", machine.ShopCheck).audited("compare-new")
 	w.click("Start").sees("Judged by").restart(syscall.SIGKILL).resize(1280, 800).withAxe()
 	w.sees("Passed on try 2", "Changed tests", "Every comma is removed now.").lacks(`table .animate-spin`)
@@ -30,6 +29,9 @@ func TestAComparisonOutlivesTheWindowAndOneEntryIsMerged(t *testing.T) {
 	setDark(true)
 	w.audited("compare-dark").resize(900, 600).audited("compare-small")
 	w.click("2 files").sees("test.skip").audited("compare-diff")
+	w.Files(t, map[string]string{"shop/price.js": "mine\n"})
+	w.click("Pick entry 1").sees("Let the agent resolve it").click("Cancel").lacks("[role=dialog]")
+	require.NoError(t, w.Command("git", "checkout", "price.js").Run())
 	w.click("Pick entry 2").sees("Merge the work of Codex").audited("compare-pick").click("Merge")
 	w.sees("Merged 1 file into main").click("Restore entry 1").shows(`[aria-label="Pick entry 1"]`)
 	merged, _ := os.ReadFile(filepath.Join(w.Dir, "price.js"))
@@ -46,8 +48,19 @@ func TestAComparisonOutlivesTheWindowAndOneEntryIsMerged(t *testing.T) {
 	w.click("Deny").sees("Passed")
 }
 
+// chooseModel opens the picker again if a menu that was still closing has taken the focus from it.
 func (w *window) chooseModel(row int, model string) *window {
 	w.Helper()
-	w.script(`document.querySelectorAll("[aria-label=Agents] li")[arguments[0] - 1].querySelectorAll("button")[1].click()`, row)
-	return w.write("Type a model’s name", model+webdriver.Enter).lacks("[role=dialog]")
+	w.until("the model "+model, func() (chosen bool) {
+		_ = w.page.Script(&chosen, `const [row, model] = arguments;
+			const names = (e) => e.innerText.toLowerCase().includes(model);
+			const picker = document.querySelectorAll("[aria-label=Agents] li")[row - 1].querySelectorAll("button")[1];
+			if (document.querySelector("[role=menu]")) return false;
+			if (names(picker)) return true;
+			if (picker.ariaExpanded !== "true") picker.click();
+			else [...document.querySelectorAll("[role=dialog] button")].find(names)?.click();
+			return false`, row, model)
+		return chosen
+	})
+	return w.lacks("[role=dialog]")
 }

@@ -44,7 +44,7 @@ const LeftOutContext = createContext(-1);
 const noMessages: Message[] = [];
 
 export function Thread({ running }: { running: boolean }) {
-  const { sessionId, plain } = use(ChatContext);
+  const { sessionId, plain, embedded } = use(ChatContext);
   const messages = useChats(({ open }) => open[sessionId]?.messages ?? noMessages);
   const { pending } = useChatState(sessionId);
   const source = useMemo(() => ({ messages, plain }), [messages, plain]);
@@ -64,7 +64,7 @@ export function Thread({ running }: { running: boolean }) {
             className="flex-1 overflow-y-auto contain-strict"
             {...viewportProps}
           >
-            <div className="mx-auto max-w-page px-6 pt-2 pb-5">
+            <div className={`mx-auto max-w-page pt-2 pb-5 ${embedded ? "px-4" : "px-6"}`}>
               {hasEarlier && (
                 <Button look="quiet" className="w-full" onClick={showEarlier}>
                   Show earlier messages

@@ -19,7 +19,7 @@ export function Column({ entry }: { entry: ComparisonEntry }) {
   const { sessionId, runs, check, status, error } = entry;
   const { running } = useChatState(sessionId);
   return (
-    <section aria-label={`Entry ${entry.number}`} className="flex min-w-72 flex-1 basis-0 flex-col">
+    <section aria-label={`Entry ${entry.number}`} className="flex min-w-52 flex-1 basis-0 flex-col">
       <header className="flex h-9 shrink-0 items-center border-b bg-panel pr-1.5 pl-4 *:first:mr-auto">
         <EntryName entry={entry} />
         {running && (
@@ -36,6 +36,7 @@ export function Column({ entry }: { entry: ComparisonEntry }) {
       {entry.notes && (
         <p className="max-h-16 shrink-0 overflow-y-auto px-4 pt-2 text-xs text-muted">{entry.notes.join(" ")}</p>
       )}
+      {entry.pause && <p className="shrink-0 px-4 pt-2 text-xs text-muted">{entry.pause}</p>}
       {runs > 0 && <Conversation sessionId={sessionId} running={running} />}
       {runs === 0 && status === "running" && <Loading />}
       {error && !entry.errorCode && <p className="p-4 whitespace-pre-wrap text-bad wrap-anywhere">{error}</p>}

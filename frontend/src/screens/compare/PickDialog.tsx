@@ -1,10 +1,12 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { call, messageOf } from "../../api/bridge";
+import { call } from "../../api/bridge";
 import type { Comparison, ComparisonEntry } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { Loading } from "../../components/states";
 import { folderName, visible } from "../../format";
+import { Conflict } from "../worktrees/MergeDialog";
+import { Paths, Problem } from "../worktrees/parts";
 import { refreshComparisons } from "./queries";
 import { useEntryName } from "./Result";
 import { hasPassed } from "./words";
@@ -25,39 +27,43 @@ export function PickDialog({ comparison, entry, onClose }: Props) {
     onSuccess: ({ summary, kept }) => onClose([summary, ...kept]),
     onSettled: refreshComparisons,
   });
-  const error = pick.error ?? preview.error;
-  const others = comparison.status === "running" ? "The other entries are stopped. " : "";
+  const { conflict, merged } = preview.data ?? {};
+  if (conflict) {
+    const worktree = { dir: entry.path, name: entry.worktree };
+    return <Conflict worktree={worktree} conflict={conflict} onClose={() => onClose([])} />;
+  }
+  const description = [
+    comparison.status === "running" && "The other entries are stopped.",
+    merged?.uncommitted
+      ? "Its work joins your uncommitted changes, and nothing is committed."
+      : "Its work is committed and merged.",
+    "The worktrees are then removed, and each can be restored.",
+  ];
   return (
     <Dialog
-      title={`Merge the work of ${name} into “${folderName(comparison.root)}”?`}
-      description={`${others}The worktrees are then removed, and each can be restored. A conflict changes nothing.`}
+      title={`Merge the work of ${name} into ${merged?.into ?? folderName(comparison.root)}?`}
+      description={description.filter(Boolean).join(" ")}
       onDismiss={() => onClose([])}
       actions={
         <>
           <Button onClick={() => onClose([])}>Cancel</Button>
-          <Button look="primary" disabled={pick.isPending || !preview.isSuccess} onClick={() => pick.mutate()}>
+          <Button look="primary" disabled={pick.isPending || !merged} onClick={() => pick.mutate()}>
             Merge
           </Button>
         </>
       }
     >
       {preview.isPending && <Loading rows={1} />}
-      {preview.data && (
-        <p tabIndex={0} className="code max-h-40 shrink-0 overflow-y-auto rounded-lg border bg-panel">
-          {visible(preview.data.join("\n")) || "No file would change."}
-        </p>
-      )}
+      <Paths label="Files to merge" paths={merged?.files ?? []} />
+      {merged?.files.length === 0 && <p className="text-muted">No file would change.</p>}
       {entry.check && !hasPassed(entry) && <p className="text-warn">It has not passed the check.</p>}
+      {entry.check && entry.continued && <p className="text-warn">The check has not judged its later turns.</p>}
       {entry.testsChanged.length > 0 && (
         <p className="text-warn wrap-anywhere">
           It changed the tests or the check: {visible(entry.testsChanged.slice(0, 10).join(", "))}
         </p>
       )}
-      {error && (
-        <p role="alert" className="whitespace-pre-wrap text-bad wrap-anywhere">
-          {messageOf(error)}
-        </p>
-      )}
+      <Problem error={pick.error ?? preview.error} />
     </Dialog>
   );
 }

@@ -19,15 +19,15 @@ interface Props {
 /** A comparison's one table. */
 export function Results({ entries, ...actions }: Props) {
   return (
-    <table aria-label="Results" className="mt-1 w-full text-left tabular-nums">
+    <table aria-label="Results" className="mt-1 w-full text-left tabular-nums xl:table-fixed">
       <thead className="text-xs text-muted">
         <tr className="*:py-1 *:pr-3 *:font-normal xl:*:pr-6">
-          <th className="w-[30%]">Agent</th>
-          <th>Result</th>
-          <th className="text-right">Time</th>
-          <th className="text-right">Cost</th>
-          <th className="pl-2.5">Diff</th>
-          <th>
+          <th className="max-xl:w-[30%]">Agent</th>
+          <th className="xl:w-1/4">Result</th>
+          <th className="text-right xl:w-28">Time</th>
+          <th className="text-right xl:w-28">Cost</th>
+          <th className="pl-2.5 xl:w-52">Diff</th>
+          <th className="xl:w-18">
             <span className="sr-only">Action</span>
           </th>
         </tr>
@@ -60,6 +60,14 @@ function Row({ entry, diffOf, onDiff, ...actions }: RowProps) {
               className="flex items-center gap-1 text-xs whitespace-nowrap text-warn"
             >
               <TriangleAlert /> Changed tests
+            </span>
+          )}
+          {entry.continued && (
+            <span
+              title="Its session has had another turn since, which the check has not judged."
+              className="text-xs text-warn"
+            >
+              Continued
             </span>
           )}
           {testsChanged.length === 0 && testsAdded.length > 0 && (
@@ -114,8 +122,8 @@ function Action({ entry, busy, onPick, onRestore }: Omit<RowProps, "onDiff">) {
       </Button>
     );
   }
-  if (entry.status === "running" || entry.runs === 0 || !entry.path) return null;
-  const isClean = hasPassed(entry) && entry.testsChanged.length === 0 && entry.filesChanged.length > 0;
+  if (entry.status === "running" || entry.filesChanged.length === 0 || !entry.path) return null;
+  const isClean = hasPassed(entry) && entry.testsChanged.length === 0 && !entry.continued;
   return (
     <Button
       look={isClean ? "primary" : "plain"}

@@ -30,8 +30,8 @@ export function Scoreboard({ dir }: { dir: string }) {
         </tbody>
       </table>
       <p className="mt-2 text-xs text-muted">
-        The pass rate is a 95% interval: few trials make it wide. A pass with changed tests counts only if you picked
-        it. Time and cost are medians.
+        The pass rate is a 95% interval: few trials make it wide. It leaves out a pass that changed no file, or that
+        changed the tests and was not picked. Time and cost are medians.
       </p>
     </section>
   );
@@ -67,7 +67,7 @@ function Row({ score }: { score: Score }) {
       <td className="text-right">{picked}</td>
       <td className="text-right whitespace-nowrap">{formatDuration(score.medianDurationMs)}</td>
       <td className="text-right">
-        {medianCostUsd === null ? "Unknown" : formatCost(medianCostUsd)}
+        {medianCostUsd === null ? "Unknown" : formatCost(medianCostUsd, score.costEstimated)}
         {priced > 0 && priced < trials && (
           <span className="block text-xs text-muted">of {formatCount(priced, "trial")}</span>
         )}

@@ -21,5 +21,5 @@ test("an unknown cost is not zero", () => {
 });
 
 test("a duration never has sixty seconds", () => {
-  expect([1240, 59_990, 119_800].map(formatDuration)).toEqual(["1.2 s", "1 min 0 s", "2 min 0 s"]);
+  expect([1240, 59_990, 119_800].map(formatDuration)).toEqual(["1.2s", "1m 0s", "2m 0s"]);
 });

@@ -21,7 +21,7 @@ export function outcomeOf(entry: ComparisonEntry, waits = false): { text: string
   const { status, step = "", errorCode = "", check, runs } = entry;
   if (status === "running") {
     if (waits || step === "waiting") return { text: "Waiting for you", tone: "waiting" };
-    if (step === "paused") return { text: "Paused by a usage limit", tone: "plain" };
+    if (step === "paused") return { text: "Paused", tone: "plain" };
     return { text: (steps[step] ?? "Working") + (runs > 1 ? `, try ${runs}` : ""), tone: "busy" };
   }
   if (status === "failed") return { text: limitsMet[errorCode] ?? "Failed", tone: "bad" };
@@ -46,9 +46,9 @@ export function summaryOf({ status, checkCommand, entries }: Comparison) {
 }
 
 export function formatDuration(milliseconds: number) {
-  if (milliseconds < 59_950) return `${(milliseconds / 1000).toFixed(1)} s`;
+  if (milliseconds < 59_950) return `${(milliseconds / 1000).toFixed(1)}s`;
   const seconds = Math.round(milliseconds / 1000);
-  return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+  return `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
 }
 
 export const costOf = ({ costUsd, costSource, costPartial }: ComparisonEntry) =>

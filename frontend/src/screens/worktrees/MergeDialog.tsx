@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { call } from "../../api/bridge";
-import type { Merged, Worktree, WorktreeConflict } from "../../api/types";
+import type { Merged, Worktree, WorktreeConflict, WorktreeRef } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { Loading } from "../../components/states";
@@ -29,7 +29,7 @@ export function MergeDialog({ tree, onClose, onRemove }: Props) {
     onSettled: refreshWorktrees,
   });
   const { conflict, merged } = merge.data ?? preview.data ?? {};
-  if (conflict) return <Conflict tree={tree} conflict={conflict} onClose={onClose} />;
+  if (conflict) return <Conflict worktree={ref} conflict={conflict} onClose={onClose} />;
   if (merged && (merge.isSuccess || merged.files.length === 0)) {
     return <Done merged={merged} onClose={onClose} onRemove={onRemove} />;
   }
@@ -81,9 +81,15 @@ function Done({ merged, onClose, onRemove }: Omit<Props, "tree"> & { merged: Mer
   );
 }
 
-function Conflict({ tree, conflict, onClose }: Omit<Props, "onRemove"> & { conflict: WorktreeConflict }) {
+interface ConflictProps {
+  worktree: WorktreeRef;
+  conflict: WorktreeConflict;
+  onClose: () => void;
+}
+
+export function Conflict({ worktree, conflict, onClose }: ConflictProps) {
   const resolve = useMutation({
-    mutationFn: () => call("resolveWorktree", refOf(tree)),
+    mutationFn: () => call("resolveWorktree", worktree),
     onSuccess: (sessionId) => {
       onClose();
       if (sessionId) navigate({ screen: "chat", sessionId });
