@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/internal/built"
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
@@ -40,7 +41,11 @@ func TestAComparisonOutlivesTheWindowAndOneEntryIsMerged(t *testing.T) {
 	w.click("All comparisons").sees("3 of 3 passed", "1 trial", "21–100%")
 	w.script(`document.querySelector("[aria-label=Scoreboard]").scrollIntoView()`).audited("compare-scoreboard")
 
+	if !built.ForRelease() {
+		return
+	}
 	// A past turn is replayed, and its request is answered here.
+	w.script(`document.querySelector("[aria-label=Agents]").scrollIntoView({ block: "center" })`)
 	w.click("Remove agent 3").click("Remove agent 2")
 	w.Run(t, "run", "claude", "--detach", "--on-permission", "deny", "--name", "An old turn", "[[sh git tag v1]]")
 	w.click("An old turn").click("Replay with…").sees("Replay a turn").audited("compare-replay").click("Start")
