@@ -238,9 +238,7 @@ func segmentIsWhole(ctx context.Context, db querier, n int) (bool, error) {
 	var raw []byte
 	if err := each(ctx, db, []any{&slot, &data}, func() bool {
 		raw, _ = pack.Inflate(raw, data) // checkBlocks reports that.
-		for _, record := range pack.Records(raw) {
-			segment.Add(slot%grams.Slots, record.Text())
-		}
+		addToSegment(segment, slot%grams.Slots, raw)
 		return true
 	}, `SELECT slot, data FROM blocks CROSS JOIN block_data ON block = key WHERE slot / ? = ?`,
 		grams.Slots, n); err != nil {

@@ -14,7 +14,9 @@ const DefaultAccount = usage.DefaultAccount
 // A Filter picks sessions. Its zero value picks all.
 type Filter struct {
 	// IDs, unless it is nil, keeps to these sessions.
-	IDs     []string
+	IDs []string
+	// Except leaves these sessions out.
+	Except  []string
 	Runtime string
 	// Account is a name in any letter case, or [DefaultAccount].
 	Account string
@@ -58,6 +60,9 @@ func (f Filter) clause() clause {
 	c := clause{sql: "true"}
 	if f.IDs != nil {
 		c.and(`s.id IN (SELECT value FROM json_each(?))`, asJSON(f.IDs))
+	}
+	if len(f.Except) > 0 {
+		c.and(`s.id NOT IN (SELECT value FROM json_each(?))`, asJSON(f.Except))
 	}
 	if f.Runtime != "" {
 		c.and(`s.runtime = ?`, f.Runtime)

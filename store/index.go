@@ -185,8 +185,11 @@ func (s *Store) buildSegment(ctx context.Context, places []placement) (*grams.Se
 		if err := errors.Join(err, damage); err != nil {
 			return nil, err
 		}
-		for _, record := range pack.Records(raw) {
-			segment.Add(place.slot%grams.Slots, record.Text())
+		slot := place.slot % grams.Slots
+		if firstID, lastID := addToSegment(segment, slot, raw); firstID != "" {
+			if err := markEditsOfRun(ctx, s.db, segment, slot, firstID, lastID); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return segment, nil

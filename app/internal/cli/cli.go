@@ -133,7 +133,7 @@ With no command, it opens the window if that is installed.`,
 	root.AddCommand(c.doctor(), c.install(), c.login(), c.inspect(), c.lookUp(), c.runtimes())
 	root.AddCommand(c.diff(), c.undo(), c.redo())
 	root.AddCommand(c.compare(), c.replay(), c.comparisons(), c.comparisonOwner())
-	root.AddCommand(c.history(), c.usage(), c.quota(), c.prices())
+	root.AddCommand(c.history(), c.blame(), c.usage(), c.quota(), c.prices())
 	root.AddCommand(c.keys(), c.accounts(), c.agents(), c.projects(), c.config(), c.trust())
 	root.AddCommand(c.grants(), c.transform(), c.transforms(), c.apis(), c.tools(), c.mcp(), c.serve())
 	return root

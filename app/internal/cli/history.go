@@ -64,9 +64,17 @@ func (c *cli) historyList() *cobra.Command {
 	flags.register(cmd)
 	limit := cmd.Flags().Uint32("limit", 50, "at most `N` sessions; 0 for all")
 	starred := cmd.Flags().Bool("starred", false, "only sessions with a star")
+	file := cmd.Flags().String("file", "", "only sessions that changed the file at this `path`")
 
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]history.Session, error) {
-		filter, err := c.filter(ctx, &flags, s.History.Import)
+		update := s.History.Import
+		if *file != "" {
+			update = s.History.Sync // The search index knows the edits.
+		}
+		filter, err := c.filter(ctx, &flags, update)
+		if err == nil && *file != "" {
+			filter.IDs, err = s.Blame.Sessions(ctx, *file)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/compare"
 	"github.com/paddock-app/paddock/app/internal/health"
 	"github.com/paddock-app/paddock/app/internal/history"
+	"github.com/paddock-app/paddock/app/internal/history/blame"
 	"github.com/paddock-app/paddock/app/internal/install"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/saved"
@@ -34,6 +35,7 @@ type Services struct {
 	Reviews   *review.Reviews
 	Worktrees worktrees.Worktrees
 	History   history.History
+	Blame     blame.Blame
 	Backups   history.Backups
 	Prices    history.Prices
 	Doctor    health.Doctor
@@ -84,6 +86,7 @@ func Open(ctx context.Context, program runs.Program) *Services {
 		Reviews:   review.New(db, changes.New(db)),
 		Worktrees: launcher.Worktrees(),
 		History:   history.New(db, recorded, things.Projects).WithTransforms(transforms),
+		Blame:     blame.New(db),
 		Backups:   history.NewBackups(db, nil),
 		Prices:    history.NewPrices(db),
 		Doctor:    doctor,

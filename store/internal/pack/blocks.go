@@ -145,25 +145,36 @@ func (r *Record) Input() []byte { return r.fields[5] }
 // ID returns the message's id, if it was given one.
 func (r *Record) ID() string { return string(r.fields[1]) }
 
+// Tool returns a tool call's name.
+func (r *Record) Tool() string { return string(r.fields[3]) }
+
+// Diff returns that of a tool call's preview.
+func (r *Record) Diff() []byte { return r.fields[8] }
+
+// Message returns a copy of the whole message.
+func (r *Record) Message() transcript.Message {
+	f := &r.fields
+	m := transcript.Message{
+		Kind: r.Kind(), At: r.At,
+		Failed: r.flags&failedFlag != 0, Undone: r.Undone(), Outdated: r.flags&keyedFlag == 0,
+		Text: string(f[0]), ID: string(f[1]), Subagent: string(f[2]), Tool: string(f[3]), CallID: string(f[4]),
+		Input:   append([]byte(nil), f[5]...),
+		Preview: transcript.Preview{Summary: string(f[6]), Command: string(f[7]), Diff: string(f[8])},
+	}
+	if !m.Outdated {
+		m.Key = r.key
+	}
+	if r.flags&isCommandFlag != 0 {
+		m.Preview.Command = m.Text
+	}
+	return m
+}
+
 // Unpack returns a block's messages.
 func Unpack(data []byte) (messages []transcript.Message, _ error) {
 	raw, err := Inflate(nil, data)
 	for _, r := range Records(raw) {
-		f := &r.fields
-		m := transcript.Message{
-			Kind: r.Kind(), At: r.At,
-			Failed: r.flags&failedFlag != 0, Undone: r.Undone(), Outdated: r.flags&keyedFlag == 0,
-			Text: string(f[0]), ID: string(f[1]), Subagent: string(f[2]), Tool: string(f[3]), CallID: string(f[4]),
-			Input:   append([]byte(nil), f[5]...),
-			Preview: transcript.Preview{Summary: string(f[6]), Command: string(f[7]), Diff: string(f[8])},
-		}
-		if !m.Outdated {
-			m.Key = r.key
-		}
-		if r.flags&isCommandFlag != 0 {
-			m.Preview.Command = m.Text
-		}
-		messages = append(messages, m)
+		messages = append(messages, r.Message())
 	}
 	return messages, err
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Merged is what a merge did, or would do.
@@ -101,7 +102,23 @@ func (w Worktrees) Merge(ctx context.Context, dir, name, message string) (Merged
 	merged := r.summarize(ctx, record, work, p)
 	notes, err := r.apply(context.WithoutCancel(ctx), record, work, p)
 	merged.Notes = append(merged.Notes, notes...)
-	return merged, err
+	if err != nil {
+		return merged, err
+	}
+	record.MergedAt = time.Now()
+	_ = record.save() // Without it, blame is only less sure.
+	return merged, nil
+}
+
+// MergedWork returns a test for whether what was done at some time, in the worktree at a path, has
+// been merged into its origin by [Worktrees.Merge]. Several worktrees may have had that path.
+func MergedWork(path string) func(at time.Time) bool {
+	records, _ := readRecords(filepath.Dir(path)) // Listing them reports a damaged one.
+	return func(at time.Time) bool {
+		return slices.ContainsFunc(records, func(r *record) bool {
+			return r.path() == path && !at.Before(r.CreatedAt.Truncate(time.Millisecond)) && at.Before(r.MergedAt)
+		})
+	}
 }
 
 func (r *repository) finishWriting(ctx context.Context, record *record) error {

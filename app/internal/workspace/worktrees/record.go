@@ -58,6 +58,9 @@ type record struct {
 	// Writing is set while a merge changes the origin's files.
 	Writing *update `json:"writing,omitempty"`
 
+	// MergedAt is when its work was last merged into the origin.
+	MergedAt time.Time `json:"mergedAt,omitzero"`
+
 	// These describe a removal. Head is the commit, and Dropped the folders that are not kept.
 	RemovedAt *time.Time   `json:"removedAt,omitempty"`
 	Snapshot  snapshots.ID `json:"snapshot,omitempty"`
