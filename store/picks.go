@@ -19,18 +19,20 @@ type Picks struct {
 	PermissionMode runtimes.PermissionMode
 	// APIs names saved APIs.
 	APIs []string
+	// History gives the agent the tools that read earlier sessions.
+	History bool
 }
 
 // Picks returns a session's. Where none were set, they are those of its last run, or empty.
 func (s *Store) Picks(ctx context.Context, sessionID string) (Picks, error) {
 	fields := func(p *Picks) []any {
-		return []any{&p.Agent, &p.Dir, &p.Model, &p.Effort, &p.PermissionMode, fromJSON{&p.APIs}}
+		return []any{&p.Agent, &p.Dir, &p.Model, &p.Effort, &p.PermissionMode, fromJSON{&p.APIs}, &p.History}
 	}
 	found, err := query(ctx, s.db, fields,
-		`SELECT agent, dir, model, effort, permission_mode, apis FROM picks WHERE session_id = ?`, sessionID)
+		`SELECT agent, dir, model, effort, permission_mode, apis, history FROM picks WHERE session_id = ?`, sessionID)
 	if err == nil && len(found) == 0 {
 		found, err = query(ctx, s.db, fields, `SELECT '', '', model, effort,
-			iif(permission_mode = ?, '', permission_mode), '[]'
+			iif(permission_mode = ?, '', permission_mode), '[]', 0
 			FROM runs WHERE session = (SELECT key FROM sessions WHERE id = ?) ORDER BY number DESC LIMIT 1`,
 			runtimes.ModeBypass, sessionID)
 	}
@@ -51,8 +53,8 @@ func (s *Store) SetPicks(ctx context.Context, sessionID string, picks Picks) err
 	}
 	apis, _ := json.Marshal(append([]string{}, picks.APIs...))
 	return s.change(ctx, "save the session's settings", func(w *script) {
-		w.exec(`INSERT OR REPLACE INTO picks VALUES (?, ?, ?, ?, ?, ?, ?)`,
+		w.exec(`INSERT OR REPLACE INTO picks VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
 			sessionID, s.known.mask(picks.Agent), picks.Dir, s.known.mask(picks.Model), s.known.mask(picks.Effort),
-			picks.PermissionMode, string(s.known.MaskJSON(apis)))
+			picks.PermissionMode, string(s.known.MaskJSON(apis)), picks.History)
 	})
 }

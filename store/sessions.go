@@ -99,6 +99,13 @@ func (s *Store) Count(ctx context.Context, filter Filter) (int, error) {
 	return count, during("count sessions", err)
 }
 
+// WithNativeIDs returns the ids of the sessions that their agents know by one of these ids.
+func (s *Store) WithNativeIDs(ctx context.Context, nativeIDs []string) ([]string, error) {
+	ids, err := query(ctx, s.db, single[string],
+		`SELECT id FROM sessions WHERE native_id != '' AND native_id IN (SELECT value FROM json_each(?))`, asJSON(nativeIDs))
+	return ids, during("read sessions", err)
+}
+
 // sessionLookups are the ways in which a text can name a session, the most exact first.
 var sessionLookups = []string{
 	`id = ?1 LIMIT 1`,

@@ -88,6 +88,25 @@ func New(options Options, tools ...Tool) (*Catalog, error) {
 	return c, nil
 }
 
+// With returns a catalogue that has more tools. A compact one offers them by their own names.
+func (c *Catalog) With(more ...Tool) (*Catalog, error) {
+	var all []Tool
+	for _, e := range c.entries {
+		all = append(all, e.Tool)
+	}
+	wider, err := New(c.options, append(all, more...)...)
+	if err != nil {
+		return nil, err
+	}
+	wider.options = c.options
+	wider.rules = c.rules
+	if c.front != nil {
+		wider.front = slices.Concat(c.front, wider.entries[len(all):])
+		wider.entries = wider.entries[:len(all)]
+	}
+	return wider, nil
+}
+
 func isName(name string) bool {
 	const first = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"
 	return name != "" && len(name) <= 64 && strings.Contains(first, name[:1]) &&

@@ -18,6 +18,9 @@ CREATE TABLE comparison_entries (
     UNIQUE (comparison, number)
 ) STRICT;
 
--- The search filter has other grams. The next sync builds it again.
+-- Set where a chat's agent gets the history tools.
+ALTER TABLE picks ADD COLUMN history INTEGER NOT NULL DEFAULT 0;
+
+-- The search filter has other grams, and marks for edits. The next sync builds it again.
 DELETE FROM filter;
 UPDATE blocks SET slot = NULL;

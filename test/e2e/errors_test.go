@@ -35,7 +35,7 @@ func TestErrorsAreNotInGosWords(t *testing.T) {
 		`--memory takes a smaller number, not "99999"`:          {"transform", "a.js", "--memory", "99999"},
 		"--api takes names with commas between them":            {"serve", "--api", `"`},
 		"give either --cwd or --project":                        {"run", "bash", "--cwd", ".", "--project", "x"},
-		"--api is required":                                     {"mcp"},
+		"add --history or --api NAME":                           {"mcp"},
 		"paddock: gone.png: no such file":                       {"run", "claude", "--image", "gone.png", "Hi"},
 		"paddock: gone.js: no such file":                        {"transform", "gone.js"},
 		"paddock: folder: is a directory":                       {"keys", "import", "folder"},

@@ -21,7 +21,7 @@ type runFlags struct {
 	project, config, task, mcpConfig, schema    string
 	env, images, apis                           []string
 	worktree                                    string
-	withChanges                                 bool
+	withChanges, history                        bool
 	trust, forceModel, latest, detach, expand   bool
 }
 
@@ -95,6 +95,7 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	set.StringArrayVar(&o.OnlyTools, "only-tool", nil, "offer no `tool` but these")
 	set.StringVar(&f.mcpConfig, "mcp-config", "", "add the MCP servers in this `file`")
 	set.StringSliceVar(&f.apis, "api", nil, "offer the tools of the saved API of this `name`")
+	set.BoolVar(&f.history, "history", false, "let the agent search and read this project's earlier sessions")
 	set.StringVar(&f.schema, "schema", "", "shape the answer by the JSON Schema in this `file`")
 	set.StringArrayVar(&f.env, "env", nil, "set a variable, as `NAME=value`")
 	set.StringArrayVar(&o.Keys, "key", nil, "pass the secret of this `name`, also to the host that the config names")

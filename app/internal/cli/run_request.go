@@ -22,7 +22,7 @@ import (
 func (f *runFlags) request(target string, p *person) (runs.Spec, runtimes.UserInput, error) {
 	spec := runs.Spec{
 		Target: target, APIs: f.apis, Options: f.given, Project: f.project, Resume: f.resume, Continue: f.latest,
-		Account: f.account, OnLimit: f.onLimit, Trust: f.trust, Expand: f.expand,
+		Account: f.account, OnLimit: f.onLimit, Trust: f.trust, Expand: f.expand, History: f.history,
 		Worktree: f.worktree, WorktreeStart: worktrees.Start{Changes: f.withChanges},
 	}
 	opts := &spec.Options

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -17,7 +16,6 @@ import (
 	"github.com/paddock-app/paddock/runtimes/tools"
 	"github.com/paddock-app/paddock/runtimes/tools/anthropic"
 	"github.com/paddock-app/paddock/runtimes/tools/gemini"
-	"github.com/paddock-app/paddock/runtimes/tools/mcp"
 	"github.com/paddock-app/paddock/runtimes/tools/openai"
 )
 
@@ -133,24 +131,4 @@ func exitForCall(ctx context.Context, code tools.Code) error {
 	default:
 		return exitFailed
 	}
-}
-
-func (c *cli) mcp() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "mcp --api NAME…", Short: "Serve saved APIs to an MCP client, on stdin and stdout",
-		Long: "Serve saved APIs to an MCP client, on stdin and stdout.\n\n" +
-			"Paddock makes the calls, so the client never has the keys. Asking before a call is up to the client.",
-		Example: "  claude mcp add github -- paddock mcp --api github",
-	}
-	names := cmd.Flags().StringSlice("api", nil, "serve the saved API of this `name`")
-	cobra.CheckErr(cmd.MarkFlagRequired("api"))
-	completeFlags(cmd, map[string]cobra.CompletionFunc{"api": completeAPIs})
-	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, more []string) error {
-		toolset, err := s.APIs.Toolset(ctx, append(*names, more...), saved.ToolOptions{Logger: c.logger(s)})
-		if err != nil {
-			return err
-		}
-		return mcp.Serve(ctx, toolset.ForModels, "", os.Stdin, os.Stdout)
-	})
-	return cmd
 }

@@ -47,7 +47,7 @@ func (l Launcher) Defaults(ctx context.Context, settings Settings) (ChatDefaults
 		}
 	}
 	plan := Plan{Options: opts, Dir: setup.Dir, can: t.runtime.Capabilities(ctx, setup)}
-	if len(t.APIs) > 0 || len(settings.APIs) > 0 {
+	if len(t.APIs) > 0 || len(settings.APIs) > 0 || settings.History {
 		plan.can = plan.can.WithTools()
 	}
 	err = l.applyPolicy(ctx, &plan, projectOf(t.runtime, setup), defaults.PermissionMode)

@@ -24,7 +24,8 @@ func (c *chat) chosenSettings(ctx context.Context, runtime, account, lastDir str
 	}
 	c.settings = &Settings{
 		Runtime: runtime, Agent: picks.Agent, Account: account, Dir: cmp.Or(picks.Dir, lastDir),
-		Model: picks.Model, Effort: picks.Effort, PermissionMode: picks.PermissionMode, APIs: picks.APIs,
+		Model: picks.Model, Effort: picks.Effort, PermissionMode: picks.PermissionMode,
+		APIs: picks.APIs, History: picks.History,
 	}
 	return *c.settings, nil
 }

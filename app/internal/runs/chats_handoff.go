@@ -68,7 +68,7 @@ func (c *Chats) HandOverTo(ctx context.Context, fromID string, from Settings, ta
 	if err != nil {
 		return fromID, err
 	}
-	settings := Settings{Runtime: t.id, Agent: t.agent, Dir: from.Dir, APIs: from.APIs}
+	settings := Settings{Runtime: t.id, Agent: t.agent, Dir: from.Dir, APIs: from.APIs, History: from.History}
 	next, err := c.planFor(ctx, settings)
 	if err != nil {
 		return fromID, err

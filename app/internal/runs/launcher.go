@@ -43,7 +43,7 @@ func NewLauncher(
 ) Launcher {
 	return Launcher{
 		program: program, store: db, registry: registry, doctor: doctor,
-		history: history.New(db, registry, things.Projects),
+		history: history.New(db, registry, things.Projects).WithTransforms(things.Transforms),
 		trust:   workspace.NewTrust(db), grants: workspace.NewGrants(db),
 		settings: things.Settings, keys: things.Keys, agents: things.Agents,
 		projects: things.Projects, apis: things.APIs, accounts: things.Accounts,
@@ -87,15 +87,16 @@ func (l Launcher) register(ctx context.Context, plan Plan, session *runtimes.Ses
 		picks.Agent = cmp.Or(plan.Agent, picks.Agent)
 		picksErr = l.store.SetPicks(ctx, id, picks)
 	}
-	if hasOwnSecrets(plan.Options) {
+	if hasOwnSecrets(plan) {
 		importErr = l.store.RestrictImport(ctx, id)
 	}
 	return errors.Join(linkErr, picksErr, importErr)
 }
 
 // hasOwnSecrets reports whether runs get any that a later import may not know.
-func hasOwnSecrets(opts runtimes.Options) bool {
-	found := len(opts.Keys) > 0 || opts.Tools != nil || len(opts.MCPServers) > 0
+func hasOwnSecrets(plan Plan) bool {
+	opts := plan.Options
+	found := len(opts.Keys) > 0 || plan.tools != nil || len(opts.MCPServers) > 0
 	for _, env := range []runtimes.Env{opts.Env, opts.ProjectEnv} {
 		for name, value := range env {
 			found = found || value != nil && redact.IsSecret(name, *value)

@@ -62,7 +62,8 @@ func (l Launcher) handOver(ctx context.Context, t *turn, target string, mayBill 
 	}
 	// A model, a persona, a config and keys are the first agent's own.
 	spec, err := l.Identify(ctx, Spec{
-		Target: target, APIs: from.APIs, Origin: Origin{SessionID: given.ID, Kind: store.Handoff, Unattended: true},
+		Target: target, APIs: from.APIs, History: from.History,
+		Origin:       Origin{SessionID: given.ID, Kind: store.Handoff, Unattended: true},
 		OnPermission: from.OnPermission, OnLimit: LimitFail, Chat: from.Chat,
 		Options: runtimes.Options{
 			Label: given.Label, Interactive: given.Interactive, Dir: given.Dir, ExtraDirs: given.ExtraDirs,

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/paddock-app/paddock/app/internal/history/memory"
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/workspace"
@@ -17,6 +18,7 @@ import (
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/runtimes/tools"
 	"github.com/paddock-app/paddock/runtimes/tools/mcp"
+	"github.com/paddock-app/paddock/store"
 )
 
 // A Plan is a session that is ready to be opened.
@@ -36,7 +38,8 @@ type Plan struct {
 	can  runtimes.Capabilities
 	// ownMode is the saved agent's.
 	ownMode runtimes.PermissionMode
-	tools   *tools.Catalog
+	// tools are those of the APIs.
+	tools *tools.Catalog
 	// login hears how the run ends, for the doctor.
 	login doctor.LoginRecord
 }
@@ -86,6 +89,9 @@ func (l Launcher) prepare(ctx context.Context, t target, spec Spec) (Plan, error
 		plan.login = doctor.RecordOf(t.runtime, setup)
 	}
 	plan.can = t.runtime.Capabilities(ctx, setup)
+	if err := l.attachHistory(&plan); err != nil {
+		return Plan{}, err
+	}
 	if opts.Tools != nil {
 		plan.can = plan.can.WithTools()
 	}
@@ -167,6 +173,25 @@ func (l Launcher) attach(ctx context.Context, apis []string, opts *runtimes.Opti
 	opts.Tools = mcp.Toolbox(toolset.ForModels, "")
 	_, err = opts.Tools.Secrets(ctx) // The user can fix a missing one before the run.
 	return toolset.ForModels, problem.Invalid(err)
+}
+
+// attachHistory offers the history tools beside those of the APIs. An agent that
+// takes over from another goes without them if it takes no tools.
+func (l Launcher) attachHistory(plan *Plan) error {
+	takesTools := plan.can.MCPServers || plan.can.CallsTools
+	switch {
+	case !plan.spec.History, !takesTools && plan.spec.Origin.Kind == store.Handoff:
+		return nil
+	case !takesTools:
+		return problem.Invalidf("%s takes no tools, so it can't be given the history", plan.RuntimeID)
+	}
+	catalog, err := memory.New(l.store, l.history).Catalog(
+		memory.Scope{Dir: plan.Dir, SessionID: plan.Options.ID}, plan.tools)
+	if err != nil {
+		return err
+	}
+	plan.Options.Tools = mcp.Toolbox(catalog, "")
+	return nil
 }
 
 // applyDefaults adds the user's settings, linked keys and project to the options.

@@ -18,7 +18,9 @@ type Spec struct {
 	// Target is a saved agent, a runtime's id or a definition file.
 	Target string
 	// APIs are offered besides the target's own.
-	APIs    []string
+	APIs []string
+	// History offers the tools that read the project's earlier sessions.
+	History bool
 	Options runtimes.Options
 
 	// Project is a saved project, whose folder the run works in.
@@ -101,6 +103,7 @@ type Settings struct {
 	Effort         string                  `json:"effort,omitempty"`
 	PermissionMode runtimes.PermissionMode `json:"permissionMode,omitempty"`
 	APIs           []string                `json:"apis,omitempty"`
+	History        bool                    `json:"history,omitempty"`
 }
 
 // Target returns the saved agent, or else the runtime.
@@ -109,7 +112,7 @@ func (s Settings) Target() string { return cmp.Or(s.Agent, s.Runtime) }
 // Settings returns the part of an identified spec that pickers show.
 func (s Spec) Settings() Settings {
 	return Settings{
-		Runtime: s.Runtime, Agent: s.Agent, Account: s.Account, APIs: s.APIs,
+		Runtime: s.Runtime, Agent: s.Agent, Account: s.Account, APIs: s.APIs, History: s.History,
 		Dir: s.Options.Dir, Model: s.Options.Model, Effort: s.Options.Effort, PermissionMode: s.Options.PermissionMode,
 	}
 }
@@ -127,6 +130,7 @@ func (s Spec) With(settings Settings) Spec {
 	s.Agent = settings.Agent
 	s.Account = settings.Account
 	s.APIs = settings.APIs
+	s.History = settings.History
 	s.Project = ""
 	s.Options.Dir = workspace.ExpandHome(settings.Dir)
 	s.Options.Model = settings.Model
@@ -138,11 +142,12 @@ func (s Spec) With(settings Settings) Spec {
 func (s Settings) equal(other Settings) bool {
 	return s.Runtime == other.Runtime && s.Agent == other.Agent && s.Account == other.Account && s.Dir == other.Dir &&
 		s.Model == other.Model && s.Effort == other.Effort && s.PermissionMode == other.PermissionMode &&
-		slices.Equal(s.APIs, other.APIs)
+		slices.Equal(s.APIs, other.APIs) && s.History == other.History
 }
 
 func (s Settings) picks() store.Picks {
 	return store.Picks{
-		Agent: s.Agent, Dir: s.Dir, Model: s.Model, Effort: s.Effort, PermissionMode: s.PermissionMode, APIs: s.APIs,
+		Agent: s.Agent, Dir: s.Dir, Model: s.Model, Effort: s.Effort, PermissionMode: s.PermissionMode,
+		APIs: s.APIs, History: s.History,
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/health"
 	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/history/blame"
+	"github.com/paddock-app/paddock/app/internal/history/memory"
 	"github.com/paddock-app/paddock/app/internal/install"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/saved"
@@ -44,6 +45,8 @@ type Services struct {
 	Tester    runs.Tester
 
 	Comparisons compare.Comparisons
+	// AgentMemory makes the tools with which agents read the history.
+	AgentMemory memory.Memory
 
 	// StoreErr is why the store did not open. Only Catalog, Doctor and the repairs in
 	// Backups work then.
@@ -77,6 +80,7 @@ func Open(ctx context.Context, program runs.Program) *Services {
 	things := saved.New(db, unrecorded, transforms)
 	doctor := health.NewDoctor(db, unrecorded, things)
 	launcher := runs.NewLauncher(program, db, recorded, things, doctor).WithShell(unrecorded)
+	past := history.New(db, recorded, things.Projects).WithTransforms(transforms)
 	return &Services{
 		Things:    things,
 		Catalog:   saved.NewCatalog(recorded),
@@ -85,7 +89,7 @@ func Open(ctx context.Context, program runs.Program) *Services {
 		Changes:   changes.New(db),
 		Reviews:   review.New(db, changes.New(db)),
 		Worktrees: launcher.Worktrees(),
-		History:   history.New(db, recorded, things.Projects).WithTransforms(transforms),
+		History:   past,
 		Blame:     blame.New(db),
 		Backups:   history.NewBackups(db, nil),
 		Prices:    history.NewPrices(db),
@@ -97,6 +101,7 @@ func Open(ctx context.Context, program runs.Program) *Services {
 		sandbox:   box,
 
 		Comparisons: compare.New(program, db, launcher, things.Projects),
+		AgentMemory: memory.New(db, past),
 	}
 }
 

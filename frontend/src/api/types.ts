@@ -11,6 +11,7 @@ export interface Calls {
   answer: (params: { sessionId: string; requestId: string; kind: OptionKind; reason?: string; automatic?: boolean; rule?: string; scope?: RuleScope; answers?: Record<string, string[]>; mode?: PermissionMode }) => null;
   archiveSession: (params: { id: string; archived: boolean }) => null;
   backUp: (params: null) => Backup | null;
+  blameFile: (params: string) => BlamedFile;
   bugReport: (params: Report[]) => string;
   cancelTask: (params: string) => null;
   changeSetting: (params: { name: string; value: string }) => null;
@@ -130,6 +131,7 @@ export interface Calls {
   sendHeld: (params: { sessionId: string; inputId: string; settings: ChatSettings }) => string;
   sendInWorktree: (params: { settings: ChatSettings; worktree: NewWorktree; id?: string; text: string; images?: ImageFile[] }) => string;
   sessionFacts: (params: string) => SessionFacts;
+  sessionFiles: (params: string) => SessionFile[];
   sessionFolders: (params: null) => string[];
   sessions: (params: number) => Session[];
   setEdited: (params: boolean) => null;
@@ -251,6 +253,14 @@ export interface Backup {
   warning?: string;
 }
 
+export interface BlamedFile {
+  lines: string[];
+  stretches: Stretch[];
+  problem?: string;
+  sessions: Session[];
+  sessionCount: number;
+}
+
 export interface Capabilities {
   streaming: boolean;
   sessionResume: boolean;
@@ -316,6 +326,7 @@ export interface ChatSettings {
   effort?: string;
   permissionMode?: PermissionMode;
   apis?: string[];
+  history?: boolean;
 }
 
 export interface ChatSnapshot {
@@ -1220,6 +1231,12 @@ export interface SessionFacts {
   inTerminal: boolean;
 }
 
+export interface SessionFile {
+  path: string;
+  name: string;
+  exists: boolean;
+}
+
 export interface SessionStarted {
   sessionId: string;
   nativeId?: string;
@@ -1347,6 +1364,19 @@ export interface StoredMessage {
   failed?: boolean;
   code?: string;
   fix?: string;
+}
+
+export interface Stretch {
+  from: number;
+  to: number;
+  sessionId: string;
+  messageId: string;
+  prompt: string;
+  exact: boolean;
+  editId?: string;
+  runtime: string;
+  title: string;
+  timestamp: string;
 }
 
 export interface Subject {

@@ -11,8 +11,19 @@ import { leave } from "./unsaved";
 export type Route =
   | { screen: "chat"; sessionId?: string }
   | { screen: "compare"; id?: string; replayOf?: string }
-  | { screen: "history"; sessionId?: string; messageId?: string }
+  | HistoryRoute
   | { screen: "doctor" | "usage" | "agents" | "projects" | "transforms" | "apis" | "keys" | "settings" };
+
+/** The list of sessions, one session, or one file with its blame. */
+interface HistoryRoute {
+  screen: "history";
+  sessionId?: string;
+  messageId?: string;
+  file?: string;
+  line?: number;
+  /** The file that led to this session, or the session that led to this file. */
+  back?: HistoryRoute;
+}
 
 /** The JSON, as it was typed, on which a transform is tried. */
 interface Sample {
@@ -93,3 +104,10 @@ export const sessionOf = (route: Route | undefined) => (route && "sessionId" in 
 export function navigate(route: Route) {
   if (JSON.stringify(route) !== JSON.stringify(useMemory.getState().route)) leave(() => remember("route", route));
 }
+
+const backOf = ({ route }: Memory) => (route?.screen === "history" ? route.back : undefined);
+
+export const useBack = () => useMemory(backOf);
+
+/** Leaves a session or a file for what led to it. */
+export const goBack = () => navigate(backOf(useMemory.getState()) ?? { screen: "history" });

@@ -8,6 +8,7 @@ const ChatScreen = onDemand("chat", async () => (await import("../screens/chat/C
 const CompareScreen = onDemand("compare", async () => (await import("../screens/compare/CompareScreen")).CompareScreen);
 const HistoryScreen = onDemand("history", async () => (await import("../screens/history/HistoryScreen")).HistoryScreen);
 const SessionScreen = onDemand("session", async () => (await import("../screens/history/SessionScreen")).SessionScreen);
+const FileScreen = onDemand("file", async () => (await import("../screens/blame/FileScreen")).FileScreen);
 const KeysScreen = onDemand("keys", async () => (await import("../screens/keys/KeysScreen")).KeysScreen);
 const ProjectsScreen = onDemand(
   "projects",
@@ -30,6 +31,7 @@ export function screenFor(route: Route) {
     case "compare":
       return <CompareScreen id={route.id} replayOf={route.replayOf} />;
     case "history":
+      if (route.file) return <FileScreen key={route.file} path={route.file} line={route.line} />;
       return route.sessionId ? <SessionScreen id={route.sessionId} messageId={route.messageId} /> : <HistoryScreen />;
     case "usage":
       return <UsageScreen />;

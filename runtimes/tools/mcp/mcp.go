@@ -82,12 +82,21 @@ func answer(
 	if string(args) == "null" {
 		args = nil // Some clients send null for none.
 	}
+	ctx = context.WithValue(ctx, metaKey{}, map[string]any(request.Params.Meta))
 	output, ok := call(ctx, name, lower.Arguments(offered, name, args))
 	if !ok && !slices.ContainsFunc(offered, func(tool tools.Tool) bool { return tool.Name == name }) {
 		message := fmt.Sprintf("%s: There is no tool named %q.", tools.CodeUnknownTool, capture.Clip(name, 100))
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: message, Data: json.RawMessage(output)}
 	}
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: output}}, IsError: !ok}, nil
+}
+
+type metaKey struct{}
+
+// Meta returns, in a tool that was called over MCP, what the client sent as the call's "_meta".
+func Meta(ctx context.Context) map[string]any {
+	meta, _ := ctx.Value(metaKey{}).(map[string]any)
+	return meta
 }
 
 const progressInterval = 10 * time.Second

@@ -4,6 +4,7 @@ package corpus
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -28,11 +29,18 @@ type Corpus struct {
 	// Words are the vocabulary, the commonest first.
 	Words []string
 
+	// Dir, if set, is the folder of the next sessions. Edits are made in each of their turns.
+	Dir   string
+	Edits []Edit
+
 	home   string
 	random *rand.Rand
 	zipf   *rand.Zipf
 	now    time.Time
 }
+
+// An Edit adds a line to a file, after another.
+type Edit struct{ Path, After, Line string }
 
 // New starts an empty corpus.
 func New(home string) *Corpus {
@@ -63,6 +71,7 @@ func (c *Corpus) Add(prompts, commands int) (string, error) {
 	c.Sessions++
 	c.now = time.Now().AddDate(0, 0, -60).Add(time.Duration(c.random.Int64N(int64(59 * 24 * time.Hour))))
 	s := session{Corpus: c, id: c.id(), dir: "/home/dev/" + []string{"shop", "blog", "infra", "后端"}[c.random.IntN(4)]}
+	s.dir = cmp.Or(c.Dir, s.dir)
 	runtime := "claude"
 	name := ".claude/projects/p/" + s.id + ".jsonl"
 	write := s.claude

@@ -138,7 +138,7 @@ func TestSnapshotsAreExact(t *testing.T) {
 	p.expect("a.go", "edit", "generate", "")
 	changed, err := p.Files(t.Context(), edited)
 	require.NoError(t, err)
-	require.Equal(t, []ChangedFile{{Path: p.Path("a.go"), Name: "a.go", Exists: true}}, changed)
+	require.Equal(t, []SessionFile{{Path: p.Path("a.go"), Name: "a.go", Exists: true}}, changed)
 
 	_, err = p.changes.Do(t.Context(), changes.Undo(edited))
 	require.NoError(t, err)

@@ -30,11 +30,11 @@ type (
 type project struct {
 	Blame
 	snapshottest.Folder
-	t    *testing.T
+	t    testing.TB
 	home string
 }
 
-func newProject(t *testing.T) project {
+func newProject(t testing.TB) project {
 	db, home := servicetest.Store(t)
 	folder := snapshottest.NewFolder(t).Write(files{"README": "A shop.\n"}).Commit()
 	return project{Blame: New(db), Folder: folder, t: t, home: home}
@@ -60,7 +60,9 @@ type chat struct {
 	subagent bool
 }
 
-func (p project) chat(prompt string) *chat { return (&chat{project: p, id: uuid.NewString()}).ask(prompt) }
+func (p project) chat(prompt string) *chat {
+	return (&chat{project: p, id: uuid.NewString()}).ask(prompt)
+}
 
 func (c *chat) add(role string, content any) {
 	name := c.id + ".jsonl"

@@ -44,8 +44,8 @@ func (b Blame) Sessions(ctx context.Context, path string) ([]string, error) {
 	return slices.AppendSeq([]string{}, maps.Keys(ids)), err
 }
 
-// A ChangedFile is one that a session changed.
-type ChangedFile struct {
+// A SessionFile is one that a session changed.
+type SessionFile struct {
 	// Path is absolute. For a worktree that is gone, it is in the main checkout.
 	Path string `json:"path"`
 	// Name is the path within the session's project, if it lies there.
@@ -54,7 +54,7 @@ type ChangedFile struct {
 }
 
 // Files returns those that a session changed, by name.
-func (b Blame) Files(ctx context.Context, sessionID string) ([]ChangedFile, error) {
+func (b Blame) Files(ctx context.Context, sessionID string) ([]SessionFile, error) {
 	c := b.collector("", store.Filter{IDs: []string{sessionID}})
 	calls, err := b.store.Edits(ctx, store.EditQuery{Filter: c.filter})
 	if err != nil {
@@ -69,7 +69,7 @@ func (b Blame) Files(ctx context.Context, sessionID string) ([]ChangedFile, erro
 			calls = append(calls, store.Edit{Edit: edits.Edit{Path: path}, Author: run.Author, RunID: run.ID})
 		}
 	}
-	files := map[place]ChangedFile{}
+	files := map[place]SessionFile{}
 	for _, call := range calls {
 		undone, err := c.isUndone(ctx, call.RunID)
 		if err != nil {
@@ -77,16 +77,16 @@ func (b Blame) Files(ctx context.Context, sessionID string) ([]ChangedFile, erro
 		}
 		where := c.locate(call.Author, call.Path)
 		if _, listed := files[where]; !listed && !undone {
-			files[where] = changedFile(where, call.Author)
+			files[where] = sessionFile(where, call.Author)
 		}
 	}
-	sorted := slices.AppendSeq([]ChangedFile{}, maps.Values(files))
-	slices.SortFunc(sorted, func(a, b ChangedFile) int { return strings.Compare(a.Name+"\x00"+a.Path, b.Name+"\x00"+b.Path) })
+	sorted := slices.AppendSeq([]SessionFile{}, maps.Values(files))
+	slices.SortFunc(sorted, func(a, b SessionFile) int { return strings.Compare(a.Name+"\x00"+a.Path, b.Name+"\x00"+b.Path) })
 	return slices.Compact(sorted), nil
 }
 
-func changedFile(where place, author store.Author) ChangedFile {
-	file := ChangedFile{Path: where.path, Name: where.path}
+func sessionFile(where place, author store.Author) SessionFile {
+	file := SessionFile{Path: where.path, Name: where.path}
 	if where.root == "" { // It is on another system.
 		return file
 	}

@@ -5,6 +5,7 @@ import { OpenPicker } from "../../components/OpenPicker";
 import { Picker } from "../../components/Picker";
 import { ApiPicker } from "../apis/ApiPicker";
 import { AccountPicker } from "./AccountPicker";
+import { HistorySwitch } from "./HistorySwitch";
 import { ModePicker } from "./ModePicker";
 import { useDefaults } from "./settings";
 import { useFolders } from "./useFolders";
@@ -31,7 +32,8 @@ export function Pickers({ sessionId, runtime, settings, onChange, onFolder }: Pr
   const changeTarget = (chosen: string) => {
     const next = targets.find(({ value }) => value === chosen);
     if (!next || chosen === target) return;
-    onChange({ runtime: next.runtime, agent: next.agent, dir, apis: next.takesApis ? settings.apis : undefined });
+    const tools = next.takesApis ? { apis: settings.apis, history: settings.history } : {};
+    onChange({ runtime: next.runtime, agent: next.agent, dir, ...tools });
   };
   const { modelName, models, effortName, efforts, effortsOf } = useModels(sessionId, runtime, settings);
   const browse = async () => {
@@ -88,6 +90,9 @@ export function Pickers({ sessionId, runtime, settings, onChange, onFolder }: Pr
       <ModePicker settings={settings} onChange={onChange} />
       {runtime.takesApis && (
         <ApiPicker names={settings.apis} fixed={defaults?.apis} onChange={(apis) => onChange({ ...settings, apis })} />
+      )}
+      {runtime.takesApis && (
+        <HistorySwitch on={!!settings.history} onChange={(history) => onChange({ ...settings, history })} />
       )}
     </>
   );

@@ -50,8 +50,8 @@ export function continueIn(sessionId: string) {
 }
 
 /** Returns what the chat gets where its pickers choose nothing. */
-export function useDefaults({ runtime, agent, account, dir, apis }: ChatSettings) {
-  const settings = { runtime, agent, account, dir, apis };
+export function useDefaults({ runtime, agent, account, dir, apis, history }: ChatSettings) {
+  const settings = { runtime, agent, account, dir, apis, history };
   return useQuery({
     queryKey: ["saved", "chatDefaults", settings],
     queryFn: () => call("chatDefaults", settings),

@@ -5,6 +5,7 @@ import { Button, IconButton } from "../../components/Button";
 import { Picker, type Choice } from "../../components/Picker";
 import { Screen } from "../../components/Screen";
 import { useSettled } from "../../components/useSettled";
+import { OpenFileButton } from "../blame/OpenFile";
 import { useCurrentPrices } from "../usage/useCurrentPrices";
 import { Filters } from "./Filters";
 import { Hits, roleNames } from "./Hits";
@@ -26,6 +27,7 @@ export function HistoryScreen() {
   const aside = (
     <>
       <SyncStatus />
+      <OpenFileButton />
       <Button onClick={() => setChoosing(true)}>Sources</Button>
     </>
   );

@@ -8,6 +8,7 @@ import { Dialog } from "../../components/Dialog";
 import { Menu } from "../../components/Menu";
 import { navigate, restore } from "../../shell/memory";
 import { setArchived } from "../../shell/sidebar/archive";
+import { SessionFiles } from "../blame/SessionFiles";
 import { ChangesButton } from "../changes/WithChanges";
 import { closeChat } from "../chat/chats";
 import { HandoffDialog } from "./HandoffDialog";
@@ -40,6 +41,7 @@ export function SessionActions({ session }: { session: SessionFacts }) {
   ];
   return (
     <div className="flex items-center gap-1.5">
+      <SessionFiles session={session} />
       <ChangesButton sessionId={id} />
       <IconButton
         label={starred ? "Remove the star" : "Star"}

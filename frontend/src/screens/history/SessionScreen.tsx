@@ -6,7 +6,7 @@ import { IconButton } from "../../components/Button";
 import { Screen } from "../../components/Screen";
 import { Loading, Unready } from "../../components/states";
 import { formatSpent, formatTokens, tokensOf } from "../../format";
-import { navigate } from "../../shell/memory";
+import { goBack, navigate, useBack } from "../../shell/memory";
 import { useRuntimeName, useShortPath } from "../../shell/startup";
 import { WithChanges } from "../changes/WithChanges";
 import { SessionActions } from "./SessionActions";
@@ -22,8 +22,9 @@ export function SessionScreen({ id, messageId }: { id: string; messageId?: strin
   });
   const session = facts.data;
   const outline = useOutline(session);
+  const fromFile = useBack()?.file;
   const back = (
-    <IconButton label="Back to History" className="-mx-2" onClick={() => navigate({ screen: "history" })}>
+    <IconButton label={fromFile ? "Back to the file" : "Back to History"} className="-mx-2" onClick={goBack}>
       <ArrowLeft />
     </IconButton>
   );

@@ -4,7 +4,7 @@ import { useCallback, useEffect, useEffectEvent, useMemo, useRef, useState } fro
 import type { Entry, Session } from "../../api/types";
 import { Empty } from "../../components/states";
 import { formatCount } from "../../format";
-import { navigate } from "../../shell/memory";
+import { goBack } from "../../shell/memory";
 import { useStartup } from "../../shell/startup";
 import { Prompts } from "./Prompts";
 import { holds, promptsOf, rowsOf, type Row } from "./rows";
@@ -64,7 +64,7 @@ export function Transcript({ session, entries, target }: Props) {
       o: () => scroller.current?.querySelector<HTMLElement>("[aria-current] [aria-expanded]")?.click(),
       Home: () => go(0),
       End: () => go(rows.length - 1),
-      Escape: () => navigate({ screen: "history" }),
+      Escape: goBack,
     };
     if (keys[event.key]) event.preventDefault();
     keys[event.key]?.();
