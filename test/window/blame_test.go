@@ -32,7 +32,8 @@ func TestAFileLeadsToItsTurnsAndBack(t *testing.T) {
 	w.Files(t, map[string]string{".claude/projects/p/sum.jsonl": log.String(), machine.StoryFile: machine.StoryText})
 	w.Run(t, "run", "claude", "--on-permission", "allow", machine.StoryFix)
 	w.Run(t, "history", "sync")
-	w.appends(machine.StoryFile, "# Checked by hand.\n")
+	fixed := strings.Replace(machine.StoryText, "sum=1", "sum=0", 1)
+	w.Files(t, map[string]string{machine.StoryFile: fixed + "# Checked by hand.\n"})
 
 	w.open().click("History").sees("2 sessions").click("Blame a file").sees("total.sh").screenshot("blame-open")
 	w.click("total.sh").sees("Changed in 2 sessions", "≈ Write a <b>script</b>", "Checked by hand").screenshot("blame")
@@ -42,7 +43,7 @@ func TestAFileLeadsToItsTurnsAndBack(t *testing.T) {
 	w.script(`document.querySelector("[aria-label=Lines] [data-index='1'] button").click()`)
 	w.sees("The sum starts at 1.").click("1 file").sees("Changed in this session").screenshot("blame-session-files")
 	w.script(`document.querySelector("[role=menuitem]").click()`)
-	w.sees("Changed in 2 sessions").resize(860, 560).screenshot("blame-of-session").resize(1280, 800)
+	w.sees("Changed in 2 sessions").screenshot("blame-of-session")
 	w.click("Back to the session").click("Continue")
 
 	const label = "Let the agent read this project’s history"
