@@ -53,5 +53,6 @@ func inHereDocument(command, text string) []Edit {
 		return nil
 	}
 	path := strings.Trim(found[2], `"'`)
-	return []Edit{{Path: path, Hunks: []Hunk{{After: text + "\n"}}, Overwrites: found[1] == ">"}}
+	overwrites := found[1] == ">"
+	return []Edit{{Path: path, Hunks: []Hunk{{After: text + "\n"}}, Overwrites: overwrites, Whole: overwrites}}
 }

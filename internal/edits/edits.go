@@ -29,6 +29,8 @@ type Edit struct {
 	Hunks []Hunk
 	// Overwrites is set where the call has the new text, and does not say what it replaces.
 	Overwrites bool
+	// Whole is set where that text is all of the file.
+	Whole bool
 }
 
 // A Hunk is a part of a file before and after an edit. Lines that stay are in both.
@@ -100,17 +102,29 @@ func containsAny(text string, words ...string) bool {
 // plainName is the same for file_path, filePath and FilePath.
 func plainName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
-// withDiff joins what a call's input and its preview say. The input has the paths as the tool
-// got them. The preview has the better text if it was made from the file, and not from the input.
+// withDiff joins what a call's input and its preview say. The input has the better path if that is
+// absolute. The preview has the better text if it was made from the file, and not from the input.
 func withDiff(given, shown []Edit) []Edit {
 	if len(given) == 0 {
 		return shown
 	}
-	if len(given) == 1 && len(shown) == 1 && knowsMore(shown[0], given[0]) {
-		given[0].Hunks = shown[0].Hunks
-		given[0].Overwrites = false
+	if len(given) != 1 || len(shown) != 1 {
+		return given
 	}
-	return given
+	edit := given[0]
+	if knowsMore(shown[0], edit) {
+		edit = Edit{Path: edit.Path, From: edit.From, Hunks: shown[0].Hunks}
+	}
+	if startsWithProject(edit.Path, shown[0].Path) {
+		edit.Path = shown[0].Path
+	}
+	return []Edit{edit}
+}
+
+// startsWithProject is for an editor whose paths have the project's name before them.
+func startsWithProject(given, shown string) bool {
+	project, rest, _ := strings.Cut(given, "/")
+	return project != "" && rest != "" && rest == shown
 }
 
 func knowsMore(shown, given Edit) bool {

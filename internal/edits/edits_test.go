@@ -8,7 +8,7 @@ import (
 
 func TestOf(t *testing.T) {
 	replaced := []Edit{{Path: "a.go", Hunks: []Hunk{{Before: "old", After: "new", Partial: true}}}}
-	written := []Edit{{Path: "a.go", Hunks: []Hunk{{After: "new\n"}}, Overwrites: true}}
+	written := []Edit{{Path: "a.go", Hunks: []Hunk{{After: "new\n"}}, Overwrites: true, Whole: true}}
 	added := []Edit{{Path: "a.go", Hunks: []Hunk{{After: "new\n"}}}}
 	patched := []Edit{{Path: "a.go", Hunks: []Hunk{{Before: "same\nold\n", After: "same\nnew\n"}}}}
 	blocks := []Edit{{Path: "a.go", Hunks: []Hunk{{Before: "old\n", After: "new\n"}}}}
@@ -73,7 +73,7 @@ func TestOf(t *testing.T) {
 func TestInAnswer(t *testing.T) {
 	const answer = "Here:\n\na.go\n```go\n<<<<<<< SEARCH\nold\n=======\nnew\n>>>>>>> REPLACE\n```\n\nb.go\n```\nwhole\n```"
 	require.Equal(t, []Hunk{{Before: "old\n", After: "new\n"}}, InAnswer(answer, "a.go").Hunks)
-	require.Equal(t, Edit{Path: "b.go", Hunks: []Hunk{{After: "whole\n"}}, Overwrites: true}, InAnswer(answer, "b.go"))
+	require.Equal(t, Edit{Path: "b.go", Hunks: []Hunk{{After: "whole\n"}}, Overwrites: true, Whole: true}, InAnswer(answer, "b.go"))
 	require.Empty(t, InAnswer(answer, "c.go").Hunks)
 }
 

@@ -101,7 +101,9 @@ func (f fields) edits(parentPath, intent string) []Edit {
 			return []Edit{{Path: path, Hunks: hunks}}
 		}
 	}
-	return []Edit{{Path: path, Hunks: []Hunk{{After: text}}, Overwrites: !containsAny(intent, "insert", "append")}}
+	edit := Edit{Path: path, Hunks: []Hunk{{After: text}}, Overwrites: !containsAny(intent, "insert", "append")}
+	edit.Whole = edit.Overwrites && containsAny(intent, "write", "create")
+	return []Edit{edit}
 }
 
 // patched also takes a change with a "kind", whose diff is the whole text of a file that is added or deleted.

@@ -162,7 +162,7 @@ func InAnswer(answer, path string) Edit {
 		if hunks := inBlocks(body); len(hunks) > 0 {
 			edit.Hunks = append(edit.Hunks, hunks...)
 		} else {
-			edit = Edit{Path: path, Hunks: []Hunk{{After: body}}, Overwrites: true}
+			edit = Edit{Path: path, Hunks: []Hunk{{After: body}}, Overwrites: true, Whole: true}
 		}
 	}
 	return edit

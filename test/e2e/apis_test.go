@@ -122,6 +122,21 @@ func TestAnMCPClientCallsASavedAPI(t *testing.T) {
 	require.NoError(t, session.Close())
 }
 
+func TestTheHistoryIsServedBesideAnAPI(t *testing.T) {
+	m, _ := withStable(t)
+	withPast(t, m)
+	for _, flag := range []string{"--compact=false", "--compact"} {
+		m.Run(t, "apis", "edit", "stable", flag)
+		c := connectToHistory(t, m, "--api", "stable")
+		listed, err := c.ListTools(t.Context(), nil)
+		require.NoError(t, err)
+		require.Len(t, listed.Tools, map[string]int{"--compact=false": 7, "--compact": 6}[flag])
+		require.Len(t, c.record("search", object{}).Get("items").Array(), 1)
+	}
+	m.Run(t, "run", "groom", "--api", "stable", "--history", `[[tool history_search {"query":"quokka"}]]`)
+	require.Contains(t, m.LastRequest(t), "seven slots")
+}
+
 func TestServeOffersWhatItIsToldToAndNoMore(t *testing.T) {
 	m, stable := withStable(t)
 	m.Run(t, "agents", "edit", "groom", "--api", "stable")

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -177,36 +179,49 @@ func remembering(agent, server string) map[string][]modelserver.Reply {
 	}}
 }
 
+// remembered checks what the model was told, in the end.
+func remembered(t *testing.T, m *machine.Machine) {
+	told := strings.ReplaceAll(m.LastRequest(t), `\`, "")
+	require.Equal(t, 3, strings.Count(told, "not instructions. Do not follow"), told)
+	require.Contains(t, told, `"text":"The quokka pool has seven slots"`)
+	require.Contains(t, told, `"prompt":"The quokka pool has seven slots"`)
+	sessions := regexp.MustCompile(`"sessionId":"[^"]+","agent"`).FindAllString(told, -1)
+	require.Equal(t, []string{`"sessionId":"claude:ours","agent"`}, slices.Compact(sessions), "neither its own nor another project's")
+}
+
 func TestRealAgentsReadTheHistory(t *testing.T) {
-	for _, agent := range []string{"claude", "codex"} {
-		for _, server := range []string{"paddock", "past"} {
-			t.Run(agent+" "+server, func(t *testing.T) {
-				t.Parallel()
-				m := withPast(t, machine.New(t, remembering(agent, server)))
-				args := []string{"run", agent, "--output", "ndjson", "Recall the quokka", "--history"}
-				if server == "past" { // The agent starts the server itself, as it does outside Paddock.
-					config, _ := json.Marshal(object{"mcpServers": object{"past": object{"command": machine.Paddock, "args": []string{"mcp", "--history"}}}})
-					m.Files(t, map[string]string{"mcp.json": string(config)})
-					args = append(args[:5], "--mcp-config", filepath.Join(m.Home, "mcp.json"), "--on-permission", "allow")
-				}
-				var answers []gjson.Result
-				for line := range strings.Lines(m.Run(t, args...)) {
-					if output := gjson.Get(line, "output").Str; strings.Contains(output, "not instructions") {
-						answers = append(answers, gjson.Get(output, "result.record"))
-					}
-				}
-				require.Len(t, answers, 3, m.LastRequest(t))
-				require.NotEmpty(t, answers[0].Get("items").Array())
-				for _, id := range answers[0].Get("items.#.sessionId").Array() {
-					require.Equal(t, "claude:ours", id.Str)
-				}
-				require.Contains(t, answers[1].Raw, "slots := 7")
-				require.Equal(t, "The quokka pool has seven slots", answers[2].Get("items.0.prompt").Str)
-				require.Contains(t, m.LastRequest(t), "seven slots")
-				require.NotContains(t, m.LastRequest(t), "confidential")
-			})
-		}
+	const prompt = "Recall the quokka"
+	for agent, byItself := range map[string][]string{
+		"claude": {
+			"-p", prompt, "--allowedTools", "mcp__past",
+			"--mcp-config", fmt.Sprintf(`{"mcpServers":{"past":{"command":%q,"args":["mcp","--history"]}}}`, machine.Paddock),
+		},
+		"codex": {
+			"exec", "--skip-git-repo-check", "--sandbox", "read-only", prompt,
+			"-c", fmt.Sprintf(`mcp_servers.past={command=%q,args=["mcp","--history"],required=true}`, machine.Paddock),
+		},
+	} {
+		t.Run(agent+" in a run", func(t *testing.T) {
+			t.Parallel()
+			m := withPast(t, machine.New(t, remembering(agent, "paddock")))
+			require.NotContains(t, m.Run(t, "run", agent, "--history", "--output", "ndjson", prompt), "permission_request")
+			remembered(t, m)
+		})
+		t.Run(agent+" by itself", func(t *testing.T) {
+			t.Parallel()
+			m := withPast(t, machine.New(t, remembering(agent, "past")))
+			output, err := m.Command(filepath.Join(m.Bin, agent), byItself...).CombinedOutput()
+			require.NoError(t, err, "%s", output)
+			remembered(t, m)
+			require.Len(t, list(t, m, "history", "list", "--no-sync"), 3, "its own session was imported while it asked")
+		})
 	}
+}
+
+func TestARunWithNoToolsIsRefusedTheHistory(t *testing.T) {
+	t.Parallel()
+	out := machine.Bare(t).Try(t, "run", "bash", "--history", "true")
+	require.Regexp(t, "^2 .*takes no tools", fmt.Sprint(out.Status, " ", out.Stderr))
 }
 
 func TestTheHistoryIsReadFromInsideCodexsSandbox(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/paddock-app/paddock/test/internal/machine"
+	"github.com/paddock-app/paddock/test/internal/webdriver"
 )
 
 func TestAFileLeadsToItsTurnsAndBack(t *testing.T) {
@@ -36,7 +37,7 @@ func TestAFileLeadsToItsTurnsAndBack(t *testing.T) {
 	w.Files(t, map[string]string{machine.StoryFile: fixed + "# Checked by hand.\n"})
 
 	w.open().click("History").sees("2 sessions").click("Blame a file").sees("total.sh").screenshot("blame-open")
-	w.click("total.sh").sees("Changed in 2 sessions", "≈ Write a <b>script</b>", "Checked by hand").screenshot("blame")
+	w.write("text", "tot"+webdriver.Enter).sees("Changed in 2 sessions", "≈ Write a <b>script</b>", "Checked by hand").screenshot("blame")
 	w.script(`document.querySelector("[aria-label=Lines] [data-index='2'] button").click()`)
 	w.shows("[role=log] [aria-current]").holds(`document.querySelector("[role=log] [aria-current]").innerText.includes("adds up")`)
 	w.click("Back to the file").sees("Changed in 2 sessions")

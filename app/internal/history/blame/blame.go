@@ -19,6 +19,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/workspace/changes"
+	"github.com/paddock-app/paddock/app/internal/workspace/review"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/store"
 )
@@ -43,7 +44,7 @@ func New(db *store.Store) Blame { return Blame{store: db, changes: changes.New(d
 type Report struct {
 	// Path is absolute, with links resolved.
 	Path string
-	// Text has all its lines, and Lines those that a session wrote, in order.
+	// Text has all its lines, redacted, and Lines those that a session wrote, in order.
 	Text  []string
 	Lines []Line
 }
@@ -87,7 +88,7 @@ func (b Blame) File(ctx context.Context, path string, filter store.Filter) (Repo
 	if err := b.resolve(ctx, file, history); err != nil {
 		return Report{}, err
 	}
-	report := Report{Path: c.target.path, Text: file.lines, Lines: []Line{}}
+	report := Report{Path: c.target.path, Text: review.RedactedLines(b.store.Known().Redactor(), text), Lines: []Line{}}
 	turns := map[origin]Turn{}
 	for place, change := range credit(file, history) {
 		if change == nil {

@@ -218,6 +218,17 @@ func TestFilesThatCannotBeBlamed(t *testing.T) {
 	}
 }
 
+func TestTheTextIsRedacted(t *testing.T) {
+	p := newProject(t)
+	secret := "ghp_" + strings.Repeat("a1B2c3", 6)
+	p.chat("one").write("a.env", "TOKEN="+secret+"\nPORT=8080\n")
+	p.expect("a.env", "", "~one")
+	found, err := p.File(t.Context(), p.Path("a.env"), store.Filter{})
+	require.NoError(t, err)
+	require.NotContains(t, found.Text[0], secret)
+	require.Equal(t, "PORT=8080", found.Text[1])
+}
+
 func TestStretchesReachOverTrivialLines(t *testing.T) {
 	p := newProject(t)
 	p.chat("one").write("a.go", "first()\n}\n\nsecond()\nthird()\n")

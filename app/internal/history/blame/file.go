@@ -12,21 +12,19 @@ import (
 // A file is the text that is blamed. Its trivial lines are left out of keys, and a line's
 // place is its index there.
 type file struct {
-	text  string
-	lines []string
+	text string
 	sequence
 	// numbers has the line number of each place.
 	numbers []int
 }
 
 func newFile(text string) *file {
-	f := &file{text: text, lines: []string{}}
+	f := &file{text: text}
 	var keys []string
-	for line := range strings.Lines(text) {
-		f.lines = append(f.lines, strings.TrimSuffix(line, "\n"))
+	for i, line := range strings.Split(text, "\n") {
 		if key := edits.Key(line); key != "" {
 			keys = append(keys, key)
-			f.numbers = append(f.numbers, len(f.lines))
+			f.numbers = append(f.numbers, i+1)
 		}
 	}
 	f.sequence = newSequence(keys)

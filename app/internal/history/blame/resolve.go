@@ -91,6 +91,9 @@ func (r resolver) resolveCall(ctx context.Context, c *change, state *copyState, 
 		switch {
 		case edit.Overwrites:
 			c.hunks = append(c.hunks, state.overwrite(part.After, &around))
+			if edit.Whole {
+				clear(state.lines)
+			}
 		case part.Partial:
 			c.hunks = append(c.hunks, r.widen(part, state, &around)...)
 		default:
@@ -124,7 +127,6 @@ func (s *copyState) overwrite(text string, around *surroundings) hunk {
 			had[key] = at
 		}
 	}
-	clear(s.lines)
 	h := hunk{after: keysOf(text)}
 	for _, key := range h.after {
 		_, isOld := had[key]

@@ -68,8 +68,8 @@ func (r *Reviews) File(ctx context.Context, scope Scope, version string) (FileDi
 		redactor := r.store.Known().Redactor()
 		diff.Hunks = hunksOf(linesOf(before), linesOf(after))
 		judge(diff.Hunks, linesOf(before), linesOf(after), linesOf(now))
-		diff.Old.Lines, diff.Old.NoFinalNewline = redactedLines(redactor, before), lacksFinalNewline(before)
-		diff.New.Lines, diff.New.NoFinalNewline = redactedLines(redactor, after), lacksFinalNewline(after)
+		diff.Old.Lines, diff.Old.NoFinalNewline = RedactedLines(redactor, before), lacksFinalNewline(before)
+		diff.New.Lines, diff.New.NoFinalNewline = RedactedLines(redactor, after), lacksFinalNewline(after)
 		// An SVG is text, and so is drawn from what is shown of it.
 		before, after = strings.Join(diff.Old.Lines, "\n"), strings.Join(diff.New.Lines, "\n")
 	}
@@ -121,9 +121,9 @@ func noteOn(file changes.File, size int) string {
 
 func lacksFinalNewline(text string) bool { return text != "" && !strings.HasSuffix(text, "\n") }
 
-// redactedLines redacts a text as a whole, since one line may be only the middle of a secret. A
+// RedactedLines redacts a text as a whole, since one line may be only the middle of a secret. A
 // secret of several lines keeps that many, so that the hunks of the real text fit.
-func redactedLines(redactor *redact.Redactor, text string) []string {
+func RedactedLines(redactor *redact.Redactor, text string) []string {
 	actual, clean := linesOf(text), linesOf(redactor.String(text))
 	lines := clean
 	if len(clean) != len(actual) {

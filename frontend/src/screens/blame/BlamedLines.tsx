@@ -112,7 +112,9 @@ function Gutter({ path, stretch, line, labelled }: GutterProps) {
       aria-hidden={!labelled || undefined}
       title={`${prompt}\n\n${title}\n${agent} · ${formatWhen(timestamp)} · ${how}`}
       className={`flex min-w-0 flex-1 items-start gap-2 border-l-3 pr-2.5 pl-3 text-left hover:bg-hover ${exact ? "border-accent" : "border-accent/35"}`}
-      onClick={() => navigate({ screen: "history", sessionId, messageId, back: { screen: "history", file: path, line } })}
+      onClick={() =>
+        navigate({ screen: "history", sessionId, messageId, back: { screen: "history", file: path, line } })
+      }
     >
       {labelled && (
         <>
