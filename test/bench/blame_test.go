@@ -47,9 +47,9 @@ func BenchmarkHistoryBlame(b *testing.B) {
 	for name, lines := range texts {
 		require.NoError(b, a.Write("project/"+name, strings.Join(lines, "\n")+"\n"))
 	}
-	a.Run(b, "history", "sync")
+	a.Machine.Run(b, "history", "sync")
 	for _, name := range []string{"src/file1.go", "main.go"} {
-		require.Len(b, machine.Decode[[]machine.Object](b, a.Run(b, "blame", name, "--json")), len(texts[name])-1)
+		require.Len(b, machine.Decode[[]machine.Object](b, a.Machine.Run(b, "blame", name, "--json")), len(texts[name])-1)
 	}
 
 	var usual, busy, list meter
