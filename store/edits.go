@@ -172,7 +172,8 @@ func (x *editFinder) read(block editBlock) (err error) {
 			noteOutcome(found, messageOf("", record.Message()))
 		case mayEdit(record) && !record.Undone() && x.mayPick(record):
 			call := messageOf(importedID(block.source, block.first+i), record.Message())
-			found = append(found, x.editsIn(call, Edit{Author: block.Author, source: block.source, place: block.first + i})...)
+			template := Edit{Author: block.Author, source: block.source, place: block.first + i}
+			found = append(found, x.editsIn(call, template)...)
 		}
 	}
 	x.mu.Lock()

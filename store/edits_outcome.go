@@ -39,7 +39,8 @@ func (x *editFinder) keepLasting(ctx context.Context, db querier) error {
 		}
 		// A subagent's steps come from the agent's own transcript, also during a run.
 		_, err := scan(ctx, db, []any{&edit.RunID},
-			`SELECT id FROM runs WHERE session = ? AND ? BETWEEN started_at AND ended_at`, edit.key, edit.At.UnixMilli())
+			`SELECT id FROM runs WHERE session = ? AND ? BETWEEN started_at AND ended_at`,
+			edit.key, edit.At.UnixMilli())
 		if err != nil {
 			return err
 		}
@@ -63,7 +64,8 @@ func findLaterOutcome(ctx context.Context, db querier, one []Edit) error {
 			}
 		}
 		return !edit.answered
-	}, `session = ? AND source = ? AND first > ? ORDER BY first LIMIT ?`, edit.key, edit.source, edit.place, callLookback)
+	}, `session = ? AND source = ? AND first > ? ORDER BY first LIMIT ?`,
+		edit.key, edit.source, edit.place, callLookback)
 }
 
 // eachImported visits the messages of each block that meets a condition, until visit returns false.

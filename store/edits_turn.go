@@ -37,7 +37,8 @@ func (s *Store) PromptOf(ctx context.Context, edit Edit) (prompt Message, err er
 	if edit.subagent == "" {
 		where.and(`source = ? AND first < ? ORDER BY first DESC`, edit.source, edit.place)
 	} else {
-		where.and(`NOT kinds & ? AND oldest <= ? ORDER BY oldest DESC, first DESC`, pack.OnlySubagents, edit.At.UnixMilli())
+		where.and(`NOT kinds & ? AND oldest <= ? ORDER BY oldest DESC, first DESC`,
+			pack.OnlySubagents, edit.At.UnixMilli())
 		isEarlier = func(m Message) bool { return !m.Timestamp.After(edit.At) }
 	}
 	err = eachImported(ctx, s.db, func(block []Message) bool {
@@ -74,6 +75,7 @@ func (s *Store) StepsBefore(ctx context.Context, edit Edit) (steps []Message, er
 			}
 		}
 		return true
-	}, `session = ? AND source = ? AND first < ? ORDER BY first DESC LIMIT ?`, edit.key, edit.source, edit.place, blocks)
+	}, `session = ? AND source = ? AND first < ? ORDER BY first DESC LIMIT ?`,
+		edit.key, edit.source, edit.place, blocks)
 	return steps, during("read the session's messages", err)
 }

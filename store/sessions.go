@@ -102,7 +102,8 @@ func (s *Store) Count(ctx context.Context, filter Filter) (int, error) {
 // WithNativeIDs returns the ids of the sessions that their agents know by one of these ids.
 func (s *Store) WithNativeIDs(ctx context.Context, nativeIDs []string) ([]string, error) {
 	ids, err := query(ctx, s.db, single[string],
-		`SELECT id FROM sessions WHERE native_id != '' AND native_id IN (SELECT value FROM json_each(?))`, asJSON(nativeIDs))
+		`SELECT id FROM sessions WHERE native_id != '' AND native_id IN (SELECT value FROM json_each(?))`,
+		asJSON(nativeIDs))
 	return ids, during("read sessions", err)
 }
 

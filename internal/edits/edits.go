@@ -78,8 +78,8 @@ func isEditTool(name string) bool {
 
 // OnlyReads reports whether a tool's name says that it changes no file.
 func OnlyReads(tool string) bool {
-	return !strings.HasPrefix(tool, "mcp_") && !isEditTool(tool) &&
-		containsAny(plainName(tool), "read", "view", "grep", "glob", "list", "search", "fetch", "todo", "plan", "question")
+	words := []string{"read", "view", "grep", "glob", "list", "search", "fetch", "todo", "plan", "question"}
+	return !strings.HasPrefix(tool, "mcp_") && !isEditTool(tool) && containsAny(plainName(tool), words...)
 }
 
 // FileRead returns the path of the file that a call reads whole, or "".

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -22,7 +23,7 @@ func appending(agent string) map[string][]modelserver.Reply {
 	for _, word := range []string{"denied", "allowed"} {
 		after := `apples\n` + word + ` pears`
 		patch := `*** Begin Patch\n*** Update File: notes.txt\n@@\n apples\n+` + word + ` pears\n*** End Patch`
-		scenes["Add "+word] = append(map[string][]modelserver.Reply{
+		steps := map[string][]modelserver.Reply{
 			"claude": {
 				calls("Read", `{"file_path":"notes.txt"}`),
 				calls("Edit", `{"file_path":"notes.txt","old_string":"apples","new_string":"`+after+`"}`),
@@ -30,7 +31,8 @@ func appending(agent string) map[string][]modelserver.Reply {
 			"codex":    {calls("exec", `text(await tools.apply_patch("`+patch+`"));`)},
 			"gemini":   {calls("replace", `{"file_path":"notes.txt","instruction":"Add","old_string":"apples","new_string":"`+after+`"}`)},
 			"opencode": {calls("edit", `{"filePath":"notes.txt","oldString":"apples","newString":"`+after+`"}`)},
-		}[agent], modelserver.Reply{Text: []string{"Done."}})
+		}[agent]
+		scenes["Add "+word] = slices.Concat(steps, []modelserver.Reply{{Text: []string{"Done."}}})
 	}
 	return scenes
 }

@@ -20,7 +20,8 @@ import (
 
 func (c *cli) blame() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "blame FILE[:LINE]", Short: "Show the session and the prompt behind each line of a file", Args: takes(1, 1),
+		Use: "blame FILE[:LINE]", Short: "Show the session and the prompt behind each line of a file",
+		Args: takes(1, 1),
 		Long: `Show the session and the prompt behind each line of a file. LINE may be a range, such as 10-20.
 
 A line is exact where a run's snapshots show it. Otherwise it is matched with what the agents'
@@ -127,7 +128,8 @@ func (s *screen) blamedLines(report blame.Report, lines lineRange) {
 			numbers[line.MessageID] = len(turns) + 1
 			prompt := ansi.Truncate(printable(strings.Join(strings.Fields(line.Prompt), " ")), promptWidth, "…")
 			turns = append(turns, []string{
-				fmt.Sprintf("[%d]", len(turns)+1), shortID(line.SessionID), line.Runtime, formatTime(line.Timestamp), prompt,
+				fmt.Sprintf("[%d]", len(turns)+1), shortID(line.SessionID),
+				line.Runtime, formatTime(line.Timestamp), prompt,
 			})
 		}
 		marks[line.Number] = fmt.Sprintf("[%d] %s", numbers[line.MessageID], line.Runtime)

@@ -16,7 +16,8 @@ import (
 
 func (c *cli) mcp() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "mcp [--history] [--api NAME…]", Short: "Serve the history or saved APIs to an MCP client, on stdin and stdout",
+		Use:   "mcp [--history] [--api NAME…]",
+		Short: "Serve the history or saved APIs to an MCP client, on stdin and stdout",
 		Long: `Serve the history or saved APIs to an MCP client, on stdin and stdout.
 
 With --history, the client can search, read and blame the earlier sessions of the project that it

@@ -33,7 +33,8 @@ func (s *session) claude(prompts, commands int) {
 		}
 		for _, edit := range s.Edits {
 			call := s.Corpus.id()
-			input := object{"file_path": edit.Path, "old_string": edit.After, "new_string": edit.After + "\n" + edit.Line}
+			after := edit.After + "\n" + edit.Line
+			input := object{"file_path": edit.Path, "old_string": edit.After, "new_string": after}
 			answer(object{"type": "tool_use", "id": call, "name": "Edit", "input": input})
 			results := []object{{"type": "tool_result", "tool_use_id": call, "content": "The file has been updated."}}
 			write("user", object{"role": "user", "content": results}, nil)
@@ -82,7 +83,9 @@ func (s *session) codex(prompts, commands int) {
 		for _, edit := range s.Edits {
 			call := s.Corpus.id()
 			patch := "*** Begin Patch\n*** Update File: " + edit.Path + "\n@@\n " + edit.After + "\n+" + edit.Line
-			write("response_item", object{"type": "custom_tool_call", "name": "apply_patch", "call_id": call, "input": patch})
+			write("response_item", object{
+				"type": "custom_tool_call", "name": "apply_patch", "call_id": call, "input": patch,
+			})
 			write("response_item", object{"type": "custom_tool_call_output", "call_id": call, "output": "Success."})
 		}
 		say("assistant", "agent_message", s.text(80))

@@ -144,7 +144,10 @@ func (c *collector) otherFiles(
 		where := c.locate(author, path)
 		inProject := same(where.root, c.target.root) || same(author.Root, c.target.root) && where.top == where.root
 		isKnown := func(other otherFile) bool { return other.isCopyOf(where) }
-		if !inProject || where.isCopyOf(c.target) || len(others) == mostOtherFiles || slices.ContainsFunc(others, isKnown) {
+		if !inProject || where.isCopyOf(c.target) {
+			return
+		}
+		if len(others) == mostOtherFiles || slices.ContainsFunc(others, isKnown) {
 			return
 		}
 		if same(where.root, c.target.root) {

@@ -50,16 +50,7 @@ func (l *ledger) creditHunk(c *change, h hunk) {
 	if !h.addsAnyOf(l.file.sequence) {
 		return
 	}
-	isPlaced := make([]bool, len(h.after))
-	isUsed := map[int]bool{}
-	isOpen := func(m match) bool {
-		for n := range m.length {
-			if !isPlaced[m.start+n] && !isUsed[m.place+n] && (!h.isNew[m.start+n] || l.owners[m.place+n] == nil) {
-				return true
-			}
-		}
-		return false
-	}
+	p := placing{hunk: h, isPlaced: make([]bool, len(h.after)), isUsed: map[int]bool{}}
 	matches := l.file.matches(h.after)
 	for len(matches) > 0 {
 		first := matches[0]
@@ -67,22 +58,51 @@ func (l *ledger) creditHunk(c *change, h hunk) {
 		for count < len(matches) && matches[count].start == first.start && matches[count].length == first.length {
 			count++
 		}
-		open := slices.DeleteFunc(slices.Clone(matches[:count]), func(m match) bool { return !isOpen(m) })
+		open := slices.DeleteFunc(slices.Clone(matches[:count]), func(m match) bool { return !p.isOpen(m, l.owners) })
 		matches = matches[count:]
 		for _, m := range open {
 			isSure := len(open) == 1 && l.isSure(c, m)
-			for n := range m.length {
-				i, place := m.start+n, m.place+n
-				if isSure && h.isNew[i] && !isPlaced[i] && !isUsed[place] {
+			for _, place := range p.take(m) {
+				if isSure {
 					l.give(place, c)
-				}
-				if !isPlaced[i] && !isUsed[place] {
-					isPlaced[i] = true
-					isUsed[place] = true
 				}
 			}
 		}
 	}
+}
+
+// A placing pairs each line of a hunk with at most one of the file.
+type placing struct {
+	hunk
+	isPlaced []bool
+	isUsed   map[int]bool
+}
+
+// isOpen reports whether a match has a line left to pair. A new one needs a place that has no owner.
+func (p placing) isOpen(m match, owners []*change) bool {
+	for n := range m.length {
+		i, place := m.start+n, m.place+n
+		if !p.isPlaced[i] && !p.isUsed[place] && (!p.isNew[i] || owners[place] == nil) {
+			return true
+		}
+	}
+	return false
+}
+
+// take pairs what is left of a match, and returns the places of its new lines.
+func (p placing) take(m match) (places []int) {
+	for n := range m.length {
+		i, place := m.start+n, m.place+n
+		if p.isPlaced[i] || p.isUsed[place] {
+			continue
+		}
+		p.isPlaced[i] = true
+		p.isUsed[place] = true
+		if p.isNew[i] {
+			places = append(places, place)
+		}
+	}
+	return places
 }
 
 func (h hunk) addsAnyOf(s sequence) bool {

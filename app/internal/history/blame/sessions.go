@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -81,7 +82,9 @@ func (b Blame) Files(ctx context.Context, sessionID string) ([]SessionFile, erro
 		}
 	}
 	sorted := slices.AppendSeq([]SessionFile{}, maps.Values(files))
-	slices.SortFunc(sorted, func(a, b SessionFile) int { return strings.Compare(a.Name+"\x00"+a.Path, b.Name+"\x00"+b.Path) })
+	slices.SortFunc(sorted, func(a, b SessionFile) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Path, b.Path))
+	})
 	return slices.Compact(sorted), nil
 }
 

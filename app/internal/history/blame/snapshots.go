@@ -75,7 +75,8 @@ func (c *collector) recordedChanges(ctx context.Context, file place) ([]*change,
 		opening.Go(func() error { return c.open(ctx, change) })
 	}
 	err = opening.Wait()
-	return slices.DeleteFunc(history, func(c *change) bool { return c.run.versions[0].Hash == c.run.versions[1].Hash }), err
+	isUnchanged := func(c *change) bool { return c.run.versions[0].Hash == c.run.versions[1].Hash }
+	return slices.DeleteFunc(history, isUnchanged), err
 }
 
 // open leaves the versions empty where the snapshots are gone, or lack the file.

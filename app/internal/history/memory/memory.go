@@ -67,7 +67,8 @@ func (m Memory) tools(scope Scope) []tools.Tool {
 		tool(r, "history_search", "Search the earlier sessions of all coding agents in this project: prompts, "+
 			"answers, commands and output. Use it to learn how something was done or decided before. "+
 			"Without a query it lists the latest sessions.", r.search),
-		tool(r, "history_show", "Read a page of an earlier session that history_search or history_blame found.", r.show),
+		tool(r, "history_show", "Read a page of an earlier session that history_search or history_blame found.",
+			r.show),
 		tool(r, "history_blame", "Find the earlier session and the prompt behind the lines of a file in this "+
 			"project. Use it to learn why code is as it is.", r.blameFile),
 	}

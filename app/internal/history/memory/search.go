@@ -46,7 +46,8 @@ func (r reader) search(ctx context.Context, filter store.Filter, args searchArgs
 	if strings.TrimSpace(args.Query) == "" {
 		sessions, err := r.store.Sessions(ctx, filter)
 		return pageOf(sessions, args.Page, func(s store.Session) hit {
-			return hit{SessionID: s.ID, Agent: s.Runtime, Title: r.excerpt(s.Title, titleLength), Time: formatTime(s.UpdatedAt)}
+			title := r.excerpt(s.Title, titleLength)
+			return hit{SessionID: s.ID, Agent: s.Runtime, Title: title, Time: formatTime(s.UpdatedAt)}
 		}), err
 	}
 	role := runtimes.Role(args.Role)
@@ -56,8 +57,9 @@ func (r reader) search(ctx context.Context, filter store.Filter, args searchArgs
 	found, err := r.store.Search(ctx, store.Search{Text: args.Query, Role: role, Filter: filter})
 	return pageOf(found.Hits, args.Page, func(h store.Hit) hit {
 		return hit{
-			SessionID: h.SessionID, Agent: h.Runtime, Title: r.excerpt(h.Title, titleLength), Time: formatTime(h.Timestamp),
-			MessageID: h.MessageID, Role: h.Role, Snippet: r.excerpt(h.Snippet, promptLength), Undone: h.Undone,
+			SessionID: h.SessionID, Agent: h.Runtime, Title: r.excerpt(h.Title, titleLength),
+			Time: formatTime(h.Timestamp), MessageID: h.MessageID, Role: h.Role,
+			Snippet: r.excerpt(h.Snippet, promptLength), Undone: h.Undone,
 		}
 	}), err
 }

@@ -1,4 +1,4 @@
-import { History } from "lucide-react";
+import { BookOpen } from "lucide-react";
 import { IconButton } from "../../components/Button";
 
 /** Gives the agent the tools that read the project's earlier sessions. */
@@ -11,8 +11,8 @@ export function HistorySwitch({ on, onChange }: { on: boolean; onChange: (on: bo
       className={on ? "w-auto! bg-selected px-2! text-ink!" : ""}
       onClick={() => onChange(!on)}
     >
-      <History className={on ? "text-accent" : ""} />
-      {on && <span className="max-lg:hidden">History</span>}
+      <BookOpen className={on ? "text-accent" : ""} />
+      {on && <span className="max-lg:hidden">Memory</span>}
     </IconButton>
   );
 }
