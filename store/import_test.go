@@ -153,6 +153,30 @@ func TestARunThatIsFoundOnDiskIsOneSession(t *testing.T) {
 	require.EqualValues(t, 22, h.spent().Tokens())
 }
 
+func TestARunThroughAnotherRuntimeIsOneSessionToo(t *testing.T) {
+	h := newHome(t)
+	const nativeID = "0b6c7e1a-77"
+	log, err := h.Begin(t.Context(), runtimes.RunStart{SessionID: "mine", RuntimeID: "acp", Input: runtimes.Input{Text: "hello"}})
+	require.NoError(t, err)
+	h.clock = time.Now()
+	onDisk := h.prompt("hello") + h.answer("hi")
+	log.Save(runtimes.SessionState{NativeID: nativeID})
+	log.Record(runtimes.Event{Body: runtimes.Usage{InputTokens: 1, OutputTokens: 10}})
+	require.NoError(t, log.Close())
+	_, err = h.db.Exec(`UPDATE runs SET ended_at = ?`, h.tick().UnixMilli())
+	require.NoError(t, err)
+
+	h.put(claudeFile(nativeID), onDisk)
+	h.sync()
+	require.Len(t, h.list(), 1)
+	require.EqualValues(t, 11, h.spent().Tokens())
+
+	require.NoError(t, h.Delete(t.Context(), "mine"))
+	h.put(claudeFile(nativeID), onDisk+h.prompt("more"))
+	h.sync()
+	require.Empty(t, h.list())
+}
+
 func TestASessionOutlivesItsSource(t *testing.T) {
 	h := newHome(t)
 	path := h.put(claudeFile("s"), h.prompt("keep me"))

@@ -6,10 +6,12 @@ import "cmp"
 // with its session, since a damaged file no longer says whose it is. Only a new parser can move it.
 func (w *sourceWriter) sessionFor(p *piece) (session int64, deleted bool) {
 	var before int64
+	nativeID := cmp.Or(p.NativeID, p.job.Name)
+	const isSame = `runtime IN (SELECT value FROM json_each(?1)) AND native_id = ?2`
 	w.scan([]any{&before, &session, &deleted}, `SELECT coalesce(session, 0),
-		coalesce((SELECT min(key) FROM sessions WHERE runtime = ?1 AND native_id = ?2), 0),
-		EXISTS (SELECT 1 FROM deleted WHERE runtime = ?1 AND native_id = ?2) FROM sources WHERE key = ?3`,
-		w.runtime, cmp.Or(p.NativeID, p.job.Name), p.job.Key)
+		coalesce((SELECT min(key) FROM sessions WHERE `+isSame+`), 0),
+		EXISTS (SELECT 1 FROM deleted WHERE `+isSame+`) FROM sources WHERE key = ?3`,
+		asJSON(w.runtimesOf(nativeID)), nativeID, p.job.Key)
 	mayMove := p.job.Outdated && p.Restart && p.NativeID != "" && (p.job.replaces() || p.Subagent != "")
 	if before != 0 && (!mayMove || deleted) {
 		return before, false
@@ -21,6 +23,23 @@ func (w *sourceWriter) sessionFor(p *piece) (session int64, deleted bool) {
 		w.moveSource(p.job.Key, before, session)
 	}
 	return cmp.Or(session, before), deleted
+}
+
+// runtimesOf returns those that a session of this source may have. A runtime that can run any
+// program, and so has no transcripts of its own, may have run this source's agent.
+func (w *sourceWriter) runtimesOf(nativeID string) []string {
+	const shortestUnique = 8
+	if len(nativeID) < shortestUnique {
+		return []string{w.runtime}
+	}
+	if w.runtimes == nil {
+		var runtime string
+		w.runtimes = []string{w.runtime}
+		w.each([]any{&runtime}, func() { w.runtimes = append(w.runtimes, runtime) }, `SELECT runtime FROM (
+				SELECT runtime FROM runs CROSS JOIN sessions s ON s.key = session UNION SELECT runtime FROM deleted
+			) r WHERE NOT EXISTS (SELECT 1 FROM sources WHERE runtime = r.runtime)`)
+	}
+	return w.runtimes
 }
 
 func (w *sourceWriter) newSession(p *piece) (session int64) {

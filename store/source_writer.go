@@ -14,6 +14,8 @@ import (
 type sourceWriter struct {
 	*script
 	runtime string
+	// runtimes caches runtimesOf.
+	runtimes []string
 	// unnamedSince is the start of the oldest run whose agent has yet to tell its id.
 	// A new transcript that is younger may be that run's.
 	unnamedSince int64
