@@ -49,3 +49,12 @@ func (history) Read(ctx context.Context, source transcript.Source, cursor []byte
 	about := reading.About{Session: transcript.Session{NativeID: source.Name, Dir: s.Cwd}, Title: s.Name}
 	return reading.ReadLog(ctx, source, cursor, about, &eventLog{})
 }
+
+var _ transcript.Resumer = history{}
+
+func (history) ResumeCommand(nativeID string, _ bool) []string {
+	return []string{agent.Command, "--resume=" + nativeID}
+}
+
+// InUse does not know whether Copilot CLI has the session open.
+func (history) InUse(context.Context, transcript.Place, string, string) bool { return false }

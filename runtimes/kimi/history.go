@@ -58,3 +58,12 @@ func (history) Read(ctx context.Context, source transcript.Source, cursor []byte
 	}
 	return reading.ReadLog(ctx, source, cursor, about, &wireLog{})
 }
+
+var _ transcript.Resumer = history{}
+
+func (history) ResumeCommand(nativeID string, _ bool) []string {
+	return []string{agent.Command, "--session", nativeID}
+}
+
+// InUse does not know whether Kimi Code has the session open.
+func (history) InUse(context.Context, transcript.Place, string, string) bool { return false }

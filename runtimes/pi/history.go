@@ -44,3 +44,15 @@ func (h history) Sources(_ context.Context, place transcript.Place) ([]transcrip
 func (history) Read(ctx context.Context, source transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
 	return pilog.Read(ctx, source, cursor, transcript.Session{NativeID: source.Name}, nil)
 }
+
+var _ transcript.Resumer = history{}
+
+func (history) ResumeCommand(nativeID string, fork bool) []string {
+	if fork {
+		return []string{agent.Command, "--fork", nativeID}
+	}
+	return []string{agent.Command, "--session", nativeID}
+}
+
+// InUse does not know whether pi has the session open.
+func (history) InUse(context.Context, transcript.Place, string, string) bool { return false }

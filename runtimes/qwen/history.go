@@ -50,3 +50,15 @@ func startOf(path string) int64 {
 func (history) Read(ctx context.Context, source transcript.Source, cursor []byte) iter.Seq2[*transcript.Batch, error] {
 	return reading.ReadLog(ctx, source, cursor, reading.About{Session: sessionOf(source.Path)}, &recordLog{})
 }
+
+var _ transcript.Resumer = history{}
+
+func (history) ResumeCommand(nativeID string, fork bool) []string {
+	if fork {
+		return []string{agent.Command, "--resume", nativeID, "--fork-session"}
+	}
+	return []string{agent.Command, "--resume", nativeID}
+}
+
+// InUse does not know whether Qwen Code has the session open.
+func (history) InUse(context.Context, transcript.Place, string, string) bool { return false }

@@ -17,6 +17,7 @@ import (
 	"github.com/paddock-app/paddock/runtimes/builtin"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/runtimes/runtimetest"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
@@ -284,6 +285,25 @@ func TestMoreLocalModelsNeedNoOtherSetting(t *testing.T) {
 			b.run(runtimes.Options{Config: runtimes.Config{"env": env}}, "hello")
 			b.requireSent(`"model":"m2"`)
 			require.NotContains(t, quote(b.Model.Requests()), "private-key")
+		})
+	}
+}
+
+func TestMoreSessionsGoOnInTheAgentItself(t *testing.T) {
+	for _, id := range []string{"copilot", "qwen", "kimi", "pi"} {
+		t.Run(id, func(t *testing.T) {
+			t.Parallel()
+			b := bench{t, machine.More(t), driver{id, id, nil}}
+			_, result := b.run(runtimes.Options{}, "[[say kumquat]]")
+			runtime, err := builtin.Registry(runtimes.Host{}).Lookup(id)
+			require.NoError(t, err)
+			resumer := transcript.Of(runtime).(transcript.Resumer)
+			words := resumer.ResumeCommand(result.Structured["native_session_id"].(string), false)
+			command := exec.CommandContext(t.Context(), filepath.Join(b.Bin, words[0]), append(words[1:], "-p", "[[recall]]")...)
+			command.Dir, command.Env = b.Dir, b.Env
+			out, err := command.CombinedOutput()
+			require.NoError(t, err, string(out))
+			require.Contains(t, string(out), "kumquat")
 		})
 	}
 }
