@@ -54,7 +54,7 @@ func TestATurnThatSaysNothingFails(t *testing.T) {
 func TestACommandThatRanUnaskedIsNamed(t *testing.T) {
 	events, result := play(t, "unasked", runtimes.Options{})
 	require.Regexp(t, "^tool_started: Bash make\n"+
-		"notice: warning: .* ran `make` without asking, so neither the mode ask nor a denial could stop it.*\n"+
+		"notice: warning: .* ran `make` without asking, so Paddock could not stop it.*\n"+
 		`tool_finished: \(failed\) no rule`+"\ntext_delta: Done.\ndone: completed$", replay.Outline(events))
 	u := result.Usage
 	require.Equal(t, []int64{100, 50, 10}, []int64{u.InputTokens, u.CacheReadTokens, u.OutputTokens})

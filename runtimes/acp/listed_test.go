@@ -95,3 +95,11 @@ func TestKilosPortIsLockedByItsNameAndBehindAWrapper(t *testing.T) {
 		require.Regexp(t, want, started)
 	}
 }
+
+func TestAnUntestedAgentGetsNoModeThatPaddockCouldNotEnforce(t *testing.T) {
+	d := newDesk(t, "cline")
+	for _, mode := range []runtimes.PermissionMode{runtimes.ModeAsk, runtimes.ModePlan} {
+		_, err := d.Open(t.Context(), "cline", runtimes.Options{Dir: d.dir, PermissionMode: mode})
+		require.ErrorContains(t, err, "a permission mode")
+	}
+}

@@ -37,7 +37,7 @@ func (a Agent) vetted(ctx context.Context, registry *runtimes.Registry) (Agent, 
 		a.Options.PermissionMode = cmp.Or(o.PermissionMode, runtimes.ModeAsk)
 	}
 	switch {
-	case can.Workspace && !can.Permissions:
+	case can.Workspace && (!can.Permissions || len(can.PermissionModes) == 0):
 		return a, errors.New("it would run commands or edit files for a caller without asking")
 	case o.PermissionMode == runtimes.ModeBypass || o.PermissionMode == runtimes.ModeAcceptEdits:
 		return a, fmt.Errorf("its permission mode %s would let a caller act without asking", o.PermissionMode)

@@ -128,9 +128,8 @@ func (c *client) checkAsked(call *Call, last update) {
 		did = "edited " + cmp.Or(call.Summary, "a file")
 	}
 	c.warned = true
-	const format = "%s %s without asking, so neither the mode %s nor a denial could stop it. " +
-		"Change its own settings to make it ask."
-	message := fmt.Sprintf(format, c.agent.Name, did, cmp.Or(mode, runtimes.ModeAsk))
+	const format = "%s %s without asking, so Paddock could not stop it. Change its own settings to make it ask."
+	message := fmt.Sprintf(format, c.agent.Name, did)
 	c.turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: message})
 }
 
