@@ -47,8 +47,8 @@ func (s *script) keepInheritance(deleting []string) {
 	}
 }
 
-// inheritedImages returns those that keepInheritance put into a prompt.
-func inheritedImages(m transcript.Message) (images []runtimes.Image) {
+// attachedImages returns those that an import or keepInheritance put into a prompt.
+func attachedImages(m transcript.Message) (images []runtimes.Image) {
 	if m.Kind == transcript.Prompt && len(m.Input) > 0 {
 		_ = json.Unmarshal(m.Input, &images) // Its block has a checksum.
 	}

@@ -147,7 +147,7 @@ var kinds = map[transcript.Kind]Kind{
 }
 
 func messageOf(id string, m transcript.Message) Message {
-	images := inheritedImages(m)
+	images := attachedImages(m)
 	if len(images) > 0 {
 		m.Input = nil
 	}
@@ -241,5 +241,5 @@ func imagesOf(ctx context.Context, db querier, messageID string) ([]runtimes.Ima
 	if stored == nil {
 		return nil, err
 	}
-	return inheritedImages(*stored), err
+	return attachedImages(*stored), err
 }

@@ -22,11 +22,18 @@ type Search struct {
 	Text string
 	// Role, if given, is the only one that is searched.
 	Role runtimes.Role
+	// ByRelevance puts the best hits first, in place of the newest.
+	ByRelevance bool
+	// PerSession, unless it is 0, limits the hits of each session.
+	PerSession int
+	// Session, if given, is the only one that is searched, from its start. Of the Filter,
+	// only the time and the Limit then count.
+	Session string
 	// Filter's Limit counts hits, and its Offset is not used.
 	Filter
 }
 
-// Hits are the newest messages that match.
+// Hits are the messages that match.
 type Hits struct {
 	Hits []Hit
 	// More is set if the limit left some out.
@@ -48,6 +55,8 @@ type Hit struct {
 	Undone bool
 	// InTitle is set where the session's title matches. Such a hit has no message and no role.
 	InTitle bool
+	// MoreInSession is set on a session's last hit, if [Search.PerSession] left others out.
+	MoreInSession bool
 	// Runtime, Title and Dir are the session's.
 	Runtime string
 	Title   string
@@ -55,6 +64,9 @@ type Hit struct {
 
 	source int64
 	place  int
+	score  float64
+	// isName is set for a title that the user gave.
+	isName bool
 }
 
 // A candidate is a block that may have hits.
@@ -86,9 +98,12 @@ type searcher struct {
 
 // Search looks in titles, prompts, answers, reasoning, commands and tool output.
 func (s *Store) Search(ctx context.Context, search Search) (Hits, error) {
-	x := &searcher{Search: search, query: grams.Parse(search.Text), span: search.span(), hits: []Hit{}}
+	x := &searcher{Search: search.scanned(), query: grams.Parse(search.Text), span: search.span(), hits: []Hit{}}
 	if x.query.Empty() {
 		return Hits{Hits: x.hits}, nil
+	}
+	if search.Session != "" {
+		return s.searchSession(ctx, search)
 	}
 	for kind := transcript.Prompt; kind <= transcript.Failure; kind++ {
 		if search.Role == "" || kind.Role() == string(search.Role) {
@@ -112,10 +127,9 @@ func (s *Store) Search(ctx context.Context, search Search) (Hits, error) {
 			err = errors.Join(err, stepErr)
 		}
 	}
-	found.Hits = x.hits
-	if search.Limit > 0 && len(x.hits) > search.Limit {
-		found.Hits, found.More = x.hits[:search.Limit], true
-	}
+	isCut := x.Limit > 0 && len(x.hits) > x.Limit
+	found.Hits, found.More = search.choose(x.hits)
+	found.More = found.More || isCut && search.ByRelevance
 	return found, during("search the history", err)
 }
 
@@ -200,6 +214,9 @@ func (x *searcher) check(c candidate) (err error) {
 		hit.Role = runtimes.Role(r.Kind().Role())
 		hit.Timestamp = time.UnixMilli(r.At).UTC()
 		hit.MessageID = cmp.Or(r.ID(), importedID(hit.source, hit.place))
+		if x.ByRelevance {
+			hit.score = s.Score()
+		}
 		hit.Snippet, hit.Marks = s.Snippet(r.Text())
 		hit.Undone = r.Undone()
 		hits = append(hits, hit)
@@ -208,11 +225,19 @@ func (x *searcher) check(c candidate) (err error) {
 	defer x.mu.Unlock()
 	x.hits = append(x.hits, hits...)
 	if len(hits) > 0 && x.Limit > 0 && len(x.hits) > x.Limit {
-		x.sort()
+		x.trim()
+	}
+	return err
+}
+
+// trim drops the hits that can no longer count. The caller holds mu.
+func (x *searcher) trim() {
+	x.sort()
+	x.hits = fewPerSession(x.hits, x.PerSession)
+	if len(x.hits) > x.Limit {
 		x.hits = x.hits[:x.Limit+1] // One more tells that there are more.
 		x.span.from = x.hits[x.Limit].Timestamp.UnixMilli()
 	}
-	return err
 }
 
 func (x *searcher) wanted() span {

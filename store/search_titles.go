@@ -48,6 +48,7 @@ func (x *searcher) searchTitles(ctx context.Context, db querier, named bool) ([]
 			hits[i].Snippet, hits[i].Marks = matcher.Snippet(title)
 		}
 		hits[i].InTitle = true
+		hits[i].isName = named
 	}
 	return hits, err
 }

@@ -33,6 +33,8 @@ func TestUsageIsGroupedAndPriced(t *testing.T) {
 		return tokens
 	}
 	require.Equal(t, map[string]int64{"2026-03-01": 11, "2026-03-02": 11}, rows(by(usage.ByDay)))
+	require.Equal(t, map[string]int64{"2026-02-23": 11, "2026-03-02": 11}, rows(by(usage.ByWeek)))
+	require.Equal(t, map[string]int64{"2026-03": 22}, rows(by(usage.ByMonth)))
 	require.Equal(t, map[string]int64{"/work/shop": 22}, rows(by(usage.ByProject)))
 	require.Equal(t, map[string]int64{"m": 11}, rows(usage.Query{By: []usage.Grouping{usage.ByModel}, Until: time.Date(2026, 3, 2, 0, 0, 0, 0, time.Local)}))
 	behind := by(usage.BySession)

@@ -57,6 +57,19 @@ type storedBlock struct {
 	ToolUseID string                          `json:"tool_use_id"`
 	Content   transcript.Content[storedBlock] `json:"content"`
 	IsError   bool                            `json:"is_error"`
+
+	Source struct {
+		Data string `json:"data"`
+	} `json:"source"`
+}
+
+func imagesOf(c content) (encoded []string) {
+	for _, block := range c.Parts {
+		if block.Type == "image" {
+			encoded = append(encoded, block.Source.Data)
+		}
+	}
+	return encoded
 }
 
 // textOf leaves out tools' results, and names the other blocks that are no text.
@@ -111,6 +124,7 @@ func (p *logParser) Line(line []byte, b *transcript.Batch) error {
 	case e.Type == "attachment" && e.Attachment.Type == "queued_command":
 		b.Step(e.UUID)
 		say(b, textOf(e.Attachment.Prompt), cmp.Or(e.Attachment.Mode, "prompt") == "prompt")
+		b.Attach(imagesOf(e.Attachment.Prompt)...)
 	case e.Type == "system" && e.Subtype == "compact_boundary":
 		b.Step(e.UUID)
 		b.Say(transcript.Notice, compacted)
@@ -178,6 +192,7 @@ func (p *logParser) input(e *entry, b *transcript.Batch) {
 		p.Request = openRequest{}
 		b.Step(e.UUID)
 		say(b, text, e.isTyped())
+		b.Attach(imagesOf(e.Message.Content)...)
 		p.Tree.startTurn(e, b)
 	}
 }

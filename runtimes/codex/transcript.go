@@ -38,6 +38,8 @@ type rolloutParser struct {
 	Turns    []transcript.Position
 	Total    execTokens
 	Refusals refusalFinder
+	// Images are those that were just sent. The prompt's own record follows, and may have only their paths.
+	Images []string
 
 	others otherRollouts
 }
@@ -207,6 +209,7 @@ func (p *rolloutParser) item(it *storedItem, b *transcript.Batch) {
 }
 
 func (p *rolloutParser) response(item *payload, b *transcript.Batch) {
+	p.Images = item.sentImages()
 	if item.Name != "" && item.Name != "wait" {
 		p.InScript = item.Name == "exec"
 	}

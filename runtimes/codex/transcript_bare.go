@@ -29,6 +29,7 @@ func (p *rolloutParser) bareLine(line []byte, b *transcript.Batch) error {
 			b.Dir = cmp.Or(b.Dir, strings.TrimSpace(found[1]+found[2]))
 		}
 	case item.Role == "user":
+		p.Images = item.sentImages()
 		p.olderPrompt(text, b)
 	case item.Role == "assistant":
 		b.Say(transcript.Answer, text)

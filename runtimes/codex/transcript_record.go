@@ -109,13 +109,24 @@ func (r *record) isBookkeeping() bool {
 type texts = transcript.Content[struct {
 	Type string `json:"type"`
 	Text string `json:"text"`
+	URL  string `json:"image_url"`
 }]
+
+// sentImages returns those in a message of the user's, as it went to the model.
+func (p *payload) sentImages() (urls []string) {
+	for _, part := range p.Content.Parts {
+		if p.Role == "user" && part.URL != "" {
+			urls = append(urls, part.URL)
+		}
+	}
+	return urls
+}
 
 func join(t texts) string {
 	var all []string
 	for _, part := range t.Parts {
 		if strings.Contains(strings.ToLower(part.Type), "image") {
-			all = append(all, "[image]")
+			all = append(all, transcript.ImageMark)
 		} else if part.Text != "" {
 			all = append(all, part.Text)
 		}

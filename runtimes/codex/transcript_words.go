@@ -19,6 +19,8 @@ func isInjected(text string) bool { return injected().MatchString(text) }
 
 // prompt tells what a person typed from what was sent with it.
 func (p *rolloutParser) prompt(text string, b *transcript.Batch) {
+	images := p.Images
+	p.Images = nil
 	text = transcript.StripColours(text)
 	if isInjected(text) || p.Reviewing { // In a review, it is Codex's instructions to the reviewer.
 		b.Say(transcript.Notice, text)
@@ -31,5 +33,5 @@ func (p *rolloutParser) prompt(text string, b *transcript.Batch) {
 			text = strings.TrimSpace(text[last[1]:])
 		}
 	}
-	b.Say(transcript.Prompt, text)
+	b.SayWithImages(text, images)
 }

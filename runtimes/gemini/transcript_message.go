@@ -59,7 +59,23 @@ type parts = transcript.Content[struct {
 			Error  string `json:"error"`
 		} `json:"response"`
 	} `json:"functionResponse"`
+	Inline struct {
+		Type string `json:"mimeType"`
+		Data string `json:"data"`
+	} `json:"inlineData"`
 }]
+
+func imagesOf(content parts) (encoded []string) {
+	for _, part := range content.Parts {
+		if part.Response.Body.Output != "" { // The images are a tool's.
+			return nil
+		}
+		if strings.HasPrefix(part.Inline.Type, "image/") {
+			encoded = append(encoded, part.Inline.Data)
+		}
+	}
+	return encoded
+}
 
 func textOf(content parts) string {
 	text := content.Text
@@ -112,7 +128,8 @@ func (m *storedMessage) addTo(b *transcript.Batch) {
 	}
 	switch m.Type {
 	case "user":
-		b.Say(transcript.Prompt, strings.TrimSpace(injected().ReplaceAllString(cmp.Or(textOf(m.Typed), text), "")))
+		words := injected().ReplaceAllString(cmp.Or(textOf(m.Typed), text), "")
+		b.SayWithImages(strings.TrimSpace(words), imagesOf(m.Content))
 	case "gemini":
 		var thoughts []string
 		for _, thought := range m.Thoughts {

@@ -28,7 +28,7 @@ type storedMessage struct {
 }
 
 type storedPart struct {
-	Type, Text, Tool, CallID, Filename string
+	Type, Text, Tool, CallID, Filename, URL string
 	// Synthetic marks text that opencode adds to a prompt.
 	Synthetic bool
 	State     toolState
@@ -49,7 +49,7 @@ func (s storedMessage) addTo(b *transcript.Batch) {
 		return
 	}
 	parts := make([]storedPart, len(s.parts))
-	var prompt []string
+	var prompt, files []string
 	for i, doc := range s.parts {
 		if !agentcli.Decode(doc, &parts[i]) {
 			b.Unreadable++
@@ -57,12 +57,14 @@ func (s storedMessage) addTo(b *transcript.Batch) {
 			prompt = append(prompt, part.Text)
 		} else if part.Type == "file" {
 			prompt = append(prompt, "["+cmp.Or(part.Filename, "file")+"]")
+			files = append(files, part.URL)
 		}
 	}
 	m.step(b, strings.Join(prompt, "\n"))
 	if m.Role == "user" {
 		// Older versions put a line break before stdin.
 		b.Say(transcript.Prompt, strings.TrimSpace(strings.Join(prompt, "\n")))
+		b.Attach(files...)
 		return
 	}
 	for _, part := range parts {

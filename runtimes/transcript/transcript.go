@@ -143,7 +143,7 @@ type Message struct {
 	Subagent string
 
 	Tool, CallID string
-	Input        []byte // JSON.
+	Input        []byte // JSON: a call's arguments, or what [Batch.Attach] gave a prompt.
 	Preview      Preview
 	Failed       bool
 	// Undone is set by [Batch.TakeBack].

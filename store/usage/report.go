@@ -16,7 +16,9 @@ type Grouping string
 
 // The groupings.
 const (
-	ByDay     Grouping = "day" // In local time.
+	ByDay     Grouping = "day"  // In local time.
+	ByWeek    Grouping = "week" // Its key is its Monday.
+	ByMonth   Grouping = "month"
 	ByModel   Grouping = "model"
 	ByProject Grouping = "project" // The session's root.
 	ByRuntime Grouping = "runtime"
@@ -28,13 +30,13 @@ const (
 const DefaultAccount = "default"
 
 // Groupings lists them all.
-var Groupings = []Grouping{ByDay, ByModel, ByProject, ByRuntime, ByAccount, BySession}
+var Groupings = []Grouping{ByDay, ByWeek, ByMonth, ByModel, ByProject, ByRuntime, ByAccount, BySession}
 
 // keyOf returns the key of the row that a request belongs to.
 func (g Grouping) keyOf(session *Record, r request) string {
 	switch g {
-	case ByDay:
-		return time.UnixMilli(r.at).Format(time.DateOnly)
+	case ByDay, ByWeek, ByMonth:
+		return g.keyAt(r.at)
 	case ByModel:
 		return r.Model
 	case ByProject:
@@ -46,6 +48,27 @@ func (g Grouping) keyOf(session *Record, r request) string {
 	default:
 		return session.SessionID
 	}
+}
+
+// IsTime reports whether the rows are stretches of time.
+func (g Grouping) IsTime() bool { return g == ByDay || g == ByWeek || g == ByMonth }
+
+// keyAt is keyOf for those.
+func (g Grouping) keyAt(millis int64) string {
+	at := time.UnixMilli(millis)
+	switch g {
+	case ByMonth:
+		return at.Format("2006-01")
+	case ByWeek:
+		sinceMonday := (int(at.Weekday()) + 6) % 7
+		at = time.Date(at.Year(), at.Month(), at.Day()-sinceMonday, 12, 0, 0, 0, at.Location())
+	}
+	return at.Format(time.DateOnly)
+}
+
+// splits reports whether a request shares a reported cost with one in another row.
+func (g Grouping) splits(r request) bool {
+	return g.IsTime() && r.shares != span{} && g.keyAt(r.shares.from) != g.keyAt(r.shares.to)
 }
 
 // fold gives the same for every spelling of a row's key.
@@ -76,7 +99,7 @@ type Query struct {
 	Only Slice
 }
 
-// A Report has days in order, and other rows with the most tokens first.
+// A Report has times in order, and other rows with the most tokens first.
 type Report struct {
 	Rows  []Row `json:"rows"`
 	Total Spend `json:"total"`
@@ -90,7 +113,12 @@ type Unknown struct {
 	Sessions int    `json:"sessions"`
 }
 
-// A Row is one day, model, project, runtime, account or session.
+// SortByCost puts the costliest rows first, and those with no price last.
+func (r Report) SortByCost() {
+	slices.SortStableFunc(r.Rows, func(a, b Row) int { return cmp.Compare(b.Dollars(), a.Dollars()) })
+}
+
+// A Row is one day, week, month, model, project, runtime, account or session.
 type Row struct {
 	Key string `json:"key"`
 	// Title is set for a session.
@@ -102,6 +130,14 @@ type Row struct {
 type Spend struct {
 	runtimes.Usage
 	UnpricedTokens int64 `json:"unpricedTokens"`
+}
+
+// Dollars is 0 where nothing has a price.
+func (s Spend) Dollars() float64 {
+	if s.CostUSD == nil {
+		return 0
+	}
+	return *s.CostUSD
 }
 
 func (s *Spend) add(r request) {
@@ -135,20 +171,35 @@ func NewTally(query Query, book *prices.Book) *Tally {
 }
 
 // Add counts a session's requests.
-func (t *Tally) Add(session *Record) error {
-	return session.each(t.book, func(r request) {
-		if !t.period.has(r.at) || !t.only.has(session, r) {
-			return
-		}
-		if r.sharesCostOutside(t.period) || t.only.By == ByDay && r.sharesCostAcrossDays() {
-			r.CostSource = runtimes.CostEstimated
-		}
-		t.total.add(r)
-		for i := range t.tables {
-			t.tables[i].add(session, r)
+func (t *Tally) Add(session *Record) error { return Tallies{t}.Add(session) }
+
+// Tallies are one or more with the same price book, for which each request is priced once.
+type Tallies []*Tally
+
+// Add counts a session's requests in each.
+func (all Tallies) Add(session *Record) error {
+	return session.each(all[0].book, func(r request) {
+		for _, t := range all {
+			t.count(session, r)
 		}
 	})
 }
+
+func (t *Tally) count(session *Record, r request) {
+	if !t.period.has(r.at) || !t.only.has(session, r) {
+		return
+	}
+	if r.sharesCostOutside(t.period) || t.only.By.splits(r) {
+		r.CostSource = runtimes.CostEstimated
+	}
+	t.total.add(r)
+	for i := range t.tables {
+		t.tables[i].add(session, r)
+	}
+}
+
+// Total is all that has been counted.
+func (t *Tally) Total() Spend { return t.total }
 
 // Reports returns one for each of the query's groupings.
 func (t *Tally) Reports() map[Grouping]Report {
@@ -175,7 +226,7 @@ func (t *table) add(session *Record, r request) {
 		t.places[folded] = place
 		t.rows = append(t.rows, Row{Key: key})
 	}
-	if t.by == ByDay && r.sharesCostAcrossDays() {
+	if t.by.splits(r) {
 		r.CostSource = runtimes.CostEstimated
 	}
 	if t.by == BySession {
@@ -186,7 +237,7 @@ func (t *table) add(session *Record, r request) {
 
 func (t *table) sorted() []Row {
 	slices.SortFunc(t.rows, func(a, b Row) int {
-		if t.by == ByDay || a.Tokens() == b.Tokens() {
+		if t.by.IsTime() || a.Tokens() == b.Tokens() {
 			return cmp.Compare(a.Key, b.Key)
 		}
 		return cmp.Compare(b.Tokens(), a.Tokens())

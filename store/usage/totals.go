@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/runtimes"
@@ -258,10 +257,4 @@ func (m *modelGain) divide(book *prices.Book) []request {
 // sharesCostOutside reports whether a period has only a part of the cost that the request shares.
 func (r *request) sharesCostOutside(period span) bool {
 	return r.shares != span{} && (!period.has(r.shares.from) || !period.has(r.shares.to))
-}
-
-func (r *request) sharesCostAcrossDays() bool {
-	first := time.UnixMilli(r.shares.from)
-	last := time.UnixMilli(r.shares.to)
-	return first.YearDay() != last.YearDay() || first.Year() != last.Year()
 }

@@ -139,7 +139,8 @@ func TestUsageLeadsToTheSessionsBehindIt(t *testing.T) {
 	w.open().click("Usage").click("Time").click("Last 90 days")
 	w.holds(fmt.Sprintf(`document.querySelector("dd[title]")?.title.replaceAll(",", "") === "%d"`, total)).sees("gpt-5-codex").screenshot("usage")
 	w.click("gpt-5-codex").sees(fmt.Sprint(truth.Sessions/3, " sessions · ")).screenshot("usage-sessions").click("Close")
-	w.script(`document.querySelector("figure button:last-child").click()`).inView("[role=dialog] li", "Why does checkout")
+	w.script(`document.querySelector("figure [role=application]").focus()`).press(strings.Repeat("\ue014", 90)) // Right.
+	w.shows("figure [role=status]").press(webdriver.Enter).inView("[role=dialog] li", "Why does checkout")
 	w.click("Why does checkout").sees("It now has twenty.", "5K tokens")
 }
 

@@ -54,6 +54,7 @@ func (c *cli) holdChat(ctx context.Context, s *service.Services, flags *runFlags
 	if err != nil {
 		return err
 	}
+	c.warnOfBudget(ctx, s)
 	chats := runs.NewChats(s.Launcher, options.Inbox.Put)
 	defer chats.Leave() // Also when the terminal closes, a run goes on.
 	chats.Use(spec)

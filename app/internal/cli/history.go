@@ -12,6 +12,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/app/internal/timeparse"
+	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
@@ -86,27 +87,41 @@ func (c *cli) historyList() *cobra.Command {
 
 func (c *cli) historySearch() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "search QUERY…", Short: "Find messages, the newest first", Args: takes(1, 1<<16),
-		Long: `Find messages, the newest first.
+		Use: "search QUERY…", Short: "Find messages", Args: takes(1, 1<<16),
+		Long: `Find messages, and show them by session, the newest first.
 
 Every word of the query must occur in one message or title, as a substring in any letter case.
 Quotes make a phrase. Put -- before a query that starts with a dash.`,
-		Example: `  paddock history search 'ECONNRESET "connection pool"' --role tool`,
+		Example: `  paddock history search 'ECONNRESET "connection pool"' --role tool
+  paddock history search flaky login --sort relevance --per-session 2
+  paddock history search timeout --session 3f2a`,
 	}
 	var flags filterFlags
 	flags.register(cmd)
 	limit := cmd.Flags().Uint32("limit", 50, "at most `N` hits; 0 for all")
 	role := cmd.Flags().String("role", "", "only this `role`: user, assistant, reasoning, tool or system")
-	completeFlags(cmd, map[string]cobra.CompletionFunc{"role": choices(history.Roles...)})
+	order := cmd.Flags().String("sort", "newest", "the `order`: newest or relevance")
+	perSession := cmd.Flags().Uint32("per-session", 0, "at most `N` hits of each session")
+	session := cmd.Flags().String("session", "", "only in this `session`, from its start")
+	for _, other := range []string{"runtime", "account", "project"} {
+		cmd.MarkFlagsMutuallyExclusive("session", other)
+	}
+	orders := []string{"newest", "relevance"}
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"role": choices(history.Roles...), "sort": choices(orders...)})
 
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (history.Hits, error) {
+		if err := suggest.Check("order", *order, orders); err != nil {
+			return history.Hits{}, problem.Invalid(err)
+		}
 		filter, err := c.filter(ctx, &flags, s.History.Sync)
 		if err != nil {
 			return history.Hits{}, err
 		}
 		filter.Limit = int(*limit)
-		search := store.Search{Text: strings.Join(args, " "), Role: runtimes.Role(*role), Filter: filter}
-		return s.History.Search(ctx, search)
+		return s.History.Search(ctx, store.Search{
+			Text: strings.Join(args, " "), Role: runtimes.Role(*role), Filter: filter,
+			ByRelevance: *order == "relevance", PerSession: int(*perSession), Session: *session,
+		})
 	}, func(found history.Hits) {
 		c.showHits(found)
 		if found.Damaged {

@@ -30,8 +30,9 @@ func (c *cli) showSessions(sessions []history.Session) {
 
 func (c *cli) showHits(found history.Hits) {
 	names := folderNames(found.Hits, func(hit history.Hit) string { return hit.Dir })
-	for i, hit := range found.Hits {
-		if i == 0 || hit.SessionID != found.Hits[i-1].SessionID {
+	hits := bySession(found.Hits)
+	for i, hit := range hits {
+		if i == 0 || hit.SessionID != hits[i-1].SessionID {
 			id := c.out.paint(cyan, shortID(hit.SessionID))
 			c.out.line(id + " " + c.out.paint(bold, hit.Title) + " " + c.out.paint(faint, names[hit.Dir]))
 		}
@@ -44,12 +45,26 @@ func (c *cli) showHits(found history.Hits) {
 			lead += "(undone) "
 		}
 		c.out.line(c.out.paint(faint, lead) + c.out.snippet(hit))
+		if hit.MoreInSession {
+			c.out.line(c.out.paint(faint, "  … more with --session "+shortID(hit.SessionID)))
+		}
 	}
 	if len(found.Hits) == 0 {
 		c.err.line("Nothing was found.")
 	} else if found.More {
 		c.err.line("There are more: add --limit 0 for all.")
 	}
+}
+
+// bySession moves each session's hits up to its first one.
+func bySession(hits []history.Hit) []history.Hit {
+	first := map[string]int{}
+	for i, hit := range slices.Backward(hits) {
+		first[hit.SessionID] = i
+	}
+	return slices.SortedStableFunc(slices.Values(hits), func(a, b history.Hit) int {
+		return first[a.SessionID] - first[b.SessionID]
+	})
 }
 
 // snippet paints the query's words.

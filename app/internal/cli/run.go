@@ -76,6 +76,7 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 	if err := c.enterWorktree(ctx, services, person, &spec); err != nil {
 		return err
 	}
+	c.warnOfBudget(ctx, services)
 	if flags.detach {
 		return c.detach(ctx, services, person, spec, input, flags.output)
 	}

@@ -51,6 +51,8 @@ func (s *screen) message(m history.Message) string {
 		return "\n" + s.paint(bold, indent("> ", text)) + "\n"
 	case m.Role == runtimes.RoleReasoning:
 		return s.paint(faint, text)
+	case len(m.Todos) > 0:
+		return s.toolCall("To-dos", runtimes.Preview{}) + "\n" + indent("  ", printable(history.Checklist(m.Todos)))
 	case m.Kind == store.KindToolCall && m.Diff != "":
 		return s.toolCall(m.ToolName, m.Preview) + "\n" + indent("    ", s.diff(m.Diff))
 	case m.Kind == store.KindToolCall:

@@ -70,15 +70,32 @@ func (a *API) SessionFolders(ctx context.Context, _ None) ([]string, error) {
 // Search finds messages.
 func (a *API) Search(ctx context.Context, p struct {
 	Scope
-	Text  string        `json:"text"`
-	Role  runtimes.Role `json:"role,omitempty"`
-	Limit int           `json:"limit"`
+	Text        string        `json:"text"`
+	Role        runtimes.Role `json:"role,omitempty"`
+	Limit       int           `json:"limit"`
+	ByRelevance bool          `json:"byRelevance,omitempty"`
+	PerSession  int           `json:"perSession,omitempty"`
 }) (history.Hits, error) {
 	filter, err := p.filter(p.Limit, 0)
 	if err != nil {
 		return history.Hits{}, err
 	}
-	return a.services.History.Search(ctx, store.Search{Text: p.Text, Role: p.Role, Filter: filter})
+	return a.services.History.Search(ctx, store.Search{
+		Text: p.Text, Role: p.Role, Filter: filter, ByRelevance: p.ByRelevance, PerSession: p.PerSession,
+	})
+}
+
+// FindInSession returns the ids of a session's messages that match, in order.
+func (a *API) FindInSession(ctx context.Context, p struct {
+	SessionID string `json:"sessionId"`
+	Text      string `json:"text"`
+}) ([]string, error) {
+	found, err := a.services.History.Search(ctx, store.Search{Text: p.Text, Session: p.SessionID})
+	ids := make([]string, len(found.Hits))
+	for i, hit := range found.Hits {
+		ids[i] = hit.MessageID
+	}
+	return ids, err
 }
 
 // Usage adds up tokens and cost.
@@ -88,6 +105,20 @@ func (a *API) Usage(ctx context.Context, scope Scope) (history.Overview, error) 
 		return history.Overview{}, err
 	}
 	return a.services.History.Overview(ctx, filter)
+}
+
+// ToolUses counts the tool calls in a scope, and their failures.
+func (a *API) ToolUses(ctx context.Context, scope Scope) ([]history.ToolUse, error) {
+	filter, err := scope.filter(0, 0)
+	if err != nil {
+		return nil, err
+	}
+	return a.services.History.Tools(ctx, filter)
+}
+
+// Budget returns nil if no monthly budget is set.
+func (a *API) Budget(ctx context.Context, _ None) (*history.Budget, error) {
+	return a.services.History.Budget(ctx)
 }
 
 // TopSessions returns the sessions behind one row of Usage.

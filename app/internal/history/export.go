@@ -55,6 +55,9 @@ func (h History) redact(t *Transcript) {
 			*text = r.String(*text)
 		}
 		m.Input = r.JSON(m.Input)
+		for j := range m.Todos {
+			m.Todos[j].Text = r.String(m.Todos[j].Text)
+		}
 		m.Redacted = strings.Contains(m.Text, redact.Mark)
 	}
 }

@@ -18,6 +18,7 @@ var page string
 func writeHTML(w io.Writer, t Transcript, images func(messageID string) ([]runtimes.Image, error)) error {
 	functions := template.FuncMap{
 		"heading": heading, "images": images, "lines": strings.Lines, "change": classOfDiffLine, "source": dataURL,
+		"checklist": Checklist,
 	}
 	data := map[string]any{"Title": cmp.Or(t.Title, t.ID), "Facts": t.facts(), "Messages": t.Messages}
 	return template.Must(template.New("").Funcs(functions).Parse(page)).Execute(w, data)

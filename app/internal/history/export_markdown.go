@@ -18,6 +18,8 @@ func writeMarkdown(w io.Writer, t Transcript) error {
 	for _, m := range t.Messages {
 		body := strings.TrimRight(m.Text, "\n")
 		switch {
+		case len(m.Todos) > 0:
+			body = fenced("text", Checklist(m.Todos))
 		case m.Diff != "":
 			body = fenced("diff", m.Diff)
 		case m.Role == runtimes.RoleTool || m.Role == runtimes.RoleSystem || !selfContained(body):

@@ -15,6 +15,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/workspace"
 	"github.com/paddock-app/paddock/app/internal/workspace/changes"
 	"github.com/paddock-app/paddock/internal/folders"
+	"github.com/paddock-app/paddock/internal/repo"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/sources"
@@ -102,8 +103,29 @@ func (h History) projectFolder(ctx context.Context, name string) string {
 		return name
 	}
 	dir := workspace.Resolve(path)
-	if path == "." || exists(filepath.Join(dir, ".git")) {
-		return store.WorkspaceAt(dir).Root
+	root := store.WorkspaceAt(dir).Root
+	switch {
+	case exists(filepath.Join(dir, ".git")), path == "." && root != dir:
+		return root
+	case path == ".":
+		return h.projectAround(ctx, dir)
+	default:
+		return dir
+	}
+}
+
+// projectAround is for a folder in no repository. It returns the nearest one, from there
+// upwards, that a session has as its root. The home folder is no project.
+func (h History) projectAround(ctx context.Context, dir string) string {
+	roots, _ := h.store.Roots(ctx) // The caller reads the store next.
+	if slices.ContainsFunc(roots, func(root string) bool { return folders.Within(root, []string{dir}) }) {
+		return dir
+	}
+	home, _ := os.UserHomeDir()
+	for above := dir; !repo.CoversOnlyItself(above, home); above = filepath.Dir(above) {
+		if slices.ContainsFunc(roots, func(root string) bool { return folders.Key(root) == folders.Key(above) }) {
+			return above
+		}
 	}
 	return dir
 }
@@ -162,6 +184,7 @@ func (h History) Roots(ctx context.Context) ([]string, error) {
 // Search finds messages.
 func (h History) Search(ctx context.Context, search store.Search) (Hits, error) {
 	err := h.complete(ctx, &search.Filter)
+	search.Session = h.CanonicalRef(search.Session)
 	if search.Role != "" {
 		err = errors.Join(err, problem.Invalid(suggest.Check("role", search.Role, Roles)))
 	}
@@ -201,7 +224,7 @@ func (h History) Show(ctx context.Context, ref string, page store.Page) (Transcr
 	links, linksErr := h.Links(ctx, session.ID)
 	runs, runsErr := h.store.Runs(ctx, session.ID)
 	messages, err := h.store.Messages(ctx, session.ID, page)
-	t := Transcript{Session: session, Links: links, Runs: viewsOf(runs, runOf), Messages: viewsOf(messages, messageOf)}
+	t := Transcript{Session: session, Links: links, Runs: viewsOf(runs, runOf), Messages: withTodos(messages)}
 	return t, errors.Join(linksErr, runsErr, err)
 }
 

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 
@@ -21,6 +22,8 @@ type Reader struct {
 	outliner  *store.Outliner
 	version   int
 	entries   []Entry
+	// tasks has the calls of [taskTools] that have been read, and their results, by id.
+	tasks map[string]store.Message
 }
 
 // NewReader returns a reader that holds no outline yet.
@@ -45,6 +48,9 @@ type Entry struct {
 	Label string `json:"label,omitempty"`
 	// Size is the length of its text.
 	Size int `json:"size"`
+
+	// isTask is set for a call of one of [taskTools].
+	isTask bool
 }
 
 // An Outline lists a session's steps: the first Kept of the version that the face has, then Entries.
@@ -63,6 +69,7 @@ func (r *Reader) Outline(ctx context.Context, sessionID string, since int) (Outl
 		r.outliner = r.store.NewOutliner(sessionID)
 		r.entries = nil
 	}
+	r.tasks = map[string]store.Message{} // An import may have moved the ids.
 	r.version++
 	messages, err := r.outliner.Read(ctx)
 	if err != nil {
@@ -103,6 +110,7 @@ func entriesOf(messages []store.Message) []Entry {
 		entries = append(entries, Entry{
 			ID: m.ID, Role: m.Role, Subagent: m.Subagent, Undone: m.Undone, Inherited: m.Inherited,
 			Label: strings.Join(strings.Fields(m.Text), " "), Size: m.TextSize,
+			isTask: m.Kind == store.KindToolCall && slices.Contains(taskTools, m.ToolName),
 		})
 	}
 	return entries
@@ -120,10 +128,41 @@ func (r *Reader) Step(ctx context.Context, entry Entry) (step Step, err error) {
 		}
 		step.Outcome = &outcome
 	}
+	if slices.Contains(taskTools, step.Message.ToolName) {
+		step.Message.Todos, err = r.tasksAfter(ctx, entry.ID)
+	}
 	if step.Message.ImageCount > 0 {
 		step.Images, err = r.store.Images(ctx, entry.ID)
 	}
 	return step, err
+}
+
+// tasksAfter replays Claude Code's tasks up to a call.
+func (r *Reader) tasksAfter(ctx context.Context, callID string) ([]runtimes.PlanItem, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var list todoList
+	for _, entry := range r.entries {
+		if !entry.isTask {
+			continue
+		}
+		changed := false
+		for _, id := range []string{entry.ID, entry.OutcomeID} {
+			m, known := r.tasks[id]
+			if !known && id != "" {
+				var err error
+				if m, err = r.store.Message(ctx, id); err != nil {
+					return nil, err
+				}
+				r.tasks[id] = m
+			}
+			changed = list.take(m) || changed
+		}
+		if entry.ID == callID && changed {
+			return list.items(), nil
+		}
+	}
+	return nil, nil
 }
 
 func (r *Reader) message(ctx context.Context, entry Entry, id string) (Message, error) {
@@ -131,7 +170,7 @@ func (r *Reader) message(ctx context.Context, entry Entry, id string) (Message, 
 	if errors.Is(err, store.ErrNotFound) {
 		return Message{}, problem.Invalidf("the session no longer has the message %s", id)
 	}
-	message := messageOf(stored)
+	message := withTodos([]store.Message{stored})[0]
 	message.Undone = entry.Undone
 	message.Inherited = entry.Inherited
 	return message, err
@@ -144,4 +183,5 @@ func (r *Reader) Release() {
 	r.sessionID = ""
 	r.outliner = nil
 	r.entries = nil
+	r.tasks = nil
 }

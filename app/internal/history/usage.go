@@ -1,13 +1,14 @@
 package history
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/timeparse"
 	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes/transcript"
@@ -17,11 +18,11 @@ import (
 
 // Usage adds up the tokens and cost of the requests in a filter's sessions and time.
 func (h History) Usage(ctx context.Context, filter store.Filter, by usage.Grouping) (usage.Report, error) {
-	reports, err := h.tally(ctx, filter, usage.Query{By: []usage.Grouping{by}})
+	tallies, err := h.tally(ctx, filter, queryIn(filter, by))
 	if err != nil {
 		return usage.Report{}, err
 	}
-	report := reports[by]
+	report := tallies[0].Reports()[by]
 	report.Unknown, err = h.unknownUsage(ctx, filter)
 	return report, err
 }
@@ -44,32 +45,82 @@ func (h History) unknownUsage(ctx context.Context, filter store.Filter) ([]usage
 	return slices.DeleteFunc(all, func(u usage.Unknown) bool { return !h.mayLackTokens(u.Runtime) }), err
 }
 
-// An Overview is the same usage, added up in five ways.
+// Previous is the usage in the period that [timeparse.Before] gives.
+type Previous struct {
+	Since time.Time   `json:"since"`
+	Until time.Time   `json:"until"`
+	Total usage.Spend `json:"total"`
+}
+
+// A Summary is a report with what puts it in proportion.
+type Summary struct {
+	usage.Report
+	// Previous is nil for a time that has no start.
+	Previous *Previous `json:"previous,omitempty"`
+	Budget   *Budget   `json:"budget,omitempty"`
+}
+
+// Summary is Usage, with the period before and the monthly budget.
+func (h History) Summary(ctx context.Context, filter store.Filter, by usage.Grouping) (Summary, error) {
+	tallies, previous, err := h.tallyWithPrevious(ctx, filter, queryIn(filter, by))
+	if err != nil {
+		return Summary{}, err
+	}
+	summary := Summary{Report: tallies[0].Reports()[by], Previous: previous}
+	if summary.Unknown, err = h.unknownUsage(ctx, filter); err != nil {
+		return Summary{}, err
+	}
+	summary.Budget, err = h.Budget(ctx)
+	return summary, err
+}
+
+// An Overview is the same usage, added up in every way.
 type Overview struct {
-	Total   usage.Spend `json:"total"`
-	Day     []usage.Row `json:"day"`
-	Model   []usage.Row `json:"model"`
-	Project []usage.Row `json:"project"`
-	Runtime []usage.Row `json:"runtime"`
-	Account []usage.Row `json:"account"`
+	// Since and Until are the filter's.
+	Since    time.Time   `json:"since,omitzero"`
+	Until    time.Time   `json:"until,omitzero"`
+	Total    usage.Spend `json:"total"`
+	Previous *Previous   `json:"previous,omitempty"`
+	Day      []usage.Row `json:"day"`
+	Week     []usage.Row `json:"week"`
+	Month    []usage.Row `json:"month"`
+	Model    []usage.Row `json:"model"`
+	Project  []usage.Row `json:"project"`
+	Runtime  []usage.Row `json:"runtime"`
+	Account  []usage.Row `json:"account"`
+	// Session has the costliest.
+	Session []usage.Row `json:"session"`
+	// Calendar has the days of the last year, whatever the filter's time.
+	Calendar []usage.Row `json:"calendar"`
 	// Unknown counts the sessions that are left out.
 	Unknown []usage.Unknown `json:"unknown,omitempty"`
 }
 
 // Overview reads the history once.
 func (h History) Overview(ctx context.Context, filter store.Filter) (Overview, error) {
-	groupings := []usage.Grouping{usage.ByDay, usage.ByModel, usage.ByProject, usage.ByRuntime, usage.ByAccount}
-	reports, err := h.tally(ctx, filter, usage.Query{By: groupings})
-	unknown, unknownErr := h.unknownUsage(ctx, filter)
+	const costliest, calendarDays = 10, 53 * 7
+	year := usage.Query{By: []usage.Grouping{usage.ByDay}, Since: time.Now().AddDate(0, 0, -calendarDays)}
+	tallies, previous, err := h.tallyWithPrevious(ctx, filter, queryIn(filter, usage.Groupings...), year)
+	if err != nil {
+		return Overview{}, err
+	}
+	reports := tallies[0].Reports()
+	sessions := reports[usage.BySession]
+	sessions.SortByCost()
+	unknown, err := h.unknownUsage(ctx, filter)
 	return Overview{
-		Unknown: unknown,
-		Total:   reports[usage.ByDay].Total,
-		Day:     reports[usage.ByDay].Rows,
-		Model:   reports[usage.ByModel].Rows,
-		Project: reports[usage.ByProject].Rows,
-		Runtime: reports[usage.ByRuntime].Rows,
-		Account: reports[usage.ByAccount].Rows,
-	}, cmp.Or(err, unknownErr)
+		Since: filter.Since, Until: filter.Until, Total: tallies[0].Total(), Previous: previous,
+		Day:      reports[usage.ByDay].Rows,
+		Week:     reports[usage.ByWeek].Rows,
+		Month:    reports[usage.ByMonth].Rows,
+		Model:    reports[usage.ByModel].Rows,
+		Project:  reports[usage.ByProject].Rows,
+		Runtime:  reports[usage.ByRuntime].Rows,
+		Account:  reports[usage.ByAccount].Rows,
+		Session:  sessions.Rows[:min(len(sessions.Rows), costliest)],
+		Calendar: tallies[1].Reports()[usage.ByDay].Rows,
+		Unknown:  unknown,
+	}, err
 }
 
 // TopSessions are those that used most, out of Count.
@@ -81,19 +132,57 @@ type TopSessions struct {
 // TopSessions returns the sessions behind one row of an overview, each with its share of that row.
 func (h History) TopSessions(ctx context.Context, filter store.Filter, row usage.Slice) (TopSessions, error) {
 	const mostShown = 100
-	reports, err := h.tally(ctx, filter, usage.Query{By: []usage.Grouping{usage.BySession}, Only: row})
-	top := TopSessions{Report: reports[usage.BySession]}
+	query := queryIn(filter, usage.BySession)
+	query.Only = row
+	tallies, err := h.tally(ctx, filter, query)
+	if err != nil {
+		return TopSessions{}, err
+	}
+	top := TopSessions{Report: tallies[0].Reports()[usage.BySession]}
 	top.Count = len(top.Rows)
 	top.Rows = top.Rows[:min(top.Count, mostShown)]
-	return top, err
+	return top, nil
 }
 
-// tally takes the query's time from the filter.
-func (h History) tally(
-	ctx context.Context, filter store.Filter, query usage.Query,
-) (map[usage.Grouping]usage.Report, error) {
+// A ToolUse says how often a tool was called, and how often that failed.
+type ToolUse struct {
+	Tool     string `json:"tool"`
+	Calls    int    `json:"calls"`
+	Failures int    `json:"failures"`
+}
+
+// Tools lists those that were called in a filter's sessions and time, the most failures first.
+func (h History) Tools(ctx context.Context, filter store.Filter) ([]ToolUse, error) {
+	if err := h.complete(ctx, &filter); err != nil {
+		return nil, err
+	}
+	uses, err := h.store.ToolUses(ctx, filter)
+	return viewsOf(uses, func(use store.ToolUse) ToolUse { return ToolUse(use) }), err
+}
+
+func queryIn(filter store.Filter, by ...usage.Grouping) usage.Query {
+	return usage.Query{By: by, Since: filter.Since, Until: filter.Until}
+}
+
+func (h History) tallyWithPrevious(
+	ctx context.Context, filter store.Filter, queries ...usage.Query,
+) (usage.Tallies, *Previous, error) {
+	if filter.Since.IsZero() {
+		tallies, err := h.tally(ctx, filter, queries...)
+		return tallies, nil, err
+	}
+	since, until := timeparse.Before(filter.Since, filter.Until, time.Now())
+	tallies, err := h.tally(ctx, filter, append(queries, usage.Query{Since: since, Until: until})...)
+	if err != nil {
+		return nil, nil, err
+	}
+	return tallies, &Previous{Since: since, Until: until, Total: tallies[len(queries)].Total()}, nil
+}
+
+// tally reads the filter's sessions once, for all the queries. Each has its own time.
+func (h History) tally(ctx context.Context, filter store.Filter, queries ...usage.Query) (usage.Tallies, error) {
 	err := h.complete(ctx, &filter)
-	for _, by := range query.By {
+	for _, by := range queries[0].By {
 		err = errors.Join(err, problem.Invalid(suggest.Check("grouping", by, usage.Groupings)))
 	}
 	if err != nil {
@@ -103,10 +192,11 @@ func (h History) tally(
 	if err != nil {
 		return nil, problem.Invalid(err)
 	}
-	query.Since, query.Until = filter.Since, filter.Until
-	tally := usage.NewTally(query, book)
-	err = h.store.EachUsage(ctx, filter, tally.Add)
-	return tally.Reports(), err
+	var tallies usage.Tallies
+	for _, query := range queries {
+		tallies = append(tallies, usage.NewTally(query, book))
+	}
+	return tallies, h.store.EachUsage(ctx, filter, tallies.Add)
 }
 
 // priceBook has the user's prices.json beside the database, and the built-in table.

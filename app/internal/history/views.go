@@ -123,9 +123,11 @@ type Message struct {
 	CallID string          `json:"callId,omitempty"`
 	Input  json.RawMessage `json:"input,omitempty"`
 	runtimes.Preview
-	Failed bool   `json:"failed,omitempty"`
-	Code   string `json:"code,omitempty"`
-	Fix    string `json:"fix,omitempty"`
+	// Todos is the list as a call of a to-do tool left it.
+	Todos  []runtimes.PlanItem `json:"todos,omitempty"`
+	Failed bool                `json:"failed,omitempty"`
+	Code   string              `json:"code,omitempty"`
+	Fix    string              `json:"fix,omitempty"`
 }
 
 func messageOf(m store.Message) Message {
@@ -138,7 +140,7 @@ func messageOf(m store.Message) Message {
 	}
 }
 
-// Hits are the newest messages that match a search.
+// Hits are the messages that match a search.
 type Hits struct {
 	Hits []Hit `json:"hits"`
 	// More is set if the limit left some out.
@@ -160,6 +162,8 @@ type Hit struct {
 	Undone bool `json:"undone,omitempty"`
 	// InTitle is set where the session's title matches. Such a hit has no message and no role.
 	InTitle bool `json:"inTitle,omitempty"`
+	// MoreInSession is set on a session's last hit, if a limit for each session left others out.
+	MoreInSession bool `json:"moreInSession,omitempty"`
 	// Runtime, Title and Dir are the session's.
 	Runtime string `json:"runtime"`
 	Title   string `json:"title"`
@@ -170,6 +174,7 @@ func hitOf(h store.Hit) Hit {
 	return Hit{
 		SessionID: h.SessionID, MessageID: h.MessageID, Role: h.Role, Snippet: h.Snippet, Marks: h.Marks,
 		Timestamp: h.Timestamp, Undone: h.Undone, InTitle: h.InTitle, Runtime: h.Runtime, Title: h.Title, Dir: h.Dir,
+		MoreInSession: h.MoreInSession,
 	}
 }
 

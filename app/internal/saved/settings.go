@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -65,6 +66,7 @@ func (s Settings) all(ctx context.Context) ([]Setting, error) {
 		{Name: SettingTimeout, Description: "A limit for every run, such as 30m. By default, none."},
 		{Name: SettingOnLimit, Description: "At a usage limit: fail (the default), wait, or an agent to hand over to."},
 		{Name: SettingOnLimitBilled, Description: "true lets on_limit hand a subscription's work to a billed key."},
+		{Name: SettingBudget, Description: "US dollars for a month. Paddock warns from 80%, and stops nothing."},
 		{Name: SettingSnapshots, Description: "false turns off the snapshots that diff and undo need."},
 		{Name: SettingSnapshotLimit, Description: "The disk space for snapshots, such as 20GB. By default, 5GB."},
 	}
@@ -125,6 +127,9 @@ func checkSetting(name, value string) (string, error) {
 	case name == SettingMode:
 		return value, suggest.Check("permission mode", runtimes.PermissionMode(value), PermissionModes)
 	case name == SettingOnLimit:
+	case name == SettingBudget:
+		amount, err := ParseBudget(value)
+		return strconv.FormatFloat(amount, 'f', -1, 64), err
 	case name == SettingSnapshotLimit:
 		_, err := parseSnapshotLimit(value)
 		return value, err

@@ -12,6 +12,7 @@ export interface Calls {
   archiveSession: (params: { id: string; archived: boolean }) => null;
   backUp: (params: null) => Backup | null;
   blameFile: (params: string) => BlamedFile;
+  budget: (params: null) => Budget | null;
   bugReport: (params: Report[]) => string;
   cancelTask: (params: string) => null;
   changeSetting: (params: { name: string; value: string }) => null;
@@ -45,6 +46,7 @@ export interface Calls {
   extractNames: (params: { definition: Definition; response: string }) => Trial;
   fetchResponse: (params: { definition: Definition; prompt: string }) => string;
   fileDiff: (params: { scope: ReviewScope; version: string }) => FileDiff;
+  findInSession: (params: { sessionId: string; text: string }) => string[];
   findKeys: (params: string) => FoundKeys;
   forgetChat: (params: string) => null;
   forkChat: (params: { sessionId: string; runId: string; settings: ChatSettings; id?: string; text: string; images?: ImageFile[] }) => string;
@@ -124,7 +126,7 @@ export interface Calls {
   saveTransform: (params: { name: string; source: string; replace: boolean }) => null;
   savedAPIs: (params: null) => SavedAPI[];
   scoreboard: (params: string) => Score[];
-  search: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; text: string; role?: Role; limit: number }) => Hits;
+  search: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; text: string; role?: Role; limit: number; byRelevance?: boolean; perSession?: number }) => Hits;
   searchFiles: (params: { dir: string; query: string }) => string[];
   send: (params: { sessionId?: string; settings: ChatSettings; id?: string; text: string; images?: ImageFile[] }) => string;
   sendCode: (params: { task: string; code: string }) => null;
@@ -155,6 +157,7 @@ export interface Calls {
   takeStep: (params: FileStep) => null;
   taskProgress: (params: string) => TaskState;
   testKey: (params: string) => Check;
+  toolUses: (params: Scope) => ToolUse[];
   topSessions: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; by: string; key: string }) => TopSessions;
   transformExamples: (params: null) => Example[];
   transforms: (params: null) => TransformInfo[];
@@ -259,6 +262,12 @@ export interface BlamedFile {
   problem?: string;
   sessions: Session[];
   sessionCount: number;
+}
+
+export interface Budget {
+  limitUsd: number;
+  spentUsd: number;
+  warning?: string;
 }
 
 export interface Capabilities {
@@ -641,6 +650,7 @@ export interface Hit {
   timestamp: string;
   undone?: boolean;
   inTitle?: boolean;
+  moreInSession?: boolean;
   runtime: string;
   title: string;
   cwd: string;
@@ -852,12 +862,19 @@ export interface Outline {
 }
 
 export interface Overview {
+  since?: string;
+  until?: string;
   total: Spend;
+  previous?: Previous;
   day: UsageRow[];
+  week: UsageRow[];
+  month: UsageRow[];
   model: UsageRow[];
   project: UsageRow[];
   runtime: UsageRow[];
   account: UsageRow[];
+  session: UsageRow[];
+  calendar: UsageRow[];
   unknown?: Unknown[];
 }
 
@@ -938,6 +955,12 @@ export interface PreviewStoredMessage {
   role: string;
   text: string;
   failed: boolean;
+}
+
+export interface Previous {
+  since: string;
+  until: string;
+  total: Spend;
 }
 
 export interface Problem {
@@ -1361,6 +1384,7 @@ export interface StoredMessage {
   summary?: string;
   command?: string;
   diff?: string;
+  todos?: PlanItem[];
   failed?: boolean;
   code?: string;
   fix?: string;
@@ -1437,6 +1461,12 @@ export interface ToolStarted {
   summary?: string;
   command?: string;
   diff?: string;
+}
+
+export interface ToolUse {
+  tool: string;
+  calls: number;
+  failures: number;
 }
 
 export interface TopSessions {

@@ -139,6 +139,12 @@ func (r *Record) Undone() bool { return r.flags&undoneFlag != 0 }
 // Text returns what a search looks at.
 func (r *Record) Text() []byte { return r.fields[0] }
 
+// Failed reports whether a tool's result is a failure.
+func (r *Record) Failed() bool { return r.flags&failedFlag != 0 }
+
+// CallID ties a result to its call.
+func (r *Record) CallID() string { return string(r.fields[4]) }
+
 // Input returns a tool call's, as JSON.
 func (r *Record) Input() []byte { return r.fields[5] }
 

@@ -5,6 +5,7 @@ import type { ChatSettings, Quota, RuntimeInfo } from "../../api/types";
 import { billedPerToken } from "../doctor/health";
 import { limitName, quotaWarning, useQuota, wholePercent } from "../usage/quota";
 import { QuotaBars } from "../usage/QuotaBars";
+import { useBudget } from "../usage/useBudget";
 import { Gauge } from "./Gauge";
 import { Readiness } from "./Readiness";
 import { useDefaults } from "./settings";
@@ -23,10 +24,12 @@ export function Footer({ runtime, settings, children }: Props) {
   const { quota: reported, now } = useQuota(runtime.id, account);
   const report = useQuery(reportQuery(runtime.id, settings.agent, account)).data;
   const quota = billedPerToken(report?.inspection?.auth.items[0]) ? undefined : reported;
+  const budget = useBudget();
+  const warning = [quotaWarning(quota, now), budget?.warning].find(Boolean);
   return (
     <div className="mt-1.5 flex h-6 items-center pr-2 pl-3.5">
       <div className="min-w-0 flex-1 pr-2">
-        <Readiness runtime={runtime} agent={settings.agent} account={account} warning={quotaWarning(quota, now)} />
+        <Readiness runtime={runtime} agent={settings.agent} account={account} warning={warning} />
       </div>
       {children}
       {quota && <QuotaGauges quota={quota} now={now} />}

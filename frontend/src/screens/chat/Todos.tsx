@@ -8,13 +8,21 @@ const marks: Record<string, { icon: typeof Circle; label: string; iconLook: stri
 };
 const pending = { icon: Circle, label: "To do", iconLook: "text-muted", textLook: "" };
 
-/** The agent's to-do list, as it stands. While `compact`, it is one line until the user opens it. */
-export function Todos({ items, compact }: { items: PlanItem[]; compact: boolean }) {
+interface Props {
+  items: PlanItem[];
+  /** It is one line until the user opens it. */
+  compact: boolean;
+  /** It shows its items also once they are all done. */
+  open?: boolean;
+}
+
+/** The agent's to-do list, as it stands. */
+export function Todos({ items, compact, open: showsDone = false }: Props) {
   const [chosen, setChosen] = useState<boolean>();
   if (items.length === 0) return null;
   const done = items.filter(({ status }) => status === "completed").length;
   const current = items.find(({ status }) => status === "in_progress");
-  const open = chosen ?? (done < items.length && !compact);
+  const open = chosen ?? ((showsDone || done < items.length) && !compact);
   return (
     <section aria-label="To-dos" className="flex min-h-8.5 shrink-[100] flex-col rounded-xl border bg-panel">
       <button

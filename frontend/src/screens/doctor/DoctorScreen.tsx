@@ -7,6 +7,7 @@ import { Button } from "../../components/Button";
 import { CopyButton } from "../../components/CopyButton";
 import { Screen } from "../../components/Screen";
 import { Loading } from "../../components/states";
+import { SyncStatus } from "../history/SyncStatus";
 import { Card } from "./Card";
 import { healths, isUrgent } from "./health";
 import { Installable, Welcome } from "./Installable";
@@ -28,6 +29,7 @@ export function DoctorScreen() {
   const reports = findings.flatMap(({ report }) => report ?? []);
   const aside = (
     <>
+      <SyncStatus />
       <CopyButton label="Copy a report for a bug, without secrets" text={() => call("bugReport", reports)} />
       <Button disabled={checking} onClick={() => void again.mutateAsync()}>
         <RefreshCw className={checking ? "animate-spin" : ""} /> Check again

@@ -1,17 +1,19 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { SearchX } from "lucide-react";
+import { ArrowDownWideNarrow, SearchX } from "lucide-react";
 import { memo, useState } from "react";
 import { call } from "../../api/bridge";
 import type { Hit, Role, Scope } from "../../api/types";
 import { Button } from "../../components/Button";
+import { Picker, type Choice } from "../../components/Picker";
 import { Empty, Spinner, Unready } from "../../components/states";
-import { formatCount, formatWhen, visible } from "../../format";
+import { formatWhen, visible } from "../../format";
 import { navigate } from "../../shell/memory";
 import { useRuntimeName } from "../../shell/startup";
+import { countHits, hitRows, type HitRow } from "./hitRows";
 import { Results } from "./Results";
 import { UndoneMark } from "./UndoneMark";
 import { useSessionFolders } from "./useSessionFolders";
-import { useView } from "./view";
+import { findIn, narrow, useView, type Order } from "./view";
 
 export const roleNames: Record<Role, string> = {
   user: "Prompt",
@@ -21,15 +23,23 @@ export const roleNames: Record<Role, string> = {
   system: "Notice",
 };
 
+const orders: Choice<Order>[] = [
+  { value: "newest", label: "Newest first" },
+  { value: "relevance", label: "Best match first" },
+];
+
 const page = 100;
+/** One long session must not crowd the others out. */
+const perSession = 3;
 
 export function Hits({ text, role, scope }: { text: string; role?: Role; scope: Scope }) {
-  const search = JSON.stringify([text, role, scope]);
+  const order = useView((view) => view.order);
+  const search = JSON.stringify([text, role, scope, order]);
   const [wanted, setWanted] = useState(() => ({ search, limit: Math.max(page, useView.getState().active + 1) }));
   const limit = wanted.search === search ? wanted.limit : page;
   const found = useQuery({
     queryKey: ["sessions", "search", search, limit],
-    queryFn: () => call("search", { ...scope, text, role, limit }),
+    queryFn: () => call("search", { ...scope, text, role, limit, perSession, byRelevance: order === "relevance" }),
     placeholderData: keepPreviousData,
     gcTime: 30_000,
   });
@@ -50,57 +60,83 @@ export function Hits({ text, role, scope }: { text: string; role?: Role; scope: 
       </>
     );
   }
+  const rows = hitRows(hits);
   return (
     <>
       {damage}
-      <div className="flex h-8 shrink-0 items-center gap-2 border-b px-4 text-xs font-medium text-muted">
-        {summary(hits, more)}
+      <div className="flex h-9 shrink-0 items-center gap-2 pr-2 pl-4 text-xs font-medium text-muted">
+        {summary(hits, more, order)}
         {more && (
           <Button look="quiet" className="h-6!" onClick={() => setWanted({ search, limit: limit * 4 })}>
             Find more
           </Button>
         )}
         {found.isPlaceholderData && <Spinner label="Searching" />}
+        <span className="flex-1" />
+        <Picker
+          label="Order"
+          icon={ArrowDownWideNarrow}
+          value={order}
+          choices={orders}
+          onChange={(order) => narrow({ order })}
+        />
       </div>
-      <Results label="Hits" count={hits.length} rowHeight={56}>
-        {(index) => hits[index] && <Row hit={hits[index]} />}
+      <Results label="Hits" count={rows.length} rowHeight={32}>
+        {(index) => rows[index] && <Row {...rows[index]} />}
       </Results>
     </>
   );
 }
 
-function summary(hits: Hit[], more: boolean) {
-  const titles = hits.filter((hit) => hit.inTitle).length;
-  const messages = hits.length - titles;
-  const counts = [messages > 0 && formatCount(messages, "message"), titles > 0 && formatCount(titles, "title")];
-  return (more ? "The newest " : "") + counts.filter(Boolean).join(" and ");
+function summary(hits: Hit[], more: boolean, order: Order) {
+  if (more) return `The ${order === "newest" ? "newest" : "best"} ${countHits(hits)}`;
+  return (hits.some((hit) => hit.moreInSession) ? "More than " : "") + countHits(hits);
 }
 
-const Row = memo(function Row({ hit }: { hit: Hit }) {
+const Row = memo(function Row({ kind, hit }: HitRow) {
+  const { sessionId, messageId } = hit;
+  const open = () => {
+    if (kind === "more") findIn(sessionId, useView.getState().text);
+    else useView.setState({ find: undefined });
+    navigate({ screen: "history", sessionId, messageId });
+  };
+  const look = kind === "session" ? "border-t pl-4" : "pl-8";
+  return (
+    <button type="button" tabIndex={-1} className={`flex items-center gap-3 pr-4 text-left ${look}`} onClick={open}>
+      {kind === "session" && <Heading hit={hit} />}
+      {kind === "hit" && <Snippet hit={hit} />}
+      {kind === "more" && <span className="text-xs text-muted">Find the rest in this session…</span>}
+    </button>
+  );
+});
+
+function Heading({ hit }: { hit: Hit }) {
   const runtimeName = useRuntimeName();
   const { nameOf } = useSessionFolders();
+  return (
+    <>
+      <span className="min-w-0 flex-1 truncate font-semibold">{hit.title || "Untitled"}</span>
+      <span className="max-w-1/2 truncate text-xs text-muted">
+        {[runtimeName(hit.runtime), nameOf(hit.cwd)].filter(Boolean).join(" · ")}
+      </span>
+    </>
+  );
+}
+
+function Snippet({ hit }: { hit: Hit }) {
   const points = Array.from(hit.snippet);
   const cuts = [0, ...hit.marks.flat()];
   return (
-    <button
-      type="button"
-      tabIndex={-1}
-      className="block px-4 text-left"
-      onClick={() => navigate({ screen: "history", sessionId: hit.sessionId, messageId: hit.messageId })}
-    >
-      <span className="block truncate">
+    <>
+      <span className="w-16 shrink-0 text-xs text-muted">{hit.inTitle ? "Title" : roleNames[hit.role]}</span>
+      <span className="min-w-0 flex-1 truncate">
+        {hit.undone && <UndoneMark />}
         {cuts.map((from, index) => {
           const piece = visible(points.slice(from, cuts[index + 1]).join(""));
           return index % 2 ? <mark key={index}>{piece}</mark> : piece;
         })}
       </span>
-      <span className="flex gap-3 text-xs text-muted">
-        <span className="min-w-0 flex-1 truncate">
-          {hit.undone && <UndoneMark />}
-          {hit.inTitle ? "Title of a session" : `${roleNames[hit.role]} in ${hit.title || "Untitled"}`}
-        </span>
-        {[runtimeName(hit.runtime), nameOf(hit.cwd), formatWhen(hit.timestamp)].filter(Boolean).join(" · ")}
-      </span>
-    </button>
+      <span className="text-xs whitespace-nowrap text-muted">{formatWhen(hit.timestamp)}</span>
+    </>
   );
-});
+}

@@ -51,7 +51,7 @@ export function Results({ label, count, rowHeight, children }: Props) {
             aria-current={index === active || undefined}
             aria-posinset={index + 1}
             aria-setsize={count}
-            className="absolute inset-x-0 border-b *:size-full hover:bg-hover aria-[current]:bg-selected"
+            className="absolute inset-x-0 *:size-full hover:bg-hover aria-[current]:bg-selected"
             style={{ top: start, height: rowHeight }}
             onClickCapture={() => useView.setState({ active: index })}
           >

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
-import { ArrowLeft, GitFork } from "lucide-react";
+import { ArrowLeft, GitFork, Search } from "lucide-react";
+import { useState } from "react";
 import { call } from "../../api/bridge";
 import type { Link, SessionFacts } from "../../api/types";
 import { IconButton } from "../../components/Button";
@@ -8,10 +9,13 @@ import { Loading, Unready } from "../../components/states";
 import { formatSpent, formatTokens, tokensOf } from "../../format";
 import { goBack, navigate, useBack } from "../../shell/memory";
 import { useRuntimeName, useShortPath } from "../../shell/startup";
+import { useShortcuts } from "../../shell/useShortcuts";
 import { WithChanges } from "../changes/WithChanges";
+import { FindBar, startFinding, type Match } from "./FindBar";
 import { SessionActions } from "./SessionActions";
 import { Transcript } from "./Transcript";
 import { useOutline } from "./useOutline";
+import { useView } from "./view";
 
 export function SessionScreen({ id, messageId }: { id: string; messageId?: string }) {
   const facts = useQuery({
@@ -23,6 +27,11 @@ export function SessionScreen({ id, messageId }: { id: string; messageId?: strin
   const session = facts.data;
   const outline = useOutline(session);
   const fromFile = useBack()?.file;
+  const find = useView((view) => (view.find?.sessionId === id ? view.find : undefined));
+  const [match, setMatch] = useState<Match | undefined>(() =>
+    messageId ? { messageId, query: useView.getState().text } : undefined,
+  );
+  useShortcuts({ F: () => startFinding(id) });
   const back = (
     <IconButton label={fromFile ? "Back to the file" : "Back to History"} className="-mx-2" onClick={goBack}>
       <ArrowLeft />
@@ -36,11 +45,20 @@ export function SessionScreen({ id, messageId }: { id: string; messageId?: strin
       </Screen>
     );
   }
+  const aside = (
+    <>
+      <IconButton label="Find in this session (Ctrl+F)" onClick={() => startFinding(id)}>
+        <Search />
+      </IconButton>
+      <SessionActions session={session} />
+    </>
+  );
   return (
-    <Screen title={session.title || "Untitled"} lead={back} aside={<SessionActions session={session} />}>
+    <Screen title={session.title || "Untitled"} lead={back} aside={aside}>
       <WithChanges sessionId={id}>
         <Facts session={session} />
-        {outline.data ? <Transcript session={session} entries={outline.data} target={messageId} /> : <Loading />}
+        {find && <FindBar session={session} text={find.text} onMatch={setMatch} />}
+        {outline.data ? <Transcript session={session} entries={outline.data} match={match} /> : <Loading />}
       </WithChanges>
     </Screen>
   );

@@ -11,6 +11,7 @@ import { useRuntimeName } from "../../shell/startup";
 import { SessionStatus } from "../chat/SessionStatus";
 import { costNote } from "../usage/costNote";
 import { Results } from "./Results";
+import { Importing, useIsImporting } from "./SyncStatus";
 import { useSessionFolders } from "./useSessionFolders";
 
 const page = 100;
@@ -24,7 +25,9 @@ export function Sessions({ scope }: { scope: Scope }) {
     queryFn: () => call("countSessions", scope),
     placeholderData: keepPreviousData,
   });
+  const importing = useIsImporting();
   if (!count.isSuccess) return <Unready query={count} failure="The history can’t be read" rows={6} />;
+  if (count.data === 0 && importing) return <Importing />;
   if (count.data === 0 && Object.values(scope).some(Boolean)) {
     return <Empty icon={SearchX} title="No session fits these filters" />;
   }
@@ -74,7 +77,7 @@ const Row = memo(function Row({ scope, index }: { scope: Scope; index: number })
     <button
       type="button"
       tabIndex={-1}
-      className={`${columns} text-muted tabular-nums`}
+      className={`${columns} border-b text-muted tabular-nums`}
       onClick={() => navigate({ screen: "history", sessionId: session.id })}
     >
       <span className="flex items-center gap-2 text-ink">

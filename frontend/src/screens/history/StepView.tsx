@@ -7,11 +7,13 @@ import type { ToolPart } from "../../thread/fold";
 import { CodeBlock } from "../chat/CodeBlock";
 import { Markdown } from "../chat/Markdown";
 import { ErrorCard, NoticeLine, Picture, Prompt, Reasoning } from "../chat/Messages";
+import { Todos } from "../chat/Todos";
 import { ToolCard } from "../chat/ToolCard";
 import { excerpt } from "./excerpt";
+import type { Match } from "./FindBar";
 import { highlight } from "./highlight";
 import { UndoneMark } from "./UndoneMark";
-import { termsOf, useView } from "./view";
+import { termsOf } from "./view";
 
 export function estimateHeight({ role, size }: Entry) {
   const text = 23 * Math.ceil(size / 80);
@@ -25,11 +27,11 @@ interface Props {
   entry: Entry;
   /** Answers are a command's output, not Markdown. */
   plain: boolean;
-  /** The message, of this step's, that a search led to. */
-  found?: string;
+  /** Set if a search led to one of this step's messages. */
+  match?: Match;
 }
 
-export const StepView = memo(function StepView({ sessionId, entry, plain, found }: Props) {
+export const StepView = memo(function StepView({ sessionId, entry, plain, match }: Props) {
   const { data: step, error } = useQuery({
     queryKey: ["step", sessionId, entry],
     queryFn: () => call("step", entry),
@@ -39,11 +41,12 @@ export const StepView = memo(function StepView({ sessionId, entry, plain, found 
   });
   const element = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    if (!found || !step || !element.current) return;
+    if (!match || !step || !element.current) return;
     // The command may have the words too, but the hit is in what it printed.
-    const output = found === step.outcome?.id ? element.current.querySelector<HTMLElement>("[data-output]") : null;
-    return highlight(output ?? element.current, searchedTerms());
-  }, [found, step]);
+    const output =
+      match.messageId === step.outcome?.id ? element.current.querySelector<HTMLElement>("[data-output]") : null;
+    return highlight(output ?? element.current, termsOf(match.query));
+  }, [match, step]);
   if (error) return <p className="py-1.25 text-bad">{messageOf(error)}</p>;
   if (!step) return <div aria-busy style={{ height: estimateHeight(entry) }} />;
   return (
@@ -54,32 +57,42 @@ export const StepView = memo(function StepView({ sessionId, entry, plain, found 
         </p>
       )}
       <div className={step.message.undone ? "opacity-70" : ""}>
-        <Content step={step} plain={plain} open={!!found} />
+        <Content step={step} plain={plain} match={match} />
       </div>
     </div>
   );
 });
 
-const searchedTerms = () => termsOf(useView.getState().text);
-
-function Content({ step, plain, open }: { step: Step; plain: boolean; open: boolean }) {
-  const { role, kind, text, code = "", fix = "" } = step.message;
-  const shorten = (text: string) => excerpt(text, open ? searchedTerms() : []);
+function Content({ step, plain, match }: { step: Step; plain: boolean; match?: Match }) {
+  const { role, kind, text, code = "", fix = "", todos } = step.message;
+  const open = !!match;
+  const shorten = (text: string) => excerpt(text, termsOf(match?.query ?? ""));
+  // A list that was refused, or whose result a search has found, is shown as the call that it was.
+  const needsResult = !!step.outcome && (!!step.outcome.failed || step.outcome.id === match?.messageId);
+  if (todos && !needsResult) return <Todos items={todos} compact={false} open={open} />;
   if (role === "tool") return <ToolCard data={toolOf(step)} open={open} shorten={shorten} />;
   if (kind === "error") return <ErrorCard data={{ code, message: text, fix }} />;
   if (role === "system") return <NoticeLine data={{ code, message: shorten(text) }} />;
   if (role === "user") {
+    const words = withoutMarks(text, step.images?.length ?? 0);
     return (
       <div className="flex flex-col items-end gap-1.5 py-2 pl-12">
         {step.images?.map((image, index) => (
           <Picture key={index} image={dataUrl(image)} />
         ))}
-        <Prompt text={shorten(text)} />
+        {words && <Prompt text={shorten(words)} />}
       </div>
     );
   }
   if (plain) return <CodeBlock code={text} language="stdout" shorten={shorten} />;
   return role === "reasoning" ? <Reasoning text={shorten(text)} open={open} /> : <Markdown text={shorten(text)} />;
+}
+
+/** Takes out what stands in the text for the images that are shown. */
+function withoutMarks(text: string, images: number) {
+  const lines = text.split("\n");
+  const words = lines.filter((line) => line !== "[image]");
+  return lines.length - words.length <= images ? words.join("\n") : text;
 }
 
 /** A result may have no call, where its source had lost its start. */

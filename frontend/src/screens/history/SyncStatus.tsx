@@ -1,12 +1,30 @@
 import { useQuery } from "@tanstack/react-query";
+import { History } from "lucide-react";
 import { call } from "../../api/bridge";
-import { Spinner } from "../../components/states";
+import { Empty, Spinner } from "../../components/states";
 import { useRuntimeName } from "../../shell/startup";
+
+const useSyncState = () => useQuery({ queryKey: ["sync"], queryFn: () => call("syncState", null) }).data;
+
+/** Also holds before the first import has reported anything. */
+export function useIsImporting() {
+  const state = useSyncState();
+  return state?.version === 0 || !!state?.progress;
+}
+
+/** Stands in for a screen that would wrongly say that there is nothing. */
+export function Importing() {
+  return (
+    <Empty icon={History} title="Reading your agents’ sessions">
+      The newest appear first.
+    </Empty>
+  );
+}
 
 /** Shows a long import, or why it failed. */
 export function SyncStatus() {
   const runtimeName = useRuntimeName();
-  const { progress, problem } = useQuery({ queryKey: ["sync"], queryFn: () => call("syncState", null) }).data ?? {};
+  const { progress, problem } = useSyncState() ?? {};
   if (problem) {
     return (
       <p role="alert" title={problem} className="max-w-md truncate text-xs text-bad">

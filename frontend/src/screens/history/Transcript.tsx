@@ -6,6 +6,7 @@ import { Empty } from "../../components/states";
 import { formatCount } from "../../format";
 import { goBack } from "../../shell/memory";
 import { useStartup } from "../../shell/startup";
+import type { Match } from "./FindBar";
 import { Prompts } from "./Prompts";
 import { holds, promptsOf, rowsOf, type Row } from "./rows";
 import { estimateHeight, StepView } from "./StepView";
@@ -13,18 +14,26 @@ import { estimateHeight, StepView } from "./StepView";
 interface Props {
   session: Session;
   entries: Entry[];
-  /** The message to open at. */
-  target?: string;
+  /** What a search has found, which is brought into view. */
+  match?: Match;
 }
 
 /** Draws the steps that are in view, each of which is fetched when it gets there. */
-export function Transcript({ session, entries, target }: Props) {
+export function Transcript({ session, entries, match }: Props) {
   const plain = useStartup().runtimes.find(({ id }) => id === session.runtime)?.capabilities.modelSelection === false;
-  const [open, setOpen] = useState(() => new Set([entries.find((entry) => holds(entry, target))?.subagent ?? ""]));
+  const matched = useMemo(() => entries.find((entry) => holds(entry, match?.messageId)), [entries, match]);
+  const [toggled, setToggled] = useState<Record<string, boolean>>({});
+  const [shownMatch, setShownMatch] = useState<Match>();
+  const [activeKey, setActiveKey] = useState<string>();
+  if (matched && match !== shownMatch) {
+    setShownMatch(match);
+    setActiveKey(matched.id);
+    if (matched.subagent) setToggled({ ...toggled, [matched.subagent]: true });
+  }
+  const open = useMemo(() => new Set(Object.keys(toggled).filter((subagent) => toggled[subagent])), [toggled]);
   const rows = useMemo(() => rowsOf(entries, open), [entries, open]);
   const prompts = useMemo(() => promptsOf(rows), [rows]);
   const lastInherited = useMemo(() => rows.findLastIndex((row) => "entry" in row && row.entry.inherited), [rows]);
-  const [activeKey, setActiveKey] = useState(() => entries.find((entry) => holds(entry, target))?.id);
   const active = useMemo(() => rows.findIndex(({ key }) => key === activeKey), [rows, activeKey]);
 
   const scroller = useRef<HTMLDivElement>(null);
@@ -45,10 +54,10 @@ export function Transcript({ session, entries, target }: Props) {
     list.scrollToIndex(index, { align });
   };
   const arrive = useEffectEvent(() => {
-    scroller.current?.focus();
+    if (!document.activeElement?.closest("[role=search]")) scroller.current?.focus();
     go(active);
   });
-  useEffect(() => arrive(), []);
+  useEffect(() => arrive(), [shownMatch]);
 
   const { startIndex: top = 0, endIndex: bottom = 0 } = list.range ?? {};
   const here = top <= active && active <= bottom ? active : top;
@@ -75,8 +84,7 @@ export function Transcript({ session, entries, target }: Props) {
     return () => window.removeEventListener("keydown", listener);
   }, []);
 
-  const toggle = (subagent: string) =>
-    setOpen(new Set(open.has(subagent) ? [...open].filter((other) => other !== subagent) : [...open, subagent]));
+  const toggle = (subagent: string) => setToggled({ ...toggled, [subagent]: !toggled[subagent] });
 
   if (rows.length === 0) return <Empty icon={MessageSquare} title="This session has no messages" />;
   return (
@@ -106,7 +114,7 @@ export function Transcript({ session, entries, target }: Props) {
                     sessionId={session.id}
                     entry={row.entry}
                     plain={plain}
-                    found={holds(row.entry, target) ? target : undefined}
+                    match={row.entry === matched ? match : undefined}
                   />
                 )}
                 {index === lastInherited && (

@@ -10,7 +10,9 @@ export const periods = [
   { value: "", label: "Any time" },
   { value: "today", label: "Today" },
   { value: "yesterday", label: "Yesterday" },
-  ...[7, 30, 90].map((days) => ({ value: `last ${days} days`, label: `Last ${days} days` })),
+  ...[7, 30, 90, 365].map((days) => ({ value: `last ${days} days`, label: `Last ${days} days` })),
+  { value: "this month", label: "This month" },
+  { value: "last month", label: "Last month" },
 ];
 
 export const periodText = ({ since = "", until = "" }: Scope) => (since === until ? since : `${since}..${until}`);

@@ -4,17 +4,24 @@
 import { create } from "zustand";
 import type { Role, Scope } from "../../api/types";
 
+export type Order = "newest" | "relevance";
+
 interface View {
   text: string;
   role: Role | "";
   scope: Scope;
+  order: Order;
+  /** What is looked for in a transcript, while its find bar is open. */
+  find?: { sessionId: string; text: string };
   /** The row that Enter opens. */
   active: number;
 }
 
-export const useView = create<View>(() => ({ text: "", role: "", scope: {}, active: 0 }));
+export const useView = create<View>(() => ({ text: "", role: "", scope: {}, order: "newest", active: 0 }));
 
 export const narrow = (change: Partial<View>) => useView.setState({ ...change, active: 0 });
+
+export const findIn = (sessionId: string, text: string) => useView.setState({ find: { sessionId, text } });
 
 /** The words and phrases of a query. */
 export const termsOf = (text: string) =>

@@ -1,69 +1,89 @@
-import { useState } from "react";
-import type { UsageRow } from "../../api/types";
-import { dayName, type Day } from "./days";
-
-export interface Series {
-  name: string;
-  colour: string;
-  of: (row: UsageRow) => number;
-}
+import { useEffect, useRef, type RefObject } from "react";
+import { Bar, BarChart, CartesianGrid, Tooltip, useActiveTooltipLabel, XAxis, YAxis } from "recharts";
+import { nameOf, tickOf, type Stretch, type Unit } from "./stretches";
+import { Swatch, tickLook, Tip, type Series } from "./Tip";
 
 interface Props {
   title: string;
-  days: Day[];
+  unit: Unit;
+  stretches: Stretch[];
   series: Series[];
-  /** Words a day's figure. */
-  format: (row: UsageRow) => string;
-  onPick: (day: string) => void;
+  formatTick: (value: number) => string;
+  onPick: (key: string) => void;
 }
 
-/** A bar for each day, with its series stacked. Each bar is a button. */
-export function Chart({ title, days, series, format, onPick }: Props) {
-  const [pointed, setPointed] = useState<UsageRow>();
-  const sum = (row?: UsageRow) => series.reduce((total, { of }) => total + (row ? of(row) : 0), 0);
-  const peak = Math.max(...days.map(({ row }) => sum(row)));
-  const peakDay = days.find(({ row }) => sum(row) === peak)?.row;
+/** A bar for each day, week or month, with its series stacked. The arrow keys point at one, and Enter picks it. */
+export function Chart({ title, unit, stretches, series, formatTick, onPick }: Props) {
+  const pointed = useRef<string>(undefined);
+  const rowOf = (key: unknown) => stretches.find((stretch) => stretch.key === key)?.row;
+  const pick = (key: unknown) => {
+    const row = rowOf(key);
+    if (row) onPick(row.key);
+  };
   return (
-    <figure aria-label={title} className="min-w-0 rounded-lg border p-3">
-      <figcaption className="flex justify-between gap-2 whitespace-nowrap">
-        <span className="font-medium">{title}</span>
-        <span className="truncate text-xs text-muted tabular-nums">
-          {pointed ? `${dayName(pointed.key)}: ${format(pointed)}` : peak > 0 && peakDay && `Peak: ${format(peakDay)}`}
-        </span>
-      </figcaption>
-      <div className="mt-2 flex h-36 justify-center border-b" onMouseLeave={() => setPointed(undefined)}>
-        {days.map(({ key, row }) => (
-          <button
-            key={key}
-            type="button"
-            disabled={!row}
-            aria-label={`${dayName(key)}: ${row ? format(row) : "no usage"}`}
-            className="flex max-w-14 min-w-0 flex-1 flex-col items-center justify-end enabled:hover:bg-hover"
-            onMouseEnter={() => setPointed(row)}
-            onFocus={() => setPointed(row)}
-            onClick={() => onPick(key)}
-          >
-            {row &&
-              series.map(({ name, colour, of }) => (
-                <span
-                  key={name}
-                  className={`w-4/5 ${colour}`}
-                  style={{ height: `${(100 * of(row)) / (peak || 1)}%` }}
-                />
-              ))}
-          </button>
+    <figure
+      aria-label={title}
+      className="min-w-0 rounded-lg border p-3"
+      onKeyDownCapture={(event) => {
+        if (event.key !== "Enter") return;
+        event.preventDefault(); // Or it would press the button that the dialog gives the focus to.
+        pick(pointed.current);
+      }}
+    >
+      <figcaption className="mb-2 font-medium">{title}</figcaption>
+      <BarChart
+        responsive
+        aria-label={title}
+        className="h-44 w-full"
+        data={stretches}
+        margin={{ top: 6, right: 4 }}
+        onClick={({ activeLabel }) => pick(activeLabel)}
+      >
+        <CartesianGrid vertical={false} stroke="var(--color-line)" />
+        <XAxis
+          dataKey="key"
+          height={24}
+          minTickGap={24}
+          stroke="var(--color-line-strong)"
+          tick={tickLook}
+          tickFormatter={(key: string) => tickOf(key, unit)}
+        />
+        <YAxis width={52} axisLine={false} tickLine={false} tick={tickLook} tickFormatter={formatTick} />
+        <Tooltip
+          isAnimationActive={false}
+          cursor={{ fill: "var(--color-hover)" }}
+          content={({ label }) =>
+            label && <Tip title={nameOf(String(label), unit)} row={rowOf(label)} series={series} />
+          }
+        />
+        {series.map(({ name, colour, of }) => (
+          <Bar
+            key={name}
+            stackId="all"
+            dataKey={({ row }: Stretch) => (row ? of(row) : 0)}
+            fill={colour}
+            maxBarSize={44}
+            isAnimationActive={false}
+          />
         ))}
-      </div>
-      <div className="mt-1 flex text-xs text-muted *:flex-1 *:only:text-center *:nth-2:text-right">
-        {[...new Set([days.at(0), days.at(-1)])].map((day) => day && <span key={day.key}>{dayName(day.key)}</span>)}
-      </div>
+        <Pointer keyRef={pointed} />
+      </BarChart>
       <ul className="mt-1 flex flex-wrap gap-x-3 text-xs text-muted">
         {series.map(({ name, colour }) => (
           <li key={name} className="flex items-center gap-1.5">
-            <span className={`size-2 rounded-xs ${colour}`} /> {name}
+            <Swatch colour={colour} /> {name}
           </li>
         ))}
       </ul>
     </figure>
   );
+}
+
+/** Notes the bar that is pointed at, which only a child of the chart can ask for. */
+function Pointer({ keyRef }: { keyRef: RefObject<string | undefined> }) {
+  const label = useActiveTooltipLabel();
+  useEffect(() => {
+    keyRef.current = label?.toString();
+  }, [label, keyRef]);
+  return null;
 }

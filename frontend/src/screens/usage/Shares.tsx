@@ -6,11 +6,13 @@ interface Props {
   rows: UsageRow[];
   nameOf: (row: UsageRow) => string;
   onPick: (row: UsageRow) => void;
+  /** What the bars show. By default, tokens. */
+  measure?: (row: UsageRow) => number;
 }
 
-/** Lists rows, the largest first, each with a bar for its tokens. */
-export function Shares({ rows, nameOf, onPick }: Props) {
-  const most = rows[0] ? tokensOf(rows[0]) : 0;
+/** Lists rows, the largest first, each with a bar. */
+export function Shares({ rows, nameOf, onPick, measure = tokensOf }: Props) {
+  const most = rows[0] ? measure(rows[0]) : 0;
   return (
     <ul className="min-h-0 overflow-y-auto">
       {rows.map((row) => (
@@ -30,7 +32,7 @@ export function Shares({ rows, nameOf, onPick }: Props) {
             </span>
             <span
               className="mt-1 block h-1 rounded-full bg-accent/50"
-              style={{ width: `${(100 * tokensOf(row)) / (most || 1)}%` }}
+              style={{ width: `${(100 * measure(row)) / (most || 1)}%` }}
             />
           </button>
         </li>

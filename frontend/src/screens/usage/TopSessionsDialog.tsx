@@ -7,7 +7,7 @@ import { formatCount, formatSpent, tokensOf } from "../../format";
 import { navigate } from "../../shell/memory";
 import { Shares } from "./Shares";
 
-/** One day, model, project or runtime. */
+/** One day, week, month, model, project or runtime. */
 export interface Slice {
   by: string;
   key: string;

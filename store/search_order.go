@@ -1,0 +1,111 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store/internal/grams"
+)
+
+// MostRanked is how many of the newest hits a search by relevance chooses from, unless its
+// limit is higher. Without it, a common word would read the whole history.
+const MostRanked = 10_000
+
+// roleWeights put what was said before what tools printed.
+var roleWeights = map[runtimes.Role]float64{runtimes.RoleUser: 3, runtimes.RoleAssistant: 2}
+
+// scanned returns the search for the hits that this one chooses from.
+func (s Search) scanned() Search {
+	if s.ByRelevance {
+		s.PerSession = 0
+		if s.Limit > 0 {
+			s.Limit = max(s.Limit, MostRanked)
+		}
+	}
+	return s
+}
+
+// choose ranks and cuts hits that have their usual order.
+func (s Search) choose(hits []Hit) (chosen []Hit, more bool) {
+	if s.ByRelevance {
+		rank(hits, grams.Parse(s.Text))
+	}
+	hits = fewPerSession(hits, s.PerSession)
+	if s.Limit > 0 && len(hits) > s.Limit {
+		return hits[:s.Limit], true
+	}
+	return hits, false
+}
+
+// rank sorts the best hits first. A session's title counts as a prompt, and lifts its other hits.
+func rank(hits []Hit, query grams.Query) {
+	title := grams.Matcher{Query: query}
+	for i := range hits {
+		hit := &hits[i]
+		titleMatches := title.Match([]byte(hit.Title))
+		switch {
+		case hit.isName:
+			hit.score = math.Inf(1)
+		case hit.InTitle:
+			hit.score = title.Score() * roleWeights[runtimes.RoleUser]
+		case titleMatches:
+			hit.score *= 1.5
+		}
+		hit.score *= cmp.Or(roleWeights[hit.Role], 1)
+		if hit.Undone {
+			hit.score /= 2
+		}
+	}
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.score, a.score) })
+}
+
+// fewPerSession keeps the first hits of each session, or with a limit of 0 all. It may be
+// called again with more hits.
+func fewPerSession(hits []Hit, limit int) []Hit {
+	if limit <= 0 {
+		return hits
+	}
+	kept := hits[:0]
+	places := map[string][]int{}
+	for _, hit := range hits {
+		own := places[hit.SessionID]
+		if len(own) == limit {
+			kept[own[limit-1]].MoreInSession = true
+			continue
+		}
+		hit.MoreInSession = hit.MoreInSession && len(own) == limit-1
+		places[hit.SessionID] = append(own, len(kept))
+		kept = append(kept, hit)
+	}
+	return kept
+}
+
+// searchSession looks through all that a session shows, also what it inherits, in its order.
+func (s *Store) searchSession(ctx context.Context, search Search) (Hits, error) {
+	session, err := s.Session(ctx, search.Session)
+	if err != nil {
+		return Hits{}, err
+	}
+	messages, err := s.Conversation(ctx, session.ID)
+	matcher := grams.Matcher{Query: grams.Parse(search.Text)}
+	hits := []Hit{}
+	for _, m := range messages {
+		text := []byte(m.Text)
+		isWanted := (search.Role == "" || search.Role == m.Role) && search.span().has(m.Timestamp.UnixMilli())
+		if !isWanted || !matcher.Match(text) {
+			continue
+		}
+		hit := Hit{
+			SessionID: session.ID, MessageID: m.ID, Role: m.Role, Timestamp: m.Timestamp, Undone: m.Undone,
+			Runtime: session.Runtime, Title: session.Title, Dir: session.Dir, score: matcher.Score(),
+		}
+		hit.Snippet, hit.Marks = matcher.Snippet(text)
+		hits = append(hits, hit)
+	}
+	var found Hits
+	found.Hits, found.More = search.choose(hits)
+	return found, err
+}
