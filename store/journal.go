@@ -9,6 +9,7 @@ import (
 
 	"github.com/paddock-app/paddock/internal/handoff"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // Begin implements [runtimes.Journal].
@@ -100,6 +101,9 @@ func (l *runLog) addRun(w *script, start runtimes.RunStart) {
 func titleOf(prompt string) string {
 	const length = 80
 	words := strings.Fields(strings.ToValidUTF8(prompt[:min(len(prompt), 4096)], ""))
+	for len(words) > 1 && words[0] == transcript.ImageMark {
+		words = words[1:]
+	}
 	title := []rune(strings.Join(words, " "))
 	if len(title) > length {
 		return string(title[:length-1]) + "…"

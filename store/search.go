@@ -94,11 +94,14 @@ type searcher struct {
 	hits []Hit
 	// span narrows once there are enough hits: nothing older can count.
 	span span
+	// crowded has, for each session that has more hits than it may, the time of its last one.
+	crowded map[string]int64
 }
 
 // Search looks in titles, prompts, answers, reasoning, commands and tool output.
 func (s *Store) Search(ctx context.Context, search Search) (Hits, error) {
 	x := &searcher{Search: search.scanned(), query: grams.Parse(search.Text), span: search.span(), hits: []Hit{}}
+	x.crowded = map[string]int64{}
 	if x.query.Empty() {
 		return Hits{Hits: x.hits}, nil
 	}
@@ -175,8 +178,9 @@ func (x *searcher) searchBlocks(ctx context.Context, db querier) error {
 	var newest int64
 	wanted := x.wanted()
 	return each(ctx, db, c.fields(&c.session.source, &c.first, &newest, &c.data), func() bool {
-		c := c
-		x.start(c)
+		if !x.isCrowdedOut(c.session.SessionID, newest) {
+			x.start(c)
+		}
 		return newest >= x.wanted().from
 	}, `SELECT `+candidateColumns+`, coalesce(source, 0), first, newest,
 		(SELECT data FROM block_data WHERE block = b.key)
@@ -234,10 +238,23 @@ func (x *searcher) check(c candidate) (err error) {
 func (x *searcher) trim() {
 	x.sort()
 	x.hits = fewPerSession(x.hits, x.PerSession)
+	for _, hit := range x.hits {
+		if hit.MoreInSession {
+			x.crowded[hit.SessionID] = hit.Timestamp.UnixMilli()
+		}
+	}
 	if len(x.hits) > x.Limit {
 		x.hits = x.hits[:x.Limit+1] // One more tells that there are more.
 		x.span.from = x.hits[x.Limit].Timestamp.UnixMilli()
 	}
+}
+
+// isCrowdedOut reports whether a session has enough hits that are newer than a time.
+func (x *searcher) isCrowdedOut(sessionID string, at int64) bool {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	last, isCrowded := x.crowded[sessionID]
+	return isCrowded && at < last
 }
 
 func (x *searcher) wanted() span {

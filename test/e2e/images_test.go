@@ -25,7 +25,7 @@ func TestImagesAndFailuresAreImportedFromEachAgentsOwnTranscript(t *testing.T) {
 			t.Parallel()
 			m := machine.New(t)
 			m.Files(t, map[string]string{"project/dot.png": picture.String()})
-			m.Run(t, "run", agent, "--permission-mode", "bypass", "--image", "dot.png", "[[sh exit 3]]")
+			m.Run(t, "run", agent, "--on-permission", "allow", "--image", "dot.png", "[[sh exit 3]]")
 			type use struct{ Calls, Failures int }
 			ran := machine.Decode[[]use](t, m.Run(t, "usage", "--tools", "--json"))
 			require.Len(t, ran, 1)

@@ -40,7 +40,7 @@ func TestHitsAreGroupedRankedAndFoundInTheirTranscript(t *testing.T) {
 	w.write("Text to find", webdriver.Enter).sees("1 of 5").write("Text to find", "z").sees("No match")
 	w.write("Text to find", escapeKey).lacks("[role=search]").press("\ue011") // Home.
 	w.shows(`[role=log] img[src^="data:image/png"]`).sees("1 of 2 done", "Dig").audited("transcript-image-todos")
-	require.NotContains(t, w.text(), "[image]")
+	w.holds(`!document.querySelector("[role=log]").innerText.includes("[image]") && document.querySelector("h1").innerText === "Plant this"`)
 	w.presses("ctrl+f").write("Text to find", "nothing here").sees("1 of 5")
 }
 
@@ -79,6 +79,6 @@ func TestUsageHasChartsAndABudget(t *testing.T) {
 	w.click("Months").sees("Tokens by month").audited("usage-small")
 	w.click("Time").write("Type a day, or Jan 1..Jan 31", "2020-01"+webdriver.Enter).sees("No usage in this time").audited("usage-empty")
 	w.click("New chat").sees("claude was not found")
-	require.Contains(t, w.Try(t, "run", "shell", "true").Stderr, "over your budget")
+	require.Contains(t, w.Try(t, "run", "bash", "true").Stderr, "over your budget")
 	w.click("Runtime").click("Shell").sees("is over your budget")
 }

@@ -102,7 +102,7 @@ func TestFindReadAndTendASession(t *testing.T) {
 	})
 	w.click("More").click("Rename").write("Title", "Pool size"+webdriver.Enter).inView("nav li", "Pool size")
 	w.click("Star").shows(`[aria-label="Remove the star"]`).click("Back to History").sees("1 message")
-	w.write("Search", escapeKey+"the to").sees("The newest 100 messages").screenshot("search").click("Find more").sees("The newest 400 messages")
+	w.write("Search", escapeKey+"the to").sees("Find the rest").screenshot("search")
 	w.write("Search", escapeKey).click("Only starred").sees("1 session\n")
 
 	require.NoError(t, os.RemoveAll(filepath.Join(w.Home, ".claude/projects/shop")))
@@ -179,6 +179,7 @@ func TestLongListsAndTranscriptsAreWalkedByKeyboard(t *testing.T) {
 	built.ReleaseOnly(t)
 	const few = `document.querySelectorAll("main *").length < 2000`
 	w := longHistory(t, 1500).click("History").sees("1,500 sessions")
+	w.write("Search", "e").sees("The newest 100 messages").click("Find more").sees("The newest 400 messages").write("Search", escapeKey).sees("1,500 sessions")
 	w.write("Search", downKey+downKey).shows(`[aria-current][aria-posinset="3"] button`)
 	w.script(`document.querySelector("[aria-label=Sessions]").parentElement.focus()`).press(endKey)
 	w.inView(`[aria-current][aria-posinset="1500"]`, "$").holds(few)

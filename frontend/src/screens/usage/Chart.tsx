@@ -51,7 +51,7 @@ export function Chart({ title, unit, stretches, series, formatTick, onPick }: Pr
         <YAxis width={52} axisLine={false} tickLine={false} tick={tickLook} tickFormatter={formatTick} />
         <Tooltip
           isAnimationActive={false}
-          cursor={{ fill: "var(--color-hover)" }}
+          cursor={{ fill: "var(--color-hover)", stroke: "none" }}
           content={({ label }) =>
             label && <Tip title={nameOf(String(label), unit)} row={rowOf(label)} series={series} />
           }

@@ -19,8 +19,10 @@ interface Props {
 
 const units: Record<Unit, string> = { day: "Days", week: "Weeks", month: "Months" };
 
-const formatDollars = (usd: number) =>
-  `$${usd.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 })}`;
+function formatDollars(usd: number) {
+  if (Number.isInteger(usd)) return `$${usd.toLocaleString("en", { notation: "compact", maximumFractionDigits: 1 })}`;
+  return `$${usd.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 5 })}`;
+}
 
 export function Charts({ report, onPick }: Props) {
   const [chosen, setChosen] = useState<Unit>();

@@ -27,7 +27,7 @@ export function Totals({ report: { total, previous } }: { report: Overview }) {
     counted("Tokens", tokensOf),
     counted("Output", (spend) => spend.outputTokens),
     {
-      name: "Input read from the cache",
+      name: "Input from cache",
       value: percent(cacheShare(total)),
       note: before && tokensOf(before) > 0 ? `${percent(cacheShare(before))} in the period before` : undefined,
     },
