@@ -41,7 +41,7 @@ func expectFindings(t *testing.T, m *machine.Machine, status int, want string, a
 func TestDoctorOnAHealthyMachine(t *testing.T) {
 	m := machine.New(t) // Not in parallel: four CLIs start at once.
 	m.StartKeyring(t)
-	expectFindings(t, m, 0, "aider/not-on-path acp/not-on-path")
+	expectFindings(t, m, 0, "copilot/not-on-path qwen/not-on-path kilo/not-on-path kimi/not-on-path pi/not-on-path aider/not-on-path acp/not-on-path")
 	require.Regexp(t, `Version +\d+\.\d+\.\d+`, m.Run(t, "-d", "claude-code"))
 	require.Empty(t, m.Model.Requests())
 
