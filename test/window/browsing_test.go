@@ -58,14 +58,14 @@ func TestUsageHasChartsAndABudget(t *testing.T) {
 		lines = strings.ReplaceAll(lines, `"input_tokens":900`, `"input_tokens":10000,"cache_read_input_tokens":30000`)
 		w.writeSession(fmt.Sprint("s", day), fmt.Sprint("/work/project-", day%3), "claude-sonnet-4-6", lines)
 	}
-	w.open().resize(1500, 1300).withAxe().click("Usage").sees("75%", "on the period before", "Task of day", "100.0%", "in the last year")
-	w.click("Budget").write("US dollars", "ten"+webdriver.Enter).sees("is not an amount")
+	w.open().withAxe().sees("Welcome to Paddock").resize(1500, 1300).click("Usage").sees("75%", "on the period before", "Task of day", "100.0%", "in the last year")
+	w.screenshot("usage-overview").click("Budget").write("US dollars", "ten"+webdriver.Enter).sees("is not an amount")
 	w.write("US dollars", erase+"$0.25"+webdriver.Enter).sees("is over your budget of $0.25")
 	point := func(selector string) {
 		var at []int
 		require.NoError(t, w.page.Script(&at, `const box = document.querySelector(arguments[0]).getBoundingClientRect();
 			return [box.x + box.width / 2, box.y + box.height / 2].map(Math.round)`, selector))
-		w.xdotool("mousemove", fmt.Sprint(at[0]), fmt.Sprint(at[1]))
+		w.xdotool("mousemove", "--window", w.main(), fmt.Sprint(at[0]), fmt.Sprint(at[1]))
 	}
 	point(`figure[aria-label="Tokens by day"] svg`)
 	w.inView("figure [role=status]", "Cache read").audited("usage-charts")
