@@ -127,6 +127,7 @@ bench-window: desktop e2e-window
 
 bench-history: $(AGENTS) test/bench/peers/node_modules/.package-lock.json e2e-window
 	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench History -benchtime 3x -timeout 1h ./test/bench
+	go test -run '^$$' -bench Snapshots -benchtime 3x ./app/internal/history/blame
 	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench HistoryScreens -benchtime 3x ./test/window
 	go test -run '^$$' -bench OneMoreMessage -benchtime 9x ./store
 

@@ -41,6 +41,8 @@ type Edit struct {
 	source           int64
 	place            int
 	callID, subagent string
+	// prompt is set if it lies in the call's block.
+	prompt *Message
 	// answered is set once the call's result has been found, and failed if that is a failure.
 	answered, failed bool
 }
@@ -161,6 +163,7 @@ func (x *editFinder) read(block editBlock) (err error) {
 	defer scratches.Put(s)
 	s.raw, err = pack.Inflate(s.raw, block.data)
 	var found []Edit
+	var prompt *Message
 	for i, record := range pack.Records(s.raw) {
 		switch {
 		case block.source == 0:
@@ -168,11 +171,15 @@ func (x *editFinder) read(block editBlock) (err error) {
 			defer x.mu.Unlock()
 			x.inRuns[record.ID()] = block.Author
 			return nil
+		case record.Kind() == transcript.Prompt:
+			if m := record.Message(); m.Subagent == "" {
+				prompt = new(messageOf(importedID(block.source, block.first+i), m))
+			}
 		case record.Kind() == transcript.ToolResult && slices.ContainsFunc(found, isOpen):
 			noteOutcome(found, messageOf("", record.Message()))
 		case mayEdit(record) && !record.Undone() && x.mayPick(record):
 			call := messageOf(importedID(block.source, block.first+i), record.Message())
-			template := Edit{Author: block.Author, source: block.source, place: block.first + i}
+			template := Edit{Author: block.Author, source: block.source, place: block.first + i, prompt: prompt}
 			found = append(found, x.editsIn(call, template)...)
 		}
 	}

@@ -32,6 +32,9 @@ func (s *Store) PromptOf(ctx context.Context, edit Edit) (prompt Message, err er
 		return s.recordedPrompt(ctx, `SELECT max(key) FROM messages WHERE run = (SELECT key FROM runs WHERE id = ?)
 			AND role = 'user' AND parent_id = '' AND at <= ?`, edit.RunID, edit.At.UnixMilli())
 	}
+	if edit.prompt != nil {
+		return *edit.prompt, nil
+	}
 	where := clause{sql: `session = ? AND kinds & ?`, args: []any{edit.key, 1 << transcript.Prompt}}
 	isEarlier := func(m Message) bool { return placeIn(m.ID) < edit.place }
 	if edit.subagent == "" {

@@ -41,6 +41,29 @@ func TestEditsAreMatched(t *testing.T) {
 	p.expect("a.go", "", "", "~one", "~two", "~one", "")
 }
 
+func TestALongTurnSpansBlocks(t *testing.T) {
+	p := newProject(t)
+	long := strings.Repeat("output ", 20_000)
+	c := p.chat("earlier").ask("one").call("Bash", object{"command": "make"}, long, false)
+	c.call("Write", object{"file_path": "a.go", "content": "written()\n"}, long, false)
+	c.call("Edit", p.editInput("a.go", "written()", "written()\nfailed()"), long, true).ask("later")
+	p.Write(files{"a.go": "written()\nfailed()\n"})
+	p.expect("a.go", "~one", "")
+}
+
+func TestAidersAnswersAreMatched(t *testing.T) {
+	p := newProject(t)
+	turn := func(prompt, line, outcome string) string {
+		return "#### " + prompt + "  \n\na.go\n```go\n<<<<<<< SEARCH\nstart()\n=======\nstart()\n" + line + "\n>>>>>>> REPLACE\n```\n\n> " + outcome + "  \n\n"
+	}
+	p.Write(files{
+		".aider.chat.history.md": "# aider chat started at 2026-03-01 12:00:00\n\n" +
+			turn("one", "applied()", "Applied edit to a.go") + turn("two", "refused()", "The LLM did not conform to the edit format."),
+		"a.go": "start()\napplied()\nrefused()\n",
+	})
+	p.expect("a.go", "", "~one", "")
+}
+
 func TestWhatWasNotWrittenIsNotCredited(t *testing.T) {
 	p := newProject(t)
 	p.Write(files{"a.go": "start()\n", "web/a.go": "start()\n"})

@@ -185,6 +185,7 @@ func (p project) editing(name, before, after string) func(*runtimes.Turn) {
 
 func (p project) sync() {
 	all := store.Sources{Agents: sources.All(), Homes: transcript.Homes{Environ: transcript.HomeAt(p.home).Environ}}
+	all.Projects = []string{p.Dir}
 	_, err := p.store.Import(p.t.Context(), all, nil)
 	require.NoError(p.t, err)
 	require.NoError(p.t, p.store.Index(p.t.Context(), nil))
