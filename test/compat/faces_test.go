@@ -43,7 +43,7 @@ func TestCommandsAndFlagsOnlyGrow(t *testing.T) {
 				}
 			}
 		}
-		if strings.Contains(help, "Available Commands:") {
+		if strings.Contains(help, " [command]") {
 			for _, sub := range commandLine.FindAllStringSubmatch(m.Run(t, slices.Concat([]string{"__complete"}, words, []string{""})...), -1) {
 				walk(append(slices.Clone(words), sub[1])...)
 			}

@@ -128,15 +128,24 @@ With no command, it opens the window if that is installed.`,
 	root.Flags().BoolVarP(&examine, "doctor", "d", false, `short for "paddock doctor", and takes its flags`)
 	afterD.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 	root.Flags().AddFlagSet(afterD)
-	root.AddCommand(c.run(), c.chat(), c.ps(), c.attach(), c.answer(), c.send(), c.stop(), c.keeper())
-	root.AddCommand(c.worktrees())
-	root.AddCommand(c.doctor(), c.install(), c.login(), c.inspect(), c.lookUp(), c.runtimes())
-	root.AddCommand(c.diff(), c.undo(), c.redo())
-	root.AddCommand(c.compare(), c.replay(), c.comparisons(), c.comparisonOwner())
-	root.AddCommand(c.history(), c.blame(), c.usage(), c.quota(), c.prices())
-	root.AddCommand(c.keys(), c.accounts(), c.agents(), c.projects(), c.config(), c.trust())
-	root.AddCommand(c.grants(), c.transform(), c.transforms(), c.apis(), c.tools(), c.mcp(), c.serve())
+	root.AddCommand(c.keeper(), c.lookUp(), c.comparisonOwner()) // These are hidden.
+	addSection(root, "Run agents", c.run(), c.chat(), c.ps(), c.attach(), c.answer(), c.send(), c.stop())
+	addSection(root, "Review and compare their work",
+		c.diff(), c.undo(), c.redo(), c.worktrees(), c.compare(), c.replay(), c.comparisons())
+	addSection(root, "History and cost", c.history(), c.blame(), c.usage(), c.quota(), c.prices())
+	addSection(root, "Set up", c.doctor(), c.install(), c.login(), c.inspect(), c.runtimes(),
+		c.keys(), c.accounts(), c.agents(), c.projects(), c.config(), c.trust(), c.grants())
+	addSection(root, "Tools and servers", c.apis(), c.tools(), c.mcp(), c.serve(), c.transform(), c.transforms())
 	return root
+}
+
+// addSection adds commands under a heading of the help.
+func addSection(root *cobra.Command, heading string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: heading, Title: heading + ":"})
+	for _, command := range commands {
+		command.GroupID = heading
+	}
+	root.AddCommand(commands...)
 }
 
 // group returns a command that only holds others.
