@@ -73,7 +73,7 @@ func TestDoctorSaysWhatIsWrong(t *testing.T) {
 
 	m.Files(t, map[string]string{"damaged/paddock.db": "this is not a database, whatever its name says"})
 	m.Env = append(m.Env, "PADDOCK_HOME="+filepath.Join(m.Home, "damaged"), "PATH="+m.Dir, "CODEX_BIN=/nowhere")
-	expectFindings(t, m, 1, "claude/not-on-path codex/override-invalid paddock/store-unusable paddock/keyring-missing paddock/git-missing", "claude", "codex", "paddock")
+	expectFindings(t, m, 1, "claude/not-on-path codex/override-invalid paddock/store-unusable paddock/keyring-missing paddock/git-missing paddock/not-on-path", "claude", "codex", "paddock")
 }
 
 func TestAnOlderInstallFirstOnPathIsPointedOutAndCanBePinned(t *testing.T) {

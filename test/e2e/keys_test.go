@@ -31,10 +31,13 @@ func unsetEnv(m *machine.Machine, name string) {
 	m.Env = slices.DeleteFunc(m.Env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
 }
 
-// ownFiles returns all that Paddock has written.
+// ownFiles returns all that Paddock has written, but for snapshots' copies of the user's files.
 func ownFiles(t *testing.T, m *machine.Machine) (content string) {
 	for _, dir := range []string{".local/share/paddock", ".cache/paddock"} {
 		require.NoError(t, filepath.WalkDir(filepath.Join(m.Home, dir), func(path string, _ fs.DirEntry, _ error) error {
+			if strings.HasSuffix(path, "/snapshots/stores") {
+				return fs.SkipDir
+			}
 			data, _ := os.ReadFile(path)
 			content += string(data)
 			return nil
