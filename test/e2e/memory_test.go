@@ -191,14 +191,19 @@ func remembered(t *testing.T, m *machine.Machine) {
 
 func TestRealAgentsReadTheHistory(t *testing.T) {
 	const prompt = "Recall the quokka"
+	// An agent writes its transcript a moment late, so the asking session gets a turn before that.
+	firstTurn := map[string][]string{
+		"claude": {"-p", "A quokka of my own"}, "codex": {"exec", "--skip-git-repo-check", "A quokka of my own"},
+	}
 	for agent, byItself := range map[string][]string{
 		"claude": {
-			"-p", prompt, "--allowedTools", "mcp__past",
+			"-p", prompt, "--continue", "--allowedTools", "mcp__past",
 			"--mcp-config", fmt.Sprintf(`{"mcpServers":{"past":{"command":%q,"args":["mcp","--history"]}}}`, machine.Paddock),
 		},
 		"codex": {
-			"exec", "--skip-git-repo-check", "--sandbox", "read-only", prompt,
+			"exec", "--skip-git-repo-check", "--sandbox", "read-only",
 			"-c", fmt.Sprintf(`mcp_servers.past={command=%q,args=["mcp","--history"],required=true}`, machine.Paddock),
+			"resume", "--last", prompt,
 		},
 	} {
 		t.Run(agent+" in a run", func(t *testing.T) {
@@ -210,8 +215,10 @@ func TestRealAgentsReadTheHistory(t *testing.T) {
 		t.Run(agent+" by itself", func(t *testing.T) {
 			t.Parallel()
 			m := withPast(t, machine.New(t, remembering(agent, "past")))
-			output, err := m.Command(filepath.Join(m.Bin, agent), byItself...).CombinedOutput()
-			require.NoError(t, err, "%s", output)
+			for _, args := range [][]string{firstTurn[agent], byItself} {
+				output, err := m.Command(filepath.Join(m.Bin, agent), args...).CombinedOutput()
+				require.NoError(t, err, "%s", output)
+			}
 			remembered(t, m)
 			require.Len(t, list(t, m, "history", "list", "--no-sync"), 3, "its own session was imported while it asked")
 		})
