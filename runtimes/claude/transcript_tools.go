@@ -62,7 +62,7 @@ func readInside(folder, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer root.Close() //nolint:errcheck // It was only read.
+	defer root.Close()
 	if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() {
 		return "", err
 	}
