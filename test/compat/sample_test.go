@@ -52,6 +52,7 @@ func storeEverything(t *testing.T, m *machine.Machine) {
 	for _, args := range [][]string{
 		{"keys", "link", "SHORT_KEY", "codex"},
 		{"config", "set", "timeout", "5m"},
+		{"accounts", "add", "work", "--runtime", "claude"},
 		{"transforms", "add", "trim", "trim.js"},
 		{"projects", "add", "shop", m.Dir, "--env", "NODE_ENV=test"},
 		{"apis", "add", "stable", "stable.yaml", "--base-url", stable.URL, "--auth", machine.StableAuth, "--header", "X-Yard=north", "--tag", "horses"},
@@ -68,6 +69,10 @@ func storeEverything(t *testing.T, m *machine.Machine) {
 	id := strings.TrimSpace(m.Run(t, "run", "bash", "--detach", "--name", "Left waiting", "sleep 300"))
 	m.Run(t, "send", id, "echo queued")
 	m.Run(t, "stop", id)
+	m.EndKeepers()
+
+	m.Commit(t, map[string]string{"project/a.txt": "a\n"})
+	m.Run(t, "compare", "bash,bash", "echo b >a.txt", "--check", "grep b a.txt")
 	m.EndKeepers()
 
 	transcripts := corpus.New(m.Home)
@@ -102,6 +107,7 @@ func makeSample(t *testing.T, dir string) {
 	commands := []string{
 		"keys list", "config get timeout", "trust list", "projects list", "agents list", "transforms list", "transforms show trim", "apis show stable", "tools list stable",
 		"history list", "history search 数据", "history search überlauf", "history search the --limit 3", "usage --by day", "usage --by model",
+		"accounts list", "comparisons list --all",
 	}
 	for _, session := range machine.Decode[[]machine.Object](t, m.Run(t, "history", "list", "--json")) {
 		commands = append(commands, fmt.Sprint("history show ", session["id"]))
