@@ -6,7 +6,7 @@ import { examineAgain, queryClient } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { CopyButton } from "../../components/CopyButton";
 import { Screen } from "../../components/Screen";
-import { Loading } from "../../components/states";
+import { Loading, Unready } from "../../components/states";
 import { SyncStatus } from "../history/SyncStatus";
 import { Card } from "./Card";
 import { healths, isUrgent } from "./health";
@@ -14,9 +14,10 @@ import { Installable, Welcome } from "./Installable";
 import { LiveRuns } from "./LiveRuns";
 import { LocalModels } from "./LocalModels";
 import { Parts } from "./Parts";
-import { keyOf, useFindings, type Finding } from "./subjects";
+import { keyOf, useFindings, useSubjects, type Finding } from "./subjects";
 
 export function DoctorScreen() {
+  const subjects = useSubjects();
   const findings = useFindings() ?? [];
   const again = useMutation({
     mutationFn: () =>
@@ -38,7 +39,7 @@ export function DoctorScreen() {
   );
   return (
     <Screen title="Doctor" aside={aside}>
-      {findings.length > 0 && <Dashboard findings={findings} />}
+      {subjects.data ? <Dashboard findings={findings} /> : <Unready query={subjects} failure="The checks can’t run" />}
     </Screen>
   );
 }

@@ -8,10 +8,10 @@ import { useStartup } from "../../shell/startup";
 import type { Who } from "./fixes/open";
 import { healthOf, type Health } from "./health";
 
-const useSubjects = () => useQuery({ queryKey: ["saved", "subjects"], queryFn: () => call("subjects", null) }).data;
+export const useSubjects = () => useQuery({ queryKey: ["saved", "subjects"], queryFn: () => call("subjects", null) });
 
 export const useSubject = ({ id, account }: Who) =>
-  useSubjects()?.find((subject) => subject.id === id && subject.account === account);
+  useSubjects().data?.find((subject) => subject.id === id && subject.account === account);
 
 export const keyOf = ({ id, account }: Who) => `${id}/${account}`;
 
@@ -35,7 +35,7 @@ export function useFindings(): Finding[] | undefined {
     return runtime?.needsConfig && runtime.capabilities.permissions && runtime.capabilities.workspace;
   };
   // An agent that is only what its config names has nothing to check here.
-  const subjects = useSubjects()?.filter(({ id }) => !isConfigOnly(id));
+  const subjects = useSubjects().data?.filter(({ id }) => !isConfigOnly(id));
   const queries = useQueries({ queries: (subjects ?? []).map(({ id, account }) => reportQuery(id, "", account)) });
   const last = useMemory((memory) => memory["doctor.reports"]);
   const findings = subjects?.map((subject, index): Finding => {
