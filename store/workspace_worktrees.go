@@ -8,7 +8,8 @@ import (
 	"github.com/paddock-app/paddock/internal/datadir"
 )
 
-const worktreesFolder = "worktrees"
+// WorktreesFolder is the name of the data folder's folder of worktrees.
+const WorktreesFolder = "worktrees"
 
 // WorktreesRootFile holds the path of a repository's main checkout. It lies beside the worktrees
 // that Paddock made of that repository.
@@ -20,7 +21,7 @@ func WorktreesDir() string {
 	if resolved, err := filepath.EvalSymlinks(data); err == nil {
 		data = resolved
 	}
-	return filepath.Join(data, worktreesFolder)
+	return filepath.Join(data, WorktreesFolder)
 }
 
 // A WorktreePlace is a folder in a worktree that Paddock made.
@@ -33,7 +34,7 @@ type WorktreePlace struct {
 
 // WorktreeAt goes by a resolved folder's path, so it also knows a worktree that has been removed.
 func WorktreeAt(dir string) (_ WorktreePlace, found bool) {
-	if !strings.Contains(dir, worktreesFolder) {
+	if !strings.Contains(dir, WorktreesFolder) {
 		return WorktreePlace{}, false
 	}
 	all := WorktreesDir()

@@ -45,6 +45,12 @@ func run(step string) error {
 		return editPath("Environment", filepath.Dir(self), without)
 	case "delete-keys":
 		return keyring.DeleteAll("paddock")
+	case "delete-data":
+		localAppData, err := os.UserCacheDir()
+		if err != nil {
+			return err
+		}
+		return deleteData(filepath.Join(localAppData, "Paddock"))
 	default:
 		return fmt.Errorf("there is no step %q", step)
 	}

@@ -179,7 +179,10 @@ Section /o "un.Delete my data and keys too" Purge
   ${If} $0 != 0
     !insertmacro Warn "Some keys were not deleted. In the Credential Manager, their names start with $\"paddock:$\"."
   ${EndIf}
-  RMDir /r "$LOCALAPPDATA\Paddock"
+  !insertmacro Step delete-data
+  ${If} $0 != 0
+    !insertmacro Warn "Some files in $LOCALAPPDATA\Paddock could not be deleted."
+  ${EndIf}
 SectionEnd
 
 ; Files go by name, since the folder may hold others.
