@@ -98,7 +98,8 @@ func TestTheSidebarPutsWhatNeedsYouFirst(t *testing.T) {
 
 	const archive = `document.querySelector('nav [aria-label="blog"] li:last-child [aria-label="Archive"]').click()`
 	w.script(archive).lists("blog", build, "Publish the draft").screenshot("sidebar-archived")
-	w.click("Undo").lists("blog", build, "Publish the draft", "echo Check the links")
+	w.script(`document.querySelector("nav [role=status] button").click()`)
+	w.lists("blog", build, "Publish the draft", "echo Check the links")
 	w.script(archive).lists("blog", build, "Publish the draft")
 	w.restart(syscall.SIGTERM).titled("Publish the draft").lists("blog", build, "Publish the draft")
 	w.shows(`nav [aria-label="blog"] li:first-child [aria-label="Unread"]`)

@@ -174,7 +174,7 @@ func TestUndoStaysInItsFolderAndSaysWhatItLeaves(t *testing.T) {
 	require.Equal(t, head, repository.Git("rev-parse", "HEAD"))
 	for _, want := range []string{
 		"(ignored): web/out/x", "(outside the folder): " + repository.Path("api/a"), "to " + head[:7] + ". Commits",
-		"may have made some of these changes: " + other.id, "may be changes of yours: web/b.",
+		`may have made some of these changes: "Go on" (` + other.id[:8], "may be changes of yours: web/b.",
 	} {
 		require.Contains(t, strings.Join(done.Warnings, "\n"), want)
 	}

@@ -72,6 +72,15 @@ func shortCommit(hash string) string {
 	return hash[:min(len(hash), 7)]
 }
 
+// namesOf returns the start of each session's title, with that of its id.
+func (c Changes) namesOf(ctx context.Context, sessionIDs []string) (names []string) {
+	for _, id := range sessionIDs {
+		session, _ := c.store.Session(ctx, id) // The id is enough.
+		names = append(names, fmt.Sprintf("%.40q (%.8s)", session.Title, id))
+	}
+	return names
+}
+
 func (c Changes) whoElse(ctx context.Context, run Run, diff snapshots.Diff) (warnings []string) {
 	others, _ := c.store.RunsDuring(ctx, run.ID) // A warning is not worth failing for.
 	var sessions []string
@@ -82,7 +91,7 @@ func (c Changes) whoElse(ctx context.Context, run Run, diff snapshots.Diff) (war
 	}
 	if len(sessions) > 0 {
 		const format = "Another session ran in this folder during run %d, and may have made some of these changes: %s."
-		warnings = append(warnings, fmt.Sprintf(format, run.Number, some(sessions)))
+		warnings = append(warnings, fmt.Sprintf(format, run.Number, some(c.namesOf(ctx, sessions))))
 	}
 	if run.Interrupted {
 		const format = "Run %d was interrupted, and its changes were recorded later. Some of them may be yours."
