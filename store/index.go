@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -141,35 +142,44 @@ func (s *Store) assignSlots(ctx context.Context) (segments [][]placement, _ erro
 	return segments, err
 }
 
+// buildSegments writes one round of segments while it builds the next.
 func (s *Store) buildSegments(ctx context.Context, segments [][]placement, progress func(Progress)) error {
+	writer, writing := errgroup.WithContext(ctx)
+	writer.SetLimit(1)
 	done := 0
 	for round := range slices.Chunk(segments, 6) {
-		filters := make([]*grams.Segment, len(round))
-		var builders errgroup.Group
-		builders.SetLimit(pack.Workers())
-		for i, places := range round {
-			build := func() (err error) {
-				filters[i], err = s.buildSegment(ctx, places)
-				return err
+		filters, err := s.buildRound(writing, round)
+		if err != nil {
+			return cmp.Or(writer.Wait(), err)
+		}
+		writer.Go(func() error {
+			err := s.change(writing, indexing, func(w *script) {
+				for i, places := range round {
+					writeSegment(w, filters[i], places)
+				}
+			})
+			done += len(round)
+			if err == nil && progress != nil && done < len(segments) {
+				progress(Progress{Done: done, Total: len(segments)})
 			}
-			builders.Go(func() error { return transcript.Safely(build) })
-		}
-		if err := builders.Wait(); err != nil {
 			return err
-		}
-		if err := s.change(ctx, indexing, func(w *script) {
-			for i, places := range round {
-				writeSegment(w, filters[i], places)
-			}
-		}); err != nil {
-			return err
-		}
-		done += len(round)
-		if progress != nil && done < len(segments) {
-			progress(Progress{Done: done, Total: len(segments)})
-		}
+		})
 	}
-	return nil
+	return writer.Wait()
+}
+
+func (s *Store) buildRound(ctx context.Context, round [][]placement) ([]*grams.Segment, error) {
+	filters := make([]*grams.Segment, len(round))
+	var builders errgroup.Group
+	builders.SetLimit(pack.Workers())
+	for i, places := range round {
+		build := func() (err error) {
+			filters[i], err = s.buildSegment(ctx, places)
+			return err
+		}
+		builders.Go(func() error { return transcript.Safely(build) })
+	}
+	return filters, builders.Wait()
 }
 
 func (s *Store) buildSegment(ctx context.Context, places []placement) (*grams.Segment, error) {

@@ -8,9 +8,6 @@ import (
 	"github.com/paddock-app/paddock/internal/datadir"
 )
 
-// WorktreesFolder is the name of the data folder's folder of worktrees.
-const WorktreesFolder = "worktrees"
-
 // WorktreesRootFile holds the path of a repository's main checkout. It lies beside the worktrees
 // that Paddock made of that repository.
 const WorktreesRootFile = ".root"
@@ -21,7 +18,7 @@ func WorktreesDir() string {
 	if resolved, err := filepath.EvalSymlinks(data); err == nil {
 		data = resolved
 	}
-	return filepath.Join(data, WorktreesFolder)
+	return filepath.Join(data, datadir.Worktrees)
 }
 
 // A WorktreePlace is a folder in a worktree that Paddock made.
@@ -34,7 +31,7 @@ type WorktreePlace struct {
 
 // WorktreeAt goes by a resolved folder's path, so it also knows a worktree that has been removed.
 func WorktreeAt(dir string) (_ WorktreePlace, found bool) {
-	if !strings.Contains(dir, WorktreesFolder) {
+	if !strings.Contains(dir, datadir.Worktrees) {
 		return WorktreePlace{}, false
 	}
 	all := WorktreesDir()

@@ -52,3 +52,6 @@ func folder(env []string) string {
 		return ""
 	}
 }
+
+// Worktrees names the folder, in the data folder, that holds the worktrees.
+const Worktrees = "worktrees"

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/paddock-app/paddock/store"
+	"github.com/paddock-app/paddock/internal/datadir"
 )
 
 // deleteData leaves the worktrees, which hold the user's own work. It follows no link or junction.
@@ -16,7 +16,7 @@ func deleteData(dir string) error {
 		return nil
 	}
 	for _, entry := range entries {
-		if entry.Name() != store.WorktreesFolder {
+		if entry.Name() != datadir.Worktrees {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
 		}
 	}

@@ -7,10 +7,7 @@
 // The folding, the grams, the hash and the sizes are part of the store's format.
 package grams
 
-import (
-	"encoding/binary"
-	"unicode/utf8"
-)
+import "unicode/utf8"
 
 const (
 	// Slots is how many a segment has.
@@ -68,33 +65,6 @@ func eachGram(text []byte, visit func(Gram)) {
 func (g Gram) word(segment int) uint64 {
 	mixed := uint64(g) ^ uint64(segment)<<8 //nolint:gosec // It is not negative.
 	return ((mixed ^ mixed>>29) * 0x9e3779b97f4a7c15 >> 32) * (Pages * wordsPerPage) >> 32
-}
-
-// A Segment is the filter of 64 slots. It starts empty.
-type Segment struct {
-	// Number is its place among the segments.
-	Number int
-
-	words  [Pages * wordsPerPage]uint64
-	buffer []byte
-}
-
-// Add notes a text in a slot.
-func (s *Segment) Add(slot int, text []byte) {
-	s.buffer = fold(s.buffer, text)
-	bit := uint64(1) << slot
-	eachGram(s.buffer, func(g Gram) { s.words[g.word(s.Number)] |= bit })
-}
-
-// Page returns one page, merged with an earlier form of it if there is one.
-func (s *Segment) Page(n int, earlier []byte) []byte {
-	page := make([]byte, pageSize)
-	copy(page, earlier)
-	for i, word := range s.words[n*wordsPerPage:][:wordsPerPage] {
-		at := page[i*WordSize:]
-		binary.LittleEndian.PutUint64(at, word|binary.LittleEndian.Uint64(at))
-	}
-	return page
 }
 
 // A Probe is a place in a segment. The word there is little-endian, and a slot can match

@@ -33,8 +33,8 @@ func (m Mark) In(segment int) Probe {
 func (s *Segment) Mark(slot int, mark Mark) {
 	probe := mark.In(s.Number)
 	first := probe.Page*wordsPerPage + probe.Offset/WordSize
-	for i := range markBits {
-		s.words[first+i] |= 1 << slot
+	for word := first; word < first+markBits; word++ {
+		s.bits[slot][word/64] |= 1 << (word % 64)
 	}
 }
 
