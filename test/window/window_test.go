@@ -70,7 +70,7 @@ func (w *window) freePort() int {
 
 func (w *window) open() *window {
 	// The launcher notes the pid, so that a test can signal the window.
-	launcher := w.Program(w, "launch", `echo $$ > "$HOME/pid"; exec env LD_PRELOAD=`+automation+` "$@" `+program)
+	launcher := w.Program(w, "launch", `echo $$ > "$HOME/pid"; exec env LD_PRELOAD=`+automation+` "$@" `+program+` 2>>"$HOME/stderr"`)
 	if inChromium {
 		return w.openInChromium(launcher)
 	}
@@ -119,7 +119,8 @@ func (w *window) until(what string, condition func() bool) {
 	for deadline := time.Now().Add(45 * time.Second); !condition(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			w.screenshot("failed-" + filepath.Base(w.Name()))
-			w.Fatalf("still waiting for %s; the window says:\n%s", what, w.text())
+			printed, _ := os.ReadFile(filepath.Join(w.Home, "stderr"))
+			w.Fatalf("still waiting for %s; the window says:\n%s\nIt printed:\n%.4000s", what, w.text(), printed)
 		}
 	}
 }
