@@ -122,6 +122,8 @@ func TestSourcesAreChosenInTheWindow(t *testing.T) {
 	w.click("Codex").sees(fmt.Sprintf("Paddock still keeps %d sessions from Codex", other.Sessions/3)).screenshot("sources")
 	w.click("Delete from Paddock").sees("The agents still have all of them")
 	w.click(fmt.Sprint("Delete ", other.Sessions/3)).sees(fmt.Sprint(other.Sessions+1-other.Sessions/3, " sessions"))
+	// Claude Code's row had that number before, so wait for the old total to go too.
+	w.holds(fmt.Sprintf(`!document.body.innerText.includes("%d sessions")`, other.Sessions+1)).lacks("[role=dialog] [role=status]")
 	w.click("Codex").sees(fmt.Sprint(other.Sessions+1, " sessions"))
 	w.write("Excluded folders", "/home/dev"+webdriver.Enter).click("Delete from Paddock")
 	w.click(fmt.Sprint("Delete ", other.Sessions+1)).lacks("[role=dialog] [role=status]").click("Done").sees("No sessions yet")
