@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/paddock-app/paddock/app/internal/plural"
 	"github.com/paddock-app/paddock/app/internal/workspace/snapshots"
 	"github.com/paddock-app/paddock/runtimes"
 )
@@ -156,18 +156,9 @@ func noteSkipped(observed runtimes.Observed, skipped []snapshots.Skipped) {
 		}
 	}
 	if len(names) > 0 {
-		message := "Changes to these files can't be undone: " + some(names) + "."
+		message := "Changes to these files can't be undone: " + plural.List(names) + "."
 		observed.Notify(runtimes.Notice{Code: NoticeSkipped, Message: message})
 	}
-}
-
-// some lists the first few names.
-func some(names []string) string {
-	const most = 10
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
 
 // filesChanged lists absolute paths: what differs, and what edit tools wrote unseen.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/paddock-app/paddock/app/internal/plural"
 	"github.com/paddock-app/paddock/app/internal/workspace/snapshots"
 )
 
@@ -132,7 +133,7 @@ func (all steps) note() string {
 			verb = "restored"
 		}
 		if len(names) > 0 {
-			lines = append(lines, fmt.Sprintf("The user %s %s. That changed %s.", verb, s.Label, some(names)))
+			lines = append(lines, fmt.Sprintf("The user %s %s. That changed %s.", verb, s.Label, plural.List(names)))
 		}
 	}
 	if len(lines) == 0 {

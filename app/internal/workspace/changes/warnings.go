@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/paddock-app/paddock/app/internal/plural"
 	"github.com/paddock-app/paddock/app/internal/workspace/snapshots"
 )
 
@@ -36,11 +37,11 @@ func (c Changes) whatStays(run Run, diff snapshots.Diff) (warnings []string) {
 	outside, edited := c.unseenEdits(run)
 	warnings = DescribeSkipped("Not taken back", slices.Concat(edited, diff.Skipped))
 	if len(outside) > 0 {
-		warnings = append(warnings, fmt.Sprintf("Not taken back (outside the folder): %s.", some(outside)))
+		warnings = append(warnings, fmt.Sprintf("Not taken back (outside the folder): %s.", plural.List(outside)))
 	}
 	if movedIn := slices.Sorted(maps.Keys(run.movedIn())); len(movedIn) > 0 {
 		const format = "Not deleted (moved here from an ignored path or from outside, so it may be the only copy): %s."
-		warnings = append(warnings, fmt.Sprintf(format, some(movedIn)))
+		warnings = append(warnings, fmt.Sprintf(format, plural.List(movedIn)))
 	}
 	if before, after := run.Before.Head, run.After.Head; before != after {
 		const format = "Run %d moved HEAD from %s to %s. Commits and branches stay: only the working files go back."
@@ -60,7 +61,7 @@ func DescribeSkipped(lead string, files []snapshots.Skipped) (sentences []string
 		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
-		sentences = append(sentences, fmt.Sprintf("%s (%s): %s.", lead, reason, some(byReason[reason])))
+		sentences = append(sentences, fmt.Sprintf("%s (%s): %s.", lead, reason, plural.List(byReason[reason])))
 	}
 	return sentences
 }
@@ -91,7 +92,7 @@ func (c Changes) whoElse(ctx context.Context, run Run, diff snapshots.Diff) (war
 	}
 	if len(sessions) > 0 {
 		const format = "Another session ran in this folder during run %d, and may have made some of these changes: %s."
-		warnings = append(warnings, fmt.Sprintf(format, run.Number, some(c.namesOf(ctx, sessions))))
+		warnings = append(warnings, fmt.Sprintf(format, run.Number, plural.List(c.namesOf(ctx, sessions))))
 	}
 	if run.Interrupted {
 		const format = "Run %d was interrupted, and its changes were recorded later. Some of them may be yours."
@@ -108,7 +109,7 @@ func (c Changes) whoElse(ctx context.Context, run Run, diff snapshots.Diff) (war
 		if run.notes.RanCommands {
 			format = "Changed by a command of run %d, or by you while it ran: %s."
 		}
-		warnings = append(warnings, fmt.Sprintf(format, run.Number, some(unexplained)))
+		warnings = append(warnings, fmt.Sprintf(format, run.Number, plural.List(unexplained)))
 	}
 	return warnings
 }

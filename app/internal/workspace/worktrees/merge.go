@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/paddock-app/paddock/app/internal/plural"
 )
 
 // Merged is what a merge did, or would do.
@@ -40,15 +42,7 @@ func (e *ConflictError) Error() string {
 	case e.Uncommitted:
 		what = "conflicts with the files in your checkout"
 	}
-	return fmt.Sprintf("nothing was merged, because the worktree %s %s: %s", e.Name, what, listSome(e.Files))
-}
-
-func listSome(paths []string) string {
-	const most = 10
-	if len(paths) <= most {
-		return strings.Join(paths, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(paths[:most], ", "), len(paths)-most)
+	return fmt.Sprintf("nothing was merged, because the worktree %s %s: %s", e.Name, what, plural.List(e.Files))
 }
 
 // A plan is a merge that has been worked out, and has no conflict.

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/paddock-app/paddock/app/internal/plural"
 )
 
 // Restore brings back the worktree of this name that was removed last, at its old path.
@@ -60,7 +62,7 @@ func (r *repository) restore(ctx context.Context, record *record) (notes []strin
 		return nil, err
 	}
 	if len(record.Dropped) > 0 {
-		notes = append(notes, "These were not kept, so install or build them again: "+listSome(record.Dropped))
+		notes = append(notes, "These were not kept, so install or build them again: "+plural.List(record.Dropped))
 		record.SetUp = false
 	}
 	if err := record.enter(restoring); err != nil {
