@@ -1,7 +1,10 @@
-// Package wait gives up on work that can't be interrupted, such as reading a terminal.
+// Package wait lets a context end a pause, or work that can't be interrupted, such as reading a terminal.
 package wait
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // For returns what work returns or, if ctx ends first, its cause. The work then goes on unheard.
 func For[T any](ctx context.Context, work func() (T, error)) (T, error) {
@@ -17,5 +20,15 @@ func For[T any](ctx context.Context, work func() (T, error)) (T, error) {
 		return value, err
 	case <-ctx.Done():
 		return none, context.Cause(ctx)
+	}
+}
+
+// Sleep reports false if ctx ends first.
+func Sleep(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-time.After(duration):
+		return true
+	case <-ctx.Done():
+		return false
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/internal/lazyregexp"
+	"github.com/paddock-app/paddock/internal/wait"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -103,11 +104,11 @@ func (c *conversation) waitOutRateLimit(ctx context.Context) (retry bool) {
 	if !retry {
 		return false
 	}
-	wait := rateLimitWaits[c.rateLimits]
+	delay := rateLimitWaits[c.rateLimits]
 	c.rateLimits++
 	c.turn.Emit(agent.Retry(agentcli.Retry{
 		Status:  http.StatusTooManyRequests,
-		Attempt: c.rateLimits, Attempts: len(rateLimitWaits), Wait: wait,
+		Attempt: c.rateLimits, Attempts: len(rateLimitWaits), Wait: delay,
 	}))
-	return sleep(ctx, wait)
+	return wait.Sleep(ctx, delay)
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/internal/lazyregexp"
+	"github.com/paddock-app/paddock/internal/wait"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -60,18 +61,8 @@ func (s *server) resume(ctx context.Context, rpc *agentcli.RPC, params agentcli.
 				Fix:     "Close it there, or fork the session.",
 			}
 		}
-		if !sleep(ctx, 100*time.Millisecond) {
+		if !wait.Sleep(ctx, 100*time.Millisecond) {
 			return ctx.Err()
 		}
-	}
-}
-
-// sleep reports false if ctx ends first.
-func sleep(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/internal/capture"
 	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/internal/wait"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -50,7 +51,7 @@ func (a *announcer) watchRequest(entry Entry, watch *runs.Watch, event runtimes.
 	a.waiting.Go(func() {
 		pending, cancel := watch.WhilePending(a.ctx, event)
 		defer cancel()
-		if !sleep(pending, unanswered) {
+		if !wait.Sleep(pending, unanswered) {
 			return
 		}
 		if message, err := a.launcher.Announcement(a.ctx, entry.SessionID, "waits for an answer"); err == nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/internal/wait"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
@@ -119,7 +120,7 @@ func (c Comparisons) conduct(ctx context.Context, plan Plan, observer Observer) 
 
 // awaitStopRequest also returns when ctx ends.
 func (c Comparisons) awaitStopRequest(ctx context.Context, id string) {
-	for sleep(ctx, pollEvery) {
+	for wait.Sleep(ctx, pollEvery) {
 		requested, err := c.store.ComparisonStopRequested(ctx, id)
 		if err != nil {
 			slog.Debug("a comparison could not look for a stop", "error", err)
@@ -141,21 +142,11 @@ func (c Comparisons) Stop(ctx context.Context, ref string) (Comparison, error) {
 	}
 	patience, cancel := context.WithTimeout(ctx, stopTimeout)
 	defer cancel()
-	for sleep(patience, pollEvery) {
+	for wait.Sleep(patience, pollEvery) {
 		comparison, err = c.Get(ctx, comparison.ID)
 		if err != nil || comparison.Status != store.StatusRunning {
 			return comparison, err
 		}
 	}
 	return comparison, fmt.Errorf("the Paddock that runs the comparison %s has not stopped it yet", comparison.ID)
-}
-
-// sleep reports whether ctx has lasted.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
