@@ -106,10 +106,11 @@ func sameFile(a, b string) bool {
 // notInBackup picks the rows that a backup leaves out. The filter and the cursors are made
 // again by the next sync, and could tell of text that is no longer stored.
 var notInBackup = map[string]string{
-	"filter":        `true`,
-	"cursors":       `true`,
-	"process_trees": `true`,
-	"settings":      `name GLOB 'secrets.*'`,
+	"filter":          `true`,
+	"cursors":         `true`,
+	"process_trees":   `true`,
+	"machine_cursors": `true`,
+	"settings":        `name GLOB 'secrets.*'`,
 }
 
 // copyTo fills an empty temporary store, and checks it.
@@ -151,6 +152,8 @@ func forgetProgress(w *script) {
 	w.exec(`DELETE FROM main.cursors`)
 	w.exec(`DELETE FROM main.copies`)
 	w.exec(`DELETE FROM main.filter`)
+	w.exec(`DELETE FROM main.machine_cursors`)
+	w.exec(`UPDATE main.machine_histories SET digests = '[]'`)
 	w.exec(`UPDATE main.blocks SET slot = NULL`)
 	// An outdated source is read again in any case, and needs its size to tell whether it has
 	// changed. The checksum is that of the title before it was redacted.

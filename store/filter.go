@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/paddock-app/paddock/store/usage"
@@ -23,7 +25,9 @@ type Filter struct {
 	// Project is a folder's absolute path, which takes in the folders below it, or just
 	// its name. A session is in it if its root or its own folder is.
 	Project string
-	// Root keeps to the sessions of this machine that have exactly this root.
+	// Machine is a name in any letter case, or [ThisMachine]. It takes in the machine's other names.
+	Machine string
+	// Root keeps to the sessions that have exactly this root: on Machine, else on this machine.
 	Root string
 	// Agent is the name of a saved agent, and API that of a saved API, in any letter case.
 	Agent, API string
@@ -77,7 +81,16 @@ func (f Filter) clause() clause {
 	}
 	if f.Root != "" {
 		same := isFolder("s.root", f.Root)
-		c.and(`s.machine = '' AND `+same.sql, same.args...)
+		c.and(same.sql, same.args...)
+		f.Machine = cmp.Or(f.Machine, ThisMachine)
+	}
+	if strings.EqualFold(f.Machine, ThisMachine) {
+		c.and(`s.machine = ''`)
+	} else if f.Machine != "" {
+		name := anyCase(f.Machine)
+		c.and(`(s.machine GLOB ? OR s.machine IN (SELECT other.machine
+			FROM machine_histories named JOIN machine_histories other USING (identity)
+			WHERE named.machine GLOB ?))`, name, name)
 	}
 	if f.Agent != "" {
 		c.and(`s.id IN (SELECT session_id FROM picks WHERE agent GLOB ?)`, anyCase(f.Agent))

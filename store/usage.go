@@ -50,10 +50,10 @@ type usageReader struct {
 }
 
 // recordColumns are what a record has of the session s.
-const recordColumns = `s.key, s.id, s.runtime, s.account, s.root, iif(s.name = '', s.title, s.name)`
+const recordColumns = `s.key, s.id, s.runtime, s.account, s.machine, s.root, iif(s.name = '', s.title, s.name)`
 
 func recordFields(key *int64, r *usage.Record, more ...any) []any {
-	return append([]any{key, &r.SessionID, &r.Runtime, &r.Account, &r.Root, &r.Title}, more...)
+	return append([]any{key, &r.SessionID, &r.Runtime, &r.Account, &r.Machine, &r.Root, &r.Title}, more...)
 }
 
 func (r *usageReader) readRuns() error {

@@ -23,14 +23,18 @@ const (
 	ByProject Grouping = "project" // The session's root.
 	ByRuntime Grouping = "runtime"
 	ByAccount Grouping = "account" // By its name, across runtimes.
+	ByMachine Grouping = "machine"
 	BySession Grouping = "session"
 )
 
 // DefaultAccount is the key of the accounts that have no name.
 const DefaultAccount = "default"
 
+// ThisMachine is the key of the machine that has the store.
+const ThisMachine = "local"
+
 // Groupings lists them all.
-var Groupings = []Grouping{ByDay, ByWeek, ByMonth, ByModel, ByProject, ByRuntime, ByAccount, BySession}
+var Groupings = []Grouping{ByDay, ByWeek, ByMonth, ByModel, ByProject, ByRuntime, ByAccount, ByMachine, BySession}
 
 // keyOf returns the key of the row that a request belongs to.
 func (g Grouping) keyOf(session *Record, r request) string {
@@ -45,6 +49,8 @@ func (g Grouping) keyOf(session *Record, r request) string {
 		return session.Runtime
 	case ByAccount:
 		return cmp.Or(session.Account, DefaultAccount)
+	case ByMachine:
+		return cmp.Or(session.Machine, ThisMachine)
 	default:
 		return session.SessionID
 	}
@@ -118,7 +124,7 @@ func (r Report) SortByCost() {
 	slices.SortStableFunc(r.Rows, func(a, b Row) int { return cmp.Compare(b.Dollars(), a.Dollars()) })
 }
 
-// A Row is one day, week, month, model, project, runtime, account or session.
+// A Row is one day, week, month, model, project, runtime, account, machine or session.
 type Row struct {
 	Key string `json:"key"`
 	// Title is set for a session.

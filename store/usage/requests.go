@@ -14,7 +14,7 @@ import (
 
 // A Record is all that is stored of one session's usage.
 type Record struct {
-	SessionID, Runtime, Account, Root, Title string
+	SessionID, Runtime, Account, Machine, Root, Title string
 	// Runs are those that Paddock made.
 	Runs []*Run
 	// Imported has the usage in each of the session's transcripts.

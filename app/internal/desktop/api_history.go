@@ -15,6 +15,8 @@ import (
 // A Scope is what the filters of History and Usage choose. Times are as the command takes them.
 type Scope struct {
 	Runtime string `json:"runtime,omitempty"`
+	// Machine is a machine's name, or "local".
+	Machine string `json:"machine,omitempty"`
 	Project string `json:"project,omitempty"`
 	Since   string `json:"since,omitempty"`
 	Until   string `json:"until,omitempty"`
@@ -26,7 +28,7 @@ func (s Scope) filter(limit, offset int) (store.Filter, error) {
 	until, untilErr := timeparse.ParseTime(s.Until, time.Now(), true)
 	return store.Filter{
 		Runtime: s.Runtime, Project: s.Project, Since: since, Until: until, Starred: s.Starred,
-		Limit: limit, Offset: offset,
+		Machine: s.Machine, Limit: limit, Offset: offset,
 	}, errors.Join(sinceErr, untilErr)
 }
 
@@ -65,6 +67,11 @@ func (a *API) ListSessions(ctx context.Context, p struct {
 // SessionFolders lists the roots in which sessions have worked.
 func (a *API) SessionFolders(ctx context.Context, _ None) ([]string, error) {
 	return a.services.History.Roots(ctx)
+}
+
+// HistoryMachines lists the other machines that are saved, or that sessions have come from.
+func (a *API) HistoryMachines(ctx context.Context, _ None) ([]string, error) {
+	return a.services.History.Machines(ctx)
 }
 
 // Search finds messages.

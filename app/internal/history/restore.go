@@ -135,6 +135,8 @@ func (c *choice) admit(ctx context.Context, thing *store.Thing) bool {
 		return c.admitKey(ctx, thing)
 	case saved.KindSource: // Its glob could bring any file of this machine into the history.
 		return c.leaveOut("the history source %q", thing.Name)
+	case store.MachineKind: // Paddock would connect to it unasked.
+		return c.leaveOut("the machine %q", thing.Name)
 	case saved.KindAgent:
 		c.dropPermissions(thing)
 	case saved.KindProject:

@@ -88,6 +88,7 @@ type Overview struct {
 	Project  []usage.Row `json:"project"`
 	Runtime  []usage.Row `json:"runtime"`
 	Account  []usage.Row `json:"account"`
+	Machine  []usage.Row `json:"machine"`
 	// Session has the costliest.
 	Session []usage.Row `json:"session"`
 	// Calendar has the days of the last year, whatever the filter's time.
@@ -117,6 +118,7 @@ func (h History) Overview(ctx context.Context, filter store.Filter) (Overview, e
 		Project:  reports[usage.ByProject].Rows,
 		Runtime:  reports[usage.ByRuntime].Rows,
 		Account:  reports[usage.ByAccount].Rows,
+		Machine:  reports[usage.ByMachine].Rows,
 		Session:  sessions.Rows[:min(len(sessions.Rows), costliest)],
 		Calendar: tallies[1].Reports()[usage.ByDay].Rows,
 		Unknown:  unknown,

@@ -52,6 +52,7 @@ export interface Calls {
   forkChat: (params: { sessionId: string; runId: string; settings: ChatSettings; id?: string; text: string; images?: ImageFile[] }) => string;
   grants: (params: null) => Grant[];
   handOver: (params: { from: string; settings: ChatSettings; text: string }) => string;
+  historyMachines: (params: null) => string[];
   historySources: (params: null) => SourceReport;
   importAPI: (params: string) => OpenedAPI;
   importAgent: (params: null) => Definition | null;
@@ -64,7 +65,7 @@ export interface Calls {
   install: (params: { task: string; id: string; command: string }) => Report;
   keys: (params: null) => KeyInfo[];
   linkKey: (params: { name: string; runtime: string; linked: boolean }) => null;
-  listSessions: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; limit: number; offset: number }) => Session[];
+  listSessions: (params: { runtime?: string; machine?: string; project?: string; since?: string; until?: string; starred?: boolean; limit: number; offset: number }) => Session[];
   liveRuns: (params: null) => LiveRun[];
   localServers: (params: null) => LocalServer[];
   markRead: (params: string) => null;
@@ -126,7 +127,7 @@ export interface Calls {
   saveTransform: (params: { name: string; source: string; replace: boolean }) => null;
   savedAPIs: (params: null) => SavedAPI[];
   scoreboard: (params: string) => Score[];
-  search: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; text: string; role?: Role; limit: number; byRelevance?: boolean; perSession?: number }) => Hits;
+  search: (params: { runtime?: string; machine?: string; project?: string; since?: string; until?: string; starred?: boolean; text: string; role?: Role; limit: number; byRelevance?: boolean; perSession?: number }) => Hits;
   searchFiles: (params: { dir: string; query: string }) => string[];
   send: (params: { sessionId?: string; settings: ChatSettings; id?: string; text: string; images?: ImageFile[] }) => string;
   sendCode: (params: { task: string; code: string }) => null;
@@ -158,7 +159,7 @@ export interface Calls {
   taskProgress: (params: string) => TaskState;
   testKey: (params: string) => Check;
   toolUses: (params: Scope) => ToolUse[];
-  topSessions: (params: { runtime?: string; project?: string; since?: string; until?: string; starred?: boolean; by: string; key: string }) => TopSessions;
+  topSessions: (params: { runtime?: string; machine?: string; project?: string; since?: string; until?: string; starred?: boolean; by: string; key: string }) => TopSessions;
   transformExamples: (params: null) => Example[];
   transforms: (params: null) => TransformInfo[];
   trustFolder: (params: string) => null;
@@ -873,6 +874,7 @@ export interface Overview {
   project: UsageRow[];
   runtime: UsageRow[];
   account: UsageRow[];
+  machine: UsageRow[];
   session: UsageRow[];
   calendar: UsageRow[];
   unknown?: Unknown[];
@@ -1160,6 +1162,7 @@ export interface Scheme {
 
 export interface Scope {
   runtime?: string;
+  machine?: string;
   project?: string;
   since?: string;
   until?: string;
