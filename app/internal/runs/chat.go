@@ -184,15 +184,20 @@ func (c *chat) held(inputID string) (runtimes.UserInput, error) {
 
 // The methods below are called with mu held.
 
-// noteShown leaves out a run whose events come from its keeper.
+// noteShown leaves out a run whose events come from its keeper. A run that has ended is
+// shown from the store even if its link is still in the middle of it, as later ones are.
 func (c *chat) noteShown(runs []store.Run) {
 	c.shown, c.partial = map[string]bool{}, false
 	for _, run := range runs {
 		running := run.Status == store.StatusRunning
 		isLive := len(c.live) > 0 && c.live[0].RunID == run.ID
-		if !isLive && (!running || len(c.links) == 0) {
-			c.shown[run.ID] = true
-			c.partial = c.partial || running
+		if running && (isLive || len(c.links) > 0) {
+			continue
+		}
+		c.shown[run.ID] = true
+		c.partial = c.partial || running
+		if isLive {
+			c.live = nil
 		}
 	}
 }

@@ -61,6 +61,20 @@ func TestAnySnapshotAndTheUpdatesAfterItAddUpToTheWhole(t *testing.T) {
 	}
 }
 
+func TestTurnsStayInOrderWhileALinkIsBehind(t *testing.T) {
+	f := newUser(t).openFace("actor")
+	id := f.say("", "count 5")
+	firstTurn := f.awaitIdle(id).Events
+	f.say(id, "count 2")
+	f.awaitIdle(id)
+
+	chat := f.get(id)
+	chat.mu.Lock()
+	chat.live = firstTurn[:1] // All that the link has passed on so far.
+	chat.mu.Unlock()
+	require.Equal(t, counted(5)+counted(2), textOf(f.look(id).Events))
+}
+
 func TestAStopHoldsTheQueueAndARestartKeepsIt(t *testing.T) {
 	u := newUser(t)
 	f := u.openFace("actor")
