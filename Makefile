@@ -71,7 +71,7 @@ test-slow: $(AGENTS) e2e-window
 
 # The window with the hooks that a few tests need.
 e2e-window: cli $(PAGES) $(DRIVER)
-	@build/setup.sh go gtk webdriver
+	@build/setup.sh go gtk webdriver ssh
 	$(BUILD) -tags $(WINDOW),e2e -o build/bin/paddock-desktop-e2e .
 
 test-chromium: $(AGENTS) e2e-window
@@ -84,7 +84,7 @@ test-windows: guests
 
 # Wine's and Debian's folders are hidden, or goimports would follow their links to /.
 test-packages: package $(AGENTS) $(DRIVER)
-	@build/setup.sh webdriver wine package-tests
+	@build/setup.sh webdriver ssh wine package-tests
 	build/wine/prefix.sh build/tools/.wine/prefix
 	build/package/linux/debian-root.sh build/tools/.debian build/dist/*.deb
 	PADDOCK_TEST_ALL=1 PADDOCK_TEST_PACKAGES=1 go test -count=1 -timeout 30m ./test/packages

@@ -11,6 +11,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/desktop"
 	"github.com/paddock-app/paddock/app/internal/installer"
 	"github.com/paddock-app/paddock/app/internal/instance"
+	"github.com/paddock-app/paddock/app/internal/machines/link"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/sandbox/worker"
@@ -28,6 +29,9 @@ func Main() int {
 	}
 	if proc.EndTrees(os.Args[1:]) {
 		return 0
+	}
+	if status, ok := link.Askpass(os.Args[1:]); ok {
+		return status
 	}
 	if status, ok := installer.Step(os.Args[1:]); ok {
 		return status

@@ -102,6 +102,14 @@ for group in "$@"; do
 		need import imagemagick
 		install_missing
 		;;
+	ssh)
+		need ssh openssh-client
+		need /usr/sbin/sshd openssh-server
+		need zsh zsh
+		need fish fish
+		need tcsh tcsh
+		install_missing
+		;;
 	wine)
 		need x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64
 		need wine "wine wine64"

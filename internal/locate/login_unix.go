@@ -29,12 +29,13 @@ func LoginEnviron(ctx context.Context, env []string) []string {
 	// The fence tells the answer from whatever a profile prints. The shell is
 	// interactive, since that is where version managers set themselves up.
 	fence := rand.Text()
-	out, _ := proc.Capture(ctx, proc.Spec{
-		Path: shell,
-		Args: []string{"-i", "-l", "-c", "printf " + fence + "; /usr/bin/env -0; printf " + fence},
-		Dir:  proc.Home(env),
-		Env:  env,
-	})
+	command := "printf " + fence + "; /usr/bin/env -0; printf " + fence
+	spec := proc.Spec{Path: shell, Args: []string{"-i", "-l", "-c", command}, Dir: proc.Home(env), Env: env}
+	if strings.HasSuffix(shell, "csh") { // It takes -l only alone.
+		spec.Path = "/bin/sh"
+		spec.Args = []string{"-c", `echo "$1" | "$0" -l`, shell, command}
+	}
+	out, _ := proc.Capture(ctx, spec)
 	parts := strings.Split(out.Stdout, fence)
 	if len(parts) < 3 {
 		return nil

@@ -1,0 +1,195 @@
+package link
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// answering gives these answers in turn, and lists the questions.
+func (f *far) answering(answers ...string) *[]Question {
+	var asked []Question
+	f.options.Prompter = func(_ context.Context, q Question) (string, error) {
+		asked = append(asked, q)
+		if len(asked) > len(answers) {
+			return "", errors.New("the user closed the dialog")
+		}
+		return answers[len(asked)-1], nil
+	}
+	return &asked
+}
+
+func TestOnlyTheUserAcceptsAHostKey(t *testing.T) {
+	t.Parallel()
+	f := startFar(t)
+	f.ForgetHostKey(t)
+	f.fails(NeedsAnswer, "host key")
+	f.answering()
+	f.fails(NeedsAnswer)
+	f.answering("no")
+	f.fails(Denied, "did not accept")
+	known, err := os.ReadFile(f.KnownHosts)
+	require.NoError(t, err)
+	require.Empty(t, known)
+
+	asked := f.answering("yes")
+	f.connect()
+	f.connect()
+	require.Len(t, *asked, 1)
+	require.Equal(t, HostKey, (*asked)[0].Kind)
+	require.Contains(t, (*asked)[0].Text, "SHA256:")
+
+	f.ChangeHostKey(t)
+	f.fails(HostKeyChanged, f.KnownHosts+":1)")
+	require.Len(t, *asked, 1)
+}
+
+func TestAPassphraseIsAskedForOnceAndForgottenWhenItChanges(t *testing.T) {
+	t.Parallel()
+	const passphrase = `correct "horse" $battery`
+	f := startFar(t)
+	f.SetPassphrase(t, passphrase)
+	f.options.Memory = &Memory{}
+	f.fails(NeedsAnswer, "passphrase", "ssh-add")
+
+	asked := f.answering("wrong", passphrase)
+	f.connect()
+	require.Equal(t, []Kind{Passphrase, Passphrase}, []Kind{(*asked)[0].Kind, (*asked)[1].Kind})
+	f.options.Prompter = nil
+	f.connect()
+
+	require.NoError(t, exec.Command("ssh-keygen", "-p", "-a", "1", "-P", passphrase, "-N", "another", "-f", f.Key).Run())
+	f.fails(NeedsAnswer)
+	require.Empty(t, f.options.Memory.answers)
+
+	f.answering("")
+	f.fails(Denied, "Permission denied")
+}
+
+func TestTheUsersJumpHostAndKeyAgentApplyAndNothingIsForwarded(t *testing.T) {
+	t.Parallel()
+	f := startFar(t)
+	jump := startFar(t)
+	socketDir, err := os.MkdirTemp("", "agent") // t.TempDir is too long for a socket.
+	require.NoError(t, err)
+	defer os.RemoveAll(socketDir)
+	socket := filepath.Join(socketDir, "socket")
+	agent := exec.Command("ssh-agent", "-D", "-a", socket)
+	require.NoError(t, agent.Start())
+	defer func() { _, _ = agent.Process.Kill(), agent.Wait() }()
+	f.options.Environ = append(f.options.Environ, "SSH_AUTH_SOCK="+socket, "NEAR_KEY=secret")
+	require.Eventually(t, func() bool {
+		add := exec.Command("ssh-add", f.Key)
+		add.Env = f.options.Environ
+		return add.Run() == nil
+	}, time.Minute, 10*time.Millisecond)
+	f.SetPassphrase(t, "only the agent has the key")
+	jump.SetPassphrase(t, "for the jump")
+	taken, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer taken.Close()
+	f.configure(jump.Entry(t, "jump") + fmt.Sprintf(`Host far
+  ProxyJump jump
+  IdentityAgent SSH_AUTH_SOCK
+  RequestTTY force
+  RemoteCommand tmux attach
+  ExitOnForwardFailure yes
+  LocalForward %s %[1]s`, taken.Addr()))
+
+	asked := f.answering("for the jump")
+	conn := f.connect()
+	require.Len(t, *asked, 1)
+	require.Equal(t, 1, jump.Connections())
+	require.Equal(t, "[]", exchange(t, conn, "[$NEAR_KEY$SSH_AUTH_SOCK$SSH_ASKPASS$PADDOCK_ASKPASS$DISPLAY]"))
+}
+
+func TestEveryLoginShellGivesItsEnvironmentWhateverItPrints(t *testing.T) {
+	t.Parallel()
+	const noise = "echo Welcome; echo '{\"jsonrpc\": 1}'; echo oops >/dev/stderr; printf 'no end of line'\n"
+	for shell, files := range map[string]map[string]string{
+		"bash": {".bash_profile": ". ~/.bashrc", ".bashrc": noise + "case $- in *i*) export NVM_BIN=/nvm;; esac"},
+		"zsh":  {".zshenv": noise, ".zshrc": "export NVM_BIN=/nvm"},
+		"fish": {".config/fish/config.fish": noise + "if status is-interactive; set -x NVM_BIN /nvm; end"},
+		"tcsh": {".tcshrc": noise, ".login": "setenv NVM_BIN /nvm\n"},
+	} {
+		t.Run(shell, func(t *testing.T) {
+			t.Parallel()
+			f := startFar(t)
+			path, err := exec.LookPath(shell)
+			if err != nil && os.Getenv("PADDOCK_TEST_ALL") == "" {
+				t.Skip(`run "build/setup.sh ssh"`)
+			}
+			require.NoError(t, err)
+			for name, content := range files {
+				write(t, filepath.Join(f.home, name), content)
+			}
+			// With this folder missing, fish spends a minute on reading the manual pages.
+			require.NoError(t, os.MkdirAll(filepath.Join(f.home, ".local/share/fish/generated_completions"), 0o700))
+			f.SetEnv(t, append(f.env, "SHELL="+path))
+			require.Equal(t, "/nvm", exchange(t, f.connect(), "$NVM_BIN"))
+		})
+	}
+}
+
+func TestALoginScriptThatTakesOverIsNamed(t *testing.T) {
+	t.Parallel()
+	for script, says := range map[string]string{
+		`printf 'This account \033[2Jis closed.\n'; exit 1`: "is closed.",
+		"exec yes": "prints without end",
+	} {
+		f := startFar(t)
+		f.program("login-shell", script)
+		f.SetEnv(t, append(f.env, "SHELL="+filepath.Join(f.bin, "login-shell")))
+		_, err := Dial(t.Context(), f.address, f.options)
+		requireFailure(t, err, LoginScript, says, ".bashrc")
+		require.NotContains(t, err.Error(), "\033")
+	}
+}
+
+func TestAMachineThatIsOutOfReach(t *testing.T) {
+	t.Parallel()
+	f := startFar(t)
+	conn := f.connect()
+	f.Refuse()
+	_, err := conn.Read(make([]byte, 1))
+	require.Equal(t, io.EOF, err)
+	f.fails(Unreachable, "far can't be reached", "ssh -F "+f.Config+" far")
+
+	f.Resume()
+	conn = f.connect()
+	f.Hang()
+	go func() {
+		_, _ = conn.Write(make([]byte, 1<<10))
+		_ = conn.Close()
+	}()
+	_, err = conn.Read(make([]byte, 1))
+	require.Error(t, err, "Close ends a Read that waits")
+
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	_, err = Dial(ctx, f.address, f.options)
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+
+	f.configure("NoSuchOption yes")
+	f.fails(BadSetup, "nosuchoption")
+	f.address.SSHConfig = filepath.Join(f.home, "missing")
+	f.fails(BadSetup, "missing")
+}
+
+func TestASilentMachineIsGivenUp(t *testing.T) {
+	usual := patience
+	defer func() { patience = usual }()
+	patience = 100 * time.Millisecond
+	f := startFar(t)
+	f.Hang()
+	f.fails(Unreachable, "did not answer")
+}
