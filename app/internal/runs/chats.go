@@ -79,6 +79,9 @@ func (c *Chats) Use(base Spec) {
 	c.base = base
 }
 
+// CountFrom makes the updates' Seq start above a number. Call it before any other method.
+func (c *Chats) CountFrom(seq int64) { c.seq.Store(seq) }
+
 func (c *Chats) get(id string) *chat {
 	c.mu.Lock()
 	defer c.mu.Unlock()

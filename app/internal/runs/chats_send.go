@@ -32,15 +32,7 @@ func (c *Chats) specFor(settings Settings, first bool) Spec {
 	if first {
 		return spec
 	}
-	spec.Resume, spec.Continue = "", false
-	spec.Origin = Origin{}
-	spec.Trust, spec.AskTrust = false, false
-	spec.CheckModel = false
-	opts := &spec.Options
-	opts.ID, opts.Name = "", ""
-	opts.NativeID, opts.Fork = "", false
-	opts.ForkBefore = time.Time{}
-	return spec
+	return spec.WithoutOrigin()
 }
 
 // specOf returns the spec of a session's next message.

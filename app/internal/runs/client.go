@@ -45,6 +45,7 @@ func (l Launcher) greet(ctx context.Context, conn net.Conn, hello greeting) (*cl
 	c := &client{conn: conn, rpc: jrpc2.NewClient(channel.Line(conn, conn), nil)}
 	hello.Protocol = protocolVersion
 	hello.Version = l.program.Version
+	hello.InsideRun = l.program.InsideRun
 	var reply greeting
 	err := c.call(ctx, methodHello, hello, &reply)
 	c.mismatch = &versionError{keeper: reply.Version, own: hello.Version}
@@ -79,7 +80,7 @@ func (c *client) call(ctx context.Context, method string, params, result any) er
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case failure != nil && failure.Code == codeRemote:
-		remote := &remoteError{Message: failure.Message}
+		remote := &RemoteError{Message: failure.Message}
 		_ = json.Unmarshal(failure.Data, remote) // The message is enough to go on with.
 		return remote
 	case failure != nil && (failure.Code == jrpc2.MethodNotFound || failure.Code == jrpc2.InvalidParams):

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/workspace"
 	"github.com/paddock-app/paddock/runtimes/configinfo"
 	"github.com/paddock-app/paddock/store"
@@ -24,6 +25,7 @@ func (l Launcher) Identify(ctx context.Context, spec Spec) (Spec, error) {
 		return spec, err
 	}
 	spec.Runtime, spec.Agent = t.id, t.agent
+	spec.Brought = saved.BroughtIn(ctx)
 	if spec.Project != "" {
 		project, err := l.projects.Get(ctx, spec.Project)
 		if err != nil {

@@ -25,6 +25,9 @@ type Program struct {
 	Version string
 	// Command is the path of the program that runs keepers. Without it, they are in this process.
 	Command string
+	// InsideRun is set on a far side whose near side was started by a run. Like such a process
+	// here, it may instruct only the keepers that it starts.
+	InsideRun bool
 }
 
 // Keep makes this process the keeper of a session, until that has nothing left to do. It

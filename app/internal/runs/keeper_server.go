@@ -28,7 +28,7 @@ type caller struct {
 	pid     int
 	process proc.Owner
 	// The keeper's mu guards these.
-	watches, holds bool
+	watches, holds, insideRun bool
 }
 
 // listen makes the keeper reachable under its session's id, and returns the socket's
@@ -135,22 +135,30 @@ func (c *caller) checkOutsideRuns(ctx context.Context) error {
 	if c.pid != 0 && (c.pid == os.Getpid() || c.pid == c.keeper.starter) {
 		return nil
 	}
-	trees, err := c.keeper.launcher.store.Trees(ctx)
+	inside, err := c.keeper.launcher.InsideRun(ctx, c.pid)
 	if err != nil {
 		return err
 	}
-	inside := slices.ContainsFunc(trees, func(tree proc.Tree) bool { return slices.Contains(tree.PIDs(), c.pid) })
+	c.keeper.mu.Lock()
+	defer c.keeper.mu.Unlock()
 	// A process that has exited is in no tree, and may have left the connection to its parent.
-	if inside || !c.process.Alive() {
+	if inside || c.insideRun || !c.process.Alive() {
 		return errInsideRun
 	}
 	return nil
+}
+
+// InsideRun reports whether a run started the process.
+func (l Launcher) InsideRun(ctx context.Context, pid int) (bool, error) {
+	trees, err := l.store.Trees(ctx)
+	return slices.ContainsFunc(trees, func(tree proc.Tree) bool { return slices.Contains(tree.PIDs(), pid) }), err
 }
 
 func (c *caller) hello(_ context.Context, hello greeting) greeting {
 	c.keeper.mu.Lock()
 	defer c.keeper.mu.Unlock()
 	c.watches, c.holds = hello.Watches, hello.Holds
+	c.insideRun = hello.InsideRun
 	return greeting{Protocol: protocolVersion, Version: c.keeper.launcher.program.Version}
 }
 

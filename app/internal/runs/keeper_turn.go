@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
@@ -29,7 +30,7 @@ type turn struct {
 func (k *keeper) beginTurn(spec Spec) *turn {
 	k.work.Add(1)
 	k.turn = &turn{spec: spec}
-	k.turn.ctx, k.turn.cancel = context.WithCancel(k.ctx)
+	k.turn.ctx, k.turn.cancel = context.WithCancel(saved.WithBrought(k.ctx, spec.Brought))
 	k.endWait()
 	k.problem = ""
 	k.ended = ""
@@ -187,6 +188,7 @@ func (k *keeper) endTurn(completed bool) {
 	if goesOn && k.startQueued() {
 		return
 	}
+	k.spec.Brought = k.spec.Brought.WithoutKeys() // The next message brings its own.
 	k.holdAll()
 	k.publishStatus()
 }

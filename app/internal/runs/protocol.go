@@ -11,6 +11,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 // protocolVersion is raised when a keeper and a client would misunderstand each other. A
@@ -39,6 +40,8 @@ type greeting struct {
 	Watches bool `json:"watches,omitempty"`
 	// Holds is set by a client that wants the keeper to stay between turns, as sending does.
 	Holds bool `json:"holds,omitempty"`
+	// InsideRun is set by a client that acts for a process of a run on another machine.
+	InsideRun bool `json:"insideRun,omitempty"`
 }
 
 type statusRequest struct {
@@ -138,10 +141,11 @@ var (
 var sentinels = map[string]error{
 	"invalid": runtimes.ErrInvalid, "busy": runtimes.ErrBusy, "tooLate": runtimes.ErrTooLate,
 	"stopped": ErrStopped, "sentAlready": errSentAlready, "closing": errClosing, "insideRun": errInsideRun,
+	"notFound": store.ErrNotFound, "ambiguous": store.ErrAmbiguous,
 }
 
-// A remoteError is an error of a keeper, with what a face needs to turn it into a question.
-type remoteError struct {
+// A RemoteError is an error of another process, with what a face needs to turn it into a question.
+type RemoteError struct {
 	Message       string                       `json:"message"`
 	Matches       []string                     `json:"matches,omitempty"`
 	Trust         *TrustError                  `json:"trust,omitempty"`
@@ -149,9 +153,9 @@ type remoteError struct {
 	MissingSecret *runtimes.MissingSecretError `json:"missingSecret,omitempty"`
 }
 
-func (e *remoteError) Error() string { return e.Message }
+func (e *RemoteError) Error() string { return e.Message }
 
-func (e *remoteError) Unwrap() (causes []error) {
+func (e *RemoteError) Unwrap() (causes []error) {
 	for _, name := range e.Matches {
 		if sentinel := sentinels[name]; sentinel != nil {
 			causes = append(causes, sentinel)
@@ -169,14 +173,23 @@ func (e *remoteError) Unwrap() (causes []error) {
 	return causes
 }
 
-// codeRemote is the JSON-RPC code of an error whose data is a remoteError.
+// codeRemote is the JSON-RPC code of an error whose data is a RemoteError.
 const codeRemote jrpc2.Code = 1
 
 func encodeError(err error) error {
 	if err == nil {
 		return nil
 	}
-	remote := remoteError{Message: problem.Advise(err).Error()}
+	remote := ForRemote(err)
+	return jrpc2.Errorf(codeRemote, "%s", remote.Message).WithData(remote)
+}
+
+// ForRemote returns an error as it is sent to another process. Nil stays nil.
+func ForRemote(err error) *RemoteError {
+	if err == nil {
+		return nil
+	}
+	remote := &RemoteError{Message: problem.Advise(err).Error()}
 	if problem.IsInvalid(err) {
 		err = problem.Invalid(err)
 	}
@@ -188,7 +201,7 @@ func encodeError(err error) error {
 	remote.Trust, _ = errors.AsType[*TrustError](err)
 	remote.Consent, _ = errors.AsType[*runtimes.ConsentError](err)
 	remote.MissingSecret, _ = errors.AsType[*runtimes.MissingSecretError](err)
-	return jrpc2.Errorf(codeRemote, "%s", remote.Message).WithData(remote)
+	return remote
 }
 
 // A versionError means that a keeper of another Paddock can't do what is asked.

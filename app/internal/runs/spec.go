@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/workspace"
 	"github.com/paddock-app/paddock/app/internal/workspace/worktrees"
 	"github.com/paddock-app/paddock/runtimes"
@@ -55,6 +56,8 @@ type Spec struct {
 	// [Launcher.Identify] sets these. Agent is the target's name, if it is a saved agent.
 	Runtime string
 	Agent   string
+	// Brought is what came with a run that another machine started.
+	Brought *saved.Brought `json:",omitempty"`
 }
 
 // A Policy says what becomes of a request for permission. The zero value denies it,
@@ -104,6 +107,8 @@ type Settings struct {
 	PermissionMode runtimes.PermissionMode `json:"permissionMode,omitempty"`
 	APIs           []string                `json:"apis,omitempty"`
 	History        bool                    `json:"history,omitempty"`
+	// Machine is empty for this one.
+	Machine string `json:"machine,omitempty"`
 }
 
 // Target returns the saved agent, or else the runtime.
@@ -136,6 +141,20 @@ func (s Spec) With(settings Settings) Spec {
 	s.Options.Model = settings.Model
 	s.Options.Effort = settings.Effort
 	s.Options.PermissionMode = settings.PermissionMode
+	return s
+}
+
+// WithoutOrigin returns the spec without what was meant for its first session alone, such as
+// its name or what it is a fork of.
+func (s Spec) WithoutOrigin() Spec {
+	s.Resume, s.Continue = "", false
+	s.Origin = Origin{}
+	s.Trust, s.AskTrust = false, false
+	s.CheckModel = false
+	opts := &s.Options
+	opts.ID, opts.Name = "", ""
+	opts.NativeID, opts.Fork = "", false
+	opts.ForkBefore = time.Time{}
 	return s
 }
 

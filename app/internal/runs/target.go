@@ -41,6 +41,9 @@ func (l Launcher) withRuntime(t target) (_ target, err error) {
 
 // define looks for a saved agent, then a runtime, then a file.
 func (l Launcher) define(ctx context.Context, name string) (target, error) {
+	if brought := saved.BroughtIn(ctx); brought != nil && brought.Files[name].RuntimeID != "" {
+		return target{Definition: brought.Files[name]}, nil
+	}
 	agents, err := l.agents.List(ctx)
 	if err != nil {
 		return target{}, err

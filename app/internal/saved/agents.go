@@ -25,13 +25,19 @@ func (a Agents) collection() collection[Definition] {
 	return collection[Definition]{store: a.store, kind: KindAgent}
 }
 
-// List returns the saved agents.
-func (a Agents) List(ctx context.Context) ([]Definition, error) { return a.collection().list(ctx) }
+// List returns the saved agents, after any that were brought.
+func (a Agents) List(ctx context.Context) ([]Definition, error) {
+	own, err := a.collection().list(ctx)
+	return slices.Insert(own, 0, brought(ctx).Agents...), err
+}
 
 // Get returns one.
 func (a Agents) Get(ctx context.Context, name string) (Definition, error) {
-	saved, err := a.collection().get(ctx, name)
-	return saved.Value, err
+	agents, err := a.List(ctx)
+	if err != nil {
+		return Definition{}, err
+	}
+	return findByName(KindAgent, name, agents, func(d Definition) string { return d.Name })
 }
 
 // Remove removes one. Its sessions and its keys stay.

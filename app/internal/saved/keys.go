@@ -29,7 +29,8 @@ type KeyInfo struct {
 	Name string `json:"name"`
 	// StoredAt is zero where the keyring has no value for it.
 	StoredAt time.Time `json:"storedAt,omitzero"`
-	// Links are the runtimes whose processes get it.
+	// Links are the runtimes whose processes get it. One on another machine is "RUNTIME@MACHINE",
+	// and "@MACHINE" lets it go there with the runs that would get it here.
 	Links []string `json:"links"`
 	// Hosts are those to which the user has agreed to send it.
 	Hosts []string `json:"hosts"`
@@ -170,7 +171,7 @@ func (k Keys) LinkedTo(ctx context.Context, runtimeID string) (names []string, e
 			names = append(names, key.Name)
 		}
 	}
-	return names, err
+	return append(names, broughtFor(ctx, runtimeID)...), err
 }
 
 // Agree lets a key go to a host.

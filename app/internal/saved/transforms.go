@@ -49,6 +49,9 @@ func (t Transforms) List(ctx context.Context) ([]TransformInfo, error) {
 
 // Transform returns a saved one.
 func (t Transforms) Transform(ctx context.Context, name string) (sandbox.Code, error) {
+	if code, ok := brought(ctx).Transforms[name]; ok {
+		return code, nil
+	}
 	saved, err := t.collection().get(ctx, name)
 	if err != nil {
 		return sandbox.Code{}, err
