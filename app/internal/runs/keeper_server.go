@@ -7,7 +7,6 @@ import (
 	"net"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/creachadair/jrpc2"
 	"github.com/creachadair/jrpc2/channel"
@@ -42,27 +41,8 @@ func (k *keeper) listen() (string, error) {
 		_ = k.listener.Close()
 	}
 	k.listener = listener
-	go k.acceptFrom(listener)
+	go socket.Serve(listener, k.serve)
 	return listener.Name, nil
-}
-
-func (k *keeper) acceptFrom(listener net.Listener) {
-	for {
-		conn, err := listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		}
-		if err != nil { // Such as too many open files, which passes.
-			time.Sleep(100 * time.Millisecond)
-			continue
-		}
-		pid, err := socket.Peer(conn)
-		if err != nil {
-			_ = conn.Close()
-			continue
-		}
-		k.serve(conn, pid)
-	}
 }
 
 // connect returns a connection for a client in the keeper's own process.

@@ -12,7 +12,8 @@ import (
 
 // layers lists the packages of the application. Each may import only those before it.
 var layers = []string{
-	"problem", "workspace", "saved", "history", "health", "runs", "compare", "service", "termchat", "cli", "desktop",
+	"problem", "workspace", "saved", "history", "health", "runs", "machines", "compare", "service",
+	"termchat", "cli", "desktop",
 }
 
 func TestImportsPointOneWay(t *testing.T) {

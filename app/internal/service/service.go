@@ -12,6 +12,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/history/blame"
 	"github.com/paddock-app/paddock/app/internal/history/memory"
 	"github.com/paddock-app/paddock/app/internal/install"
+	"github.com/paddock-app/paddock/app/internal/machines"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/workspace"
@@ -43,6 +44,7 @@ type Services struct {
 	Launcher  runs.Launcher
 	Live      runs.Live
 	Tester    runs.Tester
+	Machines  *machines.Machines
 
 	Comparisons compare.Comparisons
 	// AgentMemory makes the tools with which agents read the history.
@@ -72,7 +74,9 @@ func Open(ctx context.Context, program runs.Program) *Services {
 	}
 	vault := db.Vault()
 	transforms := saved.NewTransforms(db, box)
-	host := runtimes.Host{Secrets: vault, KnownSecrets: vault, Ledger: db, Sandbox: box, Transforms: transforms}
+	host := runtimes.Host{
+		Secrets: saved.Secrets{Vault: vault}, KnownSecrets: vault, Ledger: db, Sandbox: box, Transforms: transforms,
+	}
 	unrecorded := builtin.Registry(host)
 	host.Journal = db
 	recorded := builtin.Registry(host)
@@ -97,6 +101,7 @@ func Open(ctx context.Context, program runs.Program) *Services {
 		Launcher:  launcher,
 		Live:      runs.Live{Launcher: launcher},
 		Tester:    launcher.Tester(unrecorded),
+		Machines:  machines.New(program, db, things, launcher),
 		store:     db,
 		sandbox:   box,
 
@@ -125,6 +130,7 @@ func (s *Services) Redact(text string) string {
 func (s *Services) Close() {
 	s.sandbox.Close()
 	if s.store != nil {
+		s.Machines.Close()
 		_ = s.store.Close() // Everything was committed as it happened.
 	}
 }

@@ -119,7 +119,7 @@ func (c *Client) call(ctx context.Context, call *call, result any, args []any) e
 	c.begin(call)
 	select {
 	case o := <-call.outcome:
-		if o.err != nil || result == nil {
+		if o.err != nil || result == nil || o.result == nil {
 			return o.err
 		}
 		if err := json.Unmarshal(o.result, result); err != nil {

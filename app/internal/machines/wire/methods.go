@@ -16,7 +16,8 @@ var (
 	errorType   = reflect.TypeFor[error]()
 )
 
-func (m Methods) call(ctx context.Context, name string, params []json.RawMessage) (result json.RawMessage, err error) {
+// Call runs one.
+func (m Methods) Call(ctx context.Context, name string, params []json.RawMessage) (result json.RawMessage, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a bug in Paddock broke the call %q: %v", name, cause)

@@ -90,7 +90,7 @@ func (s *Server) start(r request) {
 	s.calls[r.ID] = call
 	id, method, params := r.ID, r.Method, r.Params
 	s.working.Go(func() {
-		result, err := s.methods.call(ctx, method, params)
+		result, err := s.methods.Call(ctx, method, params)
 		cancel()
 		if isTooLarge(append(result, make([]byte, 64)...)) { // With room for the reply around it.
 			result, err = nil, errTooLarge

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // ErrGone means that the listener has ended.
@@ -47,6 +48,26 @@ func (d Dir) Listen(sessionID string) (*Listener, error) {
 		return nil, fmt.Errorf("listen in %s: %w", d, err)
 	}
 	return &Listener{Listener: listener, Name: name, dir: d}, nil
+}
+
+// Serve gives each connection and its [Peer] to serve, until the listener is closed.
+func Serve(listener net.Listener, serve func(conn net.Conn, pid int)) {
+	for {
+		conn, err := listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err != nil { // Such as too many open files, which passes.
+			time.Sleep(100 * time.Millisecond)
+			continue
+		}
+		pid, err := Peer(conn)
+		if err != nil {
+			_ = conn.Close()
+			continue
+		}
+		serve(conn, pid)
+	}
 }
 
 // Close stops listening. The connections stay open.
