@@ -72,7 +72,7 @@ func (c *Chats) follow(watches bool) {
 			if missed {
 				c.catchUp()
 			}
-			for _, update := range updates {
+			for _, update := range c.fromFar(updates) {
 				c.pass(update)
 			}
 		}, watches)
@@ -86,7 +86,7 @@ func (c *Chats) catchUp() {
 	c.mu.Lock()
 	known, open, seq := maps.Clone(c.states), maps.Clone(c.open), c.seq
 	c.mu.Unlock()
-	for _, update := range current {
+	for _, update := range c.fromFar(current) {
 		delete(known, update.SessionID)
 		c.pass(update)
 	}
@@ -99,13 +99,25 @@ func (c *Chats) catchUp() {
 	}
 }
 
+// fromFar gives updates the ids and the machine that they have here.
+func (c *Chats) fromFar(updates []runs.Update) (accepted []runs.Update) {
+	for _, update := range updates {
+		var err error
+		update.SessionID, err = c.machine.NoteSession(c.ctx, update.SessionID)
+		if err == nil && update.HandedTo != "" {
+			update.HandedTo, err = c.machine.NoteSession(c.ctx, update.HandedTo)
+		}
+		if update.Settings != nil {
+			update.Settings.Machine = c.machine.Name
+		}
+		if err == nil {
+			accepted = append(accepted, update)
+		}
+	}
+	return accepted
+}
+
 func (c *Chats) pass(update runs.Update) {
-	if !c.machine.mayName(c.ctx, update.SessionID) || update.HandedTo != "" && !c.adopt(c.ctx, update.HandedTo) {
-		return
-	}
-	if update.Settings != nil {
-		update.Settings.Machine = c.machine.Name
-	}
 	c.mu.Lock()
 	id := update.SessionID
 	_, isOpen := c.open[id]
@@ -125,11 +137,9 @@ func (c *Chats) pass(update runs.Update) {
 	c.notify(update)
 }
 
-func (c *Chats) adopt(ctx context.Context, id string) bool { return c.machine.NoteSession(ctx, id) == nil }
-
 // Snapshot is [runs.Chats.Snapshot].
 func (c *Chats) Snapshot(ctx context.Context, id string) (runs.Snapshot, error) {
-	snapshot, err := Ask[runs.Snapshot](ctx, c.machine, "chats.snapshot", id)
+	snapshot, err := Ask[runs.Snapshot](ctx, c.machine, "chats.snapshot", c.machine.FarID(id))
 	if err != nil {
 		return runs.Snapshot{}, err
 	}
@@ -147,7 +157,7 @@ func (c *Chats) Forget(id string) {
 	c.mu.Lock()
 	delete(c.open, id)
 	c.mu.Unlock()
-	_ = c.machine.Call(c.ctx, "chats.forget", nil, id) // At worst its events still come.
+	_ = c.machine.Call(c.ctx, "chats.forget", nil, c.machine.FarID(id)) // At worst its events still come.
 }
 
 // States returns the states that have been heard of, and does not wait.

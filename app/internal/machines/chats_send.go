@@ -29,19 +29,19 @@ func (c *Chats) start(ctx context.Context, targets []string, name string, args .
 	if err != nil {
 		return "", err
 	}
-	return id, c.machine.NoteSession(ctx, id)
+	return c.machine.NoteSession(ctx, id)
 }
 
 func targetOf(settings runs.Settings) []string { return []string{settings.Target()} }
 
 // Send starts a run or adds to one.
 func (c *Chats) Send(ctx context.Context, id string, settings runs.Settings, input runtimes.UserInput) (string, error) {
-	return c.start(ctx, targetOf(settings), "send", id, settings, input)
+	return c.start(ctx, targetOf(settings), "send", c.machine.FarID(id), settings, input)
 }
 
 // SendHeld is Send for a message that is held.
 func (c *Chats) SendHeld(ctx context.Context, id, inputID string, settings runs.Settings) (string, error) {
-	return c.start(ctx, targetOf(settings), "sendHeld", id, inputID, settings)
+	return c.start(ctx, targetOf(settings), "sendHeld", c.machine.FarID(id), inputID, settings)
 }
 
 // SendInWorktree starts a new chat in a worktree of its own.
@@ -55,17 +55,17 @@ func (c *Chats) SendInWorktree(
 func (c *Chats) Fork(
 	ctx context.Context, id, turnID string, settings runs.Settings, input runtimes.UserInput,
 ) (string, error) {
-	return c.start(ctx, targetOf(settings), "fork", id, turnID, settings, input)
+	return c.start(ctx, targetOf(settings), "fork", c.machine.FarID(id), turnID, settings, input)
 }
 
 // HandOver starts a new chat with a session's digest.
 func (c *Chats) HandOver(ctx context.Context, fromID string, settings runs.Settings, digest string) (string, error) {
-	return c.start(ctx, targetOf(settings), "handOver", fromID, settings, digest)
+	return c.start(ctx, targetOf(settings), "handOver", c.machine.FarID(fromID), settings, digest)
 }
 
 // HandOverTo starts a new chat of the target with a session's digest.
 func (c *Chats) HandOverTo(ctx context.Context, fromID string, from runs.Settings, target string) (string, error) {
-	return c.start(ctx, []string{from.Target(), target}, "handOverTo", fromID, from, target)
+	return c.start(ctx, []string{from.Target(), target}, "handOverTo", c.machine.FarID(fromID), from, target)
 }
 
 // ResolveConflicts asks the latest agent of a worktree to resolve its merge's conflicts.
@@ -82,7 +82,7 @@ func (c *Chats) WaitForReset(ctx context.Context, id string) error {
 	c.mu.Lock()
 	settings := c.open[id]
 	c.mu.Unlock()
-	_, err := with[any](ctx, c, targetOf(settings), "waitForReset", id)
+	_, err := with[any](ctx, c, targetOf(settings), "waitForReset", c.machine.FarID(id))
 	return err
 }
 
@@ -93,22 +93,22 @@ func (c *Chats) Configure(ctx context.Context, id string, settings runs.Settings
 		c.open[id] = settings
 	}
 	c.mu.Unlock()
-	return c.machine.Call(ctx, "chats.configure", nil, id, settings)
+	return c.machine.Call(ctx, "chats.configure", nil, c.machine.FarID(id), settings)
 }
 
 // Stop cancels the session's run.
 func (c *Chats) Stop(ctx context.Context, id string) error {
-	return c.machine.Call(ctx, "chats.stop", nil, id)
+	return c.machine.Call(ctx, "chats.stop", nil, c.machine.FarID(id))
 }
 
 // Answer decides a pending request.
 func (c *Chats) Answer(id, requestID string, decision runtimes.Decision) error {
-	return c.machine.Call(c.ctx, "chats.answer", nil, id, requestID, decision)
+	return c.machine.Call(c.ctx, "chats.answer", nil, c.machine.FarID(id), requestID, decision)
 }
 
 // Unqueue takes input out of the queue.
 func (c *Chats) Unqueue(id, inputID string) error {
-	return c.machine.Call(c.ctx, "chats.unqueue", nil, id, inputID)
+	return c.machine.Call(c.ctx, "chats.unqueue", nil, c.machine.FarID(id), inputID)
 }
 
 // Describe fails if a chat with these settings can't start.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"sync"
 	"sync/atomic"
 
 	"github.com/paddock-app/paddock/app/internal/machines/link"
@@ -21,6 +22,10 @@ type Machine struct {
 	client   *wire.Client
 	memory   link.Memory
 	warning  atomic.Value
+
+	mu sync.Mutex
+	// noted has the id here of each session that the far side has named.
+	noted map[string]string
 }
 
 // Info describes a machine as it is now.
@@ -46,7 +51,7 @@ type Dialogue struct {
 }
 
 func (m *Machines) newMachine(name string, address link.Address) *Machine {
-	machine := &Machine{Name: name, Address: address, machines: m}
+	machine := &Machine{Name: name, Address: address, machines: m, noted: map[string]string{}}
 	machine.client = wire.NewClient(wire.Options{
 		Name: name, Version: m.program.Version, Dial: machine.dialer(Dialogue{}),
 		InsideRun: func(ctx context.Context) (bool, error) { return m.launcher.InsideRun(ctx, os.Getpid()) },

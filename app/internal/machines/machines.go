@@ -23,11 +23,7 @@ import (
 	"github.com/paddock-app/paddock/store"
 )
 
-// Local is the name by which a user means this machine.
-const Local = "local"
-
-// kind is that of a machine's address among the saved things.
-const kind = "machine"
+const kind = store.MachineKind
 
 // Methods are what a far side serves.
 type Methods = wire.Methods
@@ -136,8 +132,8 @@ func (m *Machines) Check(ctx context.Context, name string, address link.Address)
 	switch {
 	case !validName().MatchString(name) || len(name) > longest:
 		return problem.Invalidf("a machine's name is up to %d letters, digits, dots, - and _", longest)
-	case strings.EqualFold(name, Local):
-		return problem.Invalidf("the name %q means this machine: choose another", Local)
+	case strings.EqualFold(name, store.ThisMachine):
+		return problem.Invalidf("the name %q means this machine: choose another", store.ThisMachine)
 	}
 	if other, err := m.Get(ctx, name); err == nil {
 		return problem.Invalidf("the machine %q exists already", other.Name)

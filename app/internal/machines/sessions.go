@@ -3,20 +3,42 @@ package machines
 import (
 	"context"
 	"fmt"
-
-	"github.com/paddock-app/paddock/store"
+	"strings"
 )
 
-// mayName reports whether the machine may speak of a session: no other has one of that id.
-func (m *Machine) mayName(ctx context.Context, sessionID string) bool {
-	sessions, err := m.machines.store.Sessions(ctx, store.Filter{IDs: []string{sessionID}})
-	return err == nil && sessionID != "" && len(sessions) == 0
+// These bound what a far side can have recorded by naming sessions.
+const (
+	mostNoted = 10_000
+	longestID = 256
+)
+
+// NoteSession records that the far side has a session, and returns the id that it has here.
+// That ends in "@" and the machine's name if another machine has the same id, so a far side
+// can't speak for any session but its own.
+func (m *Machine) NoteSession(ctx context.Context, farID string) (string, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if id, ok := m.noted[farID]; ok {
+		return id, nil
+	}
+	if farID == "" || len(farID) > longestID || len(m.noted) >= mostNoted {
+		return "", fmt.Errorf("%s has named a session that Paddock does not accept", m.Name)
+	}
+	db := m.machines.store
+	if err := db.NoteMachine(ctx, farID, m.Name); err != nil {
+		return "", err
+	}
+	location, err := db.MachineOf(ctx, farID)
+	if err != nil {
+		return "", err
+	}
+	id := farID
+	if location.Machine != m.Name {
+		id += "@" + m.Name
+	}
+	m.noted[farID] = id
+	return id, nil
 }
 
-// NoteSession records that a session is on this machine. It fails if another has that id.
-func (m *Machine) NoteSession(ctx context.Context, sessionID string) error {
-	if !m.mayName(ctx, sessionID) {
-		return fmt.Errorf("%s has named a session of another machine as its own", m.Name)
-	}
-	return nil
-}
+// FarID returns the id that one of the machine's sessions has there.
+func (m *Machine) FarID(id string) string { return strings.TrimSuffix(id, "@"+m.Name) }
