@@ -337,6 +337,7 @@ export interface ChatSettings {
   permissionMode?: PermissionMode;
   apis?: string[];
   history?: boolean;
+  machine?: string;
 }
 
 export interface ChatSnapshot {

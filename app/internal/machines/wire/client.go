@@ -175,7 +175,9 @@ func (c *Client) Close() {
 
 // The methods below are called with mu held.
 
-func (c *Client) ledger() ledger { return ledger{Last: c.last, Open: slices.Sorted(maps.Keys(c.calls))} }
+func (c *Client) ledger() ledger {
+	return ledger{Last: c.last, Open: slices.Sorted(maps.Keys(c.calls))}
+}
 
 func (c *Client) send(call *call) {
 	call.sends++

@@ -93,7 +93,9 @@ func WriteLine(w io.Writer, message any) error {
 }
 
 // ReadGreeting reads an [Opening] or a [Welcome].
-func ReadGreeting(r *bufio.Reader, greeting any) error { return readLine(r, maxGreetingBytes, greeting) }
+func ReadGreeting(r *bufio.Reader, greeting any) error {
+	return readLine(r, maxGreetingBytes, greeting)
+}
 
 // A violation is a message that no Paddock sends.
 type violation struct{ error }
