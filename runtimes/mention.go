@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/lazyregexp"
+	"github.com/paddock-app/paddock/internal/markdown"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/internal/repo"
 	"github.com/paddock-app/paddock/internal/userfile"
@@ -27,7 +28,6 @@ const (
 var (
 	mentionPattern = lazyregexp.New(`(?:^|\s)@(?:"([^"\n]+)"|(\S+))`)
 	lineRange      = lazyregexp.New(`^(.+)#L([1-9]\d{0,8})(?:-L?([1-9]\d{0,8}))?$`)
-	backticks      = lazyregexp.New("`{3,}")
 )
 
 // A mention is an @file that names something that exists.
@@ -175,13 +175,6 @@ func listFolder(path string) (string, error) {
 	return strings.Join(names, "\n"), err
 }
 
-// quoteMention uses a fence that the content can't close.
 func quoteMention(name, content string) string {
-	fence := "```"
-	for _, run := range backticks().FindAllString(content, -1) {
-		if len(run) >= len(fence) {
-			fence = run + "`"
-		}
-	}
-	return fmt.Sprintf("\n\nContents of %q:\n%s\n%s\n%s", name, fence, strings.TrimSuffix(content, "\n"), fence)
+	return fmt.Sprintf("\n\nContents of %q:\n%s", name, markdown.CodeBlock("", content))
 }

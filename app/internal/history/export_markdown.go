@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/markdown"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -19,11 +20,11 @@ func writeMarkdown(w io.Writer, t Transcript) error {
 		body := strings.TrimRight(m.Text, "\n")
 		switch {
 		case len(m.Todos) > 0:
-			body = fenced("text", Checklist(m.Todos))
+			body = markdown.CodeBlock("text", Checklist(m.Todos))
 		case m.Diff != "":
-			body = fenced("diff", m.Diff)
+			body = markdown.CodeBlock("diff", m.Diff)
 		case m.Role == runtimes.RoleTool || m.Role == runtimes.RoleSystem || !selfContained(body):
-			body = fenced("text", body)
+			body = markdown.CodeBlock("text", strings.TrimRight(body, "\n"))
 		}
 		_, _ = fmt.Fprintf(out, "\n## %s\n\n%s\n", inline(heading(m)), body)
 	}
@@ -35,20 +36,6 @@ var escaper = strings.NewReplacer(
 )
 
 func inline(text string) string { return escaper.Replace(text) }
-
-// fenced uses more backticks than the text has in a row.
-func fenced(language, text string) string {
-	longest, run := 2, 0
-	for i := range len(text) {
-		run++
-		if text[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", longest+1)
-	return fence + language + "\n" + strings.TrimRight(text, "\n") + "\n" + fence
-}
 
 // selfContained reports whether text closes its code, and has no tag outside of it.
 func selfContained(text string) bool {

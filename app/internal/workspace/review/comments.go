@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/internal/markdown"
 )
 
 // A LineComment is what the user says of some lines of a change.
@@ -71,9 +72,5 @@ func fenced(lines []string) string {
 		}
 		code.WriteString(line + "\n")
 	}
-	fence := "```"
-	for strings.Contains(code.String(), fence) {
-		fence += "`"
-	}
-	return fence + "\n" + code.String() + fence
+	return markdown.CodeBlock("", code.String())
 }
