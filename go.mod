@@ -52,6 +52,7 @@ require (
 	github.com/charmbracelet/x/ansi v0.12.0
 	github.com/charmbracelet/x/vt v0.1.1
 	github.com/creachadair/jrpc2 v1.3.6
+	github.com/moby/sys/atomicwriter v0.1.0
 	github.com/yuin/goldmark/v2 v2.1.17
 	go.starlark.net v0.0.0-20260908191801-89a6a09411d5
 )
@@ -66,6 +67,7 @@ require (
 	github.com/charmbracelet/x/windows v0.2.2 // indirect
 	github.com/creachadair/mds v0.31.0 // indirect
 	github.com/lucasb-eyer/go-colorful v1.4.1 // indirect
+	github.com/moby/sys/sequential v0.6.0 // indirect
 	github.com/muesli/cancelreader v0.2.2 // indirect
 	github.com/xo/terminfo v1.0.0 // indirect
 )

@@ -10,6 +10,8 @@ import (
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+
+	"github.com/moby/sys/atomicwriter"
 )
 
 // chatDir is in Paddock's data folder. Left alone, aider writes chats into the project.
@@ -46,10 +48,7 @@ func redactChat(turn *runtimes.Turn, id string) error {
 	if clean == string(chat) {
 		return nil
 	}
-	if err := os.WriteFile(path+".new", []byte(clean), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
+	return atomicwriter.WriteFile(path, []byte(clean), 0o600)
 }
 
 func launchOf(request runtimes.Request, id, scratch string) agentcli.Launch {

@@ -23,6 +23,8 @@ func isRealFolder(path string) bool {
 	return err == nil && info.Mode().Type() == fs.ModeDir
 }
 
+// writeAtomically always uses the same temporary name, so that a step which is retried
+// after a kill leaves no stray file in the user's worktree.
 func writeAtomically(path, text string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
