@@ -157,7 +157,11 @@ func (h *handshake) byHand() string {
 
 // lastWords ends a sentence with the last lines that were printed, if there were any.
 func (h *handshake) lastWords() string {
-	text := decode(h.noise) + "\n" + strings.ReplaceAll(h.conn.stderr.String(), "\x00", "")
+	stdout := string(h.noise)
+	if h.address.WSL != "" {
+		stdout = decode(h.noise)
+	}
+	text := stdout + "\n" + strings.ReplaceAll(h.conn.stderr.String(), "\x00", "")
 	isBlank := func(line string) bool { return strings.TrimSpace(line) == "" }
 	lines := slices.DeleteFunc(strings.Split(text, "\n"), isBlank)
 	if len(lines) == 0 {

@@ -27,7 +27,7 @@ func startFar(t *testing.T) *far {
 	root := t.TempDir()
 	f := &far{t: t, home: filepath.Join(root, "it's a $home"), bin: filepath.Join(root, "bin")}
 	require.NoError(t, os.Mkdir(f.home, 0o700))
-	f.env = []string{"HOME=" + f.home, "PATH=" + f.bin + ":/usr/bin:/bin", "GORACE=atexit_sleep_ms=0"}
+	f.env = []string{"HOME=" + f.home, "PATH=" + f.bin + ":/usr/bin:/bin", "PADDOCK_SYSROOT=" + f.home, "GORACE=atexit_sleep_ms=0"}
 	f.Server = sshtest.Start(t, f.env)
 	f.address = Address{SSH: f.Host, SSHConfig: f.Config}
 	f.options = Options{

@@ -118,6 +118,28 @@ func TestAFailedInstallSaysWhyAndKeepsTheOldVersion(t *testing.T) {
 	}
 }
 
+func TestALinkToAnotherDiskFixesAHomeThatIsFullOrNoexec(t *testing.T) {
+	t.Parallel()
+	if out, err := exec.Command("unshare", "-rm", "mount", "-t", "tmpfs", "none", t.TempDir()).CombinedOutput(); err != nil {
+		t.Skipf("it needs a mount namespace: %v: %s", err, out)
+	}
+	f := startFar(t)
+	f.enlarge()
+	f.SetEnv(t, append(f.env, "SHELL="+filepath.Join(f.bin, "login-shell")))
+	mountHome := func(options, then string) {
+		f.program("login-shell", fmt.Sprintf(
+			`exec unshare -rm sh -c 'mount -t tmpfs -o %s none "$HOME" && cd && %s && SHELL=/bin/sh exec sh'`, options, then))
+	}
+	mountHome("size=1m", "true")
+	f.fails(DiskFull)
+	mountHome("ro", "true")
+	f.fails(InstallFailed, "Read-only file system")
+	mountHome("noexec", "true")
+	f.fails(NoExec)
+	mountHome("size=1m,noexec", "mkdir -p .local/lib && ln -s "+t.TempDir()+" .local/lib/paddock")
+	f.connect()
+}
+
 func (f *far) requireOnly(version string) {
 	require.Eventually(f.t, func() bool { return slices.Equal(f.installed(), []string{version}) }, time.Minute, 10*time.Millisecond)
 }

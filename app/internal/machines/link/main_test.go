@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// TestMain also plays the programs that the tests start: Paddock's command and wsl.exe.
+// TestMain also plays the programs that the tests start: Paddock's commands and wsl.exe.
 func TestMain(m *testing.M) {
 	if status, asked := Askpass(os.Args[1:]); asked {
 		os.Exit(status)
@@ -23,6 +23,9 @@ func TestMain(m *testing.M) {
 		os.Exit(playWSL(os.Args[1:]))
 	case len(os.Args) == 2 && os.Args[1] == "far-side":
 		playFarSide(Accept(context.Background()))
+	case len(os.Args) == 3 && os.Args[1] == "ask":
+		answer, err := Terminal(context.Background(), Question{Kind: Kind(os.Args[2]), Text: "Well?"})
+		fmt.Println(answer, err)
 	default:
 		m.Run()
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -75,23 +76,70 @@ func TestAPassphraseIsAskedForOnceAndForgottenWhenItChanges(t *testing.T) {
 	f.fails(Denied, "Permission denied")
 }
 
+// shortDir is for sockets, for which t.TempDir is too long.
+func shortDir(t *testing.T) string {
+	dir, err := os.MkdirTemp("", "link")
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
+
+func keyAgentTakes(socket string, args ...string) func() bool {
+	return func() bool {
+		add := exec.Command("ssh-add", args...)
+		add.Env = []string{"SSH_AUTH_SOCK=" + socket}
+		return add.Run() == nil
+	}
+}
+
+func (f *far) startKeyAgent() {
+	socket := filepath.Join(shortDir(f.t), "socket")
+	agent := exec.Command("ssh-agent", "-D", "-a", socket)
+	require.NoError(f.t, agent.Start())
+	f.t.Cleanup(func() { _, _ = agent.Process.Kill(), agent.Wait() })
+	f.options.Environ = append(f.options.Environ, "SSH_AUTH_SOCK="+socket)
+	require.Eventually(f.t, keyAgentTakes(socket, f.Key), time.Minute, 10*time.Millisecond)
+}
+
+func TestAKeyAgentThatTheUserForwardsWorksAfterAReconnection(t *testing.T) {
+	t.Parallel()
+	f := startFar(t)
+	f.startKeyAgent()
+	f.SetEnv(t, append(f.env, "PADDOCK_HOME="+shortDir(t)))
+	f.configure("ForwardAgent yes\nIdentityAgent SSH_AUTH_SOCK")
+	first := f.connect()
+	runHasKeys := keyAgentTakes(exchange(t, first, "$SSH_AUTH_SOCK"), "-l")
+	require.NoError(t, first.Close())
+
+	f.connect()
+	require.Eventually(t, runHasKeys, time.Minute, 50*time.Millisecond)
+	require.NoError(t, f.connect().Close())
+	require.Eventually(t, runHasKeys, time.Minute, 50*time.Millisecond)
+}
+
+func TestRunsLeaveASessionThatSystemdWouldEnd(t *testing.T) {
+	t.Parallel()
+	f := startFar(t)
+	require.NoError(t, os.MkdirAll(filepath.Join(f.home, "run/systemd/system"), 0o700))
+	f.program("systemd-run", `[ "$1 $2 $3" = "--user --scope --quiet" ] && shift 3 && SCOPE=own exec "$@"`)
+	for _, c := range []struct {
+		kills, linger, scope string
+		warns                bool
+	}{{"false", "no", "", false}, {"true", "yes", "own", false}, {"true", "no", "", true}} {
+		f.program("busctl", "echo b "+c.kills)
+		f.program("loginctl", "echo Linger="+c.linger)
+		conn := f.connect()
+		require.Equal(t, c.scope, exchange(t, conn, "$SCOPE"))
+		require.Equal(t, c.warns, strings.Contains(conn.Warning, "loginctl enable-linger"))
+	}
+}
+
 func TestTheUsersJumpHostAndKeyAgentApplyAndNothingIsForwarded(t *testing.T) {
 	t.Parallel()
 	f := startFar(t)
 	jump := startFar(t)
-	socketDir, err := os.MkdirTemp("", "agent") // t.TempDir is too long for a socket.
-	require.NoError(t, err)
-	defer os.RemoveAll(socketDir)
-	socket := filepath.Join(socketDir, "socket")
-	agent := exec.Command("ssh-agent", "-D", "-a", socket)
-	require.NoError(t, agent.Start())
-	defer func() { _, _ = agent.Process.Kill(), agent.Wait() }()
-	f.options.Environ = append(f.options.Environ, "SSH_AUTH_SOCK="+socket, "NEAR_KEY=secret")
-	require.Eventually(t, func() bool {
-		add := exec.Command("ssh-add", f.Key)
-		add.Env = f.options.Environ
-		return add.Run() == nil
-	}, time.Minute, 10*time.Millisecond)
+	f.startKeyAgent()
+	f.options.Environ = append(f.options.Environ, "NEAR_KEY=secret")
 	f.SetPassphrase(t, "only the agent has the key")
 	jump.SetPassphrase(t, "for the jump")
 	taken, err := net.Listen("tcp", "127.0.0.1:0")

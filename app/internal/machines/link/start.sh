@@ -76,5 +76,5 @@ versions=$HOME/.local/lib/paddock/versions
 folder=$versions/$name-$processor
 works "$folder/paddock" || install
 launcher=
-[ ! -d /run/systemd/system ] || leave_session </dev/null
+[ ! -d "$PADDOCK_SYSROOT/run/systemd/system" ] || leave_session </dev/null
 exec $launcher "$folder/paddock" far-side
