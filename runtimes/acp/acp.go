@@ -30,7 +30,10 @@ func New() runtimes.Runtime {
 func untested(id string, agent agentcli.Agent) acpclient.Runtime {
 	return acpclient.Runtime{
 		ID: id, Agent: agent, Quirks: quirksOf(""), QuirksOf: quirksOf, Prepare: lockPorts,
-		Can: func(can *runtimes.Capabilities) { can.SessionFork = true },
+		Can: func(can *runtimes.Capabilities) {
+			can.SessionFork = true
+			can.PermissionModes = nil // A mode is a promise, and nothing is known to make this agent ask.
+		},
 	}
 }
 
@@ -58,6 +61,8 @@ var _ runtimes.ProjectReader = adapter{}
 type config struct {
 	Command string   `json:"command" jsonschema:"The agent's program: a name on PATH, or a path."`
 	Args    []string `json:"args,omitempty" jsonschema:"The arguments that make it speak ACP."`
+	// Only the user can know this of an agent.
+	AsksPermission bool `json:"asks_permission,omitempty" jsonschema:"The agent asks before each command and edit, so permission modes work."`
 	listedConfig
 }
 
@@ -98,6 +103,9 @@ func (a adapter) generic(setup runtimes.Setup) (acpclient.Runtime, runtimes.Setu
 	}
 	runtime := a.Runtime
 	runtime.Args = c.Args
+	if c.AsksPermission {
+		runtime.Can = func(can *runtimes.Capabilities) { can.SessionFork = true }
+	}
 	runtime.Agent = agentcli.Agent{
 		Name: name, Command: name,
 		Install: "Install " + name + ", or correct the config's command.",

@@ -48,10 +48,6 @@ func (r row) runtime() listed {
 		agent.Install = "npm install -g " + r.npm
 	}
 	runtime := untested(r.id, agent)
-	runtime.Can = func(can *runtimes.Capabilities) {
-		can.SessionFork = true
-		can.PermissionModes = nil // A mode is a promise, and nothing is known to make this agent ask.
-	}
 	runtime.Args = strings.Fields(r.args)
 	runtime.ConfigSchema = schema.Of[listedConfig]()
 	return listed{Runtime: runtime, row: r}

@@ -101,5 +101,14 @@ func TestAnUntestedAgentGetsNoModeThatPaddockCouldNotEnforce(t *testing.T) {
 	for _, mode := range []runtimes.PermissionMode{runtimes.ModeAsk, runtimes.ModePlan} {
 		_, err := d.Open(t.Context(), "cline", runtimes.Options{Dir: d.dir, PermissionMode: mode})
 		require.ErrorContains(t, err, "a permission mode")
+
+		unknown := runtimes.Options{Dir: d.dir, PermissionMode: mode, Config: runtimes.Config{"command": "my-agent"}}
+		_, err = d.Open(t.Context(), "acp", unknown)
+		require.ErrorContains(t, err, "a permission mode")
+
+		unknown.Config["asks_permission"] = true
+		session, err := d.Open(t.Context(), "acp", unknown)
+		require.NoError(t, err)
+		session.Close()
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 func TestMain(m *testing.M) { replay.Main(m) }
 
-var scripted = runtimes.Config{"command": "agent", "args": []string{"--acp"}}
+var scripted = runtimes.Config{"command": "agent", "args": []string{"--acp"}, "asks_permission": true}
 
 func TestAPlanIsRevisedAndThenCarriedOut(t *testing.T) {
 	decisions := []runtimes.Decision{{Reason: "Look again"}, {Kind: runtimes.AllowOnce, Mode: runtimes.ModeAcceptEdits}}

@@ -25,7 +25,7 @@ var (
 	geminiCLI   = driver{"gemini", "gemini", nil}
 	opencodeCLI = driver{"opencode", "opencode", nil}
 	acpDrivers  = []driver{geminiCLI, opencodeCLI}
-	fakeAgent   = driver{"acp", "acp", runtimes.Config{"command": self(), "args": []string{"acp"}}}
+	fakeAgent   = driver{"acp", "acp", runtimes.Config{"command": self(), "args": []string{"acp"}, "asks_permission": true}}
 )
 
 func self() string {
