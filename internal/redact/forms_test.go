@@ -66,6 +66,7 @@ var forms = []string{
 	"echo «<b62 32>» | docker login --password-stdin", "gh secret set DEPLOY --body «<b62 32>»",
 	"setx OPENAI_API_KEY \"«sk-<b62 48>»\"", "https://oauth2:«glpat-<url 20>»@example.com/g/p.git",
 	"https://discord.com/api/webhooks/<digit 18>/«<url 68>»", "curl -d 'apikey=«<b36 25>»' https://example.com",
+	`smtp.login("bot", "«<low 16>»")`, `new NetworkCredential(user, "«<human 0>»")`,
 	"ENCRYPTION_KEY=«<hex 64>»", "webhook_secret = «whsec_<b62 32>»",
 	"key: |\n    -----BEGIN RSA PRIVATE KEY-----\n    " +
 		"«<b64 64>»\n    «<b64 64>»\n    «<b64 16>»\n    -----END RSA PRIVATE KEY-----",
@@ -94,7 +95,7 @@ var untunedForms = []string{
 	`aws_secret_access_key="«<b64 40>»",`, `val authToken = "«<b62 32>»"`, `$db_pass = '«<human 0>»';`,
 	`static const char *SECRET = "«<b62 32>»";`, `{ apiKey: '«<b36 32>»', projectId: 'shop' }`,
 	`Password: "«<mild 14>»",`, `app.config['SECRET_KEY'] = '«<hex 32>»'`, `os.getenv("API_TOKEN", "«<b62 32>»")`,
-	`smtp.login("bot", "«<low 16>»")`, `<input type="hidden" name="api_token" value="«<b62 40>»">`,
+	"mosquitto_pub -u bot -P «<b62 16>» -t a", `<input type="hidden" name="api_token" value="«<b62 40>»">`,
 	`<Resource username="app" password="«<human 0>»"/>`, "GET /v2/items?api_key=«<hex 32>»&page=2 HTTP/1.1",
 	"ftp://deploy:«<mild 12>»@files.example/", "wss://h.example/ws?token=«<url 40>»",
 	"map[Authorization:[Bearer «<b62 40>»] Accept:[*/*]]", "Config{User:app Password:«<b62 16>» Port:5432}",
@@ -125,6 +126,7 @@ var ordinary = []string{
 	`"password": "Enter your password"`, "docker run -p 8080:80 x", "Bearer authentication-scheme-2",
 	"Basic understanding", "secretName: tls-cert-2024", "author: x7Kq2mZp9wLrT4vB8nYc", "--password --recovery-key",
 	"GOOGLE_APPLICATION_CREDENTIALS=$KEYSTORE/72523_service", "docker login x && ssh -p 2222 h",
-	"npm_config_registry_url_for_all_the_packages",
+	"npm_config_registry_url_for_all_the_packages", `login("alice", "password")`, `auth(request, "read-only")`,
+	"2001:db8:5432:a1:b2:c3d4e5f6",
 	"secret_arn = arn:aws:secretsmanager:eu-west-1:1234:secret:a-X7kq2m",
 }
