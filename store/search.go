@@ -96,6 +96,8 @@ type searcher struct {
 	span span
 	// crowded has, for each session that has more hits than it may, the time of its last one.
 	crowded map[string]int64
+	// lowestScore rises once there are enough hits by relevance: nothing worse can count.
+	lowestScore float64
 }
 
 // Search looks in titles, prompts, answers, reasoning, commands and tool output.
@@ -208,7 +210,8 @@ func (x *searcher) check(c candidate) (err error) {
 	s.Query = x.query
 	s.raw, err = pack.Inflate(s.raw, c.data)
 	var hits []Hit
-	wanted := x.wanted()
+	wanted, scoreToReach := x.wanted(), x.scoreToReach()
+	titleMatches := x.ByRelevance && s.Match([]byte(c.session.Title))
 	for i, r := range pack.Records(s.raw) {
 		if x.kinds&(1<<r.Kind()) == 0 || !wanted.has(r.At) || !s.Match(r.Text()) {
 			continue
@@ -216,11 +219,14 @@ func (x *searcher) check(c candidate) (err error) {
 		hit := c.session
 		hit.place = c.first + i
 		hit.Role = runtimes.Role(r.Kind().Role())
+		if x.ByRelevance {
+			hit.score = s.Score() * weight(hit.Role, titleMatches)
+		}
+		if hit.score < scoreToReach {
+			continue
+		}
 		hit.Timestamp = time.UnixMilli(r.At).UTC()
 		hit.MessageID = cmp.Or(r.ID(), importedID(hit.source, hit.place))
-		if x.ByRelevance {
-			hit.score = s.Score()
-		}
 		hit.Snippet, hit.Marks = s.Snippet(r.Text())
 		hit.Undone = r.Undone()
 		hits = append(hits, hit)
@@ -228,8 +234,12 @@ func (x *searcher) check(c candidate) (err error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.hits = append(x.hits, hits...)
-	if len(hits) > 0 && x.Limit > 0 && len(x.hits) > x.Limit {
+	switch {
+	case len(hits) == 0 || x.Limit == 0 || len(x.hits) <= x.Limit:
+	case !x.ByRelevance:
 		x.trim()
+	case len(x.hits) > 2*x.Limit: // Sorting so many for each block would be slow.
+		x.keepBest()
 	}
 	return err
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/paddock-app/paddock/store/internal/grams"
 )
 
-// MostRanked is how many of the newest hits a search by relevance chooses from, unless its
-// limit is higher. Without it, a common word would read the whole history.
-const MostRanked = 10_000
+// finalists is how many of the best hits a search by relevance holds in memory, unless its
+// limit is higher. It scores every hit.
+const finalists = 10_000
 
 // roleWeights put what was said before what tools printed.
 var roleWeights = map[runtimes.Role]float64{runtimes.RoleUser: 3, runtimes.RoleAssistant: 2}
@@ -22,7 +22,7 @@ func (s Search) scanned() Search {
 	if s.ByRelevance {
 		s.PerSession = 0
 		if s.Limit > 0 {
-			s.Limit = max(s.Limit, MostRanked)
+			s.Limit = max(s.Limit, finalists)
 		}
 	}
 	return s
@@ -40,26 +40,48 @@ func (s Search) choose(hits []Hit) (chosen []Hit, more bool) {
 	return hits, false
 }
 
-// rank sorts the best hits first. A session's title counts as a prompt, and lifts its other hits.
+// weight is what a message's score is multiplied by.
+func weight(role runtimes.Role, titleMatches bool) float64 {
+	weight := cmp.Or(roleWeights[role], 1)
+	if titleMatches {
+		weight *= 1.5
+	}
+	return weight
+}
+
+// rank sorts the best hits first. A session's title counts as a prompt.
 func rank(hits []Hit, query grams.Query) {
 	title := grams.Matcher{Query: query}
 	for i := range hits {
-		hit := &hits[i]
-		titleMatches := title.Match([]byte(hit.Title))
-		switch {
+		switch hit := &hits[i]; {
 		case hit.isName:
 			hit.score = math.Inf(1)
 		case hit.InTitle:
+			title.Match([]byte(hit.Title))
 			hit.score = title.Score() * roleWeights[runtimes.RoleUser]
-		case titleMatches:
-			hit.score *= 1.5
-		}
-		hit.score *= cmp.Or(roleWeights[hit.Role], 1)
-		if hit.Undone {
+		case hit.Undone:
 			hit.score /= 2
 		}
 	}
+	sortByScore(hits)
+}
+
+func sortByScore(hits []Hit) {
 	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.score, a.score) })
+}
+
+// keepBest drops the hits that can no longer be finalists. The caller holds mu.
+func (x *searcher) keepBest() {
+	x.sort()
+	sortByScore(x.hits)
+	x.hits = x.hits[:x.Limit+1] // One more tells that there are more.
+	x.lowestScore = x.hits[x.Limit].score
+}
+
+func (x *searcher) scoreToReach() float64 {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.lowestScore
 }
 
 // fewPerSession keeps the first hits of each session, or with a limit of 0 all. It may be
@@ -91,6 +113,7 @@ func (s *Store) searchSession(ctx context.Context, search Search) (Hits, error) 
 	}
 	messages, err := s.Conversation(ctx, session.ID)
 	matcher := grams.Matcher{Query: grams.Parse(search.Text)}
+	titleMatches := matcher.Match([]byte(session.Title))
 	hits := []Hit{}
 	for _, m := range messages {
 		text := []byte(m.Text)
@@ -100,7 +123,8 @@ func (s *Store) searchSession(ctx context.Context, search Search) (Hits, error) 
 		}
 		hit := Hit{
 			SessionID: session.ID, MessageID: m.ID, Role: m.Role, Timestamp: m.Timestamp, Undone: m.Undone,
-			Runtime: session.Runtime, Title: session.Title, Dir: session.Dir, score: matcher.Score(),
+			Runtime: session.Runtime, Title: session.Title, Dir: session.Dir,
+			score: matcher.Score() * weight(m.Role, titleMatches),
 		}
 		hit.Snippet, hit.Marks = matcher.Snippet(text)
 		hits = append(hits, hit)

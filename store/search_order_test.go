@@ -28,6 +28,20 @@ func TestTheBestHitsComeFirst(t *testing.T) {
 	require.Equal(t, "1.2", found.Hits[0].MessageID, "the limit cuts after the ranking")
 }
 
+func TestTheBestHitIsFoundHoweverManyNewerOnesThereAre(t *testing.T) {
+	h := newHome(t)
+	var lines strings.Builder
+	lines.WriteString(h.prompt("Hello") + h.prompt("quince"))
+	for range 2*finalists + 2000 {
+		lines.WriteString(h.answer("some quinces"))
+	}
+	h.put(claudeFile("s"), lines.String())
+	h.sync()
+	found := must(h.Search(t.Context(), Search{Text: "quince", ByRelevance: true, Filter: Filter{Limit: 2}}))
+	require.Equal(t, "quince", found.Hits[0].Snippet)
+	require.True(t, found.More)
+}
+
 func TestALimitForEachSessionEqualsCuttingAllHits(t *testing.T) {
 	r, h := rand.New(rand.NewPCG(3, 4)), newHome(t)
 	files := make([]string, 8)
