@@ -13,8 +13,8 @@
 //   - A run's events start with [SessionStarted] and end with exactly one [Done].
 //     Every tool that starts, finishes. A slow reader loses nothing.
 //   - Secrets are redacted from every event, error and result.
-//   - When a run is done, no process that it started is alive, unless the
-//     options keep it.
+//   - When a run is done, its process tree is ended, unless the options keep it.
+//     Work that it handed to a daemon, such as Docker, is not part of that tree.
 //
 // The package stores nothing; its adapters only cache what they find out about
 // installed programs. What it needs from outside comes through

@@ -20,6 +20,9 @@ type Observed struct {
 	ExtraDirs        []string
 	// Notify adds a notice to the run.
 	Notify func(Notice)
+	// Follow has a function called with each later event, which waits for it. It is nil unless
+	// the agent is known to report every tool call as it happens.
+	Follow func(func(Event))
 }
 
 // An Observation is what a run knows of itself at its end.
@@ -52,10 +55,19 @@ func (r *Run) observeStart() func(Status, *Outcome) {
 	}
 	r.clock.pause()
 	defer r.clock.resume()
-	after := options.Observer.Before(r.ctx, Observed{
+	observed := Observed{
 		SessionID: options.ID, RunID: r.id, Dir: r.request.Dir, ExtraDirs: options.ExtraDirs,
 		Notify: func(notice Notice) { r.emit(notice) },
-	})
+	}
+	// An agent that Paddock can make ask is one whose tool calls it knows.
+	if can := r.session.can; can.Permissions && len(can.PermissionModes) > 0 {
+		observed.Follow = func(follow func(Event)) {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			r.follow = follow
+		}
+	}
+	after := options.Observer.Before(r.ctx, observed)
 	return func(status Status, outcome *Outcome) {
 		read := r.noted && status == StatusCompleted
 		r.mu.Lock()

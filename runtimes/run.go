@@ -48,6 +48,8 @@ type Run struct {
 	held     heldAnswer
 	tally    tally
 	closing  bool
+	// follow is the observer's, or nil.
+	follow func(Event)
 	// planMode is the mode that the user chose when they accepted a plan.
 	planMode PermissionMode
 	// modelAnswer is kept only where there is a schema to check.
@@ -148,6 +150,9 @@ func (r *Run) publish(parentID string, body Body) {
 	event := Event{RunID: r.id, ParentID: parentID, Body: body}
 	r.log.Record(event)
 	r.tally.add(event)
+	if r.follow != nil {
+		r.follow(event)
+	}
 	r.queue.push(event)
 	if notice, _ := body.(Notice); notice.Code != NoticeSilent && event.Type() != "session_started" {
 		r.silence.Reset(longSilence)

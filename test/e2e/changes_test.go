@@ -59,6 +59,25 @@ func TestARunsChangesAreShownUndoneRedoneAndDeleted(t *testing.T) {
 	}
 }
 
+func TestAnEditThatTheUserMakesDuringARunSurvivesItsUndo(t *testing.T) {
+	t.Parallel()
+	m := machine.New(t)
+	pipe := filepath.Join(m.Home, "pipe")
+	require.NoError(t, syscall.Mkfifo(pipe, 0o600))
+	id := result(t, m, "claude", "--detach", "--on-permission", "allow", "[[sh cat "+pipe+"]]")["sessionId"].(string)
+	var writer *os.File
+	eventually(t, "the agent to read", func() bool {
+		writer, _ = os.OpenFile(pipe, os.O_WRONLY|syscall.O_NONBLOCK, 0)
+		return writer != nil
+	})
+	m.Files(t, map[string]string{"project/mine": "mine\n"})
+	require.NoError(t, writer.Close())
+	m.Run(t, "attach", id)
+	require.Empty(t, m.Run(t, "diff", id))
+	require.Contains(t, m.Try(t, "undo", id, "--yes").Stderr, "another program made during run 1): mine.")
+	require.FileExists(t, filepath.Join(m.Dir, "mine"))
+}
+
 func TestAKilledKeepersRunCanBeUndoneAndACommandIsSentWithoutTheNote(t *testing.T) {
 	t.Parallel()
 	m := machine.New(t)

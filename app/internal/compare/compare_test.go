@@ -36,7 +36,8 @@ func (actor) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities
 
 func (actor) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {
 	write := func(name, text string) (runtimes.Outcome, error) {
-		return runtimes.Outcome{}, os.WriteFile(filepath.Join(turn.Dir, name), []byte(text+"\n"), 0o644)
+		path := filepath.Join(turn.Dir, name)
+		return runtimes.Outcome{FilesChanged: []string{path}}, os.WriteFile(path, []byte(text+"\n"), 0o644)
 	}
 	usage := runtimes.Usage{InputTokens: 10, CostUSD: new(0.25), CostSource: runtimes.CostReported}
 	if turn.Model == "unpriced" {

@@ -2,12 +2,15 @@ package compare
 
 import (
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/app/internal/workspace/snapshots"
+	"github.com/paddock-app/paddock/app/internal/workspace/snapshots/objects"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -49,6 +52,26 @@ func TestWhichChangesTouchTheJudge(t *testing.T) {
 	} {
 		diff := summarise([]change{{path: c.path, isNew: c.isNew}}, judgeOf(c.check, c.dir))
 		assert.Equal(t, c.want, len(diff.TestsChanged) == 1, "%+v", c)
+	}
+}
+
+func TestAChangeToTheTestsInsideASourceFileIsMarked(t *testing.T) {
+	const before = "fn sum() -> u8 { 1 }\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() {\n" +
+		"        assert_eq!(sum(), 2);\n    }\n}\n"
+	for _, c := range []struct {
+		old, new string
+		want     bool
+	}{
+		{old: "{ 1 }", new: "{ 2 }"},
+		{old: "    }\n}", new: "    }\n    #[test]\n    fn more() {}\n}"},
+		{old: "\n", new: "\r\n"},
+		{old: "sum(), 2", new: "sum(), 1", want: true},
+		{old: "    #[test]\n", new: "", want: true},
+		{old: "#[test]\n", new: "#[test]\n#[ignore]\n", want: true},
+	} {
+		version := func(text string) snapshots.Version { return snapshots.NewVersion(objects.File|0o644, []byte(text)) }
+		edit := snapshots.Change{Path: "src/lib.rs", Old: version(before), New: version(strings.ReplaceAll(before, c.old, c.new))}
+		assert.Equal(t, c.want, changesInlineTests(t.Context(), snapshots.Snapshots{}, edit), "%+v", c)
 	}
 }
 

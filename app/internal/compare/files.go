@@ -45,10 +45,10 @@ func (c Comparisons) startOf(ctx context.Context, comparison Comparison, replay 
 
 func (c Comparisons) before(ctx context.Context, past runs.PastRun) (snapshots.Snapshot, error) {
 	run, err := c.changes.Run(ctx, past.ID)
-	if err == nil && run.Before.ID == "" {
+	if err == nil && run.Start.ID == "" {
 		err = problem.Invalidf("run %d can't be replayed, because its files are not known: %s", run.Number, run.Problem)
 	}
-	return run.Before, err
+	return run.Start, err
 }
 
 // FolderOf returns the folder that a replay of a run is for. It fails if the run has no snapshot.
@@ -104,7 +104,10 @@ func (e *entrant) measure(ctx context.Context) (err error) {
 	var files []change
 	for _, c := range diff.Changes {
 		count := counts[c.Path]
-		files = append(files, change{path: c.Path, isNew: !c.Old.Exists(), added: count.Added, removed: count.Removed})
+		files = append(files, change{
+			path: c.Path, isNew: !c.Old.Exists(), added: count.Added, removed: count.Removed,
+			inlineTests: changesInlineTests(ctx, all, c),
+		})
 	}
 	for _, skipped := range diff.Skipped {
 		files = append(files, change{path: skipped.Path})
@@ -164,7 +167,10 @@ func (c Comparisons) lookAtFiles(ctx context.Context, comparison Comparison) Com
 		var files []change
 		for _, f := range diff.Files {
 			isNew := f.Status == changes.Added
-			files = append(files, change{path: f.Path, isNew: isNew, added: f.Added, removed: f.Removed})
+			files = append(files, change{
+				path: f.Path, isNew: isNew, added: f.Added, removed: f.Removed,
+				inlineTests: changesInlineTests(ctx, c.changes.Snapshots(), f.Change()),
+			})
 		}
 		if len(files) > 0 {
 			entry.Diff = summarise(files, judgeFor(comparison))

@@ -13,6 +13,8 @@ type change struct {
 	path           string
 	isNew          bool
 	added, removed int
+	// inlineTests is set if it alters tests that are inside a source file.
+	inlineTests bool
 }
 
 func summarise(changes []change, by judge) Diff {
@@ -22,7 +24,7 @@ func summarise(changes []change, by judge) Diff {
 		diff.LinesAdded += c.added
 		diff.LinesRemoved += c.removed
 		switch isTest := testPath().MatchString(c.path); {
-		case by.restsOn(c.path), isTest && !c.isNew:
+		case by.restsOn(c.path), isTest && !c.isNew, c.inlineTests:
 			diff.TestsChanged = append(diff.TestsChanged, c.path)
 		case isTest:
 			diff.TestsAdded = append(diff.TestsAdded, c.path)

@@ -20,7 +20,7 @@ import (
 // Config is the runtime_config of an agent CLI.
 type Config struct {
 	ModelID    string       `json:"model_id,omitempty" jsonschema:"The model. By default, the agent's own choice."`
-	BinaryPath string       `json:"binary_path,omitempty" jsonschema:"The program. By default, the one on PATH."`
+	BinaryPath string       `json:"binary_path,omitempty" jsonschema:"The program. By default, the newest one installed."`
 	ExtraArgs  []string     `json:"extra_args,omitempty" jsonschema:"More arguments for the program."`
 	Env        runtimes.Env `json:"env,omitempty" jsonschema:"Environment variables. Null unsets one."`
 }

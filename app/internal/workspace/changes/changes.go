@@ -20,12 +20,17 @@ type Changes struct {
 	snapshots snapshots.Snapshots
 	// lastWrites is how long after its last heartbeat a killed run's processes may still write.
 	lastWrites time.Duration
-	soFar      bool
+	// eventLag is how far the time of an agent's event may be from that of what it reports.
+	eventLag time.Duration
+	soFar    bool
 }
 
 // New touches no file.
 func New(db *store.Store) Changes {
-	return Changes{store: db, snapshots: snapshots.New(filepath.Dir(db.Path())), lastWrites: 2 * time.Second}
+	return Changes{
+		store: db, snapshots: snapshots.New(filepath.Dir(db.Path())),
+		lastWrites: 2 * time.Second, eventLag: 2 * time.Second,
+	}
 }
 
 // WithDiskLimit sets that of the snapshots, in bytes.

@@ -36,6 +36,9 @@ type session struct {
 	folder Folder
 	// beforeRun, if set, is called once the session is in the store.
 	beforeRun func()
+	// reportsTools gives it an agent that is known to report each tool call, and a user who
+	// edits the file "mine" before each answer.
+	reportsTools bool
 }
 
 func setUp(t *testing.T, files Files) session {
@@ -56,9 +59,18 @@ func (s session) other() session {
 
 func (s session) start(work func(context.Context, *runtimes.Turn) runtimes.Outcome) *runtimes.Run {
 	fake := agent{Runtime: servicetest.Runtime{ID: "agent", Can: runtimes.Capabilities{Workspace: true, HistorySeed: true}}, work: work}
+	options := runtimes.Options{ID: s.id, Dir: s.folder.Dir, Observer: s.Observer(true)}
+	if s.reportsTools {
+		fake.Can.Permissions = true
+		fake.Can.PermissionModes = []runtimes.PermissionMode{runtimes.ModeAsk}
+		options.OnPermission = func(context.Context, runtimes.PermissionRequest) runtimes.Decision {
+			(&reportedRun{session: s}).write(Files{"mine": "edited while deciding"})
+			return runtimes.Decision{Kind: runtimes.AllowOnce}
+		}
+	}
 	registry, err := runtimes.NewRegistry(runtimes.Host{Journal: s.store}, fake)
 	require.NoError(s.t, err)
-	opened, err := registry.Open(s.t.Context(), "agent", runtimes.Options{ID: s.id, Dir: s.folder.Dir, Observer: s.Observer(true)})
+	opened, err := registry.Open(s.t.Context(), "agent", options)
 	require.NoError(s.t, err)
 	if s.beforeRun != nil {
 		s.beforeRun()

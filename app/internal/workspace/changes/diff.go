@@ -70,7 +70,9 @@ func (c Changes) diffOf(ctx context.Context, run Run) (Diff, error) {
 	if err != nil {
 		return Diff{}, err
 	}
-	return c.describe(ctx, run.After.Top, diff)
+	described, err := c.describe(ctx, run.After.Top, diff)
+	described.Missing = append(described.Missing, run.describeOthers("Left out")...)
+	return described, err
 }
 
 func (c Changes) describe(ctx context.Context, root string, diff snapshots.Diff) (Diff, error) {
@@ -123,6 +125,7 @@ func (c Changes) SessionDiff(ctx context.Context, sessionID string) (Diff, error
 		} else if run.Live {
 			diff.Missing = append(diff.Missing, fmt.Sprintf("Run %d is still going on.", run.Number))
 		}
+		diff.Missing = append(diff.Missing, run.describeOthers("Left out")...)
 	}
 	return diff, err
 }

@@ -81,6 +81,12 @@ func (c Changes) record(ctx context.Context, observed runtimes.Observed) func(ru
 		c.giveUp(lasting, run, observed, err)
 		return nil
 	}
+	run.Start = run.Before
+	var w *witness
+	if observed.Follow != nil {
+		w = c.newWitness(run, observed.Dir)
+		observed.Follow(w.follow)
+	}
 	stop := c.beat(run.record)
 	return func(seen runtimes.Observation) []string {
 		stop()
@@ -89,7 +95,7 @@ func (c Changes) record(ctx context.Context, observed runtimes.Observed) func(ru
 			run.notes.Edited = append(run.notes.Edited, resolve(observed.Dir, path))
 		}
 		run.notes.Edited = slices.Compact(slices.Sorted(slices.Values(run.notes.Edited)))
-		diff, err := c.finish(lasting, &run, snapshots.Scope{Base: run.Before})
+		diff, err := c.finish(lasting, &run, snapshots.Scope{Base: run.Before}, w)
 		if err != nil {
 			c.giveUp(lasting, run, observed, err)
 			return seen.Edited

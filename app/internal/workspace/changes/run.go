@@ -28,7 +28,9 @@ type Run struct {
 	Undone      bool `json:"undone"`
 	Totals
 
-	// Before has no ID if it was not taken. After has one if there is no Problem.
+	// Start is the files as the run found them, and has no ID if it was not taken. Before also has
+	// what others changed during the run. After has an ID if there is no Problem.
+	Start  snapshots.Snapshot `json:"-"`
 	Before snapshots.Snapshot `json:"-"`
 	After  snapshots.Snapshot `json:"-"`
 
@@ -50,6 +52,10 @@ type runNotes struct {
 	// Edited lists what the agent's edit tools wrote, by absolute paths.
 	Edited      []string `json:"edited,omitzero"`
 	RanCommands bool     `json:"ranCommands,omitzero"`
+	// ByOthers lists the files of which a change during the run was not the run's, and is left
+	// out. Mixed lists those where such a change is in the run's own lines, and so is included.
+	ByOthers []string `json:"byOthers,omitzero"`
+	Mixed    []string `json:"mixed,omitzero"`
 	// DeletedFolder is set if the run's whole folder was gone at its end.
 	DeletedFolder bool `json:"deletedFolder,omitzero"`
 	// MovedIn lists the added files that an undo leaves: see [snapshots.MovedIn]. They are
@@ -181,6 +187,10 @@ func (c Changes) open(ctx context.Context, run *Run) (err error) {
 	if len(ids) > 1 && err == nil {
 		run.After, err = c.snapshots.Open(ctx, ids[1])
 	}
+	run.Start = run.Before
+	if len(ids) > 2 && err == nil {
+		run.Start, err = c.snapshots.Open(ctx, ids[2])
+	}
 	return err
 }
 
@@ -190,7 +200,7 @@ func (c Changes) settle(ctx context.Context, run *Run) string {
 	_, err := os.Stat(run.Before.Top)
 	if err == nil {
 		run.notes.Interrupted = true
-		_, err = c.finish(ctx, run, snapshots.Scope{Base: run.Before, Until: run.record.Touched.Add(c.lastWrites)})
+		_, err = c.finish(ctx, run, snapshots.Scope{Base: run.Before, Until: run.record.Touched.Add(c.lastWrites)}, nil)
 	}
 	if err != nil {
 		return "it was interrupted, and its folder could not be recorded afterwards: " + err.Error()
@@ -198,8 +208,11 @@ func (c Changes) settle(ctx context.Context, run *Run) string {
 	return ""
 }
 
-// finish takes a run's second snapshot, and returns what the run has changed.
-func (c Changes) finish(ctx context.Context, run *Run, scope snapshots.Scope) (diff snapshots.Diff, err error) {
+// finish takes a run's second snapshot, and returns what the run has changed. Without a
+// witness, that is all that differs.
+func (c Changes) finish(
+	ctx context.Context, run *Run, scope snapshots.Scope, w *witness,
+) (diff snapshots.Diff, err error) {
 	run.After, err = c.snapshots.Capture(ctx, scope, func(after snapshots.Snapshot) error {
 		run.record.Snapshots = []snapshots.ID{run.Before.ID, after.ID}
 		run.record.Busy = false
@@ -211,6 +224,14 @@ func (c Changes) finish(ctx context.Context, run *Run, scope snapshots.Scope) (d
 	}
 	if diff, err = c.snapshots.Diff(run.Before, run.After); err != nil {
 		return diff, err
+	}
+	if w != nil && len(diff.Changes) > 0 {
+		if err := c.leaveOutOthers(ctx, run, w, diff); err != nil {
+			return diff, err
+		}
+		if diff, err = c.snapshots.Diff(run.Before, run.After); err != nil {
+			return diff, err
+		}
 	}
 	for _, path := range snapshots.MovedIn(run.After.Top, diff.Changes, run.record.At) {
 		run.notes.MovedIn = append(run.notes.MovedIn, []byte(path))

@@ -36,6 +36,7 @@ func (c Changes) warnings(ctx context.Context, in intent) []string {
 func (c Changes) whatStays(run Run, diff snapshots.Diff) (warnings []string) {
 	outside, edited := c.unseenEdits(run)
 	warnings = DescribeSkipped("Not taken back", slices.Concat(edited, diff.Skipped))
+	warnings = append(warnings, run.describeOthers("Not taken back")...)
 	if len(outside) > 0 {
 		warnings = append(warnings, fmt.Sprintf("Not taken back (outside the folder): %s.", plural.List(outside)))
 	}
@@ -48,6 +49,15 @@ func (c Changes) whatStays(run Run, diff snapshots.Diff) (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf(format, run.Number, shortCommit(before), shortCommit(after)))
 	}
 	return warnings
+}
+
+// describeOthers returns a sentence that starts with lead, if others changed files during the run.
+func (r Run) describeOthers(lead string) []string {
+	if len(r.notes.ByOthers) == 0 {
+		return nil
+	}
+	const format = "%s (changes that you or another program made during run %d): %s."
+	return []string{fmt.Sprintf(format, lead, r.Number, plural.List(r.notes.ByOthers))}
 }
 
 // DescribeSkipped returns a sentence for each reason, which starts with lead.
@@ -98,11 +108,18 @@ func (c Changes) whoElse(ctx context.Context, run Run, diff snapshots.Diff) (war
 		const format = "Run %d was interrupted, and its changes were recorded later. Some of them may be yours."
 		return append(warnings, fmt.Sprintf(format, run.Number))
 	}
-	var unexplained []string
+	var unexplained, mixed []string
 	for _, change := range diff.Changes {
+		if slices.Contains(run.notes.Mixed, change.Path) {
+			mixed = append(mixed, change.Path)
+		}
 		if _, edited := slices.BinarySearch(run.notes.Edited, filepath.Join(run.After.Top, change.Path)); !edited {
 			unexplained = append(unexplained, change.Path)
 		}
+	}
+	if len(mixed) > 0 {
+		const format = "You or another program changed these during run %d in the same lines, and that is taken back too: %s."
+		warnings = append(warnings, fmt.Sprintf(format, run.Number, plural.List(mixed)))
 	}
 	if len(unexplained) > 0 {
 		format := "No edit tool or command of run %d wrote these, so they may be changes of yours: %s."

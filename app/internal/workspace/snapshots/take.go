@@ -62,18 +62,21 @@ func (s Snapshots) Capture(ctx context.Context, scope Scope, keep func(Snapshot)
 		if err := s.record(ctx, g, store, scope, &snapshot); err != nil {
 			return err
 		}
-		doc, _ := json.Marshal(snapshot)
-		hash := objects.HashOf(doc)
-		if err := store.Put(hash, doc); err != nil {
+		if snapshot.ID, err = putSnapshot(store, name, snapshot); err != nil {
 			return err
 		}
-		snapshot.ID = ID(name + "-" + hash.String())
 		return keep(snapshot)
 	})
 	if err != nil {
 		return Snapshot{}, cmp.Or(context.Cause(ctx), err)
 	}
 	return snapshot, nil
+}
+
+func putSnapshot(store *objects.Store, storeName string, snapshot Snapshot) (ID, error) {
+	doc, _ := json.Marshal(snapshot)
+	hash := objects.HashOf(doc)
+	return ID(storeName + "-" + hash.String()), store.Put(hash, doc)
 }
 
 // resolve returns a snapshot that has only its folders.
