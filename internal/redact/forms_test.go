@@ -95,7 +95,7 @@ var untunedForms = []string{
 	`aws_secret_access_key="«<b64 40>»",`, `val authToken = "«<b62 32>»"`, `$db_pass = '«<human 0>»';`,
 	`static const char *SECRET = "«<b62 32>»";`, `{ apiKey: '«<b36 32>»', projectId: 'shop' }`,
 	`Password: "«<mild 14>»",`, `app.config['SECRET_KEY'] = '«<hex 32>»'`, `os.getenv("API_TOKEN", "«<b62 32>»")`,
-	"mosquitto_pub -u bot -P «<b62 16>» -t a", `<input type="hidden" name="api_token" value="«<b62 40>»">`,
+	"mqtt-publish -u bot -P «<b62 16>» -t a", `<input type="hidden" name="api_token" value="«<b62 40>»">`,
 	`<Resource username="app" password="«<human 0>»"/>`, "GET /v2/items?api_key=«<hex 32>»&page=2 HTTP/1.1",
 	"ftp://deploy:«<mild 12>»@files.example/", "wss://h.example/ws?token=«<url 40>»",
 	"map[Authorization:[Bearer «<b62 40>»] Accept:[*/*]]", "Config{User:app Password:«<b62 16>» Port:5432}",

@@ -10,7 +10,8 @@ import (
 )
 
 // inlineTestStart matches where the tests inside a source file begin. By convention they come last.
-var inlineTestStart = lazyregexp.New(`(?m)^\s*(#\[cfg\(test\)\]|#\[(\w+::)?test\b|test\s+("|\{)|if \(import\.meta\.vitest\))`)
+var inlineTestStart = lazyregexp.New(
+	`(?m)^\s*(#\[cfg\(test\)\]|#\[(\w+::)?test\b|test\s+("|\{)|if \(import\.meta\.vitest\))`)
 
 // hasInlineTests lists the extensions of the languages that have such tests.
 var hasInlineTests = map[string]bool{".rs": true, ".zig": true, ".js": true, ".ts": true}

@@ -118,7 +118,8 @@ func (c Changes) whoElse(ctx context.Context, run Run, diff snapshots.Diff) (war
 		}
 	}
 	if len(mixed) > 0 {
-		const format = "You or another program changed these during run %d in the same lines, and that is taken back too: %s."
+		const format = "You or another program changed these during run %d in the same lines, " +
+			"and that is taken back too: %s."
 		warnings = append(warnings, fmt.Sprintf(format, run.Number, plural.List(mixed)))
 	}
 	if len(unexplained) > 0 {
