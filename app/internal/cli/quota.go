@@ -11,6 +11,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/termtext"
 )
 
 func (c *cli) quota() *cobra.Command {
@@ -52,7 +53,7 @@ func quotaLine(quotas []history.Quota) string {
 			if window.NearLimit {
 				used += "!"
 			}
-			part += " " + windowName(window.Minutes) + " " + used
+			part += " " + termtext.QuotaWindow(window.Minutes) + " " + used
 		}
 		parts = append(parts, part)
 	}
@@ -66,10 +67,12 @@ func (c *cli) showQuotas(quotas []history.Quota) {
 		for _, window := range quota.Windows {
 			resets := "unknown"
 			if window.ResetsAt != nil {
-				resets = fmt.Sprintf("%s (in %s)", formatTime(*window.ResetsAt), roughly(time.Until(*window.ResetsAt)))
+				left := termtext.Duration(time.Until(*window.ResetsAt))
+				resets = fmt.Sprintf("%s (in %s)", formatTime(*window.ResetsAt), left)
 			}
-			age := roughly(time.Since(window.SeenAt)) + " ago"
-			rows = append(rows, []string{quotaName(quota), windowName(window.Minutes), c.quotaBar(window), resets, age})
+			age := termtext.Duration(time.Since(window.SeenAt)) + " ago"
+			period := termtext.QuotaWindow(window.Minutes)
+			rows = append(rows, []string{quotaName(quota), period, c.quotaBar(window), resets, age})
 			if window.NearLimit {
 				warnings = append(warnings, quotaWarning(quota, window))
 			}
@@ -100,7 +103,7 @@ func quotaWarning(quota history.Quota, window history.QuotaUse) string {
 	if *window.UsedPercent >= 100 {
 		state = "has reached"
 	}
-	return fmt.Sprintf("%s %s its usage limit (%s).", quotaName(quota), state, windowName(window.Minutes))
+	return fmt.Sprintf("%s %s its usage limit (%s).", quotaName(quota), state, termtext.QuotaWindow(window.Minutes))
 }
 
 // percentUsed rounds down, so that 100% means that the limit is reached.
@@ -114,35 +117,4 @@ func quotaName(quota history.Quota) string {
 		return printable(quota.Runtime)
 	}
 	return printable(quota.Runtime + "/" + quota.Account)
-}
-
-// windowName allows for a length that is reported a minute short.
-func windowName(minutes int) string {
-	const day, week = 24 * time.Hour, 7 * 24 * time.Hour
-	length := time.Duration(minutes) * time.Minute
-	if length > time.Hour {
-		length = length.Round(time.Hour)
-	}
-	if length == week {
-		return "week"
-	}
-	if length == day {
-		return "day"
-	}
-	return roughly(length)
-}
-
-// roughly gives a duration in its two largest units, as in "3d 4h".
-func roughly(d time.Duration) string {
-	minutes := int(max(d, 0).Minutes())
-	hours := minutes / 60
-	days := hours / 24
-	switch {
-	case days > 0:
-		return strings.TrimSuffix(fmt.Sprintf("%dd %dh", days, hours%24), " 0h")
-	case hours > 0:
-		return strings.TrimSuffix(fmt.Sprintf("%dh %dm", hours, minutes%60), " 0m")
-	default:
-		return fmt.Sprintf("%dm", minutes)
-	}
 }

@@ -93,7 +93,7 @@ func (m *model) showStatus(string) {
 		{"Cost", orUnknown(m.options.FormatCost(m.thread.usage))},
 	}
 	for _, window := range m.thread.quota.Windows {
-		facts = append(facts, [2]string{windowName(window) + " limit", quotaDetail(window)})
+		facts = append(facts, [2]string{tt.QuotaWindow(window.Minutes) + " limit", quotaDetail(window)})
 	}
 	if len(m.thread.quota.Windows) == 0 {
 		facts = append(facts, [2]string{"Usage limits", orUnknown("")})

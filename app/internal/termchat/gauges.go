@@ -64,19 +64,6 @@ func contextDetail(c runtimes.Context) string {
 	return ""
 }
 
-func windowName(w runtimes.QuotaWindow) string {
-	const hour, day = 60, 24 * 60
-	switch {
-	case w.Minutes == 7*day:
-		return "week"
-	case w.Minutes%day == 0:
-		return fmt.Sprint(w.Minutes/day, "d")
-	case w.Minutes%hour == 0:
-		return fmt.Sprint(w.Minutes/hour, "h")
-	}
-	return fmt.Sprint(w.Minutes, "min")
-}
-
 func hasReset(w runtimes.QuotaWindow) bool { return w.ResetsAt != nil && w.ResetsAt.Before(time.Now()) }
 
 // quotaGauge is empty once the window has reset, since its use is then unknown.
@@ -84,7 +71,7 @@ func quotaGauge(w runtimes.QuotaWindow) string {
 	if hasReset(w) {
 		return ""
 	}
-	text := fmt.Sprintf("%s %.0f%%", windowName(w), w.UsedPercent)
+	text := fmt.Sprintf("%s %.0f%%", tt.QuotaWindow(w.Minutes), w.UsedPercent)
 	if w.UsedPercent >= nearlyFull && w.ResetsAt != nil {
 		text += " until " + clock(*w.ResetsAt)
 	}

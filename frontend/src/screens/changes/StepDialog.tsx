@@ -38,7 +38,7 @@ export function StepDialog({ step, title, description, action, instead, onDone, 
   });
   const error = taking.error ?? preview.error;
   const canTake = preview.isSuccess && conflicts.every(({ path }) => keep.includes(path)) && !taking.isPending;
-  function goOn() {
+  function chooseAlternative() {
     onClose();
     instead?.run();
   }
@@ -46,7 +46,7 @@ export function StepDialog({ step, title, description, action, instead, onDone, 
     <>
       <Button onClick={onClose}>Cancel</Button>
       {instead && (
-        <Button disabled={taking.isPending} onClick={goOn}>
+        <Button disabled={taking.isPending} onClick={chooseAlternative}>
           {instead.label}
         </Button>
       )}
