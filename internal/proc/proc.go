@@ -32,6 +32,9 @@ type Spec struct {
 	// Grace is how long the child has to exit by itself once the context ends,
 	// which the caller can use to ask it in its own protocol.
 	Grace time.Duration
+	// SpareDaemons is for a child whose daemons are the user's, and outlive even this
+	// process. Only its process group is ended, and on Windows only the child itself.
+	SpareDaemons bool
 }
 
 // An Exit is how a process ended: by Signal if that is set, else with Code.
@@ -74,13 +77,18 @@ func Start(ctx context.Context, spec Spec) (*Process, error) {
 	}
 	cmd := exec.Command(spec.Path, spec.Args...) //nolint:noctx // supervise ends the whole tree.
 	cmd.Dir = spec.Dir
-	cmd.Env = append(Layer(spec.Env), tree.name.variable())
+	cmd.Env = append([]string{}, spec.Env...)
+	startRoot := startSparingDaemons
+	if !spec.SpareDaemons {
+		cmd.Env = append(cmd.Env, tree.name.variable())
+		startRoot = startIn
+	}
 	p := &Process{
 		cmd: cmd, tree: tree, moves: make(chan move), ending: make(chan struct{}),
 		exited: make(chan struct{}), settled: make(chan struct{}), stderrDone: make(chan struct{}),
 	}
 	p.scope.Store(scope)
-	stderr, err := p.spawn()
+	stderr, err := p.spawn(startRoot)
 	if err != nil {
 		scope.release(tree)
 		if failed, ok := errors.AsType[*os.PathError](err); ok {
@@ -103,7 +111,7 @@ func Start(ctx context.Context, spec Spec) (*Process, error) {
 	return p, nil
 }
 
-func (p *Process) spawn() (stderr io.Reader, err error) {
+func (p *Process) spawn(startRoot func(Tree, *exec.Cmd) (handle, error)) (stderr io.Reader, err error) {
 	outRead, outWrite, outErr := os.Pipe()
 	errRead, errWrite, errErr := os.Pipe()
 	defer outWrite.Close()
@@ -116,7 +124,7 @@ func (p *Process) spawn() (stderr io.Reader, err error) {
 	if p.Stdin, err = p.cmd.StdinPipe(); err != nil {
 		return nil, err
 	}
-	if p.tree.handle, err = startIn(p.tree.name, p.cmd); err != nil {
+	if p.tree.handle, err = startRoot(p.tree.name, p.cmd); err != nil {
 		return nil, err
 	}
 	p.Stdout = newOutput(outRead, p.settled)

@@ -30,10 +30,20 @@ func startIn(tree Tree, cmd *exec.Cmd) (handle, error) {
 	return handle{root: cmd.Process, tree: tree}, nil
 }
 
+// startSparingDaemons marks nothing. A daemon leaves the root's process group.
+func startSparingDaemons(tree Tree, cmd *exec.Cmd) (handle, error) {
+	cmd.SysProcAttr = detached()
+	if err := start(cmd); err != nil {
+		return handle{}, err
+	}
+	return handle{root: cmd.Process, tree: tree, wholeGroup: true}, nil
+}
+
 // handle reaches the root even if it has shed both marks.
 type handle struct {
-	root *os.Process
-	tree Tree
+	root       *os.Process
+	tree       Tree
+	wholeGroup bool
 }
 
 // births holds when the root of each of this process's trees started. No member is older,
@@ -41,6 +51,9 @@ type handle struct {
 var births sync.Map
 
 func (h handle) kill() {
+	if h.wholeGroup {
+		_ = unix.Kill(-h.root.Pid, unix.SIGKILL)
+	}
 	if h.root != nil {
 		_ = h.root.Kill()
 	}

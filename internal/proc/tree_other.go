@@ -15,6 +15,8 @@ import (
 
 type handle struct{ group int }
 
+func startSparingDaemons(tree Tree, cmd *exec.Cmd) (handle, error) { return startIn(tree, cmd) }
+
 func startIn(_ Tree, cmd *exec.Cmd) (handle, error) {
 	cmd.SysProcAttr = detached()
 	if err := cmd.Start(); err != nil {

@@ -33,7 +33,13 @@ func (h handle) close() {
 	}
 }
 
-func startIn(tree Tree, cmd *exec.Cmd) (handle, error) {
+func startIn(tree Tree, cmd *exec.Cmd) (handle, error) { return startInJob(tree, cmd, 0) }
+
+func startSparingDaemons(tree Tree, cmd *exec.Cmd) (handle, error) {
+	return startInJob(tree, cmd, windows.JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK)
+}
+
+func startInJob(tree Tree, cmd *exec.Cmd, flags uint32) (handle, error) {
 	if err := checkBatchArgs(cmd); err != nil {
 		return handle{}, err
 	}
@@ -42,7 +48,7 @@ func startIn(tree Tree, cmd *exec.Cmd) (handle, error) {
 		return handle{}, fmt.Errorf("create a job object: %w", err)
 	}
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
-	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | flags
 	if _, err := windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
 		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits))); err != nil {
 		return handle{job}, fmt.Errorf("set up a job object: %w", err)

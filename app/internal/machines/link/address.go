@@ -46,7 +46,7 @@ func (a Address) Validate() error {
 		return nil
 	case !destination().MatchString(a.SSH) || optionInside().MatchString(a.SSH):
 		return problem.Invalidf("%q is not an SSH host: give HOST, USER@HOST or ssh://USER@HOST:PORT, "+
-			"and put any options in ~/.ssh/config", a.SSH)
+			"and put anything else in ~/.ssh/config", a.SSH)
 	case hostAndPort().MatchString(a.SSH):
 		return problem.Invalidf("to give a port, write the host as ssh://%s", a.SSH)
 	default:
@@ -56,7 +56,9 @@ func (a Address) Validate() error {
 
 // sshOptions set aside only what a config means for an interactive login.
 var sshOptions = []string{
-	"-T",
+	"-T", "-x",
+	// QUIET would hide why a connection failed.
+	"-o", "LogLevel=INFO",
 	"-o", "RemoteCommand=none",
 	"-o", "PermitLocalCommand=no",
 	// A forwarded port would be taken from the user's own session.
@@ -79,6 +81,8 @@ func (a Address) command(env []string) (proc.Spec, error) {
 		return proc.Spec{}, &Error{Reason: BadSetup, Message: "ssh was not found on PATH.", Fix: fix}
 	}
 	spec := ssh.Spec(workingFolder(env), env, sshOptions...)
+	// A jump host may become a master that the user's own sessions share. Windows has none.
+	spec.SpareDaemons = runtime.GOOS != "windows"
 	if a.SSHConfig != "" {
 		config, err := filepath.Abs(a.SSHConfig)
 		if err != nil {

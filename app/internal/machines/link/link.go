@@ -8,6 +8,7 @@ package link
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"time"
@@ -77,8 +78,16 @@ func Dial(ctx context.Context, address Address, options Options) (*Conn, error) 
 	}
 	defer asker.close()
 	spec.Env = asker.environ(spec.Env)
+	if options.Memory == nil {
+		return h.run(ctx, spec)
+	}
+	if options.Memory.wasSilent.Load() {
+		// After a laptop's sleep, the user's master connection takes sessions and never serves them.
+		spec.Args = append([]string{"-o", "ControlPath=none"}, spec.Args...)
+	}
 	conn, err := h.run(ctx, spec)
-	if err == nil && options.Memory != nil {
+	options.Memory.wasSilent.Store(errors.Is(context.Cause(ctx), errSilent))
+	if err == nil {
 		options.Memory.keep(ctx, spec, asker.close())
 	}
 	return conn, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"sync"
+	"sync/atomic"
 
 	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/locate"
@@ -16,6 +17,8 @@ import (
 type Memory struct {
 	mu      sync.Mutex
 	answers map[Question]string
+	// wasSilent is set if the last try got no answer at all.
+	wasSilent atomic.Bool
 }
 
 func (m *Memory) recall(q Question) (answer string, found bool) {

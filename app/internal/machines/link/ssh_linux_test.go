@@ -50,6 +50,7 @@ func TestOnlyTheUserAcceptsAHostKey(t *testing.T) {
 	require.Contains(t, (*asked)[0].Text, "SHA256:")
 
 	f.ChangeHostKey(t)
+	f.configure("LogLevel QUIET")
 	f.fails(HostKeyChanged, f.KnownHosts+":1)")
 	require.Len(t, *asked, 1)
 }
@@ -233,11 +234,36 @@ func TestAMachineThatIsOutOfReach(t *testing.T) {
 	f.fails(BadSetup, "missing")
 }
 
-func TestASilentMachineIsGivenUp(t *testing.T) {
+// shareConnections turns on ssh's masters, and returns a function that tells a host's one what to do.
+func (f *far) shareConnections(config string) func(host, order string) error {
+	f.configure("ControlMaster auto\nControlPersist 5m\nControlPath " + shortDir(f.t) + "/%n\n" + config)
+	return func(host, order string) error { return exec.Command("ssh", "-F", f.Config, "-O", order, host).Run() }
+}
+
+func TestAJumpHostsMasterOutlivesTheConnection(t *testing.T) {
+	t.Parallel()
+	f := startFar(t)
+	master := f.shareConnections(startFar(t).Entry(t, "jump") + "Host far\nProxyJump jump")
+	require.NoError(t, f.connect().Close())
+	require.Error(t, master("far", "check"))
+	require.NoError(t, master("jump", "exit"))
+}
+
+func TestASilentMachineIsGivenUpAndThenTriedWithoutTheUsersMaster(t *testing.T) {
+	f := startFar(t)
+	f.options.Memory = &Memory{}
+	master := f.shareConnections("")
+	require.NoError(t, exec.Command("ssh", "-F", f.Config, f.Host, "true").Run())
+	defer func() { _ = master(f.Host, "exit") }()
+	require.NoError(t, f.connect().Close())
+	require.Equal(t, 1, f.Connections())
+
+	f.Hang()
+	f.Resume()
 	usual := patience
 	defer func() { patience = usual }()
 	patience = 100 * time.Millisecond
-	f := startFar(t)
-	f.Hang()
 	f.fails(Unreachable, "did not answer")
+	patience = usual
+	f.connect()
 }

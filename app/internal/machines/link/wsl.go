@@ -24,7 +24,10 @@ func wslCommand(env []string, args ...string) (proc.Spec, error) {
 	}
 	// WSLENV would forward variables. Older versions ignore WSL_UTF8, and print UTF-16.
 	env = proc.Layer(env, map[string]*string{"WSLENV": nil, "WSL_UTF8": new("1")})
-	return wsl.Spec(workingFolder(env), env, args...), nil
+	spec := wsl.Spec(workingFolder(env), env, args...)
+	// wsl.exe leaves a wslhost.exe to keep background processes alive, such as a run's keeper.
+	spec.SpareDaemons = true
+	return spec, nil
 }
 
 // distributions lists WSL's, without those that container tools keep for themselves.
