@@ -18,7 +18,7 @@ GUESTS  := sandbox/internal/guests
 # A shared cache replays findings under another checkout's paths, past the exclusions.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/build/tools/cache
 
-.PHONY: run demo guests cli desktop install uninstall package test test-slow e2e-window test-chromium test-windows test-packages test-apis test-agents test-release lint bench bench-command bench-window bench-history bench-apis bindings promises prices clean
+.PHONY: run demo guests cli desktop install uninstall package test test-slow e2e-window test-chromium test-windows test-packages test-apis test-agents test-release lint bench bench-command bench-window bench-history bench-apis bindings reference promises prices clean
 
 ifdef ARGS
 run: cli
@@ -139,6 +139,9 @@ bench-apis: $(AGENTS) test/apis/large/node_modules/.package-lock.json
 
 bindings:
 	go test ./app/internal/desktop -run TheFrontendsTypes -update
+
+reference:
+	go test ./app/internal/cli -run TheReferenceIsCurrent -update
 
 promises: cli
 	@build/setup.sh webdriver

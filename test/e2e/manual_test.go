@@ -80,7 +80,9 @@ func reader(t *testing.T) (*machine.Machine, *strings.Replacer) {
 }
 
 func TestTheManualsExamplesRun(t *testing.T) {
-	for _, page := range []string{"api-call", "command", "history", "keys", "runtimes", "saved", "tools", "transforms"} {
+	for _, page := range []string{
+		"agents", "backup", "command", "history", "keys", "runtimes", "saved", "scripting", "sources", "tools", "transforms", "usage",
+	} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			m, here := reader(t)

@@ -18,7 +18,8 @@ const (
 	ShopPrompt  = "Prices over 999 are parsed wrong. Fix it."
 	ShopCheck   = "node --test"
 
-	shopRetry = "The check failed: it exited with status 1."
+	// ShopRetry starts the message that sends a failed check back.
+	ShopRetry = "The check failed: it exited with status 1."
 )
 
 const shopCode = `export function parsePrice(text) {

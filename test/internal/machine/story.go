@@ -43,5 +43,5 @@ var Story = map[string][]modelserver.Reply{
 	StoryFollowUp: {says("One line: `sum=1` became `sum=0`.", nil)},
 
 	ShopPrompt: shopFirstTry,
-	shopRetry:  shopSecondTry,
+	ShopRetry:  shopSecondTry,
 }

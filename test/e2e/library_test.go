@@ -14,7 +14,7 @@ import (
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
-const readmeProgram = `package main
+const libraryProgram = `package main
 
 import (
 	"context"
@@ -37,14 +37,14 @@ func example(ctx context.Context) error {
 }
 `
 
-func TestTheReadmesGoExampleFailsOnARejectedKey(t *testing.T) {
+func TestTheLibrarysFirstExampleFailsOnARejectedKey(t *testing.T) {
 	t.Parallel()
 	m := machine.New(t)
 	all := snippets(t, "go")
-	i := slices.IndexFunc(all, func(s snippet) bool { return strings.Contains(s.place, "README.md") })
+	i := slices.IndexFunc(all, func(s snippet) bool { return strings.Contains(s.place, "library.md") })
 	require.NotEqual(t, -1, i)
 	program := filepath.Join(t.TempDir(), "example")
-	require.NoError(t, os.WriteFile(program+".go", fmt.Appendf(nil, readmeProgram, all[i].code), 0o600))
+	require.NoError(t, os.WriteFile(program+".go", fmt.Appendf(nil, libraryProgram, all[i].code), 0o600))
 	build := exec.Command("go", "build", "-o", program, program+".go")
 	build.Dir = machine.Checkout()
 	out, err := build.CombinedOutput()
