@@ -110,7 +110,7 @@ var notInBackup = map[string]string{
 	"cursors":         `true`,
 	"process_trees":   `true`,
 	"machine_cursors": `true`,
-	"settings":        `name GLOB 'secrets.*'`,
+	"settings":        `name GLOB 'secrets.*' OR name = '` + identitySetting + `'`,
 }
 
 // copyTo fills an empty temporary store, and checks it.

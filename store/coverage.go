@@ -38,7 +38,9 @@ func (s *Store) Coverage(ctx context.Context) ([]Coverage, error) {
 	}, `SELECT runtime, count(DISTINCT session),
 		count(DISTINCT session) - count(DISTINCT iif(path != '', session, NULL)),
 		sum(iif(path != '', unreadable, 0)), coalesce(max(iif(unreadable > 0, nullif(path, ''), NULL)), '')
-		FROM sources WHERE runtime != '' GROUP BY runtime`)
+		FROM sources WHERE runtime != ''
+		AND (path != '' OR session IS NULL OR session NOT IN (SELECT key FROM sessions WHERE far_id != ''))
+		GROUP BY runtime`)
 	if err != nil {
 		return nil, during("count the imported transcripts", err)
 	}

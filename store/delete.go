@@ -28,7 +28,9 @@ var tablesBySessionID = []string{"picks", "queued", "comparison_entries"}
 func (s *Store) Delete(ctx context.Context, sessionIDs ...string) error {
 	return s.remove(ctx, sessionIDs, func(w *script, session int64) {
 		w.exec(`INSERT OR IGNORE INTO deleted SELECT runtime, native_id FROM sessions s
-			WHERE key = ? AND native_id != '' AND (`+awaitsFork+`) IS NOT true`, session)
+			WHERE key = ? AND native_id != '' AND (`+awaitsFork+`) IS NOT true AND `+ownsNativeID, session)
+		w.exec(`INSERT OR REPLACE INTO far_sessions
+			SELECT far_id, machine, 1 FROM sessions WHERE key = ? AND machine != ''`, session)
 		w.exec(`DELETE FROM restricted_sessions WHERE id = (SELECT id FROM sessions WHERE key = ?)`, session)
 	})
 }
@@ -66,6 +68,7 @@ func (s *Store) remove(ctx context.Context, sessionIDs []string, first func(w *s
 				restricted = restricted OR ? IN restricted_sessions
 				WHERE session = ?`, id, session)
 			first(w, session)
+			w.forgetTransfer(session)
 			w.keepTotals(id)
 			// The filter could still tell whether a guessed text was there.
 			w.each([]any{&segment}, func() { segments = append(segments, segment) },
@@ -82,7 +85,7 @@ func (s *Store) remove(ctx context.Context, sessionIDs []string, first func(w *s
 				w.exec(`DELETE FROM settings WHERE name = ?`, prefix+id)
 			}
 			w.each([]any{&runtime, &nativeID}, func() { files = append(files, s.chatFiles(runtime, nativeID)...) },
-				`DELETE FROM sessions WHERE key = ? RETURNING runtime, native_id`, session)
+				`DELETE FROM sessions WHERE key = ? RETURNING runtime, iif(machine = '', native_id, '')`, session)
 		}
 		dropSegments(w, segments)
 		return w.err
@@ -125,5 +128,6 @@ func (s *Store) Reconsider(ctx context.Context) error {
 	return s.change(ctx, "change the excluded folders", func(w *script) {
 		w.exec(`UPDATE sources SET size = -1 WHERE problem = ?`, excludedMark)
 		w.exec(`DELETE FROM copies WHERE problem = ?`, excludedMark)
+		w.exec(`UPDATE machine_histories SET digests = '[]'`)
 	})
 }

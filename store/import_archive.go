@@ -11,7 +11,8 @@ import (
 // An archive is the store's side of one import.
 type archive struct {
 	*Store
-	redactor func() *redact.Redactor
+	redactor   func() *redact.Redactor
+	addedHomes []string
 	// writing has the jobs of which some pieces, but not all, have been written.
 	writing map[*importer.Job]*job
 }
@@ -98,6 +99,7 @@ func (s *script) noteAccount(j *importer.Job) {
 func (a *archive) Commit(ctx context.Context, agent string, pieces []*importer.Piece) error {
 	return a.change(ctx, "import transcripts", func(s *script) {
 		w := newSourceWriter(s, agent)
+		w.addedHomes = a.addedHomes
 		s.fail(transcript.Safely(func() error {
 			for _, read := range pieces {
 				w.write(newPiece(read, a.jobOf(read)))

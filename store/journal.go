@@ -56,14 +56,17 @@ func (l *runLog) saveSession(w *script, start runtimes.RunStart, workspace Works
 		`SELECT `+shownTitle+` FROM links JOIN sessions ON id = parent WHERE child = ?`, start.SessionID)
 	title := cmp.Or(titleOf(handoff.Instruction(start.Input.Text)), parentTitle, titleOf(start.Input.Text))
 
-	var runtime string
-	w.scan([]any{&l.session, &runtime, &l.account, &l.state.NativeID, fromJSON{&l.state.Standing}}, `
+	var runtime, machine string
+	w.scan([]any{&l.session, &machine, &runtime, &l.account, &l.state.NativeID, fromJSON{&l.state.Standing}}, `
 		INSERT INTO sessions (id, runtime, native_id, title, root, cwd, started_at, updated_at, account, scripted)
 		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7, ?8, 1)
 		ON CONFLICT (id) DO UPDATE
 		SET root = ?5, cwd = ?6, updated_at = ?7, native_id = iif(native_id = '', ?3, native_id)
-		RETURNING key, runtime, account, native_id, standing`,
+		RETURNING key, machine, runtime, account, native_id, standing`,
 		start.SessionID, start.RuntimeID, start.NativeID, title, workspace.Root, workspace.Dir, now(), start.Account)
+	if machine != "" {
+		w.fail(OnOtherMachine(start.SessionID, machine))
+	}
 	if runtime != start.RuntimeID {
 		w.fail(fmt.Errorf("%w: the session belongs to %s, not to %s", runtimes.ErrInvalid, runtime, start.RuntimeID))
 	}

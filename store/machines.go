@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/paddock-app/paddock/store/usage"
 )
@@ -19,6 +20,11 @@ type Location struct {
 	// SessionID is the session's id on that machine. It differs from the id here only where
 	// two machines have a session with the same id, as after a copy of an agent's folder.
 	SessionID string
+}
+
+// OnOtherMachine is the error for work that needs a session's files, or its agent, on this machine.
+func OnOtherMachine(sessionID, machine string) error {
+	return refusal{fmt.Errorf("the session %s is on the machine %s, and this works only there", sessionID, machine)}
 }
 
 // NoteMachine records where a session was started, for the time until a sync brings it here.
@@ -62,4 +68,46 @@ func (s *Store) MachineNames(ctx context.Context) ([]string, error) {
 	names, err := query(ctx, s.db, single[string], `SELECT name FROM saved WHERE kind = ?
 		UNION SELECT machine FROM sessions WHERE far_id != '' ORDER BY 1`, MachineKind)
 	return names, during("list the machines", err)
+}
+
+// A peer is another machine's store.
+type peer struct {
+	identity string
+	// name is the one that its sessions get, and names has all that lead to it, as JSON.
+	name, names string
+}
+
+// find returns 0 for a session that has not come from there.
+func (p peer) find(w *script, farID string) (key int64, id string) {
+	w.scan([]any{&key, &id}, `SELECT key, id FROM sessions
+		WHERE far_id = ? AND far_id != '' AND machine IN (SELECT value FROM json_each(?))`, farID, p.names)
+	return key, id
+}
+
+// meet notes which store a name leads to. The oldest of a store's names that is still saved
+// gets its sessions, so they follow a machine that is added again under another name.
+func (s *Store) meet(ctx context.Context, machine, identity string) (peer, error) {
+	p := peer{identity: identity}
+	err := s.change(ctx, "note the machine", func(w *script) {
+		w.exec(`INSERT INTO machine_histories VALUES (?1, ?2, '[]', 0)
+			ON CONFLICT DO UPDATE SET identity = ?2 WHERE identity != ?2`, machine, identity)
+		w.scan([]any{&p.name, &p.names}, `SELECT machine,
+			(SELECT json_group_array(machine) FROM machine_histories WHERE identity = ?1)
+			FROM machine_histories WHERE identity = ?1
+			AND (machine = ?2 OR machine IN (SELECT name FROM saved WHERE kind = ?3)) ORDER BY rowid LIMIT 1`,
+			identity, machine, MachineKind)
+		const hasOtherName = `machine != ?1 AND machine IN (SELECT value FROM json_each(?2))`
+		if p.names != asJSON([]string{p.name}) {
+			w.exec(`UPDATE sessions SET machine = ?1 WHERE far_id != '' AND `+hasOtherName, p.name, p.names)
+			w.exec(`UPDATE OR IGNORE far_sessions SET machine = ?1 WHERE `+hasOtherName, p.name, p.names)
+		}
+	})
+	return p, err
+}
+
+// forgetTransfer makes the next sync with a session's machine ask for it from its start.
+func (s *script) forgetTransfer(session int64) {
+	s.exec(`DELETE FROM machine_cursors WHERE far_id = (SELECT far_id FROM sessions WHERE key = ?)`, session)
+	s.exec(`UPDATE machine_histories SET digests = '[]'
+		WHERE EXISTS (SELECT 1 FROM sessions WHERE key = ? AND far_id != '')`, session)
 }

@@ -39,6 +39,8 @@ type theirSession struct {
 	id, runtime, nativeID string
 	// borrowsID is set for a fork that still has its parent's native id.
 	borrowsID bool
+	// isApart is set for a session of another machine whose native id may be that of one here too.
+	isApart bool
 }
 
 func (s theirSession) isImported() bool { return s.id == s.runtime+":"+s.nativeID }
@@ -70,8 +72,11 @@ func (m *restorer) mayContinue() bool {
 
 func (m *restorer) addSessions() {
 	sessions, err := query(m.ctx, m.from,
-		func(s *theirSession) []any { return []any{&s.key, &s.id, &s.runtime, &s.nativeID, &s.borrowsID} },
-		`SELECT key, id, runtime, native_id, (`+awaitsFork+`) IS true FROM sessions s ORDER BY key`)
+		func(s *theirSession) []any {
+			return []any{&s.key, &s.id, &s.runtime, &s.nativeID, &s.borrowsID, &s.isApart}
+		},
+		`SELECT key, id, runtime, native_id, (`+awaitsFork+`) IS true, NOT `+ownsNativeID+`
+		FROM sessions s ORDER BY key`)
 	m.fail(err)
 	for _, session := range sessions {
 		if m.mayContinue() {
@@ -127,12 +132,13 @@ func (m *restorer) addSession(theirs theirSession) {
 // where it was only imported. It then gets the first, since the second still leads to it.
 func (m *restorer) find(theirs theirSession) (key int64) {
 	m.scan([]any{&key}, `SELECT key FROM sessions WHERE id = ?`, theirs.id)
-	if key != 0 || theirs.nativeID == "" || theirs.borrowsID {
+	if key != 0 || theirs.nativeID == "" || theirs.borrowsID || theirs.isApart {
 		return key
 	}
 	var id string
 	m.scan([]any{&key, &id}, `SELECT key, id FROM sessions s WHERE runtime = ?1 AND native_id = ?2
-		AND (?3 OR id = ?1 || ':' || ?2) AND (`+awaitsFork+`) IS NOT true ORDER BY key LIMIT 1`,
+		AND (?3 OR id = ?1 || ':' || ?2) AND (`+awaitsFork+`) IS NOT true AND `+ownsNativeID+`
+		ORDER BY key LIMIT 1`,
 		theirs.runtime, theirs.nativeID, theirs.isImported())
 	if key == 0 || theirs.isImported() {
 		return key
@@ -149,16 +155,16 @@ func (m *restorer) find(theirs theirSession) (key int64) {
 	return key
 }
 
-func (m *restorer) moveReferences(from, to string) {
-	m.exec(`UPDATE OR IGNORE links SET child = ?2 WHERE child = ?1`, from, to)
-	m.exec(`UPDATE links SET parent = ?2 WHERE parent = ?1`, from, to)
-	m.exec(`UPDATE OR IGNORE restricted_sessions SET id = ?2 WHERE id = ?1`, from, to)
-	m.exec(`UPDATE OR IGNORE sources SET name = ?2 WHERE runtime = '' AND name = ?1`, from, to)
+func (s *script) moveReferences(from, to string) {
+	s.exec(`UPDATE OR IGNORE links SET child = ?2 WHERE child = ?1`, from, to)
+	s.exec(`UPDATE links SET parent = ?2 WHERE parent = ?1`, from, to)
+	s.exec(`UPDATE OR IGNORE restricted_sessions SET id = ?2 WHERE id = ?1`, from, to)
+	s.exec(`UPDATE OR IGNORE sources SET name = ?2 WHERE runtime = '' AND name = ?1`, from, to)
 	for _, table := range tablesBySessionID {
-		m.exec(`UPDATE OR IGNORE `+table+` SET session_id = ?2 WHERE session_id = ?1`, from, to)
+		s.exec(`UPDATE OR IGNORE `+table+` SET session_id = ?2 WHERE session_id = ?1`, from, to)
 	}
 	for _, prefix := range sessionSettings {
-		m.exec(`UPDATE OR REPLACE settings SET name = ?2 WHERE name = ?1`, prefix+from, prefix+to)
+		s.exec(`UPDATE OR REPLACE settings SET name = ?2 WHERE name = ?1`, prefix+from, prefix+to)
 	}
 }
 
@@ -180,10 +186,13 @@ func (m *restorer) onlyRefusals(standing any) string {
 }
 
 func (m *restorer) undelete(theirs theirSession, key int64) {
-	if theirs.borrowsID {
-		return
+	m.forgetTransfer(key)
+	marks, _ := m.exec(`DELETE FROM far_sessions WHERE deleted
+		AND (far_id, machine) = (SELECT far_id, machine FROM sessions WHERE key = ?)`, key)
+	if !theirs.borrowsID && !theirs.isApart {
+		native, _ := m.exec(`DELETE FROM deleted WHERE runtime = ? AND native_id = ?`, theirs.runtime, theirs.nativeID)
+		marks += native
 	}
-	marks, _ := m.exec(`DELETE FROM deleted WHERE runtime = ? AND native_id = ?`, theirs.runtime, theirs.nativeID)
 	if marks == 0 {
 		return
 	}
@@ -210,11 +219,11 @@ func (m *restorer) fillIn(key int64, theirs row) {
 
 // dropRecorded takes out the imported messages that restored runs repeat, which an
 // import would have left out if the runs had come first.
-func (m *restorer) dropRecorded(session int64, runs []span) {
-	sources, err := query(m.ctx, m.tx, single[int64], `SELECT key FROM sources WHERE session = ?`, session)
-	m.fail(err)
+func (s *script) dropRecorded(session int64, runs []span) {
+	sources, err := query(s.ctx, s.tx, single[int64], `SELECT key FROM sources WHERE session = ?`, session)
+	s.fail(err)
 	for _, source := range sources {
-		stored := newMerger(m.script, session, source, nil)
+		stored := newMerger(s, session, source, nil)
 		for _, b := range stored.blocks {
 			if b.origin == 0 && stored.unpack(b) {
 				b.dropWithin(runs)
@@ -222,7 +231,7 @@ func (m *restorer) dropRecorded(session int64, runs []span) {
 		}
 		stored.flush()
 		if stored.changed { // The cursor counts the messages.
-			m.exec(`DELETE FROM cursors WHERE source = ?`, source)
+			s.exec(`DELETE FROM cursors WHERE source = ?`, source)
 		}
 	}
 }
@@ -260,6 +269,12 @@ func (m *restorer) addMarks() {
 		m.exec(`INSERT OR IGNORE INTO deleted SELECT ?1, ?2
 			WHERE NOT EXISTS (SELECT 1 FROM sessions WHERE runtime = ?1 AND native_id = ?2)`, runtime, nativeID)
 	}, `SELECT runtime, native_id FROM deleted`)
+
+	var machine string
+	m.eachOfTheirs([]any{&id, &machine}, func() {
+		m.exec(`INSERT OR IGNORE INTO far_sessions SELECT ?1, ?2, 1
+			WHERE NOT EXISTS (SELECT 1 FROM sessions WHERE far_id = ?1 AND far_id != '' AND machine = ?2)`, id, machine)
+	}, `SELECT far_id, machine FROM far_sessions WHERE deleted`)
 }
 
 // addSources goes in the order in which they were first read, since the first to have a step owns it.

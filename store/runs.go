@@ -59,9 +59,9 @@ func (s *Store) Runs(ctx context.Context, sessionID string) ([]Run, error) {
 	return s.runs(ctx, `s.id = ?`, sessionID)
 }
 
-// RunsDuring returns the runs of other sessions that went on at some time during this one.
+// RunsDuring returns the runs of this machine's other sessions that went on at some time during this one.
 func (s *Store) RunsDuring(ctx context.Context, runID string) ([]Run, error) {
-	return s.runs(ctx, `EXISTS (SELECT 1 FROM runs own WHERE own.id = ? AND own.session != r.session
+	return s.runs(ctx, `EXISTS (SELECT 1 FROM runs own WHERE own.id = ? AND own.session != r.session AND s.machine = ''
 		AND r.started_at < own.ended_at AND (r.status = 'running' OR r.ended_at > own.started_at))`, runID)
 }
 

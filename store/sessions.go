@@ -38,8 +38,12 @@ type Session struct {
 // shownTitle is the user's, else the agent's or the first prompt.
 const shownTitle = `iif(name = '', title, name)`
 
+// ownsNativeID holds for a session s unless it is another machine's, and a session here may
+// have the same native id. See excerptWriter and shortestGlobalID.
+const ownsNativeID = `(s.machine = '' OR NOT instr(s.id, '@') AND length(s.native_id) >= 16)`
+
 // isResumable holds for a session s that its agent has, with at least one prompt.
-const isResumable = `(native_id != ''
+const isResumable = `iif(machine != '', far_resumable, native_id != ''
 	AND coalesce((SELECT max(resumable AND understood) FROM sources WHERE session = s.key AND runtime != ''), 1)
 	AND (first_prompt_at NOT NULL OR EXISTS (SELECT 1 FROM runs WHERE session = s.key)))`
 
@@ -99,10 +103,11 @@ func (s *Store) Count(ctx context.Context, filter Filter) (int, error) {
 	return count, during("count sessions", err)
 }
 
-// WithNativeIDs returns the ids of the sessions that their agents know by one of these ids.
+// WithNativeIDs returns the ids of this machine's sessions that their agents know by one of these ids.
 func (s *Store) WithNativeIDs(ctx context.Context, nativeIDs []string) ([]string, error) {
 	ids, err := query(ctx, s.db, single[string],
-		`SELECT id FROM sessions WHERE native_id != '' AND native_id IN (SELECT value FROM json_each(?))`,
+		`SELECT id FROM sessions
+		WHERE machine = '' AND native_id != '' AND native_id IN (SELECT value FROM json_each(?))`,
 		asJSON(nativeIDs))
 	return ids, during("read sessions", err)
 }
@@ -110,7 +115,7 @@ func (s *Store) WithNativeIDs(ctx context.Context, nativeIDs []string) ([]string
 // sessionLookups are the ways in which a text can name a session, the most exact first.
 var sessionLookups = []string{
 	`id = ?1 LIMIT 1`,
-	`runtime || ':' || native_id = ?1 AND native_id != '' ORDER BY key LIMIT 1`,
+	`runtime || ':' || native_id = ?1 AND native_id != '' ORDER BY machine != '', key LIMIT 1`,
 	`?1 != '' AND (
 		instr(id, ?1) = 1 AND id != runtime || ':' || native_id
 		OR instr(native_id, ?1) = 1

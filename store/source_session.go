@@ -1,15 +1,35 @@
 package store
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/paddock-app/paddock/internal/folders"
+)
 
 // sessionFor returns 0 as long as there is nothing to make a session of. A source stays
 // with its session, since a damaged file no longer says whose it is. Only a new parser can move it.
 func (w *sourceWriter) sessionFor(p *piece) (session int64, deleted bool) {
+	session, deleted = w.findSession(p)
+	if w.hasFarSessions && !p.job.IsCopy && !folders.Within(p.job.Path, w.addedHomes) {
+		w.moveHere(session)
+	}
+	return session, deleted
+}
+
+// moveHere is for a session whose transcript is in the user's own home, as after a copy.
+// If it came from another machine first, it is this machine's from now on.
+func (w *sourceWriter) moveHere(session int64) {
+	w.forgetTransfer(session)
+	w.exec(`UPDATE sessions SET machine = '', far_id = '', root = '', cwd = '', account = ''
+		WHERE key = ? AND machine != ''`, session)
+}
+
+func (w *sourceWriter) findSession(p *piece) (session int64, deleted bool) {
 	var before int64
 	nativeID := cmp.Or(p.NativeID, p.job.Name)
 	const isSame = `runtime IN (SELECT value FROM json_each(?1)) AND native_id = ?2`
 	w.scan([]any{&before, &session, &deleted}, `SELECT coalesce(session, 0),
-		coalesce((SELECT min(key) FROM sessions WHERE `+isSame+`), 0),
+		coalesce((SELECT min(key) FROM sessions s WHERE `+isSame+` AND `+ownsNativeID+`), 0),
 		EXISTS (SELECT 1 FROM deleted WHERE `+isSame+`) FROM sources WHERE key = ?3`,
 		asJSON(w.runtimesOf(nativeID)), nativeID, p.job.Key)
 	mayMove := p.job.Outdated && p.Restart && p.NativeID != "" && (p.job.replaces() || p.Subagent != "")

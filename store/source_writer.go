@@ -14,6 +14,9 @@ import (
 type sourceWriter struct {
 	*script
 	runtime string
+	// addedHomes hold other machines' transcripts.
+	addedHomes     []string
+	hasFarSessions bool
 	// runtimes caches runtimesOf.
 	runtimes []string
 	// unnamedSince is the start of the oldest run whose agent has yet to tell its id.
@@ -32,6 +35,7 @@ func newSourceWriter(s *script, runtime string) *sourceWriter {
 	w.scan([]any{&w.unnamedSince}, `SELECT coalesce(min(r.started_at), 1 << 62)
 		FROM runs r CROSS JOIN sessions s ON s.key = r.session
 		WHERE status = 'running' AND runtime = ? AND (native_id = '' OR `+awaitsFork+`)`, runtime)
+	w.scan([]any{&w.hasFarSessions}, `SELECT 1 FROM sessions WHERE far_id != '' LIMIT 1`)
 	return w
 }
 

@@ -58,7 +58,10 @@ func (s *Store) Import(ctx context.Context, from Sources, progress func(Progress
 	}
 	redactor := sync.OnceValue(func() *redact.Redactor { return s.known.redactorFor(from.Environ) })
 	in := &importer.Importer{
-		Archive:  &archive{Store: s, redactor: redactor, writing: map[*importer.Job]*job{}},
+		Archive: &archive{
+			Store: s, redactor: redactor, writing: map[*importer.Job]*job{},
+			addedHomes: slices.Concat(from.Others, from.ConfigFolders),
+		},
 		Excluded: from.Excluded,
 		Redactor: redactor,
 		RootOf:   rootOfRecorded,
