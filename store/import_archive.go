@@ -26,6 +26,8 @@ type job struct {
 	postponed bool
 	// understood is set once a piece has had anything in it.
 	understood bool
+	// isReceived is set if it is passed over, since its machine sends it.
+	isReceived bool
 	merger     *merger
 }
 

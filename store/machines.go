@@ -27,6 +27,16 @@ func OnOtherMachine(sessionID, machine string) error {
 	return refusal{fmt.Errorf("the session %s is on the machine %s, and this works only there", sessionID, machine)}
 }
 
+// RequireHere returns [OnOtherMachine] for a session that has come from another machine.
+func (s *Store) RequireHere(ctx context.Context, sessionID string) error {
+	var machine string
+	_, err := scan(ctx, s.db, []any{&machine}, `SELECT machine FROM sessions WHERE id = ?`, sessionID)
+	if machine != "" {
+		return OnOtherMachine(sessionID, machine)
+	}
+	return during("find the session's machine", err)
+}
+
 // NoteMachine records where a session was started, for the time until a sync brings it here.
 // It changes nothing for a session that is stored or noted already.
 func (s *Store) NoteMachine(ctx context.Context, sessionID, machine string) error {

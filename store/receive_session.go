@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/redact"
+	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 	"github.com/paddock-app/paddock/store/transfer"
 )
@@ -75,13 +76,16 @@ func (w *excerptWriter) isDeleted() (deleted bool) {
 // makes none for a copy that has nothing of its own.
 func (w *excerptWriter) place() {
 	theirs := w.Session
+	runtimeInID, nativeInID, _ := strings.Cut(theirs.ID, ":") // Such an id must not hide another session.
 	var other int64
 	var otherID string
 	var isSenders, isStartedElsewhere bool
 	w.scan([]any{&other, &otherID, &isSenders}, `SELECT key, id, machine IN (SELECT value FROM json_each(?5))
 		FROM sessions s
-		WHERE id = ?1 OR ?2 AND runtime = ?3 AND native_id = ?4 AND far_id IN ('', id) AND (`+awaitsFork+`) IS NOT true
-		ORDER BY id != ?1, key LIMIT 1`, theirs.ID, w.hasGlobalNativeID(), theirs.Runtime, theirs.NativeID, w.peer.names)
+		WHERE id = ?1 OR (?2 AND runtime = ?3 AND native_id = ?4 OR runtime = ?6 AND native_id = ?7 AND ?7 != '')
+			AND `+ownsNativeID+` AND (`+awaitsFork+`) IS NOT true
+		ORDER BY id != ?1, key LIMIT 1`,
+		theirs.ID, w.hasGlobalNativeID(), theirs.Runtime, theirs.NativeID, w.peer.names, runtimeInID, nativeInID)
 	w.scan([]any{&isStartedElsewhere}, `SELECT 1 FROM far_sessions
 		WHERE far_id = ? AND NOT deleted AND machine NOT IN (SELECT value FROM json_each(?))`, theirs.ID, w.peer.names)
 	isGlobal := len(strings.TrimPrefix(theirs.ID, theirs.Runtime+":")) >= shortestGlobalID &&
@@ -165,11 +169,17 @@ func (w *excerptWriter) hasNews() bool {
 // describe keeps the name, the star and the archiving that the user has chosen here.
 func (w *excerptWriter) describe() {
 	theirs := w.Session
-	w.exec(`UPDATE sessions SET native_id = ?2, title = iif(?3 = '', title, ?3), titled = titled OR ?4,
-		name = iif(name = '', ?5, name), root = ?6, cwd = ?7, account = ?8, far_resumable = ?9,
-		started_at = min(started_at, ?10), updated_at = max(updated_at, ?11), read_at = max(read_at, ?12),
-		scripted = scripted AND ?13 WHERE key = ?1`,
-		w.session, theirs.NativeID, theirs.Title, theirs.Titled, theirs.Name, theirs.Root, theirs.Dir, theirs.Account,
+	var isTaken bool
+	w.scan([]any{&isTaken}, `SELECT 1 FROM sessions s WHERE runtime = ? AND native_id = ? AND `+ownsNativeID+`
+		AND machine NOT IN (SELECT value FROM json_each(?))`, theirs.Runtime, theirs.NativeID, w.peer.names)
+	if !isTaken || w.isApart() || len(theirs.NativeID) < shortestGlobalID {
+		w.exec(`UPDATE sessions SET native_id = ? WHERE key = ?`, theirs.NativeID, w.session)
+	}
+	w.exec(`UPDATE sessions SET title = iif(?3 OR title = '', ?2, title), titled = titled OR ?3,
+		name = iif(name = '', ?4, name), root = ?5, cwd = ?6, account = ?7, far_resumable = ?8,
+		started_at = min(started_at, ?9), updated_at = max(updated_at, ?10), read_at = max(read_at, ?11),
+		scripted = scripted AND ?12 WHERE key = ?1`,
+		w.session, theirs.Title, theirs.Titled, theirs.Name, theirs.Root, theirs.Dir, theirs.Account,
 		theirs.Resumable, theirs.StartedAt, theirs.UpdatedAt, theirs.ReadAt, theirs.Scripted)
 	if theirs.Restricted {
 		w.exec(`INSERT OR IGNORE INTO restricted_sessions VALUES (?)`, w.id)
@@ -192,7 +202,13 @@ func (w *excerptWriter) link() {
 
 // redactExcerpt takes out the secrets that this machine knows, and the sender may not.
 func redactExcerpt(excerpt *transfer.Excerpt, r *redact.Redactor) {
-	excerpt.Session.Title = titleOf(r.String(excerpt.Session.Title))
+	// A title may end in the middle of a secret, so it is cut from its redacted prompt again.
+	title := excerpt.Session.Title
+	retitle := func(prompt string) {
+		if titleOf(prompt) == excerpt.Session.Title {
+			title = r.String(prompt)
+		}
+	}
 	excerpt.Session.Name = titleOf(r.String(excerpt.Session.Name))
 	for i := range excerpt.Runs {
 		run := &excerpt.Runs[i]
@@ -204,15 +220,22 @@ func redactExcerpt(excerpt *transfer.Excerpt, r *redact.Redactor) {
 		}
 		for j := range run.Messages {
 			m := &run.Messages[j]
+			if m.Role == runtimes.RoleUser {
+				retitle(string(m.Text))
+			}
 			m.Text = []byte(r.String(string(m.Text)))
 			m.Detail = r.JSON(m.Detail)
 		}
 	}
 	for _, source := range excerpt.Sources {
 		for _, block := range source.Blocks {
-			for i := range block.Messages {
+			for i, m := range block.Messages {
+				if m.Kind == transcript.Prompt {
+					retitle(m.Text)
+				}
 				block.Messages[i].Redact(r)
 			}
 		}
 	}
+	excerpt.Session.Title = titleOf(r.String(title))
 }

@@ -57,10 +57,11 @@ type Hit struct {
 	InTitle bool
 	// MoreInSession is set on a session's last hit, if [Search.PerSession] left others out.
 	MoreInSession bool
-	// Runtime, Title and Dir are the session's.
+	// Runtime, Title, Dir and Machine are the session's.
 	Runtime string
 	Title   string
 	Dir     string
+	Machine string
 
 	source int64
 	place  int
@@ -77,10 +78,11 @@ type candidate struct {
 }
 
 // candidateColumns are those of the session s that a hit has.
-const candidateColumns = `s.id, s.runtime, ` + shownTitle + `, s.cwd`
+const candidateColumns = `s.id, s.runtime, ` + shownTitle + `, s.cwd, s.machine`
 
 func (c *candidate) fields(more ...any) []any {
-	return append([]any{&c.session.SessionID, &c.session.Runtime, &c.session.Title, &c.session.Dir}, more...)
+	s := &c.session
+	return append([]any{&s.SessionID, &s.Runtime, &s.Title, &s.Dir, &s.Machine}, more...)
 }
 
 // A searcher checks candidates side by side, and keeps the newest hits.

@@ -123,7 +123,7 @@ func (s *Store) searchSession(ctx context.Context, search Search) (Hits, error) 
 		}
 		hit := Hit{
 			SessionID: session.ID, MessageID: m.ID, Role: m.Role, Timestamp: m.Timestamp, Undone: m.Undone,
-			Runtime: session.Runtime, Title: session.Title, Dir: session.Dir,
+			Runtime: session.Runtime, Title: session.Title, Dir: session.Dir, Machine: session.Machine,
 			score: matcher.Score() * weight(m.Role, titleMatches),
 		}
 		hit.Snippet, hit.Marks = matcher.Snippet(text)

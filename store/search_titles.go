@@ -40,7 +40,7 @@ func (x *searcher) searchTitles(ctx context.Context, db querier, named bool) ([]
 		return nil, nil
 	}
 	hits, err := query(ctx, db, func(h *Hit) []any {
-		return []any{&h.SessionID, &h.Runtime, &h.Title, &h.Dir, millis{&h.Timestamp}}
+		return []any{&h.SessionID, &h.Runtime, &h.Title, &h.Dir, &h.Machine, millis{&h.Timestamp}}
 	}, `SELECT `+candidateColumns+`, started_at FROM sessions s WHERE key IN (SELECT value FROM json_each(?))
 		ORDER BY started_at DESC, key DESC LIMIT ?`, asJSON(keys), x.mostTitles())
 	for i := range hits {

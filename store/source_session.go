@@ -9,11 +9,29 @@ import (
 // sessionFor returns 0 as long as there is nothing to make a session of. A source stays
 // with its session, since a damaged file no longer says whose it is. Only a new parser can move it.
 func (w *sourceWriter) sessionFor(p *piece) (session int64, deleted bool) {
+	if !w.hasFarSessions {
+		return w.findSession(p)
+	}
+	isOwn := !folders.Within(p.job.Path, w.addedHomes)
+	if !isOwn && w.comesFromItsMachine(p) {
+		return 0, true
+	}
 	session, deleted = w.findSession(p)
-	if w.hasFarSessions && !p.job.IsCopy && !folders.Within(p.job.Path, w.addedHomes) {
+	if isOwn && !p.job.IsCopy {
 		w.moveHere(session)
 	}
 	return session, deleted
+}
+
+// comesFromItsMachine holds for a transcript in an added home that is here already, in a
+// session of that home's machine which is kept apart.
+func (w *sourceWriter) comesFromItsMachine(p *piece) bool {
+	j := p.job
+	if p.Restart && len(p.Steps) > 0 {
+		w.scan([]any{&j.isReceived}, `SELECT 1 FROM steps JOIN sources o ON o.key = source
+			WHERE steps.key = ? AND instr(name, ?) = 1`, p.Steps[0].Key, nameApart(j.Name, ""))
+	}
+	return j.isReceived
 }
 
 // moveHere is for a session whose transcript is in the user's own home, as after a copy.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/paddock-app/paddock/internal/folders"
 	"github.com/paddock-app/paddock/internal/repo"
+	"github.com/paddock-app/paddock/store/usage"
 )
 
 // A Workspace says where a session works. Policy and history go by the root, so a
@@ -57,7 +58,7 @@ func fillRoots(ctx context.Context, tx *sql.Tx) error {
 	}
 	w := newScript(ctx, tx)
 	for _, dir := range dirs {
-		w.exec(`UPDATE sessions SET root = ? WHERE cwd = ? AND +root = ''`, rootOfRecorded(dir), dir)
+		w.exec(`UPDATE sessions SET root = ? WHERE cwd = ? AND +root = '' AND machine = ''`, rootOfRecorded(dir), dir)
 	}
 	return w.err
 }
@@ -69,8 +70,13 @@ func (s *Store) Folders(ctx context.Context) ([]string, error) {
 	return dirs, during("list folders", err)
 }
 
-// Roots lists the roots in which sessions have worked.
+// Roots lists the roots in which sessions have worked. Another machine's are as [usage.ProjectKey] gives them.
 func (s *Store) Roots(ctx context.Context) ([]string, error) {
-	roots, err := query(ctx, s.db, single[string], `SELECT DISTINCT root FROM sessions WHERE root != '' ORDER BY root`)
+	roots := []string{}
+	var machine, root string
+	err := each(ctx, s.db, []any{&machine, &root}, func() bool {
+		roots = append(roots, usage.ProjectKey(machine, root))
+		return true
+	}, `SELECT DISTINCT machine, root FROM sessions WHERE root != '' ORDER BY machine, root`)
 	return roots, during("list projects", err)
 }

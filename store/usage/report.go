@@ -33,6 +33,14 @@ const DefaultAccount = "default"
 // ThisMachine is the key of the machine that has the store.
 const ThisMachine = "local"
 
+// ProjectKey tells the folders of different machines apart, in the way of scp: "server:/srv/shop".
+func ProjectKey(machine, root string) string {
+	if machine == "" || root == "" {
+		return root
+	}
+	return machine + ":" + root
+}
+
 // Groupings lists them all.
 var Groupings = []Grouping{ByDay, ByWeek, ByMonth, ByModel, ByProject, ByRuntime, ByAccount, ByMachine, BySession}
 
@@ -44,7 +52,7 @@ func (g Grouping) keyOf(session *Record, r request) string {
 	case ByModel:
 		return r.Model
 	case ByProject:
-		return session.Root
+		return ProjectKey(session.Machine, session.Root)
 	case ByRuntime:
 		return session.Runtime
 	case ByAccount:

@@ -21,6 +21,9 @@ type Handoff struct {
 	// Dir is the session's folder if that is still there, and else GoneDir is.
 	Dir     string `json:"dir"`
 	GoneDir string `json:"goneDir,omitempty"`
+	// Machine and FarDir are set in their place for a session of another machine.
+	Machine string `json:"machine,omitempty"`
+	FarDir  string `json:"farDir,omitempty"`
 	Digest  string `json:"digest"`
 	// Instruction is what follows the digest if the user says nothing else.
 	Instruction string `json:"instruction"`
@@ -43,9 +46,12 @@ func (h History) Handoff(ctx context.Context, ref string) (Handoff, error) {
 	result := Handoff{
 		SessionID: session.ID, Digest: digest.Text(redactor.String), Instruction: handoff.DefaultInstruction,
 	}
-	if exists(session.Dir) {
+	switch {
+	case session.Machine != "":
+		result.Machine, result.FarDir = session.Machine, session.Dir
+	case exists(session.Dir):
 		result.Dir = session.Dir
-	} else {
+	default:
 		result.GoneDir = session.Dir
 	}
 	return result, nil
@@ -95,7 +101,10 @@ func stepOf(m store.Message) (_ handoff.Step, ok bool) {
 
 // filesChanged goes by the snapshots, and by the edit tools for a turn that has none.
 func (h History) filesChanged(ctx context.Context, session Session, messages []store.Message) []string {
-	files, covered := changes.New(h.store).Paths(ctx, session.ID)
+	var files, covered []string
+	if session.Machine == "" {
+		files, covered = changes.New(h.store).Paths(ctx, session.ID)
+	}
 	for i, path := range files {
 		if relative, err := filepath.Rel(session.Dir, path); err == nil && filepath.IsLocal(relative) {
 			files[i] = filepath.ToSlash(relative)

@@ -13,6 +13,7 @@ import (
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
+	"github.com/paddock-app/paddock/store/usage"
 )
 
 // ExportFormats are also the files' extensions.
@@ -73,10 +74,11 @@ func (s Session) FileName(format string) string {
 // facts is the line below an export's title.
 func (s Session) facts() string {
 	started := s.StartedAt.Local().Format("2006-01-02 15:04 MST")
+	dir := usage.ProjectKey(s.Machine, s.Dir)
 	if s.TokensUnknown {
-		return fmt.Sprintf("%s · %s · %s · tokens unknown", s.ID, s.Dir, started)
+		return fmt.Sprintf("%s · %s · %s · tokens unknown", s.ID, dir, started)
 	}
-	return fmt.Sprintf("%s · %s · %s · %d tokens", s.ID, s.Dir, started, s.Usage.Tokens())
+	return fmt.Sprintf("%s · %s · %s · %d tokens", s.ID, dir, started, s.Usage.Tokens())
 }
 
 // heading says who a message is from.

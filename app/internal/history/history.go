@@ -34,6 +34,8 @@ type History struct {
 	vault    store.Vault
 	// transforms read the user's own sources.
 	transforms saved.Transforms
+	// machines is nil where no other machine is synced.
+	machines Machines
 	// only, unless it is nil, keeps an import to these sources.
 	only []string
 	// isWatched is set where somebody sees the sessions while an import goes on.
@@ -83,8 +85,8 @@ func (h History) runtimeID(name string) (string, error) {
 
 // complete takes a runtime by any of its names, and a project by its name or path.
 func (h History) complete(ctx context.Context, filter *store.Filter) (err error) {
-	if filter.Project != "" {
-		filter.Project = h.projectFolder(ctx, filter.Project)
+	if err := h.completePlace(ctx, filter); err != nil {
+		return err
 	}
 	if filter.Runtime != "" {
 		filter.Runtime, err = h.sourceID(ctx, filter.Runtime)
@@ -92,25 +94,26 @@ func (h History) complete(ctx context.Context, filter *store.Filter) (err error)
 	return err
 }
 
-// projectFolder takes "." and a worktree for their whole repository. A bare name stays as it is.
-func (h History) projectFolder(ctx context.Context, name string) string {
+// projectFolder takes "." and a worktree for their whole repository. A bare name stays as it
+// is, and so does a path that is no folder of this machine.
+func (h History) projectFolder(ctx context.Context, name string) (folder string, isHere bool) {
 	if project, err := h.projects.Get(ctx, name); err == nil {
-		return project.Dir
+		return project.Dir, true
 	}
 	path := workspace.ExpandHome(name)
 	isPath := path == "." || path == ".." || filepath.Base(path) != path && exists(path)
 	if !isPath {
-		return name
+		return name, false
 	}
 	dir := workspace.Resolve(path)
 	root := store.WorkspaceAt(dir).Root
 	switch {
 	case exists(filepath.Join(dir, ".git")), path == "." && root != dir:
-		return root
+		return root, true
 	case path == ".":
-		return h.projectAround(ctx, dir)
+		return h.projectAround(ctx, dir), true
 	default:
-		return dir
+		return dir, true
 	}
 }
 

@@ -25,10 +25,15 @@ func (h History) ResumeCommand(ctx context.Context, session Session) (string, er
 // ResumesInTerminal reports whether a session has a resume command.
 func (h History) ResumesInTerminal(session Session) bool {
 	plain, _ := regexp.MatchString(`^\w[\w.-]*$`, session.NativeID)
-	return plain && session.Resumable && h.resumer(session.Runtime) != nil
+	return plain && session.Machine == "" && session.Resumable && h.resumer(session.Runtime) != nil
 }
 
 func (h History) agentCommand(ctx context.Context, session Session) (terminal.Command, error) {
+	if session.Machine != "" {
+		return terminal.Command{}, problem.Invalidf(
+			`the session %s is on the machine %s: continue it with "paddock chat --resume %[1]s"`,
+			session.ID, session.Machine)
+	}
 	env, err := h.accountEnv(ctx, session)
 	if err != nil {
 		return terminal.Command{}, err
@@ -70,7 +75,7 @@ func (h History) OpenElsewhere(ctx context.Context, session store.Session) bool 
 
 func (h History) openElsewhere(ctx context.Context, session Session) bool {
 	resumer := h.resumer(session.Runtime)
-	if resumer == nil || session.Status == store.StatusRunning {
+	if resumer == nil || session.Machine != "" || session.Status == store.StatusRunning {
 		return false
 	}
 	path, _ := h.store.Transcript(ctx, session.ID)

@@ -164,17 +164,18 @@ type Hit struct {
 	InTitle bool `json:"inTitle,omitempty"`
 	// MoreInSession is set on a session's last hit, if a limit for each session left others out.
 	MoreInSession bool `json:"moreInSession,omitempty"`
-	// Runtime, Title and Dir are the session's.
+	// Runtime, Title, Dir and Machine are the session's.
 	Runtime string `json:"runtime"`
 	Title   string `json:"title"`
 	Dir     string `json:"cwd"`
+	Machine string `json:"machine,omitempty"`
 }
 
 func hitOf(h store.Hit) Hit {
 	return Hit{
 		SessionID: h.SessionID, MessageID: h.MessageID, Role: h.Role, Snippet: h.Snippet, Marks: h.Marks,
 		Timestamp: h.Timestamp, Undone: h.Undone, InTitle: h.InTitle, Runtime: h.Runtime, Title: h.Title, Dir: h.Dir,
-		MoreInSession: h.MoreInSession,
+		Machine: h.Machine, MoreInSession: h.MoreInSession,
 	}
 }
 

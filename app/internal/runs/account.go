@@ -17,7 +17,9 @@ func (l Launcher) accountFor(ctx context.Context, t target, spec Spec) (runtimes
 	if _, holds := t.runtime.(runtimes.AccountHolder); !holds {
 		return l.accounts.ForRun(ctx, t.id, spec.Account)
 	}
-	earlier, err := l.store.Sessions(ctx, store.Filter{IDs: []string{spec.Options.ID, spec.Origin.SessionID}})
+	earlier, err := l.store.Sessions(ctx, store.Filter{
+		Machine: store.ThisMachine, IDs: []string{spec.Options.ID, spec.Origin.SessionID},
+	})
 	if err != nil {
 		return runtimes.Account{}, err
 	}

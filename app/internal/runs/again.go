@@ -28,6 +28,9 @@ func (l Launcher) PastRun(ctx context.Context, ref string, number int) (PastRun,
 	if session := sessionOfRun(ref); number == 0 && session != "" && session != ref {
 		number, _ = strconv.Atoi(ref[len(session)+len(":run"):])
 	}
+	if err := l.store.RequireHere(ctx, sessionID); err != nil {
+		return PastRun{}, err
+	}
 	runs, err := l.store.Runs(ctx, sessionID)
 	switch {
 	case err != nil:

@@ -10,7 +10,8 @@ import (
 )
 
 // HandOver starts a new chat with a session's digest, and returns its id. Unless the
-// settings choose a mode, it gets none that is wider than the session's.
+// settings choose a mode, it gets none that is wider than the session's. An empty fromID
+// stands for a session of another machine, whose mode counts as asking.
 func (c *Chats) HandOver(ctx context.Context, fromID string, settings Settings, digest string) (string, error) {
 	if settings.PermissionMode == "" {
 		var err error
@@ -27,6 +28,9 @@ func (c *Chats) HandOver(ctx context.Context, fromID string, settings Settings, 
 // that Paddock has not run, or whose agent has no modes.
 func (c *Chats) modeOf(ctx context.Context, id string) runtimes.PermissionMode {
 	session, err := c.launcher.store.Session(ctx, id)
+	if id == "" || session.Machine != "" {
+		return runtimes.ModeAsk
+	}
 	if err != nil || session.Status == "" {
 		return ""
 	}

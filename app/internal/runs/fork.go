@@ -20,6 +20,9 @@ func (l Launcher) forkAt(ctx context.Context, sessionID, turnID string, spec *Sp
 	if err != nil {
 		return err
 	}
+	if session.Machine != "" {
+		return store.OnOtherMachine(session.ID, session.Machine)
+	}
 	if spec.Options.Name, err = l.forkName(ctx, session); err != nil {
 		return err
 	}

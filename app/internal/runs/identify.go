@@ -86,6 +86,8 @@ func (l Launcher) resume(ctx context.Context, t target, spec *Spec) error {
 		return nil
 	case err != nil:
 		return err
+	case session.Machine != "":
+		return store.OnOtherMachine(session.ID, session.Machine)
 	case session.Runtime != t.id:
 		return problem.Invalidf("the session %s belongs to %s, not to %s: to hand it over, use --from",
 			session.ID, session.Runtime, t.id)
@@ -134,6 +136,9 @@ func (l Launcher) latestSession(ctx context.Context, t target, spec Spec) (store
 // pointAt points a spec at a session, or at a new fork of it: if it asks for one, or if
 // two writers would otherwise share the agent's transcript.
 func (l Launcher) pointAt(ctx context.Context, session store.Session, spec *Spec) error {
+	if session.Machine != "" {
+		return store.OnOtherMachine(session.ID, session.Machine)
+	}
 	if session.NativeID != "" && !session.Resumable {
 		return problem.Invalidf("%s has no transcript of %s to resume from: hand it over instead (--from)",
 			session.Runtime, session.ID)

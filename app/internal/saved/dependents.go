@@ -166,6 +166,7 @@ func (d *dependents) ofProject(ctx context.Context, name string) error {
 const chatsNamed = 5
 
 func (d *dependents) addChats(ctx context.Context, filter store.Filter) error {
+	filter.Machine = store.ThisMachine
 	filter.Limit = chatsNamed + 1
 	sessions, err := d.store.Sessions(ctx, filter)
 	for _, session := range sessions[:min(len(sessions), chatsNamed)] {

@@ -123,7 +123,7 @@ func (r reader) catchUp(ctx context.Context) string {
 func (r reader) filter(ctx context.Context) (store.Filter, error) {
 	filter := store.Filter{Root: r.root}
 	if r.Below {
-		filter = store.Filter{Project: r.root}
+		filter = store.Filter{Machine: store.ThisMachine, Project: r.root}
 	}
 	var err error
 	filter.Except, err = r.askers(ctx, filter)

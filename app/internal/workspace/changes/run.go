@@ -130,6 +130,9 @@ func (c Changes) runs(ctx context.Context, sessionID string) ([]Run, error) {
 	if _, err := c.store.LiveRuns(ctx); err != nil { // It ends those of a Paddock that has died.
 		return nil, err
 	}
+	if err := c.store.RequireHere(ctx, sessionID); err != nil {
+		return nil, err
+	}
 	stored, err := c.store.Runs(ctx, sessionID)
 	if err != nil {
 		return nil, err

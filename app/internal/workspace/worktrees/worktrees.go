@@ -139,7 +139,7 @@ func (w Worktrees) MarkSetUp(ctx context.Context, tree Worktree) error {
 
 // Sessions returns those that last worked in a worktree, the latest first.
 func (w Worktrees) Sessions(ctx context.Context, tree Worktree) ([]store.Session, error) {
-	return w.store.Sessions(ctx, store.Filter{Project: tree.Path, Since: tree.CreatedAt})
+	return w.store.Sessions(ctx, store.Filter{Machine: store.ThisMachine, Project: tree.Path, Since: tree.CreatedAt})
 }
 
 func (r *repository) describe(ctx context.Context, record *record) (Worktree, error) {

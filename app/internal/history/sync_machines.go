@@ -1,0 +1,4 @@
+package history
+
+// Machines are the user's other machines.
+type Machines interface{}
