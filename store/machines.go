@@ -57,6 +57,9 @@ func (s *Store) MachineOf(ctx context.Context, ref string) (Location, error) {
 		stored + sessionLookups[1],
 		stored + sessionLookups[2],
 		noted + `?1 != '' AND instr(far_id, ?1) = 1`,
+		// One that is kept apart, and has not been synced yet.
+		`SELECT name, substr(?1, 1, length(?1) - length(name) - 1) FROM saved
+			WHERE kind = '` + MachineKind + `' AND substr(?1, -length(name) - 1) = '@' || name`,
 	}
 	for _, lookup := range lookups {
 		found, err := query(ctx, s.db, fields, lookup, ref)
@@ -71,6 +74,16 @@ func (s *Store) MachineOf(ctx context.Context, ref string) (Location, error) {
 		}
 	}
 	return Location{SessionID: ref}, nil
+}
+
+// AreOneMachine reports whether two names are the same, or have led to the same store.
+func (s *Store) AreOneMachine(ctx context.Context, a, b string) (bool, error) {
+	if a == b {
+		return true, nil
+	}
+	same, err := scan(ctx, s.db, []any{new(int)}, `SELECT 1
+		FROM machine_histories a JOIN machine_histories b USING (identity) WHERE a.machine = ? AND b.machine = ?`, a, b)
+	return same, during("compare the machines", err)
 }
 
 // MachineNames lists the other machines that are saved, or that sessions have come from.

@@ -29,6 +29,8 @@ type Sources struct {
 // Progress is how far an import of one runtime's transcripts has come.
 type Progress struct {
 	Runtime string `json:"runtime"`
+	// Machine is set in its place while another machine's sessions are taken in.
+	Machine string `json:"machine,omitempty"`
 	Done    int    `json:"done"`
 	Total   int    `json:"total"`
 	// Waiting is set, and nothing else, while another import has its turn.

@@ -35,7 +35,7 @@ edit tools wrote, and is marked with "~". Trivial lines, such as "}", are never 
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) ([]blame.Line, error) {
 		var path string
 		path, lines = splitLines(args[0])
-		filter, err := c.filter(ctx, &flags, s.History.Sync)
+		filter, err := c.filter(ctx, s, &flags, s.History.Sync)
 		if err != nil {
 			return nil, err
 		}

@@ -14,6 +14,9 @@ import (
 
 // shortID cuts a session's id, also inside a run's, to a prefix that commands take.
 func shortID(id string) string {
+	if strings.Contains(id, "@") { // Its start is another machine's session too.
+		return printable(id)
+	}
 	session, number, isRun := strings.Cut(id, ":run")
 	if len(session) == len("00000000-0000-0000-0000-000000000000") && !strings.Contains(session, ":") {
 		session = session[:8]

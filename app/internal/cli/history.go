@@ -26,34 +26,41 @@ func (c *cli) history() *cobra.Command {
 
 // filterFlags are those of list, search and usage.
 type filterFlags struct {
-	runtime, account, project, since, until string
-	noSync                                  bool
+	runtime, account, machine, project, since, until string
+	noSync                                           bool
 }
 
 func (f *filterFlags) register(cmd *cobra.Command) {
 	set := cmd.Flags()
 	set.StringVar(&f.runtime, "runtime", "", "only this `runtime`")
 	set.StringVar(&f.account, "account", "", "only the accounts of this `name`, or default")
+	set.StringVar(&f.machine, "machine", "", "only the machine of this `name`, or local")
 	set.StringVar(&f.project, "project", "", "only this `folder`, by its path or its name")
 	set.StringVar(&f.since, "since", "", "from this `time`: a date, a time, yesterday, or an age such as 7d")
 	set.StringVar(&f.until, "until", "", "up to this `time`")
 	set.BoolVar(&f.noSync, "no-sync", false, "do not take in what is new first")
-	completeFlags(cmd, map[string]cobra.CompletionFunc{"runtime": completeRuntimes, "account": completeAccounts})
+	completeFlags(cmd, map[string]cobra.CompletionFunc{
+		"runtime": completeRuntimes, "account": completeAccounts, "machine": completeHistoryMachines,
+	})
 }
 
 // filter also brings the history up to date by the given means, unless told not to.
-func (c *cli) filter(ctx context.Context, f *filterFlags, update updater) (store.Filter, error) {
+// Of the other machines, it asks only one that the flags name.
+func (c *cli) filter(ctx context.Context, s *service.Services, f *filterFlags, update updater) (store.Filter, error) {
 	since, sinceErr := timeparse.ParseTime(f.since, time.Now(), false)
 	until, untilErr := timeparse.ParseTime(f.until, time.Now(), true)
 	err := errors.Join(sinceErr, untilErr)
 	if err == nil && !f.noSync {
+		c.catchUpWith(ctx, s, f.machine)
 		_, err = c.update(ctx, update)
 	}
 	if store.IsDamage(err) { // What is stored may still be readable.
 		c.warn("Nothing new was taken in, since Paddock's database is damaged. " + problem.RepairAdvice)
 		err = nil
 	}
-	return store.Filter{Runtime: f.runtime, Account: f.account, Project: f.project, Since: since, Until: until}, err
+	return store.Filter{
+		Runtime: f.runtime, Account: f.account, Machine: f.machine, Project: f.project, Since: since, Until: until,
+	}, err
 }
 
 func (c *cli) historyList() *cobra.Command {
@@ -72,7 +79,7 @@ func (c *cli) historyList() *cobra.Command {
 		if *file != "" {
 			update = s.History.Sync // The search index knows the edits.
 		}
-		filter, err := c.filter(ctx, &flags, update)
+		filter, err := c.filter(ctx, s, &flags, update)
 		if err == nil && *file != "" {
 			filter.IDs, err = s.Blame.Sessions(ctx, *file)
 		}
@@ -103,7 +110,7 @@ Quotes make a phrase. Put -- before a query that starts with a dash.`,
 	order := cmd.Flags().String("sort", "newest", "the `order`: newest or relevance")
 	perSession := cmd.Flags().Uint32("per-session", 0, "at most `N` hits of each session")
 	session := cmd.Flags().String("session", "", "only in this `session`, from its start")
-	for _, other := range []string{"runtime", "account", "project"} {
+	for _, other := range []string{"runtime", "account", "machine", "project"} {
 		cmd.MarkFlagsMutuallyExclusive("session", other)
 	}
 	orders := []string{"newest", "relevance"}
@@ -113,7 +120,7 @@ Quotes make a phrase. Put -- before a query that starts with a dash.`,
 		if err := suggest.Check("order", *order, orders); err != nil {
 			return history.Hits{}, problem.Invalid(err)
 		}
-		filter, err := c.filter(ctx, &flags, s.History.Sync)
+		filter, err := c.filter(ctx, s, &flags, s.History.Sync)
 		if err != nil {
 			return history.Hits{}, err
 		}

@@ -21,8 +21,9 @@ func (c *cli) showSessions(sessions []history.Session) {
 		if s.Status != "" && s.Status != runtimes.StatusCompleted {
 			title = c.out.status(s.Status) + ": " + title
 		}
+		folder := onMachine(s.Machine, names[s.Dir])
 		rows = append(rows, []string{
-			shortID(s.ID), s.Runtime, formatTime(s.UpdatedAt), names[s.Dir], formatCount(s.Usage.Tokens()), title,
+			shortID(s.ID), s.Runtime, formatTime(s.UpdatedAt), folder, formatCount(s.Usage.Tokens()), title,
 		})
 	}
 	c.tableOr("No sessions.", []string{"session", "runtime", "updated", "folder", "tokens", "title"}, rows)
@@ -34,7 +35,8 @@ func (c *cli) showHits(found history.Hits) {
 	for i, hit := range hits {
 		if i == 0 || hit.SessionID != hits[i-1].SessionID {
 			id := c.out.paint(cyan, shortID(hit.SessionID))
-			c.out.line(id + " " + c.out.paint(bold, hit.Title) + " " + c.out.paint(faint, names[hit.Dir]))
+			folder := onMachine(hit.Machine, names[hit.Dir])
+			c.out.line(id + " " + c.out.paint(bold, hit.Title) + " " + c.out.paint(faint, folder))
 		}
 		place := string(hit.Role)
 		if hit.InTitle {
@@ -54,6 +56,14 @@ func (c *cli) showHits(found history.Hits) {
 	} else if found.More {
 		c.err.line("There are more: add --limit 0 for all.")
 	}
+}
+
+// onMachine names a folder of another machine in the way of scp.
+func onMachine(machine, folder string) string {
+	if machine == "" {
+		return folder
+	}
+	return printable(machine) + ":" + folder
 }
 
 // bySession moves each session's hits up to its first one.

@@ -23,6 +23,11 @@ func (c *cli) find(ctx context.Context, s *service.Services, ref string) (histor
 }
 
 func (c *cli) findFresh(ctx context.Context, s *service.Services, ref string) (history.Session, error) {
+	if location, err := s.History.MachineOf(ctx, ref); err == nil {
+		if _, err := s.History.Find(ctx, ref); err != nil { // It was started there, and has not been synced.
+			c.catchUpWith(ctx, s, location.Machine)
+		}
+	}
 	if _, err := c.update(ctx, s.History.Import); err != nil {
 		return history.Session{}, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -24,10 +25,15 @@ func (c *cli) update(ctx context.Context, update updater) (history.Update, error
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(112 << 20))
 	const clearLine = "\r\x1b[K"
 	last, shown := time.Now(), false
+	var showing sync.Mutex // Machines are read side by side.
 	result, err := update(ctx, func(p store.Progress) {
+		showing.Lock()
+		defer showing.Unlock()
 		text := fmt.Sprintf("Reading %s: %d of %d transcripts", p.Runtime, p.Done, p.Total)
 		if p.Waiting {
 			text = "Waiting for another Paddock's import"
+		} else if p.Machine != "" {
+			text = fmt.Sprintf("Reading %s: %d of %d sessions", p.Machine, p.Done, p.Total)
 		} else if p.Runtime == "" {
 			text = fmt.Sprintf("Indexing: %d%%", 100*p.Done/p.Total)
 		}
@@ -48,15 +54,31 @@ func (c *cli) update(ctx context.Context, update updater) (history.Update, error
 	return result, err
 }
 
+// A syncReport is what "history sync" prints.
+type syncReport struct {
+	history.Update
+	Machines []machineSync `json:"machines,omitempty"`
+}
+
 func (c *cli) historySync() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "sync", Short: "Take in what is new in the agents' transcripts", Args: takes(0, 0),
+		Use: "sync", Short: "Take in what is new in the agents' transcripts, here and on your machines", Args: takes(0, 0),
+		Long: "Take in what is new in the agents' transcripts, here and on each machine that can be reached.\n" +
+			"A machine that can't be synced is a warning, unless --machine names it.",
 		Example: "  paddock history sync",
 	}
-	return listing(c, cmd,
-		func(ctx context.Context, s *service.Services, _ []string) (history.Update, error) {
-			return c.update(ctx, s.History.SyncFully)
-		}, func(result history.Update) {
-			c.out.line(fmt.Sprintf("Transcripts that had changed: %d", result.Changed))
-		})
+	only := cmd.Flags().String("machine", "", "only the machine of this `name`, or local")
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"machine": completeHistoryMachines})
+	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) (syncReport, error) {
+		return c.syncAll(ctx, s, *only)
+	}, func(report syncReport) {
+		if *only == "" || len(report.Machines) == 0 {
+			c.out.line(fmt.Sprintf("Transcripts that had changed: %d", report.Changed))
+		}
+		for _, machine := range report.Machines {
+			if machine.Problem == "" {
+				c.out.line(fmt.Sprintf("Sessions that had changed on %s: %d", machine.Name, machine.Changed))
+			}
+		}
+	})
 }

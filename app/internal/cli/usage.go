@@ -32,7 +32,7 @@ func (c *cli) usage() *cobra.Command {
 	var flags filterFlags
 	flags.register(cmd)
 	by := cmd.Flags().String("by", "day",
-		"a row for each `thing`: day, week, month, model, project, runtime, account or session")
+		"a row for each `thing`: day, week, month, model, project, runtime, account, machine or session")
 	order := cmd.Flags().String("sort", "", "with `cost`, put the costliest rows first")
 	tools := cmd.Flags().Bool("tools", false, "count tool calls instead, the most failures first")
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
@@ -47,7 +47,7 @@ func (c *cli) usage() *cobra.Command {
 		if err := suggest.Check("order", *order, []string{"cost"}); *order != "" && err != nil {
 			return problem.Invalid(err)
 		}
-		filter, err := c.filter(ctx, &flags, s.History.Import)
+		filter, err := c.filter(ctx, s, &flags, s.History.Import)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -30,12 +31,18 @@ type Follower struct {
 	stop    func()
 	mu      sync.Mutex
 	state   SyncState
+	// problems has that of each machine's last sync. This machine's name is empty.
+	problems map[string]string
+
+	machines machineFollowers
 }
 
 // Follow calls notify with each new state. Notify must not block.
 func (h History) Follow(notify func(SyncState)) *Follower {
 	h.isWatched = true
-	f := &Follower{history: h, notify: notify, stop: func() {}}
+	f := &Follower{history: h, notify: notify, stop: func() {}, problems: map[string]string{}}
+	f.machines.byName = map[string]*machineFollower{}
+	f.machines.wanted = make(chan struct{}, 1)
 	f.start(time.Second) // The face's first screen needs the processor more.
 	return f
 }
@@ -59,9 +66,12 @@ func (f *Follower) start(after time.Duration) {
 		case <-ctx.Done():
 			return
 		}
+		if f.history.machines != nil {
+			watching.Go(func() { f.followMachines(ctx) })
+		}
 		if err := f.watch(ctx); err != nil {
 			f.sync(ctx, f.history)
-			f.change(func(s *SyncState) { s.Problem = "Changes can't be followed: " + err.Error() })
+			f.change(func(*SyncState) { f.problems[""] = "Changes can't be followed: " + err.Error() })
 		}
 	})
 }
@@ -89,19 +99,21 @@ func (f *Follower) watch(ctx context.Context) error {
 }
 
 func (f *Follower) sync(ctx context.Context, h History) {
-	update, err := h.Sync(ctx, func(progress store.Progress) {
-		f.change(func(s *SyncState) {
-			s.Version++
-			s.Progress = &progress
-		})
-	})
+	update, err := h.Sync(ctx, f.noteProgress)
 	f.change(func(s *SyncState) {
 		s.Version++ // Another Paddock may have imported the change.
 		s.Progress = nil
-		s.Problem = update.Warning
+		f.problems[""] = update.Warning
 		if err != nil && ctx.Err() == nil {
-			s.Problem = problem.Advise(err).Error()
+			f.problems[""] = problem.Advise(err).Error()
 		}
+	})
+}
+
+func (f *Follower) noteProgress(progress store.Progress) {
+	f.change(func(s *SyncState) {
+		s.Version++
+		s.Progress = &progress
 	})
 }
 
@@ -110,6 +122,10 @@ func (f *Follower) change(edit func(*SyncState)) {
 	defer f.mu.Unlock()
 	before := f.state
 	edit(&f.state)
+	f.state.Problem = ""
+	for _, machine := range slices.Sorted(maps.Keys(f.problems)) {
+		f.state.Problem = cmp.Or(f.state.Problem, f.problems[machine])
+	}
 	if f.state != before {
 		f.notify(f.state)
 	}

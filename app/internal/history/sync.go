@@ -43,6 +43,11 @@ func (h History) Sync(ctx context.Context, progress func(store.Progress)) (Updat
 	return update, h.store.Index(ctx, progress)
 }
 
+// Index makes searches fast in what [History.SyncMachine] has taken in.
+func (h History) Index(ctx context.Context, progress func(store.Progress)) (Update, error) {
+	return Update{}, h.store.Index(ctx, progress)
+}
+
 // SyncFully is Sync for a user who has asked for it. It waits for the keyring if it
 // must, and fails if it can't write or can't finish taking a key out of the history.
 func (h History) SyncFully(ctx context.Context, progress func(store.Progress)) (Update, error) {

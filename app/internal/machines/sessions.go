@@ -32,8 +32,12 @@ func (m *Machine) NoteSession(ctx context.Context, farID string) (string, error)
 	if err != nil {
 		return "", err
 	}
+	isOwn, err := db.AreOneMachine(ctx, location.Machine, m.Name)
+	if err != nil {
+		return "", err
+	}
 	id := farID
-	if location.Machine != m.Name {
+	if !isOwn {
 		id += "@" + m.Name
 	}
 	m.noted[farID] = id

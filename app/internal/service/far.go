@@ -60,6 +60,7 @@ func OpenFar(
 		return nil, nil, problem.AdviseOpening(err)
 	}
 	chats, methods := machines.ServeChats(services.Launcher)
+	maps.Copy(methods, services.History.FarMethods())
 	closers := []func(){services.Close, chats.Leave}
 	for _, face := range faces {
 		more, closeFace := face(Far{Resident: resident, Services: services, Chats: chats})

@@ -84,7 +84,8 @@ func Open(ctx context.Context, program runs.Program) *Services {
 	things := saved.New(db, unrecorded, transforms)
 	doctor := health.NewDoctor(db, unrecorded, things)
 	launcher := runs.NewLauncher(program, db, recorded, things, doctor).WithShell(unrecorded)
-	past := history.New(db, recorded, things.Projects).WithTransforms(transforms)
+	others := machines.New(program, db, things, launcher)
+	past := history.New(db, recorded, things.Projects).WithTransforms(transforms).WithMachines(historyMachines{others})
 	return &Services{
 		Things:    things,
 		Catalog:   saved.NewCatalog(recorded),
@@ -101,7 +102,7 @@ func Open(ctx context.Context, program runs.Program) *Services {
 		Launcher:  launcher,
 		Live:      runs.Live{Launcher: launcher},
 		Tester:    launcher.Tester(unrecorded),
-		Machines:  machines.New(program, db, things, launcher),
+		Machines:  others,
 		store:     db,
 		sandbox:   box,
 

@@ -634,6 +634,8 @@ export interface Handoff {
   sessionId: string;
   dir: string;
   goneDir?: string;
+  machine?: string;
+  farDir?: string;
   digest: string;
   instruction: string;
 }
@@ -656,6 +658,7 @@ export interface Hit {
   runtime: string;
   title: string;
   cwd: string;
+  machine?: string;
 }
 
 export interface Hits {
@@ -973,6 +976,7 @@ export interface Problem {
 
 export interface Progress {
   runtime: string;
+  machine?: string;
   done: number;
   total: number;
   waiting?: boolean;

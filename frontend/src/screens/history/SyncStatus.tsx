@@ -33,8 +33,9 @@ export function SyncStatus() {
     );
   }
   if (!progress) return null;
-  const { runtime, done, total, waiting } = progress;
-  const work = runtime ? `Reading ${runtimeName(runtime)}` : "Indexing";
+  const { runtime, machine, done, total, waiting } = progress;
+  const source = runtime ? runtimeName(runtime) : machine;
+  const work = source ? `Reading ${source}` : "Indexing";
   return (
     <p role="status" className="flex items-center gap-2 text-xs text-muted tabular-nums">
       <Spinner label="Importing" />
