@@ -27,6 +27,8 @@ jobs:
         command: [.ci/run, make test-chromium, make test-slow]
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # A test builds the first release.
       - uses: actions/setup-go@v6
         with:
           go-version: "1.26"

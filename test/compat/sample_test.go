@@ -26,6 +26,9 @@ import (
 // The long key lies in the keyring in parts.
 var shortKey, longKey = "made-up-short-value", strings.Repeat("made-up-", 320)
 
+// dataFolder is relative to a machine's home.
+const dataFolder = ".local/share/paddock"
+
 func currentSample(t *testing.T) string {
 	migrations, err := os.ReadDir(filepath.Join(machine.Checkout(), "store", "migrations"))
 	require.NoError(t, err)
@@ -34,11 +37,9 @@ func currentSample(t *testing.T) string {
 
 func exists(path string) bool { _, err := os.Stat(path); return err == nil }
 
-// storeEverything leaves some of each kind of thing that Paddock stores.
-func storeEverything(t *testing.T, m *machine.Machine) {
-	stable := m.StartStable()
-	defer stable.Close()
-	document, err := os.ReadFile(stable.Document)
+// writeInputs writes the files that firstSteps name.
+func writeInputs(t *testing.T, m *machine.Machine, apiDocument string) {
+	document, err := os.ReadFile(apiDocument)
 	require.NoError(t, err)
 	var picture bytes.Buffer
 	require.NoError(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 1, 1))))
@@ -46,23 +47,35 @@ func storeEverything(t *testing.T, m *machine.Machine) {
 		"project/stable.yaml": string(document), "project/dot.png": picture.String(), "project/trim.js": "const run = (state) => state",
 		"project/keyed.yaml": "runtime_id: bash\nkeys: [SHORT_KEY, LONG_KEY]",
 	})
-	for name, value := range map[string]string{"SHORT_KEY": shortKey, "LONG_KEY": longKey} {
-		require.Zero(t, m.Pipe(t, value, "keys", "set", name).Status)
-	}
-	for _, args := range [][]string{
+}
+
+// firstSteps save and run things in ways that every release has.
+func firstSteps(m *machine.Machine, apiURL string) [][]string {
+	return [][]string{
 		{"keys", "link", "SHORT_KEY", "codex"},
 		{"config", "set", "timeout", "5m"},
-		{"accounts", "add", "work", "--runtime", "claude"},
 		{"transforms", "add", "trim", "trim.js"},
 		{"projects", "add", "shop", m.Dir, "--env", "NODE_ENV=test"},
-		{"apis", "add", "stable", "stable.yaml", "--base-url", stable.URL, "--auth", machine.StableAuth, "--header", "X-Yard=north", "--tag", "horses"},
+		{"apis", "add", "stable", "stable.yaml", "--base-url", apiURL, "--auth", machine.StableAuth, "--header", "X-Yard=north", "--tag", "horses"},
 		{"agents", "add", "keyed", "keyed.yaml"},
 		{"agents", "add", "model", "--template", "ollama", "--model", "scripted", "--config", `{"base_url":"` + m.Model.URL + `/v1"}`},
 		{"run", "bash", "echo 数据库 Überlauf"},
 		{"run", "model", `[[tool addHorse {"name":"Comet"}]]`, "--api", "stable", "--on-permission", "allow", "--image", "dot.png"},
-	} {
+	}
+}
+
+// storeEverything leaves some of each kind of thing that Paddock stores.
+func storeEverything(t *testing.T, m *machine.Machine) {
+	stable := m.StartStable()
+	defer stable.Close()
+	writeInputs(t, m, stable.Document)
+	for name, value := range map[string]string{"SHORT_KEY": shortKey, "LONG_KEY": longKey} {
+		require.Zero(t, m.Pipe(t, value, "keys", "set", name).Status)
+	}
+	for _, args := range firstSteps(m, stable.URL) {
 		m.Run(t, args...)
 	}
+	m.Run(t, "accounts", "add", "work", "--runtime", "claude")
 	require.Equal(t, 1, m.Try(t, "run", "bash", "echo failing >&2; exit 3").Status)
 
 	// A stop leaves a detached run's queue, picks and result.
@@ -95,7 +108,7 @@ func makeSample(t *testing.T, dir string) {
 	m := machine.Bare(t)
 	keyring := m.StartKeyring(t)
 	storeEverything(t, m)
-	database, err := os.ReadFile(filepath.Join(m.Home, ".local", "share", "paddock", "paddock.db"))
+	database, err := os.ReadFile(filepath.Join(m.Home, dataFolder, "paddock.db"))
 	require.NoError(t, err)
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)

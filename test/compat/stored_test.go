@@ -33,7 +33,7 @@ func unpackStore(t *testing.T, m *machine.Machine, dir string) {
 	require.NoError(t, err)
 	database, err := io.ReadAll(unpacked)
 	require.NoError(t, err)
-	m.Files(t, map[string]string{".local/share/paddock/paddock.db": string(database)})
+	m.Files(t, map[string]string{dataFolder + "/paddock.db": string(database)})
 }
 
 // restore gives a new user the sample's database and keyring.
@@ -49,8 +49,12 @@ func restore(t *testing.T, dir string, keyring map[string]string) *machine.Machi
 	return m
 }
 
-func answer(t *testing.T, m *machine.Machine, command string) (value any) {
-	out := m.Run(t, strings.Split(command, " ")...)
+func answer(t *testing.T, m *machine.Machine, command string) any {
+	return decoded(m.Run(t, strings.Split(command, " ")...))
+}
+
+// decoded returns the value of a command's JSON, or else its text.
+func decoded(out string) (value any) {
 	if json.Unmarshal([]byte(out), &value) != nil {
 		return out
 	}

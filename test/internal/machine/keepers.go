@@ -53,9 +53,9 @@ func (m *Machine) EndKeepers() {
 	}
 }
 
-// remove ends the machine's processes, and deletes its folder. It tries again, since a
+// Remove ends the machine's processes, and deletes its folder. It tries again, since a
 // process that is just starting can't be recognised, and may write a file afterwards.
-func (m *Machine) remove(root string) (err error) {
+func (m *Machine) Remove(root string) (err error) {
 	m.EndKeepers()
 	for range 500 {
 		left := m.Processes()

@@ -23,7 +23,7 @@ func Bare(t testing.TB, scenes ...map[string][]modelserver.Reply) *Machine {
 	require.NoError(t, err)
 	m, err := Create(root, model)
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, m.remove(root)) })
+	t.Cleanup(func() { require.NoError(t, m.Remove(root)) })
 	m.Env = append(m.Env, m.OwnBus())
 	require.NoError(t, m.InstallSandbox())
 	return m
