@@ -18,7 +18,7 @@ GUESTS  := sandbox/internal/guests
 # A shared cache replays findings under another checkout's paths, past the exclusions.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/build/tools/cache
 
-.PHONY: run demo guests cli desktop install uninstall package test test-slow e2e-window test-chromium test-windows test-packages test-apis test-agents test-release lint bench bench-command bench-window bench-history bench-apis bindings reference promises prices clean
+.PHONY: run demo guests cli desktop install uninstall package test test-slow e2e-window test-chromium test-windows test-packages test-apis test-agents test-git test-release lint bench bench-command bench-window bench-history bench-apis bindings reference promises prices clean
 
 ifdef ARGS
 run: cli
@@ -92,7 +92,13 @@ test-packages: package $(AGENTS) $(DRIVER)
 	PADDOCK_TEST_ALL=1 PADDOCK_TEST_COMMAND='$(CURDIR)/build/tools/unpacked/usr/bin/paddock' \
 		go test -count=1 -run DemandingUsersDay ./test/e2e ./test/window
 
-test-release: test-slow test-windows test-packages test-chromium test-apis test-agents
+# A recent git, with the defaults that git 3 has announced.
+test-git:
+	@build/setup.sh go git
+	PATH="$(CURDIR)/build/tools/git/bin:$$PATH" GIT_DEFAULT_HASH=sha256 GIT_DEFAULT_REF_FORMAT=reftable \
+		go test -count=1 ./internal/git ./app/internal/workspace/... ./app/internal/compare ./app/internal/history/blame
+
+test-release: test-git test-slow test-windows test-packages test-chromium test-apis test-agents
 
 test-agents: test/more-agents/node_modules/.package-lock.json
 	@build/setup.sh go node22

@@ -61,6 +61,23 @@ provide_node22() {
 	fi
 }
 
+has_recent_git() {
+	"$1" help --config 2>/dev/null | grep -q '^hook\..*\.event$'
+}
+
+# Git has hooks in its config since 2.54. If the system's is older, one goes in build/tools/git.
+provide_recent_git() {
+	prefix="$PWD/build/tools/git"
+	if has_recent_git "$prefix/bin/git" || has_recent_git git; then
+		return 0
+	elif has micromamba; then
+		micromamba create --yes --prefix "$prefix" --channel conda-forge 'git>=2.54' >&2
+	else
+		echo "These tests need git 2.54 or later (https://git-scm.com), or micromamba to install it." >&2
+		exit 1
+	fi
+}
+
 # conda-forge's build takes seconds, and one from source takes minutes.
 # micromamba refuses a folder that has anything else in it.
 install_linter() {
@@ -146,6 +163,7 @@ for group in "$@"; do
 		install_missing
 		;;
 	node22) provide_node22 ;;
+	git) provide_recent_git ;;
 	linter) install_linter ;;
 	*) echo "setup.sh: unknown group $group" >&2 && exit 2 ;;
 	esac

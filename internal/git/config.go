@@ -42,12 +42,11 @@ var noPrograms = []setting{
 	{"maintenance.auto", "false"},
 }
 
-// driverless lists the commands that, as Paddock uses them, run no filter or merge driver.
+// harmless lists the commands that, as Paddock uses them, run no hook, filter or merge driver.
 // They are spared a look at the config.
-var driverless = []string{
+var harmless = []string{
 	"cat-file", "check-ignore", "check-ref-format", "commit-tree", "config", "diff-tree", "for-each-ref", "init",
-	"ls-tree", "merge-base", "merge-file", "pack-objects", "rev-list", "rev-parse", "show-ref", "symbolic-ref",
-	"update-ref", "version",
+	"ls-tree", "merge-base", "merge-file", "pack-objects", "rev-list", "rev-parse", "show-ref", "version",
 }
 
 // prepare returns a command's environment and its whole arguments.
@@ -57,11 +56,11 @@ func (g Git) prepare(ctx context.Context, args []string) (env, all []string, err
 	if !g.asUser {
 		// Paths are literal only here, since hooks would inherit that.
 		env = append(env, "GIT_LITERAL_PATHSPECS=1", "GIT_OPTIONAL_LOCKS=0", "GIT_ALLOW_PROTOCOL=none", "LC_ALL=C")
-		drivers, err := g.withoutDrivers(ctx, args)
+		configured, err := g.withoutConfiguredPrograms(ctx, args)
 		if err != nil {
 			return nil, nil, err
 		}
-		settings = slices.Concat(settings, noPrograms, drivers)
+		settings = slices.Concat(settings, noPrograms, configured)
 		if command, i := subcommand(args); slices.Contains([]string{"diff", "log", "show"}, command) {
 			args = slices.Insert(slices.Clone(args), i+1, "--no-ext-diff", "--no-textconv")
 		}
@@ -81,16 +80,18 @@ func (g Git) prepare(ctx context.Context, args []string) (env, all []string, err
 	return env, append(all, args...), nil
 }
 
-// withoutDrivers turns off the filters and merge drivers of the repository's own config.
-// Those of the user's config, such as Git LFS, stay.
-func (g Git) withoutDrivers(ctx context.Context, args []string) (settings []setting, err error) {
+// withoutConfiguredPrograms turns off the hooks that any config names, which git has since 2.54,
+// and the filters and merge drivers of the repository's own config. Those of the user's config,
+// such as Git LFS, stay.
+func (g Git) withoutConfiguredPrograms(ctx context.Context, args []string) (settings []setting, err error) {
 	command, i := subcommand(args)
 	onlyIndex := command == "ls-files" && slices.Equal(args[i+1:], []string{"-z"})
-	if onlyIndex || slices.Contains(driverless, command) {
+	readsRef := command == "symbolic-ref" && args[len(args)-1] == "HEAD"
+	if onlyIndex || readsRef || slices.Contains(harmless, command) {
 		return nil, nil
 	}
-	const drivers = `^(filter\..*\.(clean|smudge|process)|merge\..*\.driver)$`
-	query := []string{"config", "-z", "--show-scope", "--name-only", "--get-regexp", drivers}
+	const programs = `^(filter\..*\.(clean|smudge|process)|merge\..*\.driver|hook\..*\.event)$`
+	query := []string{"config", "-z", "--show-scope", "--name-only", "--get-regexp", programs}
 	found, err := g.List(ctx, slices.Concat(args[:i], query)...)
 	if err != nil && ExitCode(err) != 1 {
 		return nil, err
@@ -98,6 +99,8 @@ func (g Git) withoutDrivers(ctx context.Context, args []string) (settings []sett
 	for pair := range slices.Chunk(found, 2) {
 		scope, key := pair[0], pair[len(pair)-1]
 		switch {
+		case strings.HasPrefix(key, "hook."):
+			settings = append(settings, setting{strings.TrimSuffix(key, "event") + "enabled", "false"})
 		case scope != "local" && scope != "worktree":
 		case strings.HasPrefix(key, "merge."):
 			settings = append(settings, setting{key, "exit 1"}) // A conflict. An empty driver would drop one side.

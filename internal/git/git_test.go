@@ -33,6 +33,10 @@ func TestOnlyTheUsersWayRunsTheFoldersPrograms(t *testing.T) {
 		run(t, g, "config", key, program)
 	}
 	run(t, g, "config", "filter.c.required", "true")
+	run(t, g, "config", "hook.e=f.command", program)
+	for _, event := range []string{"pre-commit", "post-index-change", "reference-transaction"} {
+		run(t, g, "config", "--add", "hook.e=f.event", event)
+	}
 	for name, text := range map[string]string{
 		".gitattributes": "one filter=a=b diff=d\ntwo filter=c\n", "one": "1\n", "two": "2\n",
 		".git/hooks/pre-commit": "#!/bin/sh\necho >>'" + mark + "'\n",
@@ -43,10 +47,13 @@ func TestOnlyTheUsersWayRunsTheFoldersPrograms(t *testing.T) {
 	run(t, g, "add", "-A")
 	require.Contains(t, run(t, g, "diff", "--cached"), "+1")
 	run(t, g, "commit", "-qm", "first")
+	run(t, g, "update-ref", "refs/heads/other", "HEAD")
+	run(t, g, "symbolic-ref", "HEAD", "refs/heads/other")
 	require.Empty(t, run(t, g, "status", "--porcelain"))
 	require.NoFileExists(t, mark)
 
 	run(t, g, "config", "--unset", "core.fsmonitor")
+	run(t, g, "config", "--remove-section", "hook.e=f")
 	run(t, g.AsUser(), "commit", "-qm", "second", "--allow-empty")
 	require.FileExists(t, mark)
 }

@@ -45,6 +45,13 @@ func Read(path, base string, parent, known *Rules) *Rules {
 			return known
 		}
 	}
+	return parse(path, text, base, parent)
+}
+
+// Parse returns the rules of a text, which are about paths from the top folder.
+func Parse(text string) *Rules { return parse("", text, "", nil) }
+
+func parse(path, text, base string, parent *Rules) *Rules {
 	f := &Rules{path: path, text: text, base: base, parent: parent}
 	for line := range strings.Lines(text) {
 		if p, ok := parsePattern(strings.TrimRight(line, "\r\n")); ok {

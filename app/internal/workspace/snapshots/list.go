@@ -61,7 +61,8 @@ func (s Snapshots) list(
 	ctx context.Context, g git.Git, store *objects.Store, snapshot Snapshot, base objects.Hash,
 ) (*item, error) {
 	l := &listing{git: g, store: store, snapshot: snapshot, users: gitignore.Read(snapshot.ExcludesFile, "", nil, nil)}
-	l.include = gitignore.Read(filepath.Join(snapshot.Top, ".worktreeinclude"), "", nil, nil)
+	included, _ := gitignore.Included(snapshot.Top) // A snapshot without those files is better than none.
+	l.include = gitignore.Parse(included)
 	if dataDir, err := filepath.EvalSymlinks(s.dataDir); err == nil {
 		for _, dir := range []string{dataDir, filepath.Join(dataDir, "snapshots")} {
 			if path, inside := snapshot.Relative(dir); inside {

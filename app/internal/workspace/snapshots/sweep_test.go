@@ -32,6 +32,7 @@ func (f fixture) has(snapshot Snapshot, content string) bool {
 }
 
 func TestASnapshotOutlastsItsRepositoryAndThenDropsItsHistory(t *testing.T) {
+	t.Setenv("GIT_DEFAULT_HASH", "sha1") // Only then can a pack be shared.
 	for _, packed := range []bool{true, false} {
 		f := setUp(t)
 		files := many("first")

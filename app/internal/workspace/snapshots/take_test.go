@@ -191,7 +191,7 @@ func TestIgnoredFilesStayOutUnlessTrackedOrIncluded(t *testing.T) {
 	f.home.Write(Files{".gitconfig": "[core]\n\texcludesFile = ~/everywhere\n", "everywhere": "*.swp\n"})
 	folder := NewFolder(t).Write(Files{"dist/tracked.js": "1", "old.log": "2"}).Commit().Write(Files{
 		".gitignore": "\ufeffdist/\r\n*.log\r\n.env\r\nnode_modules\r\nprivate/\r\n", ".git/info/exclude": "mine\n",
-		".worktreeinclude": "\ufeff.env\r\n\r\nnode_modules/own/\r\n",
+		".worktreeinclude": "\ufeff.env\t\r\n\r\n  node_modules/own/\r\n",
 		".env":             "3", "private/.env": "4", "node_modules/own/a": "5",
 		"dist/built.js": "", "new.log": "", "mine": "", "a.swp": "", "private/key": "", "node_modules/other/a": "",
 	})

@@ -124,7 +124,8 @@ func (r *repository) noteSkippedPrograms(ctx context.Context, c checkout) []stri
 	}
 	hooks, _ := os.ReadDir(c.hooksDir(ctx))
 	isHook := func(entry os.DirEntry) bool { return !strings.HasSuffix(entry.Name(), ".sample") }
-	if !slices.ContainsFunc(hooks, isHook) && !c.signs(ctx) {
+	configured, _ := c.Run(ctx, "config", "--get-regexp", `^hook\..*\.command$`)
+	if !slices.ContainsFunc(hooks, isHook) && configured == "" && !c.signs(ctx) {
 		return nil
 	}
 	return []string{"Git's hooks and signing are off, because the repository is not trusted: " + r.howToTrust()}

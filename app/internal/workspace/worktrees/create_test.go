@@ -100,7 +100,7 @@ func TestIncludedFilesAreCopiedHoweverTheirListIsSaved(t *testing.T) {
 		"windows": "\ufeff.env\r\n\r\n# A comment\r\n  a b.log \t\r\n",
 		"utf16":   "\xff\xfe" + strings.Join(strings.Split(".env\r\na b.log", ""), "\x00") + "\x00",
 	} {
-		s.write(s.main, includeFile, text)
+		s.write(s.main, ".worktreeinclude", text)
 		tree := s.open(name, Start{})
 		require.Equal(t, []string{".env", "a b.log", "web/.env"}, s.record(tree).Included, name)
 		require.Equal(t, s.files(s.main)[".env"], s.files(tree.Path)[".env"])
@@ -109,7 +109,7 @@ func TestIncludedFilesAreCopiedHoweverTheirListIsSaved(t *testing.T) {
 
 func TestAnIncludedFileIsNeverCommitted(t *testing.T) {
 	s := newShop(t)
-	s.write(s.main, ".gitignore", "secret.json\n", "secret.json", "{}", includeFile, "secret.json\n")
+	s.write(s.main, ".gitignore", "secret.json\n", "secret.json", "{}", ".worktreeinclude", "secret.json\n")
 	tree := s.open("fix", Start{}) // Its .gitignore is the committed one.
 	s.write(tree.Path, "new.txt", "new\n")
 	require.Equal(t, []string{"new.txt"}, s.merge("fix").Files)
@@ -167,7 +167,7 @@ func TestHooksWorkInAWorktreeAndPaddockRunsThemOnlyWithTrust(t *testing.T) {
 
 func TestAFailedCreationLeavesNothing(t *testing.T) {
 	s := newShop(t)
-	s.write(s.main, includeFile, "\xe9\n")
+	s.write(s.main, ".worktreeinclude", "\xe9\n")
 	_, err := s.Open(t.Context(), s.main, "fix", Start{})
 	require.ErrorContains(t, err, "not UTF-8")
 	require.Empty(t, s.list())

@@ -11,12 +11,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/internal/git"
-	"github.com/paddock-app/paddock/internal/userfile"
-)
-
-const (
-	includeFile    = ".worktreeinclude"
-	maxIncludeFile = 1 << 20
+	"github.com/paddock-app/paddock/internal/gitignore"
 )
 
 // ignoredToCopy lists the ignored files that a new worktree needs: those that .worktreeinclude
@@ -54,29 +49,18 @@ func (c checkout) ignoredToCopy(ctx context.Context) ([]string, error) {
 
 // matchingInclude lists the untracked files that .worktreeinclude names.
 func (c checkout) matchingInclude(ctx context.Context) ([]string, error) {
-	if info, err := os.Stat(c.abs(includeFile)); err != nil || !info.Mode().IsRegular() {
-		return nil, nil //nolint:nilerr // The file is optional.
-	}
-	text, err := userfile.Read(c.abs(includeFile), userfile.Text, maxIncludeFile)
-	if err != nil {
+	patterns, err := gitignore.Included(c.dir)
+	if err != nil || patterns == "" {
 		return nil, problem.Invalid(err)
 	}
-	var patterns strings.Builder
-	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		// Git would take an indent, or a tab at the end, for a part of the name.
-		if line = strings.TrimLeft(line, " \t"); !strings.HasSuffix(line, `\ `) {
-			line = strings.TrimSpace(line)
-		}
-		patterns.WriteString(line + "\n")
-	}
 	clean := filepath.Join(c.scratch, "include")
-	if err := writeAtomically(clean, patterns.String()); err != nil {
+	if err := writeAtomically(clean, patterns); err != nil {
 		return nil, err
 	}
 	paths, err := c.List(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+clean)
 	// ".env" does not mean the one that some package has in node_modules.
 	isUnwanted := func(folder string) bool {
-		return slices.Contains(madeByTools, folder) && !strings.Contains(text, folder)
+		return slices.Contains(madeByTools, folder) && !strings.Contains(patterns, folder)
 	}
 	return slices.DeleteFunc(paths, func(path string) bool {
 		return slices.ContainsFunc(strings.Split(path, "/"), isUnwanted)

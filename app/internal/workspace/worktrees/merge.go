@@ -135,7 +135,7 @@ func (r *repository) tryMerge(ctx context.Context, record *record) (w work, p pl
 	if err != nil {
 		return w, p, err
 	}
-	if operation := operationIn(gitDir); operation != "" {
+	if operation := origin.operation(ctx, gitDir); operation != "" {
 		return w, p, fmt.Errorf("a %s is in progress in %s: finish or abort it first", operation, origin.dir)
 	}
 	if lock := filepath.Join(gitDir, "index.lock"); exists(lock) {

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/paddock-app/paddock/internal/git"
 )
 
 func TestMergeTakesAllWorkAndKeepsTheUsers(t *testing.T) {
@@ -76,6 +78,23 @@ func TestAHookThatRefusesStopsTheMerge(t *testing.T) {
 	require.ErrorContains(t, err, "lint failed")
 	require.NoFileExists(t, filepath.Join(s.main, "new.txt"))
 	require.FileExists(t, filepath.Join(tree.Path, "new.txt"))
+}
+
+func TestAMergeWaitsForWhatTheUserHasLeftUnfinished(t *testing.T) {
+	for _, operation := range []string{"cherry-pick", "revert", "merge", "rebase"} {
+		s := newShop(t)
+		tree := s.open("fix", Start{})
+		s.write(tree.Path, "new.txt", "new\n")
+		s.git(s.main, "switch", "-qc", "other")
+		other := s.commit(s.main, "poem.txt", "theirs\n")
+		s.git(s.main, "switch", "-q", "main")
+		s.commit(s.main, "poem.txt", "ours\n")
+		program, err := git.Find(os.Environ())
+		require.NoError(t, err)
+		_, err = program.In(s.main).Run(t.Context(), operation, other)
+		require.Equal(t, 1, git.ExitCode(err), "it stops at a conflict")
+		_ = s.refusesMerge(tree, "a "+operation+" is in progress")
+	}
 }
 
 func TestAFileIsNotCommittedPastItsFilter(t *testing.T) {

@@ -2,6 +2,7 @@ package worktrees
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/app/internal/workspace/snapshots"
+	"github.com/paddock-app/paddock/internal/git"
 )
 
 // Beside a repository's worktrees are these folders. No worktree's name starts with a dot.
@@ -106,11 +108,21 @@ func (r *record) worktree() Worktree {
 // branchIn returns the branch that a git folder has checked out, or "".
 func branchIn(gitDir string) string {
 	head, _ := os.ReadFile(filepath.Join(gitDir, "HEAD"))
-	if branch, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); ok {
+	ref := strings.TrimPrefix(strings.TrimSpace(string(head)), "ref: ")
+	if ref == headInReftable {
+		ref = ""
+		if g, err := git.Find(os.Environ()); err == nil {
+			ref, _ = g.WithEnv("GIT_DIR="+gitDir).Line(context.Background(), "symbolic-ref", "--quiet", "HEAD")
+		}
+	}
+	if branch, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
 		return branch
 	}
 	return ""
 }
+
+// headInReftable is what the file HEAD names where git keeps refs in a reftable, which only git reads.
+const headInReftable = "refs/heads/.invalid"
 
 // checkOwned fails unless the worktree's path is still the folder that Paddock made.
 func (r *record) checkOwned() error {

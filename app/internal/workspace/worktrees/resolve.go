@@ -43,9 +43,10 @@ func (r *repository) startMerge(ctx context.Context, record *record, w work, hea
 	if err := record.save(); err != nil {
 		return err
 	}
-	_, err := r.checkout(record.path()).withPrograms.Run(context.WithoutCancel(ctx),
+	files, ctx := r.checkout(record.path()), context.WithoutCancel(ctx)
+	_, err := files.withPrograms.Run(ctx,
 		"merge", "--no-commit", "--no-ff", "--no-autostash", "--no-overwrite-ignore", head)
-	if git.ExitCode(err) == 1 && operationIn(record.admin()) == "merge" {
+	if git.ExitCode(err) == 1 && files.operation(ctx, record.admin()) == "merge" {
 		return nil
 	}
 	return err

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/paddock-app/paddock/app/internal/plural"
 )
@@ -99,7 +98,7 @@ func (r *repository) restoreBranch(ctx context.Context, record *record) (notes [
 		record.Branch = branch
 	}
 	if hasAdmin {
-		err = writeAtomically(filepath.Join(record.removedAdmin(), "HEAD"), "ref: refs/heads/"+branch+"\n")
+		_, err = r.git.WithEnv("GIT_DIR="+record.removedAdmin()).Run(ctx, "symbolic-ref", "HEAD", "refs/heads/"+branch)
 	}
 	return notes, errors.Join(err, record.save())
 }

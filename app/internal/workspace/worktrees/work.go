@@ -27,19 +27,24 @@ type work struct {
 	notes       []string
 }
 
-// unfinished names the files by which git marks an operation that waits for the user.
-var unfinished = [][2]string{
-	{"rebase-merge", "rebase"}, {"rebase-apply", "rebase"}, {"CHERRY_PICK_HEAD", "cherry-pick"},
-	{"REVERT_HEAD", "revert"}, {"MERGE_HEAD", "merge"},
-}
-
-func operationIn(gitDir string) string {
-	for _, marker := range unfinished {
-		if exists(filepath.Join(gitDir, marker[0])) {
-			return marker[1]
-		}
+// operation names the one that waits for the user in the checkout of a git folder, or returns "".
+func (c checkout) operation(ctx context.Context, gitDir string) string {
+	if exists(filepath.Join(gitDir, "rebase-merge")) || exists(filepath.Join(gitDir, "rebase-apply")) {
+		return "rebase"
 	}
-	return ""
+	if exists(filepath.Join(gitDir, "MERGE_HEAD")) {
+		return "merge"
+	}
+	// These two are refs, so they need not be files. Git answers with a line for each.
+	out, _ := c.Feed(ctx, "CHERRY_PICK_HEAD\nREVERT_HEAD\n", "cat-file", "--batch-check=%(objecttype)")
+	switch slices.Index(strings.Split(out, "\n"), "commit") {
+	case 0:
+		return "cherry-pick"
+	case 1:
+		return "revert"
+	default:
+		return ""
+	}
 }
 
 // collect changes nothing but git's store of objects.
@@ -48,7 +53,7 @@ func (r *repository) collect(ctx context.Context, record *record) (work, error) 
 }
 
 func gather(ctx context.Context, files checkout, record *record) (w work, err error) {
-	if operation := operationIn(record.admin()); operation != "" && operation != "merge" {
+	if operation := files.operation(ctx, record.admin()); operation != "" && operation != "merge" {
 		return w, fmt.Errorf("a %s is in progress in %s: finish or abort it first", operation, files.dir)
 	}
 	if w.tip, err = files.head(ctx); err != nil {

@@ -73,7 +73,7 @@ func (t Worktree) Env() map[string]string {
 	}
 }
 
-// At returns the worktree that holds a resolved folder, or else the last one that did. It runs no program.
+// At returns the worktree that holds a resolved folder, or else the last one that did.
 func At(dir string) (_ Worktree, found bool) {
 	place, ok := store.WorktreeAt(dir)
 	if !ok {
