@@ -34,7 +34,7 @@ function periods(model) {
     });
 }
 
-const models = ["anthropic", "openai", "google"].flatMap((provider) =>
+const models = ["anthropic", "openai", "google", "moonshotai", "github-copilot"].flatMap((provider) =>
   findProvider({ providerId: provider })
     .models.filter((model) => provider !== "google" || !model.id.startsWith("claude")) // Those are on Vertex AI only.
     .map((model) => ({ provider, id: model.id, match: rule(model.match), periods: periods(model) })),

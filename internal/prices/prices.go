@@ -21,6 +21,10 @@ const (
 	Anthropic Provider = "anthropic"
 	OpenAI    Provider = "openai"
 	Google    Provider = "google"
+	Moonshot  Provider = "moonshotai"
+	Copilot   Provider = "github-copilot"
+	// Any is for an agent that can use any provider's models. The first that has the model counts.
+	Any Provider = "any"
 	// Other is a service that only the user's own file can price.
 	Other Provider = ""
 )
@@ -80,6 +84,10 @@ func Find(environ []string, provider Provider, models ...string) (Price, error) 
 		return Price{}, err
 	}
 	ids := spellings(models)
+	candidates := []Provider{provider}
+	if provider == Any {
+		candidates = providers
+	}
 	for _, id := range ids {
 		if price, ok := own[id]; ok {
 			return price, nil
@@ -87,8 +95,10 @@ func Find(environ []string, provider Provider, models ...string) (Price, error) 
 	}
 	published := downloaded(datadir.Join(environ))
 	for _, id := range ids {
-		if price, ok := published.lookUp(provider, id, time.Now()); ok {
-			return price, nil
+		for _, candidate := range candidates {
+			if price, ok := published.lookUp(candidate, id, time.Now()); ok {
+				return price, nil
+			}
 		}
 	}
 	return Price{}, &UnknownError{cmp.Or(models...), cmp.Or(file, userFile)}

@@ -29,6 +29,8 @@ func TestTable(t *testing.T) {
 		"a snapshot may have its own price":      {OpenAI, "gpt-4o-2024-05-13", Tokens{Input: k}, 0.005},
 		"a new snapshot has its model's price":   {OpenAI, "GPT-4o-2031-01-31", Tokens{Input: k}, 0.0025},
 		"without a rate the cache is like input": {OpenAI, "gpt-4", Tokens{CacheRead: k, CacheWrite: k}, 0.06},
+		"any provider's model is found":          {Any, "claude-sonnet-4.5", Tokens{Input: k}, 0.003},
+		"so is one that a gateway names":         {Any, "moonshotai/kimi-k2-0905-preview", Tokens{Input: k}, 0.0006},
 		"Gemini's prefix is no part of the id":   {Google, "models/gemini-2.5-pro", Tokens{Output: k}, 0.01},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -9,10 +9,10 @@ import (
 	"time"
 )
 
-// providers are those that a table covers.
-var providers = []Provider{Anthropic, OpenAI, Google}
+// providers are those that a table covers. The makers of models come before those who resell them.
+var providers = []Provider{Anthropic, OpenAI, Google, Moonshot, Copilot}
 
-// readEdition returns a table only if all of it is usable, and it has prices of every provider.
+// readEdition returns a table only if all of it is usable, and it has prices of the main providers.
 func readEdition(doc []byte) (edition, error) {
 	var e edition
 	if err := json.Unmarshal(doc, &e); err != nil {
@@ -25,7 +25,7 @@ func readEdition(doc []byte) (edition, error) {
 		}
 		priced[model.Provider] = priced[model.Provider] || len(model.Periods) > 0
 	}
-	for _, provider := range providers {
+	for _, provider := range []Provider{Anthropic, OpenAI, Google} {
 		if !priced[provider] {
 			return edition{}, fmt.Errorf("it has no prices for %s", provider)
 		}

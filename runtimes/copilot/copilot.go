@@ -4,6 +4,7 @@ package copilot
 import (
 	"errors"
 
+	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
@@ -18,7 +19,7 @@ func New() runtimes.Runtime {
 		Env:  runtimes.Env{"COPILOT_ALLOW_ALL": nil, "COPILOT_ASSISTED_APPROVAL": nil},
 		Quirks: acpclient.Quirks{
 			ModelGiven: true, EffortGiven: true, DirsGiven: true, LocalServersGiven: true,
-			Remarks: true, SumsUsage: true, Aside: aside,
+			Remarks: true, SumsUsage: true, Aside: aside, Prices: prices.Any,
 			Guarded: []string{".github", ".claude", ".mcp.json"},
 			Hidden:  []string{"allow-all", "permissions", "autopilot", "cwd", "remote", "every", "after"},
 		},

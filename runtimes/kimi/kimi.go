@@ -3,6 +3,7 @@
 package kimi
 
 import (
+	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
@@ -17,6 +18,7 @@ func New() runtimes.Runtime {
 		// calls its mode "default" even where the user's settings have made it "yolo".
 		Quirks: acpclient.Quirks{
 			ClientWrites: true, HidesMode: true, FailsSilently: true, Guarded: []string{".kimi-code", ".mcp.json"},
+			Prices: prices.Any,
 		},
 		Can: func(can *runtimes.Capabilities) {
 			can.AgentSelection = false

@@ -13,5 +13,5 @@ func TestMain(m *testing.M) { replay.Main(m) }
 
 func TestTheBasics(t *testing.T) {
 	config := runtimes.Config{"env": map[string]any{modelVariable: "m1"}}
-	replay.Basics{Runtime: New(), Config: config, Model: "m1"}.Check(t)
+	replay.Basics{Runtime: New(), Config: config, Model: "m1", Estimates: true}.Check(t)
 }

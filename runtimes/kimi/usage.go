@@ -62,7 +62,7 @@ func (a *account) add(path string, line []byte) {
 			Model: a.models[path], InputTokens: r.Usage.InputOther, OutputTokens: r.Usage.Output,
 			CacheReadTokens: r.Usage.InputCacheRead, CacheWriteTokens: r.Usage.InputCacheCreation,
 		}
-		a.session.Turn.Emit(usage)
+		a.session.Bill(usage)
 		if main {
 			a.filled = usage.Tokens()
 		}

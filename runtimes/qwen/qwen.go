@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/prices"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
@@ -19,7 +20,7 @@ func New() runtimes.Runtime {
 		// In its usual mode a model judges commands, and edits pass. ACP can't carry its questions.
 		Args: []string{"--acp", "--approval-mode=default", "--exclude-tools=ask_user_question"},
 		Quirks: acpclient.Quirks{
-			ModelGiven: true, DirsGiven: true, Guarded: projectFiles,
+			ModelGiven: true, DirsGiven: true, Guarded: projectFiles, Prices: prices.Any,
 			Hidden: []string{"approval-mode", "auth", "update"},
 		},
 		Can:     func(can *runtimes.Capabilities) { can.AgentSelection = false },

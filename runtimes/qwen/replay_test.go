@@ -11,5 +11,5 @@ import (
 func TestMain(m *testing.M) { replay.Main(m) }
 
 func TestTheBasics(t *testing.T) {
-	replay.Basics{Runtime: New(), Model: "m1"}.Check(t)
+	replay.Basics{Runtime: New(), Model: "m1", Estimates: true}.Check(t)
 }

@@ -13,12 +13,25 @@ type storedRecord struct {
 	Timestamp                                   reading.Time
 	ForkedFrom                                  struct{ SessionID string }
 	Message                                     struct{ Parts []storedPart }
-	// UsageMetadata's prompt includes the cache, and doesn't tell writes to it from other input.
-	UsageMetadata struct {
-		PromptTokenCount, CandidatesTokenCount, ThoughtsTokenCount, CachedContentTokenCount, TotalTokenCount int64
+	UsageMetadata                               storedUsage
+	ToolCallResult                              struct{ Status string }
+	SystemPayload                               struct {
+		DisplayText, CustomTitle string
+		UIEvent                  storedResponse
 	}
-	ToolCallResult struct{ Status string }
-	SystemPayload  struct{ DisplayText, CustomTitle string }
+}
+
+// A storedUsage's prompt includes the cache, and doesn't tell writes to it from other input.
+type storedUsage struct {
+	PromptTokenCount, CandidatesTokenCount, ThoughtsTokenCount, CachedContentTokenCount, TotalTokenCount int64
+}
+
+// A storedResponse is telemetry of one model request, which a session's log has for its subagents
+// too. Their own logs name no model, and those that work on the memory after a turn have no log.
+type storedResponse struct {
+	storedUsage
+	InputTokenCount, OutputTokenCount int64
+	Model, SubagentName               string
 }
 
 type storedPart struct {
@@ -55,9 +68,15 @@ func (l *recordLog) Add(r *storedRecord, b *transcript.Batch) {
 		for _, part := range r.Message.Parts {
 			r.addPart(part, b)
 		}
-		r.bill(b)
+		if b.Session.Subagent == "" {
+			r.UsageMetadata.bill(b, r.Model)
+		}
 	case "system":
 		b.Blank = true
+		if response := r.SystemPayload.UIEvent; response.SubagentName != "" {
+			response.PromptTokenCount, response.CandidatesTokenCount = response.InputTokenCount, response.OutputTokenCount
+			response.bill(b, response.Model)
+		}
 		if r.Subtype == "chat_compression" {
 			reading.Summarised(b, "")
 		}
@@ -95,11 +114,10 @@ func (r *storedRecord) addPart(part storedPart, b *transcript.Batch) {
 }
 
 // bill goes by the total, since only some providers' output includes the thoughts.
-func (r *storedRecord) bill(b *transcript.Batch) {
-	u := r.UsageMetadata
+func (u storedUsage) bill(b *transcript.Batch, model string) {
 	output := max(u.CandidatesTokenCount, u.TotalTokenCount-u.PromptTokenCount)
 	b.Bill(reading.CacheApart(transcript.Usage{
-		Model: r.Model, Input: u.PromptTokenCount, CacheRead: u.CachedContentTokenCount,
+		Model: model, Input: u.PromptTokenCount, CacheRead: u.CachedContentTokenCount,
 		Output: output, Reasoning: min(u.ThoughtsTokenCount, output),
 	}))
 }

@@ -25,13 +25,16 @@ type client struct {
 	agent agentcli.Agent
 	turn  *runtimes.Turn
 	rpc   *agentcli.RPC
-	meter cost.Meter
 	abort context.CancelFunc
 	wake  chan struct{}
 	// quirksOf is the runtime's.
 	quirksOf func(name string) Quirks
 	// runsCommand is set where the first prompt is one of the agent's commands.
 	runsCommand bool
+
+	// billing guards the meter.
+	billing sync.Mutex
+	meter   cost.Meter
 
 	// writing guards the model's text.
 	writing sync.Mutex
@@ -94,7 +97,7 @@ func (r Runtime) Turn(runCtx context.Context, turn *runtimes.Turn) (runtimes.Out
 	c := &client{
 		Quirks: r.Quirks, process: p, agent: r.Agent, abort: abort, wake: make(chan struct{}, 1),
 		turn:  new(*turn), // A change of folder alters the request.
-		meter: cost.Meter{Turn: turn, Provider: r.Quirks.Prices, Summed: true},
+		meter: cost.Meter{Turn: turn},
 		parts: agentcli.Parts{Emit: turn.Emit}, calls: map[string]*Call{}, mode: turn.PermissionMode,
 		children: map[string]string{}, allowed: map[string]string{}, quirksOf: r.QuirksOf,
 	}
@@ -174,6 +177,7 @@ func (c *client) drive(ctx context.Context, isNew bool, started func()) error {
 		finish, err = c.Watch(ctx, Session{
 			ID: c.session.NativeID, Turn: c.turn, Permit: c.permit, SubagentCall: c.subagentCall,
 			Retry: c.retry, Stored: c.stored, Filled: c.filled, Fail: c.fail, Guard: c.conn.Guard,
+			Bill: func(usage runtimes.Usage) { c.bill(usage, false) },
 		})
 		if err != nil {
 			return err

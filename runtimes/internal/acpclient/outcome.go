@@ -16,7 +16,7 @@ import (
 // conclude takes a prompt's answer.
 func (c *client) conclude(ctx context.Context, a answer) error {
 	result := agentcli.As[promptResult](a.result)
-	unpriced := c.account(result)
+	c.account(result)
 	var answered, spoke, denied bool
 	remarked := c.lastRemark(ctx)
 	c.locked(func() {
@@ -64,7 +64,7 @@ func (c *client) conclude(ctx context.Context, a answer) error {
 			Fix:     "Reword the prompt, or try another model.",
 		}
 	}
-	return unpriced
+	return nil
 }
 
 // These words tell a rejected key and a rate limit, for which ACP has no codes.

@@ -21,6 +21,8 @@ type process struct {
 
 	// The lock of the current run's client guards the rest.
 	session runtimes.SessionStarted
+	// agentMode is the agent's own mode, as the session was set up.
+	agentMode string
 	// cost is the session's so far, and window the size of its context.
 	cost   *float64
 	window int64

@@ -33,13 +33,10 @@ const (
 // sessionState holds a session's settings as Options or, from older agents, as
 // Modes and Models.
 type sessionState struct {
-	ID      string      `json:"sessionId"`
-	Meta    sessionMeta `json:"_meta"`
-	Options []struct {
-		ID, Category, CurrentValue string
-		Options                    []choice
-	} `json:"configOptions"`
-	Modes struct {
+	ID      string         `json:"sessionId"`
+	Meta    sessionMeta    `json:"_meta"`
+	Options []configOption `json:"configOptions"`
+	Modes   struct {
 		CurrentModeID  string
 		AvailableModes []struct{ ID, Name string }
 	}
@@ -47,6 +44,11 @@ type sessionState struct {
 		CurrentModelID  string
 		AvailableModels []struct{ ModelID, Name string }
 	}
+}
+
+type configOption struct {
+	ID, Category, CurrentValue string
+	Options                    []choice
 }
 
 // A choice is a value, or a group of them.
@@ -121,6 +123,8 @@ type update struct {
 		Name, Description string
 		Input             struct{ Hint string }
 	}
+
+	ConfigOptions []configOption
 
 	Used, Size int64
 	Cost       struct {

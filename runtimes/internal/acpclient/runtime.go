@@ -153,6 +153,8 @@ type Session struct {
 	Stored func()
 	// Filled says how many tokens the context holds.
 	Filled func(tokens int64)
+	// Bill emits the usage of one model request. See [Quirks.Prices].
+	Bill func(runtimes.Usage)
 	// Fail cancels the run's prompts, and fails it.
 	Fail func(*runtimes.Error)
 	// Guard is for each goroutine of the dialect. See [agentcli.Conn.Guard].

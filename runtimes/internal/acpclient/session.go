@@ -82,6 +82,7 @@ func (c *client) openSession(ctx context.Context) error {
 	}
 	c.locked(func() {
 		c.session = runtimes.SessionStarted{NativeID: state.ID, Model: cmp.Or(agentcli.Model(c.turn.Request), model)}
+		c.agentMode = state.setting(categoryMode).current
 		c.banner = state.Meta.Pi.StartupInfo
 	})
 	return nil

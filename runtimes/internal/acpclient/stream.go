@@ -62,6 +62,9 @@ func (c *client) noteState(u update) {
 		c.noteCommands(u)
 	case "current_mode_update":
 		c.switchedMode = c.switchedMode || c.live
+	case "config_option_update":
+		mode := sessionState{Options: u.ConfigOptions}.setting(categoryMode).current
+		c.switchedMode = c.switchedMode || c.live && mode != "" && mode != c.agentMode
 	}
 }
 

@@ -42,22 +42,26 @@ func (c *client) usageOf(t tokens) runtimes.Usage {
 func (c *client) onRequestUsage(t tokens) {
 	c.started()
 	c.locked(func() { c.perRequest = true })
-	c.turn.Emit(c.usageOf(t))
+	c.bill(c.usageOf(t), false)
 }
 
-// account emits a prompt's usage; one that failed may still have a cost. It fails
-// if a budget can't be kept.
-func (c *client) account(result promptResult) error {
-	switch usage := c.usage(result); {
-	case c.OwnUsage, usage.Tokens() == 0 && usage.CostUSD == nil:
-	case c.Prices == "":
-		c.turn.Emit(usage)
-	default:
-		if failure := c.meter.Emit(usage); failure != nil {
-			return failure
-		}
+// account emits a prompt's usage. One that failed may still have a cost.
+func (c *client) account(result promptResult) {
+	if usage := c.usage(result); !c.OwnUsage && (usage.Tokens() > 0 || usage.CostUSD != nil) {
+		c.bill(usage, true)
 	}
-	return nil
+}
+
+// bill emits the usage of one request, or the sum of several, and estimates a cost that it lacks.
+func (c *client) bill(usage runtimes.Usage, summed bool) {
+	if c.Prices == "" || usage.CostUSD != nil {
+		c.turn.Emit(usage)
+		return
+	}
+	c.billing.Lock()
+	defer c.billing.Unlock()
+	c.meter.Provider, c.meter.Summed = c.Prices, summed
+	_ = c.meter.Emit(usage) // It fails only for a budget, and no ACP agent takes one.
 }
 
 func (c *client) usage(result promptResult) runtimes.Usage {

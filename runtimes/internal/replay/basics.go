@@ -23,6 +23,8 @@ type Basics struct {
 	Config runtimes.Config
 	// Model is the agent's name for the scripted model.
 	Model string
+	// Estimates is set for an agent that reports no cost, which then comes from the model's price.
+	Estimates bool
 }
 
 // Check plays each recording as a subtest.
@@ -63,6 +65,10 @@ func (b Basics) checkShell(t *testing.T) {
 	usage := result.Usage
 	require.Equal(t, []int64{300, 170, 25}, []int64{usage.InputTokens, usage.CacheReadTokens, usage.OutputTokens})
 	require.Equal(t, b.Model, usage.Model)
+	if b.Estimates {
+		require.Equal(t, runtimes.CostEstimated, usage.CostSource)
+		require.InDelta(t, (300+170*0.5+25*2)/1e6, *usage.CostUSD, 1e-12)
+	}
 }
 
 func (b Basics) checkEdit(t *testing.T) {

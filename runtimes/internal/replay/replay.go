@@ -27,8 +27,10 @@ func Open(t *testing.T, runtime runtimes.Runtime, name string, opts runtimes.Opt
 	require.NoError(t, err)
 	environ := []string{
 		recordingVariable + "=" + recording, "HOME=" + home, "USERPROFILE=" + home, "GORACE=atexit_sleep_ms=0",
-		"SYSTEMROOT=" + os.Getenv("SYSTEMROOT"), "GOCOVERDIR=" + t.TempDir(),
+		"SYSTEMROOT=" + os.Getenv("SYSTEMROOT"), "GOCOVERDIR=" + t.TempDir(), "PADDOCK_HOME=" + home,
 	}
+	const prices = `{"m1": {"input": 1, "output": 2, "cache_read": 0.5}}`
+	require.NoError(t, os.WriteFile(filepath.Join(home, "prices.json"), []byte(prices), 0o600))
 	registry, err := runtimes.NewRegistry(runtimes.Host{Environ: func() []string { return environ }}, runtime)
 	require.NoError(t, err)
 
