@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/paddock-app/paddock/internal/private"
 )
 
 // A Backup is a file that [Store.Backup] has written.
@@ -41,6 +43,7 @@ func (s *Store) Backup(ctx context.Context, path string, replace bool) (Backup, 
 		return Backup{}, refusal{&FileError{Path: path, Action: "write", Cause: plainCause(err)}}
 	}
 	_ = file.Close() // Nothing was written.
+	private.Restrict(file.Name())
 	partial := openTemporary(file.Name())
 	defer partial.discard()
 	sessions, err := s.copyTo(ctx, partial)

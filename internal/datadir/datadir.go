@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/paddock-app/paddock/internal/private"
 	"github.com/paddock-app/paddock/internal/proc"
 )
 
@@ -28,10 +29,13 @@ func Create(env []string) (string, error) {
 	if dir == "" {
 		return "", errors.New("there is no home folder: set PADDOCK_HOME to a folder for Paddock's data")
 	}
-	if entries, err := os.ReadDir(dir); err == nil && len(entries) == 0 {
-		_ = os.Chmod(dir, 0o700) //nolint:gosec // A folder. It may be a mount point of someone else's.
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return dir, err
 	}
-	return dir, os.MkdirAll(dir, 0o700)
+	if entries, err := os.ReadDir(dir); err == nil && len(entries) == 0 {
+		private.Restrict(dir)
+	}
+	return dir, nil
 }
 
 func folder(env []string) string {

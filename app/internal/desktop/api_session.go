@@ -3,10 +3,10 @@ package desktop
 import (
 	"bytes"
 	"context"
-	"os"
 
 	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/runs"
+	"github.com/paddock-app/paddock/internal/private"
 )
 
 // SessionFacts are a session with those that it is linked to.
@@ -97,7 +97,7 @@ func (a *API) ExportSession(ctx context.Context, p struct {
 	if err := a.services.History.Export(ctx, &text, session.ID, p.Format); err != nil {
 		return None{}, err
 	}
-	return None{}, os.WriteFile(path, text.Bytes(), 0o600)
+	return None{}, private.WriteFile(path, text.Bytes())
 }
 
 // ResumeCommand returns what to type to continue a session in the agent itself.

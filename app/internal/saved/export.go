@@ -3,13 +3,13 @@ package saved
 import (
 	"bytes"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/paddock-app/paddock/internal/lazyregexp"
+	"github.com/paddock-app/paddock/internal/private"
 )
 
 // Export writes a saved thing as the JSON or YAML that imports it again.
@@ -52,5 +52,5 @@ func ExportFile(path string, value any) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, []byte(text), 0o600)
+	return private.WriteFile(path, []byte(text))
 }
