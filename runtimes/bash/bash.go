@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/capture"
@@ -71,7 +70,7 @@ func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 		return runtimes.Outcome{}, err
 	}
 	process, err := proc.Start(ctx, proc.Spec{
-		Path: shell.Path, Args: how.args, Dir: turn.Dir, Env: slices.Concat(turn.Environ, how.env), Stderr: stderr,
+		Path: shell.Path, Args: how.args, Dir: turn.Dir, Env: proc.Layer(turn.Environ, how.env), Stderr: stderr,
 	})
 	if err != nil {
 		return runtimes.Outcome{}, &runtimes.Error{

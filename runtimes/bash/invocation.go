@@ -10,7 +10,9 @@ import (
 // An invocation hands a command to a shell. Where the shell is known, that is
 // never on the command line, which has a size limit and which others can read.
 type invocation struct {
-	args, env []string
+	args []string
+	// env has the variables to set, or with nil to unset.
+	env map[string]*string
 	// The shell takes in all of stdin first, so the command finds it at its end.
 	stdin string
 	// file is removed afterwards.
@@ -24,12 +26,16 @@ const powerShell = `[Console]::OutputEncoding = $OutputEncoding = [Text.UTF8Enco
 	`[char]10 + '$paddockSucceeded = $?') | Out-Default; ` +
 	`if ($paddockSucceeded -eq $false) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }`
 
+var powerShellArgs = []string{"-NoProfile", "-NonInteractive", "-Command", powerShell}
+
 func invoke(shell, command string) (invocation, error) {
 	switch bareName(filepath.Base(shell)) {
 	case "bash", "sh", "dash", "zsh", "ksh", "ash":
 		return invocation{args: []string{"-c", `eval "$(command -p cat 2>/dev/null || cat)"`}, stdin: command}, nil
-	case "powershell", "pwsh":
-		return invocation{args: []string{"-NoProfile", "-NonInteractive", "-Command", powerShell}, stdin: command}, nil
+	case "pwsh":
+		return invocation{args: powerShellArgs, stdin: command}, nil
+	case "powershell": // With the path that PowerShell 7 hands down, it would load modules that it can't use.
+		return invocation{args: powerShellArgs, env: map[string]*string{"PSModulePath": nil}, stdin: command}, nil
 	case "cmd":
 		return batchFile(command)
 	default:
@@ -48,7 +54,7 @@ func batchFile(command string) (invocation, error) {
 	_, err = file.WriteString(strings.ReplaceAll(script, "\n", "\r\n"))
 	return invocation{
 		args: []string{"/d", "/c", "%PADDOCK_SCRIPT%"},
-		env:  []string{`PADDOCK_SCRIPT="` + file.Name() + `"`},
+		env:  map[string]*string{"PADDOCK_SCRIPT": new(`"` + file.Name() + `"`)},
 		file: file.Name(),
 	}, errors.Join(err, file.Close())
 }

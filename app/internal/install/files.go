@@ -43,7 +43,7 @@ func copyTree(ctx context.Context, from, to, program string) error {
 			if err != nil {
 				return err
 			}
-			return os.Symlink(link, copied) //nolint:gosec // Both trees are the user's own.
+			return makeLink(link, copied, info.Mode())
 		case info.Size() >= linkedSize && !os.SameFile(info, own) &&
 			os.Link(path, copied) == nil: //nolint:gosec // The folder is the user's own.
 			return nil

@@ -61,6 +61,9 @@ func Prepare(ctx context.Context, r Request) (Plan, error) {
 	if !Possible(r.Guide) {
 		return Plan{}, problem.Invalidf("Paddock can't install %s. To do it yourself: %s", r.Name, r.Guide.Manual)
 	}
+	// With the path that PowerShell 7 hands down, the one in Windows finds no Get-FileHash
+	// (PowerShell issue 27774), which installers and Scoop need.
+	r.Environ = proc.Layer(r.Environ, map[string]*string{"PSModulePath": nil})
 	plan, found := r.sameManager(ctx)
 	if !found {
 		var err error

@@ -4,9 +4,6 @@ package install
 
 import (
 	"context"
-	"encoding/pem"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,13 +14,6 @@ import (
 
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
-
-// A user has a home, and on PATH only a shell and a few tools.
-type user struct {
-	*testing.T
-	home    string
-	request Request
-}
 
 func newUser(t *testing.T) *user {
 	home, err := filepath.EvalSymlinks(t.TempDir())
@@ -61,25 +51,9 @@ func (u *user) has(manager, launcher, target string) {
 	u.request.Current = doctor.Install{Path: path, Version: "1.0.0", Manager: manager}
 }
 
-func (u *user) plan() Plan {
-	plan, err := Prepare(u.Context(), u.request)
-	require.NoError(u, err)
-	return plan
-}
-
 func (u *user) version(launcher string) string {
 	out, _ := exec.Command(filepath.Join(u.home, launcher)).Output()
 	return strings.TrimSpace(string(out))
-}
-
-// serve makes a script the maker's installer.
-func (u *user) serve(script string) {
-	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(script)) }))
-	u.Cleanup(server.Close)
-	certificate := filepath.Join(u.home, "ca.pem")
-	require.NoError(u, os.WriteFile(certificate, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
-	u.request.Environ = append(u.request.Environ, "SSL_CERT_FILE="+certificate)
-	u.request.Guide.Recipe.Script = server.URL + "/install.sh"
 }
 
 func TestItSaysPreciselyWhatIsMissing(t *testing.T) {

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"os"
 	"runtime"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/paddock-app/paddock/app/internal/terminal"
 	"github.com/paddock-app/paddock/internal/datadir"
@@ -61,6 +63,11 @@ func (s *script) download(ctx context.Context, env []string) error {
 	text, err := s.fetch(ctx, env)
 	if err != nil {
 		return fmt.Errorf("can't download %s: %w", s.address, err)
+	}
+	// Without this mark Windows PowerShell reads the system's code page, where a dash in UTF-8 ends a string.
+	const byteOrderMark = "\ufeff"
+	if runtime.GOOS == "windows" && utf8.Valid(text) {
+		text = []byte(byteOrderMark + strings.TrimPrefix(string(text), byteOrderMark))
 	}
 	return os.WriteFile(s.path, text, 0o600)
 }
