@@ -165,11 +165,11 @@ const zeroedEnd = `substr(data, -256) = zeroblob(256)`
 
 // badValues picks, by table, the rows whose own content shows that they are damaged.
 var badValues = map[string]string{
-	"messages": `NOT json_valid(detail)`,
-	"sessions": `NOT json_valid(standing)`,
+	"messages": isNotJSON("detail", "object"),
+	"sessions": isNotJSON("standing", "object"),
 	"saved":    `NOT json_valid(doc)`,
 	"results":  `NOT json_valid(doc)`,
-	"picks":    `NOT json_valid(apis)`,
+	"picks":    isNotJSON("apis", "array"),
 	"queued":   `NOT json_valid(images) OR substr(CAST(text AS BLOB), -256) = zeroblob(256)`,
 	"settings": `instr(CAST(value AS BLOB), x'00')`,
 	"images":   zeroedEnd,
@@ -177,6 +177,11 @@ var badValues = map[string]string{
 
 	"comparisons":        `NOT json_valid(doc)`,
 	"comparison_entries": `NOT json_valid(doc)`,
+}
+
+// isNotJSON holds where a column has neither JSON of that type nor null.
+func isNotJSON(column, jsonType string) string {
+	return fmt.Sprintf(`iif(json_valid(%[1]s), json_type(%[1]s) NOT IN ('%[2]s', 'null'), true)`, column, jsonType)
 }
 
 func checkValues(ctx context.Context, db querier) (problems []string, _ error) {

@@ -43,7 +43,7 @@ func (r *conversationReader) imported(heads []blockHead) (main []Message, subage
 // groupBegan allows for a subagent whose start was not unpacked.
 func (b blockHead) groupBegan(first Message, isFirstRead bool) time.Time {
 	if isFirstRead && b.ofSubagent && b.first > 0 {
-		return time.UnixMilli(b.sourceBegan).UTC()
+		return timeAt(b.sourceBegan)
 	}
 	return first.Timestamp
 }

@@ -153,7 +153,7 @@ func messageOf(id string, m transcript.Message) Message {
 	}
 	return Message{
 		ID: id, Role: runtimes.Role(m.Kind.Role()), Kind: cmp.Or(kinds[m.Kind], KindText), Text: m.Text,
-		Timestamp: time.UnixMilli(m.At).UTC(), Subagent: m.Subagent, Undone: m.Undone, ImageCount: len(images),
+		Timestamp: timeAt(m.At), Subagent: m.Subagent, Undone: m.Undone, ImageCount: len(images),
 		Detail: Detail{
 			ToolName: m.Tool, CallID: m.CallID, Input: m.Input, Preview: runtimes.Preview(m.Preview), Failed: m.Failed,
 		},

@@ -37,6 +37,9 @@ func (s *Store) openBackup(ctx context.Context, path string) (*Store, error) {
 	if info, err := os.Stat(source); err != nil || !info.Mode().IsRegular() {
 		return nil, refuse(errNoBackup)
 	}
+	if err := checkHeader(source); err != nil {
+		return nil, refuse(plainCause(err))
+	}
 	temporary, err := s.newTemporaryFile()
 	if err != nil {
 		return nil, err
@@ -58,6 +61,21 @@ func (s *Store) openBackup(ctx context.Context, path string) (*Store, error) {
 		return nil, refuse(err)
 	}
 	return nil, err
+}
+
+// checkHeader spares a large file of another kind from being copied.
+func checkHeader(path string) error {
+	const header = "SQLite format 3\x00"
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, int64(len(header))))
+	if err == nil && string(start) != header {
+		return errNoBackup
+	}
+	return err
 }
 
 // plainCause drops the call and the path from a file's error.
@@ -103,8 +121,21 @@ func (s *Store) adopt(ctx context.Context, like *Store) error {
 			return errNoBackup
 		}
 	}
-	return s.requireSound(ctx)
+	if err := s.requireSound(ctx); err != nil {
+		return err
+	}
+	return s.exec(ctx, "read the backup", plainSwitches)
 }
+
+// plainSwitches makes 0 or 1 of each switch that a restore copies. No other value could be read.
+const plainSwitches = `
+	UPDATE sessions SET starred = starred != 0, titled = titled != 0, scripted = scripted != 0, archived = archived != 0;
+	UPDATE runs SET stop_requested = stop_requested != 0, packed = packed != 0;
+	UPDATE sources SET resumable = resumable != 0, outdated = outdated != 0, understood = understood != 0,
+		restricted = restricted != 0;
+	UPDATE results SET output_is_last_text = output_is_last_text != 0;
+	UPDATE picks SET history = history != 0;
+	UPDATE comparisons SET stop_requested = stop_requested != 0`
 
 // copyDatabase copies a file and its log. SQLite could not open them where they are
 // without writing beside them. A copy counts only if neither changed meanwhile.

@@ -227,7 +227,7 @@ func (x *searcher) check(c candidate) (err error) {
 		if hit.score < scoreToReach {
 			continue
 		}
-		hit.Timestamp = time.UnixMilli(r.At).UTC()
+		hit.Timestamp = timeAt(r.At)
 		hit.MessageID = cmp.Or(r.ID(), importedID(hit.source, hit.place))
 		hit.Snippet, hit.Marks = s.Snippet(r.Text())
 		hit.Undone = r.Undone()

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"strings"
 	"time"
+
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // A querier is the database, a connection or a transaction.
@@ -168,12 +170,20 @@ func (j fromJSON) Scan(value any) error {
 	return decoder.Decode(j.to)
 }
 
+// timeAt takes what is no time for 1970. JSON could not hold it, and a whole list would fail.
+func timeAt(millis int64) time.Time {
+	if millis < (time.Time{}).UnixMilli() || millis > transcript.LatestTime {
+		millis = 0
+	}
+	return time.UnixMilli(millis).UTC()
+}
+
 // millis scans a stored time.
 type millis struct{ to *time.Time }
 
 func (m millis) Scan(value any) error {
 	ms, _ := value.(int64)
-	*m.to = time.UnixMilli(ms).UTC()
+	*m.to = timeAt(ms)
 	return nil
 }
 
@@ -183,7 +193,7 @@ type optionalMillis struct{ to *time.Time }
 func (m optionalMillis) Scan(value any) error {
 	*m.to = time.Time{}
 	if ms, _ := value.(int64); ms != 0 {
-		*m.to = time.UnixMilli(ms).UTC()
+		*m.to = timeAt(ms)
 	}
 	return nil
 }

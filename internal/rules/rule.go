@@ -146,6 +146,8 @@ func (r Rule) check() error {
 		return errors.New("it names no tool")
 	case strings.ContainsAny(r.Tool, ")\n"):
 		return errors.New("a tool's name has no bracket or line break")
+	case isListOfTools(r.Tool):
+		return errors.New("put a comma between tools")
 	case r.Pattern == "":
 		return nil
 	}
@@ -157,6 +159,15 @@ func (r Rule) check() error {
 	default:
 		return nil
 	}
+}
+
+// isListOfTools knows "Read Edit", as Claude Code's flag takes it. One tool's name may have spaces too.
+func isListOfTools(name string) bool {
+	words := strings.Fields(name)
+	isTool := func(word string) bool {
+		return otherNames[strings.ToLower(word)] != "" || strings.HasPrefix(word, "mcp__")
+	}
+	return len(words) > 1 && all(words, isTool)
 }
 
 // names reports whether the rule is about a tool. mcp__SERVER and mcp__SERVER__*

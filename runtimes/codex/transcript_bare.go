@@ -2,10 +2,10 @@ package codex
 
 import (
 	"cmp"
-	"os"
 	"strings"
 
 	"github.com/paddock-app/paddock/internal/lazyregexp"
+	"github.com/paddock-app/paddock/runtimes/internal/reading"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
@@ -40,7 +40,7 @@ func (p *rolloutParser) bareLine(line []byte, b *transcript.Batch) error {
 }
 
 func readDocument(source transcript.Source, b *transcript.Batch) error {
-	data, err := os.ReadFile(source.Path)
+	data, err := reading.Bytes(source.Path)
 	if err != nil {
 		return err
 	}

@@ -27,13 +27,20 @@ func (b *Batch) Step(parts ...string) {
 	}
 }
 
+// LatestTime is in the year 5138, in Unix milliseconds. A number past it is no time.
+const LatestTime = 1e14
+
 // Time dates what is added from now on. Without a time, the one before holds.
-func (b *Batch) Time(millis int64) { b.at = cmp.Or(millis, b.at) }
+func (b *Batch) Time(millis int64) {
+	if 0 < millis && millis < LatestTime {
+		b.at = millis
+	}
+}
 
 // Timestamp is Time for RFC 3339.
 func (b *Batch) Timestamp(text string) {
 	if moment, err := time.Parse(time.RFC3339, text); err == nil {
-		b.at = moment.UnixMilli()
+		b.Time(moment.UnixMilli())
 	}
 }
 

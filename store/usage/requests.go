@@ -5,6 +5,7 @@ package usage
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/paddock-app/paddock/internal/prices"
@@ -85,7 +86,7 @@ func (r *Record) each(book *prices.Book, visit func(request)) error {
 	for _, request := range imported {
 		i := slices.IndexFunc(r.Runs, func(run *Run) bool { return run.From <= request.at && request.at <= run.To })
 		if i < 0 {
-			visit(request)
+			visit(request.plausible())
 		} else {
 			during[i] = append(during[i], request)
 		}
@@ -94,10 +95,27 @@ func (r *Record) each(book *prices.Book, visit func(request)) error {
 		for _, request := range run.fuller(during[i]) {
 			// The run found no price in the table, but the user may have given one since.
 			request.estimate(book.Own(request.Model))
-			visit(request)
+			visit(request.plausible())
 		}
 	}
 	return nil
+}
+
+// plausible leaves out a count or a cost that can't be true, which would spoil every total.
+func (r request) plausible() request {
+	const mostTokens, mostUSD = 1e12, 1e6
+	counts := []*int64{
+		&r.InputTokens, &r.OutputTokens, &r.ReasoningTokens, &r.CacheReadTokens, &r.CacheWriteTokens, &r.CacheWrite1hTokens,
+	}
+	for _, count := range counts {
+		if *count < 0 || *count > mostTokens {
+			*count = 0
+		}
+	}
+	if usd := r.CostUSD; usd != nil && (math.IsNaN(*usd) || *usd < 0 || *usd > mostUSD) {
+		r.CostUSD, r.CostSource, r.priced = nil, "", false
+	}
+	return r
 }
 
 // fuller returns the better of two accounts of a run: Paddock's, or the one that the agent

@@ -84,12 +84,11 @@ type entry struct {
 // entriesOf passes over a line that this version can't read.
 func entriesOf(lines []byte) iter.Seq[entry] {
 	return func(yield func(entry) bool) {
-		decoder := json.NewDecoder(bytes.NewReader(lines))
-		decoder.UseNumber()
-		for decoder.More() {
+		for line := range bytes.Lines(lines) {
+			decoder := json.NewDecoder(bytes.NewReader(line))
+			decoder.UseNumber()
 			var e entry
-			err := decoder.Decode(&e)
-			if _, broken := errors.AsType[*json.SyntaxError](err); broken || err == nil && !yield(e) {
+			if decoder.Decode(&e) == nil && !yield(e) {
 				return
 			}
 		}

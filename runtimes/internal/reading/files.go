@@ -52,16 +52,24 @@ func NameAbove(path string, levels int) string { return filepath.Base(Above(path
 // Beside returns the path of another file in the same folder.
 func Beside(path, name string) string { return filepath.Join(filepath.Dir(path), name) }
 
-// Bytes returns the content of an ordinary file that is not too large to hold.
-func Bytes(path string) ([]byte, error) {
+// checkFits fails unless a path is an ordinary file that is not too large to hold.
+func checkFits(path string) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, err
+		return err
 	case !info.Mode().IsRegular():
-		return nil, errors.New("it is no ordinary file")
+		return errors.New("it is no ordinary file")
 	case info.Size() > lines.Limit:
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", lines.Limit>>20)
+		return fmt.Errorf("it is larger than the limit of %d MiB", lines.Limit>>20)
+	}
+	return nil
+}
+
+// Bytes returns the content of an ordinary file that is not too large to hold.
+func Bytes(path string) ([]byte, error) {
+	if err := checkFits(path); err != nil {
+		return nil, err
 	}
 	data, err := os.ReadFile(path)
 	return bytes.TrimPrefix(data, []byte("\ufeff")), err
@@ -91,9 +99,12 @@ func Array[T any](path string) ([]T, error) {
 	return DecodeArray[T](data)
 }
 
-// EachLine visits the JSON lines of a file, and returns how many were damaged. The last may
-// still be being written, and is not counted.
+// EachLine visits the JSON lines of a file that is not too large to hold, and returns how many
+// were damaged. The last may still be being written, and is not counted.
 func EachLine[T any](path string, visit func(T)) (damaged int, _ error) {
+	if err := checkFits(path); err != nil {
+		return 0, err
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return 0, err

@@ -42,3 +42,13 @@ func TestAnEditorsURIBecomesAPath(t *testing.T) {
 		require.Equal(t, want, PathOfURI(uri))
 	}
 }
+
+func TestATimeIsReadAsProgramsWriteIt(t *testing.T) {
+	for _, text := range []string{
+		"1772618400", "1772618400000", "2026-03-04T10:00:00.000Z", "2026-03-04 10:00:00",
+		"2026-03-04 11:00:00.000000+01:00", "2026-03-04T11:00:00+0100", "2026-03-04 05:00:00-0500",
+	} {
+		require.EqualValues(t, 1772618400000, ParseTime(text), text)
+	}
+	require.Zero(t, ParseTime("2026-03-04T10:00:00"), "its zone is not known")
+}

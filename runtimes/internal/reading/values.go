@@ -35,6 +35,11 @@ func (t *Time) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// timeLayouts are ISO 8601 as programs write it. Only SQLite's has no zone, and is in UTC.
+var timeLayouts = []string{
+	time.RFC3339, time.DateTime, time.DateTime + "Z07:00", "2006-01-02T15:04:05Z0700", time.DateTime + "Z0700",
+}
+
 // ParseTime returns 0 for what is no time.
 func ParseTime(text string) Time {
 	const year5000 = 1e11 // In seconds. As milliseconds it is 1973.
@@ -44,7 +49,7 @@ func ParseTime(text string) Time {
 		}
 		return Time(number)
 	}
-	for _, layout := range []string{time.RFC3339, time.DateTime} {
+	for _, layout := range timeLayouts {
 		if moment, err := time.Parse(layout, text); err == nil {
 			return Time(moment.UnixMilli())
 		}
