@@ -79,6 +79,9 @@ func (s *Session) findMention(quoted, bare string) (mention, bool) {
 	if quoted == "" {
 		names = []string{bare, strings.TrimRight(bare, `.,;:!?)]}'"`+"`。，")}
 	}
+	if len(names) == 2 && s.existingPath(names[0]) == s.existingPath(names[1]) {
+		names = names[1:] // Windows finds a file also with dots after its name.
+	}
 	for _, name := range names {
 		if path := s.existingPath(name); path != "" {
 			return mention{name: name, path: path}, true

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/repo"
 )
 
@@ -47,8 +49,14 @@ func Resolve(path string) string {
 		return ""
 	}
 	rest, _ := filepath.Rel(existing, path)
+	if runtime.GOOS == "windows" && rest != "." && otherSpelling().MatchString(rest) {
+		return ""
+	}
 	return filepath.Join(target, rest)
 }
+
+// otherSpelling matches a name such as ".mcp.json." or ".mcp.json::$DATA", which Windows takes for ".mcp.json".
+var otherSpelling = lazyregexp.New(`:|[. ](\\|$)`)
 
 func checkPathPattern(pattern string) error {
 	if !doublestar.ValidatePattern(filepath.ToSlash(pattern)) {
