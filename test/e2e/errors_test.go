@@ -27,6 +27,7 @@ func TestErrorsAreNotInGosWords(t *testing.T) {
 	for want, args := range map[string][]string{
 		`--budget takes a number, not "x"`:                      {"run", "bash", "--budget", "x"},
 		`--limit takes a whole number from 0 up, not "-1"`:      {"history", "list", "--limit=-1"},
+		`"a b" can't name a worktree`:                           {"run", "bash", "--worktree", "a b", "true"},
 		`--json takes true or false, not "yes"`:                 {"ps", "--json=yes"},
 		gone.URL + ": connection refused":                       {"apis", "add", "a", gone.URL},
 		" failed: connection refused.":                          {"run", "model", "Hi"},

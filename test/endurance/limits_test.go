@@ -13,10 +13,12 @@ import (
 )
 
 // The shell's functions: "paddock" may have 1.5 GB, "fill N C" prints N times the byte C,
-// and "huge FILE START" makes a file of 20 GB that takes no room.
+// and "huge FILE START" makes a file of 20 GB that takes no room. "hugeText FILE" makes one that
+// starts with 20 MiB of text.
 const capped = `paddock() { (ulimit -d 1500000; exec "$0" "$@"); }
 fill() { head -c "$1" /dev/zero | tr '\0' "$2"; }
 huge() { printf "$2" > "$1"; truncate -s 20G "$1"; }
+hugeText() { yes | head -c $((20*MiB)) > "$1"; truncate -s 20G "$1"; }
 MiB=1048576
 `
 
@@ -30,17 +32,13 @@ func checkLimits(t *testing.T, m *machine.Machine, limits []limit) {
 	}
 }
 
-func addModel(t *testing.T, m *machine.Machine) {
-	m.Run(t, "agents", "add", "model", "--template", "ollama", "--model", "scripted", "--config", `{"base_url":"`+m.Model.URL+`/v1"}`)
-}
-
 func TestEachLimitHoldsJustUnderAndFarOver(t *testing.T) {
 	built.ReleaseOnly(t)
 	t.Parallel()
 	built.Worker(t)
 	m := machine.Bare(t)
 	m.StartKeyring(t)
-	addModel(t, m)
+	m.Run(t, "agents", "add", "model", "--template", "ollama", "--model", "scripted", "--config", `{"base_url":"`+m.Model.URL+`/v1"}`)
 	m.Files(t, map[string]string{"project/t.js": `const run = (state) => ({ text: "x".repeat(state.n ?? 1) })`})
 	const png = `'\211PNG\r\n\032\n'`
 	checkLimits(t, m, []limit{
@@ -71,21 +69,20 @@ func TestTheLimitsOfRulesSnapshotsAndWorktreesHold(t *testing.T) {
 	built.ReleaseOnly(t)
 	t.Parallel()
 	m := machine.Bare(t)
-	addModel(t, m)
 	m.Commit(t, map[string]string{"project/a.txt": "a\n", "project/.gitignore": "*.log\n"})
 	const inWorktree = `paddock run bash true --worktree big; cd ~/.local/share/paddock/worktrees/*/big; `
 	const outAndBack = `; tree=$PWD; cd ~/project; paddock worktrees rm big --yes >&- && paddock worktrees restore big >&- && `
 	checkLimits(t, m, []limit{
-		{`paddock run model Hi --allow-tool "Bash(echo $(fill 4085 x))"`, "^0 "},
-		{`paddock run model Hi --allow-tool "Bash(echo $(fill 100000 x))"`, "^2 .*4096"},
+		{`paddock agents add under --runtime claude --yes --allow-tool "Bash(echo $(fill 4085 x))" >/dev/null 2>&1`, "^0 "},
+		{`paddock agents add over --runtime claude --yes --allow-tool "Bash(echo $(fill 100000 x))"`, "^2 .*4096"},
 		{`paddock run bash true --worktree $(fill 64 x)`, "^0 "},
 		{`paddock run bash true --worktree $(fill 100000 x)`, "^2 .*64 bytes"},
 		{`yes some/file.env | head -c $MiB >.worktreeinclude; paddock run bash true --worktree under`, "^0 "},
-		{`huge .worktreeinclude .env; paddock run bash true --worktree over; said=$?; rm .worktreeinclude; exit $said`, "^2 .*1 MiB"},
+		{`hugeText .worktreeinclude; paddock run bash true --worktree over; said=$?; rm .worktreeinclude; exit $said`, "^2 .*1 MiB"},
 		{inWorktree + `fill $((32*MiB)) x >under; huge over x` + outAndBack + `wc -c $tree/under $tree/over && rm $tree/*er`, "^0 .*33554432 .*21474836480 "},
 		{inWorktree + `yes '**/*a*a*a*a*a*a*a*a*a*a*a*a*b' | head -100 >.gitignore; touch $(fill 200 a)` + outAndBack + `ls $tree`, "^0 .*aaaa"},
 		{`yes 'a line of an ordinary length' | head -c $((8*MiB)) >long.txt; paddock blame long.txt:5`, "^0 "},
-		{`huge long.txt a; paddock blame long.txt; said=$?; rm long.txt; exit $said`, "^2 .*8 MiB"},
+		{`hugeText long.txt; paddock blame long.txt; said=$?; rm long.txt; exit $said`, "^2 .*8 MiB"},
 		{`paddock compare bash,bash true --retries 0 --check 'yes | head -c 2000000000; false' | wc -c`, `^0 .*\b\d{1,5}\n$`},
 		{`huge backup.db 'no database'; timeout 20 "$0" history restore backup.db; said=$?; rm backup.db; exit $said`, "^2 .*no backup"},
 	})
@@ -104,7 +101,7 @@ func TestTheLimitsOfTranscriptsHold(t *testing.T) {
 	const request = `{\"message\":{\"text\":\"Go on\"},\"response\":[{\"value\":\"$(fill 8000 x)\"}]}`
 	checkLimits(t, m, []limit{
 		{`fill $((16*MiB)) x >own.txt; paddock history sources add own --glob ~/project/own.txt --transform own.js; paddock history list`, "^0 .*It has 16777216"},
-		{`huge own.txt x; paddock history sync; paddock history sources list | grep own.txt`, "^0 .*16 MiB"},
+		{`hugeText own.txt; paddock history sync; paddock history sources list | grep own.txt`, "^0 .*16 MiB"},
 		{chats + `{ echo '{"requests":['; yes "` + request + `," | head -16000; echo '{}]}'; } >a.json; paddock history list; rm a.json`, "^0 .*Go on"},
 		{
 			chats + `{ echo '{"kind":0,"v":{"requests":[]}}'; yes "{\"kind\":2,\"k\":[\"requests\"],\"v\":[` + request + `]}" | head -100000; } >b.jsonl; ` +

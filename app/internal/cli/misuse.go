@@ -32,6 +32,9 @@ func plainMisuse(err error) error {
 	if !ok {
 		return err
 	}
+	if invalid.GetFlag().Value.Type() == "func" { // Its own check says what is wrong.
+		return invalid.Unwrap()
+	}
 	wanted := map[string]string{"bool": "true or false", "float64": "a number"}[invalid.GetFlag().Value.Type()]
 	if _, isList := errors.AsType[*csv.ParseError](err); isList {
 		wanted = "names with commas between them"
