@@ -129,7 +129,8 @@ func (s *Store) adopt(ctx context.Context, like *Store) error {
 
 // plainSwitches makes 0 or 1 of each switch that a restore copies. No other value could be read.
 const plainSwitches = `
-	UPDATE sessions SET starred = starred != 0, titled = titled != 0, scripted = scripted != 0, archived = archived != 0;
+	UPDATE sessions SET starred = starred != 0, titled = titled != 0, scripted = scripted != 0,
+		archived = archived != 0;
 	UPDATE runs SET stop_requested = stop_requested != 0, packed = packed != 0;
 	UPDATE sources SET resumable = resumable != 0, outdated = outdated != 0, understood = understood != 0,
 		restricted = restricted != 0;

@@ -68,13 +68,14 @@ func (l *recordLog) Add(r *storedRecord, b *transcript.Batch) {
 		for _, part := range r.Message.Parts {
 			r.addPart(part, b)
 		}
-		if b.Session.Subagent == "" {
+		if b.Subagent == "" {
 			r.UsageMetadata.bill(b, r.Model)
 		}
 	case "system":
 		b.Blank = true
 		if response := r.SystemPayload.UIEvent; response.SubagentName != "" {
-			response.PromptTokenCount, response.CandidatesTokenCount = response.InputTokenCount, response.OutputTokenCount
+			response.PromptTokenCount = response.InputTokenCount
+			response.CandidatesTokenCount = response.OutputTokenCount
 			response.bill(b, response.Model)
 		}
 		if r.Subtype == "chat_compression" {

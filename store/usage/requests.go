@@ -105,7 +105,8 @@ func (r *Record) each(book *prices.Book, visit func(request)) error {
 func (r request) plausible() request {
 	const mostTokens, mostUSD = 1e12, 1e6
 	counts := []*int64{
-		&r.InputTokens, &r.OutputTokens, &r.ReasoningTokens, &r.CacheReadTokens, &r.CacheWriteTokens, &r.CacheWrite1hTokens,
+		&r.InputTokens, &r.OutputTokens, &r.ReasoningTokens,
+		&r.CacheReadTokens, &r.CacheWriteTokens, &r.CacheWrite1hTokens,
 	}
 	for _, count := range counts {
 		if *count < 0 || *count > mostTokens {
