@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -23,6 +24,12 @@ import (
 // askpassVariable has the path of that socket.
 const askpassVariable = "PADDOCK_ASKPASS"
 
+// A request is a question, and the process id of the ssh that asks. A jump host has its own.
+type request struct {
+	Question Question
+	Asker    int
+}
+
 // Askpass reports whether ssh has started this process to ask a question. If so it gets
 // the answer, and returns the exit status.
 func Askpass(args []string) (status int, asked bool) {
@@ -36,8 +43,11 @@ func Askpass(args []string) (status int, asked bool) {
 	}
 	defer func() { _ = conn.Close() }()
 	question := Question{Kind: kindOf(args[0], os.Getenv("SSH_ASKPASS_PROMPT")), Text: args[0]}
+	if json.NewEncoder(conn).Encode(request{Question: question, Asker: os.Getppid()}) != nil {
+		return 1, true
+	}
 	var answer string
-	if json.NewEncoder(conn).Encode(question) != nil || json.NewDecoder(conn).Decode(&answer) != nil {
+	if json.NewDecoder(conn).Decode(&answer) != nil {
 		return 1, true
 	}
 	fmt.Println(answer)
@@ -56,6 +66,8 @@ type asker struct {
 	mu sync.Mutex
 	// given has the latest answer to each question.
 	given map[Question]string
+	// A request that comes again got a wrong answer.
+	answered []request
 }
 
 func startAsker(ctx context.Context, h *handshake, fail func(error)) (*asker, error) {
@@ -111,8 +123,8 @@ func (a *asker) serve(ctx context.Context, conn net.Conn) {
 	if _, err := socket.Peer(conn); err != nil {
 		return
 	}
-	var question Question
-	if json.NewDecoder(io.LimitReader(conn, 64<<10)).Decode(&question) != nil {
+	var asked request
+	if json.NewDecoder(io.LimitReader(conn, 64<<10)).Decode(&asked) != nil {
 		return
 	}
 	a.serving.Go(func() {
@@ -121,7 +133,7 @@ func (a *asker) serve(ctx context.Context, conn net.Conn) {
 	})
 	a.watchdog.pause()
 	defer a.watchdog.resume()
-	answer, err := a.answer(ctx, question)
+	answer, err := a.answer(ctx, asked)
 	if err == nil {
 		_ = json.NewEncoder(conn).Encode(answer)
 	} else if ctx.Err() == nil {
@@ -130,12 +142,14 @@ func (a *asker) serve(ctx context.Context, conn net.Conn) {
 	<-ctx.Done()
 }
 
-func (a *asker) answer(ctx context.Context, q Question) (string, error) {
+func (a *asker) answer(ctx context.Context, r request) (string, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if _, again := a.given[q]; again {
+	q := r.Question
+	if slices.Contains(a.answered, r) {
 		a.options.Memory.forget(q)
 	}
+	a.answered = append(a.answered, r)
 	answer, found := a.options.Memory.recall(q)
 	if !found {
 		var err error

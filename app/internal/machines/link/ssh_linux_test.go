@@ -55,7 +55,7 @@ func TestOnlyTheUserAcceptsAHostKey(t *testing.T) {
 	require.Len(t, *asked, 1)
 }
 
-func TestAPassphraseIsAskedForOnceAndForgottenWhenItChanges(t *testing.T) {
+func TestAPassphraseIsRememberedUntilItChanges(t *testing.T) {
 	t.Parallel()
 	const passphrase = `correct "horse" $battery`
 	f := startFar(t)
@@ -63,9 +63,11 @@ func TestAPassphraseIsAskedForOnceAndForgottenWhenItChanges(t *testing.T) {
 	f.options.Memory = &Memory{}
 	f.fails(NeedsAnswer, "passphrase", "ssh-add")
 
-	asked := f.answering("wrong", passphrase)
+	f.configure(f.Entry(t, "jump") + "Host far\nProxyJump jump") // Both take the same key.
+	asked := f.answering("wrong", passphrase, passphrase)
 	f.connect()
-	require.Equal(t, []Kind{Passphrase, Passphrase}, []Kind{(*asked)[0].Kind, (*asked)[1].Kind})
+	require.Len(t, *asked, 3)
+	require.Equal(t, Passphrase, (*asked)[0].Kind)
 	f.options.Prompter = nil
 	f.connect()
 
@@ -73,6 +75,7 @@ func TestAPassphraseIsAskedForOnceAndForgottenWhenItChanges(t *testing.T) {
 	f.fails(NeedsAnswer)
 	require.Empty(t, f.options.Memory.answers)
 
+	f.configure("")
 	f.answering("")
 	f.fails(Denied, "Permission denied")
 }

@@ -8,7 +8,7 @@ fail() {
 	say failed "$(echo "$*" | tr '\n' ' ')"
 	exit 1
 }
-works() { [ "$("$1" --version </dev/null 2>&1)" = "paddock $version" ]; }
+works() { [ "$("$1" --version </dev/null 2>/dev/null)" = "paddock $version" ]; }
 
 # write COMMAND…: runs a step that changes the disk.
 write() { said=$(export LC_ALL=C && "$@" 2>&1) || fail write "$said"; }
