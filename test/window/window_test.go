@@ -120,7 +120,9 @@ func (w *window) until(what string, condition func() bool) {
 		if time.Now().After(deadline) {
 			w.screenshot("failed-" + filepath.Base(w.Name()))
 			printed, _ := os.ReadFile(filepath.Join(w.Home, "stderr"))
-			w.Fatalf("still waiting for %s; the window says:\n%s\nIt printed:\n%.4000s", what, w.text(), printed)
+			log, _ := os.ReadFile(filepath.Join(w.dataDir(), "logs", "paddock.log"))
+			w.Fatalf("still waiting for %s; the window says:\n%s\nIt printed:\n%.4000s\nIts log ends:\n%s",
+				what, w.text(), printed, log[max(0, len(log)-2000):])
 		}
 	}
 }

@@ -77,6 +77,7 @@ type gtk struct {
 func attach(_ context.Context, clicked func(sessionID, token string)) native {
 	g := gtk{notifier: notify.New(clicked)}
 	onMainThread(func() { g.window = C.main_window(cString(title)) })
+	g.reloadAfterCrashes()
 	followSystemTheme(func(dark bool) {
 		var preference C.gboolean
 		if dark {
