@@ -113,9 +113,10 @@ const renderRow = () => <RowMessage />;
 
 function RowMessage() {
   const { sessionId } = use(ChatContext);
-  const [content] = useAuiState(({ message }) => message.content);
+  // While a running chat has no rows yet, assistant-ui adds a message with no content.
+  const content = useAuiState(({ message }) => message.content).at(0);
   const leftOutFrom = use(LeftOutContext);
-  if (content.type !== "data") return null;
+  if (content?.type !== "data") return null;
   const row = content.data as Row;
   const isLeftOut = leftOutFrom >= 0 && row.message >= leftOutFrom;
   return (
