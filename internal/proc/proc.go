@@ -91,6 +91,9 @@ func Start(ctx context.Context, spec Spec) (*Process, error) {
 	stderr, err := p.spawn(startRoot)
 	if err != nil {
 		scope.release(tree)
+		if _, dirErr := os.Stat(spec.Dir); spec.Dir != "" && errors.Is(dirErr, os.ErrNotExist) {
+			return nil, fmt.Errorf("the folder %s does not exist", spec.Dir) // The system would blame the program.
+		}
 		if failed, ok := errors.AsType[*os.PathError](err); ok {
 			err = fmt.Errorf("%s: %w", failed.Path, failed.Err) // Without "fork/exec".
 		}

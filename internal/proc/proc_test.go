@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"syscall"
@@ -150,6 +151,12 @@ func TestCaptureGetsAllOutputAndArgumentsStayText(t *testing.T) {
 	got, err := Capture(t.Context(), child("talker", `a&b "c"`, "ż 你", ""))
 	require.NoError(t, err)
 	require.Equal(t, Captured{strings.Repeat("x", 100_000), `a&b "c"|ż 你|`, Exit{Code: 3}}, got)
+}
+
+func TestAMissingFolderIsNamedAndNotTheProgram(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "gone")
+	_, err := Start(t.Context(), Spec{Path: os.Args[0], Dir: dir})
+	require.EqualError(t, err, "the folder "+dir+" does not exist")
 }
 
 func TestOwnerIsNotFooledByAReusedPID(t *testing.T) {
