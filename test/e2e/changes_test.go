@@ -23,6 +23,8 @@ func TestARunsChangesAreShownUndoneRedoneAndDeleted(t *testing.T) {
 			require.Equal(t, []any{added, filepath.Join(m.Dir, "old")}, first["files_changed"])
 			id := first["session_id"].(string)
 			require.Contains(t, m.Run(t, "diff", id), "--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+new\n")
+			m.Run(t, "run", "bash", "true")
+			require.Equal(t, m.Run(t, "diff", id), m.Run(t, "diff"), "the latest session that changed files")
 			files := machine.Decode[struct{ Files []object }](t, m.Run(t, "diff", id, "--run", "1", "--json")).Files
 			require.Len(t, files, 2)
 			require.Subset(t, files[1], object{"path": "old", "status": "deleted"})

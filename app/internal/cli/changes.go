@@ -11,20 +11,33 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/plural"
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/workspace"
 	"github.com/paddock-app/paddock/app/internal/workspace/changes"
 	"github.com/paddock-app/paddock/app/internal/workspace/snapshots"
+	"github.com/paddock-app/paddock/internal/repo"
+	"github.com/paddock-app/paddock/store"
 )
 
 // onChanges completes a command whose argument is a session.
 func (c *cli) onChanges(
 	cmd *cobra.Command, action func(ctx context.Context, all changes.Changes, sessionID string) error,
 ) *cobra.Command {
-	cmd.Args = takes(1, 1)
+	cmd.Args = takes(0, 1)
+	cmd.Long += "\n\nWith no SESSION, it takes the latest one that changed files in this checkout."
 	cmd.ValidArgsFunction = completeSessions
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
+		if len(args) == 0 {
+			session, err := latestWithChanges(ctx, s)
+			if err != nil {
+				return err
+			}
+			c.err.line(c.err.paint(faint, "Session "+shortID(session.ID)+": "+oneLine(session.Title, 60)))
+			return action(ctx, s.Changes, session.ID)
+		}
 		session, err := c.find(ctx, s, args[0])
 		if err != nil {
 			return err
@@ -34,12 +47,36 @@ func (c *cli) onChanges(
 	return cmd
 }
 
+// latestWithChanges passes over the sessions of the repository's other worktrees.
+func latestWithChanges(ctx context.Context, s *service.Services) (history.Session, error) {
+	const mostSessions = 200
+	dir := workspace.Resolve(".")
+	sessions, err := s.History.List(ctx, store.Filter{Root: repo.Root(dir), Limit: mostSessions})
+	if err != nil {
+		return history.Session{}, err
+	}
+	for _, session := range sessions {
+		if repo.Checkout(session.Dir) != repo.Checkout(dir) {
+			continue
+		}
+		runs, err := s.Changes.Runs(ctx, session.ID)
+		if err != nil {
+			return history.Session{}, err
+		}
+		if slices.ContainsFunc(runs, func(run changes.Run) bool { return run.Files > 0 || run.Live }) {
+			return session, nil
+		}
+	}
+	return history.Session{}, problem.Invalidf(
+		`no recent session changed files here: name one from "paddock history list"`)
+}
+
 func (c *cli) diff() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "diff SESSION", Short: "Show what a session changed in the files",
+		Use: "diff [SESSION]", Short: "Show what a session changed in the files",
 		Long: "Print what a session changed in the files, as a patch that git can apply at the repository's root. " +
 			"Secrets are redacted, and what you changed between its runs is left out.",
-		Example: "  paddock diff 3f2a\n  paddock diff 3f2a --run 2 --json",
+		Example: "  paddock diff\n  paddock diff 3f2a --run 2 --json",
 	}
 	number := cmd.Flags().Int("run", 0, "only run `N`, counting from 1")
 	asJSON := cmd.Flags().Bool("json", false, "list the files as JSON")
@@ -102,10 +139,10 @@ func (c *cli) warnOf(sentences []string) {
 
 func (c *cli) undo() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "undo SESSION", Short: "Take back a run's changes to the files",
+		Use: "undo [SESSION]", Short: "Take back a run's changes to the files",
 		Long: "Take back the file changes of the last run that has not been undone, or of one earlier run alone. " +
 			"Later edits stay. If one is in the way, nothing is changed.",
-		Example: "  paddock undo 3f2a\n  paddock undo 3f2a --run 2 --yes\n  paddock undo 3f2a --keep notes.md",
+		Example: "  paddock undo\n  paddock undo 3f2a --run 2 --yes\n  paddock undo 3f2a --keep notes.md",
 	}
 	number := cmd.Flags().Int("run", 0, "take back run `N` alone, counting from 1")
 	kept := keepFlag(cmd)
@@ -131,7 +168,8 @@ func (c *cli) undo() *cobra.Command {
 
 func (c *cli) redo() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "redo SESSION", Short: "Take back the last undo", Example: "  paddock redo 3f2a",
+		Use: "redo [SESSION]", Short: "Take back the last undo",
+		Long: "Take back the last undo.", Example: "  paddock redo 3f2a",
 	}
 	kept := keepFlag(cmd)
 	confirmed := cmd.Flags().BoolP("yes", "y", false, "don't ask")

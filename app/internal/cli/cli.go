@@ -92,13 +92,11 @@ func (c *cli) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "paddock",
 		Short: "Run, check and remember your coding agents",
-		Long: `Run, check and remember your coding agents.
-
-With no command, it opens the window if that is installed.`,
+		Long: `Run your coding agents, review what they change, and search their history.
+With no command, Paddock opens its window.`,
 		Version: c.program.Version,
 		Example: `  paddock doctor
-  paddock run claude "Why does the build fail?"
-  paddock history list`,
+  paddock run claude "Why does the build fail?"`,
 		SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if examine {
@@ -136,6 +134,8 @@ With no command, it opens the window if that is installed.`,
 	addSection(root, "Set up", c.doctor(), c.install(), c.login(), c.inspect(), c.runtimes(),
 		c.keys(), c.accounts(), c.agents(), c.projects(), c.config(), c.trust(), c.grants())
 	addSection(root, "Tools and servers", c.apis(), c.tools(), c.mcp(), c.serve(), c.transform(), c.transforms())
+	root.SetCompletionCommandGroupID("Set up")
+	shortenHelp(root)
 	return root
 }
 

@@ -136,6 +136,8 @@ func TestWrongUsageExitsWithTwoAndSaysWhatToDo(t *testing.T) {
 	u := newUser(t)
 	for command, want := range map[string]string{
 		"histroy":                              "history",
+		"search okapi":                         "history search",
+		"undo":                                 "history list",
 		"run":                                  "--help",
 		"run cluade hi":                        "claude",
 		"run bash true -o xml":                 "ndjson",
@@ -156,6 +158,20 @@ func TestWrongUsageExitsWithTwoAndSaysWhatToDo(t *testing.T) {
 		assert.NotContains(t, out.stderr, "\x1b", command)
 	}
 	assert.JSONEq(t, "[]", u.run("history", "list", "--json"), "nothing was recorded")
+}
+
+func TestTheFirstPageOfHelpFitsATerminalAndNamesEveryCommand(t *testing.T) {
+	help := newUser(t).run("--help")
+	lines := strings.Split(strings.TrimSpace(help), "\n")
+	assert.LessOrEqual(t, len(lines), 45)
+	for _, line := range lines {
+		assert.LessOrEqual(t, len(line), 80, line)
+	}
+	for _, cmd := range new(cli).root().Commands() {
+		if !cmd.Hidden {
+			assert.Regexp(t, `(\n |,) `+cmd.Name()+`\b`, help)
+		}
+	}
 }
 
 func TestEveryExampleInTheHelpIsAValidCommandLine(t *testing.T) {

@@ -65,7 +65,7 @@ func (f *compareFlags) request(cmd *cobra.Command, targets string, p *person) (r
 const targetsHelp = `A TARGET is a saved agent, a runtime's id or a definition file. TARGET:MODEL names a model,
 and the same target may come twice.
 
-The check runs the agents' code with your permissions. Without a check, nothing is called passed.
+The check runs the agents' code with your permissions. Without a check, you judge the results.
 It exits with 0 if an entry completed and passed. Then see "paddock comparisons pick".`
 
 func (c *cli) compare() *cobra.Command {

@@ -46,7 +46,7 @@ func (b *board) showEach(ctx context.Context, reports []doctor.Report) {
 	}
 }
 
-// showAll gives installed agents all their rows, and the rest as little room as it needs.
+// showAll gives installed agents their checks, and the rest as little room as it needs.
 func (b *board) showAll(ctx context.Context, reports []doctor.Report) {
 	var full, absent, parts []doctor.Report
 	for _, report := range reports {
@@ -55,6 +55,7 @@ func (b *board) showAll(ctx context.Context, reports []doctor.Report) {
 		case health.Absent(report) && isAgent:
 			absent = append(absent, report)
 		case isAgent:
+			report.Checks = slices.DeleteFunc(slices.Clone(report.Checks), isCapabilities)
 			full = append(full, report)
 		case health.Absent(report) || health.Urgency(report) == 0:
 			parts = append(parts, report)
@@ -159,4 +160,6 @@ func (b *board) showParts(reports []doctor.Report) {
 }
 
 // isEvidence reports whether a check has seen something work.
-func isEvidence(c doctor.Check) bool { return c.Status == doctor.OK && c.Name != "Capabilities" }
+func isEvidence(c doctor.Check) bool { return c.Status == doctor.OK && !isCapabilities(c) }
+
+func isCapabilities(c doctor.Check) bool { return c.Name == "Capabilities" }

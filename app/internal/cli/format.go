@@ -57,6 +57,8 @@ func formatCost(usage runtimes.Usage) string {
 	switch cost := usage.CostUSD; {
 	case cost == nil:
 		return ""
+	case *cost > 0 && *cost < 0.00005:
+		return "<$0.0001" + more
 	case *cost < 1:
 		return fmt.Sprintf("%s$%.4f%s", mark, *cost, more)
 	default:

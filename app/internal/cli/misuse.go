@@ -49,6 +49,11 @@ func noSubcommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
+	for _, group := range cmd.Commands() {
+		if sub, _, _ := group.Find(args[:1]); group.Name() == "history" && sub != group {
+			return fmt.Errorf("unknown command %q: did you mean %q?", args[0], "history "+sub.Name())
+		}
+	}
 	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
 		return fmt.Errorf("unknown command %q: did you mean %q?", args[0], near[0])
 	}

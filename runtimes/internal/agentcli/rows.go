@@ -50,7 +50,7 @@ func listingRow[T any](
 	case listing.Status != doctor.OK:
 		return doctor.Check{Name: title, Status: doctor.Unknown, Reason: unknown, Detail: "Unknown"}
 	case count == 0:
-		return doctor.Check{Name: title, Status: doctor.Info, Reason: empty, Detail: "None"}
+		return doctor.Check{Name: title, Status: doctor.Info, Reason: empty, Detail: "None (a project may have its own)"}
 	default:
 		var names []string
 		for _, item := range listing.Items[:min(shown, count)] {

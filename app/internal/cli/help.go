@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// mainCommands get a line of their own in the first page of help, in this order. The others
+// are only named there, so that it fits a terminal.
+var mainCommands = []string{
+	"chat", "run", "ps", "attach",
+	"diff", "undo", "worktrees", "compare",
+	"history", "blame", "usage",
+	"doctor", "install", "login",
+}
+
+// runFlagGroups sort the flags of the commands that start runs. Flags that are not named come first.
+var runFlagGroups = []struct{ heading, names string }{
+	{heading: "Session", names: "resume continue fork from digest name"},
+	{heading: "Where it runs", names: "cwd project machine worktree with-changes add-dir trust"},
+	{heading: "Agent and model", names: "account model force-model effort agent profile system-prompt"},
+	{heading: "Permissions and tools", names: "permission-mode on-permission allow-tool only-tool mcp-config api history"},
+	{heading: "Limits", names: "timeout budget max-turns on-limit"},
+	{heading: "Configuration", names: "env key config task"},
+}
+
+// shortenHelp replaces cobra's layout where that would be a long list.
+func shortenHelp(root *cobra.Command) {
+	cobraUsage := root.UsageFunc()
+	root.SetUsageFunc(func(cmd *cobra.Command) error {
+		switch {
+		case cmd == root:
+			writeFirstPage(cmd.OutOrStderr(), root)
+		case cmd.Flags().Lookup("on-permission") != nil:
+			writeRunUsage(cmd.OutOrStderr(), cmd)
+		default:
+			return cobraUsage(cmd)
+		}
+		return nil
+	})
+}
+
+func writeFirstPage(w io.Writer, root *cobra.Command) {
+	fmt.Fprintf(w, "Examples:\n%s\n", root.Example)
+	for _, group := range root.Groups() {
+		described := make([]string, len(mainCommands))
+		var named []string
+		for _, cmd := range root.Commands() {
+			if cmd.GroupID != group.ID {
+				continue
+			}
+			if i := slices.Index(mainCommands, cmd.Name()); i >= 0 {
+				described[i] = fmt.Sprintf("  %-10s %s\n", cmd.Name(), cmd.Short)
+			} else {
+				named = append(named, cmd.Name())
+			}
+		}
+		fmt.Fprintf(w, "\n%s\n%s", group.Title, strings.Join(described, ""))
+		const namesInALine = 7
+		for names := range slices.Chunk(named, namesInALine) {
+			fmt.Fprintf(w, "  %s\n", strings.Join(names, ", "))
+		}
+	}
+	fmt.Fprint(w, "\nFlags:\n", root.LocalFlags().FlagUsages())
+	fmt.Fprintln(w, `Use "paddock [command] --help" to learn about any command.`)
+}
+
+func writeRunUsage(w io.Writer, cmd *cobra.Command) {
+	fmt.Fprintf(w, "Usage:\n  %s\n\nExamples:\n%s\n", cmd.UseLine(), cmd.Example)
+	headings := []string{"Flags"}
+	headingOf := map[string]string{}
+	for _, group := range runFlagGroups {
+		headings = append(headings, group.heading)
+		for name := range strings.FieldsSeq(group.names) {
+			headingOf[name] = group.heading
+		}
+	}
+	for _, heading := range headings {
+		set := pflag.NewFlagSet(heading, pflag.ContinueOnError)
+		set.SortFlags = false
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			if cmp.Or(headingOf[flag.Name], "Flags") == heading {
+				set.AddFlag(flag)
+			}
+		})
+		if set.HasAvailableFlags() {
+			fmt.Fprintf(w, "\n%s:\n%s", heading, set.FlagUsages())
+		}
+	}
+}
