@@ -17,7 +17,7 @@ import (
 	"github.com/paddock-app/paddock/test/internal/webdriver"
 )
 
-const tabKey, upKey = "\ue004", "\ue013"
+const tabKey, upKey, backspaceKey = "\ue004", "\ue013", "\ue003"
 
 // drafts waits until the message box has the focus and this text.
 func (w *window) drafts(text string) *window {

@@ -24,6 +24,7 @@ func TestAComparisonOutlivesTheWindowAndOneEntryIsMerged(t *testing.T) {
 	w.click("Add an agent").click("Agent:").shows("[role=menu]").click("Claude Code")
 	w.chooseModel(3, "haiku").chooseModel(1, "sonnet").chooseModel(2, machine.ShopCodexModel)
 	w.write("Prompt", machine.ShopPrompt).write("Check command", machine.ShopCheck).audited("compare-new")
+	w.write("Budget", "5x").click("Start").sees("The budget must be an amount").write("Budget", backspaceKey)
 	w.click("Start").sees("Judged by").restart(syscall.SIGKILL).resize(1280, 800).withAxe()
 	w.sees("Passed on try 2", "Changed tests", "Every comma is removed now.").lacks(`table .animate-spin`)
 	w.sees("Discard all").holds(`!document.querySelector("nav").innerText.includes("Prices")`).audited("compare")
@@ -40,6 +41,10 @@ func TestAComparisonOutlivesTheWindowAndOneEntryIsMerged(t *testing.T) {
 	setDark(false)
 	w.click("All comparisons").sees("3 of 3 passed", "1 trial", "21–100%")
 	w.script(`document.querySelector("[aria-label=Scoreboard]").scrollIntoView()`).audited("compare-scoreboard")
+	w.click(machine.ShopPrompt).click("Run again").holds(`document.querySelector("[aria-label=Prompt]")?.value.startsWith("Prices")`)
+	w.click(machine.ShopPrompt).click("Delete this comparison").sees("Its sessions stay").click("Delete").shows(`[aria-label="New comparison"]`)
+	require.JSONEq(t, "[]", w.Run(t, "comparisons", "list", "--json"))
+	require.JSONEq(t, "[]", w.Run(t, "worktrees", "list", "--json"))
 
 	if !built.ForRelease() {
 		return

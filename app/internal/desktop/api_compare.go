@@ -2,6 +2,8 @@ package desktop
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/paddock-app/paddock/app/internal/compare"
 	"github.com/paddock-app/paddock/app/internal/problem"
@@ -22,12 +24,16 @@ func (a *API) StartComparison(ctx context.Context, p struct {
 	Check          string                  `json:"check"`
 	Retries        int                     `json:"retries"`
 	PermissionMode runtimes.PermissionMode `json:"permissionMode,omitempty"`
+	// BudgetUSD bounds each entry's cost, unless it is 0.
+	BudgetUSD float64 `json:"budgetUsd,omitempty"`
 }) (string, error) {
 	request := compare.Request{
 		Targets: p.Targets, Input: runtimes.UserInput{Text: p.Prompt}, Check: &p.Check, Retries: p.Retries,
 		Spec: runs.Spec{
 			OnPermission: runs.Ask, Expand: true,
-			Options: runtimes.Options{Dir: workspace.ExpandHome(p.Dir), PermissionMode: p.PermissionMode},
+			Options: runtimes.Options{
+				Dir: workspace.ExpandHome(p.Dir), PermissionMode: p.PermissionMode, BudgetUSD: p.BudgetUSD,
+			},
 		},
 	}
 	if p.ReplayOf != "" {
@@ -106,6 +112,19 @@ func (a *API) PickEntry(ctx context.Context, p EntryRef) (compare.Picked, error)
 // RestoreEntry brings an entry's worktree back.
 func (a *API) RestoreEntry(ctx context.Context, p EntryRef) (None, error) {
 	return None{}, a.services.Comparisons.Restore(ctx, p.ID, p.Entry)
+}
+
+// DeleteComparison forgets the results, unless a worktree can't be removed.
+func (a *API) DeleteComparison(ctx context.Context, id string) (None, error) {
+	kept, err := a.services.Comparisons.Discard(ctx, id)
+	if err != nil {
+		return None{}, err
+	}
+	if len(kept) > 0 {
+		return None{}, errors.New(strings.Join(kept, "\n"))
+	}
+	_, err = a.services.Comparisons.Delete(ctx, id)
+	return None{}, err
 }
 
 // DiscardComparison puts the worktrees away, and returns why any has stayed.

@@ -31,6 +31,7 @@ export interface Calls {
   configureChat: (params: { sessionId: string; settings: ChatSettings }) => null;
   copy: (params: string) => null;
   countSessions: (params: Scope) => number;
+  deleteComparison: (params: string) => null;
   deleteExcluded: (params: string) => null;
   deleteSession: (params: string) => null;
   dependents: (params: { kind: string; name: string }) => string[];
@@ -146,7 +147,7 @@ export interface Calls {
   signInInTerminal: (params: AgentAccount) => TerminalLogin;
   starSession: (params: { id: string; starred: boolean }) => null;
   start: (params: null) => Startup;
-  startComparison: (params: { targets: ComparisonTarget[]; dir: string; prompt: string; replayOf?: string; check: string; retries: number; permissionMode?: PermissionMode }) => string;
+  startComparison: (params: { targets: ComparisonTarget[]; dir: string; prompt: string; replayOf?: string; check: string; retries: number; permissionMode?: PermissionMode; budgetUsd?: number }) => string;
   step: (params: Entry) => Step;
   stop: (params: string) => null;
   stopCommit: (params: null) => null;

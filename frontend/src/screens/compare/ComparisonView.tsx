@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { ArrowLeft, Square, X } from "lucide-react";
+import { ArrowLeft, Square, Trash2, X } from "lucide-react";
 import { useState } from "react";
 import { call, messageOf } from "../../api/bridge";
 import type { Comparison, ComparisonEntry } from "../../api/types";
@@ -10,6 +10,8 @@ import { folderName, visible } from "../../format";
 import { navigate } from "../../shell/memory";
 import { onDemand } from "../../shell/onDemand";
 import { Column } from "./Column";
+import { DeleteComparison } from "./DeleteComparison";
+import { runAgain } from "./form";
 import { NextRequest } from "./NextRequest";
 import { PickDialog } from "./PickDialog";
 import { refreshComparisons, useComparison } from "./queries";
@@ -38,6 +40,7 @@ function Loaded({ comparison }: { comparison: Comparison }) {
   const { id, status, entries, checkCommand, root, replayOf } = comparison;
   const [diffOf, setDiffOf] = useState<number>();
   const [picking, setPicking] = useState<ComparisonEntry>();
+  const [deleting, setDeleting] = useState(false);
   const [notes, setNotes] = useState<string[]>([]);
   const action = useMutation({
     mutationFn: (act: () => Promise<unknown>) => act(),
@@ -56,15 +59,21 @@ function Loaded({ comparison }: { comparison: Comparison }) {
         <Square className="size-3! fill-current" /> Stop all
       </Button>
     ) : (
-      entries.some(({ putAway, path }) => path && !putAway) && (
-        <Button
-          title="Merges nothing, and removes the worktrees. Each can be restored."
-          disabled={action.isPending}
-          onClick={discard}
-        >
-          Discard all
-        </Button>
-      )
+      <>
+        {entries.some(({ putAway, path }) => path && !putAway) && (
+          <Button
+            title="Merges nothing, and removes the worktrees. Each can be restored."
+            disabled={action.isPending}
+            onClick={discard}
+          >
+            Discard all
+          </Button>
+        )}
+        <Button onClick={() => runAgain(comparison)}>Run again…</Button>
+        <IconButton label="Delete this comparison" className="-mr-1.5" onClick={() => setDeleting(true)}>
+          <Trash2 />
+        </IconButton>
+      </>
     );
   return (
     <Screen title={comparison.prompt} lead={back} aside={aside}>
@@ -76,7 +85,7 @@ function Loaded({ comparison }: { comparison: Comparison }) {
               Judged by <code className="text-ink">{visible(checkCommand)}</code>
             </>
           ) : (
-            "There is no check, so nothing is called passed."
+            "No check was given, so you judge the results yourself."
           )}
         </p>
         <Results
@@ -110,6 +119,7 @@ function Loaded({ comparison }: { comparison: Comparison }) {
         </div>
       )}
       <NextRequest entries={entries} />
+      {deleting && <DeleteComparison id={id} onClose={() => setDeleting(false)} />}
       {picking && (
         <PickDialog
           comparison={comparison}

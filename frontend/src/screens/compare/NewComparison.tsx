@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Folder, FolderOpen, Play, RotateCw, Shield, ShieldOff } from "lucide-react";
+import { Folder, FolderOpen, Play, RotateCw, Shield, ShieldOff, Wallet } from "lucide-react";
 import { useState, type KeyboardEvent } from "react";
 import { call, messageOf } from "../../api/bridge";
 import type { PermissionMode, ReplayedTurn } from "../../api/types";
@@ -12,6 +12,7 @@ import { useFolders } from "../chat/useFolders";
 import { useTrust } from "../chat/useTrust";
 import { Entrants } from "./Entrants";
 import { useForm } from "./form";
+import { parseBudget } from "./words";
 
 const modes: Choice<PermissionMode | "">[] = [
   { value: "", label: "Default", hint: "Edits its worktree and runs the check. Asks about the rest." },
@@ -34,6 +35,7 @@ export function NewComparison({ replay }: { replay?: ReplayedTurn & { runId: str
 
   const start = useMutation({
     mutationFn: async () => {
+      const budgetUsd = parseBudget(form.budget);
       for (const entrant of form.entrants) if (!(await trust.settle({ ...entrant, dir }))) return;
       const id = await call("startComparison", {
         targets: form.entrants.map(({ runtime, agent, model }) => ({ name: agent ?? runtime, model })),
@@ -42,6 +44,7 @@ export function NewComparison({ replay }: { replay?: ReplayedTurn & { runId: str
         replayOf: replay?.runId,
         check,
         retries: form.retries,
+        budgetUsd,
         permissionMode: mode || undefined,
       });
       if (!replay) change({ prompt: "" });
@@ -83,10 +86,10 @@ export function NewComparison({ replay }: { replay?: ReplayedTurn & { runId: str
         <span className="col-start-2 text-xs text-muted">
           {check.trim()
             ? "It runs each agent’s code with your permissions. A failure goes back to that agent."
-            : "Without a check, nothing is called passed."}
+            : "Without a check, you judge the results yourself."}
         </span>
       </label>
-      <div className="-ml-2 flex items-center gap-1">
+      <div className="-ml-2 flex flex-wrap items-center gap-1">
         <FolderPicker dir={dir} disabled={!!replay} onChange={(dir) => change({ dir })} />
         <span className={mode === "bypass" ? "contents *:bg-bad/12 *:font-medium *:text-bad!" : "contents"}>
           <Picker
@@ -105,6 +108,21 @@ export function NewComparison({ replay }: { replay?: ReplayedTurn & { runId: str
           choices={retryChoices}
           onChange={(count) => change({ retries: Number(count) })}
         />
+        <label
+          className="flex items-center gap-1.5 px-2 text-muted"
+          title="An agent is stopped once it costs more, retries included."
+        >
+          <Wallet /> Budget each
+          <input
+            aria-label="Budget"
+            placeholder="None"
+            inputMode="decimal"
+            className="field w-18! text-ink"
+            value={form.budget}
+            onChange={({ target }) => change({ budget: target.value })}
+          />
+          USD
+        </label>
         <Button look="primary" className="ml-auto" title="Ctrl+Enter" disabled={!ready} onClick={() => start.mutate()}>
           {start.isPending ? <Spinner label="Starting" /> : <Play />} Start
         </Button>

@@ -1,9 +1,10 @@
 // What the form for a new comparison holds. It is kept across restarts, as a chat's draft is.
 
-import type { ChatSettings } from "../../api/types";
-import { remember, useMemory } from "../../shell/memory";
+import type { ChatSettings, Comparison } from "../../api/types";
+import { navigate, remember, useMemory } from "../../shell/memory";
 import { useStartup } from "../../shell/startup";
 import { useNewChatSettings } from "../chat/settings";
+import { useInstalledFirst } from "../doctor/installed";
 
 export type Entrant = Pick<ChatSettings, "runtime" | "agent" | "model">;
 
@@ -14,6 +15,8 @@ export interface CompareForm {
   /** What was typed for each folder. Another has its project's check. */
   checks: Record<string, string | undefined>;
   retries: number;
+  /** US dollars for each agent, as typed. */
+  budget: string;
 }
 
 export const mostEntrants = 8;
@@ -22,15 +25,31 @@ export function useForm() {
   const startup = useStartup();
   const chatDir = useNewChatSettings()?.dir;
   const kept = useMemory((memory) => memory.compare);
-  const agents = startup.runtimes.filter(({ needsConfig, capabilities }) => !needsConfig && capabilities.permissions);
+  const agents = useInstalledFirst().filter(
+    ({ needsConfig, capabilities }) => !needsConfig && capabilities.permissions,
+  );
   const form: CompareForm = {
     entrants: agents.slice(0, 2).map(({ id }) => ({ runtime: id })),
     dir: chatDir?.length ? chatDir : startup.dir,
     prompt: "",
     checks: {},
     retries: 1,
+    budget: "",
     ...kept,
   };
   const change = (fields: Partial<CompareForm>) => remember("compare", { ...useMemory.getState().compare, ...fields });
   return { form, change };
+}
+
+/** Opens the form with what an earlier comparison was given. */
+export function runAgain({ entries, cwd, prompt, checkCommand, retries, replayOf }: Comparison) {
+  const kept = useMemory.getState().compare;
+  remember("compare", {
+    ...kept,
+    ...(replayOf ? {} : { dir: cwd, prompt }),
+    entrants: entries.map(({ runtime, agent, model }) => ({ runtime, agent, model })),
+    checks: { ...kept?.checks, [cwd]: checkCommand },
+    retries,
+  });
+  navigate({ screen: "compare", replayOf });
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { ComparisonEntry } from "../../api/types";
-import { costOf, formatDuration, outcomeOf } from "./words";
+import { costOf, formatDuration, outcomeOf, parseBudget } from "./words";
 
 const entry = (fields: Partial<ComparisonEntry>) =>
   ({ status: "completed", check: null, costUsd: null, runs: 1, ...fields }) as ComparisonEntry;
@@ -17,9 +17,15 @@ test("only a completed entry that a check accepted is called passed", () => {
 test("an unknown cost is not zero", () => {
   expect(costOf(entry({}))).toBe("Unknown");
   expect(costOf(entry({ costUsd: 0 }))).toBe("$0.0000");
+  expect(costOf(entry({ costUsd: 0.00002 }))).toBe("<$0.0001");
   expect(costOf(entry({ costUsd: 1.5, costSource: "estimated", costPartial: true }))).toBe("≈$1.50+");
 });
 
 test("a duration never has sixty seconds", () => {
   expect([1240, 59_990, 119_800].map(formatDuration)).toEqual(["1.2s", "1m 0s", "2m 0s"]);
+});
+
+test("a budget is read as people type it, and a typing error is no budget of 0", () => {
+  expect(["", " 5 ", "$2.50", "2,5", ".5"].map(parseBudget)).toEqual([0, 5, 2.5, 2.5, 0.5]);
+  for (const typed of ["0", "-1", "five", "1,000", "1e3"]) expect(() => parseBudget(typed)).toThrow("2.50");
 });

@@ -53,3 +53,15 @@ export function formatDuration(milliseconds: number) {
 
 export const costOf = ({ costUsd, costSource, costPartial }: ComparisonEntry) =>
   costUsd === null ? "Unknown" : formatCost(costUsd, costSource === "estimated") + (costPartial ? "+" : "");
+
+/** Returns 0 for no budget. A typing error must not lift the limit, so it throws. */
+export function parseBudget(typed: string) {
+  const amount = typed
+    .trim()
+    .replace(/^\$/, "")
+    .replace(/,(?=\d{1,2}$)/, ".");
+  if (amount === "") return 0;
+  if (!/^\d*\.?\d+$/.test(amount) || Number(amount) === 0)
+    throw new Error("The budget must be an amount such as 2.50, or empty.");
+  return Number(amount);
+}
