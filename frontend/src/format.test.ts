@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { clip, folderName, keyInWords, visible } from "./format";
+import { clip, folderName, keyInWords, visible, withoutShell } from "./format";
 
 it("names a folder on either system", () => {
   expect(["/src/app/", "C:\\src\\app", "/"].map(folderName)).toEqual(["app", "app", "/"]);
@@ -19,4 +19,12 @@ it("puts a key into words", () => {
     "Timeout (ms)",
     "Constructor",
   ]);
+});
+
+test("only a shell that adds nothing is left out of a command", () => {
+  expect(withoutShell("/bin/bash -lc 'npm test | tail'")).toBe("npm test | tail");
+  expect(withoutShell("/usr/bin/zsh -c ls")).toBe("ls");
+  for (const command of ["/bin/bash -lc 'ls'; rm 'x'", "./bin/bash -lc ls", "/bin/bash -lc 'ls' x"]) {
+    expect(withoutShell(command)).toBe(command);
+  }
 });

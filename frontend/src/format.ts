@@ -10,7 +10,10 @@ const compact = once(() => new Intl.NumberFormat("en", { notation: "compact", ma
 
 export const formatTokens = (tokens: number) => compact().format(tokens);
 
-export const formatCost = (usd: number, estimated = false) => `${estimated ? "≈" : ""}$${usd.toFixed(usd < 1 ? 4 : 2)}`;
+export function formatCost(usd: number, estimated = false) {
+  if (usd > 0 && usd < 0.00005) return "<$0.0001";
+  return `${estimated ? "≈" : ""}$${usd.toFixed(usd < 1 ? 4 : 2)}`;
+}
 
 export const tokensOf = (usage: Usage) => usage.inputTokens + usage.cacheTokens + usage.outputTokens;
 
@@ -60,6 +63,12 @@ export function visible(text: string) {
   return text.replace(/(?![\n\t]|\r\n)[\p{Cc}\p{Bidi_Control}]/gu, (c) => `\\u{${c.charCodeAt(0).toString(16)}}`);
 }
 
+/** Leaves out the shell in which Codex wraps every command, where the rest is plain to read. */
+export function withoutShell(command: string) {
+  const wrapped = /^(?:\/usr)?\/bin\/(?:ba|z)?sh -l?c (?:'([^']+)'|(\w+))$/.exec(command);
+  return wrapped?.[1] ?? wrapped?.[2] ?? command;
+}
+
 /** Keeps the start and the end of text that is too long to draw. */
 export function clip(text: string, limit = 100_000) {
   if (text.length <= limit) return text;
@@ -78,8 +87,14 @@ const spelledOut: Record<string, string> = {
   vars: "variables",
 };
 
+/** The keys that say too little as words. */
+const labels = new Map([
+  ["on_limit", "At a usage limit"],
+  ["on_limit_billed", "Allow a billed handoff"],
+]);
+
 /** Turns a key of a file into a label: "base_url" is "Base URL". */
 export function keyInWords(key: string) {
   const words = key.split("_").map((word) => (Object.hasOwn(spelledOut, word) ? spelledOut[word] : word));
-  return words.join(" ").replace(/^./, (letter) => letter.toUpperCase());
+  return labels.get(key) ?? words.join(" ").replace(/^./, (letter) => letter.toUpperCase());
 }

@@ -80,5 +80,5 @@ func TestUsageHasChartsAndABudget(t *testing.T) {
 	w.click("Time").write("Type a day, or Jan 1..Jan 31", "2020-01"+webdriver.Enter).sees("No usage in this time").audited("usage-empty")
 	w.click("New chat").sees("claude was not found")
 	require.Contains(t, w.Try(t, "run", "bash", "true").Stderr, "over your budget")
-	w.click("Runtime").click("Shell").sees("is over your budget")
+	w.click("Agent:").click("Shell").sees("is over your budget")
 }

@@ -62,3 +62,9 @@ func (w *window) only(agents ...string) *window {
 	}
 	return w
 }
+
+func TestANewChatStartsWithAnAgentThatIsInstalled(t *testing.T) {
+	w := newWindow(t, machine.New(t)).only("codex").open()
+	w.sees("All your coding agents in one place").shows(`[aria-label="Chat with Codex"]`).shows(`[aria-label="Install Claude Code"]`)
+	w.click("Start a chat").sees("Codex in project")
+}

@@ -24,7 +24,7 @@ export function ContextGauge(props: Props) {
   const used = formatTokens(usedTokens);
   return (
     <>
-      <Gauge label="Context" percent={percent} text={hasSize ? `Context ${percent}%` : `Context ${used}`}>
+      <Gauge label="Context" percent={percent} text={hasSize ? `Context ${percent}%` : `Context ${used} tokens`}>
         <p className="flex justify-between">
           <span className="font-medium">Context</span>
           <span className="text-muted tabular-nums">

@@ -6,6 +6,7 @@ import { Screen } from "../../components/Screen";
 import { Empty } from "../../components/states";
 import { folderName } from "../../format";
 import { useStartup } from "../../shell/startup";
+import { useInstalledFirst } from "../doctor/installed";
 import { useNewWorktree, WorktreeChoice } from "../worktrees/WorktreeChoice";
 import { Composer } from "./Composer";
 import { Footer } from "./Footer";
@@ -20,7 +21,8 @@ export function NewChat() {
   const last = useTarget(remembered);
   const wasRemoved = !!remembered?.agent && last?.name !== remembered.agent;
   const usable = last && !last.needsConfig && !wasRemoved;
-  const runtime = usable ? last : startup.runtimes[0];
+  const first = useInstalledFirst().find(({ needsConfig }) => !needsConfig);
+  const runtime = usable ? last : first;
   if (!runtime) throw new Error("This build of Paddock has no runtime.");
   const dir = remembered?.dir.length ? remembered.dir : startup.dir;
   const settings: ChatSettings = usable && remembered ? { ...remembered, dir } : { runtime: runtime.id, dir };

@@ -16,7 +16,7 @@ import { createContext, use, type ReactNode } from "react";
 import type { PermissionRequest } from "../../api/types";
 import { CopyButton } from "../../components/CopyButton";
 import { Spinner } from "../../components/states";
-import { clip, visible } from "../../format";
+import { clip, visible, withoutShell } from "../../format";
 import type { ToolPart } from "../../thread/fold";
 import { parseDiff } from "./diff";
 import { Disclosure } from "./Disclosure";
@@ -90,7 +90,7 @@ export function ToolHeading({ tool, icon: Icon, children }: { tool: ToolPart; ic
       {state === "done" ? <Icon role="img" aria-label="Done" /> : marks[state]}
       <span className="max-w-1/2 shrink-0 truncate font-medium text-ink">{tool.name}</span>
       <code className={`min-w-0 truncate ${tool.steps ? "font-sans" : "text-xs"}`}>
-        {visible(tool.command ?? tool.summary ?? "")}
+        {visible(withoutShell(tool.command ?? tool.summary ?? ""))}
       </code>
       {state === "denied" && <span className="text-xs text-warn">Denied</span>}
       {state === "stopped" && <span className="text-xs">Stopped</span>}

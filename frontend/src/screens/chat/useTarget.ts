@@ -2,6 +2,7 @@ import { useAgents } from "../../api/queries";
 import type { ChatSettings, RuntimeInfo } from "../../api/types";
 import { navigate } from "../../shell/memory";
 import { useStartup } from "../../shell/startup";
+import { useInstalledFirst } from "../doctor/installed";
 import { setNewChatSettings, useNewChatSettings } from "./settings";
 
 /** Returns the runtime as the settings use it: for a saved agent, with its name and capabilities. */
@@ -14,7 +15,7 @@ export function useTarget(settings: ChatSettings | undefined): RuntimeInfo | und
 
 /** Returns who a chat can be with: the runtimes that need no config, and the saved agents. */
 export function useTargets() {
-  const { runtimes } = useStartup();
+  const runtimes = useInstalledFirst();
   return [
     ...runtimes
       .filter(({ needsConfig }) => !needsConfig)

@@ -7,10 +7,12 @@ import { Button } from "../../components/Button";
 import { CopyButton } from "../../components/CopyButton";
 import { Screen } from "../../components/Screen";
 import { Loading, Unready } from "../../components/states";
+import { useMemory } from "../../shell/memory";
 import { SyncStatus } from "../history/SyncStatus";
 import { Card } from "./Card";
 import { healths, isUrgent } from "./health";
 import { Installable, Welcome } from "./Installable";
+import { Introduction } from "./Introduction";
 import { LiveRuns } from "./LiveRuns";
 import { LocalModels } from "./LocalModels";
 import { Parts } from "./Parts";
@@ -54,11 +56,13 @@ function Dashboard({ findings }: { findings: Finding[] }) {
   const calm = agents.filter(({ health }) => !isUrgent(health) && health !== "absent" && health !== "checking");
   const waiting = agents.some(({ health }) => health === "checking");
   const firstRun = agents.every(({ health }) => health === "absent");
+  const isFirstScreen = useMemory(({ route }) => !route);
   const parts = findings.filter(({ subject, health }) => !subject.isAgent && !isUrgent(health));
   const cards = (list: Finding[]) => list.map((finding) => <Card key={keyOf(finding.subject)} finding={finding} />);
   return (
     <div className={`mx-auto w-full space-y-6 p-6 ${firstRun ? "max-w-page" : "max-w-6xl"}`}>
       {firstRun && <Welcome findings={absent} />}
+      {isFirstScreen && !firstRun && <Introduction />}
       {urgent.length > 0 && (
         <Group title="Needs attention">
           <div className="grid grid-cols-[repeat(auto-fit,minmax(min(30rem,100%),1fr))] gap-3">{cards(urgent)}</div>

@@ -19,11 +19,11 @@ export function Filters({ scope, onChange }: { scope: Scope; onChange: (scope: S
   return (
     <>
       <Picker
-        label="Runtime"
+        label="Agent"
         icon={Bot}
         value={scope.runtime ?? ""}
         choices={[
-          { value: "", label: "All runtimes" },
+          { value: "", label: "All agents" },
           ...[...runtimes].map((id) => ({ value: id, label: runtimeName(id) })),
         ]}
         onChange={(runtime) => onChange({ ...scope, runtime })}

@@ -34,7 +34,7 @@ export function HistoryScreen() {
   return (
     <Screen title="History" aside={aside}>
       <div className="flex shrink-0 flex-wrap items-center gap-1 border-b px-4 py-2">
-        <div className="relative mr-1 min-w-40 flex-1">
+        <div className="relative mr-1 min-w-32 flex-1">
           <Search className="pointer-events-none absolute top-2.25 left-2.5 text-muted" />
           <input
             autoFocus
@@ -42,7 +42,7 @@ export function HistoryScreen() {
             aria-label="Search"
             placeholder="Search titles, prompts, answers, commands and output"
             spellCheck={false}
-            className="field pl-8"
+            className="field truncate pl-8"
             value={text}
             onChange={(event) => narrow({ text: event.target.value })}
             onKeyDown={(event) => event.key === "Escape" && narrow({ text: "" })}

@@ -45,7 +45,7 @@ export function Sessions({ scope }: { scope: Scope }) {
     <>
       <div className={`${columns} h-8 shrink-0 border-b text-xs font-medium text-muted`}>
         <span>{formatCount(count.data, "session")}</span>
-        <span>Runtime</span>
+        <span>Agent</span>
         <span className="max-lg:hidden">Folder</span>
         <span>Tokens</span>
         <span>Cost</span>

@@ -7,8 +7,7 @@ const percent = (share: number) => `${Math.round(100 * share).toLocaleString("en
 const cacheShare = (spend: Spend) => spend.cacheReadTokens / (spend.inputTokens + spend.cacheTokens || 1);
 
 function change(now: number | null, before: number | null | undefined) {
-  if (now === null || before === null || before === undefined) return undefined;
-  if (before === 0) return "None in the period before";
+  if (now === null || !before) return undefined;
   return `${now < before ? "−" : "+"}${percent(Math.abs(now / before - 1))} on the period before`;
 }
 
