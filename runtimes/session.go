@@ -53,7 +53,7 @@ func (r *Registry) Open(ctx context.Context, id string, opts Options) (*Session,
 	if opts.Tools != nil {
 		can = can.WithTools()
 	}
-	if err := opts.validate(runtime.Name, can); err != nil {
+	if err := opts.Validate(runtime.Name, can); err != nil {
 		return nil, invalid(err)
 	}
 	opts.ExtraDirs = slices.Clone(opts.ExtraDirs)

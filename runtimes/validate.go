@@ -71,7 +71,9 @@ func (o *Options) unsupported(can Capabilities) string {
 	}
 }
 
-func (o *Options) validate(runtime string, can Capabilities) error {
+// Validate returns why [Registry.Open] would refuse the options for a runtime with that name
+// and those capabilities.
+func (o *Options) Validate(runtime string, can Capabilities) error {
 	return errors.Join(
 		notTaken(runtime, o.unsupported(can)),
 		checkChoice("effort", o.Effort, can.Efforts),

@@ -169,7 +169,7 @@ func TestTheFirstPageOfHelpFitsATerminalAndNamesEveryCommand(t *testing.T) {
 	}
 	for _, cmd := range new(cli).root().Commands() {
 		if !cmd.Hidden {
-			assert.Regexp(t, `(\n |,) `+cmd.Name()+`\b`, help)
+			assert.Regexp(t, `(\n +|, |Also: )`+cmd.Name()+`\b`, help)
 		}
 	}
 }

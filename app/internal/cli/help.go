@@ -61,10 +61,16 @@ func writeFirstPage(w io.Writer, root *cobra.Command) {
 				named = append(named, cmd.Name())
 			}
 		}
-		fmt.Fprintf(w, "\n%s\n%s", group.Title, strings.Join(described, ""))
+		lines := strings.Join(described, "")
+		fmt.Fprintf(w, "\n%s\n%s", group.Title, lines)
 		const namesInALine = 7
+		lead := "  "
+		if lines != "" {
+			lead = "  Also: "
+		}
 		for names := range slices.Chunk(named, namesInALine) {
-			fmt.Fprintf(w, "  %s\n", strings.Join(names, ", "))
+			fmt.Fprintln(w, lead+strings.Join(names, ", "))
+			lead = strings.Repeat(" ", len(lead))
 		}
 	}
 	fmt.Fprint(w, "\nFlags:\n", root.LocalFlags().FlagUsages())

@@ -282,6 +282,14 @@ func TestNoRetryRunsTheChecksOutputOrPassesTheBudget(t *testing.T) {
 	require.Contains(t, entry.Error, "budget")
 }
 
+func TestAnOptionThatOneAgentRefusesStartsNoEntry(t *testing.T) {
+	u := newUser(t)
+	r := u.request("actor,bash", "true")
+	r.Spec.Options.BudgetUSD = 1
+	_, err := u.Prepare(t.Context(), r)
+	require.ErrorContains(t, err, "bash does not take a budget")
+}
+
 func TestAStopEndsEveryEntryAndKeepsItsWork(t *testing.T) {
 	u := newUser(t)
 	r := u.request("actor:endless,actor", "sleep 600")

@@ -161,6 +161,9 @@ func (c Comparisons) prepareTarget(ctx context.Context, r Request, target Target
 	if err != nil {
 		return spec, plan, fmt.Errorf("%s: %w", target, err)
 	}
+	if err := plan.Options.Validate(target.Name, plan.Capabilities()); err != nil {
+		return spec, plan, problem.Invalid(err) // Before the other entries have cost anything.
+	}
 	spec.Trust, spec.AskTrust = false, false
 	spec.CheckModel = false
 	spec.RecordChanges = true

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import type { ComparisonEntry } from "../../api/types";
-import { costOf, formatDuration, outcomeOf, parseBudget } from "./words";
+import type { Comparison, ComparisonEntry } from "../../api/types";
+import { costOf, formatDuration, outcomeOf, parseBudget, summaryOf } from "./words";
 
 const entry = (fields: Partial<ComparisonEntry>) =>
   ({ status: "completed", check: null, costUsd: null, runs: 1, ...fields }) as ComparisonEntry;
@@ -28,4 +28,14 @@ test("a duration never has sixty seconds", () => {
 test("a budget is read as people type it, and a typing error is no budget of 0", () => {
   expect(["", " 5 ", "$2.50", "2,5", ".5"].map(parseBudget)).toEqual([0, 5, 2.5, 2.5, 0.5]);
   for (const typed of ["0", "-1", "five", "1,000", "1e3"]) expect(() => parseBudget(typed)).toThrow("2.50");
+});
+
+test("a comparison in which no entry finished says why", () => {
+  const summary = (...entries: ComparisonEntry[]) => summaryOf({ status: "completed", entries } as Comparison);
+  const limited = entry({ status: "failed", errorCode: "RATE_LIMIT" });
+  const unpriced = entry({ status: "failed", errorCode: "BUDGET" });
+  expect(summary(limited, limited)).toBe("Usage limit");
+  expect(summary(unpriced)).toBe("No price");
+  expect(summary(limited, unpriced)).toBe("Failed");
+  expect(summary(limited, entry({}))).toBe("Not checked");
 });

@@ -24,6 +24,7 @@ export function outcomeOf(entry: ComparisonEntry, waits = false): { text: string
     if (step === "paused") return { text: "Paused", tone: "plain" };
     return { text: (steps[step] ?? "Working") + (runs > 1 ? `, try ${runs}` : ""), tone: "busy" };
   }
+  if (errorCode === "BUDGET" && entry.costUsd === null) return { text: "No price", tone: "bad" };
   if (status === "failed") return { text: limitsMet[errorCode] ?? "Failed", tone: "bad" };
   if (status !== "completed")
     return { text: endings[status] ?? status, tone: status === "cancelled" ? "plain" : "bad" };
@@ -40,8 +41,12 @@ export function verdictInWords({ passed, timedOut, exitCode }: Verdict) {
 
 export function summaryOf({ status, checkCommand, entries }: Comparison) {
   const passed = entries.filter(hasPassed).length;
-  if (status === "running") return "Running";
+  if (status === "running") return entries.some(({ step }) => step === "waiting") ? "Waiting for you" : "Running";
   if (status !== "completed" && passed === 0) return endings[status] ?? status;
+  if (!entries.some((entry) => entry.status === "completed")) {
+    const [reason, ...others] = new Set(entries.map((entry) => outcomeOf(entry).text));
+    return reason && others.length === 0 ? reason : "Failed";
+  }
   return checkCommand ? `${passed} of ${entries.length} passed` : "Not checked";
 }
 
