@@ -48,6 +48,7 @@ func TestAChatInAWorktreeIsMergedRemovedAndRestored(t *testing.T) {
 	require.Equal(t, "bonjour!\n", string(merged))
 
 	w.click("Remove the worktree").sees("It has nothing to merge").screenshot("worktree-remove").click("Remove worktree")
-	w.sees("removed; a message restores it").click("All worktrees").sees("repository take").screenshot("worktree-list")
+	w.sees("removed; a message restores it").reload().sees("removed; a message restores it", "Permissions:")
+	w.click("All worktrees").sees("repository take").screenshot("worktree-list")
 	w.click("Restore").sees("Open chat").click("Close").sees("Pull request")
 }

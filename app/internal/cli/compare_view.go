@@ -23,7 +23,7 @@ func (s *screen) outcome(entry compare.Entry) string {
 	switch {
 	case entry.Status == store.StatusRunning:
 		return s.paint(cyan, string(entry.Step))
-	case entry.ErrorCode == runtimes.CodeBudget && entry.CostUSD == nil:
+	case entry.LackedPrice():
 		return s.paint(red, "no price")
 	case entry.Status == runtimes.StatusFailed && limitsMet[entry.ErrorCode] != "":
 		return s.paint(red, limitsMet[entry.ErrorCode])

@@ -13,7 +13,6 @@ import (
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/service"
-	"github.com/paddock-app/paddock/internal/capture"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes"
 )
@@ -36,7 +35,7 @@ func (c *cli) showLiveRuns(live []runs.LiveRun) {
 		}
 		rows = append(rows, []string{
 			shortID(run.ID), run.Runtime, c.out.status(run.Status),
-			printable(capture.Clip(run.Title, 32)), printable(filepath.Base(run.Dir)),
+			oneLine(run.Title, 32), printable(filepath.Base(run.Dir)),
 			time.Since(run.StartedAt).Round(time.Second).String(),
 			fmt.Sprintf("%.0f%%", run.CPUPercent), fmt.Sprintf("%d MiB", run.MemoryBytes>>20),
 			strings.Join(processes, " "),

@@ -11,7 +11,6 @@ import (
 	"github.com/paddock-app/paddock/app/internal/instance"
 	"github.com/paddock-app/paddock/app/internal/notify"
 	"github.com/paddock-app/paddock/app/internal/runs"
-	"github.com/paddock-app/paddock/internal/capture"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/internal/wait"
 	"github.com/paddock-app/paddock/runtimes"
@@ -76,7 +75,7 @@ func (a *announcer) finish(comparison Comparison, err error) {
 		}
 		heading += fmt.Sprintf(": %d of %d passed", passed, len(comparison.Entries))
 	}
-	a.show(notify.Message{Heading: heading, Detail: capture.Clip(comparison.Prompt, 200)})
+	a.show(notify.Message{Heading: heading, Detail: subjectOf(comparison.Prompt)})
 }
 
 func (a *announcer) show(message notify.Message) {

@@ -87,6 +87,7 @@ func TestAScoreCountsOnlyTrials(t *testing.T) {
 		entry(runtimes.StatusCompleted, "", true, new(1.0)),
 		entry(runtimes.StatusCompleted, "", true, nil),
 		entry(runtimes.StatusFailed, runtimes.CodeBudget, false, new(2.0)),
+		entry(runtimes.StatusFailed, runtimes.CodeBudget, false, nil),
 		entry(runtimes.StatusFailed, runtimes.CodeAuth, false, nil),
 		entry(runtimes.StatusCancelled, "", false, nil),
 		{Runtime: "codex", Model: "mini", Status: runtimes.StatusCompleted},

@@ -75,11 +75,14 @@ func (e Entry) isTrial() bool {
 		return true
 	case runtimes.StatusFailed:
 		excused := []runtimes.ErrorCode{"", runtimes.CodeAuth, runtimes.CodeRateLimit, runtimes.CodeProcessError}
-		return !slices.Contains(excused, e.ErrorCode)
+		return !slices.Contains(excused, e.ErrorCode) && !e.LackedPrice()
 	default:
 		return false
 	}
 }
+
+// LackedPrice reports whether the entry could not start because its budget needs a price.
+func (e Entry) LackedPrice() bool { return e.ErrorCode == runtimes.CodeBudget && e.CostUSD == nil }
 
 func scoreOf(target string, entries []Entry) Score {
 	score := Score{Target: target, Trials: len(entries)}

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/paddock-app/paddock/app/internal/workspace"
+	"github.com/paddock-app/paddock/app/internal/workspace/worktrees"
 	"github.com/paddock-app/paddock/internal/repo"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/configinfo"
@@ -31,7 +32,11 @@ func (l Launcher) Defaults(ctx context.Context, settings Settings) (ChatDefaults
 	if err != nil {
 		return ChatDefaults{}, err
 	}
-	opts := t.Under(runtimes.Options{Dir: workspace.ExpandHome(settings.Dir)})
+	dir := workspace.ExpandHome(settings.Dir)
+	if tree, found := worktrees.At(dir); found && !workspace.IsFolder(tree.Path) {
+		dir = tree.Origin // A message will restore the worktree.
+	}
+	opts := t.Under(runtimes.Options{Dir: dir})
 	if opts.Account, err = l.accountFor(ctx, t, Spec{}.With(settings)); err != nil {
 		return ChatDefaults{}, err
 	}
