@@ -21,7 +21,7 @@ it("puts a key into words", () => {
   ]);
 });
 
-test("only a shell that adds nothing is left out of a command", () => {
+it("leaves out of a command only a shell that adds nothing", () => {
   expect(withoutShell("/bin/bash -lc 'npm test | tail'")).toBe("npm test | tail");
   expect(withoutShell("/usr/bin/zsh -c ls")).toBe("ls");
   for (const command of ["/bin/bash -lc 'ls'; rm 'x'", "./bin/bash -lc ls", "/bin/bash -lc 'ls' x"]) {
