@@ -45,6 +45,7 @@ func TestAnAgentWorksInAWorktreeAndResolvesItsConflict(t *testing.T) {
 	m.Run(t, "worktrees", "merge", "fix", "--yes", "--resolve")
 	require.Equal(t, "both\n", textIn(t, m.Dir, "web/a.txt"))
 	require.Equal(t, env, textIn(t, m.Dir, "web/env.txt"))
+	require.Contains(t, m.Try(t, "undo", id).Stderr, "This work has been merged")
 
 	require.Contains(t, m.Try(t, "worktrees", "rm", "fix").Stderr, "add --yes")
 	m.Run(t, "worktrees", "rm", "fix", "--yes")

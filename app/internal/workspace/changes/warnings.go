@@ -9,6 +9,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/plural"
 	"github.com/paddock-app/paddock/app/internal/workspace/snapshots"
+	"github.com/paddock-app/paddock/app/internal/workspace/worktrees"
 )
 
 // warnings says what an intent can't take back, and whose work it may take with it.
@@ -16,6 +17,10 @@ func (c Changes) warnings(ctx context.Context, in intent) []string {
 	warnings := []string{}
 	if in.resumes {
 		warnings = append(warnings, "The last undo or redo was stopped half-way. This completes the files.")
+	}
+	isMerged := worktrees.MergedWork(in.step.Top)
+	if slices.ContainsFunc(in.runs, func(run Run) bool { return isMerged(run.record.At) }) {
+		warnings = append(warnings, "This work has been merged. Only the worktree changes, until you merge it again.")
 	}
 	touched := map[string]bool{}
 	for _, change := range in.changes {
