@@ -69,7 +69,7 @@ func TestUsageHasChartsAndABudget(t *testing.T) {
 	}
 	point(`figure[aria-label="Tokens by day"] svg`)
 	w.inView("figure [role=status]", "Cache read").audited("usage-charts")
-	point(`figure[aria-label=Activity] .recharts-scatter-symbol:last-child`)
+	point(`figure[aria-label=Activity] [data-day]:last-child`)
 	w.inView("figure [role=status]", time.Now().Format("Jan 2, 2006"))
 	setDark(true)
 	w.audited("usage-charts-dark").xdotool("click", "1")

@@ -1,12 +1,14 @@
-import { useMemo } from "react";
-import { Scatter, ScatterChart, Tooltip, usePlotArea, XAxis, YAxis } from "recharts";
+import { memo, useMemo, useState, type KeyboardEvent } from "react";
 import type { UsageRow } from "../../api/types";
 import { formatCount, tokensOf } from "../../format";
 import { allTokens, cost } from "./series";
-import { daysSinceMonday, nameOf, noonOf, stretchesOf, type Stretch } from "./stretches";
-import { Swatch, tickLook, Tip } from "./Tip";
+import { daysSinceMonday, monthOf, nameOf, stretchesOf, type Stretch } from "./stretches";
+import { Swatch, Tip } from "./Tip";
 
 const weeks = 53;
+
+/** How many days each arrow key moves by. */
+const steps: Record<string, number> = { ArrowUp: -1, ArrowDown: 1, ArrowLeft: -7, ArrowRight: 7 };
 
 const shades = [
   "var(--color-hover)",
@@ -32,17 +34,30 @@ function squaresOf(days: UsageRow[]): Square[] {
   });
 }
 
-/** A square for each day of the last year, darker the more tokens it took. */
+/** The first column names the weekdays, and the first row the months. */
+const placeOf = ({ week, weekday }: Square) => ({ gridColumn: week + 2, gridRow: weekday + 2 });
+
+/** A square for each day of the last year, darker the more tokens it took. The arrow keys point at one, and Enter picks it. */
 export function Calendar({ days, onPick }: { days: UsageRow[]; onPick: (day: string) => void }) {
   const squares = useMemo(() => squaresOf(days), [days]);
-  const months = new Map(
-    squares
-      .filter(({ key }) => key.endsWith("-04")) // The week that is mostly in the month.
-      .map(({ key, week }) => [week, noonOf(key).toLocaleDateString("en", { month: "short" })]),
-  );
-  const axis = { type: "number", axisLine: false, tickLine: false, tick: tickLook, interval: 0 } as const;
+  const [index, setIndex] = useState<number>();
+  const pointed = index === undefined ? undefined : squares[index];
+  const today = squares.length - 1;
+
+  function pick() {
+    if (pointed?.row) onPick(pointed.key);
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    const step = steps[event.key];
+    if (!step && event.key !== "Enter") return;
+    event.preventDefault(); // Or Enter would press the button that the dialog gives the focus to.
+    if (step) setIndex(Math.max(0, Math.min(today, (index ?? today) + step)));
+    else pick();
+  }
+
   return (
-    <figure aria-label="Activity" className="@container min-w-0 rounded-lg border p-3">
+    <figure aria-label="Activity" className="min-w-0 rounded-lg border p-3">
       <figcaption className="flex items-center gap-1 text-xs text-muted">
         <span className="mr-1 text-sm font-medium text-ink">Activity</span>
         <span className="flex-1">{formatCount(squares.filter(({ row }) => row).length, "day")} in the last year</span>
@@ -52,52 +67,54 @@ export function Calendar({ days, onPick }: { days: UsageRow[]; onPick: (day: str
         ))}{" "}
         More
       </figcaption>
-      <ScatterChart
-        responsive
+      <div
+        role="application"
         aria-label="Tokens on each day of the last year"
-        className="mt-1 w-full"
-        style={{ height: `calc((100cqw - 36px) * 7 / ${weeks} + 22px)` }}
-        margin={{}}
+        tabIndex={0}
+        className="mt-1 grid gap-0.5 text-[11px] leading-none text-muted"
+        style={{ gridTemplateColumns: `32px repeat(${weeks}, minmax(0, 1fr))` }}
+        onFocus={() => setIndex(index ?? today)}
+        onBlur={() => setIndex(undefined)}
+        onPointerLeave={() => setIndex(undefined)}
+        onClick={pick}
+        onKeyDown={onKeyDown}
       >
-        <XAxis
-          {...axis}
-          dataKey="week"
-          orientation="top"
-          height={22}
-          domain={[-0.5, weeks - 0.5]}
-          ticks={[...months.keys()]}
-          tickFormatter={(week: number) => months.get(week) ?? ""}
-        />
-        <YAxis
-          {...axis}
-          reversed
-          dataKey="weekday"
-          width={36}
-          domain={[-0.5, 6.5]}
-          ticks={[0, 2, 4]}
-          tickFormatter={(weekday: number) => ["Mon", "Wed", "Fri"][weekday / 2] ?? ""}
-        />
-        <Tooltip
-          isAnimationActive={false}
-          cursor={false}
-          content={({ payload }) => {
-            const square = payload[0]?.payload as Square | undefined;
-            return square && <Tip title={nameOf(square.key, "day")} row={square.row} series={[allTokens, cost]} />;
-          }}
-        />
-        <Scatter
-          data={squares}
-          shape={<Day />}
-          isAnimationActive={false}
-          onClick={(_, index) => squares[index]?.row && onPick(squares[index].key)}
-        />
-      </ScatterChart>
+        <Year squares={squares} onPoint={setIndex} />
+        {pointed && (
+          <div className="pointer-events-none relative rounded-xs outline outline-ink" style={placeOf(pointed)}>
+            <div className={`absolute bottom-full z-10 mb-1 text-ink ${pointed.week < weeks / 2 ? "left-0" : "right-0"}`}>
+              <Tip title={nameOf(pointed.key, "day")} row={pointed.row} series={[allTokens, cost]} />
+            </div>
+          </div>
+        )}
+      </div>
     </figure>
   );
 }
 
-/** The chart gives it its place and its data. */
-function Day({ cx = 0, cy = 0, shade }: { cx?: number; cy?: number; shade?: string }) {
-  const size = (0.82 * (usePlotArea()?.width ?? 0)) / weeks;
-  return <rect x={cx - size / 2} y={cy - size / 2} width={size} height={size} rx={2} style={{ fill: shade }} />;
-}
+const Year = memo(function Year({ squares, onPoint }: { squares: Square[]; onPoint: (index: number) => void }) {
+  const months = squares.filter(({ key }) => key.endsWith("-04")); // In the first week that is mostly in its month.
+  return (
+    <>
+      {months.map(({ key, week }) => (
+        <span key={key} className="justify-self-center py-1" style={{ gridColumn: week + 2, gridRow: 1 }}>
+          {monthOf(key)}
+        </span>
+      ))}
+      {["Mon", "Wed", "Fri"].map((name, index) => (
+        <span key={name} className="flex h-0 items-center self-center" style={{ gridColumn: 1, gridRow: 2 * index + 2 }}>
+          {name}
+        </span>
+      ))}
+      {squares.map((square, index) => (
+        <div
+          key={square.key}
+          data-day={square.key}
+          className="aspect-square rounded-xs"
+          style={{ ...placeOf(square), background: square.shade }}
+          onPointerEnter={() => onPoint(index)}
+        />
+      ))}
+    </>
+  );
+});

@@ -47,10 +47,18 @@ export function unitFor(days: UsageRow[]): Unit {
   return length > 92 ? "week" : "day";
 }
 
+// An axis formats each of its keys many times, and making a format costs far more than using it.
+const wholeDay = new Intl.DateTimeFormat("en", { dateStyle: "medium" });
+const wholeMonth = new Intl.DateTimeFormat("en", { month: "long", year: "numeric" });
+const dayTick = new Intl.DateTimeFormat("en", { month: "short", day: "numeric" });
+const monthTick = new Intl.DateTimeFormat("en", { month: "short", year: "numeric" });
+const month = new Intl.DateTimeFormat("en", { month: "short" });
+
 export function nameOf(key: string, unit: Unit) {
-  if (unit === "month") return noonOf(key).toLocaleDateString("en", { month: "long", year: "numeric" });
-  return (unit === "week" ? "Week of " : "") + noonOf(key).toLocaleDateString("en", { dateStyle: "medium" });
+  if (unit === "month") return wholeMonth.format(noonOf(key));
+  return (unit === "week" ? "Week of " : "") + wholeDay.format(noonOf(key));
 }
 
-export const tickOf = (key: string, unit: Unit) =>
-  noonOf(key).toLocaleDateString("en", { month: "short", [unit === "month" ? "year" : "day"]: "numeric" });
+export const tickOf = (key: string, unit: Unit) => (unit === "month" ? monthTick : dayTick).format(noonOf(key));
+
+export const monthOf = (key: string) => month.format(noonOf(key));
