@@ -33,14 +33,28 @@ const maxProblems = 20
 
 // Coverage reports on each runtime of which any transcript has been seen.
 func (s *Store) Coverage(ctx context.Context) ([]Coverage, error) {
+	return s.coverage(ctx, `runtime != ?1`, "")
+}
+
+// CoverageOf reports on one runtime, and returns nil if none of its transcripts has been seen.
+func (s *Store) CoverageOf(ctx context.Context, runtime string) (*Coverage, error) {
+	all, err := s.coverage(ctx, `runtime = ?1`, runtime)
+	if len(all) == 0 {
+		return nil, err
+	}
+	return &all[0], err
+}
+
+// coverage counts the sources that meet a condition with one parameter.
+func (s *Store) coverage(ctx context.Context, condition, parameter string) ([]Coverage, error) {
 	all, err := query(ctx, s.db, func(c *Coverage) []any {
 		return []any{&c.Runtime, &c.Sessions, &c.Outlived, &c.UnreadableLines, &c.Example}
 	}, `SELECT runtime, count(DISTINCT session),
 		count(DISTINCT session) - count(DISTINCT iif(path != '', session, NULL)),
 		sum(iif(path != '', unreadable, 0)), coalesce(max(iif(unreadable > 0, nullif(path, ''), NULL)), '')
-		FROM sources WHERE runtime != ''
+		FROM sources WHERE `+condition+`
 		AND (path != '' OR session IS NULL OR session NOT IN (SELECT key FROM sessions WHERE far_id != ''))
-		GROUP BY runtime`)
+		GROUP BY runtime`, parameter)
 	if err != nil {
 		return nil, during("count the imported transcripts", err)
 	}
@@ -52,10 +66,10 @@ func (s *Store) Coverage(ctx context.Context) ([]Coverage, error) {
 		}
 		return true
 	}, `SELECT * FROM (
-			SELECT runtime, path, iif(problem = '' AND NOT understood AND size > 0, ?1, problem) AS cause FROM sources
+			SELECT runtime, path, iif(problem = '' AND NOT understood AND size > 0, ?2, problem) AS cause FROM sources
 			UNION ALL SELECT runtime, c.path, c.problem FROM copies c JOIN sources ON key = source
-		) WHERE path != '' AND cause NOT IN ('', ?2) ORDER BY path != ?3, path`,
-		notUnderstood, excludedMark, importer.Listing)
+		) WHERE `+condition+` AND path != '' AND cause NOT IN ('', ?3) ORDER BY path != ?4, path`,
+		parameter, notUnderstood, excludedMark, importer.Listing)
 	return all, during("count the imported transcripts", err)
 }
 

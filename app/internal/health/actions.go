@@ -7,6 +7,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/configinfo"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
 
@@ -32,13 +33,14 @@ func (d Doctor) addActions(ctx context.Context, report *doctor.Report) {
 }
 
 func (d Doctor) addInstallAction(ctx context.Context, check *doctor.Check, subject Subject, report doctor.Report) {
-	setting, _ := d.settings.Get(ctx, saved.ProgramSetting(subject.ID)) // Not every runtime has one.
-	pinned := setting.Value != "" && report.Agent == ""
+	setting := saved.ProgramSetting(subject.ID)
+	defaults, _ := d.settings.Defaults(ctx, subject.ID) // The report on Paddock itself covers the store.
+	pinned := defaults.Config[configinfo.ProgramKey] != nil && report.Agent == ""
 	switch check.Reason {
 	case doctor.OverrideInvalid:
 		if pinned {
-			check.Action, check.Target = doctor.ActionUnset, setting.Name
-			check.Fix = "Correct that path, or use the newest install: `paddock config unset " + setting.Name + "`."
+			check.Action, check.Target = doctor.ActionUnset, setting
+			check.Fix = "Correct that path, or use the newest install: `paddock config unset " + setting + "`."
 		}
 	case doctor.MultipleInstalls:
 		check.Action, check.Target = doctor.ActionPin, selectedInstall(report).Path
@@ -49,7 +51,7 @@ func (d Doctor) addInstallAction(ctx context.Context, check *doctor.Check, subje
 	case doctor.ShimBroken, doctor.VersionProbeFailed, doctor.Outdated:
 		switch {
 		case pinned:
-			check.Action, check.Target = doctor.ActionUnset, setting.Name
+			check.Action, check.Target = doctor.ActionUnset, setting
 		case subject.Installable && check.Reason == doctor.Outdated:
 			check.Action = doctor.ActionUpdate
 		case subject.Installable:

@@ -16,12 +16,10 @@ func (d Doctor) addCoverage(ctx context.Context, report *doctor.Report) {
 	if d.storeErr != nil {
 		return
 	}
-	covered, _ := d.store.Coverage(ctx) // The report on Paddock itself covers the store.
-	found := slices.IndexFunc(covered, func(c store.Coverage) bool { return c.Runtime == report.ID })
-	if found < 0 {
+	c, _ := d.store.CoverageOf(ctx, report.ID) // The report on Paddock itself covers the store.
+	if c == nil {
 		return
 	}
-	c := covered[found]
 	detail := "Paddock keeps " + plural.Count(c.Sessions, "session")
 	if c.Outlived > 0 {
 		detail += fmt.Sprintf(", %d of them no longer on disk", c.Outlived)
@@ -39,7 +37,7 @@ func (d Doctor) addCoverage(ctx context.Context, report *doctor.Report) {
 		return
 	}
 	row.Status, row.Reason = doctor.Warn, doctor.HistoryUnreadable
-	row.Detail += "; " + describeUnreadable(c)
+	row.Detail += "; " + describeUnreadable(*c)
 	row.Fix = "All else was imported, and `paddock history sources list` names the files. " +
 		"If they are readable and whole, their format is new: update Paddock."
 }
