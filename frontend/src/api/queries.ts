@@ -35,11 +35,21 @@ export function refreshHistory() {
   });
 }
 
+let gathering: Promise<void> | undefined;
+
+/** Results that come within a moment of each other are passed on together, so that they are drawn once. */
+async function together<Result>(pending: Promise<Result>) {
+  const result = await pending;
+  await (gathering ??= new Promise((resolve) => setTimeout(resolve, 60)));
+  gathering = undefined;
+  return result;
+}
+
 /** The doctor's report on a runtime. Go probes again only if something has changed. */
 export const reportQuery = (id: string, agent = "", account = "") =>
   queryOptions({
     queryKey: ["report", id, agent, account],
-    queryFn: () => call("examine", { id, agent, account }),
+    queryFn: () => together(call("examine", { id, agent, account })),
     staleTime: 5000,
   });
 

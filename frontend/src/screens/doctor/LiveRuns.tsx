@@ -6,12 +6,15 @@ import { Button } from "../../components/Button";
 import { folderName } from "../../format";
 import { navigate } from "../../shell/memory";
 import { useRuntimeName } from "../../shell/startup";
+import { useChats } from "../chat/chats";
 
 export function LiveRuns() {
+  const anyRunning = useChats(({ states }) => Object.values(states).some(({ state }) => state.running));
   const runs = useQuery({
     queryKey: ["liveRuns"],
     queryFn: () => call("liveRuns", null),
-    refetchInterval: (query) => (query.state.data?.length ? 1500 : 5000),
+    // Only a run that another program makes with the library starts without an update.
+    refetchInterval: (query) => (anyRunning || query.state.data?.length ? 1500 : 60_000),
   });
   if (!runs.data?.length) return null;
   return (

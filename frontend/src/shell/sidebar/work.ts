@@ -25,8 +25,12 @@ function orderOf(session: Session) {
   return Math.max(Date.parse(session.promptedAt ?? session.startedAt), lastActiveDay);
 }
 
-const latestFirst = (a: Session, b: Session) =>
-  orderOf(b) - orderOf(a) || Date.parse(b.startedAt) - Date.parse(a.startedAt) || a.id.localeCompare(b.id);
+function latestFirst(sessions: Session[]) {
+  return sessions
+    .map((session) => ({ session, order: orderOf(session), started: Date.parse(session.startedAt) }))
+    .sort((a, b) => b.order - a.order || b.started - a.started || (a.session.id < b.session.id ? -1 : 1))
+    .map(({ session }) => session);
+}
 
 export const isLive = (state: ChatState) => state.running || state.pending.length > 0 || state.limit?.waiting === true;
 
@@ -34,7 +38,7 @@ export function sortWork(sessions: Session[], states: States): Work {
   const work: Work = { waiting: [], running: [], scripted: [], projects: [] };
   // A project keeps its place while its latest session is in one of the other sections.
   const byRoot = new Map<string, Session[]>();
-  for (const session of sessions.toSorted(latestFirst)) {
+  for (const session of latestFirst(sessions)) {
     const state = states[session.id];
     const isListed = !session.scripted && !session.archived;
     const recent = byRoot.get(session.root) ?? [];
