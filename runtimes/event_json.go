@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	fastjson "github.com/go-json-experiment/json/v1" // As encoding/json, in half the time.
 )
 
 // envelope holds the members that every event's JSON has.
@@ -43,7 +45,7 @@ func (e Event) MarshalJSON() ([]byte, error) {
 // doesn't know gets a body that marshals back unchanged.
 func (e *Event) UnmarshalJSON(doc []byte) error {
 	var head envelope
-	if err := json.Unmarshal(doc, &head); err != nil {
+	if err := fastjson.Unmarshal(doc, &head); err != nil {
 		return err
 	}
 	if head.Type == "" {
@@ -85,6 +87,6 @@ var decoders = map[string]func([]byte) (Body, error){
 
 func decodeAs[T Body](doc []byte) (Body, error) {
 	var body T
-	err := json.Unmarshal(doc, &body)
+	err := fastjson.Unmarshal(doc, &body)
 	return body, err
 }

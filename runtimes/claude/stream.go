@@ -8,14 +8,15 @@ import (
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 const compacted = "Claude Code summarised the conversation to make room."
 
 // handle turns one line into events, and skips what it doesn't know.
 func (c *conversation) handle(ctx context.Context, data []byte) {
-	var l line
-	if !agentcli.Decode(data, &l) {
+	l, err := transcript.Decode[line](data)
+	if err != nil {
 		return
 	}
 	switch l.Type {
