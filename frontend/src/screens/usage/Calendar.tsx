@@ -82,7 +82,9 @@ export function Calendar({ days, onPick }: { days: UsageRow[]; onPick: (day: str
         <Year squares={squares} onPoint={setIndex} />
         {pointed && (
           <div className="pointer-events-none relative rounded-xs outline outline-ink" style={placeOf(pointed)}>
-            <div className={`absolute bottom-full z-10 mb-1 text-ink ${pointed.week < weeks / 2 ? "left-0" : "right-0"}`}>
+            <div
+              className={`absolute bottom-full z-10 mb-1 text-ink ${pointed.week < weeks / 2 ? "left-0" : "right-0"}`}
+            >
               <Tip title={nameOf(pointed.key, "day")} row={pointed.row} series={[allTokens, cost]} />
             </div>
           </div>
@@ -102,7 +104,11 @@ const Year = memo(function Year({ squares, onPoint }: { squares: Square[]; onPoi
         </span>
       ))}
       {["Mon", "Wed", "Fri"].map((name, index) => (
-        <span key={name} className="flex h-0 items-center self-center" style={{ gridColumn: 1, gridRow: 2 * index + 2 }}>
+        <span
+          key={name}
+          className="flex h-0 items-center self-center"
+          style={{ gridColumn: 1, gridRow: 2 * index + 2 }}
+        >
           {name}
         </span>
       ))}

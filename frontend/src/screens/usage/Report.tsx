@@ -1,4 +1,4 @@
-import { useState, type ReactNode } from "react";
+import { memo, useState, type ReactNode } from "react";
 import type { Overview, Scope } from "../../api/types";
 import { Button } from "../../components/Button";
 import { formatTokens } from "../../format";
@@ -24,7 +24,8 @@ function formatDollars(usd: number) {
   return `$${usd.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 5 })}`;
 }
 
-export function Charts({ report, onPick }: Props) {
+/** Drawing a chart takes long, so only a new report does. */
+export const Charts = memo(function Charts({ report, onPick }: Props) {
   const [chosen, setChosen] = useState<Unit>();
   const [now] = useState(Date.now);
   const unit = chosen ?? unitFor(report.day);
@@ -55,7 +56,7 @@ export function Charts({ report, onPick }: Props) {
       </div>
     </>
   );
-}
+});
 
 const mostShown = 100;
 

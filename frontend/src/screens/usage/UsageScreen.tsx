@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChartColumn } from "lucide-react";
-import { useState } from "react";
+import { useCallback, useState } from "react";
 import { create } from "zustand";
 import { call } from "../../api/bridge";
 import type { Overview, Scope } from "../../api/types";
@@ -71,6 +71,7 @@ function Report({ scope, report, onPrices }: { scope: Scope; report: Overview; o
   const importing = useIsImporting();
   const [picked, setPicked] = useState<{ slice: Slice; scope: Scope }>();
   const dialog = picked && <TopSessionsDialog {...picked} onClose={() => setPicked(undefined)} />;
+  const pick = useCallback((slice: Slice) => setPicked({ slice, scope }), [scope]);
   const pickDay = (key: string) =>
     setPicked({ slice: { by: "day", key, name: nameOf(key, "day") }, scope: { ...scope, since: "", until: "" } });
   const calendar = report.calendar.length > 0 && <Calendar days={report.calendar} onPick={pickDay} />;
@@ -87,7 +88,6 @@ function Report({ scope, report, onPrices }: { scope: Scope; report: Overview; o
     );
   }
   const unpriced = unpricedModels(report);
-  const pick = (slice: Slice) => setPicked({ slice, scope });
   return (
     <>
       <Totals report={report} />
