@@ -38,6 +38,15 @@ it("changes only the last piece as the text grows", () => {
   expect(piecesOf(text).slice(0, 3)).toEqual(before);
 });
 
+it("cuts a text that has grown as it does one that comes whole", () => {
+  const text = "Some words.\n\n```\ncode\n\nmore\n```\n\n- item\n\n  inside\n\n".repeat(10);
+  const heads = Array.from({ length: 60 }, (_, step) => text.slice(0, 9 * step));
+  const grown = heads.map((head) => piecesOf(head, 30));
+  const shrunk = heads.toReversed().map((head) => piecesOf(head, 30));
+  expect(grown).toEqual(shrunk.toReversed());
+  expect(grown.at(-1)?.length).toBeGreaterThan(10);
+});
+
 it("cuts between paragraphs that are nearly as long as a piece", () => {
   const paragraph = `${"word ".repeat(110)}\n\n`;
   expect(piecesOf(paragraph.repeat(8))).toEqual(Array(8).fill(paragraph));

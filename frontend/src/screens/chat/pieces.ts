@@ -35,12 +35,22 @@ function lastPlainBlock(head: string) {
   return last ? last.index + last[0].length : 0;
 }
 
+/** The last text that was cut in several pieces. One that grows from it has the same cuts. */
+let latest = { text: "", size: 0, pieces: [""] };
+
 /**
  * Cuts Markdown into pieces that render as the whole does. As the text grows only
  * its last piece changes, so a long answer is not parsed again at every token.
  */
 export function piecesOf(text: string, size = 1000): string[] {
-  if (definition.test(text)) return [text];
+  if (text.length <= size || definition.test(text)) return [text];
+  const known = size === latest.size && text.startsWith(latest.text) ? latest.pieces.slice(0, -1) : [];
+  const knownLength = known.reduce((sum, piece) => sum + piece.length, 0);
+  latest = { text, size, pieces: [...known, ...cutUp(text.slice(knownLength), size)] };
+  return latest.pieces;
+}
+
+function cutUp(text: string, size: number) {
   const pieces = [];
   for (let reach = size; text.length > reach;) {
     const wholeLines = text.slice(0, text.lastIndexOf("\n", reach) + 1);
