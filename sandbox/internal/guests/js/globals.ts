@@ -39,8 +39,21 @@ function next() {
   return sum >>> 0;
 }
 
+/** It waits for the first number, since most calls need none. */
+let unusedSeed = "";
+
 /** Starts Math.random from 24 or more random letters and digits. */
 export function seed(text: string) {
+  unusedSeed = text;
+}
+
+function random() {
+  if (unusedSeed) start(unusedSeed);
+  unusedSeed = "";
+  return (next() * 2 ** 21 + (next() >>> 11)) / 2 ** 53;
+}
+
+function start(text: string) {
   const word = (n: number) => parseInt(text.slice(6 * n, 6 * n + 6), 36) | 0;
   [a, b, c, d] = [word(0), word(1), word(2), word(3)];
   for (let round = 0; round < 4; round++) next();
@@ -49,7 +62,7 @@ export function seed(text: string) {
 export function install() {
   const console = { log, info: log, warn: log, error: log, debug: log };
   Object.assign(globalThis, { console, TextEncoder, TextDecoder });
-  Math.random = () => (next() * 2 ** 21 + (next() >>> 11)) / 2 ** 53;
+  Math.random = random;
   const { rawJSON } = JSON as unknown as { rawJSON: (text: string) => unknown };
   Object.defineProperty(BigInt.prototype, "toJSON", {
     writable: true,

@@ -5,9 +5,9 @@ type Run = (state: unknown, config: unknown) => unknown;
 export async function transform(code: string, input: string, longNumbers: boolean) {
   const { state, config } = JSON.parse(input, longNumbers ? keepInteger : undefined) as Record<string, unknown>;
   const candidates = isModule(code) ? await loadModule(code) : loadScript(code);
-  const run = candidates.find((candidate): candidate is Run => typeof candidate === "function");
-  if (!run) throw new Failure({ message: "it defines no function run(state, config)" });
-  return run(state, config);
+  const found = candidates.find((candidate): candidate is Run => typeof candidate === "function");
+  if (!found) throw new Failure({ message: "it defines no function run(state, config)" });
+  return found(state, config);
 }
 
 /** Makes a BigInt of an integer that a number would round. */
@@ -27,20 +27,22 @@ function isModule(code: string) {
   }
 }
 
-const namedRun = `typeof run === "function" ? run : undefined`;
+/** A script's own, which is no member of globalThis if it is a const. */
+declare const run: unknown;
+
 const membersOf = (value: unknown) => Object(value) as Record<string, unknown>;
 
 function loadScript(code: string) {
   const module = { exports: {} };
   Object.assign(globalThis, { module, exports: module.exports });
   host("script", code);
-  return [host("script", namedRun), membersOf(module.exports).run, module.exports];
+  return [typeof run === "function" ? run : undefined, membersOf(module.exports).run, module.exports];
 }
 
 async function loadModule(code: string) {
   let loading: unknown;
   try {
-    loading = host("module", `${code}\n;export const $run = ${namedRun}`);
+    loading = host("module", `${code}\n;export const $run = typeof run === "function" ? run : undefined`);
   } catch {
     loading = host("module", code); // This fails too, and at the user's own line.
   }
