@@ -73,7 +73,7 @@ export function Calendar({ days, onPick }: { days: UsageRow[]; onPick: (day: str
         tabIndex={0}
         className="mt-1 grid gap-0.5 text-[11px] leading-none text-muted"
         style={{ gridTemplateColumns: `32px repeat(${weeks}, minmax(0, 1fr))` }}
-        onFocus={() => setIndex(index ?? today)}
+        onFocus={({ target }) => target.matches(":focus-visible") && setIndex(index ?? today)}
         onBlur={() => setIndex(undefined)}
         onPointerLeave={() => setIndex(undefined)}
         onClick={pick}
