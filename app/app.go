@@ -14,6 +14,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/machines/link"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/termchat"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/sandbox/worker"
 )
@@ -39,7 +40,7 @@ func Main() int {
 	}
 	program := runs.Program{Version: currentVersion(), Command: instance.Command(desktop.Available)}
 	defer proc.Guard(program.Command)()
-	if status, ok := service.FarSide(program, os.Args[1:]); ok {
+	if status, ok := service.FarSide(program, os.Args[1:], cli.FarFace, termchat.FarFace); ok {
 		return status
 	}
 	if desktop.Available && len(os.Args) == 1 {

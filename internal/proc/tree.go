@@ -3,6 +3,7 @@ package proc
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -29,6 +30,15 @@ func IsTransient(entry string) bool {
 
 // PIDs lists the tree's living processes.
 func (t Tree) PIDs() []int { return t.members() }
+
+// Has reports whether a process is a member. It also knows of this one, which PIDs may leave out.
+func (t Tree) Has(pid int) bool {
+	members := t.members()
+	if pid == os.Getpid() && (t.marks(pid) || slices.Contains(members, os.Getppid())) {
+		return true
+	}
+	return slices.Contains(members, pid)
+}
 
 const (
 	// patience is how long members have between the request to exit and the kill.

@@ -32,6 +32,7 @@ func (h handle) kill() {
 }
 
 func (handle) close()        {}
+func (Tree) marks(int) bool  { return false }
 func (Tree) members() []int  { return nil }
 func (Tree) terminate([]int) {}
 func (Tree) kill([]int)      {}

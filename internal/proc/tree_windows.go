@@ -101,6 +101,9 @@ func (t Tree) withJob(use func(windows.Handle)) {
 	}
 }
 
+// marks finds none, since a job knows all of its members.
+func (Tree) marks(int) bool { return false }
+
 func (t Tree) members() (pids []int) {
 	t.withJob(func(job windows.Handle) {
 		var list struct { // JOBOBJECT_BASIC_PROCESS_ID_LIST

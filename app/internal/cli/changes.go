@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -201,7 +200,7 @@ func (c *cli) carryOut(
 	}
 	if !confirmed && len(preview.Files) > 0 {
 		person := c.findPerson()
-		if person == nil || !isTerminal(os.Stdin) {
+		if person == nil || !c.hasKeyboard() {
 			return preview, problem.Invalidf("no file was changed: add --yes to do this without a terminal")
 		}
 		if !person.confirms(ctx, verb+"?") {

@@ -15,6 +15,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/app/internal/termchat"
+	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
 
@@ -43,24 +44,32 @@ In the chat, /help lists the keys and / the commands.`,
 }
 
 func (c *cli) holdChat(ctx context.Context, s *service.Services, flags *runFlags, args []string) error {
+	if c.visit != nil {
+		return c.settleForVisit(ctx, s, flags)
+	}
 	if !newScreen(os.Stdin).terminal || !c.out.terminal || os.Getenv("TERM") == "dumb" {
 		return problem.Invalidf(`a chat needs a terminal: in a script or a pipe, use "paddock run"`)
 	}
-	options := termchat.Options{
-		Keyboard: os.Stdin, Screen: c.out.File, Inbox: termchat.NewInbox(),
-		Library: termchat.Stored{Services: s}, Changes: s.Reviews, FormatCost: formatCost,
+	args = append(args, "", "")
+	spec, input, err := flags.request(args[0], c.personBeforeChat())
+	if err != nil {
+		return problem.Invalid(err)
 	}
-	spec, err := c.chatSpec(ctx, s, flags, args, &options)
+	input.Text = cmp.Or(args[1], input.Text)
+	options := termchat.Options{
+		Keyboard: os.Stdin, Screen: c.out.file, Inbox: termchat.NewInbox(),
+		Library: c.library(s), FormatCost: formatCost,
+	}
+	open := c.chatHere
+	if c.machine != nil {
+		open = c.chatThere
+	}
+	leave, err := open(ctx, s, flags, preparedRun{Spec: spec, Input: input}, &options)
 	if err != nil {
 		return err
 	}
+	defer leave() // Also when the terminal closes, a run goes on.
 	c.warnOfBudget(ctx, s)
-	chats := runs.NewChats(s.Launcher, options.Inbox.Put)
-	defer chats.Leave() // Also when the terminal closes, a run goes on.
-	chats.Use(spec)
-	chats.FollowQuietly()
-	options.Chats = chats
-	options.Settings = spec.Settings()
 
 	ending, err := termchat.Run(ctx, options)
 	if ending.SessionID != "" {
@@ -74,36 +83,53 @@ func (c *cli) holdChat(ctx context.Context, s *service.Services, flags *runFlags
 	return err
 }
 
-// chatSpec settles all that the command line leaves open. It sets the options' session and input.
-func (c *cli) chatSpec(
-	ctx context.Context, s *service.Services, flags *runFlags, args []string, options *termchat.Options,
-) (runs.Spec, error) {
-	person := c.personBeforeChat()
-	args = append(args, "", "")
-	spec, input, err := flags.request(args[0], person)
+// chatHere gives the options this machine's chats.
+func (c *cli) chatHere(
+	ctx context.Context, s *service.Services, flags *runFlags, run preparedRun, options *termchat.Options,
+) (leave func(), _ error) {
+	if err := c.chooseForChat(ctx, s, &run.Spec); err != nil {
+		return nil, err
+	}
+	chat, err := c.settleChat(ctx, s, c.personBeforeChat(), flags, run)
 	if err != nil {
-		return spec, problem.Invalid(err)
+		return nil, err
 	}
-	input.Text = cmp.Or(args[1], input.Text)
-	if err := c.chooseForChat(ctx, s, &spec); err != nil {
-		return spec, err
+	chats := runs.NewChats(s.Launcher, options.Inbox.Put)
+	chats.Use(chat.Spec)
+	chats.FollowQuietly()
+	options.Chats, options.Changes = chats, s.Reviews
+	options.SessionID, options.Input, options.Settings = chat.SessionID, chat.Input, chat.Spec.Settings()
+	return chats.Leave, nil
+}
+
+// A settledChat is a chat's command line with nothing left open.
+type settledChat struct {
+	Spec  runs.Spec
+	Input runtimes.UserInput
+	// SessionID is empty for a new session.
+	SessionID string
+}
+
+func (c *cli) settleChat(
+	ctx context.Context, s *service.Services, p *person, flags *runFlags, run preparedRun,
+) (chat settledChat, err error) {
+	run.Spec.Chat = true
+	spec, err := c.identify(ctx, s, p, flags, run.Spec, &run.Input)
+	if err != nil {
+		return chat, err
 	}
-	spec.Chat = true
-	if spec, err = c.identify(ctx, s, person, flags, spec, &input); err != nil {
-		return spec, err
+	if err := c.enterWorktree(ctx, s, p, &spec); err != nil {
+		return chat, err
 	}
-	if err := c.enterWorktree(ctx, s, person, &spec); err != nil {
-		return spec, err
-	}
-	err = askUntilSettled(ctx, s, person, &spec, func() error {
+	err = c.askUntilSettled(ctx, s, p, &spec, func() error {
 		_, err := s.Launcher.Prepare(ctx, spec)
 		return err
 	})
 	if err != nil {
-		return spec, err
+		return chat, err
 	}
 	spec.CheckModel = false
-	options.Input = input
+	chat = settledChat{Spec: spec, Input: run.Input}
 
 	// A session that is open elsewhere is shown, and its next message then makes the fork.
 	shown := spec.Options.ID
@@ -112,13 +138,13 @@ func (c *cli) chatSpec(
 	}
 	session, err := s.History.Find(ctx, shown)
 	if errors.Is(err, store.ErrNotFound) {
-		return spec, nil
+		return chat, nil
 	}
-	options.SessionID = session.ID
+	chat.SessionID = session.ID
 	if err == nil && spec.Options.Name != "" {
 		err = s.History.Rename(ctx, session.ID, spec.Options.Name)
 	}
-	return spec, err
+	return chat, err
 }
 
 // chooseForChat gives a spec that has no target that of its session, else one that the user picks.
@@ -127,7 +153,7 @@ func (c *cli) chooseForChat(ctx context.Context, s *service.Services, spec *runs
 		return nil
 	}
 	dir := spec.Options.Dir
-	if spec.Project != "" {
+	if spec.Project != "" && c.machine == nil {
 		project, err := s.Projects.Get(ctx, spec.Project)
 		if err != nil {
 			return err
@@ -142,8 +168,8 @@ func (c *cli) chooseForChat(ctx context.Context, s *service.Services, spec *runs
 	case spec.Resume == pickMark:
 		session, err = c.pickSession(ctx, s, "", dir)
 	case spec.Resume != "":
-		if _, err = c.update(ctx, s.History.Import); err == nil {
-			session, err = s.History.Find(ctx, spec.Resume)
+		if err = c.takeIn(ctx, s); err == nil {
+			session, err = c.library(s).Find(ctx, spec.Resume)
 		}
 	default:
 		spec.Target, err = c.pickTarget(ctx, s)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -25,7 +26,7 @@ func (c *cli) pickSession(ctx context.Context, s *service.Services, runtimeID, d
 	if err != nil {
 		return history.Session{}, err
 	}
-	session, err := termchat.PickSession(ctx, keyboard, c.err.File, sessions)
+	session, err := termchat.PickSession(ctx, keyboard, c.err.file, sessions)
 	if errors.Is(err, termchat.ErrCancelled) {
 		return session, exitCancelled
 	}
@@ -42,20 +43,30 @@ func (c *cli) newestSession(ctx context.Context, s *service.Services, dir string
 
 // sessionsIn fails if there is none.
 func (c *cli) sessionsIn(ctx context.Context, s *service.Services, runtimeID, dir string) ([]history.Session, error) {
-	if _, err := c.update(ctx, s.History.Import); err != nil {
+	if err := c.takeIn(ctx, s); err != nil {
 		return nil, err
 	}
-	dir = workspace.Resolve(dir)
-	sessions, err := termchat.Stored{Services: s}.Sessions(ctx, runtimeID, dir)
+	if c.machine == nil {
+		dir = workspace.Resolve(dir)
+	}
+	sessions, err := c.library(s).Sessions(ctx, runtimeID, dir)
 	if err == nil && len(sessions) == 0 {
-		return nil, problem.Invalidf("there is no session to resume in %s", dir)
+		return nil, problem.Invalidf("there is no session to resume in %s", cmp.Or(dir, "the home folder there"))
 	}
 	return sessions, err
 }
 
+// takeIn reads the agents' new transcripts. Another machine's library does that by itself.
+func (c *cli) takeIn(ctx context.Context, s *service.Services) (err error) {
+	if c.machine == nil {
+		_, err = c.update(ctx, s.History.Import)
+	}
+	return err
+}
+
 // pickTarget asks only if there is a choice.
 func (c *cli) pickTarget(ctx context.Context, s *service.Services) (string, error) {
-	targets, err := termchat.Stored{Services: s}.Targets(ctx)
+	targets, err := c.library(s).Targets(ctx)
 	switch {
 	case err != nil:
 		return "", err
@@ -64,7 +75,7 @@ func (c *cli) pickTarget(ctx context.Context, s *service.Services) (string, erro
 	case len(targets) == 1:
 		return targets[0].Name, nil
 	}
-	target, err := termchat.PickTarget(ctx, os.Stdin, c.out.File, targets)
+	target, err := termchat.PickTarget(ctx, os.Stdin, c.out.file, targets)
 	if errors.Is(err, termchat.ErrCancelled) {
 		return "", exitCancelled
 	}

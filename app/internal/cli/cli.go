@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/paddock-app/paddock/app/internal/instance"
+	"github.com/paddock-app/paddock/app/internal/machines"
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/service"
@@ -40,6 +41,14 @@ type cli struct {
 	working bool
 	// leftStdin is set if a run did not look at stdin.
 	leftStdin bool
+
+	args []string
+	// services are set where they are open already.
+	services *service.Services
+	// machine is where the command is to be carried out, and nil for this one. On that
+	// machine, visit is set.
+	machine *machines.Machine
+	visit   *visit
 }
 
 // Main runs the command, and returns its exit status.
@@ -48,6 +57,11 @@ func Main(program runs.Program, args []string) int {
 	ctx, stop := interruptible()
 	defer stop()
 	c := &cli{program: program, out: newScreen(os.Stdout), err: newScreen(os.Stderr)}
+	return int(c.execute(ctx, args))
+}
+
+func (c *cli) execute(ctx context.Context, args []string) exitStatus {
+	c.args = args
 	root := c.root()
 	root.SetArgs(markBareResume(args))
 	command, err := root.ExecuteContextC(ctx)
@@ -56,22 +70,24 @@ func Main(program runs.Program, args []string) int {
 	status, reported := errors.AsType[exitStatus](err)
 	switch {
 	case err == nil || reported:
-		return int(status)
+		return status
 	case ctx.Err() != nil:
-		return int(exitCancelled)
+		return exitCancelled
 	case !c.working:
 		c.complain(plainMisuse(err))
 		c.err.line(fmt.Sprintf("See %q.", command.CommandPath()+" --help"))
-		return int(exitInvalid)
+		return exitInvalid
 	}
 	c.complain(problem.Advise(err))
 	if problem.IsInvalid(err) {
-		return int(exitInvalid)
+		return exitInvalid
 	}
-	return int(exitFailed)
+	return exitFailed
 }
 
-func (c *cli) complain(err error) { c.err.line(c.err.paint(red, "paddock: ") + printable(err.Error())) }
+func (c *cli) complain(err error) {
+	c.err.line(c.err.paint(red, "paddock: ") + c.err.advice(err.Error()))
+}
 
 // interruptible returns a context that ends with Ctrl-C, a hang-up or a closed
 // pipe, so that the run's processes are ended before Paddock exits.
@@ -132,9 +148,10 @@ With no command, Paddock opens its window.`,
 		c.diff(), c.undo(), c.redo(), c.worktrees(), c.compare(), c.replay(), c.comparisons())
 	addSection(root, "History and cost", c.history(), c.blame(), c.usage(), c.quota(), c.prices())
 	addSection(root, "Set up", c.doctor(), c.install(), c.login(), c.inspect(), c.runtimes(),
-		c.keys(), c.accounts(), c.agents(), c.projects(), c.config(), c.trust(), c.grants())
+		c.keys(), c.accounts(), c.agents(), c.projects(), c.config(), c.trust(), c.grants(), c.machines())
 	addSection(root, "Tools and servers", c.apis(), c.tools(), c.mcp(), c.serve(), c.transform(), c.transforms())
 	root.SetCompletionCommandGroupID("Set up")
+	c.addRoutes(root)
 	shortenHelp(root)
 	return root
 }
@@ -168,12 +185,20 @@ type action func(ctx context.Context, s *service.Services, args []string) error
 // A loader is an action that returns a value.
 type loader[T any] func(ctx context.Context, s *service.Services, args []string) (T, error)
 
+func (c *cli) open(ctx context.Context) (_ *service.Services, closeServices func()) {
+	if c.services != nil {
+		return c.services, func() {}
+	}
+	services := service.Open(ctx, c.program)
+	return services, services.Close
+}
+
 // with runs an action with the services open.
 func (c *cli) with(action action) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		c.working = true
-		services := service.Open(cmd.Context(), c.program)
-		defer services.Close()
+		services, closeServices := c.open(cmd.Context())
+		defer closeServices()
 		if err := services.StoreErr; err != nil {
 			return problem.AdviseOpening(err)
 		}

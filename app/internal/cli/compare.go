@@ -162,7 +162,7 @@ func (c *cli) runComparison(
 	ctx context.Context, s *service.Services, p *person, flags *compareFlags, request compare.Request,
 ) error {
 	var plan compare.Plan
-	err := askUntilSettled(ctx, s, p, &request.Spec, func() (err error) {
+	err := c.askUntilSettled(ctx, s, p, &request.Spec, func() (err error) {
 		plan, err = s.Comparisons.Prepare(ctx, request)
 		return err
 	})

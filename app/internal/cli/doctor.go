@@ -9,7 +9,6 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/health"
 	"github.com/paddock-app/paddock/app/internal/problem"
-	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/runtimes/doctor"
 )
 
@@ -59,8 +58,8 @@ func (c *cli) lookUp() *cobra.Command {
 
 func (c *cli) examine(ctx context.Context, flags doctorFlags, ids []string) error {
 	c.working = true
-	services := service.Open(ctx, c.program) // A store that does not open is a finding.
-	defer services.Close()
+	services, closeServices := c.open(ctx) // A store that does not open is a finding.
+	defer closeServices()
 	reports, err := services.Doctor.Examine(ctx, flags.exam, ids...)
 	if err != nil {
 		return err
@@ -99,7 +98,7 @@ func (s *screen) checks(checks []doctor.Check) {
 	for _, check := range checks {
 		detail := printable(check.Detail)
 		if check.Fix != "" {
-			detail += "\nFix: " + printable(check.Fix)
+			detail += "\nFix: " + s.advice(check.Fix)
 		}
 		rows = append(rows, []string{s.verdict(check.Status), check.Name, detail})
 	}

@@ -132,7 +132,7 @@ func (b *board) showAbsent(reports []doctor.Report) {
 	for _, report := range reports {
 		fix := report.Checks[0].Fix
 		if report.Checks[0].Action == doctor.ActionInstall {
-			fix = "paddock install " + report.ID + b.out.paint(faint, ", or "+fix)
+			fix = b.out.advice("paddock install "+report.ID) + b.out.paint(faint, ", or "+fix)
 		}
 		if report.Account == "" {
 			rows = append(rows, []string{b.out.verdict(doctor.Info), report.Name, fix})

@@ -37,7 +37,7 @@ func (c *cli) update(ctx context.Context, update updater) (history.Update, error
 		} else if p.Runtime == "" {
 			text = fmt.Sprintf("Indexing: %d%%", 100*p.Done/p.Total)
 		}
-		if c.err.terminal {
+		if c.err.terminal && c.visit == nil {
 			_, _ = fmt.Fprint(c.err, clearLine+text)
 			shown = true
 		} else if time.Since(last) > 2*time.Second {

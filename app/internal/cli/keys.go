@@ -27,25 +27,46 @@ func (c *cli) keys() *cobra.Command {
 }
 
 func (c *cli) keysLink() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "link NAME RUNTIME", Short: "Give a key to every run of a runtime",
-		Example: "  paddock keys link OPENAI_API_KEY codex",
-		Args:    takes(2, 2), ValidArgsFunction: completeKeys,
-	}
-	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
-		return s.Keys.Link(ctx, args[0], args[1], true)
+	return c.linking(true, &cobra.Command{
+		Use: "link NAME [RUNTIME]", Short: "Give a key to every run of a runtime, or let it go to a machine",
+		Long: `Give a key to every run of a runtime.
+
+With --machine, that holds for the runs on that machine. Without a RUNTIME, the key then goes
+there with the runs that would get it here. It is never stored there.`,
+		Example: "  paddock keys link OPENAI_API_KEY codex\n  paddock keys link OPENAI_API_KEY codex --machine box",
 	})
-	return cmd
 }
 
 func (c *cli) keysUnlink() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "unlink NAME RUNTIME", Short: "Stop giving it",
-		Example: "  paddock keys unlink OPENAI_API_KEY codex",
-		Args:    takes(2, 2), ValidArgsFunction: completeKeys,
+	return c.linking(false, &cobra.Command{
+		Use: "unlink NAME [RUNTIME]", Short: "Stop giving it",
+		Example: "  paddock keys unlink OPENAI_API_KEY codex\n  paddock keys unlink OPENAI_API_KEY --machine box",
+	})
+}
+
+func (c *cli) linking(linked bool, cmd *cobra.Command) *cobra.Command {
+	name := cmd.Flags().String("machine", "", "for the runs on the machine of this `name`")
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"machine": completeMachines})
+	cmd.ValidArgsFunction = completeKeys
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 1 && *name == "" {
+			return errors.New("name a runtime after the key, or give --machine")
+		}
+		return takes(1, 2)(cmd, args)
 	}
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
-		return s.Keys.Link(ctx, args[0], args[1], false)
+		key, runtimeID := args[0], append(args, "")[1]
+		if !cmd.Flags().Changed("machine") {
+			return s.Keys.Link(ctx, key, runtimeID, linked)
+		}
+		machine, err := s.Machines.Get(ctx, *name)
+		if err != nil {
+			return err
+		}
+		if err = s.Keys.LinkToMachine(ctx, key, runtimeID, machine.Name, linked); err == nil && linked && runtimeID == "" {
+			c.say("It goes there with each run that names it, or whose runtime it is linked to.")
+		}
+		return err
 	})
 	return cmd
 }

@@ -22,7 +22,11 @@ func (c *cli) ps() *cobra.Command {
 		Use: "ps", Short: "List live runs, and what they wait for", Example: "  paddock ps", Args: takes(0, 0),
 	}
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]runs.LiveRun, error) {
-		return s.Live.List(ctx)
+		live, err := s.Live.List(ctx)
+		for _, run := range live {
+			c.visit.tell(note{Session: run.SessionID})
+		}
+		return live, err
 	}, c.showLiveRuns)
 }
 

@@ -89,6 +89,10 @@ func (c *cli) signIn(ctx context.Context, s *service.Services, name, account str
 }
 
 func (c *cli) signInHere(ctx context.Context, login health.Login) error {
+	if c.visit != nil {
+		return problem.Invalidf("%s signs in only in a terminal. Open one on %s, and run: %s",
+			login.Name, c.visit.Machine, login.Command())
+	}
 	if !c.out.terminal || !newScreen(os.Stdin).terminal {
 		return problem.Invalidf("%s signs in only in a terminal, with: %s", login.Name, login.Command())
 	}
@@ -107,7 +111,13 @@ func (c *cli) signInByBrowser(ctx context.Context, login health.Login) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	codes := make(chan string)
-	defer keepTerminal(os.Stdin)()
+	askForCodes := func() { go func() { cancel(c.readCodes(ctx, codes)) }() }
+	if c.visit != nil {
+		codes = c.visit.codes
+		askForCodes = func() { c.visit.tell(note{WantsCodes: true}) }
+	} else {
+		defer keepTerminal(os.Stdin)()
+	}
 	return login.InBrowser(ctx, health.LoginDialog{
 		Codes: codes,
 		Line:  func(line string) { c.err.line(c.err.paint(faint, line)) },
@@ -115,7 +125,7 @@ func (c *cli) signInByBrowser(ctx context.Context, login health.Login) error {
 			c.err.line("Open this address in your browser, and sign in there:")
 			c.out.line(printable(address))
 			if login.Login == doctor.InBrowserWithCode {
-				go func() { cancel(c.readCodes(ctx, codes)) }()
+				askForCodes()
 			}
 		},
 	})
@@ -148,8 +158,10 @@ func (c *cli) readCodes(ctx context.Context, codes chan<- string) error {
 	case <-time.After(patience):
 	case <-ctx.Done():
 	}
-	return errors.New("the input ended without a code that works")
+	return errNoCode
 }
+
+var errNoCode = errors.New("the input ended without a code that works")
 
 // keepTerminal returns what turns the echo on again, if a hidden prompt is left waiting.
 func keepTerminal(file *os.File) (restore func()) {

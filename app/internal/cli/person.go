@@ -25,7 +25,10 @@ type person struct {
 // findPerson returns nil where there is no terminal. With the prompt piped in,
 // answers come from the terminal itself.
 func (c *cli) findPerson() *person {
-	if !c.err.terminal {
+	switch {
+	case c.visit != nil && c.visit.HasPerson:
+		return &person{screen: c.err, typed: c.visit.ask}
+	case c.visit != nil || !c.err.terminal:
 		return nil
 	}
 	keyboard := os.Stdin
@@ -49,6 +52,14 @@ func (c *cli) findPerson() *person {
 		}()
 		return lines
 	})}
+}
+
+// hasKeyboard reports whether the user's stdin is a terminal.
+func (c *cli) hasKeyboard() bool {
+	if c.visit != nil {
+		return c.visit.HasKeyboard
+	}
+	return isTerminal(os.Stdin)
 }
 
 // ask returns false if ctx or the input ends first.

@@ -53,6 +53,14 @@ func completeTargets(cmd *cobra.Command, args []string, typed string) ([]cobra.C
 
 func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *runFlags, args []string) error {
 	person := c.findPerson()
+	if c.visit != nil {
+		run := c.visit.prepared(flags)
+		spec, err := c.identify(ctx, services, person, flags, run.Spec, &run.Input)
+		if err != nil {
+			return err
+		}
+		return c.startRun(ctx, services, person, flags, spec, run.Input)
+	}
 	spec, input, err := flags.request(args[0], person)
 	if err != nil {
 		return problem.Invalid(err)
@@ -61,18 +69,33 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 	if err != nil {
 		return err
 	}
+	if c.machine != nil {
+		return c.runThere(ctx, services, flags, preparedRun{Spec: spec, Input: input}, source)
+	}
 	if spec, err = c.identify(ctx, services, person, flags, spec, &input); err != nil {
 		return err
 	}
 	isCommand := services.Launcher.RunsPrompt(spec)
-	prompt := input.Text
-	input.Text, err = c.addPiped(ctx, prompt, source, isCommand, append(flags.files(), args[0]))
-	if err != nil {
+	if input.Text, err = c.withPiped(ctx, flags, preparedRun{Spec: spec, Input: input}, source, isCommand); err != nil {
 		return err
 	}
-	if spec.Expand && !source.fromStdin && input.Text != prompt {
-		return problem.Invalidf("--expand would also act on the piped text: save that to a file, and name it as @FILE")
+	return c.startRun(ctx, services, person, flags, spec, input)
+}
+
+func (c *cli) withPiped(
+	ctx context.Context, flags *runFlags, run preparedRun, source promptSource, isCommand bool,
+) (string, error) {
+	text, err := c.addPiped(ctx, run.Input.Text, source, isCommand, append(flags.files(), run.Spec.Target))
+	if err == nil && run.Spec.Expand && !source.fromStdin && text != run.Input.Text {
+		err = problem.Invalidf("--expand would also act on the piped text: save that to a file, and name it as @FILE")
 	}
+	return text, err
+}
+
+func (c *cli) startRun(
+	ctx context.Context, services *service.Services, person *person, flags *runFlags,
+	spec runs.Spec, input runtimes.UserInput,
+) error {
 	if err := c.enterWorktree(ctx, services, person, &spec); err != nil {
 		return err
 	}
@@ -81,8 +104,8 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 		return c.detach(ctx, services, person, spec, input, flags.output)
 	}
 	var watch *runs.Watch
-	err = askUntilSettled(ctx, services, person, &spec, func() (err error) {
-		watch, err = services.Launcher.Start(c.showCompiling(ctx), spec, input)
+	err := c.askUntilSettled(ctx, services, person, &spec, func() (err error) {
+		watch, err = c.start(ctx, services, spec, input)
 		return err
 	})
 	if err != nil {
@@ -90,21 +113,22 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 	}
 	defer watch.Close()
 	defer c.suggestMerge(flags.worktree)
-	// After Ctrl+C the run is cancelled, and there is still its end to show.
-	return c.follow(context.WithoutCancel(ctx), watch, follower{output: flags.output, person: person, owns: true})
+	return c.follow(c.untilTheEnd(ctx), watch, follower{output: flags.output, person: person, owns: true})
 }
 
 func (c *cli) detach(
 	ctx context.Context, s *service.Services, p *person, spec runs.Spec, input runtimes.UserInput, output string,
 ) error {
 	var receipt runs.Receipt
-	err := askUntilSettled(ctx, s, p, &spec, func() (err error) {
+	err := c.askUntilSettled(ctx, s, p, &spec, func() (err error) {
 		receipt, err = s.Launcher.Detach(ctx, spec, input)
 		return err
 	})
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	c.visit.tell(note{Session: receipt.SessionID})
+	switch {
 	case output == "json":
 		return c.out.json(receipt)
 	case output == "ndjson":
@@ -144,6 +168,10 @@ func (c *cli) identify(
 
 // pickFor offers the target's sessions in the spec's workspace, and returns the id of one.
 func (c *cli) pickFor(ctx context.Context, s *service.Services, spec runs.Spec) (string, error) {
+	if c.machine != nil {
+		session, err := c.pickSession(ctx, s, s.Launcher.RuntimeOf(ctx, spec.Target), spec.Options.Dir)
+		return session.ID, err
+	}
 	spec.Resume = ""
 	spec, err := s.Launcher.Identify(ctx, spec)
 	if err != nil {
@@ -155,7 +183,9 @@ func (c *cli) pickFor(ctx context.Context, s *service.Services, spec runs.Spec) 
 
 // askUntilSettled calls start again each time that the user has answered what it failed
 // for: whether to trust the folder, or to send a secret to a new host.
-func askUntilSettled(ctx context.Context, s *service.Services, p *person, spec *runs.Spec, start func() error) error {
+func (c *cli) askUntilSettled(
+	ctx context.Context, s *service.Services, p *person, spec *runs.Spec, start func() error,
+) error {
 	for {
 		err := start()
 		if untrusted, ok := errors.AsType[*runs.TrustError](err); ok {
@@ -165,7 +195,7 @@ func askUntilSettled(ctx context.Context, s *service.Services, p *person, spec *
 		}
 		consent, ok := errors.AsType[*runtimes.ConsentError](err)
 		if !ok {
-			return withFix(err)
+			return c.withFix(err)
 		}
 		question := fmt.Sprintf("Send the secret %s to %s, now and later?", consent.Name, consent.Host)
 		if p == nil || !p.confirms(ctx, question) {
@@ -178,9 +208,14 @@ func askUntilSettled(ctx context.Context, s *service.Services, p *person, spec *
 }
 
 // withFix adds the way out to an error about a missing secret.
-func withFix(err error) error {
-	if missing, ok := errors.AsType[*runtimes.MissingSecretError](err); ok {
-		return fmt.Errorf("%w\nTo store it: paddock keys set %s", err, missing.Name)
+func (c *cli) withFix(err error) error {
+	missing, ok := errors.AsType[*runtimes.MissingSecretError](err)
+	switch {
+	case !ok:
+		return err
+	case c.visit != nil:
+		return fmt.Errorf("%w on %s\nTo send yours with each run that needs it: paddock keys link %s --machine %[2]s",
+			err, c.visit.Machine, missing.Name)
 	}
-	return err
+	return fmt.Errorf("%w\nTo store it: paddock keys set %s", err, missing.Name)
 }

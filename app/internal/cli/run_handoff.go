@@ -15,7 +15,18 @@ import (
 	"github.com/paddock-app/paddock/store"
 )
 
-type handoffFlags struct{ from, digest string }
+type handoffFlags struct {
+	from, digest string
+	// digestText is that of the file.
+	digestText string
+}
+
+func (f *handoffFlags) readDigest() (err error) {
+	if f.digest != "" {
+		f.digestText, err = userfile.Read(f.digest, userfile.Text, runtimes.MaxPromptBytes)
+	}
+	return err
+}
 
 func (f *handoffFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.from, "from", "", "take this `session` over from its digest, whichever agent had it")
@@ -34,10 +45,8 @@ func handOff(
 	if err != nil {
 		return err
 	}
-	if f.digest != "" {
-		if handoff.Digest, err = userfile.Read(f.digest, userfile.Text, runtimes.MaxPromptBytes); err != nil {
-			return problem.Invalid(err)
-		}
+	if f.digest != "" || f.digestText != "" {
+		handoff.Digest = f.digestText
 	}
 	if _, canRestore := worktrees.At(handoff.GoneDir); canRestore {
 		handoff.Dir, handoff.GoneDir = handoff.GoneDir, ""

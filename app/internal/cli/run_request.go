@@ -38,6 +38,7 @@ func (f *runFlags) request(target string, p *person) (runs.Spec, runtimes.UserIn
 		f.readServers(opts),
 		load(f.schema, &opts.Schema),
 		f.readImages(&input),
+		f.handoff.readDigest(),
 	)
 	if err == nil && f.task != "" {
 		err = f.readTask(opts, &input)

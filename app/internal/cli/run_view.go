@@ -193,7 +193,7 @@ func (s *screen) notice(notice runtimes.Notice) string {
 func (s *screen) failure(failure runtimes.Error) string {
 	text := s.paint(red, string(failure.Code)+": ") + printable(failure.Message)
 	if failure.Fix != "" {
-		text += "\n" + s.paint(bold, "Fix: ") + printable(failure.Fix)
+		text += "\n" + s.paint(bold, "Fix: ") + s.advice(failure.Fix)
 	}
 	return text
 }

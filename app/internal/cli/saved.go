@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -65,7 +64,7 @@ func (c *cli) mayRemove(ctx context.Context, kind, name string, dependents []str
 		c.err.line("To continue a chat afterwards: paddock run AGENT --from SESSION")
 	}
 	// A loop that reads names from a pipe is not asked, even where stderr is a terminal.
-	asks := !confirmed && isTerminal(os.Stdin)
+	asks := !confirmed && c.hasKeyboard()
 	person := c.findPerson()
 	return !asks || person == nil || person.confirms(ctx, "Remove it?")
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/export"
 	"github.com/paddock-app/paddock/app/internal/termtext"
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 const (
@@ -28,7 +29,10 @@ const (
 
 // A screen is stdout or stderr, which may or may not be a terminal.
 type screen struct {
-	*os.File
+	io.Writer
+	// file is nil, and machine is the name of this one, if the screen is another machine's.
+	file             *os.File
+	machine          string
 	terminal, colour bool
 	// width is 0 where lines may be of any length.
 	width int
@@ -36,12 +40,38 @@ type screen struct {
 
 func newScreen(file *os.File) *screen {
 	fd := int(file.Fd())
-	s := &screen{File: file, terminal: term.IsTerminal(fd)}
+	s := &screen{Writer: file, file: file, terminal: term.IsTerminal(fd)}
 	if s.terminal {
 		s.width, _, _ = term.GetSize(fd)
 		s.colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	}
 	return s
+}
+
+// traits are what another machine needs to know of a screen.
+type traits struct {
+	Terminal, Colour bool
+	Width            int
+}
+
+func (s *screen) traits() traits {
+	return traits{Terminal: s.terminal, Colour: s.colour, Width: s.width}
+}
+
+func (t traits) screen(w io.Writer, machine string) *screen {
+	return &screen{Writer: w, machine: machine, terminal: t.Terminal, colour: t.Colour, width: t.Width}
+}
+
+// machineCommand matches the start of a command that does not find its machine by itself.
+var machineCommand = lazyregexp.New(
+	`\bpaddock (?:doctor|inspect|install|login|ps|(?:worktrees|trust|grants|accounts) [a-z]+)\b`)
+
+// advice returns printable text whose commands work where the user reads them.
+func (s *screen) advice(text string) string {
+	if s.machine != "" {
+		text = machineCommand().ReplaceAllString(text, "$0 --machine "+s.machine)
+	}
+	return printable(text)
 }
 
 // paint returns printable text, coloured where that is wanted.

@@ -62,7 +62,7 @@ PADDOCK_TOKEN; without that, one is made and shown once.`,
 		options.Logger = c.logger(s)
 		handler, err := s.Launcher.Handler(ctx, served, options)
 		if err != nil {
-			return withFix(err)
+			return c.withFix(err)
 		}
 		defer handler.Close()
 

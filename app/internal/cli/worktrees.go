@@ -191,7 +191,7 @@ func (c *cli) agree(ctx context.Context, question, action string) error {
 // say tells the user something beside a command's result.
 func (c *cli) say(lines ...string) {
 	for _, line := range lines {
-		c.err.line(printable(line))
+		c.err.line(c.err.advice(line))
 	}
 }
 
@@ -201,7 +201,7 @@ func (c *cli) sayPaths(paths []string) {
 
 // enterWorktree readies the folder of a run or a chat, and warns if another run is changing it.
 func (c *cli) enterWorktree(ctx context.Context, s *service.Services, p *person, spec *runs.Spec) error {
-	err := askUntilSettled(ctx, s, p, spec, func() (err error) {
+	err := c.askUntilSettled(ctx, s, p, spec, func() (err error) {
 		*spec, err = s.Launcher.EnterWorktree(ctx, *spec, func(news string) {
 			c.err.line(c.err.paint(faint, printable(news)))
 		})
@@ -216,6 +216,6 @@ func (c *cli) enterWorktree(ctx context.Context, s *service.Services, p *person,
 // suggestMerge follows a run or a chat that was given a worktree.
 func (c *cli) suggestMerge(name string) {
 	if name != "" && c.err.terminal {
-		c.err.line(c.err.paint(faint, "To merge its work: ") + "paddock worktrees merge " + printable(name))
+		c.err.line(c.err.paint(faint, "To merge its work: ") + c.err.advice("paddock worktrees merge "+name))
 	}
 }

@@ -100,7 +100,7 @@ func (c *cli) sayMerged(name string, merged worktrees.Merged) {
 		c.say(fmt.Sprintf("Merged %s into %s.", files, merged.Into))
 	}
 	c.say(merged.Notes...)
-	c.err.line(c.err.paint(faint, "To remove the worktree: ") + "paddock worktrees rm " + printable(name))
+	c.err.line(c.err.paint(faint, "To remove the worktree: ") + c.err.advice("paddock worktrees rm "+name))
 }
 
 func (c *cli) resolveConflicts(ctx context.Context, s *service.Services, p *person, r worktreeRequest) error {
@@ -111,12 +111,12 @@ func (c *cli) resolveConflicts(ctx context.Context, s *service.Services, p *pers
 	if p != nil {
 		spec.OnPermission = runs.Ask
 	}
-	watch, err := s.Launcher.Start(ctx, spec, input)
+	watch, err := c.start(ctx, s, spec, input)
 	if err != nil {
-		return withFix(err)
+		return c.withFix(err)
 	}
 	defer watch.Close()
-	return c.follow(context.WithoutCancel(ctx), watch, follower{output: "text", person: p, owns: true})
+	return c.follow(c.untilTheEnd(ctx), watch, follower{output: "text", person: p, owns: true})
 }
 
 func (c *cli) worktreesPullRequest(dir *string) *cobra.Command {

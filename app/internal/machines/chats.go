@@ -90,12 +90,13 @@ func (c *Chats) catchUp() {
 		delete(known, update.SessionID)
 		c.pass(update)
 	}
+	for id := range open {
+		delete(known, id)
+		c.pass(runs.Update{SessionID: id, Seq: seq + 1, Reset: true})
+	}
 	idle := runs.State{Pending: []runtimes.PermissionRequest{}, Queue: []runs.QueuedInput{}}
 	for id := range known {
 		c.pass(runs.Update{SessionID: id, Seq: seq + 1, State: &idle})
-	}
-	for id := range open {
-		c.pass(runs.Update{SessionID: id, Seq: seq + 1, Reset: true})
 	}
 }
 
@@ -143,11 +144,12 @@ func (c *Chats) Snapshot(ctx context.Context, id string) (runs.Snapshot, error) 
 	if err != nil {
 		return runs.Snapshot{}, err
 	}
-	snapshot.Session.ID = id
+	snapshot.Session.ID, snapshot.Session.Machine = id, c.machine.Name
 	snapshot.Settings.Machine = c.machine.Name
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.open[id] = snapshot.Settings
+	c.states[id] = runs.Update{SessionID: id, Seq: snapshot.Seq, State: new(snapshot.State)}
 	c.seq = max(c.seq, snapshot.Seq)
 	return snapshot, nil
 }

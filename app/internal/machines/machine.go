@@ -116,6 +116,9 @@ func (m *Machine) Bring(ctx context.Context, targets ...string) (context.Context
 	return m.BringFor(ctx, saved.Need{Targets: targets})
 }
 
+// WithoutBrought returns a context whose calls carry nothing.
+func WithoutBrought(ctx context.Context) context.Context { return saved.WithBrought(ctx, nil) }
+
 // BringFor is Bring for what a command line names. Nothing in need but its targets may
 // have come from the far side.
 func (m *Machine) BringFor(ctx context.Context, need saved.Need) (context.Context, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"unicode"
 )
 
 // These bound what a far side can have recorded by naming sessions.
@@ -21,7 +22,7 @@ func (m *Machine) NoteSession(ctx context.Context, farID string) (string, error)
 	if id, ok := m.noted[farID]; ok {
 		return id, nil
 	}
-	if farID == "" || len(farID) > longestID || len(m.noted) >= mostNoted {
+	if farID == "" || len(farID) > longestID || strings.ContainsFunc(farID, unicode.IsControl) || len(m.noted) >= mostNoted {
 		return "", fmt.Errorf("%s has named a session that Paddock does not accept", m.Name)
 	}
 	db := m.machines.store

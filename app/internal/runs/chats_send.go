@@ -42,7 +42,7 @@ func (c *Chats) specOf(ctx context.Context, id string, settings Settings) (Spec,
 	if err != nil {
 		return spec, err
 	}
-	if c.get(session.ID).busyLink() != nil { // The agent may not have saved its transcript yet.
+	if c.get(session.ID).findBusyLink() != nil { // The agent may not have saved its transcript yet.
 		spec.Options.ID = session.ID
 		return spec, nil
 	}
@@ -181,7 +181,7 @@ func (c *Chats) Configure(ctx context.Context, id string, settings Settings) err
 	chat.mu.Lock()
 	chat.setChosen(settings)
 	chat.mu.Unlock()
-	if l := chat.busyLink(); l != nil {
+	if l := chat.findBusyLink(); l != nil {
 		if err := l.client.call(ctx, methodConfigure, settings, nil); unlessGone(err) != nil {
 			return err
 		}
@@ -202,7 +202,7 @@ func (c *Chats) Stop(ctx context.Context, id string) error {
 	if id == "" {
 		return nil
 	}
-	if l := c.get(id).busyLink(); l != nil {
+	if l := c.get(id).findBusyLink(); l != nil {
 		return unlessGone(l.client.call(ctx, methodStop, nil, nil))
 	}
 	runs, err := c.launcher.store.Runs(ctx, id)
@@ -214,7 +214,7 @@ func (c *Chats) Stop(ctx context.Context, id string) error {
 
 // Answer decides a pending request. The first answer wins, from any face.
 func (c *Chats) Answer(id, requestID string, decision runtimes.Decision) error {
-	l := c.get(id).busyLink()
+	l := c.get(id).findBusyLink()
 	if l == nil {
 		return runtimes.ErrTooLate
 	}
@@ -224,7 +224,7 @@ func (c *Chats) Answer(id, requestID string, decision runtimes.Decision) error {
 // Unqueue takes input out of the queue.
 func (c *Chats) Unqueue(id, inputID string) error {
 	chat := c.get(id)
-	if l := chat.busyLink(); l != nil {
+	if l := chat.findBusyLink(); l != nil {
 		return l.client.call(c.ctx, methodUnqueue, unqueueing{InputID: inputID}, nil)
 	}
 	wasThere, err := c.launcher.store.Dequeue(c.ctx, id, inputID)
@@ -237,4 +237,14 @@ func (c *Chats) Unqueue(id, inputID string) error {
 		return errSentAlready
 	}
 	return err
+}
+
+// findBusyLink is busyLink that also looks for a keeper which has no link yet, as when a far
+// side has just been started anew.
+func (c *chat) findBusyLink() *link {
+	if l := c.busyLink(); l != nil {
+		return l
+	}
+	_ = c.connect(c.id) // One that does not answer can't be told anything.
+	return c.busyLink()
 }

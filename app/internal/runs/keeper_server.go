@@ -131,7 +131,7 @@ func (c *caller) checkOutsideRuns(ctx context.Context) error {
 // InsideRun reports whether a run started the process.
 func (l Launcher) InsideRun(ctx context.Context, pid int) (bool, error) {
 	trees, err := l.store.Trees(ctx)
-	return slices.ContainsFunc(trees, func(tree proc.Tree) bool { return slices.Contains(tree.PIDs(), pid) }), err
+	return slices.ContainsFunc(trees, func(tree proc.Tree) bool { return tree.Has(pid) }), err
 }
 
 func (c *caller) hello(_ context.Context, hello greeting) greeting {

@@ -37,19 +37,43 @@ func (l Launcher) foregroundKeeper(ctx context.Context, sessionID string) *keepe
 // before that stops it.
 func (l Launcher) Detach(ctx context.Context, spec Spec, input runtimes.UserInput) (Receipt, error) {
 	spec.Options.Interactive = true
+	keeper, receipt, err := l.detach(ctx, spec, input, greeting{Holds: true})
+	if err == nil {
+		keeper.client.close()
+	}
+	return receipt, err
+}
+
+// StartDetached is Start for a run that goes on when ctx ends, or the watch is closed.
+func (l Launcher) StartDetached(ctx context.Context, spec Spec, input runtimes.UserInput) (*Watch, error) {
+	keeper, receipt, err := l.detach(ctx, spec, input, greeting{Holds: true, Watches: true})
+	if err != nil {
+		return nil, err
+	}
+	keeper.status = status{SessionID: receipt.SessionID, RunID: receipt.RunID}
+	return Live{Launcher: l}.watchKeeper(context.WithoutCancel(ctx), keeper), nil
+}
+
+func (l Launcher) detach(
+	ctx context.Context, spec Spec, input runtimes.UserInput, hello greeting,
+) (*reached, Receipt, error) {
 	spec, err := l.identifyAndEnter(ctx, spec)
 	if err != nil {
-		return Receipt{}, err
+		return nil, Receipt{}, err
 	}
 	name, err := l.launchKeeper(ctx, spec.Options.ID)
 	if err != nil {
-		return Receipt{}, err
+		return nil, Receipt{}, err
 	}
 	lasting := context.WithoutCancel(ctx)
-	c, err := l.dial(lasting, name, greeting{Holds: true})
+	c, err := l.dial(lasting, name, hello)
 	if err != nil {
-		return Receipt{}, err
+		return nil, Receipt{}, err
 	}
-	defer c.close()
-	return c.sendUnlessStopped(lasting, ctx.Done(), message{Spec: &spec, Input: input})
+	receipt, err := c.sendUnlessStopped(lasting, ctx.Done(), message{Spec: &spec, Input: input})
+	if err != nil {
+		c.close()
+		return nil, Receipt{}, err
+	}
+	return &reached{name: name, client: c}, receipt, nil
 }

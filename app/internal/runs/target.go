@@ -80,3 +80,21 @@ func (l Launcher) RunsPrompt(spec Spec) bool {
 	runtime, _ := l.registry.Lookup(spec.Runtime) // Identify has found it.
 	return runsPrompt(runtime)
 }
+
+// TargetRunsPrompt is RunsPrompt for a target that will be identified on another machine.
+func (l Launcher) TargetRunsPrompt(ctx context.Context, name string) (bool, error) {
+	t, err := l.target(ctx, name)
+	return err == nil && runsPrompt(t.runtime), err
+}
+
+// IsFile reports whether a target is a definition file, be that valid or not.
+func (l Launcher) IsFile(ctx context.Context, name string) bool {
+	t, _ := l.define(ctx, name)
+	return t.file != ""
+}
+
+// RuntimeOf returns the id of a target's runtime, or "" if that is not known.
+func (l Launcher) RuntimeOf(ctx context.Context, name string) string {
+	t, _ := l.target(ctx, name)
+	return t.id
+}

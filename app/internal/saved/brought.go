@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/internal/userfile"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/configinfo"
@@ -66,7 +65,7 @@ type Secrets struct{ Vault store.Vault }
 
 // Secret implements [runtimes.Secrets].
 func (s Secrets) Secret(ctx context.Context, name string) (string, error) {
-	if key, ok := brought(ctx).Keys[name]; ok {
+	if key, ok := brought(ctx).Keys[name]; ok && key.Value != "" {
 		return key.Value, nil
 	}
 	return s.Vault.Secret(ctx, name)
@@ -174,9 +173,6 @@ func (k Keys) pack(ctx context.Context, b *Brought, machine, runtimeID string, n
 			if packed.Value, err = k.vault.Secret(ctx, key.Name); err != nil {
 				return err
 			}
-		}
-		if packed.Value == "" {
-			return problem.Invalid(&runtimes.MissingSecretError{Name: key.Name})
 		}
 		if forEveryRun {
 			packed.Runtimes = append(packed.Runtimes, runtimeID)

@@ -2,7 +2,10 @@ package saved
 
 import (
 	"context"
+	"slices"
 	"strings"
+
+	"github.com/paddock-app/paddock/store"
 )
 
 // machineLink is how a key's link to a machine stands among its links: "claude@box", or "@box".
@@ -25,6 +28,24 @@ func (k Keys) LinkToMachine(ctx context.Context, name, runtimeID, machine string
 		runtimeID = runtime.Describe().ID
 	}
 	return k.vault.SetLink(ctx, name, machineLink(runtimeID, machine), linked)
+}
+
+// LinkedToMachine names the keys that may go to a machine.
+func (k Keys) LinkedToMachine(ctx context.Context, machine string) ([]string, error) {
+	keys, err := k.vault.Keys(ctx)
+	names := []string{}
+	for _, key := range keys {
+		if mayGoTo(key, machine) {
+			names = append(names, key.Name)
+		}
+	}
+	return names, err
+}
+
+func mayGoTo(key store.Key, machine string) bool {
+	return slices.ContainsFunc(key.Links, func(link string) bool {
+		return strings.HasSuffix(link, machineLink("", machine))
+	})
 }
 
 // UnlinkMachine stops every key from going to a machine.

@@ -110,7 +110,7 @@ func (m *model) attach(path string) {
 	case path == "":
 		m.inform("Name the file, as in /image screenshot.png")
 		return
-	case !filepath.IsAbs(path):
+	case !filepath.IsAbs(path) && m.options.Machine == "": // An image is always a file of this machine.
 		path = filepath.Join(m.settings.Dir, path)
 	}
 	m.background(func() func() {

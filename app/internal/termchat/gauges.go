@@ -100,7 +100,12 @@ func clock(t time.Time) string {
 
 func orUnknown(text string) string { return cmp.Or(text, "unknown") }
 
-func tildeFor(dir string) string {
+// folder is the working folder as it is shown.
+func (m *model) folder() string {
+	dir := m.settings.Dir
+	if m.options.Machine != "" {
+		return m.options.Machine + ":" + dir
+	}
 	home, err := os.UserHomeDir()
 	if inside, relErr := filepath.Rel(home, dir); err == nil && relErr == nil && filepath.IsLocal(inside) {
 		return filepath.Join("~", inside)

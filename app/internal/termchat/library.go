@@ -6,6 +6,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/health"
 	"github.com/paddock-app/paddock/app/internal/history"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
@@ -34,6 +35,11 @@ func (s Stored) recent(ctx context.Context, runtimeID, dir string, limit int) ([
 	return slices.DeleteFunc(sessions, func(s history.Session) bool {
 		return s.Scripted && s.NativeID == "" && s.Usage.Tokens() == 0
 	}), err
+}
+
+// Find takes a session's id, or its start.
+func (s Stored) Find(ctx context.Context, ref string) (history.Session, error) {
+	return s.Services.History.Find(ctx, ref)
 }
 
 // Prompts reads the history, and keeps no copy: a session that is deleted takes its prompts along.
@@ -106,7 +112,11 @@ func (s Stored) Targets(ctx context.Context) (targets []Target, _ error) {
 	}
 	agents, err := s.Services.Agents.List(ctx)
 	for _, agent := range agents {
-		targets = append(targets, Target{Name: agent.Name, Detail: "Saved agent, on " + agent.RuntimeID})
+		targets = append(targets, savedTarget(agent))
 	}
 	return targets, err
+}
+
+func savedTarget(agent saved.Definition) Target {
+	return Target{Name: agent.Name, Detail: "Saved agent, on " + agent.RuntimeID}
 }

@@ -1,6 +1,7 @@
 package termchat
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"strings"
@@ -29,7 +30,7 @@ type model struct {
 	ctx     context.Context
 	options Options
 	chats   Chats
-	files   filesearch.Finder
+	files   Files
 	cmds    []tea.Cmd
 
 	session
@@ -66,6 +67,7 @@ func newModel(ctx context.Context, options Options) *model {
 		editor: newEditor("Type a message, / for commands, @ for files"),
 		colors: colorprofile.Detect(options.Screen, os.Environ()),
 	}
+	m.files = cmp.Or[Files](options.Files, new(filesearch.Finder))
 	m.settings = options.Settings
 	m.thread = newThread(0)
 	return m

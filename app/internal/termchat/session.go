@@ -193,7 +193,7 @@ func (m *model) loadAgentLists() {
 }
 
 func (m *model) printHeader(title string) {
-	header := tt.Bold.Paint(m.agent.Name) + tt.Faint.Paint(" in "+tildeFor(m.settings.Dir))
+	header := tt.Bold.Paint(m.agent.Name) + tt.Faint.Paint(" in "+m.folder())
 	if title != "" {
 		header += tt.Faint.Paint(" · " + tt.OneLine(title))
 	}

@@ -37,10 +37,16 @@ type Chats interface {
 type Library interface {
 	Targets(ctx context.Context) ([]Target, error)
 	Sessions(ctx context.Context, runtimeID, dir string) ([]history.Session, error)
+	Find(ctx context.Context, ref string) (history.Session, error)
 	// Prompts lists what the user has lately sent in a folder, newest last.
 	Prompts(ctx context.Context, dir string) ([]string, error)
 	MarkRead(ctx context.Context, id string) error
 	Quota(ctx context.Context, runtimeID, account string) (runtimes.Quota, error)
+}
+
+// Files completes the paths in a folder.
+type Files interface {
+	Search(ctx context.Context, dir, query string, limit int) ([]string, error)
 }
 
 // Options say where a conversation starts.
@@ -49,6 +55,11 @@ type Options struct {
 	Chats            Chats
 	Library          Library
 	Changes          Changes
+	// Files defaults to this machine's.
+	Files Files
+	// Machine is empty for this one. For another, Offline reports whether it is out of reach.
+	Machine string
+	Offline func() bool
 	// Inbox gets the updates of Chats.
 	Inbox *Inbox
 	// SessionID is empty for a new session.

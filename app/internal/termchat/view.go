@@ -71,6 +71,9 @@ var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 func (m *model) progress() []string {
 	limit := m.state.Limit
 	switch {
+	case m.options.Machine != "" && m.options.Offline():
+		lost := tt.Yellow.Paint("Reconnecting to "+m.options.Machine) + tt.Faint.Paint(" · a run there goes on")
+		return []string{"", tt.Cut(lost, m.width)}
 	case m.asking != nil:
 		return nil
 	case m.working():

@@ -201,7 +201,8 @@ func (c *Client) finish(id int64, o outcome) {
 func (c *Client) failCalls() {
 	for id, call := range c.calls {
 		if !call.patient || !c.retrying {
-			c.finish(id, outcome{err: c.unreachable(c.failure)})
+			err := &UnreachableError{Machine: c.options.Name, Cause: c.failure, Sent: call.sends > 0}
+			c.finish(id, outcome{err: err})
 		}
 	}
 }

@@ -36,9 +36,17 @@ const (
 type UnreachableError struct {
 	Machine string
 	Cause   error
+	// Sent is set if the call had left, and so may have been carried out.
+	Sent bool
 }
 
-func (e *UnreachableError) Error() string { return "can't reach " + e.Machine + ": " + e.Cause.Error() }
+func (e *UnreachableError) Error() string {
+	if e.Sent {
+		return fmt.Sprintf("can't reach %s any more, so it is not known whether this was done: %v", e.Machine, e.Cause)
+	}
+	return fmt.Sprintf("can't reach %s: %v", e.Machine, e.Cause)
+}
+
 func (e *UnreachableError) Unwrap() error { return e.Cause }
 
 // Status returns the state, the cause of Unreachable, and the far side's latest Welcome.

@@ -1,0 +1,180 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/paddock-app/paddock/app/internal/machines"
+	"github.com/paddock-app/paddock/app/internal/machines/link"
+	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/saved"
+	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/workspace"
+	"github.com/paddock-app/paddock/store"
+)
+
+// A route says how a command goes to another machine.
+type route struct {
+	// ofSession is set if its first argument names a session, whose machine it then goes to.
+	ofSession bool
+	// ofAgents is set if its arguments name agents, whose definitions and keys it takes along.
+	ofAgents bool
+	// follows is set if it waits for a machine that is out of reach.
+	follows bool
+	// startsHere is set if it reads files and input on this machine, and then goes there by itself.
+	startsHere bool
+}
+
+var routes = map[string]route{
+	"run": {startsHere: true}, "chat": {startsHere: true}, "attach": {ofSession: true, follows: true},
+	"answer": {ofSession: true}, "send": {ofSession: true}, "stop": {ofSession: true},
+	"diff": {ofSession: true}, "undo": {ofSession: true}, "redo": {ofSession: true},
+	"doctor": {ofAgents: true}, "inspect": {ofAgents: true}, "install": {}, "login": {},
+	"ps": {}, "worktrees": {}, "trust": {}, "grants": {}, "accounts": {},
+}
+
+// addRoutes gives --machine to the commands that can run on another machine.
+func (c *cli) addRoutes(root *cobra.Command) {
+	for _, cmd := range root.Commands() {
+		way, travels := routes[cmd.Name()]
+		if !travels {
+			continue
+		}
+		leaves := cmd.Commands()
+		if len(leaves) == 0 {
+			leaves = append(leaves, cmd)
+		}
+		for _, leaf := range leaves {
+			c.addRoute(leaf, way)
+		}
+	}
+}
+
+func (c *cli) addRoute(cmd *cobra.Command, way route) {
+	usage := "do this on the machine of this `name`"
+	if way.ofSession {
+		usage = "look on the machine of this `name` (default: the session's)"
+	}
+	name := cmd.Flags().String("machine", "", usage)
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"machine": completeMachines})
+	here := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if c.visit != nil {
+			if dir := cmd.Flag("cwd"); dir != nil {
+				_ = dir.Value.Set(workspace.ExpandHome(dir.Value.String()))
+			}
+			return here(cmd, c.visit.Arguments)
+		}
+		if cmd.Flags().Changed("machine") && *name == "" { // An unset variable must not mean this machine.
+			return errors.New("--machine needs a name")
+		}
+		ref := sessionRef(cmd, way, args)
+		if *name == "" && *ref == "" {
+			return here(cmd, args)
+		}
+		return c.with(func(ctx context.Context, s *service.Services, _ []string) (err error) {
+			c.services = s
+			if c.machine, err = findMachine(ctx, s, *name, ref); err != nil {
+				return err
+			}
+			if way.startsHere && *ref != "" {
+				_ = cmd.Flags().Set("resume", *ref)
+			}
+			if c.machine == nil || way.startsHere {
+				return here(cmd, args)
+			}
+			return c.sendCommand(ctx, s, cmd, way, args)
+		})(cmd, args)
+	}
+}
+
+// sessionRef points at what names the command's session, which may be empty.
+func sessionRef(cmd *cobra.Command, way route, args []string) *string {
+	if way.ofSession {
+		return &args[0]
+	}
+	if resume := cmd.Flag("resume"); way.startsHere && resume.Value.String() != pickMark {
+		return new(resume.Value.String())
+	}
+	return new("")
+}
+
+// findMachine returns nil for this one. It changes ref to what names the session there.
+func findMachine(ctx context.Context, s *service.Services, name string, ref *string) (*machines.Machine, error) {
+	session, number, isRun := strings.Cut(*ref, ":run")
+	var location store.Location
+	var err error
+	if session != "" {
+		if location, err = s.History.MachineOf(ctx, session); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case location.Machine == "" && (name == "" || strings.EqualFold(name, store.ThisMachine)):
+		return nil, nil
+	case location.Machine == "":
+		return s.Machines.Get(ctx, name)
+	case name != "" && !strings.EqualFold(name, location.Machine):
+		return nil, problem.Invalidf("that session is on %s: leave out --machine, or hand it over with --from",
+			location.Machine)
+	}
+	*ref = location.SessionID
+	if isRun {
+		*ref += ":run" + number
+	}
+	machine, err := s.Machines.Get(ctx, location.Machine)
+	if err != nil {
+		return nil, fmt.Errorf("that session is on another machine: %w", err)
+	}
+	return machine, nil
+}
+
+func (c *cli) sendCommand(
+	ctx context.Context, s *service.Services, cmd *cobra.Command, way route, args []string,
+) error {
+	if cmd.Flags().Changed("api-key") {
+		return problem.Invalidf("a key is never stored on another machine. Store it here with \"paddock keys set NAME\", "+
+			"and then: paddock keys link NAME %s --machine %s", args[0], c.machine.Name)
+	}
+	if err := c.connect(ctx); err != nil {
+		return err
+	}
+	if way.ofAgents {
+		var err error
+		if ctx, err = c.machine.BringFor(ctx, saved.Need{Targets: namedOrAll(ctx, s, args)}); err != nil {
+			return err
+		}
+	}
+	trip := c.newTrip(args)
+	trip.order.Follows = way.follows
+	trip.takesCodes = cmd.Name() == "login"
+	return trip.take(ctx)
+}
+
+func namedOrAll(ctx context.Context, s *service.Services, names []string) []string {
+	if len(names) > 0 {
+		return names
+	}
+	for _, subject := range s.Doctor.Subjects(ctx) {
+		names = append(names, subject.ID)
+	}
+	return names
+}
+
+// connect reaches the command's machine. Only on a terminal does it offer to update Paddock there.
+func (c *cli) connect(ctx context.Context) error {
+	dialogue := c.dialogue(c.machine.Name, false)
+	if c.findPerson() == nil {
+		dialogue.Agree = nil
+	}
+	err := c.machine.Connect(ctx, dialogue)
+	if cause, ok := errors.AsType[*link.Error](err); ok && cause.Reason == link.NotInstalled {
+		return fmt.Errorf("%s does not have this version of Paddock. To put it there: paddock machines update %[1]s",
+			c.machine.Name)
+	}
+	return err
+}

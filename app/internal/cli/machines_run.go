@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/paddock-app/paddock/app/internal/machines/wire"
+	"github.com/paddock-app/paddock/app/internal/runs"
+	"github.com/paddock-app/paddock/app/internal/saved"
+	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/workspace"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
+)
+
+// A preparedRun is a run's command line, with the files and the input that it names.
+type preparedRun struct {
+	Spec  runs.Spec
+	Input runtimes.UserInput
+	// From is a session of the far side to take over, and Digest the user's own digest of it.
+	From, Digest string
+}
+
+// runThere is runPrompt on the near side.
+func (c *cli) runThere(
+	ctx context.Context, s *service.Services, flags *runFlags, run preparedRun, source promptSource,
+) error {
+	isCommand, err := s.Launcher.TargetRunsPrompt(ctx, run.Spec.Target)
+	if err != nil {
+		return err
+	}
+	if run.Input.Text, err = c.withPiped(ctx, flags, run, source, isCommand); err != nil {
+		return err
+	}
+	originID, err := c.handOffThere(ctx, s, flags.handoff, &run)
+	if err != nil {
+		return err
+	}
+	if err := c.connect(ctx); err != nil {
+		return err
+	}
+	if run.Spec.Resume == pickMark {
+		if run.Spec.Resume, err = c.pickFor(ctx, s, run.Spec); err != nil {
+			return err
+		}
+	}
+	c.warnOfBudget(ctx, s)
+	bringing, err := c.machine.BringFor(ctx, needOf(ctx, s, run.Spec))
+	if err != nil {
+		return err
+	}
+	trip := c.newTrip([]string{run.Spec.Target})
+	trip.order.Run, trip.order.Follows = &run, true
+	err = trip.take(bringing)
+	if trip.sessionID == "" {
+		return err
+	}
+	c.linkHandoff(ctx, s, trip.sessionID, originID)
+	if errors.Is(err, wire.ErrRestarted) && !flags.detach {
+		err = c.attachAgain(ctx, trip, flags.output)
+	}
+	return err
+}
+
+// attachAgain follows a run whose output the far side has lost, as after a day without a connection.
+func (c *cli) attachAgain(ctx context.Context, lost *trip, output string) error {
+	if lost.printed {
+		return fmt.Errorf("%w. To see the whole run: paddock attach %s", wire.ErrRestarted, shortID(lost.sessionID))
+	}
+	trip := c.newTrip([]string{c.machine.FarID(lost.sessionID)})
+	trip.order.CommandLine = []string{"attach", "--output", output, "SESSION"}
+	trip.person, trip.order.Follows = lost.person, true
+	return trip.take(ctx)
+}
+
+// needOf names what the user has given on the command line.
+func needOf(ctx context.Context, s *service.Services, spec runs.Spec) saved.Need {
+	need := saved.Need{Options: spec.Options}
+	for _, target := range []string{spec.Target, spec.OnLimit} {
+		if s.Launcher.IsFile(ctx, target) {
+			need.Files = append(need.Files, target)
+		} else {
+			need.Targets = append(need.Targets, target)
+		}
+	}
+	return need
+}
+
+// handOffThere leaves --from to the far side if that has the session. Otherwise it puts the
+// digest before the prompt, and returns the session's id.
+func (c *cli) handOffThere(
+	ctx context.Context, s *service.Services, f handoffFlags, run *preparedRun,
+) (originID string, _ error) {
+	if f.from == "" {
+		return "", nil
+	}
+	location, err := s.History.MachineOf(ctx, f.from)
+	if err != nil {
+		return "", err
+	}
+	if location.Machine == "" {
+		_, err = c.findFresh(ctx, s, f.from)
+	}
+	if location.Machine == c.machine.Name || errors.Is(err, store.ErrNotFound) && !errors.Is(err, store.ErrAmbiguous) {
+		run.From, run.Digest = location.SessionID, f.digestText
+		return "", nil
+	}
+	handoff, err := s.History.Handoff(ctx, f.from)
+	if err != nil {
+		return "", err
+	}
+	run.Spec.Origin = runs.Origin{Kind: store.Handoff}
+	run.Input.Text = cmp.Or(f.digestText, handoff.Digest) + "\n\n" + cmp.Or(run.Input.Text, handoff.Instruction)
+	return handoff.SessionID, nil
+}
+
+func (c *cli) linkHandoff(ctx context.Context, s *service.Services, sessionID, originID string) {
+	if originID == "" {
+		return
+	}
+	if err := s.History.LinkHandoff(context.WithoutCancel(ctx), sessionID, originID); err != nil {
+		c.warn("The two sessions could not be linked: " + err.Error())
+	}
+}
+
+// prepared returns the near side's run, with its folders as this machine has them.
+func (v *visit) prepared(flags *runFlags) preparedRun {
+	run := *v.Run
+	flags.handoff = handoffFlags{from: run.From, digestText: run.Digest}
+	opts := &run.Spec.Options
+	opts.Dir = workspace.ExpandHome(opts.Dir)
+	for i, dir := range opts.ExtraDirs {
+		opts.ExtraDirs[i] = workspace.ExpandHome(dir)
+	}
+	return run
+}
+
+// start gives a visit's run a keeper of its own, so that only Ctrl+C ends it.
+func (c *cli) start(
+	ctx context.Context, s *service.Services, spec runs.Spec, input runtimes.UserInput,
+) (*runs.Watch, error) {
+	if c.visit == nil {
+		return s.Launcher.Start(c.showCompiling(ctx), spec, input)
+	}
+	watch, err := s.Launcher.StartDetached(ctx, spec, input)
+	if err != nil {
+		return nil, err
+	}
+	c.visit.tell(note{Session: watch.SessionID})
+	context.AfterFunc(ctx, func() {
+		if c.visit.present.Err() == nil {
+			watch.Stop()
+		}
+	})
+	return watch, nil
+}
+
+// untilTheEnd outlasts Ctrl+C, after which there is still a run's end to show.
+func (c *cli) untilTheEnd(ctx context.Context) context.Context {
+	if c.visit != nil {
+		return c.visit.present
+	}
+	return context.WithoutCancel(ctx)
+}
