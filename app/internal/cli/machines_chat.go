@@ -60,7 +60,10 @@ func (c *cli) chatThere(
 	options.Machine = c.machine.Name
 	options.Offline = func() bool { return c.machine.Info().State != wire.Connected }
 	s.Machines.OnChange(func(machines.Info) { options.Inbox.Put(runs.Update{}) }) // It has the screen drawn again.
-	return chats.Leave, nil
+	return func() {
+		chats.Leave()
+		c.bringHistory(ctx, s)
+	}, nil
 }
 
 // settleForVisit is the far half of chatThere.

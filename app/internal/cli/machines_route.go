@@ -76,6 +76,9 @@ func (c *cli) addRoute(cmd *cobra.Command, way route) {
 		if *name == "" && *ref == "" {
 			return here(cmd, args)
 		}
+		if way.ofSession && *ref == "" {
+			return errors.New("with --machine, name the session")
+		}
 		return c.with(func(ctx context.Context, s *service.Services, _ []string) (err error) {
 			c.services = s
 			if c.machine, err = findMachine(ctx, s, *name, ref); err != nil {
@@ -94,7 +97,7 @@ func (c *cli) addRoute(cmd *cobra.Command, way route) {
 
 // sessionRef points at what names the command's session, which may be empty.
 func sessionRef(cmd *cobra.Command, way route, args []string) *string {
-	if way.ofSession {
+	if way.ofSession && len(args) > 0 {
 		return &args[0]
 	}
 	if resume := cmd.Flag("resume"); way.startsHere && resume.Value.String() != pickMark {
@@ -113,18 +116,25 @@ func findMachine(ctx context.Context, s *service.Services, name string, ref *str
 			return nil, err
 		}
 	}
-	switch {
-	case location.Machine == "" && (name == "" || strings.EqualFold(name, store.ThisMachine)):
-		return nil, nil
-	case location.Machine == "":
-		return s.Machines.Get(ctx, name)
-	case name != "" && !strings.EqualFold(name, location.Machine):
-		return nil, problem.Invalidf("that session is on %s: leave out --machine, or hand it over with --from",
-			location.Machine)
+	var named *machines.Machine
+	if name != "" && !strings.EqualFold(name, store.ThisMachine) {
+		if named, err = s.Machines.Get(ctx, name); err != nil {
+			return nil, err
+		}
+	}
+	if location.Machine == "" {
+		return named, nil
 	}
 	*ref = location.SessionID
 	if isRun {
 		*ref += ":run" + number
+	}
+	switch {
+	case named != nil && named.Is(ctx, location.Machine):
+		return named, nil
+	case name != "":
+		return nil, problem.Invalidf("that session is on %s: leave out --machine, or hand it over with --from",
+			location.Machine)
 	}
 	machine, err := s.Machines.Get(ctx, location.Machine)
 	if err != nil {

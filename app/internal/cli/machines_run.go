@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/paddock-app/paddock/app/internal/machines/wire"
 	"github.com/paddock-app/paddock/app/internal/runs"
@@ -61,7 +62,19 @@ func (c *cli) runThere(
 	if errors.Is(err, wire.ErrRestarted) && !flags.detach {
 		err = c.attachAgain(ctx, trip, flags.output)
 	}
+	if !flags.detach {
+		c.bringHistory(ctx, s)
+	}
 	return err
+}
+
+// bringHistory puts what has just happened there in this machine's history, if that is quick.
+func (c *cli) bringHistory(ctx context.Context, s *service.Services) {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	if c.machine.Info().State == wire.Connected {
+		_, _ = s.History.SyncMachine(ctx, c.machine.Name, nil) // The next sync does the rest.
+	}
 }
 
 // attachAgain follows a run whose output the far side has lost, as after a day without a connection.
@@ -103,10 +116,12 @@ func (c *cli) handOffThere(
 	if location.Machine == "" {
 		_, err = c.findFresh(ctx, s, f.from)
 	}
-	if location.Machine == c.machine.Name || errors.Is(err, store.ErrNotFound) && !errors.Is(err, store.ErrAmbiguous) {
+	isUnknown := errors.Is(err, store.ErrNotFound) && !errors.Is(err, store.ErrAmbiguous)
+	if isUnknown || c.machine.Is(ctx, location.Machine) {
 		run.From, run.Digest = location.SessionID, f.digestText
 		return "", nil
 	}
+	c.catchUpWith(ctx, s, location.Machine)
 	handoff, err := s.History.Handoff(ctx, f.from)
 	if err != nil {
 		return "", err

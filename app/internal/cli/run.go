@@ -156,6 +156,10 @@ func (c *cli) identify(
 			return spec, err
 		}
 	}
+	if from := flags.handoff.from; from != "" && c.visit == nil {
+		location, _ := s.History.MachineOf(ctx, from) // The handoff reports a failing store.
+		c.catchUpWith(ctx, s, location.Machine)
+	}
 	if err := handOff(ctx, s, p, flags.handoff, &spec, input); err != nil {
 		return spec, err
 	}

@@ -47,3 +47,9 @@ func (m *Machine) NoteSession(ctx context.Context, farID string) (string, error)
 
 // FarID returns the id that one of the machine's sessions has there.
 func (m *Machine) FarID(id string) string { return strings.TrimSuffix(id, "@"+m.Name) }
+
+// Is reports whether a name means this machine, which may have been added under several.
+func (m *Machine) Is(ctx context.Context, name string) bool {
+	same, _ := m.machines.store.AreOneMachine(ctx, m.Name, name) // At worst only its own name counts.
+	return same
+}
