@@ -17,6 +17,8 @@ type activity struct {
 	periods []*period
 	// calls has the latest period of each call that may write and has not finished.
 	calls map[string]*period
+	// awake is when Paddock was last known to be reading the agent's events.
+	awake time.Time
 }
 
 // A period has no end while its call runs.
@@ -85,6 +87,15 @@ func (a *activity) finish(callID string, now time.Time) {
 		a.pause(callID, now)
 	}
 	delete(a.calls, callID)
+}
+
+// noteAwake is called at each heartbeat. A late one means that Paddock was held up, as by a slow
+// disk, and so may hear late of the calls that ran meanwhile.
+func (a *activity) noteAwake(now time.Time) {
+	if a.lag > 0 && now.Sub(a.awake) > a.lag*3/4 {
+		a.periods = append(a.periods, &period{from: a.awake, to: now})
+	}
+	a.awake = now
 }
 
 // covers reports whether a call could write at a time.

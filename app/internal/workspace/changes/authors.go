@@ -43,7 +43,7 @@ type datedVersion struct {
 func (c Changes) newWitness(run Run, dir string) *witness {
 	return &witness{
 		before: run.Before, dir: dir, started: run.record.At.Add(-c.eventLag),
-		activity: activity{lag: c.eventLag, calls: map[string]*period{}},
+		activity: activity{lag: c.eventLag, calls: map[string]*period{}, awake: time.Now()},
 		named:    map[string][]string{}, asking: map[string]string{}, seen: map[string][]datedVersion{},
 	}
 }
@@ -68,6 +68,12 @@ func (w *witness) follow(event runtimes.Event) {
 		w.look(body.ID)
 		delete(w.named, body.ID)
 	}
+}
+
+func (w *witness) noteAwake() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.activity.noteAwake(time.Now())
 }
 
 func (w *witness) filesOf(call edits.Call) (paths []string) {

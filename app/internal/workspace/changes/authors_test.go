@@ -115,6 +115,19 @@ func TestWhatTheUserChangesWhileACommandWaitsForPermissionStays(t *testing.T) {
 	require.Equal(t, Files{"a": "1", "mine": "edited while deciding"}, s.folder.Read())
 }
 
+func TestACallThatPaddockHearsOfLateMayHaveWrittenEarlier(t *testing.T) {
+	start := time.Now()
+	at := func(seconds int) time.Time { return start.Add(time.Duration(seconds) * time.Second) }
+	seen := activity{lag: 2 * time.Second, calls: map[string]*period{}, awake: start}
+	for second := range 10 {
+		seen.noteAwake(at(second))
+	}
+	seen.noteAwake(at(30))
+	seen.start(runtimes.ToolStarted{ID: "make", Preview: runtimes.Preview{Command: "make"}}, at(30))
+	require.False(t, seen.covers(at(5)))
+	require.True(t, seen.covers(at(15)))
+}
+
 func TestTheUsersLinesStayInAFileThatTheRunEditedToo(t *testing.T) {
 	s := setUp(t, Files{"a": lines(nil), "b": lines(nil)})
 	s.runReported(func(r *reportedRun) {

@@ -83,13 +83,19 @@ func (c Changes) record(ctx context.Context, observed runtimes.Observed) func(ru
 	}
 	run.Start = run.Before
 	var w *witness
+	onBeat := func() {}
 	if observed.Follow != nil {
 		w = c.newWitness(run, observed.Dir)
 		observed.Follow(w.follow)
+		onBeat = func() {
+			observed.Follow(w.follow) // This waits for as long as an event holds the run up.
+			w.noteAwake()
+		}
 	}
-	stop := c.beat(run.record)
+	stop := c.beat(run.record, onBeat)
 	return func(seen runtimes.Observation) []string {
 		stop()
+		onBeat()
 		run.notes.RanCommands = seen.RanCommands
 		for _, path := range seen.Edited {
 			run.notes.Edited = append(run.notes.Edited, resolve(observed.Dir, path))
@@ -132,8 +138,8 @@ func (c Changes) trim(ctx context.Context) {
 	_ = c.snapshots.Trim(ctx) // The next run tries again.
 }
 
-// beat touches a record until it is stopped.
-func (c Changes) beat(record snapshots.Record) (stop func()) {
+// beat touches a record and calls onBeat, until it is stopped.
+func (c Changes) beat(record snapshots.Record, onBeat func()) (stop func()) {
 	stopped := make(chan struct{})
 	var beating sync.WaitGroup
 	beating.Go(func() {
@@ -143,6 +149,7 @@ func (c Changes) beat(record snapshots.Record) (stop func()) {
 				return
 			case <-time.After(heartbeat):
 				_ = c.snapshots.Touch(record.Owner, record.Name)
+				onBeat()
 			}
 		}
 	})
