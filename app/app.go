@@ -40,7 +40,7 @@ func Main() int {
 	}
 	program := runs.Program{Version: currentVersion(), Command: instance.Command(desktop.Available)}
 	defer proc.Guard(program.Command)()
-	if status, ok := service.FarSide(program, os.Args[1:], cli.FarFace, termchat.FarFace); ok {
+	if status, ok := service.FarSide(program, os.Args[1:], cli.FarFace, termchat.FarFace, desktop.FarFace); ok {
 		return status
 	}
 	if desktop.Available && len(os.Args) == 1 {

@@ -2,10 +2,11 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { Tooltip } from "radix-ui";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
-import { listen } from "./api/bridge";
+import { call, listen } from "./api/bridge";
 import { queryClient, refreshHistory, refreshSessions } from "./api/queries";
 import { Boundary } from "./components/states";
 import { receive } from "./screens/chat/chats";
+import { receiveMachines } from "./screens/machines/state";
 import { App } from "./shell/App";
 import { navigate } from "./shell/memory";
 import { Toasts } from "./shell/Toasts";
@@ -20,8 +21,10 @@ listen("synced", (state) => {
   queryClient.setQueryData(["sync"], state);
   refreshHistory();
 });
+listen("machines", receiveMachines);
 listen("open", (sessionId) => navigate({ screen: "chat", sessionId }));
 window.addEventListener("focus", refreshSessions);
+window.addEventListener("focus", () => void call("refreshMachines", null).catch(() => undefined));
 
 // The web view would otherwise navigate to whatever is dropped on it.
 for (const type of ["dragenter", "dragover", "drop"]) window.addEventListener(type, (event) => event.preventDefault());

@@ -43,7 +43,7 @@ func (w *window) withAxe() *window {
 	return w.sees("New chat").script(string(axe))
 }
 
-// everyScreen audits each place in the sidebar. All but New chat, which needs no
+// everyScreen audits each place in the sidebar. All but New chat and Machines, which need no
 // call, must show what the selectors match.
 func (w *window) everyScreen(state string, selectors ...string) {
 	w.withAxe()
@@ -53,7 +53,7 @@ func (w *window) everyScreen(state string, selectors ...string) {
 			.filter((b) => (b.ariaLabel ?? b.innerText.trim()) === %q).map((b) => b.click()).length`, place))
 		w.holds(fmt.Sprintf(`document.querySelector("h1")?.innerText === %q`, place))
 		for _, selector := range selectors {
-			if place != "New chat" {
+			if place != "New chat" && place != "Machines" {
 				w.shows(selector)
 			}
 		}

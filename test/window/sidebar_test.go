@@ -15,7 +15,7 @@ import (
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
-var setupScreens = []string{"Agents", "Projects", "Transforms", "APIs", "Keys", "Settings"}
+var setupScreens = []string{"Agents", "Projects", "Transforms", "APIs", "Keys", "Machines", "Settings"}
 
 // unfoldFor shows the set-up screens in the sidebar, if the name is one of them.
 func (w *window) unfoldFor(name string) {

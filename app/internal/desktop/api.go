@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/paddock-app/paddock/app/internal/history"
+	"github.com/paddock-app/paddock/app/internal/machines"
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/saved"
@@ -28,6 +29,10 @@ type API struct {
 	system  system
 	notify  func(runs.Update)
 	synced  func(history.SyncState)
+	// machinesChanged gets the whole list.
+	machinesChanged func([]machines.Info)
+	// isFar is set where this serves the window of another machine, and has no system.
+	isFar bool
 
 	// Start sets these, and the frontend makes no other call until it has.
 	starting sync.Mutex
@@ -35,6 +40,7 @@ type API struct {
 	chats    *runs.Chats
 	reader   *history.Reader
 	follower *history.Follower
+	remotes  remotes
 
 	// files keeps the listings of the folders whose files were last completed.
 	files filesearch.Finder
@@ -44,6 +50,8 @@ type API struct {
 	committing atomic.Pointer[context.CancelCauseFunc]
 	// document is that of the [OpenedAPI].
 	document atomic.Pointer[openapi.Document]
+	// newChatOn is the machine of the latest new chat, which Stop can't find by a session.
+	newChatOn atomic.Pointer[string]
 	// tasks are the installs and sign-ins that are under way.
 	tasks tasks
 	// edited is set while a form has edits that are not saved.
@@ -78,12 +86,17 @@ type Startup struct {
 	Memory    map[string]json.RawMessage `json:"memory"`
 	Templates []saved.Definition         `json:"templates"`
 	Chats     []runs.Update              `json:"chats"`
+	Machines  []machines.Info            `json:"machines"`
 }
 
 // Start is the frontend's first call, and the only one while it fails.
 func (a *API) Start(ctx context.Context, _ None) (Startup, error) {
 	if err := a.open(ctx); err != nil {
 		return Startup{}, problem.AdviseOpening(err)
+	}
+	others, err := a.followMachines(ctx)
+	if err != nil {
+		return Startup{}, err
 	}
 	home, _ := os.UserHomeDir()
 	memory, err := a.services.Memory.Recall(ctx, memoryPrefix)
@@ -95,7 +108,8 @@ func (a *API) Start(ctx context.Context, _ None) (Startup, error) {
 		Sources:   a.services.History.Agents(),
 		Memory:    memory,
 		Templates: a.services.Catalog.Templates(),
-		Chats:     a.chats.States(),
+		Chats:     a.states(),
+		Machines:  others,
 	}, err
 }
 
@@ -109,6 +123,7 @@ func (a *API) open(ctx context.Context) error {
 			a.chats.Follow()
 			a.reader = a.services.History.NewReader()
 			a.follower = a.services.History.Follow(a.synced)
+			a.services.Machines.OnChange(func(machines.Info) { _ = a.pushMachines(ctx) }) // Only quitting fails it.
 		}
 	}
 	return a.services.StoreErr
@@ -118,6 +133,7 @@ func (a *API) open(ctx context.Context) error {
 func (a *API) close(stopRuns bool) {
 	a.starting.Lock()
 	defer a.starting.Unlock()
+	a.remotes.close(stopRuns)
 	if a.follower != nil {
 		a.follower.Close()
 	}

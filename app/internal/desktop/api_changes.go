@@ -62,8 +62,8 @@ func (a *API) Commit(ctx context.Context, request review.CommitRequest) (review.
 	return a.services.Reviews.Commit(ctx, request)
 }
 
-// StopCommit ends the latest Commit, whose hooks may never.
-func (a *API) StopCommit(context.Context, None) (None, error) {
+// StopCommit ends the latest Commit on the machine of a session, since its hooks may never end.
+func (a *API) StopCommit(_ context.Context, _ string) (None, error) {
 	if cancel := a.committing.Load(); cancel != nil {
 		(*cancel)(errors.New("you stopped it"))
 	}

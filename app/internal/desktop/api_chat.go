@@ -10,7 +10,26 @@ import (
 
 // OpenChat returns a session as it is now.
 func (a *API) OpenChat(ctx context.Context, id string) (runs.Snapshot, error) {
-	return a.chats.Snapshot(ctx, id)
+	machine, err := a.machineOf(ctx, id)
+	if err != nil {
+		return runs.Snapshot{}, err
+	}
+	if machine == "" {
+		return a.chats.Snapshot(ctx, id)
+	}
+	if far := a.remotes.named(machine); far != nil {
+		return far.snapshot(ctx, id)
+	}
+	return a.storedChat(ctx, id, machine)
+}
+
+// storedChat reads the history's copy of another machine's session.
+func (a *API) storedChat(ctx context.Context, id, machine string) (runs.Snapshot, error) {
+	defer a.chats.Forget(id)
+	snapshot, err := a.chats.Snapshot(ctx, id)
+	snapshot.Settings.Machine = machine
+	snapshot.Seq = 0 // Whatever that machine has said, or says, is newer.
+	return snapshot, err
 }
 
 // Send returns the session's id, which is new if none was given. It returns "" if
@@ -20,7 +39,14 @@ func (a *API) Send(ctx context.Context, p struct {
 	Settings  runs.Settings `json:"settings"`
 	runtimes.UserInput
 }) (string, error) {
-	return unlessStopped(a.chats.Send(ctx, p.SessionID, p.Settings, p.UserInput))
+	if p.SessionID == "" {
+		a.newChatOn.Store(&p.Settings.Machine)
+	}
+	chats, err := a.chatsOf(ctx, p.SessionID, p.Settings.Machine)
+	if err != nil {
+		return "", err
+	}
+	return unlessStopped(chats.Send(ctx, p.SessionID, p.Settings, p.UserInput))
 }
 
 // SendHeld is Send for a message that is held.
@@ -29,7 +55,11 @@ func (a *API) SendHeld(ctx context.Context, p struct {
 	InputID   string        `json:"inputId"`
 	Settings  runs.Settings `json:"settings"`
 }) (string, error) {
-	return unlessStopped(a.chats.SendHeld(ctx, p.SessionID, p.InputID, p.Settings))
+	chats, err := a.chatsOf(ctx, p.SessionID, "")
+	if err != nil {
+		return "", err
+	}
+	return unlessStopped(chats.SendHeld(ctx, p.SessionID, p.InputID, p.Settings))
 }
 
 func unlessStopped(id string, err error) (string, error) {
@@ -47,18 +77,28 @@ func (a *API) ForkChat(ctx context.Context, p struct {
 	Settings  runs.Settings `json:"settings"`
 	runtimes.UserInput
 }) (string, error) {
-	return unlessStopped(a.chats.Fork(ctx, p.SessionID, p.RunID, p.Settings, p.UserInput))
+	chats, err := a.chatsOf(ctx, p.SessionID, "")
+	if err != nil {
+		return "", err
+	}
+	return unlessStopped(chats.Fork(ctx, p.SessionID, p.RunID, p.Settings, p.UserInput))
 }
 
 // ForgetChat stops the events of a chat that the page no longer holds.
-func (a *API) ForgetChat(_ context.Context, id string) (None, error) {
-	a.chats.Forget(id)
+func (a *API) ForgetChat(ctx context.Context, id string) (None, error) {
+	if chats, err := a.chatsOf(ctx, id, ""); err == nil { // Else its machine is gone, and sends nothing.
+		chats.Forget(id)
+	}
 	return None{}, nil
 }
 
 // WaitForReset has a chat go on by itself when its usage limit resets.
 func (a *API) WaitForReset(ctx context.Context, id string) (None, error) {
-	return None{}, a.chats.WaitForReset(ctx, id)
+	chats, err := a.chatsOf(ctx, id, "")
+	if err != nil {
+		return None{}, err
+	}
+	return None{}, chats.WaitForReset(ctx, id)
 }
 
 // ConfigureChat keeps what the pickers show, also for queued messages.
@@ -66,27 +106,47 @@ func (a *API) ConfigureChat(ctx context.Context, p struct {
 	SessionID string        `json:"sessionId"`
 	Settings  runs.Settings `json:"settings"`
 }) (None, error) {
-	return None{}, a.chats.Configure(ctx, p.SessionID, p.Settings)
+	chats, err := a.chatsOf(ctx, p.SessionID, "")
+	if err != nil {
+		return None{}, err
+	}
+	return None{}, chats.Configure(ctx, p.SessionID, p.Settings)
 }
 
 // Stop cancels a session's run or, with no id, a new chat that is starting.
 func (a *API) Stop(ctx context.Context, id string) (None, error) {
-	return None{}, a.chats.Stop(ctx, id)
+	var machine string
+	if latest := a.newChatOn.Load(); latest != nil {
+		machine = *latest
+	}
+	chats, err := a.chatsOf(ctx, id, machine)
+	if err != nil {
+		return None{}, err
+	}
+	return None{}, chats.Stop(ctx, id)
 }
 
 // Answer decides a pending request.
-func (a *API) Answer(_ context.Context, p struct {
+func (a *API) Answer(ctx context.Context, p struct {
 	SessionID string `json:"sessionId"`
 	RequestID string `json:"requestId"`
 	runtimes.Decision
 }) (None, error) {
-	return None{}, a.chats.Answer(p.SessionID, p.RequestID, p.Decision)
+	chats, err := a.chatsOf(ctx, p.SessionID, "")
+	if err != nil {
+		return None{}, err
+	}
+	return None{}, chats.Answer(p.SessionID, p.RequestID, p.Decision)
 }
 
 // Unqueue takes a message out of a session's queue.
-func (a *API) Unqueue(_ context.Context, p struct {
+func (a *API) Unqueue(ctx context.Context, p struct {
 	SessionID string `json:"sessionId"`
 	InputID   string `json:"inputId"`
 }) (None, error) {
-	return None{}, a.chats.Unqueue(p.SessionID, p.InputID)
+	chats, err := a.chatsOf(ctx, p.SessionID, "")
+	if err != nil {
+		return None{}, err
+	}
+	return None{}, chats.Unqueue(p.SessionID, p.InputID)
 }

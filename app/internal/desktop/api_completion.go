@@ -21,5 +21,9 @@ func (a *API) SearchFiles(ctx context.Context, p struct {
 
 // Commands lists what can follow a "/" in a chat with these settings.
 func (a *API) Commands(ctx context.Context, settings runs.Settings) ([]runtimes.Command, error) {
-	return a.services.Launcher.Commands(ctx, settings)
+	chats, err := a.chatsOf(ctx, "", settings.Machine)
+	if err != nil {
+		return nil, err
+	}
+	return chats.Commands(ctx, settings)
 }

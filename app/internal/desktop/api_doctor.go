@@ -2,6 +2,7 @@ package desktop
 
 import (
 	"context"
+	"slices"
 
 	"github.com/paddock-app/paddock/app/internal/health"
 	"github.com/paddock-app/paddock/app/internal/runs"
@@ -15,6 +16,11 @@ func (a *API) Examine(ctx context.Context, p struct {
 	health.Exam
 }) (doctor.Report, error) {
 	reports, err := a.services.Doctor.Examine(ctx, p.Exam, p.ID)
+	if a.isFar { // Keys come along with each run, so a server needs no keyring.
+		reports[0].Checks = slices.DeleteFunc(slices.Clone(reports[0].Checks), func(check doctor.Check) bool {
+			return check.Reason == doctor.KeyringMissing || check.Reason == doctor.KeyringLocked
+		})
+	}
 	return reports[0], err
 }
 

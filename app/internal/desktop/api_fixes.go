@@ -53,14 +53,14 @@ func (a *API) SignIn(ctx context.Context, p struct {
 	if err != nil {
 		return doctor.Report{}, err
 	}
-	dialog := health.LoginDialog{Address: t.setAddress, Line: t.addLine, Codes: t.codes}
+	dialog := health.LoginDialog{Address: t.setAddress, Line: t.addLine, Codes: t.codes, BrowserElsewhere: a.isFar}
 	if err := login.InBrowser(ctx, dialog); err != nil {
 		return doctor.Report{}, err
 	}
 	return login.Finish(ctx)
 }
 
-// SendCode hands a pasted code to a sign-in.
+// SendCode hands a task a pasted code, or the answer to its question.
 func (a *API) SendCode(_ context.Context, p struct {
 	Task string `json:"task"`
 	Code string `json:"code"`
@@ -88,6 +88,9 @@ func (a *API) SignInInTerminal(ctx context.Context, p AgentAccount) (TerminalLog
 		return TerminalLogin{}, err
 	}
 	command := login.Command()
+	if a.isFar {
+		return TerminalLogin{Command: command.String()}, nil
+	}
 	err = terminal.Open(command)
 	if errors.Is(err, terminal.ErrNone) {
 		return TerminalLogin{Command: command.String()}, nil
@@ -100,8 +103,32 @@ func (a *API) UseKey(ctx context.Context, p struct {
 	ID    string `json:"id"`
 	Name  string `json:"name"`
 	Value string `json:"value"`
+	// Machine is where the agent runs. The key stays here, and goes along with each run.
+	Machine string `json:"machine,omitempty"`
 }) (health.KeyOutcome, error) {
+	if p.Machine != "" {
+		return a.useKeyOn(ctx, p.Machine, p.ID, p.Name, p.Value)
+	}
 	return a.services.Doctor.UseKey(ctx, p.ID, p.Name, p.Value)
+}
+
+func (a *API) useKeyOn(ctx context.Context, machine, id, name, value string) (health.KeyOutcome, error) {
+	far, err := a.farFor(ctx, "", machine)
+	if err != nil {
+		return health.KeyOutcome{}, err
+	}
+	var outcome health.KeyOutcome
+	if outcome.Test, err = a.services.Doctor.StoreKey(ctx, id, name, value); err != nil {
+		return outcome, err
+	}
+	if err := a.services.Keys.LinkToMachine(ctx, name, id, far.Name, true); err != nil {
+		return outcome, err
+	}
+	if ctx, err = far.Bring(ctx, id); err != nil {
+		return outcome, err
+	}
+	err = far.Call(ctx, farCall, &outcome.Report, "examine", AgentAccount{ID: id})
+	return outcome, err
 }
 
 // LocalServers lists those that answer.

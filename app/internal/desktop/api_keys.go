@@ -37,7 +37,12 @@ func (a *API) LinkKey(ctx context.Context, p struct {
 	Name    string `json:"name"`
 	Runtime string `json:"runtime"`
 	Linked  bool   `json:"linked"`
+	// With a Machine, Runtime may be empty: the key then goes there with the runs that get it here.
+	Machine string `json:"machine,omitempty"`
 }) (None, error) {
+	if p.Machine != "" {
+		return None{}, a.services.Keys.LinkToMachine(ctx, p.Name, p.Runtime, p.Machine, p.Linked)
+	}
 	return None{}, a.services.Keys.Link(ctx, p.Name, p.Runtime, p.Linked)
 }
 

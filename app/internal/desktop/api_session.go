@@ -3,10 +3,13 @@ package desktop
 import (
 	"bytes"
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/internal/private"
+	"github.com/paddock-app/paddock/store"
 )
 
 // SessionFacts are a session with those that it is linked to.
@@ -20,6 +23,11 @@ type SessionFacts struct {
 // SessionFacts reads none of the session's messages.
 func (a *API) SessionFacts(ctx context.Context, id string) (SessionFacts, error) {
 	session, err := a.services.History.Find(ctx, id)
+	if errors.Is(err, store.ErrNotFound) {
+		if machine, _ := a.machineOf(ctx, id); machine != "" {
+			err = fmt.Errorf("it comes into History from %s once its turn has ended", machine)
+		}
+	}
 	if err != nil {
 		return SessionFacts{}, err
 	}
@@ -131,5 +139,20 @@ func (a *API) HandOver(ctx context.Context, p struct {
 	Settings runs.Settings `json:"settings"`
 	Text     string        `json:"text"`
 }) (string, error) {
-	return a.chats.HandOver(ctx, p.From, p.Settings, p.Text)
+	chats, err := a.chatsOf(ctx, "", p.Settings.Machine)
+	if err != nil {
+		return "", err
+	}
+	origin, err := a.machineOf(ctx, p.From)
+	if err != nil {
+		return "", err
+	}
+	if origin == p.Settings.Machine {
+		return chats.HandOver(ctx, p.From, p.Settings, p.Text)
+	}
+	id, err := chats.HandOver(ctx, "", p.Settings, p.Text)
+	if err != nil {
+		return "", err
+	}
+	return id, a.services.History.LinkHandoff(ctx, id, p.From)
 }

@@ -48,7 +48,12 @@ func (a *API) SendInWorktree(ctx context.Context, p struct {
 	Worktree runs.NewWorktree `json:"worktree"`
 	runtimes.UserInput
 }) (string, error) {
-	return unlessStopped(a.chats.SendInWorktree(ctx, p.Settings, p.Worktree, p.UserInput))
+	a.newChatOn.Store(&p.Settings.Machine)
+	chats, err := a.chatsOf(ctx, "", p.Settings.Machine)
+	if err != nil {
+		return "", err
+	}
+	return unlessStopped(chats.SendInWorktree(ctx, p.Settings, p.Worktree, p.UserInput))
 }
 
 // WorktreeRef names a worktree by a folder of its repository.
@@ -101,8 +106,15 @@ func (a *API) MergeWorktree(ctx context.Context, p WorktreeCommit) (MergeOutcome
 }
 
 // ResolveWorktree asks its agent to resolve the conflicts, and returns that session's id.
-func (a *API) ResolveWorktree(ctx context.Context, p WorktreeRef) (string, error) {
-	return unlessStopped(a.chats.ResolveConflicts(ctx, p.Dir, p.Name))
+func (a *API) ResolveWorktree(ctx context.Context, p struct {
+	WorktreeRef
+	Machine string `json:"machine,omitempty"`
+}) (string, error) {
+	chats, err := a.chatsOf(ctx, "", p.Machine)
+	if err != nil {
+		return "", err
+	}
+	return unlessStopped(chats.ResolveConflicts(ctx, p.Dir, p.Name))
 }
 
 // PreviewPullRequest changes nothing.

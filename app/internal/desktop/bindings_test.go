@@ -17,6 +17,9 @@ import (
 	"github.com/paddock-app/paddock/app/internal/compare"
 	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/install"
+	"github.com/paddock-app/paddock/app/internal/machines"
+	"github.com/paddock-app/paddock/app/internal/machines/link"
+	"github.com/paddock-app/paddock/app/internal/machines/wire"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/workspace/review"
@@ -59,6 +62,8 @@ var renamedTypes = map[reflect.Type]string{
 	reflect.TypeFor[runs.Update]():             "ChatUpdate",
 	reflect.TypeFor[worktrees.ConflictError](): "WorktreeConflict",
 	reflect.TypeFor[runs.Snapshot]():           "ChatSnapshot",
+	reflect.TypeFor[machines.Info]():           "MachineInfo",
+	reflect.TypeFor[link.Address]():            "MachineAddress",
 	reflect.TypeFor[install.Plan]():            "InstallPlan",
 }
 
@@ -86,6 +91,7 @@ func typeScript() string {
 	union(d, "PlanStatus", runtimes.PlanPending, runtimes.PlanInProgress, runtimes.PlanCompleted)
 	union(d, "RuleScope", runtimes.ScopeSession, runtimes.ScopeProject)
 	union(d, "QueueStatus", runs.Sending, runs.Queued, runs.Held)
+	union(d, "MachineState", wire.Idle, wire.Connecting, wire.Connected, wire.Reconnecting, wire.Unreachable)
 	union(d, "HunkState", review.Present, review.Reverted, review.Edited)
 	union(d, "LoginKind", "", doctor.InTerminal, doctor.InBrowser, doctor.InBrowserWithCode)
 	union(d, "FixAction", doctor.ActionInstall, doctor.ActionUpdate, doctor.ActionSignIn, doctor.ActionPin, doctor.ActionUnset, doctor.ActionSetKey,

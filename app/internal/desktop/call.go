@@ -22,7 +22,7 @@ func call(ctx context.Context, target any, name, params string) (result string, 
 			slog.Error("a call panicked", "error", err, "trace", string(debug.Stack()))
 		}
 	}()
-	method := reflect.ValueOf(target).MethodByName(strings.ToUpper(name[:1]) + name[1:])
+	method := methodOf(target, name)
 	if !method.IsValid() {
 		return "", fmt.Errorf("there is no call %q", name)
 	}
@@ -36,4 +36,8 @@ func call(ctx context.Context, target any, name, params string) (result string, 
 	}
 	doc, err := json.Marshal(returned[0].Interface())
 	return string(doc), err
+}
+
+func methodOf(target any, name string) reflect.Value {
+	return reflect.ValueOf(target).MethodByName(strings.ToUpper(name[:1]) + name[1:])
 }

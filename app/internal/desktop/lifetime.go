@@ -137,11 +137,11 @@ func (w *Window) agreesToQuit() bool {
 	if !closed(w.ready) {
 		return true
 	}
-	live := w.api.chats.Busy()
-	if live == 0 {
+	here, elsewhere := w.api.busy()
+	if here+elsewhere == 0 {
 		return true
 	}
-	chosen := w.native.ask(aboutQuitting(live))
+	chosen := w.native.ask(aboutQuitting(here, elsewhere))
 	w.stopsRuns.Store(chosen == choseOther)
 	return chosen != declined
 }
@@ -169,7 +169,7 @@ func (w *Window) announce(n news) {
 	if w.native.focused() && sessionOnScreen(w.ctx, w.api.services) == n.sessionID {
 		return
 	}
-	message, err := w.api.services.Launcher.Announcement(w.ctx, n.sessionID, n.what)
+	message, err := w.api.announcement(w.ctx, n)
 	if err == nil {
 		err = w.native.notify(message)
 	}

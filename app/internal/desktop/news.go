@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"log/slog"
 
+	"github.com/paddock-app/paddock/app/internal/notify"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/runtimes"
@@ -40,6 +41,17 @@ func (w *watcher) newsIn(updates []runs.Update) (found []news) {
 		}
 	}
 	return found
+}
+
+func (a *API) announcement(ctx context.Context, n news) (notify.Message, error) {
+	far, err := a.farFor(ctx, n.sessionID, "")
+	if err != nil {
+		return notify.Message{}, err
+	}
+	if far != nil {
+		return far.announcement(ctx, n)
+	}
+	return a.services.Launcher.Announcement(ctx, n.sessionID, n.what)
 }
 
 func logEnding(event runtimes.Event) {

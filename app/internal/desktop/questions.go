@@ -27,7 +27,8 @@ const (
 	choseOther
 )
 
-func aboutQuitting(live int) question {
+func aboutQuitting(here, elsewhere int) question {
+	live := here + elsewhere
 	q := question{
 		heading: "A run is still going",
 		detail:  "It can go on without the window. You will be notified when it ends or needs an answer.",
@@ -36,6 +37,13 @@ func aboutQuitting(live int) question {
 	if live > 1 {
 		q.heading = fmt.Sprintf("%d runs are still going", live)
 		q.detail = "They can go on without the window. You will be notified when one ends or needs an answer."
+	}
+	const noNews = "A run on another machine goes on even if this computer is off, and its requests wait. " +
+		"You see its news when you open Paddock again."
+	if here == 0 {
+		q.detail = noNews
+	} else if elsewhere > 0 {
+		q.detail = "You will be notified of the runs on this computer. " + noNews
 	}
 	return q
 }

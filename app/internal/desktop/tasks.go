@@ -13,6 +13,7 @@ type task struct {
 	codes    chan string
 	mu       sync.Mutex
 	progress TaskState
+	asked    int
 }
 
 // A TaskState is what a task has shown so far.
@@ -21,6 +22,8 @@ type TaskState struct {
 	Lines []string `json:"lines"`
 	// Address is the page on which to sign in, once that is known.
 	Address string `json:"address"`
+	// Question waits for an answer.
+	Question *MachineQuestion `json:"question,omitempty"`
 }
 
 const keptLines = 200
@@ -69,12 +72,17 @@ func (t *task) setAddress(address string) {
 	t.progress.Address = address
 }
 
-// TaskProgress is asked again and again while a task runs.
-func (a *API) TaskProgress(_ context.Context, name string) (TaskState, error) {
-	t := a.tasks.named(name)
+func (t *task) state() TaskState {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return TaskState{Lines: append([]string{}, t.progress.Lines...), Address: t.progress.Address}, nil
+	state := t.progress
+	state.Lines = append([]string{}, state.Lines...)
+	return state
+}
+
+// TaskProgress is asked again and again while a task runs.
+func (a *API) TaskProgress(_ context.Context, name string) (TaskState, error) {
+	return a.tasks.named(name).state(), nil
 }
 
 // CancelTask stops one. Its own call then returns.

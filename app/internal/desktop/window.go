@@ -24,6 +24,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/instance"
 	"github.com/paddock-app/paddock/app/internal/logfile"
+	"github.com/paddock-app/paddock/app/internal/machines"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/frontend"
 	"github.com/paddock-app/paddock/internal/datadir"
@@ -116,7 +117,8 @@ func newWindow(program runs.Program) *Window {
 		w.rest.Reset(pause)
 		w.emit("synced", batch[len(batch)-1])
 	}}
-	w.api = &API{program: program, system: w, notify: updates.add, synced: syncs.add}
+	lists := &batcher[[]machines.Info]{send: func(batch [][]machines.Info) { w.emit("machines", batch[len(batch)-1]) }}
+	w.api = &API{program: program, system: w, notify: updates.add, synced: syncs.add, machinesChanged: lists.add}
 	return w
 }
 
@@ -159,7 +161,7 @@ func (w *Window) Call(name, params string) (string, error) {
 	defer w.calls.RUnlock()
 	defer w.rest.Reset(pause)
 	runtime.ResetSignalHandlers() // WebKit replaces them, and a nil dereference would then be fatal.
-	return call(w.ctx, w.api, name, params)
+	return w.api.dispatch(w.ctx, name, params)
 }
 
 func (w *Window) chooseFolder(start string) (string, error) {

@@ -42,6 +42,9 @@ type LoginDialog struct {
 	Line func(line string)
 	// Codes are what the user pastes. They go to the agent's input, and nowhere else.
 	Codes <-chan string
+	// BrowserElsewhere is set if the browser is on another machine. For a sign-in that takes no
+	// code, Codes are then the addresses at localhost that the browser could not open.
+	BrowserElsewhere bool
 }
 
 // PrepareLogin takes a runtime's id or a saved agent's name, and an account's name or "".
@@ -87,6 +90,9 @@ var (
 func (l Login) InBrowser(ctx context.Context, dialog LoginDialog) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, loginTimeout, errors.New("it was not finished in time"))
 	defer cancel()
+	if dialog.BrowserElsewhere && l.Login == doctor.InBrowser {
+		dialog = dialog.relayingCallbacks(ctx)
+	}
 	var err error
 	if own, ok := l.runtime.(doctor.Authenticator); ok {
 		err = own.SignIn(ctx, l.setup, dialog.Address)

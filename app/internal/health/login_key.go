@@ -29,30 +29,16 @@ type KeyOutcome struct {
 // UseKey tests a key, stores it under one of the names that the agent takes, and links it.
 // One that the provider rejects is not stored, so it never replaces one that works.
 func (d Doctor) UseKey(ctx context.Context, target, name, value string) (KeyOutcome, error) {
-	runtime, opts, err := d.resolve(ctx, target, "")
+	runtime, _, err := d.resolve(ctx, target, "")
 	if err != nil {
 		return KeyOutcome{}, err
 	}
-	described, guide := runtime.Describe(), guideOf(runtime)
-	if !slices.Contains(guide.Keys, name) {
-		return KeyOutcome{}, problem.Invalidf("%s takes no key of that name", described.Name)
-	}
+	described := runtime.Describe()
 	if value, err = saved.CleanKey(value); err != nil {
 		return KeyOutcome{}, err
 	}
-	if err := keyring.Check(ctx); err != nil {
-		return KeyOutcome{}, err
-	}
-	test, err := d.testKey(ctx, runtime, opts.Config, name, value)
+	test, err := d.StoreKey(ctx, target, name, value)
 	if err != nil {
-		return KeyOutcome{}, err
-	}
-	test.Name = name
-	test.Detail = redact.New(value).String(test.Detail)
-	if test.Reason == doctor.AuthRejected {
-		return KeyOutcome{}, problem.Invalidf("the key was rejected, so it was not stored. %s", test.Detail)
-	}
-	if err := d.keys.Set(ctx, name, value); err != nil {
 		return KeyOutcome{}, err
 	}
 	if err := d.keys.Link(ctx, name, described.ID, true); err != nil {
@@ -68,6 +54,33 @@ func (d Doctor) UseKey(ctx context.Context, target, name, value string) (KeyOutc
 		outcome.Warning = described.Name + " still prefers its other login (" + login.Source + ")."
 	}
 	return outcome, err
+}
+
+// StoreKey tests an agent's key and stores it, unless it is rejected. It links it to nothing.
+func (d Doctor) StoreKey(ctx context.Context, target, name, value string) (doctor.Check, error) {
+	runtime, opts, err := d.resolve(ctx, target, "")
+	if err != nil {
+		return doctor.Check{}, err
+	}
+	if !slices.Contains(guideOf(runtime).Keys, name) {
+		return doctor.Check{}, problem.Invalidf("%s takes no key of that name", runtime.Describe().Name)
+	}
+	if value, err = saved.CleanKey(value); err != nil {
+		return doctor.Check{}, err
+	}
+	if err := keyring.Check(ctx); err != nil {
+		return doctor.Check{}, err
+	}
+	test, err := d.testKey(ctx, runtime, opts.Config, name, value)
+	if err != nil {
+		return doctor.Check{}, err
+	}
+	test.Name = name
+	test.Detail = redact.New(value).String(test.Detail)
+	if test.Reason == doctor.AuthRejected {
+		return doctor.Check{}, problem.Invalidf("the key was rejected, so it was not stored. %s", test.Detail)
+	}
+	return test, d.keys.Set(ctx, name, value)
 }
 
 func variableOf(runtime runtimes.Descriptor, key string) string {

@@ -1,11 +1,12 @@
 // The only module that knows of Wails.
 
 import { parseExact, stringifyExact } from "./json";
-import type { Calls, ChatUpdate, DroppedFile, SyncState } from "./types";
+import type { Calls, ChatUpdate, DroppedFile, MachineInfo, SyncState } from "./types";
 
 interface Pushed {
   chats: ChatUpdate[];
   dropped: DroppedFile[];
+  machines: MachineInfo[];
   synced: SyncState;
   /** The session whose notification was clicked. */
   open: string;
@@ -21,10 +22,13 @@ declare global {
 /** These return JSON that users wrote, whose numbers go back to Go as they came. */
 const exactCalls = new Set<keyof Calls>(["agents", "importAgent", "describeTool"]);
 
-/** Calls a method of Go's desktop.API. Calls that overlap may arrive in any order. */
-export async function call<Name extends keyof Calls>(name: Name, params: Parameters<Calls[Name]>[0]) {
+/**
+ * Calls a method of Go's desktop.API, here or on another machine. A call about a session or a chat's
+ * settings finds the machine by itself. Calls that overlap may arrive in any order.
+ */
+export async function call<Name extends keyof Calls>(name: Name, params: Parameters<Calls[Name]>[0], machine = "") {
   try {
-    const result = await window.go.desktop.Window.Call(name, stringifyExact(params));
+    const result = await window.go.desktop.Window.Call(machine ? `${name}@${machine}` : name, stringifyExact(params));
     return (exactCalls.has(name) ? parseExact(result) : JSON.parse(result)) as ReturnType<Calls[Name]>;
   } catch (cause) {
     throw new Error(messageOf(cause), { cause });

@@ -1,4 +1,5 @@
 import { keepPreviousData, QueryClient, queryOptions, useQuery } from "@tanstack/react-query";
+import { useMachine } from "../shell/machine";
 import { call } from "./bridge";
 
 // Calls are local: they work offline, and one that failed would fail again.
@@ -46,22 +47,25 @@ async function together<Result>(pending: Promise<Result>) {
 }
 
 /** The doctor's report on a runtime. Go probes again only if something has changed. */
-export const reportQuery = (id: string, agent = "", account = "") =>
+export const reportQuery = (id: string, agent = "", account = "", machine = "") =>
   queryOptions({
-    queryKey: ["report", id, agent, account],
-    queryFn: () => together(call("examine", { id, agent, account })),
+    queryKey: ["report", id, agent, account, machine],
+    queryFn: () => together(call("examine", { id, agent, account }, machine)),
     staleTime: 5000,
   });
 
-export async function examineAgain(id: string, { deep = false, account = "" } = {}) {
-  const report = await call("examine", { id, account, deep, fresh: true });
-  queryClient.setQueryData(reportQuery(id, "", account).queryKey, report);
+export async function examineAgain(id: string, { deep = false, account = "", machine = "" } = {}) {
+  const report = await call("examine", { id, account, deep, fresh: true }, machine);
+  queryClient.setQueryData(reportQuery(id, "", account, machine).queryKey, report);
   return report;
 }
 
 export const useAgents = () => useQuery({ queryKey: ["saved", "agents"], queryFn: () => call("agents", null) });
 
-export const useAccounts = () => useQuery({ queryKey: ["saved", "accounts"], queryFn: () => call("accounts", null) });
+export function useAccounts() {
+  const machine = useMachine();
+  return useQuery({ queryKey: ["saved", "accounts", machine], queryFn: () => call("accounts", null, machine) });
+}
 
 export const useProjects = () => useQuery({ queryKey: ["saved", "projects"], queryFn: () => call("projects", null) });
 

@@ -6,6 +6,7 @@ export interface Calls {
   activity: (params: AgentAccount) => Activity;
   addAccount: (params: Account) => Account;
   addHome: (params: string) => null;
+  addMachine: (params: { task: string; name: string; address: MachineAddress }) => null;
   addSource: (params: { name: string; glob: string; transform: string; replace: boolean }) => null;
   agents: (params: null) => SavedAgent[];
   answer: (params: { sessionId: string; requestId: string; kind: OptionKind; reason?: string; automatic?: boolean; rule?: string; scope?: RuleScope; answers?: Record<string, string[]>; mode?: PermissionMode }) => null;
@@ -29,6 +30,7 @@ export interface Calls {
   comparison: (params: string) => Comparison;
   comparisons: (params: null) => Comparison[];
   configureChat: (params: { sessionId: string; settings: ChatSettings }) => null;
+  connectMachine: (params: { task: string; name: string; install: boolean }) => null;
   copy: (params: string) => null;
   countSessions: (params: Scope) => number;
   deleteComparison: (params: string) => null;
@@ -65,10 +67,12 @@ export interface Calls {
   inspectFolder: (params: ChatSettings) => Folder;
   install: (params: { task: string; id: string; command: string }) => Report;
   keys: (params: null) => KeyInfo[];
-  linkKey: (params: { name: string; runtime: string; linked: boolean }) => null;
+  linkKey: (params: { name: string; runtime: string; linked: boolean; machine?: string }) => null;
+  listFolders: (params: string) => Listing;
   listSessions: (params: { runtime?: string; machine?: string; project?: string; since?: string; until?: string; starred?: boolean; limit: number; offset: number }) => Session[];
   liveRuns: (params: null) => LiveRun[];
   localServers: (params: null) => LocalServer[];
+  machineCandidates: (params: null) => MachineAddress[];
   markRead: (params: string) => null;
   mergeWorktree: (params: WorktreeCommit) => MergeOutcome;
   moveKey: (params: PlainKey) => null;
@@ -99,12 +103,14 @@ export interface Calls {
   projects: (params: null) => Project[];
   purgeWorktree: (params: WorktreeRef) => null;
   quotas: (params: null) => Quota[];
+  refreshMachines: (params: null) => null;
   remember: (params: { name: string; value: unknown }) => null;
   removeAPI: (params: string) => null;
   removeAccount: (params: Account) => null;
   removeAgent: (params: string) => null;
   removeHome: (params: string) => null;
   removeKey: (params: string) => null;
+  removeMachine: (params: string) => null;
   removeProject: (params: string) => null;
   removeSource: (params: string) => Exclusion;
   removeTransform: (params: string) => null;
@@ -112,7 +118,7 @@ export interface Calls {
   renameSession: (params: { id: string; title: string }) => null;
   renderRequest: (params: { definition: Definition; prompt: string }) => Trial;
   repairStore: (params: null) => Repair;
-  resolveWorktree: (params: WorktreeRef) => string;
+  resolveWorktree: (params: { dir: string; name: string; machine?: string }) => string;
   restore: (params: null) => Restored | null;
   restoreEntry: (params: EntryRef) => null;
   restoreWorktree: (params: WorktreeRef) => Worktree;
@@ -150,7 +156,7 @@ export interface Calls {
   startComparison: (params: { targets: ComparisonTarget[]; dir: string; prompt: string; replayOf?: string; check: string; retries: number; permissionMode?: PermissionMode; budgetUsd?: number }) => string;
   step: (params: Entry) => Step;
   stop: (params: string) => null;
-  stopCommit: (params: null) => null;
+  stopCommit: (params: string) => null;
   stopComparison: (params: string) => Comparison;
   stopRun: (params: string) => null;
   subjects: (params: null) => Subject[];
@@ -174,7 +180,7 @@ export interface Calls {
   unsetPrice: (params: string) => null;
   updatePrices: (params: null) => number;
   usage: (params: Scope) => Overview;
-  useKey: (params: { id: string; name: string; value: string }) => KeyOutcome;
+  useKey: (params: { id: string; name: string; value: string; machine?: string }) => KeyOutcome;
   useLocal: (params: LocalChoice) => Definition;
   waitForReset: (params: string) => null;
   warmSandbox: (params: null) => null;
@@ -752,6 +758,13 @@ export interface Link {
   title: string;
 }
 
+export interface Listing {
+  dir: string;
+  parent: string;
+  folders: Subfolder[];
+  more: number;
+}
+
 export interface LiveRun {
   runId: string;
   sessionId: string;
@@ -795,6 +808,30 @@ export interface Login {
 }
 
 export type LoginKind = "" | "terminal" | "browser" | "browser-code";
+
+export interface MachineAddress {
+  ssh?: string;
+  sshConfig?: string;
+  wsl?: string;
+}
+
+export interface MachineInfo {
+  name: string;
+  address: MachineAddress;
+  state: MachineState;
+  problem?: string;
+  reason?: string;
+  warning?: string;
+  home?: string;
+}
+
+export interface MachineQuestion {
+  kind: string;
+  text: string;
+  number: number;
+}
+
+export type MachineState = "idle" | "connecting" | "connected" | "reconnecting" | "unreachable";
 
 export interface MergeOutcome {
   merged?: Merged;
@@ -1353,6 +1390,7 @@ export interface Startup {
   memory: Record<string, unknown>;
   templates: Definition[];
   chats: ChatUpdate[];
+  machines: MachineInfo[];
 }
 
 export interface Stats {
@@ -1412,6 +1450,11 @@ export interface Stretch {
   timestamp: string;
 }
 
+export interface Subfolder {
+  name: string;
+  path: string;
+}
+
 export interface Subject {
   id: string;
   name: string;
@@ -1434,6 +1477,7 @@ export interface SyncState {
 export interface TaskState {
   lines: string[];
   address: string;
+  question?: MachineQuestion;
 }
 
 export interface TerminalLogin {

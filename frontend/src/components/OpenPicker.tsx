@@ -1,6 +1,6 @@
 import type { LucideIcon } from "lucide-react";
 import { Popover } from "radix-ui";
-import { useState, type KeyboardEvent, type ReactNode } from "react";
+import { useState, type KeyboardEvent } from "react";
 import { messageOf } from "../api/bridge";
 import { useRefocus } from "./Menu";
 import { ChoiceText, PickerButton, type Choice } from "./Picker";
@@ -18,12 +18,12 @@ interface Props {
   /** If this rejects a value, the picker stays open and says why. */
   check?: (value: string) => Promise<unknown>;
   disabled?: boolean;
-  /** One more item, below the choices. */
-  action?: { content: ReactNode; run: () => void };
+  /** More items, below the choices. */
+  actions?: { icon: LucideIcon; label: string; run: () => void }[];
 }
 
 /** Picks a suggested value, or any that is typed. */
-export function OpenPicker({ text, prompt, value, choices, onChange, check, action, ...button }: Props) {
+export function OpenPicker({ text, prompt, value, choices, onChange, check, actions, ...button }: Props) {
   const [open, setOpen] = useState(false);
   const [typed, setTyped] = useState("");
   const [problem, setProblem] = useState("");
@@ -98,11 +98,11 @@ export function OpenPicker({ text, prompt, value, choices, onChange, check, acti
               </button>
             ))}
           </div>
-          {action && (
-            <Popover.Close className="popup-item" onClick={action.run}>
-              {action.content}
+          {actions?.map(({ icon: Icon, label, run }) => (
+            <Popover.Close key={label} className="popup-item" onClick={run}>
+              <Icon className="text-muted" /> {label}
             </Popover.Close>
-          )}
+          ))}
         </Popover.Content>
       </Popover.Portal>
     </Popover.Root>

@@ -1,7 +1,7 @@
 import type { Choice } from "./Picker";
 
 /** A path that is typed in full names its own folder, even if it is the start of another's. */
-const isPath = (text: string) => /^([~/\\]|[a-z]:[/\\])/i.test(text);
+const isPath = (text: string) => /^([~/\\]|[\w.-]+:[~/\\])/i.test(text);
 
 /** Returns what a picker offers for a typed text. Enter takes the first. */
 export function suggestions(choices: Choice[], typed: string): Choice[] {

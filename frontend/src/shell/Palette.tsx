@@ -4,6 +4,7 @@ import { Dialog } from "radix-ui";
 import { useSessions } from "../api/queries";
 import { projectNames } from "../screens/history/projectNames";
 import { useStartChat, useTargets } from "../screens/chat/useTarget";
+import { withMachine } from "./machine";
 import { navigate } from "./memory";
 import { places } from "./places";
 import { useRuntimeName } from "./startup";
@@ -44,11 +45,11 @@ export function Palette({ onClose }: { onClose: () => void }) {
       hint,
       run: () => startChat(runtime, agent),
     })),
-    "Recent sessions": sessions.map(({ id, title, runtime, cwd }) => ({
+    "Recent sessions": sessions.map(({ id, title, runtime, cwd, machine }) => ({
       id,
       icon: MessageSquare,
       label: title || "Untitled",
-      hint: `${runtimeName(runtime)} · ${projectName(cwd)}`,
+      hint: `${runtimeName(runtime)} · ${withMachine(projectName(cwd), machine)}`,
       run: () => navigate({ screen: "chat", sessionId: id }),
     })),
   };

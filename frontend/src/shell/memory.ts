@@ -12,7 +12,8 @@ export type Route =
   | { screen: "chat"; sessionId?: string }
   | { screen: "compare"; id?: string; replayOf?: string }
   | HistoryRoute
-  | { screen: "doctor" | "usage" | "agents" | "projects" | "transforms" | "apis" | "keys" | "settings" };
+  | { screen: "doctor"; machine?: string }
+  | { screen: "usage" | "agents" | "projects" | "transforms" | "apis" | "keys" | "machines" | "settings" };
 
 /** The list of sessions, one session, or one file with its blame. */
 interface HistoryRoute {
@@ -20,6 +21,8 @@ interface HistoryRoute {
   sessionId?: string;
   messageId?: string;
   file?: string;
+  /** The machine that has the file. */
+  machine?: string;
   line?: number;
   /** The file that led to this session, or the session that led to this file. */
   back?: HistoryRoute;
@@ -46,8 +49,8 @@ interface Memory {
   /** The roots of the projects that are folded away in the sidebar. */
   foldedProjects?: string[];
   compare?: Partial<CompareForm>;
-  /** The last reports, by runtime and account. */
-  "doctor.reports"?: Record<string, Report | undefined>;
+  /** The last reports, by runtime and account. Another machine's have its name after an "@". */
+  [machine: `doctor.reports${string}`]: Record<string, Report | undefined> | undefined;
   transform?: TransformDraft;
   [transform: `sample.${string}`]: Sample | undefined;
   splitDiffs?: true;

@@ -7,6 +7,7 @@ import {
   History,
   KeyRound,
   Plug,
+  Server,
   Settings,
   SquarePen,
   Stethoscope,
@@ -39,6 +40,7 @@ export const setupPlaces: Place[] = [
   { icon: Braces, label: "Transforms", route: { screen: "transforms" } },
   { icon: Plug, label: "APIs", route: { screen: "apis" } },
   { icon: KeyRound, label: "Keys", route: { screen: "keys" } },
+  { icon: Server, label: "Machines", route: { screen: "machines" } },
   { icon: Settings, label: "Settings", route: { screen: "settings" }, key: "," },
 ];
 

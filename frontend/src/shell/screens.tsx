@@ -1,4 +1,5 @@
 import { DoctorScreen } from "../screens/doctor/DoctorScreen";
+import { MachineContext } from "./machine";
 import type { Route } from "./memory";
 import { onDemand } from "./onDemand";
 
@@ -10,6 +11,10 @@ const HistoryScreen = onDemand("history", async () => (await import("../screens/
 const SessionScreen = onDemand("session", async () => (await import("../screens/history/SessionScreen")).SessionScreen);
 const FileScreen = onDemand("file", async () => (await import("../screens/blame/FileScreen")).FileScreen);
 const KeysScreen = onDemand("keys", async () => (await import("../screens/keys/KeysScreen")).KeysScreen);
+const MachinesScreen = onDemand(
+  "machines",
+  async () => (await import("../screens/machines/MachinesScreen")).MachinesScreen,
+);
 const ProjectsScreen = onDemand(
   "projects",
   async () => (await import("../screens/projects/ProjectsScreen")).ProjectsScreen,
@@ -31,7 +36,13 @@ export function screenFor(route: Route) {
     case "compare":
       return <CompareScreen id={route.id} replayOf={route.replayOf} />;
     case "history":
-      if (route.file) return <FileScreen key={route.file} path={route.file} line={route.line} />;
+      if (route.file) {
+        return (
+          <MachineContext value={route.machine ?? ""}>
+            <FileScreen key={route.file} path={route.file} line={route.line} />
+          </MachineContext>
+        );
+      }
       return route.sessionId ? <SessionScreen id={route.sessionId} messageId={route.messageId} /> : <HistoryScreen />;
     case "usage":
       return <UsageScreen />;
@@ -47,6 +58,14 @@ export function screenFor(route: Route) {
       return <SettingsScreen />;
     case "keys":
       return <KeysScreen />;
+    case "machines":
+      return <MachinesScreen />;
+    case "doctor":
+      return (
+        <MachineContext value={route.machine ?? ""}>
+          <DoctorScreen />
+        </MachineContext>
+      );
     default:
       return <DoctorScreen />;
   }

@@ -1,5 +1,6 @@
 import { createContext, use } from "react";
 import type { Startup } from "../api/types";
+import { useMachine } from "./machine";
 
 export const StartupContext = createContext<Startup | null>(null);
 
@@ -15,8 +16,13 @@ export function useRuntimeName() {
   return (id: string) => [...sources, ...runtimes].find((runtime) => runtime.id === id)?.name ?? id;
 }
 
-/** Returns a function that writes the home folder as "~". */
+/** Writes a home folder as "~". */
+export const shortPath = (path: string, home = "") =>
+  home && `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
+
+/** Returns a function that writes this computer's home folder as "~". */
 export function useShortPath() {
-  const { home } = useStartup();
-  return (path: string) => (home && `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path);
+  const startup = useStartup();
+  const home = useMachine() ? "" : startup.home;
+  return (path: string) => shortPath(path, home);
 }

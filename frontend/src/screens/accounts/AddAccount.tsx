@@ -5,6 +5,7 @@ import { refreshSaved } from "../../api/queries";
 import type { Account, RuntimeInfo } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
+import { useMachine } from "../../shell/machine";
 
 interface Props {
   runtime: Pick<RuntimeInfo, "id" | "name">;
@@ -13,11 +14,12 @@ interface Props {
 }
 
 export function AddAccount({ runtime, onClose }: Props) {
+  const machine = useMachine();
   const [name, setName] = useState("");
   const [dir, setDir] = useState("");
   const form = useId();
   const adding = useMutation({
-    mutationFn: () => call("addAccount", { name: name.trim(), runtime: runtime.id, dir: dir.trim() }),
+    mutationFn: () => call("addAccount", { name: name.trim(), runtime: runtime.id, dir: dir.trim() }, machine),
     onSuccess: (added) => {
       refreshSaved();
       onClose(added);
@@ -61,7 +63,7 @@ export function AddAccount({ runtime, onClose }: Props) {
               value={dir}
               onChange={({ target }) => setDir(target.value)}
             />
-            <Button onClick={() => void browse()}>Browse…</Button>
+            {!machine && <Button onClick={() => void browse()}>Browse…</Button>}
           </span>
         </label>
         {adding.error && (

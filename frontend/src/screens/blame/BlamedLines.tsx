@@ -2,6 +2,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { useEffect, useEffectEvent, useMemo, useRef } from "react";
 import type { BlamedFile, Stretch } from "../../api/types";
 import { formatWhen, visible } from "../../format";
+import { useMachine } from "../../shell/machine";
 import { navigate } from "../../shell/memory";
 import { useRuntimeName } from "../../shell/startup";
 import { useTokens, type Token } from "../changes/highlight";
@@ -102,6 +103,7 @@ interface GutterProps {
 }
 
 function Gutter({ path, stretch, line, labelled }: GutterProps) {
+  const machine = useMachine();
   const agent = useRuntimeName()(stretch.runtime);
   const { sessionId, messageId, prompt, exact, title, timestamp } = stretch;
   const how = exact ? "Exact, from the run’s snapshots" : "Matched with an edit";
@@ -113,7 +115,7 @@ function Gutter({ path, stretch, line, labelled }: GutterProps) {
       title={`${prompt}\n\n${title}\n${agent} · ${formatWhen(timestamp)} · ${how}`}
       className={`flex min-w-0 flex-1 items-start gap-2 border-l-3 pr-2.5 pl-3 text-left hover:bg-hover ${exact ? "border-accent" : "border-accent/35"}`}
       onClick={() =>
-        navigate({ screen: "history", sessionId, messageId, back: { screen: "history", file: path, line } })
+        navigate({ screen: "history", sessionId, messageId, back: { screen: "history", file: path, machine, line } })
       }
     >
       {labelled && (

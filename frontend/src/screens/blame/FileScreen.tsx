@@ -5,6 +5,7 @@ import { IconButton } from "../../components/Button";
 import { Screen } from "../../components/Screen";
 import { Empty, Unready } from "../../components/states";
 import { folderName, visible } from "../../format";
+import { addressOf, useMachine } from "../../shell/machine";
 import { goBack, useBack } from "../../shell/memory";
 import { useShortPath } from "../../shell/startup";
 import { BlamedLines } from "./BlamedLines";
@@ -19,9 +20,14 @@ interface Props {
 
 /** A file as it is now, with the turn behind each line. */
 export function FileScreen({ path, line }: Props) {
+  const machine = useMachine();
   const shortPath = useShortPath();
   const from = useBack()?.sessionId;
-  const query = useQuery({ queryKey: ["sessions", "blame", path], queryFn: () => call("blameFile", path), gcTime: 0 });
+  const query = useQuery({
+    queryKey: ["sessions", "blame", path, machine],
+    queryFn: () => call("blameFile", path, machine),
+    gcTime: 0,
+  });
   const file = query.data;
   const lead = (
     <IconButton label={from ? "Back to the session" : "Back to History"} className="-mx-2" onClick={goBack}>
@@ -31,7 +37,7 @@ export function FileScreen({ path, line }: Props) {
   return (
     <Screen title={visible(folderName(path))} lead={lead} aside={<OpenFileButton />}>
       <p className="flex shrink-0 gap-4 border-b px-4 py-1.5 text-xs text-muted">
-        <span className="min-w-0 flex-1 wrap-anywhere">{visible(shortPath(path))}</span>
+        <span className="min-w-0 flex-1 wrap-anywhere">{visible(addressOf(shortPath(path), machine))}</span>
         {file?.stretches.some(({ exact }) => !exact) && <span>≈ Matched with an edit, since no snapshot shows it</span>}
       </p>
       {file ? (

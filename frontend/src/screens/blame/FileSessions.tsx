@@ -1,15 +1,22 @@
 import type { BlamedFile } from "../../api/types";
 import { formatCount, formatWhen } from "../../format";
+import { useMachine } from "../../shell/machine";
 import { navigate } from "../../shell/memory";
 import { useRuntimeName } from "../../shell/startup";
 
 /** The sessions that changed a file, whether or not their lines are still in it. */
 export function FileSessions({ path, file, current }: { path: string; file: BlamedFile; current?: string }) {
+  const machine = useMachine();
   const runtimeName = useRuntimeName();
   const { sessions, sessionCount, stretches } = file;
   const open = (sessionId: string) => {
     const first = stretches.find((stretch) => stretch.sessionId === sessionId);
-    navigate({ screen: "history", sessionId, messageId: first?.messageId, back: { screen: "history", file: path } });
+    navigate({
+      screen: "history",
+      sessionId,
+      messageId: first?.messageId,
+      back: { screen: "history", file: path, machine },
+    });
   };
   return (
     <aside aria-label="Sessions that changed it" className="flex w-56 shrink-0 flex-col border-l max-lg:w-44">

@@ -8,6 +8,7 @@ import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { Picker } from "../../components/Picker";
 import { visible } from "../../format";
+import { addressOf, locationOf, withMachine } from "../../shell/machine";
 import { navigate } from "../../shell/memory";
 import { useShortPath } from "../../shell/startup";
 import { useSessionFolders } from "../history/useSessionFolders";
@@ -29,14 +30,16 @@ function OpenFileDialog({ onClose }: { onClose: () => void }) {
   const shortPath = useShortPath();
   const { folders, nameOf } = useSessionFolders();
   const filtered = useView(({ scope }) => scope.project);
-  const latest = useSessions(1).data?.[0]?.root;
+  const [last] = useSessions(1).data ?? [];
+  const latest = last && addressOf(last.root, last.machine);
   const [chosen, setChosen] = useState<string>();
-  const dir = chosen ?? [filtered, latest].find((root) => folders.some((folder) => folder === root)) ?? folders[0];
+  const project = chosen ?? [filtered, latest].find((root) => folders.some((folder) => folder === root)) ?? folders[0];
+  const { dir, machine = "" } = locationOf(project ?? "");
   const [typed, setTyped] = useState("");
   const query = typed.trim();
   const found = useQuery({
-    queryKey: ["files", dir, query],
-    queryFn: () => call("searchFiles", { dir: dir ?? "", query }),
+    queryKey: ["files", dir, query, machine],
+    queryFn: () => call("searchFiles", { dir, query }, machine),
     enabled: !!dir && !isAbsolute(query),
     placeholderData: keepPreviousData,
     gcTime: 0,
@@ -45,18 +48,18 @@ function OpenFileDialog({ onClose }: { onClose: () => void }) {
   const open = (file: string) => {
     if (!file) return;
     onClose();
-    navigate({ screen: "history", file });
+    navigate({ screen: "history", file, machine });
   };
   const actions = (
     <>
-      <Button onClick={() => void call("chooseFile", null).then(open)}>Browse…</Button>
+      {!machine && <Button onClick={() => void call("chooseFile", null).then(open)}>Browse…</Button>}
       <Button onClick={onClose}>Cancel</Button>
     </>
   );
   return (
     <Dialog
       wide
-      title="Blame a file"
+      title={withMachine("Blame a file", machine)}
       description="See the session and the prompt behind each of its lines."
       onDismiss={onClose}
       actions={actions}
@@ -85,12 +88,12 @@ function OpenFileDialog({ onClose }: { onClose: () => void }) {
             ))}
           </Command.List>
         </Command>
-        {dir && (
+        {project && (
           <div className="absolute top-0.5 right-0">
             <Picker
               label="Project"
               icon={Folder}
-              value={dir}
+              value={project}
               choices={folders.map((folder) => ({ value: folder, label: nameOf(folder), hint: shortPath(folder) }))}
               onChange={setChosen}
             />

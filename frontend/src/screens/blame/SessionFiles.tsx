@@ -11,7 +11,7 @@ import { navigate } from "../../shell/memory";
 const mostListed = 300;
 
 /** Lists the files that a session changed. It is left out while there are none. */
-export function SessionFiles({ session: { id, updatedAt, status } }: { session: Session }) {
+export function SessionFiles({ session: { id, updatedAt, status, machine } }: { session: Session }) {
   const { data: files = [] } = useQuery({
     queryKey: ["sessionFiles", id, updatedAt, status],
     queryFn: () => call("sessionFiles", id),
@@ -31,7 +31,9 @@ export function SessionFiles({ session: { id, updatedAt, status } }: { session: 
           <DropdownMenu.Item
             key={path}
             className="popup-item"
-            onSelect={() => navigate({ screen: "history", file: path, back: { screen: "history", sessionId: id } })}
+            onSelect={() =>
+              navigate({ screen: "history", file: path, machine, back: { screen: "history", sessionId: id } })
+            }
           >
             <span className="min-w-0 flex-1 truncate font-mono text-xs">{visible(name)}</span>
             {!exists && <span className="text-xs text-muted">Gone</span>}

@@ -50,7 +50,7 @@ export function CommitDialog({ scope, onClose }: Props) {
 
   const canCommit = paths.length > 0 && /\S/.test(message) && !committing.isPending;
   // A hook may run for long, and its failure must not go unseen.
-  const dismiss = () => (committing.isPending ? void call("stopCommit", null) : onClose());
+  const dismiss = () => (committing.isPending ? void call("stopCommit", sessionId) : onClose());
   const actions = (
     <>
       <Button onClick={dismiss}>{committing.isPending ? "Stop" : "Cancel"}</Button>

@@ -8,6 +8,7 @@ import { IconButton } from "../../components/Button";
 import { CopyButton } from "../../components/CopyButton";
 import { Screen } from "../../components/Screen";
 import { Unready } from "../../components/states";
+import { MachineContext } from "../../shell/machine";
 import { navigate } from "../../shell/memory";
 import type { Message } from "../../thread/fold";
 import { refreshChanges } from "../changes/state";
@@ -30,7 +31,13 @@ function StoredChat({ id }: { id: string }) {
     useShallow(({ open }) => ({ session: open[id]?.session, settings: open[id]?.settings })),
   );
   const opening = useQuery({ queryKey: ["chat", id], queryFn: () => openChat(id).then(() => id), gcTime: 0 });
-  if (session && settings) return <Conversation session={session} settings={settings} />;
+  if (session && settings) {
+    return (
+      <MachineContext value={settings.machine ?? ""}>
+        <Conversation session={session} settings={settings} />
+      </MachineContext>
+    );
+  }
   return (
     <Screen title="Chat">
       <Unready query={opening} failure="This session can’t be opened" />

@@ -12,9 +12,10 @@ import { focusMessageBox, showEnd } from "./focus";
 import { imageTypes } from "./images";
 import { MessageBox } from "./MessageBox";
 import { Pickers } from "./Pickers";
-import { configureChat, continueIn, setNewChatSettings } from "./settings";
+import { configureChat, continueIn, movedTo, setNewChatSettings } from "./settings";
 import { useAttach } from "./useAttach";
 import { useChatKeys } from "./useChatKeys";
+import type { Location } from "./useFolders";
 import { useTrust } from "./useTrust";
 
 interface Props {
@@ -60,7 +61,7 @@ export function Composer({ sessionId = "", runtime, settings, running = false, c
     setRefusal("");
     try {
       if (runtime.capabilities.workspace && !(await trust.settle(settings))) return;
-      const used = { ...settings, dir: settings.dir || home };
+      const used = { ...settings, dir: settings.dir || (settings.machine ? "~" : home) };
       const id = await sendDraft(key, (input) => deliver(used, input));
       if (id && branch) endBranch(sessionId);
       if (id && id !== sessionId) continueIn(id);
@@ -85,9 +86,10 @@ export function Composer({ sessionId = "", runtime, settings, running = false, c
     else setNewChatSettings(settings);
   }
 
-  async function changeFolder(typed: string) {
-    const dir = await trust.settle({ ...settings, dir: typed }, { askAgain: true });
-    if (dir) configure({ ...settings, dir });
+  async function changeFolder(location: Location) {
+    const moved = movedTo(settings, location);
+    const dir = await trust.settle(moved, { askAgain: true });
+    if (dir) configure({ ...moved, dir });
     focusMessageBox();
   }
 
@@ -120,7 +122,7 @@ export function Composer({ sessionId = "", runtime, settings, running = false, c
               runtime={runtime}
               settings={settings}
               onChange={configure}
-              onFolder={(dir) => void changeFolder(dir)}
+              onFolder={(location) => void changeFolder(location)}
             />
           </RefocusContext>
         </div>

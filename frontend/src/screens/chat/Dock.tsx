@@ -1,6 +1,7 @@
 import { SquareTerminal } from "lucide-react";
 import type { ChatSettings, PlanItem, RuntimeInfo, Session } from "../../api/types";
 import { RemovedAgent } from "../agents/RemovedAgent";
+import { MachineBar } from "../machines/MachineBar";
 import { WorktreeBar } from "../worktrees/WorktreeBar";
 import { useChats, useChatState } from "./chats";
 import { Composer } from "./Composer";
@@ -31,6 +32,7 @@ export function Dock({ session, runtime, settings, running }: Props) {
   const [request] = pending;
   return (
     <div className="mx-auto flex max-h-[calc(100%-4rem)] w-full max-w-page flex-col gap-2 px-6 pb-1.5">
+      <MachineBar running={running} />
       <Todos items={todos} compact={!!request || !running} />
       {request && <Request key={request.id} sessionId={id} request={request} more={pending.length - 1} />}
       <LimitOffer session={session} name={runtime?.name ?? "The agent"} running={running} />

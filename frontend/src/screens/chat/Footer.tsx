@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { reportQuery } from "../../api/queries";
 import type { ChatSettings, Quota, RuntimeInfo } from "../../api/types";
+import { useMachine } from "../../shell/machine";
 import { billedPerToken } from "../doctor/health";
 import { limitName, quotaWarning, useQuota, wholePercent } from "../usage/quota";
 import { QuotaBars } from "../usage/QuotaBars";
@@ -18,11 +19,12 @@ interface Props {
 
 /** The line under the message box: who pays, or that a limit is near, and the gauges. */
 export function Footer({ runtime, settings, children }: Props) {
+  const machine = useMachine();
   const inForce = useDefaults(settings)?.account;
   const chosen = runtime.hasAccounts ? [settings.account, inForce].find(Boolean) : "";
   const account = chosen === "default" ? "" : chosen;
   const { quota: reported, now } = useQuota(runtime.id, account);
-  const report = useQuery(reportQuery(runtime.id, settings.agent, account)).data;
+  const report = useQuery(reportQuery(runtime.id, settings.agent, account, machine)).data;
   const quota = billedPerToken(report?.inspection?.auth.items[0]) ? undefined : reported;
   const budget = useBudget();
   const warning = [quotaWarning(quota, now), budget?.warning].find(Boolean);

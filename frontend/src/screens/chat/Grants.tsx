@@ -4,12 +4,18 @@ import { refreshSaved } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { Unready } from "../../components/states";
 import { visible } from "../../format";
+import { useMachine } from "../../shell/machine";
 import { useShortPath } from "../../shell/startup";
 
 /** Lists what the user has answered with "always". */
 export function Grants() {
+  const machine = useMachine();
   const shortPath = useShortPath();
-  const grants = useQuery({ queryKey: ["saved", "grants"], queryFn: () => call("grants", null), gcTime: 0 });
+  const grants = useQuery({
+    queryKey: ["saved", "grants", machine],
+    queryFn: () => call("grants", null, machine),
+    gcTime: 0,
+  });
   if (!grants.isSuccess) return <Unready query={grants} failure="The rules can’t be read" rows={1} />;
   if (grants.data.length === 0) return <p className="text-muted">None yet. “Allow always” in a chat adds one.</p>;
   return (
@@ -23,7 +29,10 @@ export function Grants() {
               {scope === "project" ? `In the project ${shortPath(folder)}` : `In the session “${title}”`}
             </p>
           </div>
-          <Button aria-label={`Revoke ${rule}`} onClick={() => void call("revokeGrant", id).then(refreshSaved)}>
+          <Button
+            aria-label={`Revoke ${rule}`}
+            onClick={() => void call("revokeGrant", id, machine).then(refreshSaved)}
+          >
             Revoke
           </Button>
         </li>

@@ -1,14 +1,14 @@
-import { Bot, Box, Folder, FolderOpen, Gauge } from "lucide-react";
-import { call } from "../../api/bridge";
+import { Bot, Box, Gauge } from "lucide-react";
 import type { ChatSettings, RuntimeInfo } from "../../api/types";
 import { OpenPicker } from "../../components/OpenPicker";
 import { Picker } from "../../components/Picker";
 import { ApiPicker } from "../apis/ApiPicker";
 import { AccountPicker } from "./AccountPicker";
+import { FolderPicker } from "./FolderPicker";
 import { HistorySwitch } from "./HistorySwitch";
 import { ModePicker } from "./ModePicker";
 import { useDefaults } from "./settings";
-import { useFolders } from "./useFolders";
+import type { Location } from "./useFolders";
 import { useModels } from "./useModels";
 import { useTargets } from "./useTarget";
 
@@ -18,28 +18,23 @@ interface Props {
   runtime: RuntimeInfo;
   settings: ChatSettings;
   onChange: (settings: ChatSettings) => void;
-  onFolder: (dir: string) => void;
+  onFolder: (location: Location) => void;
 }
 
 /** Shows a picker only for what the runtime can honour. */
 export function Pickers({ sessionId, runtime, settings, onChange, onFolder }: Props) {
   const can = runtime.capabilities;
-  const { dir, model = "", effort = "" } = settings;
+  const { dir, machine, model = "", effort = "" } = settings;
   const defaults = useDefaults(settings);
-  const folders = useFolders(dir);
   const targets = useTargets();
   const target = settings.agent ? `saved ${settings.agent}` : runtime.id;
   const changeTarget = (chosen: string) => {
     const next = targets.find(({ value }) => value === chosen);
     if (!next || chosen === target) return;
     const tools = next.takesApis ? { apis: settings.apis, history: settings.history } : {};
-    onChange({ runtime: next.runtime, agent: next.agent, dir, ...tools });
+    onChange({ runtime: next.runtime, agent: next.agent, dir, machine, ...tools });
   };
   const { modelName, models, effortName, efforts, effortsOf } = useModels(sessionId, runtime, settings);
-  const browse = async () => {
-    const chosen = await call("chooseFolder", dir);
-    if (chosen) onFolder(chosen);
-  };
 
   return (
     <>
@@ -52,18 +47,7 @@ export function Pickers({ sessionId, runtime, settings, onChange, onFolder }: Pr
         onChange={changeTarget}
       />
       <AccountPicker settings={settings} disabled={!!sessionId} onChange={onChange} />
-      {can.workspace && (
-        <OpenPicker
-          label="Folder"
-          icon={Folder}
-          text={folders.find(({ value }) => value === dir)?.label ?? "Choose a folder"}
-          prompt="Type a folder’s path"
-          value={dir}
-          choices={folders}
-          onChange={onFolder}
-          action={{ content: browseItem, run: () => void browse() }}
-        />
-      )}
+      {can.workspace && <FolderPicker location={{ dir, machine }} fixed={!!sessionId} onChange={onFolder} />}
       {can.modelSelection && (
         <OpenPicker
           label="Model"
@@ -97,9 +81,3 @@ export function Pickers({ sessionId, runtime, settings, onChange, onFolder }: Pr
     </>
   );
 }
-
-const browseItem = (
-  <>
-    <FolderOpen className="text-muted" /> Browse…
-  </>
-);

@@ -1,8 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { reportQuery } from "../../api/queries";
 import type { CheckStatus, RuntimeInfo } from "../../api/types";
+import { useMachine } from "../../shell/machine";
 import { navigate } from "../../shell/memory";
-import { fix, labelOf } from "../doctor/fixes/FixButton";
+import { fix, isFixable, labelOf } from "../doctor/fixes/FixButton";
 
 const colours: Partial<Record<CheckStatus, string>> = { fail: "text-bad", warn: "text-warn" };
 
@@ -16,7 +17,8 @@ interface Props {
 
 /** Says who pays for the next run, or why it won't work. */
 export function Readiness({ runtime, agent, account, warning }: Props) {
-  const report = useQuery(reportQuery(runtime.id, agent, account)).data;
+  const machine = useMachine();
+  const report = useQuery(reportQuery(runtime.id, agent, account, machine)).data;
   const checks = report?.checks ?? [];
   const failed = checks.find(({ status }) => status === "fail");
   const check = failed ?? checks.find(({ name }) => name === "Authentication");
@@ -29,9 +31,10 @@ export function Readiness({ runtime, agent, account, warning }: Props) {
       </p>
     );
   }
+  const fixable = check && isFixable(check, machine);
   const act = () => {
-    if (check?.action && report) void fix(check, report);
-    else navigate({ screen: check?.fix.startsWith("paddock keys") ? "keys" : "doctor" });
+    if (fixable && report) void fix(check, report, machine);
+    else navigate(check?.fix.startsWith("paddock keys") ? { screen: "keys" } : { screen: "doctor", machine });
   };
   return (
     <p className={`flex h-4.5 shrink-0 gap-1.5 text-xs ${colour ?? "text-muted"}`}>
@@ -40,7 +43,7 @@ export function Readiness({ runtime, agent, account, warning }: Props) {
       </span>
       {colour && (
         <button type="button" className="shrink-0 underline" onClick={act}>
-          {labelOf(check) ?? "See how to fix it"}
+          {fixable ? labelOf(check) : "See how to fix it"}
         </button>
       )}
     </p>

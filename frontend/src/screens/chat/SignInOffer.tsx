@@ -1,7 +1,7 @@
 import { use, useEffect } from "react";
 import { queryClient } from "../../api/queries";
 import { Button } from "../../components/Button";
-import { openFix } from "../doctor/fixes/open";
+import { useFixOpener } from "../doctor/fixes/open";
 import { useSubject } from "../doctor/subjects";
 import { ChatContext } from "./ChatContext";
 import { useChats, useChatState } from "./chats";
@@ -12,6 +12,7 @@ export function SignInOffer() {
   const id = useChats(({ open }) => open[sessionId]?.session.runtime ?? "");
   const account = useChats(({ open }) => open[sessionId]?.session.account ?? "");
   const { running } = useChatState(sessionId);
+  const openFix = useFixOpener();
   const subject = useSubject({ id, account });
   useEffect(() => {
     // The doctor has heard how the run ended.

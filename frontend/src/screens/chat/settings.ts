@@ -8,6 +8,7 @@ import type { ChatSettings } from "../../api/types";
 import { navigate, remember, useMemory } from "../../shell/memory";
 import { useStartup } from "../../shell/startup";
 import { changeChat } from "./chats";
+import type { Location } from "./useFolders";
 
 /** What was chosen for a new chat since the window opened. */
 const useChosen = create<{ settings?: ChatSettings }>(() => ({}));
@@ -25,6 +26,12 @@ export function useNewChatSettings(): ChatSettings | undefined {
     // Nor does a new chat start in the home folder unless that is chosen.
     return withoutBypass(stored.dir === home ? { ...stored, dir: "" } : stored);
   }, [chosen, stored, home]);
+}
+
+/** Returns the settings for another folder. An account belongs to its machine. */
+export function movedTo(settings: ChatSettings, { dir, machine }: Location): ChatSettings {
+  const stays = (settings.machine ?? "") === (machine ?? "");
+  return { ...settings, dir, machine, account: stays ? settings.account : undefined };
 }
 
 export function setNewChatSettings(settings: ChatSettings) {
@@ -50,8 +57,8 @@ export function continueIn(sessionId: string) {
 }
 
 /** Returns what the chat gets where its pickers choose nothing. */
-export function useDefaults({ runtime, agent, account, dir, apis, history }: ChatSettings) {
-  const settings = { runtime, agent, account, dir, apis, history };
+export function useDefaults({ runtime, agent, account, dir, machine, apis, history }: ChatSettings) {
+  const settings = { runtime, agent, account, dir, machine, apis, history };
   return useQuery({
     queryKey: ["saved", "chatDefaults", settings],
     queryFn: () => call("chatDefaults", settings),

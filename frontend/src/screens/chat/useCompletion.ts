@@ -12,24 +12,32 @@ export interface Suggestion {
   description?: string;
 }
 
-const filesQuery = (dir: string, query: string) =>
-  queryOptions({ queryKey: ["files", dir, query], queryFn: () => call("searchFiles", { dir, query }), gcTime: 0 });
+const filesQuery = (dir: string, query: string, machine = "") =>
+  queryOptions({
+    queryKey: ["files", dir, query, machine],
+    queryFn: () => call("searchFiles", { dir, query }, machine),
+    gcTime: 0,
+  });
 
 /** Returns the suggestions for the word at the caret, and which of them is selected. */
 export function useCompletion(runtime: RuntimeInfo, settings: ChatSettings, trigger: Trigger | undefined) {
-  const { dir } = settings;
+  const { dir, machine } = settings;
   const query = trigger?.query ?? "";
   const takesFiles = runtime.capabilities.fileMentions && dir !== "";
   const wantsFiles = takesFiles && trigger?.kind === "file";
   const wantsCommands = runtime.capabilities.commands && trigger?.kind === "command";
   const commands = useCommands(runtime, settings, wantsCommands);
-  const files = useQuery({ ...filesQuery(dir, query), enabled: wantsFiles, placeholderData: keepPreviousData });
+  const files = useQuery({
+    ...filesQuery(dir, query, machine),
+    enabled: wantsFiles,
+    placeholderData: keepPreviousData,
+  });
   const [selection, setSelection] = useState({ query, index: 0 });
 
   // A folder's first search has to list it, so that is done before it is needed.
   useEffect(() => {
-    if (takesFiles) void queryClient.query(filesQuery(dir, "")).catch(() => undefined);
-  }, [takesFiles, dir]);
+    if (takesFiles) void queryClient.query(filesQuery(dir, "", machine)).catch(() => undefined);
+  }, [takesFiles, dir, machine]);
 
   let suggestions: Suggestion[] = [];
   if (wantsFiles) suggestions = (files.data ?? []).map((path) => ({ value: path }));
@@ -52,7 +60,7 @@ export function useCompletion(runtime: RuntimeInfo, settings: ChatSettings, trig
     /** Typing may be ahead of the search, whose answer then counts. */
     async chosen() {
       if (!isSearching) return suggestions[selected]?.value;
-      const [best] = await queryClient.query(filesQuery(dir, query));
+      const [best] = await queryClient.query(filesQuery(dir, query, machine));
       return best;
     },
   };

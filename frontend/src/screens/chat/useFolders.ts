@@ -1,17 +1,31 @@
 import { useProjects, useSessions } from "../../api/queries";
 import type { Choice } from "../../components/Picker";
 import { folderName } from "../../format";
-import { useShortPath } from "../../shell/startup";
+import { addressOf, withMachine } from "../../shell/machine";
+import { shortPath, useStartup } from "../../shell/startup";
+import { useMachines } from "../machines/state";
+
+/** A folder, and its machine if that is not this computer. */
+export interface Location {
+  dir: string;
+  machine?: string;
+}
 
 /** Returns the folders to offer: the current one, the projects, and those of recent sessions. */
-export function useFolders(current = ""): Choice[] {
-  const shortPath = useShortPath();
+export function useFolders(current: Location = { dir: "" }): (Choice & Location)[] {
+  const { home } = useStartup();
+  const machines = useMachines();
   const projects = useProjects().data ?? [];
   const sessions = useSessions(50).data ?? [];
-  const paths = new Set([current, ...projects.map(({ folder }) => folder), ...sessions.map(({ cwd }) => cwd)]);
-  return [...paths].filter(Boolean).map((path) => ({
-    value: path,
-    label: projects.find(({ folder }) => folder === path)?.name ?? folderName(path),
-    hint: shortPath(path),
-  }));
+  const recent = sessions
+    .filter(({ machine }) => !machine || machines.some(({ name }) => name === machine))
+    .map(({ cwd, machine }) => ({ dir: cwd, machine }));
+  const all: Location[] = [current, ...projects.map(({ folder }) => ({ dir: folder })), ...recent];
+  const unique = new Map(all.filter(({ dir }) => dir).map((place) => [addressOf(place.dir, place.machine), place]));
+  return [...unique].map(([value, { dir, machine }]) => {
+    const project = machine ? undefined : projects.find(({ folder }) => folder === dir);
+    const itsHome = machine ? machines.find(({ name }) => name === machine)?.home : home;
+    const label = withMachine(project?.name ?? folderName(dir), machine);
+    return { value, dir, machine, label, hint: addressOf(shortPath(dir, itsHome), machine) };
+  });
 }

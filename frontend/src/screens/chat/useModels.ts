@@ -25,7 +25,8 @@ function defaultChoice(name: string | undefined): Choice {
 /** Returns the choices of model and effort, and the names of those in force, also where nothing is chosen. */
 export function useModels(sessionId: string, runtime: RuntimeInfo, settings: ChatSettings) {
   const defaults = useDefaults(settings);
-  const listed = useQuery(reportQuery(runtime.id, settings.agent)).data?.inspection?.models.items ?? [];
+  const listed =
+    useQuery(reportQuery(runtime.id, settings.agent, "", settings.machine)).data?.inspection?.models.items ?? [];
   const lastUsed = useChats(({ open }) => lastModelOf(open[sessionId]?.messages ?? []));
   const entryOf = (model: string | undefined) => listed.find(({ id }) => id === model);
   const nameOf = (model: string | undefined) => entryOf(model)?.name || model;

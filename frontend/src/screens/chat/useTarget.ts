@@ -1,5 +1,6 @@
 import { useAgents } from "../../api/queries";
 import type { ChatSettings, RuntimeInfo } from "../../api/types";
+import { useMachine } from "../../shell/machine";
 import { navigate } from "../../shell/memory";
 import { useStartup } from "../../shell/startup";
 import { useInstalledFirst } from "../doctor/installed";
@@ -40,9 +41,12 @@ export function useTargets() {
 
 /** Returns a function that opens a new chat, in the folder that was used last. */
 export function useStartChat() {
+  const machine = useMachine();
   const last = useNewChatSettings();
   return (runtime: string, agent?: string, account?: string) => {
-    setNewChatSettings({ runtime, agent, account, dir: last?.dir ?? "" });
+    // A screen about another machine starts its chat there. Any other has the agents of this computer.
+    const dir = last && (last.machine ?? "") === machine ? last.dir : "";
+    setNewChatSettings({ runtime, agent, account, machine, dir });
     navigate({ screen: "chat" });
   };
 }

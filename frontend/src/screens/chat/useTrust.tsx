@@ -5,6 +5,7 @@ import type { ChatSettings, Folder } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { folderName } from "../../format";
+import { addressOf } from "../../shell/machine";
 import { remember, useMemory } from "../../shell/memory";
 
 type Verdict = "trust" | "distrust" | "dismiss";
@@ -14,17 +15,19 @@ type Verdict = "trust" | "distrust" | "dismiss";
  * on. That returns the folder's true path, or nothing if the question is dismissed.
  */
 export function useTrust() {
-  const [question, setQuestion] = useState<{ folder: Folder; answer: (verdict: Verdict) => void }>();
+  const [question, setQuestion] = useState<{ folder: Folder; machine?: string; answer: (verdict: Verdict) => void }>();
 
   async function settle(settings: ChatSettings, { askAgain = false } = {}) {
     const folder = await call("inspectFolder", settings);
-    const declined = folder.refused || useMemory.getState()[`untrusted.${folder.dir}`];
+    const { machine } = settings;
+    const untrusted = `untrusted.${addressOf(folder.dir, machine)}` as const;
+    const declined = folder.refused || useMemory.getState()[untrusted];
     if (folder.skipped.length === 0 || (declined && !askAgain)) return folder.dir;
-    const verdict = await new Promise<Verdict>((answer) => setQuestion({ folder, answer }));
+    const verdict = await new Promise<Verdict>((answer) => setQuestion({ folder, machine, answer }));
     setQuestion(undefined);
     if (verdict === "dismiss") return undefined;
-    if (verdict === "trust") await call("trustFolder", folder.dir).then(refreshSaved);
-    remember(`untrusted.${folder.dir}`, verdict === "distrust" || undefined);
+    if (verdict === "trust") await call("trustFolder", folder.dir, machine).then(refreshSaved);
+    remember(untrusted, verdict === "distrust" || undefined);
     return folder.dir;
   }
 
@@ -41,7 +44,7 @@ export function useTrust() {
       }
     >
       <div className="rounded-lg border bg-panel">
-        <p className="code">{question.folder.dir}</p>
+        <p className="code">{addressOf(question.folder.dir, question.machine)}</p>
         <p className="border-t px-3 py-2 text-xs text-muted">It has {question.folder.skipped.join(", ")}.</p>
       </div>
     </Dialog>

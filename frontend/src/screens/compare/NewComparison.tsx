@@ -1,14 +1,13 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Folder, FolderOpen, Play, RotateCw, Shield, ShieldOff, Wallet } from "lucide-react";
+import { Play, RotateCw, Shield, ShieldOff, Wallet } from "lucide-react";
 import { useState, type KeyboardEvent } from "react";
 import { call, messageOf } from "../../api/bridge";
 import type { PermissionMode, ReplayedTurn } from "../../api/types";
 import { Button } from "../../components/Button";
-import { OpenPicker } from "../../components/OpenPicker";
 import { Picker, type Choice } from "../../components/Picker";
 import { Spinner } from "../../components/states";
 import { navigate } from "../../shell/memory";
-import { useFolders } from "../chat/useFolders";
+import { FolderPicker } from "../chat/FolderPicker";
 import { useTrust } from "../chat/useTrust";
 import { Entrants } from "./Entrants";
 import { useForm } from "./form";
@@ -90,7 +89,7 @@ export function NewComparison({ replay }: { replay?: ReplayedTurn & { runId: str
         </span>
       </label>
       <div className="-ml-2 flex flex-wrap items-center gap-1">
-        <FolderPicker dir={dir} disabled={!!replay} onChange={(dir) => change({ dir })} />
+        <FolderPicker location={{ dir }} fixed disabled={!!replay} onChange={({ dir }) => change({ dir })} />
         <span className={mode === "bypass" ? "contents *:bg-bad/12 *:font-medium *:text-bad!" : "contents"}>
           <Picker
             label="Permissions"
@@ -134,30 +133,5 @@ export function NewComparison({ replay }: { replay?: ReplayedTurn & { runId: str
       )}
       {trust.dialog}
     </section>
-  );
-}
-
-function FolderPicker({ dir, ...props }: { dir: string; disabled: boolean; onChange: (dir: string) => void }) {
-  const folders = useFolders(dir);
-  const browse = async () => {
-    const chosen = await call("chooseFolder", dir);
-    if (chosen) props.onChange(chosen);
-  };
-  const browseItem = (
-    <>
-      <FolderOpen className="text-muted" /> Browse…
-    </>
-  );
-  return (
-    <OpenPicker
-      label="Folder"
-      icon={Folder}
-      text={folders.find(({ value }) => value === dir)?.label ?? "Choose a folder"}
-      prompt="Type a folder’s path"
-      value={dir}
-      choices={folders}
-      action={{ content: browseItem, run: () => void browse() }}
-      {...props}
-    />
   );
 }

@@ -23,14 +23,14 @@ export const mostEntrants = 8;
 
 export function useForm() {
   const startup = useStartup();
-  const chatDir = useNewChatSettings()?.dir;
+  const chat = useNewChatSettings();
   const kept = useMemory((memory) => memory.compare);
   const agents = useInstalledFirst().filter(
     ({ needsConfig, capabilities }) => !needsConfig && capabilities.permissions,
   );
   const form: CompareForm = {
     entrants: agents.slice(0, 2).map(({ id }) => ({ runtime: id })),
-    dir: chatDir?.length ? chatDir : startup.dir,
+    dir: chat?.dir && !chat.machine ? chat.dir : startup.dir,
     prompt: "",
     checks: {},
     retries: 1,

@@ -6,6 +6,7 @@ import type { Subject } from "../../api/types";
 import { Button, IconButton } from "../../components/Button";
 import { Menu, type MenuItem } from "../../components/Menu";
 import { formatSpent, formatTokens, formatWhen, tokensOf } from "../../format";
+import { useMachine } from "../../shell/machine";
 import { useStartup } from "../../shell/startup";
 import { RemoveAccount } from "../accounts/RemoveAccount";
 import { useStartChat } from "../chat/useTarget";
@@ -13,7 +14,7 @@ import { useQuota } from "../usage/quota";
 import { QuotaBars } from "../usage/QuotaBars";
 import { Badge } from "./Badge";
 import { Problems } from "./Checks";
-import { openFix } from "./fixes/open";
+import { useFixOpener } from "./fixes/open";
 import { billedPerToken, needsAttention, payerName } from "./health";
 import { titleOf, type Finding } from "./subjects";
 
@@ -44,11 +45,12 @@ export function Card({ finding }: { finding: Finding }) {
 
 function Use({ finding: { subject, report } }: { finding: Finding }) {
   const { id, account } = subject;
+  const machine = useMachine();
   const login = report?.inspection?.auth.items[0];
   const { quota, now } = useQuota(id, account);
   const activity = useQuery({
-    queryKey: ["usage", "activity", id, account],
-    queryFn: () => call("activity", { id, account }),
+    queryKey: ["usage", "activity", id, account, machine],
+    queryFn: () => call("activity", { id, account }, machine),
   }).data;
   if (!login && !activity?.lastUsed && !report?.available) return null;
   const week = activity?.week;
@@ -79,6 +81,7 @@ function Use({ finding: { subject, report } }: { finding: Finding }) {
 
 function Actions({ finding: { subject, report } }: { finding: Finding }) {
   const { id, account, isAgent } = subject;
+  const openFix = useFixOpener();
   const startChat = useStartChat();
   const named = useAccounts().data?.find(({ runtime, name }) => runtime === id && name === account);
   const items = useMenu(subject);
@@ -120,6 +123,7 @@ function Actions({ finding: { subject, report } }: { finding: Finding }) {
 }
 
 function useMenu({ id, account, login, keys, installable }: Subject): MenuItem[] {
+  const openFix = useFixOpener();
   const hasAccounts = useStartup().runtimes.some((runtime) => runtime.id === id && runtime.hasAccounts);
   const item = (label: string, kind: "sign-in" | "install" | "add-account") => ({
     label,

@@ -1,7 +1,8 @@
 import { CircleCheck, CircleHelp, CircleX, Info, TriangleAlert, type LucideIcon } from "lucide-react";
 import type { Check, CheckStatus, Report } from "../../api/types";
 import { Fix } from "../../components/Fix";
-import { FixButton } from "./fixes/FixButton";
+import { useMachine } from "../../shell/machine";
+import { FixButton, isFixable } from "./fixes/FixButton";
 
 const looks: Record<CheckStatus, [LucideIcon, string, string]> = {
   ok: [CircleCheck, "text-good", "Fine"],
@@ -35,11 +36,13 @@ export function Checks({ checks, report }: { checks: Check[]; report?: Report })
 
 /** What a card asks of the user. A button takes the place of advice that says no more than it does. */
 export function Problems({ checks, report }: { checks: Check[]; report: Report }) {
+  const machine = useMachine();
   return (
     <ul className="space-y-3">
       {checks.map((check, index) => {
         const [Icon, colour, label] = looks[check.status];
-        const advises = !check.action || check.reason === "auth-rejected" || check.reason === "auth-retired";
+        const advises =
+          !isFixable(check, machine) || check.reason === "auth-rejected" || check.reason === "auth-retired";
         return (
           <li key={index} className="space-y-2">
             <div className="flex flex-wrap items-start gap-2">

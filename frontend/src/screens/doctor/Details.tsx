@@ -7,6 +7,7 @@ import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { Spinner } from "../../components/states";
 import { formatWhen } from "../../format";
+import { useMachine, withMachine } from "../../shell/machine";
 import { Checks } from "./Checks";
 import { closeFix } from "./fixes/open";
 import { Problem } from "./fixes/Output";
@@ -14,11 +15,12 @@ import { Installs } from "./Installs";
 import { titleOf } from "./subjects";
 
 export function DetailsDialog({ subject }: { subject: Subject }) {
-  const { data: report, error, isPending } = useQuery(reportQuery(subject.id, "", subject.account));
+  const machine = useMachine();
+  const { data: report, error, isPending } = useQuery(reportQuery(subject.id, "", subject.account, machine));
   return (
     <Dialog
       wide
-      title={titleOf(subject)}
+      title={withMachine(titleOf(subject), machine)}
       description={report ? `Checked ${formatWhen(report.checkedAt)}` : "Not checked yet"}
       actions={<Button onClick={closeFix}>Close</Button>}
       onDismiss={closeFix}
@@ -69,7 +71,8 @@ function Details({ report }: { report: Report }) {
 }
 
 function DeepCheck({ report: { id, account } }: { report: Report }) {
-  const deep = useMutation({ mutationFn: () => examineAgain(id, { deep: true, account }) });
+  const machine = useMachine();
+  const deep = useMutation({ mutationFn: () => examineAgain(id, { deep: true, account, machine }) });
   return (
     <div className="mt-3 flex items-center gap-3 border-t pt-3">
       <Button disabled={deep.isPending} onClick={() => void deep.mutateAsync()}>

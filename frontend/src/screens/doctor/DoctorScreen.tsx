@@ -1,14 +1,18 @@
 import { useIsFetching, useMutation } from "@tanstack/react-query";
-import { RefreshCw } from "lucide-react";
+import { RefreshCw, Server } from "lucide-react";
 import type { ReactNode } from "react";
 import { call } from "../../api/bridge";
 import { examineAgain, queryClient } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { CopyButton } from "../../components/CopyButton";
+import { Picker } from "../../components/Picker";
 import { Screen } from "../../components/Screen";
 import { Loading, Unready } from "../../components/states";
-import { useMemory } from "../../shell/memory";
+import { machineName, useMachine } from "../../shell/machine";
+import { navigate, useMemory } from "../../shell/memory";
 import { SyncStatus } from "../history/SyncStatus";
+import { MachineBar } from "../machines/MachineBar";
+import { useMachines } from "../machines/state";
 import { Card } from "./Card";
 import { healths, isUrgent } from "./health";
 import { Installable, Welcome } from "./Installable";
@@ -19,12 +23,14 @@ import { Parts } from "./Parts";
 import { keyOf, useFindings, useSubjects, type Finding } from "./subjects";
 
 export function DoctorScreen() {
+  const machine = useMachine();
+  const others = useMachines().map(({ name }) => name);
   const subjects = useSubjects();
   const findings = useFindings() ?? [];
   const again = useMutation({
     mutationFn: () =>
       Promise.all([
-        ...findings.map(({ subject: { id, account } }) => examineAgain(id, { account })),
+        ...findings.map(({ subject: { id, account } }) => examineAgain(id, { account, machine })),
         queryClient.invalidateQueries({ queryKey: ["localServers"] }),
       ]),
   });
@@ -33,6 +39,15 @@ export function DoctorScreen() {
   const aside = (
     <>
       <SyncStatus />
+      {(others.length > 0 || machine) && (
+        <Picker
+          label="Machine"
+          icon={Server}
+          value={machine}
+          choices={["", ...others].map((value) => ({ value, label: machineName(value) }))}
+          onChange={(machine) => navigate({ screen: "doctor", machine })}
+        />
+      )}
       <CopyButton label="Copy a report for a bug, without secrets" text={() => call("bugReport", reports)} />
       <Button disabled={checking} onClick={() => void again.mutateAsync()}>
         <RefreshCw className={checking ? "animate-spin" : ""} /> Check again
@@ -41,6 +56,9 @@ export function DoctorScreen() {
   );
   return (
     <Screen title="Doctor" aside={aside}>
+      <div className="mx-auto w-full max-w-6xl px-6 pt-6 empty:hidden">
+        <MachineBar />
+      </div>
       {subjects.data ? <Dashboard findings={findings} /> : <Unready query={subjects} failure="The checks can’t run" />}
     </Screen>
   );

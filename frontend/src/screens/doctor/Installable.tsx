@@ -2,15 +2,21 @@ import { Download, Fence } from "lucide-react";
 import { useState } from "react";
 import { Button } from "../../components/Button";
 import { formatCount } from "../../format";
-import { openFix } from "./fixes/open";
+import { useMachine } from "../../shell/machine";
+import { navigate } from "../../shell/memory";
+import { useFixOpener } from "./fixes/open";
 import type { Finding } from "./subjects";
 
 /** An agent that Paddock can't install has its instructions in its details. */
-const open = ({ subject: { id, installable } }: Finding) =>
-  openFix({ kind: installable ? "install" : "details", id, account: "" });
+function useOpen() {
+  const openFix = useFixOpener();
+  return ({ subject: { id, installable } }: Finding) =>
+    openFix({ kind: installable ? "install" : "details", id, account: "" });
+}
 
 /** A small button for each agent that is not installed. The untested ones show when asked for. */
 export function Installable({ findings }: { findings: Finding[] }) {
+  const open = useOpen();
   const [all, setAll] = useState(false);
   const untested = findings.filter(({ subject }) => subject.onRequest).length;
   return (
@@ -36,14 +42,16 @@ export function Installable({ findings }: { findings: Finding[] }) {
 const featured = 3;
 
 export function Welcome({ findings }: { findings: Finding[] }) {
+  const machine = useMachine();
+  const open = useOpen();
   return (
     <section className="space-y-4">
       <div className="space-y-1.5 py-2">
         <Fence className="size-6! text-accent" />
-        <h2 className="text-lg font-semibold">Welcome to Paddock</h2>
+        <h2 className="text-lg font-semibold">{machine ? `No agents on ${machine} yet` : "Welcome to Paddock"}</h2>
         <p className="text-base text-muted">
-          Paddock runs the coding agents on your machine, and has found none yet. Choose one to install. You see the
-          command before it runs.
+          Paddock runs the coding agents on {machine || "your machine"}, and has found none yet. Choose one to install.
+          You see the command before it runs.
         </p>
       </div>
       <ul className="grid grid-cols-3 gap-3">
@@ -57,6 +65,14 @@ export function Welcome({ findings }: { findings: Finding[] }) {
         ))}
       </ul>
       <Installable findings={findings.slice(featured)} />
+      {!machine && (
+        <p className="text-muted">
+          Are your agents in WSL or on a server?{" "}
+          <button type="button" className="text-ink underline" onClick={() => navigate({ screen: "machines" })}>
+            Add that machine
+          </button>
+        </p>
+      )}
     </section>
   );
 }

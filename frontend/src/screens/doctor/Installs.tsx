@@ -3,14 +3,16 @@ import { call } from "../../api/bridge";
 import { examineAgain, refreshSaved } from "../../api/queries";
 import type { Install } from "../../api/types";
 import { Button } from "../../components/Button";
+import { useMachine } from "../../shell/machine";
 import { useShortPath } from "../../shell/startup";
 
 export function Installs({ runtime, installs }: { runtime: string; installs: Install[] }) {
+  const machine = useMachine();
   const shortPath = useShortPath();
-  const pinned = useQuery({ queryKey: ["pinned", runtime], queryFn: () => call("pinned", runtime) });
+  const pinned = useQuery({ queryKey: ["pinned", runtime, machine], queryFn: () => call("pinned", runtime, machine) });
   const pin = async (path: string) => {
-    await call("pin", { runtime, path });
-    await Promise.all([pinned.refetch(), examineAgain(runtime)]);
+    await call("pin", { runtime, path }, machine);
+    await Promise.all([pinned.refetch(), examineAgain(runtime, { machine })]);
     refreshSaved();
   };
   return (

@@ -4,15 +4,17 @@ import { refreshSessions } from "../../api/queries";
 import type { LiveRun } from "../../api/types";
 import { Button } from "../../components/Button";
 import { folderName } from "../../format";
+import { useMachine } from "../../shell/machine";
 import { navigate } from "../../shell/memory";
 import { useRuntimeName } from "../../shell/startup";
 import { useChats } from "../chat/chats";
 
 export function LiveRuns() {
+  const machine = useMachine();
   const anyRunning = useChats(({ states }) => Object.values(states).some(({ state }) => state.running));
   const runs = useQuery({
-    queryKey: ["liveRuns"],
-    queryFn: () => call("liveRuns", null),
+    queryKey: ["liveRuns", machine],
+    queryFn: () => call("liveRuns", null, machine),
     // Only a run that another program makes with the library starts without an update.
     refetchInterval: (query) => (anyRunning || query.state.data?.length ? 1500 : 60_000),
   });
@@ -36,6 +38,7 @@ function note(run: LiveRun) {
 }
 
 function Row({ run }: { run: LiveRun }) {
+  const machine = useMachine();
   const runtimeName = useRuntimeName();
   const processes = run.processes.map(({ name, pid }) => `${name} (${pid})`).join(", ");
   return (
@@ -56,7 +59,7 @@ function Row({ run }: { run: LiveRun }) {
       <span className="text-xs whitespace-nowrap text-muted tabular-nums">
         {Math.round(run.cpuPercent)}% CPU · {Math.round(run.memoryBytes / 2 ** 20)} MiB
       </span>
-      <Button onClick={() => void call("stopRun", run.runId).finally(refreshSessions)}>Stop</Button>
+      <Button onClick={() => void call("stopRun", run.runId, machine).finally(refreshSessions)}>Stop</Button>
     </li>
   );
 }

@@ -6,12 +6,15 @@ import { refreshSaved } from "../../api/queries";
 import type { LocalServer } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Select } from "../../components/Select";
+import { useMachine } from "../../shell/machine";
 import { useStartChat } from "../chat/useTarget";
 import { closeFix } from "./fixes/open";
 
 /** Offers the local servers that answer: to an agent, or with no runtime for a plain chat. */
 export function LocalModels({ runtime = "" }: { runtime?: string }) {
   const servers = useQuery({ queryKey: ["localServers"], queryFn: () => call("localServers", null) }).data;
+  const machine = useMachine();
+  if (machine) return null; // They listen only on this computer.
   return servers?.map((server) => <Offer key={server.id} server={server} runtime={runtime} />);
 }
 

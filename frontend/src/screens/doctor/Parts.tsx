@@ -2,11 +2,12 @@ import { Check, Minus } from "lucide-react";
 import { Button } from "../../components/Button";
 import { Spinner } from "../../components/states";
 import { badges } from "./Badge";
-import { openFix } from "./fixes/open";
+import { useFixOpener } from "./fixes/open";
 import type { Finding } from "./subjects";
 
 /** Paddock's own parts, on one line. */
 export function Parts({ findings }: { findings: Finding[] }) {
+  const openFix = useFixOpener();
   return (
     <div className="-ml-2 flex flex-wrap">
       {findings.map(({ subject: { id, name }, health, stale }) => {

@@ -1,12 +1,14 @@
 import { useState } from "react";
 import { queryClient, reportQuery } from "../../api/queries";
+import { useMachine } from "../../shell/machine";
 import { useMemory } from "../../shell/memory";
 import { useStartup } from "../../shell/startup";
 import { healthOf } from "./health";
+import { reportsKey } from "./subjects";
 
-function lastHealth(id: string) {
-  const kept = useMemory.getState()["doctor.reports"]?.[`${id}/`];
-  return healthOf(queryClient.getQueryData(reportQuery(id).queryKey) ?? kept);
+function lastHealth(id: string, machine: string) {
+  const kept = useMemory.getState()[reportsKey(machine)]?.[`${id}/`];
+  return healthOf(queryClient.getQueryData(reportQuery(id, "", "", machine).queryKey) ?? kept);
 }
 
 /**
@@ -15,7 +17,8 @@ function lastHealth(id: string) {
  */
 export function useInstalledFirst() {
   const { runtimes } = useStartup();
-  const [healths] = useState(() => new Map(runtimes.map(({ id }) => [id, lastHealth(id)])));
+  const machine = useMachine();
+  const [healths] = useState(() => new Map(runtimes.map(({ id }) => [id, lastHealth(id, machine)])));
   const isAbsent = (id: string) => healths.get(id) === "absent";
   const hasAgent = runtimes.some(
     ({ id, needsConfig, capabilities }) =>

@@ -1,8 +1,10 @@
-import { Bot, Calendar, Folder } from "lucide-react";
+import { useQuery } from "@tanstack/react-query";
+import { Bot, Calendar, Folder, Server } from "lucide-react";
 import { call } from "../../api/bridge";
 import type { Scope } from "../../api/types";
 import { OpenPicker } from "../../components/OpenPicker";
 import { Picker } from "../../components/Picker";
+import { machineName } from "../../shell/machine";
 import { useRuntimeName, useShortPath, useStartup } from "../../shell/startup";
 import { periodName, periods, periodText } from "./period";
 import { useSessionFolders } from "./useSessionFolders";
@@ -15,6 +17,8 @@ export function Filters({ scope, onChange }: { scope: Scope; onChange: (scope: S
   const runtimes = new Set([...useStartup().runtimes.map(({ id }) => id), ...sources.map(({ runtime }) => runtime)]);
   const shortPath = useShortPath();
   const { folders, nameOf } = useSessionFolders();
+  const machines =
+    useQuery({ queryKey: ["sessions", "machines"], queryFn: () => call("historyMachines", null) }).data ?? [];
   const readPeriod = (text: string) => call("parsePeriod", text);
   return (
     <>
@@ -28,6 +32,18 @@ export function Filters({ scope, onChange }: { scope: Scope; onChange: (scope: S
         ]}
         onChange={(runtime) => onChange({ ...scope, runtime })}
       />
+      {machines.length > 0 && (
+        <Picker
+          label="Machine"
+          icon={Server}
+          value={scope.machine ?? ""}
+          choices={[
+            { value: "", label: "All machines" },
+            ...["local", ...machines].map((value) => ({ value, label: machineName(value) })),
+          ]}
+          onChange={(machine) => onChange({ ...scope, machine })}
+        />
+      )}
       <OpenPicker
         label="Project"
         icon={Folder}

@@ -1,19 +1,20 @@
 import { useQuery } from "@tanstack/react-query";
-import { Bot, Folder } from "lucide-react";
+import { Bot } from "lucide-react";
 import { useState } from "react";
 import { call, messageOf } from "../../api/bridge";
 import { useAgents } from "../../api/queries";
 import type { Session } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
-import { OpenPicker } from "../../components/OpenPicker";
 import { Picker } from "../../components/Picker";
-import { folderName } from "../../format";
+import { MachineContext } from "../../shell/machine";
 import { navigate } from "../../shell/memory";
 import { useStartup } from "../../shell/startup";
+import { FolderPicker } from "../chat/FolderPicker";
 import { Readiness } from "../chat/Readiness";
-import { useFolders } from "../chat/useFolders";
+import type { Location } from "../chat/useFolders";
 import { useTrust } from "../chat/useTrust";
+import { MachineBar } from "../machines/MachineBar";
 
 /** The runtimes and saved agents that can be given a conversation. */
 function useRecipients() {
@@ -41,18 +42,24 @@ export function HandoffDialog({ session, onClose }: { session: Session; onClose:
     staleTime: Infinity,
     gcTime: 0,
   });
-  const [edits, setEdits] = useState<{ recipient?: string; dir?: string; digest?: string; instruction?: string }>({});
+  const [edits, setEdits] = useState<{
+    recipient?: string;
+    location?: Location;
+    digest?: string;
+    instruction?: string;
+  }>({});
   const [sending, setSending] = useState(false);
   const edit = (change: typeof edits) => setEdits({ ...edits, ...change });
-  const { digest = "", instruction = "", dir: wantedDir } = { ...data, ...edits };
-  const dir = wantedDir ?? "";
-  const folders = useFolders(dir);
+  const { digest = "", instruction = "" } = { ...data, ...edits };
   const chosen = recipients.find(({ value }) => value === edits.recipient);
   const recipient = chosen ?? recipients.find(({ value }) => value !== session.runtime);
   if (!recipient) throw new Error("There is no other agent to hand this session to.");
 
+  const location = edits.location ?? { dir: data?.farDir ?? data?.dir ?? "", machine: data?.machine };
+  const { dir, machine } = location.machine && !recipient.runtime.capabilities.workspace ? { dir: "" } : location;
+
   const send = async () => {
-    const settings = { runtime: recipient.runtime.id, agent: recipient.agent, dir };
+    const settings = { runtime: recipient.runtime.id, agent: recipient.agent, dir, machine };
     const settled = recipient.runtime.capabilities.workspace ? await trust.settle(settings) : dir || startup.home;
     if (!settled) return;
     const text = `${digest}\n\n${instruction}`.trim();
@@ -105,15 +112,7 @@ export function HandoffDialog({ session, onClose }: { session: Session; onClose:
           onChange={(recipient) => edit({ recipient })}
         />
         {recipient.runtime.capabilities.workspace && (
-          <OpenPicker
-            label="Folder"
-            icon={Folder}
-            text={dir ? folderName(dir) : "Choose a folder"}
-            prompt="Type a folder’s path"
-            value={dir}
-            choices={folders}
-            onChange={(dir) => edit({ dir })}
-          />
+          <FolderPicker location={{ dir, machine }} onChange={(location) => edit({ location })} />
         )}
       </div>
       {data?.goneDir && !dir && (
@@ -121,7 +120,10 @@ export function HandoffDialog({ session, onClose }: { session: Session; onClose:
           The session’s folder, {data.goneDir}, is gone. Choose a folder to continue in.
         </p>
       )}
-      <Readiness runtime={recipient.runtime} agent={recipient.agent} />
+      <MachineContext value={machine ?? ""}>
+        <MachineBar />
+        <Readiness runtime={recipient.runtime} agent={recipient.agent} />
+      </MachineContext>
       {trust.dialog}
     </Dialog>
   );

@@ -7,6 +7,7 @@ import { Button } from "../../components/Button";
 import { Picker, type Choice } from "../../components/Picker";
 import { Empty, Spinner, Unready } from "../../components/states";
 import { formatWhen, visible } from "../../format";
+import { withMachine } from "../../shell/machine";
 import { navigate } from "../../shell/memory";
 import { useRuntimeName } from "../../shell/startup";
 import { countHits, hitRows, type HitRow } from "./hitRows";
@@ -117,7 +118,7 @@ function Heading({ hit }: { hit: Hit }) {
     <>
       <span className="min-w-0 flex-1 truncate font-semibold">{hit.title || "Untitled"}</span>
       <span className="max-w-1/2 truncate text-xs text-muted">
-        {[runtimeName(hit.runtime), nameOf(hit.cwd)].filter(Boolean).join(" · ")}
+        {[runtimeName(hit.runtime), withMachine(nameOf(hit.cwd), hit.machine)].filter(Boolean).join(" · ")}
       </span>
     </>
   );

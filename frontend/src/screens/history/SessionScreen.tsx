@@ -7,6 +7,7 @@ import { IconButton } from "../../components/Button";
 import { Screen } from "../../components/Screen";
 import { Loading, Unready } from "../../components/states";
 import { formatSpent, formatTokens, tokensOf } from "../../format";
+import { addressOf } from "../../shell/machine";
 import { goBack, navigate, useBack } from "../../shell/memory";
 import { useRuntimeName, useShortPath } from "../../shell/startup";
 import { useShortcuts } from "../../shell/useShortcuts";
@@ -69,7 +70,7 @@ function Facts({ session }: { session: SessionFacts }) {
   const tokens = tokensOf(session.usage);
   const facts = [
     runtimeName(session.runtime),
-    shortPath(session.cwd),
+    shortPath(addressOf(session.cwd, session.machine)),
     new Date(session.startedAt).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" }),
     tokens > 0 && `${formatTokens(tokens)} tokens`,
     session.tokensUnknown && "tokens unknown",

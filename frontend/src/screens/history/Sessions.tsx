@@ -6,6 +6,7 @@ import type { Scope } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Empty, Unready } from "../../components/states";
 import { formatCount, formatSpent, formatTokens, formatWhen, tokensOf } from "../../format";
+import { addressOf, withMachine } from "../../shell/machine";
 import { navigate } from "../../shell/memory";
 import { useRuntimeName } from "../../shell/startup";
 import { SessionStatus } from "../chat/SessionStatus";
@@ -87,8 +88,8 @@ const Row = memo(function Row({ scope, index }: { scope: Scope; index: number })
         {session.archived && <Archive role="img" aria-label="Archived" className="text-muted" />}
       </span>
       <span>{runtimeName(session.runtime)}</span>
-      <span className="max-lg:hidden" title={session.cwd}>
-        {nameOf(session.root)}
+      <span className="max-lg:hidden" title={addressOf(session.cwd, session.machine)}>
+        {withMachine(nameOf(session.root), session.machine)}
       </span>
       {session.tokensUnknown ? (
         <span title="Unknown: this tool has kept no token counts">?</span>

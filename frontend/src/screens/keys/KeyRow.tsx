@@ -8,8 +8,10 @@ import { Menu } from "../../components/Menu";
 import { RemoveButton } from "../../components/Rows";
 import { Spinner } from "../../components/states";
 import { formatWhen } from "../../format";
+import { withMachine } from "../../shell/machine";
 import { useRuntimeName, useStartup } from "../../shell/startup";
 import { Checks } from "../doctor/Checks";
+import { useMachines } from "../machines/state";
 
 function origin({ source, storedAt }: KeyInfo) {
   if (source === "environment")
@@ -30,7 +32,19 @@ export function KeyRow({ info, onReplace }: { info: KeyInfo; onReplace: () => vo
   );
   const test = useMutation({ mutationFn: () => call("testKey", name), onSuccess: refreshSaved });
   const verdict = test.data ?? lastRejection(info);
-  const link = (runtime: string, linked: boolean) => void call("linkKey", { name, runtime, linked }).then(refreshSaved);
+  const link = (target: string, linked: boolean) => {
+    const [runtime = "", machine] = target.split("@");
+    void call("linkKey", { name, runtime, machine, linked }).then(refreshSaved);
+  };
+  const machines = useMachines().filter((machine) => !links.includes(`@${machine.name}`));
+  const offers = [
+    linkable.map(({ id, name }) => ({ label: name, run: () => link(id, true) })),
+    machines.map(({ name }) => ({ label: `Also for these agents on ${name}`, run: () => link(`@${name}`, true) })),
+  ];
+  const linkInWords = (target: string) => {
+    const [runtime, machine] = target.split("@");
+    return runtime ? `Given to ${withMachine(runtimeName(runtime), machine)}` : `Goes with their runs to ${machine}`;
+  };
   return (
     <li aria-label={name} className="flex flex-col gap-2">
       <div className="flex items-center gap-1">
@@ -41,7 +55,7 @@ export function KeyRow({ info, onReplace }: { info: KeyInfo; onReplace: () => vo
         <Button look="quiet" disabled={test.isPending || !info.source} onClick={() => void test.mutateAsync()}>
           {test.isPending && <Spinner label="Testing" />} Test
         </Button>
-        <Menu groups={[linkable.map(({ id, name }) => ({ label: name, run: () => link(id, true) }))]}>
+        <Menu groups={offers.filter((group) => group.length > 0)}>
           <Button look="quiet">Link</Button>
         </Menu>
         <Button look="quiet" onClick={onReplace}>
@@ -65,7 +79,7 @@ export function KeyRow({ info, onReplace }: { info: KeyInfo; onReplace: () => vo
       </div>
       <div className="flex flex-wrap gap-1.5 empty:hidden">
         {links.map((id) => (
-          <Tag key={id} text={`Given to ${runtimeName(id)}`} onRemove={() => link(id, false)} />
+          <Tag key={id} text={linkInWords(id)} onRemove={() => link(id, false)} />
         ))}
         {providerHost && <Tag text={`May go to ${providerHost}`} />}
         {hosts.map((host) => (

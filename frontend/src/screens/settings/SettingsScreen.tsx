@@ -1,15 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { call } from "../../api/bridge";
-import { refreshSaved } from "../../api/queries";
-import { RemoveButton } from "../../components/Rows";
 import { Screen } from "../../components/Screen";
 import { Unready } from "../../components/states";
-import { useShortPath, useStartup } from "../../shell/startup";
+import { useStartup } from "../../shell/startup";
 import { Grants } from "../chat/Grants";
 import { Backups } from "./Backups";
 import { Repairs } from "./Repairs";
 import { SettingField } from "./SettingField";
+import { TrustedFolders } from "./TrustedFolders";
 
 export function SettingsScreen() {
   const { runtimes, version } = useStartup();
@@ -61,26 +60,5 @@ function Section({ title, children }: { title: string; children: ReactNode }) {
       <h2 className="border-b pb-2 text-base font-semibold">{title}</h2>
       {children}
     </section>
-  );
-}
-
-function TrustedFolders() {
-  const shortPath = useShortPath();
-  const folders = useQuery({ queryKey: ["saved", "trust"], queryFn: () => call("trustedFolders", null) });
-  if (!folders.isSuccess) return <Unready query={folders} failure="The folders can’t be read" rows={1} />;
-  if (folders.data.length === 0) return <p className="text-muted">None yet. A chat asks when a folder needs trust.</p>;
-  return (
-    <ul>
-      {folders.data.map((folder) => (
-        <li key={folder} className="flex items-center gap-2">
-          <code className="min-w-0 flex-1 text-xs wrap-anywhere">{shortPath(folder)}</code>
-          <RemoveButton
-            name={shortPath(folder)}
-            consequence="The folder stays. Its own hooks, MCP servers and settings stay off until you trust it again."
-            remove={() => call("distrustFolder", folder).then(refreshSaved)}
-          />
-        </li>
-      ))}
-    </ul>
   );
 }

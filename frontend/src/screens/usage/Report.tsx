@@ -2,6 +2,7 @@ import { memo, useState, type ReactNode } from "react";
 import type { Overview, Scope } from "../../api/types";
 import { Button } from "../../components/Button";
 import { formatTokens } from "../../format";
+import { machineName } from "../../shell/machine";
 import { navigate } from "../../shell/memory";
 import { useRuntimeName } from "../../shell/startup";
 import { useSessionFolders } from "../history/useSessionFolders";
@@ -63,7 +64,7 @@ const mostShown = 100;
 export function Breakdowns({ scope, report, onPick }: Props & { scope: Scope }) {
   const projectName = useSessionFolders().nameOf;
   const runtimeName = useRuntimeName();
-  const by = (by: "model" | "project" | "runtime" | "account", nameOf = (key: string) => key) => (
+  const by = (by: "model" | "project" | "runtime" | "account" | "machine", nameOf = (key: string) => key) => (
     <Panel title={`By ${by}`} note={report[by].length > mostShown ? `(the top ${mostShown})` : ""}>
       <Shares
         rows={report[by].slice(0, mostShown)}
@@ -79,6 +80,7 @@ export function Breakdowns({ scope, report, onPick }: Props & { scope: Scope }) 
         {by("project", projectName)}
         {by("runtime", runtimeName)}
         {report.account.some(({ key }) => key !== "default") && by("account")}
+        {report.machine.some(({ key }) => key !== "local") && by("machine", machineName)}
       </div>
       <div className="grid gap-3 lg:grid-cols-[3fr_2fr]">
         <Panel title="Costliest sessions">

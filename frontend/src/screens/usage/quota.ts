@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { call } from "../../api/bridge";
 import type { Quota, QuotaUse } from "../../api/types";
+import { useMachine } from "../../shell/machine";
 
 const minute = 60_000;
 const fiveHours = 300;
@@ -10,7 +11,12 @@ const week = 7 * 24 * 60;
 
 /** It is read again now and then, since windows are reset and agents also run outside Paddock. */
 export function useQuotas() {
-  const query = useQuery({ queryKey: ["quota"], queryFn: () => call("quotas", null), refetchInterval: minute });
+  const machine = useMachine();
+  const query = useQuery({
+    queryKey: ["quota", machine],
+    queryFn: () => call("quotas", null, machine),
+    refetchInterval: minute,
+  });
   return { quotas: query.data, now: query.dataUpdatedAt };
 }
 

@@ -7,6 +7,7 @@ import { Dialog } from "../../components/Dialog";
 import { NamedRow } from "../../components/Rows";
 import { Loading } from "../../components/states";
 import { formatBytes, formatWhen } from "../../format";
+import { useMachine } from "../../shell/machine";
 import { navigate } from "../../shell/memory";
 import { Problem } from "./parts";
 import { factsOf, refOf, refreshWorktrees } from "./queries";
@@ -19,13 +20,18 @@ interface Props {
 }
 
 export function ListDialog({ dir, onStep, onClose }: Props) {
-  const trees = useQuery({ queryKey: ["worktrees", "list", dir], queryFn: () => call("worktrees", dir), gcTime: 0 });
+  const machine = useMachine();
+  const trees = useQuery({
+    queryKey: ["worktrees", "list", dir, machine],
+    queryFn: () => call("worktrees", dir, machine),
+    gcTime: 0,
+  });
   const restore = useMutation({
-    mutationFn: (tree: Worktree) => call("restoreWorktree", refOf(tree)).then(refreshWorktrees),
+    mutationFn: (tree: Worktree) => call("restoreWorktree", refOf(tree), machine).then(refreshWorktrees),
   });
   const openChat = useMutation({
     mutationFn: async (tree: Worktree) => {
-      const sessionId = await call("worktreeSession", tree);
+      const sessionId = await call("worktreeSession", tree, machine);
       if (!sessionId) throw new Error(`No session has worked in ${tree.name}.`);
       onClose();
       navigate({ screen: "chat", sessionId });

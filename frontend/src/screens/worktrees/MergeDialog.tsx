@@ -6,6 +6,7 @@ import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { Loading } from "../../components/states";
 import { formatCount } from "../../format";
+import { useMachine } from "../../shell/machine";
 import { navigate } from "../../shell/memory";
 import { MessageField, Notes, Paths, Problem } from "./parts";
 import { refOf, refreshWorktrees } from "./queries";
@@ -17,15 +18,16 @@ interface Props {
 }
 
 export function MergeDialog({ tree, onClose, onRemove }: Props) {
+  const machine = useMachine();
   const ref = refOf(tree);
   const [message, setMessage] = useState("");
   const preview = useQuery({
-    queryKey: ["mergePreview", ref],
-    queryFn: () => call("previewWorktreeMerge", ref),
+    queryKey: ["mergePreview", ref, machine],
+    queryFn: () => call("previewWorktreeMerge", ref, machine),
     gcTime: 0,
   });
   const merge = useMutation({
-    mutationFn: () => call("mergeWorktree", { ...ref, message }),
+    mutationFn: () => call("mergeWorktree", { ...ref, message }, machine),
     onSettled: refreshWorktrees,
   });
   const { conflict, merged } = merge.data ?? preview.data ?? {};
@@ -88,8 +90,9 @@ interface ConflictProps {
 }
 
 export function Conflict({ worktree, conflict, onClose }: ConflictProps) {
+  const machine = useMachine();
   const resolve = useMutation({
-    mutationFn: () => call("resolveWorktree", worktree),
+    mutationFn: () => call("resolveWorktree", { ...worktree, machine }),
     onSuccess: (sessionId) => {
       onClose();
       if (sessionId) navigate({ screen: "chat", sessionId });

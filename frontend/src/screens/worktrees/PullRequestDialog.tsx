@@ -6,22 +6,24 @@ import type { PullRequest, Worktree } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { Loading } from "../../components/states";
+import { useMachine } from "../../shell/machine";
 import { MessageField, Notes, Paths, Problem } from "./parts";
 import { refOf, refreshWorktrees } from "./queries";
 
 export function PullRequestDialog({ tree, onClose }: { tree: Worktree; onClose: () => void }) {
+  const machine = useMachine();
   const ref = refOf(tree);
   const [message, setMessage] = useState("");
   const preview = useQuery({
-    queryKey: ["pullRequestPreview", ref],
-    queryFn: () => call("previewPullRequest", ref),
+    queryKey: ["pullRequestPreview", ref, machine],
+    queryFn: () => call("previewPullRequest", ref, machine),
     gcTime: 0,
   });
   const planned = preview.data;
   const open = useMutation({
     mutationFn: async () => {
-      if (planned?.needsTrust) await call("trustFolder", planned.needsTrust).then(refreshSaved);
-      return call("openPullRequest", { ...ref, message });
+      if (planned?.needsTrust) await call("trustFolder", planned.needsTrust, machine).then(refreshSaved);
+      return call("openPullRequest", { ...ref, message }, machine);
     },
     onSettled: refreshWorktrees,
   });

@@ -3,6 +3,7 @@ import { call } from "../../api/bridge";
 import type { Worktree } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
+import { useMachine } from "../../shell/machine";
 import { Paths, Problem } from "./parts";
 import { factsOf, refOf, refreshWorktrees } from "./queries";
 
@@ -12,14 +13,15 @@ interface Props {
 }
 
 export function RemoveDialog({ tree, onClose }: Props) {
+  const machine = useMachine();
   const ref = refOf(tree);
   const preview = useQuery({
-    queryKey: ["removalPreview", ref],
-    queryFn: () => call("previewWorktreeRemoval", ref),
+    queryKey: ["removalPreview", ref, machine],
+    queryFn: () => call("previewWorktreeRemoval", ref, machine),
     gcTime: 0,
   });
   const remove = useMutation({
-    mutationFn: () => call("removeWorktree", ref).then(refreshWorktrees),
+    mutationFn: () => call("removeWorktree", ref, machine).then(refreshWorktrees),
     onSuccess: onClose,
   });
   const dropped = preview.data?.dropped ?? [];
@@ -47,8 +49,9 @@ export function RemoveDialog({ tree, onClose }: Props) {
 }
 
 export function PurgeDialog({ tree, onClose }: Props) {
+  const machine = useMachine();
   const purge = useMutation({
-    mutationFn: () => call("purgeWorktree", refOf(tree)).then(refreshWorktrees),
+    mutationFn: () => call("purgeWorktree", refOf(tree), machine).then(refreshWorktrees),
     onSuccess: onClose,
   });
   const actions = (

@@ -5,6 +5,7 @@ import { call } from "../../api/bridge";
 import { refreshSaved } from "../../api/queries";
 import type { ChatSettings, Worktree } from "../../api/types";
 import { Button, IconButton } from "../../components/Button";
+import { useMachine } from "../../shell/machine";
 import { navigate, remember } from "../../shell/memory";
 import { setNewChatSettings } from "../chat/settings";
 import { factsOf, refOf, refreshWorktrees, useCheckout, useNeighbours } from "./queries";
@@ -52,9 +53,10 @@ export function SharedWarning({ children }: { children: ReactNode }) {
 }
 
 function Bar({ tree, running }: { tree: Worktree; running: boolean }) {
+  const machine = useMachine();
   const { open, dialog } = useWorktreeDialogs();
   const restore = useMutation({
-    mutationFn: () => call("restoreWorktree", refOf(tree)).then(refreshWorktrees).then(refreshSaved),
+    mutationFn: () => call("restoreWorktree", refOf(tree), machine).then(refreshWorktrees).then(refreshSaved),
   });
   const action = (label: string, kind: "merge" | "pullRequest" | "remove") => (
     <Button look="quiet" disabled={running} onClick={() => open({ kind, tree })}>

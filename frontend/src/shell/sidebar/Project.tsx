@@ -1,7 +1,9 @@
-import { ChevronRight, Folder, Plus } from "lucide-react";
+import { ChevronRight, Folder, Plus, Server, Unplug } from "lucide-react";
 import { useState } from "react";
 import { IconButton } from "../../components/Button";
-import { setNewChatSettings, useNewChatSettings } from "../../screens/chat/settings";
+import { movedTo, setNewChatSettings, useNewChatSettings } from "../../screens/chat/settings";
+import { isOutOfReach, useMachineInfo } from "../../screens/machines/state";
+import { addressOf } from "../machine";
 import { navigate, remember, sessionOf, useMemory, useRoute } from "../memory";
 import { useShortPath } from "../startup";
 import { rowLook } from "./Link";
@@ -11,18 +13,30 @@ import { firstOf, type ProjectGroup } from "./work";
 const shownAtFirst = 5;
 
 /** One project's recent sessions, under a heading that folds them away. */
-export function Project({ group: { root, sessions }, name, now }: { group: ProjectGroup; name: string; now: number }) {
+export function Project({
+  group: { root, machine, sessions },
+  name,
+  now,
+}: {
+  group: ProjectGroup;
+  name: string;
+  now: number;
+}) {
   const shortPath = useShortPath();
   const openId = sessionOf(useRoute());
   const lastSettings = useNewChatSettings();
   const foldedRoots = useMemory((memory) => memory.foldedProjects) ?? [];
-  const folded = foldedRoots.includes(root);
+  const address = addressOf(root, machine);
+  const folded = foldedRoots.includes(address);
+  const info = useMachineInfo(machine);
   const [showsAll, setShowsAll] = useState(false);
   const few = firstOf(sessions, folded ? 0 : shownAtFirst, openId);
   const toggle = () =>
-    remember("foldedProjects", folded ? foldedRoots.filter((other) => other !== root) : [...foldedRoots, root]);
+    remember("foldedProjects", folded ? foldedRoots.filter((other) => other !== address) : [...foldedRoots, address]);
   const startChat = () => {
-    setNewChatSettings({ runtime: sessions[0]?.runtime ?? "", ...lastSettings, dir: root });
+    setNewChatSettings(
+      movedTo({ runtime: sessions[0]?.runtime ?? "", dir: root, ...lastSettings }, { dir: root, machine }),
+    );
     navigate({ screen: "chat" });
   };
   return (
@@ -30,12 +44,18 @@ export function Project({ group: { root, sessions }, name, now }: { group: Proje
       <h2 className="group relative text-xs font-medium text-muted">
         <button
           type="button"
-          title={shortPath(root)}
+          title={shortPath(address)}
           aria-expanded={!folded}
           className={`${rowLook} h-7 pr-8`}
           onClick={toggle}
         >
-          <Folder />
+          {!machine && <Folder />}
+          {machine &&
+            (info && isOutOfReach(info) ? (
+              <Unplug role="img" aria-label="Out of reach" className="text-warn" />
+            ) : (
+              <Server />
+            ))}
           <span className="truncate">{name}</span>
           <ChevronRight className={`-ml-1 size-3! ${folded ? "" : "rotate-90"}`} />
         </button>

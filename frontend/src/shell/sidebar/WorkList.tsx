@@ -5,6 +5,7 @@ import type { Session } from "../../api/types";
 import { Loading } from "../../components/states";
 import { formatCount } from "../../format";
 import { projectNames } from "../../screens/history/projectNames";
+import { addressOf, withMachine } from "../machine";
 import { rowLook } from "./Link";
 import { Project } from "./Project";
 import { LiveRow } from "./rows";
@@ -24,11 +25,12 @@ function useNow() {
 export function WorkList({ query, work }: { query: UseQueryResult<Session[]>; work: Work }) {
   const now = useNow();
   const folderName = projectNames((query.data ?? []).map(({ root }) => root));
-  const nameOf = (root: string) => folderName(root) || "No folder";
+  const nameOf = ({ root, machine }: Pick<Session, "root" | "machine">) =>
+    withMachine(folderName(root) || "No folder", machine);
   const rowsOf = (sessions: Session[]) => (
     <ul className="space-y-px">
       {sessions.map((session) => (
-        <LiveRow key={session.id} session={session} project={nameOf(session.root)} />
+        <LiveRow key={session.id} session={session} project={nameOf(session)} />
       ))}
     </ul>
   );
@@ -60,7 +62,7 @@ export function WorkList({ query, work }: { query: UseQueryResult<Session[]>; wo
           </section>
         )}
         {work.projects.map((group) => (
-          <Project key={group.root} group={group} name={nameOf(group.root)} now={now} />
+          <Project key={addressOf(group.root, group.machine)} group={group} name={nameOf(group)} now={now} />
         ))}
       </div>
       {work.scripted.length > 0 && <Scripted count={work.scripted.length}>{rowsOf(work.scripted)}</Scripted>}

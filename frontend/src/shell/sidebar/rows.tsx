@@ -4,6 +4,7 @@ import { IconButton } from "../../components/Button";
 import { formatAge, visible } from "../../format";
 import { useChatState } from "../../screens/chat/chats";
 import { SessionStatus } from "../../screens/chat/SessionStatus";
+import { isOutOfReach, useMachineInfo } from "../../screens/machines/state";
 import { useRuntimeName } from "../startup";
 import { setArchived } from "./archive";
 import { Link } from "./Link";
@@ -22,7 +23,9 @@ export function LiveRow({ session, project }: { session: Session; project: strin
   const { pending, limit } = useChatState(session.id);
   const [request] = pending;
   const activity = limit?.waiting ? "Waiting for the usage limit" : (session.agent ?? runtimeName(session.runtime));
-  const detail = request ? summaryOf(request) : activity;
+  const machine = useMachineInfo(session.machine);
+  let detail = request ? summaryOf(request) : activity;
+  if (machine && isOutOfReach(machine)) detail = "Out of reach";
   return (
     <li>
       <Link to={{ screen: "chat", sessionId: session.id }} title={session.title} className="items-start! py-1.5!">

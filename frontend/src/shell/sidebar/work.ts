@@ -2,9 +2,11 @@
 // its state changes, never because it has streamed more text.
 
 import type { ChatState, Session } from "../../api/types";
+import { addressOf } from "../machine";
 
 export interface ProjectGroup {
   root: string;
+  machine: string;
   sessions: Session[];
 }
 
@@ -37,24 +39,23 @@ export const isLive = (state: ChatState) => state.running || state.pending.lengt
 export function sortWork(sessions: Session[], states: States): Work {
   const work: Work = { waiting: [], running: [], scripted: [], projects: [] };
   // A project keeps its place while its latest session is in one of the other sections.
-  const byRoot = new Map<string, Session[]>();
+  const byRoot = new Map<string, ProjectGroup>();
   for (const session of latestFirst(sessions)) {
     const state = states[session.id];
     const isListed = !session.scripted && !session.archived;
-    const recent = byRoot.get(session.root) ?? [];
-    if (isListed) byRoot.set(session.root, recent);
+    const { root, machine } = session;
+    const group = byRoot.get(addressOf(root, machine)) ?? { root, machine, sessions: [] };
+    if (isListed) byRoot.set(addressOf(root, machine), group);
 
     if (state?.pending.length) {
       work.waiting.unshift(session);
     } else if ((state && isLive(state)) || session.status === "running") {
       (session.scripted ? work.scripted : work.running).push(session);
     } else if (isListed) {
-      recent.push(session);
+      group.sessions.push(session);
     }
   }
-  work.projects = [...byRoot]
-    .map(([root, sessions]) => ({ root, sessions }))
-    .filter(({ sessions }) => sessions.length > 0);
+  work.projects = [...byRoot.values()].filter(({ sessions }) => sessions.length > 0);
   return work;
 }
 

@@ -3,6 +3,7 @@ import { call } from "../../../api/bridge";
 import { Button } from "../../../components/Button";
 import { CopyButton } from "../../../components/CopyButton";
 import { Spinner } from "../../../components/states";
+import { useMachine } from "../../../shell/machine";
 import { Output } from "./Output";
 
 interface Props {
@@ -12,11 +13,14 @@ interface Props {
 
 /** The code goes from the field to Go, and into no state or cache of the page. */
 export function BrowserStep({ task: { name, address, lines }, takesCode }: Props) {
+  const machine = useMachine();
   const send = (form: HTMLFormElement) => {
     const code = new FormData(form).get("code") as string;
     form.reset();
-    if (code.trim()) void call("sendCode", { task: name, code });
+    if (code.trim()) void call("sendCode", { task: name, code }, machine);
   };
+  // The agent waits for the browser at a port of its own machine, which this browser may not reach.
+  const takesAddress = !!machine && !takesCode;
   if (!address) {
     return (
       <>
@@ -33,7 +37,7 @@ export function BrowserStep({ task: { name, address, lines }, takesCode }: Props
         </Button>
         <CopyButton text={address} label="Copy the address" />
       </div>
-      {takesCode ? (
+      {takesCode || takesAddress ? (
         <form
           className="space-y-1.5"
           onSubmit={(event) => {
@@ -41,9 +45,19 @@ export function BrowserStep({ task: { name, address, lines }, takesCode }: Props
             send(event.currentTarget);
           }}
         >
-          <p>Sign in there, and paste the code that you get.</p>
+          <p>
+            {takesAddress
+              ? "Sign in there. If the browser then can’t open a page at localhost, paste that page’s address."
+              : "Sign in there, and paste the code that you get."}
+          </p>
           <div className="flex items-center gap-2">
-            <input name="code" type="password" aria-label="Code" autoComplete="off" className="field" />
+            <input
+              name="code"
+              type="password"
+              aria-label={takesAddress ? "Address" : "Code"}
+              autoComplete="off"
+              className="field"
+            />
             <Button type="submit">Send</Button>
           </div>
         </form>

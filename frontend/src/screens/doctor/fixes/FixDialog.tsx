@@ -8,7 +8,7 @@ import { DetailsDialog } from "../Details";
 import { useSubject } from "../subjects";
 import { InstallDialog } from "./InstallDialog";
 import { MoveKeysDialog } from "./MoveKeysDialog";
-import { closeFix, openFix, type OpenFix, type Who } from "./open";
+import { closeFix, useFixOpener, type OpenFix, type Who } from "./open";
 import { SignInDialog } from "./SignInDialog";
 
 export function FixDialog({ fix }: { fix: OpenFix }) {
@@ -32,6 +32,7 @@ export function FixDialog({ fix }: { fix: OpenFix }) {
 }
 
 function AgentDialog({ kind, id, account }: Extract<OpenFix, Who>) {
+  const openFix = useFixOpener();
   const subject = useSubject({ id, account });
   if (!subject) return null; // It takes milliseconds.
   switch (kind) {

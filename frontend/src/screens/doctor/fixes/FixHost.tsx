@@ -1,9 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
+import { MachineContext } from "../../../shell/machine";
 import { useOpenFix } from "./open";
 
 /** Loads the dialogs when the first is opened. */
 export function FixHost() {
-  const { fix } = useOpenFix();
+  const { fix, machine } = useOpenFix();
   const { data: Loaded } = useQuery({
     queryKey: ["screen", "fixes"],
     queryFn: async () => (await import("./FixDialog")).FixDialog,
@@ -11,5 +12,7 @@ export function FixHost() {
     staleTime: Infinity,
     gcTime: Infinity,
   });
-  return fix && Loaded && <Loaded key={JSON.stringify(fix)} fix={fix} />;
+  return (
+    <MachineContext value={machine}>{fix && Loaded && <Loaded key={JSON.stringify(fix)} fix={fix} />}</MachineContext>
+  );
 }

@@ -4,6 +4,7 @@ import type { Report, Subject } from "../../../api/types";
 import { Button } from "../../../components/Button";
 import { Dialog } from "../../../components/Dialog";
 import { Spinner } from "../../../components/states";
+import { useMachine, withMachine } from "../../../shell/machine";
 import { Checks } from "../Checks";
 import { needsAttention } from "../health";
 import { closeFix, openFix } from "./open";
@@ -12,14 +13,15 @@ import { useTask } from "./useTask";
 
 export function InstallDialog({ subject }: { subject: Subject }) {
   const { id, name, account } = subject;
+  const machine = useMachine();
   const plan = useQuery({
-    queryKey: ["installPlan", id],
-    queryFn: () => call("planInstall", id),
+    queryKey: ["installPlan", id, machine],
+    queryFn: () => call("planInstall", id, machine),
     staleTime: Infinity,
     gcTime: 0,
   });
   const { command = "", notes = [], from = "" } = plan.data ?? {};
-  const task = useTask((task) => call("install", { task, id, command }));
+  const task = useTask((task) => call("install", { task, id, command }, machine));
   const verb = from ? "Update" : "Install";
   const failed = !!(task.error ?? plan.error);
 
@@ -40,7 +42,11 @@ export function InstallDialog({ subject }: { subject: Subject }) {
   } else if (task.result) {
     const signsIn = task.result.checks.some(({ action }) => action === "sign-in");
     actions = (
-      <Button look="primary" autoFocus onClick={signsIn ? () => openFix({ kind: "sign-in", id, account }) : closeFix}>
+      <Button
+        look="primary"
+        autoFocus
+        onClick={signsIn ? () => openFix({ kind: "sign-in", id, account }, machine) : closeFix}
+      >
         {signsIn ? "Continue to sign in" : "Done"}
       </Button>
     );
@@ -51,7 +57,7 @@ export function InstallDialog({ subject }: { subject: Subject }) {
   return (
     <Dialog
       wide
-      title={`${verb} ${name}`}
+      title={withMachine(`${verb} ${name}`, machine)}
       description={plan.error ? "Something is missing." : description}
       actions={actions}
       onDismiss={() => !task.running && closeFix()}

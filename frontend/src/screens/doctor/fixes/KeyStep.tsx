@@ -6,6 +6,7 @@ import { Button } from "../../../components/Button";
 import { Dialog } from "../../../components/Dialog";
 import { Select } from "../../../components/Select";
 import { Spinner } from "../../../components/states";
+import { useMachine, withMachine } from "../../../shell/machine";
 import { Problem } from "./Output";
 
 /** A sign-in ends with a report, and one by key also with the key's test. */
@@ -20,6 +21,7 @@ interface Props {
 
 /** The value goes from the field to Go, and into no state or cache of the page. */
 export function KeyStep({ title, subject: { id, name: agent, keys }, onDone, onDismiss }: Props) {
+  const machine = useMachine();
   const form = useId();
   const [name, setName] = useState(keys[0] ?? "");
   const [testing, setTesting] = useState(false);
@@ -28,7 +30,7 @@ export function KeyStep({ title, subject: { id, name: agent, keys }, onDone, onD
     setTesting(true);
     setError(undefined);
     try {
-      onDone(await call("useKey", { id, name, value: data.get("value") as string }));
+      onDone(await call("useKey", { id, name, machine, value: data.get("value") as string }));
       refreshSaved();
     } catch (error) {
       setError(error);
@@ -43,7 +45,7 @@ export function KeyStep({ title, subject: { id, name: agent, keys }, onDone, onD
       </Button>
     </>
   );
-  const description = `The key is tested at no cost, stored in your system’s keyring, and given to ${agent}’s runs.`;
+  const description = `The key is tested at no cost, stored in your system’s keyring, and given to ${withMachine(`${agent}’s runs`, machine)}.`;
   return (
     <Dialog title={title} description={description} actions={actions} onDismiss={onDismiss}>
       <form

@@ -6,6 +6,7 @@ import { examineAgain } from "../../../api/queries";
 import type { Report, Subject } from "../../../api/types";
 import { Button } from "../../../components/Button";
 import { Dialog } from "../../../components/Dialog";
+import { useMachine, withMachine } from "../../../shell/machine";
 import { useRoute } from "../../../shell/memory";
 import { useStartChat } from "../../chat/useTarget";
 import { Checks } from "../Checks";
@@ -20,16 +21,17 @@ import { useTask } from "./useTask";
 
 export function SignInDialog({ subject }: { subject: Subject }) {
   const { id, name, account, login, loginHint, keys } = subject;
+  const machine = useMachine();
   const [usesKey, setUsesKey] = useState(!login && keys.length > 0);
   const [keyed, setKeyed] = useState<SignedIn>();
-  const browser = useTask((task) => call("signIn", { task, id, account }));
-  const terminal = useMutation({ mutationFn: () => call("signInInTerminal", { id, account }) });
-  const check = useMutation({ mutationFn: () => examineAgain(id, { account }) });
+  const browser = useTask((task) => call("signIn", { task, id, account }, machine));
+  const terminal = useMutation({ mutationFn: () => call("signInInTerminal", { id, account }, machine) });
+  const check = useMutation({ mutationFn: () => examineAgain(id, { account, machine }) });
   const close = () => {
     browser.cancel();
     closeFix();
   };
-  const frame = { title: `Sign in to ${titleOf(subject)}`, onDismiss: close };
+  const frame = { title: withMachine(`Sign in to ${titleOf(subject)}`, machine), onDismiss: close };
   const cancel = <Button onClick={close}>Cancel</Button>;
 
   const report = browser.result ?? check.data;
@@ -52,9 +54,9 @@ export function SignInDialog({ subject }: { subject: Subject }) {
         </Button>
       </>
     );
-    const description = terminal.data.opened
-      ? "A terminal has opened with this command."
-      : "No terminal program was found. Run this command in one.";
+    let description = "No terminal program was found. Run this command in one.";
+    if (terminal.data.opened) description = "A terminal has opened with this command.";
+    if (machine) description = `Run this command in a terminal on ${machine}.`;
     return (
       <Dialog {...frame} description={description} actions={actions}>
         <Command text={terminal.data.command} />
