@@ -2,6 +2,7 @@ package desktop
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -28,7 +29,7 @@ func (a *API) AddMachine(ctx context.Context, p struct {
 	t := a.tasks.named(p.Task)
 	defer t.stop()
 	if _, err := a.services.Machines.Add(t.within(ctx), p.Name, p.Address, t.dialogue(true)); err != nil {
-		return None{}, err
+		return None{}, withoutPreamble(err)
 	}
 	return None{}, a.pushMachines(ctx)
 }
@@ -46,7 +47,15 @@ func (a *API) ConnectMachine(ctx context.Context, p struct {
 	if err != nil {
 		return None{}, err
 	}
-	return None{}, machine.Connect(t.within(ctx), t.dialogue(p.Install))
+	return None{}, withoutPreamble(machine.Connect(t.within(ctx), t.dialogue(p.Install)))
+}
+
+// withoutPreamble leaves out "can't reach" where the cause is a whole message.
+func withoutPreamble(err error) error {
+	if cause, ok := errors.AsType[*link.Error](err); ok {
+		return cause
+	}
+	return err
 }
 
 // RemoveMachine forgets one. Its sessions stay.

@@ -14,7 +14,7 @@ export function Screen({ title, lead, aside, children }: Props) {
     <>
       <header className="flex h-11 shrink-0 items-center gap-3 border-b px-4">
         {lead}
-        <h1 className="min-w-0 flex-1 truncate font-medium">{title}</h1>
+        <h1 className="min-w-12 flex-1 truncate font-medium">{title}</h1>
         {aside}
       </header>
       <div className="flex min-h-0 flex-1 flex-col overflow-y-auto">{children}</div>

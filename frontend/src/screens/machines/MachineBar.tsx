@@ -42,6 +42,7 @@ function Away({ name, machine, running, open }: AwayProps) {
   let title = machine ? `${name} is out of reach` : `${name} is not among your machines`;
   if (outdated) title = `${name} needs this version of Paddock`;
   let detail = machine ? messageOf(machine.problem ?? "") : "Add it again to continue there.";
+  if (outdated) detail = "Its sessions and runs stay as they are.";
   if (machine?.state === "reconnecting") detail = "The connection was lost. Paddock reconnects by itself.";
   return (
     <div role="status" className="flex shrink-0 items-center gap-2 rounded-xl border bg-panel py-2.5 pr-2.5 pl-3.5">

@@ -100,7 +100,9 @@ function Row({ machine, open }: { machine: MachineInfo; open: (step: Step) => vo
           remove={() => call("removeMachine", name).then(refreshSaved)}
         />
       </div>
-      {problem && <p className="pr-2 text-xs whitespace-pre-wrap text-warn wrap-anywhere">{messageOf(problem)}</p>}
+      {problem && !outdated && (
+        <p className="pr-2 text-xs whitespace-pre-wrap text-warn wrap-anywhere">{messageOf(problem)}</p>
+      )}
       {showsPermissions && <Permissions name={name} onClose={() => setShowsPermissions(false)} />}
     </li>
   );
