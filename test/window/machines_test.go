@@ -42,6 +42,7 @@ func TestAChatOnAnotherMachineOutlastsItsConnection(t *testing.T) {
 		replies("The sum starts at 0 now."),
 	}}))
 	far.Commit(t, map[string]string{"project/total.sh": "sum=1\n", "project/CLAUDE.md": "Mention the okapi."})
+	w.startPortal(true)
 	server.ForgetHostKey(t)
 	server.SetPassphrase(t, "quince jelly")
 
@@ -85,7 +86,6 @@ func exists(path ...string) bool {
 func TestEveryScreenWorksOnAnotherMachine(t *testing.T) {
 	built.ReleaseOnly(t)
 	w := newNativeWindow(t, machine.New(t))
-	setDark := w.startPortal(true)
 	w.StartKeyring(t)
 	m := machine.New(t, map[string][]modelserver.Reply{
 		"Greet in French": {{Call: &modelserver.Call{Shell: "echo bonjour >greeting.txt"}}, replies("It greets in French now.")},
@@ -117,7 +117,6 @@ func TestEveryScreenWorksOnAnotherMachine(t *testing.T) {
 	w.audited("machine-handoff").click("Send to Codex").holds(`document.querySelector(".markdown")?.textContent === "planted"`).idle()
 	require.Contains(t, w.LastRequest(t), "It greets in French now.")
 	w.click("Show in History").sees("Taken over from Claude Code")
-	setDark(false)
 	w.click("Usage").sees("By machine", "This computer").audited("machine-usage")
 
 	w.click("Machines").click("More for box").click("Trusted folders and rules…").sees(far.Dir).audited("machine-permissions")
