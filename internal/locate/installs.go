@@ -96,7 +96,7 @@ func Look(ctx context.Context, q Query, env []string) (Survey, error) {
 
 func (q Query) install(path string, env []string) Install {
 	program := resolve(path, env)
-	i := Install{Program: program, Path: path, target: program.Target(), Problem: inspectFile(path, program)}
+	i := Install{Program: program, Path: path, target: program.Target(), Problem: inspectFile(path, program, env)}
 	i.Manager, i.Broken = managerOf(path, i.target, q.Places), i.Problem != ""
 	if q.Shortcut != nil {
 		i.Program = q.Shortcut(program)
@@ -117,7 +117,7 @@ func (q Query) search(ctx context.Context, env []string) (installs []Install, di
 		searchPath := strings.Join(slices.Concat(onPath, login), string(os.PathListSeparator))
 		withLogin := proc.Layer(env, map[string]*string{"PATH": new(searchPath)})
 		installs = q.scan(dirs, len(onPath), withLogin)
-		if node := lookIn(login, "node"); node != "" && lookPath("node", env) == "" {
+		if node := nodeIn(login); node != "" && lookPath("node", env) == "" {
 			for i := range installs {
 				installs[i].Program.NodeDir = filepath.Dir(node)
 			}

@@ -108,9 +108,20 @@ func TestTheLoginShellIsAskedLastAndItsChatterIgnored(t *testing.T) {
 	require.ErrorIs(t, err, ErrNotFound)
 }
 
+func TestWindowsNodeNeverRunsAnAgentInsideWSL(t *testing.T) {
+	home, env := newHome(t)
+	require.NoError(t, os.Symlink(write(t, home, "windows/node.exe", "MZ"), filepath.Join(home, "bin/node")))
+	write(t, home, "bin/agent", "#!/usr/bin/env node\n")
+	_, err := Choose(t.Context(), query, env)
+	require.ErrorContains(t, err, "the only one here is for Windows")
+
+	write(t, home, ".nvm/versions/node/v22/bin/node", "#!/bin/sh\necho linux")
+	require.Equal(t, "linux", output(t, query, env))
+}
+
 func TestAnAgentInsideWSLIsNoticed(t *testing.T) {
 	home, env := newHome(t)
-	write(t, home, "bin/wsl.exe", "#!/bin/sh\necho Welcome; case $4 in *inside) echo /usr/bin/inside;; *) echo /mnt/c/npm/outside;; esac")
-	require.Equal(t, "/usr/bin/inside", InWSL(t.Context(), "inside", env))
+	write(t, home, "bin/wsl.exe", "#!/bin/sh\necho Welcome; echo Debian; case $4 in *inside) echo /usr/bin/inside;; *) echo /mnt/c/npm/outside;; esac")
+	require.Equal(t, "Debian", InWSL(t.Context(), "inside", env))
 	require.Empty(t, InWSL(t.Context(), "outside", env))
 }

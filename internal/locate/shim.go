@@ -17,8 +17,6 @@ var (
 	shimTarget = lazyregexp.New(`"%(?:~dp0|dp0%)\\?([^"%]+)"\s+%\*`)
 	// nodeScript finds node's flags in the first line of a script.
 	nodeScript = lazyregexp.New(`^#!\s*/usr/bin/env\s+(?:-S\s+)?node\b([^\n]*)`)
-	// windowsDrive is where WSL mounts one.
-	windowsDrive = lazyregexp.New(`^/mnt/[a-z]/`)
 )
 
 // head returns the start of an ordinary file.
@@ -56,9 +54,9 @@ func resolve(path string, env []string) Program {
 		return program
 	}
 
-	node := lookIn(slices.Concat([]string{dir}, pathDirs(env)), "node")
+	node := nodeIn(slices.Concat([]string{dir}, pathDirs(env)))
 	if node == "" {
-		node = lookIn(knownPlaces(env), "node")
+		node = nodeIn(knownPlaces(env))
 	}
 	if node != "" && lookPath("node", env) == "" {
 		program.NodeDir = filepath.Dir(node)
@@ -69,16 +67,28 @@ func resolve(path string, env []string) Program {
 	return program
 }
 
+// nodeIn returns the first node in the folders that is for this system, or "".
+func nodeIn(dirs []string) string {
+	for _, dir := range dirs {
+		if node := lookIn([]string{dir}, "node"); node != "" && !leaksFromWindows(node) {
+			return node
+		}
+	}
+	return ""
+}
+
 // inspectFile returns why a file can't be started, as far as that shows without trying.
-func inspectFile(path string, program Program) string {
+func inspectFile(path string, program Program, env []string) string {
 	info, err := os.Stat(program.Target())
-	switch text := head(path); {
+	switch {
 	case err != nil:
 		return "what it leads to is gone"
 	case runtime.GOOS == "windows":
 		return ""
-	case strings.HasPrefix(text, "MZ") || windowsDrive().MatchString(path) && head(path+".cmd") != "":
+	case leaksFromWindows(path):
 		return "it is for Windows"
+	case program.Path == path && nodeScript().MatchString(head(path)) && leaksFromWindows(lookPath("node", env)):
+		return "it needs Node.js, and the only one here is for Windows"
 	case info.Mode()&0o111 == 0:
 		return "it is not executable"
 	default:

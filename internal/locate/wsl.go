@@ -2,13 +2,31 @@ package locate
 
 import (
 	"context"
+	"runtime"
 	"strings"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/proc"
 )
 
-// InWSL returns the path of a command inside the default WSL distribution, or "".
+// windowsDrive is where WSL mounts one: by default, and with the common setting root=/.
+var windowsDrive = lazyregexp.New(`^(/mnt)?/[a-z]/`)
+
+// leaksFromWindows reports whether a program that Linux sees is one of Windows', or a
+// package manager's script that starts one. WSL puts those on PATH, and runs them.
+func leaksFromWindows(path string) bool {
+	if runtime.GOOS == "windows" {
+		return false
+	}
+	hasWindowsTwin := func() bool { return head(path+".cmd") != "" || head(path+".exe") != "" }
+	return strings.HasPrefix(head(path), "MZ") || windowsDrive().MatchString(path) && hasWindowsTwin()
+}
+
+// nameAndPath finds the last two lines, after whatever a login script prints.
+var nameAndPath = lazyregexp.New(`([\w.-]+)\n(/.*)$`)
+
+// InWSL returns the default WSL distribution's name if that has a command of its own, or "".
 func InWSL(ctx context.Context, name string, env []string) string {
 	wsl := lookPath("wsl.exe", env)
 	if wsl == "" || proc.Getenv(env, "WSL_DISTRO_NAME") != "" {
@@ -16,11 +34,11 @@ func InWSL(ctx context.Context, name string, env []string) string {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	args := []string{"--exec", "bash", "-ilc", "command -v " + name}
+	args := []string{"--exec", "bash", "-ilc", "echo; printenv WSL_DISTRO_NAME && command -v " + name}
 	out, _ := proc.Capture(ctx, proc.Spec{Path: wsl, Args: args, Env: env})
-	path := out.Stdout[strings.LastIndexByte(out.Stdout, '\n')+1:]
-	if !out.Exit.Success() || !strings.HasPrefix(path, "/") || windowsDrive().MatchString(path) {
+	found := nameAndPath().FindStringSubmatch(out.Stdout)
+	if !out.Exit.Success() || found == nil || windowsDrive().MatchString(found[2]) {
 		return ""
 	}
-	return path
+	return found[1]
 }

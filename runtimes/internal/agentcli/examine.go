@@ -76,9 +76,12 @@ func failed(name string, reason doctor.Reason, detail, fix string) doctor.Check 
 }
 
 func (a Agent) missing(ctx context.Context, setup runtimes.Setup) doctor.Check {
-	if path := locate.InWSL(ctx, a.Command, setup.Environ); path != "" {
-		const format = "%s is only inside WSL (%s), where Paddock can't run it. Install it on Windows too."
-		return failed("Executable", doctor.WSLOnly, fmt.Sprintf(format, a.Command, path), a.Install)
+	if distribution := locate.InWSL(ctx, a.Command, setup.Environ); distribution != "" {
+		detail := fmt.Sprintf("%s is only inside WSL (%s).", a.Command, distribution)
+		fix := "To run it there, add WSL as a machine: `paddock machines add wsl --wsl " + distribution + "`."
+		check := failed("Executable", doctor.WSLOnly, detail, fix)
+		check.Target = distribution
+		return check
 	}
 	return failed("Executable", doctor.NotOnPath, a.Command+" was not found on PATH, or in any usual place.", a.Install)
 }
