@@ -18,7 +18,7 @@ GUESTS  := sandbox/internal/guests
 # A shared cache replays findings under another checkout's paths, past the exclusions.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/build/tools/cache
 
-.PHONY: run demo guests cli desktop install uninstall package test test-slow e2e-window test-chromium test-windows test-packages test-apis test-agents test-git test-release lint bench bench-command bench-window bench-history bench-apis bindings reference promises prices clean
+.PHONY: run demo guests cli static desktop install uninstall package test test-slow e2e-window test-chromium test-windows test-packages test-apis test-agents test-git test-release lint bench bench-command bench-window bench-history bench-apis bindings reference promises prices clean
 
 ifdef ARGS
 run: cli
@@ -40,20 +40,28 @@ guests: $(GUESTS)/dist/prelude.js $(GUESTS)/dist/jinja.wasm
 cli: guests
 	@$(BUILD) -tags guests -o build/bin/paddock .
 
+# What Paddock puts on other machines.
+static: guests
+	@build/setup.sh go cross
+	LINK='$(LINK)' build/static.sh amd64 build/bin/paddock-linux-amd64
+	LINK='$(LINK)' build/static.sh arm64 build/bin/paddock-linux-arm64
+
 # The window's sandbox runs in the command beside it.
 desktop: cli $(PAGES)
 	@build/setup.sh go gtk
 	$(BUILD) -tags $(WINDOW) -o build/bin/paddock-desktop .
 
-install: cli desktop
+install: cli desktop $(if $(STATIC),static)
+	rm -f '$(DESTDIR)$(PREFIX)'/lib/paddock/paddock-linux-*
 	install -D -t '$(DESTDIR)$(PREFIX)/bin' build/bin/paddock build/bin/paddock-desktop
+	$(if $(STATIC),build/package/linux/command.sh '$(DESTDIR)$(PREFIX)')
 	build/package/linux/entry.sh '$(DESTDIR)$(PREFIX)/share' '$(PREFIX)/bin/paddock-desktop'
 
 uninstall:
-	cd '$(DESTDIR)$(PREFIX)' && rm -f bin/paddock bin/paddock-desktop \
+	cd '$(DESTDIR)$(PREFIX)' && rm -f bin/paddock bin/paddock-desktop lib/paddock/paddock-linux-* \
 		share/applications/paddock.desktop share/icons/hicolor/scalable/apps/paddock.svg
 
-package: desktop build/prices/node_modules/.package-lock.json
+package: desktop static build/prices/node_modules/.package-lock.json
 	@build/setup.sh package
 	rm -rf build/dist
 	node build/package/notices.js >build/bin/NOTICES.txt

@@ -119,6 +119,11 @@ for group in "$@"; do
 		need import imagemagick
 		install_missing
 		;;
+	cross)
+		need x86_64-linux-gnu-gcc "gcc-x86-64-linux-gnu libc6-dev-amd64-cross"
+		need aarch64-linux-gnu-gcc "gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
+		install_missing
+		;;
 	ssh)
 		need ssh openssh-client
 		need /usr/sbin/sshd openssh-server
@@ -160,6 +165,7 @@ for group in "$@"; do
 		need unzip unzip
 		need gio libglib2.0-bin
 		need tesseract tesseract-ocr
+		need qemu-aarch64 qemu-user
 		install_missing
 		;;
 	node22) provide_node22 ;;

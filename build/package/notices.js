@@ -43,6 +43,11 @@ function addPackage(dir) {
 
 // Go's own licence is that of its x modules. Distributions move it out of GOROOT.
 add("Go", licencesIn(lines("go", ["list", "-m", "-f", "{{.Dir}}", "golang.org/x/sys"])[0]));
+add(lines("getconf", ["GNU_LIBC_VERSION"])[0], [
+  "The Linux commands are linked statically with Debian's build of the GNU C Library, whose source is at\n" +
+    'https://sources.debian.org/src/glibc/. To link them with another build, run "make static" in Paddock\'s source.',
+  readFileSync("/usr/share/common-licenses/LGPL-2.1", "utf8").trim(),
+]);
 addGo("linux", "amd64", "desktop,production,webkit2_41", ".");
 addGo("windows", "amd64", "desktop,production", ".");
 addGo("wasip1", "wasm", "", "./sandbox/internal/guests/jinja");

@@ -6,6 +6,7 @@ package packages
 
 import (
 	"bytes"
+	"debug/elf"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -93,19 +94,19 @@ func TestEachPackageHasItsChecksumAndIsSmall(t *testing.T) {
 	for _, ending := range []string{"-setup.exe", ".deb", ".rpm"} {
 		info, err := os.Stat(dist(t, ending))
 		require.NoError(t, err)
-		require.Less(t, info.Size(), int64(40e6), ending)
+		require.Less(t, info.Size(), int64(60e6), ending)
 	}
 }
 
 func TestTheTarballIsTheWholeCommand(t *testing.T) {
 	m := newcomer(t)
-	run(t, "tar", "--extract", "--file", dist(t, ".tar.gz"), "--strip-components=1", "--directory", m.Home)
-	paddock := filepath.Join(m.Home, "bin", "paddock")
+	paddock := unpackTarball(t, m)
 	requireTransforms(t, m.Command(paddock, "transform", "shout.js"))
-	require.NotContains(t, run(t, "ldd", paddock), "gtk")
+	requireStatic(t, paddock, elf.EM_X86_64)
+	requireStatic(t, filepath.Join(m.Home, "lib/paddock/paddock-linux-arm64"), elf.EM_AARCH64)
 
 	notices := read(t, m.Home, "share/doc/paddock/NOTICES.txt")
-	for _, part := range []string{"github.com/wailsapp/go-webview2", "github.com/tetratelabs/wazero", "github.com/nikolalohinski/gonja/v2", "quickjs-wasi", "react-dom", "@fontsource-variable/inter"} {
+	for _, part := range []string{"glibc", "github.com/wailsapp/go-webview2", "github.com/tetratelabs/wazero", "github.com/nikolalohinski/gonja/v2", "quickjs-wasi", "react-dom", "@fontsource-variable/inter"} {
 		require.Regexp(t, "(?m)^"+part+" v?[0-9]", notices)
 	}
 }

@@ -3,6 +3,7 @@
 package packages
 
 import (
+	"debug/elf"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -47,6 +48,8 @@ func TestTheInstallerFromInstallToUninstall(t *testing.T) {
 	onPath := w.export(`HKCU\Environment`)
 	require.Contains(t, onPath, `hold;;C:\users\`+windowsUser+`\AppData\Local\Programs\Paddock"`)
 
+	requireStatic(t, w.path(installed, "paddock-linux-amd64"), elf.EM_X86_64)
+	requireStatic(t, w.path(installed, "paddock-linux-arm64"), elf.EM_AARCH64)
 	requireTransforms(t, w.command(paddock, "transform", "shout.js"))
 	reports := machine.Decode[[]struct{ Available bool }](t, w.run(paddock, "doctor", "paddock", "transform", "--json"))
 	require.Equal(t, []struct{ Available bool }{{true}, {true}}, reports)

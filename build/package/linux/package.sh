@@ -15,7 +15,7 @@ fill() { sed "s/@VERSION@/$version/; s/@DATE@/$(date -u -d "@$SOURCE_DATE_EPOCH"
 
 usr="$work/root/usr"
 share="$usr/share"
-install -D -t "$usr/bin" build/bin/paddock
+"$here/command.sh" "$usr"
 install -D -m 644 -t "$share/doc/paddock" LICENSE CHANGELOG.md "$notices"
 build/bin/paddock man-page >"$work/paddock.1"
 gzip -9n <"$work/paddock.1" | put "$share/man/man1/paddock.1.gz"
@@ -46,7 +46,7 @@ mv "$share/doc/paddock/LICENSE" "$share/doc/paddock/copyright"
 fill control | put debian/control
 printf 'paddock (%s) unstable; urgency=medium\n' "$version" >debian/changelog
 mkdir root/DEBIAN
-dpkg-shlibdeps --warnings=0 root/usr/bin/*
+dpkg-shlibdeps --warnings=0 root/usr/bin/paddock-desktop
 dpkg-gencontrol -Proot 2>gencontrol.log || { cat gencontrol.log >&2 && exit 1; } # It warns of the bare changelog.
 (cd root && find usr -type f -exec md5sum {} + >DEBIAN/md5sums)
 dpkg-deb --root-owner-group -Zxz --build root "$dist/$name.deb"

@@ -12,6 +12,7 @@ Summary: Run, check and remember your coding agents
 License: MIT
 Requires: ca-certificates
 Recommends: xdg-utils
+Recommends: /usr/bin/ssh
 Suggests: gnome-keyring
 
 %description
@@ -23,6 +24,7 @@ cp -a %{tree}/usr %{buildroot}
 
 %files
 /usr/bin/*
+/usr/lib/paddock
 /usr/share/applications/*
 /usr/share/bash-completion/completions/*
 /usr/share/fish/vendor_completions.d/*

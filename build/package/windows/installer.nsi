@@ -6,7 +6,7 @@ Target amd64-unicode
   SetCompress off
 !else
   SetCompressor /SOLID lzma
-  ; The two programs are nearly the same, so the second costs little in a window this wide.
+  ; The programs for x86-64 are much alike, so each further one costs little in a window this wide.
   SetCompressorDictSize 128
 !endif
 RequestExecutionLevel user
@@ -115,6 +115,7 @@ Section Programs
   !insertmacro WaitUntilClosed paddock.exe
   SetOutPath $INSTDIR
   File "${FILES}\paddock.exe" "${FILES}\paddock-desktop.exe" "${FILES}\LICENSE.txt" "${FILES}\NOTICES.txt"
+  File "${FILES}\paddock-linux-amd64" "${FILES}\paddock-linux-arm64"
   WriteUninstaller "$INSTDIR\uninstall-paddock.exe"
   SetOutPath $PROFILE ; The shortcut's working folder.
   CreateShortcut "$SMPROGRAMS\Paddock.lnk" "$INSTDIR\paddock-desktop.exe"
@@ -194,6 +195,8 @@ Section "-un.Programs"
   ${EndIf}
   Delete "$SMPROGRAMS\Paddock.lnk"
   Delete "$INSTDIR\paddock-desktop.exe"
+  Delete "$INSTDIR\paddock-linux-amd64"
+  Delete "$INSTDIR\paddock-linux-arm64"
   Delete "$INSTDIR\LICENSE.txt"
   Delete "$INSTDIR\NOTICES.txt"
   Delete "$INSTDIR\paddock.exe"

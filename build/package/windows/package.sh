@@ -23,7 +23,7 @@ program() {
 program paddock "Paddock command" guests windows
 program paddock-desktop Paddock desktop,production windowsgui
 cp LICENSE "$files/LICENSE.txt"
-cp "$notices" "$files"
+cp "$notices" build/bin/paddock-linux-amd64 build/bin/paddock-linux-arm64 "$files" # For WSL and SSH.
 
 (cd "$work" && 7z a -tzip ${UNCOMPRESSED:+-mx=0} -bso0 -bsp0 portable.zip "$name") # It packs tighter than zip -9.
 mv "$work/portable.zip" "$dist/$name.zip"
