@@ -40,7 +40,7 @@ func (h *handshake) offerInstall(ctx context.Context, said string) error {
 			h.address, printable(processor))
 	}
 	if h.options.Agree == nil || h.offered {
-		return errorf(NotInstalled, "Add the machine again to install it. Its history is kept.",
+		return errorf(NotInstalled, `Install it from the window, or with "paddock machines update".`,
 			"Paddock %s is not installed on %s.", h.options.Version, h.address)
 	}
 	h.offered = true
