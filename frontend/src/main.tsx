@@ -5,7 +5,7 @@ import { createRoot } from "react-dom/client";
 import { call, listen } from "./api/bridge";
 import { queryClient, refreshHistory, refreshSessions } from "./api/queries";
 import { Boundary } from "./components/states";
-import { receive } from "./screens/chat/chats";
+import { drawKeyFirst, receive } from "./screens/chat/chats";
 import { receiveMachines } from "./screens/machines/state";
 import { App } from "./shell/App";
 import { navigate } from "./shell/memory";
@@ -25,6 +25,7 @@ listen("machines", receiveMachines);
 listen("open", (sessionId) => navigate({ screen: "chat", sessionId }));
 window.addEventListener("focus", refreshSessions);
 window.addEventListener("focus", () => void call("refreshMachines", null).catch(() => undefined));
+window.addEventListener("keydown", drawKeyFirst, { capture: true });
 
 // The web view would otherwise navigate to whatever is dropped on it.
 for (const type of ["dragenter", "dragover", "drop"]) window.addEventListener(type, (event) => event.preventDefault());

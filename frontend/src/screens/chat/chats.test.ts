@@ -1,6 +1,6 @@
 import { beforeEach, expect, it, vi } from "vitest";
 import { call } from "../../api/bridge";
-import { closeChat, mostOpen, openChat, receive, useChats } from "./chats";
+import { closeChat, drawKeyFirst, mostOpen, openChat, receive, useChats } from "./chats";
 
 vi.mock("../../api/bridge");
 
@@ -62,6 +62,19 @@ it("draws once for all the text of a frame", async () => {
   stop();
   expect(draw).toHaveBeenCalledOnce();
   expect(textOf("a")).toBe("123");
+});
+
+it("draws a keystroke before the text that waits", async () => {
+  await open("a", 0, "a");
+  receive([update("a", 1, "b")]);
+  vi.advanceTimersToNextFrame();
+  vi.advanceTimersByTime(29); // The text is due in 1 ms, and the next frame in 3.
+  drawKeyFirst();
+  await vi.advanceTimersByTimeAsync(2);
+  expect(textOf("a")).toBe("a");
+
+  await vi.advanceTimersByTimeAsync(5);
+  expect(textOf("a")).toBe("ab");
 });
 
 it("keeps recent chats up to date, and forgets the one that was shown longest ago", async () => {

@@ -68,7 +68,20 @@ export function receive(updates: ChatUpdate[]) {
 
 function flushAfter(milliseconds: number) {
   clearTimeout(timer);
-  timer = setTimeout(flush, milliseconds);
+  timer = setTimeout(() => (keyDrawn ? void keyDrawn.then(flush) : flush()), milliseconds);
+}
+
+/** It is set from a keystroke until the frame that shows it. */
+let keyDrawn: Promise<void> | undefined;
+
+/** Keeps streaming text out of a keystroke's frame, which is then drawn sooner. */
+export function drawKeyFirst() {
+  keyDrawn ??= new Promise<void>((resolve) => {
+    requestAnimationFrame(() => setTimeout(resolve));
+    setTimeout(resolve, restWhileHidden); // The key may have hidden the window.
+  }).then(() => {
+    keyDrawn = undefined;
+  });
 }
 
 function flush() {
