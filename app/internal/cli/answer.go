@@ -45,7 +45,7 @@ func (c *cli) answer() *cobra.Command {
 	set := cmd.Flags()
 	set.SortFlags = false
 	set.StringVar(&flags.reason, "reason", "", "with deny: tell the agent this `text`")
-	set.StringVar(&flags.rule, "rule", "", "with always: grant this `rule`, and not the one on offer")
+	set.StringVar(&flags.rule, "rule", "", "with always: grant this `rule` instead of the suggested one")
 	set.BoolVar(&flags.project, "project", false, "with always: grant the rule to the whole project")
 	set.StringArrayVar(&flags.replies, "reply", nil,
 		"with allow: answer a question with this `text`, or a choice's number")

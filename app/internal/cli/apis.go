@@ -39,7 +39,7 @@ func (c *cli) showAPIs(apis []saved.APIInfo) {
 
 func (c *cli) apisShow() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "show NAME", Short: "Print what is fixed for an API",
+		Use: "show NAME", Short: "Print an API's settings",
 		Example:           "  paddock apis show github",
 		ValidArgsFunction: completeAPIs,
 	}

@@ -24,7 +24,7 @@ type apiFlags struct {
 func registerAPIFlags(cmd *cobra.Command) *apiFlags {
 	f := &apiFlags{set: cmd.Flags()}
 	f.set.SortFlags = false
-	f.set.StringVar(&f.baseURL, "base-url", "", "call this `URL`, in place of the document's servers")
+	f.set.StringVar(&f.baseURL, "base-url", "", "call this `URL` instead of the document's servers")
 	f.set.StringVar(&f.auth, "auth", "",
 		"`JSON` such as {\"type\":\"bearer\",\"env\":\"NAME\"}; the other types are header, query and basic")
 	f.set.StringArrayVar(&f.headers, "header", nil, "send a header, as `NAME=value`; ${KEY} stands for a secret")
@@ -33,7 +33,7 @@ func registerAPIFlags(cmd *cobra.Command) *apiFlags {
 	f.set.StringArrayVar(&f.deny, "deny", nil, "leave out names or routes that match this `pattern`")
 	f.set.StringArrayVar(&f.renames, "rename", nil, "name a tool, as `'METHOD /path=NAME'`")
 	f.set.StringVar(&f.transform, "transform", "", "trim responses with this `transform`")
-	f.set.BoolVar(&f.compact, "compact", false, "give a model three tools in place of all (default: past 100)")
+	f.set.BoolVar(&f.compact, "compact", false, "give a model three tools instead of all (default: over 100)")
 	completeFlags(cmd, map[string]cobra.CompletionFunc{"transform": completeTransforms})
 	return f
 }

@@ -29,7 +29,7 @@ edit tools wrote, and is marked with "~". Trivial lines, such as "}", are never 
 		Example: "  paddock blame main.go\n  paddock blame src/pool.ts:42",
 	}
 	var flags filterFlags
-	cmd.Flags().BoolVar(&flags.noSync, "no-sync", false, "do not take in what is new first")
+	cmd.Flags().BoolVar(&flags.noSync, "no-sync", false, "do not import new sessions first")
 	var report blame.Report
 	var lines lineRange
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) ([]blame.Line, error) {

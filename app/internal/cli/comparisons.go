@@ -69,8 +69,8 @@ func (c *cli) comparisonsStop() *cobra.Command {
 
 func (c *cli) comparisonsPick() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "pick ID ENTRY", Short: "Merge one entry, and put the worktrees away",
-		Long: `Merge one entry into the checkout that the comparison started from, and put the worktrees away.
+		Use: "pick ID ENTRY", Short: "Merge one entry, and remove the worktrees",
+		Long: `Merge one entry into the checkout that the comparison started from, and remove the worktrees.
 Entries that still run are stopped. A conflict changes nothing.
 
 ENTRY is its number or its target. "paddock worktrees restore" brings any entry's work back.`,
@@ -151,7 +151,7 @@ func (c *cli) discarding(
 
 func (c *cli) comparisonsDiscard() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "discard ID", Short: "Merge no entry, and put the worktrees away",
+		Use: "discard ID", Short: "Merge no entry, and remove the worktrees",
 		Example: "  paddock comparisons discard 7c1e",
 	}
 	return c.discarding(cmd, "Stop its entries, and put their worktrees away?", compare.Comparisons.Discard)

@@ -15,11 +15,11 @@ func (c *cli) grants() *cobra.Command {
 		return s.Grants.List(ctx)
 	}
 	list := listing(c, &cobra.Command{
-		Use: "list", Short: "List the standing rules of projects and sessions", Args: takes(0, 0),
+		Use: "list", Short: "List the saved permission rules of projects and sessions", Args: takes(0, 0),
 		Example: "  paddock grants list",
 	}, load, c.showGrants)
 	remove := &cobra.Command{
-		Use: "rm ID|RULE...", Short: "Revoke a rule, also in a run that is going on", Args: cobra.MinimumNArgs(1),
+		Use: "rm ID|RULE...", Short: "Revoke a rule at once, even during a run", Args: cobra.MinimumNArgs(1),
 		Example: "  paddock grants rm 3f2a9c01\n  paddock grants rm 'Bash(git fetch *)'",
 		RunE:    c.with(c.revokeGrants),
 	}

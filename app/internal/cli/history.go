@@ -38,7 +38,7 @@ func (f *filterFlags) register(cmd *cobra.Command) {
 	set.StringVar(&f.project, "project", "", "only this `folder`, by its path or its name")
 	set.StringVar(&f.since, "since", "", "from this `time`: a date, a time, yesterday, or an age such as 7d")
 	set.StringVar(&f.until, "until", "", "up to this `time`")
-	set.BoolVar(&f.noSync, "no-sync", false, "do not take in what is new first")
+	set.BoolVar(&f.noSync, "no-sync", false, "do not import new sessions first")
 	completeFlags(cmd, map[string]cobra.CompletionFunc{
 		"runtime": completeRuntimes, "account": completeAccounts, "machine": completeHistoryMachines,
 	})
@@ -55,7 +55,7 @@ func (c *cli) filter(ctx context.Context, s *service.Services, f *filterFlags, u
 		_, err = c.update(ctx, update)
 	}
 	if store.IsDamage(err) { // What is stored may still be readable.
-		c.warn("Nothing new was taken in, since Paddock's database is damaged. " + problem.RepairAdvice)
+		c.warn("Nothing new was imported, because Paddock's database is damaged. " + problem.RepairAdvice)
 		err = nil
 	}
 	return store.Filter{

@@ -17,7 +17,7 @@ func (c *cli) historyBackup() *cobra.Command {
 		Use: "backup FILE", Short: "Write all sessions, saved things and settings to one file", Args: takes(1, 1),
 		Long: `Write all sessions, saved things and settings to one file, also while Paddock runs.
 
-The file has no key. It has what is stored: run "paddock history sync" first to take in what is new.`,
+The file contains no keys. Run "paddock history sync" first, so that it has your newest sessions.`,
 		Example: "  paddock history backup paddock-backup.db",
 	}
 	force := cmd.Flags().Bool("force", false, "replace the file if it exists")

@@ -40,7 +40,7 @@ func (c *cli) historySources() *cobra.Command {
 		return s.History.Sources(ctx)
 	}, c.showSources)
 	return group("sources", "Choose where history comes from", list, c.sourcesAdd(), c.sourcesRemove(), exclude,
-		change("include RUNTIME|FOLDER", "Take an exclusion back", "include codex", history.History.Include),
+		change("include RUNTIME|FOLDER", "Import what you excluded again", "include codex", history.History.Include),
 		change("add-home FOLDER", "Read another home folder too, or an agent's config folder",
 			"add-home /mnt/c/Users/me", history.History.AddHome),
 		change("remove-home FOLDER", "Stop reading an added folder",

@@ -62,8 +62,8 @@ type syncReport struct {
 
 func (c *cli) historySync() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "sync", Short: "Take in what is new in the agents' transcripts, here and on your machines", Args: takes(0, 0),
-		Long: "Take in what is new in the agents' transcripts, here and on each machine that can be reached.\n" +
+		Use: "sync", Short: "Import new messages from the agents' transcripts, here and on your machines", Args: takes(0, 0),
+		Long: "Import new messages from the agents' transcripts, here and on each machine that can be reached.\n" +
 			"A machine that can't be synced is a warning, unless --machine names it.",
 		Example: "  paddock history sync",
 	}

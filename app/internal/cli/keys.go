@@ -39,7 +39,7 @@ there with the runs that would get it here. It is never stored there.`,
 
 func (c *cli) keysUnlink() *cobra.Command {
 	return c.linking(false, &cobra.Command{
-		Use: "unlink NAME [RUNTIME]", Short: "Stop giving it",
+		Use: "unlink NAME [RUNTIME]", Short: "Stop giving a key to the runs of a runtime",
 		Example: "  paddock keys unlink OPENAI_API_KEY codex\n  paddock keys unlink OPENAI_API_KEY --machine box",
 	})
 }

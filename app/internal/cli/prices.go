@@ -32,7 +32,7 @@ func (c *cli) prices() *cobra.Command {
 		return updated{Models: models}, err
 	}, func(result updated) { c.out.line(fmt.Sprintf("Downloaded a table of %d models.", result.Models)) })
 
-	return group("prices", "Show, set and update the prices that estimates go by", list, c.pricesSet(), update)
+	return group("prices", "Show, set and update the prices used to estimate costs", list, c.pricesSet(), update)
 }
 
 func (c *cli) pricesSet() *cobra.Command {

@@ -22,9 +22,6 @@ var update = flag.Bool("update", false, "write the command's reference")
 const checkout = "../../.."
 
 func TestTheReferenceIsCurrent(t *testing.T) {
-	if !*update {
-		t.Skip(`"make reference" writes it`)
-	}
 	path := filepath.Join(checkout, "docs", "reference.md")
 	want := referenceOf(new(cli).root())
 	if *update {
@@ -43,7 +40,7 @@ const referenceStart = `# Command reference
 
 // A reference describes each flag once, under the first command that has it.
 type reference struct {
-	strings.Builder
+	page strings.Builder
 	// describedIn has that command for each row of a table of flags.
 	describedIn map[string]*cobra.Command
 }
@@ -54,7 +51,7 @@ func referenceOf(root *cobra.Command) string {
 	defer func() { cobra.EnableCommandSorting = sorting }()
 
 	r := reference{describedIn: map[string]*cobra.Command{}}
-	r.WriteString(referenceStart)
+	r.page.WriteString(referenceStart)
 	var commands []*cobra.Command
 	for _, group := range root.Groups() {
 		var links []string
@@ -64,12 +61,12 @@ func referenceOf(root *cobra.Command) string {
 				commands = append(commands, cmd)
 			}
 		}
-		fmt.Fprintf(&r, "- **%s** %s\n", group.Title, strings.Join(links, ", "))
+		fmt.Fprintf(&r.page, "- **%s** %s\n", group.Title, strings.Join(links, ", "))
 	}
 	for _, cmd := range commands {
 		r.describe(cmd)
 	}
-	return r.String()
+	return r.page.String()
 }
 
 func nameOf(cmd *cobra.Command) string { return strings.TrimPrefix(cmd.CommandPath(), "paddock ") }
@@ -85,15 +82,15 @@ func (r *reference) describe(cmd *cobra.Command) {
 	if !cmd.Parent().HasParent() {
 		level = "##"
 	}
-	fmt.Fprintf(r, "\n%s %s\n\n", level, nameOf(cmd))
+	fmt.Fprintf(&r.page, "\n%s %s\n\n", level, nameOf(cmd))
 	if !cmd.HasAvailableSubCommands() {
-		fmt.Fprintf(r, "`%s`\n\n", strings.TrimSuffix(cmd.UseLine(), " [flags]"))
+		fmt.Fprintf(&r.page, "`%s`\n\n", strings.TrimSuffix(cmd.UseLine(), " [flags]"))
 	}
 	text := strings.TrimSpace(cmd.Long)
 	if text == "" {
 		text = cmd.Short + "."
 	}
-	fmt.Fprintln(r, markdownEscapes.Replace(text))
+	fmt.Fprintln(&r.page, markdownEscapes.Replace(text))
 	r.describeFlags(cmd)
 	for _, child := range cmd.Commands() {
 		if child.IsAvailableCommand() {
@@ -125,10 +122,10 @@ func (r *reference) describeFlags(cmd *cobra.Command) {
 		shared[other] = append(shared[other], "`--"+f.Name+"`")
 	})
 	if len(rows) > 0 {
-		fmt.Fprintf(r, "\n%s\n", strings.Join(rows, "\n"))
+		fmt.Fprintf(&r.page, "\n%s\n", strings.Join(rows, "\n"))
 	}
 	for _, other := range others {
-		fmt.Fprintf(r, "\nAs in %s: %s\n", linkTo(other), strings.Join(shared[other], ", "))
+		fmt.Fprintf(&r.page, "\nAs in %s: %s\n", linkTo(other), strings.Join(shared[other], ", "))
 	}
 }
 

@@ -52,8 +52,8 @@ func (f *runFlags) registerOutput(cmd *cobra.Command) {
 	set := cmd.Flags()
 	set.SortFlags = false
 	set.StringVarP(&f.output, "output", "o", "text", outputUsage)
-	set.BoolVar(&f.detach, "detach", false, "return at once, and let the run go on: see attach and answer")
-	set.BoolVar(&f.expand, "expand", false, "let a /command and each @file in the prompt act, as in a chat")
+	set.BoolVar(&f.detach, "detach", false, "return at once, and run in the background: see attach and answer")
+	set.BoolVar(&f.expand, "expand", false, "run a /command and read each @file in the prompt, as a chat does")
 	completeFlags(cmd, map[string]cobra.CompletionFunc{"output": choices(outputs...)})
 }
 
@@ -72,7 +72,7 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	set.StringVar(&f.project, "project", "", "work in the folder of the saved project of this `name`")
 	cmd.MarkFlagsMutuallyExclusive("cwd", "project")
 	set.StringVar(&f.account, "account", "", "use the account of this `name` (default: the session's or the project's)")
-	set.Func("worktree", "work in the git worktree of this `name`, which is made if need be", func(name string) error {
+	set.Func("worktree", "work in the git worktree of this `name`, and create it if needed", func(name string) error {
 		f.worktree = name
 		return worktrees.CheckName(name) // An empty one must not mean the checkout itself.
 	})
@@ -96,11 +96,11 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	set.StringVar(&f.mcpConfig, "mcp-config", "", "add the MCP servers in this `file`")
 	set.StringSliceVar(&f.apis, "api", nil, "offer the tools of the saved API of this `name`")
 	set.BoolVar(&f.history, "history", false, "let the agent search and read this project's earlier sessions")
-	set.StringVar(&f.schema, "schema", "", "shape the answer by the JSON Schema in this `file`")
+	set.StringVar(&f.schema, "schema", "", "require an answer that fits the JSON Schema in this `file`")
 	set.StringArrayVar(&f.env, "env", nil, "set a variable, as `NAME=value`")
 	set.StringArrayVar(&o.Keys, "key", nil, "pass the secret of this `name`, also to the host that the config names")
 	set.StringVar(&f.timeout, "timeout", "", "stop after this `time`, such as 90s")
-	set.Float64Var(&o.BudgetUSD, "budget", 0, "stop past this many US `dollars`")
+	set.Float64Var(&o.BudgetUSD, "budget", 0, "stop after this many US `dollars`")
 	set.IntVar(&o.MaxTurns, "max-turns", 0, "stop after this `number` of calls to the model")
 	set.StringVar(&f.onLimit, "on-limit", "",
 		"`action` at a usage limit: fail, wait, or an agent to hand over to (default: the setting on_limit, else fail)")

@@ -29,7 +29,7 @@ func (f *handoffFlags) readDigest() (err error) {
 }
 
 func (f *handoffFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.from, "from", "", "take this `session` over from its digest, whichever agent had it")
+	cmd.Flags().StringVar(&f.from, "from", "", "take over this `session` from any agent, starting from its digest")
 	cmd.Flags().StringVar(&f.digest, "digest", "", "with --from: send this `file` as the digest")
 	completeFlags(cmd, map[string]cobra.CompletionFunc{"from": completeSessions})
 }

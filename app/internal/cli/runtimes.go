@@ -16,7 +16,7 @@ func (c *cli) runtimes() *cobra.Command {
 		Example: "  paddock runtimes --json",
 		Args:    takes(0, 0),
 	}
-	all := cmd.Flags().Bool("all", false, "Also list the untested agents that are not installed")
+	all := cmd.Flags().Bool("all", false, "also list the untested agents that are not installed")
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]saved.RuntimeInfo, error) {
 		if *all {
 			return s.Catalog.List(ctx, s.Catalog.IDs()...), nil

@@ -29,8 +29,8 @@ read as JSON from stdin, and what it returns is printed as JSON.`,
 	}
 	configFlag := cmd.Flags().String("config", "", "the second argument of run, as a `file` or as JSON")
 	timeout := cmd.Flags().String("timeout", "5s", "stop after this `time`")
-	memory := cmd.Flags().Uint16("memory", 256, "stop past this many `MiB` of memory, at most 2048")
-	output := cmd.Flags().Uint16("max-output", 32, "stop past this many `MiB` of result and logs, at most 1024")
+	memory := cmd.Flags().Uint16("memory", 256, "stop after this many `MiB` of memory, at most 2048")
+	output := cmd.Flags().Uint16("max-output", 32, "stop after this many `MiB` of result and logs, at most 1024")
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
 		var config json.RawMessage
 		code, codeErr := s.Transforms.Find(ctx, args[0])

@@ -42,7 +42,7 @@ func (c *cli) trustAdd() *cobra.Command {
 
 func (c *cli) trustRemove() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "rm FOLDER", Short: "Take the trust in a folder back",
+		Use: "rm FOLDER", Short: "Stop trusting a folder",
 		Example: "  paddock trust rm .",
 		Args:    takes(1, 1),
 	}
