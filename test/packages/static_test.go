@@ -5,8 +5,6 @@ package packages
 import (
 	"debug/elf"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -65,17 +63,14 @@ func TestTheTarballRunsOnAnArm64Machine(t *testing.T) {
 	}
 	require.Contains(t, output(t, there("history", "search", "pwd", "--json")), "pwd")
 	requireTransforms(t, there("transform", "shout.js"))
-	requireFindsHosts(t, there)
-	requireFindsHosts(t, here)
+	requireFindsHosts(t, far, there)
+	requireFindsHosts(t, near, here)
 }
 
 // requireFindsHosts checks what a static glibc can't do: look up a host by its name.
-func requireFindsHosts(t *testing.T, paddock func(...string) *exec.Cmd) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = fmt.Fprint(w, `{"answer": "found"}`)
-	}))
-	defer server.Close()
-	config := fmt.Sprintf(`{"url": %q, "request_template": "hello", "response_extractor": {"output": "$.answer"}}`,
-		strings.Replace(server.URL, "127.0.0.1", "localhost", 1))
-	require.Equal(t, "found", output(t, paddock("run", "http", "--config", config, "hello")))
+func requireFindsHosts(t *testing.T, m *machine.Machine, paddock func(...string) *exec.Cmd) {
+	config := fmt.Sprintf(`{"base_url": "%s/v1"}`, strings.Replace(m.Model.URL, "127.0.0.1", "localhost", 1))
+	output(t, paddock("agents", "add", "named", "--template", "ollama", "--model", "scripted", "--config", config))
+	output(t, paddock("run", "named", "Are you there?"))
+	require.Contains(t, m.LastRequest(t), "Are you there?")
 }
