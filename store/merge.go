@@ -35,9 +35,10 @@ type merger struct {
 	session, source int64
 	replace         bool
 	blocks          []*heldBlock
-	// byClue leads to the unmatched messages, in order.
-	byClue   map[uint64][]*candidateMessage
-	requests map[transcript.Key]bool
+	byClue          clueIndex
+	requests        map[transcript.Key]bool
+	// waitingRequests are those of the pieces that the transaction has had so far.
+	waitingRequests []transcript.Usage
 	// added counts the new messages, and changed is set by any change.
 	added   int
 	changed bool
@@ -47,7 +48,7 @@ type merger struct {
 func newMerger(w *script, session, source int64, state *unmatched) *merger {
 	m := &merger{
 		script: w, session: session, source: source,
-		byClue: map[uint64][]*candidateMessage{}, requests: map[transcript.Key]bool{},
+		requests: map[transcript.Key]bool{},
 	}
 	var b heldBlock
 	w.each([]any{&b.key, &b.origin, &b.first, &b.count}, func() { m.blocks = append(m.blocks, new(b)) },
@@ -85,11 +86,7 @@ func (m *merger) index(b *heldBlock, ranges [][2]int) {
 			}
 			c := &candidateMessage{block: b, index: i, at: b.slots[i].At}
 			b.candidates[i] = c
-			for _, hash := range cluesOf(&b.slots[i].Message) {
-				if hash != 0 {
-					m.byClue[hash] = append(m.byClue[hash], c)
-				}
-			}
+			m.byClue.add(c, cluesOf(&b.slots[i].Message))
 		}
 	}
 	b.slots = nil
@@ -150,7 +147,7 @@ func (m *merger) merge(read []slot) {
 // match tries the surest clue on all the messages first, so that none takes another's place.
 func (m *merger) match(read []slot) []*candidateMessage {
 	matches := make([]*candidateMessage, len(read))
-	if len(m.byClue) == 0 {
+	if len(m.byClue.entries) == 0 {
 		return matches
 	}
 	clues := make([][clueCount]uint64, len(read))
@@ -168,19 +165,14 @@ func (m *merger) match(read []slot) []*candidateMessage {
 }
 
 func (m *merger) take(by clue, hash uint64, read *transcript.Message) *candidateMessage {
-	candidates := m.byClue[hash]
-	for len(candidates) > 0 && candidates[0].matched {
-		candidates = candidates[1:]
-		m.byClue[hash] = candidates
-	}
-	for _, c := range candidates {
+	c := m.byClue.first(hash, func(c *candidateMessage) bool {
 		isLast := c.block.first+c.index == m.end()-1
-		if !c.matched && (by <= sameTimeAndText || isSame(by, &m.slotOf(c).Message, read, isLast)) {
-			c.matched = true
-			return c
-		}
+		return by <= sameTimeAndText || isSame(by, &m.slotOf(c).Message, read, isLast)
+	})
+	if c != nil {
+		c.matched = true
 	}
-	return nil
+	return c
 }
 
 func (m *merger) update(c *candidateMessage, read slot) {

@@ -10,7 +10,8 @@ import (
 func (s *script) storedRequests(source int64) []transcript.Usage {
 	var data []byte
 	s.scan([]any{&data}, `SELECT data FROM requests WHERE source = ?`, source)
-	return pack.AppendRequests(nil, data)
+	const usualBytes = 20 // Of a packed request. A list that grew by itself would be copied many times.
+	return pack.AppendRequests(make([]transcript.Usage, 0, len(data)/usualBytes), data)
 }
 
 func (s *script) saveRequests(source int64, requests []transcript.Usage) {

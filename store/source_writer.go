@@ -245,7 +245,13 @@ func (w *sourceWriter) merge(p *piece, read []slot) unmatched {
 	if p.UndoErases && !j.IsCopy && !m.replace && m.added > 0 {
 		m.markErased()
 	}
-	addedRequests := w.mergeRequests(j.Key, p.Usage, m.requests, m.replace)
+	m.waitingRequests = append(m.waitingRequests, p.Usage...)
+	if p.IsContinued { // A source's requests are one value, and so is its state.
+		m.flush()
+		return unmatched{}
+	}
+	addedRequests := w.mergeRequests(j.Key, m.waitingRequests, m.requests, m.replace)
+	m.waitingRequests = nil
 	if m.replace && !p.More {
 		m.dropUnmatched()
 		w.dropRequests(j.Key, m.requests)

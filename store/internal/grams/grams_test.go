@@ -31,6 +31,20 @@ func FuzzFold(f *testing.F) {
 	})
 }
 
+// FuzzAdd holds that a segment has the grams that a query would look for, and no others.
+func FuzzAdd(f *testing.F) {
+	for shift := range 9 {
+		f.Add(strings.Repeat("x", shift) + strings.Repeat(" ab cde fghi\njklmnopq żółwik 数据库 ", 20) + "end")
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		segment, want := &Segment{Number: 7}, &Segment{}
+		segment.Add(5, []byte("zzzzzzzz"))
+		segment.Add(0, []byte(text))
+		eachGram(fold(nil, []byte(text)), func(g Gram) { want.bits[0][g.word(7)/64] |= 1 << (g.word(7) % 64) })
+		require.True(t, want.bits[0] == segment.bits[0])
+	})
+}
+
 // FuzzQuery holds that the filter never hides a match, and that marks lie in the snippet.
 func FuzzQuery(f *testing.F) {
 	f.Add(`"a b" ß`, strings.Repeat("x ", 90)+"A B ẞ")

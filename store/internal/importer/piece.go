@@ -19,6 +19,8 @@ type Piece struct {
 	Steps  []transcript.Position
 	// Prompt is the first of the user's, if there is any.
 	Prompt *transcript.Message
+	// IsContinued is set, and the cursor dropped, if the job's next batch is in the same transaction.
+	IsContinued bool
 	// Root is that of the session's folder.
 	Root string
 }

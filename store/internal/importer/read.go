@@ -52,6 +52,10 @@ func (in *Importer) run(ctx context.Context, agent transcript.Agent, jobs []*Job
 			toRead <- jobs[started]
 		}
 		for piece := range job.pieces {
+			if last := len(waiting) - 1; last >= 0 && waiting[last].Job == job && piece.Batch != nil {
+				waiting[last].IsContinued = true
+				waiting[last].Cursor = nil
+			}
 			waiting = append(waiting, piece)
 			size += piece.weight()
 			if size < CommitAt {
