@@ -164,10 +164,10 @@ func (r *receiver) changed(ctx context.Context, listed []transfer.Listed) (queue
 		return nil, during("read how far the machine was synced", err)
 	}
 	for _, session := range listed {
-		here := versions[session.ID]
+		isNew := versions[session.ID] != session.Version && versions[session.ID] != deleted
 		if err := session.Check(); err != nil {
 			r.refuse(session.ID, err)
-		} else if here != session.Version && here != deleted && !r.excludes(session.Runtime, session.Root, session.Dir) {
+		} else if isNew && !r.excludes(session.Runtime, session.Root, session.Dir) {
 			queue = append(queue, &awaited{Listed: session})
 		}
 	}

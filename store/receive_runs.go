@@ -106,7 +106,8 @@ func (w *excerptWriter) insertRun(run *transfer.Run, number int) (key int64) {
 		w.session, number, fmt.Sprintf("%s:run%d", w.id, number), run.Label, run.Model, run.Effort,
 		run.PermissionMode, run.Status, run.Owner, run.StartedAt, run.EndedAt)
 	for _, u := range run.Usage {
-		w.exec(`INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''))`, w.session, key, u.At, u.Model,
+		w.exec(`INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''))`,
+			w.session, key, u.At, u.Model,
 			u.Input, u.Output, u.CacheRead, u.CacheWrite, u.CacheWrite1h, u.Reasoning, u.CostUSD, u.CostSource)
 	}
 	if len(run.Result) > 0 {

@@ -86,7 +86,8 @@ func (s *Store) ListForTransfer(
 		listing.Digests = append(listing.Digests, shortHash(append(versions, identity, strconv.Itoa(i))...))
 	}
 	for _, session := range all {
-		if session.key <= request.After || slices.Contains(request.Digests, listing.Digests[transfer.BucketOf(session.ID)]) {
+		digest := listing.Digests[transfer.BucketOf(session.ID)]
+		if session.key <= request.After || slices.Contains(request.Digests, digest) {
 			continue
 		}
 		listing.Sessions = append(listing.Sessions, session.Listed)

@@ -68,7 +68,8 @@ func (w *sourceWriter) linkFork(p *piece, session int64, owners stepOwners) {
 	if owner != 0 || p.ForkOf != "" {
 		w.exec(`INSERT OR IGNORE INTO links SELECT child.id, parent.id, ?1, NULL FROM sessions child, sessions parent
 			WHERE child.key = ?2 AND parent.key != ?2 AND parent.key = coalesce(
-				(SELECT min(key) FROM sessions s WHERE runtime = ?3 AND native_id = ?4 AND ?4 != '' AND `+ownsNativeID+`),
+				(SELECT min(key) FROM sessions s WHERE runtime = ?3 AND native_id = ?4 AND ?4 != ''
+					AND `+ownsNativeID+`),
 				(SELECT session FROM sources WHERE key = ?5))`,
 			Fork, session, w.runtime, p.ForkOf, owner)
 	}
