@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/paddock-app/paddock/app/internal/machines"
+	"github.com/paddock-app/paddock/app/internal/machines/machinetest"
+	"github.com/paddock-app/paddock/app/internal/runs"
+	"github.com/paddock-app/paddock/app/internal/runs/spool"
+	"github.com/paddock-app/paddock/app/internal/service"
+	"github.com/paddock-app/paddock/app/internal/servicetest"
+)
+
+func TestAFarSideCanNeitherControlTheTerminalNorReadUnasked(t *testing.T) {
+	servicetest.Store(t)
+	s := service.Open(t.Context(), runs.Program{})
+	defer s.Close()
+	var notes bytes.Buffer
+	for _, n := range []note{
+		{Out: []byte("\x1b]52;c;eA==\a")}, {Out: []byte("\x1b")}, {Out: []byte("[2J")}, {Err: []byte("ok\r\x1b[8m")},
+		{WantsCodes: true}, {Exit: new(exitStatus(77))},
+	} {
+		require.NoError(t, json.NewEncoder(&notes).Encode(n))
+	}
+	far := machinetest.Add(t, s.Machines, "box", machines.Methods{
+		methodStart: func(order) string { return notes.String() },
+	})
+	var out, errOut bytes.Buffer
+	c := &cli{
+		services: s, machine: far.Machine,
+		out: traits{Terminal: true}.screen(&out, ""), err: traits{}.screen(&errOut, ""),
+	}
+	trip := c.newTrip(nil)
+	require.Equal(t, exitFailed, trip.take(t.Context()))
+	require.Equal(t, "␛]52;c;eA==␇␛[2J", out.String())
+	require.Equal(t, "ok␍␛[8m", errOut.String())
+	asksNow := false
+	trip.askCodes.Do(func() { asksNow = true })
+	require.True(t, asksNow, "only a sign-in reads codes from stdin")
+}
+
+func TestALineAnswersOnlyTheQuestionThatItWasTypedFor(t *testing.T) {
+	v := &visit{notes: spool.New(t.TempDir())}
+	v.ask()
+	second := v.ask()
+	v.takeLine(1, "y", true)
+	require.Empty(t, second)
+	v.takeLine(2, "n", true)
+	require.Equal(t, "n", <-second)
+}
+
+func TestAdviceFromAnotherMachineNamesIt(t *testing.T) {
+	const advice = `Run "paddock login claude", paddock worktrees rm w, or paddock attach 3f2a.`
+	require.Equal(t, advice, traits{}.screen(nil, "").advice(advice))
+	require.Equal(t,
+		`Run "paddock login --machine box claude", paddock worktrees rm --machine box w, or paddock attach 3f2a.`,
+		traits{}.screen(nil, "box").advice(advice))
+}
