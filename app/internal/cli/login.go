@@ -119,12 +119,16 @@ func (c *cli) signInByBrowser(ctx context.Context, login health.Login) error {
 		defer keepTerminal(os.Stdin)()
 	}
 	return login.InBrowser(ctx, health.LoginDialog{
-		Codes: codes,
-		Line:  func(line string) { c.err.line(c.err.paint(faint, line)) },
+		Codes: codes, BrowserElsewhere: c.visit != nil,
+		Line: func(line string) { c.err.line(c.err.paint(faint, line)) },
 		Address: func(address string) {
 			c.err.line("Open this address in your browser, and sign in there:")
 			c.out.line(printable(address))
-			if login.Login == doctor.InBrowserWithCode {
+			switch {
+			case login.Login == doctor.InBrowserWithCode:
+				askForCodes()
+			case c.visit != nil && c.visit.HasKeyboard:
+				c.err.line("If the browser then can't open a page at localhost, that page's address is the code.")
 				askForCodes()
 			}
 		},
