@@ -63,7 +63,8 @@ func (c *cli) linking(linked bool, cmd *cobra.Command) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err = s.Keys.LinkToMachine(ctx, key, runtimeID, machine.Name, linked); err == nil && linked && runtimeID == "" {
+		err = s.Keys.LinkToMachine(ctx, key, runtimeID, machine.Name, linked)
+		if err == nil && linked && runtimeID == "" {
 			c.say("It goes there with each run that names it, or whose runtime it is linked to.")
 		}
 		return err

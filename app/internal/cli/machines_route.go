@@ -147,8 +147,9 @@ func (c *cli) sendCommand(
 	ctx context.Context, s *service.Services, cmd *cobra.Command, way route, args []string,
 ) error {
 	if cmd.Flags().Changed("api-key") {
-		return problem.Invalidf("a key is never stored on another machine. Store it here with \"paddock keys set NAME\", "+
-			"and then: paddock keys link NAME %s --machine %s", args[0], c.machine.Name)
+		return problem.Invalidf("a key is never stored on another machine. "+
+			`Store it here with "paddock keys set NAME", and then: paddock keys link NAME %s --machine %s`,
+			args[0], c.machine.Name)
 	}
 	if err := c.connect(ctx); err != nil {
 		return err

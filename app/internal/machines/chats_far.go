@@ -30,7 +30,8 @@ func ServeChats(launcher runs.Launcher) (*runs.Chats, Methods) {
 	methods := Methods{
 		"chats.updates": updates, "chats.states": chats.States, "chats.busy": chats.Busy, "chats.close": chats.Close,
 		"chats.snapshot": chats.Snapshot, "chats.forget": chats.Forget, "chats.configure": chats.Configure,
-		"chats.stop": chats.Stop, "chats.answer": chats.Answer, "chats.unqueue": chats.Unqueue, "chats.resolver": resolver,
+		"chats.stop": chats.Stop, "chats.answer": chats.Answer, "chats.unqueue": chats.Unqueue,
+		"chats.resolver": resolver,
 	}
 	// These go by a command's flags, which come with each call so that a new resident has them too.
 	starting := Methods{
@@ -39,7 +40,9 @@ func ServeChats(launcher runs.Launcher) (*runs.Chats, Methods) {
 		"waitForReset": chats.WaitForReset, "describe": chats.Describe, "commands": chats.Commands,
 		"models": chats.Models, "defaults": chats.Defaults, "inspectFolder": chats.InspectFolder,
 	}
-	methods["chats.with"] = func(ctx context.Context, base runs.Spec, name string, args []json.RawMessage) (any, error) {
+	methods["chats.with"] = func(
+		ctx context.Context, base runs.Spec, name string, args []json.RawMessage,
+	) (any, error) {
 		chats.Use(base)
 		return starting.Call(ctx, name, args)
 	}

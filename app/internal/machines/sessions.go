@@ -22,7 +22,8 @@ func (m *Machine) NoteSession(ctx context.Context, farID string) (string, error)
 	if id, ok := m.noted[farID]; ok {
 		return id, nil
 	}
-	if farID == "" || len(farID) > longestID || strings.ContainsFunc(farID, unicode.IsControl) || len(m.noted) >= mostNoted {
+	isID := farID != "" && len(farID) <= longestID && !strings.ContainsFunc(farID, unicode.IsControl)
+	if !isID || len(m.noted) >= mostNoted {
 		return "", fmt.Errorf("%s has named a session that Paddock does not accept", m.Name)
 	}
 	db := m.machines.store

@@ -129,7 +129,7 @@ func (s Things) Bring(ctx context.Context, need Need) (*Brought, error) {
 func (s Things) pack(ctx context.Context, b *Brought, d Definition, need Need) (Definition, error) {
 	runtime, err := s.Agents.registry.Lookup(d.RuntimeID)
 	if err != nil {
-		return d, nil //nolint:nilerr // The run says so, or knows the name.
+		return d, nil // The run says so, or knows the name.
 	}
 	d = s.Agents.mapTransforms(d, func(name string) string {
 		if err != nil || userfile.IsCode(name) && !filepath.IsAbs(name) { // That one is in the run's folder.
