@@ -3,7 +3,7 @@ import { Tooltip } from "radix-ui";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { call, listen } from "./api/bridge";
-import { queryClient, refreshHistory, refreshSessions } from "./api/queries";
+import { queryClient, refreshHistory, refreshRejected, refreshSessions } from "./api/queries";
 import { Boundary } from "./components/states";
 import { drawKeyFirst, receive } from "./screens/chat/chats";
 import { receiveMachines } from "./screens/machines/state";
@@ -16,6 +16,7 @@ import "./styles/index.css";
 listen("chats", (updates) => {
   receive(updates);
   if (updates.some((update) => update.state)) refreshSessions();
+  if (updates.some(({ state }) => state && !state.running)) refreshRejected();
 });
 listen("synced", (state) => {
   queryClient.setQueryData(["sync"], state);

@@ -56,12 +56,13 @@ func RecordOf(runtime runtimes.Runtime, setup runtimes.Setup) LoginRecord {
 	return LoginRecord{cache.For(setup.Environ, "rejection", id, config, variables, setup.Secrets)}
 }
 
-// Note takes the outcome of a turn. Other failures say nothing about the login.
+// Note takes the outcome of a turn. One that fails before any answer says nothing about the login.
 func (l LoginRecord) Note(result runtimes.Result) {
-	if result.Success {
-		l.Forget()
-	} else if result.Error != nil && result.Error.Code == runtimes.CodeAuth {
+	switch {
+	case result.Error != nil && result.Error.Code == runtimes.CodeAuth:
 		l.entry.Put(rejection{At: time.Now(), Message: result.Error.Message, Fix: result.Error.Fix})
+	case result.Success || result.Usage.OutputTokens > 0:
+		l.Forget()
 	}
 }
 

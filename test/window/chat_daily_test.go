@@ -127,8 +127,13 @@ func TestCommandsFilesRecallAndForks(t *testing.T) {
 	w.click("Edit and resend").drafts("[[say second]]").screenshot("chat-edit")
 	w.script(`document.activeElement.select()`).say("[[say edited]]").sees("\nedited", "\nfirst").idle()
 	require.NotContains(t, w.wholeThread()+w.LastRequest(t), "second]]")
-	w.script(`window.old = document.querySelector("[role=log]")`).click("Retry").holds("!old.isConnected")
-	w.sees("\nedited").idle()
+	sessions := func() []any { return machine.Decode[[]any](t, w.Run(t, "history", "list", "--json")) }
+	before := len(sessions())
+	w.script(`window.old = document.querySelector("[role=log]");
+		const retry = [...document.querySelectorAll("[aria-label=Retry]")].at(-1);
+		for (const detail of [1, 2]) retry.dispatchEvent(new MouseEvent("click", { detail, bubbles: true }))`)
+	w.holds("!old.isConnected").sees("\nedited").idle()
+	require.Len(t, sessions(), before+1, "a double click retries once")
 	require.Equal(t, 1, strings.Count(w.LastRequest(t), "[[say edited]]"))
 	w.script(`document.querySelector("[aria-label='Fork from here']").click()`).sees("Forking")
 	w.say("[[say forked]]").sees("\nforked").idle()

@@ -105,6 +105,7 @@ func TestPickersReachTheAgentAndQuestionsAreForms(t *testing.T) {
 	}
 	w.say("[[status 401]]").sees("rejected", "the key in ANTHROPIC_API_KEY").idle().sees("Rejected in its last turn")
 	w.screenshot("failed").click("Sign in").sees("Use an API key")
+	w.press(escapeKey).lacks("[role=dialog]").say("[[say accepted]]").sees("Billed to")
 }
 
 func TestAFloodOfTextArrivesWhole(t *testing.T) {

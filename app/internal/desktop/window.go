@@ -61,6 +61,8 @@ type Window struct {
 	logCrash func(*slog.Logger)
 
 	asking, leaving, quitting atomic.Bool
+	// choosing is held while a file dialog is open, so that a double click opens only one.
+	choosing sync.Mutex
 	// stopsRuns is set if the user chose to stop the live runs at quitting.
 	stopsRuns atomic.Bool
 }
@@ -165,6 +167,10 @@ func (w *Window) Call(name, params string) (string, error) {
 }
 
 func (w *Window) chooseFolder(start string) (string, error) {
+	if !w.choosing.TryLock() {
+		return "", nil
+	}
+	defer w.choosing.Unlock()
 	if _, err := os.Stat(start); err != nil {
 		start, _ = os.UserHomeDir()
 	}
@@ -173,6 +179,10 @@ func (w *Window) chooseFolder(start string) (string, error) {
 }
 
 func (w *Window) chooseFile(name string) (string, error) {
+	if !w.choosing.TryLock() {
+		return "", nil
+	}
+	defer w.choosing.Unlock()
 	home, _ := os.UserHomeDir()
 	if name != "" {
 		kinds := strings.Replace(filepath.Ext(name), ".yaml", ".json or .yaml", 1)

@@ -1,6 +1,7 @@
 import { keepPreviousData, QueryClient, queryOptions, useQuery } from "@tanstack/react-query";
 import { useMachine } from "../shell/machine";
 import { call } from "./bridge";
+import type { Report } from "./types";
 
 // Calls are local: they work offline, and one that failed would fail again.
 export const queryClient = new QueryClient({
@@ -53,6 +54,15 @@ export const reportQuery = (id: string, agent = "", account = "", machine = "") 
     queryFn: () => together(call("examine", { id, agent, account }, machine)),
     staleTime: 5000,
   });
+
+/** A turn that gets an answer ends a rejection. */
+export function refreshRejected() {
+  const isRejected = (report?: Report) => !!report?.checks.some(({ reason }) => reason === "auth-rejected");
+  void queryClient.invalidateQueries({
+    queryKey: ["report"],
+    predicate: ({ state }) => isRejected(state.data as Report | undefined),
+  });
+}
 
 export async function examineAgain(id: string, { deep = false, account = "", machine = "" } = {}) {
   const report = await call("examine", { id, account, deep, fresh: true }, machine);

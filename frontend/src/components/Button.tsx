@@ -10,13 +10,20 @@ const looks = {
 
 const shape = "inline-flex h-7 items-center justify-center gap-1.5 rounded-md px-2.5 whitespace-nowrap select-none";
 
-type Props = ComponentProps<"button"> & { look?: keyof typeof looks };
+type Props = ComponentProps<"button"> & {
+  look?: keyof typeof looks;
+  /** A double click counts as one. It is for what costs money, or fails when it is done twice. */
+  once?: boolean;
+};
 
-export function Button({ look = "plain", className = "", ...props }: Props) {
+export function Button({ look = "plain", className = "", once = false, onClick, ...props }: Props) {
   return (
     <button
       type="button"
       className={`${shape} focus-visible:outline-offset-1 disabled:opacity-45 ${looks[look]} ${className}`}
+      onClick={(event) => {
+        if (!once || event.detail < 2) onClick?.(event);
+      }}
       {...props}
     />
   );

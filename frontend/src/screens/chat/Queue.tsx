@@ -61,7 +61,7 @@ function Row({ sessionId, settings, input }: Pick<Props, "sessionId" | "settings
           <Button look="quiet" onClick={() => void call("unqueue", ids)}>
             Discard
           </Button>
-          <IconButton label="Take back to edit" onClick={() => void takeBack()}>
+          <IconButton once label="Take back to edit" onClick={() => void takeBack()}>
             <Pencil />
           </IconButton>
         </>
