@@ -25,7 +25,8 @@ var runFlagGroups = []struct{ heading, names string }{
 	{heading: "Session", names: "resume continue fork from digest name"},
 	{heading: "Where it runs", names: "cwd project machine worktree with-changes add-dir trust"},
 	{heading: "Agent and model", names: "account model force-model effort agent profile system-prompt"},
-	{heading: "Permissions and tools", names: "permission-mode on-permission allow-tool only-tool mcp-config api history"},
+	{heading: "Permissions", names: "permission-mode on-permission allow-tool only-tool"},
+	{heading: "Tools", names: "mcp-config api history"},
 	{heading: "Limits", names: "timeout budget max-turns on-limit"},
 	{heading: "Configuration", names: "env key config task"},
 }
@@ -34,19 +35,21 @@ var runFlagGroups = []struct{ heading, names string }{
 func shortenHelp(root *cobra.Command) {
 	cobraUsage := root.UsageFunc()
 	root.SetUsageFunc(func(cmd *cobra.Command) error {
+		var usage strings.Builder
 		switch {
 		case cmd == root:
-			writeFirstPage(cmd.OutOrStderr(), root)
+			writeFirstPage(&usage, root)
 		case cmd.Flags().Lookup("on-permission") != nil:
-			writeRunUsage(cmd.OutOrStderr(), cmd)
+			writeRunUsage(&usage, cmd)
 		default:
 			return cobraUsage(cmd)
 		}
-		return nil
+		_, err := io.WriteString(cmd.OutOrStderr(), usage.String())
+		return err
 	})
 }
 
-func writeFirstPage(w io.Writer, root *cobra.Command) {
+func writeFirstPage(w *strings.Builder, root *cobra.Command) {
 	fmt.Fprintf(w, "Examples:\n%s\n", root.Example)
 	for _, group := range root.Groups() {
 		described := make([]string, len(mainCommands))
@@ -77,7 +80,7 @@ func writeFirstPage(w io.Writer, root *cobra.Command) {
 	fmt.Fprintln(w, `Use "paddock [command] --help" to learn about any command.`)
 }
 
-func writeRunUsage(w io.Writer, cmd *cobra.Command) {
+func writeRunUsage(w *strings.Builder, cmd *cobra.Command) {
 	fmt.Fprintf(w, "Usage:\n  %s\n\nExamples:\n%s\n", cmd.UseLine(), cmd.Example)
 	headings := []string{"Flags"}
 	headingOf := map[string]string{}
