@@ -64,9 +64,7 @@ func (c *cli) addRoute(cmd *cobra.Command, way route) {
 	here := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if c.visit != nil {
-			if dir := cmd.Flag("cwd"); dir != nil {
-				_ = dir.Value.Set(workspace.ExpandHome(dir.Value.String()))
-			}
+			expandCwd(cmd)
 			return here(cmd, c.visit.Arguments)
 		}
 		if cmd.Flags().Changed("machine") && *name == "" { // An unset variable must not mean this machine.
@@ -92,6 +90,13 @@ func (c *cli) addRoute(cmd *cobra.Command, way route) {
 			}
 			return c.sendCommand(ctx, s, cmd, way, args)
 		})(cmd, args)
+	}
+}
+
+// expandCwd gives "~" the meaning that it has on the far side.
+func expandCwd(cmd *cobra.Command) {
+	if dir := cmd.Flag("cwd"); dir != nil {
+		_ = dir.Value.Set(workspace.ExpandHome(dir.Value.String()))
 	}
 }
 

@@ -128,10 +128,10 @@ func (c *cli) detach(
 		return err
 	}
 	c.visit.tell(note{Session: receipt.SessionID})
-	switch {
-	case output == "json":
+	switch output {
+	case "json":
 		return c.out.json(receipt)
-	case output == "ndjson":
+	case "ndjson":
 		return json.NewEncoder(c.out).Encode(receipt)
 	}
 	c.out.line(printable(receipt.SessionID))
