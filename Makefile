@@ -86,9 +86,11 @@ test-chromium: $(AGENTS) e2e-window
 	@build/setup.sh chromium
 	PADDOCK_TEST_ALL=1 PADDOCK_TEST_BROWSER=chromium go test -count=1 -timeout 20m ./test/window
 
+# Of the workspace's tests, it runs some that need no link, shell or time of creation, which Wine lacks.
 test-windows: guests
 	@build/setup.sh go wine
 	build/wine/test.sh $$(cat build/package/windows/tests.txt)
+	build/wine/test.sh -run "$$(paste -sd '|' build/package/windows/workspace-tests.txt)" ./app/internal/workspace/...
 
 # Wine's and Debian's folders are hidden, or goimports would follow their links to /.
 test-packages: package $(AGENTS) $(DRIVER)

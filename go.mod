@@ -53,6 +53,7 @@ require (
 	github.com/charmbracelet/x/vt v0.1.1
 	github.com/creachadair/jrpc2 v1.3.6
 	github.com/moby/sys/atomicwriter v0.1.0
+	github.com/rogpeppe/go-internal v1.16.0
 	github.com/yuin/goldmark/v2 v2.1.17
 	go.starlark.net v0.0.0-20260908191801-89a6a09411d5
 )

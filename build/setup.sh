@@ -135,6 +135,7 @@ for group in "$@"; do
 	wine)
 		need x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64
 		need wine "wine wine64"
+		[ -f /usr/x86_64-w64-mingw32/include/zlib.h ] || missing="$missing libz-mingw-w64-dev"
 		need Xvfb xvfb
 		need xauth xauth
 		install_missing

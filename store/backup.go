@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/paddock-app/paddock/internal/private"
 )
 
@@ -175,7 +177,7 @@ func publish(partial, path string, replace bool) error {
 			return fs.ErrExist
 		}
 	}
-	if err := os.Rename(partial, path); err != nil {
+	if err := robustio.Rename(partial, path); err != nil {
 		return err
 	}
 	syncFolder(filepath.Dir(path))

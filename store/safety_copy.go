@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // The database is copied before each upgrade, in case the upgrade has a bug. The copy
@@ -31,7 +33,7 @@ func (s *Store) makeSafetyCopy(ctx context.Context, format int) error {
 	if err := syncFile(path); err != nil {
 		return err
 	}
-	return os.Rename(path, fmt.Sprint(s.path, safetyCopySuffix, format))
+	return robustio.Rename(path, fmt.Sprint(s.path, safetyCopySuffix, format))
 }
 
 // SafetyCopies lists the copies from before an upgrade that are still kept.

@@ -99,6 +99,7 @@ jobs:
         run: |
           unzip -j build/dist/*.zip '*/paddock.exe' -d build/bin
           xargs go test -count=1 <build/package/windows/tests.txt
+          go test -count=1 -run "$(paste -sd '|' build/package/windows/workspace-tests.txt)" ./app/internal/workspace/...
 
   release:
     name: Release

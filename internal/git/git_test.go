@@ -2,6 +2,7 @@ package git
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -26,6 +27,9 @@ func run(t *testing.T, g Git, args ...string) string {
 }
 
 func TestOnlyTheUsersWayRunsTheFoldersPrograms(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("git runs those programs with sh, which Wine lacks")
+	}
 	g, dir := repository(t)
 	mark := filepath.ToSlash(filepath.Join(t.TempDir(), "ran"))
 	program := "echo >>'" + mark + "'; cat"

@@ -15,10 +15,16 @@ func Restrict(path string) {
 	if err != nil {
 		return
 	}
-	list, _, err := descriptor.DACL()
+	name, err := windows.UTF16PtrFromString(path)
 	if err != nil {
 		return
 	}
-	const withoutInherited = windows.DACL_SECURITY_INFORMATION | windows.PROTECTED_DACL_SECURITY_INFORMATION
-	_ = windows.SetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, withoutInherited, nil, nil, list, nil)
+	const alsoFolders = windows.FILE_FLAG_BACKUP_SEMANTICS
+	const shared = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
+	file, err := windows.CreateFile(name, windows.WRITE_DAC, shared, nil, windows.OPEN_EXISTING, alsoFolders, 0)
+	if err != nil {
+		return
+	}
+	_ = windows.SetKernelObjectSecurity(file, windows.DACL_SECURITY_INFORMATION, descriptor)
+	_ = windows.CloseHandle(file)
 }

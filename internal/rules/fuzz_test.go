@@ -15,6 +15,7 @@ func FuzzRules(f *testing.F) {
 	f.Add(`Bash(echo ')' "(" \)) Read(~/notes/[a-z]*)`, `bash -lc 'echo ")"'`)
 	f.Add(`Bash(CI=1 npm run test:*),WebFetch(domain:*.example.com),`, "CI=1 npm run test:unit >out")
 	f.Add(`Edit(//etc/**),Bash(cat a* | wc)`, "cat a/../b")
+	f.Add(`Bash(echo \ )`, "echo")
 	dir, err := filepath.EvalSymlinks(f.TempDir())
 	require.NoError(f, err)
 	folders := Folders{Dir: dir, Home: dir}

@@ -112,6 +112,10 @@ func cutRule(text string) (_ Rule, rest string, _ error) {
 	if rule.Pattern == "" {
 		return rule, "", errors.New("its brackets are empty")
 	}
+	// Without the space that it escaped, it would escape the bracket when the rule is read again.
+	if closingBracket(rule.Pattern+")", Family(rule.Tool) == Shell) < 0 {
+		return rule, "", errors.New("it ends in a backslash: put that word in quotes")
+	}
 	return rule, rest[end+1:], nil
 }
 

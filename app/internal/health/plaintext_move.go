@@ -13,6 +13,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/internal/dotenv"
 	"github.com/paddock-app/paddock/internal/lazyregexp"
@@ -199,5 +201,5 @@ func rewrite(path string, move keyMove) error {
 	if now, _ := userfile.Read(path, userfile.Bytes, maxSettingsBytes); string(now) != move.before {
 		return fmt.Errorf("%s has just been changed", path)
 	}
-	return os.Rename(temporary.Name(), path)
+	return robustio.Rename(temporary.Name(), path)
 }

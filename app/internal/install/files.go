@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // linkedSize is the size from which a file is linked rather than copied.
@@ -73,17 +75,17 @@ func replace(from, to string) error {
 		return err
 	}
 	if info, err := os.Lstat(to); err != nil || !info.IsDir() {
-		return os.Rename(from, to)
+		return robustio.Rename(from, to)
 	}
 	if exchange(from, to) == nil {
 		return nil
 	}
 	aside := from + ".replaced"
-	if err := errors.Join(os.RemoveAll(aside), os.Rename(to, aside)); err != nil {
+	if err := errors.Join(os.RemoveAll(aside), robustio.Rename(to, aside)); err != nil {
 		return err
 	}
-	if err := os.Rename(from, to); err != nil {
-		return errors.Join(err, os.Rename(aside, to))
+	if err := robustio.Rename(from, to); err != nil {
+		return errors.Join(err, robustio.Rename(aside, to))
 	}
 	_ = os.RemoveAll(aside)
 	return nil

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/paddock-app/paddock/app/internal/workspace/snapshots/objects"
 )
 
@@ -155,7 +157,7 @@ func readDir(dir string) ([]os.DirEntry, error) {
 }
 
 func readRecord(path string) (record Record, _ error) {
-	doc, err := os.ReadFile(path)
+	doc, err := robustio.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && json.Unmarshal(doc, &record) != nil {
 		return Record{}, ErrMissing
 	}

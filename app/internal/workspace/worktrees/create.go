@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/paddock-app/paddock/app/internal/plural"
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/workspace/snapshots"
@@ -105,7 +107,7 @@ func (r *repository) create(ctx context.Context, name string, start Start) (_ *r
 		err = made.link(made.staging())
 	}
 	if err == nil {
-		err = os.Rename(made.staging(), made.path())
+		err = robustio.Rename(made.staging(), made.path())
 	}
 	if err != nil {
 		undoErr := r.abandon(context.WithoutCancel(ctx), made)

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/paddock-app/paddock/app/internal/workspace"
 	"github.com/paddock-app/paddock/internal/repo"
 )
@@ -37,7 +39,7 @@ func writeAtomically(path, text string) error {
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), path)
+	return robustio.Rename(file.Name(), path)
 }
 
 // move renames, and makes the destination's folder. It does nothing if there is no source.
@@ -48,7 +50,7 @@ func move(from, to string) error {
 	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
 		return err
 	}
-	return os.Rename(from, to)
+	return robustio.Rename(from, to)
 }
 
 // moveMissing moves into a folder whatever it lacks of another.

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/paddock-app/paddock/app/internal/workspace/snapshots"
 	"github.com/paddock-app/paddock/internal/git"
 )
@@ -168,7 +170,7 @@ func readRecords(home string) (records []*record, _ error) {
 		}
 		path := filepath.Join(home, recordsFolder, entry.Name())
 		r := &record{home: home}
-		doc, readErr := os.ReadFile(path)
+		doc, readErr := robustio.ReadFile(path)
 		if readErr != nil || json.Unmarshal(doc, r) != nil || r.file() != path || CheckName(r.Name) != nil {
 			err = fmt.Errorf("the record of a worktree is damaged: fix or delete %s", path)
 			continue

@@ -23,6 +23,7 @@ import (
 	"sync/atomic"
 
 	"github.com/klauspost/compress/zlib"
+	"github.com/rogpeppe/go-internal/robustio"
 
 	"github.com/paddock-app/paddock/internal/git"
 )
@@ -153,7 +154,7 @@ func replace(path string, content io.Reader) error {
 	}
 	_, err = io.Copy(file, content)
 	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
+		err = robustio.Rename(file.Name(), path) // On Windows it waits for whoever has that file open.
 	}
 	if err != nil {
 		_ = os.Remove(file.Name())
@@ -163,7 +164,7 @@ func replace(path string, content io.Reader) error {
 
 // readLoose fails with [ErrMissing] if the object is not loose, or not intact.
 func (s *Store) readLoose(kind string, hash Hash) ([]byte, error) {
-	packed, err := os.ReadFile(loosePath(s.ObjectsDir(), hash))
+	packed, err := robustio.ReadFile(loosePath(s.ObjectsDir(), hash))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrMissing
 	} else if err != nil {
