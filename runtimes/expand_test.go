@@ -124,7 +124,8 @@ func TestMentionsAreReadWithinTheWorkingFolders(t *testing.T) {
 	require.Contains(t, got.Prompt(), "camel", "a model must still have the file in later turns")
 
 	refused := map[string]string{"@../private.txt": "outside", "@blob": "neither text", "@big": "#L1-200", "@a.txt#L4": "ends at line 3"}
-	if os.Symlink(filepath.Join(root, "private.txt"), filepath.Join(opts.Dir, "link")) == nil {
+	_ = os.Symlink(filepath.Join(root, "private.txt"), filepath.Join(opts.Dir, "link"))
+	if _, err := os.Lstat(filepath.Join(opts.Dir, "link")); err == nil { // Wine reports success, and makes none.
 		refused["@link"] = "outside"
 	}
 	for text, want := range refused {
