@@ -22,6 +22,8 @@ type compareFlags struct {
 	runFlags
 	check, checkTimeout string
 	retries             int
+	// farDirs are given as NAME=PATH.
+	farDirs []string
 	// refused names those of run's flags that mean nothing here.
 	refused []string
 }
@@ -59,7 +61,10 @@ func (f *compareFlags) request(cmd *cobra.Command, targets string, p *person) (r
 	}
 	r.Retries = f.retries
 	r.Spec, r.Input, err = f.runFlags.request("", p)
-	return r, problem.Invalid(err)
+	if err != nil {
+		return r, problem.Invalid(err)
+	}
+	return r, placeTargets(&r, f.farDirs)
 }
 
 const targetsHelp = `A TARGET is a saved agent, a runtime's id or a definition file. TARGET:MODEL names a model,
@@ -76,12 +81,17 @@ func (c *cli) compare() *cobra.Command {
 		Long: `Give one prompt to several agents, each in a worktree of its own that starts from your files
 as they are now. Your checkout stays as it is until you pick one.
 
+TARGET@MACHINE runs on another machine. It starts from the files there, and a pick merges it there.
+
 ` + targetsHelp,
 		Example: `  paddock compare claude,codex "Fix the flaky login test" --check "npm test"
-  paddock compare claude:opus,claude:sonnet "Port the parser" --check "go test ./..." --retries 2 --budget 5`,
+  paddock compare claude:opus,claude:sonnet "Port the parser" --check "go test ./..." --retries 2 --budget 5
+  paddock compare claude,claude@server:opus "Fix the build" --check make --machine-cwd server=/srv/shop`,
 		Args: takes(1, 2), ValidArgsFunction: completeTargets,
 	}
 	flags.register(cmd)
+	cmd.Flags().StringArrayVar(&flags.farDirs, "machine-cwd", nil,
+		"the folder on a machine, as `NAME=PATH` (default: the same place below its home)")
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
 		person := c.findPerson()
 		request, err := flags.request(cmd, args[0], person)
@@ -161,9 +171,12 @@ were before that run. They also get the conversation before it.
 func (c *cli) runComparison(
 	ctx context.Context, s *service.Services, p *person, flags *compareFlags, request compare.Request,
 ) error {
+	for _, target := range request.Targets {
+		c.connectAsking(ctx, s, target.Machine)
+	}
 	var plan compare.Plan
 	err := c.askUntilSettled(ctx, s, p, &request.Spec, func() (err error) {
-		plan, err = s.Comparisons.Prepare(ctx, request)
+		plan, err = prepareAsking(ctx, s, p, request)
 		return err
 	})
 	if err != nil {
@@ -181,6 +194,7 @@ func (c *cli) runComparison(
 	if err := c.printComparison(comparison, flags.output); err != nil {
 		return err
 	}
+	syncEntries(ctx, s, comparison)
 	switch {
 	case ctx.Err() != nil:
 		return exitCancelled

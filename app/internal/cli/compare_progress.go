@@ -83,17 +83,19 @@ func (p *compareProgress) changed(entry compare.Entry) {
 	text := p.err.outcome(entry)
 	switch {
 	case entry.Status != store.StatusRunning:
+	case entry.Step == compare.Waiting && entry.Machine != "":
+		text = p.err.paint(yellow, "waits for an answer: paddock attach "+shortID(entry.SessionID))
 	case entry.Step == compare.Waiting, before == compare.Waiting: // The request speaks for itself.
 		return
 	case before == compare.Paused:
 	case entry.Step == compare.Paused:
 		text = p.err.paint(yellow, printable(entry.Pause))
-	case entry.Step == compare.Working && entry.Runs > 1:
+	case entry.Step == compare.Working && entry.Runs > 1 && entry.Check != nil:
 		text = p.err.paint(yellow, "the check "+entry.Check.Failure()+", so it tries again")
 	case entry.Step == compare.Working:
 		text += p.err.paint(faint, " · paddock attach "+shortID(entry.SessionID))
 		for _, note := range entry.Notes {
-			text += "\n  " + p.err.paint(faint, note)
+			text += "\n  " + p.err.paint(faint, printable(note))
 		}
 	}
 	p.enqueue(func() { p.say(entry, text) })

@@ -22,7 +22,7 @@ var limitsMet = map[runtimes.ErrorCode]string{
 func (s *screen) outcome(entry compare.Entry) string {
 	switch {
 	case entry.Status == store.StatusRunning:
-		return s.paint(cyan, string(entry.Step))
+		return s.paint(cyan, printable(string(entry.Step)))
 	case entry.LackedPrice():
 		return s.paint(red, "no price")
 	case entry.Status == runtimes.StatusFailed && limitsMet[entry.ErrorCode] != "":
@@ -99,6 +99,9 @@ func (s *screen) remarks(entry compare.Entry) {
 	remark := func(text string) { s.line(s.paint(yellow, "! "+entryName(entry)) + ": " + printable(text)) }
 	if entry.Step == compare.Waiting {
 		remark("It waits for an answer: paddock attach " + shortID(entry.SessionID))
+	}
+	if entry.OtherFiles {
+		remark("It started from other files: those on " + entry.Machine + " differ from another entry's.")
 	}
 	if entry.Pause != "" {
 		remark(entry.Pause)

@@ -42,6 +42,7 @@ func (c *cli) comparisonsShow() *cobra.Command {
 		Example: "  paddock comparisons show 7c1e", Args: takes(1, 1), ValidArgsFunction: completeComparisons,
 	}
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (compare.Comparison, error) {
+		c.connectEntries(ctx, s, args[0])
 		return s.Comparisons.Get(ctx, args[0])
 	}, c.showComparison)
 }
@@ -61,6 +62,7 @@ func (c *cli) comparisonsStop() *cobra.Command {
 		Use: "stop ID", Short: "Stop every entry, and keep its work",
 		Example: "  paddock comparisons stop 7c1e", Args: takes(1, 1), ValidArgsFunction: completeComparisons,
 		RunE: c.with(func(ctx context.Context, s *service.Services, args []string) error {
+			c.connectEntries(ctx, s, args[0])
 			_, err := s.Comparisons.Stop(ctx, args[0])
 			return err
 		}),
@@ -78,6 +80,7 @@ ENTRY is its number or its target. "paddock worktrees restore" brings any entry'
 	}
 	confirmed := cmd.Flags().BoolP("yes", "y", false, "don't ask")
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
+		c.connectEntries(ctx, s, args[0])
 		comparison, err := s.Comparisons.Get(ctx, args[0])
 		if err != nil {
 			return err
@@ -129,6 +132,7 @@ func (c *cli) discarding(
 	cmd.Args = takes(1, 1)
 	cmd.ValidArgsFunction = completeComparisons
 	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
+		c.connectEntries(ctx, s, args[0])
 		comparison, err := s.Comparisons.Get(ctx, args[0])
 		if err == nil && !*confirmed {
 			err = c.agree(ctx, question, "put its worktrees away")

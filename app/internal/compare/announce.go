@@ -14,6 +14,7 @@ import (
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/internal/wait"
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store"
 )
 
 // unanswered is how long a request waits before the user is taken to be looking elsewhere.
@@ -59,10 +60,11 @@ func (a *announcer) watchRequest(entry Entry, watch *runs.Watch, event runtimes.
 	})
 }
 
-// finish says nothing of a comparison that a stop ended: the user did that.
+// finish says nothing of a comparison that a stop ended: the user did that. Nor does it
+// while an entry goes on, on a machine that is out of reach.
 func (a *announcer) finish(comparison Comparison, err error) {
 	a.waiting.Wait()
-	if err != nil || a.endedByStop.Load() {
+	if err != nil || a.endedByStop.Load() || comparison.Status == store.StatusRunning {
 		return
 	}
 	heading := "The comparison has finished"

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/paddock-app/paddock/app/internal/machines"
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/saved"
@@ -31,6 +32,7 @@ type Comparisons struct {
 	launcher runs.Launcher
 	projects saved.Projects
 	changes  changes.Changes
+	machines *machines.Machines
 }
 
 // New returns the comparisons of a store.
@@ -48,6 +50,9 @@ type Comparison struct {
 	StartedAt time.Time       `json:"startedAt"`
 	Task
 	Entries []Entry `json:"entries"`
+
+	// isOwned is set while a process here runs it.
+	isOwned bool
 }
 
 // A Task is what all entries are asked, and judged by.
@@ -58,100 +63,6 @@ type Task struct {
 	Retries      int    `json:"retries"`
 	// ReplayOf is the id of the run whose prompt is replayed.
 	ReplayOf string `json:"replayOf,omitempty"`
-}
-
-// An Entry is one agent's part.
-type Entry struct {
-	Number int `json:"number"`
-	// Target is as the user wrote it, with its model.
-	Target  string `json:"target"`
-	Runtime string `json:"runtime"`
-	// Agent is the name of a saved agent or of a definition file.
-	Agent string `json:"agent,omitempty"`
-	// Model is the one that was asked for.
-	Model     string `json:"model,omitempty"`
-	SessionID string `json:"sessionId"`
-	Worktree  string `json:"worktree"`
-	// Path is the worktree's. It is empty where there is none, and none to restore.
-	Path string `json:"path"`
-	// Notes tell of the making of the worktree.
-	Notes []string `json:"notes,omitempty"`
-	// Status is that of the last run. It says nothing of the check.
-	Status runtimes.Status `json:"status"`
-	// Step is what a running entry is doing. Pause says until when it is paused.
-	Step      Step               `json:"step,omitempty"`
-	Pause     string             `json:"pause,omitempty"`
-	Error     string             `json:"error,omitempty"`
-	ErrorCode runtimes.ErrorCode `json:"errorCode,omitempty"`
-	// Runs counts the turns that the agent was given.
-	Runs      int    `json:"runs"`
-	LastRunID string `json:"lastRunId,omitempty"`
-	// Continued is set if its session has had another turn since. The diff has that turn,
-	// and the check has not judged it.
-	Continued bool `json:"continued"`
-	// Check is nil if the comparison has none.
-	Check *Verdict `json:"check"`
-	Diff
-	Spent
-	Picked bool `json:"picked"`
-	// PutAway is set while its worktree is removed, and can be restored.
-	PutAway bool `json:"putAway"`
-
-	// unmeasured is set if its owner died during a run.
-	unmeasured bool
-}
-
-// A Step is a part of an entry's work.
-type Step string
-
-// The steps.
-const (
-	Preparing Step = "preparing"
-	Working   Step = "working"
-	Checking  Step = "checking"
-	// Waiting is for the answer to a request.
-	Waiting Step = "waiting"
-	// Paused is the wait for a usage limit to reset.
-	Paused Step = "paused"
-)
-
-// A Verdict is what the check said the last time that it ran.
-type Verdict struct {
-	Passed bool `json:"passed"`
-	// ExitCode is nil if the check has not run, or was ended.
-	ExitCode *int `json:"exitCode"`
-	Attempts int  `json:"attempts"`
-	TimedOut bool `json:"timedOut,omitempty"`
-	// Output is the start and the end of stdout and of stderr.
-	Output     string `json:"output"`
-	DurationMS int64  `json:"durationMs"`
-}
-
-// A Diff sums up an entry's changes. Paths start from the repository's root.
-type Diff struct {
-	FilesChanged []string `json:"filesChanged"`
-	LinesAdded   int      `json:"linesAdded"`
-	LinesRemoved int      `json:"linesRemoved"`
-	// TestsChanged are the files, of those, that may have changed what the check accepts.
-	// TestsAdded are new tests.
-	TestsChanged []string `json:"testsChanged"`
-	TestsAdded   []string `json:"testsAdded"`
-}
-
-// Spent is the sum of an entry's runs.
-type Spent struct {
-	// CostUSD is nil where it is unknown. CostPartial is set where it leaves something out.
-	CostUSD     *float64            `json:"costUsd"`
-	CostSource  runtimes.CostSource `json:"costSource,omitempty"`
-	CostPartial bool                `json:"costPartial,omitempty"`
-	Tokens      int64               `json:"tokens"`
-	// DurationMS is the agent's time, without the checks and the waits for an answer.
-	DurationMS int64 `json:"durationMs"`
-}
-
-// Passed reports whether the entry completed, and a check accepted its work.
-func (e Entry) Passed() bool {
-	return e.Status == runtimes.StatusCompleted && e.Check != nil && e.Check.Passed
 }
 
 // Succeeded reports whether an entry completed and, if there is a check, passed.
@@ -189,6 +100,7 @@ func (c Comparisons) List(ctx context.Context, dir string, limit int) ([]Compari
 		filter.Root = rootOf(dir)
 	}
 	comparisons, err := c.read(ctx, filter)
+	c.refreshAll(ctx, comparisons, listPatience)
 	for i, comparison := range comparisons {
 		comparisons[i] = c.lookAtFiles(ctx, comparison)
 	}
@@ -201,6 +113,17 @@ func rootOf(dir string) string {
 
 // Get finds a comparison by its id, or the start of that.
 func (c Comparisons) Get(ctx context.Context, ref string) (Comparison, error) {
+	comparison, err := c.find(ctx, ref)
+	if err != nil {
+		return Comparison{}, err
+	}
+	found := []Comparison{comparison}
+	c.refreshAll(ctx, found, farPatience)
+	return c.lookAtFiles(ctx, found[0]), nil
+}
+
+// find is Get with only what is stored.
+func (c Comparisons) find(ctx context.Context, ref string) (Comparison, error) {
 	found, err := c.read(ctx, store.ComparisonFilter{IDPrefix: ref, Limit: 2})
 	switch {
 	case err != nil:
@@ -211,7 +134,7 @@ func (c Comparisons) Get(ctx context.Context, ref string) (Comparison, error) {
 		return Comparison{}, problem.Invalidf("%q fits more than one comparison, such as %s and %s",
 			ref, found[0].ID, found[1].ID)
 	}
-	return c.lookAtFiles(ctx, found[0]), nil
+	return found[0], nil
 }
 
 func (c Comparisons) read(ctx context.Context, filter store.ComparisonFilter) ([]Comparison, error) {
@@ -231,7 +154,7 @@ func (c Comparisons) read(ctx context.Context, filter store.ComparisonFilter) ([
 func decode(stored store.Comparison) (Comparison, error) {
 	c := Comparison{
 		ID: stored.ID, Root: stored.Root, Dir: stored.Dir, StartedAt: stored.StartedAt,
-		Entries: make([]Entry, len(stored.Entries)),
+		Entries: make([]Entry, len(stored.Entries)), isOwned: stored.Live,
 	}
 	for i, s := range stored.Entries {
 		entry := &c.Entries[i]
@@ -239,7 +162,7 @@ func decode(stored store.Comparison) (Comparison, error) {
 			return c, err
 		}
 		entry.SessionID = s.SessionID
-		if entry.Status == store.StatusRunning && !stored.Live {
+		if entry.Status == store.StatusRunning && !stored.Live && entry.Machine == "" {
 			entry.interrupt()
 		}
 	}
@@ -247,19 +170,8 @@ func decode(stored store.Comparison) (Comparison, error) {
 	return c, json.Unmarshal(stored.Doc, &c.Task)
 }
 
-func (e *Entry) interrupt() {
-	e.Status = store.StatusInterrupted
-	e.unmeasured = e.Step != Preparing && e.Step != Checking
-	e.CostPartial = e.CostPartial || e.unmeasured && e.CostUSD != nil
-	if e.Step == Checking {
-		e.Error = "Paddock ended during the check, so the worktree may have files that the check wrote."
-	}
-	e.Step = ""
-	e.Pause = ""
-}
-
 func statusOf(entries []Entry, live bool) runtimes.Status {
-	if live {
+	if live || slices.ContainsFunc(entries, Entry.runsFar) {
 		return store.StatusRunning
 	}
 	for _, status := range []runtimes.Status{store.StatusInterrupted, runtimes.StatusCancelled} {

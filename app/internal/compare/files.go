@@ -43,6 +43,12 @@ func (c Comparisons) startOf(ctx context.Context, comparison Comparison, replay 
 	return before.ID, err
 }
 
+// hashOfFiles is the same on every machine that has the same files.
+func (c Comparisons) hashOfFiles(ctx context.Context, id snapshots.ID) (string, error) {
+	snapshot, err := c.changes.Snapshots().Open(ctx, id)
+	return fmt.Sprint(snapshot.Tree), err
+}
+
 func (c Comparisons) before(ctx context.Context, past runs.PastRun) (snapshots.Snapshot, error) {
 	run, err := c.changes.Run(ctx, past.ID)
 	if err == nil && run.Start.ID == "" {
@@ -152,6 +158,9 @@ func judgeFor(comparison Comparison) judge {
 func (c Comparisons) lookAtFiles(ctx context.Context, comparison Comparison) Comparison {
 	for i := range comparison.Entries {
 		entry := &comparison.Entries[i]
+		if entry.Machine != "" {
+			continue
+		}
 		tree, found := worktrees.At(entry.Path)
 		entry.PutAway = found && tree.RemovedAt != nil
 		if !found {

@@ -39,8 +39,9 @@ type Observer struct {
 // Run carries a plan out in this process, and returns the comparison when it has ended.
 // Ending ctx stops every entry, and leaves its work in its worktree.
 func (c Comparisons) Run(ctx context.Context, plan Plan, observer Observer) (Comparison, error) {
-	if err := c.begin(ctx, plan.Comparison); err != nil {
-		return Comparison{}, err
+	plan = c.startFar(ctx, plan)
+	if err := c.begin(context.WithoutCancel(ctx), plan.Comparison); err != nil {
+		return Comparison{}, errors.Join(err, c.stopFar(context.WithoutCancel(ctx), plan.Comparison))
 	}
 	return c.conduct(ctx, plan, observer)
 }
@@ -50,6 +51,7 @@ func (c Comparisons) Detach(ctx context.Context, plan Plan) error {
 	if c.program.Command == "" {
 		return errors.New("a comparison runs in the paddock command, which is not installed beside this program")
 	}
+	plan = c.startFar(ctx, plan)
 	doc, err := json.Marshal(plan)
 	if err != nil {
 		return err
@@ -59,6 +61,7 @@ func (c Comparisons) Detach(ctx context.Context, plan Plan) error {
 		err = errors.New(line)
 	}
 	if err != nil {
+		err = errors.Join(err, c.stopFar(context.WithoutCancel(ctx), plan.Comparison))
 		return fmt.Errorf("can't start the comparison: %w", err)
 	}
 	return nil
@@ -105,6 +108,10 @@ func (c Comparisons) conduct(ctx context.Context, plan Plan, observer Observer) 
 	})
 	errs := make([]error, len(plan.Specs))
 	for i, spec := range plan.Specs {
+		if entry := plan.Comparison.Entries[i]; entry.Machine != "" {
+			working.Go(func() { c.followFar(ctx, id, entry, observer) })
+			continue
+		}
 		e := &entrant{Comparisons: c, plan: plan, observer: observer, entry: plan.Comparison.Entries[i], spec: spec}
 		working.Go(func() { errs[i] = e.compete(ctx) })
 	}
@@ -133,9 +140,21 @@ func (c Comparisons) awaitStopRequest(ctx context.Context, id string) {
 
 // Stop ends a comparison, whoever owns it, and returns it once it has ended.
 func (c Comparisons) Stop(ctx context.Context, ref string) (Comparison, error) {
-	comparison, err := c.Get(ctx, ref)
-	if err != nil || comparison.Status != store.StatusRunning {
+	comparison, err := c.stopOwner(ctx, ref)
+	if err != nil {
 		return comparison, err
+	}
+	if err := c.stopFar(ctx, comparison); err != nil {
+		return comparison, err
+	}
+	return c.Get(ctx, comparison.ID)
+}
+
+// stopOwner is Stop for the process that owns the comparison here, if there is one.
+func (c Comparisons) stopOwner(ctx context.Context, ref string) (Comparison, error) {
+	comparison, err := c.find(ctx, ref)
+	if err != nil || !comparison.isOwned {
+		return c.lookAtFiles(ctx, comparison), err
 	}
 	if err := c.store.RequestComparisonStop(ctx, comparison.ID); err != nil {
 		return comparison, err
@@ -143,9 +162,9 @@ func (c Comparisons) Stop(ctx context.Context, ref string) (Comparison, error) {
 	patience, cancel := context.WithTimeout(ctx, stopTimeout)
 	defer cancel()
 	for wait.Sleep(patience, pollEvery) {
-		comparison, err = c.Get(ctx, comparison.ID)
-		if err != nil || comparison.Status != store.StatusRunning {
-			return comparison, err
+		comparison, err = c.find(ctx, comparison.ID)
+		if err != nil || !comparison.isOwned {
+			return c.lookAtFiles(ctx, comparison), err
 		}
 	}
 	return comparison, fmt.Errorf("the Paddock that runs the comparison %s has not stopped it yet", comparison.ID)

@@ -40,6 +40,11 @@ func (c Comparisons) PreviewPick(ctx context.Context, ref, entryRef string) (wor
 		return worktrees.Merged{}, err
 	case entry.Status == store.StatusRunning:
 		return worktrees.Merged{}, fmt.Errorf("entry %d is still running: wait for it, or stop it", entry.Number)
+	case entry.Machine != "":
+		var merged worktrees.Merged
+		err := c.callFar(ctx, entry, previewMethod, &merged)
+		merged.Into += " on " + entry.Machine
+		return merged, onMachine(entry, err)
 	case entry.PutAway:
 		return worktrees.Merged{}, fmt.Errorf(`entry %d is put away: first run "paddock worktrees restore %s"`,
 			entry.Number, entry.Worktree)
@@ -57,12 +62,15 @@ func (c Comparisons) Pick(ctx context.Context, ref, entryRef string) (Picked, er
 	if _, err := c.PreviewPick(ctx, ref, entryRef); err != nil {
 		return Picked{}, err
 	}
-	if _, err := c.Stop(ctx, ref); err != nil {
+	if _, err := c.stopOwner(ctx, ref); err != nil {
 		return Picked{}, err
 	}
 	comparison, entry, err := c.entryOf(ctx, ref, entryRef)
 	if err != nil {
 		return Picked{}, err
+	}
+	if entry.Machine != "" {
+		return c.pickFar(ctx, comparison, entry)
 	}
 	merged, err := c.launcher.Worktrees().Merge(ctx, comparison.Root, entry.Worktree, subjectOf(comparison.Prompt))
 	if err != nil {
@@ -74,6 +82,26 @@ func (c Comparisons) Pick(ctx context.Context, ref, entryRef string) (Picked, er
 	}
 	summary := strings.Join(append([]string{summaryOf(merged)}, merged.Notes...), " ")
 	return Picked{Summary: summary, Kept: c.putAway(ctx, comparison)}, nil
+}
+
+// pickFar merges an entry into the checkout on its own machine. Nothing of it is written here.
+func (c Comparisons) pickFar(ctx context.Context, comparison Comparison, entry Entry) (Picked, error) {
+	var picked Picked
+	if err := c.callFar(ctx, entry, pickMethod, &picked); err != nil {
+		return Picked{}, onMachine(entry, err)
+	}
+	entry.Picked = true
+	if err := c.save(ctx, comparison.ID, entry); err != nil {
+		return Picked{}, fmt.Errorf("the entry is merged, but: %w", err)
+	}
+	return Picked{Summary: "On " + entry.Machine + ": " + picked.Summary, Kept: c.putAway(ctx, comparison)}, nil
+}
+
+func onMachine(entry Entry, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("on %s: %w", entry.Machine, err)
 }
 
 // subjectOf makes a commit's subject of a prompt.
@@ -102,10 +130,15 @@ func summaryOf(merged worktrees.Merged) string {
 func (c Comparisons) putAway(ctx context.Context, comparison Comparison) []string {
 	kept := []string{}
 	for _, entry := range comparison.Entries {
-		if entry.Path == "" || entry.PutAway {
-			continue
+		var err error
+		switch {
+		case entry.Path == "" && !entry.runsFar(), entry.PutAway:
+		case entry.Machine != "":
+			err = onMachine(entry, c.refresh(ctx, comparison.ID, &entry, putAwayMethod))
+		default:
+			_, err = c.launcher.Worktrees().Remove(ctx, comparison.Root, entry.Worktree)
 		}
-		if _, err := c.launcher.Worktrees().Remove(ctx, comparison.Root, entry.Worktree); err != nil {
+		if err != nil {
 			kept = append(kept, fmt.Sprintf("Entry %d was not put away: %v.", entry.Number, err))
 		}
 	}
@@ -115,7 +148,7 @@ func (c Comparisons) putAway(ctx context.Context, comparison Comparison) []strin
 
 // Discard stops a comparison and puts its worktrees away. It returns why any has stayed.
 func (c Comparisons) Discard(ctx context.Context, ref string) (kept []string, _ error) {
-	comparison, err := c.Stop(ctx, ref)
+	comparison, err := c.stopOwner(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +157,7 @@ func (c Comparisons) Discard(ctx context.Context, ref string) (kept []string, _ 
 
 // Delete is [Comparisons.Discard], and then forgets the results. The sessions stay.
 func (c Comparisons) Delete(ctx context.Context, ref string) (kept []string, _ error) {
-	comparison, err := c.Stop(ctx, ref)
+	comparison, err := c.stopOwner(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -134,8 +167,12 @@ func (c Comparisons) Delete(ctx context.Context, ref string) (kept []string, _ e
 // Restore brings back an entry's worktree that was put away.
 func (c Comparisons) Restore(ctx context.Context, ref, entryRef string) error {
 	comparison, entry, err := c.entryOf(ctx, ref, entryRef)
-	if err == nil {
-		_, err = c.launcher.Worktrees().Restore(ctx, comparison.Root, entry.Worktree)
+	if err != nil {
+		return err
 	}
+	if entry.Machine != "" {
+		return onMachine(entry, c.refresh(ctx, comparison.ID, &entry, restoreMethod))
+	}
+	_, err = c.launcher.Worktrees().Restore(ctx, comparison.Root, entry.Worktree)
 	return err
 }

@@ -32,40 +32,6 @@ const (
 	storedPromptBytes = 2000
 )
 
-// A Target is who an entry is.
-type Target struct {
-	// Name is a saved agent, a runtime's id or a definition file.
-	Name  string `json:"name"`
-	Model string `json:"model,omitempty"`
-}
-
-func (t Target) String() string {
-	if t.Model == "" {
-		return t.Name
-	}
-	return t.Name + ":" + t.Model
-}
-
-// ParseTargets reads a list such as "claude:opus,claude:sonnet,codex". No name of an agent
-// has a colon, and a model's may.
-func ParseTargets(list string) ([]Target, error) {
-	var targets []Target
-	for item := range strings.SplitSeq(list, ",") {
-		item = strings.TrimSpace(item)
-		if info, err := os.Stat(item); err == nil && !info.IsDir() {
-			targets = append(targets, Target{Name: item})
-			continue
-		}
-		volume := filepath.VolumeName(item)
-		name, model, hasModel := strings.Cut(item[len(volume):], ":")
-		if name == "" || hasModel && model == "" {
-			return nil, problem.Invalidf("%q is not a list of targets, such as claude:opus,codex", list)
-		}
-		targets = append(targets, Target{Name: volume + name, Model: model})
-	}
-	return targets, nil
-}
-
 // A Request asks for a comparison.
 type Request struct {
 	Targets []Target
@@ -84,16 +50,20 @@ type Request struct {
 // another process, and may hold secrets.
 type Plan struct {
 	Comparison Comparison
-	// Specs has one for each entry.
+	// Specs has one for each entry. It is empty for an entry on another machine.
 	Specs        []runs.Spec
 	Input        runtimes.UserInput
 	CheckTimeout time.Duration
 	// Start has the files that every entry starts from.
 	Start snapshots.ID
+
+	// far has the entries on other machines, by their place. The process that prepared them starts them.
+	far map[int]farPart
 }
 
 // Prepare checks a request, and records the files that every entry starts from. It starts
-// nothing. A [*runs.TrustError] or a [*runtimes.ConsentError] is a question for the user.
+// nothing. A [*runs.TrustError], a [*FarTrustError] or a [*runtimes.ConsentError] is a question
+// for the user.
 func (c Comparisons) Prepare(ctx context.Context, r Request) (Plan, error) {
 	var err error
 	if r.Replay != nil {
@@ -106,29 +76,77 @@ func (c Comparisons) Prepare(ctx context.Context, r Request) (Plan, error) {
 	if err := r.validate(); err != nil {
 		return Plan{}, err
 	}
-	plan := Plan{Input: r.Input, CheckTimeout: cmp.Or(r.CheckTimeout, DefaultCheckTimeout)}
-	var prepared []runs.Plan
-	for _, target := range r.Targets {
-		spec, run, err := c.prepareTarget(ctx, r, target)
-		if err != nil {
+	plan := Plan{
+		Input: r.Input, CheckTimeout: cmp.Or(r.CheckTimeout, DefaultCheckTimeout),
+		Specs: make([]runs.Spec, len(r.Targets)), far: map[int]farPart{},
+	}
+	prepared := map[int]runs.Plan{}
+	for i, target := range r.Targets {
+		if target.isFar() {
+			continue
+		}
+		if plan.Specs[i], prepared[i], err = c.prepareTarget(ctx, r, target); err != nil {
 			return Plan{}, err
 		}
-		plan.Specs = append(plan.Specs, spec)
-		prepared = append(prepared, run)
 	}
-	if err := c.launcher.Worktrees().Check(ctx, plan.Specs[0].Options.Dir); err != nil {
-		return Plan{}, fmt.Errorf("can't compare here: %w", err)
-	}
-	if plan.Comparison, err = c.describe(ctx, r, plan.Specs); err != nil {
+	dir, err := c.folderOf(ctx, r.Spec)
+	if err != nil {
 		return Plan{}, err
 	}
-	for i := range plan.Specs {
-		spec := &plan.Specs[i]
-		spec.Options.Label = cmp.Or(spec.Options.Label, "comparison "+plan.Comparison.ID)
-		permit(spec, prepared[i], plan.Comparison.CheckCommand)
+	if len(prepared) > 0 {
+		if err := c.launcher.Worktrees().Check(ctx, dir); err != nil {
+			return Plan{}, fmt.Errorf("can't compare here: %w", err)
+		}
 	}
-	plan.Start, err = c.startOf(ctx, plan.Comparison, r.Replay)
-	return plan, err
+	if plan.Comparison, err = c.describe(ctx, r, dir, plan.Specs); err != nil {
+		return Plan{}, err
+	}
+	r.Spec.Options.Label = cmp.Or(r.Spec.Options.Label, "comparison "+plan.Comparison.ID)
+	for i, run := range prepared {
+		plan.Specs[i].Options.Label = r.Spec.Options.Label
+		permit(&plan.Specs[i], run, plan.Comparison.CheckCommand)
+	}
+	if len(prepared) > 0 {
+		if plan.Start, err = c.startOf(ctx, plan.Comparison, r.Replay); err != nil {
+			return Plan{}, err
+		}
+	}
+	return plan, c.addFarEntries(ctx, r, &plan)
+}
+
+// folderOf returns the folder on this machine that a comparison belongs to.
+func (c Comparisons) folderOf(ctx context.Context, spec runs.Spec) (string, error) {
+	if spec.Project == "" {
+		return workspace.Resolve(spec.Options.Dir), nil
+	}
+	project, err := c.projects.Get(ctx, spec.Project)
+	return workspace.Resolve(project.Dir), err
+}
+
+// addFarEntries completes those of a plan's entries that run on other machines.
+func (c Comparisons) addFarEntries(ctx context.Context, r Request, plan *Plan) (err error) {
+	var files string
+	if plan.Start != "" && slices.ContainsFunc(r.Targets, Target.isFar) {
+		if files, err = c.hashOfFiles(ctx, plan.Start); err != nil {
+			return err
+		}
+	}
+	for i, target := range r.Targets {
+		if !target.isFar() {
+			continue
+		}
+		part, checked, err := c.prepareFar(ctx, r, target, plan.Comparison.Dir, plan.Comparison.CheckCommand)
+		if err != nil {
+			return err
+		}
+		plan.far[i] = part
+		files = cmp.Or(files, checked.Files)
+		entry := &plan.Comparison.Entries[i]
+		entry.Machine, entry.OtherFiles = part.machine.Name, checked.Files != files
+		entry.Runtime, entry.Model = checked.Entry.Runtime, checked.Entry.Model
+		entry.SessionID = uuid.NewString() // It has this one only if it fails to start.
+	}
+	return nil
 }
 
 func (r Request) validate() error {
@@ -226,8 +244,7 @@ func (c Comparisons) trustedCheck(ctx context.Context, dir string, mayAsk bool) 
 	}
 }
 
-func (c Comparisons) describe(ctx context.Context, r Request, specs []runs.Spec) (Comparison, error) {
-	dir := specs[0].Options.Dir
+func (c Comparisons) describe(ctx context.Context, r Request, dir string, specs []runs.Spec) (Comparison, error) {
 	// It is redacted first, since a secret that is cut in two would not be known.
 	prompt := capture.Clip(c.store.Known().Redactor().String(r.Input.Text), storedPromptBytes)
 	comparison := Comparison{

@@ -51,8 +51,8 @@ func scoreboard(comparisons []Comparison) []Score {
 	for _, comparison := range comparisons {
 		for _, entry := range comparison.Entries {
 			if entry.isTrial() {
-				target := Target{Name: cmp.Or(entry.Agent, entry.Runtime), Model: entry.Model}.String()
-				trials[target] = append(trials[target], entry)
+				target := Target{Name: cmp.Or(entry.Agent, entry.Runtime), Model: entry.Model, Machine: entry.Machine}
+				trials[target.String()] = append(trials[target.String()], entry)
 			}
 		}
 	}

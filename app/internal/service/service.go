@@ -106,7 +106,7 @@ func Open(ctx context.Context, program runs.Program) *Services {
 		store:     db,
 		sandbox:   box,
 
-		Comparisons: compare.New(program, db, launcher, things.Projects),
+		Comparisons: compare.New(program, db, launcher, things.Projects).WithMachines(others),
 		AgentMemory: memory.New(db, past),
 	}
 }
