@@ -21,6 +21,7 @@ import (
 
 	"github.com/paddock-app/paddock/test/internal/corpus"
 	"github.com/paddock-app/paddock/test/internal/machine"
+	"github.com/paddock-app/paddock/test/internal/sshd"
 )
 
 // The long key lies in the keyring in parts.
@@ -104,10 +105,23 @@ func storeEverything(t *testing.T, m *machine.Machine) {
 	m.Run(t, "history", "sync")
 }
 
+// storeAMachine leaves a saved machine, a session that came from it, and one that was deleted here.
+func storeAMachine(t *testing.T, m *machine.Machine) {
+	far := machine.Bare(t)
+	server := sshd.Start(t, far)
+	m.Run(t, "machines", "add", "box", "--ssh", server.Host, "--ssh-config", server.Config, "--yes")
+	far.Run(t, "run", "bash", "echo kept")
+	far.Run(t, "run", "bash", "echo deleted")
+	m.Run(t, "history", "sync")
+	latest := machine.Decode[[]machine.Object](t, m.Run(t, "history", "list", "--machine", "box", "--json"))[0]
+	m.Run(t, "history", "delete", latest["id"].(string))
+}
+
 func makeSample(t *testing.T, dir string) {
 	m := machine.Bare(t)
 	keyring := m.StartKeyring(t)
 	storeEverything(t, m)
+	storeAMachine(t, m)
 	database, err := os.ReadFile(filepath.Join(m.Home, dataFolder, "paddock.db"))
 	require.NoError(t, err)
 	var packed bytes.Buffer
@@ -120,7 +134,7 @@ func makeSample(t *testing.T, dir string) {
 	commands := []string{
 		"keys list", "config get timeout", "trust list", "projects list", "agents list", "transforms list", "transforms show trim", "apis show stable", "tools list stable",
 		"history list", "history search 数据", "history search überlauf", "history search the --limit 3", "usage --by day", "usage --by model",
-		"accounts list", "comparisons list --all",
+		"accounts list", "comparisons list --all", "usage --by machine",
 	}
 	for _, session := range machine.Decode[[]machine.Object](t, m.Run(t, "history", "list", "--json")) {
 		commands = append(commands, fmt.Sprint("history show ", session["id"]))
