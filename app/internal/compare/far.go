@@ -212,7 +212,8 @@ func (c Comparisons) refreshAll(ctx context.Context, comparisons []Comparison, p
 func (c Comparisons) followFar(ctx context.Context, id string, entry Entry, observer Observer) {
 	var told Entry
 	tell := func() {
-		if observer.Changed != nil && entry.Step != Preparing && (entry.Step != told.Step || entry.Status != told.Status) {
+		isNews := entry.Step != told.Step || entry.Status != told.Status
+		if isNews && entry.Step != Preparing && observer.Changed != nil {
 			observer.Changed(entry)
 		}
 		told = entry
