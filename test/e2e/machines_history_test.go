@@ -63,7 +63,7 @@ func TestAComparisonsEntriesRunOnDifferentMachines(t *testing.T) {
 	require.True(t, strings.HasPrefix(c.Entries[1].Path, "box:/"), c.Entries[1].Path)
 	require.Contains(t, near.Run(t, "comparisons", "show", c.ID), "It started from other files")
 	require.Contains(t, near.Run(t, "diff", c.Entries[1].SessionID), "+"+far.Home)
-	require.Contains(t, near.Run(t, "comparisons", "pick", c.ID, "bash@box", "--yes"), "On box: Merged 1 file")
+	require.Contains(t, near.Try(t, "comparisons", "pick", c.ID, "bash@box", "--yes").Stderr, "On box: Merged 1 file")
 	require.Equal(t, far.Home+"\n", readText(t, far.Dir, "answer"))
 	require.NoFileExists(t, filepath.Join(near.Dir, "answer"))
 	require.NoDirExists(t, c.Entries[0].Path)

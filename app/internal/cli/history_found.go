@@ -11,7 +11,9 @@ import (
 )
 
 func (c *cli) showSessions(sessions []history.Session) {
-	names := folderNames(sessions, func(s history.Session) string { return s.Dir })
+	names := placeNames(sessions, func(s history.Session) sessionFolder {
+		return sessionFolder{machine: s.Machine, dir: s.Dir}
+	})
 	var rows [][]string
 	for _, s := range sessions {
 		title := printable(s.Title)
@@ -21,7 +23,7 @@ func (c *cli) showSessions(sessions []history.Session) {
 		if s.Status != "" && s.Status != runtimes.StatusCompleted {
 			title = c.out.status(s.Status) + ": " + title
 		}
-		folder := onMachine(s.Machine, names[s.Dir])
+		folder := names[sessionFolder{machine: s.Machine, dir: s.Dir}]
 		rows = append(rows, []string{
 			shortID(s.ID), s.Runtime, formatTime(s.UpdatedAt), folder, formatCount(s.Usage.Tokens()), title,
 		})
@@ -30,12 +32,14 @@ func (c *cli) showSessions(sessions []history.Session) {
 }
 
 func (c *cli) showHits(found history.Hits) {
-	names := folderNames(found.Hits, func(hit history.Hit) string { return hit.Dir })
+	names := placeNames(found.Hits, func(hit history.Hit) sessionFolder {
+		return sessionFolder{machine: hit.Machine, dir: hit.Dir}
+	})
 	hits := bySession(found.Hits)
 	for i, hit := range hits {
 		if i == 0 || hit.SessionID != hits[i-1].SessionID {
 			id := c.out.paint(cyan, shortID(hit.SessionID))
-			folder := onMachine(hit.Machine, names[hit.Dir])
+			folder := names[sessionFolder{machine: hit.Machine, dir: hit.Dir}]
 			c.out.line(id + " " + c.out.paint(bold, hit.Title) + " " + c.out.paint(faint, folder))
 		}
 		place := string(hit.Role)
@@ -58,12 +62,26 @@ func (c *cli) showHits(found history.Hits) {
 	}
 }
 
-// onMachine names a folder of another machine in the way of scp.
-func onMachine(machine, folder string) string {
-	if machine == "" {
-		return folder
+// A sessionFolder is a folder on some machine.
+type sessionFolder struct{ machine, dir string }
+
+// placeNames is folderNames for each machine by itself. Another machine's names start with its own, as in scp.
+func placeNames[T any](items []T, folderOf func(T) sessionFolder) map[sessionFolder]string {
+	dirsByMachine := map[string][]string{}
+	for _, item := range items {
+		folder := folderOf(item)
+		dirsByMachine[folder.machine] = append(dirsByMachine[folder.machine], folder.dir)
 	}
-	return printable(machine) + ":" + folder
+	names := map[sessionFolder]string{}
+	for machine, dirs := range dirsByMachine {
+		for dir, name := range folderNames(dirs, func(dir string) string { return dir }) {
+			if machine != "" {
+				name = printable(machine) + ":" + name
+			}
+			names[sessionFolder{machine: machine, dir: dir}] = name
+		}
+	}
+	return names
 }
 
 // bySession moves each session's hits up to its first one.
