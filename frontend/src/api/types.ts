@@ -452,6 +452,9 @@ export interface ComparisonEntry {
   model?: string;
   sessionId: string;
   worktree: string;
+  machine?: string;
+  farComparison?: string;
+  otherFiles?: boolean;
   path: string;
   notes?: string[];
   status: RunStatus;
@@ -480,6 +483,8 @@ export interface ComparisonEntry {
 export interface ComparisonTarget {
   name: string;
   model?: string;
+  machine?: string;
+  cwd?: string;
 }
 
 export interface Context {
