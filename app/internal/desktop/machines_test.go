@@ -73,7 +73,7 @@ func TestACallAboutASessionGoesToItsMachine(t *testing.T) {
 }
 
 func TestThePageGetsOnlyWhatFitsACall(t *testing.T) {
-	a := withBox(t, func(name string, _ json.RawMessage) any {
+	a := withBox(t, func(string, json.RawMessage) any {
 		return map[string]any{"repository": true, "more": "<script>"}
 	})
 	result, err := a.dispatch(t.Context(), "checkout@box", `"/srv"`)
