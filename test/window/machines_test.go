@@ -119,6 +119,13 @@ func TestEveryScreenWorksOnAnotherMachine(t *testing.T) {
 	w.click("Show in History").sees("Taken over from Claude Code")
 	w.click("Usage").sees("By machine", "This computer").audited("machine-usage")
 
+	w.Commit(t, map[string]string{"project/greeting.txt": "hello\n"})
+	w.click("Compare").click("Agent:").shows("[role=menu]").click("Claude Code").click("Machine:").shows("[role=menu]").click("box")
+	w.script(`document.querySelector("[aria-label=Agents] [aria-haspopup=dialog]:has(.lucide-server)").click()`)
+	w.write("Type a folder’s path", "~/project"+webdriver.Enter).sees("project on box")
+	w.write("Prompt", `[[tool Write {"file_path":"new.txt","content":"x"}]]`).audited("machine-compare-new").click("Start")
+	w.sees("Claude Code on box", "Discard all")
+
 	w.click("Machines").click("More for box").click("Trusted folders and rules…").sees(far.Dir).audited("machine-permissions")
 	versions, _ := filepath.Glob(filepath.Join(far.Home, ".local/lib/paddock/versions/*"))
 	require.NoError(t, os.Rename(versions[0], filepath.Join(filepath.Dir(versions[0]), "0.1.0-x86_64")))

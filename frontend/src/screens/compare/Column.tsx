@@ -6,6 +6,7 @@ import type { ComparisonEntry, Verdict } from "../../api/types";
 import { IconButton } from "../../components/Button";
 import { Loading } from "../../components/states";
 import { visible } from "../../format";
+import { MachineContext } from "../../shell/machine";
 import { navigate } from "../../shell/memory";
 import { ChatContext } from "../chat/ChatContext";
 import { openChat, useChats, useChatState } from "../chat/chats";
@@ -58,7 +59,9 @@ function Conversation({ sessionId, running }: { sessionId: string; running: bool
   if (!settings) return <Loading />;
   return (
     <ChatContext value={context}>
-      <Thread running={running} />
+      <MachineContext value={settings.machine ?? ""}>
+        <Thread running={running} />
+      </MachineContext>
     </ChatContext>
   );
 }

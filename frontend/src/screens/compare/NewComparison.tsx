@@ -10,7 +10,7 @@ import { navigate } from "../../shell/memory";
 import { FolderPicker } from "../chat/FolderPicker";
 import { useTrust } from "../chat/useTrust";
 import { Entrants } from "./Entrants";
-import { useForm } from "./form";
+import { settingsOf, useForm } from "./form";
 import { parseBudget } from "./words";
 
 const modes: Choice<PermissionMode | "">[] = [
@@ -35,9 +35,17 @@ export function NewComparison({ replay }: { replay?: ReplayedTurn & { runId: str
   const start = useMutation({
     mutationFn: async () => {
       const budgetUsd = parseBudget(form.budget);
-      for (const entrant of form.entrants) if (!(await trust.settle({ ...entrant, dir }))) return;
+      for (const entrant of form.entrants) {
+        if (entrant.machine && !entrant.farDir) throw new Error(`Choose a folder on ${entrant.machine}.`);
+        if (!(await trust.settle(settingsOf(entrant, dir)))) return;
+      }
       const id = await call("startComparison", {
-        targets: form.entrants.map(({ runtime, agent, model }) => ({ name: agent ?? runtime, model })),
+        targets: form.entrants.map(({ runtime, agent, model, machine, farDir }) => ({
+          name: agent ?? runtime,
+          model,
+          machine,
+          cwd: farDir,
+        })),
         dir,
         prompt,
         replayOf: replay?.runId,

@@ -5,6 +5,7 @@ import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { Loading } from "../../components/states";
 import { folderName, visible } from "../../format";
+import { locationOf, MachineContext, withMachine } from "../../shell/machine";
 import { Conflict } from "../worktrees/MergeDialog";
 import { Paths, Problem } from "../worktrees/parts";
 import { refreshComparisons } from "./queries";
@@ -29,8 +30,12 @@ export function PickDialog({ comparison, entry, onClose }: Props) {
   });
   const { conflict, merged } = preview.data ?? {};
   if (conflict) {
-    const worktree = { dir: entry.path, name: entry.worktree };
-    return <Conflict worktree={worktree} conflict={conflict} onClose={() => onClose([])} />;
+    const worktree = { dir: entry.machine ? locationOf(entry.path).dir : entry.path, name: entry.worktree };
+    return (
+      <MachineContext value={entry.machine ?? ""}>
+        <Conflict worktree={worktree} conflict={conflict} onClose={() => onClose([])} />
+      </MachineContext>
+    );
   }
   const description = [
     comparison.status === "running" && "The other entries are stopped.",
@@ -41,7 +46,7 @@ export function PickDialog({ comparison, entry, onClose }: Props) {
   ];
   return (
     <Dialog
-      title={`Merge the work of ${name} into ${merged?.into ?? folderName(comparison.root)}?`}
+      title={`Merge the work of ${name} into ${withMachine(merged?.into ?? folderName(comparison.root), entry.machine)}?`}
       description={description.filter(Boolean).join(" ")}
       onDismiss={() => onClose([])}
       actions={

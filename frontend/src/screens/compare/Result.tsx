@@ -1,5 +1,6 @@
 import { CircleCheck, CircleDashed, CircleX, Hand, LoaderCircle } from "lucide-react";
 import type { ComparisonEntry } from "../../api/types";
+import { withMachine } from "../../shell/machine";
 import { useRuntimeName } from "../../shell/startup";
 import { useChatState } from "../chat/chats";
 import { outcomeOf } from "./words";
@@ -26,7 +27,8 @@ export function Result({ entry }: { entry: ComparisonEntry }) {
 /** Returns a function that names an entry by its agent and model. */
 export function useEntryName() {
   const runtimeName = useRuntimeName();
-  return ({ agent, runtime, model }: ComparisonEntry) => (agent ?? runtimeName(runtime)) + (model ? ` · ${model}` : "");
+  return ({ agent, runtime, model, machine }: ComparisonEntry) =>
+    withMachine(agent ?? runtimeName(runtime), machine) + (model ? ` · ${model}` : "");
 }
 
 export function EntryName({ entry }: { entry: ComparisonEntry }) {

@@ -6,7 +6,16 @@ import { useStartup } from "../../shell/startup";
 import { useNewChatSettings } from "../chat/settings";
 import { useInstalledFirst } from "../doctor/installed";
 
-export type Entrant = Pick<ChatSettings, "runtime" | "agent" | "model">;
+export interface Entrant extends Pick<ChatSettings, "runtime" | "agent" | "model" | "machine"> {
+  /** The folder that it starts from on another machine. */
+  farDir?: string;
+}
+
+/** Returns an entrant as a chat's settings. `dir` is the folder on this computer. */
+export const settingsOf = ({ farDir = "", ...entrant }: Entrant, dir: string): ChatSettings => ({
+  ...entrant,
+  dir: entrant.machine ? farDir : dir,
+});
 
 export interface CompareForm {
   entrants: Entrant[];
@@ -47,7 +56,7 @@ export function runAgain({ entries, cwd, prompt, checkCommand, retries, replayOf
   remember("compare", {
     ...kept,
     ...(replayOf ? {} : { dir: cwd, prompt }),
-    entrants: entries.map(({ runtime, agent, model }) => ({ runtime, agent, model })),
+    entrants: entries.map(({ runtime, agent, model, machine }) => ({ runtime, agent, model, machine })),
     checks: { ...kept?.checks, [cwd]: checkCommand },
     retries,
   });
