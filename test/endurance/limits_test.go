@@ -74,7 +74,7 @@ func TestTheLimitsOfRulesSnapshotsAndWorktreesHold(t *testing.T) {
 	const outAndBack = `; tree=$PWD; cd ~/project; paddock worktrees rm big --yes >&- && paddock worktrees restore big >&- && `
 	checkLimits(t, m, []limit{
 		{`paddock agents add under --runtime claude --yes --allow-tool "Bash(echo $(fill 4085 x))" >/dev/null 2>&1`, "^0 "},
-		{`paddock agents add over --runtime claude --yes --allow-tool "Bash(echo $(fill 100000 x))"`, "^2 .*4096"},
+		{`set -o pipefail; paddock agents add over --runtime claude --yes --allow-tool "Bash(echo $(fill 100000 x))" 2>&1 | tail -c 500`, "^2 .*4096"},
 		{`paddock run bash true --worktree $(fill 64 x)`, "^0 "},
 		{`paddock run bash true --worktree $(fill 100000 x)`, "^2 .*64 bytes"},
 		{`yes some/file.env | head -c $MiB >.worktreeinclude; paddock run bash true --worktree under`, "^0 "},
