@@ -369,3 +369,17 @@ func TestAnEntryMayEditAndRunTheCheckUnlessTheUserChose(t *testing.T) {
 	r.Spec.Trust = true
 	require.Equal(t, "make", u.prepare(r).Comparison.CheckCommand)
 }
+
+func TestAnOwnerHasWhatAnotherMachineBrought(t *testing.T) {
+	u := newUser(t)
+	brought := &saved.Brought{Files: map[string]saved.Definition{"theirs.yaml": {RuntimeID: "actor"}}}
+	prepared, err := u.Prepare(saved.WithBrought(t.Context(), brought), u.request("theirs.yaml", "sh check.sh"))
+	require.NoError(t, err)
+	doc, err := json.Marshal(prepared)
+	require.NoError(t, err)
+	var plan Plan
+	require.NoError(t, json.Unmarshal(doc, &plan))
+	comparison, err := u.Comparisons.Run(t.Context(), plan, Observer{})
+	require.NoError(t, err)
+	require.True(t, comparison.Entries[0].Passed(), comparison.Entries[0].Error)
+}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/paddock-app/paddock/app/internal/runs"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/internal/wait"
 	"github.com/paddock-app/paddock/runtimes"
@@ -113,7 +114,8 @@ func (c Comparisons) conduct(ctx context.Context, plan Plan, observer Observer) 
 			continue
 		}
 		e := &entrant{Comparisons: c, plan: plan, observer: observer, entry: plan.Comparison.Entries[i], spec: spec}
-		working.Go(func() { errs[i] = e.compete(ctx) })
+		// An owner in a process of its own has only the spec to tell it what another machine brought.
+		working.Go(func() { errs[i] = e.compete(saved.WithBrought(ctx, spec.Brought)) })
 	}
 	working.Wait()
 	stop()
