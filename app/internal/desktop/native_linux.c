@@ -1,10 +1,6 @@
 //go:build production || dev || bindings
 
-#define _GNU_SOURCE
-#include <link.h>
 #include <malloc.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "_cgo_export.h"
 
@@ -58,18 +54,3 @@ void trim_heap(void) {
 	malloc_trim(0);
 #endif
 }
-
-static int release_segments(struct dl_phdr_info *program, size_t size, void *unused) {
-	for (int i = 0; i < program->dlpi_phnum; i++) {
-		const ElfW(Phdr) *segment = &program->dlpi_phdr[i];
-		if (segment->p_type != PT_LOAD || segment->p_flags & PF_W) continue;
-		uintptr_t start = program->dlpi_addr + segment->p_vaddr;
-		uintptr_t into_page = start % getpagesize();
-		madvise((void *)(start - into_page), segment->p_filesz + into_page, MADV_DONTNEED);
-	}
-	return 1; // The program comes first, and the libraries after it are shared with others.
-}
-
-// release_code hands the program's read-only pages back to the file cache, from which each returns when it
-// is next used. Linux maps up to 2 MB at a touch, so by the first screen it has mapped nearly all of them.
-void release_code(void) { dl_iterate_phdr(release_segments, NULL); }

@@ -13,7 +13,6 @@ void show_dialog(GtkWindow *parent, const char *heading, const char *detail,
 	const char *offer, const char *other, const char *decline, uintptr_t answer);
 void prefer_dark(gboolean dark);
 void trim_heap(void);
-void release_code(void);
 */
 import "C"
 
@@ -45,7 +44,6 @@ func activationToken() string {
 func freeMemory() {
 	debug.FreeOSMemory()
 	C.trim_heap()
-	C.release_code()
 }
 
 func configure(app *options.App, p placement) {
