@@ -74,7 +74,11 @@ func (w *walker) walk(node gjson.Result, where string) {
 		w.out = append(w.out, node.Raw...)
 		return
 	}
-	brackets, first := map[bool]string{true: "{}", false: "[]"}[node.IsObject()], true
+	brackets := "[]"
+	if node.IsObject() {
+		brackets = "{}"
+	}
+	first := true
 	w.out = append(w.out, brackets[0])
 	for key, member := range node.ForEach {
 		if !first {

@@ -53,7 +53,10 @@ func repr(x any) string {
 			parts = append(parts, repr(element))
 		}
 		if strings.HasPrefix(value.Val.Type().Name(), "tuple") { // gonja has one too.
-			return "(" + strings.Join(parts, ", ") + map[bool]string{true: ","}[len(parts) == 1] + ")"
+			if len(parts) == 1 {
+				return "(" + parts[0] + ",)"
+			}
+			return "(" + strings.Join(parts, ", ") + ")"
 		}
 		return "[" + strings.Join(parts, ", ") + "]"
 	default:
