@@ -135,11 +135,12 @@ bench-command: cli $(AGENTS)
 	go test -run '^$$' -bench Growth -benchtime 1x ./app/internal/runs
 	go test -run '^$$' -bench Snapshot -benchtime 9x ./app/internal/workspace/snapshots
 	go test -run '^$$' -bench Search -benchtime 9x ./internal/filesearch
+	go test -run '^$$' -bench RemoteTurn -benchtime 10x ./app/internal/service
 
 bench-window: desktop e2e-window
 	$(BUILD) -tags $(WINDOW) -o build/bin/bare-wails ./test/window/bare
 	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench Start -benchtime 9x ./test/window
-	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench 'Streaming|Changes' -benchtime 1x ./test/window
+	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench 'Streaming|Changes|Machines' -benchtime 1x ./test/window
 
 bench-history: $(AGENTS) test/bench/peers/node_modules/.package-lock.json e2e-window
 	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench History -benchtime 3x -timeout 1h ./test/bench
