@@ -65,7 +65,10 @@ export function Breakdowns({ scope, report, onPick }: Props & { scope: Scope }) 
   const projectName = useSessionFolders().nameOf;
   const runtimeName = useRuntimeName();
   const by = (by: "model" | "project" | "runtime" | "account" | "machine", nameOf = (key: string) => key) => (
-    <Panel title={`By ${by}`} note={report[by].length > mostShown ? `(the top ${mostShown})` : ""}>
+    <Panel
+      title={by === "runtime" ? "By agent" : `By ${by}`}
+      note={report[by].length > mostShown ? `(the top ${mostShown})` : ""}
+    >
       <Shares
         rows={report[by].slice(0, mostShown)}
         nameOf={({ key }) => nameOf(key)}
