@@ -29,14 +29,7 @@ func (c *cli) update(ctx context.Context, update updater) (history.Update, error
 	result, err := update(ctx, func(p store.Progress) {
 		showing.Lock()
 		defer showing.Unlock()
-		text := fmt.Sprintf("Reading %s: %d of %d transcripts", p.Runtime, p.Done, p.Total)
-		if p.Waiting {
-			text = "Waiting for another Paddock's import"
-		} else if p.Machine != "" {
-			text = fmt.Sprintf("Reading %s: %d of %d sessions", p.Machine, p.Done, p.Total)
-		} else if p.Runtime == "" {
-			text = fmt.Sprintf("Indexing: %d%%", 100*p.Done/p.Total)
-		}
+		text := describeProgress(p)
 		if c.err.terminal && c.visit == nil {
 			_, _ = fmt.Fprint(c.err, clearLine+text)
 			shown = true
@@ -54,6 +47,19 @@ func (c *cli) update(ctx context.Context, update updater) (history.Update, error
 	return result, err
 }
 
+func describeProgress(p store.Progress) string {
+	switch {
+	case p.Waiting:
+		return "Waiting for another Paddock's import"
+	case p.Machine != "":
+		return fmt.Sprintf("Reading %s: %d of %d sessions", p.Machine, p.Done, p.Total)
+	case p.Runtime == "":
+		return fmt.Sprintf("Indexing: %d%%", 100*p.Done/p.Total)
+	default:
+		return fmt.Sprintf("Reading %s: %d of %d transcripts", p.Runtime, p.Done, p.Total)
+	}
+}
+
 // A syncReport is what "history sync" prints.
 type syncReport struct {
 	history.Update
@@ -62,7 +68,8 @@ type syncReport struct {
 
 func (c *cli) historySync() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "sync", Short: "Import new messages from the agents' transcripts, here and on your machines", Args: takes(0, 0),
+		Use: "sync", Args: takes(0, 0),
+		Short: "Import new messages from the agents' transcripts, here and on your machines",
 		Long: "Import new messages from the agents' transcripts, here and on each machine that can be reached.\n" +
 			"A machine that can't be synced is a warning, unless --machine names it.",
 		Example: "  paddock history sync",

@@ -50,7 +50,8 @@ func listingRow[T any](
 	case listing.Status != doctor.OK:
 		return doctor.Check{Name: title, Status: doctor.Unknown, Reason: unknown, Detail: "Unknown"}
 	case count == 0:
-		return doctor.Check{Name: title, Status: doctor.Info, Reason: empty, Detail: "None (a project may have its own)"}
+		const detail = "None (a project may have its own)"
+		return doctor.Check{Name: title, Status: doctor.Info, Reason: empty, Detail: detail}
 	default:
 		var names []string
 		for _, item := range listing.Items[:min(shown, count)] {
