@@ -46,7 +46,7 @@ export function PickDialog({ comparison, entry, onClose }: Props) {
   ];
   return (
     <Dialog
-      title={`Merge the work of ${name} into ${withMachine(merged?.into ?? folderName(comparison.root), entry.machine)}?`}
+      title={`Merge the work of ${name} into ${merged?.into ?? withMachine(folderName(comparison.root), entry.machine)}?`}
       description={description.filter(Boolean).join(" ")}
       onDismiss={() => onClose([])}
       actions={
