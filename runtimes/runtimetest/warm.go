@@ -111,7 +111,9 @@ func sparesJobs(c *trial) {
 	warm := c.useWarm()
 	c.options.KeepProcesses = true
 	c.options.OnPermission = deciding(runtimes.AllowOnce)
-	c.nextTurn(c.Shell(`setsid -f sh -c 'until [ -e stop ]; do touch up; sleep 0.05; done' >/dev/null 2>&1`))
+	// An agent may kill a command's process group when it ends, so it waits for the job to leave that.
+	c.nextTurn(c.Shell(`setsid -f sh -c 'until [ -e stop ]; do touch up; sleep 0.05; done' >/dev/null 2>&1; ` +
+		`until [ -e up ]; do sleep 0.05; done`))
 	jobs := c.ledger.listed()
 	require.Len(c, jobs, 1)
 
