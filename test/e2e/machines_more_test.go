@@ -71,3 +71,20 @@ func TestAnotherMachineThatHangsOrHasAnotherVersionSaysSo(t *testing.T) {
 	require.Equal(t, 1, out.Status)
 	require.Contains(t, out.Stderr, "can't reach box")
 }
+
+func TestAnAgentIsInstalledOnAnotherMachine(t *testing.T) {
+	built.ReleaseOnly(t)
+	t.Parallel()
+	far := machine.Bare(t)
+	publishCodex(t, far, far.StartNPM(t), "0.177.1", "echo 0.177.1", "true")
+	near, _ := addBox(t, far)
+
+	asked := near.Try(t, "install", "codex", "--machine", "box")
+	require.Equal(t, 2, asked.Status)
+	require.Contains(t, asked.Stdout, "npm install -g @openai/codex@latest")
+	require.NoDirExists(t, filepath.Join(far.Home, ".npm-global"))
+
+	require.Contains(t, near.Run(t, "install", "codex", "--machine", "box", "--yes"), "Paddock now uses Codex 0.177.1.")
+	require.Equal(t, "0.177.1", versionAt(far, ".npm-global/bin/codex"))
+	require.NoDirExists(t, filepath.Join(near.Home, ".npm-global"))
+}
