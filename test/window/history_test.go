@@ -103,7 +103,7 @@ func TestFindReadAndTendASession(t *testing.T) {
 	w.click("More").click("Rename").write("Title", "Pool size"+webdriver.Enter).inView("nav li", "Pool size")
 	w.click("Star").shows(`[aria-label="Remove the star"]`).click("Back to History").sees("1 message")
 	w.write("Search", escapeKey+"the to").sees("Find the rest").screenshot("search")
-	w.write("Search", escapeKey).click("Only starred").sees("1 session\n").inView("[aria-current] button", "Pool size")
+	w.write("Search", escapeKey).shows("[aria-label=Sessions]").click("Only starred").sees("1 session\n").inView("[aria-current] button", "Pool size")
 
 	require.NoError(t, os.RemoveAll(filepath.Join(w.Home, ".claude/projects/shop")))
 	w.write("Search", webdriver.Enter).sees("The agent no longer has it to resume", "Add a test")

@@ -70,6 +70,13 @@ export async function examineAgain(id: string, { deep = false, account = "", mac
   return report;
 }
 
+export const filesQuery = (dir: string, query: string, machine = "") =>
+  queryOptions({
+    queryKey: ["files", dir, query, machine],
+    queryFn: () => call("searchFiles", { dir, query }, machine),
+    gcTime: 0,
+  });
+
 export const useAgents = () => useQuery({ queryKey: ["saved", "agents"], queryFn: () => call("agents", null) });
 
 export function useAccounts() {

@@ -1,9 +1,9 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
 import { Folder } from "lucide-react";
-import { useState } from "react";
+import { useState, type KeyboardEvent } from "react";
 import { call, messageOf } from "../../api/bridge";
-import { useSessions } from "../../api/queries";
+import { filesQuery, queryClient, useSessions } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
 import { Picker } from "../../components/Picker";
@@ -26,6 +26,8 @@ export function OpenFileButton() {
 
 const isAbsolute = (path: string) => /^(~?[\\/]|[a-z]:[\\/])/i.test(path);
 
+const isFile = (name: string) => !name.endsWith("/");
+
 function OpenFileDialog({ onClose }: { onClose: () => void }) {
   const shortPath = useShortPath();
   const { folders, nameOf } = useSessionFolders();
@@ -38,17 +40,24 @@ function OpenFileDialog({ onClose }: { onClose: () => void }) {
   const [typed, setTyped] = useState("");
   const query = typed.trim();
   const found = useQuery({
-    queryKey: ["files", dir, query, machine],
-    queryFn: () => call("searchFiles", { dir, query }, machine),
+    ...filesQuery(dir, query, machine),
     enabled: !!dir && !isAbsolute(query),
     placeholderData: keepPreviousData,
-    gcTime: 0,
   });
-  const names = isAbsolute(query) ? [query] : (found.data ?? []).filter((name) => !name.endsWith("/"));
+  const names = isAbsolute(query) ? [query] : (found.data ?? []).filter(isFile);
   const open = (file: string) => {
     if (!file) return;
     onClose();
     navigate({ screen: "history", file, machine });
+  };
+  /** Typing may be ahead of the search, whose answer then counts. */
+  const onKeyDown = async (event: KeyboardEvent<HTMLInputElement>) => {
+    const isSearching = found.isFetching && (found.isPending || found.isPlaceholderData);
+    if (event.key !== "Enter" || event.nativeEvent.isComposing || !isSearching) return;
+    event.preventDefault();
+    const field = event.currentTarget;
+    const best = (await queryClient.query(filesQuery(dir, query, machine)).catch(() => [])).find(isFile);
+    if (best && field.isConnected && field.value === typed) open(`${dir}/${best}`);
   };
   const actions = (
     <>
@@ -71,6 +80,7 @@ function OpenFileDialog({ onClose }: { onClose: () => void }) {
             className="field w-[calc(100%-12.5rem)]"
             value={typed}
             onValueChange={setTyped}
+            onKeyDown={(event) => void onKeyDown(event)}
           />
           <Command.List className="mt-2 h-64 overflow-y-auto">
             <Command.Empty className="p-2 text-muted">

@@ -1,7 +1,6 @@
-import { keepPreviousData, queryOptions, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import { call } from "../../api/bridge";
-import { queryClient } from "../../api/queries";
+import { filesQuery, queryClient } from "../../api/queries";
 import type { ChatSettings, RuntimeInfo } from "../../api/types";
 import { useCommands } from "./commands";
 import { matchCommands, type Trigger } from "./completion";
@@ -11,13 +10,6 @@ export interface Suggestion {
   arguments?: string;
   description?: string;
 }
-
-const filesQuery = (dir: string, query: string, machine = "") =>
-  queryOptions({
-    queryKey: ["files", dir, query, machine],
-    queryFn: () => call("searchFiles", { dir, query }, machine),
-    gcTime: 0,
-  });
 
 /** Returns the suggestions for the word at the caret, and which of them is selected. */
 export function useCompletion(runtime: RuntimeInfo, settings: ChatSettings, trigger: Trigger | undefined) {

@@ -1,5 +1,5 @@
 import { MessageSquare, Search, Star } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import type { Role } from "../../api/types";
 import { Button, IconButton } from "../../components/Button";
 import { Picker, type Choice } from "../../components/Picker";
@@ -9,6 +9,8 @@ import { OpenFileButton } from "../blame/OpenFile";
 import { useCurrentPrices } from "../usage/useCurrentPrices";
 import { Filters } from "./Filters";
 import { Hits, roleNames } from "./Hits";
+import { isForList } from "./listKeys";
+import { openActive } from "./lists";
 import { Sessions } from "./Sessions";
 import { SourcesDialog } from "./SourcesDialog";
 import { SyncStatus } from "./SyncStatus";
@@ -19,11 +21,20 @@ const roles: Choice<Role | "">[] = [
   ...Object.entries(roleNames).map(([value, label]) => ({ value: value as Role, label })),
 ];
 
+function openOnEnter(event: KeyboardEvent) {
+  // The list itself shows why it could not be read.
+  if (event.key === "Enter" && isForList(event)) openActive().catch(() => undefined);
+}
+
 export function HistoryScreen() {
   const { text, role, scope } = useView();
   const query = useSettled(text, 100).trim();
   const [choosing, setChoosing] = useState(false);
   useCurrentPrices();
+  useEffect(() => {
+    window.addEventListener("keydown", openOnEnter);
+    return () => window.removeEventListener("keydown", openOnEnter);
+  }, []);
   const aside = (
     <>
       <SyncStatus />
@@ -66,7 +77,7 @@ export function HistoryScreen() {
           <Star className={scope.starred ? "fill-current text-warn" : ""} />
         </IconButton>
       </div>
-      {query ? <Hits text={query} role={role || undefined} scope={scope} /> : <Sessions scope={scope} />}
+      {query ? <Hits text={query} /> : <Sessions scope={scope} />}
       {choosing && <SourcesDialog onClose={() => setChoosing(false)} />}
     </Screen>
   );

@@ -1,20 +1,19 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ArrowDownWideNarrow, SearchX } from "lucide-react";
-import { memo, useState } from "react";
-import { call } from "../../api/bridge";
-import type { Hit, Role, Scope } from "../../api/types";
+import { memo } from "react";
+import type { Hit, Role } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Picker, type Choice } from "../../components/Picker";
 import { Empty, Spinner, Unready } from "../../components/states";
 import { formatWhen, visible } from "../../format";
 import { withMachine } from "../../shell/machine";
-import { navigate } from "../../shell/memory";
 import { useRuntimeName } from "../../shell/startup";
 import { countHits, hitRows, type HitRow } from "./hitRows";
+import { hitsQuery, openHit } from "./lists";
 import { Results } from "./Results";
 import { UndoneMark } from "./UndoneMark";
 import { useSessionFolders } from "./useSessionFolders";
-import { findIn, narrow, useView, type Order } from "./view";
+import { narrow, useView, type Order } from "./view";
 
 export const roleNames: Record<Role, string> = {
   user: "Prompt",
@@ -29,21 +28,9 @@ const orders: Choice<Order>[] = [
   { value: "relevance", label: "Best match first" },
 ];
 
-const page = 100;
-/** One long session must not crowd the others out. */
-const perSession = 3;
-
-export function Hits({ text, role, scope }: { text: string; role?: Role; scope: Scope }) {
-  const order = useView((view) => view.order);
-  const search = JSON.stringify([text, role, scope, order]);
-  const [wanted, setWanted] = useState(() => ({ search, limit: Math.max(page, useView.getState().active + 1) }));
-  const limit = wanted.search === search ? wanted.limit : page;
-  const found = useQuery({
-    queryKey: ["sessions", "search", search, limit],
-    queryFn: () => call("search", { ...scope, text, role, limit, perSession, byRelevance: order === "relevance" }),
-    placeholderData: keepPreviousData,
-    gcTime: 30_000,
-  });
+export function Hits({ text }: { text: string }) {
+  const { role, scope, order, limit } = useView();
+  const found = useQuery({ ...hitsQuery({ text, role, scope, order, limit }), placeholderData: keepPreviousData });
   if (!found.isSuccess) return <Unready query={found} failure="The search failed" rows={6} />;
   const { hits, more, damaged } = found.data;
   const damage = damaged && (
@@ -68,7 +55,7 @@ export function Hits({ text, role, scope }: { text: string; role?: Role; scope: 
       <div className="flex h-9 shrink-0 items-center gap-2 pr-2 pl-4 text-xs font-medium text-muted">
         {summary(hits, more, order)}
         {more && (
-          <Button look="quiet" className="h-6!" onClick={() => setWanted({ search, limit: limit * 4 })}>
+          <Button look="quiet" className="h-6!" onClick={() => useView.setState({ limit: limit * 4 })}>
             Find more
           </Button>
         )}
@@ -95,12 +82,7 @@ function summary(hits: Hit[], more: boolean, order: Order) {
 }
 
 const Row = memo(function Row({ kind, hit }: HitRow) {
-  const { sessionId, messageId } = hit;
-  const open = () => {
-    if (kind === "more") findIn(sessionId, useView.getState().text);
-    else useView.setState({ find: undefined });
-    navigate({ screen: "history", sessionId, messageId });
-  };
+  const open = () => openHit({ kind, hit });
   const look = kind === "session" ? "border-t pl-4" : "pl-8";
   return (
     <button type="button" tabIndex={-1} className={`flex items-center gap-3 pr-4 text-left ${look}`} onClick={open}>

@@ -1,5 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useEffect, useRef, type ReactNode } from "react";
+import { isForList } from "./listKeys";
 import { useView } from "./view";
 
 interface Props {
@@ -9,7 +10,7 @@ interface Props {
   children: (index: number) => ReactNode;
 }
 
-/** Draws the rows that are in view. The arrow keys and Enter work from the search field too. */
+/** Draws the rows that are in view. The arrow keys move among them. */
 export function Results({ label, count, rowHeight, children }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   const active = useView((view) => Math.min(view.active, count - 1));
@@ -24,26 +25,21 @@ export function Results({ label, count, rowHeight, children }: Props) {
 
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent) => {
-      const focused = document.activeElement;
-      const typing = focused?.matches("[type=search]");
-      if (event.isComposing || !(typing || focused === document.body || focused === scroller.current)) return;
+      if (!isForList(event)) return;
+      const typing = document.activeElement?.matches("[type=search]");
       const page = Math.floor((scroller.current?.clientHeight ?? 0) / rowHeight);
       const all = typing ? 0 : count;
       const step = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: all, Home: -all }[event.key];
-      if (step) {
-        event.preventDefault();
-        useView.setState({ active: Math.max(0, Math.min(count - 1, active + step)) });
-        // eslint-disable-next-line @typescript-eslint/no-deprecated -- WebKit's Enter that ends a composition.
-      } else if (event.key === "Enter" && event.keyCode !== 229) {
-        scroller.current?.querySelector<HTMLElement>("[aria-current] button")?.click();
-      }
+      if (!step) return;
+      event.preventDefault();
+      useView.setState({ active: Math.max(0, Math.min(count - 1, active + step)) });
     };
     window.addEventListener("keydown", onKeyDown);
     return () => window.removeEventListener("keydown", onKeyDown);
   }, [active, count, rowHeight]);
 
   return (
-    <div ref={scroller} tabIndex={0} className="min-h-0 flex-1 overflow-y-auto outline-none">
+    <div ref={scroller} data-results tabIndex={0} className="min-h-0 flex-1 overflow-y-auto outline-none">
       <ul aria-label={label} className="relative" style={{ height: rows.getTotalSize() }}>
         {rows.getVirtualItems().map(({ index, start }) => (
           <li

@@ -11,11 +11,10 @@ import { navigate } from "../../shell/memory";
 import { useRuntimeName } from "../../shell/startup";
 import { SessionStatus } from "../chat/SessionStatus";
 import { costNote } from "../usage/costNote";
+import { openSession, sessionsInPage, sessionsQuery } from "./lists";
 import { Results } from "./Results";
 import { Importing, useIsImporting } from "./SyncStatus";
 import { useSessionFolders } from "./useSessionFolders";
-
-const page = 100;
 
 const columns =
   "grid grid-cols-[minmax(0,1fr)_6rem_3.5rem_4.5rem_6rem] items-center gap-3 px-4 text-left *:truncate lg:grid-cols-[minmax(0,1fr)_6rem_8rem_3.5rem_4.5rem_6rem] *:nth-last-[-n+3]:text-right";
@@ -62,16 +61,9 @@ export function Sessions({ scope }: { scope: Scope }) {
 const Row = memo(function Row({ scope, index }: { scope: Scope; index: number }) {
   const runtimeName = useRuntimeName();
   const { nameOf } = useSessionFolders();
-  const offset = index - (index % page);
-  const { data, error } = useQuery({
-    queryKey: ["sessions", "page", scope, offset],
-    queryFn: () => call("listSessions", { ...scope, offset, limit: page }),
-    staleTime: Infinity,
-    gcTime: 10_000,
-    placeholderData: keepPreviousData,
-  });
+  const { data, error } = useQuery({ ...sessionsQuery(scope, index), placeholderData: keepPreviousData });
   if (error) return <p className="truncate px-4 leading-9 text-bad">{messageOf(error)}</p>;
-  const session = data?.[index - offset];
+  const session = data?.[index % sessionsInPage];
   if (!session) return null;
   const tokens = tokensOf(session.usage);
   return (
@@ -79,7 +71,7 @@ const Row = memo(function Row({ scope, index }: { scope: Scope; index: number })
       type="button"
       tabIndex={-1}
       className={`${columns} border-b text-muted tabular-nums`}
-      onClick={() => navigate({ screen: "history", sessionId: session.id })}
+      onClick={() => openSession(session.id)}
     >
       <span className="flex items-center gap-2 text-ink">
         {session.starred && <Star role="img" aria-label="Starred" className="fill-current text-warn" />}

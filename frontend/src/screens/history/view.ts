@@ -6,20 +6,27 @@ import type { Role, Scope } from "../../api/types";
 
 export type Order = "newest" | "relevance";
 
-interface View {
+export interface Search {
   text: string;
   role: Role | "";
   scope: Scope;
   order: Order;
+  /** The most hits that are shown. */
+  limit: number;
+}
+
+interface View extends Search {
   /** What is looked for in a transcript, while its find bar is open. */
   find?: { sessionId: string; text: string };
   /** The row that Enter opens. */
   active: number;
 }
 
-export const useView = create<View>(() => ({ text: "", role: "", scope: {}, order: "newest", active: 0 }));
+const atTheTop = { limit: 100, active: 0 };
 
-export const narrow = (change: Partial<View>) => useView.setState({ ...change, active: 0 });
+export const useView = create<View>(() => ({ text: "", role: "", scope: {}, order: "newest", ...atTheTop }));
+
+export const narrow = (change: Partial<View>) => useView.setState({ ...change, ...atTheTop });
 
 export const findIn = (sessionId: string, text: string) => useView.setState({ find: { sessionId, text } });
 
