@@ -52,6 +52,8 @@ type API struct {
 	document atomic.Pointer[openapi.Document]
 	// newChatOn is the machine of the latest new chat, which Stop can't find by a session.
 	newChatOn atomic.Pointer[string]
+	// lastSentTo is the session of the latest message, until the page remembers another route.
+	lastSentTo atomic.Pointer[string]
 	// tasks are the installs and sign-ins that are under way.
 	tasks tasks
 	// edited is set while a form has edits that are not saved.
@@ -153,6 +155,9 @@ func (a *API) Remember(ctx context.Context, p struct {
 	Name  string          `json:"name"`
 	Value json.RawMessage `json:"value"`
 }) (None, error) {
+	if p.Name == routeName {
+		defer a.lastSentTo.Store(nil)
+	}
 	return None{}, a.services.Memory.Keep(ctx, memoryPrefix+p.Name, p.Value)
 }
 

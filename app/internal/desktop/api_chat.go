@@ -46,7 +46,7 @@ func (a *API) Send(ctx context.Context, p struct {
 	if err != nil {
 		return "", err
 	}
-	return unlessStopped(chats.Send(ctx, p.SessionID, p.Settings, p.UserInput))
+	return a.sentTo(chats.Send(ctx, p.SessionID, p.Settings, p.UserInput))
 }
 
 // SendHeld is Send for a message that is held.
@@ -59,13 +59,15 @@ func (a *API) SendHeld(ctx context.Context, p struct {
 	if err != nil {
 		return "", err
 	}
-	return unlessStopped(chats.SendHeld(ctx, p.SessionID, p.InputID, p.Settings))
+	return a.sentTo(chats.SendHeld(ctx, p.SessionID, p.InputID, p.Settings))
 }
 
-func unlessStopped(id string, err error) (string, error) {
+// sentTo notes the session that a message went to, which the page shows next.
+func (a *API) sentTo(id string, err error) (string, error) {
 	if errors.Is(err, runs.ErrStopped) {
 		return "", nil
 	}
+	a.lastSentTo.Store(&id)
 	return id, err
 }
 
@@ -81,7 +83,7 @@ func (a *API) ForkChat(ctx context.Context, p struct {
 	if err != nil {
 		return "", err
 	}
-	return unlessStopped(chats.Fork(ctx, p.SessionID, p.RunID, p.Settings, p.UserInput))
+	return a.sentTo(chats.Fork(ctx, p.SessionID, p.RunID, p.Settings, p.UserInput))
 }
 
 // ForgetChat stops the events of a chat that the page no longer holds.

@@ -166,7 +166,7 @@ func (w *Window) finish() {
 
 // announce tells the user of a run that they are not looking at.
 func (w *Window) announce(n news) {
-	if w.native.focused() && sessionOnScreen(w.ctx, w.api.services) == n.sessionID {
+	if w.native.focused() && w.api.shows(w.ctx, n.sessionID) {
 		return
 	}
 	message, err := w.api.announcement(w.ctx, n)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/notify"
 	"github.com/paddock-app/paddock/app/internal/runs"
-	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/runtimes"
 )
 
@@ -63,12 +62,16 @@ func logEnding(event runtimes.Event) {
 	}
 }
 
-// sessionOnScreen reads the route that the frontend remembers.
-func sessionOnScreen(ctx context.Context, services *service.Services) string {
-	var route struct{ Screen, SessionID string }
-	kept, _ := services.Memory.Recall(ctx, memoryPrefix+"route")
-	if json.Unmarshal(kept[""], &route) != nil || route.Screen != "chat" {
-		return ""
+// routeName is the name under which the page remembers its screen.
+const routeName = "route"
+
+// shows reports whether a session's chat is on screen. A quick run may end before the
+// page has gone to its new session.
+func (a *API) shows(ctx context.Context, sessionID string) bool {
+	if last := a.lastSentTo.Load(); last != nil && *last == sessionID {
+		return true
 	}
-	return route.SessionID
+	var route struct{ Screen, SessionID string }
+	kept, _ := a.services.Memory.Recall(ctx, memoryPrefix+routeName)
+	return json.Unmarshal(kept[""], &route) == nil && route.Screen == "chat" && route.SessionID == sessionID
 }

@@ -46,3 +46,19 @@ func TestWhatIsNews(t *testing.T) {
 			ended("a", runtimes.StatusCompleted), ended("a", runtimes.StatusCompleted),
 		}))
 }
+
+func TestASessionIsOnScreenFromItsMessageUntilThePageMovesOn(t *testing.T) {
+	a := withBox(t, nil)
+	goTo := func(route string) {
+		_, err := a.dispatch(t.Context(), "remember", `{"name":"route","value":`+route+`}`)
+		require.NoError(t, err)
+	}
+	goTo(`{"screen":"chat"}`)
+	_, _ = a.sentTo("quick", nil)
+	require.True(t, a.shows(t.Context(), "quick"))
+	require.False(t, a.shows(t.Context(), "other"))
+	goTo(`{"screen":"chat","sessionId":"quick"}`)
+	require.True(t, a.shows(t.Context(), "quick"))
+	goTo(`{"screen":"history","sessionId":"quick"}`)
+	require.False(t, a.shows(t.Context(), "quick"))
+}
