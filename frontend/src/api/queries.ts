@@ -8,6 +8,18 @@ export const queryClient = new QueryClient({
   defaultOptions: { queries: { retry: false, networkMode: "always" }, mutations: { networkMode: "always" } },
 });
 
+// The library lets a query's first fetch stand, although what it reads has changed meanwhile.
+const outdated = new WeakSet<object>();
+queryClient.getQueryCache().subscribe((event) => {
+  if (event.type !== "updated") return;
+  const { action, query } = event;
+  const isFirstFetch = query.state.fetchStatus === "fetching" && query.state.data === undefined;
+  if (action.type === "invalidate" && isFirstFetch) outdated.add(query);
+  if (query.state.fetchStatus === "idle" && outdated.delete(query)) {
+    setTimeout(() => void queryClient.invalidateQueries({ predicate: (other) => other === query }));
+  }
+});
+
 /** The latest sessions. Runs of other Paddocks push no updates, so they are polled. */
 export function useSessions(limit: number) {
   return useQuery({
