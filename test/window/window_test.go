@@ -173,6 +173,19 @@ func (w *window) script(body string, args ...any) *window {
 	return w
 }
 
+// notesCalls keeps, for called, the parameters of the last call of each name that Go has answered.
+func (w *window) notesCalls() *window {
+	w.Helper()
+	return w.script(`window.answered = {};
+		const call = go.desktop.Window.Call;
+		go.desktop.Window.Call = (name, params) => call(name, params).finally(() => (answered[name] = params))`)
+}
+
+func (w *window) called(name, params string) *window {
+	w.Helper()
+	return w.holds(fmt.Sprintf("answered[%q] === %q", name, params))
+}
+
 // use finds a control as a user would, by its label or the start of its text.
 func (w *window) use(name string, action func(webdriver.Element) error) *window {
 	w.Helper()
