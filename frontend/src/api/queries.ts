@@ -8,14 +8,16 @@ export const queryClient = new QueryClient({
   defaultOptions: { queries: { retry: false, networkMode: "always" }, mutations: { networkMode: "always" } },
 });
 
-// The library lets a query's first fetch stand, although what it reads has changed meanwhile.
+// An invalidation restarts a fetch only where its query has data and is on screen. Any other
+// fetch may have read what has changed since, so it is repeated when it ends.
 const outdated = new WeakSet<object>();
 queryClient.getQueryCache().subscribe((event) => {
   if (event.type !== "updated") return;
   const { action, query } = event;
-  const isFirstFetch = query.state.fetchStatus === "fetching" && query.state.data === undefined;
-  if (action.type === "invalidate" && isFirstFetch) outdated.add(query);
-  if (query.state.fetchStatus === "idle" && outdated.delete(query)) {
+  const isFetching = query.state.fetchStatus === "fetching";
+  const isRestarted = query.state.data !== undefined && query.isActive();
+  if (action.type === "invalidate" && isFetching && !isRestarted) outdated.add(query);
+  if (!isFetching && outdated.delete(query)) {
     setTimeout(() => void queryClient.invalidateQueries({ predicate: (other) => other === query }));
   }
 });
