@@ -111,9 +111,11 @@ function Actions({ draft, change }: { draft: TransformDraft; change: (changes: P
     remember("transform", undefined);
   };
   const saving = useMutation({
-    mutationFn: () => call("saveTransform", { name, source: source ?? "", replace: saved !== undefined }),
-    onSuccess: () => {
-      change({ saved: { name, source } });
+    mutationFn: (sent: { name: string; source?: string }) =>
+      call("saveTransform", { name: sent.name, source: sent.source ?? "", replace: saved !== undefined }),
+    // The user may have typed on meanwhile.
+    onSuccess: (_, sent) => {
+      change({ saved: sent });
       refreshSaved();
     },
   });
@@ -142,7 +144,7 @@ function Actions({ draft, change }: { draft: TransformDraft; change: (changes: P
         />
       )}
       <Button onClick={unsaved ? () => setAsking(true) : close}>Close</Button>
-      <Button look="primary" disabled={!unsaved} onClick={() => saving.mutate()}>
+      <Button look="primary" disabled={!unsaved} onClick={() => saving.mutate({ name, source })}>
         {unsaved ? "Save" : "Saved"}
       </Button>
       {asking && (
