@@ -1,10 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
-import { useId, useState } from "react";
+import { useState } from "react";
 import { call, messageOf } from "../../api/bridge";
 import { refreshSaved } from "../../api/queries";
 import type { Account, RuntimeInfo } from "../../api/types";
 import { Button } from "../../components/Button";
-import { Dialog } from "../../components/Dialog";
+import { FormDialog } from "../../components/FormDialog";
 import { useMachine } from "../../shell/machine";
 
 interface Props {
@@ -17,7 +17,6 @@ export function AddAccount({ runtime, onClose }: Props) {
   const machine = useMachine();
   const [name, setName] = useState("");
   const [dir, setDir] = useState("");
-  const form = useId();
   const adding = useMutation({
     mutationFn: () => call("addAccount", { name: name.trim(), runtime: runtime.id, dir: dir.trim() }, machine),
     onSuccess: (added) => {
@@ -26,52 +25,37 @@ export function AddAccount({ runtime, onClose }: Props) {
     },
   });
   const browse = async () => setDir((await call("chooseFolder", dir)) || dir);
-  const actions = (
-    <>
-      <Button onClick={() => onClose()}>Cancel</Button>
-      <Button look="primary" type="submit" form={form} disabled={!name.trim() || adding.isPending}>
-        Add account
-      </Button>
-    </>
-  );
   return (
-    <Dialog
+    <FormDialog
       title={`Add a ${runtime.name} account`}
       description="An account has its own sign-in, settings, usage limits and history."
-      actions={actions}
       onDismiss={() => onClose()}
+      submit="Add account"
+      disabled={!name.trim() || adding.isPending}
+      onSubmit={() => adding.mutate()}
     >
-      <form
-        id={form}
-        className="space-y-3"
-        onSubmit={(event) => {
-          event.preventDefault();
-          adding.mutate();
-        }}
-      >
-        <label className="block space-y-1">
-          <span>Name</span>
-          <input className="field" placeholder="work" value={name} onChange={({ target }) => setName(target.value)} />
-        </label>
-        <label className="block space-y-1">
-          <span>Config folder</span>
-          <span className="flex items-center gap-2">
-            <input
-              className="field"
-              placeholder="A new, empty one"
-              spellCheck={false}
-              value={dir}
-              onChange={({ target }) => setDir(target.value)}
-            />
-            {!machine && <Button onClick={() => void browse()}>Browse…</Button>}
-          </span>
-        </label>
-        {adding.error && (
-          <p role="alert" className="text-bad wrap-anywhere first-letter:uppercase">
-            {messageOf(adding.error).replace(/^\w+: /, "")}
-          </p>
-        )}
-      </form>
-    </Dialog>
+      <label className="block space-y-1">
+        <span>Name</span>
+        <input className="field" placeholder="work" value={name} onChange={({ target }) => setName(target.value)} />
+      </label>
+      <label className="block space-y-1">
+        <span>Config folder</span>
+        <span className="flex items-center gap-2">
+          <input
+            className="field"
+            placeholder="A new, empty one"
+            spellCheck={false}
+            value={dir}
+            onChange={({ target }) => setDir(target.value)}
+          />
+          {!machine && <Button onClick={() => void browse()}>Browse…</Button>}
+        </span>
+      </label>
+      {adding.error && (
+        <p role="alert" className="text-bad wrap-anywhere first-letter:uppercase">
+          {messageOf(adding.error).replace(/^\w+: /, "")}
+        </p>
+      )}
+    </FormDialog>
   );
 }

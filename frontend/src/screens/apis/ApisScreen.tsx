@@ -5,7 +5,7 @@ import { call, messageOf } from "../../api/bridge";
 import { refreshSaved, useApis } from "../../api/queries";
 import type { OpenedAPI, SavedAPI } from "../../api/types";
 import { Button } from "../../components/Button";
-import { Dialog } from "../../components/Dialog";
+import { FormDialog } from "../../components/FormDialog";
 import { NamedRow, RemoveButton, Rows } from "../../components/Rows";
 import { Screen } from "../../components/Screen";
 import { Empty, Spinner } from "../../components/states";
@@ -60,33 +60,20 @@ function Row({ api, onOpened }: { api: SavedAPI; onOpened: (opened: OpenedAPI) =
 function ImportDialog({ onOpened, onClose }: { onOpened: (opened: OpenedAPI) => void; onClose: () => void }) {
   const [source, setSource] = useState("");
   const reading = useMutation({ mutationFn: () => call("importAPI", source) });
-  const actions = (
-    <>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button look="primary" type="submit" form="import" disabled={!source.trim() || reading.isPending}>
-        {reading.isPending && <Spinner label="Reading" />} Import
-      </Button>
-    </>
-  );
   const onSuccess = (opened: OpenedAPI) => {
     onClose();
     onOpened(opened);
   };
   return (
-    <Dialog
+    <FormDialog
       title="Import an API"
       description="Give the file or the URL of its OpenAPI document, as JSON or YAML."
-      actions={actions}
       onDismiss={onClose}
+      submit={<>{reading.isPending && <Spinner label="Reading" />} Import</>}
+      disabled={!source.trim() || reading.isPending}
+      onSubmit={() => reading.mutate(undefined, { onSuccess })}
     >
-      <form
-        id="import"
-        className="flex items-center gap-2"
-        onSubmit={(event) => {
-          event.preventDefault();
-          reading.mutate(undefined, { onSuccess });
-        }}
-      >
+      <div className="flex items-center gap-2">
         <input
           aria-label="File or URL"
           className="field"
@@ -100,12 +87,12 @@ function ImportDialog({ onOpened, onClose }: { onOpened: (opened: OpenedAPI) => 
         >
           Browse…
         </Button>
-      </form>
+      </div>
       {reading.error && (
         <p role="alert" className="text-bad wrap-anywhere">
           {messageOf(reading.error)}
         </p>
       )}
-    </Dialog>
+    </FormDialog>
   );
 }

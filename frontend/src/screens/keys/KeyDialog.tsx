@@ -1,13 +1,11 @@
-import { useId, useRef, useState, type ClipboardEvent } from "react";
+import { useRef, useState, type ClipboardEvent } from "react";
 import { call, messageOf } from "../../api/bridge";
 import { refreshSaved } from "../../api/queries";
-import { Button } from "../../components/Button";
-import { Dialog } from "../../components/Dialog";
+import { FormDialog } from "../../components/FormDialog";
 import { leave, useUnsaved } from "../../shell/unsaved";
 
 /** The value goes from the field to Go, and into no state or cache of the page. */
 export function KeyDialog({ name, onClose }: { name?: string; onClose: () => void }) {
-  const formId = useId();
   const [error, setError] = useState("");
   const field = useRef<HTMLInputElement>(null);
   // A password field drops line breaks, so a pasted value that has some, such as a PEM key, is kept beside it.
@@ -36,54 +34,38 @@ export function KeyDialog({ name, onClose }: { name?: string; onClose: () => voi
       setError(messageOf(error));
     }
   };
-  const actions = (
-    <>
-      <Button onClick={close}>Cancel</Button>
-      <Button look="primary" type="submit" form={formId}>
-        Store
-      </Button>
-    </>
-  );
   return (
-    <Dialog
+    <FormDialog
       title={name ? `Store ${name}` : "Add a key"}
       description="It goes into your system’s keyring, in place of any of the same name, and is never shown again."
       onDismiss={close}
-      actions={actions}
+      submit="Store"
+      onSubmit={(fields) => void store(fields)}
     >
-      <form
-        id={formId}
-        className="space-y-2"
-        onSubmit={(event) => {
-          event.preventDefault();
-          void store(new FormData(event.currentTarget));
-        }}
-      >
-        {!name && (
-          <input
-            name="name"
-            aria-label="Name"
-            placeholder="Name, such as ANTHROPIC_API_KEY"
-            spellCheck={false}
-            className="field"
-          />
-        )}
+      {!name && (
         <input
-          name="value"
-          type="password"
-          aria-label="Value"
-          placeholder="Value"
-          autoComplete="off"
+          name="name"
+          aria-label="Name"
+          placeholder="Name, such as ANTHROPIC_API_KEY"
+          spellCheck={false}
           className="field"
-          ref={field}
-          onPaste={paste}
-          onInput={({ currentTarget }) => type(currentTarget)}
         />
-        <input name="severalLines" type="hidden" ref={severalLines} />
-        <p role="alert" className="text-bad empty:hidden">
-          {error}
-        </p>
-      </form>
-    </Dialog>
+      )}
+      <input
+        name="value"
+        type="password"
+        aria-label="Value"
+        placeholder="Value"
+        autoComplete="off"
+        className="field"
+        ref={field}
+        onPaste={paste}
+        onInput={({ currentTarget }) => type(currentTarget)}
+      />
+      <input name="severalLines" type="hidden" ref={severalLines} />
+      <p role="alert" className="text-bad empty:hidden">
+        {error}
+      </p>
+    </FormDialog>
   );
 }

@@ -1,8 +1,9 @@
-import { useId, useState } from "react";
+import { useState } from "react";
 import { call } from "../../api/bridge";
 import type { MachineQuestion } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
+import { FormDialog } from "../../components/FormDialog";
 import { Spinner } from "../../components/states";
 import { visible } from "../../format";
 
@@ -58,32 +59,21 @@ interface QuestionProps {
 
 /** A secret goes from the field to Go, and into no state or cache of the page. */
 function Question({ question: { kind, text }, onAnswer, onDismiss }: QuestionProps) {
-  const form = useId();
   const { title, description, accept } = wordings[kind] ?? { title: "The machine asks for more", ...secret };
   const takesText = kind !== "hostKey" && kind !== "confirm";
-  const actions = (
-    <>
-      <Button onClick={onDismiss}>Cancel</Button>
-      <Button look="primary" type="submit" form={form}>
-        {accept}
-      </Button>
-    </>
-  );
   return (
-    <Dialog wide={!takesText} title={title} description={description} actions={actions} onDismiss={onDismiss}>
-      <form
-        id={form}
-        className="space-y-3"
-        onSubmit={(event) => {
-          event.preventDefault();
-          onAnswer(takesText ? (new FormData(event.currentTarget).get("answer") as string) : "yes");
-        }}
-      >
-        <p className="code rounded-md border bg-panel">{visible(text.trim())}</p>
-        {takesText && (
-          <input name="answer" type="password" aria-label="Answer" autoComplete="off" autoFocus className="field" />
-        )}
-      </form>
-    </Dialog>
+    <FormDialog
+      wide={!takesText}
+      title={title}
+      description={description}
+      onDismiss={onDismiss}
+      submit={accept}
+      onSubmit={(fields) => onAnswer(takesText ? (fields.get("answer") as string) : "yes")}
+    >
+      <p className="code rounded-md border bg-panel">{visible(text.trim())}</p>
+      {takesText && (
+        <input name="answer" type="password" aria-label="Answer" autoComplete="off" autoFocus className="field" />
+      )}
+    </FormDialog>
   );
 }

@@ -1,11 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { TriangleAlert } from "lucide-react";
-import { useId, useState } from "react";
+import { useState } from "react";
 import { call, messageOf } from "../../api/bridge";
 import { refreshSaved } from "../../api/queries";
 import type { Budget } from "../../api/types";
-import { Button } from "../../components/Button";
-import { Dialog } from "../../components/Dialog";
+import { FormDialog } from "../../components/FormDialog";
 
 export function BudgetBar({ budget: { limitUsd, spentUsd, warning } }: { budget: Budget }) {
   const percent = Math.min(100, Math.floor((100 * spentUsd) / limitUsd));
@@ -38,7 +37,6 @@ export function BudgetBar({ budget: { limitUsd, spentUsd, warning } }: { budget:
 
 export function BudgetDialog({ budget, onClose }: { budget?: Budget | null; onClose: () => void }) {
   const [amount, setAmount] = useState(budget?.limitUsd.toString() ?? "");
-  const form = useId();
   const saving = useMutation({
     mutationFn: () => call("changeSetting", { name: "monthly_budget", value: amount }),
     onSuccess: () => {
@@ -46,40 +44,30 @@ export function BudgetDialog({ budget, onClose }: { budget?: Budget | null; onCl
       onClose();
     },
   });
-  const actions = (
-    <>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button look="primary" type="submit" form={form} disabled={saving.isPending}>
-        Save
-      </Button>
-    </>
-  );
   const description =
     "Paddock warns once this month’s cost, of all agents together, reaches 80% of it. It stops no run.";
   return (
-    <Dialog title="Monthly budget" description={description} actions={actions} onDismiss={onClose}>
-      <form
-        id={form}
-        className="space-y-2"
-        onSubmit={(event) => {
-          event.preventDefault();
-          saving.mutate();
-        }}
-      >
-        <input
-          autoFocus
-          aria-label="US dollars"
-          placeholder="US dollars, or empty for no budget"
-          className="field"
-          value={amount}
-          onChange={({ target }) => setAmount(target.value)}
-        />
-        {saving.error && (
-          <p role="alert" className="text-bad wrap-anywhere">
-            {messageOf(saving.error)}
-          </p>
-        )}
-      </form>
-    </Dialog>
+    <FormDialog
+      title="Monthly budget"
+      description={description}
+      onDismiss={onClose}
+      submit="Save"
+      disabled={saving.isPending}
+      onSubmit={() => saving.mutate()}
+    >
+      <input
+        autoFocus
+        aria-label="US dollars"
+        placeholder="US dollars, or empty for no budget"
+        className="field"
+        value={amount}
+        onChange={({ target }) => setAmount(target.value)}
+      />
+      {saving.error && (
+        <p role="alert" className="text-bad wrap-anywhere">
+          {messageOf(saving.error)}
+        </p>
+      )}
+    </FormDialog>
   );
 }
