@@ -30,7 +30,9 @@ func TestAnAccountIsAddedChosenAndRemoved(t *testing.T) {
 	w.click("New chat").click("Account").click("Default account").sees("Not signed in")
 	require.NotContains(t, w.text(), "91%")
 
+	w.click("Account").click("work").sees("91% of the weekly limit")
 	w.click("Doctor").inView(`section[aria-label="Claude Code · work"]`, "91%").click("Remove work").sees("its sign-in stays in ~/work")
 	w.screenshot("account-remove").click("Remove").lacks(`section[aria-label="Claude Code · work"]`)
 	require.FileExists(t, w.Home+"/work/.credentials.json")
+	w.click("New chat").sees("Claude Code in project").holds(`!document.body.innerText.includes("Account:")`)
 }

@@ -42,6 +42,7 @@ var routes = map[string]route{
 	"pin": named, "pinned": named, "changeSetting": named, "planInstall": named, "install": named,
 	"signIn": named, "signInInTerminal": named, "sendCode": named, "taskProgress": named, "cancelTask": named,
 	"accounts": named, "addAccount": named, "accountDependents": named, "removeAccount": named,
+	"savedAPIs": named,
 }
 
 const farCall = "window.call"

@@ -103,7 +103,10 @@ export const useProjects = () => useQuery({ queryKey: ["saved", "projects"], que
 export const useTransforms = () =>
   useQuery({ queryKey: ["saved", "transforms"], queryFn: () => call("transforms", null) });
 
-export const useApis = () => useQuery({ queryKey: ["saved", "apis"], queryFn: () => call("savedAPIs", null) });
+export function useApis() {
+  const machine = useMachine();
+  return useQuery({ queryKey: ["saved", "apis", machine], queryFn: () => call("savedAPIs", null, machine) });
+}
 
 /** Follows a change to a key, an agent or a project, any of which may change who pays. */
 export function refreshSaved() {

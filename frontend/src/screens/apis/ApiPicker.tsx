@@ -4,6 +4,7 @@ import { useApis } from "../../api/queries";
 import { MenuPopup } from "../../components/Menu";
 import { ChoiceText, PickerButton } from "../../components/Picker";
 import { formatCount, formatTokens } from "../../format";
+import { isAmong } from "../chat/removed";
 
 interface Props {
   names: string[] | undefined;
@@ -14,27 +15,26 @@ interface Props {
   fixed?: string[];
 }
 
-/** Saved names match in any letter case. */
-const has = (names: string[], name: string) => names.some((other) => other.toLowerCase() === name.toLowerCase());
-
 /** Picks the saved APIs whose tools an agent is offered. */
 export function ApiPicker({ names = [], onChange, always = false, fixed = [] }: Props) {
   const apis = useApis().data ?? [];
-  const attached = [...fixed, ...names.filter((name) => !has(fixed, name))];
+  const attached = [...fixed, ...names.filter((name) => !isAmong(fixed, name))];
   const saved = apis.map(({ name }) => name);
   const choices = [
     ...apis.map(({ name, tools, weight }) => ({
       value: name,
       label: name,
-      hint: has(fixed, name) ? "Set in the agent" : `${formatCount(tools, "tool")} · ≈${formatTokens(weight)} tokens`,
+      hint: isAmong(fixed, name)
+        ? "Set in the agent"
+        : `${formatCount(tools, "tool")} · ≈${formatTokens(weight)} tokens`,
     })),
     ...attached
-      .filter((name) => !has(saved, name))
+      .filter((name) => !isAmong(saved, name))
       .map((name) => ({ value: name, label: name, hint: "Not saved here" })),
   ];
   if (choices.length === 0 && !always) return null;
   const toggle = (name: string, on: boolean) => {
-    const next = on ? [...names, name] : names.filter((other) => !has([name], other));
+    const next = on ? [...names, name] : names.filter((other) => !isAmong([name], other));
     onChange(next.length > 0 ? next : undefined);
   };
   return (
@@ -49,11 +49,11 @@ export function ApiPicker({ names = [], onChange, always = false, fixed = [] }: 
           <DropdownMenu.CheckboxItem
             key={choice.value}
             className="popup-item"
-            checked={has(attached, choice.value)}
-            disabled={has(fixed, choice.value)}
+            checked={isAmong(attached, choice.value)}
+            disabled={isAmong(fixed, choice.value)}
             onCheckedChange={(on) => toggle(choice.value, on)}
           >
-            <ChoiceText choice={choice} chosen={has(attached, choice.value)} />
+            <ChoiceText choice={choice} chosen={isAmong(attached, choice.value)} />
           </DropdownMenu.CheckboxItem>
         ))}
       </MenuPopup>

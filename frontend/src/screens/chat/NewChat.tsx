@@ -1,5 +1,6 @@
 import { Folder, FolderOpen, MessageSquare } from "lucide-react";
 import { call } from "../../api/bridge";
+import { useAccounts, useApis } from "../../api/queries";
 import type { ChatSettings } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Screen } from "../../components/Screen";
@@ -14,6 +15,7 @@ import { useMachineDialog } from "../machines/useMachineDialog";
 import { useNewWorktree, WorktreeChoice } from "../worktrees/WorktreeChoice";
 import { Composer } from "./Composer";
 import { Footer } from "./Footer";
+import { withoutRemoved } from "./removed";
 import { movedTo, setNewChatSettings, useNewChatSettings } from "./settings";
 import { useFolders, type Location } from "./useFolders";
 import { useTarget } from "./useTarget";
@@ -45,7 +47,8 @@ function Form({ remembered }: { remembered?: ChatSettings }) {
   const runtime = usable ? last : first;
   if (!runtime) throw new Error("This build of Paddock has no runtime.");
   const dir = remembered && (remembered.dir || machine) ? remembered.dir : startup.dir;
-  const settings: ChatSettings = usable && remembered ? { ...remembered, dir } : { runtime: runtime.id, dir, machine };
+  const chosen: ChatSettings = usable && remembered ? { ...remembered, dir } : { runtime: runtime.id, dir, machine };
+  const settings = withoutRemoved(chosen, { accounts: useAccounts().data, apis: useApis().data });
   const { workspace } = runtime.capabilities;
   const worktree = useNewWorktree(workspace ? dir : "");
   return (

@@ -28,10 +28,10 @@ export function useNewChatSettings(): ChatSettings | undefined {
   }, [chosen, stored, home]);
 }
 
-/** Returns the settings for another folder. An account belongs to its machine. */
+/** Returns the settings for another folder. Accounts and APIs belong to their machine. */
 export function movedTo(settings: ChatSettings, { dir, machine }: Location): ChatSettings {
   const stays = (settings.machine ?? "") === (machine ?? "");
-  return { ...settings, dir, machine, account: stays ? settings.account : undefined };
+  return stays ? { ...settings, dir, machine } : { ...settings, dir, machine, account: undefined, apis: undefined };
 }
 
 export function setNewChatSettings(settings: ChatSettings) {

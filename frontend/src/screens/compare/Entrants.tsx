@@ -80,7 +80,7 @@ function Row({ entrant, dir, onChange }: RowProps) {
 function Whereabouts({ entrant, onChange }: Omit<RowProps, "dir">) {
   const { machine = "", farDir = "" } = entrant;
   const names = useMachines().map(({ name }) => name);
-  if (names.length === 0 && !machine) return null;
+  if (names.length === 0) return null;
   return (
     <>
       <Picker

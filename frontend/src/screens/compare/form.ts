@@ -1,10 +1,12 @@
 // What the form for a new comparison holds. It is kept across restarts, as a chat's draft is.
 
+import { useAgents } from "../../api/queries";
 import type { ChatSettings, Comparison } from "../../api/types";
 import { navigate, remember, useMemory } from "../../shell/memory";
 import { useStartup } from "../../shell/startup";
 import { useNewChatSettings } from "../chat/settings";
 import { useInstalledFirst } from "../doctor/installed";
+import { useMachines } from "../machines/state";
 
 export interface Entrant extends Pick<ChatSettings, "runtime" | "agent" | "model" | "machine"> {
   /** The folder that it starts from on another machine. */
@@ -30,6 +32,16 @@ export interface CompareForm {
 
 export const mostEntrants = 8;
 
+/** Leaves out the entrants whose saved agent or machine has been removed. */
+function useRemaining(entrants: Entrant[]) {
+  const saved = useAgents().data;
+  const machines = useMachines();
+  const hasAgent = ({ agent }: Entrant) =>
+    !agent || !saved || saved.some(({ definition }) => definition.name === agent);
+  const hasMachine = ({ machine }: Entrant) => !machine || machines.some(({ name }) => name === machine);
+  return entrants.filter(hasAgent).filter(hasMachine);
+}
+
 export function useForm() {
   const startup = useStartup();
   const chat = useNewChatSettings();
@@ -37,14 +49,15 @@ export function useForm() {
   const agents = useInstalledFirst().filter(
     ({ needsConfig, capabilities }) => !needsConfig && capabilities.permissions,
   );
+  const remaining = useRemaining(kept?.entrants ?? []);
   const form: CompareForm = {
-    entrants: agents.slice(0, 2).map(({ id }) => ({ runtime: id })),
     dir: chat?.dir && !chat.machine ? chat.dir : startup.dir,
     prompt: "",
     checks: {},
     retries: 1,
     budget: "",
     ...kept,
+    entrants: remaining.length > 0 ? remaining : agents.slice(0, 2).map(({ id }) => ({ runtime: id })),
   };
   const change = (fields: Partial<CompareForm>) => remember("compare", { ...useMemory.getState().compare, ...fields });
   return { form, change };
