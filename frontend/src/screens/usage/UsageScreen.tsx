@@ -39,15 +39,13 @@ export function UsageScreen() {
   const aside = (
     <>
       <SyncStatus />
-      <div className="flex min-w-0">
-        <Filters scope={scope} onChange={(scope) => useScope.setState(scope)} />
-      </div>
       <Button onClick={() => setDialog("budget")}>Budget</Button>
       <Button onClick={() => setDialog("prices")}>Prices</Button>
     </>
   );
+  const filters = <Filters scope={scope} onChange={(scope) => useScope.setState(scope)} />;
   return (
-    <Screen title="Usage" aside={aside}>
+    <Screen title="Usage" aside={aside} toolbar={filters}>
       <Quotas runtime={scope.runtime} />
       <UnknownTokens counts={usage.data?.unknown} />
       <div className="mx-auto flex w-full max-w-6xl flex-1 flex-col gap-3 p-4">
