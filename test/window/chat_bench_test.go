@@ -57,7 +57,7 @@ func benchmarkStreaming(b *testing.B, turns int) {
 	}))
 	config := `{"base_url":"` + w.Model.URL + `/v1"}`
 	w.Run(b, "agents", "add", "Model", "--template", "ollama", "--model", "scripted", "--config", config)
-	w.open().click("New chat").click("Runtime").click("Model").say("Explain").sees("Sum it.").idle()
+	w.open().click("New chat").click("Agent:").click("Model").say("Explain").sees("Sum it.").idle()
 	session := machine.Decode[[]struct{ ID string }](b, w.Run(b, "history", "list", "--json"))[0].ID
 	for range turns - 1 {
 		w.Run(b, "run", "Model", "--resume", session, "Explain")

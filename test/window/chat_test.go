@@ -52,7 +52,7 @@ func TestSessionsRunSideBySideAndKeepTheirDrafts(t *testing.T) {
 	w := trusting(t)
 	w.say("[[sh touch first]]").sees("Allow Bash?").write("Message", "a draft")
 
-	w.click("New chat").click("Runtime").screenshot("picker").click("Shell").holds(`!document.body.innerText.includes("Model:")`)
+	w.click("New chat").click("Agent:").screenshot("picker").click("Shell").holds(`!document.body.innerText.includes("Model:")`)
 	w.say("echo '# one'; while [ ! -e go ]; do sleep 0.05; done").shows("figure").say("echo $((20 + 22))").sees("Queued")
 	w.shows(`nav [aria-label="Working"]`).shows(`nav [aria-label="Waiting for you"]`).screenshot("side-by-side")
 	w.Files(t, map[string]string{"project/go": ""})
@@ -76,7 +76,7 @@ func TestACPAgentsAskAndOnlyAnEstimateIsMarked(t *testing.T) {
 	require.NotContains(t, w.text(), "≈$")
 	for _, agent := range []string{"opencode", "Gemini CLI"} {
 		file := strings.Fields(agent)[0]
-		w.click("New chat").click("Runtime").click(agent).sees(agent + " in project")
+		w.click("New chat").click("Agent:").click(agent).sees(agent + " in project")
 		w.say("[[sh touch "+file+"]]").sees("Allow Bash?").click("Allow once").sees("Tool finished.", "Billed to").idle().screenshot(file)
 		require.FileExists(t, filepath.Join(w.Dir, file))
 	}
@@ -111,5 +111,5 @@ func TestPickersReachTheAgentAndQuestionsAreForms(t *testing.T) {
 func TestAFloodOfTextArrivesWhole(t *testing.T) {
 	w := trusting(t)
 	w.say("[[burst 20000]]").idle().sees("19998 19999").holds(`document.querySelector(".markdown").textContent.trim().split(" ").length === 20000`)
-	w.click("New chat").click("Runtime").click("Shell").say("seq 1000000").sees("\n999999\n1000000", "characters not shown").idle()
+	w.click("New chat").click("Agent:").click("Shell").say("seq 1000000").sees("\n999999\n1000000", "characters not shown").idle()
 }

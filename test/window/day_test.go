@@ -39,7 +39,7 @@ func TestADemandingUsersDay(t *testing.T) {
 	prompts := []string{"[[sh touch Claude]]", "[[escalate touch Codex]]", "[[sh touch opencode]]"}
 	w.Run(t, "trust", "add", ".")
 	for i, agent := range []string{"Claude Code", "Codex", "opencode"} {
-		w.click("New chat").click("Runtime").click(agent).sees(agent + " in project").say(prompts[i]).sees("Allow once")
+		w.click("New chat").click("Agent:").click(agent).sees(agent + " in project").say(prompts[i]).sees("Allow once")
 	}
 	w.holds(`document.querySelectorAll('nav [aria-label="Waiting for you"]').length === 3`).screenshot("three-agents")
 	for i, prompt := range prompts {
@@ -70,7 +70,7 @@ func TestADemandingUsersDay(t *testing.T) {
 	w.click("Keys").click("Add a key").write("Name", "YARD").write("Value", machine.StableKey).click("Store").sees("In the keyring")
 	w.click("APIs").click("Import an API").write("File or URL", stable.Document).click("submit").sees("8 tools")
 	w.fill("name", "stable").fill("base_url", stable.URL).picks("A key in a header").fill("key", "YARD").sees("YARD to ").click("Save").sees("Stable · 8 tools")
-	w.click("New chat").click("Runtime").click("Claude Code").click("Attached APIs").click("stable").say("[[tool mcp__paddock__horses_list {}]]").sees("Tool finished.").idle()
+	w.click("New chat").click("Agent:").click("Claude Code").click("Attached APIs").click("stable").say("[[tool mcp__paddock__horses_list {}]]").sees("Tool finished.").idle()
 	require.Equal(t, []string{"GET /horses"}, stable.Requests())
 	require.Contains(t, w.LastRequest(t), "Bucephalus")
 	require.NotContains(t, w.LastRequest(t), machine.StableKey)

@@ -67,7 +67,7 @@ func onADesktop(t *testing.T) *window {
 }
 
 func (w *window) shell(command string) *window {
-	return w.click("New chat").click("Runtime").click("Shell").say(command)
+	return w.click("New chat").click("Agent:").click("Shell").say(command)
 }
 
 func TestASecondLaunchBringsTheFirstForward(t *testing.T) {

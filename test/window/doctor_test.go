@@ -49,7 +49,7 @@ func TestFromTheDesktopItSeesWhatATerminalSees(t *testing.T) {
 	w.Env = append(w.Env, "SHELL=/bin/bash")
 	w.Program(t, "../home/tools/greet", "echo $GREETING")
 	w.Files(t, map[string]string{".bash_profile": `echo Welcome; export PATH="$HOME/tools:$PATH" GREETING="from the profile"`})
-	w.open().click("New chat").click("Runtime").click("Shell").say("greet").sees("from the profile")
+	w.open().click("New chat").click("Agent:").click("Shell").say("greet").sees("from the profile")
 }
 
 // only removes the other agents, whose probes are slow.

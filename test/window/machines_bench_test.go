@@ -39,7 +39,7 @@ func benchmarkMachines(b *testing.B, count int) {
 		b.ReportMetric(float64(time.Since(opened).Milliseconds()), "first-screen-ms")
 		w.click("Machines").holds(fmt.Sprint(`document.body.innerText.split("Connected").length > `, max(1, count-1)))
 
-		w.click("New chat").click("Runtime").click("Shell").choosesFolder("box0:~/project").sees("project on box0")
+		w.click("New chat").click("Agent:").click("Shell").choosesFolder("box0:~/project").sees("project on box0")
 		var turns []float64
 		for i := range 9 {
 			w.write("Message", fmt.Sprintf("echo $((7000 + %d))", i)).shows(`[aria-label="Send"]:enabled`)

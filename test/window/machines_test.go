@@ -144,7 +144,7 @@ func TestRunsOnAnotherMachineNotifyAndAreLeftOrStopped(t *testing.T) {
 	shown := w.serveNotifications(t)
 	far, _ := w.offers(t, machine.Bare(t))
 	w.open().click("Machines").click("Add a machine").click("box").click("Install and add").sees("Connected")
-	w.click("New chat").click("Runtime").click("Shell").choosesFolder("box:~/project").sees("project on box")
+	w.click("New chat").click("Agent:").click("Shell").choosesFolder("box:~/project").sees("project on box")
 	w.say("echo $((7 * 7)); until [ -e go ]; do sleep 0.1; done; echo $((8 * 8))").sees("49").close().find(question)
 	w.screenshot("machine-quit").answers(question, "Tab", "Tab", "Return").ends()
 

@@ -50,7 +50,7 @@ func TestAKeyIsStoredAndUsedByASavedModel(t *testing.T) {
 	w.click("Test run").sees("It answered: Hello").click("Save").sees("Model API · m").screenshot("agents")
 	require.Equal(t, "Bearer "+planted, w.Model.Requests()[0].Header.Get("Authorization"))
 
-	w.click("Chat").sees("Runtime:").holds(`!document.body.innerText.includes("Folder:")`).say("[[say " + planted + " kumquat]]").sees("[redacted] kumquat").idle()
+	w.click("Chat").sees("Agent:").holds(`!document.body.innerText.includes("Folder:")`).say("[[say " + planted + " kumquat]]").sees("[redacted] kumquat").idle()
 	w.reload().say("[[recall]]").holds(`document.querySelectorAll(".markdown")[1]?.textContent === "[redacted] kumquat"`).idle().screenshot("saved-chat")
 	require.NotContains(t, w.text(), planted)
 }
@@ -72,5 +72,5 @@ func TestAnImportedAgentIsReviewedAndAProjectGivesItsVariables(t *testing.T) {
 	data, _ := os.ReadFile(exported)
 	require.Subset(t, machine.Decode[machine.Object](t, string(data)), machine.Object{"name": "shared", "keys": []any{"MY_TOKEN"}})
 
-	w.click("New chat").click("Runtime").click("shared").sees("Shop").say("go").sees("test 20")
+	w.click("New chat").click("Agent:").click("shared").sees("Shop").say("go").sees("test 20")
 }

@@ -80,7 +80,7 @@ func TestTheSidebarPutsWhatNeedsYouFirst(t *testing.T) {
 		w.Run(t, "run", "bash", fmt.Sprint("echo scripted ", n))
 	}
 	w.Background(t, program, "run", "bash", "--cwd", blog, "until [ -e go ]; do sleep 0.1; done")
-	w.click("History").sees("echo scripted 2", "1 scripted run").lists("Running", build)
+	w.click("History").sees("echo scripted 2", "1 script or comparison run").lists("Running", build)
 	w.holds(`!document.querySelector("nav").innerText.includes("echo scripted")`)
 	w.lists("project", older...) // What is unread is never behind "Show more".
 

@@ -37,7 +37,7 @@ export function AgentsScreen() {
   );
   const empty = (
     <Empty icon={Bot} title="No saved agents yet">
-      Save a runtime with its settings under a name, such as a local model or a reviewer. It then shows in Chat, and
+      Save an agent with its settings under a name, such as a local model or a reviewer. It then shows in Chat, and
       works as “paddock run NAME”.
     </Empty>
   );

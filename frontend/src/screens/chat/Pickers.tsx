@@ -39,7 +39,7 @@ export function Pickers({ sessionId, runtime, settings, onChange, onFolder }: Pr
   return (
     <>
       <Picker
-        label="Runtime"
+        label="Agent"
         icon={Bot}
         disabled={!!sessionId}
         value={target}

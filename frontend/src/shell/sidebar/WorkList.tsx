@@ -72,18 +72,18 @@ export function WorkList({ query, work }: { query: UseQueryResult<Session[]>; wo
   );
 }
 
-/** Scripts' runs come and go quickly, so they are listed last, where they move no other row. */
+/** The runs of scripts and comparisons come and go quickly, so they are last, where they move no other row. */
 function Scripted({ count, children }: { count: number; children: ReactNode }) {
   const [unfolded, setUnfolded] = useState(false);
   return (
-    <section aria-label="Scripted runs" className="flex max-h-[30%] shrink-0 flex-col border-t px-2 py-1">
+    <section aria-label="Script and comparison runs" className="flex max-h-[30%] shrink-0 flex-col border-t px-2 py-1">
       <button
         type="button"
         aria-expanded={unfolded}
         className={`${rowLook} text-xs text-muted`}
         onClick={() => setUnfolded(!unfolded)}
       >
-        <Terminal /> {formatCount(count, "scripted run")}
+        <Terminal /> {formatCount(count, "script or comparison run")}
         <ChevronRight className={`size-3! ${unfolded ? "rotate-90" : ""}`} />
       </button>
       {unfolded && <div className="overflow-y-auto">{children}</div>}

@@ -14,7 +14,7 @@ export interface Work {
   /** The one that was prompted first comes first. */
   waiting: Session[];
   running: Session[];
-  /** Running, and started by a script. */
+  /** Running, and started by a script or a comparison. */
   scripted: Session[];
   projects: ProjectGroup[];
 }
