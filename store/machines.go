@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/paddock-app/paddock/store/usage"
 )
@@ -35,6 +36,13 @@ func (s *Store) RequireHere(ctx context.Context, sessionID string) error {
 		return OnOtherMachine(sessionID, machine)
 	}
 	return during("find the session's machine", err)
+}
+
+// IsGlobalID reports whether another machine's session may keep its id here. A short id may be a
+// counter, or the start of another session's id, which is how users name that one.
+func IsGlobalID(sessionID string) bool {
+	afterRuntime := sessionID[strings.Index(sessionID, ":")+1:]
+	return len(afterRuntime) >= shortestGlobalID && !strings.Contains(sessionID, "@")
 }
 
 // NoteMachine records where a session was started, for the time until a sync brings it here.

@@ -88,8 +88,7 @@ func (w *excerptWriter) place() {
 		theirs.ID, w.hasGlobalNativeID(), theirs.Runtime, theirs.NativeID, w.peer.names, runtimeInID, nativeInID)
 	w.scan([]any{&isStartedElsewhere}, `SELECT 1 FROM far_sessions
 		WHERE far_id = ? AND NOT deleted AND machine NOT IN (SELECT value FROM json_each(?))`, theirs.ID, w.peer.names)
-	isGlobal := len(strings.TrimPrefix(theirs.ID, theirs.Runtime+":")) >= shortestGlobalID &&
-		!strings.Contains(theirs.ID, "@") && !isStartedElsewhere
+	isGlobal := IsGlobalID(theirs.ID) && !isStartedElsewhere
 	isImported := theirs.ID == theirs.Runtime+":"+theirs.NativeID
 
 	switch {

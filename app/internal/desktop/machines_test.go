@@ -85,10 +85,11 @@ func TestThePageGetsOnlyWhatFitsACall(t *testing.T) {
 
 func TestAMachineCantNameTheRunOfAnother(t *testing.T) {
 	a := withBox(t, func(string, json.RawMessage) any { return nil })
-	require.NoError(t, a.services.History.NoteMachine(t.Context(), "theirs", "other"))
+	const own, theirs = "a-session-of-this-machine", "a-session-of-another-machine"
+	require.NoError(t, a.services.History.NoteMachine(t.Context(), theirs, "other"))
 	far, err := a.farFor(t.Context(), "", "box")
 	require.NoError(t, err)
-	for runID, want := range map[string]string{"own:run1": "own:run1", "theirs:run1": "theirs@box:run1"} {
+	for runID, want := range map[string]string{own + ":run1": own + ":run1", theirs + ":run1": theirs + "@box:run1"} {
 		update := far.checked(runs.Update{Event: &runtimes.Event{RunID: runID}, State: &runs.State{}})
 		require.Equal(t, want, update.Event.RunID)
 		require.NotNil(t, update.State.Pending)

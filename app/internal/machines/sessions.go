@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/paddock-app/paddock/store"
 )
 
 // These bound what a far side can have recorded by naming sessions.
@@ -14,8 +16,8 @@ const (
 )
 
 // NoteSession records that the far side has a session, and returns the id that it has here.
-// That ends in "@" and the machine's name if another machine has the same id, so a far side
-// can't speak for any session but its own.
+// That ends in "@" and the machine's name if the id is short or another machine has it too, so a
+// far side can't speak for any session but its own.
 func (m *Machine) NoteSession(ctx context.Context, farID string) (string, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -26,15 +28,7 @@ func (m *Machine) NoteSession(ctx context.Context, farID string) (string, error)
 	if !isID || len(m.noted) >= mostNoted {
 		return "", fmt.Errorf("%s has named a session that Paddock does not accept", m.Name)
 	}
-	db := m.machines.store
-	if err := db.NoteMachine(ctx, farID, m.Name); err != nil {
-		return "", err
-	}
-	location, err := db.MachineOf(ctx, farID)
-	if err != nil {
-		return "", err
-	}
-	isOwn, err := db.AreOneMachine(ctx, location.Machine, m.Name)
+	isOwn, err := m.claim(ctx, farID)
 	if err != nil {
 		return "", err
 	}
@@ -44,6 +38,22 @@ func (m *Machine) NoteSession(ctx context.Context, farID string) (string, error)
 	}
 	m.noted[farID] = id
 	return id, nil
+}
+
+// claim reports whether the id now leads to this machine.
+func (m *Machine) claim(ctx context.Context, farID string) (bool, error) {
+	if !store.IsGlobalID(farID) {
+		return false, nil
+	}
+	db := m.machines.store
+	if err := db.NoteMachine(ctx, farID, m.Name); err != nil {
+		return false, err
+	}
+	location, err := db.MachineOf(ctx, farID)
+	if err != nil {
+		return false, err
+	}
+	return db.AreOneMachine(ctx, location.Machine, m.Name)
 }
 
 // FarID returns the id that one of the machine's sessions has there.

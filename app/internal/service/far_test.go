@@ -30,14 +30,15 @@ func openNear(t testing.TB) (near *Services, home string) {
 func TestAFarSideCannotSpeakForOtherSessionsOrHaveAFileOrKeyBrought(t *testing.T) {
 	near, home := openNear(t)
 	ctx := t.Context()
+	const theirs = "a-session-of-another-machine"
 	t.Setenv("UNLINKED", "a-value-that-must-stay-here")
 	require.NoError(t, near.Keys.Link(ctx, "UNLINKED", "bash", true))
-	require.NoError(t, near.History.NoteMachine(ctx, "theirs", "other"))
+	require.NoError(t, near.History.NoteMachine(ctx, theirs, "other"))
 	file := servicetest.WriteFile(t, filepath.Join(home, "agent.json"), `{"runtime_id": "bash"}`)
 
 	var feed machines.Feed[runs.Update]
 	feed.Put(runs.Update{SessionID: "\x1b[2J", Reset: true})
-	feed.Put(runs.Update{SessionID: "theirs", Settings: &runs.Settings{Machine: "other"}})
+	feed.Put(runs.Update{SessionID: theirs, Settings: &runs.Settings{Machine: "other"}})
 	brought := make(chan *saved.Brought, 1)
 	far := machinetest.Add(t, near.Machines, "box", machines.Methods{
 		"chats.updates": func(ctx context.Context, from machines.Cursor, _ bool) (any, error) {
@@ -45,21 +46,37 @@ func TestAFarSideCannotSpeakForOtherSessionsOrHaveAFileOrKeyBrought(t *testing.T
 		},
 		"chats.with": func(ctx context.Context, _, _, _ any) string {
 			brought <- saved.BroughtIn(ctx)
-			return "theirs"
+			return theirs
 		},
 	})
 	updates := make(chan runs.Update, 2)
 	chats := far.Chats(func(update runs.Update) { updates <- update })
 	defer chats.Leave()
 	chats.Follow()
-	require.Equal(t, runs.Update{SessionID: "theirs@box", Settings: &runs.Settings{Machine: "box"}}, <-updates)
+	require.Equal(t, runs.Update{SessionID: theirs + "@box", Settings: &runs.Settings{Machine: "box"}}, <-updates)
 
 	// A snapshot's settings are the far side's word, and come back with the next message.
 	for _, settings := range []runs.Settings{{Runtime: "bash"}, {Runtime: "bash", Agent: file}} {
 		id, err := chats.Send(ctx, "", settings, runtimes.UserInput{Text: "true"})
 		require.NoError(t, err)
-		require.Equal(t, "theirs@box", id)
+		require.Equal(t, theirs+"@box", id)
 		require.Equal(t, &saved.Brought{}, <-brought)
+	}
+}
+
+func TestAFarSideCannotTakeTheShortFormOfASessionsID(t *testing.T) {
+	near, _ := openNear(t)
+	far := machinetest.Add(t, near.Machines, "box", machines.Methods{})
+	for _, typed := range []string{"3f2a", "3f2a9c1e", "claude:3f2a9c1e"} {
+		id, err := far.NoteSession(t.Context(), typed)
+		require.NoError(t, err)
+		require.Equal(t, typed+"@box", id)
+		for ref, machine := range map[string]string{typed: "", id: "box"} {
+			location, err := near.History.MachineOf(t.Context(), ref)
+			require.NoError(t, err)
+			require.Equal(t, machine, location.Machine, ref)
+			require.Equal(t, typed, location.SessionID)
+		}
 	}
 }
 
