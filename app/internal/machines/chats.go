@@ -3,6 +3,7 @@ package machines
 import (
 	"context"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -158,6 +159,9 @@ func (c *Chats) Snapshot(ctx context.Context, id string) (runs.Snapshot, error) 
 func (c *Chats) Forget(id string) {
 	c.mu.Lock()
 	delete(c.open, id)
+	if latest, ok := c.states[id]; ok && !latest.State.Busy() {
+		delete(c.states, id)
+	}
 	c.mu.Unlock()
 	_ = c.machine.Call(c.ctx, "chats.forget", nil, c.machine.FarID(id)) // At worst its events still come.
 }
@@ -166,11 +170,7 @@ func (c *Chats) Forget(id string) {
 func (c *Chats) States() []runs.Update {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	states := []runs.Update{}
-	for _, state := range c.states {
-		states = append(states, state)
-	}
-	return states
+	return slices.AppendSeq([]runs.Update{}, maps.Values(c.states))
 }
 
 // Busy is [runs.Chats.Busy]. It is 0 while the machine is out of reach.
