@@ -92,7 +92,8 @@ func TestAComparisonsEntriesRunOnDifferentMachines(t *testing.T) {
 		return strings.Contains(near.Run(t, "comparisons", "show", id), "passed")
 	})
 
-	id = strings.TrimSpace(near.Run(t, "compare", "bash@box", "sleep 600", "--detach"))
+	near.Files(t, map[string]string{"only-here.json": `{"runtime_id": "bash"}`})
+	id = strings.TrimSpace(near.Run(t, "compare", filepath.Join(near.Home, "only-here.json@box"), "sleep 600", "--detach"))
 	near.Run(t, "comparisons", "stop", id)
 	require.Equal(t, "cancelled", latest().Status)
 }

@@ -18,7 +18,7 @@ func (c *cli) chatThere(
 	if err := c.connect(ctx); err != nil {
 		return nil, err
 	}
-	need := needOf(ctx, s, run.Spec) // Before the target can be one that the far side has named.
+	need := s.Launcher.NeedOf(ctx, run.Spec) // Before the target can be one that the far side has named.
 	if err := c.chooseForChat(ctx, s, &run.Spec); err != nil {
 		return nil, err
 	}

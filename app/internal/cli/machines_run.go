@@ -9,9 +9,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/machines/wire"
 	"github.com/paddock-app/paddock/app/internal/runs"
-	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/service"
-	"github.com/paddock-app/paddock/app/internal/workspace"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
@@ -48,7 +46,7 @@ func (c *cli) runThere(
 		}
 	}
 	c.warnOfBudget(ctx, s)
-	bringing, err := c.machine.BringFor(ctx, needOf(ctx, s, run.Spec))
+	bringing, err := c.machine.BringFor(ctx, s.Launcher.NeedOf(ctx, run.Spec))
 	if err != nil {
 		return err
 	}
@@ -86,19 +84,6 @@ func (c *cli) attachAgain(ctx context.Context, lost *trip, output string) error 
 	trip.order.CommandLine = []string{"attach", "--output", output, "SESSION"}
 	trip.person, trip.order.Follows = lost.person, true
 	return trip.take(ctx)
-}
-
-// needOf names what the user has given on the command line.
-func needOf(ctx context.Context, s *service.Services, spec runs.Spec) saved.Need {
-	need := saved.Need{Options: spec.Options}
-	for _, target := range []string{spec.Target, spec.OnLimit} {
-		if s.Launcher.IsFile(ctx, target) {
-			need.Files = append(need.Files, target)
-		} else {
-			need.Targets = append(need.Targets, target)
-		}
-	}
-	return need
 }
 
 // handOffThere leaves --from to the far side if that has the session. Otherwise it puts the
@@ -144,11 +129,7 @@ func (c *cli) linkHandoff(ctx context.Context, s *service.Services, sessionID, o
 func (v *visit) prepared(flags *runFlags) preparedRun {
 	run := *v.Run
 	flags.handoff = handoffFlags{from: run.From, digestText: run.Digest}
-	opts := &run.Spec.Options
-	opts.Dir = workspace.ExpandHome(opts.Dir)
-	for i, dir := range opts.ExtraDirs {
-		opts.ExtraDirs[i] = workspace.ExpandHome(dir)
-	}
+	run.Spec.ExpandHome()
 	return run
 }
 

@@ -79,7 +79,7 @@ func (c Comparisons) prepareFar(
 	spec.Trust, spec.AskTrust = target.Trust, target.AskTrust
 	spec.Options.Dir = cmp.Or(target.Dir, sameFolderThere(dir))
 	part.request = r
-	part.need = saved.Need{Targets: []string{target.Name}, Options: spec.Options}
+	part.need = c.launcher.NeedOf(ctx, runs.Spec{Target: target.Name, Options: spec.Options})
 
 	err = part.call(ctx, checkMethod, &checked)
 	if untrusted, ok := errors.AsType[*runs.TrustError](err); ok && target.AskTrust {

@@ -61,13 +61,9 @@ func (c Comparisons) FarMethods() machines.Methods {
 }
 
 func (c Comparisons) prepareForOther(ctx context.Context, r Request) (Plan, error) {
-	opts := &r.Spec.Options
-	opts.Dir = workspace.ExpandHome(opts.Dir)
-	for i, dir := range opts.ExtraDirs {
-		opts.ExtraDirs[i] = workspace.ExpandHome(dir)
-	}
-	if !workspace.IsFolder(opts.Dir) {
-		return Plan{}, problem.Invalidf("there is no folder %s: choose the one that has the repository there", opts.Dir)
+	r.Spec.ExpandHome()
+	if dir := r.Spec.Options.Dir; !workspace.IsFolder(dir) {
+		return Plan{}, problem.Invalidf("there is no folder %s: choose the one that has the repository there", dir)
 	}
 	return c.Prepare(ctx, r)
 }
