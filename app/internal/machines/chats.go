@@ -83,7 +83,7 @@ func (c *Chats) follow(watches bool) {
 // catchUp follows a gap in the updates, in which any run may have ended.
 func (c *Chats) catchUp() {
 	var current []runs.Update
-	_ = c.machine.Await(c.ctx, "chats.states", &current) // If it has started anew again, this is done again.
+	_ = c.machine.Await(c.ctx, "chats.states", &current) // A failure means another gap, and so another try.
 	c.mu.Lock()
 	known, open, seq := maps.Clone(c.states), maps.Clone(c.open), c.seq
 	c.mu.Unlock()

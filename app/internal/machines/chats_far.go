@@ -9,11 +9,12 @@ import (
 	"github.com/paddock-app/paddock/app/internal/runs"
 )
 
-// ServeChats returns the far side's chats, and the methods that [Chats] calls. Leave them at the end.
+// ServeChats returns the far side's chats, and the methods that [Chats] calls. The caller
+// must call the chats' Leave when it is done.
 func ServeChats(launcher runs.Launcher) (*runs.Chats, Methods) {
 	var feed Feed[runs.Update]
 	chats := runs.NewChats(launcher, feed.Put)
-	chats.CountFrom(time.Now().UnixMicro()) // Above all that an earlier resident has counted.
+	chats.CountFrom(time.Now().UnixMicro()) // Updates get higher numbers than any earlier resident gave.
 	var following sync.Once
 	updates := func(ctx context.Context, from Cursor, watches bool) (Batch[json.RawMessage], error) {
 		if watches {
@@ -33,7 +34,7 @@ func ServeChats(launcher runs.Launcher) (*runs.Chats, Methods) {
 		"chats.stop": chats.Stop, "chats.answer": chats.Answer, "chats.unqueue": chats.Unqueue,
 		"chats.resolver": resolver,
 	}
-	// These go by a command's flags, which come with each call so that a new resident has them too.
+	// These depend on the command's flags, which come with each call so that a new resident has them too.
 	starting := Methods{
 		"send": chats.Send, "sendHeld": chats.SendHeld, "sendInWorktree": chats.SendInWorktree, "fork": chats.Fork,
 		"handOver": chats.HandOver, "handOverTo": chats.HandOverTo, "resolveConflicts": chats.ResolveConflicts,

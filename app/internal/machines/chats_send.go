@@ -11,8 +11,10 @@ import (
 
 // The exported methods here are those of [runs.Chats].
 
-// with makes a call that readies a run of the targets, and so brings their definitions and keys.
-func with[T any](ctx context.Context, c *Chats, targets []string, name string, args ...any) (result T, err error) {
+// askWithAgents makes a call that prepares a run of the targets, so it sends their definitions and keys.
+func askWithAgents[T any](
+	ctx context.Context, c *Chats, targets []string, name string, args ...any,
+) (result T, err error) {
 	c.mu.Lock()
 	base, need := c.base, c.need
 	c.mu.Unlock()
@@ -23,9 +25,9 @@ func with[T any](ctx context.Context, c *Chats, targets []string, name string, a
 	return Ask[T](ctx, c.machine, "chats.with", base, name, args)
 }
 
-// start is with for a call that returns a session's id.
+// start is askWithAgents for a call that returns a session's id.
 func (c *Chats) start(ctx context.Context, targets []string, name string, args ...any) (string, error) {
-	id, err := with[string](ctx, c, targets, name, args...)
+	id, err := askWithAgents[string](ctx, c, targets, name, args...)
 	if err != nil {
 		return "", err
 	}
@@ -82,7 +84,7 @@ func (c *Chats) WaitForReset(ctx context.Context, id string) error {
 	c.mu.Lock()
 	settings := c.open[id]
 	c.mu.Unlock()
-	_, err := with[any](ctx, c, targetOf(settings), "waitForReset", c.machine.FarID(id))
+	_, err := askWithAgents[any](ctx, c, targetOf(settings), "waitForReset", c.machine.FarID(id))
 	return err
 }
 
@@ -113,25 +115,25 @@ func (c *Chats) Unqueue(id, inputID string) error {
 
 // Describe fails if a chat with these settings can't start.
 func (c *Chats) Describe(ctx context.Context, settings runs.Settings) (runs.Description, error) {
-	return with[runs.Description](ctx, c, targetOf(settings), "describe", settings)
+	return askWithAgents[runs.Description](ctx, c, targetOf(settings), "describe", settings)
 }
 
 // Commands lists the agent's commands and skills.
 func (c *Chats) Commands(ctx context.Context, settings runs.Settings) ([]runtimes.Command, error) {
-	return with[[]runtimes.Command](ctx, c, targetOf(settings), "commands", settings)
+	return askWithAgents[[]runtimes.Command](ctx, c, targetOf(settings), "commands", settings)
 }
 
 // Models lists the agent's models.
 func (c *Chats) Models(ctx context.Context, settings runs.Settings) ([]doctor.Model, error) {
-	return with[[]doctor.Model](ctx, c, targetOf(settings), "models", settings)
+	return askWithAgents[[]doctor.Model](ctx, c, targetOf(settings), "models", settings)
 }
 
 // Defaults returns what a chat gets besides its settings.
 func (c *Chats) Defaults(ctx context.Context, settings runs.Settings) (runs.ChatDefaults, error) {
-	return with[runs.ChatDefaults](ctx, c, targetOf(settings), "defaults", settings)
+	return askWithAgents[runs.ChatDefaults](ctx, c, targetOf(settings), "defaults", settings)
 }
 
 // InspectFolder describes the working folder.
 func (c *Chats) InspectFolder(ctx context.Context, settings runs.Settings) (runs.Folder, error) {
-	return with[runs.Folder](ctx, c, targetOf(settings), "inspectFolder", settings)
+	return askWithAgents[runs.Folder](ctx, c, targetOf(settings), "inspectFolder", settings)
 }

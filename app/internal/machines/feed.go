@@ -116,9 +116,16 @@ func Follow[T any](ctx context.Context, m *Machine, method string, take func(ite
 		case err == nil:
 			cursor = batch.Next
 			take(batch.Items, batch.Missed)
-		case errors.Is(err, wire.ErrRestarted):
-		case m.client.WhenConnected(ctx) != nil || !wait.Sleep(ctx, time.Second) || errors.Is(err, wire.ErrClosed):
+		case errors.Is(err, wire.ErrClosed):
 			return
+		case errors.Is(err, wire.ErrRestarted): // The new far side will say that items were missed.
+		default:
+			if m.client.WhenConnected(ctx) != nil {
+				return
+			}
+			if !wait.Sleep(ctx, time.Second) { // The call may fail again at once.
+				return
+			}
 		}
 	}
 }

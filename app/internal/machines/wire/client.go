@@ -56,8 +56,8 @@ type Client struct {
 	state   State
 	failure error
 	welcome Welcome
-	// link is nil unless the state is Connected.
-	link *connection
+	// conn is nil unless the state is Connected.
+	conn *connection
 	// connected is closed at the next connection.
 	connected chan struct{}
 	// retrying is set while a goroutine tries to connect.
@@ -68,6 +68,7 @@ type Client struct {
 
 type call struct {
 	request
+	// patient is set if the call waits for as long as the client tries to reconnect.
 	patient bool
 	sends   int
 	outcome chan outcome
@@ -110,8 +111,12 @@ func (c *Client) call(ctx context.Context, call *call, result any, args []any) e
 		}
 		call.Params = append(call.Params, param)
 	}
-	if line, err := json.Marshal(call.request); err != nil || isTooLarge(append(line, make([]byte, 64<<10)...)) {
-		return errors.Join(err, errTooLarge)
+	line, err := json.Marshal(call.request)
+	if err != nil {
+		return err
+	}
+	if isTooLarge(line, ledgerBytes) {
+		return errTooLarge
 	}
 	if err := ctx.Err(); err != nil {
 		return err
@@ -130,8 +135,8 @@ func (c *Client) call(ctx context.Context, call *call, result any, args []any) e
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.finish(call.ID, outcome{})
-		if c.link != nil {
-			c.link.out.wake() // Its ledger cancels the call.
+		if c.conn != nil {
+			c.conn.out.wake() // Its ledger cancels the call.
 		}
 		return ctx.Err()
 	}
@@ -161,14 +166,14 @@ func (c *Client) Close() {
 	const farewell = 3 * time.Second
 	c.mu.Lock()
 	c.cancel()
-	link := c.link
+	conn := c.conn
 	for id := range c.calls {
 		c.finish(id, outcome{err: ErrClosed})
 	}
 	c.mu.Unlock()
-	if link != nil {
-		link.out.send(request{Method: methodBye})
-		defer time.AfterFunc(farewell, link.out.close).Stop()
+	if conn != nil {
+		conn.out.send(request{Method: methodBye})
+		defer time.AfterFunc(farewell, conn.out.close).Stop()
 	}
 	c.working.Wait()
 }
@@ -187,7 +192,7 @@ func (c *Client) send(call *call) {
 	}
 	r := call.request
 	r.ledger = c.ledger()
-	c.link.out.send(r)
+	c.conn.out.send(r)
 }
 
 func (c *Client) finish(id int64, o outcome) {

@@ -72,7 +72,8 @@ func (c *Client) Connect(ctx context.Context, dial Dialer) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if isTemporary(err) || ctx.Err() != nil && c.welcome.Instance != "" {
+	wasConnected := c.welcome.Instance != ""
+	if isTemporary(err) || ctx.Err() != nil && wasConnected {
 		c.retry(firstPause)
 	}
 	c.giveUp(err)
@@ -117,9 +118,9 @@ func (c *Client) attempt(ctx context.Context, dial Dialer) error {
 		return err
 	}
 	opening := Opening{Version: c.options.Version, Token: c.token, Instance: earlier.Instance, InsideRun: inside}
-	link, welcome, err := greet(ctx, stream, opening)
+	conn, welcome, err := greet(ctx, stream, opening)
 	if err == nil {
-		err = c.adopt(link, welcome)
+		err = c.adopt(conn, welcome)
 	}
 	if err != nil {
 		_ = stream.Close()
@@ -128,20 +129,20 @@ func (c *Client) attempt(ctx context.Context, dial Dialer) error {
 }
 
 // adopt sends the calls that wait. Those that an earlier process there had can't be resumed.
-func (c *Client) adopt(link *connection, welcome Welcome) error {
+func (c *Client) adopt(conn *connection, welcome Welcome) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.ctx.Err() != nil {
 		return ErrClosed
 	}
-	link.out = newOutbox(link.stream, func() any {
+	conn.out = newOutbox(conn.stream, func() any {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		return request{Method: methodBeat, ledger: c.ledger()}
 	})
-	link.watchdog.Reset(silenceLimit)
+	conn.watchdog.Reset(silenceLimit)
 	restarted := welcome.Instance != c.welcome.Instance
-	c.link, c.welcome = link, welcome
+	c.conn, c.welcome = conn, welcome
 	c.setState(Connected, nil)
 	close(c.connected)
 	c.connected = make(chan struct{})
@@ -152,14 +153,17 @@ func (c *Client) adopt(link *connection, welcome Welcome) error {
 			c.send(call)
 		}
 	}
-	c.working.Go(func() { c.lose(link, link.explain(c.read(link))) })
+	c.working.Go(func() {
+		err := c.read(conn)
+		c.lose(conn, conn.explain(err))
+	})
 	return nil
 }
 
-func (c *Client) read(link *connection) error {
+func (c *Client) read(conn *connection) error {
 	for {
 		var r reply
-		if err := readLine(link.in, MaxMessageBytes, &r); err != nil {
+		if err := readLine(conn.in, MaxMessageBytes, &r); err != nil {
 			return err
 		}
 		o := outcome{result: r.Result}
@@ -174,11 +178,11 @@ func (c *Client) read(link *connection) error {
 	}
 }
 
-func (c *Client) lose(link *connection, cause error) {
-	link.out.close()
+func (c *Client) lose(conn *connection, cause error) {
+	conn.out.close()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.link = nil
+	c.conn = nil
 	if !isTemporary(cause) {
 		c.giveUp(cause)
 		return
@@ -221,7 +225,7 @@ func (c *Client) noteAttempt(err error) bool {
 		}
 		return c.retrying
 	}
-	c.retrying = isTemporary(err) && c.link == nil
+	c.retrying = isTemporary(err) && c.conn == nil
 	if c.retrying && c.state == Reconnecting {
 		c.failure = err
 	} else {
@@ -240,7 +244,7 @@ func (c *Client) retry(pause time.Duration) {
 }
 
 func (c *Client) giveUp(cause error) {
-	if c.link == nil {
+	if c.conn == nil {
 		c.setState(Unreachable, cause)
 		c.failCalls()
 	}

@@ -35,21 +35,21 @@ type connection struct {
 	silent   atomic.Bool
 }
 
-func (l *connection) Read(p []byte) (int, error) {
-	n, err := l.stream.Read(p)
-	if l.out != nil {
-		l.watchdog.Reset(silenceLimit)
+func (c *connection) Read(p []byte) (int, error) {
+	n, err := c.stream.Read(p)
+	if c.out != nil {
+		c.watchdog.Reset(silenceLimit)
 	}
 	return n, err
 }
 
 // explain turns the error that ended a read into the reason for a user.
-func (l *connection) explain(err error) error {
-	l.watchdog.Stop()
+func (c *connection) explain(err error) error {
+	c.watchdog.Stop()
 	if _, refused := errors.AsType[violation](err); refused {
 		return err
 	}
-	if l.silent.Load() {
+	if c.silent.Load() {
 		return errSilent
 	}
 	return errBroken
@@ -57,23 +57,23 @@ func (l *connection) explain(err error) error {
 
 func greet(ctx context.Context, stream io.ReadWriteCloser, opening Opening) (*connection, Welcome, error) {
 	defer context.AfterFunc(ctx, func() { _ = stream.Close() })()
-	link := &connection{stream: stream}
-	link.in = bufio.NewReaderSize(link, 64<<10)
-	link.watchdog = time.AfterFunc(dialTimeout, func() {
-		link.silent.Store(true)
+	conn := &connection{stream: stream}
+	conn.in = bufio.NewReaderSize(conn, 64<<10)
+	conn.watchdog = time.AfterFunc(dialTimeout, func() {
+		conn.silent.Store(true)
 		_ = stream.Close()
 	})
-	defer link.watchdog.Stop()
+	defer conn.watchdog.Stop()
 	var welcome Welcome
 	_ = WriteLine(stream, opening) // The read says why.
-	switch err := ReadGreeting(link.in, &welcome); {
+	switch err := ReadGreeting(conn.in, &welcome); {
 	case err != nil:
-		return nil, welcome, link.explain(err)
+		return nil, welcome, conn.explain(err)
 	case welcome.Problem != "":
 		return nil, welcome, errors.New(welcome.Problem)
 	case welcome.Version != opening.Version:
 		return nil, welcome, fmt.Errorf(`it runs Paddock %s, and this is %s: run "paddock machines update"`,
 			welcome.Version, opening.Version)
 	}
-	return link, welcome, nil
+	return conn, welcome, nil
 }

@@ -29,6 +29,10 @@ const (
 	// maxGreetingBytes bounds an Opening and a Welcome.
 	maxGreetingBytes = 16 << 10
 
+	// ledgerBytes is room for the ledger in a call, and envelopeBytes for what is around a result.
+	ledgerBytes   = 64 << 10
+	envelopeBytes = 64
+
 	// beatEvery is how often each side shows that it is there.
 	beatEvery = 2 * time.Second
 
@@ -86,9 +90,10 @@ var errTooLarge = fmt.Errorf("a message is larger than the limit of %d MiB", Max
 // WriteLine writes a message.
 func WriteLine(w io.Writer, message any) error {
 	line, err := json.Marshal(message)
-	if err == nil {
-		_, err = w.Write(append(line, '\n'))
+	if err != nil {
+		return err
 	}
+	_, err = w.Write(append(line, '\n'))
 	return err
 }
 
@@ -120,7 +125,7 @@ func readLine(r *bufio.Reader, limit int, message any) error {
 			return err
 		}
 	}
-	if isTooLarge(line) {
+	if isTooLarge(line, 0) {
 		return violation{errTooLarge}
 	}
 	if json.Unmarshal(line, message) != nil {
@@ -129,10 +134,14 @@ func readLine(r *bufio.Reader, limit int, message any) error {
 	return nil
 }
 
-// isTooLarge also counts values, since "{}," takes hundreds of bytes as a struct.
-func isTooLarge(message []byte) bool {
-	if len(message) <= maxValues || len(message) > MaxMessageBytes {
-		return len(message) > MaxMessageBytes
+// isTooLarge leaves room for some bytes that are yet to be added to the message. It also counts
+// values, since "{}," takes hundreds of bytes as a struct.
+func isTooLarge(message []byte, room int) bool {
+	if len(message)+room > MaxMessageBytes {
+		return true
+	}
+	if len(message) <= maxValues {
+		return false
 	}
 	values, inString := 0, false
 	for i := 0; i < len(message); i++ {

@@ -75,11 +75,14 @@ func (s *Server) take(r request) {
 			delete(s.calls, id)
 		}
 	}
-	switch call := s.calls[r.ID]; {
-	case r.ID == 0 || s.ledger.isOver(r.ID) || s.ctx.Err() != nil:
-	case call == nil:
+	isBeat := r.ID == 0
+	if isBeat || s.ledger.isOver(r.ID) || s.ctx.Err() != nil {
+		return
+	}
+	call := s.calls[r.ID]
+	if call == nil {
 		s.start(r)
-	case call.reply != nil:
+	} else if call.reply != nil { // The near side has sent the call again, so it lacks the reply.
 		s.out.send(call.reply)
 	}
 }
@@ -92,12 +95,12 @@ func (s *Server) start(r request) {
 	s.working.Go(func() {
 		result, err := s.methods.Call(ctx, method, params)
 		cancel()
-		if isTooLarge(append(result, make([]byte, 64)...)) { // With room for the reply around it.
+		if isTooLarge(result, envelopeBytes) {
 			result, err = nil, errTooLarge
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		call.cancel = func() {} // The context holds what was brought.
+		call.cancel = func() {} // This lets go of the context, which holds the call's keys.
 		call.reply = &reply{ID: id, Result: result, Error: runs.ForRemote(err)}
 		s.out.send(call.reply)
 	})
