@@ -9,28 +9,17 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/paddock-app/paddock/app/internal/machines"
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/saved"
-	"github.com/paddock-app/paddock/internal/wait"
-	"github.com/paddock-app/paddock/store"
 	"github.com/paddock-app/paddock/store/usage"
 )
 
 // An entry on another machine is a comparison of one entry there, with an owner of its own,
 // so it goes on while this machine is off. It starts from the files that are there, and is
 // merged there. Whoever reads the comparison here asks for the entry's state, and stores it.
-
-const (
-	// farPatience is how long a reader waits for a machine, and listPatience a list of comparisons.
-	farPatience  = 5 * time.Second
-	listPatience = 2 * time.Second
-	// farPollEvery is how often an owner asks for the state of its entries on other machines.
-	farPollEvery = 500 * time.Millisecond
-)
 
 // WithMachines returns comparisons whose entries can run on other machines.
 func (c Comparisons) WithMachines(all *machines.Machines) Comparisons {
@@ -115,25 +104,31 @@ func (c Comparisons) startFar(ctx context.Context, plan Plan) Plan {
 	for i, part := range plan.far {
 		starting.Go(func() {
 			entry := &plan.Comparison.Entries[i]
-			var started Comparison
-			// Once it is asked for, the answer is needed to stop it.
-			err := part.call(context.WithoutCancel(ctx), startMethod, &started)
-			if err == nil {
-				err = entry.take(started)
-			}
-			if err == nil {
-				entry.FarComparison = started.ID
-				var sessionID string
-				sessionID, err = part.machine.NoteSession(context.WithoutCancel(ctx), started.Entries[0].SessionID)
-				entry.SessionID = cmp.Or(sessionID, entry.SessionID)
-			}
-			if err != nil {
+			// Ctrl+C must not end the call: its answer is needed to stop the entry.
+			if err := part.start(context.WithoutCancel(ctx), entry); err != nil {
 				entry.fail(err)
 			}
 		})
 	}
 	starting.Wait()
 	return plan
+}
+
+func (p farPart) start(ctx context.Context, entry *Entry) error {
+	var started Comparison
+	if err := p.call(ctx, startMethod, &started); err != nil {
+		return err
+	}
+	if err := entry.take(started); err != nil {
+		return err
+	}
+	entry.FarComparison = started.ID
+	sessionID, err := p.machine.NoteSession(ctx, started.Entries[0].SessionID)
+	if err != nil {
+		return err
+	}
+	entry.SessionID = sessionID
+	return nil
 }
 
 // take copies an entry's state from its comparison on the other machine. Who the entry is, and
@@ -151,110 +146,4 @@ func (e *Entry) take(theirs Comparison) error {
 	state.Path = usage.ProjectKey(e.Machine, state.Path) // It must not pass for a folder here.
 	*e = state
 	return nil
-}
-
-// callFar calls a method with the id of an entry's comparison on its machine.
-func (c Comparisons) callFar(ctx context.Context, entry Entry, method string, result any) error {
-	machine, err := c.machines.Get(ctx, entry.Machine)
-	if err != nil {
-		return err
-	}
-	return machine.Call(ctx, method, result, entry.FarComparison)
-}
-
-// refresh stores an entry's present state. One that its machine no longer has, or whose
-// machine was removed, has been interrupted.
-func (c Comparisons) refresh(ctx context.Context, id string, entry *Entry, method string) error {
-	var theirs Comparison
-	err := c.callFar(ctx, *entry, method, &theirs)
-	if err == nil {
-		err = problem.Invalid(entry.take(theirs))
-	}
-	if isGone := problem.IsInvalid(err); isGone && entry.Status == store.StatusRunning {
-		entry.Status, entry.Step, entry.Error = store.StatusInterrupted, "", err.Error()
-	} else if err != nil {
-		return err
-	}
-	if c.store.ReadOnly() {
-		return nil
-	}
-	return c.save(ctx, id, *entry)
-}
-
-func (e Entry) runsFar() bool { return e.Machine != "" && e.Status == store.StatusRunning }
-
-// refreshAll asks for the entries that were running on other machines, side by side.
-func (c Comparisons) refreshAll(ctx context.Context, comparisons []Comparison, patience time.Duration) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	var asking sync.WaitGroup
-	for _, comparison := range comparisons {
-		for i := range comparison.Entries {
-			entry := &comparison.Entries[i]
-			if !entry.runsFar() {
-				continue
-			}
-			asking.Go(func() {
-				if c.refresh(ctx, comparison.ID, entry, getMethod) != nil {
-					entry.Error = entry.Machine + " does not answer, so this is the last that is known of the entry."
-				}
-			})
-		}
-	}
-	asking.Wait()
-	for i, comparison := range comparisons {
-		comparisons[i].Status = statusOf(comparison.Entries, comparison.isOwned)
-	}
-}
-
-// followFar tells an observer of an entry's steps until it ends, or its machine is given up.
-// Ending ctx stops it.
-func (c Comparisons) followFar(ctx context.Context, id string, entry Entry, observer Observer) {
-	var told Entry
-	tell := func() {
-		isNews := entry.Step != told.Step || entry.Status != told.Status
-		if isNews && entry.Step != Preparing && observer.Changed != nil {
-			observer.Changed(entry)
-		}
-		told = entry
-	}
-	machine, err := c.machines.Get(ctx, entry.Machine)
-	for tell(); err == nil && entry.runsFar() && wait.Sleep(ctx, farPollEvery); tell() {
-		// This waits out a dropped connection.
-		if err = c.refresh(ctx, id, &entry, getMethod); err != nil {
-			err = machine.Await(ctx, getMethod, nil, entry.FarComparison)
-		}
-	}
-	if ctx.Err() != nil && entry.runsFar() {
-		_ = c.refresh(context.WithoutCancel(ctx), id, &entry, stopMethod) // Else it is shown as running.
-		tell()
-	}
-}
-
-// stopFar stops the entries that run on other machines.
-func (c Comparisons) stopFar(ctx context.Context, comparison Comparison) error {
-	errs := make([]error, len(comparison.Entries))
-	var stopping sync.WaitGroup
-	for i, entry := range comparison.Entries {
-		if entry.runsFar() {
-			stopping.Go(func() {
-				if err := c.refresh(ctx, comparison.ID, &entry, stopMethod); err != nil {
-					errs[i] = fmt.Errorf("entry %d was not stopped: %w", entry.Number, err)
-				}
-			})
-		}
-	}
-	stopping.Wait()
-	return errors.Join(errs...)
-}
-
-// MachinesOf lists the other machines that a comparison has entries on, and asks none of them.
-func (c Comparisons) MachinesOf(ctx context.Context, ref string) (names []string, _ error) {
-	comparison, err := c.find(ctx, ref)
-	for _, entry := range comparison.Entries {
-		if entry.Machine != "" && !slices.Contains(names, entry.Machine) {
-			names = append(names, entry.Machine)
-		}
-	}
-	return names, err
 }

@@ -69,10 +69,7 @@ func (c Comparisons) Pick(ctx context.Context, ref, entryRef string) (Picked, er
 	if err != nil {
 		return Picked{}, err
 	}
-	if entry.Machine != "" {
-		return c.pickFar(ctx, comparison, entry)
-	}
-	merged, err := c.launcher.Worktrees().Merge(ctx, comparison.Root, entry.Worktree, subjectOf(comparison.Prompt))
+	summary, err := c.merge(ctx, comparison, entry)
 	if err != nil {
 		return Picked{}, err
 	}
@@ -80,21 +77,23 @@ func (c Comparisons) Pick(ctx context.Context, ref, entryRef string) (Picked, er
 	if err := c.save(ctx, comparison.ID, entry); err != nil {
 		return Picked{}, fmt.Errorf("the entry is merged, but: %w", err)
 	}
-	summary := strings.Join(append([]string{summaryOf(merged)}, merged.Notes...), " ")
 	return Picked{Summary: summary, Kept: c.putAway(ctx, comparison)}, nil
 }
 
-// pickFar merges an entry into the checkout on its own machine. Nothing of it is written here.
-func (c Comparisons) pickFar(ctx context.Context, comparison Comparison, entry Entry) (Picked, error) {
-	var picked Picked
-	if err := c.callFar(ctx, entry, pickMethod, &picked); err != nil {
-		return Picked{}, onMachine(entry, err)
+// merge merges an entry into the checkout on the entry's own machine.
+func (c Comparisons) merge(ctx context.Context, comparison Comparison, entry Entry) (summary string, _ error) {
+	if entry.Machine != "" {
+		var picked Picked
+		if err := c.callFar(ctx, entry, pickMethod, &picked); err != nil {
+			return "", onMachine(entry, err)
+		}
+		return "On " + entry.Machine + ": " + picked.Summary, nil
 	}
-	entry.Picked = true
-	if err := c.save(ctx, comparison.ID, entry); err != nil {
-		return Picked{}, fmt.Errorf("the entry is merged, but: %w", err)
+	merged, err := c.launcher.Worktrees().Merge(ctx, comparison.Root, entry.Worktree, subjectOf(comparison.Prompt))
+	if err != nil {
+		return "", err
 	}
-	return Picked{Summary: "On " + entry.Machine + ": " + picked.Summary, Kept: c.putAway(ctx, comparison)}, nil
+	return strings.Join(append([]string{summaryOf(merged)}, merged.Notes...), " "), nil
 }
 
 func onMachine(entry Entry, err error) error {

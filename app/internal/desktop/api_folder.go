@@ -66,7 +66,7 @@ func (*API) ListFolders(_ context.Context, dir string) (Listing, error) {
 	entries, err := os.ReadDir(listing.Dir)
 	for _, entry := range entries {
 		path := filepath.Join(listing.Dir, entry.Name())
-		if entry.IsDir() || entry.Type() == fs.ModeSymlink && isFolder(path) {
+		if entry.IsDir() || entry.Type() == fs.ModeSymlink && workspace.IsFolder(path) {
 			listing.Folders = append(listing.Folders, Subfolder{Name: entry.Name(), Path: path})
 		}
 	}
@@ -80,9 +80,4 @@ func (*API) ListFolders(_ context.Context, dir string) (Listing, error) {
 	listing.More = max(0, len(listing.Folders)-mostFolders)
 	listing.Folders = listing.Folders[:len(listing.Folders)-listing.More]
 	return listing, err
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
