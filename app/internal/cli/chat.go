@@ -44,8 +44,8 @@ In the chat, /help lists the keys and / the commands.`,
 }
 
 func (c *cli) holdChat(ctx context.Context, s *service.Services, flags *runFlags, args []string) error {
-	if c.visit != nil {
-		return c.settleForVisit(ctx, s, flags)
+	if c.served != nil {
+		return c.settleServedChat(ctx, s, flags)
 	}
 	if !newScreen(os.Stdin).terminal || !c.out.terminal || os.Getenv("TERM") == "dumb" {
 		return problem.Invalidf(`a chat needs a terminal: in a script or a pipe, use "paddock run"`)

@@ -46,9 +46,9 @@ type cli struct {
 	// services are set where they are open already.
 	services *service.Services
 	// machine is where the command is to be carried out, and nil for this one. On that
-	// machine, visit is set.
+	// machine, served is set.
 	machine *machines.Machine
-	visit   *visit
+	served  *servedCommand
 }
 
 // Main runs the command, and returns its exit status.

@@ -30,7 +30,7 @@ func (c *cli) update(ctx context.Context, update updater) (history.Update, error
 		showing.Lock()
 		defer showing.Unlock()
 		text := describeProgress(p)
-		if c.err.terminal && c.visit == nil {
+		if c.err.terminal && c.served == nil {
 			_, _ = fmt.Fprint(c.err, clearLine+text)
 			shown = true
 		} else if time.Since(last) > 2*time.Second {

@@ -24,7 +24,7 @@ func (c *cli) ps() *cobra.Command {
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, _ []string) ([]runs.LiveRun, error) {
 		live, err := s.Live.List(ctx)
 		for _, run := range live {
-			c.visit.tell(note{Session: run.SessionID})
+			c.served.emit(commandEvent{Session: run.SessionID})
 		}
 		return live, err
 	}, c.showLiveRuns)

@@ -89,9 +89,9 @@ func (c *cli) signIn(ctx context.Context, s *service.Services, name, account str
 }
 
 func (c *cli) signInHere(ctx context.Context, login health.Login) error {
-	if c.visit != nil {
+	if c.served != nil {
 		return problem.Invalidf("%s signs in only in a terminal. Open one on %s, and run: %s",
-			login.Name, c.visit.Machine, login.Command())
+			login.Name, c.served.Machine, login.Command())
 	}
 	if !c.out.terminal || !newScreen(os.Stdin).terminal {
 		return problem.Invalidf("%s signs in only in a terminal, with: %s", login.Name, login.Command())
@@ -112,14 +112,14 @@ func (c *cli) signInByBrowser(ctx context.Context, login health.Login) error {
 	defer cancel(nil)
 	codes := make(chan string)
 	askForCodes := func() { go func() { cancel(c.readCodes(ctx, codes)) }() }
-	if c.visit != nil {
-		codes = c.visit.codes
-		askForCodes = func() { c.visit.tell(note{WantsCodes: true}) }
+	if c.served != nil {
+		codes = c.served.codes
+		askForCodes = func() { c.served.emit(commandEvent{WantsCodes: true}) }
 	} else {
 		defer keepTerminal(os.Stdin)()
 	}
 	return login.InBrowser(ctx, health.LoginDialog{
-		Codes: codes, BrowserElsewhere: c.visit != nil,
+		Codes: codes, BrowserElsewhere: c.served != nil,
 		Line: func(line string) { c.err.line(c.err.paint(faint, line)) },
 		Address: func(address string) {
 			c.err.line("Open this address in your browser, and sign in there:")
@@ -127,7 +127,7 @@ func (c *cli) signInByBrowser(ctx context.Context, login health.Login) error {
 			switch {
 			case login.Login == doctor.InBrowserWithCode:
 				askForCodes()
-			case c.visit != nil && c.visit.HasKeyboard:
+			case c.served != nil && c.served.HasKeyboard:
 				c.err.line("If the browser then can't open a page at localhost, that page's address is the code.")
 				askForCodes()
 			}

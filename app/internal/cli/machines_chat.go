@@ -34,29 +34,29 @@ func (c *cli) chatThere(
 	if err != nil {
 		return nil, err
 	}
-	trip := c.newTrip(nil)
-	trip.order.Run, trip.person = &run, c.personBeforeChat()
-	trip.order.HasPerson = true
-	if err := trip.take(bringing); err != nil {
+	remote := c.newRemoteCommand(nil)
+	remote.request.Run, remote.person = &run, c.personBeforeChat()
+	remote.request.HasPerson = true
+	if err := remote.run(bringing); err != nil {
 		return nil, err
 	}
-	if trip.chat == nil {
+	if remote.chat == nil {
 		return nil, errors.New(c.machine.Name + " did not start the chat")
 	}
-	c.linkHandoff(ctx, s, trip.sessionID, originID)
-	if trip.chat.SessionID != "" {
-		if options.SessionID, err = c.machine.NoteSession(ctx, trip.chat.SessionID); err != nil {
+	c.linkHandoff(ctx, s, remote.sessionID, originID)
+	if remote.chat.SessionID != "" {
+		if options.SessionID, err = c.machine.NoteSession(ctx, remote.chat.SessionID); err != nil {
 			return nil, err
 		}
 	}
 
 	need.Targets = []string{run.Spec.OnLimit} // Each message brings its own agent.
 	chats := c.machine.Chats(options.Inbox.Put)
-	chats.Use(trip.chat.Spec, need)
+	chats.Use(remote.chat.Spec, need)
 	chats.FollowQuietly()
-	remote := termchat.Remote{Machine: c.machine, Services: s}
-	options.Chats, options.Changes, options.Files = chats, remote, remote
-	options.Input, options.Settings = trip.chat.Input, trip.chat.Spec.Settings()
+	far := termchat.Remote{Machine: c.machine, Services: s}
+	options.Chats, options.Changes, options.Files = chats, far, far
+	options.Input, options.Settings = remote.chat.Input, remote.chat.Spec.Settings()
 	options.Machine = c.machine.Name
 	options.Offline = func() bool { return c.machine.Info().State != wire.Connected }
 	s.Machines.OnChange(func(machines.Info) { options.Inbox.Put(runs.Update{}) }) // It has the screen drawn again.
@@ -66,15 +66,15 @@ func (c *cli) chatThere(
 	}, nil
 }
 
-// settleForVisit is the far half of chatThere.
-func (c *cli) settleForVisit(ctx context.Context, s *service.Services, flags *runFlags) error {
-	chat, err := c.settleChat(ctx, s, c.findPerson(), flags, c.visit.prepared(flags))
+// settleServedChat is the far half of chatThere.
+func (c *cli) settleServedChat(ctx context.Context, s *service.Services, flags *runFlags) error {
+	chat, err := c.settleChat(ctx, s, c.findPerson(), flags, c.served.prepared(flags))
 	if err != nil {
 		return err
 	}
 	chat.Spec.Brought = nil
-	c.visit.tell(note{Session: chat.Spec.Options.ID})
-	c.visit.tell(note{Chat: &chat})
+	c.served.emit(commandEvent{Session: chat.Spec.Options.ID})
+	c.served.emit(commandEvent{Chat: &chat})
 	return nil
 }
 

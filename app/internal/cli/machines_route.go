@@ -63,9 +63,9 @@ func (c *cli) addRoute(cmd *cobra.Command, way route) {
 	completeFlags(cmd, map[string]cobra.CompletionFunc{"machine": completeMachines})
 	here := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if c.visit != nil {
+		if c.served != nil {
 			expandCwd(cmd)
-			return here(cmd, c.visit.Arguments)
+			return here(cmd, c.served.Arguments)
 		}
 		if cmd.Flags().Changed("machine") && *name == "" { // An unset variable must not mean this machine.
 			return errors.New("--machine needs a name")
@@ -165,10 +165,10 @@ func (c *cli) sendCommand(
 			return err
 		}
 	}
-	trip := c.newTrip(args)
-	trip.order.Follows = way.follows
-	trip.takesCodes = cmd.Name() == "login"
-	return trip.take(ctx)
+	remote := c.newRemoteCommand(args)
+	remote.request.Follows = way.follows
+	remote.takesCodes = cmd.Name() == "login"
+	return remote.run(ctx)
 }
 
 func namedOrAll(ctx context.Context, s *service.Services, names []string) []string {

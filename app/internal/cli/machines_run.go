@@ -50,15 +50,15 @@ func (c *cli) runThere(
 	if err != nil {
 		return err
 	}
-	trip := c.newTrip([]string{run.Spec.Target})
-	trip.order.Run, trip.order.Follows = &run, true
-	err = trip.take(bringing)
-	if trip.sessionID == "" {
+	remote := c.newRemoteCommand([]string{run.Spec.Target})
+	remote.request.Run, remote.request.Follows = &run, true
+	err = remote.run(bringing)
+	if remote.sessionID == "" {
 		return err
 	}
-	c.linkHandoff(ctx, s, trip.sessionID, originID)
+	c.linkHandoff(ctx, s, remote.sessionID, originID)
 	if errors.Is(err, wire.ErrRestarted) && !flags.detach {
-		err = c.attachAgain(ctx, trip, flags.output)
+		err = c.attachAgain(ctx, remote, flags.output)
 	}
 	if !flags.detach {
 		c.bringHistory(ctx, s)
@@ -76,14 +76,14 @@ func (c *cli) bringHistory(ctx context.Context, s *service.Services) {
 }
 
 // attachAgain follows a run whose output the far side has lost, as after a day without a connection.
-func (c *cli) attachAgain(ctx context.Context, lost *trip, output string) error {
+func (c *cli) attachAgain(ctx context.Context, lost *remoteCommand, output string) error {
 	if lost.printed {
 		return fmt.Errorf("%w. To see the whole run: paddock attach %s", wire.ErrRestarted, shortID(lost.sessionID))
 	}
-	trip := c.newTrip([]string{c.machine.FarID(lost.sessionID)})
-	trip.order.CommandLine = []string{"attach", "--output", output, "SESSION"}
-	trip.person, trip.order.Follows = lost.person, true
-	return trip.take(ctx)
+	remote := c.newRemoteCommand([]string{c.machine.FarID(lost.sessionID)})
+	remote.request.CommandLine = []string{"attach", "--output", output, "SESSION"}
+	remote.person, remote.request.Follows = lost.person, true
+	return remote.run(ctx)
 }
 
 // handOffThere leaves --from to the far side if that has the session. Otherwise it puts the
@@ -126,27 +126,27 @@ func (c *cli) linkHandoff(ctx context.Context, s *service.Services, sessionID, o
 }
 
 // prepared returns the near side's run, with its folders as this machine has them.
-func (v *visit) prepared(flags *runFlags) preparedRun {
-	run := *v.Run
+func (cmd *servedCommand) prepared(flags *runFlags) preparedRun {
+	run := *cmd.Run
 	flags.handoff = handoffFlags{from: run.From, digestText: run.Digest}
 	run.Spec.ExpandHome()
 	return run
 }
 
-// start gives a visit's run a keeper of its own, so that only Ctrl+C ends it.
+// start gives a served command's run a keeper of its own, so that only Ctrl+C ends it.
 func (c *cli) start(
 	ctx context.Context, s *service.Services, spec runs.Spec, input runtimes.UserInput,
 ) (*runs.Watch, error) {
-	if c.visit == nil {
+	if c.served == nil {
 		return s.Launcher.Start(c.showCompiling(ctx), spec, input)
 	}
 	watch, err := s.Launcher.StartDetached(ctx, spec, input)
 	if err != nil {
 		return nil, err
 	}
-	c.visit.tell(note{Session: watch.SessionID})
+	c.served.emit(commandEvent{Session: watch.SessionID})
 	context.AfterFunc(ctx, func() {
-		if c.visit.present.Err() == nil {
+		if c.served.present.Err() == nil {
 			watch.Stop()
 		}
 	})
@@ -155,8 +155,8 @@ func (c *cli) start(
 
 // untilTheEnd outlasts Ctrl+C, after which there is still a run's end to show.
 func (c *cli) untilTheEnd(ctx context.Context) context.Context {
-	if c.visit != nil {
-		return c.visit.present
+	if c.served != nil {
+		return c.served.present
 	}
 	return context.WithoutCancel(ctx)
 }

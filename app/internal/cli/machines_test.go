@@ -19,37 +19,37 @@ func TestAFarSideCanNeitherControlTheTerminalNorReadUnasked(t *testing.T) {
 	servicetest.Store(t)
 	s := service.Open(t.Context(), runs.Program{})
 	defer s.Close()
-	var notes bytes.Buffer
-	for _, n := range []note{
+	var events bytes.Buffer
+	for _, n := range []commandEvent{
 		{Out: []byte("\x1b]52;c;eA==\a")}, {Out: []byte("\x1b")}, {Out: []byte("[2J")}, {Err: []byte("ok\r\x1b[8m")},
 		{WantsCodes: true}, {Exit: new(exitStatus(77))},
 	} {
-		require.NoError(t, json.NewEncoder(&notes).Encode(n))
+		require.NoError(t, json.NewEncoder(&events).Encode(n))
 	}
 	far := machinetest.Add(t, s.Machines, "box", machines.Methods{
-		methodStart: func(order) string { return notes.String() },
+		methodStart: func(commandRequest) string { return events.String() },
 	})
 	var out, errOut bytes.Buffer
 	c := &cli{
 		services: s, machine: far.Machine,
 		out: traits{Terminal: true}.screen(&out, ""), err: traits{}.screen(&errOut, ""),
 	}
-	trip := c.newTrip(nil)
-	require.Equal(t, exitFailed, trip.take(t.Context()))
+	remote := c.newRemoteCommand(nil)
+	require.Equal(t, exitFailed, remote.run(t.Context()))
 	require.Equal(t, "␛]52;c;eA==␇␛[2J", out.String())
 	require.Equal(t, "ok␍␛[8m", errOut.String())
 	asksNow := false
-	trip.askCodes.Do(func() { asksNow = true })
+	remote.askCodes.Do(func() { asksNow = true })
 	require.True(t, asksNow, "only a sign-in reads codes from stdin")
 }
 
 func TestALineAnswersOnlyTheQuestionThatItWasTypedFor(t *testing.T) {
-	v := &visit{notes: spool.New(t.TempDir())}
-	v.ask()
-	second := v.ask()
-	v.takeLine(1, "y", true)
+	cmd := &servedCommand{events: spool.New(t.TempDir())}
+	cmd.ask()
+	second := cmd.ask()
+	cmd.takeLine(1, "y", true)
 	require.Empty(t, second)
-	v.takeLine(2, "n", true)
+	cmd.takeLine(2, "n", true)
 	require.Equal(t, "n", <-second)
 }
 

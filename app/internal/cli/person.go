@@ -26,9 +26,9 @@ type person struct {
 // answers come from the terminal itself.
 func (c *cli) findPerson() *person {
 	switch {
-	case c.visit != nil && c.visit.HasPerson:
-		return &person{screen: c.err, typed: c.visit.ask}
-	case c.visit != nil || !c.err.terminal:
+	case c.served != nil && c.served.HasPerson:
+		return &person{screen: c.err, typed: c.served.ask}
+	case c.served != nil || !c.err.terminal:
 		return nil
 	}
 	keyboard := os.Stdin
@@ -56,8 +56,8 @@ func (c *cli) findPerson() *person {
 
 // hasKeyboard reports whether the user's stdin is a terminal.
 func (c *cli) hasKeyboard() bool {
-	if c.visit != nil {
-		return c.visit.HasKeyboard
+	if c.served != nil {
+		return c.served.HasKeyboard
 	}
 	return isTerminal(os.Stdin)
 }

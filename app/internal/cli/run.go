@@ -53,8 +53,8 @@ func completeTargets(cmd *cobra.Command, args []string, typed string) ([]cobra.C
 
 func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *runFlags, args []string) error {
 	person := c.findPerson()
-	if c.visit != nil {
-		run := c.visit.prepared(flags)
+	if c.served != nil {
+		run := c.served.prepared(flags)
 		spec, err := c.identify(ctx, services, person, flags, run.Spec, &run.Input)
 		if err != nil {
 			return err
@@ -127,7 +127,7 @@ func (c *cli) detach(
 	if err != nil {
 		return err
 	}
-	c.visit.tell(note{Session: receipt.SessionID})
+	c.served.emit(commandEvent{Session: receipt.SessionID})
 	switch output {
 	case "json":
 		return c.out.json(receipt)
@@ -156,7 +156,7 @@ func (c *cli) identify(
 			return spec, err
 		}
 	}
-	if from := flags.handoff.from; from != "" && c.visit == nil {
+	if from := flags.handoff.from; from != "" && c.served == nil {
 		location, _ := s.History.MachineOf(ctx, from) // The handoff reports a failing store.
 		c.catchUpWith(ctx, s, location.Machine)
 	}
@@ -217,9 +217,9 @@ func (c *cli) withFix(err error) error {
 	switch {
 	case !ok:
 		return err
-	case c.visit != nil:
+	case c.served != nil:
 		return fmt.Errorf("%w on %s\nTo send yours with each run that needs it: paddock keys link %s --machine %[2]s",
-			err, c.visit.Machine, missing.Name)
+			err, c.served.Machine, missing.Name)
 	}
 	return fmt.Errorf("%w\nTo store it: paddock keys set %s", err, missing.Name)
 }
