@@ -58,7 +58,8 @@ func (f *apiFlags) apply(api *saved.API) (err error) {
 			return problem.Invalidf("--auth: %w", err)
 		}
 	}
-	if api.Headers, err = withPairs(api.Headers, f.headers, "--header takes NAME=value", strings.Index); err != nil {
+	api.Headers, err = withPairs(api.Headers, f.headers, "--header takes NAME=value", strings.Index)
+	if err != nil {
 		return err
 	}
 	api.Rename, err = withPairs(api.Rename, f.renames, "--rename takes 'METHOD /path=NAME'", strings.LastIndex)

@@ -39,7 +39,8 @@ edit tools wrote, and is marked with "~". Trivial lines, such as "}", are never 
 		if err != nil {
 			return nil, err
 		}
-		if report, err = s.Blame.File(ctx, path, filter); err != nil {
+		report, err = s.Blame.File(ctx, path, filter)
+		if err != nil {
 			return nil, err
 		}
 		if err := lines.fit(path, len(report.Text)); err != nil {

@@ -50,10 +50,12 @@ func (f *compareFlags) request(cmd *cobra.Command, targets string, p *person) (r
 		return r, problem.Invalidf("%s takes no --%s: it makes each entry's session and worktree itself",
 			cmd.Name(), f.refused[i])
 	}
-	if r.Targets, err = compare.ParseTargets(targets); err != nil {
+	r.Targets, err = compare.ParseTargets(targets)
+	if err != nil {
 		return r, err
 	}
-	if r.CheckTimeout, err = timeparse.ParseDuration(f.checkTimeout); err != nil {
+	r.CheckTimeout, err = timeparse.ParseDuration(f.checkTimeout)
+	if err != nil {
 		return r, problem.Invalidf("--check-timeout: %w", err)
 	}
 	if cmd.Flags().Changed("check") {
@@ -126,7 +128,8 @@ func (c *cli) readComparePrompt(
 		files = append(files, target.Name)
 	}
 	prompt := r.Input.Text
-	if r.Input.Text, err = c.addPiped(ctx, prompt, source, isCommand, files); err != nil {
+	r.Input.Text, err = c.addPiped(ctx, prompt, source, isCommand, files)
+	if err != nil {
 		return err
 	}
 	if r.Spec.Expand && !source.fromStdin && r.Input.Text != prompt {

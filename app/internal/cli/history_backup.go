@@ -67,7 +67,8 @@ A repair rebuilds the database from all that can be read, keeps the damaged file
 			c.showProblems(problems)
 		}
 		if len(problems) > 0 && *repair {
-			if result.Repair, err = c.repair(ctx, s, *yes); err != nil {
+			result.Repair, err = c.repair(ctx, s, *yes)
+			if err != nil {
 				return err
 			}
 		}

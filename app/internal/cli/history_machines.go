@@ -58,7 +58,8 @@ func (c *cli) syncPatiently(ctx context.Context, s *service.Services, machine *m
 	if c.err.terminal {
 		dialogue.Prompter = link.Terminal
 	}
-	if result.err = machine.Connect(ctx, dialogue); result.err != nil {
+	result.err = machine.Connect(ctx, dialogue)
+	if result.err != nil {
 		return result
 	}
 	update := func(ctx context.Context, progress func(store.Progress)) (history.Update, error) {

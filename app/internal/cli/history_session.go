@@ -124,7 +124,8 @@ func (c *cli) historyDelete() *cobra.Command {
 		RunE: c.with(func(ctx context.Context, s *service.Services, args []string) (err error) {
 			sessions := make([]history.Session, len(args))
 			for i, ref := range args {
-				if sessions[i], err = c.find(ctx, s, ref); err != nil {
+				sessions[i], err = c.find(ctx, s, ref)
+				if err != nil {
 					return err
 				}
 			}

@@ -45,7 +45,8 @@ func (c *cli) chatThere(
 	}
 	c.linkHandoff(ctx, s, remote.sessionID, originID)
 	if remote.chat.SessionID != "" {
-		if options.SessionID, err = c.machine.NoteSession(ctx, remote.chat.SessionID); err != nil {
+		options.SessionID, err = c.machine.NoteSession(ctx, remote.chat.SessionID)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -79,7 +79,8 @@ func (c *cli) addRoute(cmd *cobra.Command, way route) {
 		}
 		return c.with(func(ctx context.Context, s *service.Services, _ []string) (err error) {
 			c.services = s
-			if c.machine, err = findMachine(ctx, s, *name, ref); err != nil {
+			c.machine, err = findMachine(ctx, s, *name, ref)
+			if err != nil {
 				return err
 			}
 			if way.startsHere && *ref != "" {
@@ -117,13 +118,15 @@ func findMachine(ctx context.Context, s *service.Services, name string, ref *str
 	var location store.Location
 	var err error
 	if session != "" {
-		if location, err = s.History.MachineOf(ctx, session); err != nil {
+		location, err = s.History.MachineOf(ctx, session)
+		if err != nil {
 			return nil, err
 		}
 	}
 	var named *machines.Machine
 	if name != "" && !strings.EqualFold(name, store.ThisMachine) {
-		if named, err = s.Machines.Get(ctx, name); err != nil {
+		named, err = s.Machines.Get(ctx, name)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -161,7 +164,8 @@ func (c *cli) sendCommand(
 	}
 	if way.ofAgents {
 		var err error
-		if ctx, err = c.machine.BringFor(ctx, saved.Need{Targets: namedOrAll(ctx, s, args)}); err != nil {
+		ctx, err = c.machine.BringFor(ctx, saved.Need{Targets: namedOrAll(ctx, s, args)})
+		if err != nil {
 			return err
 		}
 	}

@@ -30,7 +30,8 @@ func (c *cli) runThere(
 	if err != nil {
 		return err
 	}
-	if run.Input.Text, err = c.withPiped(ctx, flags, run, source, isCommand); err != nil {
+	run.Input.Text, err = c.withPiped(ctx, flags, run, source, isCommand)
+	if err != nil {
 		return err
 	}
 	originID, err := c.handOffThere(ctx, s, flags.handoff, &run)
@@ -41,7 +42,8 @@ func (c *cli) runThere(
 		return err
 	}
 	if run.Spec.Resume == pickMark {
-		if run.Spec.Resume, err = c.pickFor(ctx, s, run.Spec); err != nil {
+		run.Spec.Resume, err = c.pickFor(ctx, s, run.Spec)
+		if err != nil {
 			return err
 		}
 	}

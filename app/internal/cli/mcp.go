@@ -50,7 +50,8 @@ Paddock makes an API's calls, so the client never has the keys. Asking before a 
 			if err != nil {
 				return err
 			}
-			if catalog, err = s.AgentMemory.Catalog(scope, catalog); err != nil {
+			catalog, err = s.AgentMemory.Catalog(scope, catalog)
+			if err != nil {
 				return err
 			}
 		}

@@ -38,7 +38,8 @@ func (c *cli) findPerson() *person {
 			device = "CONIN$"
 		}
 		var err error
-		if keyboard, err = os.Open(device); err != nil {
+		keyboard, err = os.Open(device)
+		if err != nil {
 			return nil
 		}
 	}

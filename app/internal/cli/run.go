@@ -72,11 +72,13 @@ func (c *cli) runPrompt(ctx context.Context, services *service.Services, flags *
 	if c.machine != nil {
 		return c.runThere(ctx, services, flags, preparedRun{Spec: spec, Input: input}, source)
 	}
-	if spec, err = c.identify(ctx, services, person, flags, spec, &input); err != nil {
+	spec, err = c.identify(ctx, services, person, flags, spec, &input)
+	if err != nil {
 		return err
 	}
 	isCommand := services.Launcher.RunsPrompt(spec)
-	if input.Text, err = c.withPiped(ctx, flags, preparedRun{Spec: spec, Input: input}, source, isCommand); err != nil {
+	input.Text, err = c.withPiped(ctx, flags, preparedRun{Spec: spec, Input: input}, source, isCommand)
+	if err != nil {
 		return err
 	}
 	return c.startRun(ctx, services, person, flags, spec, input)
@@ -148,7 +150,8 @@ func (c *cli) identify(
 ) (runs.Spec, error) {
 	if spec.Resume == pickMark {
 		var err error
-		if spec.Resume, err = c.pickFor(ctx, s, spec); err != nil {
+		spec.Resume, err = c.pickFor(ctx, s, spec)
+		if err != nil {
 			return spec, err
 		}
 	} else if spec.Resume != "" || spec.Continue || flags.handoff.from != "" {

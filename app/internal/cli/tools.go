@@ -61,7 +61,8 @@ func (c *cli) toolsList() *cobra.Command {
 		c.showGaps(saved.APIReview{Skipped: selection.Skipped})
 		listed := selection.Tools
 		if flags.compact {
-			if listed, err = saved.Compacted(ctx, listed); err != nil {
+			listed, err = saved.Compacted(ctx, listed)
+			if err != nil {
 				return err
 			}
 		}
@@ -105,7 +106,8 @@ func (c *cli) toolsCall() *cobra.Command {
 		}
 		arguments := strings.Join(args[2:], "")
 		if arguments == "-" {
-			if arguments, err = readPiped(ctx, "the arguments", 32<<20); err != nil {
+			arguments, err = readPiped(ctx, "the arguments", 32<<20)
+			if err != nil {
 				return err
 			}
 		}

@@ -45,7 +45,8 @@ func verdictOf(result runtimes.Result) Verdict {
 	stderr, _ := result.Structured["stderr"].(string)
 	var output []string
 	for _, text := range []string{result.Output, stderr} {
-		if text = strings.TrimRight(text, "\r\n"); text != "" {
+		text = strings.TrimRight(text, "\r\n")
+		if text != "" {
 			output = append(output, capture.Clip(text, streamBytes))
 		}
 	}

@@ -144,7 +144,8 @@ func (c Comparisons) read(ctx context.Context, filter store.ComparisonFilter) ([
 	}
 	comparisons := make([]Comparison, len(stored))
 	for i, s := range stored {
-		if comparisons[i], err = decode(s); err != nil {
+		comparisons[i], err = decode(s)
+		if err != nil {
 			return nil, fmt.Errorf("can't read the comparison %s: %w", s.ID, err)
 		}
 	}

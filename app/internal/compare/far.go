@@ -58,7 +58,8 @@ func (c Comparisons) prepareFar(
 	if r.Replay != nil {
 		return part, checked, problem.Invalidf("%s: a replay runs only on the machine that has the run's files", target)
 	}
-	if part.machine, err = c.machines.Get(ctx, target.Machine); err != nil {
+	part.machine, err = c.machines.Get(ctx, target.Machine)
+	if err != nil {
 		return part, checked, err
 	}
 	r.Targets = []Target{{Name: target.Name, Model: target.Model}}

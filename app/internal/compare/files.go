@@ -88,7 +88,8 @@ func (e *entrant) moveIn(ctx context.Context) error {
 		return err
 	}
 	note := func(text string) { e.entry.Notes = append(e.entry.Notes, text) }
-	if e.spec, err = e.launcher.EnterWorktree(ctx, e.spec, note); err != nil {
+	e.spec, err = e.launcher.EnterWorktree(ctx, e.spec, note)
+	if err != nil {
 		return err
 	}
 	e.first, err = e.capture(ctx, e.plan.Comparison.ID, snapshots.Scope{Dir: tree.Path})
@@ -98,7 +99,8 @@ func (e *entrant) moveIn(ctx context.Context) error {
 
 // measure records the worktree after a run, and sums up how it differs from the start.
 func (e *entrant) measure(ctx context.Context) (err error) {
-	if e.latest, err = e.capture(ctx, e.plan.Comparison.ID, snapshots.Scope{Base: e.first}); err != nil {
+	e.latest, err = e.capture(ctx, e.plan.Comparison.ID, snapshots.Scope{Base: e.first})
+	if err != nil {
 		return fmt.Errorf("can't record its changes: %w", err)
 	}
 	all := e.changes.Snapshots()

@@ -41,7 +41,8 @@ func weakensInlineTests(before, after string) bool {
 	}
 	for line := range strings.Lines(before[start[0]:]) {
 		var found bool
-		if _, after, found = strings.Cut(after, strings.TrimSpace(line)); !found {
+		_, after, found = strings.Cut(after, strings.TrimSpace(line))
+		if !found {
 			return true
 		}
 	}

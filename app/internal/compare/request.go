@@ -69,7 +69,8 @@ func (c Comparisons) Prepare(ctx context.Context, r Request) (Plan, error) {
 	if r.Replay != nil {
 		r.Input = r.Replay.Input
 		r.Spec.Expand = r.Replay.Typed
-		if r.Spec.Options.Dir, err = c.FolderOf(ctx, *r.Replay); err != nil {
+		r.Spec.Options.Dir, err = c.FolderOf(ctx, *r.Replay)
+		if err != nil {
 			return Plan{}, err
 		}
 	}
@@ -85,7 +86,8 @@ func (c Comparisons) Prepare(ctx context.Context, r Request) (Plan, error) {
 		if target.isFar() {
 			continue
 		}
-		if plan.Specs[i], prepared[i], err = c.prepareTarget(ctx, r, target); err != nil {
+		plan.Specs[i], prepared[i], err = c.prepareTarget(ctx, r, target)
+		if err != nil {
 			return Plan{}, err
 		}
 	}
@@ -98,7 +100,8 @@ func (c Comparisons) Prepare(ctx context.Context, r Request) (Plan, error) {
 			return Plan{}, fmt.Errorf("can't compare here: %w", err)
 		}
 	}
-	if plan.Comparison, err = c.describe(ctx, r, dir, plan.Specs); err != nil {
+	plan.Comparison, err = c.describe(ctx, r, dir, plan.Specs)
+	if err != nil {
 		return Plan{}, err
 	}
 	r.Spec.Options.Label = cmp.Or(r.Spec.Options.Label, "comparison "+plan.Comparison.ID)
@@ -107,7 +110,8 @@ func (c Comparisons) Prepare(ctx context.Context, r Request) (Plan, error) {
 		permit(&plan.Specs[i], run, plan.Comparison.CheckCommand)
 	}
 	if len(prepared) > 0 {
-		if plan.Start, err = c.startOf(ctx, plan.Comparison, r.Replay); err != nil {
+		plan.Start, err = c.startOf(ctx, plan.Comparison, r.Replay)
+		if err != nil {
 			return Plan{}, err
 		}
 	}
@@ -127,7 +131,8 @@ func (c Comparisons) folderOf(ctx context.Context, spec runs.Spec) (string, erro
 func (c Comparisons) addFarEntries(ctx context.Context, r Request, plan *Plan) (err error) {
 	var files string
 	if plan.Start != "" && slices.ContainsFunc(r.Targets, Target.isFar) {
-		if files, err = c.hashOfFiles(ctx, plan.Start); err != nil {
+		files, err = c.hashOfFiles(ctx, plan.Start)
+		if err != nil {
 			return err
 		}
 	}

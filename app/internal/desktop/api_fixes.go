@@ -118,13 +118,15 @@ func (a *API) useKeyOn(ctx context.Context, machine, id, name, value string) (he
 		return health.KeyOutcome{}, err
 	}
 	var outcome health.KeyOutcome
-	if outcome.Test, err = a.services.Doctor.StoreKey(ctx, id, name, value); err != nil {
+	outcome.Test, err = a.services.Doctor.StoreKey(ctx, id, name, value)
+	if err != nil {
 		return outcome, err
 	}
 	if err := a.services.Keys.LinkToMachine(ctx, name, id, far.Name, true); err != nil {
 		return outcome, err
 	}
-	if ctx, err = far.Bring(ctx, id); err != nil {
+	ctx, err = far.Bring(ctx, id)
+	if err != nil {
 		return outcome, err
 	}
 	err = far.Call(ctx, farCall, &outcome.Report, "examine", AgentAccount{ID: id})

@@ -56,7 +56,8 @@ type Subfolder struct {
 
 // ListFolders sorts by name, with the hidden folders last. A relative path starts in the home folder.
 func (*API) ListFolders(_ context.Context, dir string) (Listing, error) {
-	if dir = workspace.ExpandHome(dir); !filepath.IsAbs(dir) {
+	dir = workspace.ExpandHome(dir)
+	if !filepath.IsAbs(dir) {
 		dir = workspace.ExpandHome("~/" + dir)
 	}
 	listing := Listing{Dir: filepath.Clean(dir), Folders: []Subfolder{}}

@@ -92,7 +92,8 @@ func (a *API) pushMachines(ctx context.Context) error {
 func (a *API) farFor(ctx context.Context, sessionID, name string) (*remote, error) {
 	if sessionID != "" {
 		var err error
-		if name, err = a.machineOf(ctx, sessionID); err != nil {
+		name, err = a.machineOf(ctx, sessionID)
+		if err != nil {
 			return nil, err
 		}
 	}

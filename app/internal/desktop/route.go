@@ -69,7 +69,8 @@ func (a *API) dispatch(ctx context.Context, name, params string) (string, error)
 		return call(ctx, a, name, params)
 	}
 	if routes[name] == withAgent {
-		if ctx, err = far.Bring(ctx, about.ID, about.Agent); err != nil {
+		ctx, err = far.Bring(ctx, about.ID, about.Agent)
+		if err != nil {
 			return "", err
 		}
 	}

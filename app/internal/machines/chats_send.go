@@ -19,7 +19,8 @@ func askWithAgents[T any](
 	base, need := c.base, c.need
 	c.mu.Unlock()
 	need.Targets = slices.Concat(need.Targets, targets)
-	if ctx, err = c.machine.BringFor(ctx, need); err != nil {
+	ctx, err = c.machine.BringFor(ctx, need)
+	if err != nil {
 		return result, err
 	}
 	return Ask[T](ctx, c.machine, "chats.with", base, name, args)

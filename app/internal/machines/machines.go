@@ -145,7 +145,8 @@ func (m *Machines) Check(ctx context.Context, name string, address link.Address)
 func (m *Machines) Add(ctx context.Context, name string, address link.Address, dialogue Dialogue) (*Machine, error) {
 	if address.SSHConfig != "" {
 		var err error
-		if address.SSHConfig, err = filepath.Abs(address.SSHConfig); err != nil {
+		address.SSHConfig, err = filepath.Abs(address.SSHConfig)
+		if err != nil {
 			return nil, err
 		}
 	}

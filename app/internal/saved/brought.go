@@ -106,7 +106,8 @@ func (s Things) Bring(ctx context.Context, need Need) (*Brought, error) {
 		if i >= 0 {
 			d = agents[i]
 		}
-		if d, err = s.pack(ctx, b, d, need); err != nil {
+		d, err = s.pack(ctx, b, d, need)
+		if err != nil {
 			return nil, err
 		}
 		if i >= 0 {
@@ -118,7 +119,8 @@ func (s Things) Bring(ctx context.Context, need Need) (*Brought, error) {
 		if err != nil {
 			return nil, err
 		}
-		if b.Files[path], err = s.pack(ctx, b, d, need); err != nil {
+		b.Files[path], err = s.pack(ctx, b, d, need)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -169,8 +171,10 @@ func (k Keys) pack(ctx context.Context, b *Brought, machine, runtimeID string, n
 		}
 		packed := b.Keys[key.Name]
 		packed.Hosts = key.Hosts
-		if packed.Value = strings.TrimSpace(os.Getenv(key.Name)); packed.Value == "" {
-			if packed.Value, err = k.vault.Secret(ctx, key.Name); err != nil {
+		packed.Value = strings.TrimSpace(os.Getenv(key.Name))
+		if packed.Value == "" {
+			packed.Value, err = k.vault.Secret(ctx, key.Name)
+			if err != nil {
 				return err
 			}
 		}

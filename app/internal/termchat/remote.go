@@ -60,7 +60,8 @@ func (r Remote) Targets(ctx context.Context) ([]Target, error) {
 	for _, subject := range r.Services.Doctor.Subjects(ctx) {
 		runtimeIDs = append(runtimeIDs, subject.ID)
 	}
-	if ctx, err = r.Machine.Bring(ctx, runtimeIDs...); err != nil {
+	ctx, err = r.Machine.Bring(ctx, runtimeIDs...)
+	if err != nil {
 		return nil, err
 	}
 	targets, err := machines.Ask[[]Target](ctx, r.Machine, "library.targets")

@@ -153,7 +153,8 @@ func (a *asker) answer(ctx context.Context, r request) (string, error) {
 	answer, found := a.options.Memory.recall(q)
 	if !found {
 		var err error
-		if answer, err = a.ask(ctx, q); err != nil {
+		answer, err = a.ask(ctx, q)
+		if err != nil {
 			return "", err
 		}
 	}
