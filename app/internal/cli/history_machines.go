@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/machines"
@@ -21,7 +19,7 @@ var completeHistoryMachines = completer(func(ctx context.Context, s *service.Ser
 	return append(names, store.ThisMachine), err
 }, func(name string) (string, string) { return name, "" })
 
-// A machineSync is what came of one machine's.
+// A machineSync is the result of syncing one machine.
 type machineSync struct {
 	Name string `json:"name"`
 	history.Update
@@ -31,20 +29,12 @@ type machineSync struct {
 	err error
 }
 
-// syncPatience is how long a machine may take to connect, where its history is only one part of the work.
-const syncPatience = 10 * time.Second
-
 // syncQuietly asks the user nothing.
 func syncQuietly(
 	ctx context.Context, s *service.Services, machine *machines.Machine, progress func(store.Progress),
 ) machineSync {
 	result := machineSync{Name: machine.Name}
-	connecting, cancel := context.WithTimeout(ctx, syncPatience)
-	defer cancel()
-	result.err = machine.Connect(connecting, machines.Dialogue{})
-	if errors.Is(result.err, context.DeadlineExceeded) {
-		result.err = fmt.Errorf("can't reach %s: it did not answer in %v", machine.Name, syncPatience)
-	}
+	result.err = connectQuietly(ctx, s, machine)
 	if result.err == nil {
 		result.Update, result.err = s.History.SyncMachine(ctx, machine.Name, progress)
 	}
@@ -98,13 +88,13 @@ func (c *cli) catchUpWith(ctx context.Context, s *service.Services, name string)
 // syncAll syncs this machine and the others side by side, or only the one that is named.
 func (c *cli) syncAll(ctx context.Context, s *service.Services, only string) (report syncReport, err error) {
 	var others []*machines.Machine
+	var listErr error // It does not keep this machine from being synced.
 	switch {
 	case only == "":
-		others, err = s.Machines.All(ctx)
+		others, listErr = s.Machines.All(ctx)
 	case !strings.EqualFold(only, store.ThisMachine):
 		return c.syncOne(ctx, s, only)
 	}
-	listErr := err
 	report.Machines = make([]machineSync, len(others))
 	update := func(ctx context.Context, progress func(store.Progress)) (history.Update, error) {
 		var syncs sync.WaitGroup

@@ -2,17 +2,22 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
+	"io"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/paddock-app/paddock/app/internal/machines"
+	"github.com/paddock-app/paddock/app/internal/machines/link"
 	"github.com/paddock-app/paddock/app/internal/machines/machinetest"
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/runs/spool"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/app/internal/servicetest"
+	"github.com/paddock-app/paddock/store"
 )
 
 func TestAFarSideCanNeitherControlTheTerminalNorReadUnasked(t *testing.T) {
@@ -51,6 +56,25 @@ func TestALineAnswersOnlyTheQuestionThatItWasTypedFor(t *testing.T) {
 	require.Empty(t, second)
 	cmd.takeLine(2, "n", true)
 	require.Equal(t, "n", <-second)
+}
+
+func TestAMachineThatHangsHoldsUpOnlyTheFirstCommand(t *testing.T) {
+	db, _ := servicetest.Store(t)
+	ctx := t.Context()
+	save := func(*link.Address) (*link.Address, error) { return &link.Address{SSH: "box"}, nil }
+	require.NoError(t, store.ChangeSaved(ctx, db, store.MachineKind, "box", save))
+	s := service.Open(ctx, runs.Program{})
+	defer s.Close()
+	s.Machines.Dial = func(context.Context, link.Address, link.Options) (io.ReadWriteCloser, error) {
+		return nil, context.DeadlineExceeded
+	}
+	machine, err := s.Machines.Get(ctx, "box")
+	require.NoError(t, err)
+
+	require.ErrorContains(t, connectQuietly(ctx, s, machine), "did not answer in 10s")
+	require.ErrorContains(t, connectQuietly(ctx, s, machine), "did not answer in 2s")
+	require.NoError(t, s.Memory.Keep(ctx, silentPrefix+"box", time.Now().Add(-silenceLasts)))
+	require.ErrorContains(t, connectQuietly(ctx, s, machine), "did not answer in 10s")
 }
 
 func TestAdviceFromAnotherMachineNamesIt(t *testing.T) {
