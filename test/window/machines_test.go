@@ -121,6 +121,8 @@ func TestEveryScreenWorksOnAnotherMachine(t *testing.T) {
 
 	w.Commit(t, map[string]string{"project/greeting.txt": "hello\n"})
 	w.click("Compare").click("Agent:").shows("[role=menu]").click("Claude Code").click("Machine:").shows("[role=menu]").click("box")
+	// The menu gives the focus back a moment after it closes, which would close the next picker.
+	w.holds(`document.activeElement.matches("button[aria-haspopup=menu]")`)
 	w.script(`document.querySelector("[aria-label=Agents] [aria-haspopup=dialog]:has(.lucide-server)").click()`)
 	w.write("Type a folder’s path", "~/project"+webdriver.Enter).sees("project on box")
 	w.write("Prompt", `[[tool Write {"file_path":"new.txt","content":"x"}]]`).audited("machine-compare-new").click("Start")
