@@ -8,15 +8,16 @@ export const queryClient = new QueryClient({
   defaultOptions: { queries: { retry: false, networkMode: "always" }, mutations: { networkMode: "always" } },
 });
 
-// An invalidation restarts a fetch only where its query has data and is on screen. Any other
-// fetch may have read what has changed since, so it is repeated when it ends.
+// An invalidation restarts a fetch only where its query has data and is on screen, and
+// setQueryData never does. Such a fetch may have read what has changed since, so it is repeated when it ends.
 const outdated = new WeakSet<object>();
 queryClient.getQueryCache().subscribe((event) => {
   if (event.type !== "updated") return;
   const { action, query } = event;
   const isFetching = query.state.fetchStatus === "fetching";
   const isRestarted = query.state.data !== undefined && query.isActive();
-  if (action.type === "invalidate" && isFetching && !isRestarted) outdated.add(query);
+  const hasChanged = action.type === "invalidate" ? !isRestarted : action.type === "success" && action.manual;
+  if (isFetching && hasChanged) outdated.add(query);
   if (!isFetching && outdated.delete(query)) {
     setTimeout(() => void queryClient.invalidateQueries({ predicate: (other) => other === query }));
   }

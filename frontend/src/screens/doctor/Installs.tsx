@@ -9,10 +9,13 @@ import { useShortPath } from "../../shell/startup";
 export function Installs({ runtime, installs }: { runtime: string; installs: Install[] }) {
   const machine = useMachine();
   const shortPath = useShortPath();
-  const pinned = useQuery({ queryKey: ["pinned", runtime, machine], queryFn: () => call("pinned", runtime, machine) });
+  const pinned = useQuery({
+    queryKey: ["saved", "pinned", runtime, machine],
+    queryFn: () => call("pinned", runtime, machine),
+  });
   const pin = async (path: string) => {
     await call("pin", { runtime, path }, machine);
-    await Promise.all([pinned.refetch(), examineAgain(runtime, { machine })]);
+    await examineAgain(runtime, { machine });
     refreshSaved();
   };
   return (
