@@ -46,7 +46,9 @@ func (a *API) Send(ctx context.Context, p struct {
 	if err != nil {
 		return "", err
 	}
-	return a.sentTo(chats.Send(ctx, p.SessionID, p.Settings, p.UserInput))
+	id, err := chats.Send(ctx, p.SessionID, p.Settings, p.UserInput)
+	a.lastSentTo.Store(&id)
+	return unlessStopped(id, err)
 }
 
 // SendHeld is Send for a message that is held.
@@ -59,15 +61,13 @@ func (a *API) SendHeld(ctx context.Context, p struct {
 	if err != nil {
 		return "", err
 	}
-	return a.sentTo(chats.SendHeld(ctx, p.SessionID, p.InputID, p.Settings))
+	return unlessStopped(chats.SendHeld(ctx, p.SessionID, p.InputID, p.Settings))
 }
 
-// sentTo notes the session that a message went to, which the page shows next.
-func (a *API) sentTo(id string, err error) (string, error) {
+func unlessStopped(id string, err error) (string, error) {
 	if errors.Is(err, runs.ErrStopped) {
 		return "", nil
 	}
-	a.lastSentTo.Store(&id)
 	return id, err
 }
 
@@ -83,7 +83,7 @@ func (a *API) ForkChat(ctx context.Context, p struct {
 	if err != nil {
 		return "", err
 	}
-	return a.sentTo(chats.Fork(ctx, p.SessionID, p.RunID, p.Settings, p.UserInput))
+	return unlessStopped(chats.Fork(ctx, p.SessionID, p.RunID, p.Settings, p.UserInput))
 }
 
 // ForgetChat stops the events of a chat that the page no longer holds.

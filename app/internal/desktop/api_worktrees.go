@@ -53,7 +53,7 @@ func (a *API) SendInWorktree(ctx context.Context, p struct {
 	if err != nil {
 		return "", err
 	}
-	return a.sentTo(chats.SendInWorktree(ctx, p.Settings, p.Worktree, p.UserInput))
+	return unlessStopped(chats.SendInWorktree(ctx, p.Settings, p.Worktree, p.UserInput))
 }
 
 // WorktreeRef names a worktree by a folder of its repository.
@@ -114,7 +114,7 @@ func (a *API) ResolveWorktree(ctx context.Context, p struct {
 	if err != nil {
 		return "", err
 	}
-	return a.sentTo(chats.ResolveConflicts(ctx, p.Dir, p.Name))
+	return unlessStopped(chats.ResolveConflicts(ctx, p.Dir, p.Name))
 }
 
 // PreviewPullRequest changes nothing.

@@ -65,13 +65,15 @@ func logEnding(event runtimes.Event) {
 // routeName is the name under which the page remembers its screen.
 const routeName = "route"
 
-// shows reports whether a session's chat is on screen. A quick run may end before the
-// page has gone to its new session.
+// shows reports whether a session's chat is on screen.
 func (a *API) shows(ctx context.Context, sessionID string) bool {
-	if last := a.lastSentTo.Load(); last != nil && *last == sessionID {
-		return true
-	}
+	last := a.lastSentTo.Load()
 	var route struct{ Screen, SessionID string }
 	kept, _ := a.services.Memory.Recall(ctx, memoryPrefix+routeName)
-	return json.Unmarshal(kept[""], &route) == nil && route.Screen == "chat" && route.SessionID == sessionID
+	if json.Unmarshal(kept[""], &route) != nil || route.Screen != "chat" {
+		return false
+	}
+	// A quick run may end before the page has gone from the new chat to its session.
+	isAboutTo := route.SessionID == "" && last != nil && *last == sessionID
+	return isAboutTo || route.SessionID == sessionID
 }

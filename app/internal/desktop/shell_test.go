@@ -54,11 +54,13 @@ func TestASessionIsOnScreenFromItsMessageUntilThePageMovesOn(t *testing.T) {
 		require.NoError(t, err)
 	}
 	goTo(`{"screen":"chat"}`)
-	_, _ = a.sentTo("quick", nil)
+	a.lastSentTo.Store(new("quick"))
 	require.True(t, a.shows(t.Context(), "quick"))
 	require.False(t, a.shows(t.Context(), "other"))
 	goTo(`{"screen":"chat","sessionId":"quick"}`)
 	require.True(t, a.shows(t.Context(), "quick"))
 	goTo(`{"screen":"history","sessionId":"quick"}`)
+	require.False(t, a.shows(t.Context(), "quick"))
+	goTo(`{"screen":"chat"}`)
 	require.False(t, a.shows(t.Context(), "quick"))
 }

@@ -64,6 +64,6 @@ export async function sendComments(sessionId: string) {
   if (!sentTo) return false;
   const ids = all.map(({ id }) => id);
   removeComments(sessionId, ids);
-  continueIn(sentTo);
+  continueIn(sentTo, sessionId);
   return true;
 }

@@ -64,7 +64,7 @@ export function Composer({ sessionId = "", runtime, settings, running = false, c
       const used = { ...settings, dir: settings.dir || (settings.machine ? "~" : home) };
       const id = await sendDraft(key, (input) => deliver(used, input));
       if (id && branch) endBranch(sessionId);
-      if (id && id !== sessionId) continueIn(id);
+      if (id && id !== sessionId) continueIn(id, sessionId);
     } catch (error) {
       if (!textOf(key).startsWith("/")) throw error;
       setRefusal(messageOf(error));

@@ -51,7 +51,7 @@ function useCompact({ sessionId, runtime, settings }: Props) {
   return async () => {
     focusMessageBox();
     const id = await call("send", { sessionId, settings, text: "/compact" });
-    if (id && id !== sessionId) continueIn(id);
+    if (id && id !== sessionId) continueIn(id, sessionId);
   };
 }
 

@@ -39,7 +39,7 @@ function Row({ sessionId, settings, input }: Pick<Props, "sessionId" | "settings
   });
   const sendNow = async () => {
     const id = await send.mutateAsync();
-    if (id && id !== sessionId) continueIn(id);
+    if (id && id !== sessionId) continueIn(id, sessionId);
   };
   const takeBack = async () => {
     await call("unqueue", ids);

@@ -69,5 +69,5 @@ export async function retry(sessionId: string, index: number) {
   if (!chat) return;
   const { runId, input } = turnUpTo(chat.messages, index);
   const id = await call("forkChat", { sessionId, runId, settings: chat.settings, ...input });
-  if (id) continueIn(id);
+  if (id) continueIn(id, sessionId);
 }

@@ -5,7 +5,7 @@ import { useMemo } from "react";
 import { create } from "zustand";
 import { call } from "../../api/bridge";
 import type { ChatSettings } from "../../api/types";
-import { navigate, remember, useMemory } from "../../shell/memory";
+import { navigate, remember, sessionOf, useMemory } from "../../shell/memory";
 import { useStartup } from "../../shell/startup";
 import { changeChat } from "./chats";
 import type { Location } from "./useFolders";
@@ -49,11 +49,16 @@ export async function configureChat(sessionId: string, settings: ChatSettings) {
   await configured;
 }
 
-/** Opens the session that a message went to, which is a new one or a fork. */
-export function continueIn(sessionId: string) {
+/**
+ * Opens the session that a message went to, which is a new one or a fork. It was sent from
+ * another session, or from the new chat if that is "". A user who has left that stays where they are.
+ */
+export function continueIn(sessionId: string, from: string) {
   const { settings } = useChosen.getState();
   if (settings) setNewChatSettings(withoutBypass(settings));
-  navigate({ screen: "chat", sessionId });
+  const { route } = useMemory.getState();
+  const isStillThere = from ? sessionOf(route) === from : route?.screen === "chat" && !route.sessionId;
+  if (isStillThere) navigate({ screen: "chat", sessionId });
 }
 
 /** Returns what the chat gets where its pickers choose nothing. */
