@@ -53,6 +53,7 @@ func (w *window) answers(title string, keys ...string) *window {
 
 // close is the button in the title bar.
 func (w *window) close() *window {
+	w.saved()
 	require.NoError(w, w.Command("wmctrl", "-i", "-c", w.main()).Run())
 	return w
 }
@@ -176,7 +177,7 @@ func TestOnlyARunInTheBackgroundNotifies(t *testing.T) {
 	require.NoError(t, bus.Emit(path, name+".ActionInvoked", uint32(7), "default"))
 	w.holds("document.hasFocus()").click("Allow once").idle()
 
-	w.shell("until [ -e go ]; do sleep 0.1; done; : '<b>' && false").shows(`[aria-label="Stop"]`).click("Doctor").sees("Check again")
+	w.shell("until [ -e go ]; do sleep 0.1; done; : '<b>' && false").shows(`[aria-label="Stop"]`).click("Doctor").sees("Check again").saved()
 	w.Files(t, map[string]string{"project/go": ""})
 	require.Equal(t, "Paddock: Shell has failed: until [ -e go ]; do sleep 0.1; done; : '&lt;b&gt;' &amp;&amp; false", next())
 }

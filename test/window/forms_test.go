@@ -134,11 +134,11 @@ func TestAKeysTestSpeaksOnlyOfItsValue(t *testing.T) {
 
 func TestClosingTheWindowAsksAboutAFormsEdits(t *testing.T) {
 	const question = "A form has changes"
-	w := onADesktop(t).open().click("Projects").click("New project").notesCalls().fill("name", "Half written")
-	w.called("setEdited", "true").close().find(question)
+	w := onADesktop(t).open().click("Projects").click("New project").fill("name", "Half written")
+	w.close().find(question)
 	w.screenshot("quit-unsaved").answers(question, "Return")
 	w.until("the question to go", func() bool { return len(w.search(question)) == 0 })
-	w.click("Cancel").click("Discard").sees("No projects yet").called("setEdited", "false").close().ends()
+	w.click("Cancel").click("Discard").sees("No projects yet").close().ends()
 }
 
 func TestAnImportSaysWhichKeysItSkips(t *testing.T) {

@@ -29,7 +29,9 @@ func (w *window) fill(label, keys string) *window {
 
 // chooses answers the system's file dialog.
 func (w *window) chooses(title, path string) *window {
-	require.NoError(w, w.Command("xdotool", "search", "--sync", "--onlyvisible", "--name", title, "windowfocus", "--sync", "mousemove", "--window", "%1", "300", "200",
+	w.Helper()
+	w.find(title + ".*")
+	require.NoError(w, w.Command("xdotool", "search", "--onlyvisible", "--name", title, "windowfocus", "--sync", "mousemove", "--window", "%1", "300", "200",
 		"sleep", "1", "key", "--window", "0", "ctrl+l", "ctrl+a", "type", "--window", "0", path).Run())
 	require.NoError(w, w.Command("xdotool", "sleep", "0.5", "key", "Return").Run())
 	return w

@@ -86,6 +86,7 @@ func (w *window) open() *window {
 
 // restart ends the window with a signal, and opens it again.
 func (w *window) restart(signal syscall.Signal) *window {
+	w.saved()
 	require.NoError(w, syscall.Kill(w.pid(), signal))
 	return w.ends().open()
 }
@@ -93,7 +94,7 @@ func (w *window) restart(signal syscall.Signal) *window {
 // reload returns once the page is a new one.
 func (w *window) reload() *window {
 	w.Helper()
-	return w.script("window.stale = true; location.reload()").holds("!window.stale")
+	return w.saved().script("window.stale = true; location.reload()").holds("!window.stale")
 }
 
 func (w *window) pid() (pid int) {
@@ -171,49 +172,6 @@ func (w *window) script(body string, args ...any) *window {
 	w.Helper()
 	require.NoError(w, w.page.Script(nil, body, args...))
 	return w
-}
-
-// notesCalls keeps, for called, the parameters of the last call of each name that Go has answered.
-func (w *window) notesCalls() *window {
-	w.Helper()
-	return w.script(`window.answered = {};
-		const call = go.desktop.Window.Call;
-		go.desktop.Window.Call = (name, params) => call(name, params).finally(() => (answered[name] = params))`)
-}
-
-func (w *window) called(name, params string) *window {
-	w.Helper()
-	return w.holds(fmt.Sprintf("answered[%q] === %q", name, params))
-}
-
-// use finds a control as a user would, by its label or the start of its text.
-func (w *window) use(name string, action func(webdriver.Element) error) *window {
-	w.Helper()
-	w.until("the control "+name, func() bool {
-		var e webdriver.Element
-		err := w.page.Script(&e, `return [...document.querySelectorAll("button, a, label, input, textarea, [role^=menuitem]")].findLast(
-			(e) => !e.disabled && (e.ariaLabel === arguments[0] || e.type === arguments[0] || e.innerText.trim().startsWith(arguments[0])))`, name)
-		if e.ID == "" {
-			w.unfoldFor(name)
-		}
-		return err == nil && e.ID != "" && action(e) == nil
-	})
-	return w
-}
-
-func (w *window) click(name string) *window {
-	w.Helper()
-	return w.use(name, func(e webdriver.Element) error { return w.page.Click(e) })
-}
-
-func (w *window) write(name, keys string) *window {
-	w.Helper()
-	return w.use(name, func(e webdriver.Element) error { return w.page.Type(e, keys) })
-}
-
-func (w *window) say(prompt string) *window {
-	w.Helper()
-	return w.write("Message", prompt).shows(`[aria-label="Send"]:enabled`).write("Message", webdriver.Enter)
 }
 
 // screenshot asks the display, since the driver's own call hangs.

@@ -1,0 +1,80 @@
+//go:build linux
+
+package window
+
+import (
+	"time"
+
+	"github.com/paddock-app/paddock/test/internal/webdriver"
+)
+
+// findControl returns the last control with a label or a start of text.
+const findControl = `const [name] = arguments;
+	return [...document.querySelectorAll("button, a, label, input, textarea, [role^=menuitem]")].findLast(
+		(e) => !e.disabled && (e.ariaLabel === name || e.type === name || e.innerText.trim().startsWith(name)))`
+
+// countSaves counts the calls under way that tell Go what the page has already shown.
+const countSaves = `if (window.go && window.saving === undefined) {
+		window.saving = 0;
+		const call = go.desktop.Window.Call;
+		go.desktop.Window.Call = (name, params) => {
+			if (!["remember", "setEdited", "configureChat"].includes(name)) return call(name, params);
+			saving++;
+			return call(name, params).finally(() => saving--);
+		};
+	};`
+
+// watchClick sets missed until a click reaches the element. A menu opens as soon as its button goes down.
+const watchClick = `const [e] = arguments;
+	const isMenu = e.ariaHasPopup === "menu";
+	window.missed = true;
+	e.addEventListener(isMenu ? "pointerdown" : "click", () => (missed = false), { capture: true, once: true })`
+
+// use finds a control as a user would, by its label or the start of its text.
+func (w *window) use(name string, action func(webdriver.Element) bool) *window {
+	w.Helper()
+	w.until("the control "+name, func() bool {
+		var e webdriver.Element
+		err := w.page.Script(&e, countSaves+findControl, name)
+		if e.ID == "" {
+			w.unfoldFor(name)
+		}
+		return err == nil && e.ID != "" && action(e)
+	})
+	return w
+}
+
+// click aims again if the control has moved from under the pointer, as it does when something loads above it.
+func (w *window) click(name string) *window {
+	w.Helper()
+	return w.use(name, func(e webdriver.Element) bool {
+		return w.page.Script(nil, watchClick, e) == nil && w.page.Click(e) == nil && !w.missed()
+	})
+}
+
+func (w *window) missed() bool {
+	for range 40 {
+		var missed bool
+		if w.page.Script(&missed, "return !!window.missed") != nil || !missed {
+			return false // A click may also have closed the window.
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	return true
+}
+
+func (w *window) write(name, keys string) *window {
+	w.Helper()
+	return w.use(name, func(e webdriver.Element) bool { return w.page.Type(e, keys) == nil })
+}
+
+func (w *window) say(prompt string) *window {
+	w.Helper()
+	return w.write("Message", prompt).shows(`[aria-label="Send"]:enabled`).write("Message", webdriver.Enter)
+}
+
+// saved waits until Go knows what the user has done, as it would by the time that a hand has moved.
+func (w *window) saved() *window {
+	w.Helper()
+	return w.holds("!window.saving")
+}
