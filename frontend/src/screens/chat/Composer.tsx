@@ -60,9 +60,7 @@ export function Composer({ sessionId = "", runtime, settings, running = false, c
     setSending(true);
     setRefusal("");
     try {
-      if (runtime.capabilities.workspace && !(await trust.settle(settings))) return;
-      const used = { ...settings, dir: settings.dir || (settings.machine ? "~" : home) };
-      const id = await sendDraft(key, (input) => deliver(used, input));
+      const id = await sendDraft(key, settleAndDeliver);
       if (id && branch) endBranch(sessionId);
       if (id && id !== sessionId) continueIn(id, sessionId);
     } catch (error) {
@@ -70,8 +68,14 @@ export function Composer({ sessionId = "", runtime, settings, running = false, c
       setRefusal(messageOf(error));
     } finally {
       setSending(false);
-      focusMessageBox();
     }
+  }
+
+  async function settleAndDeliver(input: UserInput) {
+    const isSettled = !runtime.capabilities.workspace || (await trust.settle(settings));
+    focusMessageBox();
+    if (!isSettled) return "";
+    return deliver({ ...settings, dir: settings.dir || (settings.machine ? "~" : home) }, input);
   }
 
   function deliver(settings: ChatSettings, input: UserInput) {

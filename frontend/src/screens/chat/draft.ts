@@ -57,6 +57,13 @@ export function recoverDraft(key: string) {
   remember(`sending.${key}`, undefined);
 }
 
+export function moveDraft(from: string, to: string) {
+  if (isBlank(from)) return;
+  addToDraft(to, { text: textOf(from), images: useMemory.getState()[`images.${from}`] });
+  setText(from, "");
+  setImages(from, []);
+}
+
 /** Puts input in front of whatever the draft holds by now. */
 export function addToDraft(key: string, { text, images = [] }: UserInput) {
   const memory = useMemory.getState();

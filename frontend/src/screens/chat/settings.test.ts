@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { restore, useMemory } from "../../shell/memory";
+import { setText, textOf } from "./draft";
 import { continueIn } from "./settings";
 
 vi.mock("../../api/bridge", () => ({ call: vi.fn() }));
@@ -17,4 +18,11 @@ test.each([
   restore({ route });
   continueIn("new", from);
   expect(useMemory.getState().route).toEqual(leadsOn ? sentTo : route);
+});
+
+test("what is typed while a first message is sent follows it to its session", () => {
+  restore({ route: { screen: "chat" } });
+  setText("new", "and then");
+  continueIn("first", "");
+  expect([textOf("new"), textOf("first")]).toEqual(["", "and then"]);
 });

@@ -8,6 +8,7 @@ import type { ChatSettings } from "../../api/types";
 import { navigate, remember, sessionOf, useMemory } from "../../shell/memory";
 import { useStartup } from "../../shell/startup";
 import { changeChat } from "./chats";
+import { moveDraft } from "./draft";
 import type { Location } from "./useFolders";
 
 /** What was chosen for a new chat since the window opened. */
@@ -58,7 +59,9 @@ export function continueIn(sessionId: string, from: string) {
   if (settings) setNewChatSettings(withoutBypass(settings));
   const { route } = useMemory.getState();
   const isStillThere = from ? sessionOf(route) === from : route?.screen === "chat" && !route.sessionId;
-  if (isStillThere) navigate({ screen: "chat", sessionId });
+  if (!isStillThere) return;
+  if (!from) moveDraft("new", sessionId); // The user has typed on.
+  navigate({ screen: "chat", sessionId });
 }
 
 /** Returns what the chat gets where its pickers choose nothing. */
