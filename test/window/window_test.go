@@ -49,7 +49,8 @@ type window struct {
 // newWindow prepares the machine and its display. Call open next.
 func newWindow(t testing.TB, m *machine.Machine, screen ...string) *window {
 	w := &window{TB: t, Machine: m}
-	display := w.Background(w, "Xvfb", "-displayfd", "1", "-screen", "0", append(screen, "1180x780")[0]+"x24", "-nolisten", "tcp", "-fbdir", m.Home)
+	// Without -noreset, the display drops a program that is connecting when its last one leaves.
+	display := w.Background(w, "Xvfb", "-displayfd", "1", "-screen", "0", append(screen, "1180x780")[0]+"x24", "-nolisten", "tcp", "-noreset", "-fbdir", m.Home)
 	m.Env = append(m.Env, "DISPLAY=:"+w.firstLine(display), "NO_AT_BRIDGE=1", "GTK_A11Y=none", "GIO_USE_VFS=local")
 	m.Files(t, map[string]string{machine.StoryFile: machine.StoryText})
 	return w.only("claude", "codex")
