@@ -5,7 +5,7 @@ import { refreshSessions } from "../api/queries";
 import { Boundary, Failed } from "../components/states";
 import { receive } from "../screens/chat/chats";
 import { FixHost } from "../screens/doctor/fixes/FixHost";
-import { receiveMachines } from "../screens/machines/state";
+import { receiveFirstMachines } from "../screens/machines/state";
 import { restore, useRoute } from "./memory";
 import { screenFor } from "./screens";
 import { Sidebar } from "./sidebar/Sidebar";
@@ -16,7 +16,7 @@ async function start() {
   const startup = await call("start", null);
   restore(startup.memory);
   receive(startup.chats);
-  receiveMachines(startup.machines);
+  receiveFirstMachines(startup.machines);
   setTimeout(() => void call("warmSandbox", null), 2000); // After the first screen has had the processor.
   return startup;
 }

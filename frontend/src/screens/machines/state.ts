@@ -11,6 +11,11 @@ export const useMachines = () => useAll(({ machines }) => machines);
 
 export const useMachineInfo = (name = "") => useAll(({ machines }) => machines.find((other) => other.name === name));
 
+/** Takes the list that the window starts with. One that Go has pushed meanwhile is newer. */
+export function receiveFirstMachines(machines: MachineInfo[]) {
+  if (useAll.getState() === useAll.getInitialState()) receiveMachines(machines);
+}
+
 /** Takes the list from Go. What failed while a machine was out of reach is read again once it is back. */
 export function receiveMachines(machines: MachineInfo[]) {
   const before = useAll.getState().machines;
