@@ -13,8 +13,16 @@ const findControl = `const [name] = arguments;
 	return [...document.querySelectorAll("button, a, label, input, textarea, [role^=menuitem]")].findLast(
 		(e) => !e.disabled && (e.ariaLabel === name || e.type === name || e.innerText.trim().startsWith(name)))`
 
-// countSaves counts the calls under way that tell Go what the page has already shown.
-const countSaves = `if (window.go && window.saving === undefined) {
+// watchPage keeps a trail of input for a failure's report. It also counts the calls under
+// way that tell Go what the page has already shown.
+const watchPage = `if (window.go && !window.trail) {
+		window.trail = [];
+		for (const type of ["pointerdown", "pointerup", "click", "focusin", "submit", "keydown"]) {
+			addEventListener(type, ({ target, key = "", timeStamp }) => {
+				const name = (target.ariaLabel ?? target.textContent).slice(0, 30);
+				if (key.length !== 1) trail.push([Math.round(timeStamp), type, key, target.localName, name].join(" "));
+			}, true);
+		}
 		window.saving = 0;
 		const call = go.desktop.Window.Call;
 		go.desktop.Window.Call = (name, params) => {
@@ -35,7 +43,7 @@ func (w *window) use(name string, action func(webdriver.Element) bool) *window {
 	w.Helper()
 	w.until("the control "+name, func() bool {
 		var e webdriver.Element
-		err := w.page.Script(&e, countSaves+findControl, name)
+		err := w.page.Script(&e, watchPage+findControl, name)
 		if e.ID == "" {
 			w.unfoldFor(name)
 		}
@@ -71,6 +79,13 @@ func (w *window) write(name, keys string) *window {
 func (w *window) say(prompt string) *window {
 	w.Helper()
 	return w.write("Message", prompt).shows(`[aria-label="Send"]:enabled`).write("Message", webdriver.Enter)
+}
+
+func (w *window) lastInput() (trail string) {
+	if w.page != nil {
+		_ = w.page.Script(&trail, `return window.trail?.slice(-25).join("\n") ?? ""`)
+	}
+	return trail
 }
 
 // saved waits until Go knows what the user has done, as it would by the time that a hand has moved.

@@ -123,8 +123,8 @@ func (w *window) until(what string, condition func() bool) {
 			w.screenshot("failed-" + filepath.Base(w.Name()))
 			printed, _ := os.ReadFile(filepath.Join(w.Home, "stderr"))
 			log, _ := os.ReadFile(filepath.Join(w.dataDir(), "logs", "paddock.log"))
-			w.Fatalf("still waiting for %s; the window says:\n%s\nIt printed:\n%.4000s\nIts log ends:\n%s",
-				what, w.text(), printed, log[max(0, len(log)-2000):])
+			w.Fatalf("still waiting for %s; the window says:\n%s\nIts last input:\n%s\nIt printed:\n%.4000s\nIts log ends:\n%s",
+				what, w.text(), w.lastInput(), printed, log[max(0, len(log)-2000):])
 		}
 	}
 }
