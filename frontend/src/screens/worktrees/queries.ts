@@ -12,14 +12,12 @@ export const refreshWorktrees = () => queryClient.invalidateQueries({ queryKey: 
 /** Says whether a folder is in a repository or a worktree. It looks again whenever a run starts or ends. */
 export function useCheckout(dir: string, running = false) {
   const machine = useMachine();
-  const { data, refetch } = useQuery({
+  const { data } = useQuery({
     queryKey: ["worktrees", "checkout", dir, machine],
     queryFn: () => call("checkout", dir, machine),
     enabled: !!dir,
   });
-  useEffect(() => {
-    if (dir) void refetch({ cancelRefetch: false });
-  }, [dir, running, refetch]);
+  useEffect(() => () => void queryClient.invalidateQueries({ queryKey: ["worktrees", "checkout"] }), [running]);
   return data;
 }
 
