@@ -370,6 +370,21 @@ func TestAnEntryMayEditAndRunTheCheckUnlessTheUserChose(t *testing.T) {
 	require.Equal(t, "make", u.prepare(r).Comparison.CheckCommand)
 }
 
+func TestAnEntryWaitsAtAUsageLimitIfThatIsTheSettingAndIsNeverHandedOver(t *testing.T) {
+	u := newUser(t)
+	r := u.request("actor", "true")
+	require.Equal(t, runs.LimitFail, u.prepare(r).Specs[0].OnLimit)
+
+	require.NoError(t, u.settings.Set(t.Context(), saved.SettingOnLimit, "actor"))
+	require.Equal(t, runs.LimitFail, u.prepare(r).Specs[0].OnLimit)
+
+	require.NoError(t, u.settings.Set(t.Context(), saved.SettingOnLimit, runs.LimitWait))
+	require.Equal(t, runs.LimitWait, u.prepare(r).Specs[0].OnLimit)
+
+	r.Spec.OnLimit = runs.LimitFail
+	require.Equal(t, runs.LimitFail, u.prepare(r).Specs[0].OnLimit)
+}
+
 func TestAnOwnerHasWhatAnotherMachineBrought(t *testing.T) {
 	u := newUser(t)
 	brought := &saved.Brought{Files: map[string]saved.Definition{"theirs.yaml": {RuntimeID: "actor"}}}

@@ -175,8 +175,12 @@ func (c Comparisons) prepareTarget(ctx context.Context, r Request, target Target
 	spec := r.Spec
 	spec.Target = target.Name
 	spec.Options.Model = cmp.Or(target.Model, spec.Options.Model)
-	spec.OnLimit = cmp.Or(spec.OnLimit, runs.LimitFail)
-	spec, err := c.launcher.Identify(ctx, spec)
+	onLimit, err := c.launcher.OnLimitWithoutHandover(ctx)
+	if err != nil {
+		return spec, runs.Plan{}, err
+	}
+	spec.OnLimit = cmp.Or(spec.OnLimit, onLimit)
+	spec, err = c.launcher.Identify(ctx, spec)
 	if err != nil {
 		return spec, runs.Plan{}, err
 	}

@@ -31,6 +31,15 @@ type afterLimit struct {
 	sentence, refusal string
 }
 
+// OnLimitWithoutHandover returns the user's setting, for a run that must stay with its agent.
+func (l Launcher) OnLimitWithoutHandover(ctx context.Context) (string, error) {
+	setting, err := l.settings.OnLimit(ctx)
+	if setting.Choice == LimitWait {
+		return LimitWait, err
+	}
+	return LimitFail, err
+}
+
 func (l Launcher) afterLimit(ctx context.Context, t *turn, result runtimes.Result) afterLimit {
 	if result.Error == nil || !result.Error.QuotaSpent || ctx.Err() != nil {
 		return afterLimit{}
