@@ -106,7 +106,11 @@ func (s *Session) commandOf(ctx context.Context, input Input) (name, arguments s
 	if _, err := os.Lstat("/" + strings.TrimRight(typed, ".:")); err == nil {
 		return "", "", nil // As in "/tmp is full".
 	}
-	return "", "", invalid(unknownCommand(s.runtime.Name, typed, commands))
+	err = unknownCommand(s.runtime.Name, typed, commands)
+	if reader, ok := s.runtime.Runtime.(ProjectReader); ok && !s.trusted() && len(reader.Project(s.setup).Files) > 0 {
+		err = fmt.Errorf("%w. If it is one of this folder's own commands, trust the folder first", err)
+	}
+	return "", "", invalid(err)
 }
 
 // findCommand prefers a name to another command's alias.

@@ -44,6 +44,24 @@ func typeIn(t *testing.T, session *Session, text string) []Event {
 	return collect(t, run)
 }
 
+// ownCommands has a folder with commands that are loaded only with trust.
+type ownCommands struct{ commander }
+
+func (ownCommands) Project(Setup) Project { return Project{Files: []string{".fake/commands"}} }
+
+func TestAnUnknownCommandInAnUntrustedFolderPointsToTrust(t *testing.T) {
+	registry, err := NewRegistry(Host{}, ownCommands{commander{fake{can: Capabilities{Commands: true}}}})
+	require.NoError(t, err)
+	for _, trusted := range []bool{false, true} {
+		session, err := registry.Open(t.Context(), "fake", Options{Trusted: trusted})
+		require.NoError(t, err)
+		t.Cleanup(session.Close)
+		_, err = session.Run(t.Context(), Input{Text: "/polish", Expand: true})
+		require.ErrorContains(t, err, "has no command /polish")
+		require.Equal(t, !trusted, strings.Contains(err.Error(), "trust the folder"))
+	}
+}
+
 func TestOnlyATypedAndKnownCommandIsOne(t *testing.T) {
 	session, got := openCommander(t, Capabilities{Commands: true}, Options{})
 	for text, want := range map[string][2]string{
