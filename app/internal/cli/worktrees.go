@@ -66,6 +66,9 @@ func worktreeState(tree worktrees.Worktree) string {
 	if tree.RemovedAt != nil {
 		facts = append(facts, "removed "+formatTime(*tree.RemovedAt))
 	}
+	if tree.DeletedOutside {
+		facts = append(facts, "deleted outside Paddock")
+	}
 	if tree.Running {
 		facts = append(facts, "running")
 	}

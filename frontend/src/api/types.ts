@@ -1618,6 +1618,7 @@ export interface Worktree {
   port: number;
   createdAt: string;
   removedAt?: string;
+  deletedOutside?: boolean;
   dirty: boolean;
   commits: number;
   running: boolean;

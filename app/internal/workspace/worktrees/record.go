@@ -100,6 +100,7 @@ func (r *record) worktree() Worktree {
 	tree := Worktree{
 		ID: r.ID, Name: r.Name, Path: r.path(), Dir: r.path(), Branch: r.Branch, Origin: r.Origin, Port: r.Port,
 		CreatedAt: r.CreatedAt, RemovedAt: r.RemovedAt, NeedsSetup: !r.SetUp,
+		DeletedOutside: r.State == removed && r.Snapshot == "",
 	}
 	if r.State == ready {
 		tree.Branch = branchIn(r.admin())

@@ -125,9 +125,14 @@ func TestAWorktreeThatWasDeletedByHandComesBackWithItsCommits(t *testing.T) {
 
 	require.NoError(t, os.RemoveAll(tree.Path))
 	require.NotNil(t, s.list()[0].RemovedAt)
+	require.True(t, s.list()[0].DeletedOutside)
 	require.Contains(t, s.restore("fix").Notes[0], "only what was committed")
 	require.Equal(t, "new\n", s.read(tree.Path, "new.txt"))
 	require.Empty(t, s.status(tree.Path))
+	require.False(t, s.list()[0].DeletedOutside)
+
+	s.remove(tree)
+	require.False(t, s.list()[0].DeletedOutside)
 }
 
 // interrupt leaves a removed worktree as a kill would have, at one of the steps that remove or restore it.

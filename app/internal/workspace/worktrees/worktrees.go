@@ -50,6 +50,8 @@ type Worktree struct {
 	Port      int        `json:"port"`
 	CreatedAt time.Time  `json:"createdAt"`
 	RemovedAt *time.Time `json:"removedAt,omitempty"`
+	// DeletedOutside is set if its folder was deleted outside Paddock. Only its commits can be restored.
+	DeletedOutside bool `json:"deletedOutside,omitempty"`
 
 	// List and Get set these. Commits counts those that the origin lacks. The size of a
 	// removed worktree is that of the files kept outside its snapshot.

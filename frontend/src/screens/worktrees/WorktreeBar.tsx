@@ -52,6 +52,11 @@ export function SharedWarning({ children }: { children: ReactNode }) {
   );
 }
 
+function stateOf(tree: Worktree) {
+  if (tree.deletedOutside) return "deleted outside Paddock; a message restores only its commits";
+  return tree.removedAt ? "removed; a message restores it" : factsOf(tree);
+}
+
 function Bar({ tree, running }: { tree: Worktree; running: boolean }) {
   const machine = useMachine();
   const { open, dialog } = useWorktreeDialogs();
@@ -68,9 +73,7 @@ function Bar({ tree, running }: { tree: Worktree; running: boolean }) {
       <GitBranch className={tree.removedAt ? "text-muted" : "text-accent"} />
       <p title={tree.path} className="min-w-0 flex-1 truncate px-2">
         <span className="font-medium">{tree.branch || tree.name}</span>
-        {!running && (
-          <span className="ml-2 text-muted">{tree.removedAt ? "removed; a message restores it" : factsOf(tree)}</span>
-        )}
+        {!running && <span className="ml-2 text-muted">{stateOf(tree)}</span>}
       </p>
       {tree.removedAt ? (
         <Button look="quiet" disabled={restore.isPending} onClick={() => void restore.mutateAsync()}>

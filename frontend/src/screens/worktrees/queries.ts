@@ -42,8 +42,9 @@ export function useNeighbours(dir: string, sessionId = "") {
 
 export const refOf = ({ path, id }: Worktree): WorktreeRef => ({ dir: path, name: id });
 
-export function factsOf({ removedAt, running, dirty, commits }: Worktree) {
+export function factsOf({ removedAt, deletedOutside, running, dirty, commits }: Worktree) {
   const facts = [
+    deletedOutside && "deleted outside Paddock",
     running && "running",
     dirty && "uncommitted changes",
     commits > 0 && formatCount(commits, "unmerged commit"),
