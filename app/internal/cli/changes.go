@@ -211,7 +211,11 @@ func (c *cli) carryOut(
 }
 
 func (c *cli) showPreview(verb string, preview changes.Preview) {
-	c.out.line(printable(fmt.Sprintf("%s %s, in %s:", verb, preview.Label, preview.Root)))
+	place := preview.Root
+	if c.out.machine != "" {
+		place += " on " + c.out.machine
+	}
+	c.out.line(printable(fmt.Sprintf("%s %s, in %s:", verb, preview.Label, place)))
 	actions := map[changes.Status]string{
 		changes.Added: "restore", changes.Modified: "change", changes.Deleted: "delete",
 	}

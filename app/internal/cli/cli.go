@@ -197,6 +197,9 @@ func (c *cli) open(ctx context.Context) (_ *service.Services, closeServices func
 func (c *cli) with(action action) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		c.working = true
+		if cmd.Flags().Changed("cwd") {
+			c.err.folder = cmd.Flag("cwd").Value.String()
+		}
 		services, closeServices := c.open(cmd.Context())
 		defer closeServices()
 		if err := services.StoreErr; err != nil {

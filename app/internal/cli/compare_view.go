@@ -180,7 +180,7 @@ func (c *cli) showScoreboard(scores []compare.Score) {
 			strconv.Itoa(score.Picked), formatMillis(score.MedianDurationMS), cost,
 		})
 	}
-	c.tableOr("No comparison has ended here.",
+	c.tableOr("No entry of a comparison has a result to score here.",
 		[]string{"agent", "trials", "passed", "pass rate", "changed tests", "picked", "time", "cost"}, rows)
 	if len(rows) > 0 {
 		c.err.line(c.err.paint(faint,

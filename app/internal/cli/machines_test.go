@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"strings"
 	"testing"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/runs/spool"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/app/internal/servicetest"
+	"github.com/paddock-app/paddock/app/internal/workspace/changes"
 	"github.com/paddock-app/paddock/store"
 )
 
@@ -83,4 +85,18 @@ func TestAdviceFromAnotherMachineNamesIt(t *testing.T) {
 	require.Equal(t,
 		`Run "paddock login --machine box claude", paddock worktrees rm --machine box w, or paddock attach 3f2a.`,
 		traits{}.screen(nil, "box").advice(advice))
+}
+
+func TestAdviceAboutAWorktreeKeepsTheFolderThatWasGiven(t *testing.T) {
+	s := traits{}.screen(nil, "box")
+	s.folder = "my $1 shop"
+	require.Equal(t, `paddock worktrees rm --machine box --cwd 'my $1 shop' w, or paddock ps --machine box`,
+		s.advice("paddock worktrees rm w, or paddock ps"))
+}
+
+func TestAnUndoOnAnotherMachineNamesIt(t *testing.T) {
+	var printed strings.Builder
+	c := &cli{out: traits{}.screen(&printed, "box")}
+	c.showPreview("Undo", changes.Preview{Label: "the file changes of run 1", Root: "/srv/shop"})
+	require.Contains(t, printed.String(), "Undo the file changes of run 1, in /srv/shop on box:")
 }

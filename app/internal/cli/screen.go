@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/paddock-app/paddock/app/internal/export"
+	"github.com/paddock-app/paddock/app/internal/terminal"
 	"github.com/paddock-app/paddock/app/internal/termtext"
 	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
@@ -34,6 +35,8 @@ type screen struct {
 	file             *os.File
 	machine          string
 	terminal, colour bool
+	// folder is the one that the command was told to work in, if any.
+	folder string
 	// width is 0 where lines may be of any length.
 	width int
 }
@@ -66,8 +69,17 @@ func (t traits) screen(w io.Writer, machine string) *screen {
 var machineCommand = lazyregexp.New(
 	`\bpaddock (?:doctor|inspect|install|login|ps|(?:worktrees|trust|grants|accounts) [a-z]+)\b`)
 
+// folderCommand matches the start of a command that works on the current folder's repository.
+var folderCommand = lazyregexp.New(`\bpaddock worktrees [a-z]+\b`)
+
 // advice returns printable text whose commands work where the user reads them.
 func (s *screen) advice(text string) string {
+	if s.folder != "" {
+		flag := terminal.Command{Args: []string{"--cwd", s.folder}}.String()
+		text = folderCommand().ReplaceAllStringFunc(text, func(command string) string {
+			return command + " " + flag
+		})
+	}
 	if s.machine != "" {
 		text = machineCommand().ReplaceAllString(text, "$0 --machine "+s.machine)
 	}
