@@ -127,7 +127,7 @@ func TestEveryScreenWorksOnAnotherMachine(t *testing.T) {
 	w.write("Type a folder’s path", "~/project"+webdriver.Enter).sees("project on box")
 	w.write("Prompt", `[[tool Write {"file_path":"new.txt","content":"x"}]]`).audited("machine-compare-new").click("Start")
 	w.sees("Claude Code on box").click("Pick entry 2").sees("into main on box?").audited("machine-compare-pick")
-	w.click("Merge").sees("Merged 1 file into main on box.")
+	w.click("Merge").sees("On box: Merged 1 file into main.")
 	far.fileIs("new.txt", "x")
 
 	w.click("Machines").click("More for box").click("Trusted folders and rules…").sees(far.Dir).audited("machine-permissions")
