@@ -1,6 +1,9 @@
 package grams
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // A Segment is the filter of 64 slots. It starts empty.
 type Segment struct {
@@ -10,75 +13,67 @@ type Segment struct {
 	// bits has a row for each slot, which fits the processor's cache. [Segment.Page] transposes them.
 	bits   [Slots][Pages * wordsPerPage / 64]uint64
 	folded []byte
-	sorter sorter
 }
 
-// Add notes the grams of a text in a slot.
+// Add notes the grams of a text in a slot. It finds what eachGram finds, but a stretch at a
+// time, since the processor can't predict where words end.
 func (s *Segment) Add(slot int, text []byte) {
-	s.folded = fold(s.folded, text)
+	s.folded = append(fold(s.folded, text), make([]byte, stretchSize)...)
 	row, number := &s.bits[slot], s.Number
 	set := func(g Gram) {
 		word := g.word(number)
 		row[word/64] |= 1 << (word % 64)
 	}
-	s.sorter.window, s.sorter.inWord = 0, 0
-	// No run across the start of a word ends in the first five bytes.
-	start := min(len(s.folded), 5)
-	for from, to := 0, start; from < to; from, to = to, min(to+sortedBytes, len(s.folded)) {
-		short, long, across := s.sorter.sort(s.folded[from:to])
-		for _, window := range short {
-			set(window<<32 | shortKind)
+	for rest := s.folded; len(rest) > stretchSize; rest = rest[stride:] {
+		part := (*stretch)(rest)
+		short, long, across := part.gramStarts()
+		for ; short != 0; short &= short - 1 {
+			set(part.gramAt(short, 4) | shortKind)
 		}
-		for _, window := range long {
-			for n := range Gram(longCopies) {
-				set(window<<16 | n)
-			}
+		for ; long != 0; long &= long - 1 {
+			gram := part.gramAt(long, 6) // A loop over longCopies would not be unrolled.
+			set(gram)
+			set(gram | 1)
+			set(gram | 2)
 		}
-		if from == 0 {
-			continue
-		}
-		for _, window := range across {
-			set(window << 16)
+		for ; across != 0; across &= across - 1 {
+			set(part.gramAt(across, 6))
 		}
 	}
 }
 
-// sortedBytes is how much text a sorter takes at once. A byte can count that far.
-const sortedBytes = 255
+const (
+	stretchSize = 64
+	// stride is the part of a stretch in which grams may start. The rest is for their ends.
+	stride = stretchSize - 8
+)
 
-// A sorter finds what eachGram finds, without a branch that depends on the text. The processor
-// can't predict where words end.
-type sorter struct {
-	window              Gram
-	inWord              uint
-	short, long, across [sortedBytes + 1]Gram
+// A stretch is as much text as has a bit for each byte in one word.
+type stretch [stretchSize]byte
+
+// gramStarts has a bit for each byte at which a gram starts, by the gram's kind.
+func (s *stretch) gramStarts() (short, long, across uint64) {
+	var inWord, inRune uint64
+	for i := 0; i < stretchSize; i += 8 {
+		bytes := binary.LittleEndian.Uint64(s[i:])
+		inWord |= gatherHighBits(bytes&^highBits+(0x7f-' ')*eachByte|bytes) << i
+		inRune |= gatherHighBits(bytes&^(bytes<<1)) << i
+	}
+	const inStride = 1<<stride - 1
+	two := inWord & (inWord >> 1)
+	short = two & (two >> 2) &^ inRune & inStride
+	long = short & (two >> 4)
+	across = (two >> 4) &^ (two >> 2) & inStride
+	return short, long, across
 }
 
-// sort returns the last 8 bytes at each place where a gram ends, by the gram's kind.
-func (s *sorter) sort(text []byte) (short, long, across []Gram) {
-	window, inWord := s.window, s.inWord
-	var shorts, longs, acrosses uint8
-	for _, c := range text {
-		window = window<<8 | Gram(c)
-		inWord = (inWord + 1) * uint(oneIf(c > ' '))
-		s.short[shorts], s.long[longs], s.across[acrosses] = window, window, window
-		shorts += oneIf(inWord >= 4) & oneIf(window>>30&3 != continuation)
-		longs += oneIf(inWord >= 6) & oneIf(window>>46&3 != continuation)
-		acrosses += oneIf(inWord>>1 == 1)
-	}
-	s.window, s.inWord = window, inWord
-	return s.short[:shorts], s.long[:longs], s.across[:acrosses]
-}
+// gatherHighBits packs the high bit of each byte into the lowest byte.
+func gatherHighBits(bytes uint64) uint64 { return (bytes & highBits) * 0x0002040810204081 >> 56 }
 
-// continuation is the top two bits of a byte that starts no rune.
-const continuation = 0b10
-
-// oneIf compiles to no branch.
-func oneIf(condition bool) uint8 {
-	if condition {
-		return 1
-	}
-	return 0
+// gramAt returns so many bytes from the first of the starts.
+func (s *stretch) gramAt(starts uint64, size int) Gram {
+	unused := 64 - 8*size
+	return Gram(binary.BigEndian.Uint64(s[bits.TrailingZeros64(starts):]) >> unused << unused)
 }
 
 // Page returns one page, merged with an earlier form of it if there is one.
