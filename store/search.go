@@ -172,28 +172,6 @@ func (x *searcher) searchRuns(ctx context.Context, db querier) error {
 	return err
 }
 
-func (x *searcher) searchBlocks(ctx context.Context, db querier) error {
-	possible, err := possibleSlots(ctx, db, x.query.Grams())
-	if err != nil {
-		return err
-	}
-	condition, args := x.where()
-	var c candidate
-	var newest int64
-	wanted := x.wanted()
-	return each(ctx, db, c.fields(&c.session.source, &c.first, &newest, &c.data), func() bool {
-		if !x.isCrowdedOut(c.session.SessionID, newest) {
-			x.start(c)
-		}
-		return newest >= x.wanted().from
-	}, `SELECT `+candidateColumns+`, coalesce(source, 0), first, newest,
-		(SELECT data FROM block_data WHERE block = b.key)
-		FROM blocks b INDEXED BY blocks_by_time CROSS JOIN sessions s ON s.key = b.session
-		WHERE newest >= ? AND substr(?, slot + 1, 1) IS NOT x'00' AND oldest <= ? AND kinds & ?
-		AND `+notACopy+` AND `+condition+` ORDER BY newest DESC`,
-		append([]any{wanted.from, possible, wanted.to, x.kinds}, args...)...)
-}
-
 // scratch is the memory that one check needs.
 type scratch struct {
 	grams.Matcher
@@ -215,14 +193,19 @@ func (x *searcher) check(c candidate) (err error) {
 	wanted, scoreToReach := x.wanted(), x.scoreToReach()
 	titleMatches := x.ByRelevance && s.Match([]byte(c.session.Title))
 	for i, r := range pack.Records(s.raw) {
-		if x.kinds&(1<<r.Kind()) == 0 || !wanted.has(r.At) || !s.Match(r.Text()) {
+		if x.kinds&(1<<r.Kind()) == 0 || !wanted.has(r.At) {
+			continue
+		}
+		role := runtimes.Role(r.Kind().Role())
+		factor := weight(role, titleMatches)
+		if s.HighestScore()*factor < scoreToReach || !s.Match(r.Text()) {
 			continue
 		}
 		hit := c.session
 		hit.place = c.first + i
-		hit.Role = runtimes.Role(r.Kind().Role())
+		hit.Role = role
 		if x.ByRelevance {
-			hit.score = s.Score() * weight(hit.Role, titleMatches)
+			hit.score = s.Score() * factor
 		}
 		if hit.score < scoreToReach {
 			continue
@@ -275,13 +258,11 @@ func (x *searcher) wanted() span {
 	return x.span
 }
 
-func (x *searcher) sort() {
-	slices.SortFunc(x.hits, func(a, b Hit) int {
-		return cmp.Or(
-			b.Timestamp.Compare(a.Timestamp),
-			cmp.Compare(b.source, a.source),
-			cmp.Compare(b.place, a.place),
-			cmp.Compare(b.MessageID, a.MessageID),
-		)
-	})
+func (x *searcher) sort() { slices.SortFunc(x.hits, newerFirst) }
+
+func newerFirst(a, b Hit) int {
+	if order := b.Timestamp.Compare(a.Timestamp); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(b.source, a.source), cmp.Compare(b.place, a.place), cmp.Compare(b.MessageID, a.MessageID))
 }

@@ -10,19 +10,69 @@ import (
 	"github.com/paddock-app/paddock/store/internal/grams"
 )
 
-// possibleSlots has a zero byte for each slot that the filter rules out.
-func possibleSlots(ctx context.Context, db querier, wanted []grams.Gram) ([]byte, error) {
+// A slotFilter tells which slots can't have a query's grams. It reads a segment only when
+// it is asked to, and rules out nothing in the others.
+type slotFilter struct {
+	grams []grams.Gram
+	// masks has, for each segment, a bit for each slot that may match.
+	masks  []uint64
+	isRead []bool
+}
+
+func newSlotFilter(ctx context.Context, db querier, wanted []grams.Gram) (*slotFilter, error) {
 	count, err := countSegments(ctx, db)
 	if err != nil {
 		return nil, err
 	}
 	masks := slices.Repeat([]uint64{math.MaxUint64}, count)
-	for _, gram := range wanted {
-		if err := narrowSlots(ctx, db, gram, masks); err != nil {
-			return nil, err
+	return &slotFilter{grams: wanted, masks: masks, isRead: make([]bool, count)}, nil
+}
+
+// readNewest reads the segments of so many of the newest blocks that end in a span. It returns
+// the part of the span in which those end.
+func (f *slotFilter) readNewest(ctx context.Context, db querier, ends span, blocks int) (span, error) {
+	var count int
+	var oldest int64
+	var segments []int
+	_, err := scan(ctx, db, []any{&count, &oldest, fromJSON{&segments}},
+		`SELECT count(*), coalesce(min(newest), 0), json_group_array(DISTINCT coalesce(slot / ?, -1)) FROM (
+			SELECT newest, slot FROM blocks INDEXED BY blocks_by_time
+			WHERE newest BETWEEN ? AND ? ORDER BY newest DESC LIMIT ?
+		)`, grams.Slots, ends.from, ends.to, blocks)
+	if err != nil {
+		return ends, err
+	}
+	if count == blocks {
+		ends.from = oldest
+	}
+	return ends, f.read(ctx, db, segments)
+}
+
+// read clears, in the mask of each of the segments, the slots that lack a gram.
+func (f *slotFilter) read(ctx context.Context, db querier, segments []int) error {
+	segments = slices.DeleteFunc(segments, func(n int) bool { return n < 0 || n >= len(f.masks) || f.isRead[n] })
+	slices.Sort(segments)
+	for _, segment := range segments {
+		f.isRead[segment] = true
+	}
+	for _, gram := range f.grams {
+		var places []int
+		for _, segment := range segments {
+			if f.masks[segment] != 0 {
+				places = append(places, placeOf(segment, gram.In(segment)))
+			}
+		}
+		if len(places) == 0 {
+			break
+		}
+		err := readProbes(ctx, db, places, grams.WordSize, func(segment int, word sql.RawBytes) {
+			f.masks[segment] &= binary.LittleEndian.Uint64(word)
+		})
+		if err != nil {
+			return err
 		}
 	}
-	return slotsOf(masks), nil
+	return nil
 }
 
 func countSegments(ctx context.Context, db querier) (count int, err error) {
@@ -39,19 +89,6 @@ func slotsOf(masks []uint64) []byte {
 		}
 	}
 	return slots
-}
-
-// narrowSlots clears, in the mask of each segment, the slots that lack a gram.
-func narrowSlots(ctx context.Context, db querier, gram grams.Gram, masks []uint64) error {
-	var places []int
-	for segment, mask := range masks {
-		if mask != 0 {
-			places = append(places, placeOf(segment, gram.In(segment)))
-		}
-	}
-	return readProbes(ctx, db, places, grams.WordSize, func(segment int, word sql.RawBytes) {
-		masks[segment] &= binary.LittleEndian.Uint64(word)
-	})
 }
 
 const offsetBits = 16

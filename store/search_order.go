@@ -11,11 +11,14 @@ import (
 )
 
 // finalists is how many of the best hits a search by relevance holds in memory, unless its
-// limit is higher. It scores every hit.
+// limit is higher. It scores every hit that could be among them.
 const finalists = 10_000
 
-// roleWeights put what was said before what tools printed.
-var roleWeights = map[runtimes.Role]float64{runtimes.RoleUser: 3, runtimes.RoleAssistant: 2}
+// These weights put what was said before what tools printed.
+const (
+	promptWeight = 3
+	answerWeight = 2
+)
 
 // scanned returns the search for the hits that this one chooses from.
 func (s Search) scanned() Search {
@@ -42,7 +45,13 @@ func (s Search) choose(hits []Hit) (chosen []Hit, more bool) {
 
 // weight is what a message's score is multiplied by.
 func weight(role runtimes.Role, titleMatches bool) float64 {
-	weight := cmp.Or(roleWeights[role], 1)
+	weight := 1.0
+	switch role {
+	case runtimes.RoleUser:
+		weight = promptWeight
+	case runtimes.RoleAssistant:
+		weight = answerWeight
+	}
 	if titleMatches {
 		weight *= 1.5
 	}
@@ -58,22 +67,22 @@ func rank(hits []Hit, query grams.Query) {
 			hit.score = math.Inf(1)
 		case hit.InTitle:
 			title.Match([]byte(hit.Title))
-			hit.score = title.Score() * roleWeights[runtimes.RoleUser]
+			hit.score = title.Score() * promptWeight
 		case hit.Undone:
 			hit.score /= 2
 		}
 	}
-	sortByScore(hits)
-}
-
-func sortByScore(hits []Hit) {
 	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.score, a.score) })
 }
 
 // keepBest drops the hits that can no longer be finalists. The caller holds mu.
 func (x *searcher) keepBest() {
-	x.sort()
-	sortByScore(x.hits)
+	slices.SortFunc(x.hits, func(a, b Hit) int {
+		if a.score == b.score {
+			return newerFirst(a, b)
+		}
+		return cmp.Compare(b.score, a.score)
+	})
 	x.hits = x.hits[:x.Limit+1] // One more tells that there are more.
 	x.lowestScore = x.hits[x.Limit].score
 }

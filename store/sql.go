@@ -170,6 +170,14 @@ func (j fromJSON) Scan(value any) error {
 	return decoder.Decode(j.to)
 }
 
+// uncopied scans a blob without a second copy. The driver has made one for this row alone.
+type uncopied struct{ to *[]byte }
+
+func (u uncopied) Scan(value any) error {
+	*u.to, _ = value.([]byte)
+	return nil
+}
+
 // timeAt takes what is no time for 1970. JSON could not hold it, and a whole list would fail.
 func timeAt(millis int64) time.Time {
 	if millis < (time.Time{}).UnixMilli() || millis > transcript.LatestTime {

@@ -166,7 +166,7 @@ func (a *archive) measure() {
 	ccusage := a.peer("bench/peers/node_modules/@ccusage/*/bin/ccusage")
 	require.NoError(a, os.Chmod(ccusage, 0o755))
 	rg := a.peer("agents/node_modules/@openai/codex-*/vendor/*/codex-path/rg")
-	var peer, usage, searchable, unchanged, allFound, allGrepped meter
+	var peer, usage, searchable, unchanged, ranked, allFound, allGrepped meter
 	queries, found := a.queries(), map[string]*meter{}
 	byText := map[string]series{} // For the words and fragments of 6 letters or more.
 	for a.Loop() {
@@ -178,6 +178,7 @@ func (a *archive) measure() {
 		for range 7 {
 			a.paddock(&unchanged, "history", "sync")
 		}
+		a.paddock(&ranked, "history", "search", "--json", "--no-sync", "--sort", "relevance", "the")
 		for kind, texts := range queries {
 			if found[kind] == nil {
 				found[kind] = new(meter)
@@ -201,7 +202,7 @@ func (a *archive) measure() {
 		a.ReportMetric(m.wall.medianMS(), "search-"+kind+"-ms")
 		allFound.wall, allFound.cpu = append(allFound.wall, m.wall...), append(allFound.cpu, m.cpu...)
 	}
-	for name, m := range map[string]*meter{"ccusage": &peer, "usage": &usage, "searchable": &searchable, "unchanged": &unchanged, "search": &allFound, "rg": &allGrepped} {
+	for name, m := range map[string]*meter{"ccusage": &peer, "usage": &usage, "searchable": &searchable, "unchanged": &unchanged, "search": &allFound, "ranked": &ranked, "rg": &allGrepped} {
 		m.report(a.B, name)
 	}
 	a.ReportMetric(usage.wall.medianMS()/peer.wall.medianMS(), "usage/ccusage")

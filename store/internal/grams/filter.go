@@ -79,18 +79,17 @@ func (g Gram) In(segment int) Probe {
 
 // Grams returns what to look for, the most telling first. Terms of fewer than 4 bytes have none.
 func (q Query) Grams() []Gram {
-	const enough = 16
-	var long, short []Gram
+	const enoughOfAKind = 16
+	// Another gram tells more than another copy of the same, which may be a common one.
+	var byKind [shortKind + 1][]Gram
 	for _, term := range q.terms {
-		eachGram(term, func(g Gram) {
-			if g&0xff == shortKind {
-				short = append(short, g)
-			} else {
-				long = append(long, g)
-			}
-		})
+		eachGram(term, func(g Gram) { byKind[g&0xff] = append(byKind[g&0xff], g) })
 	}
-	return append(spread(long, enough), spread(short, enough/2)...)
+	var wanted []Gram
+	for _, grams := range byKind {
+		wanted = append(wanted, spread(grams, enoughOfAKind)...)
+	}
+	return wanted
 }
 
 // spread picks up to n from all over the list.

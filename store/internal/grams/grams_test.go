@@ -31,10 +31,21 @@ func FuzzFold(f *testing.F) {
 	})
 }
 
+// FuzzFind holds that find gives what bytes.Index gives.
+func FuzzFind(f *testing.F) {
+	for shift := range 20 {
+		f.Add(strings.Repeat("a", shift)+"axa`a aba aca", "aca")
+		f.Add(strings.Repeat("a", shift)+"return retern retorn retorn.", "retorn")
+	}
+	f.Fuzz(func(t *testing.T, text, term string) {
+		require.Equal(t, strings.Index(text, term), find([]byte(text), []byte(term)))
+	})
+}
+
 // FuzzAdd holds that a segment has the grams that a query would look for, and no others.
 func FuzzAdd(f *testing.F) {
-	for shift := range 9 {
-		f.Add(strings.Repeat("x", shift) + strings.Repeat(" ab cde fghi\njklmnopq żółwik 数据库 ", 20) + "end")
+	for shift := range stretchSize {
+		f.Add(strings.Repeat("x", shift) + strings.Repeat(" ab cde fghi\njklmnopq żółwik 数据库 ", 3) + "end")
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		segment, want := &Segment{Number: 7}, &Segment{}
@@ -61,6 +72,7 @@ func FuzzQuery(f *testing.F) {
 			probe := gram.In(7)
 			require.EqualValues(t, 1<<5, binary.LittleEndian.Uint64(segment.Page(probe.Page, nil)[probe.Offset:]))
 		}
+		require.Less(t, m.Score(), m.HighestScore())
 		snippet, marks := m.Snippet([]byte(text))
 		require.NotEmpty(t, marks)
 		end := 0

@@ -1,7 +1,6 @@
 package grams
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -39,7 +38,7 @@ type Matcher struct {
 // Match reports whether the text has every term.
 func (m *Matcher) Match(text []byte) bool {
 	m.folded = fold(m.folded, text)
-	return !slices.ContainsFunc(m.terms, func(term []byte) bool { return !bytes.Contains(m.folded, term) })
+	return !slices.ContainsFunc(m.terms, func(term []byte) bool { return find(m.folded, term) < 0 })
 }
 
 // Snippet returns one line from around the first term of the text that has just
@@ -47,24 +46,27 @@ func (m *Matcher) Match(text []byte) bool {
 func (m *Matcher) Snippet(text []byte) (snippet string, marks [][2]int) {
 	const before, after = 40, 120
 	text = norm.NFC.Bytes(text)
-	first := utf8.RuneCount(m.folded[:max(0, bytes.Index(m.folded, m.terms[0]))])
+	first := utf8.RuneCount(m.folded[:max(0, find(m.folded, m.terms[0]))])
 	start := skipRunes(text, first-before)
 	end := start + skipRunes(text[start:], min(first, before)+utf8.RuneCount(m.terms[0])+after)
 
 	window := []rune(string(text[start:end]))
 	marked := make([]bool, len(window))
-	folded := foldRunes(nil, text[start:end])
+	folded := foldRunes(make([]byte, 0, end-start), text[start:end])
 	for _, term := range m.terms {
-		for at := range folded {
-			if bytes.HasPrefix(folded[at:], term) {
-				from := utf8.RuneCount(folded[:at])
-				for i := range utf8.RuneCount(term) {
-					marked[from+i] = true
-				}
+		for at := 0; ; at++ {
+			next := find(folded[at:], term)
+			if next < 0 {
+				break
+			}
+			at += next
+			from := utf8.RuneCount(folded[:at])
+			for i := range utf8.RuneCount(term) {
+				marked[from+i] = true
 			}
 		}
 	}
-	var line []rune
+	line := make([]rune, 0, len(window)+1)
 	if start > 0 {
 		line = append(line, '…')
 	}

@@ -27,7 +27,16 @@ func (m *Matcher) Score() float64 {
 		}
 		score += weight
 	}
-	if len(m.terms) > 1 && bytes.Contains(m.folded, bytes.Join(m.terms, []byte(" "))) {
+	if len(m.terms) > 1 && find(m.folded, bytes.Join(m.terms, []byte(" "))) >= 0 {
+		score *= 2
+	}
+	return score
+}
+
+// HighestScore is what no text's [Matcher.Score] exceeds.
+func (q Query) HighestScore() float64 {
+	score := float64(len(q.terms)) * (saturation + 1)
+	if len(q.terms) > 1 {
 		score *= 2
 	}
 	return score
@@ -37,7 +46,7 @@ func (m *Matcher) Score() float64 {
 func occurrences(text, term []byte) (count float64, isWord bool) {
 	isLetter := func(r rune, _ int) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 	for at := 0; len(term) > 0; count++ {
-		i := bytes.Index(text[at:], term)
+		i := find(text[at:], term)
 		if i < 0 {
 			break
 		}
