@@ -17,8 +17,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/paddock-app/paddock/internal/built"
+	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 	"github.com/paddock-app/paddock/runtimes/transcript/transcripttest"
+	"github.com/paddock-app/paddock/store/transfer"
 	"github.com/paddock-app/paddock/store/usage"
 )
 
@@ -138,6 +140,43 @@ func FuzzRestore(f *testing.F) {
 		require.Equal(t, before["s"], h.contents()["s"])
 		require.NoError(t, h.Index(t.Context(), nil))
 		h.requireUsable()
+	})
+}
+
+// FuzzReceive spoils another machine's first reply. What is here stays as it is, and the store works.
+func FuzzReceive(f *testing.F) {
+	for seed := range built.Rounds(3, 200) {
+		f.Add(uint64(seed), `"odd"`)
+	}
+	f.Fuzz(func(t *testing.T, seed uint64, own string) {
+		near, far := newHome(t), laterHome(t)
+		near.put(claudeFile(globalID(7)), near.prompt("mine")+near.answer("ok"))
+		near.sync()
+		before := near.history()
+		delete(before, "links")
+		parent := far.prompt("theirs") + far.answer("one")
+		far.put(claudeFile(globalID(1)), parent)
+		far.put(claudeFile(globalID(2)), parent+far.prompt("fork")+far.answer("two"))
+		far.runIn(globalID(3), "run", runtimes.ToolStarted{ID: "c", Name: "Bash", Input: []byte(`{"command":"ls"}`)})
+		far.sync()
+
+		w := &wire{far: far}
+		w.tamper = func(excerpts []transfer.Excerpt) error {
+			if w.fetches == 1 {
+				doc := spoil(rand.New(rand.NewPCG(seed, 0)), "reply", string(must(json.Marshal(excerpts))), own)
+				var spoiled []transfer.Excerpt
+				_ = json.Unmarshal([]byte(doc), &spoiled) // A value of the wrong type is left empty.
+				copy(excerpts, spoiled)
+			}
+			return nil
+		}
+		for range 2 {
+			_, err := near.Receive(t.Context(), w, near.intake("box"))
+			require.NoError(t, err)
+		}
+		require.NoError(t, near.Index(t.Context(), nil))
+		require.Subset(t, near.history(), before)
+		near.requireUsable()
 	})
 }
 
