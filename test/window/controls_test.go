@@ -3,6 +3,7 @@
 package window
 
 import (
+	"os"
 	"time"
 
 	"github.com/paddock-app/paddock/test/internal/webdriver"
@@ -14,7 +15,8 @@ const findControl = `const [name] = arguments;
 		(e) => !e.disabled && (e.ariaLabel === name || e.type === name || e.innerText.trim().startsWith(name)))`
 
 // watchPage keeps a trail of input for a failure's report. It also counts the calls under
-// way that tell Go what the page has already shown.
+// way that tell Go what the page has already shown, and delays a third of all calls and
+// answers by up to so many milliseconds.
 const watchPage = `if (window.go && !window.trail) {
 		window.trail = [];
 		for (const type of ["pointerdown", "pointerup", "click", "focusin", "submit", "keydown"]) {
@@ -24,7 +26,10 @@ const watchPage = `if (window.go && !window.trail) {
 			}, true);
 		}
 		window.saving = 0;
-		const call = go.desktop.Window.Call;
+		const direct = go.desktop.Window.Call;
+		const lag = Number(arguments[1]);
+		const late = () => Math.random() < 1 / 3 && new Promise((go) => setTimeout(go, Math.random() * lag));
+		const call = lag ? (...args) => Promise.resolve(late()).then(() => direct(...args)).finally(late) : direct;
 		go.desktop.Window.Call = (name, params) => {
 			if (!["remember", "setEdited", "configureChat"].includes(name)) return call(name, params);
 			saving++;
@@ -43,7 +48,7 @@ func (w *window) use(name string, action func(webdriver.Element) bool) *window {
 	w.Helper()
 	w.until("the control "+name, func() bool {
 		var e webdriver.Element
-		err := w.page.Script(&e, watchPage+findControl, name)
+		err := w.page.Script(&e, watchPage+findControl, name, os.Getenv("PADDOCK_TEST_LAG"))
 		if e.ID == "" {
 			w.unfoldFor(name)
 		}
@@ -56,19 +61,22 @@ func (w *window) use(name string, action func(webdriver.Element) bool) *window {
 func (w *window) click(name string) *window {
 	w.Helper()
 	return w.use(name, func(e webdriver.Element) bool {
-		return w.page.Script(nil, watchClick, e) == nil && w.page.Click(e) == nil && !w.missed()
+		if w.page.Script(nil, watchClick, e) != nil {
+			return false
+		}
+		// The driver may report an error for a click that has arrived, and no error for one that is on its way.
+		if w.page.Click(e) == nil {
+			for tries := 0; tries < 40 && w.missed(); tries++ {
+				time.Sleep(50 * time.Millisecond)
+			}
+		}
+		return !w.missed()
 	})
 }
 
-func (w *window) missed() bool {
-	for range 40 {
-		var missed bool
-		if w.page.Script(&missed, "return !!window.missed") != nil || !missed {
-			return false // A click may also have closed the window.
-		}
-		time.Sleep(50 * time.Millisecond)
-	}
-	return true
+func (w *window) missed() (missed bool) {
+	_ = w.page.Script(&missed, "return !!window.missed") // The click may have closed the window.
+	return missed
 }
 
 func (w *window) write(name, keys string) *window {
