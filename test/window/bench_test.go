@@ -67,11 +67,15 @@ func BenchmarkStart(b *testing.B) {
 	m.Run(b, "history", "sync")
 	w := newWindow(b, m)
 	frameBuffer := filepath.Join(w.Home, "Xvfb_screen0")
+	installed := b.TempDir()
+	for _, name := range []string{"paddock", "paddock-desktop", "bare-wails"} {
+		require.NoError(b, machine.Install(installed, filepath.Join(filepath.Dir(program), name)))
+	}
 
 	// visit opens an app, and returns how long it took to appear.
 	visit := func(app string, meanwhile func(pid int32)) float64 {
 		w.until("an empty display", func() bool { return !hasGreen(b, frameBuffer) })
-		cmd, started := w.Command(filepath.Join(filepath.Dir(program), app)), time.Now()
+		cmd, started := w.Command(filepath.Join(installed, app)), time.Now()
 		require.NoError(b, cmd.Start())
 		for !hasGreen(b, frameBuffer) {
 			require.Less(b, time.Since(started), time.Minute)

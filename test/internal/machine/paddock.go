@@ -28,13 +28,24 @@ func Main(m *testing.M, buildFlags ...string) {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
-	Paddock = filepath.Join(dir, "paddock")
-	build := exec.Command("go", append([]string{"build", "-o", Paddock}, buildFlags...)...)
+	linked := filepath.Join(dir, "linked", "paddock")
+	build := exec.Command("go", append([]string{"build", "-o", linked}, buildFlags...)...)
 	build.Dir, build.Stderr = Checkout(), os.Stderr
 	if err := build.Run(); err != nil {
 		panic(err)
 	}
+	if err := Install(dir, linked); err != nil {
+		panic(err)
+	}
+	Paddock = filepath.Join(dir, "paddock")
 	m.Run()
+}
+
+// Install copies programs into a folder, as "make install" does. Linux may cache a file that
+// a linker has just written in pages of 2 MB, and then counts 30 MB more of it as a process's
+// memory than it does of an installed copy.
+func Install(dir string, programs ...string) error {
+	return exec.Command("install", append(programs, dir)...).Run()
 }
 
 // Command prepares a program to run as the machine's user, in its project folder.
