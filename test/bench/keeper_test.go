@@ -41,6 +41,28 @@ func BenchmarkWarmTurn(b *testing.B) {
 	}
 }
 
+// BenchmarkBareNextTurn takes turns between a chat's later turns and those of a bare
+// "codex app-server", which are the least that Paddock's can take.
+func BenchmarkBareNextTurn(b *testing.B) {
+	m := machine.New(b)
+	var through, bare series
+	for b.Loop() {
+		chat, server := m.OpenChat(b, "codex"), openAppServer(b, m)
+		chat.Say("hello")
+		server.say("hello")
+		for range 3 {
+			through.time(func() { chat.Say("again") })
+			bare.time(func() { server.say("again") })
+		}
+		server.close()
+		chat.Close()
+		m.EndKeepers()
+	}
+	b.ReportMetric(through.medianMS(), "paddock-ms")
+	b.ReportMetric(bare.medianMS(), "bare-ms")
+	b.ReportMetric(through.medianMS()/bare.medianMS(), "ratio")
+}
+
 // privateMB leaves out the program's own pages, which all of its processes share.
 func privateMB(b *testing.B, pid int) (kib float64) {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
