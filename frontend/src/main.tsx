@@ -7,7 +7,7 @@ import { queryClient, refreshHistory, refreshRejected, refreshSessions } from ".
 import { Boundary } from "./components/states";
 import { drawKeyFirst, receive } from "./screens/chat/chats";
 import { receiveMachines } from "./screens/machines/state";
-import { App } from "./shell/App";
+import { App, startQuery } from "./shell/App";
 import { navigate } from "./shell/memory";
 import { Toasts } from "./shell/Toasts";
 import "./styles/index.css";
@@ -30,6 +30,9 @@ window.addEventListener("keydown", drawKeyFirst, { capture: true });
 
 // The web view would otherwise navigate to whatever is dropped on it.
 for (const type of ["dragenter", "dragover", "drop"]) window.addEventListener(type, (event) => event.preventDefault());
+
+// Go answers while React does its first render. App shows a failure.
+void queryClient.query(startQuery).catch(() => undefined);
 
 createRoot(document.getElementById("root") ?? document.body).render(
   <StrictMode>

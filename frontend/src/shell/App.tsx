@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { queryOptions, useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { call } from "../api/bridge";
 import { refreshSessions } from "../api/queries";
@@ -21,8 +21,10 @@ async function start() {
   return startup;
 }
 
+export const startQuery = queryOptions({ queryKey: ["start"], queryFn: start, staleTime: Infinity });
+
 export function App() {
-  const startup = useQuery({ queryKey: ["start"], queryFn: start, staleTime: Infinity });
+  const startup = useQuery(startQuery);
   const route = useRoute();
   useEffect(refreshSessions, [route.screen]); // The command may have run something since.
   if (startup.isPending) return null; // It takes milliseconds; anything here would only flash.
