@@ -2,15 +2,15 @@ package store
 
 import (
 	"database/sql"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/require"
-
-	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 // The pinned agents write the current formats, in test/e2e. These are the others.
@@ -145,6 +145,7 @@ func FuzzTranscripts(f *testing.F) {
 			f.Add(uint8(place), seed)
 		}
 	}
+	f.Add(uint8(0), `{"type":"assistant","uuid":"u","message":{"content":[{"type":"tool_use","name":"Bash","input":{"command":"`+"\x89"+`s"}}]}}`)
 	dir := f.TempDir()
 	s, err := Open(f.Context(), f.TempDir())
 	require.NoError(f, err)
@@ -167,7 +168,7 @@ func FuzzTranscripts(f *testing.F) {
 			messages, err := h.Messages(t.Context(), session.ID, Page{})
 			require.NoError(t, err)
 			for _, m := range messages {
-				require.True(t, m.Input == nil || transcript.Raw(m.Input).IsValid(), "%s", m.Input)
+				require.True(t, m.Input == nil || json.Valid(m.Input) && utf8.Valid(m.Input), "%s", m.Input)
 			}
 		}
 	})

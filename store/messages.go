@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -8,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/transcript"
@@ -150,6 +152,9 @@ func messageOf(id string, m transcript.Message) Message {
 	images := attachedImages(m)
 	if len(images) > 0 {
 		m.Input = nil
+	}
+	if !utf8.Valid(m.Input) { // It is printed as it is, inside other JSON.
+		m.Input = bytes.ToValidUTF8(m.Input, []byte("\uFFFD"))
 	}
 	return Message{
 		ID: id, Role: runtimes.Role(m.Kind.Role()), Kind: cmp.Or(kinds[m.Kind], KindText), Text: m.Text,
