@@ -29,6 +29,7 @@ var builtIn = sync.OnceValue(func() edition {
 	if err := json.Unmarshal(tableJSON, &e); err != nil {
 		panic(err)
 	}
+	e.Models = append(e.Models, stated()...)
 	return e
 })
 
@@ -75,11 +76,13 @@ func Version(dir string) string {
 
 // find falls back on the built-in table, which may have a model that the publisher has dropped.
 func (e edition) find(provider Provider, id string) *entry {
-	i := slices.IndexFunc(e.Models, func(m namedEntry) bool { return m.Provider == provider && m.Match.matches(id) })
-	if i < 0 {
-		return entryFor(provider, id)
+	matches := func(m namedEntry) bool { return m.Provider == provider && m.Match.matches(id) }
+	for _, models := range [][]namedEntry{e.Models, builtIn().Models} {
+		if i := slices.IndexFunc(models, matches); i >= 0 {
+			return &models[i].entry
+		}
 	}
-	return &e.Models[i].entry
+	return nil
 }
 
 // lookUp returns a model's price at a time.

@@ -68,13 +68,19 @@ func TestEveryEntryIsUsable(t *testing.T) {
 			check(*r.Not)
 		}
 	}
-	require.NotEmpty(t, table())
-	for _, e := range table() {
+	require.NotEmpty(t, builtIn().Models)
+	for _, e := range builtIn().Models {
 		check(e.Match)
 		for _, period := range e.Periods {
 			require.NoError(t, period.Price.validate(false))
 		}
 	}
+}
+
+func TestClaudeCodesDefaultModelCostsWhatClaudeCodeReports(t *testing.T) {
+	price, err := Find(withFile(t, "{}"), Anthropic, "claude-opus-5-6[1m]")
+	require.NoError(t, err)
+	require.InDelta(t, 0.00071, price.Cost(Tokens{Input: 100, Output: 10, CacheRead: 50, CacheWrite: 20}), 1e-12)
 }
 
 func withFile(t *testing.T, text string) []string {

@@ -2,11 +2,9 @@ package prices
 
 import (
 	_ "embed" // For the table.
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -15,23 +13,17 @@ import (
 //go:embed table.json
 var tableJSON []byte
 
-var table = sync.OnceValue(func() []entry {
-	var doc struct{ Models []entry }
-	if err := json.Unmarshal(tableJSON, &doc); err != nil {
-		panic(err)
-	}
-	return doc.Models
-})
-
 // An entry's periods are in order of time. It has none if the model is not billed
 // by text tokens.
 type entry struct {
 	Provider Provider
 	Match    rule
-	Periods  []struct {
-		From  string
-		Price Price
-	}
+	Periods  []period
+}
+
+type period struct {
+	From  string
+	Price Price
 }
 
 // A rule has one field set.
@@ -64,14 +56,6 @@ func (r rule) matches(id string) bool {
 	default:
 		return strings.EqualFold(id, r.Equals)
 	}
-}
-
-func entryFor(provider Provider, id string) *entry {
-	matches := func(e entry) bool { return e.Provider == provider && e.Match.matches(id) }
-	if i := slices.IndexFunc(table(), matches); i >= 0 {
-		return &table()[i]
-	}
-	return nil
 }
 
 func (e *entry) on(when time.Time) *Price {
