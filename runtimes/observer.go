@@ -21,7 +21,8 @@ type Observed struct {
 	// Notify adds a notice to the run.
 	Notify func(Notice)
 	// Follow has a function called with each later event, which waits for it. It is nil unless
-	// the agent is known to report every tool call as it happens.
+	// the agent is known to report every tool call as it happens. The function also hears of
+	// each hook that may write files, as a call of the tool "Hook".
 	Follow func(func(Event))
 }
 
@@ -29,10 +30,28 @@ type Observed struct {
 type Observation struct {
 	// Edited lists what the agent's edit tools wrote.
 	Edited []string
-	// RanCommands is set if the agent or a subagent started a shell command.
+	// RanCommands is set if the agent or a subagent started a shell command or a hook.
 	RanCommands bool
 	// NoteRead is set if the agent is sure to have read the observer's note.
 	NoteRead bool
+}
+
+// HookStarted tells the observer that one of the user's hooks runs, and may write files.
+// It emits no event.
+func (t *Turn) HookStarted(id string) { t.run.observeHook(ToolStarted{ID: "hook " + id, Name: "Hook"}) }
+
+// HookFinished ends what [Turn.HookStarted] began, and does nothing for another id.
+func (t *Turn) HookFinished(id string) { t.run.observeHook(ToolFinished{ID: "hook " + id}) }
+
+func (r *Run) observeHook(call Body) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if _, started := call.(ToolStarted); started {
+		r.tally.ranCommands = true
+	}
+	if r.follow != nil {
+		r.follow(Event{RunID: r.id, Body: call})
+	}
 }
 
 // addNote reports whether there was one.

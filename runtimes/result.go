@@ -61,7 +61,7 @@ type tally struct {
 	unpriced bool
 	failure  *Error
 	denials  []Denial
-	// ranCommands is set once a tool call has a shell command.
+	// ranCommands is set once a tool call has a shell command, or a hook has run.
 	ranCommands bool
 	// summaries holds what each tool call and request was about, by its id.
 	summaries map[string]string

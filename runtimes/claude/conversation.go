@@ -30,6 +30,7 @@ type conversation struct {
 	retries    agentcli.Retries
 	messageID  string
 	lastText   string
+	cutOff     bool // The model ran out of tokens, so Claude Code has it go on in a new message.
 	calls      map[string]call
 	forks      []string // The subagents that a command has started, with no tool call.
 	changed    []string

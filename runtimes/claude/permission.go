@@ -11,6 +11,7 @@ import (
 	"github.com/paddock-app/paddock/internal/rules"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
+	"github.com/paddock-app/paddock/runtimes/transcript"
 )
 
 func (c *conversation) onControlRequest(ctx context.Context, l controlLine) {
@@ -48,8 +49,11 @@ func (c *conversation) decide(ctx context.Context, l controlLine, said string) a
 	request.Paths = access.paths()
 	request.Target = cmp.Or(access.Skill, access.Subagent)
 	// Claude Code names an "ask" rule as its reason only for a single command.
-	request.AlwaysAsk = l.Request.ReasonType == "rule" ||
+	request.AlwaysAsk = l.Request.needsPerson() ||
 		request.Command != "" && rules.Mention(rules.ParseAll(askRules(c.turn.Request)), request.Command)
+	if l.Request.needsPerson() && l.Request.Reason != "" {
+		request.Prompt = "Allow " + tool + "?\n" + transcript.StripColours(l.Request.Reason)
+	}
 	if access.Unsandboxed {
 		request.Prompt = "Allow this command outside Claude Code's sandbox?"
 		request.AlwaysAsk = true
@@ -86,6 +90,13 @@ func (c *conversation) decide(ctx context.Context, l controlLine, said string) a
 		response["updatedPermissions"] = []agentcli.Object{update}
 	}
 	return response
+}
+
+// needsPerson reports whether Claude Code would ask whatever its own rules allow.
+func (r askReason) needsPerson() bool {
+	usersWish := r.ReasonType == "rule" || r.ReasonType == "hook" || r.AskRule != nil
+	dangerous := r.Approvable != nil && !*r.Approvable
+	return usersWish || dangerous || r.NeedsPerson || r.Unchecked
 }
 
 // accessInput holds the arguments that say how far a call reaches.

@@ -24,8 +24,9 @@ type streamEvent struct {
 	Type    string  `json:"type"`
 	Message message `json:"message"`
 	Delta   struct {
-		Text     string `json:"text"`
-		Thinking string `json:"thinking"`
+		Text       string `json:"text"`
+		Thinking   string `json:"thinking"`
+		StopReason string `json:"stop_reason"`
 	} `json:"delta"`
 	Usage json.RawMessage `json:"usage"`
 }
@@ -144,14 +145,25 @@ type controlLine struct {
 	Request   struct {
 		Subtype string `json:"subtype"`
 		denial
-		Input      json.RawMessage `json:"input"`
-		Server     string          `json:"mcp_server_name"`
-		Message    string          `json:"message"`
-		ReasonType string          `json:"decision_reason_type"`
+		Input   json.RawMessage `json:"input"`
+		Server  string          `json:"mcp_server_name"`
+		Message string          `json:"message"`
+		askReason
 	} `json:"request"`
 	Response  controlResponse `json:"response"`
 	CommandID string          `json:"command_uuid"`
 	State     string          `json:"state"`
+}
+
+// askReason says why Claude Code asks for permission.
+type askReason struct {
+	ReasonType string    `json:"decision_reason_type"`
+	Reason     string    `json:"decision_reason"`
+	AskRule    *struct{} `json:"matched_ask_rule"`
+	// Approvable is false for a safety check that only a person may overrule.
+	Approvable  *bool `json:"classifier_approvable"`
+	NeedsPerson bool  `json:"requires_user_interaction"`
+	Unchecked   bool  `json:"auto_mode_unchecked"`
 }
 
 type controlResponse struct {

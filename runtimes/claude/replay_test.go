@@ -125,6 +125,42 @@ func TestRecordings(t *testing.T) {
 	})
 }
 
+func TestAnAnswerThatRanOutOfTokensIsWholeAndAGuessedCostIsLeftOut(t *testing.T) {
+	_, result := replay.Run(t, replay.Open(t, New(), "cut_off", runtimes.Options{}), runtimes.Input{Text: "Go."}, nil)
+	require.Equal(t, "First half, second half.", result.Output, result.Errors)
+	require.EqualValues(t, 321, result.TokensUsed)
+	require.Nil(t, result.CostUSD)
+}
+
+// hookObserver lists the hooks that a run says may write files.
+type hookObserver struct{ started []string }
+
+func (*hookObserver) Note(string) string { return "" }
+
+func (o *hookObserver) Before(_ context.Context, run runtimes.Observed) func(runtimes.Observation) []string {
+	run.Follow(func(event runtimes.Event) {
+		if call, ok := event.Body.(runtimes.ToolStarted); ok && call.Name == "Hook" {
+			o.started = append(o.started, call.ID)
+		}
+	})
+	return func(runtimes.Observation) []string { return nil }
+}
+
+func TestNoRuleOverrulesAHookOrASafetyCheck(t *testing.T) {
+	opts := deciding(runtimes.Decision{Kind: runtimes.AllowOnce})
+	hooks := &hookObserver{}
+	opts.AllowedTools = []string{"Bash"}
+	opts.Observer = hooks
+	events, _ := replay.Run(t, replay.Open(t, New(), "guarded", opts), runtimes.Input{Text: "Go."}, nil)
+	var prompts []string
+	for _, request := range runtimetest.Bodies[runtimes.PermissionRequest](events) {
+		prompts = append(prompts, request.Prompt)
+	}
+	require.Equal(t, []string{"Allow Bash?\nProduction!", "Allow Bash?\nDangerous rm operation"}, prompts)
+	require.Contains(t, replay.Outline(events), "notice: hook: The PostToolUse:Bash hook stopped the turn: Build failed\n")
+	require.Equal(t, []string{"hook h2"}, hooks.started)
+}
+
 func TestASpentQuotaFailsWithItsResetTime(t *testing.T) {
 	events, result := replay.Run(t, replay.Open(t, New(), "quota_spent", runtimes.Options{}), runtimes.Input{Text: "Go."}, nil)
 	windows := runtimetest.Bodies[runtimes.Quota](events)[0].Windows

@@ -30,6 +30,7 @@ func (c *conversation) onResult(data []byte) {
 		c.failure = c.failureOf(l)
 	}
 	c.apiError = apiError{}
+	c.cutOff = false
 	c.altered = c.altered || l.LocalCommand != ""
 	if c.gauge.emptied {
 		c.askContextUsage()

@@ -50,6 +50,10 @@ func (c *conversation) onStreamEvent(event streamEvent) {
 	switch event.Type {
 	case "message_start":
 		c.onModelCall()
+		if c.cutOff {
+			c.partsOf("").Continue(c.lastText)
+		}
+		c.cutOff = false
 		c.messageID = event.Message.ID
 		c.retries = agentcli.Retries{}
 		c.meter.begin(event.Message.Model, event.Message.Usage)
@@ -59,6 +63,7 @@ func (c *conversation) onStreamEvent(event streamEvent) {
 		parts.Stream(agentcli.Text, c.messageID, event.Delta.Text)
 		parts.Stream(agentcli.Reasoning, c.messageID, event.Delta.Thinking)
 	case "message_delta":
+		c.cutOff = event.Delta.StopReason == "max_tokens"
 		c.meter.update(event.Usage)
 		c.setContextUsed(c.meter.requestTokens())
 	}
@@ -89,6 +94,8 @@ func (c *conversation) onSystem(subtype string, data []byte) {
 		c.warn(l.Content)
 	case "informational":
 		c.onInformation(l)
+	case "hook_started":
+		c.onHookStarted(agentcli.As[hookLine](data))
 	case "hook_response":
 		c.onHookResponse(agentcli.As[hookLine](data))
 	case "task_started":

@@ -32,6 +32,15 @@ type modelUsage struct {
 	CacheWrite1h int64    `json:"cacheCreationEphemeral1hInputTokens"`
 	Thinking     int64    `json:"thinkingTokens"`
 	CostUSD      *float64 `json:"costUSD"`
+	CostBasis    string   `json:"costBasis"`
+}
+
+// cost is nil for a model that Claude Code doesn't know, and so prices as its default one.
+func (u modelUsage) cost() *float64 {
+	if u.CostBasis == "unknown" {
+		return nil
+	}
+	return u.CostUSD
 }
 
 // A meter emits one usage event for each model request. Claude Code streams the
@@ -100,6 +109,7 @@ func (m *meter) settle(totals map[string]modelUsage) {
 			}
 		}
 	}
+	var unpriced []runtimes.Usage
 	for _, model := range models {
 		total, seen := totals[model], emitted[model]
 		rest := runtimes.Usage{
@@ -109,11 +119,16 @@ func (m *meter) settle(totals map[string]modelUsage) {
 			CacheWriteTokens:   max(0, total.CacheWrite-seen.CacheWriteTokens),
 			CacheWrite1hTokens: max(0, total.CacheWrite1h-seen.CacheWrite1hTokens),
 			ReasoningTokens:    max(0, total.Thinking-seen.ReasoningTokens),
-			CostUSD:            total.CostUSD, Model: model,
+			CostUSD:            total.cost(), Model: model,
 		}
-		if total.CostUSD != nil {
-			rest.CostSource = runtimes.CostReported
+		if rest.CostUSD == nil {
+			unpriced = append(unpriced, rest)
+			continue
 		}
+		rest.CostSource = runtimes.CostReported
+		m.emit(rest)
+	}
+	for _, rest := range unpriced { // They go last, since a reported cost covers what came before it.
 		m.emit(rest)
 	}
 	m.held, m.emitted = nil, nil

@@ -2,13 +2,24 @@ package codex
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/paddock-app/paddock/runtimes"
 )
 
+// writingHooks lists the events that follow the agent's work, at which people format or generate files.
+var writingHooks = []string{"postToolUse", "stop", "subagentStop"}
+
+func (c *conversation) onHookStarted(hook hookRun) {
+	if slices.Contains(writingHooks, hook.EventName) {
+		c.turn.HookStarted(hook.ID)
+	}
+}
+
 // onHook shows what a hook says to the user. One that blocks the run's prompt fails the run.
 func (c *conversation) onHook(hook hookRun, main bool) {
+	c.turn.HookFinished(hook.ID)
 	var said []string
 	for _, entry := range hook.Entries {
 		if entry.Kind != "context" && entry.Text != "" { // Context is for the model.

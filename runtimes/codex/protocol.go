@@ -66,8 +66,8 @@ type notification struct {
 type planStepInfo struct{ Step, Status string }
 
 type hookRun struct {
-	EventName, Status string
-	Entries           []struct{ Kind, Text string }
+	ID, EventName, Status string
+	Entries               []struct{ Kind, Text string }
 }
 
 type turnInfo struct {

@@ -65,6 +65,8 @@ func (c *conversation) Notification(method string, params json.RawMessage) {
 		c.onUsage(n, main, model)
 	case "account/rateLimits/updated":
 		c.onRateLimits(n.Limits)
+	case "hook/started":
+		c.onHookStarted(n.Hook)
 	case "hook/completed":
 		c.onHook(n.Hook, main)
 	default:

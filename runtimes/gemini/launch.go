@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
@@ -33,7 +34,16 @@ func prepare(_ context.Context, request runtimes.Request, dialect *acpclient.Dia
 	}
 	dialect.Cleanups = append(dialect.Cleanups, func() { _ = os.RemoveAll(scratch) })
 	dialect.Mode = nil // The flags have chosen it.
-	dialect.Tool = func(call *acpclient.Call) { describe(request, call) }
+	servers := map[string]runtimes.MCPServer{}
+	maps.Copy(servers, request.MCPServers)
+	for _, layer := range settingsInForce(request) {
+		for name := range layer.MCPServers {
+			servers[name] = runtimes.MCPServer{}
+		}
+		dialect.HookAtEnd = dialect.HookAtEnd || len(layer.Hooks.AfterAgent) > 0
+	}
+	dialect.Tool = func(call *acpclient.Call) { describe(request.Setup, servers, call) }
+	dialect.Literal = literal
 	dialect.SessionDir = func(_ context.Context, id string) string { return sessionDir(request.Setup, id) }
 	if request.MaxTurns == 0 { // It counts turns for as long as the process lives.
 		dialect.Transcript = func(id string) string { return agentcli.FileStamp(chatFiles(request.Setup, id)...) }
@@ -55,6 +65,17 @@ func prepare(_ context.Context, request runtimes.Request, dialect *acpclient.Dia
 	}
 	return fillHome(request, home)
 }
+
+// settingsInForce returns the layers whose servers and hooks Gemini CLI runs.
+func settingsInForce(request runtimes.Request) []settings {
+	if restricted(request) {
+		return nil
+	}
+	return []settings{userSettings(request.Setup), projectSettings(request.Setup)}
+}
+
+// literal keeps Gemini CLI from taking a "$" for the start of a variable's name.
+func literal(value string) string { return strings.ReplaceAll(value, "$", `\$`) }
 
 func flagsOf(request runtimes.Request) []string {
 	args := agentcli.Flags("--model", agentcli.Model(request))

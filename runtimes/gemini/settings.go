@@ -23,6 +23,7 @@ type settings struct {
 		Name            string
 		MaxSessionTurns *int
 	}
+	Hooks       struct{ AfterAgent []struct{} }
 	PolicyPaths []string
 	Tools       struct{ Exclude, ConfirmationRequired []string }
 	General     struct {

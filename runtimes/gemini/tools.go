@@ -1,17 +1,19 @@
 package gemini
 
 import (
+	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
 // describe names a tool by the start of its call's id, since a title describes the call.
-func describe(request runtimes.Request, call *acpclient.Call) {
+func describe(setup runtimes.Setup, servers map[string]runtimes.MCPServer, call *acpclient.Call) {
 	call.Denied = call.Failed && strings.Contains(call.Output, "denied by policy")
 	name, _, found := strings.Cut(call.ID, "__")
 	if !found {
@@ -19,6 +21,12 @@ func describe(request runtimes.Request, call *acpclient.Call) {
 	}
 	call.Name = name
 	switch name {
+	case "run_shell_command":
+		if call.Input == nil && !call.Done {
+			call.Input = shellInput(call.Command, call.Output)
+			// The folder's name could end at either place.
+			call.AlwaysAsk = inFolder().MatchString(call.Output) && strings.Count(call.Output, "] (") > 1
+		}
 	case "enter_plan_mode":
 		call.Kind = acpclient.KindSwitchMode
 		call.Plan = ""
@@ -31,14 +39,30 @@ func describe(request runtimes.Request, call *acpclient.Call) {
 		call.SetsTodos = true
 		call.Permitted = true // It asks even for this, which changes nothing but the list.
 		if call.Done && !call.Failed {
-			call.Todos = recordedTodos(request.Setup, call)
+			call.Todos = recordedTodos(setup, call)
 		}
 	}
 	if rest, ok := strings.CutPrefix(name, "mcp_"); ok {
-		if full, ok := acpclient.MCPName(rest, "_", request.MCPServers); ok {
+		if full, ok := acpclient.MCPName(rest, "_", servers); ok {
 			call.Name = full
 		}
 	}
+}
+
+// inFolder matches the start of a command's explanation, which goes on with the model's description.
+var inFolder = lazyregexp.New(`(?s)^\[in (.*?)\](?: \(| \[background\]$|$)`)
+
+// shellInput gets a command's arguments back from its explanation, since ACP gets none.
+func shellInput(command, explanation string) json.RawMessage {
+	input := agentcli.Object{"command": command}
+	if found := inFolder().FindStringSubmatch(explanation); found != nil {
+		input["dir_path"] = found[1]
+	}
+	if strings.HasSuffix(explanation, " [background]") {
+		input["is_background"] = true
+	}
+	doc, _ := json.Marshal(input)
+	return doc
 }
 
 // recordedTodos reads a call's list from the transcript, since ACP gets no arguments.

@@ -56,8 +56,9 @@ func (b Brand) prepare(ctx context.Context, request runtimes.Request, dialect *a
 			return finish(failure)
 		}, err
 	}
+	side.mcpServers = serversOf(request, inForce)
 	dialect.Tool = func(call *acpclient.Call) {
-		describe(request, call)
+		describe(request.Dir, side.mcpServers, call)
 		side.gate.mark(call)
 	}
 	dialect.Mode = b.modeOf(request, inForce)

@@ -79,8 +79,9 @@ func (b Brand) prepareSecond(ctx context.Context, request runtimes.Request, dial
 			return failure
 		}, g.attach(&session)
 	}
+	servers := serversOf(request, inForce)
 	dialect.Tool = func(call *acpclient.Call) {
-		describe(request, call)
+		describe(request.Dir, servers, call)
 		g.mark(call)
 	}
 	dialect.Mode = b.modeOf(request, inForce)

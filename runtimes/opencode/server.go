@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
@@ -29,6 +30,7 @@ type server struct {
 	port, password string
 	client         http.Client
 	gate           *gate
+	mcpServers     map[string]runtimes.MCPServer
 }
 
 func (b Brand) newServer(ctx context.Context, dir string) (*server, error) {

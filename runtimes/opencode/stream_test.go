@@ -12,6 +12,7 @@ import (
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
 func TestASubagentsRequestHasAKindAndEndsOnceOpencodeSettlesIt(t *testing.T) {
@@ -33,4 +34,23 @@ func TestASubagentsRequestHasAKindAndEndsOnceOpencodeSettlesIt(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, "fetch", (<-withdrawn).Kind)
 	require.NoError(t, finish(nil))
+}
+
+func TestAnAnswerThatRanOutOfTokensFailsTheRun(t *testing.T) {
+	fake := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/session/main/message" {
+			_, _ = io.WriteString(w, `[{"info":{"role":"assistant","finish":"length","time":{"created":9999999999999}}}]`)
+		}
+	}))
+	defer fake.Close()
+	_, port, _ := net.SplitHostPort(fake.Listener.Addr().String())
+	w := watcher{server: &server{agent: agent, port: port}, session: acpclient.Session{ID: "main", Filled: func(int64) {}}}
+	require.EqualError(t, w.account(t.Context(), nil), "opencode stopped at the model's limit of tokens")
+}
+
+func TestAToolOfTheUsersOwnServerHasTheNameThatRulesUse(t *testing.T) {
+	inForce := []settings{{MCP: map[string]agentcli.ServerEntry{"shop": {}}}}
+	call := acpclient.Call{Name: "shop_order"}
+	describe("", serversOf(runtimes.Request{}, inForce), &call)
+	require.Equal(t, "mcp__shop__order", call.Name)
 }

@@ -42,7 +42,7 @@ func (w *watcher) onPart(part livePart) {
 	case part.Type == "reasoning" && ended:
 		w.session.Turn.EmitUnder(parent, runtimes.ReasoningDelta{PartID: part.ID, Text: part.Text})
 	case part.Type == "tool" && part.State.Status != "pending":
-		call := part.call(w.session.Turn.Request)
+		call := part.call(w.dir, w.mcpServers)
 		ended = call.Done
 		w.session.SubagentCall(parent, call)
 	}
@@ -50,7 +50,7 @@ func (w *watcher) onPart(part livePart) {
 }
 
 // call returns a tool's part as ACP would have described it.
-func (p livePart) call(request runtimes.Request) acpclient.Call {
+func (p livePart) call(dir string, servers map[string]runtimes.MCPServer) acpclient.Call {
 	state := p.State
 	call := acpclient.Call{
 		ID: p.CallID, Name: p.Tool, Kind: kinds[p.Tool], Input: state.Input, Output: state.Output + state.Error,
@@ -61,10 +61,10 @@ func (p livePart) call(request runtimes.Request) acpclient.Call {
 	if call.Kind == acpclient.KindShell {
 		call.Command = input.Command
 	} else {
-		file := agentcli.ShortPath(request.Dir, input.FilePath)
+		file := agentcli.ShortPath(dir, input.FilePath)
 		call.Summary = cmp.Or(file, input.Pattern, input.URL, input.Description)
 	}
-	describe(request, &call)
+	describe(dir, servers, &call)
 	return call
 }
 
@@ -75,6 +75,7 @@ func (w *watcher) answerSubagent(ctx context.Context, e event) {
 	call := acpclient.Call{
 		ID: asked.Tool.CallID, Name: asked.Permission, Kind: kinds[asked.Permission], Input: asked.Metadata,
 	}
+	call.Name, _ = acpclient.MCPName(call.Name, "_", w.mcpServers)
 	if len(asked.Patterns) > 0 {
 		call.Summary = asked.Patterns[0]
 	}

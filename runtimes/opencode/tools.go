@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"cmp"
+	"maps"
 	"strings"
 
 	"github.com/paddock-app/paddock/runtimes"
@@ -32,9 +33,21 @@ func (m metadata) addFiles(dir string, call *acpclient.Call) {
 	}
 }
 
+// serversOf returns the run's MCP servers and, by name alone, those of the settings.
+func serversOf(request runtimes.Request, inForce []settings) map[string]runtimes.MCPServer {
+	servers := map[string]runtimes.MCPServer{}
+	for _, layer := range inForce {
+		for name := range layer.MCP {
+			servers[name] = runtimes.MCPServer{}
+		}
+	}
+	maps.Copy(servers, request.MCPServers)
+	return servers
+}
+
 // describe adds what opencode puts in a call's raw input and output.
-func describe(request runtimes.Request, call *acpclient.Call) {
-	call.Name, _ = acpclient.MCPName(call.Name, "_", request.MCPServers)
+func describe(dir string, servers map[string]runtimes.MCPServer, call *acpclient.Call) {
+	call.Name, _ = acpclient.MCPName(call.Name, "_", servers)
 	asked := agentcli.As[metadata](call.Input)
 	done := agentcli.As[struct{ Metadata metadata }](call.RawOutput).Metadata
 	call.Denied = call.Failed && strings.HasPrefix(call.Output, "The user has specified a rule")
@@ -46,8 +59,8 @@ func describe(request runtimes.Request, call *acpclient.Call) {
 	if call.Kind != acpclient.KindEdit {
 		return
 	}
-	asked.addFiles(request.Dir, call)
-	done.addFiles(request.Dir, call)
+	asked.addFiles(dir, call)
+	done.addFiles(dir, call)
 	call.Diff = cmp.Or(call.Diff, asked.Diff, done.Diff)
 	if call.Diff == "" && done.Exists != nil && !*done.Exists {
 		call.Diff = agentcli.Diff(call.Summary, "", agentcli.As[struct{ Content string }](call.Input).Content)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -17,6 +18,8 @@ type message struct {
 	Role, ProviderID, ModelID string
 	Time                      struct{ Created int64 }
 	Cost                      float64
+	// Finish is the provider's reason for ending the answer.
+	Finish string
 	// Summary is true on the answer that compacts a session, and an object on a prompt.
 	Summary json.RawMessage
 	Tokens  struct {
@@ -74,7 +77,8 @@ func (s *server) requests(ctx context.Context, session string, since time.Time) 
 }
 
 // account emits the usage of the whole run, also of a cancelled one, and gives a
-// failure the code of the HTTP status that ACP leaves out.
+// failure the code of the HTTP status that ACP leaves out. ACP also calls an answer that
+// ran out of tokens complete.
 func (w *watcher) account(runCtx context.Context, failure error) error {
 	if errors.Is(failure, agentcli.ErrGone) {
 		return failure
@@ -87,10 +91,10 @@ func (w *watcher) account(runCtx context.Context, failure error) error {
 		message := "This run's usage is incomplete: " + err.Error()
 		turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: message})
 	}
-	status := 0
+	var last message
 	var filled int64
 	for _, request := range requests {
-		status = request.Error.Data.StatusCode
+		last = request
 		usage := request.usage()
 		if usage.Tokens() == 0 {
 			continue
@@ -109,6 +113,10 @@ func (w *watcher) account(runCtx context.Context, failure error) error {
 	if typed, ok := errors.AsType[*runtimes.Error](failure); ok && typed.QuotaSpent {
 		return failure
 	}
+	if failure == nil && last.Finish == "length" && !last.isSummary() {
+		return fmt.Errorf("%s stopped at the model's limit of tokens", w.agent.Name)
+	}
+	status := last.Error.Data.StatusCode
 	if failure != nil && (status == http.StatusUnauthorized || status == http.StatusTooManyRequests) {
 		return w.agent.APIFailure(status, failure.Error())
 	}

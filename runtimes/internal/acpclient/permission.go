@@ -150,6 +150,7 @@ func (c *client) permit(ctx context.Context, call Call) bool {
 	}
 	request := runtimes.PermissionRequest{
 		ToolID: call.ID, ToolName: call.toolName(), Input: call.input(), Preview: call.Preview, Paths: call.Paths,
+		AlwaysAsk: call.AlwaysAsk,
 	}
 	if call.Kind == KindShell {
 		request.Dir = c.commandDir(call)

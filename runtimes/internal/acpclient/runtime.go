@@ -118,11 +118,15 @@ type Dialect struct {
 	Unwrap func(call json.RawMessage) json.RawMessage
 	// StartsEmpty knows the files that the agent reads before it writes them, and can't do without.
 	StartsEmpty func(path string) bool
+	// Literal escapes the value of an MCP server's variable or header, for an agent that would expand it.
+	Literal func(value string) string
 	// Tool adds to a call what the agent tells in its own way.
 	Tool func(*Call)
 	// Watch is called before a run's first prompt. The function that it returns is
 	// called after the last, while the agent lives, and may put the run's error more exactly.
 	Watch func(ctx context.Context, session Session) (finish func(error) error, err error)
+	// HookAtEnd is set where a hook of the user's runs, unreported, after the model's last answer.
+	HookAtEnd bool
 	// OwnUsage is set where that function emits the run's usage, in place of the protocol's.
 	OwnUsage bool
 	// CostSoFar returns what a session has cost, for an agent that doesn't tell when it resumes one.

@@ -148,21 +148,25 @@ func (c *client) servers() []agentcli.Object {
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
 		if s := servers[name]; s.URL != "" {
 			list = append(list, agentcli.Object{
-				"name": name, "type": cmp.Or(s.Type, "http"), "url": s.URL, "headers": pairs(s.Headers),
+				"name": name, "type": cmp.Or(s.Type, "http"), "url": s.URL, "headers": c.pairs(s.Headers),
 			})
 		} else if !c.LocalServersGiven {
 			list = append(list, agentcli.Object{
-				"name": name, "command": s.Command, "args": append([]string{}, s.Args...), "env": pairs(s.Env),
+				"name": name, "command": s.Command, "args": append([]string{}, s.Args...), "env": c.pairs(s.Env),
 			})
 		}
 	}
 	return list
 }
 
-func pairs(values map[string]string) []agentcli.Object {
+func (c *client) pairs(values map[string]string) []agentcli.Object {
 	list := []agentcli.Object{}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		list = append(list, agentcli.Object{"name": name, "value": values[name]})
+		value := values[name]
+		if c.Literal != nil {
+			value = c.Literal(value)
+		}
+		list = append(list, agentcli.Object{"name": name, "value": value})
 	}
 	return list
 }

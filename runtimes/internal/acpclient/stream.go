@@ -36,6 +36,9 @@ func (c *client) Notification(method string, params json.RawMessage) {
 	if u.Type != "agent_message_chunk" && u.Type != "session_info_update" {
 		c.remark(c.swapHeld(""))
 	}
+	if c.HookAtEnd {
+		c.followHook(u)
+	}
 	switch u.Type {
 	case "agent_message_chunk":
 		c.onText(agentcli.Text, u)
@@ -47,6 +50,15 @@ func (c *client) Notification(method string, params json.RawMessage) {
 		c.turn.Emit(PlanOf(u.Entries))
 	case "usage_update":
 		c.filled(u.Used)
+	}
+}
+
+// followHook takes the hook to run from the end of each answer until the agent says more.
+func (c *client) followHook(u update) {
+	const id = "at the end"
+	c.turn.HookFinished(id)
+	if u.Type == "usage_update" {
+		c.turn.HookStarted(id)
 	}
 }
 

@@ -38,6 +38,8 @@ type Call struct {
 	Denied bool
 	// Permitted is set where the call needs no permission, or the user has given it already.
 	Permitted bool
+	// AlwaysAsk is set where too little is known of the call for a rule to allow it.
+	AlwaysAsk bool
 	// Asking is set while the agent asks for permission for the call.
 	Asking bool
 
@@ -217,7 +219,7 @@ func (c *client) finishTool(parent string, call *Call) {
 }
 
 // MCPName returns "mcp__SERVER__TOOL" for a name such as "SERVER_TOOL", if the server is
-// one of the run's.
+// one of those given.
 func MCPName(name, separator string, servers map[string]runtimes.MCPServer) (string, bool) {
 	longest := ""
 	for server := range servers {

@@ -25,11 +25,15 @@ type Parts struct {
 	parts [2]part
 	// last is the part that a further block of the same message goes on with.
 	last *part
+	// continues is set from Continue until the next text.
+	continues bool
 }
 
 type part struct {
 	id, message string
 	streaming   bool
+	// earlier is the text from earlier messages, which a retry does not replace.
+	earlier string
 }
 
 // Stream emits a piece of the block that the given message is writing.
@@ -39,9 +43,14 @@ func (p *Parts) Stream(kind Kind, message, text string) {
 	}
 	current := &p.parts[kind]
 	delta := runtimes.TextDelta{Text: text, Replace: current.streaming && current.message != message}
-	if !current.streaming && (p.last != current || current.message != message) {
+	switch {
+	case kind == Text && p.continues:
+		p.continues = false
+	case delta.Replace:
+		delta.Text = current.earlier + text
+	case !current.streaming && (p.last != current || current.message != message):
 		p.count++
-		current.id = "p" + strconv.Itoa(p.count)
+		*current = part{id: "p" + strconv.Itoa(p.count)}
 	}
 	current.message = message
 	current.streaming = true
@@ -64,4 +73,16 @@ func (p *Parts) Complete(kind Kind, message, text string) {
 }
 
 // Break makes later text a new part, as it is after a tool call.
-func (p *Parts) Break() { p.last = nil }
+func (p *Parts) Break() {
+	p.last = nil
+	p.continues = false
+}
+
+// Continue makes the next message's text go on with the last block, which has the given text.
+// It does nothing if anything has followed that block.
+func (p *Parts) Continue(text string) {
+	if current := &p.parts[Text]; p.last == current && !current.streaming && !p.continues {
+		current.earlier += text
+		p.continues = true
+	}
+}

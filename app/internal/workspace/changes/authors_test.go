@@ -102,6 +102,19 @@ func TestWhatChangesWhileACommandRunsIsTheRuns(t *testing.T) {
 	require.Equal(t, before, s.folder.Read())
 }
 
+func TestWhatAHookWritesIsTheRuns(t *testing.T) {
+	s := setUp(t, Files{"a": "1", "mine": "1"})
+	s.runReported(func(r *reportedRun) {
+		r.edit("a", "2")
+		r.turn.HookStarted("stop")
+		r.write(Files{"a": "2, formatted", "generated": "1"})
+		r.turn.HookFinished("stop")
+		r.write(Files{"mine": "2"})
+	})
+	s.undo()
+	require.Equal(t, Files{"a": "1", "mine": "2"}, s.folder.Read())
+}
+
 func TestWhatTheUserChangesWhileACommandWaitsForPermissionStays(t *testing.T) {
 	s := setUp(t, Files{"a": "1", "mine": "1"})
 	s.runReported(func(r *reportedRun) {
