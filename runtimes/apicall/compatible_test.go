@@ -47,3 +47,30 @@ func TestMistralsRefusalAndChunksAreUnderstood(t *testing.T) {
 	require.Equal(t, "Oui.", result.Output, result.Errors)
 	require.NotContains(t, s.requests()[1].body, "stream_options")
 }
+
+func TestAnAnswerThatACompatibleServerBrokeOffFails(t *testing.T) {
+	d := compatDialect
+	for _, reason := range []string{"insufficient_system_resource", "aborted", "network_error", "model_length", "sensitive"} {
+		s := serve(t, stream(fill(d.text, "Half")+fill(d.end, reason)))
+		result, _ := d.trial(s.URL, nil).run(t)
+		require.False(t, result.Success, reason)
+		require.Contains(t, result.Error.Message, reason)
+	}
+}
+
+func TestAStopAfterAToolCallDoesNotDropIt(t *testing.T) {
+	d := compatDialect
+	call := data(`{"choices":[{"delta":{"tool_calls":[{"id":"c","function":{"name":"look"}}]},"finish_reason":"tool_calls"}]}`)
+	s := serve(t, stream(call+fill(d.end, "stop")), stream(d.say("Done.")))
+	trial, _ := d.withTools(t, s.URL)
+	result, _ := trial.run(t)
+	require.Equal(t, "Done.", result.Output, result.Errors)
+}
+
+func TestReasoningThatOnlyTheTotalHasCountsAsOutput(t *testing.T) {
+	d := compatDialect
+	s := serve(t, stream(fill(d.text, "Yes.")+data(`{"choices":[{"delta":{},"finish_reason":"stop"}],"usage":`+
+		`{"prompt_tokens":32,"completion_tokens":9,"total_tokens":135,"completion_tokens_details":{"reasoning_tokens":94}}}`)))
+	result, _ := d.trial(s.URL, nil).run(t)
+	require.EqualValues(t, 103, result.Usage.OutputTokens, result.Errors)
+}

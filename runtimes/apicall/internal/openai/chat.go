@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
-	"slices"
 	"strings"
 
 	sdk "github.com/openai/openai-go/v3"
@@ -129,7 +128,9 @@ func take(chunk sdk.ChatCompletionChunk, reply *provider.Reply, said *assistant)
 		read, written := u.PromptTokensDetails.CachedTokens, u.PromptTokensDetails.CacheWriteTokens
 		reply.Usage = runtimes.Usage{
 			InputTokens: max(0, u.PromptTokens-read-written), CacheReadTokens: read, CacheWriteTokens: written,
-			OutputTokens: u.CompletionTokens, ReasoningTokens: u.CompletionTokensDetails.ReasoningTokens,
+			// xAI counts reasoning only in the total.
+			OutputTokens:    max(u.CompletionTokens, u.TotalTokens-u.PromptTokens),
+			ReasoningTokens: u.CompletionTokensDetails.ReasoningTokens,
 		}
 	}
 	for _, choice := range chunk.Choices {
@@ -138,17 +139,24 @@ func take(chunk sdk.ChatCompletionChunk, reply *provider.Reply, said *assistant)
 		reply.Text(d.Content.text)
 		said.take(d, choice.Delta.ToolCalls)
 		reply.Explanation += choice.Delta.Refusal
-		reply.StopReason = cmp.Or(choice.FinishReason, reply.StopReason)
+		if choice.FinishReason != "stop" || reply.StopReason == "" { // A gateway may add a "stop" at the end.
+			reply.StopReason = cmp.Or(choice.FinishReason, reply.StopReason)
+		}
 	}
-	// Compatible servers have words of their own for a good end, such as "eos".
-	switch {
-	case reply.Explanation != "" || reply.StopReason == "content_filter":
+	reply.Ending = earlyEndings[reply.StopReason]
+	if reply.Explanation != "" {
 		reply.Ending = provider.Refused
-	case reply.StopReason == "length":
-		reply.Ending = provider.OutOfTokens
-	case slices.Contains([]string{"tool_calls", "function_call", "error", "abort"}, reply.StopReason):
-		reply.Ending = provider.Aborted
 	}
+}
+
+// earlyEndings has OpenAI's words, and those of compatible servers. They have more words for a
+// good end, such as "eos", so any other counts as that.
+var earlyEndings = map[string]provider.Ending{
+	"content_filter": provider.Refused, "sensitive": provider.Refused,
+	"length": provider.OutOfTokens, "max_tokens": provider.OutOfTokens,
+	"tool_calls": provider.Aborted, "function_call": provider.Aborted, "error": provider.Aborted,
+	"abort": provider.Aborted, "aborted": provider.Aborted, "network_error": provider.Aborted,
+	"insufficient_system_resource": provider.Aborted, "model_length": provider.Aborted,
 }
 
 // Models implements [provider.API].
