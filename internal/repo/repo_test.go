@@ -19,7 +19,8 @@ func TestADecisionStopsAtARepositoryAndReachesItsWorktrees(t *testing.T) {
 	at := func(path string) string { return filepath.Join(home, path) }
 	git := func(args ...string) {
 		cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
-		cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "GIT_CONFIG_NOSYSTEM=1"}
+		cmd.Dir = home
+		cmd.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
 		output, err := cmd.CombinedOutput()
 		require.NoError(t, err, string(output))
 	}

@@ -71,8 +71,8 @@ func TestPowerShell(t *testing.T) {
 }
 
 func TestGitBash(t *testing.T) {
-	if _, err := exec.LookPath("git.exe"); err != nil {
-		t.Skip("Git for Windows is not installed")
+	if err := exec.Command("git.exe", "-c", "alias.probe=!exit 7", "probe").Run(); err == nil || err.Error() != "exit status 7" {
+		t.Skip("Git for Windows is not installed") // The git under Wine has no shell.
 	}
 	expect(t, "bash", map[string]string{`echo "$WORD" '\张'; uname -o; exit 3`: `quince \张 Msys!status 3`})
 }
