@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -11,6 +12,9 @@ import (
 )
 
 func TestAProgramsRunsJoinTheHistory(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Setenv("PADDOCK_BASH_SHELL", "cmd") // It may have no bash.
+	}
 	dir := t.TempDir()
 	shared, err := store.Open(t.Context(), dir)
 	require.NoError(t, err)
