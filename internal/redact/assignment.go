@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/paddock-app/paddock/internal/lazyregexp"
+)
 
 // maxToken bounds a value, and so how much a Stream holds back.
 const maxToken = 16 << 10
@@ -8,7 +12,9 @@ const maxToken = 16 << 10
 // nameRules look for a value after each word that can make a name secret.
 func nameRules() []rule {
 	var rules []rule
-	words := []string{"key", "token", "secret", "pass", "pwd", "_pw", "_pat", "psk", "auth", "cred", "jwt"}
+	words := []string{
+		"key", "token", "secret", "pass", "pwd", "_pw", "_pat", "psk", "auth", "cred", "jwt", "bindpw", "rootpw",
+	}
 	for _, word := range words {
 		rules = append(rules, rule{prefix: word, anyCase: true, reach: afterPrefix, find: findAssignment})
 	}
@@ -37,7 +43,10 @@ func findAssignment(s *scanner, at int) {
 		return
 	}
 	v := s.valueAt(i)
-	if s.skip(v.start, wordBytes, minRandom) < v.start+minRandom {
+	if length := s.skip(v.start, wordBytes, minRandom) - v.start; length < minRandom {
+		if length == 4 && how != loose && s.hasWord(at, "pass") {
+			s.hideAppPassword(v)
+		}
 		return
 	}
 	nameStart := at
@@ -45,11 +54,11 @@ func findAssignment(s *scanner, at int) {
 		nameStart--
 	}
 	name := s.text[nameStart:nameEnd]
-	if how == loose && s.at(nameEnd) == ' ' && strings.HasPrefix(name, "-") {
+	if how == loose && s.at(nameEnd) == ' ' && i == s.skip(nameEnd, blanks, 40) && strings.HasPrefix(name, "-") {
 		how = direct
 	}
 	if how == loose && !s.mayBeIssued(v) {
-		if v.quote == 0 || kindOf(name) != password || !s.looseTakesPassword(name, nameEnd, v) {
+		if !s.looseTakesPassword(name, nameEnd, v) {
 			return
 		}
 		how = firm
@@ -88,7 +97,8 @@ func (s *scanner) hideAssigned(name string, found kind, how link, v value) {
 // kindOfKey judges a name that ends in "key" by what is around it.
 func kindOfKey(name, before string, how link) kind {
 	bare := len(strings.Trim(name, "-_")) == len("key")
-	if earlier := words(before[max(0, len(before)-16):]); bare && len(earlier) > 0 {
+	near := strings.ToValidUTF8(before[max(0, len(before)-16):], "")
+	if earlier := words(near); bare && len(earlier) > 0 {
 		qualifier := earlier[len(earlier)-1]
 		if end := before[len(before)-1]; (end == ' ' || end == '.') && secretKeys[qualifier] {
 			return token // As in "API key" and "api.key".
@@ -113,23 +123,30 @@ var (
 
 // link reads what follows a name, and returns where the value starts.
 func (s *scanner) link(nameEnd int) (int, link) {
-	closed := s.skip(nameEnd, nameClosers, 3)
+	nameEnd = s.afterColours(nameEnd)
+	closed := s.afterColours(s.skip(nameEnd, nameClosers, 3))
 	i := s.skip(closed, blanks, 40)
 	switch c := s.at(i); {
 	case c == '=' && i == nameEnd && s.at(i+1) != '>' && !blanks[s.at(i+1)]:
 		return i + 1, direct
+	case c == ':' && i == nameEnd && s.at(i+1) == '-': // A shell's default.
+		return i + 2, direct
+	case c == '%' && s.has(i, "%3D"):
+		return i + len("%3D"), direct
 	case c == '=' || c == ':' || c == '?' && s.at(i+1) == '=':
 		i++
 		if next := s.at(i); next == '=' || next == '>' {
 			i++
 		}
-		return s.afterType(s.skip(i, spacing, 40)), firm
+		return s.onNextLine(s.afterType(s.skip(s.afterColours(i), spacing, 40))), firm
 	case s.has(i, "</key>"): // A property list.
 		i = s.skip(i+len("</key>"), lineSpace, 40)
 		if s.has(i, "<string>") {
 			return i + len("<string>"), firm
 		}
 		return 0, unlinked
+	case closed > nameEnd && s.has(i, ").fill("): // A browser's test.
+		return i + len(").fill("), firm
 	case c == '|' || c == '?' || c == ')' && closed > nameEnd: // A table's cell, or a default.
 		i = s.skip(i, alternatives, 8)
 		if s.has(i, "or ") {
@@ -157,18 +174,13 @@ func (s *scanner) spacedLink(i int) (int, link) {
 	switch c := s.at(i); {
 	case isDigit(c) && s.at(i+1) == ':':
 		return s.skip(i+2, spacing, 4), firm
-	case s.has(i, "for "):
-		if end := s.skip(i+len("for "), loginBytes, 40); s.at(end) == ':' || s.has(end, " is ") {
-			return s.skip(s.skip(end+1, nameBytes, 2), spacing, 4), loose
-		}
-		return 0, unlinked
-	case s.has(i, "is ") || s.has(i, "is: "):
-		return s.skip(i+3, spacing, 4), loose
+	case c == 0xe2 && (s.has(i, "│") || s.has(i, "→") || s.has(i, "›")): // A table's cell, or a prompt.
+		return s.skip(i+len("│"), spacing, 40), loose
 	}
 	if after := s.afterType(i); after != i {
 		return after, firm
 	}
-	return i, loose
+	return s.phraseLink(i)
 }
 
 // afterType passes over the type in a declaration such as `key: string = "…"`.
@@ -194,9 +206,21 @@ func (s *scanner) valueField(i int) (int, link) {
 	return s.skip(i+1, blanks, 2), firm
 }
 
-// looseTakesPassword recognises setPassword("…"), ("DB_PASSWORD", "…") and SQL's PASSWORD '…'.
+// chosen matches a password as people make them: a long word, a number, and perhaps a sign.
+var chosen = lazyregexp.New(`^[A-Za-z][A-Za-z\d]{4,}[a-z](\d{3,4}[!@#$*]?|\d{1,2}[!@#$*])[.,]?$`)
+
+// looseTakesPassword recognises such a password in prose, setPassword("…"), ("DB_PASSWORD", "…")
+// and SQL's PASSWORD '…'.
 func (s *scanner) looseTakesPassword(name string, nameEnd int, v value) bool {
-	if word := s.wordAt(v); strings.ContainsAny(word, digits) && strings.ContainsAny(word, "!@#") {
+	word := s.wordAt(v)
+	hasDigit := strings.ContainsAny(word, digits)
+	if !hasDigit && v.quote == 0 || kindOf(name) != password {
+		return false
+	}
+	if v.quote == 0 || v.quote == '`' {
+		return len(name) > len("pass") && chosen().MatchString(word)
+	}
+	if hasDigit && strings.ContainsAny(word, "!@#") || chosen().MatchString(word) {
 		return true
 	}
 	if s.at(nameEnd) == '(' {

@@ -5,8 +5,6 @@ import (
 	"encoding/base64"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/paddock-app/paddock/internal/lazyregexp"
 )
 
 // contextRules know the places that hold a secret with no name before it.
@@ -16,19 +14,21 @@ func contextRules() []rule {
 		{prefix: "bearer ", anyCase: true, find: findBearer},
 		{prefix: "basic ", anyCase: true, find: findBasic},
 		{prefix: "authorization", anyCase: true, find: findAuthorization},
-		{prefix: "cookie: ", anyCase: true, find: findCookies},
+		{prefix: "cookie", anyCase: true, find: findCookies},
 		{prefix: "identified by ", anyCase: true, find: findSQLPassword},
 		{prefix: "hooks.slack.com/", find: findWebhook},
 		{prefix: "/api/webhooks/", find: findWebhook},
 		{prefix: ":AA", reach: fromAnywhere, find: findBotToken},
 		{prefix: "sig=", find: findSignature},
 		{prefix: "-Signature=", find: findSignature},
-		{prefix: "mysql", find: findMySQLPassword},
-		{prefix: "mariadb", find: findMySQLPassword},
-		{prefix: "-p ", find: findPasswordFlag},
-		{prefix: "-a ", find: findPasswordFlag},
-		{prefix: "-u ", find: findUserFlag},
-		{prefix: "--user ", find: findUserFlag},
+		{prefix: "JSESSIONID", find: findSession},
+		{prefix: "PHPSESSID", find: findSession},
+		{prefix: "connect.sid", find: findSession},
+		{prefix: `"d":`, find: findPrivateJWK},
+		{prefix: "AKIA", find: findAWSSecret},
+		{prefix: "LS0tLS1CRUdJTi", reach: fromWordStart, find: findEncodedKey},
+		{prefix: "mnemonic", anyCase: true, find: findMnemonic},
+		keyInAddress("infura.io/v3/"), keyInAddress("alchemy.com/v2/"), keyInAddress("?code="), keyInAddress("appid="),
 	}
 }
 
@@ -107,7 +107,11 @@ var cookieBytes = setOf(alphanumeric + "-_+/.~:%=|")
 
 // findCookies hides the random values of a Cookie header.
 func findCookies(s *scanner, at int) {
-	for i := at + len("cookie: "); i < at+maxToken; i += len("; ") {
+	start, how := s.link(at + len("cookie"))
+	if how == unlinked {
+		return
+	}
+	for i := s.valueAt(start).start; i < at+maxToken; i += len("; ") {
 		i = s.skip(i, dottedBytes, 64)
 		if s.at(i) != '=' {
 			return
@@ -161,53 +165,55 @@ func findSignature(s *scanner, at int) {
 	}
 }
 
-var argumentBytes = setOf(alphanumeric + "-_.=:/@$\"'")
+// findSession hides the value of a web framework's session cookie, wherever it stands.
+func findSession(s *scanner, at int) {
+	if i, how := s.link(s.skip(at, dottedBytes, 16)); how == direct || how == firm {
+		s.hideToken(s.valueAt(i), isToken)
+	}
+}
 
-// findMySQLPassword hides the password that is joined to -p.
-func findMySQLPassword(s *scanner, at int) {
-	i := s.skip(at, nameBytes, 20)
-	if !s.has(i, " -") {
+// keyInAddress returns a rule for a service that takes its key in the address, right after the prefix.
+func keyInAddress(prefix string) rule {
+	return rule{prefix: prefix, find: func(s *scanner, at int) {
+		start := at + len(prefix)
+		if end := s.skip(start, encodedBytes, 512); end-start >= 20 && isToken(s.text[start:end]) {
+			s.hide(start, end)
+		}
+	}}
+}
+
+// findPrivateJWK hides the member that makes a JSON Web Key private.
+func findPrivateJWK(s *scanner, at int) {
+	v := s.valueAt(s.skip(at+len(`"d":`), blanks, 1))
+	end := s.skip(v.start, nameBytes, 1024)
+	if end-v.start >= 43 && s.at(end) == '"' && isMixedToken(s.text[v.start:end]) {
+		s.hide(v.start, end)
+	}
+}
+
+var fieldGap = setOf(" \t\r\n,:;|\"'")
+
+// findAWSSecret hides the secret that follows an access key's id, as in the file that AWS gives out.
+func findAWSSecret(s *scanner, at int) {
+	const idLength, length = 20, 40
+	idEnd := s.skip(at, variableBytes, idLength)
+	if idEnd-at != idLength {
 		return
 	}
-	for ; i < at+maxBehind && s.at(i) == ' '; i = s.skip(i+1, argumentBytes, maxBehind) {
-		if s.has(i, " -p") {
-			s.hidePassword(s.valueAt(i+len(" -p")), false)
-			return
-		}
+	start := s.skip(idEnd, fieldGap, 16)
+	end := s.skip(start, base64Bytes, length+1)
+	if start > idEnd && end-start == length && isRandom(s.text[start:end]) {
+		s.hide(start, end)
 	}
 }
 
-// takesPassword has the commands that take a password after a short flag.
-var takesPassword = map[byte][]string{
-	'p': {"sshpass ", " login ", "mongosh ", "mongodump ", "mongorestore "},
-	'a': {"redis-cli "},
-}
-
-func findPasswordFlag(s *scanner, at int) {
-	if s.previous(at) != ' ' {
+// findEncodedKey hides a private key in PEM that was put in base64 as a whole.
+func findEncodedKey(s *scanner, at int) {
+	const head = 48
+	if s.skip(at, base64Bytes, head) < at+head {
 		return
 	}
-	command := s.behind(at)
-	command = command[strings.LastIndexAny(command, "|;&")+1:]
-	for _, program := range takesPassword[s.at(at+1)] {
-		if strings.Contains(command, program) {
-			if v := s.valueAt(at + len("-p ")); !ports().MatchString(s.wordAt(v)) {
-				s.hidePassword(v, false)
-			}
-		}
-	}
-}
-
-// ports matches what -p means to docker and ssh.
-var ports = lazyregexp.New(`^[\d.:]+(/[a-z]+)?$`)
-
-var loginBytes = setOf(alphanumeric + "-_.@")
-
-// findUserFlag hides the password in curl's -u user:password.
-func findUserFlag(s *scanner, at int) {
-	start := s.valueAt(at + 1 + strings.IndexByte(s.text[at:], ' ')).start
-	colon := s.skip(start, loginBytes, maxPassword)
-	if s.at(colon) == ':' && strings.Contains(s.behind(at), "curl") {
-		s.hidePassword(value{start: colon + 1}, true)
+	if header, _ := base64.StdEncoding.DecodeString(s.text[at : at+head]); bytes.Contains(header, []byte("PRIVATE")) {
+		s.hide(at, s.skip(at, base64Bytes, maxToken))
 	}
 }

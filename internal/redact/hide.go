@@ -29,6 +29,7 @@ type value struct {
 }
 
 func (s *scanner) valueAt(i int) value {
+	i = s.afterColours(i)
 	if c := s.at(i); (c == '\\' || c == 'b') && isQuote(s.at(i+1)) {
 		i++
 	}
@@ -162,7 +163,8 @@ func (s *scanner) hideMadeUp(v value, variable bool) {
 // hidePassword hides a value that a person may have chosen.
 func (s *scanner) hidePassword(v value, plainWords bool) {
 	whole := s.wordAt(v)
-	if len(whole) == maxPassword || v.quote == '`' {
+	mayBeCommand := v.quote == '`' && (!s.fillsQuotes(v, whole) || !chosen().MatchString(whole))
+	if len(whole) == maxPassword || mayBeCommand {
 		s.hideToken(v, isToken)
 		return
 	}

@@ -21,8 +21,8 @@ const (
 )
 
 var (
-	passwordWords = wordSet("pass psk pw pwd")
-	tokenWords    = wordSet("auth authorization credential credentials creds pat bearer jwt cookie")
+	passwordWords = wordSet("pass psk pw pwd bindpw rootpw")
+	tokenWords    = wordSet("auth authorization credential credentials creds pat bearer jwt cookie masterauth")
 	// secretKeys say, just before "key", that it is secret.
 	secretKeys = wordSet(`access account admin api app application auth client consumer crypto decryption deploy
 		developer enc encrypt encryption hmac jwt licence license master preshared priv private role secret security
@@ -98,7 +98,9 @@ func kindOfWord(word string, earlier []string) kind {
 	if len(earlier) > 0 {
 		qualifier = earlier[len(earlier)-1]
 	}
-	for _, ending := range [...]string{"password", "passwd", "passphrase", "passcode", "storepass", "requirepass"} {
+	for _, ending := range [...]string{
+		"password", "passwd", "passwort", "passphrase", "passcode", "storepass", "keypass", "requirepass",
+	} {
 		if strings.HasSuffix(word, ending) {
 			return password
 		}

@@ -10,7 +10,10 @@ func positionalRules() []rule {
 		{prefix: "auth", anyCase: true, find: findLoginCall},
 		{prefix: "credential", anyCase: true, find: findLoginCall},
 		{prefix: ":5432:", find: findPgpassLine},
-		{prefix: "--body ", find: findSecretBody},
+		keyAfter("Fernet("), keyAfter("hmac.new("), keyAfter("Bot("), keyAfter("APIClient("),
+		passwordAmong("jwt.sign(", 1), passwordAmong("jwt.verify(", 1), passwordAmong("Hmac(", 1),
+		passwordAmong("jwt.encode(", 1), passwordAmong("jwt.decode(", 1), passwordAmong("WiFi.begin(", 1),
+		passwordAmong("getConnection(", 2), passwordAmong("mysqli(", 2), passwordAmong("mysqli_connect(", 2),
 	}
 }
 
@@ -55,8 +58,29 @@ func findPgpassLine(s *scanner, at int) {
 	s.hidePassword(value{start: i}, false)
 }
 
-func findSecretBody(s *scanner, at int) {
-	if strings.Contains(s.behind(at), "gh secret set ") {
-		s.hidePassword(s.valueAt(at+len("--body ")), false)
-	}
+// keyAfter returns a rule for a call whose next argument is a key.
+func keyAfter(call string) rule {
+	return rule{prefix: call, find: func(s *scanner, at int) {
+		if v := s.valueAt(s.skip(at+len(call), blanks, 1)); isQuote(v.quote) {
+			s.hideToken(v, isToken)
+		}
+	}}
 }
+
+// passwordAmong returns a rule for a call that has a password after some simple arguments.
+func passwordAmong(call string, earlier int) rule {
+	return rule{prefix: call, find: func(s *scanner, at int) {
+		i := at + len(call)
+		for range earlier {
+			if i = s.skip(i, simpleArgumentBytes, maxPassword); s.at(i) != ',' {
+				return
+			}
+			i = s.skip(i+1, blanks, 1)
+		}
+		if v := s.valueAt(i); isQuote(v.quote) {
+			s.hidePassword(v, false)
+		}
+	}}
+}
+
+var simpleArgumentBytes = setOf(alphanumeric + "-_.@+$:/\"'")

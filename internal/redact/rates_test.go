@@ -112,7 +112,7 @@ func TestPlantedSecretsAreHidden(t *testing.T) {
 }
 
 func TestSecretsInUntunedFormsAreHidden(t *testing.T) {
-	require.GreaterOrEqual(t, hiddenShare(t, untunedForms), 0.85)
+	require.GreaterOrEqual(t, hiddenShare(t, untunedForms), 0.94)
 }
 
 func TestOrdinaryTextStays(t *testing.T) {

@@ -34,7 +34,7 @@ type Mask func(text string, final bool) (clean, rest string)
 
 var guessRules = sync.OnceValue(func() *index {
 	rules := &index{}
-	for _, r := range slices.Concat(vendorRules(), contextRules(), positionalRules(), nameRules()) {
+	for _, r := range slices.Concat(vendorRules(), contextRules(), commandRules(), positionalRules(), nameRules()) {
 		rules.add(r)
 	}
 	return rules

@@ -2,7 +2,6 @@ package redact
 
 import (
 	"math/bits"
-	"slices"
 	"strings"
 )
 
@@ -39,76 +38,6 @@ const (
 	fromWordStart
 	fromAnywhere
 )
-
-// An index finds the rules that may apply at a place with three look-ups.
-type index struct {
-	// starts has a group's bit at each of the first three bytes of its rules.
-	starts [3][256]uint64
-	groups [64][]rule
-	count  int
-	// reaches has the bits of the groups that have a rule of each reach.
-	reaches [3]uint64
-}
-
-func (x *index) add(r rule) {
-	group := x.count % len(x.groups)
-	if same := x.starts[0][r.prefix[0]] & x.starts[1][r.prefix[1]] & x.starts[2][r.prefix[2]]; same != 0 {
-		group = bits.TrailingZeros64(same)
-	} else {
-		x.count++
-	}
-	for i := range x.starts {
-		c := r.prefix[i]
-		x.starts[i][c] |= 1 << group
-		if r.anyCase && isLower(c) {
-			x.starts[i][c-'a'+'A'] |= 1 << group
-		}
-	}
-	x.reaches[r.reach] |= 1 << group
-	x.groups[group] = append(slices.Clip(x.groups[group]), r) // Copies of x share the old slice.
-}
-
-// with returns an index that has more rules, and leaves x as it is.
-func (x *index) with(rules []rule) *index {
-	if len(rules) == 0 {
-		return x
-	}
-	more := *x
-	for _, r := range rules {
-		more.add(r)
-	}
-	return &more
-}
-
-// next returns the first place from i on where a rule may apply, and the groups to
-// try there. The last two bytes are too few to tell, and give no groups.
-func (x *index) next(text string, i int) (int, uint64) {
-	first := &x.starts[0]
-	second := &x.starts[1]
-	third := &x.starts[2]
-	for ; i+6 <= len(text); i += 4 {
-		t := text[i : i+6]
-		if first[t[0]]&second[t[1]]&third[t[2]]|first[t[1]]&second[t[2]]&third[t[3]]|
-			first[t[2]]&second[t[3]]&third[t[4]]|first[t[3]]&second[t[4]]&third[t[5]] != 0 {
-			break
-		}
-	}
-	for ; i+3 <= len(text); i++ {
-		if groups := first[text[i]] & second[text[i+1]] & third[text[i+2]]; groups != 0 {
-			return i, groups
-		}
-	}
-	return i, 0
-}
-
-// mayStart returns the groups whose prefix a text's last one or two bytes can begin.
-func (x *index) mayStart(tail string) uint64 {
-	groups := x.starts[0][tail[0]]
-	if len(tail) > 1 {
-		groups &= x.starts[1][tail[1]]
-	}
-	return groups
-}
 
 // maxBehind is how far a rule may look back, and so how much a Stream remembers.
 const maxBehind = 160
@@ -168,11 +97,8 @@ func (s *scanner) apply(group []rule, at int, onlyKnown bool) {
 // settled returns how far the text is safe to show after a scan that stopped at i.
 func (s *scanner) settled(rules *index, i int) int {
 	for ; i < len(s.text) && len(s.text)-i < len(rules.starts); i++ {
-		hiding := rules.reaches[fromAnywhere]
-		if !alphanumerics[s.previous(i)] {
-			hiding |= rules.reaches[fromWordStart]
-		}
-		if rules.mayStart(s.text[i:])&hiding != 0 {
+		tail := s.text[i:]
+		if rules.mayStart(tail, fromAnywhere) || !alphanumerics[s.previous(i)] && rules.mayStart(tail, fromWordStart) {
 			break
 		}
 	}
@@ -232,10 +158,18 @@ func (s *scanner) behind(at int) string {
 	return before[strings.LastIndexByte(before, '\n')+1:]
 }
 
-// previous returns the byte before a rule's prefix. The start of the text and an
-// escape such as \n count as a space.
+// previous returns the byte before a rule's prefix. The start of the text, an escape
+// such as \n or %20, and a terminal's colour code count as a space.
 func (s *scanner) previous(at int) byte {
 	if at == 0 || at > 1 && s.text[at-2] == '\\' && strings.IndexByte("nrt", s.text[at-1]) >= 0 {
+		return ' '
+	}
+	before := s.text[max(0, at-20):at]
+	if n := len(before); n >= 3 && before[n-3] == '%' && (before[n-2:] == "20" || before[n-2:] == "3D") {
+		return ' '
+	}
+	code, mayBeColour := strings.CutSuffix(before, "m")
+	if mayBeColour && strings.HasSuffix(strings.TrimRight(code, digits+";"), "\x1b[") {
 		return ' '
 	}
 	return s.text[at-1]

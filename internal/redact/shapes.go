@@ -32,7 +32,13 @@ var shapes = []shape{
 	{prefixes: "key- gsk_ hf_ npm_ r8_ ntn_ dapi", body: alphanumerics, min: 30},
 	{prefixes: "shpat_ shpss_ shpca_ lin_api_ rubygems_ sbp_", body: alphanumerics, min: 30},
 	{prefixes: "dop_v1_ doo_v1_ sntryu_ glsa_ figd_ sb_secret_ lsv2_ tskey- pscale_ sq0atp-", body: nameBytes, min: 22},
-	{prefixes: "SG. hvs. dp.pt. dp.st. 1//0", body: dottedBytes, min: 40},
+	{prefixes: "csk- fw_ jina_ fc- rnd_ nfp_ vcp_ vck_ pul- e2b_ phx_ napi_ cfut_ sk_", body: nameBytes, min: 24},
+	{prefixes: "squ_ sqp_ sqa_ bkua_ dor_v1_ api_org_ secret_ AKCp cmVmdGtuOj oy2", body: alphanumerics, min: 40},
+	{prefixes: "glcbt- glft- gloas- glagent- tgp_v1_ pcsk_ wandb_v1_ CCIPAT_ CFPAT-", body: nameBytes, min: 20},
+	{prefixes: "xkeysib- xsmtpsib- sq0csp- NRAA- NRII-", body: nameBytes, min: 25},
+	{prefixes: "ABSK fm2_ fo1_ ops_eyJ eyJrIjoi", body: setOf(alphanumeric + "-_+/="), min: 43},
+	{prefixes: "dp.pt. dp.st. dp.sa. dp.ct. sl.u. sk.eyJ atlasv1. v4.local.", body: dottedBytes, min: 40},
+	{prefixes: "SG. hvs. hvb. 1//0", body: dottedBytes, min: 40},
 	{prefixes: "ATATT3 sntrys_ glc_", body: setOf(alphanumeric + "-_+/="), min: 40},
 }
 
