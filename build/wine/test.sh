@@ -12,23 +12,7 @@ trap 'wineserver --kill || true; rm -rf "$WINEPREFIX"' EXIT
 export WINEPATH='C:\git\bin'
 export GOOS=windows CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc
 
-# Wine 8 lacks the call that os.RemoveAll tries first. A switch of Go's skips it. It
-# is set from packages testing and main, so that the rest compiles as for a release.
-cat >"$work/testing.txt" <<END
-package testing
-import "internal/syscall/windows"
-func init() { windows.TestDeleteatFallback = true }
-END
-cat >"$work/main.txt" <<END
-package main
-import _ "unsafe"
-//go:linkname fallback internal/syscall/windows.TestDeleteatFallback
-var fallback bool
-func init() { fallback = true }
-END
-printf '{"Replace": {"%s": "%s", "%s": "%s"}}' "$(go env GOROOT)/src/testing/wine_windows.go" "$work/testing.txt" \
-	"$PWD/wine_windows.go" "$work/main.txt" >"$work/overlay.json"
-
+build/wine/overlay.sh "$work"
 go build -overlay "$work/overlay.json" -tags guests -ldflags '-s -w -checklinkname=0' -o build/bin/paddock.exe . # The sandbox's worker.
 
 # One package at a time: they share a display and a registry.

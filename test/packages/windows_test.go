@@ -88,7 +88,7 @@ func TestTheInstallerFromInstallToUninstall(t *testing.T) {
 	require.Contains(t, w.run(paddock, "history", "list", "--json"), "echo remembered")
 	require.FileExists(t, w.path(dataDir, "paddock.db"))
 	w.uninstall("/PURGE")
-	// Wine 8 lacks the call with which Go empties a subfolder. The installer's own tests cover those.
+	// Under Wine 8, only a build with wine/overlay.sh can empty subfolders. The signed release is one.
 	require.NoFileExists(t, w.path(dataDir, "paddock.db"))
 	require.NotContains(t, credentials(), "paddock:")
 }
@@ -159,15 +159,18 @@ func TestHistoryIsReadFromAWindowsProfile(t *testing.T) {
 	}
 }
 
-func TestASignedReleaseReplacesAnUnsignedOne(t *testing.T) {
+func TestASignedReleaseReplacesAnUnsignedOneAndIsPurged(t *testing.T) {
 	w, out := newWine(t), t.TempDir()
 	const password = "a pass$word"
 	certificate, key, bundle := filepath.Join(out, "cert.pem"), filepath.Join(out, "key.pem"), filepath.Join(out, "my cert.pfx")
 	run(t, "openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=Test", "-addext", "extendedKeyUsage=codeSigning", "-keyout", key, "-out", certificate)
 	run(t, "openssl", "pkcs12", "-export", "-in", certificate, "-inkey", key, "-passout", "pass:"+password, "-out", bundle)
+	run(t, built.Path("wine", "overlay.sh"), out)
 	build := exec.Command("build/package/windows/package.sh")
 	build.Dir = machine.Checkout()
-	build.Env = append(os.Environ(), "DIST="+out, "UNCOMPRESSED=1", "VERSION=v1.2.3-rc1", "LINK=-s -w -X github.com/paddock-app/paddock/app.version=v1.2.3-rc1",
+	build.Env = append(os.Environ(), "DIST="+out, "UNCOMPRESSED=1", "VERSION=v1.2.3-rc1",
+		"LINK=-s -w -checklinkname=0 -X github.com/paddock-app/paddock/app.version=v1.2.3-rc1",
+		"GOFLAGS="+os.Getenv("GOFLAGS")+" -overlay="+filepath.Join(out, "overlay.json"),
 		"WINDOWS_CERTIFICATE="+bundle, "WINDOWS_CERTIFICATE_PASSWORD="+password, "WINDOWS_TIMESTAMP_URL=")
 	output(t, build)
 
@@ -181,4 +184,9 @@ func TestASignedReleaseReplacesAnUnsignedOne(t *testing.T) {
 	for _, program := range append(programs, setup) {
 		require.Contains(t, run(t, "osslsigncode", "verify", "-CAfile", certificate, "-in", program), "Signature verification: ok")
 	}
+
+	requireTransforms(t, w.command(w.path(installed, "paddock.exe"), "transform", "shout.js"))
+	require.NotEmpty(t, names(w.path(dataDir, "sandbox")))
+	w.uninstall("/PURGE")
+	require.NoDirExists(t, w.path(dataDir))
 }
