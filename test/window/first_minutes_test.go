@@ -71,7 +71,7 @@ func TestTheDashboardPutsWhatNeedsAttentionFirst(t *testing.T) {
 	w.Run(t, "config", "set", "codex.binary_path", filepath.Join(w.Home, "gone"))
 
 	w.open().resize(900, 600).withAxe().sees("Ollama is running", "Subscription", "91%")
-	w.holds(`[...document.querySelectorAll("main section")].map((s) => s.ariaLabel).join() === "Codex,Codex · work,Paddock,Claude Code"`)
+	w.holds(`[...document.querySelectorAll("main section[aria-label]")].map((s) => s.ariaLabel).join() === "Codex,Codex · work,Paddock,Claude Code"`)
 	w.audited("dashboard-small").click("Unpin").sees("SCRIPTED_API_KEY")
 	w.resize(1920, 1080).audited("dashboard-large")
 	setDark(true)
