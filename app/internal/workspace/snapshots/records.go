@@ -101,11 +101,7 @@ func (s Snapshots) Touch(owner, name string) error {
 
 // Drop removes a record. Its content goes when its store is next swept.
 func (s Snapshots) Drop(record Record) error {
-	err := os.Remove(s.recordPath(record.Owner, record.Name))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
+	return robustio.RemoveAll(s.recordPath(record.Owner, record.Name))
 }
 
 // Record returns one record, or [ErrMissing].
@@ -147,13 +143,20 @@ func readRecords(dir, prefix string) (records []Record, _ error) {
 	return records, err
 }
 
-// readDir takes a missing folder as empty.
+// readDir takes a missing folder as empty. Windows refuses to list a folder that another run
+// is deleting, so it tries again.
 func readDir(dir string) ([]os.DirEntry, error) {
-	entries, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+	deadline := time.Now().Add(2 * time.Second)
+	for {
+		entries, err := os.ReadDir(dir)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, nil
+		}
+		if !robustio.IsEphemeralError(err) || time.Now().After(deadline) {
+			return entries, err
+		}
+		time.Sleep(10 * time.Millisecond)
 	}
-	return entries, err
 }
 
 func readRecord(path string) (record Record, _ error) {

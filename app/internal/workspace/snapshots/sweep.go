@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/paddock-app/paddock/app/internal/workspace/snapshots/objects"
 )
 
@@ -24,7 +26,8 @@ func (s Snapshots) Release(ctx context.Context, owners ...string) error {
 			maps.Copy(stores, record.stores())
 			anyFailed = anyFailed || len(record.Snapshots)+len(record.Changes) == 0
 		}
-		if err := os.RemoveAll(s.ownerDir(owner)); err != nil {
+		// Windows deletes no file while another run is reading it, so this tries again.
+		if err := robustio.RemoveAll(s.ownerDir(owner)); err != nil {
 			return err
 		}
 	}

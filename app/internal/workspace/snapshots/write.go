@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/paddock-app/paddock/app/internal/workspace/snapshots/objects"
 )
 
@@ -242,7 +244,7 @@ func (s Snapshots) WriteOut(ctx context.Context, snapshot Snapshot, top string) 
 	present, err := s.Capture(ctx, Scope{Base: base}, func(taken Snapshot) error {
 		return s.Put(Record{Owner: owner, Name: "present", Busy: true, Snapshots: []ID{taken.ID}})
 	})
-	defer os.RemoveAll(s.ownerDir(owner))
+	defer func() { _ = robustio.RemoveAll(s.ownerDir(owner)) }()
 	if err != nil {
 		return nil, err
 	}
