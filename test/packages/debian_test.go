@@ -67,6 +67,7 @@ func TestTheDebOnACleanDebian(t *testing.T) {
 	window := m.Background(t, "unshare", d.asUser("gio launch /usr/share/applications/paddock.desktop; cat", s.display, proxy)...)
 	s.sees("Not signed in") // Of Codex, the only agent.
 	s.screenshot("debian-doctor")
+	s.clickAt(58, 758) // "Set up", whose space is too narrow to be read.
 	s.click("Transforms")
 	s.sees("No transforms yet")
 	s.clickAt(1100, 22) // "New transform", whose light letters can't be read.
