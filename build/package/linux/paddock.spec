@@ -12,6 +12,7 @@ Summary: Run, check and remember your coding agents
 License: MIT
 Requires: ca-certificates
 Recommends: xdg-utils
+Recommends: /usr/bin/git
 Recommends: /usr/bin/ssh
 Suggests: gnome-keyring
 
