@@ -84,7 +84,7 @@ func TestCodexCommitsInTheWorktreeOfAChat(t *testing.T) {
 	m := machine.New(t)
 	m.Commit(t, map[string]string{"project/a.txt": "a\n"})
 	u := onScreen(t, m, machine.Paddock, "chat", "codex", "--worktree", "fix", "--permission-mode", "accept-edits")
-	u.Sees("on the branch paddock/fix", "Type a message")
+	u.Sees("paddock/fix.", "Type a message")
 	u.say("[[sh echo sandboxed >a.txt]]", "Tool finished.")
 	// As in any checkout, its sandbox keeps git's own files read-only, so a commit needs permission.
 	u.Paste("[[escalate git commit -qam Edit]]").Type(termtest.Enter).Sees("enter chooses").Type(termtest.Enter)

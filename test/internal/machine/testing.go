@@ -2,6 +2,8 @@ package machine
 
 import (
 	"errors"
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -19,8 +21,10 @@ func Bare(t testing.TB, scenes ...map[string][]modelserver.Reply) *Machine {
 	}
 	model := modelserver.Start(append(scenes, nil)[0])
 	t.Cleanup(model.Close)
-	root, err := os.MkdirTemp("", "paddock-") // Shorter than t.TempDir: agents put sockets in it.
-	require.NoError(t, err)
+	// It is shorter than t.TempDir, since agents put sockets in it. Its length is fixed, so
+	// that text with a path in it always wraps at the same place.
+	root := filepath.Join(os.TempDir(), fmt.Sprintf("paddock-%010d", rand.Uint32()))
+	require.NoError(t, os.Mkdir(root, 0o700))
 	m, err := Create(root, model)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, m.Remove(root)) })
