@@ -48,7 +48,7 @@ func TestTheFirstFiveMinutesNeedNoTerminal(t *testing.T) {
 	const plain = "sk-or-v1-Zq8vN2mXw7Lp4Rt9Yb6Hc3Jd5Kf1Gs0A"
 	w.Files(t, map[string]string{"dotfiles/bashrc": "export OPENROUTER_API_KEY=" + plain + "\nalias l=ls\n"})
 	require.NoError(t, os.Symlink("dotfiles/bashrc", filepath.Join(w.Home, ".bashrc")))
-	w.click("Doctor").click("Move to the keyring").sees("OPENROUTER_API_KEY").audited("move-keys")
+	w.click("Doctor").click("Check again").click("Move to the keyring").sees("OPENROUTER_API_KEY").audited("move-keys")
 	w.click("Move OPENROUTER_API_KEY").sees("No key is left in plain text.")
 	require.Equal(t, plain, keyring.Entries()["OPENROUTER_API_KEY"])
 	profile, _ := os.ReadFile(filepath.Join(w.Home, "dotfiles/bashrc"))
