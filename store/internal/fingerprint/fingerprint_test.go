@@ -60,6 +60,14 @@ func TestOverlappingSecretsGoAsOne(t *testing.T) {
 	require.Equal(t, "<\x00>", clean)
 }
 
+func TestASecretThatRepeatsItselfIsToldFromANearMiss(t *testing.T) {
+	hasher := NewHasher([32]byte{})
+	secret := strings.Repeat("x", 1000)
+	nearMiss := secret[1:] + "y"
+	clean, _ := hasher.Set([]Print{hasher.Print(secret)}).Replace(secret+secret+" "+nearMiss, true, hide)
+	require.Equal(t, "\x00 "+nearMiss, clean)
+}
+
 func TestAStreamHoldsBackOnlyItsLastWord(t *testing.T) {
 	hasher := NewHasher([32]byte{})
 	clean, rest := hasher.Set([]Print{hasher.Print("q7Lw2x9ZpR4mT8vB")}).Replace("one line\nand a wor", false, hide)

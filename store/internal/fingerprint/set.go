@@ -59,6 +59,8 @@ type search struct {
 	found  []span
 	// open is the first place where more text could complete a secret.
 	open int
+	// summed is the latest candidate, and sum is its sum.
+	summed, sum string
 }
 
 // Replace puts what replace returns in the place of each secret, or of several that
@@ -164,10 +166,19 @@ func (x *search) confirm(g *group, hash uint32, start, runEnd int) {
 	for _, p := range g.prints {
 		switch end := start + p.Length; {
 		case p.Start != hash:
-		case end <= runEnd && x.hasher.sum(x.text[start:end]) == p.Sum:
+		case end <= runEnd && x.sumOf(x.text[start:end]) == p.Sum:
 			x.found = append(x.found, span{start: start, end: end})
 		case end > runEnd && runEnd == len(x.text):
 			x.open = min(x.open, start)
 		}
 	}
+}
+
+// sumOf spares the hashing where a secret that repeats itself is a candidate at every place.
+func (x *search) sumOf(candidate string) string {
+	if candidate != x.summed {
+		x.summed = candidate
+		x.sum = x.hasher.sum(candidate)
+	}
+	return x.sum
 }
