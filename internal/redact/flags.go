@@ -84,7 +84,8 @@ func passwordArgument(command string, place int) func(*scanner, int) {
 	return func(s *scanner, at int) {
 		i := at + len(command)
 		for range place {
-			if i = s.skip(i, argumentBytes, maxPassword); s.at(i) != ' ' {
+			i = s.skip(i, argumentBytes, maxPassword)
+			if s.at(i) != ' ' {
 				return
 			}
 			i++

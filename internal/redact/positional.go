@@ -72,7 +72,8 @@ func passwordAmong(call string, earlier int) rule {
 	return rule{prefix: call, find: func(s *scanner, at int) {
 		i := at + len(call)
 		for range earlier {
-			if i = s.skip(i, simpleArgumentBytes, maxPassword); s.at(i) != ',' {
+			i = s.skip(i, simpleArgumentBytes, maxPassword)
+			if s.at(i) != ',' {
 				return
 			}
 			i = s.skip(i+1, blanks, 1)

@@ -71,7 +71,8 @@ func (s *scanner) wordsAt(i, shortest, longest int) (end, count int) {
 	const maxWords = 25
 	for end = i; count < maxWords; i++ {
 		start := i
-		if i = s.skip(i, lowerBytes, longest); i-start < shortest || alphanumerics[s.at(i)] {
+		i = s.skip(i, lowerBytes, longest)
+		if i-start < shortest || alphanumerics[s.at(i)] {
 			break
 		}
 		end = i
