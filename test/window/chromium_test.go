@@ -27,7 +27,9 @@ func newNativeWindow(t *testing.T, m *machine.Machine, screen ...string) *window
 
 func (w *window) openInChromium(launcher string) *window {
 	address := fmt.Sprint("127.0.0.1:", w.freePort())
-	w.Background(w, launcher, "PADDOCK_TEST_LISTEN="+address)
+	// The shell stays, as WebKit's driver does. A process's tree ends with its root, and the
+	// window's keepers must outlive the window.
+	w.Background(w, "sh", "-c", `"$@"; exec sleep infinity`, "sh", launcher, "PADDOCK_TEST_LISTEN="+address)
 	// The blank native window must not cover the browser.
 	w.xdotool("windowmove", w.main(), "1179", "779")
 	w.listens(address)
@@ -42,6 +44,14 @@ func (w *window) openInChromium(launcher string) *window {
 	w.page, err = webdriver.OpenChromium(fmt.Sprint("http://127.0.0.1:", port), "http://"+address, "--kiosk", "--window-position=0,0", "--window-size=1180,780")
 	require.NoError(w, err)
 	return w
+}
+
+// showingPages returns the id of the window that the pages are in.
+func (w *window) showingPages() string {
+	if inChromium {
+		return w.find(".* - Chromium")
+	}
+	return w.main()
 }
 
 func (w *window) listens(address string) {

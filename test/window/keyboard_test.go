@@ -12,7 +12,7 @@ import (
 
 // presses sends keys as a keyboard does, to whatever has the focus.
 func (w *window) presses(keys ...string) *window {
-	w.xdotool(append([]string{"windowfocus", "--sync", w.main(), "key"}, keys...)...)
+	w.xdotool(append([]string{"windowfocus", "--sync", w.showingPages(), "key"}, keys...)...)
 	return w
 }
 
