@@ -135,6 +135,8 @@ for group in "$@"; do
 	wine)
 		need x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64
 		need wine "wine wine64"
+		# Without it, a process now and then can't start: its heap lies at an address that Wine needs.
+		need /usr/lib/wine/wine64-preloader wine64-preloader
 		[ -f /usr/x86_64-w64-mingw32/include/zlib.h ] || missing="$missing libz-mingw-w64-dev"
 		need Xvfb xvfb
 		need xauth xauth
