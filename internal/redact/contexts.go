@@ -11,6 +11,8 @@ import (
 func contextRules() []rule {
 	return []rule{
 		{prefix: "://", find: findURLPassword},
+		{prefix: ":", then: beforeHostBytes, reach: fromAnywhere, find: findLoginPassword},
+		{prefix: "oracle:thin:", find: findOraclePassword},
 		{prefix: "bearer ", anyCase: true, find: findBearer},
 		{prefix: "basic ", anyCase: true, find: findBasic},
 		{prefix: "authorization", anyCase: true, find: findAuthorization},
@@ -30,46 +32,6 @@ func contextRules() []rule {
 		{prefix: "mnemonic", anyCase: true, find: findMnemonic},
 		keyInAddress("infura.io/v3/"), keyInAddress("alchemy.com/v2/"), keyInAddress("?code="), keyInAddress("appid="),
 	}
-}
-
-var (
-	userBytes      = setOf(alphanumeric + "-_.%+$")
-	authorityBytes = setOf(alphanumeric + "-_+.~:%=!@#$^*" + shellSyntax)
-)
-
-// findURLPassword hides the password in "user:password@host", or a token in the user's place.
-func findURLPassword(s *scanner, at int) {
-	start := at + len("://")
-	userEnd := s.skip(start, userBytes, maxPassword)
-	user := s.text[start:userEnd]
-	if c := s.at(userEnd); c != ':' && c != '@' {
-		return
-	}
-	rest := s.text[userEnd:s.skip(userEnd, authorityBytes, 2*maxPassword)]
-	if strings.Contains(rest, "@sha256:") || strings.Contains(rest, "@sha512:") {
-		return // An image's tag and digest.
-	}
-	host := strings.LastIndexByte(rest, '@')
-	if host < 0 {
-		return
-	}
-	if len(user) >= 20 && isToken(user) && allIn(user, nameBytes) && !uuid().MatchString(user) {
-		s.hide(start, userEnd)
-	}
-	if host == 0 {
-		return
-	}
-	secret := rest[1:host]
-	if allIn(secret, inertBytes) {
-		if secret != user && !strings.HasPrefix(secret, "x-oauth") && isPassword(secret, true) {
-			s.hide(userEnd+1, userEnd+host)
-		}
-		return
-	}
-	// The parts of a generated password are judged alone, as if the text ended at the host.
-	inner := scanner{text: s.text[:userEnd+host]}
-	inner.hideGenerated(value{start: userEnd + 1})
-	s.spans = append(s.spans, inner.spans...)
 }
 
 func findBearer(s *scanner, at int) {

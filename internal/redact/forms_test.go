@@ -151,5 +151,10 @@ var ordinary = []string{
 	"2001:db8:5432:a1:b2:c3d4e5f6", "The token for 3f2a9c1e-7b4d-4e8a-9c6f-1d2e3f4a5b6c has expired.",
 	"API_KEY=\nBUILD=9f86d081884c7d659a2feaa0c55ad015", "token:\n  9f86d081884c7d659a2feaa0c55ad015: true",
 	"echo 9f86d081884c7d659a2f | git cat-file --batch", "password: must have some more", "The password is argon2id",
+	"user:password@tcp(localhost:3306)/dbname", `"%s:%s@tcp(%s)/%s"`, "app:${DB_PASSWORD}@tcp(db)/shop",
+	"mailto:bob1984@example.com", "To:John.Doe2@example.com", "Cc:<bob1984@example.com>", "sip:alice01@example.com:5060",
+	"serviceAccount:deploy-7f3a9c1e@shop.iam.gserviceaccount.com", "origin:git@example.com:a/b.git",
+	"target:deploy01@box:/srv", "npm:base64-js@1.5.1/index.js", "nginx:1.25.3-alpine@sha256:9f86d081884c7d659a2f",
+	"com.example:library:1.2.3@aar", "jdbc:oracle:thin:@db:1521/x", "FUNC:_ZNSt9exceptionD1Ev@@GLIBCXX_3.4",
 	"secret_arn = arn:aws:secretsmanager:eu-west-1:1234:secret:a-X7kq2m",
 }

@@ -29,8 +29,8 @@ func (x *index) add(r rule) {
 		r.mark(&x.further[i], len(x.starts)+i, group)
 	}
 	if r.reach != afterPrefix { // Those rules match in one case only.
-		x.heads[r.reach][0][r.prefix[0]] |= 1 << group
-		x.heads[r.reach][1][r.prefix[1]] |= 1 << group
+		r.mark(&x.heads[r.reach][0], 0, group)
+		r.mark(&x.heads[r.reach][1], 1, group)
 	}
 	x.groups[group] = append(slices.Clip(x.groups[group]), r) // Copies of x share the old slice.
 }
@@ -44,7 +44,9 @@ func (x *index) groupFor(r rule) (best int, bestShares [3]int) {
 	for group, before := range x.shares {
 		after := before
 		for i := range after {
-			if c := r.prefix[i]; x.starts[i][c]&(1<<group) == 0 {
+			if i >= len(r.prefix) {
+				after[i] = allText
+			} else if c := r.prefix[i]; x.starts[i][c]&(1<<group) == 0 {
 				after[i] += commonness(c)
 			}
 		}
@@ -59,7 +61,9 @@ func (x *index) groupFor(r rule) (best int, bestShares [3]int) {
 	return best, bestShares
 }
 
-// commonness is roughly how often a byte occurs in a thousand of code and prose.
+const allText = 1000
+
+// commonness is roughly how often a byte occurs in allText bytes of code and prose.
 func commonness(c byte) int {
 	switch {
 	case c == ' ':
@@ -78,7 +82,9 @@ func commonness(c byte) int {
 func (r rule) mark(table *[256]uint64, place, group int) {
 	if place >= len(r.prefix) {
 		for c := range table {
-			table[c] |= 1 << group
+			if r.then == nil || r.then[c] {
+				table[c] |= 1 << group
+			}
 		}
 		return
 	}

@@ -14,10 +14,13 @@ type span struct {
 	named bool
 }
 
-// A rule looks for secrets wherever its prefix, of three bytes or more, occurs. That
-// is about a hundred times faster than regular expressions.
+// A rule looks for secrets wherever its prefix occurs. That is about a hundred times
+// faster than regular expressions.
 type rule struct {
+	// prefix has three bytes or more, unless then is set.
 	prefix string
+	// then has the bytes that may follow the prefix, as far as the index looks. It only saves time.
+	then *byteSet
 	// anyCase is for a prefix in lower case that also matches in upper case.
 	anyCase bool
 	// find adds spans that start at the prefix or later. It reads only through the
@@ -36,6 +39,7 @@ const (
 	afterPrefix reach = iota
 	// fromWordStart hides the prefix only where it starts a word.
 	fromWordStart
+	// fromAnywhere is also for a prefix so short that the secret starts in the first three bytes.
 	fromAnywhere
 )
 
