@@ -24,6 +24,7 @@ func prepare(_ context.Context, request runtimes.Request, dialect *acpclient.Dia
 	if err := addServers(request.MCPServers, dialect); err != nil {
 		return fmt.Errorf("write the MCP servers of this run: %w", err)
 	}
+	dialect.HasHooks = hasHooks(request.Setup)
 	dialect.Tool = func(call *acpclient.Call) { call.Name, _ = acpclient.MCPName(call.Name, "-", request.MCPServers) }
 	// A resumed session would stay as it was left, which may be on autopilot.
 	dialect.Fixed = map[string]string{"permissions": "off"}

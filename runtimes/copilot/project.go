@@ -53,6 +53,10 @@ func (adapter) Project(setup runtimes.Setup) (project runtimes.Project) {
 	return project
 }
 
+func hasHooks(setup runtimes.Setup) bool {
+	return len(agentcli.InRepository(setup.Dir, hooks)) > 0 || len(agentcli.Glob(configDir(setup), "hooks/*")) > 0
+}
+
 func (a adapter) checkTrust(request runtimes.Request) error {
 	project := a.Project(request.Setup)
 	request.Trusted = request.Trusted || project.Trusted

@@ -12,6 +12,8 @@ import (
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
+const subagentsRefused = "When another program runs it, Gemini CLI starts only its read-only subagents."
+
 // describe names a tool by the start of its call's id, since a title describes the call.
 func describe(setup runtimes.Setup, servers map[string]runtimes.MCPServer, call *acpclient.Call) {
 	call.Denied = call.Failed && strings.Contains(call.Output, "denied by policy")
@@ -26,6 +28,13 @@ func describe(setup runtimes.Setup, servers map[string]runtimes.MCPServer, call 
 			call.Input = shellInput(call.Command, call.Output)
 			// The folder's name could end at either place.
 			call.AlwaysAsk = inFolder().MatchString(call.Output) && strings.Count(call.Output, "] (") > 1
+		}
+	case "invoke_agent":
+		// Gemini CLI 0.72 looks the subagent up as a tool over ACP, and finds none. A rule of ours
+		// could allow it, but it would then wait for ever at its first request for permission.
+		if call.Denied {
+			call.Denied = false // No permission of the user's would help.
+			call.Output += " " + subagentsRefused
 		}
 	case "enter_plan_mode":
 		call.Kind = acpclient.KindSwitchMode

@@ -3,6 +3,7 @@ package gemini
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -25,6 +26,29 @@ func TestACommandsFolderAndBackgroundComeFromItsExplanation(t *testing.T) {
 	unclear := acpclient.Call{ID: "run_shell_command__1", Output: "[in a] (b] (Build)"}
 	describe(runtimes.Setup{}, nil, &unclear)
 	require.True(t, unclear.AlwaysAsk)
+}
+
+func TestASubagentThatGeminiRefusesIsNoMissingPermission(t *testing.T) {
+	const refusal = `Tool execution for "Generalist Agent" denied by policy.`
+	call := acpclient.Call{ID: "invoke_agent__1", Failed: true, Done: true, Output: refusal}
+	describe(runtimes.Setup{}, nil, &call)
+	require.False(t, call.Denied)
+	require.Equal(t, refusal+" "+subagentsRefused, call.Output)
+}
+
+func TestTheHintAtAFailedMCPServerIsFoundOnceHoweverItIsSplit(t *testing.T) {
+	const stderr = "Ripgrep is not available.\nMCP issues detected. Run /mcp list for status.\n"
+	for size := 1; size <= len(stderr); size++ {
+		var w mcpWatch
+		found := 0
+		for piece := range slices.Chunk([]byte(stderr), size) {
+			_, _ = w.Write(piece)
+			if w.hinted.Swap(false) {
+				found++
+			}
+		}
+		require.Equal(t, 1, found, size)
+	}
 }
 
 func TestTheUsersOwnServersAndHooksAreKnown(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 
 type settings struct {
 	DefaultModel string `toml:"default_model"`
+	Hooks        []struct{}
 	Models       map[string]struct{ Provider string }
 	Providers    map[string]struct {
 		APIKey string `toml:"api_key"`

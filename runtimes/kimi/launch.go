@@ -26,7 +26,9 @@ func sessionsDir(setup runtimes.Setup) string { return filepath.Join(homeDir(set
 func prepare(_ context.Context, request runtimes.Request, dialect *acpclient.Dialect) error {
 	named := proc.Getenv(request.Environ, modelVariable)
 	model := agentcli.Model(request)
-	_, isAlias := readSettings(request.Setup, new(agentcli.Findings).Read).Models[model]
+	own := readSettings(request.Setup, new(agentcli.Findings).Read)
+	dialect.HasHooks = len(own.Hooks) > 0
+	_, isAlias := own.Models[model]
 	if named != "" && model != "" && model != variableModel && !isAlias {
 		named = model
 		dialect.Launch.Env[modelVariable] = &named

@@ -44,12 +44,16 @@ func (b Brand) prepare(ctx context.Context, request runtimes.Request, dialect *a
 
 	dialect.Secret = side.password
 	dialect.OwnUsage = true
+	dialect.HasHooks = b.hasPlugins(request, inForce)
 	dialect.SessionDir = side.sessionDir
 	dialect.ForkBefore = side.forkBefore
 	dialect.Seed = side.seed
 	dialect.Transcript = side.lastMessage
 	dialect.Watch = func(ctx context.Context, session acpclient.Session) (func(error) error, error) {
 		restore() // opencode has read its settings by now, and the process may live long.
+		for _, warning := range side.newFailures(ctx) {
+			session.Turn.Emit(warning)
+		}
 		finish, err := side.watch(ctx, session)
 		return func(failure error) error {
 			restore() // Kilo reads them again during a turn.

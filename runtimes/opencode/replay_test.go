@@ -142,3 +142,31 @@ done: completed`, "\n"+replay.Outline(main), result.Errors)
 	require.EqualValues(t, 1660, result.TokensUsed)
 	require.Equal(t, runtimes.CostReported, result.Usage.CostSource)
 }
+
+// A hookObserver notes whether a run tells it of a hook.
+type hookObserver struct{ heard bool }
+
+func (*hookObserver) Note(string) string { return "" }
+
+func (o *hookObserver) Before(_ context.Context, run runtimes.Observed) func(runtimes.Observation) []string {
+	run.Follow(func(event runtimes.Event) {
+		if call, ok := event.Body.(runtimes.ToolStarted); ok && call.Name == "Hook" {
+			o.heard = true
+		}
+	})
+	return func(seen runtimes.Observation) []string { return seen.Edited }
+}
+
+func TestWhatTheUsersPluginsWriteCountsAsTheRuns(t *testing.T) {
+	allow := func(context.Context, runtimes.PermissionRequest) runtimes.Decision {
+		return runtimes.Decision{Kind: runtimes.AllowOnce}
+	}
+	for settings, want := range map[string]bool{`{"plugin":["format"]}`: true, `{}`: false} {
+		observer := &hookObserver{}
+		env := runtimes.Env{"OPENCODE_CONFIG_CONTENT": &settings}
+		session := replay.Open(t, New(), "tools", runtimes.Options{OnPermission: allow, Env: env, Observer: observer})
+		_, result := replay.Run(t, session, runtimes.Input{Text: "Work with opencode"}, nil)
+		require.True(t, result.Success, result.Errors)
+		require.Equal(t, want, observer.heard, settings)
+	}
+}

@@ -73,6 +73,7 @@ func (b Brand) prepareSecond(ctx context.Context, request runtimes.Request, dial
 	}
 	dialect.Cleanups = append(dialect.Cleanups, closeGate)
 	dialect.Secret = g.password
+	dialect.HasHooks = b.hasPlugins(request, inForce)
 	dialect.Watch = func(_ context.Context, session acpclient.Session) (func(error) error, error) {
 		return func(failure error) error {
 			g.detach()

@@ -31,6 +31,8 @@ type server struct {
 	client         http.Client
 	gate           *gate
 	mcpServers     map[string]runtimes.MCPServer
+	// checkedMCP is set once a run has asked how the MCP servers started.
+	checkedMCP bool
 }
 
 func (b Brand) newServer(ctx context.Context, dir string) (*server, error) {

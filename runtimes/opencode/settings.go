@@ -25,7 +25,9 @@ type settings struct {
 	Agents      map[string]settings
 	MCP         map[string]agentcli.ServerEntry
 	// Plugin holds names, or pairs of a name and its options.
-	Plugin   []json.RawMessage
+	Plugin []json.RawMessage
+	// Plugins is opencode 2's form of that.
+	Plugins  []json.RawMessage
 	Provider map[string]provider
 	Command  map[string]struct{ Description string }
 
@@ -200,10 +202,16 @@ func (b Brand) settingsFiles(request runtimes.Request) []string {
 
 // hasOwnCode reports whether a run loads plugins or tools of the user's, which may need packages.
 func (b Brand) hasOwnCode(request runtimes.Request) bool {
-	dirs := b.configDirs(request)
-	hasFiles := func(dir string) bool {
-		return len(agentcli.Existing(dir, dir, "plugin", "plugins", "tool", "tools")) > 0
-	}
-	namesPlugins := func(layer settings) bool { return len(layer.Plugin) > 0 }
-	return slices.ContainsFunc(dirs, hasFiles) || slices.ContainsFunc(b.settingsInForce(request), namesPlugins)
+	return b.hasFolder(request, "tool", "tools") || b.hasPlugins(request, b.settingsInForce(request))
+}
+
+func (b Brand) hasPlugins(request runtimes.Request, inForce []settings) bool {
+	namesPlugins := func(layer settings) bool { return len(layer.Plugin) > 0 || len(layer.Plugins) > 0 }
+	return b.hasFolder(request, "plugin", "plugins") || slices.ContainsFunc(inForce, namesPlugins)
+}
+
+func (b Brand) hasFolder(request runtimes.Request, names ...string) bool {
+	return slices.ContainsFunc(b.configDirs(request), func(dir string) bool {
+		return len(agentcli.Existing(dir, dir, names...)) > 0
+	})
 }

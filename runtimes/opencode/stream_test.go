@@ -48,6 +48,23 @@ func TestAnAnswerThatRanOutOfTokensFailsTheRun(t *testing.T) {
 	require.EqualError(t, w.account(t.Context(), nil), "opencode stopped at the model's limit of tokens")
 }
 
+func TestAnMCPServerThatDidNotStartIsReportedOnce(t *testing.T) {
+	fake := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/mcp" {
+			_, _ = io.WriteString(w, `{"shop":{"status":"failed","error":"Connection closed"},"good":{"status":"connected"},`+
+				`"off":{"status":"disabled"},"docs":{"status":"needs_auth"}}`)
+		}
+	}))
+	defer fake.Close()
+	_, port, _ := net.SplitHostPort(fake.Listener.Addr().String())
+	side := server{port: port, mcpServers: map[string]runtimes.MCPServer{"shop": {}}}
+	require.Equal(t, []runtimes.Notice{
+		{Code: runtimes.NoticeWarning, Message: "The MCP server docs did not start: it needs you to sign in"},
+		{Code: runtimes.NoticeWarning, Message: "The MCP server shop did not start: Connection closed"},
+	}, side.newFailures(t.Context()))
+	require.Empty(t, side.newFailures(t.Context()))
+}
+
 func TestAToolOfTheUsersOwnServerHasTheNameThatRulesUse(t *testing.T) {
 	inForce := []settings{{MCP: map[string]agentcli.ServerEntry{"shop": {}}}}
 	call := acpclient.Call{Name: "shop_order"}

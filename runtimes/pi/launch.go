@@ -35,6 +35,7 @@ func prepare(ctx context.Context, request runtimes.Request, dialect *acpclient.D
 		return err
 	}
 	dialect.Cleanups = append(dialect.Cleanups, func() { _ = os.RemoveAll(scratch) })
+	dialect.HasHooks = hasExtensions(request)
 	flags, err := flagsOf(request, scratch)
 	if err == nil {
 		err = wrap(slices.Concat([]string{program.Path}, program.Args, flags), dialect.Launch.Env, scratch)

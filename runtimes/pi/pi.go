@@ -63,6 +63,11 @@ func (adapter) Project(setup runtimes.Setup) runtimes.Project {
 	return runtimes.Project{Files: agentcli.Existing(setup.Dir, setup.Dir, projectFiles...)}
 }
 
+func hasExtensions(request runtimes.Request) bool {
+	inProject := request.Trusted && len(agentcli.Glob(request.Dir, ".pi/extensions/*")) > 0
+	return inProject || len(agentcli.Glob(configDir(request.Setup), "extensions/*")) > 0
+}
+
 // settingsFiles lists what pi reads as it starts.
 func settingsFiles(request runtimes.Request) (paths []string) {
 	for _, name := range []string{"settings.json", "models.json", "mcp.json", "AGENTS.md", "extensions", "skills"} {

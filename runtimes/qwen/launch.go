@@ -36,6 +36,7 @@ func prepare(_ context.Context, request runtimes.Request, dialect *acpclient.Dia
 		return "default" // The client answers as the mode says.
 	}
 	dialect.ModelName = modelName
+	dialect.HasHooks = hasHooks(userFile(request.Setup)) || request.Trusted && hasHooks(projectFile(request.Setup))
 	dialect.Watch = func(context.Context, acpclient.Session) (func(error) error, error) {
 		restore() // It has read its settings by now, and the process may live long.
 		return func(failure error) error {
@@ -49,6 +50,10 @@ func prepare(_ context.Context, request runtimes.Request, dialect *acpclient.Dia
 	}
 	dialect.Transcript = func(id string) string { return agentcli.FileStamp(chatFiles(request.Setup, id)...) }
 	return nil
+}
+
+func hasHooks(settingsFile string) bool {
+	return len(readJSON[struct{ Hooks map[string]any }](settingsFile).Hooks) > 0
 }
 
 // modelName returns "m1" for an id such as "$runtime|openai|m1(openai)".

@@ -195,7 +195,11 @@ func (c *client) drive(ctx context.Context, isNew bool, started func()) error {
 		c.live = true
 		c.costBefore = cmp.Or(c.cost, costSoFar)
 	})
-	return finish(c.converse(ctx, prompt))
+	err = c.converse(ctx, prompt)
+	if c.HasHooks { // The observer then also credits an edit tool with files that it did not name.
+		c.turn.HookStarted("unreported")
+	}
+	return finish(err)
 }
 
 func (c *client) started() {

@@ -127,6 +127,9 @@ type Dialect struct {
 	Watch func(ctx context.Context, session Session) (finish func(error) error, err error)
 	// HookAtEnd is set where a hook of the user's runs, unreported, after the model's last answer.
 	HookAtEnd bool
+	// HasHooks is set where hooks or plugins of the user's may write files, unreported, with a
+	// tool call or as the turn ends.
+	HasHooks bool
 	// OwnUsage is set where that function emits the run's usage, in place of the protocol's.
 	OwnUsage bool
 	// CostSoFar returns what a session has cost, for an agent that doesn't tell when it resumes one.
