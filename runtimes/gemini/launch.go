@@ -49,11 +49,13 @@ func prepare(_ context.Context, request runtimes.Request, dialect *acpclient.Dia
 		dialect.Transcript = func(id string) string { return agentcli.FileStamp(chatFiles(request.Setup, id)...) }
 	}
 
-	problems := &mcpWatch{}
-	dialect.Watch = problems.watch
+	if len(servers) > 0 {
+		if err := reportFailedServers(request.Setup, dialect, scratch); err != nil {
+			return err
+		}
+	}
 
 	launch := &dialect.Launch
-	launch.Stderr = problems
 	launch.Args = append(launch.Args, flagsOf(request)...)
 	maps.Copy(launch.Env, loginEnv(request.Setup))
 	if err := applyTrust(request, launch, scratch); err != nil {

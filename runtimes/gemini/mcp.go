@@ -2,40 +2,54 @@ package gemini
 
 import (
 	"context"
-	"strings"
-	"sync/atomic"
+	"io"
+	"os"
+	"path/filepath"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
+	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/acpclient"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
-// mcpHint is all that Gemini CLI 0.72 says of an MCP server that fails. It prints it once, on stderr.
-const mcpHint = "MCP issues detected."
+const debugLogVariable = "GEMINI_DEBUG_LOG_FILE"
 
-// An mcpWatch reads a process's stderr, and passes the hint on to the run.
-type mcpWatch struct {
-	// tail is the end of what was written, in which the hint may have begun.
-	tail   string
-	hinted atomic.Bool
-}
-
-func (w *mcpWatch) Write(p []byte) (int, error) {
-	text := w.tail + string(p)
-	if strings.Contains(text, mcpHint) {
-		w.hinted.Store(true)
+// reportFailedServers has a process's first run warn of the MCP servers that did not start. Gemini
+// CLI 0.72 names them only in its debug log, and holds its stderr back until it exits.
+func reportFailedServers(setup runtimes.Setup, dialect *acpclient.Dialect, scratch string) error {
+	if proc.Getenv(setup.Environ, debugLogVariable) != "" {
+		return nil // The user wants the log.
 	}
-	w.tail = text[max(0, len(text)-len(mcpHint)+1):]
-	return len(p), nil
+	path := filepath.Join(scratch, "debug.log")
+	log, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	dialect.Cleanups = append(dialect.Cleanups, func() { _ = log.Close() })
+	dialect.Launch.Env[debugLogVariable] = &path
+	dialect.Watch = func(_ context.Context, session acpclient.Session) (func(error) error, error) {
+		_ = os.Remove(path) // Both sides have it open by now, and a crash must not leave the run's commands in it.
+		return func(failure error) error {
+			const start = 1 << 20 // The servers start before the first request to the model.
+			text, _ := io.ReadAll(io.LimitReader(log, start))
+			_ = log.Close()
+			for _, warning := range failedServers(string(text)) {
+				session.Turn.Emit(warning)
+			}
+			return failure
+		}, nil
+	}
+	return nil
 }
 
-// watch warns at the end of a run, since the servers start only during its prompt.
-func (w *mcpWatch) watch(_ context.Context, session acpclient.Session) (func(error) error, error) {
-	return func(failure error) error {
-		if w.hinted.Swap(false) {
-			const message = "Gemini CLI had a problem with an MCP server, and may have worked without its tools. " +
-				"To check the servers in its settings: gemini mcp list"
-			session.Turn.Emit(runtimes.Notice{Code: runtimes.NoticeWarning, Message: message})
-		}
-		return failure
-	}, nil
+// failedServer leaves out the error's stack, which follows the reason on its line.
+var failedServer = lazyregexp.New(
+	`(?m)^\[\S+\] \[LOG\] \[MCP error\] Error during discovery for MCP server '(.+?)': (.*?)(?: \w*Error: .*)?$`)
+
+func failedServers(log string) (warnings []runtimes.Notice) {
+	for _, found := range failedServer().FindAllStringSubmatch(log, -1) {
+		warnings = append(warnings, agentcli.ServerFailed(found[1], found[2]))
+	}
+	return warnings
 }

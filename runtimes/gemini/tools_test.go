@@ -3,7 +3,6 @@ package gemini
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -36,19 +35,16 @@ func TestASubagentThatGeminiRefusesIsNoMissingPermission(t *testing.T) {
 	require.Equal(t, refusal+" "+subagentsRefused, call.Output)
 }
 
-func TestTheHintAtAFailedMCPServerIsFoundOnceHoweverItIsSplit(t *testing.T) {
-	const stderr = "Ripgrep is not available.\nMCP issues detected. Run /mcp list for status.\n"
-	for size := 1; size <= len(stderr); size++ {
-		var w mcpWatch
-		found := 0
-		for piece := range slices.Chunk([]byte(stderr), size) {
-			_, _ = w.Write(piece)
-			if w.hinted.Swap(false) {
-				found++
-			}
-		}
-		require.Equal(t, 1, found, size)
-	}
+func TestTheDebugLogNamesTheServersThatDidNotStart(t *testing.T) {
+	const log = `[2026-12-31T14:17:34.744Z] [LOG] [MCP error] Error during discovery for MCP server 'absent': spawn nope ENOENT Error: spawn nope ENOENT
+[2026-12-31T14:17:34.746Z] [LOG] [MCP error] Error during discovery for MCP server 'shop': MCP error -32000: Connection closed _McpError: MCP error -32000: Connection closed
+    at _McpError.fromError (file:///gemini-cli/bundle/chunk.js:1:1)
+[2026-12-31T14:17:34.746Z] [LOG] Scheduling MCP context refresh...
+`
+	require.Equal(t, []runtimes.Notice{
+		{Code: runtimes.NoticeWarning, Message: "The MCP server absent did not start: spawn nope ENOENT"},
+		{Code: runtimes.NoticeWarning, Message: "The MCP server shop did not start: MCP error -32000: Connection closed"},
+	}, failedServers(log))
 }
 
 func TestTheUsersOwnServersAndHooksAreKnown(t *testing.T) {
@@ -60,7 +56,9 @@ func TestTheUsersOwnServersAndHooksAreKnown(t *testing.T) {
 	dialect := acpclient.Dialect{}
 	dialect.Launch.Env = runtimes.Env{}
 	require.NoError(t, prepare(t.Context(), runtimes.Request{Setup: setup, Trusted: true}, &dialect))
-	t.Cleanup(dialect.Cleanups[0])
+	for _, cleanup := range dialect.Cleanups {
+		t.Cleanup(cleanup)
+	}
 
 	call := acpclient.Call{ID: "mcp_shop_order__1"}
 	dialect.Tool(&call)

@@ -3,12 +3,12 @@ package opencode
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"net/http"
 	"slices"
 
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
 
 // newFailures returns a warning for each MCP server that did not start, of which ACP says
@@ -23,9 +23,7 @@ func (s *server) newFailures(ctx context.Context) (warnings []runtimes.Notice) {
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
 		switch server := servers[name]; server.Status {
 		case "failed", "needs_auth", "needs_client_registration":
-			reason := cmp.Or(server.Error, "it needs you to sign in")
-			message := fmt.Sprintf("The MCP server %s did not start: %s", name, reason)
-			warnings = append(warnings, runtimes.Notice{Code: runtimes.NoticeWarning, Message: message})
+			warnings = append(warnings, agentcli.ServerFailed(name, cmp.Or(server.Error, "it needs you to sign in")))
 		}
 	}
 	return warnings

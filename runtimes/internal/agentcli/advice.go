@@ -40,3 +40,8 @@ func FirstSet(setup runtimes.Setup, variables ...string) string {
 	}
 	return ""
 }
+
+// ServerFailed returns the warning for an MCP server that did not start.
+func ServerFailed(name, reason string) runtimes.Notice {
+	return runtimes.Notice{Code: runtimes.NoticeWarning, Message: "The MCP server " + name + " did not start: " + reason}
+}

@@ -30,8 +30,6 @@ type Launch struct {
 	Env  runtimes.Env
 	// Program, if set, is started in place of the agent's own, and starts that.
 	Program *locate.Program
-	// Stderr, if set, gets a copy of what the agent prints there. It must not block or fail.
-	Stderr io.Writer
 }
 
 // A Conn is a running agent. Its methods are safe for concurrent use, and only
@@ -72,9 +70,6 @@ func (a Agent) Start(
 	c.feed = sync.OnceValue(c.startFeed)
 	spec.Env = proc.Layer(spec.Env, launch.Env)
 	spec.Stderr = c.stderr
-	if launch.Stderr != nil {
-		spec.Stderr = io.MultiWriter(c.stderr, launch.Stderr)
-	}
 	spec.Grace = grace
 	if c.process, err = proc.Start(ctx, spec); err != nil {
 		message := fmt.Sprintf("%s did not start: %v.", a.Name, err)
