@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/internal/built"
 	"github.com/paddock-app/paddock/test/internal/machine"
 	"github.com/paddock-app/paddock/test/internal/webdriver"
 )
@@ -99,6 +100,17 @@ func TestPlanHoldsForAModelsToolsAndAChatNamesItsAgentsAPIs(t *testing.T) {
 	w.say(`[[tool addHorse {"name":"Ed"}]]`).sees("Denied").finished("1").screenshot("api-plan")
 	require.NotContains(t, w.text(), "No APIs")
 	require.Empty(t, stable.Requests())
+}
+
+func TestADeletedFolderIsNoLongerChosenForANewChat(t *testing.T) {
+	built.ReleaseOnly(t)
+	w := newWindow(t, machine.New(t))
+	gone := filepath.Join(w.Home, "gone")
+	require.NoError(t, os.Mkdir(gone, 0o700))
+	w.open().click("Folder").write("Type a folder’s path", gone+webdriver.Enter).sees("Claude Code in gone")
+	w.click("History").holds(`document.querySelector("h1").innerText === "History"`)
+	require.NoError(t, os.Remove(gone))
+	w.click("New chat").sees("no longer exists", "Claude Code in project").screenshot("new-chat-gone")
 }
 
 func TestAHandoffAsksForAFolderThatIsGone(t *testing.T) {

@@ -52,6 +52,7 @@ func (c *cli) syncPatiently(ctx context.Context, s *service.Services, machine *m
 	if result.err != nil {
 		return result
 	}
+	forgetPace(ctx, s, machine.Name) // It may have become slower.
 	update := func(ctx context.Context, progress func(store.Progress)) (history.Update, error) {
 		return s.History.SyncMachine(ctx, machine.Name, progress)
 	}

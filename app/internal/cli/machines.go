@@ -167,10 +167,30 @@ func (c *cli) machinesRemove() *cobra.Command {
 		for i, key := range keys {
 			keys[i] = "the key " + key
 		}
-		if !c.mayRemove(ctx, "machine", machine.Name, keys, *yes) {
+		live := c.liveRunsOn(ctx, s, machine)
+		if !c.mayRemove(ctx, "machine", machine.Name, append(keys, live...), *yes) {
 			return exitCancelled
 		}
-		return s.Machines.Remove(ctx, machine.Name)
+		if err := s.Machines.Remove(ctx, machine.Name); err != nil {
+			return err
+		}
+		forgetPace(ctx, s, machine.Name)
+		if len(live) > 0 {
+			c.say("Its runs go on. To answer or stop them from here, add the machine again.")
+		}
+		return nil
 	})
 	return cmd
+}
+
+// liveRunsOn warns if it can't tell, since a machine that is gone for good must be removable.
+func (c *cli) liveRunsOn(ctx context.Context, s *service.Services, machine *machines.Machine) (live []string) {
+	err := connectQuietly(ctx, s, machine)
+	if err == nil {
+		live, err = machine.DescribeLiveRuns(ctx)
+	}
+	if err != nil && ctx.Err() == nil {
+		c.warn(machine.Name + " can't be asked for its live runs. If it has any, they go on.")
+	}
+	return live
 }

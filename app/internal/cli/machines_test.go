@@ -77,6 +77,28 @@ func TestAMachineThatHangsHoldsUpOnlyTheFirstCommand(t *testing.T) {
 	require.ErrorContains(t, connectQuietly(ctx, s, machine), "did not answer in 2s")
 	require.NoError(t, s.Memory.Keep(ctx, silentPrefix+"box", time.Now().Add(-silenceLasts)))
 	require.ErrorContains(t, connectQuietly(ctx, s, machine), "did not answer in 10s")
+
+	for pace, want := range map[time.Duration]string{time.Millisecond: "3s", 600 * time.Millisecond: "6s", time.Hour: "10s"} {
+		forgetPace(ctx, s, "box")
+		require.NoError(t, s.Memory.Keep(ctx, pacePrefix+"box", pace))
+		require.ErrorContains(t, connectQuietly(ctx, s, machine), "did not answer in "+want)
+	}
+}
+
+func TestRemovingAMachineNamesItsLiveRuns(t *testing.T) {
+	servicetest.Store(t)
+	s := service.Open(t.Context(), runs.Program{})
+	defer s.Close()
+	machinetest.Add(t, s.Machines, "box", machines.Methods{
+		machines.LiveRunsMethod: func() []runs.LiveRun { return []runs.LiveRun{{Title: "Port the parser"}} },
+	})
+	var printed bytes.Buffer
+	c := &cli{services: s, out: traits{}.screen(&printed, ""), err: traits{}.screen(&printed, "")}
+	remove := c.machinesRemove()
+	remove.SetArgs([]string{"box", "--yes"})
+	require.NoError(t, remove.ExecuteContext(t.Context()))
+	require.Contains(t, printed.String(), `the live run "Port the parser"`)
+	require.Contains(t, printed.String(), "Its runs go on.")
 }
 
 func TestAdviceFromAnotherMachineNamesIt(t *testing.T) {

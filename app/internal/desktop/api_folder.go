@@ -2,6 +2,7 @@ package desktop
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/workspace"
+	"github.com/paddock-app/paddock/app/internal/workspace/worktrees"
 )
 
 // InspectFolder fails if the folder can't be used.
@@ -19,6 +21,18 @@ func (a *API) InspectFolder(ctx context.Context, settings runs.Settings) (runs.F
 		return runs.Folder{}, err
 	}
 	return chats.InspectFolder(ctx, settings)
+}
+
+// FolderIsGone reports whether a folder has been deleted. A removed worktree is not gone, since a
+// message restores it.
+func (*API) FolderIsGone(_ context.Context, dir string) (bool, error) {
+	dir = workspace.ExpandHome(dir)
+	_, err := os.Stat(dir)
+	if !errors.Is(err, fs.ErrNotExist) || !filepath.IsAbs(dir) {
+		return false, nil
+	}
+	tree, found := worktrees.At(dir)
+	return !found || workspace.IsFolder(tree.Path), nil
 }
 
 // TrustFolder trusts a folder from now on.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/paddock-app/paddock/app/internal/machines"
 	"github.com/paddock-app/paddock/app/internal/machines/link"
+	"github.com/paddock-app/paddock/app/internal/machines/wire"
 )
 
 // RefreshMachines pushes the list, with what the command has added or removed.
@@ -56,6 +57,15 @@ func withoutPreamble(err error) error {
 		return cause
 	}
 	return err
+}
+
+// MachineDependents names the live runs of a machine that is connected.
+func (a *API) MachineDependents(ctx context.Context, name string) ([]string, error) {
+	machine, err := a.services.Machines.Get(ctx, name)
+	if err != nil || machine.Info().State != wire.Connected {
+		return []string{}, err
+	}
+	return machine.DescribeLiveRuns(ctx)
 }
 
 // RemoveMachine forgets one. Its sessions stay.

@@ -26,7 +26,8 @@ const (
 // routes lists the calls that may go to another machine. None of them takes a secret of this
 // one, and their results are only shown. A chat's calls go through [API.chatsOf] instead.
 var routes = map[string]route{
-	"listFolders": named, "searchFiles": named, "blameFile": named, "sessionFiles": bySession,
+	"folderIsGone": named,
+	"listFolders":  named, "searchFiles": named, "blameFile": named, "sessionFiles": bySession,
 
 	"trustFolder": named, "trustedFolders": named, "distrustFolder": named, "grants": named, "revokeGrant": named,
 

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 
+	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/store"
 )
 
@@ -54,6 +56,23 @@ func (m *Machine) claim(ctx context.Context, farID string) (bool, error) {
 		return false, err
 	}
 	return db.AreOneMachine(ctx, location.Machine, m.Name)
+}
+
+// LiveRunsMethod is the far side's [runs.Live.List].
+const LiveRunsMethod = "live.list"
+
+// DescribeLiveRuns returns a phrase for each of the machine's live runs, for one who is about to
+// remove it. It waits only a moment for the answer.
+func (m *Machine) DescribeLiveRuns(ctx context.Context) ([]string, error) {
+	const patience = 5 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	live, err := Ask[[]runs.LiveRun](ctx, m, LiveRunsMethod)
+	phrases := []string{}
+	for _, run := range live {
+		phrases = append(phrases, fmt.Sprintf("the live run %.80q", run.Title))
+	}
+	return phrases, err
 }
 
 // FarID returns the id that one of the machine's sessions has there.

@@ -62,6 +62,7 @@ func OpenFar(
 	chats, methods := machines.ServeChats(services.Launcher)
 	maps.Copy(methods, services.History.FarMethods())
 	maps.Copy(methods, services.Comparisons.FarMethods())
+	methods[machines.LiveRunsMethod] = services.Live.List
 	closers := []func(){services.Close, chats.Leave}
 	for _, face := range faces {
 		more, closeFace := face(Far{Resident: resident, Services: services, Chats: chats})

@@ -51,6 +51,7 @@ export interface Calls {
   fileDiff: (params: { scope: ReviewScope; version: string }) => FileDiff;
   findInSession: (params: { sessionId: string; text: string }) => string[];
   findKeys: (params: string) => FoundKeys;
+  folderIsGone: (params: string) => boolean;
   forgetChat: (params: string) => null;
   forkChat: (params: { sessionId: string; runId: string; settings: ChatSettings; id?: string; text: string; images?: ImageFile[] }) => string;
   grants: (params: null) => Grant[];
@@ -73,6 +74,7 @@ export interface Calls {
   liveRuns: (params: null) => LiveRun[];
   localServers: (params: null) => LocalServer[];
   machineCandidates: (params: null) => MachineAddress[];
+  machineDependents: (params: string) => string[];
   markRead: (params: string) => null;
   mergeWorktree: (params: WorktreeCommit) => MergeOutcome;
   moveKey: (params: PlainKey) => null;

@@ -17,7 +17,7 @@ import { Composer } from "./Composer";
 import { Footer } from "./Footer";
 import { withoutRemoved } from "./removed";
 import { movedTo, setNewChatSettings, useNewChatSettings } from "./settings";
-import { useFolders, type Location } from "./useFolders";
+import { useFolders, useIsDeleted, type Location } from "./useFolders";
 import { useTarget } from "./useTarget";
 
 export function NewChat() {
@@ -25,18 +25,20 @@ export function NewChat() {
   const machines = useMachines();
   // Its machine may have been removed since, and the same path here is another folder.
   const isGone = !!remembered?.machine && !machines.some(({ name }) => name === remembered.machine);
-  const kept = isGone ? movedTo(remembered, { dir: "" }) : remembered;
+  const reachable = isGone ? movedTo(remembered, { dir: "" }) : remembered;
+  const deleted = useIsDeleted(reachable) ? reachable?.dir : undefined;
+  const kept = reachable && deleted ? { ...reachable, dir: "" } : reachable;
   // An agent without a folder has no picker that could show its machine.
   const hasFolder = useTarget(kept)?.capabilities.workspace !== false;
   const usable = kept?.machine && !hasFolder ? movedTo(kept, { dir: "" }) : kept;
   return (
     <MachineContext value={usable?.machine ?? ""}>
-      <Form remembered={usable} />
+      <Form remembered={usable} deleted={deleted} />
     </MachineContext>
   );
 }
 
-function Form({ remembered }: { remembered?: ChatSettings }) {
+function Form({ remembered, deleted }: { remembered?: ChatSettings; deleted?: string }) {
   const startup = useStartup();
   const machine = remembered?.machine;
   // What was used last may be an agent that has been removed since.
@@ -68,6 +70,11 @@ function Form({ remembered }: { remembered?: ChatSettings }) {
         <div className="mb-2 empty:hidden">
           <MachineBar />
         </div>
+        {workspace && deleted && (
+          <p role="status" className="mb-2 text-xs text-warn wrap-anywhere">
+            The folder {deleted} no longer exists.
+          </p>
+        )}
         {workspace && <WorktreeChoice dir={dir} />}
         <Composer runtime={runtime} settings={settings} worktree={worktree} />
         <Footer runtime={runtime} settings={settings} />

@@ -1,3 +1,5 @@
+import { useQuery } from "@tanstack/react-query";
+import { call } from "../../api/bridge";
 import { useProjects, useSessions } from "../../api/queries";
 import type { Choice } from "../../components/Picker";
 import { folderName } from "../../format";
@@ -9,6 +11,18 @@ import { useMachines } from "../machines/state";
 export interface Location {
   dir: string;
   machine?: string;
+}
+
+/** Reports whether a folder is known to have been deleted. It keeps looking, as a disk may come back. */
+export function useIsDeleted({ dir, machine }: Location = { dir: "" }) {
+  const { data } = useQuery({
+    queryKey: ["folderIsGone", dir, machine],
+    queryFn: () => call("folderIsGone", dir, machine),
+    enabled: dir !== "",
+    refetchInterval: ({ state }) => (state.data ? 2000 : false),
+    gcTime: 0,
+  });
+  return data === true;
 }
 
 /** Returns the folders to offer: the current one, the projects, and those of recent sessions. */

@@ -97,6 +97,8 @@ function Row({ machine, open }: { machine: MachineInfo; open: (step: Step) => vo
         <RemoveButton
           name={name}
           consequence="Its sessions stay in History, and its files and runs stay as they are. It gets none of your keys any more."
+          listUsers={() => call("machineDependents", name)}
+          ifUsed="They go on, and you can’t answer or stop them from here until you add the machine again."
           remove={() => call("removeMachine", name).then(refreshSaved)}
         />
       </div>
