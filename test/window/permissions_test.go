@@ -107,7 +107,7 @@ func TestADeletedFolderIsNoLongerChosenForANewChat(t *testing.T) {
 	w := newWindow(t, machine.New(t))
 	gone := filepath.Join(w.Home, "gone")
 	require.NoError(t, os.Mkdir(gone, 0o700))
-	w.open().click("Folder").write("Type a folder’s path", gone+webdriver.Enter).sees("Claude Code in gone")
+	w.open().click("New chat").click("Folder").write("Type a folder’s path", gone+webdriver.Enter).sees("Claude Code in gone")
 	w.click("History").holds(`document.querySelector("h1").innerText === "History"`)
 	require.NoError(t, os.Remove(gone))
 	w.click("New chat").sees("no longer exists", "Claude Code in project").screenshot("new-chat-gone")

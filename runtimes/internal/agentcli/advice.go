@@ -43,5 +43,6 @@ func FirstSet(setup runtimes.Setup, variables ...string) string {
 
 // ServerFailed returns the warning for an MCP server that did not start.
 func ServerFailed(name, reason string) runtimes.Notice {
-	return runtimes.Notice{Code: runtimes.NoticeWarning, Message: "The MCP server " + name + " did not start: " + reason}
+	message := fmt.Sprintf("The MCP server %s did not start: %s", name, reason)
+	return runtimes.Notice{Code: runtimes.NoticeWarning, Message: message}
 }
