@@ -26,7 +26,7 @@ import (
 // client that asks before a call; each tool says whether it is read-only.
 func Serve(ctx context.Context, catalog *tools.Catalog, user string, in io.ReadCloser, out io.WriteCloser) error {
 	server := newServer(ctx, catalog.List(ctx, user), toolbox{catalog, user}.Call)
-	err := server.Run(ctx, &sdk.IOTransport{Reader: in, Writer: out})
+	err := server.Run(ctx, patientTransport{&sdk.IOTransport{Reader: in, Writer: out}})
 	if _, isStream := errors.AsType[*fs.PathError](err); err == nil || isStream || ctx.Err() != nil {
 		return err
 	}

@@ -5,8 +5,10 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -53,6 +55,30 @@ func TestTheOfficialClientListsAndCalls(t *testing.T) {
 	require.Contains(t, string(refusal.Data), `"unknown_tool"`)
 	require.NoError(t, client.Close())
 	require.NoError(t, <-served)
+}
+
+func TestRequestsThatArePipedInAreAnswered(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		catalog, err := tools.New(tools.Options{}, tools.Tool{Name: "slow", Run: func(context.Context, *tools.Call) (any, error) {
+			time.Sleep(time.Second)
+			return "okapi", nil
+		}})
+		require.NoError(t, err)
+		const requests = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"slow"}}
+`
+		fromServer, out := io.Pipe()
+		served := make(chan error, 1)
+		go func() {
+			served <- mcp.Serve(t.Context(), catalog, "", io.NopCloser(strings.NewReader(requests)), out)
+			_ = out.Close()
+		}()
+		answers, err := io.ReadAll(fromServer)
+		require.NoError(t, err)
+		require.Contains(t, string(answers), "okapi")
+		require.NoError(t, <-served)
+	})
 }
 
 func TestASlowCallReportsProgressAndEndsWithTheServer(t *testing.T) {
