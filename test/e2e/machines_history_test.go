@@ -28,6 +28,12 @@ func TestAMachinesHistoryIsHereAlsoWhenItIsOffOrRemoved(t *testing.T) {
 	require.Len(t, list(t, near, "history", "list", "--machine", "box", "--limit", "0"), made.Sessions+1)
 	require.Len(t, list(t, near, "history", "list", "--machine", "local"), 1)
 
+	far.Run(t, "agents", "add", "model", "--template", "ollama", "--model", "m", "--config", `{"base_url":"`+far.Model.URL+`/v1"}`)
+	there := result(t, far, "model", "[[say at first]]")["session_id"].(string)
+	require.Contains(t, near.Run(t, "history", "show", there, "--machine", "box"), "at first")
+	far.Run(t, "run", "model", "[[say once more]]", "--resume", there)
+	require.Contains(t, near.Run(t, "history", "show", there), "once more")
+
 	server.Refuse()
 	out := near.Try(t, "history", "sync")
 	require.Zero(t, out.Status)

@@ -44,6 +44,7 @@ func TestClaudeCodesOwnCostRewindAndSideFileAreImported(t *testing.T) {
 			answer = entry["uuid"].(string)
 		}
 	}
+	shownTexts(t, m, "claude:"+id) // Once the session is known, "history show" must still take in what is new.
 	claude("[[say two]]", "--resume", id)
 	claude("[[sh seq 1 20000]]", "--resume", id, "--resume-session-at", answer)
 	kept, undone := shownTexts(t, m, "claude:"+id)

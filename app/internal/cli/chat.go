@@ -40,6 +40,8 @@ In the chat, /help lists the keys and / the commands.`,
 		}),
 	}
 	flags.register(cmd)
+	cmd.Flags().Bool("expand", false, "a chat always does this") // So that a command line of run's works here too.
+	_ = cmd.Flags().MarkHidden("expand")
 	return cmd
 }
 

@@ -19,7 +19,7 @@ func (c *cli) grants() *cobra.Command {
 		Example: "  paddock grants list",
 	}, load, c.showGrants)
 	remove := &cobra.Command{
-		Use: "rm ID|RULE...", Short: "Revoke a rule at once, even during a run", Args: cobra.MinimumNArgs(1),
+		Use: "rm ID|RULE...", Short: "Revoke a rule at once, even during a run", Args: takes(1, 1<<16),
 		Example: "  paddock grants rm 3f2a9c01\n  paddock grants rm 'Bash(git fetch *)'",
 		RunE:    c.with(c.revokeGrants),
 	}

@@ -145,12 +145,14 @@ func (c *cli) historyShow() *cobra.Command {
 	}
 	since := cmd.Flags().String("since", "", "from this `time`: a date, a time, yesterday, or an age such as 2h")
 	limit := cmd.Flags().Uint32("limit", 0, "only the last `N` messages")
+	var flags sessionFlags
+	flags.register(cmd)
 	return listing(c, cmd, func(ctx context.Context, s *service.Services, args []string) (history.Transcript, error) {
 		from, err := timeparse.ParseTime(*since, time.Now(), false)
 		if err != nil {
 			return history.Transcript{}, err
 		}
-		session, err := c.find(ctx, s, args[0])
+		session, err := c.findCurrent(ctx, s, args[0], flags)
 		if err != nil {
 			return history.Transcript{}, err
 		}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,30 @@ func (c *cli) findFresh(ctx context.Context, s *service.Services, ref string) (h
 	return s.History.Find(ctx, ref)
 }
 
+// sessionFlags are those of the commands that print a session.
+type sessionFlags struct {
+	machine string
+	noSync  bool
+}
+
+func (f *sessionFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.machine, "machine", "", "first sync the machine of this `name`, not the session's own")
+	cmd.Flags().BoolVar(&f.noSync, "no-sync", false, "do not import new messages first")
+	completeFlags(cmd, map[string]cobra.CompletionFunc{"machine": completeHistoryMachines})
+}
+
+// findCurrent first takes in what was added to a session, here or on its machine.
+func (c *cli) findCurrent(
+	ctx context.Context, s *service.Services, ref string, flags sessionFlags,
+) (history.Session, error) {
+	location, _ := s.History.MachineOf(ctx, ref) // Find reports what is wrong with ref.
+	where := filterFlags{machine: cmp.Or(flags.machine, location.Machine), noSync: flags.noSync}
+	if _, err := c.filter(ctx, s, &where, s.History.Import); err != nil {
+		return history.Session{}, err
+	}
+	return s.History.Find(ctx, ref)
+}
+
 // A sessionAction is given the command's other arguments.
 type sessionAction func(context.Context, history.History, history.Session, []string) error
 
@@ -50,6 +75,21 @@ func (c *cli) onSession(cmd *cobra.Command, action sessionAction) *cobra.Command
 	return cmd
 }
 
+// onCurrent is onSession, with findCurrent, for a command that prints the session's messages.
+func (c *cli) onCurrent(cmd *cobra.Command, action sessionAction) *cobra.Command {
+	var flags sessionFlags
+	flags.register(cmd)
+	cmd.ValidArgsFunction = completeSessions
+	cmd.RunE = c.with(func(ctx context.Context, s *service.Services, args []string) error {
+		session, err := c.findCurrent(ctx, s, args[0], flags)
+		if err != nil {
+			return err
+		}
+		return action(ctx, s.History, session, args[1:])
+	})
+	return cmd
+}
+
 func (c *cli) historyExport() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "export SESSION", Short: "Print a session as Markdown, HTML or JSON", Args: takes(1, 1),
@@ -57,14 +97,14 @@ func (c *cli) historyExport() *cobra.Command {
 	}
 	format := cmd.Flags().String("format", "md", "`format`: md, html or json")
 	completeFlags(cmd, map[string]cobra.CompletionFunc{"format": choices(history.ExportFormats...)})
-	return c.onSession(cmd, func(ctx context.Context, h history.History, session history.Session, _ []string) error {
+	return c.onCurrent(cmd, func(ctx context.Context, h history.History, session history.Session, _ []string) error {
 		out := bufio.NewWriter(c.out.document())
 		return errors.Join(h.Export(ctx, out, session.ID, *format), out.Flush())
 	})
 }
 
 func (c *cli) historyDigest() *cobra.Command {
-	return c.onSession(&cobra.Command{
+	return c.onCurrent(&cobra.Command{
 		Use: "digest SESSION", Short: `Print what "run --from" would send`, Args: takes(1, 1),
 		Long:    "Print what \"run --from\" would send. To send an edited copy, add --digest FILE to that command.",
 		Example: "  paddock history digest 3f2a > digest.md",

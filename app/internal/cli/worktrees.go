@@ -157,7 +157,7 @@ func (c *cli) worktreesRestore(dir *string) *cobra.Command {
 
 func (c *cli) worktreesPurge(dir *string) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "purge NAME...", Short: "Delete for good what is kept of removed worktrees", Args: cobra.MinimumNArgs(1),
+		Use: "purge NAME...", Short: "Delete for good what is kept of removed worktrees", Args: takes(1, 1<<16),
 		Example: "  paddock worktrees purge fix-login", ValidArgsFunction: completeWorktrees,
 	}
 	yes := cmd.Flags().BoolP("yes", "y", false, "don't ask")
