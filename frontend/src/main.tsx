@@ -9,7 +9,7 @@ import { drawKeyFirst, receive } from "./screens/chat/chats";
 import { receiveMachines } from "./screens/machines/state";
 import { App, startQuery } from "./shell/App";
 import { navigate } from "./shell/memory";
-import { Toasts } from "./shell/Toasts";
+import { showFailure } from "./shell/overlayState";
 import "./styles/index.css";
 
 // Listening starts before any snapshot is asked for, so no update falls between.
@@ -26,6 +26,7 @@ listen("machines", receiveMachines);
 listen("open", (sessionId) => navigate({ screen: "chat", sessionId }));
 window.addEventListener("focus", refreshSessions);
 window.addEventListener("focus", () => void call("refreshMachines", null).catch(() => undefined));
+window.addEventListener("unhandledrejection", (event) => showFailure(event.reason));
 window.addEventListener("keydown", drawKeyFirst, { capture: true });
 
 // The web view would otherwise navigate to whatever is dropped on it.
@@ -41,7 +42,6 @@ createRoot(document.getElementById("root") ?? document.body).render(
         <Boundary>
           <App />
         </Boundary>
-        <Toasts />
       </Tooltip.Provider>
     </QueryClientProvider>
   </StrictMode>,

@@ -10,6 +10,8 @@ const looks = {
 
 const shape = "inline-flex h-7 items-center justify-center gap-1.5 rounded-md px-2.5 whitespace-nowrap select-none";
 
+const square = "w-7 shrink-0 px-0!";
+
 type Props = ComponentProps<"button"> & {
   look?: keyof typeof looks;
   /** A double click counts as one. It is for what costs money, or fails when it is done twice. */
@@ -35,12 +37,17 @@ type IconProps = Props & {
   keys?: string;
 };
 
+/** An IconButton for each row of a long list. It has the browser's own tooltip, which costs nothing until it shows. */
+export function RowButton({ label, look = "quiet", className = "", ...props }: Props & { label: string }) {
+  return <Button aria-label={label} title={label} look={look} className={`${square} ${className}`} {...props} />;
+}
+
 /** A button that shows only an icon, and so needs a label. */
 export function IconButton({ label, keys, look = "quiet", className = "", ...props }: IconProps) {
   return (
     <Tooltip.Root>
       <Tooltip.Trigger asChild>
-        <Button aria-label={label} look={look} className={`w-7 shrink-0 px-0! ${className}`} {...props} />
+        <Button aria-label={label} look={look} className={`${square} ${className}`} {...props} />
       </Tooltip.Trigger>
       <Tooltip.Portal>
         <Tooltip.Content sideOffset={5} className="z-30 rounded-md bg-ink px-2 py-1 text-xs text-canvas">

@@ -4,13 +4,15 @@ import { call } from "../api/bridge";
 import { refreshSessions } from "../api/queries";
 import { Boundary, Failed } from "../components/states";
 import { receive } from "../screens/chat/chats";
-import { FixHost } from "../screens/doctor/fixes/FixHost";
 import { receiveFirstMachines } from "../screens/machines/state";
 import { restore, useRoute } from "./memory";
+import { onDemand } from "./onDemand";
 import { screenFor } from "./screens";
 import { Sidebar } from "./sidebar/Sidebar";
 import { StartupContext } from "./startup";
-import { LeaveDialog } from "./unsaved";
+import { useEditReports } from "./unsaved";
+
+const Overlays = onDemand("overlays", async () => (await import("./Overlays")).Overlays);
 
 async function start() {
   const startup = await call("start", null);
@@ -27,6 +29,7 @@ export function App() {
   const startup = useQuery(startQuery);
   const route = useRoute();
   useEffect(refreshSessions, [route.screen]); // The command may have run something since.
+  useEditReports();
   if (startup.isPending) return null; // It takes milliseconds; anything here would only flash.
   if (startup.isError) {
     return <Failed title="Paddock can’t start" error={startup.error} retry={() => void startup.refetch()} />;
@@ -39,8 +42,7 @@ export function App() {
           <Boundary key={JSON.stringify(route)}>{screenFor(route)}</Boundary>
         </main>
       </div>
-      <FixHost />
-      <LeaveDialog />
+      <Overlays />
     </StartupContext>
   );
 }

@@ -1,25 +1,17 @@
 import { CircleAlert, X } from "lucide-react";
 import { Toast } from "radix-ui";
-import { useEffect, useState } from "react";
-import { messageOf } from "../api/bridge";
+import { dismissFailure, useOverlays } from "./overlayState";
 
 /** Shows every failure that no screen shows itself, so that a call can be left to fail. */
 export function Toasts() {
-  const [messages, setMessages] = useState<string[]>([]);
-  useEffect(() => {
-    const show = (event: PromiseRejectionEvent) =>
-      setMessages((shown) => [...new Set([...shown, messageOf(event.reason)])].slice(-3));
-    window.addEventListener("unhandledrejection", show);
-    return () => window.removeEventListener("unhandledrejection", show);
-  }, []);
-
+  const messages = useOverlays(({ failures }) => failures);
   return (
     <Toast.Provider duration={10_000}>
       {messages.map((message) => (
         <Toast.Root
           key={message}
           className="popup flex items-start gap-2 p-3"
-          onOpenChange={() => setMessages((shown) => shown.filter((other) => other !== message))}
+          onOpenChange={() => dismissFailure(message)}
         >
           <CircleAlert className="mt-0.75 text-bad" />
           <Toast.Description className="flex-1 whitespace-pre-wrap wrap-anywhere">{message}</Toast.Description>

@@ -1,4 +1,3 @@
-import { DoctorScreen } from "../screens/doctor/DoctorScreen";
 import { MachineContext } from "./machine";
 import type { Route } from "./memory";
 import { onDemand } from "./onDemand";
@@ -7,6 +6,7 @@ const AgentsScreen = onDemand("agents", async () => (await import("../screens/ag
 const ApisScreen = onDemand("apis", async () => (await import("../screens/apis/ApisScreen")).ApisScreen);
 const ChatScreen = onDemand("chat", async () => (await import("../screens/chat/ChatScreen")).ChatScreen);
 const CompareScreen = onDemand("compare", async () => (await import("../screens/compare/CompareScreen")).CompareScreen);
+const DoctorScreen = onDemand("doctor", async () => (await import("../screens/doctor/DoctorScreen")).DoctorScreen);
 const HistoryScreen = onDemand("history", async () => (await import("../screens/history/HistoryScreen")).HistoryScreen);
 const SessionScreen = onDemand("session", async () => (await import("../screens/history/SessionScreen")).SessionScreen);
 const FileScreen = onDemand("file", async () => (await import("../screens/blame/FileScreen")).FileScreen);

@@ -1,6 +1,6 @@
 import { ChevronRight, Folder, Plus, Server, Unplug } from "lucide-react";
 import { useState } from "react";
-import { IconButton } from "../../components/Button";
+import { RowButton } from "../../components/Button";
 import { movedTo, setNewChatSettings, useNewChatSettings } from "../../screens/chat/settings";
 import { isOutOfReach, useMachineInfo } from "../../screens/machines/state";
 import { addressOf } from "../machine";
@@ -60,13 +60,13 @@ export function Project({
           <ChevronRight className={`-ml-1 size-3! ${folded ? "" : "rotate-90"}`} />
         </button>
         {root && (
-          <IconButton
+          <RowButton
             label={`Start a chat in ${name}`}
             className="absolute top-0 right-0 opacity-0 group-hover:opacity-100 group-has-focus-visible:opacity-100"
             onClick={startChat}
           >
             <Plus />
-          </IconButton>
+          </RowButton>
         )}
       </h2>
       <ul className="space-y-px">

@@ -1,8 +1,8 @@
 import { Fence, Search } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect } from "react";
 import { call } from "../../api/bridge";
 import { IconButton } from "../../components/Button";
-import { Palette } from "../Palette";
+import { openPalette } from "../overlayState";
 import { workPlaces } from "../places";
 import { useShortcuts } from "../useShortcuts";
 import { ArchivedNote } from "./archive";
@@ -21,8 +21,7 @@ function showWaiting(count: number) {
 
 export function Sidebar() {
   const { query, work } = useWork();
-  const [palette, setPalette] = useState(false);
-  useShortcuts({ K: () => setPalette(true), J: () => openNextRequest(work.waiting) });
+  useShortcuts({ K: openPalette, J: () => openNextRequest(work.waiting) });
   useMarkRead(query.data);
   const waitingCount = work.waiting.length;
   useEffect(() => showWaiting(waitingCount), [waitingCount]);
@@ -30,7 +29,7 @@ export function Sidebar() {
     <nav aria-label="Main" className="flex w-64 shrink-0 flex-col border-r bg-panel select-none xl:w-72">
       <div className="flex h-11 shrink-0 items-center gap-2 pr-2 pl-4 font-semibold">
         <Fence className="text-accent" /> Paddock
-        <IconButton label="Commands (Ctrl+K)" className="ml-auto" onClick={() => setPalette(true)}>
+        <IconButton label="Commands (Ctrl+K)" className="ml-auto" onClick={openPalette}>
           <Search />
         </IconButton>
       </div>
@@ -44,7 +43,6 @@ export function Sidebar() {
       <WorkList query={query} work={work} />
       <ArchivedNote />
       <Footer />
-      {palette && <Palette onClose={() => setPalette(false)} />}
     </nav>
   );
 }

@@ -24,9 +24,10 @@ function useNow() {
 /** What needs the user has its own place above the rest, so that it never scrolls out of sight. */
 export function WorkList({ query, work }: { query: UseQueryResult<Session[]>; work: Work }) {
   const now = useNow();
-  const byMachine = new Map<string, string[]>();
-  for (const { root, machine } of query.data ?? []) byMachine.set(machine, [...(byMachine.get(machine) ?? []), root]);
-  const namers = new Map([...byMachine].map(([machine, roots]) => [machine, projectNames(roots)]));
+  const byMachine = new Map<string, Set<string>>();
+  for (const { root, machine } of query.data ?? [])
+    byMachine.set(machine, (byMachine.get(machine) ?? new Set<string>()).add(root));
+  const namers = new Map([...byMachine].map(([machine, roots]) => [machine, projectNames([...roots])]));
   const nameOf = ({ root, machine }: Pick<Session, "root" | "machine">) =>
     withMachine(namers.get(machine)?.(root) || "No folder", machine);
   const rowsOf = (sessions: Session[]) => (

@@ -1,6 +1,7 @@
 import { Archive, Clock } from "lucide-react";
+import { memo } from "react";
 import type { PermissionRequest, Session } from "../../api/types";
-import { IconButton } from "../../components/Button";
+import { RowButton } from "../../components/Button";
 import { formatAge, visible } from "../../format";
 import { useChatState } from "../../screens/chat/chats";
 import { SessionStatus } from "../../screens/chat/SessionStatus";
@@ -44,7 +45,7 @@ export function LiveRow({ session, project }: { session: Session; project: strin
 }
 
 /** A session at rest. The button that archives it takes the place of its age. */
-export function RecentRow({ session, now }: { session: Session; now: number }) {
+export const RecentRow = memo(function RecentRow({ session, now }: { session: Session; now: number }) {
   const runtimeName = useRuntimeName();
   const title = session.title || "Untitled";
   const failed = session.status !== undefined && !["", "completed", "cancelled"].includes(session.status);
@@ -65,13 +66,13 @@ export function RecentRow({ session, now }: { session: Session; now: number }) {
           {formatAge(session.updatedAt, now)}
         </time>
       </Link>
-      <IconButton
+      <RowButton
         label="Archive"
         className="absolute top-0 right-0 opacity-0 group-hover:opacity-100 group-has-focus-visible:opacity-100"
         onClick={() => void setArchived(session, true)}
       >
         <Archive />
-      </IconButton>
+      </RowButton>
     </li>
   );
-}
+});

@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useEffect } from "react";
+import { useEffect, useMemo } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { call } from "../../api/bridge";
 import { refreshSessions } from "../../api/queries";
@@ -25,7 +25,8 @@ export function useWork() {
     refetchInterval: ({ state }) =>
       state.data?.some(({ id, status }) => status === "running" && !live.includes(id)) ? 2000 : false,
   });
-  return { query, work: sortWork(query.data ?? [], states) };
+  const work = useMemo(() => sortWork(query.data ?? [], states), [query.data, states]);
+  return { query, work };
 }
 
 /** A session that Paddock has never run opens as its transcript. */

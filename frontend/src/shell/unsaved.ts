@@ -3,8 +3,6 @@
 import { useEffect, useLayoutEffect } from "react";
 import { create } from "zustand";
 import { call } from "../api/bridge";
-import { Button } from "../components/Button";
-import { Dialog } from "../components/Dialog";
 import { useLatest } from "../components/fields";
 
 interface Form {
@@ -15,7 +13,9 @@ interface Form {
 }
 
 const forms = new Set<{ current: Form }>();
-const useLeaving = create<{ go?: () => void }>(() => ({}));
+
+/** While the user is being asked, it has what a yes would do. */
+export const useLeaving = create<{ go?: () => void }>(() => ({}));
 
 const editedForms = () => [...forms].map(({ current }) => current).filter((form) => form.isEdited());
 
@@ -53,26 +53,11 @@ export function leave(go: () => void) {
   else ask();
 }
 
-export function LeaveDialog() {
-  const go = useLeaving(({ go }) => go);
+/** Keeps Go told of edits for as long as the window shows. */
+export function useEditReports() {
   useEffect(() => {
     report(); // Go may remember a form from before the page was reloaded.
     document.addEventListener("input", report);
     return () => document.removeEventListener("input", report);
   }, []);
-  if (!go) return null;
-  const stay = () => useLeaving.setState({ go: undefined });
-  const discard = () => {
-    stay();
-    go();
-  };
-  const actions = (
-    <>
-      <Button onClick={stay}>Keep editing</Button>
-      <Button look="danger" onClick={discard}>
-        Discard
-      </Button>
-    </>
-  );
-  return <Dialog title="Discard your changes?" description="They are not saved." actions={actions} onDismiss={stay} />;
 }
