@@ -24,5 +24,18 @@ const contentSecurityPolicy: Plugin = {
 
 export default defineConfig({
   plugins: [react(), tailwindcss(), contentSecurityPolicy],
-  build: { chunkSizeWarningLimit: 2000 }, // It is read from memory.
+  build: {
+    chunkSizeWarningLimit: 2000, // It is read from memory.
+    // Each file costs a request, so the small modules that screens share are loaded as one.
+    rolldownOptions: {
+      output: {
+        codeSplitting: {
+          groups: [
+            { name: "first", tags: ["$initial"] },
+            { name: "shared", test: /lucide-react|radix-ui|src\/components\/(?!Code|Transform)/, minShareCount: 2 },
+          ],
+        },
+      },
+    },
+  },
 });
