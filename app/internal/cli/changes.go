@@ -79,6 +79,7 @@ func (c *cli) diff() *cobra.Command {
 	}
 	number := cmd.Flags().Int("run", 0, "only run `N`, counting from 1")
 	asJSON := cmd.Flags().Bool("json", false, "list the files as JSON")
+	exact := cmd.Flags().Bool("show-secrets", false, "leave secrets in the patch, so that it applies exactly")
 	return c.onChanges(cmd, func(ctx context.Context, all changes.Changes, sessionID string) (err error) {
 		var diff changes.Diff
 		if cmd.Flags().Changed("run") {
@@ -96,15 +97,20 @@ func (c *cli) diff() *cobra.Command {
 		case *asJSON:
 			return c.out.json(diff)
 		}
-		return c.printPatch(ctx, all, diff)
+		makePatch := all.Patch
+		if *exact {
+			makePatch = all.ExactPatch
+		}
+		patch, err := makePatch(ctx, diff.Files)
+		if err != nil {
+			return err
+		}
+		return c.printPatch(patch, diff)
 	})
 }
 
-func (c *cli) printPatch(ctx context.Context, all changes.Changes, diff changes.Diff) error {
-	patch, err := all.Patch(ctx, diff.Files)
+func (c *cli) printPatch(patch changes.Patch, diff changes.Diff) error {
 	switch {
-	case err != nil:
-		return err
 	case len(diff.Files) == 0:
 		c.err.line("No file was changed.")
 	case c.out.terminal && patch.Text != "":
@@ -119,7 +125,7 @@ func (c *cli) printPatch(ctx context.Context, all changes.Changes, diff changes.
 		notes = append(notes, "Left out (secret): "+strings.Join(patch.LeftOut, ", ")+".")
 	}
 	if patch.Redacted {
-		notes = append(notes, "Secrets are redacted, so the patch differs from the files.")
+		notes = append(notes, "Secrets are redacted, so the patch differs from the files: see --show-secrets.")
 	}
 	for _, file := range diff.Files {
 		if file.Mixed {

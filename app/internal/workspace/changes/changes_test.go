@@ -242,6 +242,12 @@ func TestAPatchHasNoSecret(t *testing.T) {
 	require.NotContains(t, patch.Text, "GIT binary patch")
 	require.True(t, patch.Redacted)
 	require.Equal(t, []string{"data", "key.pem"}, patch.LeftOut)
+	diff, err := s.SessionDiff(t.Context(), s.id)
+	require.NoError(t, err)
+	exact, err := s.ExactPatch(t.Context(), diff.Files)
+	require.NoError(t, err)
+	require.Contains(t, exact.Text, "+key "+secret)
+	require.Contains(t, exact.Text, "GIT binary patch")
 
 	s.undo()
 	s.redo()

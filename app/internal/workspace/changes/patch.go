@@ -9,13 +9,25 @@ import (
 	"github.com/paddock-app/paddock/internal/redact"
 )
 
-// A Patch is changes in the form that git applies, without their secrets.
+// A Patch is changes in the form that git applies.
 type Patch struct {
 	Text string
 	// Redacted is set if Text differs from the files, so that it may not apply.
 	Redacted bool
 	// LeftOut lists the binary files that hold a secret, and those in which only one changed.
 	LeftOut []string
+}
+
+const contextLines = 3
+
+// ExactPatch keeps the secrets, so that applying it gives the files as they were.
+func (c Changes) ExactPatch(ctx context.Context, files []File) (Patch, error) {
+	var changes []snapshots.Change
+	for _, file := range files {
+		changes = append(changes, snapshots.Change{Path: file.Path, Old: file.Old, New: file.New})
+	}
+	text, err := c.snapshots.Patch(ctx, changes, contextLines)
+	return Patch{Text: text}, err
 }
 
 // Patch redacts each version whole and then compares them, since a hunk may show only the
@@ -47,7 +59,6 @@ func (c Changes) Patch(ctx context.Context, files []File) (Patch, error) {
 		}
 		changes = append(changes, change)
 	}
-	const contextLines = 3
 	var err error
 	patch.Text, err = c.snapshots.Patch(ctx, changes, contextLines)
 	patch.Redacted = slices.Contains(hasSecret, true) && strings.Contains(patch.Text, redact.Mark)
