@@ -88,6 +88,26 @@ func TestTheLimitsOfRulesSnapshotsAndWorktreesHold(t *testing.T) {
 	})
 }
 
+func TestTheLimitsOfComparisonsAndDigestsHold(t *testing.T) {
+	built.ReleaseOnly(t)
+	t.Parallel()
+	m := machine.Bare(t)
+	m.Commit(t, map[string]string{"project/a.txt": "a\n"})
+	m.Run(t, "agents", "add", "model", "--template", "ollama", "--model", "scripted", "--config", `{"base_url":"`+m.Model.URL+`/v1"}`)
+	const long = `id=$(fill $((4*MiB)) x | paddock run model --output json | grep -o '"session_id": "[^"]*' | cut -d'"' -f4); `
+	checkLimits(t, m, []limit{
+		{`paddock compare $(yes bash | head -8 | paste -sd,) true --check true | grep -c passed`, "^0 .*\n8\n$"},
+		{`paddock compare $(yes bash | head -20000 | paste -sd,) true`, "^2 .*1 to 8"},
+		{`paddock compare bash true --check true --retries 10`, "^0 "},
+		{`paddock compare bash true --check true --retries 1000000`, "^2 .*0 to 10"},
+		{`paddock compare bash true --check 'sleep 600' --check-timeout 1s --retries 0`, "^1 .*ran out of time"},
+		{long + `size=$(paddock history digest $id | wc -c); test $size -gt 1000 -a $size -le $((24*1024+1))`, "^0 "},
+		{long + `paddock run model --from $id --digest <(fill $((4*MiB-200)) x)`, "^0 "},
+		{long + `paddock run model --from $id --digest <(yes)`, "^2 .*4 MiB"},
+		{long + `paddock run model --from $id --digest <(echo)`, "^2 .*is empty"},
+	})
+}
+
 func TestTheLimitsOfTranscriptsHold(t *testing.T) {
 	built.ReleaseOnly(t)
 	t.Parallel()

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,8 +23,12 @@ type handoffFlags struct {
 }
 
 func (f *handoffFlags) readDigest() (err error) {
-	if f.digest != "" {
-		f.digestText, err = userfile.Read(f.digest, userfile.Text, runtimes.MaxPromptBytes)
+	if f.digest == "" {
+		return nil
+	}
+	f.digestText, err = userfile.Read(f.digest, userfile.Text, runtimes.MaxPromptBytes)
+	if err == nil && strings.TrimSpace(f.digestText) == "" {
+		return problem.Invalidf("the digest %s is empty, so the agent would learn nothing of the session", f.digest)
 	}
 	return err
 }

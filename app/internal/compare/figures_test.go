@@ -20,7 +20,7 @@ func TestTargets(t *testing.T) {
 	require.Equal(t, []Target{
 		{Name: "claude"}, {Name: "claude", Model: "opus"}, {Name: "local", Model: "llama3:8b"}, {Name: "opencode", Model: "acme/m1"},
 	}, targets)
-	for _, list := range []string{"", "claude,", "claude:", ":opus"} {
+	for _, list := range []string{"", "claude,", "claude:", ":opus", "a,b,c,d,e,f,g,h,i"} {
 		_, err := ParseTargets(list)
 		require.ErrorIs(t, err, runtimes.ErrInvalid, list)
 	}

@@ -32,6 +32,8 @@ const (
 	storedPromptBytes = 2000
 )
 
+var errEntryCount = problem.Invalidf("a comparison takes from 1 to %d agents", MaxEntries)
+
 // A Request asks for a comparison.
 type Request struct {
 	Targets []Target
@@ -157,7 +159,7 @@ func (c Comparisons) addFarEntries(ctx context.Context, r Request, plan *Plan) (
 func (r Request) validate() error {
 	switch limit := r.Spec.OnLimit; {
 	case len(r.Targets) == 0 || len(r.Targets) > MaxEntries:
-		return problem.Invalidf("a comparison takes from 1 to %d agents", MaxEntries)
+		return errEntryCount
 	case strings.TrimSpace(r.Input.Text) == "" && len(r.Input.Images) == 0:
 		return problem.Invalidf("the prompt is empty")
 	case len(r.Input.Text) > runtimes.MaxPromptBytes:

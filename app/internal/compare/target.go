@@ -41,6 +41,9 @@ func (t Target) String() string {
 // ParseTargets reads a list such as "claude:opus,claude@server:sonnet,codex". No name of an
 // agent has a colon or an "@", and a model's may.
 func ParseTargets(list string) ([]Target, error) {
+	if strings.Count(list, ",") >= MaxEntries {
+		return nil, errEntryCount
+	}
 	var targets []Target
 	for item := range strings.SplitSeq(list, ",") {
 		item = strings.TrimSpace(item)
