@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	errNoBackup      = errors.New("it is no backup of Paddock's")
+	errNoBackup      = errors.New("it is not a Paddock backup")
 	errBackupDamaged = errors.New(`it is damaged. ` +
 		`To save what can be read, copy it to an empty folder as paddock.db, ` +
 		`run "paddock history check --repair" with PADDOCK_HOME set to that folder, and restore the result`)

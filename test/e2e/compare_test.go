@@ -56,6 +56,7 @@ func TestRealAgentsCompeteOneIsPickedAndATurnIsReplayed(t *testing.T) {
 	}
 	claude := c.Entries[0]
 	require.Contains(t, m.Run(t, "diff", claude.SessionID), `+  const digits = text.replace("$", "").replaceAll(",", "");`)
+	require.Equal(t, "  modified  price.js  +1 -1\n1 file, +1 -1\n", m.Run(t, "diff", claude.SessionID, "--stat"))
 	require.Regexp(t, `1 claude:sonnet +passed on try 2 .* 1 file \+1 -1`, m.Run(t, "comparisons", "show", c.ID))
 
 	require.Equal(t, 2, m.Try(t, "comparisons", "pick", c.ID, "2").Status, "it needs --yes")

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -70,75 +68,17 @@ func latestWithChanges(ctx context.Context, s *service.Services) (history.Sessio
 		`no recent session changed files here: name one from "paddock history list"`)
 }
 
-func (c *cli) diff() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "diff [SESSION]", Short: "Show what a session changed in the files",
-		Long: "Print what a session changed in the files, as a patch that git can apply at the repository's root. " +
-			"Secrets are redacted, and what you changed between its runs is left out.",
-		Example: "  paddock diff\n  paddock diff 3f2a --run 2 --json",
+func (c *cli) printFile(label string, file changes.File) {
+	size := c.out.paint(green, fmt.Sprint("+", file.Added)) + " " + c.out.paint(red, fmt.Sprint("-", file.Removed))
+	if file.Binary {
+		size = c.out.paint(faint, "binary")
 	}
-	number := cmd.Flags().Int("run", 0, "only run `N`, counting from 1")
-	asJSON := cmd.Flags().Bool("json", false, "list the files as JSON")
-	exact := cmd.Flags().Bool("show-secrets", false, "leave secrets in the patch, so that it applies exactly")
-	return c.onChanges(cmd, func(ctx context.Context, all changes.Changes, sessionID string) (err error) {
-		var diff changes.Diff
-		if cmd.Flags().Changed("run") {
-			diff, err = all.SoFar().RunDiff(ctx, changes.RunID(sessionID, *number))
-		} else {
-			diff, err = all.SoFar().SessionDiff(ctx, sessionID)
-		}
-		switch {
-		case err != nil:
-			return err
-		case diff.Root == "" && len(diff.Missing) == 0:
-			return changes.ErrNoRuns
-		case diff.Root == "":
-			return errors.New("the session's changes are not known. " + diff.Missing[len(diff.Missing)-1])
-		case *asJSON:
-			return c.out.json(diff)
-		}
-		makePatch := all.Patch
-		if *exact {
-			makePatch = all.ExactPatch
-		}
-		patch, err := makePatch(ctx, diff.Files)
-		if err != nil {
-			return err
-		}
-		return c.printPatch(patch, diff)
-	})
-}
-
-func (c *cli) printPatch(patch changes.Patch, diff changes.Diff) error {
-	switch {
-	case len(diff.Files) == 0:
-		c.err.line("No file was changed.")
-	case c.out.terminal && patch.Text != "":
-		c.out.line(c.out.diff(patch.Text))
-	default:
-		if _, err := io.WriteString(c.out, patch.Text); err != nil {
-			return err
-		}
-	}
-	notes := slices.Concat(diff.Missing, changes.DescribeSkipped("Left out", diff.Skipped))
-	if len(patch.LeftOut) > 0 {
-		notes = append(notes, "Left out (secret): "+strings.Join(patch.LeftOut, ", ")+".")
-	}
-	if patch.Redacted {
-		notes = append(notes, "Secrets are redacted, so the patch differs from the files: see --show-secrets.")
-	}
-	for _, file := range diff.Files {
-		if file.Mixed {
-			notes = append(notes, file.Path+" also shows an edit that was made between runs, on the same lines.")
-		}
-	}
-	c.warnOf(notes)
-	return nil
+	c.out.line(fmt.Sprintf("  %-8s  %s  %s", label, oneRow(file.Path), size))
 }
 
 func (c *cli) warnOf(sentences []string) {
 	for _, sentence := range sentences {
-		c.err.line(c.err.paint(yellow, sentence))
+		c.err.line(c.err.paint(yellow, oneRow(sentence)))
 	}
 }
 
@@ -226,15 +166,11 @@ func (c *cli) showPreview(verb string, preview changes.Preview) {
 		changes.Added: "restore", changes.Modified: "change", changes.Deleted: "delete",
 	}
 	for _, file := range preview.Files {
-		size := c.out.paint(green, fmt.Sprint("+", file.Added)) + " " + c.out.paint(red, fmt.Sprint("-", file.Removed))
-		if file.Binary {
-			size = c.out.paint(faint, "binary")
-		}
-		c.out.line(fmt.Sprintf("  %-8s  %s  %s", actions[file.Status], oneLinePath(file.Path), size))
+		c.printFile(actions[file.Status], file)
 	}
 	for _, conflict := range preview.Conflicts {
 		label := c.out.paint(red, "conflict")
-		c.out.line(fmt.Sprintf("  %s  %s  %s", label, oneLinePath(conflict.Path), printable(conflict.Reason)))
+		c.out.line(fmt.Sprintf("  %s  %s  %s", label, oneRow(conflict.Path), printable(conflict.Reason)))
 	}
 	if len(preview.Files)+len(preview.Conflicts) == 0 {
 		c.out.line("  There is no file to change.")
@@ -242,5 +178,5 @@ func (c *cli) showPreview(verb string, preview changes.Preview) {
 	c.warnOf(preview.Warnings)
 }
 
-// oneLinePath keeps a name from posing as more rows.
-func oneLinePath(path string) string { return printable(strings.ReplaceAll(path, "\n", `\n`)) }
+// oneRow keeps a file's name from posing as more rows.
+func oneRow(text string) string { return printable(strings.ReplaceAll(text, "\n", `\n`)) }

@@ -20,6 +20,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/internal/proc"
+	"github.com/paddock-app/paddock/runtimes"
 )
 
 // An exitStatus is an outcome that has been reported already.
@@ -74,11 +75,14 @@ func (c *cli) execute(ctx context.Context, args []string) exitStatus {
 	case ctx.Err() != nil:
 		return exitCancelled
 	case !c.working:
-		c.complain(plainMisuse(err))
+		c.complain(plainMisuse(command, err))
 		c.err.line(fmt.Sprintf("See %q.", command.CommandPath()+" --help"))
 		return exitInvalid
 	}
 	c.complain(problem.Advise(err))
+	if errors.Is(err, runtimes.ErrBusy) {
+		c.err.line(`To give that run a message, use "paddock send". To watch it, use "paddock attach".`)
+	}
 	if problem.IsInvalid(err) {
 		return exitInvalid
 	}

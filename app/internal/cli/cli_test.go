@@ -17,6 +17,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/paddock-app/paddock/app/internal/runs"
+	"github.com/paddock-app/paddock/app/internal/workspace/changes"
 )
 
 // A user runs the command in this process, with an empty home, no keyring and no agents.
@@ -137,6 +138,10 @@ func TestWrongUsageExitsWithTwoAndSaysWhatToDo(t *testing.T) {
 	for command, want := range map[string]string{
 		"histroy":                              "history",
 		"search okapi":                         "history search",
+		"claude -p hi":                         "run claude",
+		"history rm 3f2a --yes":                `did you mean "delete"`,
+		"history --nope":                       "unknown flag",
+		"diff --stat --json":                   "either",
 		"undo":                                 "history list",
 		"run":                                  "--help",
 		"run cluade hi":                        "claude",
@@ -157,7 +162,26 @@ func TestWrongUsageExitsWithTwoAndSaysWhatToDo(t *testing.T) {
 		assert.Contains(t, out.stderr, want, command)
 		assert.NotContains(t, out.stderr, "\x1b", command)
 	}
+	assert.Contains(t, u.try("run", "Fix the bug in main.go").stderr, "name an agent before it")
 	assert.JSONEq(t, "[]", u.run("history", "list", "--json"), "nothing was recorded")
+}
+
+func TestATildeThatTheShellLeftInAFolderIsTheHomeFolder(t *testing.T) {
+	u := newUser(t)
+	assert.Equal(t, os.Getenv("HOME")+"\n", u.run("run", "bash", "pwd", "--cwd=~"))
+}
+
+func TestAFilesNameTakesOneRowInListsAndWarnings(t *testing.T) {
+	var printed strings.Builder
+	c := &cli{out: &screen{Writer: &printed}, err: &screen{Writer: &printed}}
+	c.printStat(changes.Diff{
+		Files:  []changes.File{{Path: "a\nb", Status: changes.Added, Added: 2, Mixed: true}},
+		Totals: changes.Totals{Files: 1, Added: 2},
+	})
+	assert.Equal(t, `  added     a\nb  +2 -0
+1 file, +2 -0
+a\nb also shows an edit that was made between runs, on the same lines.
+`, printed.String())
 }
 
 func TestTheFirstPageOfHelpFitsATerminalAndNamesEveryCommand(t *testing.T) {

@@ -157,7 +157,7 @@ func (c *cli) historyStar() *cobra.Command {
 func (c *cli) historyDelete() *cobra.Command {
 	return &cobra.Command{
 		Use: "delete SESSION…", Short: "Delete sessions from Paddock for good", Args: takes(1, 1<<16),
-		ValidArgsFunction: completeSessions,
+		ValidArgsFunction: completeSessions, SuggestFor: []string{"rm", "remove"},
 		Long: "Delete sessions from Paddock for good: no sync brings them back. " +
 			"The agents' own transcripts stay.",
 		Example: "  paddock history delete 3f2a",

@@ -72,6 +72,7 @@ func (c *cli) addRoute(cmd *cobra.Command, way route) {
 		}
 		ref := sessionRef(cmd, way, args)
 		if *name == "" && *ref == "" {
+			expandCwd(cmd)
 			return here(cmd, args)
 		}
 		if way.ofSession && *ref == "" {
@@ -86,6 +87,9 @@ func (c *cli) addRoute(cmd *cobra.Command, way route) {
 			if way.startsHere && *ref != "" {
 				_ = cmd.Flags().Set("resume", *ref)
 			}
+			if c.machine == nil {
+				expandCwd(cmd)
+			}
 			if c.machine == nil || way.startsHere {
 				return here(cmd, args)
 			}
@@ -94,7 +98,7 @@ func (c *cli) addRoute(cmd *cobra.Command, way route) {
 	}
 }
 
-// expandCwd gives "~" the meaning that it has on the far side.
+// expandCwd gives "~" its meaning on the machine that does the work. A shell leaves that of --cwd=~/shop.
 func expandCwd(cmd *cobra.Command) {
 	if dir := cmd.Flag("cwd"); dir != nil {
 		_ = dir.Value.Set(workspace.ExpandHome(dir.Value.String()))

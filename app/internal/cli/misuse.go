@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/paddock-app/paddock/internal/lazyregexp"
+	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/runtimes/builtin"
 )
 
 // What is said of a command line that is wrong.
@@ -21,7 +23,11 @@ var (
 )
 
 // plainMisuse rewords the errors of cobra and pflag that speak of their insides.
-func plainMisuse(err error) error {
+func plainMisuse(cmd *cobra.Command, err error) error {
+	// The flag may be right, for the command that was meant.
+	if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown && cmd.HasSubCommands() {
+		return cmp.Or(noSubcommand(cmd, cmd.Flags().Args()), err)
+	}
 	if flags := flagsClash().FindStringSubmatch(err.Error()); flags != nil {
 		return fmt.Errorf("give either --%s or --%s", flags[1], flags[2])
 	}
@@ -53,6 +59,9 @@ func noSubcommand(cmd *cobra.Command, args []string) error {
 		if sub, _, _ := group.Find(args[:1]); group.Name() == "history" && sub != group {
 			return fmt.Errorf("unknown command %q: did you mean %q?", args[0], "history "+sub.Name())
 		}
+	}
+	if runtime, err := builtin.Registry(runtimes.Host{}).Lookup(args[0]); err == nil && !cmd.HasParent() {
+		return fmt.Errorf("unknown command %q: did you mean %q?", args[0], "run "+runtime.Describe().ID)
 	}
 	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
 		return fmt.Errorf("unknown command %q: did you mean %q?", args[0], near[0])

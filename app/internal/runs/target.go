@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
@@ -64,6 +65,9 @@ func (l Launcher) define(ctx context.Context, name string) (target, error) {
 			return target{}, err
 		}
 	}
+	if statErr != nil && looksLikePrompt(name) {
+		return target{}, problem.Invalidf("there is no agent %q: if that is the prompt, name an agent before it", name)
+	}
 	looksLikePath := filepath.Ext(name) != "" || filepath.Base(name) != name
 	if !looksLikePath && (statErr != nil || info.IsDir()) {
 		for _, runtime := range l.registry.Runtimes() {
@@ -73,6 +77,12 @@ func (l Launcher) define(ctx context.Context, name string) (target, error) {
 	}
 	definition, err := l.agents.LoadToRun(name)
 	return target{Definition: definition, file: name}, err
+}
+
+// looksLikePrompt reports whether a name has several words, and is not that of a definition's file.
+func looksLikePrompt(name string) bool {
+	isFile := slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(name)))
+	return len(strings.Fields(name)) > 2 && !isFile
 }
 
 // RunsPrompt reports whether an identified spec's runtime runs its prompt as a command.
