@@ -199,7 +199,11 @@ func (c *cli) say(lines ...string) {
 }
 
 func (c *cli) sayPaths(paths []string) {
-	c.say(indent("  ", firstLines(strings.Join(paths, "\n"), 20)))
+	var rows []string
+	for _, path := range paths {
+		rows = append(rows, oneRow(path))
+	}
+	c.say(indent("  ", firstLines(strings.Join(rows, "\n"), 20)))
 }
 
 // enterWorktree readies the folder of a run or a chat, and warns if another run is changing it.
