@@ -26,7 +26,10 @@ type checkout struct {
 	folders map[string]bool
 }
 
-const untracked = "??"
+const (
+	untracked      = "??"
+	stagedDeletion = "D "
+)
 
 func openCheckout(ctx context.Context, root string) (checkout, error) {
 	g, err := git.Find(os.Environ())
@@ -83,6 +86,8 @@ func (c checkout) describe(name string) CommitFile {
 		file.Obstacle = "A file and a folder changed places. Commit that with git."
 	case strings.Contains(status, "U") || status == "AA" || status == "DD":
 		file.Obstacle = "Has a merge conflict"
+	case status == stagedDeletion && c.has(name):
+		file.Caution = "Tracks it again, although its removal from git is staged"
 	case status != untracked && !strings.Contains(status, " "):
 		file.Caution = "Replaces the version that you staged"
 	}
@@ -92,11 +97,16 @@ func (c checkout) describe(name string) CommitFile {
 // nestedRepository returns the submodule or other repository that has a file, if one does.
 func (c checkout) nestedRepository(name string) string {
 	for _, dir := range foldersOf(name) {
-		if _, err := os.Lstat(filepath.Join(c.root, dir, ".git")); err == nil {
+		if c.has(dir + "/.git") {
 			return dir
 		}
 	}
 	return ""
+}
+
+func (c checkout) has(name string) bool {
+	_, err := os.Lstat(filepath.Join(c.root, name))
+	return err == nil
 }
 
 // foldersOf lists those on the way to a file, innermost first.

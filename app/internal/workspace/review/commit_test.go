@@ -102,3 +102,12 @@ func TestWhatCannotBeCommittedSaysWhy(t *testing.T) {
 	require.ErrorContains(t, p.commit(nil, "was-file"), "changed places")
 	require.ErrorContains(t, p.commit(nil, "was-file/inside.txt"), "changed places")
 }
+
+func TestAFileThatIsBeingUntrackedIsNotCommittedUnasked(t *testing.T) {
+	p := newRepository(t, map[string]string{".env": "KEY=\n"})
+	p.turn(map[string]string{".env": "KEY=private\n"})
+	p.git("rm", "-qf", "--cached", ".env")
+	plan, err := p.PlanCommit(t.Context(), p.scope)
+	require.NoError(t, err)
+	require.Contains(t, plan.Files[0].Caution, "Tracks it again")
+}
