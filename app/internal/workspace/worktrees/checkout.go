@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -28,8 +29,12 @@ type checkout struct {
 // A change is a path whose working file may differ from HEAD.
 type change struct {
 	path string
-	// gone is set where git is to drop the path, whatever is on disk.
-	gone      bool
+	// stagedMode and stagedID are its entry in the index, if git lists one. In a conflict, that is the other side's.
+	stagedMode, stagedID string
+	// onlyStaged is set where that entry counts, whatever is on disk. A sparse checkout and an
+	// empty submodule have nothing there.
+	onlyStaged bool
+	// submodule is set for one that is checked out.
 	submodule bool
 	// nested is set for an untracked repository, which git can't commit as files.
 	nested   bool
@@ -71,10 +76,14 @@ func (c checkout) changes(ctx context.Context) ([]change, error) {
 		fields := strings.SplitN(line, " ", count+1)
 		found := change{unmerged: line[0] == 'u'}
 		found.path, found.nested = strings.CutSuffix(fields[count], "/")
-		if line[0] != '?' {
-			found.gone = line[0] == '1' && fields[1][0] == 'D'
-			found.submodule = fields[2][0] == 'S' && exists(c.abs(found.path+"/.git"))
+		switch line[0] {
+		case '1':
+			found.stagedMode, found.stagedID = fields[4], fields[7]
+			found.onlyStaged = fields[1][1] == '.'
+		case 'u':
+			found.stagedMode, found.stagedID = fields[5], fields[9]
 		}
+		found.submodule = line[0] != '?' && fields[2][0] == 'S' && exists(c.abs(found.path+"/.git"))
 		changes = append(changes, found)
 	}
 	return changes, err
@@ -108,15 +117,24 @@ func (c checkout) overlay(ctx context.Context, base string, changes []change) (s
 
 // stage puts working files in the index, and returns its tree.
 func (c checkout) stage(ctx context.Context, changes []change) (string, error) {
-	var gone, present strings.Builder
+	var staged, gone, present strings.Builder
 	for _, change := range changes {
-		if change.gone || !change.submodule && !c.isFile(change.path) {
-			gone.WriteString(change.path + "\x00")
-		} else {
+		// The entry has the mode, where the file system has no run bits or links.
+		if change.stagedMode != "" && !change.unmerged {
+			staged.WriteString(indexEntry(change.stagedMode, change.stagedID, change.path))
+		}
+		switch {
+		case change.onlyStaged:
+		case change.submodule || c.isFile(change.path):
 			present.WriteString(change.path + "\x00")
+		default:
+			gone.WriteString(change.path + "\x00")
 		}
 	}
-	if _, err := c.Feed(ctx, gone.String(), "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+	if err := c.updateIndex(ctx, staged.String(), "--index-info"); err != nil {
+		return "", err
+	}
+	if err := c.updateIndex(ctx, gone.String(), "--force-remove", "--stdin"); err != nil {
 		return "", err
 	}
 	_, err := c.withPrograms.Feed(ctx, present.String(), "update-index", "--add", "--replace", "-z", "--stdin")
@@ -124,6 +142,18 @@ func (c checkout) stage(ctx context.Context, changes []change) (string, error) {
 		return "", err
 	}
 	return c.Line(ctx, "write-tree")
+}
+
+// indexEntry returns a line for "git update-index --index-info".
+func indexEntry(mode, id, path string) string { return mode + " " + id + "\t" + path + "\x00" }
+
+// updateIndex reads no working file. Without input, it starts no process.
+func (c checkout) updateIndex(ctx context.Context, input string, flags ...string) error {
+	if input == "" {
+		return nil
+	}
+	_, err := c.Feed(ctx, input, append([]string{"update-index", "-z"}, flags...)...)
+	return err
 }
 
 // isFile is true for a file or a link that is reached through no link.
@@ -143,25 +173,45 @@ func (c checkout) blocker(name string) (found string) {
 }
 
 // inTheWay lists all that writing these differences could overwrite, ignored files included.
-func (c checkout) inTheWay(differences []difference) (changes []change, err error) {
+func (c checkout) inTheWay(differences []difference) (changes []change, _ error) {
 	for _, d := range differences {
-		if d.isSubmodule() {
+		blocker := c.blocker(d.path)
+		isFolder := blocker == "" && isRealFolder(c.abs(d.path))
+		if blocker != "" {
+			changes = append(changes, change{path: blocker})
+		}
+		// Git leaves a submodule's folder alone, unless it writes a file in its place.
+		if d.isSubmodule() && !d.writesFile() && !c.isFile(d.path) {
 			continue
 		}
 		changes = append(changes, change{path: d.path})
-		if blocker := c.blocker(d.path); blocker != "" {
-			changes = append(changes, change{path: blocker})
-		} else if isRealFolder(c.abs(d.path)) {
-			walkErr := fs.WalkDir(os.DirFS(c.dir), d.path, func(name string, entry fs.DirEntry, err error) error {
-				if err == nil && !entry.IsDir() {
-					changes = append(changes, change{path: name})
-				}
-				return err
-			})
-			err = errors.Join(err, walkErr)
+		if isFolder {
+			inside, err := c.filesBelow(d.path)
+			if err != nil {
+				return nil, err
+			}
+			changes = append(changes, inside...)
 		}
 	}
-	return changes, err
+	return changes, nil
+}
+
+// filesBelow fails if the folder holds a repository, whose history no tree can stand for.
+func (c checkout) filesBelow(folder string) (files []change, _ error) {
+	err := filepath.WalkDir(c.abs(folder), func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.Name() == ".git":
+			return fmt.Errorf("%s is a repository of its own, and the merge would replace it: move it away",
+				filepath.Dir(name))
+		case !entry.IsDir():
+			relative, _ := filepath.Rel(c.dir, name)
+			files = append(files, change{path: filepath.ToSlash(relative)})
+		}
+		return nil
+	})
+	return files, err
 }
 
 // A difference is a path at which two trees differ.
@@ -179,6 +229,8 @@ const (
 func (d difference) isSubmodule() bool {
 	return d.oldMode == submoduleMode || d.newMode == submoduleMode
 }
+
+func (d difference) writesFile() bool { return d.newMode != submoduleMode && d.newMode != missingMode }
 
 func (c checkout) diff(ctx context.Context, from, to string) (differences []difference, _ error) {
 	fields, err := c.List(ctx, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to)

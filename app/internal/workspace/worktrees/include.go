@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paddock-app/paddock/app/internal/plural"
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/internal/git"
 	"github.com/paddock-app/paddock/internal/gitignore"
@@ -28,6 +29,30 @@ func (c checkout) ignoredToCopy(ctx context.Context) ([]string, error) {
 		}
 		paths = append(paths, untracked...)
 	}
+	return c.ignoredAmong(ctx, paths)
+}
+
+// checkIncluded fails if a worktree's commits have a file that was copied in, and that this checkout
+// still ignores. Such a file often holds keys, and an agent commits it once it has replaced .gitignore.
+func (c checkout) checkIncluded(ctx context.Context, record *record, commits []string) error {
+	if len(record.Included) == 0 {
+		return nil
+	}
+	args := []string{"log", "-z", "--format=", "--name-only", "--no-renames", "--diff-filter=A", "-c"}
+	added, err := c.List(ctx, slices.Concat(args, commits, []string{"^HEAD", "--"})...)
+	if err != nil {
+		return err
+	}
+	ignored, err := c.ignoredAmong(ctx, common(added, record.Included))
+	if err != nil || len(ignored) == 0 {
+		return err
+	}
+	return fmt.Errorf("the worktree %s has committed %s, which your checkout ignores: "+
+		"take that out of its commits, or stop ignoring it", record.Name, plural.List(ignored))
+}
+
+// ignoredAmong returns those of the paths that are ignored and not tracked, sorted.
+func (c checkout) ignoredAmong(ctx context.Context, paths []string) ([]string, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}

@@ -258,3 +258,55 @@ func TestAPullRequestPushesAllWorkOnceTrusted(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, opened.URL, again.URL)
 }
+
+// mergeAfterAConflict commits all that the user has changed, with an edit that conflicts with the agent's.
+func (s shop) mergeAfterAConflict(tree Worktree) {
+	s.edit(tree.Path, "one", "agent")
+	s.edit(s.main, "one", "user")
+	s.commit(s.main)
+	_, err := s.PrepareResolution(s.t.Context(), s.main, tree.Name)
+	require.NoError(s.t, err)
+	s.write(tree.Path, "poem.txt", "resolved\n")
+	require.Equal(s.t, []string{"poem.txt"}, s.merge(tree.Name).Files)
+}
+
+func TestASparseCheckoutLosesNoFileInAMerge(t *testing.T) {
+	s := newShop(t)
+	s.git(s.main, "sparse-checkout", "set", "--cone", "src")
+	tree := s.open("fix", Start{})
+	s.git(s.main, "sparse-checkout", "add", "web")
+	s.write(s.main, "web/index.html", "<p>newer\n")
+	s.mergeAfterAConflict(tree)
+	require.Equal(t, "<p>newer\n", s.read(s.main, "web/index.html"))
+
+	s.write(tree.Path, "docs/new.txt", "new\n")
+	s.merge("fix")
+	require.Equal(t, "new\n", s.read(s.main, "docs/new.txt"))
+	require.Empty(t, s.status(s.main))
+}
+
+func TestARunBitThatOnlyTheIndexHasIsMerged(t *testing.T) {
+	s := newShop(t)
+	s.git(s.main, "config", "core.fileMode", "false") // As on Windows.
+	tree := s.open("fix", Start{})
+	s.git(tree.Path, "update-index", "--chmod=+x", "poem.txt")
+	s.edit(tree.Path, "one", "ONE")
+	s.merge("fix")
+	require.Equal(t, "100755", s.git(s.main, "ls-tree", "--format=%(objectmode)", "HEAD", "poem.txt"))
+}
+
+func TestAnIncludedFileThatTheAgentCommittedIsNeitherMergedNorPushed(t *testing.T) {
+	s := newShop(t)
+	s.commit(s.main, ".worktreeinclude", ".env\n", ".env", "KEY=private\n")
+	s.git(s.main, "remote", "add", "origin", filepath.Join(s.home, "remote.git"))
+	tree := s.open("fix", Start{})
+	s.commit(tree.Path, ".gitignore", "dist/\n")
+	s.git(tree.Path, "rm", "-q", "--cached", ".env")
+	s.git(tree.Path, "commit", "-qm", "The first commit still has it")
+	_ = s.refusesMerge(tree, "has committed .env")
+	_, err := s.PreviewPullRequest(t.Context(), s.main, "fix")
+	require.ErrorContains(t, err, "has committed .env")
+
+	s.write(s.main, ".gitignore", "dist/\n")
+	require.Equal(t, []string{".gitignore"}, s.merge("fix").Files)
+}

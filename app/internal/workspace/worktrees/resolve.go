@@ -46,9 +46,17 @@ func (r *repository) startMerge(ctx context.Context, record *record, w work, hea
 	files, ctx := r.checkout(record.path()), context.WithoutCancel(ctx)
 	_, err := files.withPrograms.Run(ctx,
 		"merge", "--no-commit", "--no-ff", "--no-autostash", "--no-overwrite-ignore", head)
-	if git.ExitCode(err) == 1 && files.operation(ctx, record.admin()) == "merge" {
-		return nil
+	isConflict := git.ExitCode(err) == 1 && files.operation(ctx, record.admin()) == "merge"
+	if err != nil && !isConflict {
+		return err
 	}
+	// Git moves no submodule. The next merge names any that stays behind.
+	fork, err := files.Line(ctx, "merge-base", "HEAD", head)
+	if err != nil {
+		return err
+	}
+	arrived, err := files.diff(ctx, fork, head)
+	r.mergeSubmodules(ctx, r.originOf(record), files, arrived, "paddock-merge")
 	return err
 }
 

@@ -72,6 +72,23 @@ func (c checkout) cloneAt(ctx context.Context, source checkout, commit string) e
 	return err
 }
 
+// checkSubmodules refuses a submodule that lacks the commit which the index has for it. A merge or
+// a rebase leaves it so, and committing it would take back somebody's update.
+func (c checkout) checkSubmodules(ctx context.Context, changes []change) error {
+	for _, change := range changes {
+		if change.stagedMode != submoduleMode || change.onlyStaged || !isRealFolder(c.abs(change.path)) {
+			continue
+		}
+		inner := checkout{Git: c.In(c.abs(change.path))}
+		if !change.submodule || !inner.isAncestor(ctx, change.stagedID, "HEAD") {
+			return fmt.Errorf(`the submodule %s lacks the commit %.12s that is recorded for it: in %s, `+
+				`run "git submodule update", or "git add" it to record the commit that it is at`,
+				change.path, change.stagedID, c.dir)
+		}
+	}
+	return nil
+}
+
 // commitSubmodules commits inside each, and returns the worktree's work after that.
 func (r *repository) commitSubmodules(ctx context.Context, record *record, w work, message string) (work, error) {
 	if len(w.submodules()) == 0 {
@@ -94,6 +111,12 @@ func (r *repository) commitSubmodule(ctx context.Context, dir string, who identi
 	c := r.foreign(dir)
 	c.withPrograms = c.WithEnv(who.env()...)
 	changes, err := c.changes(ctx)
+	if err != nil {
+		return err
+	}
+	if err := c.checkSubmodules(ctx, changes); err != nil {
+		return err
+	}
 	changes = slices.DeleteFunc(changes, func(change change) bool { return change.nested })
 	for _, change := range changes {
 		if change.submodule {
@@ -111,8 +134,8 @@ func (r *repository) commitSubmodule(ctx context.Context, dir string, who identi
 	return c.commit(ctx, tree, message)
 }
 
-// mergeSubmodules copies the commits that a merge refers to into the origin's submodules, on a
-// branch, and moves each submodule forward where that overwrites nothing.
+// mergeSubmodules copies the commits that a merge refers to from one checkout's submodules into the
+// other's, on a branch, and moves each submodule forward where that overwrites nothing.
 func (r *repository) mergeSubmodules(
 	ctx context.Context, from, to checkout, differences []difference, branch string,
 ) (notes []string) {

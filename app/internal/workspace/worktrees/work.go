@@ -49,7 +49,11 @@ func (c checkout) operation(ctx context.Context, gitDir string) string {
 
 // collect changes nothing but git's store of objects.
 func (r *repository) collect(ctx context.Context, record *record) (work, error) {
-	return gather(ctx, r.checkout(record.path()), record)
+	w, err := gather(ctx, r.checkout(record.path()), record)
+	if err != nil {
+		return w, err
+	}
+	return w, r.originOf(record).checkIncluded(ctx, record, w.parents)
 }
 
 func gather(ctx context.Context, files checkout, record *record) (w work, err error) {
@@ -63,6 +67,9 @@ func gather(ctx context.Context, files checkout, record *record) (w work, err er
 	w.parents = append([]string{w.tip}, strings.Fields(string(merging))...)
 	changes, err := files.changes(ctx)
 	if err != nil {
+		return w, err
+	}
+	if err := files.checkSubmodules(ctx, changes); err != nil {
 		return w, err
 	}
 	included := setOf(record.Included)

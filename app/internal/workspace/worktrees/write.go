@@ -39,7 +39,8 @@ func (c checkout) write(ctx context.Context, u update, begin func() error) error
 	if err := begin(); err != nil {
 		return err
 	}
-	_, err = indexed.withPrograms.Run(ctx, "read-tree", "-m", "-u", "--no-recurse-submodules", u.From, u.To)
+	_, err = indexed.withPrograms.Run(ctx,
+		"read-tree", "-m", "-u", "--no-recurse-submodules", "--no-sparse-checkout", u.From, u.To)
 	return err
 }
 
@@ -52,7 +53,7 @@ func (c checkout) rewriteLost(ctx context.Context, u update) error {
 	}
 	var lost strings.Builder
 	for _, d := range differences {
-		if d.newMode == missingMode || d.isSubmodule() || c.blocker(d.path) != "" {
+		if !d.writesFile() || c.blocker(d.path) != "" {
 			continue
 		}
 		if info, err := os.Lstat(c.abs(d.path)); err != nil || info.Mode().IsRegular() && info.Size() == 0 {
@@ -71,9 +72,9 @@ func (c checkout) rewriteLost(ctx context.Context, u update) error {
 func (c checkout) setIndex(ctx context.Context, differences []difference) error {
 	var entries strings.Builder
 	for _, d := range differences {
-		fmt.Fprintf(&entries, "%s %s\t%s\x00", d.newMode, d.newID, d.path)
+		entries.WriteString(indexEntry(d.newMode, d.newID, d.path))
 	}
-	if _, err := c.Feed(ctx, entries.String(), "update-index", "-z", "--index-info"); err != nil {
+	if err := c.updateIndex(ctx, entries.String(), "--index-info"); err != nil {
 		return err
 	}
 	c.refreshIndex(ctx)
