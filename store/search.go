@@ -74,7 +74,9 @@ type Hit struct {
 type candidate struct {
 	session Hit
 	first   int
-	data    []byte
+	// newest is the time of its last message.
+	newest int64
+	data   []byte
 }
 
 // candidateColumns are those of the session s that a hit has.
@@ -88,8 +90,10 @@ func (c *candidate) fields(more ...any) []any {
 // A searcher checks candidates side by side, and keeps the newest hits.
 type searcher struct {
 	Search
-	query    grams.Query
-	kinds    int
+	query grams.Query
+	kinds int
+	// waiting lets the database be read on while the checks catch up.
+	waiting  chan candidate
 	checking errgroup.Group
 
 	mu   sync.Mutex
@@ -117,17 +121,19 @@ func (s *Store) Search(ctx context.Context, search Search) (Hits, error) {
 			x.kinds |= 1 << kind
 		}
 	}
-	x.checking.SetLimit(pack.Workers() + 1)
-	err := s.read(ctx, "search the history", func(db querier) error {
+	x.startChecking()
+	err := s.skim(ctx, "search the history", func(db querier) error {
 		return errors.Join(x.searchRuns(ctx, db), x.searchBlocks(ctx, db))
 	})
+	close(x.waiting)
 	err = errors.Join(err, x.checking.Wait())
 	found := Hits{Damaged: s.noteDamage(err)}
 	if found.Damaged {
 		err = s.searchAroundDamage(ctx, x)
 	}
 	x.sort()
-	for _, stepErr := range []error{s.markUndone(ctx, x), x.addTitles(ctx, s.db)} {
+	addTitles := func(db querier) error { return x.addTitles(ctx, db) }
+	for _, stepErr := range []error{s.markUndone(ctx, x), s.skim(ctx, "search the titles", addTitles)} {
 		if s.noteDamage(stepErr) {
 			found.Damaged = true
 		} else {
@@ -165,7 +171,7 @@ func (x *searcher) searchRuns(ctx context.Context, db querier) error {
 			return err
 		}
 		for _, block := range blocks {
-			x.start(candidate{session: r.session, first: r.first, data: block.Data})
+			x.waiting <- candidate{session: r.session, first: r.first, newest: block.Newest, data: block.Data}
 			r.first += block.Count
 		}
 	}
@@ -180,8 +186,18 @@ type scratch struct {
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-func (x *searcher) start(c candidate) {
-	x.checking.Go(func() error { return transcript.Safely(func() error { return x.check(c) }) })
+func (x *searcher) startChecking() {
+	x.waiting = make(chan candidate, 16)
+	for range pack.Workers() {
+		x.checking.Go(func() (err error) {
+			for c := range x.waiting {
+				if x.mayCount(c) {
+					err = cmp.Or(err, transcript.Safely(func() error { return x.check(c) }))
+				}
+			}
+			return err
+		})
+	}
 }
 
 func (x *searcher) check(c candidate) (err error) {
@@ -244,12 +260,12 @@ func (x *searcher) trim() {
 	}
 }
 
-// isCrowdedOut reports whether a session has enough hits that are newer than a time.
-func (x *searcher) isCrowdedOut(sessionID string, at int64) bool {
+// mayCount is false once there are enough newer hits, in all or in the candidate's session.
+func (x *searcher) mayCount(c candidate) bool {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	last, isCrowded := x.crowded[sessionID]
-	return isCrowded && at < last
+	last, isCrowded := x.crowded[c.session.SessionID]
+	return c.newest >= x.span.from && (!isCrowded || c.newest >= last)
 }
 
 func (x *searcher) wanted() span {

@@ -11,12 +11,12 @@ const firstRound = 1024
 // searchBlocks goes back in time in ever larger rounds, so that a search which soon has
 // enough hits reads little of the filter.
 func (x *searcher) searchBlocks(ctx context.Context, db querier) error {
-	filter, err := newSlotFilter(ctx, db, x.query.Grams())
+	filter, err := newSlotFilter(ctx, db, x.query)
 	if err != nil {
 		return err
 	}
 	left := span{from: x.wanted().from, to: math.MaxInt64}
-	for blocks := firstRound; left.from <= left.to; blocks *= 2 {
+	for blocks := firstRound; left.from <= left.to; blocks += blocks / 3 {
 		round, err := filter.readNewest(ctx, db, left, blocks)
 		if err != nil {
 			return err
@@ -33,12 +33,9 @@ func (x *searcher) searchBlocks(ctx context.Context, db querier) error {
 func (x *searcher) searchRound(ctx context.Context, db querier, ends span, possible []byte) error {
 	condition, args := x.where()
 	var c candidate
-	var newest int64
-	return each(ctx, db, c.fields(&c.session.source, &c.first, &newest, uncopied{&c.data}), func() bool {
-		if !x.isCrowdedOut(c.session.SessionID, newest) {
-			x.start(c)
-		}
-		return newest >= x.wanted().from
+	return each(ctx, db, c.fields(&c.session.source, &c.first, &c.newest, uncopied{&c.data}), func() bool {
+		x.waiting <- c
+		return c.newest >= x.wanted().from
 	}, `SELECT `+candidateColumns+`, coalesce(source, 0), first, newest,
 		(SELECT data FROM block_data WHERE block = b.key)
 		FROM blocks b INDEXED BY blocks_by_time CROSS JOIN sessions s ON s.key = b.session

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -50,4 +51,23 @@ func TestEachHitIsFoundOnceAcrossTheRoundsOfASearch(t *testing.T) {
 	}
 	between := slices.DeleteFunc(times, func(at int64) bool { return at < 1010 || at > 1020 })
 	require.Equal(t, between, timesFound(Filter{Since: time.UnixMilli(1010), Until: time.UnixMilli(1020)}))
+}
+
+func TestSkimLeavesTheCacheAsItWas(t *testing.T) {
+	h := newHome(t)
+	h.db.SetMaxOpenConns(1)
+	cacheSize := func(db querier) int {
+		sizes, err := query(t.Context(), db, single[int], `PRAGMA cache_size`)
+		require.NoError(t, err)
+		return sizes[0]
+	}
+	usual := cacheSize(h.db)
+	ctx, cancel := context.WithCancel(t.Context())
+	err := h.skim(ctx, "look", func(db querier) error {
+		require.NotEqual(t, usual, cacheSize(db))
+		cancel()
+		return ctx.Err()
+	})
+	require.ErrorIs(t, err, context.Canceled)
+	require.Equal(t, usual, cacheSize(h.db))
 }

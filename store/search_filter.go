@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/paddock-app/paddock/store/internal/grams"
@@ -13,19 +14,21 @@ import (
 // A slotFilter tells which slots can't have a query's grams. It reads a segment only when
 // it is asked to, and rules out nothing in the others.
 type slotFilter struct {
-	grams []grams.Gram
+	grams     []grams.Gram
+	essential int
 	// masks has, for each segment, a bit for each slot that may match.
 	masks  []uint64
 	isRead []bool
 }
 
-func newSlotFilter(ctx context.Context, db querier, wanted []grams.Gram) (*slotFilter, error) {
+func newSlotFilter(ctx context.Context, db querier, query grams.Query) (*slotFilter, error) {
 	count, err := countSegments(ctx, db)
 	if err != nil {
 		return nil, err
 	}
-	masks := slices.Repeat([]uint64{math.MaxUint64}, count)
-	return &slotFilter{grams: wanted, masks: masks, isRead: make([]bool, count)}, nil
+	f := &slotFilter{masks: slices.Repeat([]uint64{math.MaxUint64}, count), isRead: make([]bool, count)}
+	f.grams, f.essential = query.Grams()
+	return f, nil
 }
 
 // readNewest reads the segments of so many of the newest blocks that end in a span. It returns
@@ -55,10 +58,11 @@ func (f *slotFilter) read(ctx context.Context, db querier, segments []int) error
 	for _, segment := range segments {
 		f.isRead[segment] = true
 	}
-	for _, gram := range f.grams {
+	for i, gram := range f.grams {
 		var places []int
 		for _, segment := range segments {
-			if f.masks[segment] != 0 {
+			// A last slot that has the essential grams is likely a hit, and further probes would be wasted.
+			if left := bits.OnesCount64(f.masks[segment]); left > 1 || left == 1 && i < f.essential {
 				places = append(places, placeOf(segment, gram.In(segment)))
 			}
 		}
@@ -101,9 +105,9 @@ func placeOf(segment int, probe grams.Probe) int {
 // readProbes visits so many bytes at each place.
 func readProbes(ctx context.Context, db querier, places []int, size int, visit func(int, sql.RawBytes)) error {
 	var key int
-	var bits sql.RawBytes
-	return each(ctx, db, []any{&key, &bits}, func() bool {
-		visit(key/grams.Pages, bits)
+	var words sql.RawBytes
+	return each(ctx, db, []any{&key, &words}, func() bool {
+		visit(key/grams.Pages, words)
 		return true
 	}, `SELECT filter.key, substr(bits, value % (1 << ?1) + 1, ?2)
 		FROM json_each(?3) CROSS JOIN filter ON filter.key = value >> ?1`, offsetBits, size, asJSON(places))

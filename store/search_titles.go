@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,33 +10,36 @@ import (
 	"github.com/paddock-app/paddock/store/internal/grams"
 )
 
-// searchTitles returns a hit for each session whose title has every word, the newest
-// first. With named it takes the titles that the user gave, and else the agents'.
-func (x *searcher) searchTitles(ctx context.Context, db querier, named bool) ([]Hit, error) {
+// matchTitles returns the sessions whose title has every word: those that the user has
+// named, and those with an agent's title.
+func (x *searcher) matchTitles(ctx context.Context, db querier) (named, titled []int64, _ error) {
 	condition, args := x.active()
-	if named {
-		condition += ` AND name != ''`
-	} else {
-		// An agent's title dates from the session's start, as the prompt that it comes from does.
-		wanted := x.wanted()
-		condition += ` AND name = '' AND started_at BETWEEN ? AND ?`
-		args = append(args, wanted.from, wanted.to)
-	}
+	// An agent's title dates from the session's start, as the prompt that it comes from does.
+	wanted := x.wanted()
 	// One row of lines is read many times faster than a row for each session.
-	const line = `key || ' ' || replace(` + shownTitle + `, char(10), ' ')`
-	lines, err := query(ctx, db, single[string],
-		`SELECT coalesce(group_concat(`+line+`, char(10)), '') FROM sessions s WHERE `+condition, args...)
-	if err != nil {
-		return nil, err
-	}
+	const lines = `group_concat(key || ' ' || replace(` + shownTitle + `, char(10), ' '), char(10))`
+	var names, titles sql.NullString
+	_, err := scan(ctx, db, []any{&names, &titles},
+		`SELECT `+lines+` FILTER (WHERE name != ''), `+lines+` FILTER (WHERE name = '') FROM sessions s
+		WHERE (name != '' OR started_at BETWEEN ? AND ?) AND `+condition,
+		append([]any{wanted.from, wanted.to}, args...)...)
+	return x.matchLines(names.String), x.matchLines(titles.String), err
+}
+
+// matchLines takes lines of a key and a title, and returns the keys of those that match.
+func (x *searcher) matchLines(lines string) (keys []int64) {
 	matcher := grams.Matcher{Query: x.query}
-	var keys []int64
-	for line := range strings.Lines(lines[0]) {
+	for line := range strings.Lines(lines) {
 		number, title, _ := strings.Cut(line, " ")
 		if key, err := strconv.ParseInt(number, 10, 64); err == nil && matcher.Match([]byte(title)) {
 			keys = append(keys, key)
 		}
 	}
+	return keys
+}
+
+// titleHits returns a hit for each of the sessions, the newest first.
+func (x *searcher) titleHits(ctx context.Context, db querier, keys []int64, named bool) ([]Hit, error) {
 	if len(keys) == 0 {
 		return nil, nil
 	}
@@ -43,6 +47,7 @@ func (x *searcher) searchTitles(ctx context.Context, db querier, named bool) ([]
 		return []any{&h.SessionID, &h.Runtime, &h.Title, &h.Dir, &h.Machine, millis{&h.Timestamp}}
 	}, `SELECT `+candidateColumns+`, started_at FROM sessions s WHERE key IN (SELECT value FROM json_each(?))
 		ORDER BY started_at DESC, key DESC LIMIT ?`, asJSON(keys), x.mostTitles())
+	matcher := grams.Matcher{Query: x.query}
 	for i := range hits {
 		if title := []byte(hits[i].Title); matcher.Match(title) {
 			hits[i].Snippet, hits[i].Marks = matcher.Snippet(title)
@@ -68,7 +73,11 @@ func (x *searcher) addTitles(ctx context.Context, db querier) error {
 	if x.Role != "" {
 		return nil
 	}
-	titles, err := x.searchTitles(ctx, db, false)
+	named, titled, err := x.matchTitles(ctx, db)
+	if err != nil {
+		return err
+	}
+	titles, err := x.titleHits(ctx, db, titled, false)
 	if err != nil {
 		return err
 	}
@@ -78,7 +87,7 @@ func (x *searcher) addTitles(ctx context.Context, db querier) error {
 	}
 	x.hits = append(x.hits, slices.DeleteFunc(titles, func(hit Hit) bool { return found[hit.SessionID] })...)
 	x.sort()
-	names, err := x.searchTitles(ctx, db, true)
+	names, err := x.titleHits(ctx, db, named, true)
 	x.hits = slices.Insert(x.hits, 0, names...)
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"strconv"
 	"strings"
 	"time"
 
@@ -60,6 +61,23 @@ func (s *Store) read(ctx context.Context, step string, look func(querier) error)
 	}
 	defer conn.ExecContext(context.WithoutCancel(ctx), "ROLLBACK") //nolint:errcheck // Nothing was changed.
 	return during(step, look(conn))
+}
+
+// skim is read for queries that need most pages only once. A small cache reuses its memory,
+// which is several times faster than getting new memory for each page.
+func (s *Store) skim(ctx context.Context, step string, look func(querier) error) error {
+	return s.read(ctx, step, func(db querier) error {
+		var usual int
+		if _, err := scan(ctx, db, []any{&usual}, `PRAGMA cache_size`); err != nil {
+			return err
+		}
+		setCache := func(size int) error {
+			_, err := scan(context.WithoutCancel(ctx), db, nil, `PRAGMA cache_size = `+strconv.Itoa(size))
+			return err
+		}
+		const fewPages = 64
+		return errors.Join(setCache(fewPages), look(db), setCache(usual))
+	})
 }
 
 // each calls visit after scanning each row into the fields, until it returns false.

@@ -78,18 +78,18 @@ func (g Gram) In(segment int) Probe {
 }
 
 // Grams returns what to look for, the most telling first. Terms of fewer than 4 bytes have none.
-func (q Query) Grams() []Gram {
-	const enoughOfAKind = 16
+// The first so many are essential: few slots have all of those by chance.
+func (q Query) Grams() (wanted []Gram, essential int) {
+	const enoughOfAKind, leastEssential = 16, 9
 	// Another gram tells more than another copy of the same, which may be a common one.
 	var byKind [shortKind + 1][]Gram
 	for _, term := range q.terms {
 		eachGram(term, func(g Gram) { byKind[g&0xff] = append(byKind[g&0xff], g) })
 	}
-	var wanted []Gram
 	for _, grams := range byKind {
 		wanted = append(wanted, spread(grams, enoughOfAKind)...)
 	}
-	return wanted
+	return wanted, max(leastEssential, min(len(byKind[0]), enoughOfAKind))
 }
 
 // spread picks up to n from all over the list.

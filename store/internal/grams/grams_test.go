@@ -68,7 +68,8 @@ func FuzzQuery(f *testing.F) {
 		}
 		segment := &Segment{Number: 7}
 		segment.Add(5, []byte(text))
-		for _, gram := range m.Grams() {
+		wanted, _ := m.Grams()
+		for _, gram := range wanted {
 			probe := gram.In(7)
 			require.EqualValues(t, 1<<5, binary.LittleEndian.Uint64(segment.Page(probe.Page, nil)[probe.Offset:]))
 		}
