@@ -27,6 +27,12 @@ const (
 	removedFolder = ".removed"
 )
 
+// In the repository's git folder, these have one folder for each worktree.
+const (
+	adminFolder        = "worktrees"
+	removedAdminFolder = "paddock"
+)
+
 type state string
 
 const (
@@ -86,10 +92,16 @@ func (r *record) staging() string { return filepath.Join(r.home, stagingFolder, 
 func (r *record) leftovers() string { return filepath.Join(r.home, removedFolder, r.ID) }
 
 // admin is git's folder for the worktree: its HEAD, its index and any merge in progress.
-func (r *record) admin() string { return filepath.Join(r.GitDir, "worktrees", "paddock-"+r.ID) }
+func (r *record) admin() string { return filepath.Join(r.GitDir, adminFolder, "paddock-"+r.ID) }
 
 // removedAdmin is where that folder waits, unseen by git, while the worktree is removed.
-func (r *record) removedAdmin() string { return filepath.Join(r.GitDir, "paddock", r.ID) }
+func (r *record) removedAdmin() string { return filepath.Join(r.GitDir, removedAdminFolder, r.ID) }
+
+// isKnownTo reports whether a repository's git folder has one of those two.
+func (r *record) isKnownTo(gitDir string) bool {
+	there := record{ID: r.ID, GitDir: gitDir}
+	return exists(there.admin()) || exists(there.removedAdmin())
+}
 
 // ref names a ref that keeps an object from git's garbage collection.
 func (r *record) ref(name string) string { return "refs/paddock/" + r.ID + "/" + name }

@@ -2,7 +2,6 @@ package worktrees
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -44,6 +43,10 @@ const withoutLFS = "GIT_CONFIG_PARAMETERS='filter.lfs.process=' 'filter.lfs.smud
 func (w Worktrees) locate(ctx context.Context, dir string) (*repository, error) {
 	dir = workspace.Resolve(dir)
 	place, inWorktree := store.WorktreeAt(dir)
+	if inWorktree && !workspace.IsFolder(place.Root) {
+		return nil, problem.Invalidf(`the repository of this worktree is no longer at %s. `+
+			`If you moved it, run "paddock worktrees list" in its new folder`, place.Root)
+	}
 	if inWorktree && (!workspace.IsFolder(dir) || !exists(filepath.Join(place.Path, ".git"))) {
 		dir = place.Root
 	}
@@ -69,8 +72,7 @@ func (w Worktrees) locate(ctx context.Context, dir string) (*repository, error) 
 		return nil, problem.Invalidf("the repository of %s is your whole home folder, so it gets no worktrees", dir)
 	}
 	r.root = store.WorkspaceAt(r.top).Root
-	sum := sha256.Sum256([]byte(r.root))
-	r.home = filepath.Join(store.WorktreesDir(), fmt.Sprintf("%s-%x", slug(filepath.Base(r.root)), sum[:4]))
+	r.home = r.findHome()
 	if _, err := locate.Find("git-lfs", os.Environ()); err != nil {
 		r.lacksLFS = true
 		program = program.WithEnv(withoutLFS)
@@ -96,6 +98,10 @@ func (w Worktrees) lock(ctx context.Context, dir string) (*repository, error) {
 		return nil, fmt.Errorf("lock the worktrees of %s: %w", r.root, err)
 	}
 	r.unlock = func() { _ = lock.Close() }
+	if r.findHome() != r.home { // A repository that has moved claimed it meanwhile.
+		r.unlock()
+		return w.lock(ctx, dir)
+	}
 	if err := r.load(context.WithoutCancel(ctx)); err != nil {
 		r.unlock()
 		return nil, err
@@ -104,12 +110,10 @@ func (w Worktrees) lock(ctx context.Context, dir string) (*repository, error) {
 }
 
 func (r *repository) load(ctx context.Context) (err error) {
-	if marker := filepath.Join(r.home, store.WorktreesRootFile); !exists(marker) {
-		if err := writeAtomically(marker, r.root); err != nil {
-			return err
-		}
-	}
 	if r.records, err = readRecords(r.home); err != nil {
+		return err
+	}
+	if err := r.claimHome(); err != nil {
 		return err
 	}
 	for _, record := range r.records {
