@@ -59,6 +59,26 @@ func TestUndoAndRedoRestoreEveryKindOfChangeAlsoAfterAKill(t *testing.T) {
 	require.ErrorIs(t, err, ErrNothingToRedo)
 }
 
+func TestAPrivateFileThatARunRewroteIsPrivateAgain(t *testing.T) {
+	needsUnix(t)
+	s := setUp(t, Files{"private": "1", "changed since": "1"})
+	chmod := func(name string, mode os.FileMode) { require.NoError(t, os.Chmod(s.folder.Path(name), mode)) }
+	chmod("private", 0o600)
+	chmod("changed since", 0o600)
+	s.runWith(func() {
+		s.folder.Write(Files{"private": "2", "changed since": "2"})
+		chmod("private", 0o644)
+		chmod("changed since", 0o644)
+	})
+	chmod("changed since", 0o640)
+	s.undo()
+	for name, want := range map[string]os.FileMode{"private": 0o600, "changed since": 0o640} {
+		info, err := os.Stat(s.folder.Path(name))
+		require.NoError(t, err)
+		require.Equal(t, want, info.Mode(), name)
+	}
+}
+
 func TestAnEarlierRunIsUndoneAloneAndRunsAreUndoneInTurnOrTogether(t *testing.T) {
 	s := setUp(t, Files{"a": lines(nil)})
 	s.run(Files{"a": lines(map[int]string{0: "first"}), "one": "1"})

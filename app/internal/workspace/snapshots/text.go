@@ -141,9 +141,10 @@ func (s Snapshots) Merge(ctx context.Context, change Change, current Version) (V
 	return NewVersion(withBitsOf(current, base, target).Mode, text), clean, err
 }
 
-// withBitsOf gives the target a file's current permission bits, unless the change is about them.
+// withBitsOf gives the target the permission bits that a file has been given since base, unless the
+// change is about the run bit.
 func withBitsOf(current, base, target Version) Version {
-	if current.Mode.Type() == objects.File && base.Mode.Git() == target.Mode.Git() {
+	if current.Mode.Type() == objects.File && current.Mode != base.Mode && base.Mode.Git() == target.Mode.Git() {
 		target.Mode = current.Mode
 	}
 	return target
