@@ -310,3 +310,17 @@ func TestAnIncludedFileThatTheAgentCommittedIsNeitherMergedNorPushed(t *testing.
 	s.write(s.main, ".gitignore", "dist/\n")
 	require.Equal(t, []string{".gitignore"}, s.merge("fix").Files)
 }
+
+func TestLocalEditsThatTheUserHidFromGitStayHidden(t *testing.T) {
+	s := newShop(t)
+	s.commit(s.main, "copy.txt", poem)
+	tree := s.open("fix", Start{})
+	agents, users := strings.Replace(poem, "one", "ONE", 1), poem+"private\n"
+	s.write(tree.Path, "poem.txt", agents, "copy.txt", agents)
+	s.write(s.main, "poem.txt", users, "copy.txt", users)
+	s.git(s.main, "update-index", "--skip-worktree", "poem.txt")
+	s.git(s.main, "update-index", "--assume-unchanged", "copy.txt")
+	s.merge("fix")
+	require.Equal(t, agents+"private\n", s.read(s.main, "poem.txt"))
+	require.Empty(t, s.status(s.main))
+}

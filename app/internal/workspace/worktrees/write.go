@@ -71,14 +71,42 @@ func (c checkout) rewriteLost(ctx context.Context, u update) error {
 // setIndex gives some paths of the index their new versions, and leaves what else is staged.
 func (c checkout) setIndex(ctx context.Context, differences []difference) error {
 	var entries strings.Builder
+	written := map[string]bool{}
 	for _, d := range differences {
 		entries.WriteString(indexEntry(d.newMode, d.newID, d.path))
+		written[d.path] = d.writesFile()
+	}
+	skipped, assumed, err := c.hiddenAmong(ctx, written)
+	if err != nil {
+		return err
 	}
 	if err := c.updateIndex(ctx, entries.String(), "--index-info"); err != nil {
 		return err
 	}
+	if err := c.updateIndex(ctx, skipped, "--skip-worktree", "--stdin"); err != nil {
+		return err
+	}
+	if err := c.updateIndex(ctx, assumed, "--assume-unchanged", "--stdin"); err != nil {
+		return err
+	}
 	c.refreshIndex(ctx)
 	return nil
+}
+
+// hiddenAmong returns the paths that are marked skip-worktree and assume-unchanged, each with a NUL
+// after it. People keep private edits out of their commits that way, and a new entry has neither mark.
+func (c checkout) hiddenAmong(ctx context.Context, paths map[string]bool) (skipped, assumed string, _ error) {
+	entries, err := c.List(ctx, "ls-files", "-z", "-v")
+	for _, entry := range entries {
+		tag, path, _ := strings.Cut(entry, " ")
+		if paths[path] && strings.EqualFold(tag, "S") {
+			skipped += path + "\x00"
+		}
+		if paths[path] && tag != strings.ToUpper(tag) {
+			assumed += path + "\x00"
+		}
+	}
+	return skipped, assumed, err
 }
 
 // refreshIndex only makes the next "git status" quick.
