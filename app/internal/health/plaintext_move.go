@@ -129,6 +129,8 @@ func (d Doctor) checkUnused(own settingsFile, key PlainKey, after string) error 
 // otherShells finds the plainest assignments of fish and PowerShell.
 var otherShells = lazyregexp.New(`^(?:set -g?xg? +(\w+) +|\$env:(\w+) *= *)["']?([\w.:/+=-]+)["']?$`)
 
+var trailingComment = lazyregexp.New(`[ \t]+#.*`)
+
 // withoutAssignment leaves a note in the line's place.
 func withoutAssignment(lines []string, key PlainKey, file settingsFile) (value, after string, _ error) {
 	line := lines[key.Line-1]
@@ -151,6 +153,7 @@ func withoutAssignment(lines []string, key PlainKey, file settingsFile) (value, 
 	if isShell {
 		note = ": " + note // An "if" must hold a command.
 	}
+	note += trailingComment().FindString(statement)
 	lines = slices.Clone(lines)
 	lines[key.Line-1] = strings.Replace(line, statement, note, 1)
 	return value, strings.Join(lines, ""), nil

@@ -16,6 +16,7 @@ func TestMovingAKeyChangesNothingElseInItsFile(t *testing.T) {
 	const note = "# MY_API_KEY is now in the keyring: see `paddock keys list`."
 	for _, c := range []struct{ file, before, after, obstacle string }{
 		{file: ".bashrc", before: "\ufeffif true; then\r\n  export MY_API_KEY=\"@\"\r\nfi", after: "\ufeffif true; then\r\n  : " + note + "\r\nfi"},
+		{file: ".zshrc", before: "export MY_API_KEY=@\t# For work\n", after: ": " + note + "\t# For work\n"},
 		{file: "fish/config.fish", before: "set -gx MY_API_KEY @\nls\n", after: note + "\nls\n"},
 		{file: "Documents/PowerShell/Microsoft.PowerShell_profile.ps1", before: "$env:MY_API_KEY = '@'\r\n", after: note + "\r\n"},
 		{file: "agent.json", before: "{\n \"env\": {\n  \"MY_API_KEY\": \"@\",\n  \"A\": \"1\"\n }\n}", after: "{\n \"env\": {\n  \"A\": \"1\"\n }\n}"},
