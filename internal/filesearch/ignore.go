@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/paddock-app/paddock/internal/gitignore"
+	"github.com/paddock-app/paddock/internal/repo"
 )
 
 // outerRules returns the rules that reach top from outside it: the user's, the repository's and
@@ -18,16 +19,15 @@ func outerRules(top string, known *gitignore.Rules) (rules *gitignore.Rules, pre
 	}
 	usersOwn := rules
 
-	var names []string
-	dir := top
-	for !isCheckout(dir) {
-		if dir == filepath.Dir(dir) {
-			return usersOwn, ""
-		}
-		names = append(names, filepath.Base(dir))
-		dir = filepath.Dir(dir)
+	dir := repo.Checkout(top)
+	if dir == "" {
+		return usersOwn, ""
 	}
-	rules = gitignore.Read(filepath.Join(dir, ".git", "info", "exclude"), "", rules, known)
+	var names []string
+	for inner := top; inner != dir; inner = filepath.Dir(inner) {
+		names = append(names, filepath.Base(inner))
+	}
+	rules = gitignore.Read(filepath.Join(repo.SharedGitDir(dir), "info", "exclude"), "", rules, known)
 	for _, name := range slices.Backward(names) {
 		rules = gitignore.Read(filepath.Join(dir, ".gitignore"), prefix, rules, known)
 		if rules.Match(prefix+name, name, true) {
@@ -37,9 +37,4 @@ func outerRules(top string, known *gitignore.Rules) (rules *gitignore.Rules, pre
 		prefix += name + "/"
 	}
 	return rules, prefix
-}
-
-func isCheckout(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, ".git"))
-	return err == nil
 }
