@@ -3,13 +3,13 @@ package apis
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/internal/stats"
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
@@ -23,8 +23,6 @@ func peak(b *testing.B, pid int) float64 {
 	require.NoError(b, err)
 	return kibibytes / 1024
 }
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // BenchmarkListGitHub measures each MCP server's whole process, from its start to its
 // list of tools. The two take turns.
@@ -52,6 +50,6 @@ func BenchmarkListGitHub(b *testing.B) {
 		}
 	}
 	for unit, values := range figures {
-		b.ReportMetric(median(values), unit)
+		b.ReportMetric(stats.Median(values), unit)
 	}
 }

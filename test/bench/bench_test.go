@@ -15,6 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/internal/stats"
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
@@ -34,7 +35,7 @@ func (s *series) time(work func()) {
 }
 
 func (s series) medianMS() float64 {
-	return float64(slices.Sorted(slices.Values(s))[len(s)/2].Microseconds()) / 1000
+	return float64(stats.Median(s).Microseconds()) / 1000
 }
 
 func BenchmarkVersion(b *testing.B) {

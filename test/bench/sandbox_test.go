@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/paddock-app/paddock/internal/built"
+	"github.com/paddock-app/paddock/internal/stats"
 	"github.com/paddock-app/paddock/sandbox"
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
@@ -69,14 +69,12 @@ func BenchmarkSandboxCall(b *testing.B) {
 				own = append(own, meanOf(b, 300, func() error { _, err := call(); return err }))
 				nodes = append(nodes, meanOf(b, 10, spawn))
 			}
-			b.ReportMetric(middle(own), "ms/call")
-			b.ReportMetric(middle(nodes), "node-ms")
-			b.ReportMetric(middle(nodes)/middle(own), "x-node")
+			b.ReportMetric(stats.Median(own), "ms/call")
+			b.ReportMetric(stats.Median(nodes), "node-ms")
+			b.ReportMetric(stats.Median(nodes)/stats.Median(own), "x-node")
 		})
 	}
 }
-
-func middle(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func BenchmarkSandboxExtraction(b *testing.B) {
 	s := openSandbox(b)
@@ -89,7 +87,7 @@ func BenchmarkSandboxExtraction(b *testing.B) {
 					return err
 				}))
 			}
-			b.ReportMetric(middle(times), "ms/call")
+			b.ReportMetric(stats.Median(times), "ms/call")
 		})
 	}
 }

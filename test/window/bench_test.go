@@ -15,11 +15,10 @@ import (
 	"github.com/shirou/gopsutil/v3/process"
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/internal/stats"
 	"github.com/paddock-app/paddock/test/internal/corpus"
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // hasGreen reports whether the top of the display has a green pixel. An
 // empty window has none, and each app's first real screen has.
@@ -106,7 +105,7 @@ func BenchmarkStart(b *testing.B) {
 		}
 	}
 	for _, app := range apps {
-		b.ReportMetric(median(paints[app]), app+"-ms")
+		b.ReportMetric(stats.Median(paints[app]), app+"-ms")
 	}
 	for unit, value := range memory {
 		b.ReportMetric(value, unit)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/internal/stats"
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
@@ -72,7 +73,7 @@ func benchmarkChanges(b *testing.B, files int) {
 		w.click("Use the whole width").script(timeScrolling, 60).holds("gaps")
 		require.NoError(b, w.page.Script(&gaps, "return gaps"))
 		slices.Sort(gaps)
-		b.ReportMetric(median(gaps), "frame-ms")
+		b.ReportMetric(stats.Median(gaps), "frame-ms")
 		b.ReportMetric(gaps[len(gaps)*95/100], "p95-frame-ms")
 		b.ReportMetric(slices.Max(gaps), "longest-frame-ms")
 

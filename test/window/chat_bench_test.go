@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/internal/stats"
 	"github.com/paddock-app/paddock/test/internal/machine"
 	"github.com/paddock-app/paddock/test/internal/modelserver"
 )
@@ -76,12 +77,12 @@ func benchmarkStreaming(b *testing.B, turns int) {
 		}
 		slices.Sort(gaps)
 		b.ReportMetric(float64(len(pieces))/(frames[len(gaps)]-frames[0])*1000, "deltas/s")
-		b.ReportMetric(median(gaps), "frame-ms")
+		b.ReportMetric(stats.Median(gaps), "frame-ms")
 		b.ReportMetric(gaps[len(gaps)*95/100], "p95-frame-ms")
 		b.ReportMetric(slices.Max(gaps), "longest-frame-ms")
 
 		keys := w.timed("keys")
-		b.ReportMetric(median(keys), "key-ms")
+		b.ReportMetric(stats.Median(keys), "key-ms")
 		b.ReportMetric(slices.Max(keys), "longest-key-ms")
 
 		var switches []float64
@@ -90,6 +91,6 @@ func benchmarkStreaming(b *testing.B, turns int) {
 			w.click("Explain").sees("The end.").holds("timed.clicks.length > 0")
 			switches = append(switches, slices.Max(w.timed("clicks")))
 		}
-		b.ReportMetric(median(switches), "switch-ms")
+		b.ReportMetric(stats.Median(switches), "switch-ms")
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/stats"
 	"github.com/paddock-app/paddock/test/internal/machine"
 	"github.com/paddock-app/paddock/test/internal/sshd"
 )
@@ -47,7 +48,7 @@ func benchmarkMachines(b *testing.B, count int) {
 			w.script(`document.querySelector('[aria-label="Send"]').click()`).sees(fmt.Sprint(7000 + i)).idle()
 			turns = append(turns, float64(time.Since(sent).Milliseconds()))
 		}
-		b.ReportMetric(median(turns), "turn-ms")
+		b.ReportMetric(stats.Median(turns), "turn-ms")
 
 		w.script(stopwatch)
 		var clicks []float64
@@ -55,7 +56,7 @@ func benchmarkMachines(b *testing.B, count int) {
 			w.click(place).holds("timed.clicks.length > 0").lacks(loading)
 			clicks = append(clicks, slices.Max(w.timed("clicks")))
 		}
-		b.ReportMetric(median(clicks), "click-ms")
+		b.ReportMetric(stats.Median(clicks), "click-ms")
 		b.ReportMetric(slices.Max(clicks), "longest-click-ms")
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/paddock-app/paddock/internal/stats"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/store"
 )
@@ -109,20 +110,15 @@ func scoreOf(target string, entries []Entry) Score {
 			score.CostEstimated = score.CostEstimated || entry.CostSource == runtimes.CostEstimated
 		}
 	}
-	score.MedianDurationMS = int64(median(durations))
+	score.MedianDurationMS = int64(stats.Median(durations))
 	score.Priced = len(costs)
 	if score.Priced > 0 {
-		score.MedianCostUSD = new(median(costs))
+		score.MedianCostUSD = new(stats.Median(costs))
 	}
 	if score.Checked > 0 {
 		score.PassRate = new(wilson(score.Passed, score.Checked))
 	}
 	return score
-}
-
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
 // wilson returns the Wilson score interval, which stays honest for few trials and for rates of 0 and 1.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	. "github.com/paddock-app/paddock/app/internal/workspace/snapshots/snapshottest"
+	"github.com/paddock-app/paddock/internal/stats"
 )
 
 // BenchmarkSnapshot takes turns with git status, and changes one file each time. The
@@ -53,13 +53,12 @@ func BenchmarkSnapshot(b *testing.B) {
 				later = append(later, timed(func() { f.take(folder, "bench") }))
 				status = append(status, timed(func() { folder.Git("status") }))
 			}
-			median := func(times []float64) float64 { return slices.Sorted(slices.Values(times))[len(times)/2] }
 			b.ReportMetric(cold, "cold-first-ms")
 			b.ReportMetric(first, "first-ms")
 			b.ReportMetric(reread, "first-read-MB") // Far above 0, the kernel did not keep the files.
-			b.ReportMetric(median(later), "later-ms")
-			b.ReportMetric(median(status), "status-ms")
-			b.ReportMetric(median(later)/median(status), "ratio")
+			b.ReportMetric(stats.Median(later), "later-ms")
+			b.ReportMetric(stats.Median(status), "status-ms")
+			b.ReportMetric(stats.Median(later)/stats.Median(status), "ratio")
 			b.ReportMetric(float64(f.Size())/1e6, "disk-MB")
 		})
 	}
