@@ -89,29 +89,6 @@ func (r *repository) planRemoval(ctx context.Context, record *record) (removal R
 	return removal, err
 }
 
-// madeByTools names the folders that only an installer or a compiler writes.
-var madeByTools = []string{
-	"node_modules", "__pycache__", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".gradle", ".tox",
-}
-
-// rebuildable lists the ignored folders that hold no one's work.
-func (c checkout) rebuildable(ctx context.Context) ([]string, error) {
-	ignored, err := c.List(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	folders := []string{}
-	for _, entry := range ignored {
-		name, isFolder := strings.CutSuffix(entry, "/")
-		if !isFolder || !isRealFolder(c.abs(name)) {
-			continue
-		}
-		// A cache, such as Cargo's target, and a Python environment each say what they are.
-		isTagged := exists(c.abs(name+"/CACHEDIR.TAG")) || exists(c.abs(name+"/pyvenv.cfg"))
-		if isTagged || slices.Contains(madeByTools, path.Base(name)) {
-			folders = append(folders, name)
-		}
-	}
-	return folders, err
-}
-
 // keepCommits saves the worktree's commits and staged files from git's garbage collection,
 // which will no longer see its HEAD and index.
 func (r *repository) keepCommits(ctx context.Context, record *record) error {

@@ -53,6 +53,17 @@ func TestRestoreBringsBackAllWork(t *testing.T) {
 	require.Equal(t, nested, s.git(filepath.Join(tree.Path, "nested"), "rev-parse", "HEAD"))
 }
 
+func TestAPythonEnvironmentWithWorkInItIsKept(t *testing.T) {
+	s := newShop(t)
+	tree := s.open("fix", Start{})
+	for _, name := range []string{".venv", "experiments"} { // As uv makes them.
+		s.write(filepath.Join(tree.Path, name), ".gitignore", "*\n", "pyvenv.cfg", "", "CACHEDIR.TAG", "", "bin/python", "")
+	}
+	s.write(tree.Path, "experiments/train.py", "mine\n")
+	require.Equal(t, []string{".venv"}, s.remove(tree).Dropped)
+	require.Equal(t, "mine\n", s.read(s.restore("fix").Path, "experiments/train.py"))
+}
+
 func TestOnlyWhatPaddockMadeIsRemoved(t *testing.T) {
 	s := newShop(t)
 	tree := s.open("fix", Start{})
