@@ -121,6 +121,7 @@ func FuzzRestore(f *testing.F) {
 	for seed := range built.Rounds(6, 400) {
 		f.Add(uint64(seed), []byte("\x00odd"))
 	}
+	f.Add(uint64(7964212027870061171), []byte{}) // It leaves a source without a name.
 	var sound []byte
 	f.Fuzz(func(t *testing.T, seed uint64, own []byte) {
 		if sound == nil {

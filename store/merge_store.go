@@ -82,12 +82,12 @@ func (m *storeMerger) usageAndUndone() *transcript.Batch {
 func (m *storeMerger) ourSource(theirs int64) (ours int64) {
 	var runtime, name string
 	var stamp transcript.Stamp
-	var outdated, restricted bool
-	m.fail(each(m.ctx, m.from, []any{&runtime, &name, &stamp.Size, &stamp.Modified, &outdated, &restricted},
+	var found, outdated, restricted bool
+	m.fail(each(m.ctx, m.from, []any{&found, &runtime, &name, &stamp.Size, &stamp.Modified, &outdated, &restricted},
 		func() bool { return false },
-		`SELECT runtime, name, iif(outdated, size, -1), modified, outdated, restricted
+		`SELECT 1, runtime, name, iif(outdated, size, -1), modified, outdated, restricted
 			FROM sources WHERE key = ?`, theirs))
-	if name == "" {
+	if !found {
 		return noOrigin
 	}
 	m.scan([]any{&ours}, `INSERT INTO sources (runtime, name, size, modified, outdated, restricted)
