@@ -38,7 +38,13 @@ func (c *cli) keysImport() *cobra.Command {
 			c.err.line("Nothing was stored. To store these, add --yes.")
 			return nil
 		default:
-			names = slices.DeleteFunc(names, func(name string) bool { return !person.confirms(ctx, "Store "+name+"?") })
+			known, err := s.Keys.List(ctx)
+			if err != nil {
+				return err
+			}
+			names = slices.DeleteFunc(names, func(name string) bool {
+				return !person.confirms(ctx, importQuestion(name, known))
+			})
 		}
 		if err := s.Keys.Import(ctx, path, names); err != nil || len(names) == 0 {
 			return err
@@ -48,4 +54,12 @@ func (c *cli) keysImport() *cobra.Command {
 		return nil
 	})
 	return cmd
+}
+
+func importQuestion(name string, known []saved.KeyInfo) string {
+	isStored := func(key saved.KeyInfo) bool { return key.Name == name && !key.StoredAt.IsZero() }
+	if slices.ContainsFunc(known, isStored) {
+		return "Replace the stored " + name + "?"
+	}
+	return "Store " + name + "?"
 }
