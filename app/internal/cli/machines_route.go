@@ -61,10 +61,9 @@ func (c *cli) addRoute(cmd *cobra.Command, way route) {
 	}
 	name := cmd.Flags().String("machine", "", usage)
 	completeFlags(cmd, map[string]cobra.CompletionFunc{"machine": completeMachines})
-	here := cmd.RunE
+	here := c.expandingCwd(cmd.RunE)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if c.served != nil {
-			expandCwd(cmd)
 			return here(cmd, c.served.Arguments)
 		}
 		if cmd.Flags().Changed("machine") && *name == "" { // An unset variable must not mean this machine.
@@ -72,7 +71,6 @@ func (c *cli) addRoute(cmd *cobra.Command, way route) {
 		}
 		ref := sessionRef(cmd, way, args)
 		if *name == "" && *ref == "" {
-			expandCwd(cmd)
 			return here(cmd, args)
 		}
 		if way.ofSession && *ref == "" {
@@ -87,9 +85,6 @@ func (c *cli) addRoute(cmd *cobra.Command, way route) {
 			if way.startsHere && *ref != "" {
 				_ = cmd.Flags().Set("resume", *ref)
 			}
-			if c.machine == nil {
-				expandCwd(cmd)
-			}
 			if c.machine == nil || way.startsHere {
 				return here(cmd, args)
 			}
@@ -98,10 +93,13 @@ func (c *cli) addRoute(cmd *cobra.Command, way route) {
 	}
 }
 
-// expandCwd gives "~" its meaning on the machine that does the work. A shell leaves that of --cwd=~/shop.
-func expandCwd(cmd *cobra.Command) {
-	if dir := cmd.Flag("cwd"); dir != nil {
-		_ = dir.Value.Set(workspace.ExpandHome(dir.Value.String()))
+// expandingCwd gives "~" its meaning on the machine that does the work. A shell leaves that of --cwd=~/shop.
+func (c *cli) expandingCwd(run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if dir := cmd.Flag("cwd"); dir != nil && c.machine == nil {
+			_ = dir.Value.Set(workspace.ExpandHome(dir.Value.String()))
+		}
+		return run(cmd, args)
 	}
 }
 
