@@ -16,6 +16,16 @@ import (
 	"github.com/paddock-app/paddock/test/internal/machine"
 )
 
+func TestADisplayThatCannotBeOpenedIsExplained(t *testing.T) {
+	for display, want := range map[string]string{"": "there is no display", "gone": "can't open the display"} {
+		cmd := machine.Bare(t).Command(program)
+		cmd.Env = append(cmd.Env, "DISPLAY="+display)
+		printed, _ := cmd.CombinedOutput()
+		require.Contains(t, string(printed), want)
+		require.Equal(t, 1, cmd.ProcessState.ExitCode(), "%s", printed)
+	}
+}
+
 // The preloaded library ends the window if a request is freed on another thread.
 func TestRequestsForFilesAreFreedOnTheMainThread(t *testing.T) {
 	w := newNativeWindow(t, machine.Bare(t)).open().sees("Welcome")

@@ -16,7 +16,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/wailsapp/wails/v2"
 	"github.com/wailsapp/wails/v2/pkg/options"
 	"github.com/wailsapp/wails/v2/pkg/options/assetserver"
 	"github.com/wailsapp/wails/v2/pkg/runtime"
@@ -89,7 +88,7 @@ func Main(program runs.Program) int {
 	slog.Info("starting", "version", program.Version, "system", goruntime.GOOS+"/"+goruntime.GOARCH)
 
 	signal.Notify(w.signals, endSignals...)
-	err = wails.Run(w.options())
+	err = runWails(w.options())
 	release()
 	w.finish()
 	if err != nil {
