@@ -42,6 +42,7 @@ func tour() error {
 	if err != nil {
 		return err
 	}
+	defer m.EndKeepers() // A run that is left going would write to the folder after its removal.
 	m.Env = append(m.Env, m.OwnBus(), "TERM="+os.Getenv("TERM"), "NO_COLOR="+os.Getenv("NO_COLOR"))
 	stable := m.StartStable()
 	defer stable.Close()
@@ -58,6 +59,7 @@ func tour() error {
 	g.show("Give Claude Code a job. Without --on-permission, it would ask you first.",
 		"run", "claude", "--on-permission", "allow", machine.StoryFix)
 	session := g.latestSession()
+	g.show("What did it change?", "diff")
 	g.show("Codex takes the same command.", "run", "codex", machine.StoryReview)
 	g.show("Save any model that speaks OpenAI's API as an agent. This one is the script.",
 		"agents", "add", "local", "--template", "ollama", "--model", "scripted",
@@ -80,6 +82,7 @@ func tour() error {
 	g.show("Every request is counted once.", "usage", "--by", "runtime")
 	g.show("Another agent can take a session over, from a digest.",
 		"run", "codex", "--from", session, "[[say I have read what Claude Code did.]]")
+	g.show("Any run can be undone, also after others have followed it.", "undo", session, "--run", "1", "--yes")
 	g.compare()
 	g.openWindow()
 	return g.err
@@ -102,8 +105,8 @@ func (g *guide) openWindow() {
 	if g.err != nil || os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
 		return
 	}
-	fmt.Printf("\n# The same sessions, in the window. The bug is back, so try: %s\n"+
-		"# Compare has the three results, to read and to pick from.\n"+
+	fmt.Printf("\n# Now the window. The undo brought the bug back, so send this in a new chat: %s\n"+
+		"# History has the tour's sessions. Compare has the three results, to read and to pick from.\n"+
 		"# Close the window to end the tour.\n", machine.StoryFix)
 	cmd := g.Command(filepath.Join(g.programs, "paddock-desktop"))
 	home, _ := os.UserHomeDir()
@@ -113,7 +116,7 @@ func (g *guide) openWindow() {
 			cmd.Env = append(cmd.Env, name+"="+value)
 		}
 	}
-	g.err = errors.Join(g.Write(machine.StoryFile, machine.StoryText), cmd.Run())
+	g.err = cmd.Run()
 }
 
 // show runs one step, unless an earlier one failed.
