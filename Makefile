@@ -38,6 +38,7 @@ demo: cli $(if $(SCREEN),desktop) $(AGENTS)
 guests: $(GUESTS)/dist/prelude.js $(GUESTS)/dist/jinja.wasm
 
 cli: guests
+	@[ -e build/bin/paddock ] || echo 'Building Paddock. The first build takes a few minutes.' >&2
 	@$(BUILD) -tags guests -o build/bin/paddock .
 
 # What Paddock puts on other machines.
