@@ -38,8 +38,8 @@ func (s Snapshots) Edit(ctx context.Context, top string, edit func(Editor) error
 	})
 }
 
-// Keep stores the content of a record's changes, and then the record. It returns the
-// record as it is stored.
+// Keep stores the content of a record's changes, and then the record, so that both survive a
+// power cut. It returns the record as it is stored.
 func (e Editor) Keep(ctx context.Context, record Record) (Record, error) {
 	record.Changes = slices.Clone(record.Changes)
 	var foreign []Version
@@ -57,7 +57,10 @@ func (e Editor) Keep(ctx context.Context, record Record) (Record, error) {
 	if err != nil {
 		return record, err
 	}
-	return record, e.snapshots.Put(record)
+	if err := e.snapshots.Put(record); err != nil {
+		return record, err
+	}
+	return record, e.snapshots.sync(ctx, record)
 }
 
 // Write carries out a plan's changes. Each file is replaced whole, and only if it still

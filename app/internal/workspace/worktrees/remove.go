@@ -55,6 +55,9 @@ func (w Worktrees) Remove(ctx context.Context, dir, name string) (Removal, error
 	record.RemovedAt = new(time.Now())
 	record.Dropped = removal.Dropped
 	snapshot, err := r.snapshots.Take(ctx, record.path(), record.owner())
+	if err == nil {
+		err = r.snapshots.Sync(ctx, snapshot.ID, record.owner())
+	}
 	if err != nil {
 		return removal, fmt.Errorf("the worktree %s stays, because no snapshot of it was made: %w", record.Name, err)
 	}

@@ -162,6 +162,24 @@ func replace(path string, content io.Reader) error {
 	return err
 }
 
+// Sync writes a loose object to the disk. One that was borrowed is there already.
+func (s *Store) Sync(hash Hash) error {
+	path := loosePath(s.ObjectsDir(), hash)
+	if info, err := os.Lstat(path); err != nil || info.Mode().Perm()&0o200 == 0 { // Git's are read-only.
+		return nil
+	}
+	return SyncFile(path)
+}
+
+// SyncFile writes a file that [Replace] has made to the disk.
+func SyncFile(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0) // Windows syncs none that is open only for reading.
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
 // readLoose fails with [ErrMissing] if the object is not loose, or not intact.
 func (s *Store) readLoose(kind string, hash Hash) ([]byte, error) {
 	packed, err := robustio.ReadFile(loosePath(s.ObjectsDir(), hash))
