@@ -3,6 +3,7 @@ package worktrees
 import (
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -141,6 +142,27 @@ func TestAConflictChangesNothingAndCanBeResolved(t *testing.T) {
 			require.Equal(t, "new\n", s.read(s.main, "new.txt"))
 		})
 	}
+}
+
+func TestMarkersThatTheAgentStagedOrCommittedAreNotMerged(t *testing.T) {
+	s := newShop(t)
+	tree := s.open("fix", Start{})
+	s.edit(tree.Path, "one", "agent")
+	s.commit(tree.Path)
+	s.edit(s.main, "one", "user")
+	theirs := s.commit(s.main)
+	merge := exec.CommandContext(t.Context(), "git", "-C", tree.Path, "merge", theirs)
+	output, _ := merge.CombinedOutput()
+	require.Contains(t, string(output), "CONFLICT")
+
+	s.git(tree.Path, "add", "-A")
+	_ = s.refusesMerge(tree, "still has conflict markers: poem.txt")
+	s.commit(tree.Path)
+	_ = s.refusesMerge(tree, "still has conflict markers: poem.txt")
+
+	s.write(tree.Path, "poem.txt", "both\n", "example.txt", "<<<<<<< ours\n=======\n>>>>>>> theirs\n")
+	s.merge("fix")
+	require.Equal(t, "both\n", s.read(s.main, "poem.txt"))
 }
 
 func TestAnUncommittedBinaryFileIsNotLeftToAnAgent(t *testing.T) {

@@ -73,7 +73,11 @@ func gather(ctx context.Context, files checkout, record *record) (w work, err er
 		return w, err
 	}
 	included := setOf(record.Included)
-	suspects := slices.Clone(record.Resolving)
+	suspects, err := files.stagedConflicts(ctx)
+	if err != nil {
+		return w, err
+	}
+	suspects = append(suspects, record.Resolving...)
 	for _, change := range changes {
 		switch {
 		case change.nested:
@@ -81,11 +85,12 @@ func gather(ctx context.Context, files checkout, record *record) (w work, err er
 		case !included[change.path]:
 			w.uncommitted = append(w.uncommitted, change)
 		}
-		if change.unmerged && !slices.Contains(suspects, change.path) {
+		if change.unmerged {
 			suspects = append(suspects, change.path)
 		}
 	}
-	if marked := slices.DeleteFunc(suspects, files.lacksMarkers); len(marked) > 0 {
+	slices.Sort(suspects)
+	if marked := slices.DeleteFunc(slices.Compact(suspects), files.lacksMarkers); len(marked) > 0 {
 		return w, &ConflictError{Name: record.Name, Files: marked, Unresolved: true}
 	}
 	if w.all, err = files.overlay(ctx, w.tip, w.uncommitted); err != nil {
@@ -121,6 +126,17 @@ func (w work) submodules() (paths []string) {
 		}
 	}
 	return paths
+}
+
+// stagedConflicts lists the files that had a conflict in git's last merge or rebase, and were then
+// staged. Git takes that for resolving them, whatever they hold, and remembers them past the commit.
+func (c checkout) stagedConflicts(ctx context.Context) (paths []string, _ error) {
+	entries, err := c.List(ctx, "ls-files", "-z", "--resolve-undo")
+	for _, entry := range entries {
+		_, path, _ := strings.Cut(entry, "\t")
+		paths = append(paths, path)
+	}
+	return paths, err
 }
 
 var conflictMarker = lazyregexp.New(`(?m)^(<{7,}|>{7,}) `)
