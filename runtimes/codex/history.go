@@ -26,13 +26,13 @@ const titleIndex = "session_index.jsonl"
 
 func (history) Patterns(place transcript.Place) []transcript.Pattern {
 	dir := place.ConfigDir(configDir(runtimes.Setup{Environ: place.Environ}))
-	return append(rolloutPatterns(dir, "*"), transcript.Pattern{Dir: dir, Glob: titleIndex})
+	return append(rolloutPatterns(dir, "*.json*"), transcript.Pattern{Dir: dir, Glob: titleIndex})
 }
 
 // rolloutPatterns matches the rollouts whose names, after their prefix, match a glob.
 func rolloutPatterns(dir, glob string) (patterns []transcript.Pattern) {
 	for _, folder := range []string{"sessions/*/*/*", "archived_sessions", "sessions"} {
-		patterns = append(patterns, transcript.Pattern{Dir: dir, Glob: folder + "/rollout-" + glob + ".json*"})
+		patterns = append(patterns, transcript.Pattern{Dir: dir, Glob: folder + "/rollout-" + glob})
 	}
 	return patterns
 }

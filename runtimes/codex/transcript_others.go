@@ -54,17 +54,26 @@ func (s *scanner) Line(line []byte, b *transcript.Batch) error {
 	return nil
 }
 
-// list returns the other rollouts, oldest first.
-func (o otherRollouts) list() (others []transcript.Source) {
-	files, _ := transcript.Files(rolloutPatterns(o.dir, "*")...)
-	for _, file := range files {
-		if name, isRollout := rolloutName(file.Path); isRollout && name != o.name {
-			file.Name = name
-			others = append(others, file)
+// list returns the other rollouts whose names are wanted, oldest first. Every fork asks for
+// some, and so it examines no other file.
+func (o otherRollouts) list(isWanted func(name string) bool) (others []transcript.Source) {
+	add := func(path string) {
+		if name, isRollout := rolloutName(path); isRollout && name != o.name && isWanted(name) {
+			if file, ok := transcript.File(path); ok {
+				file.Name = name
+				others = append(others, file)
+			}
 		}
+	}
+	for _, pattern := range rolloutPatterns(o.dir, "*") {
+		_ = pattern.Walk(func(string) {}, add) // The listing of all sources reports what can't be read.
 	}
 	slices.SortFunc(others, func(a, b transcript.Source) int { return strings.Compare(a.Name, b.Name) })
 	return others
+}
+
+func (o otherRollouts) ofThread(id string) []transcript.Source {
+	return o.list(func(name string) bool { return threadOf(name) == id })
 }
 
 // cutFrom returns the time of the first record that was left behind, if a revert or a
@@ -78,7 +87,7 @@ func (o otherRollouts) cutFrom(meta *payload, began int64) (from int64) {
 	if reverted {
 		threadID = meta.ID
 	}
-	thread := slices.DeleteFunc(o.list(), func(s transcript.Source) bool { return threadOf(s.Name) != threadID })
+	thread := o.ofThread(threadID)
 	base, end := slices.IndexFunc(thread, func(s transcript.Source) bool {
 		return meta.Base.RolloutID != "" && strings.HasSuffix(s.Name, meta.Base.RolloutID)
 	}), meta.Base.End
@@ -107,8 +116,8 @@ func (o otherRollouts) cutFrom(meta *payload, began int64) (from int64) {
 // Older versions do not name it.
 func (o otherRollouts) parentOfReview(meta *payload, began int64) (parent string) {
 	slack := (30 * time.Second).Milliseconds()
-	for _, source := range slices.Backward(o.list()) {
-		if source.Name > o.name || source.Stamp.Modified/1e6 < began-slack {
+	for _, source := range slices.Backward(o.list(func(name string) bool { return name < o.name })) {
+		if source.Stamp.Modified/1e6 < began-slack {
 			continue
 		}
 		o.scan(source, func(r *record, at int64) bool {

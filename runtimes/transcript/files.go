@@ -21,12 +21,21 @@ type Pattern struct{ Dir, Glob string }
 func Files(patterns ...Pattern) (sources []Source, err error) {
 	for _, pattern := range patterns {
 		err = errors.Join(err, pattern.Walk(func(string) {}, func(path string) {
-			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-				sources = append(sources, Source{Path: path, Stamp: Stamp{info.Size(), info.ModTime().UnixNano()}})
+			if source, ok := File(path); ok {
+				sources = append(sources, source)
 			}
 		}))
 	}
 	return sources, err
+}
+
+// File returns the source at a path, if that is an ordinary file.
+func File(path string) (_ Source, ok bool) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return Source{}, false
+	}
+	return Source{Path: path, Stamp: Stamp{Size: info.Size(), Modified: info.ModTime().UnixNano()}}, true
 }
 
 // Walk reports each folder that a match could be in or under, and each match.
