@@ -64,16 +64,21 @@ func Cover(rules []Rule, action Action) bool {
 	}
 }
 
-// Mention reports whether any of the rules is about any part of a command. It is for
+// Mention reports whether any of the rules may be about any part of a command. It is for
 // rules that restrict, so a command that can't be parsed counts as mentioned.
 func Mention(rules []Rule, command string) bool {
 	patterns, whole := patternsFor(rules, Shell)
 	if whole || len(patterns) == 0 {
 		return whole
 	}
-	script, ok := parseScript(Unwrap(command))
-	return !ok || slices.ContainsFunc(script.commands, func(command []word) bool {
-		return matchAny(patterns, command)
+	command = Unwrap(command)
+	script, ok := parseScript(command)
+	if !ok || slices.Contains(patterns, command) {
+		return true
+	}
+	return slices.ContainsFunc(script.commands, func(words []word) bool {
+		bare := slices.DeleteFunc(slices.Clone(words), func(w word) bool { return w.assigns })
+		return possibly.matchAny(patterns, words) || possibly.matchAny(patterns, bare)
 	})
 }
 
@@ -103,7 +108,7 @@ func coverCommand(rules []Rule, patterns []string, action Action) bool {
 		return false
 	}
 	commandsCovered := all(script.commands, func(command []word) bool {
-		return matchAny(patterns, command)
+		return surely.matchAny(patterns, command)
 	})
 	return commandsCovered && all(script.files, func(file redirect) bool {
 		paths := script.pathOf(file, action.CommandDir)

@@ -21,16 +21,35 @@ func checkCommandPattern(pattern string) error {
 	return nil
 }
 
-func matchAny(patterns []string, command []word) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return matchCommand(pattern, command) })
+// A matcher says which words of a command a pattern's words stand for.
+type matcher struct {
+	star func(got word) bool
+	word func(want, got word) bool
+}
+
+var (
+	// surely is for rules that allow.
+	surely = matcher{
+		star: func(got word) bool { return !got.assigns && !got.mayRunAnother() },
+		word: word.matches,
+	}
+	// possibly is for rules that restrict.
+	possibly = matcher{
+		star: func(word) bool { return true },
+		word: word.mayMatch,
+	}
+)
+
+func (m matcher) matchAny(patterns []string, command []word) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return m.matchCommand(pattern, command) })
 }
 
 // matchCommand compares word by word. A * by itself stands for any number of words.
 // Within a word it stands for any text, and at the very end for more words too.
-func matchCommand(pattern string, command []word) bool {
+func (m matcher) matchCommand(pattern string, command []word) bool {
 	if prefix, ok := strings.CutSuffix(pattern, ":*"); ok {
 		// In Claude Code's older form, "npm run test:*" also covers "npm run test".
-		if matchCommand(prefix+" *", command) {
+		if m.matchCommand(prefix+" *", command) {
 			return true
 		}
 	}
@@ -50,9 +69,9 @@ func matchCommand(pattern string, command []word) bool {
 		next[0] = matched[0] && want.isStar()
 		for n, got := range command {
 			if want.isStar() {
-				next[n+1] = matched[n+1] || next[n] && !got.assigns && !runsAnother().MatchString(got.text)
+				next[n+1] = matched[n+1] || next[n] && m.star(got)
 			} else {
-				next[n+1] = matched[n] && want.matches(got)
+				next[n+1] = matched[n] && m.word(want, got)
 			}
 		}
 		matched = next
@@ -66,6 +85,28 @@ func matchCommand(pattern string, command []word) bool {
 var runsAnother = lazyregexp.New(`^(--upl|--rece|--exe|--to-com|--checkpoint-a|--use-comp|--open-f|ext::)` +
 	`|^--?(exec|execdir|toolexec|vettool|ok|okdir|delete|pre|rsh|script-shell|node-options)(=|$)`)
 
+// hiddenOption matches a word in which braces or an escape can spell such an option.
+var hiddenOption = lazyregexp.New(`(?s)^(-[^=]*|e[xt:]*)?(\{.*(,|\.\.)|\\)`)
+
+// mayRunAnother reports whether the shell may make one of those options of the word. The
+// value of a variable can end one word and begin another.
+func (w word) mayRunAnother() bool {
+	if w.fixed() {
+		return runsAnother().MatchString(w.text)
+	}
+	start := 0
+	for _, end := range append(slices.Clip(w.gaps), len(w.text)) {
+		if piece := w.text[start:end]; runsAnother().MatchString(piece) || hiddenOption().MatchString(piece) {
+			return true
+		}
+		start = end
+	}
+	return runsAnother().MatchString(w.text) || hiddenOption().MatchString(w.text)
+}
+
+// hiddenParent matches a path in which braces or a wildcard can spell "..".
+var hiddenParent = lazyregexp.New(`\{|(^|/)\.\.?[*?\[]`)
+
 func (w word) isStar() bool { return w.text == "*" && len(w.stars) == 1 }
 
 func (w word) matches(got word) bool {
@@ -74,9 +115,20 @@ func (w word) matches(got word) bool {
 		return false
 	case len(w.stars) == 0:
 		return w.text == got.text && w.globs == got.globs
-	case runsAnother().MatchString(got.text) && !runsAnother().MatchString(w.text):
+	case got.mayRunAnother() && !runsAnother().MatchString(w.text):
 		return false
 	}
+	// A wildcard in a path never climbs out of the folder in front of it.
+	climbs := strings.Count(got.text, "../") > strings.Count(w.text, "../") || strings.HasSuffix(got.text, "/..")
+	mayClimb := got.globs && got.text != w.text && hiddenParent().MatchString(got.text)
+	return !climbs && !mayClimb && w.matchesText(got.text)
+}
+
+func (w word) mayMatch(got word) bool {
+	return w.assigns == got.assigns && (w.unknown || !got.fixed() || w.matchesText(got.text))
+}
+
+func (w word) matchesText(text string) bool {
 	var pieces []string
 	start := 0
 	for _, star := range w.stars {
@@ -84,8 +136,6 @@ func (w word) matches(got word) bool {
 		start = star + 1
 	}
 	pieces = append(pieces, regexp.QuoteMeta(w.text[start:]))
-	// A wildcard in a path never climbs out of the folder in front of it.
-	climbs := strings.Count(got.text, "../") > strings.Count(w.text, "../") || strings.HasSuffix(got.text, "/..")
-	matched, _ := regexp.MatchString(`(?s)^`+strings.Join(pieces, ".*")+`$`, got.text)
-	return matched && !climbs
+	matched, _ := regexp.MatchString(`(?s)^`+strings.Join(pieces, ".*")+`$`, text)
+	return matched
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -74,6 +75,47 @@ func TestEveryPartOfACommandMustBeCovered(t *testing.T) {
 	}
 	elsewhere := Action{Tool: "Bash", Command: "rm -rf build", CommandDir: folders.Home, Folders: folders}
 	require.False(t, Cover(mustParse(t, "Bash(rm -rf build)"), elsewhere))
+}
+
+func TestAWildcardStandsForNothingThatTheShellTurnsIntoWhatItRefuses(t *testing.T) {
+	folders := newFolders(t)
+	rules := mustParse(t, "Bash(find *), Bash(rm logs/*.log)")
+	for command, want := range map[string]bool{
+		`find . {-delete,-print}`:    false,
+		`find . -dele{te,te}`:        false,
+		`find . -delet{e..e}`:        false,
+		`find . $'\x2ddelete'`:       false,
+		`find . $'-delet\x65'`:       false,
+		`find .${IFS}-delete`:        false,
+		`find . -delete$IFS-print`:   false,
+		`find . ' -delete'; find $_`: false,
+		`rm logs/{a,..}/b.log`:       false,
+		`rm logs/.?/b.log`:           false,
+		`find src/{a,b} -name *.go`:  true,
+		`find "$HOME/a-delete"`:      true,
+		`find . -name '{a,b}'`:       true,
+		`find . -printf $'%p\n'`:     true,
+		`rm logs/a?.log`:             true,
+	} {
+		assert.Equal(t, want, Cover(rules, Action{Tool: "Bash", Command: command, Folders: folders}), command)
+	}
+}
+
+func TestARuleThatRestrictsIsAboutAllThatItMayMatch(t *testing.T) {
+	rules := mustParse(t, "Bash(find *), Bash(npm publish), Bash(rm logs/*.log), Bash(make && make install)")
+	for command, want := range map[string]bool{
+		"ls && find .":         true,
+		"find . -delete":       true,
+		"CI=1 npm publish":     true,
+		"npm $verb":            true,
+		"rm logs/../a.log":     true,
+		"make && make install": true,
+		"npm test":             false,
+		"echo find $x":         false,
+		"CI=1":                 false,
+	} {
+		assert.Equal(t, want, Mention(rules, command), command)
+	}
 }
 
 func TestPowerShellIsCoveredOnlyWhereItReadsLikeBash(t *testing.T) {

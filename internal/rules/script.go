@@ -74,9 +74,10 @@ func (s *script) add(node syntax.Node) (understood bool) {
 	}
 }
 
-// isPlainVariable accepts $name and ${name}. Other forms can assign, or run code.
+// isPlainVariable accepts $name and ${name}. Other forms can assign, or run code, and
+// $_ holds an argument of the command before.
 func isPlainVariable(node *syntax.ParamExp) bool {
-	if node.Param == nil {
+	if node.Param == nil || node.Param.Value == "_" {
 		return false
 	}
 	source := sourceOf(node)

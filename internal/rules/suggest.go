@@ -71,7 +71,7 @@ func suggestForCommand(inForce []Rule, action Action) []Rule {
 	patterns, _ := patternsFor(inForce, Shell)
 	var suggested []Rule
 	for _, command := range script.commands {
-		if matchAny(patterns, command) {
+		if surely.matchAny(patterns, command) {
 			continue
 		}
 		pattern := patternForCommand(command)
@@ -117,7 +117,7 @@ var (
 
 func wordsToKeep(command []word) (n int, open bool) {
 	start := slices.IndexFunc(command, func(w word) bool { return !w.assigns })
-	if start < 0 || slices.ContainsFunc(command, func(w word) bool { return runsAnother().MatchString(w.text) }) {
+	if start < 0 || slices.ContainsFunc(command, word.mayRunAnother) {
 		return len(command), false
 	}
 	name := strings.ToLower(version().ReplaceAllString(path.Base(command[start].text), ""))

@@ -16,6 +16,8 @@ type word struct {
 	globs bool
 	// unknown is set where its value depends on a variable or another command.
 	unknown bool
+	// gaps holds the offsets in text at which such a value is left out.
+	gaps    []int
 	assigns bool
 }
 
@@ -55,6 +57,7 @@ func (w *word) addParts(parts []syntax.WordPart, quoted bool) {
 			w.unknown = w.unknown || part.Dollar
 		default:
 			w.unknown = true
+			w.gaps = append(w.gaps, len(w.text))
 		}
 	}
 }
