@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -26,7 +27,8 @@ type Config struct {
 
 	// An operation is selected if it has one of Tags, matches one of Allow and
 	// matches none of Deny. An empty list is no condition. A pattern has * and ?,
-	// and matches a name or, if it has a space, an [Operation.Route].
+	// and matches a name or, if it has a space, an [Operation.Route]. Deny also
+	// matches an operationId and a name from before Rename, in any letter case.
 	Tags  []string `json:"tags,omitempty"`
 	Allow []string `json:"allow,omitempty"`
 	Deny  []string `json:"deny,omitempty"`
@@ -105,21 +107,40 @@ func hasAny(texts []string, wanted ...string) bool {
 	})
 }
 
-// selector returns the test for whether an operation is selected.
+// selector returns the test for whether an operation, as the document has it, is selected.
 func (c Config) selector(all []Operation) func(Operation) bool {
 	routes := map[string]bool{}
 	for _, op := range all {
 		routes[op.Route()] = true
 	}
 	allowed := matcher(c.Allow, routes)
-	denied := matcher(c.Deny, nil)
+	denied := c.denier()
 	return func(op Operation) bool {
-		return (len(c.Tags) == 0 || hasAny(op.Tags, c.Tags...)) && (len(c.Allow) == 0 || allowed(op)) && !denied(op)
+		name := cmp.Or(c.Rename[op.Route()], op.Name)
+		isTagged := len(c.Tags) == 0 || hasAny(op.Tags, c.Tags...)
+		isAllowed := len(c.Allow) == 0 || allowed(op.Route(), name)
+		return isTagged && isAllowed && !denied(op.Route(), name, op.Name, op.ID, legalName(op.ID))
 	}
 }
 
+// A match tests an operation by its route, and by any of its names.
+type match func(route string, names ...string) bool
+
+// denier ignores letter case, since a pattern that misses leaves the operation to the model.
+func (c Config) denier() match {
+	denied := matcher(lowerCase(c.Deny), nil)
+	return func(route string, names ...string) bool { return denied(strings.ToLower(route), lowerCase(names)...) }
+}
+
+func lowerCase(texts []string) (lower []string) {
+	for _, text := range texts {
+		lower = append(lower, strings.ToLower(text))
+	}
+	return lower
+}
+
 // matcher takes the patterns in literal as they are, since a path may have a * of its own.
-func matcher(patterns []string, literal map[string]bool) func(Operation) bool {
+func matcher(patterns []string, literal map[string]bool) match {
 	var names, routes []*regexp.Regexp
 	exact := map[string]bool{}
 	for _, pattern := range patterns {
@@ -139,7 +160,8 @@ func matcher(patterns []string, literal map[string]bool) func(Operation) bool {
 	matches := func(list []*regexp.Regexp, text string) bool {
 		return slices.ContainsFunc(list, func(pattern *regexp.Regexp) bool { return pattern.MatchString(text) })
 	}
-	return func(op Operation) bool {
-		return exact[op.Route()] || matches(names, op.Name) || matches(routes, op.Route())
+	matchesName := func(name string) bool { return name != "" && matches(names, name) }
+	return func(route string, known ...string) bool {
+		return exact[route] || matches(routes, route) || slices.ContainsFunc(known, matchesName)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
@@ -110,6 +111,32 @@ func TestNamesAreLegalUniqueAndStable(t *testing.T) {
 func TestAllowingARouteWithAStarAllowsNoOther(t *testing.T) {
 	d := withPaths(t, `{"/a/*": {get: {operationId: any}}, /a/secret: {get: {operationId: secret}}}`)
 	require.Equal(t, []string{"any"}, names(selection(t, d, Config{Allow: []string{"GET /a/*"}})))
+}
+
+func TestDenyKnowsAnOperationByEachOfItsNames(t *testing.T) {
+	long := strings.Repeat("very_", 10) + "long/delete"
+	d := withPaths(t, `{"/a": {"get": {"operationId": "kept"}, "delete": {"operationId": "repos/delete"}},
+		"/b": {"delete": {"operationId": "`+long+`"}}}`)
+	for _, config := range []Config{
+		{Deny: []string{"repos/delete", long}},
+		{Deny: []string{"*_delete"}},
+		{Deny: []string{"delete /*"}},
+		{Deny: []string{"*DELETE"}},
+		{Deny: []string{"repos_delete", "gone"}, Rename: map[string]string{"DELETE /a": "purge", "DELETE /b": "gone"}},
+	} {
+		assert.Equal(t, []string{"kept"}, names(selection(t, d, config)), config.Deny)
+	}
+}
+
+func TestARedirectIsNotToldTheDocumentsQuery(t *testing.T) {
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		assert.NotContains(t, fmt.Sprint(r.Header), "s3cret")
+		_, _ = fmt.Fprint(w, `{"openapi": "3.0.0"}`)
+	}))
+	defer other.Close()
+	server := httptest.NewServer(http.RedirectHandler(other.URL, http.StatusFound))
+	defer server.Close()
+	load(t, server.URL+"/openapi.json?key=s3cret")
 }
 
 func TestOneOperationIDForTwoRoutes(t *testing.T) {

@@ -72,7 +72,7 @@ func fetch(ctx context.Context, address *url.URL) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	client.CheckRedirect = nil // A document may lie on another host.
+	client.CheckRedirect = followAnywhere
 	response, err := client.Do(request)
 	if err != nil {
 		return nil, outbound.Cause(err)
@@ -92,6 +92,16 @@ func fetch(ctx context.Context, address *url.URL) (object, error) {
 		err = outbound.Cause(err)
 	}
 	return root, err
+}
+
+// followAnywhere lets a document lie on another host. That host is not told the address
+// before, whose query may hold a secret.
+func followAnywhere(next *http.Request, via []*http.Request) error {
+	if len(via) >= 2*maxRedirects {
+		return errTooManyRedirects
+	}
+	next.Header.Del("Referer")
+	return nil
 }
 
 func readFiles(name string) (object, error) {

@@ -128,13 +128,15 @@ func (a *api) authenticate(request *http.Request, call *tools.Call) {
 
 const maxRedirects = 5
 
+var errTooManyRedirects = errors.New("it redirects too often")
+
 // stayOnHost follows no redirect to another scheme, host or port.
 func (a *api) stayOnHost(next *http.Request, via []*http.Request) error {
 	first := via[0].URL
 	if next.URL.Scheme != first.Scheme || !strings.EqualFold(next.URL.Host, first.Host) {
 		return http.ErrUseLastResponse
 	} else if len(via) > maxRedirects {
-		return errors.New("it redirects too often")
+		return errTooManyRedirects
 	}
 	if a.auth.Is(auth.Query) && !next.URL.Query().Has(a.auth.Name) {
 		a.auth.Apply(next, func(string) string { return first.Query().Get(a.auth.Name) })

@@ -105,14 +105,14 @@ func union[T comparable](list, more []T) []T {
 func (d *Document) selected(config Config) (operations []Operation, _ error) {
 	selects, taken := config.selector(d.Operations), map[string]Operation{}
 	for _, op := range d.Operations {
+		if !selects(op) {
+			continue
+		}
 		labels := []string{"name " + cmp.Or(config.Rename[op.Route()], op.Name)}
 		if name := config.Rename[op.Route()]; name != "" {
 			op.Name = name
 		} else if op.ID != "" {
 			labels = slices.Insert(labels, 0, fmt.Sprintf("operationId %q", op.ID))
-		}
-		if !selects(op) {
-			continue
 		}
 		for _, label := range labels {
 			if other, clash := taken[label]; clash {
