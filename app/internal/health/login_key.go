@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
 	"github.com/paddock-app/paddock/app/internal/saved"
@@ -47,7 +46,7 @@ func (d Doctor) UseKey(ctx context.Context, target, name, value string) (KeyOutc
 	reports, err := d.Examine(ctx, Exam{}, target)
 	outcome := KeyOutcome{Test: test, Report: reports[0]}
 	login := loginOf(outcome.Report)
-	if other := os.Getenv(name); other != "" && strings.TrimSpace(other) != value {
+	if saved.EnvironmentOverrides(name, value) {
 		outcome.Warning = name + " is also set in your environment, and that one wins. " +
 			"Remove it from your shell's profile, and start Paddock again."
 	} else if login.Source != "" && login.Source != variableOf(described, name) {

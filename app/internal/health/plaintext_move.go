@@ -16,6 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/robustio"
 
 	"github.com/paddock-app/paddock/app/internal/problem"
+	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/internal/dotenv"
 	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/redact"
@@ -102,6 +103,9 @@ func (d Doctor) planMove(file settingsFile, key PlainKey) (keyMove, error) {
 	}
 	if err != nil {
 		return keyMove{}, err
+	}
+	if file.owner != "" && saved.EnvironmentOverrides(key.Name, move.value) {
+		return keyMove{}, fmt.Errorf("your environment has another %s, which would be used in its place", key.Name)
 	}
 	return move, d.checkUnused(file, key, move.after)
 }

@@ -49,3 +49,12 @@ func TestMovingAKeyChangesNothingElseInItsFile(t *testing.T) {
 		})
 	}
 }
+
+func TestAnAgentsKeyStaysInItsFileIfTheEnvironmentWouldOverrideIt(t *testing.T) {
+	d, home := openDoctor(t)
+	servicetest.WriteFile(t, filepath.Join(home, "agent.json"), `{"env":{"MY_API_KEY":"`+plainKey+`"}}`)
+	t.Setenv("MY_API_KEY", plainKey)
+	require.Empty(t, d.PlainKeys()[0].Obstacle)
+	t.Setenv("MY_API_KEY", plainKey+"x")
+	require.Contains(t, d.PlainKeys()[0].Obstacle, "environment has another MY_API_KEY")
+}

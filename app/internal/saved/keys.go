@@ -129,6 +129,12 @@ func CleanKey(value string) (string, error) {
 	return value, nil
 }
 
+// EnvironmentOverrides reports whether runs would get another value than this one, once it is stored.
+func EnvironmentOverrides(name, value string) bool {
+	other := strings.TrimSpace(os.Getenv(name))
+	return other != "" && other != strings.TrimSpace(value)
+}
+
 // Set stores a value, as [CleanKey] gives it.
 func (k Keys) Set(ctx context.Context, name, value string) error {
 	value, err := CleanKey(value)

@@ -149,6 +149,10 @@ func (k Keys) adopt(ctx context.Context, literals []literal, move bool) error {
 		return problem.Invalid(refusal)
 	}
 	for _, l := range literals {
+		if EnvironmentOverrides(l.name, l.value) {
+			return problem.Invalidf("%s: your environment has another %s, which would be used in place of this one. "+
+				"Remove that variable first", l.place, l.name)
+		}
 		if stored, err := k.vault.Secret(ctx, l.name); err != nil {
 			return err
 		} else if stored != "" && stored != strings.TrimSpace(l.value) {

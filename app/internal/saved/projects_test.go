@@ -53,3 +53,11 @@ func TestAProjectSavedAsNotTrustedStaysSoInsideATrustedFolder(t *testing.T) {
 	require.NoError(t, err)
 	require.False(t, trusted)
 }
+
+func TestASecretIsNotMovedToANameThatTheEnvironmentOverrides(t *testing.T) {
+	things, home := openThings(t)
+	t.Setenv("SHOP_PASSWORD", "Zq8vN2mXw7Lp4Rt9")
+	project := Project{Name: "shop", Dir: home, Env: runtimes.Env{"SHOP_PASSWORD": new("Yb6Hc3Jd5Kf1Gs0A")}}
+	err := things.Projects.Save(t.Context(), project, SaveOptions{MoveSecrets: true})
+	require.ErrorContains(t, err, "your environment has another SHOP_PASSWORD")
+}
