@@ -19,6 +19,7 @@ const (
 // descendant that is kept alive holds the pipe open, and then goes on draining
 // the pipe so that the descendant neither blocks nor dies of SIGPIPE.
 type output struct {
+	pipe    *os.File
 	chunks  chan []byte
 	settled <-chan struct{}
 	ended   chan struct{}
@@ -32,20 +33,20 @@ type output struct {
 
 func newOutput(pipe *os.File, settled <-chan struct{}) *output {
 	o := &output{
-		chunks: make(chan []byte), settled: settled, ended: make(chan struct{}),
+		pipe: pipe, chunks: make(chan []byte), settled: settled, ended: make(chan struct{}),
 		bytesLeft: pipeCapacity, timeLeft: quiet,
 	}
 	o.end = sync.OnceFunc(func() { close(o.ended) })
-	go o.pump(pipe)
+	go o.pump()
 	return o
 }
 
-func (o *output) pump(pipe *os.File) {
+func (o *output) pump() {
 	defer close(o.chunks)
 	// The reader is done with one buffer when it takes the other.
 	buffers := [2][]byte{make([]byte, 64<<10), make([]byte, 64<<10)}
 	for i := 0; ; i ^= 1 {
-		n, err := pipe.Read(buffers[i])
+		n, err := o.pipe.Read(buffers[i])
 		if err != nil {
 			return
 		}
@@ -85,8 +86,23 @@ func (o *output) next() (chunk []byte, ok bool) {
 	select {
 	case chunk, ok = <-o.chunks:
 	case <-time.After(o.timeLeft):
+		chunk, ok = o.overdue()
 	}
 	o.timeLeft -= time.Since(started)
 	o.bytesLeft -= len(chunk)
+	return chunk, ok
+}
+
+// overdue returns what had arrived when the time ran out. On a busy machine, the pump may
+// not have had its turn yet.
+func (o *output) overdue() (chunk []byte, ok bool) {
+	if readable(o.pipe) {
+		chunk, ok = <-o.chunks
+		return chunk, ok
+	}
+	select {
+	case chunk, ok = <-o.chunks:
+	default:
+	}
 	return chunk, ok
 }

@@ -19,3 +19,16 @@ func exitOf(state *os.ProcessState) Exit {
 	}
 	return Exit{Code: state.ExitCode()}
 }
+
+// readable reports whether a pipe holds data, or has no writer left.
+func readable(pipe *os.File) (ready bool) {
+	conn, err := pipe.SyscallConn()
+	if err != nil {
+		return false
+	}
+	_ = conn.Control(func(fd uintptr) { // It fails for a pipe that is closed.
+		n, _ := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0) //nolint:gosec // Descriptors fit.
+		ready = n > 0
+	})
+	return ready
+}

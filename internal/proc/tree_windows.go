@@ -153,3 +153,6 @@ func waysToOutlive() []*syscall.SysProcAttr {
 }
 
 func exitOf(state *os.ProcessState) Exit { return Exit{Code: state.ExitCode()} }
+
+// readable can't tell: a look at a pipe would wait for the read that is going on.
+func readable(*os.File) bool { return false }
