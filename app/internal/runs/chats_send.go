@@ -74,6 +74,7 @@ func (c *Chats) SendHeld(ctx context.Context, id, inputID string, settings Setti
 	if err != nil {
 		return id, err
 	}
+	spec.Expand = mayExpand(inputID)
 	if spec.Options.ID != id {
 		input.ID = ""
 	}

@@ -222,6 +222,29 @@ func TestOnlyWhatAPersonTypedIsExpanded(t *testing.T) {
 	require.Contains(t, textOf(f.awaitIdle(waiting).Events), "expand=false")
 }
 
+func TestAHeldMessageIsExpandedOnlyIfAPersonTypedIt(t *testing.T) {
+	u := withProcesses(t)
+	f := u.openFace("actor")
+	id := f.say("", "ask")
+	u.awaitWaiting()
+	f.settings.Model = "so that the next are queued"
+	f.say(id, "typed @a.txt")
+	_, err := u.live().Send(t.Context(), id, runtimes.UserInput{Text: "from a script @a.txt"})
+	require.NoError(t, err)
+	require.NoError(t, f.Stop(t.Context(), id))
+	f.awaitIdle(id)
+
+	f = u.openFace("actor")
+	queue := f.look(id).State.Queue
+	require.Len(t, queue, 2)
+	for i, want := range []string{"expand=true", "expand=false"} {
+		_, err := f.SendHeld(t.Context(), id, queue[i].ID, f.settings)
+		require.NoError(t, err)
+		told := strings.Split(textOf(f.awaitIdle(id).Events), "actor ")
+		require.Contains(t, told[len(told)-1], want)
+	}
+}
+
 // Such a keeper ends at once, and the news of that races with its reply.
 func TestAMessageThatIsRefusedGetsItsOwnError(t *testing.T) {
 	f := newUser(t).openFace("actor")

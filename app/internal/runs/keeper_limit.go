@@ -1,10 +1,10 @@
 package runs
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/paddock-app/paddock/runtimes"
 )
@@ -34,7 +34,20 @@ func (k *keeper) reachLimit(t *turn, resetsAt *time.Time, next afterLimit) {
 		k.beginWait(retryTime(resetsAt))
 		return
 	}
-	k.startUnasked(*next.handover, runtimes.Input{ID: uuid.NewString(), Text: next.digest})
+	k.startUnasked(*next.handover, runtimes.Input{ID: newInputID(false), Text: next.digest})
+}
+
+// widestMode returns the most that a handover may allow: the turn's mode, or a narrower one
+// that the user has chosen since.
+func (k *keeper) widestMode(t *turn) runtimes.PermissionMode {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	isChanged := k.spec.Options.PermissionMode != t.spec.Options.PermissionMode
+	chosen := cmp.Or(k.spec.Options.PermissionMode, runtimes.ModeAsk)
+	if isChanged && slices.Index(byWidth, chosen) < slices.Index(byWidth, t.mode) {
+		return chosen
+	}
+	return t.mode
 }
 
 // moveTo makes this the keeper of the session that has taken the work over, so that its
@@ -104,7 +117,7 @@ func (k *keeper) beginWait(until time.Time) {
 func (k *keeper) inputAfterReset() runtimes.Input {
 	discarded := !k.foreground && k.find(k.unreadPrompt.ID) < 0
 	if k.unreadPrompt.ID == "" || discarded {
-		return runtimes.Input{ID: uuid.NewString(), Text: continuePrompt}
+		return runtimes.Input{ID: newInputID(false), Text: continuePrompt}
 	}
 	k.setStatus(k.unreadPrompt.ID, Sending)
 	return k.unreadPrompt

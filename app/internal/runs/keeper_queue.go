@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -24,7 +25,7 @@ func (k *keeper) send(m message) (Receipt, error) {
 		k.mu.Unlock()
 		return Receipt{}, err
 	}
-	input.ID = cmp.Or(input.ID, uuid.NewString())
+	input.ID = cmp.Or(input.ID, newInputID(input.expand))
 	receipt := Receipt{SessionID: k.id, RunID: k.status.RunID}
 	t := k.turn
 	if t == nil {
@@ -241,3 +242,16 @@ func (l Launcher) heldQueue(ctx context.Context, sessionID string) ([]QueuedInpu
 func (m message) expands() bool {
 	return m.Spec != nil && m.Spec.Expand && m.Spec.Origin.Kind != store.Handoff && !review.Quotes(m.Input.Text)
 }
+
+// staysText starts the id of a message whose /command and @files must not act. The id carries
+// that through the stored queue, for whichever face sends the message later.
+const staysText = "text-"
+
+func newInputID(expands bool) string {
+	if expands {
+		return uuid.NewString()
+	}
+	return staysText + uuid.NewString()
+}
+
+func mayExpand(inputID string) bool { return !strings.HasPrefix(inputID, staysText) }

@@ -119,7 +119,7 @@ func (k *keeper) follow(t *turn) {
 	t.login.Note(result)
 	// Without it, attach folds the stored events instead.
 	_ = k.launcher.store.SaveResult(context.WithoutCancel(t.ctx), t.run.ID(), result)
-	next := k.launcher.afterLimit(t.ctx, t, result)
+	next := k.launcher.afterLimit(t.ctx, t, k.widestMode(t), result)
 
 	k.mu.Lock()
 	defer k.mu.Unlock()

@@ -77,7 +77,10 @@ func (a actor) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 			say("heard " + input.Text)
 		case <-ctx.Done():
 		}
-	case "spend":
+	case "spend", "ask-and-spend":
+		if verb != "spend" {
+			turn.Ask(ctx, runtimes.PermissionRequest{ToolName: "Deploy", Input: json.RawMessage("{}")})
+		}
 		wait, _ := time.ParseDuration(rest)
 		failure := &runtimes.Error{Code: runtimes.CodeRateLimit, Message: "Spent.", QuotaSpent: true}
 		failure.ResetsAt = new(time.Now().Add(wait - afterReset))

@@ -40,7 +40,9 @@ func (l Launcher) OnLimitWithoutHandover(ctx context.Context) (string, error) {
 	return LimitFail, err
 }
 
-func (l Launcher) afterLimit(ctx context.Context, t *turn, result runtimes.Result) afterLimit {
+func (l Launcher) afterLimit(
+	ctx context.Context, t *turn, widest runtimes.PermissionMode, result runtimes.Result,
+) afterLimit {
 	if result.Error == nil || !result.Error.QuotaSpent || ctx.Err() != nil {
 		return afterLimit{}
 	}
@@ -56,14 +58,16 @@ func (l Launcher) afterLimit(ctx context.Context, t *turn, result runtimes.Resul
 		return afterLimit{waits: true, sentence: "Waiting for the usage limit to reset, until " + until + "."}
 	}
 	// To name a target for this very run is to choose its bill. A setting may be months old.
-	next, err := l.handOver(ctx, t, choice, t.spec.OnLimit != "" || setting.Billed)
+	next, err := l.handOver(ctx, t, widest, choice, t.spec.OnLimit != "" || setting.Billed)
 	if err != nil {
 		return afterLimit{refusal: "The work was not handed over: " + problem.Advise(err).Error() + "."}
 	}
 	return next
 }
 
-func (l Launcher) handOver(ctx context.Context, t *turn, target string, mayBill bool) (afterLimit, error) {
+func (l Launcher) handOver(
+	ctx context.Context, t *turn, widest runtimes.PermissionMode, target string, mayBill bool,
+) (afterLimit, error) {
 	from, given := t.spec, t.spec.Options
 	handoff, err := l.history.Handoff(ctx, given.ID)
 	if err != nil {
@@ -92,7 +96,7 @@ func (l Launcher) handOver(ctx context.Context, t *turn, target string, mayBill 
 	if err != nil {
 		return afterLimit{}, err
 	}
-	spec.Options.PermissionMode, err = noWiderMode(t.mode, plan)
+	spec.Options.PermissionMode, err = noWiderMode(widest, plan)
 	if err != nil {
 		return afterLimit{}, fmt.Errorf("%s %w", target, err)
 	}

@@ -76,9 +76,27 @@ func TestASettingHandsOverToABillOnlyIfThatWasChosen(t *testing.T) {
 
 	require.NoError(t, u.settings.Set(t.Context(), saved.SettingOnLimitBilled, "true"))
 	f := u.openFace("actor")
-	id := f.say("", "spend 1h")
+	handedTo := f.awaitHandover(f.say("", "spend 1h"))
+	require.Contains(t, textOf(f.awaitIdle(handedTo).Events), "cautious mode=plan")
+}
+
+func TestAHandoverKeepsToAModeThatWasNarrowedDuringTheRun(t *testing.T) {
+	u := newUser(t)
+	require.NoError(t, u.settings.Set(t.Context(), saved.SettingOnLimit, "cautious"))
+	require.NoError(t, u.settings.Set(t.Context(), saved.SettingOnLimitBilled, "true"))
+	f := u.openFace("actor")
+	f.settings.PermissionMode = runtimes.ModeBypass
+	id := f.say("", "ask-and-spend 1h")
+	u.eventually(func() bool { return len(f.look(id).State.Pending) == 1 })
+	f.settings.PermissionMode = runtimes.ModePlan
+	require.NoError(t, f.Configure(t.Context(), id, f.settings))
+	require.NoError(t, f.Answer(id, f.look(id).State.Pending[0].ID, runtimes.Decision{Kind: runtimes.AllowOnce}))
+	require.Contains(t, textOf(f.awaitIdle(f.awaitHandover(id)).Events), "cautious mode=plan")
+}
+
+func (f *face) awaitHandover(from string) (to string) {
 	var handed Update
-	u.eventually(func() bool {
+	f.eventually(func() bool {
 		updates := f.after(0)
 		i := slices.IndexFunc(updates, func(update Update) bool { return update.HandedTo != "" })
 		if i >= 0 {
@@ -86,8 +104,8 @@ func TestASettingHandsOverToABillOnlyIfThatWasChosen(t *testing.T) {
 		}
 		return i >= 0
 	})
-	require.Equal(t, id, handed.SessionID)
-	require.Contains(t, textOf(f.awaitIdle(handed.HandedTo).Events), "cautious mode=plan")
+	require.Equal(f, from, handed.SessionID)
+	return handed.HandedTo
 }
 
 func TestAChatInPlanModeIsNotHandedToAWiderDefault(t *testing.T) {
