@@ -31,7 +31,7 @@ func (k *keeper) reachLimit(t *turn, resetsAt *time.Time, next afterLimit) {
 	k.clearTurn()
 	if next.waits {
 		k.requeue()
-		k.beginWait(retryTime(resetsAt))
+		k.beginWait(retryTime(resetsAt), t.spec.forLaterTurns())
 		return
 	}
 	k.startUnasked(*next.handover, runtimes.Input{ID: newInputID(false), Text: next.digest})
@@ -93,13 +93,15 @@ func (k *keeper) waitForReset(w wait) error {
 	if w.ResetsAt != nil {
 		until = w.ResetsAt.Add(afterReset)
 	}
-	k.beginWait(until)
+	k.beginWait(until, w.Spec)
 	return nil
 }
 
 // The methods below are called with mu held.
 
-func (k *keeper) beginWait(until time.Time) {
+// beginWait resumes the work with its own spec, whose limits and tools another face's message
+// does not have. Only the settings follow what was chosen meanwhile.
+func (k *keeper) beginWait(until time.Time, spec Spec) {
 	ctx, cancel := context.WithCancel(k.ctx)
 	k.stopWaiting = cancel
 	k.publishStatus()
@@ -108,7 +110,7 @@ func (k *keeper) beginWait(until time.Time) {
 		k.mu.Lock()
 		defer k.mu.Unlock()
 		if ctx.Err() == nil {
-			k.startUnasked(k.spec, k.inputAfterReset())
+			k.startUnasked(spec.With(k.spec.Settings()), k.inputAfterReset())
 		}
 	})
 }

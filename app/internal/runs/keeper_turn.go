@@ -67,10 +67,7 @@ func (k *keeper) start(t *turn, input runtimes.Input) error {
 	if t.spec.Options.ID != k.id {
 		k.moveTo(t.spec)
 	}
-	// What was asked or done once is not for later turns.
-	k.spec.Trust, k.spec.AskTrust = false, false
-	k.spec.CheckModel = false
-	k.spec.Options.Name = ""
+	k.spec = k.spec.forLaterTurns()
 	k.adopt(t, plan, session, run, shown(input))
 	return nil
 }

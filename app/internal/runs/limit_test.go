@@ -44,6 +44,26 @@ func TestAChatWaitsWhenItIsToldTo(t *testing.T) {
 	require.Contains(t, textOf(done.Events), "actor mode=")
 }
 
+func TestWorkResumesAfterAResetWithItsOwnOptions(t *testing.T) {
+	u := newUser(t)
+	f := u.openFace("actor")
+	f.Use(Spec{OnLimit: LimitWait, Options: runtimes.Options{Label: "with flags"}})
+	id := f.say("", "ask-and-spend 300ms")
+	u.eventually(func() bool { return len(f.look(id).State.Pending) == 1 })
+	f.Use(Spec{}) // As a message from another face has it.
+	f.settings.Model = "so that the next is queued"
+	f.say(id, "count 1")
+	require.NoError(t, f.Answer(id, f.look(id).State.Pending[0].ID, runtimes.Decision{Kind: runtimes.AllowOnce}))
+	f.awaitIdle(id)
+
+	runs, err := u.store.Runs(t.Context(), id)
+	require.NoError(t, err)
+	require.Len(t, runs, 3)
+	require.Equal(t, "with flags", runs[1].Label)
+	require.Equal(t, f.settings.Model, runs[1].Model, "what the pickers chose meanwhile applies")
+	require.Empty(t, runs[2].Label)
+}
+
 func TestAHandoverNeverWidensTheMode(t *testing.T) {
 	u := newUser(t)
 	wide := saved.Definition{Name: "wide", RuntimeID: "actor", PermissionMode: runtimes.ModeBypass}

@@ -149,12 +149,18 @@ func (s Spec) With(settings Settings) Spec {
 func (s Spec) WithoutOrigin() Spec {
 	s.Resume, s.Continue = "", false
 	s.Origin = Origin{}
-	s.Trust, s.AskTrust = false, false
-	s.CheckModel = false
 	opts := &s.Options
-	opts.ID, opts.Name = "", ""
+	opts.ID = ""
 	opts.NativeID, opts.Fork = "", false
 	opts.ForkBefore = time.Time{}
+	return s.forLaterTurns()
+}
+
+// forLaterTurns returns the spec without what is asked or done only once.
+func (s Spec) forLaterTurns() Spec {
+	s.Trust, s.AskTrust = false, false
+	s.CheckModel = false
+	s.Options.Name = ""
 	return s
 }
 
