@@ -68,6 +68,7 @@ func (c *conversation) takeUnread(id string) []runtimes.Input {
 
 // onUserMessage is called when Codex has recorded a message in the thread.
 func (c *conversation) onUserMessage(id string) {
+	c.items.parts.Interrupt() // With some models, Codex cuts its answer off to read the message.
 	for _, input := range c.takeUnread(id) {
 		if input.ID == "" {
 			c.locked(func() { c.promptRead = true })

@@ -2,9 +2,11 @@ package conformance
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/paddock-app/paddock/runtimes"
@@ -77,6 +79,27 @@ func TestInputDuringTheFinalTextGetsItsAnswer(t *testing.T) {
 				break
 			}
 		}
+		require.Equal(b, "and this", run.Wait().Output)
+	})
+}
+
+func TestAnAnswerThatCodexCutsOffForNewInputIsKept(t *testing.T) {
+	each(t, []driver{codexServer}, func(b bench) {
+		run, err := b.open(runtimes.Options{Model: "gpt-6.3-astra"}).Run(b.Context(), runtimes.Input{Text: "[[slow 600]]"})
+		require.NoError(b, err)
+		var parts []string
+		for event := range run.Events() {
+			delta, isText := event.Body.(runtimes.TextDelta)
+			if !isText {
+				continue
+			}
+			assert.False(b, delta.Replace)
+			if len(parts) == 0 {
+				require.NoError(b, run.Send(b.Context(), runtimes.Input{Text: "[[say and this]]"}))
+			}
+			parts = append(parts, delta.PartID)
+		}
+		require.Len(b, slices.Compact(parts), 2)
 		require.Equal(b, "and this", run.Wait().Output)
 	})
 }

@@ -78,6 +78,14 @@ func (p *Parts) Break() {
 	p.continues = false
 }
 
+// Interrupt ends the blocks that are still being written. They stay as far as they came,
+// and later text is a new part and no retry.
+func (p *Parts) Interrupt() {
+	p.parts[Text].streaming = false
+	p.parts[Reasoning].streaming = false
+	p.Break()
+}
+
 // Continue makes the next message's text go on with the last block, which has the given text.
 // It does nothing if anything has followed that block.
 func (p *Parts) Continue(text string) {
