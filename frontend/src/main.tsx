@@ -3,7 +3,8 @@ import { Tooltip } from "radix-ui";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { call, listen } from "./api/bridge";
-import { queryClient, refreshHistory, refreshRejected, refreshSessions } from "./api/queries";
+import { asksForSync, isRejected, queryClient, refreshHistory, refreshReports, refreshSessions } from "./api/queries";
+import { ignoreSecondClick } from "./components/doubleClick";
 import { Boundary } from "./components/states";
 import { drawKeyFirst, receive } from "./screens/chat/chats";
 import { receiveMachines } from "./screens/machines/state";
@@ -16,11 +17,12 @@ import "./styles/index.css";
 listen("chats", (updates) => {
   receive(updates);
   if (updates.some((update) => update.state)) refreshSessions();
-  if (updates.some(({ state }) => state && !state.running)) refreshRejected();
+  if (updates.some(({ state }) => state && !state.running)) refreshReports(isRejected);
 });
 listen("synced", (state) => {
   queryClient.setQueryData(["sync"], state);
   refreshHistory();
+  if (!state.progress) refreshReports(asksForSync);
 });
 listen("machines", receiveMachines);
 listen("open", (sessionId) => navigate({ screen: "chat", sessionId }));
@@ -28,6 +30,7 @@ window.addEventListener("focus", refreshSessions);
 window.addEventListener("focus", () => void call("refreshMachines", null).catch(() => undefined));
 window.addEventListener("unhandledrejection", (event) => showFailure(event.reason));
 window.addEventListener("keydown", drawKeyFirst, { capture: true });
+window.addEventListener("click", ignoreSecondClick, { capture: true });
 
 // The web view would otherwise navigate to whatever is dropped on it.
 for (const type of ["dragenter", "dragover", "drop"]) window.addEventListener(type, (event) => event.preventDefault());

@@ -1,7 +1,7 @@
 import { keepPreviousData, QueryClient, queryOptions, useQuery } from "@tanstack/react-query";
 import { useMachine } from "../shell/machine";
 import { call } from "./bridge";
-import type { Report } from "./types";
+import type { Check, Report } from "./types";
 
 // Calls are local: they work offline, and one that failed would fail again.
 export const queryClient = new QueryClient({
@@ -71,11 +71,15 @@ export const reportQuery = (id: string, agent = "", account = "", machine = "") 
   });
 
 /** A turn that gets an answer ends a rejection. */
-export function refreshRejected() {
-  const isRejected = (report?: Report) => !!report?.checks.some(({ reason }) => reason === "auth-rejected");
+export const isRejected = ({ reason }: Check) => reason === "auth-rejected";
+
+export const asksForSync = ({ action }: Check) => action === "sync";
+
+/** Makes the reports again that have a problem which may be over. */
+export function refreshReports(mayBeOver: (check: Check) => boolean) {
   void queryClient.invalidateQueries({
     queryKey: ["report"],
-    predicate: ({ state }) => isRejected(state.data as Report | undefined),
+    predicate: ({ state }) => !!(state.data as Report | undefined)?.checks.some(mayBeOver),
   });
 }
 

@@ -12,20 +12,13 @@ const shape = "inline-flex h-7 items-center justify-center gap-1.5 rounded-md px
 
 const square = "w-7 shrink-0 px-0!";
 
-type Props = ComponentProps<"button"> & {
-  look?: keyof typeof looks;
-  /** A double click counts as one. It is for what costs money, or fails when it is done twice. */
-  once?: boolean;
-};
+type Props = ComponentProps<"button"> & { look?: keyof typeof looks };
 
-export function Button({ look = "plain", className = "", once = false, onClick, ...props }: Props) {
+export function Button({ look = "plain", className = "", ...props }: Props) {
   return (
     <button
       type="button"
       className={`${shape} focus-visible:outline-offset-1 disabled:opacity-45 ${looks[look]} ${className}`}
-      onClick={(event) => {
-        if (!once || event.detail < 2) onClick?.(event);
-      }}
       {...props}
     />
   );

@@ -74,7 +74,7 @@ function RemoveDialog(props: RemoveProps & { onClose: () => void }) {
   const actions = (
     <>
       <Button onClick={onClose}>Cancel</Button>
-      <Button once look="danger" onClick={() => void remove().finally(onClose)}>
+      <Button look="danger" onClick={() => void remove().finally(onClose)}>
         Remove
       </Button>
     </>

@@ -60,6 +60,7 @@ function Action({ label, onClick, children }: { label?: string; onClick: () => v
       type="button"
       title={label}
       aria-label={label}
+      data-repeats
       className="flex h-6 items-center gap-1.5 rounded px-1.5 whitespace-nowrap hover:bg-hover hover:text-ink"
       onClick={onClick}
     >

@@ -62,7 +62,7 @@ function CompactOffer(props: Props) {
     <div className="flex items-center gap-3">
       <p className="flex-1 text-xs text-muted">The agent swaps the conversation for a summary. History keeps it all.</p>
       <Popover.Close asChild>
-        <Button once disabled={props.running} onClick={() => void compact()}>
+        <Button disabled={props.running} onClick={() => void compact()}>
           Compact
         </Button>
       </Popover.Close>
@@ -74,7 +74,7 @@ function CompactNow(props: Props) {
   const compact = useCompact(props);
   if (!compact || props.running) return null;
   return (
-    <Button once look="quiet" className="h-6! px-1.5! text-xs font-medium text-ink!" onClick={() => void compact()}>
+    <Button look="quiet" className="h-6! px-1.5! text-xs font-medium text-ink!" onClick={() => void compact()}>
       Compact
     </Button>
   );

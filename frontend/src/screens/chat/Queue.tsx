@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { Clock, Pencil } from "lucide-react";
-import { call } from "../../api/bridge";
+import { call, messageOf } from "../../api/bridge";
 import type { ChatSettings, QueuedInput } from "../../api/types";
 import { Button, IconButton } from "../../components/Button";
 import { addToDraft } from "./draft";
@@ -25,7 +25,7 @@ export function Queue({ queue, problem, ...chat }: Props) {
       {queue.map((input) => (
         <Row key={input.id} input={input} {...chat} />
       ))}
-      {problem && <li className="px-2 py-1 text-bad">{problem}</li>}
+      {problem && <li className="px-2 py-1 text-bad">{messageOf(problem)}</li>}
     </ul>
   );
 }
@@ -61,7 +61,7 @@ function Row({ sessionId, settings, input }: Pick<Props, "sessionId" | "settings
           <Button look="quiet" onClick={() => void call("unqueue", ids)}>
             Discard
           </Button>
-          <IconButton once label="Take back to edit" onClick={() => void takeBack()}>
+          <IconButton label="Take back to edit" onClick={() => void takeBack()}>
             <Pencil />
           </IconButton>
         </>

@@ -1,5 +1,5 @@
 import { Hand } from "lucide-react";
-import { useState, type MouseEvent } from "react";
+import { useState } from "react";
 import { call } from "../../api/bridge";
 import type { Calls, PermissionRequest } from "../../api/types";
 import { visible } from "../../format";
@@ -16,12 +16,6 @@ interface Props {
   request: PermissionRequest;
   /** How many more requests wait behind this one. */
   more: number;
-}
-
-/** The second click of a double click would land on the next request. */
-function ignoreSecondClick(event: MouseEvent) {
-  const isOnButton = event.target instanceof Element && event.target.closest("button");
-  if (event.detail > 1 && isOnButton) event.stopPropagation();
 }
 
 /** It takes no focus, so that an Enter that is meant for the composer allows nothing. */
@@ -43,7 +37,6 @@ export function Request({ sessionId, request, more }: Props) {
       role="alertdialog"
       aria-label={title}
       inert={sent}
-      onClickCapture={ignoreSecondClick}
       className="flex min-h-0 flex-col gap-2.5 rounded-xl border border-warn/45 bg-raised p-3 shadow-soft"
     >
       <h2 className="flex gap-2 font-medium">

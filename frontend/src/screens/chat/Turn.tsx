@@ -85,7 +85,7 @@ export function EndingRow({ answer, index }: { answer: AssistantMessage; index: 
         {lastText?.type === "text" && <CopyButton text={lastText.text} label="Copy the answer" />}
         {canBranch && (
           <>
-            <IconButton label="Retry" once disabled={retrying} onClick={() => void askOrRetry()}>
+            <IconButton label="Retry" disabled={retrying} onClick={() => void askOrRetry()}>
               <RotateCw />
             </IconButton>
             <IconButton label="Fork from here" onClick={() => startFork(sessionId, index)}>

@@ -38,6 +38,7 @@ export function useTrust() {
       onDismiss={() => question.answer("dismiss")}
       actions={
         <>
+          <Button onClick={() => question.answer("dismiss")}>Cancel</Button>
           <Button onClick={() => question.answer("distrust")}>Continue without trust</Button>
           <Button onClick={() => question.answer("trust")}>Trust this folder</Button>
         </>

@@ -75,10 +75,10 @@ export function FindBar({ session, text, onMatch }: Props) {
       <span role="status" className="min-w-20 text-center text-xs text-muted tabular-nums">
         {error ? messageOf(error) : query && ids && status}
       </span>
-      <IconButton label="Previous match" disabled={count < 2} onClick={() => move(-1)}>
+      <IconButton data-repeats label="Previous match" disabled={count < 2} onClick={() => move(-1)}>
         <ChevronUp />
       </IconButton>
-      <IconButton label="Next match" disabled={count < 2} onClick={() => move(1)}>
+      <IconButton data-repeats label="Next match" disabled={count < 2} onClick={() => move(1)}>
         <ChevronDown />
       </IconButton>
       <IconButton label="Close the find bar" onClick={close}>
