@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -47,6 +48,14 @@ func TestAModelThatTheAgentDoesNotListIsRefused(t *testing.T) {
 	require.NoError(t, err)
 	require.True(t, Broken(reports[0]))
 	require.Contains(t, BugReport("1.0.0", reports), "Default model")
+}
+
+func TestASecretIsReportedUntilItIsOutOfTheHistory(t *testing.T) {
+	d, _ := openDoctor(t)
+	require.NoError(t, d.store.Known().LearnKey(t.Context(), "KEY", time.Now(), plainKey))
+	require.Len(t, d.redactionRows(t.Context()), 1)
+	require.NoError(t, d.store.Scrub(t.Context()))
+	require.Empty(t, d.redactionRows(t.Context()))
 }
 
 func TestACrashInOneRuntimesChecksFailsOnlyItsReport(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes/doctor"
@@ -23,7 +24,7 @@ func (d Doctor) redactionRows(ctx context.Context) (rows []doctor.Check) {
 		warn("Paddock can't hide "+strings.Join(unread, ", ")+" until it has read the keyring once.",
 			"Unlock the keyring, and run `paddock history sync`.", doctor.ActionSync)
 	}
-	if db.Known().Owed() {
+	if d.staysOwed(ctx) {
 		warn("A secret has yet to be taken out of the stored history.", "paddock history sync", doctor.ActionSync)
 	}
 	if things, _ := db.Redacted(ctx); len(things) > 0 {
@@ -31,6 +32,22 @@ func (d Doctor) redactionRows(ctx context.Context) (rows []doctor.Check) {
 			"Edit each, and name the key where it says [redacted].", "")
 	}
 	return rows
+}
+
+// staysOwed reports whether a secret is still to be taken out of the history after a
+// moment. The import that starts with the window learns the environment's keys, and
+// takes them out at once.
+func (d Doctor) staysOwed(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	for d.store.Known().Owed() {
+		select {
+		case <-ctx.Done():
+			return true
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+	return false
 }
 
 // redact is for a report that quotes an agent's own settings or output.
