@@ -3,6 +3,7 @@
 package window
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -121,7 +122,11 @@ func TestAHandoffAsksForAFolderThatIsGone(t *testing.T) {
 	require.NoError(t, os.Remove(gone))
 
 	w.open().continues("Add a basket").click("Show in History").click("Hand over").sees("is gone").screenshot("handoff-gone")
-	w.click("Folder").write("Type a folder’s path", w.Dir+webdriver.Enter)
+	w.click("Folder").write("Type a folder’s path", w.Dir).holds(fmt.Sprintf("document.activeElement.value === %q", w.Dir))
+	// The picker that closes must not take the focus back from the field that has it by then.
+	w.script(`document.activeElement.form.requestSubmit();
+		return Promise.resolve().then(() => document.querySelector("[aria-label=Instruction]").focus())`)
+	w.sees("Folder:\nproject").holds(`document.activeElement.ariaLabel === "Instruction"`)
 	w.write("Instruction", " Now the checkout").click("Send to Codex")
 	w.holds(`document.querySelector("h1").innerText === "Now the checkout"`).idle()
 }

@@ -4,12 +4,16 @@ import { createContext, use, type ReactNode } from "react";
 /** Moves the focus once a menu or a picker has closed. Without it, the focus returns to the button. */
 export const RefocusContext = createContext<(() => void) | undefined>(undefined);
 
+/** The focus is moved a moment after the closing, by when the user may have put it into another control. */
 export function useRefocus() {
   const refocus = use(RefocusContext);
   return (event: Event) => {
-    if (!refocus) return;
-    event.preventDefault();
-    refocus();
+    if (document.activeElement?.matches("input, textarea, [role=menu], [role^=menuitem]")) {
+      event.preventDefault();
+    } else if (refocus) {
+      event.preventDefault();
+      refocus();
+    }
   };
 }
 
