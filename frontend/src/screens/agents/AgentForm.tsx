@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { call } from "../../api/bridge";
 import { isObject } from "../../api/json";
-import type { Definition } from "../../api/types";
+import type { Definition, Review } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Field, NameField } from "../../components/Field";
 import { isReadable } from "../../components/fields";
@@ -27,10 +27,12 @@ interface Props {
   initial: Definition;
   /** It exists already, so it keeps its name. */
   saved: boolean;
+  /** It is read before the form opens, so that no field moves from under the pointer. */
+  review: Review;
   onClose: () => void;
 }
 
-export function AgentForm({ initial, saved, onClose }: Props) {
+export function AgentForm({ initial, saved, review, onClose }: Props) {
   const wanted = initial.runtime_id.toLowerCase();
   const runtime = useStartup().runtimes.find(({ id, aliases }) => id === wanted || aliases.includes(wanted));
   const { properties = {}, required = [], additionalProperties } = (runtime?.configSchema ?? {}) as ConfigSchema;
@@ -82,7 +84,7 @@ export function AgentForm({ initial, saved, onClose }: Props) {
       >
         {(errorOf) => (
           <>
-            <ReviewPanel definition={definition} />
+            <ReviewPanel definition={definition} first={review} />
             <NameField
               value={definition.name ?? ""}
               saved={saved}

@@ -2,7 +2,7 @@ import { Bot, Plus } from "lucide-react";
 import { useState } from "react";
 import { call } from "../../api/bridge";
 import { refreshSaved, useAgents } from "../../api/queries";
-import type { Definition, SavedAgent } from "../../api/types";
+import type { Definition, Review, SavedAgent } from "../../api/types";
 import { Button } from "../../components/Button";
 import { Menu } from "../../components/Menu";
 import { NamedRow, RemoveButton, Rows } from "../../components/Rows";
@@ -17,10 +17,14 @@ import { AgentForm } from "./AgentForm";
 export function AgentsScreen() {
   const { runtimes, templates } = useStartup();
   const agents = useAgents();
-  const [editing, setEditing] = useState<{ initial: Definition; saved: boolean }>();
+  const [editing, setEditing] = useState<{ initial: Definition; saved: boolean; review: Review }>();
   if (editing) return <AgentForm {...editing} onClose={() => setEditing(undefined)} />;
 
-  const start = (initial: Definition | null) => setEditing(initial ? { initial, saved: false } : undefined);
+  const edit = async (initial: Definition, { saved }: { saved: boolean }) =>
+    setEditing({ initial, saved, review: await call("reviewAgent", initial) });
+  const start = (initial: Definition | null) => {
+    if (initial) void edit(initial, { saved: false });
+  };
   const startingPoints = [
     runtimes.map(({ id, name }) => ({ label: name, run: () => start({ runtime_id: id }) })),
     templates.map((template) => ({ label: template.name ?? "", run: () => start(template) })),
@@ -45,11 +49,7 @@ export function AgentsScreen() {
     <Screen title="Agents" aside={aside}>
       <Rows query={agents} empty={empty}>
         {(agent) => (
-          <Row
-            key={agent.definition.name}
-            agent={agent}
-            onEdit={() => setEditing({ initial: agent.definition, saved: true })}
-          />
+          <Row key={agent.definition.name} agent={agent} onEdit={() => void edit(agent.definition, { saved: true })} />
         )}
       </Rows>
     </Screen>

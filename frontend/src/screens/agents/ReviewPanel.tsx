@@ -1,19 +1,24 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ShieldAlert } from "lucide-react";
 import { call } from "../../api/bridge";
-import type { Definition } from "../../api/types";
+import type { Definition, Review } from "../../api/types";
 import { Facts, sendFacts } from "../../components/Facts";
 import { visible } from "../../format";
 
+interface Props {
+  definition: Definition;
+  /** That of the definition with which the form opened. */
+  first: Review;
+}
+
 /** What the definition would run and send. Saving it, or a test run, agrees to that. */
-export function ReviewPanel({ definition }: { definition: Definition }) {
-  const { data: review } = useQuery({
+export function ReviewPanel({ definition, first }: Props) {
+  const { data: review = first } = useQuery({
     queryKey: ["review", definition],
     queryFn: () => call("reviewAgent", definition),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
-  if (!review) return null;
   const facts = [
     ["Runs, with your permissions", review.command],
     ["Sets", review.variables.join(" ")],
