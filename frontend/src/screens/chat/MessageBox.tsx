@@ -1,6 +1,5 @@
 import { useEffect, useRef, useState, type ClipboardEvent, type KeyboardEvent } from "react";
 import { flushSync } from "react-dom";
-import TextareaAutosize from "react-textarea-autosize";
 import type { ChatSettings, RuntimeInfo } from "../../api/types";
 import { complete, triggerAt } from "./completion";
 import { setText, useText } from "./draft";
@@ -21,8 +20,14 @@ interface Props {
   onPaste: (event: ClipboardEvent) => void;
 }
 
+const textLook = "px-3.5 pt-3 pb-1 text-base";
+
+/** More characters than the tallest box shows. */
+const measuredLength = 4000;
+
 /** The text of a draft, with completion and recall. A keystroke redraws only this. */
-export function MessageBox({ sessionId, draftKey, runtime, settings, onSend, onEdit, ...textarea }: Props) {
+export function MessageBox(props: Props) {
+  const { sessionId, draftKey, runtime, settings, maxRows, onSend, onEdit, ...textarea } = props;
   const box = useRef<HTMLTextAreaElement>(null);
   const text = useText(draftKey);
   /** Unset while nothing is to be completed: before the first keystroke, after Esc, and after a recall. */
@@ -106,26 +111,35 @@ export function MessageBox({ sessionId, draftKey, runtime, settings, onSend, onE
         />
       )}
       {completion.isLoading && <LoadingCommands />}
-      <TextareaAutosize
-        {...textarea}
-        autoFocus
-        ref={box}
-        id={messageBoxId}
-        aria-label="Message"
-        aria-autocomplete="list"
-        aria-controls={hasList ? suggestionsId : undefined}
-        aria-activedescendant={hasList ? suggestionId(completion.selected) : undefined}
-        className="block w-full resize-none px-3.5 pt-3 pb-1 text-base outline-none"
-        value={text}
-        onChange={({ target }) => {
-          setText(draftKey, target.value);
-          setCaret(target.selectionStart);
-          onEdit();
-        }}
-        onSelect={({ currentTarget }) => caret !== undefined && setCaret(currentTarget.selectionStart)}
-        onBlur={() => setCaret(undefined)}
-        onKeyDown={onKeyDown}
-      />
+      <div className="relative">
+        {/* It sets the height. To measure all of a pasted log would slow each keystroke. */}
+        <p
+          className={`invisible box-content overflow-hidden whitespace-pre-wrap wrap-break-word ${textLook}`}
+          style={{ maxHeight: `${maxRows}lh` }}
+        >
+          {`${text.slice(0, measuredLength) || textarea.placeholder} `}
+        </p>
+        <textarea
+          {...textarea}
+          autoFocus
+          ref={box}
+          id={messageBoxId}
+          aria-label="Message"
+          aria-autocomplete="list"
+          aria-controls={hasList ? suggestionsId : undefined}
+          aria-activedescendant={hasList ? suggestionId(completion.selected) : undefined}
+          className={`absolute inset-0 size-full resize-none outline-none ${textLook}`}
+          value={text}
+          onChange={({ target }) => {
+            setText(draftKey, target.value);
+            setCaret(target.selectionStart);
+            onEdit();
+          }}
+          onSelect={({ currentTarget }) => caret !== undefined && setCaret(currentTarget.selectionStart)}
+          onBlur={() => setCaret(undefined)}
+          onKeyDown={onKeyDown}
+        />
+      </div>
     </>
   );
 }
