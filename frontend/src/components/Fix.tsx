@@ -18,7 +18,7 @@ export function Fix({ text }: { text: string }) {
           ),
         )}
       </p>
-      <CopyButton text={pieces[1] ?? text} label="Copy the fix" />
+      {pieces[1] && <CopyButton text={pieces[1]} label="Copy the fix" />}
     </div>
   );
 }

@@ -14,7 +14,9 @@ export function Toasts() {
           onOpenChange={() => dismissFailure(message)}
         >
           <CircleAlert className="mt-0.75 text-bad" />
-          <Toast.Description className="flex-1 whitespace-pre-wrap wrap-anywhere">{message}</Toast.Description>
+          <Toast.Description className="max-h-36 flex-1 overflow-y-auto whitespace-pre-wrap wrap-anywhere">
+            {message}
+          </Toast.Description>
           <Toast.Close aria-label="Dismiss" className="mt-0.75 text-muted">
             <X />
           </Toast.Close>

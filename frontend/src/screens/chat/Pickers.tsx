@@ -43,7 +43,7 @@ export function Pickers({ sessionId, runtime, settings, onChange, onFolder }: Pr
         icon={Bot}
         disabled={!!sessionId}
         value={target}
-        choices={targets}
+        choices={sessionId ? [{ value: target, label: settings.agent ?? runtime.name }] : targets}
         onChange={changeTarget}
       />
       <AccountPicker settings={settings} disabled={!!sessionId} onChange={onChange} />

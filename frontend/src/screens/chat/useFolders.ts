@@ -33,7 +33,8 @@ export function useFolders(current: Location = { dir: "" }): (Choice & Location)
   const sessions = useSessions(50).data ?? [];
   const recent = sessions
     .filter(({ machine }) => !machine || machines.some(({ name }) => name === machine))
-    .map(({ cwd, machine }) => ({ dir: cwd, machine }));
+    // Each entry of a comparison has a worktree of its own, which is no place for other work.
+    .map(({ cwd, root, scripted, machine }) => ({ dir: scripted ? root : cwd, machine }));
   const all: Location[] = [current, ...projects.map(({ folder }) => ({ dir: folder })), ...recent];
   const unique = new Map(all.filter(({ dir }) => dir).map((place) => [addressOf(place.dir, place.machine), place]));
   return [...unique].map(([value, { dir, machine }]) => {

@@ -51,7 +51,7 @@ export function HistoryScreen() {
             autoFocus
             type="search"
             aria-label="Search"
-            placeholder="Search titles, prompts, answers, commands and output"
+            placeholder="Search titles and messages"
             spellCheck={false}
             className="field truncate pl-8"
             value={text}

@@ -5,6 +5,7 @@ import { refreshSessions } from "../../api/queries";
 import type { SessionFacts } from "../../api/types";
 import { Button, IconButton } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
+import { FormDialog } from "../../components/FormDialog";
 import { Menu } from "../../components/Menu";
 import { navigate, restore } from "../../shell/memory";
 import { setArchived } from "../../shell/sidebar/archive";
@@ -74,35 +75,21 @@ interface DialogProps {
 
 function RenameDialog({ session, onClose }: DialogProps) {
   const [title, setTitle] = useState(session.title);
-  const actions = (
-    <>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button look="primary" type="submit" form="rename">
-        Rename
-      </Button>
-    </>
-  );
   return (
-    <Dialog
+    <FormDialog
       title="Rename the session"
       description="An empty title brings back the agent’s."
+      submit="Rename"
       onDismiss={onClose}
-      actions={actions}
+      onSubmit={() => void call("renameSession", { id: session.id, title }).then(refreshSessions).then(onClose)}
     >
-      <form
-        id="rename"
-        onSubmit={(event) => {
-          event.preventDefault();
-          void call("renameSession", { id: session.id, title }).then(refreshSessions).then(onClose);
-        }}
-      >
-        <input aria-label="Title" className="field" value={title} onChange={(event) => setTitle(event.target.value)} />
-      </form>
-    </Dialog>
+      <input aria-label="Title" className="field" value={title} onChange={(event) => setTitle(event.target.value)} />
+    </FormDialog>
   );
 }
 
-function DeleteDialog({ session: { id, title }, onClose }: DialogProps) {
+function DeleteDialog({ session: { id, title, status }, onClose }: DialogProps) {
+  const isRunning = status === "running";
   const [deleting, setDeleting] = useState(false);
   const remove = async () => {
     setDeleting(true);
@@ -115,7 +102,7 @@ function DeleteDialog({ session: { id, title }, onClose }: DialogProps) {
   const actions = (
     <>
       <Button onClick={onClose}>Cancel</Button>
-      <Button look="danger" disabled={deleting} onClick={() => void remove()}>
+      <Button look="danger" disabled={deleting || isRunning} onClick={() => void remove()}>
         Delete for good
       </Button>
     </>
@@ -126,6 +113,8 @@ function DeleteDialog({ session: { id, title }, onClose }: DialogProps) {
       description="Paddock erases its copy, with its usage, and never imports it again. The agent’s own transcript stays."
       onDismiss={onClose}
       actions={actions}
-    />
+    >
+      {isRunning && <p className="text-warn">This session is running. Stop it first, and then delete it.</p>}
+    </Dialog>
   );
 }
