@@ -84,7 +84,7 @@ func knownPlaces(env []string, own ...string) (dirs []string) {
 // managers tells a manager by a part of a path. The first that fits wins.
 var managers = []struct {
 	name string
-	path *regexp.Regexp
+	path func() *regexp.Regexp
 }{
 	{"volta", inPath(`\.?volta`)}, {"asdf", inPath(`\.?asdf`)}, {"mise", inPath(`mise`)},
 	{"nvm", inPath(`\.?nvm`)}, {"fnm", inPath(`\.?fnm(_multishells)?`)},
@@ -94,12 +94,12 @@ var managers = []struct {
 	{"npm", inPath(`node_modules|\.npm-global`)}, {"homebrew", inPath(`\.?linuxbrew|homebrew`)},
 }
 
-func inPath(folder string) *regexp.Regexp { return regexp.MustCompile(`(?i)/(` + folder + `)/`) }
+func inPath(folder string) func() *regexp.Regexp { return lazyregexp.New(`(?i)/(` + folder + `)/`) }
 
 func managerOf(path, target string, own []string) string {
 	paths := filepath.ToSlash(path + "\n" + target)
 	for _, manager := range managers {
-		if manager.path.MatchString(paths) {
+		if manager.path().MatchString(paths) {
 			return manager.name
 		}
 	}
@@ -110,6 +110,6 @@ func managerOf(path, target string, own []string) string {
 }
 
 // isShim reports whether a version manager decides at each start what this runs.
-func isShim(path string) bool { return shimDir.MatchString(filepath.ToSlash(path)) }
+func isShim(path string) bool { return shimDir().MatchString(filepath.ToSlash(path)) }
 
 var shimDir = inPath(`shims|\.?volta/bin`)

@@ -1,11 +1,11 @@
 package changes
 
 import (
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/paddock-app/paddock/internal/edits"
+	"github.com/paddock-app/paddock/internal/lazyregexp"
 	"github.com/paddock-app/paddock/internal/rules"
 	"github.com/paddock-app/paddock/runtimes"
 )
@@ -38,8 +38,8 @@ var readingCommands = []string{
 }
 
 var (
-	backgroundCommand = regexp.MustCompile(`[^&>|]&([^&>]|$)|\b(nohup|setsid|Start-Process|Start-Job)\b`)
-	backgroundInput   = regexp.MustCompile(`(?i)background"\s*:\s*true`)
+	backgroundCommand = lazyregexp.New(`[^&>|]&([^&>]|$)|\b(nohup|setsid|Start-Process|Start-Job)\b`)
+	backgroundInput   = lazyregexp.New(`(?i)background"\s*:\s*true`)
 )
 
 func callOf(started runtimes.ToolStarted) edits.Call {
@@ -60,7 +60,7 @@ func (a *activity) start(started runtimes.ToolStarted, now time.Time) {
 	a.open(started.ID, period{
 		from:           now,
 		writesAnywhere: started.Command != "" || len(edits.Of(callOf(started))) == 0,
-		leavesJob:      backgroundCommand.MatchString(started.Command) || backgroundInput.Match(started.Input),
+		leavesJob:      backgroundCommand().MatchString(started.Command) || backgroundInput().Match(started.Input),
 	})
 }
 
