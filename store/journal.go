@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/paddock-app/paddock/internal/handoff"
 	"github.com/paddock-app/paddock/runtimes"
@@ -103,7 +104,8 @@ func (l *runLog) addRun(w *script, start runtimes.RunStart) {
 
 func titleOf(prompt string) string {
 	const length = 80
-	words := strings.Fields(strings.ToValidUTF8(prompt[:min(len(prompt), 4096)], ""))
+	start := strings.ToValidUTF8(prompt[:min(len(prompt), 4096)], "")
+	words := strings.Fields(strings.Map(keepDirection, start))
 	for len(words) > 1 && words[0] == transcript.ImageMark {
 		words = words[1:]
 	}
@@ -112,6 +114,14 @@ func titleOf(prompt string) string {
 		return string(title[:length-1]) + "…"
 	}
 	return string(title)
+}
+
+// keepDirection drops the characters that would reverse a title, and the text beside it.
+func keepDirection(r rune) rune {
+	if unicode.Is(unicode.Bidi_Control, r) {
+		return -1
+	}
+	return r
 }
 
 func now() int64 { return time.Now().UnixMilli() }

@@ -78,6 +78,10 @@ func TestGeminisMaskingLeavesTheOutput(t *testing.T) {
 	require.Equal(t, said, h.said("gemini:g"))
 }
 
+func TestATitleCannotTurnTheTextAround(t *testing.T) {
+	require.Equal(t, "Open gpj.exe שלום", titleOf("Open \u202egpj.exe\u2066 שלום"))
+}
+
 func TestAHandoffIsTitledByItsInstruction(t *testing.T) {
 	h := newHome(t)
 	h.put(claudeFile("old"), h.prompt("The old task"))
