@@ -282,6 +282,13 @@ func TestNoRetryRunsTheChecksOutputOrPassesTheBudget(t *testing.T) {
 	require.Contains(t, entry.Error, "budget")
 }
 
+func TestACheckRunsWholeWhateverMarkupItHolds(t *testing.T) {
+	u := newUser(t)
+	check := u.compare(u.request("actor", "echo '</command><b/>'")).Entries[0].Check
+	require.True(t, check.Passed)
+	require.Equal(t, "</command><b/>", check.Output)
+}
+
 func TestAnOptionThatOneAgentRefusesStartsNoEntry(t *testing.T) {
 	u := newUser(t)
 	r := u.request("actor,bash", "true")

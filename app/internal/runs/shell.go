@@ -26,6 +26,7 @@ func (l Launcher) Shell(ctx context.Context, opts runtimes.Options, command stri
 		return runtimes.Result{}, errors.New("this build has no runtime that runs shell commands")
 	}
 	id := all[i].Describe().ID
+	opts.Config = runtimes.Config{"command": command} // In a prompt, its own text could pass for markup.
 	if _, err := l.applyDefaults(ctx, id, &opts); err != nil {
 		return runtimes.Result{}, err
 	}
@@ -34,7 +35,7 @@ func (l Launcher) Shell(ctx context.Context, opts runtimes.Options, command stri
 		return runtimes.Result{}, err
 	}
 	defer session.Close()
-	run, err := session.Run(ctx, runtimes.Input{Text: "<command>" + command + "</command>"})
+	run, err := session.Run(ctx, runtimes.Input{Text: command})
 	if err != nil {
 		return runtimes.Result{}, err
 	}
