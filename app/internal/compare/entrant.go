@@ -23,6 +23,8 @@ type entrant struct {
 	entry Entry
 	// spec is that of the next run.
 	spec runs.Spec
+	// budget is for all of the entry's runs.
+	budget float64
 	// first and latest have the worktree before the first run, and after the last.
 	first, latest snapshots.Snapshot
 	// usage is the sum of the runs so far, and unpriced is set if one had tokens and no cost.
@@ -95,14 +97,13 @@ func (e *entrant) prepareRetry(last runs.Ending) bool {
 	if e.entry.Check.Attempts > e.plan.Comparison.Retries || !last.Resumable || e.launcher.RunsPrompt(e.spec) {
 		return false
 	}
-	opts := &e.spec.Options
-	if opts.BudgetUSD > 0 && last.Usage.CostUSD != nil { // The budget is for all of an entry's runs.
-		opts.BudgetUSD -= *last.Usage.CostUSD
-		if opts.BudgetUSD <= 0 {
-			e.entry.Error = "The budget is spent, so there was no retry."
-			return false
-		}
+	left, spent := runs.BudgetLeft(e.budget, e.usage)
+	if spent {
+		e.entry.Error = "The budget is spent, so there was no retry."
+		return false
 	}
+	opts := &e.spec.Options
+	opts.BudgetUSD = left
 	e.spec.Expand = false
 	e.spec.Origin = runs.Origin{}
 	opts.NativeID, opts.Fork = "", false

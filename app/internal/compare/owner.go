@@ -113,7 +113,10 @@ func (c Comparisons) conduct(ctx context.Context, plan Plan, observer Observer) 
 			working.Go(func() { c.followFar(ctx, id, entry, observer) })
 			continue
 		}
-		e := &entrant{Comparisons: c, plan: plan, observer: observer, entry: plan.Comparison.Entries[i], spec: spec}
+		e := &entrant{
+			Comparisons: c, plan: plan, observer: observer,
+			entry: plan.Comparison.Entries[i], spec: spec, budget: spec.Options.BudgetUSD,
+		}
 		// An owner in a process of its own has only the spec to tell it what another machine brought.
 		working.Go(func() { errs[i] = e.compete(saved.WithBrought(ctx, spec.Brought)) })
 	}

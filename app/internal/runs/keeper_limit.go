@@ -31,7 +31,9 @@ func (k *keeper) reachLimit(t *turn, resetsAt *time.Time, next afterLimit) {
 	k.clearTurn()
 	if next.waits {
 		k.requeue()
-		k.beginWait(retryTime(resetsAt), t.spec.forLaterTurns())
+		rest := t.spec.forLaterTurns()
+		rest.Options.BudgetUSD = next.budget
+		k.beginWait(retryTime(resetsAt), rest)
 		return
 	}
 	k.startUnasked(*next.handover, runtimes.Input{ID: newInputID(false), Text: next.digest})

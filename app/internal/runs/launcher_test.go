@@ -44,7 +44,7 @@ func (a actor) Describe() runtimes.Descriptor { return runtimes.Descriptor{ID: a
 func (a actor) Capabilities(context.Context, runtimes.Setup) runtimes.Capabilities {
 	return runtimes.Capabilities{
 		Streaming: true, HistorySeed: true, ModelSelection: true, Workspace: true, Permissions: true,
-		MidRunInput: true, PermissionModes: a.modes,
+		MidRunInput: true, CostBudget: true, PermissionModes: a.modes,
 	}
 }
 
@@ -84,8 +84,14 @@ func (a actor) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome,
 		wait, _ := time.ParseDuration(rest)
 		failure := &runtimes.Error{Code: runtimes.CodeRateLimit, Message: "Spent.", QuotaSpent: true}
 		failure.ResetsAt = new(time.Now().Add(wait - afterReset))
+		if turn.BudgetUSD > 0 {
+			turn.Emit(runtimes.Usage{InputTokens: 10, CostUSD: new(0.25), CostSource: runtimes.CostReported})
+		}
 		return runtimes.Outcome{}, failure
 	default:
+		if turn.BudgetUSD > 0 {
+			say(fmt.Sprint("budget=", turn.BudgetUSD, " "))
+		}
 		say(fmt.Sprintf("%s mode=%s expand=%t earlier=%d", a.id, turn.PermissionMode, turn.Input.Expand, len(turn.History)))
 	}
 	return runtimes.Outcome{}, nil

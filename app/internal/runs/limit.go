@@ -24,6 +24,8 @@ const (
 // afterLimit is what follows a run that has spent its quota. The zero value is nothing.
 type afterLimit struct {
 	waits bool
+	// budget is what is left of the run's, for the work that goes on. It is 0 if there was none.
+	budget float64
 	// handover is the spec of a new session, whose prompt is digest.
 	handover *Spec
 	digest   string
@@ -48,21 +50,35 @@ func (l Launcher) afterLimit(
 	}
 	setting, err := l.settings.OnLimit(ctx)
 	choice := cmp.Or(t.spec.OnLimit, setting.Choice, LimitFail)
+	budget, spent := BudgetLeft(t.spec.Options.BudgetUSD, result.Usage)
 	switch {
 	case err != nil:
 		return afterLimit{refusal: problem.Advise(err).Error()}
 	case choice == LimitFail:
 		return afterLimit{}
+	case spent:
+		return afterLimit{refusal: "The budget is spent, so the work does not go on."}
 	case choice == LimitWait:
 		until := retryTime(result.Error.ResetsAt).Local().Format("Mon 15:04")
-		return afterLimit{waits: true, sentence: "Waiting for the usage limit to reset, until " + until + "."}
+		sentence := "Waiting for the usage limit to reset, until " + until + "."
+		return afterLimit{waits: true, budget: budget, sentence: sentence}
 	}
 	// To name a target for this very run is to choose its bill. A setting may be months old.
 	next, err := l.handOver(ctx, t, widest, choice, t.spec.OnLimit != "" || setting.Billed)
 	if err != nil {
 		return afterLimit{refusal: "The work was not handed over: " + problem.Advise(err).Error() + "."}
 	}
+	next.handover.Options.BudgetUSD = budget
 	return next
+}
+
+// BudgetLeft takes what has been used from a budget, where 0 is no budget.
+func BudgetLeft(budget float64, used runtimes.Usage) (left float64, spent bool) {
+	if budget == 0 || used.CostUSD == nil {
+		return budget, false
+	}
+	left = budget - *used.CostUSD
+	return left, left <= 0
 }
 
 func (l Launcher) handOver(

@@ -22,6 +22,19 @@ func TestARunWaitsForTheResetAndGoesOn(t *testing.T) {
 	require.Len(t, got.endings, 1, "the default is to fail")
 }
 
+func TestTheWorkAfterALimitGetsWhatIsLeftOfTheBudget(t *testing.T) {
+	u := newUser(t)
+	for _, onLimit := range []string{LimitWait, "cautious"} {
+		got := u.read(u.run(Spec{OnLimit: onLimit, Options: runtimes.Options{BudgetUSD: 1}}, "spend 300ms"))
+		require.Len(t, got.endings, 2)
+		require.Contains(t, got.endings[1].Result.Output, "budget=0.75 ")
+
+		got = u.read(u.run(Spec{OnLimit: onLimit, Options: runtimes.Options{BudgetUSD: 0.25}}, "spend 300ms"))
+		require.Len(t, got.endings, 1)
+		require.Contains(t, got.problems[0], "The budget is spent")
+	}
+}
+
 func TestAWaitIsListedAndCanBeStopped(t *testing.T) {
 	u := newUser(t)
 	require.NoError(t, u.settings.Set(t.Context(), saved.SettingOnLimit, "wait"))
