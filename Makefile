@@ -85,7 +85,7 @@ e2e-window: cli $(PAGES) $(DRIVER)
 
 test-chromium: $(AGENTS) e2e-window
 	@build/setup.sh chromium
-	PADDOCK_TEST_ALL=1 PADDOCK_TEST_BROWSER=chromium go test -count=1 -timeout 20m ./test/window
+	PADDOCK_TEST_ALL=1 PADDOCK_TEST_BROWSER=chromium go test -count=1 -timeout 40m ./test/window
 
 # Of the workspace's tests, it runs some that need no link, shell or time of creation, which Wine lacks.
 test-windows: guests

@@ -27,6 +27,8 @@ func newNativeWindow(t *testing.T, m *machine.Machine, screen ...string) *window
 
 func (w *window) openInChromium(launcher string) *window {
 	address := fmt.Sprint("127.0.0.1:", w.freePort())
+	// A program's window stays on the display for a moment after it has ended.
+	w.until("the last window to go", func() bool { return len(w.search(mainTitle)) == 0 })
 	// The shell stays, as WebKit's driver does. A process's tree ends with its root, and the
 	// window's keepers must outlive the window.
 	w.Background(w, "sh", "-c", `"$@"; exec sleep infinity`, "sh", launcher, "PADDOCK_TEST_LISTEN="+address)

@@ -41,8 +41,11 @@ func (w *window) find(title string) (id string) {
 	return id
 }
 
-// main returns the id of Paddock's own window, whose title may start with a count.
-func (w *window) main() string { return w.find(`(\([0-9]+\) )?Paddock`) }
+// mainTitle may start with a count.
+const mainTitle = `(\([0-9]+\) )?Paddock`
+
+// main returns the id of Paddock's own window.
+func (w *window) main() string { return w.find(mainTitle) }
 
 // answers presses keys in a native dialog, whose default is to decline.
 func (w *window) answers(title string, keys ...string) *window {
