@@ -209,9 +209,9 @@ func TestWhatIsNoSoundBackupChangesNothing(t *testing.T) {
 	require.NoError(t, foreign.exec(t.Context(), "test", `CREATE TABLE sessions (id); PRAGMA user_version = 70`))
 	require.NoError(t, foreign.Close())
 	cases := map[string][][]byte{
-		"no backup": {nil, []byte("Dear diary"), readFile(t, foreign.path), withZeroedPage(whole, 0)},
-		"newer":     {newer},
-		"damaged":   {whole[:len(whole)/2], withZeroedPage(whole, 1), withZeroedPage(whole, len(whole)/pageSize-1)},
+		"not a Paddock backup": {nil, []byte("Dear diary"), readFile(t, foreign.path), withZeroedPage(whole, 0)},
+		"newer":                {newer},
+		"damaged":              {whole[:len(whole)/2], withZeroedPage(whole, 1), withZeroedPage(whole, len(whole)/pageSize-1)},
 	}
 	h := newHome(t)
 	h.say("mine")

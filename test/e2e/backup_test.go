@@ -58,7 +58,7 @@ func TestARestoreMovesAllButPermissions(t *testing.T) {
 
 	refused := m.Try(t, "history", "restore", "a.yaml")
 	require.Equal(t, 2, refused.Status)
-	require.Contains(t, refused.Stderr, "paddock: can't restore a.yaml: it is no backup")
+	require.Contains(t, refused.Stderr, "paddock: can't restore a.yaml: it is not a Paddock backup")
 
 	// Where only the data folder was lost, the keyring still has the key.
 	old.Env = append(old.Env, "PADDOCK_HOME="+filepath.Join(old.Home, "afresh"))

@@ -84,7 +84,7 @@ func TestTheLimitsOfRulesSnapshotsAndWorktreesHold(t *testing.T) {
 		{`yes 'a line of an ordinary length' | head -c $((8*MiB)) >long.txt; paddock blame long.txt:5`, "^0 "},
 		{`hugeText long.txt; paddock blame long.txt; said=$?; rm long.txt; exit $said`, "^2 .*8 MiB"},
 		{`paddock compare bash,bash true --retries 0 --check 'yes | head -c 2000000000; false' | wc -c`, `^0 .*\b\d{1,5}\n$`},
-		{`huge backup.db 'no database'; timeout 20 "$0" history restore backup.db; said=$?; rm backup.db; exit $said`, "^2 .*no backup"},
+		{`huge backup.db 'no database'; timeout 20 "$0" history restore backup.db; said=$?; rm backup.db; exit $said`, "^2 .*not a Paddock backup"},
 	})
 }
 
