@@ -43,9 +43,10 @@ func (s *Store) SessionGrants(ctx context.Context) ([]Grant, error) {
 	return grants, during("read the sessions' rules", err)
 }
 
-// AddProjectGrant allows a rule in a project's folder.
+// AddProjectGrant allows a rule in a project's folder. Only the new rule is checked for
+// secrets, since an earlier one may hold a variable that has become known since.
 func (s *Store) AddProjectGrant(ctx context.Context, dir, rule string) error {
-	return ChangeSaved(ctx, s, projectRules, dir, func(rules *[]string) (*[]string, error) {
+	return changeSaved(ctx, s, projectRules, dir, func(rules *[]string) (*[]string, error) {
 		if rules == nil {
 			rules = new([]string)
 		}
@@ -53,7 +54,7 @@ func (s *Store) AddProjectGrant(ctx context.Context, dir, rule string) error {
 			*rules = append(*rules, rule)
 		}
 		return rules, nil
-	})
+	}, func([]byte) bool { return s.known.Holds(dir) || s.known.Holds(rule) })
 }
 
 // RemoveGrant revokes one that was listed.
@@ -61,7 +62,7 @@ func (s *Store) RemoveGrant(ctx context.Context, grant Grant) error {
 	if grant.SessionID != "" {
 		return s.removeSessionGrant(ctx, grant)
 	}
-	return ChangeSaved(ctx, s, projectRules, grant.Dir, func(rules *[]string) (*[]string, error) {
+	return changeSaved(ctx, s, projectRules, grant.Dir, func(rules *[]string) (*[]string, error) {
 		if rules == nil {
 			return nil, nil
 		}
@@ -70,7 +71,7 @@ func (s *Store) RemoveGrant(ctx context.Context, grant Grant) error {
 			return nil, nil
 		}
 		return &rest, nil
-	})
+	}, func([]byte) bool { return false })
 }
 
 func (s *Store) removeSessionGrant(ctx context.Context, grant Grant) error {

@@ -22,6 +22,8 @@ const (
 	// Variables change, and nobody removes them, so their prints are bounded in time and number.
 	variableLife = 30 * 24 * time.Hour
 	maxVariables = 100
+	// The life of a variable that is still in use starts again, at most this often.
+	renewAfter = 24 * time.Hour
 )
 
 // Known is the one owner of what Paddock knows of secrets: the keys in the keyring,
@@ -86,7 +88,7 @@ func (k *Known) learnVariables(ctx context.Context, values []string) error {
 	var fresh []string
 	for _, value := range values {
 		value = strings.TrimSpace(value)
-		if !latest.has(value) && recognizable(value) && !mayBeAName(value) {
+		if !latest.hasLately(value) && recognizable(value) && !mayBeAName(value) {
 			fresh = append(fresh, value)
 		}
 	}
@@ -96,10 +98,7 @@ func (k *Known) learnVariables(ctx context.Context, values []string) error {
 	return k.change(ctx, func(list *printList, hasher *fingerprint.Hasher) {
 		for _, value := range fresh[:min(len(fresh), maxVariables)] {
 			k.values.Store(value, true)
-			entry := printEntry{Print: hasher.Print(value), LearnedAt: time.Now().UTC(), Owed: true}
-			if !slices.ContainsFunc(list.Entries, func(e printEntry) bool { return e.Sum == entry.Sum }) {
-				list.Entries = append(list.Entries, entry)
-			}
+			list.addVariable(hasher.Print(value))
 		}
 		list.prune()
 	})

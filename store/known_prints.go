@@ -49,6 +49,19 @@ func (e printEntry) expired() bool {
 	return e.Key == "" && !e.Owed && time.Since(e.LearnedAt) > variableLife
 }
 
+// addVariable makes a variable the latest. Only a new one is owed a scrub.
+func (l *printList) addVariable(variable fingerprint.Print) {
+	entry := printEntry{Print: variable, LearnedAt: time.Now().UTC(), Owed: true}
+	if i := slices.IndexFunc(l.Entries, func(e printEntry) bool { return e.Sum == variable.Sum }); i >= 0 {
+		if l.Entries[i].Key != "" {
+			return
+		}
+		entry.Owed = l.Entries[i].Owed
+		l.Entries = slices.Delete(l.Entries, i, i+1)
+	}
+	l.Entries = append(l.Entries, entry)
+}
+
 // prune drops the variables that are too old or too many.
 func (l *printList) prune() {
 	variables := 0
@@ -70,12 +83,15 @@ type recognizer struct {
 	set    *fingerprint.Set
 }
 
-func (r *recognizer) has(value string) bool {
+// hasLately is false for a variable that is due to be renewed.
+func (r *recognizer) hasLately(value string) bool {
 	if r.hasher == nil {
 		return false
 	}
 	sum := r.hasher.Print(value).Sum
-	return slices.ContainsFunc(r.list.Entries, func(e printEntry) bool { return e.Sum == sum })
+	return slices.ContainsFunc(r.list.Entries, func(e printEntry) bool {
+		return e.Sum == sum && (e.Key != "" || time.Since(e.LearnedAt) < renewAfter)
+	})
 }
 
 func (r *recognizer) setOf(pick func(printEntry) bool) *fingerprint.Set {

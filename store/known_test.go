@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/paddock-app/paddock/runtimes"
+	"github.com/paddock-app/paddock/store/internal/fingerprint"
 	"github.com/paddock-app/paddock/store/internal/pack"
 )
 
@@ -199,4 +200,61 @@ func TestAReplacedKeyStaysHiddenAndARemovedOneDoesNot(t *testing.T) {
 	require.True(t, s.Known().Holds(shapeless) && s.Known().Holds(newer))
 	require.NoError(t, s.Known().ForgetKey(t.Context(), "KEY"))
 	require.False(t, s.Known().Holds(newer))
+}
+
+func TestAVariableIsHiddenFromTheLastRunThatHadIt(t *testing.T) {
+	s, ctx := open(t, t.TempDir()), t.Context()
+	learn := func(values ...string) {
+		require.NoError(t, s.known.learnVariables(ctx, values))
+		require.NoError(t, s.Scrub(ctx))
+	}
+	wait := func(days time.Duration) {
+		require.NoError(t, s.known.change(ctx, func(list *printList, _ *fingerprint.Hasher) {
+			for i, e := range list.Entries {
+				list.Entries[i].LearnedAt = e.LearnedAt.Add(-days * 24 * time.Hour)
+			}
+		}))
+	}
+	others := func(batch string) (values []string) {
+		for i := range maxVariables - 1 {
+			values = append(values, fmt.Sprint("Xk4vB8", batch, "Qz7Lm2Rt9w", i))
+		}
+		return values
+	}
+	learn(shapeless)
+	wait(29)
+	learn(others("a")...)
+	require.NoError(t, s.known.learnVariables(ctx, []string{shapeless}))
+	require.False(t, s.known.Owed(), "The history is not searched for it again.")
+	learn(others("b")...)
+	wait(29)
+	require.True(t, s.known.Holds(shapeless))
+	wait(2)
+	require.False(t, s.known.Holds(shapeless))
+}
+
+func TestARuleCanBeRevokedBesideOneThatHoldsAVariable(t *testing.T) {
+	s, ctx := open(t, t.TempDir()), t.Context()
+	withSecret := "Bash(login " + shapeless + ")"
+	for _, rule := range []string{withSecret, "Bash(rm *)"} {
+		require.NoError(t, s.AddProjectGrant(ctx, "/shop", rule))
+	}
+	require.NoError(t, s.known.learnVariables(ctx, []string{shapeless}))
+	require.NoError(t, s.Scrub(ctx))
+
+	require.NoError(t, s.RemoveGrant(ctx, Grant{Dir: "/shop", Rule: "Bash(rm *)"}))
+	require.NoError(t, s.AddProjectGrant(ctx, "/shop", "Bash(ls)"))
+	require.ErrorIs(t, s.AddProjectGrant(ctx, "/shop", "Bash(echo "+shapeless+")"), runtimes.ErrInvalid)
+	var rules []string
+	for _, grant := range must(s.ProjectGrants(ctx)) {
+		rules = append(rules, grant.Rule)
+	}
+	require.Equal(t, []string{withSecret, "Bash(ls)"}, rules)
+}
+
+func TestAKeyIsTakenOutOfARunsEffortAndUsage(t *testing.T) {
+	s := open(t, t.TempDir())
+	record(t, s, runtimes.RunStart{SessionID: "s", Effort: shapeless}, runtimes.Usage{InputTokens: 1, Model: shapeless})
+	setKey(t, s, shapeless)
+	require.False(t, strings.Contains(everything(t, s), shapeless))
 }

@@ -213,6 +213,7 @@ func redactExcerpt(excerpt *transfer.Excerpt, r *redact.Redactor) {
 		run := &excerpt.Runs[i]
 		run.Label = r.String(run.Label)
 		run.Model = r.String(run.Model)
+		run.Effort = r.String(run.Effort)
 		run.Result = r.JSON(run.Result)
 		for j := range run.Usage {
 			run.Usage[j].Model = r.String(run.Usage[j].Model)

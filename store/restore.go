@@ -60,6 +60,9 @@ func (s *Store) Restore(ctx context.Context, path string, choose Chooser) (Resto
 		return Restored{}, err
 	}
 	chosen := choose(ctx, theirs, append(ours, ourFiles...))
+	if err := s.scrubCopy(ctx, from); err != nil {
+		return Restored{}, err
+	}
 	var report Restored
 	if err := s.write(ctx, "restore the backup", func(tx *sql.Tx) error {
 		m := newRestorer(newScript(ctx, tx), from.db, s.known.Redactor())

@@ -106,7 +106,7 @@ func (m *restorer) copyRun(run theirRun, session, replaced int64) (key int64) {
 		r["status"] = run.status
 		r["stop_requested"] = 0
 		r["packed"] = 0
-		r.clean(m.redactor.String, "label", "model")
+		r.clean(m.redactor.String, "label", "model", "effort")
 		key = m.insertRow("runs", r)
 	})
 	m.eachRow("messages", "run", run.key, func(theirMessage int64, r row) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -270,4 +271,21 @@ func TestOnlyASessionsRefusalsAreRestored(t *testing.T) {
 	trusted, err := here.Trust(t.Context())
 	require.NoError(t, err)
 	require.Empty(t, trusted)
+}
+
+func TestATitleThatEndsInsideAKeyIsRestoredWithoutIt(t *testing.T) {
+	there, here := newHome(t), newHome(t)
+	prompt := strings.Repeat("a ", 33) + shapeless + " and more"
+	there.put(claudeFile("c"), there.prompt(prompt))
+	there.sync()
+	there.say(prompt)
+	for _, session := range there.list() {
+		require.Contains(t, session.Title, shapeless[:9])
+	}
+	setKey(t, here.Store, shapeless)
+	require.Equal(t, 2, here.restore(there.backup()).NewSessions)
+	for _, session := range here.list() {
+		require.Equal(t, strings.Repeat("a ", 33)+"[redacted]…", session.Title)
+	}
+	require.False(t, strings.Contains(everything(t, here.Store), shapeless[:9]))
 }

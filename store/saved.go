@@ -36,6 +36,14 @@ func ListSaved[T any](ctx context.Context, s *Store, kind string) ([]Saved[T], e
 // Nil stands for a thing that is not there, or is to be removed. A thing that
 // holds a known secret is refused.
 func ChangeSaved[T any](ctx context.Context, s *Store, kind, name string, change func(*T) (*T, error)) error {
+	return changeSaved(ctx, s, kind, name, change, func(doc []byte) bool {
+		return kind != KeyKind && (s.known.Holds(name) || s.known.HoldsJSON(doc))
+	})
+}
+
+func changeSaved[T any](
+	ctx context.Context, s *Store, kind, name string, change func(*T) (*T, error), holdsSecret func(doc []byte) bool,
+) error {
 	return s.write(ctx, "save the "+kind, func(tx *sql.Tx) error {
 		var value *T
 		_, err := scan(ctx, tx, []any{fromJSON{&value}},
@@ -54,7 +62,7 @@ func ChangeSaved[T any](ctx context.Context, s *Store, kind, name string, change
 		if err != nil {
 			return err
 		}
-		if kind != KeyKind && (s.known.Holds(name) || s.known.HoldsJSON(doc)) {
+		if holdsSecret(doc) {
 			return errHoldsSecret
 		}
 		_, err = tx.ExecContext(ctx, `INSERT OR REPLACE INTO saved VALUES (?, ?, ?, ?)`, kind, name, string(doc), now())

@@ -157,14 +157,38 @@ func newScrubber(s *Store, known *recognizer) *scrubber {
 	}
 }
 
-// run takes the titles after the messages, which tell it what a title was cut from.
+// scrubCopy takes every known secret out of the history in a temporary store. Unlike a
+// redactor, it finds the start of one at which a title was cut.
+func (s *Store) scrubCopy(ctx context.Context, temporary *Store) error {
+	known := *s.known.refresh(ctx, s.db)
+	if known.set == nil {
+		return nil
+	}
+	known.list.Entries = slices.Clone(known.list.Entries)
+	for i := range known.list.Entries {
+		known.list.Entries[i].Owed = true
+	}
+	x := newScrubber(temporary, &known)
+	x.keys = nil
+	x.changing = func() error { return nil } // The file is removed afterwards.
+	return x.tables(ctx)
+}
+
 func (x *scrubber) run(ctx context.Context) error {
+	if err := x.tables(ctx); err != nil {
+		return err
+	}
+	return x.files()
+}
+
+// tables takes the titles after the messages, which tell it what a title was cut from.
+func (x *scrubber) tables(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{x.messages, x.blocks, x.columns} {
 		if err := transcript.Safely(func() error { return step(ctx) }); err != nil {
 			return err
 		}
 	}
-	return x.files()
+	return nil
 }
 
 // oneLine is a secret as it stands in a title.

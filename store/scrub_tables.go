@@ -150,6 +150,8 @@ func (x *scrubber) columns(ctx context.Context) error {
 		{table: "sessions", name: "standing", condition: "true", clean: inJSON},
 		{table: "runs", name: "label", condition: "true", clean: x.all.String},
 		{table: "runs", name: "model", condition: "true", clean: x.all.String},
+		{table: "runs", name: "effort", condition: "true", clean: x.all.String},
+		{table: "usage", name: "model", condition: "true", clean: x.all.String},
 		{table: "results", name: "doc", condition: "true", clean: inJSON},
 		{table: "queued", name: "text", condition: "true", clean: x.all.String},
 		{table: "comparisons", name: "doc", condition: "true", clean: inJSON},
