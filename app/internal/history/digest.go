@@ -122,11 +122,16 @@ var patchedFile = lazyregexp.New(`(?m)^--- .*\n\+\+\+ ([^\t\n]+)`)
 func changedFiles(messages []store.Message) (files []string) {
 	failed := map[string]bool{}
 	for _, m := range slices.Backward(messages) {
-		if m.Failed {
+		if m.Failed || m.Kind == store.KindDenial {
 			failed[m.CallID] = true
 		}
+		if m.Kind != store.KindToolCall {
+			continue
+		}
+		hasFailed := failed[m.CallID]
+		delete(failed, m.CallID) // An earlier call may have had the same id.
 		edits := m.Diff != "" || rules.Family(m.ToolName) == rules.Edit || m.ToolName == "write_file"
-		if m.Kind != store.KindToolCall || !edits || failed[m.CallID] {
+		if !edits || hasFailed {
 			continue
 		}
 		if m.Summary != "" {

@@ -79,3 +79,16 @@ func TestASecondHandoffKeepsWhatTheFirstHad(t *testing.T) {
 func digestByTools(messages []store.Message) handoff.Digest {
 	return digestOf(messages, changedFiles(messages))
 }
+
+func TestAFailureCountsOnlyAgainstItsOwnCall(t *testing.T) {
+	for _, id := range []string{"call_0", ""} { // Some models number their calls anew in each turn.
+		denial := store.Message{Role: runtimes.RoleSystem, Kind: store.KindDenial}
+		denial.CallID = id
+		require.Equal(t, []string{"written.go"}, changedFiles([]store.Message{
+			called(id, "Write", "{}", "written.go"), returned(id, "Done", false),
+			called(id, "Bash", "{}", "go test"), returned(id, "FAIL", true),
+			called(id, "Edit", "{}", "failed.go"), returned(id, "No match", true),
+			called(id, "Edit", "{}", "denied.go"), denial,
+		}))
+	}
+}
