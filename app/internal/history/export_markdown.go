@@ -6,6 +6,11 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
 
 	"github.com/paddock-app/paddock/internal/markdown"
 	"github.com/paddock-app/paddock/runtimes"
@@ -37,31 +42,32 @@ var escaper = strings.NewReplacer(
 
 func inline(text string) string { return escaper.Replace(text) }
 
-// selfContained reports whether text closes its code, and has no tag outside of it.
+var markdownParser = sync.OnceValue(func() parser.Parser {
+	return parser.New(parser.WithExtensions(extension.NewTableParser()))
+})
+
+// selfContained reports whether text closes its code, and has no HTML outside of it.
 func selfContained(text string) bool {
-	var fence string
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		marks := line[:len(line)-len(strings.TrimLeft(line, "`~"))]
-		switch {
-		case fence != "":
-			if line == marks && strings.HasPrefix(marks, fence) {
-				fence = ""
-			}
-		case len(marks) >= 3 && !strings.Contains(line[len(marks):], "`"):
-			fence = marks
-		case hasTag(line):
-			return false
-		}
+	const longestParsed = 256 << 10 // Deeply nested text takes long to parse.
+	if !strings.Contains(text, "<") && !strings.Contains(text, "```") && !strings.Contains(text, "~~~") {
+		return true
 	}
-	return fence == ""
+	if len(text) > longestParsed {
+		return false
+	}
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text) // The parser knows no lone CR.
+	document := markdownParser().Parse([]byte(text + "\n\n## Next\n"))
+	_, isClosed := document.LastChild().(*ast.Heading)
+	return isClosed && !hasHTML(document)
 }
 
-func hasTag(line string) bool {
-	pieces := strings.Split(line, "`")
-	for i, piece := range pieces {
-		inCode := i%2 == 1 && len(pieces)%2 == 1 && !strings.Contains(line, "\\`") && !strings.Contains(line, "``")
-		if !inCode && strings.Contains(strings.ReplaceAll(piece, "< ", ""), "<") {
+func hasHTML(node ast.Node) bool {
+	switch node.(type) {
+	case *ast.HTMLBlock, *ast.RawHTML:
+		return true
+	}
+	for child := range node.Children() {
+		if hasHTML(child) {
 			return true
 		}
 	}
