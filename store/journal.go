@@ -88,18 +88,19 @@ func (l *runLog) saveSession(w *script, start runtimes.RunStart, workspace Works
 func (l *runLog) addRun(w *script, start runtimes.RunStart) {
 	var busy bool
 	w.scan([]any{&l.state.Runs, &busy},
-		`SELECT count(*) + 1, total(status = 'running') > 0 FROM runs WHERE session = ?`, l.session)
+		`SELECT coalesce(max(number), 0) + 1, total(status = 'running') > 0 FROM runs WHERE session = ?`, l.session)
 	if busy {
 		w.fail(runtimes.ErrBusy)
 	}
 	l.runID = fmt.Sprintf("%s:run%d", start.SessionID, l.state.Runs)
 	label := l.store.known.mask(start.Label)
 	model := l.store.known.mask(start.Model)
+	effort := l.store.known.mask(start.Effort)
 	_, l.run = w.exec(`
 		INSERT INTO runs
 			(session, number, id, label, model, effort, permission_mode, status, owner, started_at, ended_at)
 		VALUES (?, ?, ?, ?, ?, ?, ?, 'running', ?, ?9, ?9)`,
-		l.session, l.state.Runs, l.runID, label, model, start.Effort, start.PermissionMode, l.store.owner, now())
+		l.session, l.state.Runs, l.runID, label, model, effort, start.PermissionMode, l.store.owner, now())
 }
 
 func titleOf(prompt string) string {

@@ -78,6 +78,23 @@ func TestGeminisMaskingLeavesTheOutput(t *testing.T) {
 	require.Equal(t, said, h.said("gemini:g"))
 }
 
+func TestASessionThatHasLostARunCanRunAgain(t *testing.T) {
+	h := newHome(t)
+	run := func() {
+		log, err := h.Begin(t.Context(), runtimes.RunStart{SessionID: "s", RuntimeID: "bash"})
+		require.NoError(t, err)
+		require.NoError(t, log.Close())
+	}
+	run()
+	run()
+	_, err := h.db.ExecContext(t.Context(), `DELETE FROM runs WHERE number = 1`)
+	require.NoError(t, err)
+	run()
+	runs, err := h.Runs(t.Context(), "s")
+	require.NoError(t, err)
+	require.Equal(t, []string{"s:run2", "s:run3"}, []string{runs[0].ID, runs[1].ID})
+}
+
 func TestATitleCannotTurnTheTextAround(t *testing.T) {
 	require.Equal(t, "Open gpj.exe שלום", titleOf("Open \u202egpj.exe\u2066 שלום"))
 }
