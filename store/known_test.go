@@ -258,3 +258,11 @@ func TestAKeyIsTakenOutOfARunsEffortAndUsage(t *testing.T) {
 	setKey(t, s, shapeless)
 	require.False(t, strings.Contains(everything(t, s), shapeless))
 }
+
+func TestAKeyNameThatDiffersOnlyInCaseIsFound(t *testing.T) {
+	vault := newHome(t).Vault()
+	require.NoError(t, vault.change(t.Context(), "SHOP_KEY", func(key *Key) { key.StoredAt = time.Now() }))
+	require.ErrorContains(t, vault.checkCase(t.Context(), "shop_key"), "the same name as the key SHOP_KEY")
+	require.NoError(t, vault.checkCase(t.Context(), "SHOP_KEY"))
+	require.NoError(t, vault.checkCase(t.Context(), "OTHER_KEY"))
+}

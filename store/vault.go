@@ -3,7 +3,10 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
+	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/paddock-app/paddock/runtimes"
@@ -87,6 +90,11 @@ func (v Vault) Agreed(ctx context.Context, name, host string) (bool, error) {
 
 // Set stores or replaces a value, and takes it out of all that the store has.
 func (v Vault) Set(ctx context.Context, name, value string) error {
+	if runtime.GOOS == "windows" {
+		if err := v.checkCase(ctx, name); err != nil {
+			return err
+		}
+	}
 	if err := keyring.Set(ctx, name, value); err != nil {
 		return err
 	}
@@ -98,6 +106,17 @@ func (v Vault) Set(ctx context.Context, name, value string) error {
 		return err
 	}
 	return v.store.Scrub(ctx)
+}
+
+// checkCase refuses a name that Windows' keyring takes for another key's, whose value it would overwrite.
+func (v Vault) checkCase(ctx context.Context, name string) error {
+	keys, err := v.Keys(ctx)
+	for _, key := range keys {
+		if key.Name != name && strings.EqualFold(key.Name, name) && !key.StoredAt.IsZero() {
+			return fmt.Errorf("%w: on Windows, %s is the same name as the key %s", runtimes.ErrInvalid, name, key.Name)
+		}
+	}
+	return err
 }
 
 // Remove removes a value, with its links and hosts.
