@@ -30,6 +30,14 @@ func (m *model) paste(text string) {
 }
 
 func (m *model) key(key tea.KeyPressMsg) {
+	covered := m.coversRequest()
+	m.dispatch(key)
+	if covered && m.asking != nil && !m.coversRequest() {
+		m.delayRequest()
+	}
+}
+
+func (m *model) dispatch(key tea.KeyPressMsg) {
 	name := key.String()
 	repeated := name == m.lastKey && m.hint != ""
 	m.lastKey = name

@@ -110,6 +110,14 @@ func (u *menu) paste(text string) {
 	}
 }
 
+// typed returns the text that is being entered, unless it is still the preset.
+func (u *menu) typed() string {
+	if u.entry == nil || u.entry.text() == u.visible()[u.cursor].preset {
+		return ""
+	}
+	return u.entry.text()
+}
+
 func (u *menu) entryKey(key tea.KeyPressMsg, c *choice) func() {
 	switch key.String() {
 	case "enter":

@@ -196,7 +196,7 @@ func (m *model) pickTarget(typed string) {
 		return
 	}
 	handOver := func(target string) {
-		m.deliver(runtimes.UserInput{}, func(id string, settings runs.Settings) (string, error) {
+		m.deliver(runtimes.UserInput{}, "", func(id string, settings runs.Settings) (string, error) {
 			return m.chats.HandOverTo(m.ctx, id, settings, target)
 		})
 	}

@@ -10,7 +10,8 @@ import (
 	"github.com/paddock-app/paddock/runtimes"
 )
 
-// A request takes no key this soon after it appears, since that key was meant for something else.
+// A request takes no key this soon after it appears or is uncovered, since that key was
+// meant for something else.
 const requestDelay = 400 * time.Millisecond
 
 // An asking is the request that the user is being asked.
@@ -18,6 +19,8 @@ type asking struct {
 	id    string
 	menu  *menu
 	ready bool
+	// delays counts those that have yet to end before it is ready.
+	delays int
 	// focused is set if it has the keys although there is a draft.
 	focused bool
 }
@@ -30,14 +33,14 @@ func (m *model) followRequests() {
 	if len(open) == len(m.state.Pending) {
 		m.answered = ""
 	}
+	if m.asking != nil && len(open) > 0 && m.asking.id == open[0].ID {
+		return
+	}
+	m.dropRequest()
 	if len(open) == 0 {
-		m.asking = nil
 		return
 	}
 	request := open[0]
-	if m.asking != nil && m.asking.id == request.ID {
-		return
-	}
 	if !m.thread.shown[request.ID] {
 		m.thread.showRequest(request)
 	}
@@ -51,8 +54,35 @@ func (m *model) followRequests() {
 	default:
 		shown.menu = m.permissionMenu(request)
 	}
-	m.after(requestDelay, func() { shown.ready = true })
+	m.delayRequest()
 	m.ring()
+}
+
+// delayRequest keeps the keys from the request for a moment.
+func (m *model) delayRequest() {
+	shown := m.asking
+	shown.ready = false
+	shown.delays++
+	m.after(requestDelay, func() {
+		shown.delays--
+		shown.ready = shown.delays == 0
+	})
+}
+
+// dropRequest stops showing the request. What was being typed in answer goes to the editor.
+func (m *model) dropRequest() {
+	if m.asking == nil {
+		return
+	}
+	if text := m.asking.menu.typed(); text != "" {
+		m.giveBack(runtimes.UserInput{Text: text})
+	}
+	m.asking = nil
+}
+
+// coversRequest reports whether a picker or a draft has the keys in place of a request.
+func (m *model) coversRequest() bool {
+	return m.asking != nil && (m.picker != nil || !m.editor.empty())
 }
 
 func (m *model) answer(request runtimes.PermissionRequest, decision runtimes.Decision) {

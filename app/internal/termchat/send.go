@@ -1,6 +1,7 @@
 package termchat
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -11,8 +12,10 @@ import (
 )
 
 // deliver makes a call that sends something, and follows it to the session that it returns.
-// If it fails, the input goes back to the editor.
-func (m *model) deliver(input runtimes.UserInput, call func(id string, settings runs.Settings) (string, error)) {
+// If it fails, the input goes back to the editor, as an edit of the run that it was to replace.
+func (m *model) deliver(
+	input runtimes.UserInput, replaces string, call func(id string, settings runs.Settings) (string, error),
+) {
 	if !m.working() {
 		m.busySince = time.Now()
 	}
@@ -34,6 +37,7 @@ func (m *model) deliver(input runtimes.UserInput, call func(id string, settings 
 				}
 				if err != nil {
 					m.giveBack(input)
+					m.editing = cmp.Or(m.editing, replaces)
 				}
 				if !errors.Is(err, runs.ErrStopped) {
 					m.complain(err)
@@ -52,13 +56,13 @@ func (m *model) send(text string) {
 		m.fork(runID, input)
 		return
 	}
-	m.deliver(input, func(id string, settings runs.Settings) (string, error) {
+	m.deliver(input, "", func(id string, settings runs.Settings) (string, error) {
 		return m.chats.Send(m.ctx, id, settings, input)
 	})
 }
 
 func (m *model) fork(runID string, input runtimes.UserInput) {
-	m.deliver(input, func(id string, settings runs.Settings) (string, error) {
+	m.deliver(input, runID, func(id string, settings runs.Settings) (string, error) {
 		return m.chats.Fork(m.ctx, id, runID, settings, input)
 	})
 }
@@ -89,6 +93,7 @@ func (m *model) stop() {
 // configure applies a change of the settings to the next turn.
 func (m *model) configure(change func(*runs.Settings)) {
 	change(&m.settings)
+	m.unsaved = append(m.unsaved, change)
 	if m.state.Running {
 		m.hint = "This applies from the next turn."
 	}
@@ -101,6 +106,7 @@ func (m *model) configure(change func(*runs.Settings)) {
 				err = m.chats.Configure(m.ctx, id, settings)
 			}
 			return func() {
+				m.unsaved = m.unsaved[1:]
 				m.complain(err)
 				m.moved()
 			}
@@ -128,7 +134,7 @@ func (m *model) submit() {
 func (m *model) sendHeld() {
 	for _, queued := range m.state.Queue {
 		if queued.Status == runs.Held {
-			m.deliver(runtimes.UserInput{}, func(id string, settings runs.Settings) (string, error) {
+			m.deliver(runtimes.UserInput{}, "", func(id string, settings runs.Settings) (string, error) {
 				return m.chats.SendHeld(m.ctx, id, queued.ID, settings)
 			})
 			return

@@ -22,6 +22,8 @@ type session struct {
 	// further such calls wait in moves, so that they go to that session and keep their order.
 	moving bool
 	moves  []func()
+	// unsaved holds the changes of the settings that have yet to reach the session.
+	unsaved []func(*runs.Settings)
 	// opening is set while a snapshot is read. The updates that come meanwhile wait in early.
 	opening bool
 	early   []runs.Update
@@ -129,11 +131,22 @@ func (m *model) markRead() {
 func (m *model) switchTo(snapshot runs.Snapshot, agent runs.Description) {
 	before := m.settings
 	m.leaveSession()
-	m.settings = snapshot.Settings
+	m.takeSettings(snapshot.Settings)
 	m.setAgent(agent)
 	m.printHeader(snapshot.Session.Title)
 	if !sameAgent(before, m.settings) {
 		m.loadAgentLists()
+	}
+}
+
+// takeSettings takes the session's settings, with what the user has changed since.
+func (m *model) takeSettings(settings runs.Settings) {
+	same := sameAgent(m.settings, settings)
+	m.settings = settings
+	if same {
+		for _, change := range m.unsaved {
+			change(&m.settings)
+		}
 	}
 }
 
@@ -219,7 +232,7 @@ func (m *model) apply(update runs.Update) {
 		m.followChanges(*update.Event)
 	}
 	if update.Settings != nil {
-		m.settings = *update.Settings
+		m.takeSettings(*update.Settings)
 	}
 	if update.State != nil {
 		m.setState(*update.State)

@@ -132,6 +132,9 @@ func (s *scene) Send(_ context.Context, id string, _ runs.Settings, input runtim
 }
 
 func (s *scene) Fork(_ context.Context, id, runID string, _ runs.Settings, input runtimes.UserInput) (string, error) {
+	if strings.HasPrefix(input.Text, "/nope") {
+		return id, errors.New("unknown command")
+	}
 	s.note("fork", runID, input.Text)
 	return id, nil
 }
