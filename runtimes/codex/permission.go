@@ -86,7 +86,7 @@ func (c *conversation) Request(method string, params json.RawMessage) func(conte
 	c.items.asked[request.ToolID] = true
 	return func(ctx context.Context) any {
 		decision := c.turn.Ask(ctx, request)
-		if text := agentcli.DenialMessage(request, decision); text != "" {
+		if text := agentcli.DenialMessage(c.turn, request, decision); text != "" {
 			// A reply has no room for a reason. Steering first puts it in the next model call.
 			input := inputItems(runtimes.Input{Text: text})
 			steer := agentcli.Object{"threadId": a.ThreadID, "expectedTurnId": a.TurnID, "input": input}

@@ -1,7 +1,6 @@
 package opencode
 
 import (
-	"cmp"
 	"context"
 	"crypto/subtle"
 	_ "embed"
@@ -43,10 +42,17 @@ type gate struct {
 	// action is that of the user's rule for any command: allow, ask or deny.
 	action string
 
-	mu       sync.Mutex
-	loaded   bool
-	session  *acpclient.Session
-	approved map[string]string // Commands, by the id of their call.
+	mu      sync.Mutex
+	loaded  bool
+	session *acpclient.Session
+	seen    map[string]seenCall // By the call's id.
+}
+
+// A seenCall is a command that has come to the gate.
+type seenCall struct {
+	input json.RawMessage
+	// approved is the command, once the user has allowed it.
+	approved string
 }
 
 // changesFolder lists the programs that opencode matches against no rule.
@@ -134,7 +140,7 @@ func (g *gate) attach(session *acpclient.Session) error {
 		}
 	}
 	g.session = session
-	g.approved = map[string]string{}
+	g.seen = map[string]seenCall{}
 	return nil
 }
 
@@ -177,7 +183,7 @@ func (g *gate) decide(ctx context.Context, session *acpclient.Session, body []by
 	}](body)
 	// By its exact key: a struct would also take "Command", which opencode does not run.
 	command, _ := agentcli.As[agentcli.Object](asked.Input)["command"].(string)
-	g.remember(asked.ID, "")
+	g.remember(asked.ID, seenCall{input: asked.Input})
 	switch {
 	case g.action == allow, seenWhole(command):
 		return nil
@@ -191,21 +197,26 @@ func (g *gate) decide(ctx context.Context, session *acpclient.Session, body []by
 	if !session.Permit(ctx, call) {
 		return errDenied
 	}
-	g.remember(asked.ID, command)
+	g.remember(asked.ID, seenCall{input: asked.Input, approved: command})
 	return nil
 }
 
-func (g *gate) remember(id, command string) {
+func (g *gate) remember(id string, call seenCall) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.approved[id] = command
+	g.seen[id] = call
 }
 
-// mark keeps the user from being asked again when opencode asks about the same command.
+// mark keeps the user from being asked again when opencode asks about the same command. It also
+// adds the command's folder, which opencode's request leaves out.
 func (g *gate) mark(call *acpclient.Call) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	_, own, _ := strings.Cut(call.ID, ":") // opencode 2 puts a subagent's session in front.
-	approved := cmp.Or(g.approved[call.ID], g.approved[own])
-	call.Permitted = call.Kind == acpclient.KindShell && call.Command != "" && approved == call.Command
+	seen, ok := g.seen[call.ID]
+	if !ok {
+		seen = g.seen[own]
+	}
+	call.AddDirs(seen.input)
+	call.Permitted = call.Kind == acpclient.KindShell && call.Command != "" && seen.approved == call.Command
 }

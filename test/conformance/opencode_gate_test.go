@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/paddock-app/paddock/internal/built"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/runtimetest"
 	"github.com/paddock-app/paddock/test/internal/machine"
@@ -100,4 +102,21 @@ func TestOpencodesPluginWaitsForNoRegistry(t *testing.T) {
 		require.False(b, asked.Load())
 		require.NotContains(b, b.read("seen"), ":registry=")
 	})
+}
+
+func TestOpencodeAsksAboutACommandThatStartsElsewhere(t *testing.T) {
+	built.ReleaseOnly(t)
+	t.Parallel()
+	outside := t.TempDir()
+	touchIn := func(dir string) modelserver.Reply {
+		input, _ := json.Marshal(map[string]string{"command": "touch made", "description": "Touch", "workdir": dir})
+		return modelserver.Reply{Call: &modelserver.Call{Name: "bash", Input: string(input)}}
+	}
+	script := []modelserver.Reply{touchIn("sub"), touchIn(outside), {Text: []string{"Done."}}}
+	b := bench{t, machine.New(t, map[string][]modelserver.Reply{"Run them": script}), opencodeCLI}
+	b.Files(t, map[string]string{"project/sub/keep.txt": "kept"})
+	events, _ := b.try(b.open(runtimes.Options{AllowedTools: []string{"Bash(touch *)"}}), runtimes.Input{Text: "Run them"})
+	require.NoFileExists(t, filepath.Join(outside, "made"))
+	require.FileExists(t, filepath.Join(b.Dir, "sub", "made"))
+	require.Contains(t, runtimetest.Bodies[runtimes.PermissionRequest](events)[0].Prompt, "It runs in "+outside)
 }

@@ -97,6 +97,9 @@ func (c *client) askWhich(ctx context.Context, call Call, answers []option) stri
 		ToolID: call.ID, ToolName: call.toolName(), Prompt: question.Text, Questions: []runtimes.Question{question},
 	})
 	if !decision.Allowed() {
+		if !decision.Automatic {
+			c.followUp(decision.Reason)
+		}
 		return ""
 	}
 	for _, answer := range answers {
@@ -119,7 +122,7 @@ func (c *client) checkAsked(call *Call, last update) {
 	did := ""
 	switch {
 	case call.Kind == KindShell: // One that failed may have run too.
-		did = "ran `" + capture.Clip(call.Command, 80) + "`"
+		did = "ran `" + capture.Clip(c.turn.Redact(call.Command), 80) + "`"
 	case !call.edits() || last.Status == "failed":
 		return
 	case mode == runtimes.ModeAcceptEdits && c.freeToEdit(call.Paths):
@@ -153,13 +156,10 @@ func (c *client) permit(ctx context.Context, call Call) bool {
 		AlwaysAsk: call.AlwaysAsk,
 	}
 	if call.Kind == KindShell {
-		request.Dir = c.commandDir(call)
-		if request.Dir != "" && !agentcli.SamePath(request.Dir, c.turn.Dir) {
-			request.Prompt = "Allow Bash?\nIt runs in " + request.Dir + "."
-		}
+		call.describeCommand(&request, c.turn.Dir)
 	}
 	decision := c.turn.Ask(ctx, request)
-	if text := agentcli.DenialMessage(request, decision); text != "" {
+	if text := agentcli.DenialMessage(c.turn, request, decision); text != "" {
 		c.followUp(text)
 	}
 	return decision.Allowed()
@@ -174,19 +174,6 @@ func (c *client) propose(ctx context.Context, call Call) bool {
 		c.followUp(decision.Reason)
 	}
 	return decision.Allowed()
-}
-
-// commandDir returns the folder that a command names as its own, or "".
-func (c *client) commandDir(call Call) string {
-	input := agentcli.As[struct {
-		Workdir, Cwd, Directory string
-		DirPath                 string `json:"dir_path"`
-	}](call.Input)
-	dir := cmp.Or(input.Workdir, input.Cwd, input.Directory, input.DirPath)
-	if dir == "" || filepath.IsAbs(dir) {
-		return dir
-	}
-	return filepath.Join(c.turn.Dir, dir)
 }
 
 func (c *client) deny(call Call, reason string) {

@@ -46,6 +46,10 @@ type Call struct {
 	started, finished, asked bool
 	// described is set once the input has come in its own field, and streaming while it is partial text.
 	described, streaming bool
+	// dirs are the folders that any of a command's inputs has named, as they were written.
+	dirs []string
+	// titled is set while the command is known only from a title.
+	titled bool
 	// terminal is a command's output so far.
 	terminal []byte
 	// parent is the call that started the subagent which makes this one.
@@ -133,7 +137,7 @@ func (call *Call) merge(dir string, u update) {
 
 	switch {
 	case call.Kind == KindShell:
-		call.Command = cmp.Or(agentcli.As[struct{ Command string }](call.Input).Command, call.Command, call.Title)
+		call.mergeCommand()
 	case call.Kind == KindSwitchMode:
 		call.Plan = cmp.Or(agentcli.As[struct{ Plan string }](call.Input).Plan, call.Output)
 		call.Summary = call.Title
