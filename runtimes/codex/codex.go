@@ -94,7 +94,7 @@ func (adapter) Validate(request runtimes.Request) error {
 		}
 	}
 	_, err := readProfile(request)
-	return errors.Join(err, validateCommand(request), agentcli.RequirePrompt(request))
+	return errors.Join(err, validateServerEnv(request), validateCommand(request), agentcli.RequirePrompt(request))
 }
 
 func (adapter) Turn(ctx context.Context, turn *runtimes.Turn) (runtimes.Outcome, error) {

@@ -112,3 +112,24 @@ func serverByReference(server runtimes.MCPServer, env runtimes.Env) agentcli.Obj
 	}
 	return agentcli.Object{"url": server.URL, "env_http_headers": headers}
 }
+
+// validateServerEnv refuses servers that would get each other's values, since "exec" takes
+// the variables of all from one environment.
+func validateServerEnv(request runtimes.Request) error {
+	if !wantsExec(request.Setup) {
+		return nil
+	}
+	servers := request.MCPServers
+	owners := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(servers)) {
+		for variable, value := range servers[name].Env {
+			if other, taken := owners[variable]; taken && servers[other].Env[variable] != value {
+				const format = "the MCP servers %q and %q give %s different values, which Codex can't keep " +
+					"apart with extra_args: leave those out, or add one server to Codex's own settings"
+				return fmt.Errorf(format, other, name, variable)
+			}
+			owners[variable] = name
+		}
+	}
+	return nil
+}
