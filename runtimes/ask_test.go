@@ -2,6 +2,7 @@ package runtimes_test
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 	"sync"
@@ -159,4 +160,47 @@ func TestARuleDoesNotUndoTheAgentsOwnPlanMode(t *testing.T) {
 		t.Cleanup(session.Close)
 		require.Equal(t, want, start(t, session, "Bash make").Wait().Output)
 	}
+}
+
+func TestADenialHoldsForAToolWhoseNameIsNoRule(t *testing.T) {
+	asked := 0
+	agent := fake{turn: func(ctx context.Context, turn *Turn) error {
+		turn.Ask(ctx, PermissionRequest{ToolName: "Search the web (news"})
+		return nil
+	}}
+	session := agent.open(t, Options{OnPermission: func(context.Context, PermissionRequest) Decision {
+		asked++
+		return Decision{Kind: RejectAlways}
+	}})
+	start(t, session, "one").Wait()
+	require.Len(t, start(t, session, "two").Wait().PermissionDenials, 1)
+	require.Equal(t, 1, asked)
+}
+
+func TestADomainRuleSeesTheAddressThatIsFetched(t *testing.T) {
+	for input, denials := range map[string]int{
+		`{"url":"https://good.test/"}`:                             0,
+		`{"url":"https://other.test/","URL":"https://good.test/"}`: 1,
+	} {
+		agent := fake{Capabilities{Permissions: true}, func(ctx context.Context, turn *Turn) error {
+			turn.Ask(ctx, PermissionRequest{ToolName: "WebFetch", Input: []byte(input)})
+			return nil
+		}}
+		session := agent.open(t, Options{AllowedTools: []string{"WebFetch(domain:good.test)"}})
+		require.Len(t, start(t, session, "go").Wait().PermissionDenials, denials, input)
+	}
+}
+
+// Some agents name a call by a title that holds its arguments.
+func TestASecretInAToolsNameIsHidden(t *testing.T) {
+	agent := fake{turn: func(ctx context.Context, turn *Turn) error {
+		turn.Emit(ToolStarted{ID: "t", Name: "Search for " + secret})
+		turn.Ask(ctx, PermissionRequest{ToolID: "t", ToolName: "Search for " + secret})
+		turn.Emit(PermissionDenied{ID: "u", ToolName: "Search for " + secret})
+		return nil
+	}}
+	run := start(t, agent.open(t, Options{}), "go")
+	doc, err := json.Marshal([]any{collect(t, run), run.Wait()})
+	require.NoError(t, err)
+	require.NotContains(t, string(doc), secret)
 }

@@ -64,6 +64,7 @@ func (t *Turn) InputRead(id string) {
 	}
 	sent := r.unread[i]
 	r.unread = slices.Delete(r.unread, i, i+1)
+	r.held.release(r.stream.add)
 	r.stream.add(UserInput{ID: id, Text: sent.shown.Text, Images: sent.shown.Images})
 }
 

@@ -110,6 +110,9 @@ func (r *Run) fold(status Status, outcome Outcome, took time.Duration) Result {
 	if result.Success {
 		result.Parsed = r.parsedAnswer()
 	}
+	if result.Success && r.session.options.OutputTransform != "" && len(r.held.text) == 0 {
+		result.Output = "" // An empty answer is no event, so the tally has the commentary before it.
+	}
 	if usage.CostUSD != nil {
 		result.CostSource, result.CostPartial = &usage.CostSource, usage.CostPartial
 	}

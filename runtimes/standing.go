@@ -29,9 +29,11 @@ func (r *Run) action(request PermissionRequest) rules.Action {
 		Folders: rules.Folders{Dir: r.request.Dir, Extra: r.request.ExtraDirs, Home: proc.Home(r.request.Environ)},
 	}
 	if rules.Family(request.ToolName) == rules.Fetch {
-		var input struct{ URL string }
+		// By its exact key: a struct would also take "URL", which the agent does not fetch.
+		var input map[string]any
 		_ = json.Unmarshal(request.Input, &input)
-		if address, err := url.Parse(input.URL); err == nil && address.Hostname() != "" {
+		fetched, _ := input["url"].(string)
+		if address, err := url.Parse(fetched); err == nil && address.Hostname() != "" {
 			action.Target = "domain:" + address.Hostname()
 		}
 	}
@@ -43,12 +45,13 @@ type standingRules struct{ allowed, denied []rules.Rule }
 
 // rulesFor collects the rules that bear on a request. The caller holds mu.
 func (r *Run) rulesFor(request PermissionRequest) standingRules {
-	var granted, denied []string
+	var granted []string
+	var denied []rules.Rule
 	for rule, kind := range r.log.State().Standing {
 		if kind == AllowAlways {
 			granted = append(granted, rule)
 		} else {
-			denied = append(denied, rule)
+			denied = append(denied, rules.Rule{Tool: rule}) // A tool's name may be any text.
 		}
 	}
 	if project := r.session.options.ProjectRules; project != nil {
@@ -59,7 +62,7 @@ func (r *Run) rulesFor(request PermissionRequest) standingRules {
 		granted = nil
 	}
 	granted = append(granted, r.request.AllowedTools...)
-	return standingRules{allowed: parseRules(granted), denied: parseRules(denied)}
+	return standingRules{allowed: withToolbox(rules.ParseAll(granted)), denied: withToolbox(denied)}
 }
 
 // planning reports whether a request could change something in a run that only plans.
@@ -86,12 +89,12 @@ func (r *Run) mode() PermissionMode {
 	return project.Mode
 }
 
-// parseRules also reads a toolbox's tool under the name that an agent gives it.
-func parseRules(texts []string) (parsed []rules.Rule) {
-	for _, rule := range rules.ParseAll(texts) {
-		parsed = append(parsed, rule, rules.Rule{Tool: toolPrefix + rule.Tool, Pattern: rule.Pattern})
+// withToolbox repeats each rule under the name that an agent gives a toolbox's tool.
+func withToolbox(given []rules.Rule) (all []rules.Rule) {
+	for _, rule := range given {
+		all = append(all, rule, rules.Rule{Tool: toolPrefix + rule.Tool, Pattern: rule.Pattern})
 	}
-	return parsed
+	return all
 }
 
 // decide returns the decision that already holds for a request, if one does.

@@ -21,7 +21,7 @@ func (c cleaner) redacted(body Body) Body {
 		return body
 	case ToolStarted:
 		body.Input = c.redactor.JSON(validJSON(body.Input))
-		c.clean(&body.Summary, &body.Command, &body.Diff)
+		c.clean(&body.Name, &body.Summary, &body.Command, &body.Diff)
 		return body
 	case ToolFinished:
 		body.Output = capture.Clip(c.redactor.String(body.Output), capture.Limit)
@@ -32,7 +32,7 @@ func (c cleaner) redacted(body Body) Body {
 		body.Answers = c.redactedAnswers(body.Answers)
 		return body
 	case PermissionDenied:
-		c.clean(&body.Reason)
+		c.clean(&body.ToolName, &body.Reason)
 		return body
 	case Plan:
 		body.Items = append([]PlanItem{}, body.Items...)
@@ -57,7 +57,7 @@ func (c cleaner) redactedRequest(request PermissionRequest) PermissionRequest {
 	request.Input = c.redactor.CommandJSON(validJSON(request.Input))
 	request.Command = c.redactor.Command(request.Command)
 	request.Diff = c.redactor.Command(request.Diff)
-	c.clean(&request.Prompt, &request.Summary, &request.Plan)
+	c.clean(&request.ToolName, &request.Prompt, &request.Summary, &request.Plan)
 	request.Questions = slices.Clone(request.Questions)
 	for i := range request.Questions {
 		q := &request.Questions[i]

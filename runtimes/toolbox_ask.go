@@ -50,7 +50,8 @@ func (s *Session) tool(name string) (Tool, bool) {
 }
 
 // askForAgent decides what an agent asks. A request for one of the toolbox's tools
-// that shows no arguments is put off until the call itself arrives.
+// that shows no arguments is put off until the call itself arrives, unless the agent
+// insists on a person.
 func (r *Run) askForAgent(ctx context.Context, request PermissionRequest) Decision {
 	name, prefixed := strings.CutPrefix(request.ToolName, toolPrefix)
 	tool, known := r.session.tool(name)
@@ -58,7 +59,10 @@ func (r *Run) askForAgent(ctx context.Context, request PermissionRequest) Decisi
 		return r.ask(ctx, request)
 	}
 	key := callKey(request.ToolName, request.Input)
-	if tool.ReadOnly || key == callKey(request.ToolName, nil) {
+	switch {
+	case tool.ReadOnly && request.AlwaysAsk:
+		return r.ask(ctx, request)
+	case tool.ReadOnly, key == callKey(request.ToolName, nil) && !request.AlwaysAsk:
 		return Decision{Kind: AllowOnce}
 	}
 	decision := r.permit(ctx, request, tool)
@@ -94,20 +98,21 @@ func (r *Run) callTool(ctx context.Context, request PermissionRequest, name stri
 }
 
 func (r *Run) permit(ctx context.Context, request PermissionRequest, tool Tool) Decision {
+	insists := request.AlwaysAsk
 	var args map[string]any
 	if tool.TargetArgument != "" && json.Unmarshal(request.Input, &args) == nil {
 		request.Target, _ = args[tool.TargetArgument].(string)
-		request.AlwaysAsk = request.Target == ""
+		request.AlwaysAsk = insists || request.Target == ""
 	}
 	r.mu.Lock()
 	mode := cmp.Or(r.planMode, r.request.PermissionMode)
 	r.mu.Unlock()
-	switch mode {
-	case ModePlan:
+	switch {
+	case mode == ModePlan:
 		const reason = "The run is in plan mode."
 		r.emit(PermissionDenied{ID: request.ToolID, ToolName: request.ToolName, Reason: reason})
 		return Decision{Kind: RejectOnce, Reason: reason, Automatic: true}
-	case ModeBypass:
+	case mode == ModeBypass && !insists:
 		return Decision{Kind: AllowOnce}
 	default:
 		return r.ask(ctx, request)
