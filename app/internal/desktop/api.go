@@ -18,7 +18,6 @@ import (
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/app/internal/workspace"
 	"github.com/paddock-app/paddock/internal/filesearch"
-	"github.com/paddock-app/paddock/runtimes/tools/openapi"
 	"github.com/paddock-app/paddock/store"
 )
 
@@ -48,8 +47,8 @@ type API struct {
 	trial atomic.Pointer[context.CancelFunc]
 	// committing ends the latest Commit.
 	committing atomic.Pointer[context.CancelCauseFunc]
-	// document is that of the [OpenedAPI].
-	document atomic.Pointer[openapi.Document]
+	// documents has that of each [OpenedAPI].
+	documents documents
 	// newChatOn is the machine of the latest new chat, which Stop can't find by a session.
 	newChatOn atomic.Pointer[string]
 	// lastSentTo is the session of the latest message, until the page remembers another route.

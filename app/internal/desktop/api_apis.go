@@ -3,7 +3,6 @@ package desktop
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"strings"
 
 	"github.com/paddock-app/paddock/app/internal/saved"
@@ -17,13 +16,18 @@ func (a *API) SavedAPIs(ctx context.Context, _ None) ([]saved.APIInfo, error) {
 	return a.services.APIs.List(ctx)
 }
 
-// An OpenedAPI is what the APIs screen edits. The calls below it work on the document
-// that was opened last, which stays here because it may be many megabytes.
+// An OpenedAPI is what the APIs screen edits.
 type OpenedAPI struct {
-	API      saved.API        `json:"api"`
+	APIDraft
 	Document openapi.Document `json:"document"`
 	// Chosen has the routes of the selected operations.
 	Chosen []string `json:"chosen"`
+}
+
+// An APIDraft is an open document, with the choices that are on screen.
+type APIDraft struct {
+	DocumentID int       `json:"documentId"`
+	API        saved.API `json:"api"`
 }
 
 // ImportAPI opens a document at a path or a URL, with every operation chosen.
@@ -32,8 +36,7 @@ func (a *API) ImportAPI(ctx context.Context, source string) (OpenedAPI, error) {
 	if err != nil {
 		return OpenedAPI{}, err
 	}
-	a.document.Store(draft.Document)
-	return OpenedAPI{API: draft.API, Document: *draft.Document, Chosen: draft.AllRoutes()}, nil
+	return a.opened(draft, draft.AllRoutes()), nil
 }
 
 // OpenSavedAPI opens a saved one.
@@ -46,21 +49,22 @@ func (a *API) OpenSavedAPI(ctx context.Context, name string) (OpenedAPI, error) 
 	if err != nil {
 		return OpenedAPI{}, err
 	}
-	a.document.Store(draft.Document)
-	return OpenedAPI{API: draft.API, Document: *draft.Document, Chosen: chosen}, nil
+	return a.opened(draft, chosen), nil
 }
 
-func (a *API) draftOf(api saved.API) (saved.Draft, error) {
-	document := a.document.Load()
-	if document == nil {
-		return saved.Draft{}, errors.New("no API is open")
-	}
-	return saved.Draft{API: api, Document: document}, nil
+func (a *API) opened(draft saved.Draft, chosen []string) OpenedAPI {
+	id := a.documents.add(draft.Document)
+	return OpenedAPI{APIDraft: APIDraft{DocumentID: id, API: draft.API}, Document: *draft.Document, Chosen: chosen}
+}
+
+func (a *API) draftOf(p APIDraft) (saved.Draft, error) {
+	document, err := a.documents.use(p.DocumentID)
+	return saved.Draft{API: p.API, Document: document}, err
 }
 
 // ReviewAPI says what the open document comes to with these choices.
-func (a *API) ReviewAPI(_ context.Context, api saved.API) (saved.APIReview, error) {
-	draft, err := a.draftOf(api)
+func (a *API) ReviewAPI(_ context.Context, p APIDraft) (saved.APIReview, error) {
+	draft, err := a.draftOf(p)
 	if err != nil {
 		return saved.APIReview{}, err
 	}
@@ -69,10 +73,10 @@ func (a *API) ReviewAPI(_ context.Context, api saved.API) (saved.APIReview, erro
 
 // SaveAPI saves the open document with choices whose review is on screen.
 func (a *API) SaveAPI(ctx context.Context, p struct {
-	API     saved.API `json:"api"`
-	Replace bool      `json:"replace"`
+	APIDraft
+	Replace bool `json:"replace"`
 }) (Refusal, error) {
-	draft, err := a.draftOf(p.API)
+	draft, err := a.draftOf(p.APIDraft)
 	if err != nil {
 		return Refusal{}, err
 	}
@@ -86,8 +90,8 @@ func (a *API) RemoveAPI(ctx context.Context, name string) (None, error) {
 
 // An Endpoint is one operation of the open document, selected or not.
 type Endpoint struct {
-	API   saved.API `json:"api"`
-	Route string    `json:"route"`
+	APIDraft
+	Route string `json:"route"`
 }
 
 // A DescribedTool is an operation as a tool, and the secrets that a call would send.
@@ -98,7 +102,7 @@ type DescribedTool struct {
 
 // DescribeTool returns an operation's tool.
 func (a *API) DescribeTool(_ context.Context, e Endpoint) (DescribedTool, error) {
-	draft, err := a.draftOf(e.API)
+	draft, err := a.draftOf(e.APIDraft)
 	if err != nil {
 		return DescribedTool{}, err
 	}
@@ -113,7 +117,7 @@ func (a *API) TryTool(ctx context.Context, p struct {
 	Endpoint
 	Arguments string `json:"arguments"`
 }) (string, error) {
-	draft, err := a.draftOf(p.API)
+	draft, err := a.draftOf(p.APIDraft)
 	if err != nil {
 		return "", err
 	}

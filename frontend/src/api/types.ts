@@ -126,11 +126,11 @@ export interface Calls {
   restoreWorktree: (params: WorktreeRef) => Worktree;
   resumeCommand: (params: string) => string;
   revert: (params: { scope: ReviewScope; version: string; hunk?: number }) => null;
-  reviewAPI: (params: API) => APIReview;
+  reviewAPI: (params: APIDraft) => APIReview;
   reviewAgent: (params: Definition) => Review;
   revokeGrant: (params: string) => null;
   revokeHost: (params: { name: string; host: string }) => null;
-  saveAPI: (params: { api: API; replace: boolean }) => Refusal;
+  saveAPI: (params: { documentId: number; api: API; replace: boolean }) => Refusal;
   saveAgent: (params: { definition: Definition; replace?: boolean; moveSecrets?: boolean; keepTrust?: boolean; permissions?: string[] }) => Refusal;
   saveProject: (params: { project: Project; replace?: boolean; moveSecrets?: boolean; keepTrust?: boolean; permissions?: string[] }) => Refusal;
   saveTransform: (params: { name: string; source: string; replace: boolean }) => null;
@@ -175,7 +175,7 @@ export interface Calls {
   trustedFolders: (params: null) => string[];
   tryAgent: (params: Definition) => string;
   trySource: (params: { name: string; source?: string; glob: string }) => SourceTrial;
-  tryTool: (params: { api: API; route: string; arguments: string }) => string;
+  tryTool: (params: { documentId: number; api: API; route: string; arguments: string }) => string;
   tryTransform: (params: { name: string; source?: string; state: string; config: string }) => Trial;
   turnToReplay: (params: string) => ReplayedTurn;
   unqueue: (params: { sessionId: string; inputId: string }) => null;
@@ -221,6 +221,11 @@ export interface API {
   rename?: Record<string, string>;
   response_transform?: string;
   compact?: boolean;
+}
+
+export interface APIDraft {
+  documentId: number;
+  api: API;
 }
 
 export interface APIReview {
@@ -557,6 +562,7 @@ export interface Effect {
 }
 
 export interface Endpoint {
+  documentId: number;
   api: API;
   route: string;
 }
@@ -888,6 +894,7 @@ export interface Notice {
 }
 
 export interface OpenedAPI {
+  documentId: number;
   api: API;
   document: Document;
   chosen: string[];

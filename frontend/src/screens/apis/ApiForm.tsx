@@ -17,7 +17,7 @@ import { selecting } from "./selection";
 import { ToolDialog } from "./ToolDialog";
 
 export function ApiForm({ opened, onClose }: { opened: OpenedAPI; onClose: () => void }) {
-  const { document } = opened;
+  const { document, documentId } = opened;
   const saved = opened.api.name !== "";
   const [api, setApi] = useState(opened.api);
   const [chosen, setChosen] = useState<ReadonlySet<string>>(new Set(opened.chosen));
@@ -29,8 +29,8 @@ export function ApiForm({ opened, onClose }: { opened: OpenedAPI; onClose: () =>
   };
   const settled = useSettled({ ...api, name: "" });
   const review = useQuery({
-    queryKey: ["reviewApi", settled],
-    queryFn: () => call("reviewAPI", settled),
+    queryKey: ["reviewApi", documentId, settled],
+    queryFn: () => call("reviewAPI", { documentId, api: settled }),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
@@ -41,7 +41,7 @@ export function ApiForm({ opened, onClose }: { opened: OpenedAPI; onClose: () =>
       <SaveForm
         value={api}
         fields={["name", "response_transform"]}
-        save={() => call("saveAPI", { api, replace: saved })}
+        save={() => call("saveAPI", { documentId, api, replace: saved })}
         onClose={onClose}
         extra={review.data && <Weight review={review.data} />}
       >
@@ -109,6 +109,7 @@ export function ApiForm({ opened, onClose }: { opened: OpenedAPI; onClose: () =>
       </SaveForm>
       {trying && (
         <ToolDialog
+          documentId={documentId}
           api={api}
           operation={trying}
           onRename={(rename) => change({ rename })}

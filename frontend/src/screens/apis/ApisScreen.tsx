@@ -18,6 +18,8 @@ export function ApisScreen() {
   const [opened, setOpened] = useState<OpenedAPI>();
   if (opened) return <ApiForm opened={opened} onClose={() => setOpened(undefined)} />;
 
+  // One that was slow to open must not take the place of the one that is being edited.
+  const show = (next: OpenedAPI) => setOpened((shown) => shown ?? next);
   const aside = (
     <Button look="primary" onClick={() => setImporting(true)}>
       <Plus /> Import an API
@@ -32,9 +34,9 @@ export function ApisScreen() {
   return (
     <Screen title="APIs" aside={aside}>
       <Rows query={apis} empty={empty}>
-        {(api) => <Row key={api.name} api={api} onOpened={setOpened} />}
+        {(api) => <Row key={api.name} api={api} onOpened={show} />}
       </Rows>
-      {importing && <ImportDialog onOpened={setOpened} onClose={() => setImporting(false)} />}
+      {importing && <ImportDialog onOpened={show} onClose={() => setImporting(false)} />}
     </Screen>
   );
 }

@@ -15,6 +15,7 @@ import { argumentsOf, typesOf, type ArgumentSchema } from "./arguments";
 import { routeOf } from "./selection";
 
 interface Props {
+  documentId: number;
   api: API;
   operation: Operation;
   onRename: (rename: Record<string, string>) => void;
@@ -22,19 +23,19 @@ interface Props {
 }
 
 /** Shows an operation as the tool that a model would get, and calls it. */
-export function ToolDialog({ api, operation, onRename, onClose }: Props) {
+export function ToolDialog({ documentId, api, operation, onRename, onClose }: Props) {
   const route = routeOf(operation);
   const [typed, setTyped] = useState<Record<string, string>>({});
   const described = useQuery({
-    queryKey: ["tool", api, route],
-    queryFn: () => call("describeTool", { api, route }),
+    queryKey: ["tool", documentId, api, route],
+    queryFn: () => call("describeTool", { documentId, api, route }),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
   const { tool, sends = [] } = described.data ?? {};
   const schema = (tool?.inputSchema ?? {}) as ArgumentSchema;
   const trial = useMutation({
-    mutationFn: () => call("tryTool", { api, route, arguments: argumentsOf(typed, schema) }),
+    mutationFn: () => call("tryTool", { documentId, api, route, arguments: argumentsOf(typed, schema) }),
   });
   const rename = (name: string) =>
     onRename(Object.fromEntries(Object.entries({ ...api.rename, [route]: name }).filter(([, given]) => given)));
