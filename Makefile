@@ -5,7 +5,7 @@ VERSION := $(shell build/version.sh)
 LINK    := -s -w -X github.com/paddock-app/paddock/app.version=$(VERSION) \
 	-X github.com/paddock-app/paddock/app/internal/health.releaseURL=$(RELEASE_URL)
 BUILD   := go build -ldflags '$(LINK)'
-WINDOW  := desktop,production,webkit2_41
+WINDOW  := desktop,production,webkit2_41,nosdks
 SCREEN  := $(DISPLAY)$(WAYLAND_DISPLAY)
 
 AGENTS  := test/agents/node_modules/.package-lock.json
@@ -47,7 +47,7 @@ static: guests
 	LINK='$(LINK)' build/static.sh amd64 build/bin/paddock-linux-amd64
 	LINK='$(LINK)' build/static.sh arm64 build/bin/paddock-linux-arm64
 
-# The window's sandbox runs in the command beside it.
+# The window leaves the sandbox and the model APIs to the command beside it.
 desktop: cli $(PAGES)
 	@build/setup.sh go gtk
 	$(BUILD) -tags $(WINDOW) -o build/bin/paddock-desktop .
@@ -122,7 +122,7 @@ test-apis: $(AGENTS) $(MODULES) test/apis/node_modules/.package-lock.json
 lint: $(LINTER) $(PAGES) guests
 	@build/setup.sh go gtk
 	$(LINTER) run --build-tags $(WINDOW),e2e,guests
-	GOOS=windows $(LINTER) run ./internal/... ./sandbox/... ./app/internal/installer ./app/internal/instance ./app/internal/desktop/win32
+	GOOS=windows $(LINTER) run ./internal/... ./sandbox/... ./app/internal/installer ./app/internal/instance ./app/internal/desktop/win32 ./runtimes/apicall/internal/sdks
 	GOOS=wasip1 GOARCH=wasm $(LINTER) run ./$(GUESTS)/jinja
 	go mod tidy -diff
 	cd frontend && npm run lint

@@ -16,7 +16,8 @@ import (
 	"github.com/paddock-app/paddock/app/internal/service"
 	"github.com/paddock-app/paddock/app/internal/termchat"
 	"github.com/paddock-app/paddock/internal/proc"
-	"github.com/paddock-app/paddock/sandbox/worker"
+	apiworker "github.com/paddock-app/paddock/runtimes/apicall/worker"
+	sandboxworker "github.com/paddock-app/paddock/sandbox/worker"
 )
 
 // version is set by the Makefile.
@@ -26,7 +27,7 @@ var version string
 // opens it when there are no arguments, and is otherwise the same command.
 func Main() int {
 	log.SetOutput(io.Discard) // Only libraries log, and stderr is for the user.
-	if worker.Serve(os.Args[1:]) {
+	if sandboxworker.Serve(os.Args[1:]) || apiworker.Serve(os.Args[1:]) {
 		return 0
 	}
 	if proc.EndTrees(os.Args[1:]) {

@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/paddock-app/paddock/internal/locate"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/sandbox/internal/wire"
 )
@@ -101,7 +99,7 @@ func (p *pool) close() {
 func (p *pool) start() (*worker, error) {
 	path := p.opts.Worker
 	if path == "" {
-		path = installedWorker()
+		path = locate.Paddock()
 		if path == "" {
 			return nil, ErrNoWorker
 		}
@@ -111,18 +109,4 @@ func (p *pool) start() (*worker, error) {
 		return nil, fmt.Errorf("start the sandbox's worker: %w", err)
 	}
 	return newWorker(process), nil
-}
-
-// installedWorker passes over this very program, which would have named itself if
-// it had the guests.
-func installedWorker() string {
-	self, _ := os.Executable()
-	own, _ := os.Stat(self)
-	for _, dir := range append([]string{filepath.Dir(self)}, filepath.SplitList(os.Getenv("PATH"))...) {
-		path, err := exec.LookPath(filepath.Join(dir, "paddock"))
-		if info, _ := os.Stat(path); err == nil && filepath.IsAbs(dir) && !os.SameFile(info, own) {
-			return path
-		}
-	}
-	return ""
 }

@@ -1,14 +1,12 @@
 package apicall
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 	"time"
 
-	"github.com/paddock-app/paddock/internal/outbound"
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/apicall/internal/provider"
@@ -24,7 +22,7 @@ type endpoint struct {
 }
 
 func connect(c config, setup runtimes.Setup) (*endpoint, *runtimes.Error) {
-	client, err := provider.NewClient(setup.Environ)
+	at, err := provider.NewEndpoint(c.BaseURL, setup.Environ)
 	if err != nil {
 		return nil, &runtimes.Error{
 			Code:    runtimes.CodeProcessError,
@@ -32,7 +30,7 @@ func connect(c config, setup runtimes.Setup) (*endpoint, *runtimes.Error) {
 			Fix:     "Set SSL_CERT_FILE to a PEM file, or unset it.",
 		}
 	}
-	e := &endpoint{config: c, at: provider.Endpoint{BaseURL: c.BaseURL, Client: client}}
+	e := &endpoint{config: c, at: at}
 	if len(c.keyNames) > 0 {
 		e.keyName, e.at.Key = c.keyNames[0], setup.Secrets[c.keyNames[0]]
 	}
@@ -49,12 +47,8 @@ func (e *endpoint) explain(err error) *runtimes.Error {
 	if refusal, ok := errors.AsType[*provider.StatusError](err); ok {
 		return e.explainRefusal(refusal)
 	}
-	if _, damaged := errors.AsType[*json.SyntaxError](err); damaged {
-		message := "The reply from " + e.address.Host + " was cut off or damaged."
-		return &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: message, Fix: "Try again, and check base_url."}
-	}
-	message, fix := outbound.Explain(err, e.address.Host, "base_url")
-	return &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: message, Fix: fix}
+	broken := provider.Broken(err, e.address.Host)
+	return &runtimes.Error{Code: runtimes.CodeTurnFailed, Message: broken.Message, Fix: broken.Fix}
 }
 
 func (e *endpoint) explainRefusal(refusal *provider.StatusError) *runtimes.Error {

@@ -35,7 +35,7 @@ func (adapter) Check(ctx context.Context, setup runtimes.Setup) doctor.Report {
 		MCP: unknown[doctor.Server](), Skills: unknown[doctor.Skill](), Plugins: unknown[doctor.Plugin](),
 		OtherModels: ".", // Every provider takes aliases that it does not list.
 	}
-	models, err := c.service.api.Models(ctx, e.at)
+	models, err := c.service.api().Models(ctx, e.at)
 	status, refused := errors.AsType[*provider.StatusError](err)
 	if refused && !e.atHome() && status.Status == http.StatusNotFound {
 		return doctor.Report{Inspection: inspection, Checks: []doctor.Check{

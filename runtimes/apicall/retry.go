@@ -2,10 +2,8 @@ package apicall
 
 import (
 	"errors"
-	"net"
 	"time"
 
-	"github.com/paddock-app/paddock/internal/outbound"
 	"github.com/paddock-app/paddock/runtimes/apicall/internal/provider"
 )
 
@@ -28,6 +26,5 @@ func retryDelay(err error, attempt int) (time.Duration, bool) {
 		}
 		return backoff, refusal.Temporary() && backoff <= maxRetryAfter
 	}
-	_, network := errors.AsType[*net.OpError](err)
-	return backoff, network || outbound.Dropped(err)
+	return backoff, provider.IsNetworkFailure(err)
 }

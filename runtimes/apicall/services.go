@@ -2,17 +2,14 @@ package apicall
 
 import (
 	"github.com/paddock-app/paddock/internal/prices"
-	"github.com/paddock-app/paddock/runtimes/apicall/internal/anthropic"
-	"github.com/paddock-app/paddock/runtimes/apicall/internal/gemini"
-	"github.com/paddock-app/paddock/runtimes/apicall/internal/openai"
 	"github.com/paddock-app/paddock/runtimes/apicall/internal/provider"
+	"github.com/paddock-app/paddock/runtimes/apicall/internal/sdks"
 	"github.com/paddock-app/paddock/runtimes/internal/strict"
 )
 
 // A service is one value of the config's "provider".
 type service struct {
 	id      string
-	api     provider.API
 	baseURL string
 	// keyNames are the customary names of its key, in order.
 	keyNames []string
@@ -27,26 +24,28 @@ type service struct {
 	reasoningMaxTokens int32
 }
 
+func (s service) api() provider.API { return sdks.API(s.id) }
+
 var allEfforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 
 // services has the default first.
 var services = []service{
 	{
-		id: "anthropic", api: anthropic.API{}, baseURL: "https://api.anthropic.com",
+		id: "anthropic", baseURL: "https://api.anthropic.com",
 		keyNames: []string{"ANTHROPIC_API_KEY"},
 		prices:   prices.Anthropic, efforts: []string{"low", "medium", "high", "xhigh", "max"},
 		ownKeys: []string{"prompt_cache", "enable_thinking"}, maxTemperature: 1,
 		dialect: &strict.Anthropic, reasoningMaxTokens: reasoningMaxTokens,
 	},
 	{
-		id: "openai", api: openai.Responses{}, baseURL: "https://api.openai.com/v1",
+		id: "openai", baseURL: "https://api.openai.com/v1",
 		keyNames: []string{"OPENAI_API_KEY"},
 		prices:   prices.OpenAI, efforts: allEfforts, maxTemperature: 2,
 		dialect: &strict.OpenAI, reasoningMaxTokens: reasoningMaxTokens,
 	},
-	{id: "openai-compat", api: openai.Chat{}, prices: prices.Other, efforts: allEfforts, maxTemperature: 2},
+	{id: "openai-compat", prices: prices.Other, efforts: allEfforts, maxTemperature: 2},
 	{
-		id: "gemini", api: gemini.API{}, baseURL: "https://generativelanguage.googleapis.com",
+		id: "gemini", baseURL: "https://generativelanguage.googleapis.com",
 		keyNames: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
 		prices:   prices.Google, efforts: []string{"minimal", "low", "medium", "high", "xhigh"},
 		ownKeys: []string{"thinking_budget"}, maxTemperature: 2, reasoningMaxTokens: reasoningMaxTokens,

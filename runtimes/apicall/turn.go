@@ -52,7 +52,7 @@ func (c *call) send(ctx context.Context) error {
 		c.reasoned = false
 		c.held.Reset()
 		c.reply = provider.Reply{Text: c.text, Reasoning: c.reasoning, EndPart: c.endPart}
-		err := c.service.api.Stream(ctx, c.at, c.request, &c.reply)
+		err := c.service.api().Stream(ctx, c.at, c.request, &c.reply)
 		wait, again := retryDelay(err, attempt)
 		last := !again || c.shown || ctx.Err() != nil
 		if last {

@@ -21,7 +21,7 @@ program() {
 	"$here/sign.sh" "$files/$1.exe"
 }
 program paddock "Paddock command" guests windows
-program paddock-desktop Paddock desktop,production windowsgui
+program paddock-desktop Paddock desktop,production,nosdks windowsgui
 cp LICENSE "$files/LICENSE.txt"
 cp "$notices" build/bin/paddock-linux-amd64 build/bin/paddock-linux-arm64 "$files" # For WSL and SSH.
 

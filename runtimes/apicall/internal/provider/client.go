@@ -12,14 +12,15 @@ const (
 	maxStream   = 128 << 20
 )
 
-// NewClient returns an [outbound.Client] that fails with a [*StatusError] from status
-// 400 on, since the SDKs each drop some of what a server said.
-func NewClient(environ []string) (*http.Client, error) {
+// NewEndpoint returns one with no key. Its client is an [outbound.Client] that fails with a
+// [*StatusError] from status 400 on, since the SDKs each drop some of what a server said.
+func NewEndpoint(baseURL string, environ []string) (Endpoint, error) {
 	client, err := outbound.Client(environ)
-	if err == nil {
-		client.Transport = transport{client.Transport}
+	if err != nil {
+		return Endpoint{}, err
 	}
-	return client, err
+	client.Transport = transport{client.Transport}
+	return Endpoint{BaseURL: baseURL, Client: client, Environ: environ}, nil
 }
 
 type transport struct{ next http.RoundTripper }

@@ -24,9 +24,10 @@ type API interface {
 type Endpoint struct {
 	BaseURL string
 	// Key is empty for a server that takes none.
-	Key string
-	// Client comes from [NewClient].
+	Key    string
 	Client *http.Client
+	// Environ is where Client got its proxy and certificates.
+	Environ []string
 }
 
 // A Request holds only settings that its provider can honour.
