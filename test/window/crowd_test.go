@@ -71,7 +71,7 @@ func TestSixtyFourRunsAtOnceDuringAnImport(t *testing.T) {
 	w, gate := newNativeWindow(t, machine.Bare(t)), make(chan struct{})
 	w.gatedModel(gate)
 	turn := w.serves("model")
-	w.open().sees("No sessions yet.").script(`window.said = {}; window.ended = [];
+	w.open().sees("No chats yet.").script(`window.said = {}; window.ended = [];
 		runtime.EventsOn("chats", (updates) => updates.forEach(({ sessionId, event }) => {
 			if (event?.type === "text_delta") said[sessionId] = (said[sessionId] ?? "") + event.text;
 			if (event?.type === "done") ended.push(event.status);

@@ -33,7 +33,7 @@ func TestFromTheFirstRunToAWorkingAgent(t *testing.T) {
 	require.NotContains(t, w.clipboard(), w.Home)
 	require.NotContains(t, w.clipboard(), "review")
 
-	w.click("Details of Claude Code").click("Deep check").sees("A real turn was answered.", "No sessions yet.").screenshot("doctor-checks")
+	w.click("Details of Claude Code").click("Deep check").sees("A real turn was answered.", "No chats yet.").screenshot("doctor-checks")
 	w.click("Models").sees("sonnet").screenshot("doctor-models").click("Skills").sees("Reviews a change")
 	w.click("Installs").click("Use this one").sees("Pinned", "Needs a look").screenshot("doctor-installs")
 	w.click("Unpin").sees("In use").click("Close")

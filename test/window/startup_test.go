@@ -27,7 +27,7 @@ func TestADamagedStoreCanBeRepaired(t *testing.T) {
 	w.Files(t, map[string]string{".local/share/paddock/paddock.db": damage})
 	w.open().find(title)
 	w.screenshot("store-damaged").answers(title, "Tab", "Return").find("The database is repaired")
-	w.screenshot("store-repaired").answers("The database is repaired", "Tab", "Return").sees("No sessions yet.")
+	w.screenshot("store-repaired").answers("The database is repaired", "Tab", "Return").sees("No chats yet.")
 
 	kept, _ := filepath.Glob(filepath.Join(w.dataDir(), "damaged-*.db"))
 	require.Len(t, kept, 1)
@@ -53,5 +53,5 @@ func TestALockedStoreCanBeTriedAgain(t *testing.T) {
 	w.open().find("Paddock .waiting for its database.")
 	w.find(title)
 	require.NoError(t, holder.Close())
-	w.screenshot("store-locked").answers(title, "Tab", "Return").sees("No sessions yet.")
+	w.screenshot("store-locked").answers(title, "Tab", "Return").sees("No chats yet.")
 }

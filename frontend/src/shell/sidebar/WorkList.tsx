@@ -53,7 +53,7 @@ export function WorkList({ query, work }: { query: UseQueryResult<Session[]>; wo
         {query.isError && <p className="px-2 py-1 text-muted">Sessions can’t be read.</p>}
         {query.isSuccess && isEmpty && (
           <p className="px-2 py-1 text-muted">
-            No sessions yet. <span className="block text-xs">Your chats will be listed here.</span>
+            No chats yet. <span className="block text-xs">Those that you start will be listed here.</span>
           </p>
         )}
         {work.running.length > 0 && (
