@@ -79,16 +79,16 @@ func (h *historyReader) add(batch []transcript.Message) {
 		}
 		h.count++
 		if m.Tool != "" {
-			h.tools[m.CallID] = m.Tool
+			h.tools[m.CallID] = h.session.Redact(m.Tool)
 		}
 		at := time.UnixMilli(m.At).UTC()
 		if at.Before(h.page.Since) {
 			continue
 		}
-		text := h.session.Redact(m.Text)
+		m.Redact(h.session.redactor)
 		h.messages = append(h.messages, HistoryMessage{
-			ID: strconv.Itoa(h.count), Role: Role(m.Kind.Role()), Text: text, ToolName: h.tools[m.CallID],
-			Timestamp: at, Redacted: strings.Contains(text, redact.Mark),
+			ID: strconv.Itoa(h.count), Role: Role(m.Kind.Role()), Text: m.Text, ToolName: h.tools[m.CallID],
+			Timestamp: at, Redacted: strings.Contains(m.Text, redact.Mark),
 		})
 	}
 	if h.page.Limit > 0 {

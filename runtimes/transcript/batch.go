@@ -1,17 +1,12 @@
 package transcript
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/paddock-app/paddock/internal/redact"
 )
 
 func keyOf(parts ...string) Key {
@@ -93,12 +88,14 @@ func (b *Batch) add(m Message) {
 	b.size += m.Size()
 }
 
-// Bill sets the usage of the current step, if it took any tokens.
+// Bill sets the usage of the current step, if it has any tokens or a cost.
 func (b *Batch) Bill(u Usage) {
-	if u.Tokens() <= 0 {
+	hasCost := u.CostUSD != nil && *u.CostUSD > 0
+	if u.Tokens() <= 0 && !hasCost {
 		return
 	}
-	u.Key, u.At = b.key, b.at
+	u.Key = b.key
+	u.At = b.at
 	if n := len(b.Usage); n > 0 && b.Usage[n-1].Key == u.Key {
 		b.Usage = b.Usage[:n-1]
 	}
@@ -115,42 +112,3 @@ func (b *Batch) BillApart(u Usage, parts ...string) {
 
 // Size is about how many bytes the message takes.
 func (m *Message) Size() int { return 64 + len(m.Text) + len(m.Input) + len(m.Preview.Diff) }
-
-// CallText is what stands for a tool call in a search: its command, else the
-// values in its input, a line each and without JSON's escapes.
-func CallText(input []byte, command string) string {
-	if command != "" {
-		return command
-	}
-	var values []string
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(input), lenient)
-	for {
-		token, err := decoder.ReadToken()
-		if err != nil {
-			return strings.Join(values, "\n")
-		}
-		parent, length := decoder.StackIndex(decoder.StackDepth())
-		if isName := parent == '{' && length%2 == 1; !isName && (token.Kind() == '"' || token.Kind() == '0') {
-			values = append(values, token.String())
-		}
-	}
-}
-
-// Redact takes the secrets out of everything that is shown or kept.
-func (b *Batch) Redact(r *redact.Redactor) {
-	b.Title = r.String(b.Title)
-	for i := range b.Messages {
-		b.Messages[i].Redact(r)
-	}
-}
-
-// Redact takes the secrets out of the message.
-func (m *Message) Redact(r *redact.Redactor) {
-	m.Text = r.String(m.Text)
-	if m.Kind == ToolCall {
-		m.Input = r.JSON(m.Input)
-		m.Preview = Preview{
-			Summary: r.String(m.Preview.Summary), Command: r.String(m.Preview.Command), Diff: r.String(m.Preview.Diff),
-		}
-	}
-}

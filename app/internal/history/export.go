@@ -52,7 +52,7 @@ func (h History) redact(t *Transcript) {
 	}
 	for i := range t.Messages {
 		m := &t.Messages[i]
-		for _, text := range []*string{&m.Text, &m.Summary, &m.Command, &m.Diff, &m.Fix} {
+		for _, text := range []*string{&m.Text, &m.ToolName, &m.Summary, &m.Command, &m.Diff, &m.Fix} {
 			*text = r.String(*text)
 		}
 		m.Input = r.JSON(m.Input)

@@ -119,7 +119,7 @@ func (c *call) addTo(b *transcript.Batch, bubbleID string) {
 	b.Call(id, c.Name, input, preview)
 	failed := c.Status == "error" || c.Status == "cancelled" || c.UserDecision == "rejected" || result.ExitCode != 0
 	if failed || c.Status == "completed" {
-		output := cmp.Or(result.Output, result.Contents, transcript.CallText([]byte(cmp.Or(c.Result, c.Error)), ""))
+		output := cmp.Or(result.Output, result.Contents, transcript.ResultText([]byte(cmp.Or(c.Result, c.Error))))
 		b.Result(id, output, failed)
 	}
 }

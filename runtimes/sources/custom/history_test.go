@@ -73,6 +73,13 @@ func TestAResultBecomesASession(t *testing.T) {
 	require.True(t, b.Blank)
 }
 
+func TestACostCountsWithoutTokens(t *testing.T) {
+	b, err := readAs(t, `{"messages": [{"role": "assistant", "text": "Done", "usage": {"costUsd": 0.25}}]}`)
+	require.NoError(t, err)
+	require.Len(t, b.Usage, 1)
+	require.Equal(t, new(0.25), b.Usage[0].CostUSD)
+}
+
 func TestAMistakeInAResultIsNamed(t *testing.T) {
 	for returned, want := range map[string]string{
 		`[]`:                                "must be an object with messages",

@@ -102,7 +102,7 @@ func (p part) addTo(b *transcript.Batch) {
 			for _, content := range data.Content {
 				run := reading.As[struct{ ExitStatus, Stdout, Stderr string }](content.Data)
 				if run.ExitStatus == "" {
-					run.Stdout = transcript.CallText(content.Data, "")
+					run.Stdout = transcript.ResultText(content.Data)
 				}
 				outputs = append(outputs, run.Stdout, run.Stderr)
 				failed = failed || run.ExitStatus != "" && !strings.HasSuffix(run.ExitStatus, " 0")
