@@ -85,7 +85,7 @@ func (history) Read(ctx context.Context, source transcript.Source, cursor []byte
 	if strings.HasSuffix(source.Path, ".json") {
 		return transcript.ReadWhole(func(b *transcript.Batch) error { return readDocument(source, b) })
 	}
-	parser := &rolloutParser{others: rolloutsBeside(ctx, source.Path)}
+	parser := &rolloutParser{source: source, others: rolloutsBeside(ctx, source.Path)}
 	return transcript.ReadLog(ctx, source, cursor, transcript.Session{NativeID: threadOf(source.Name)}, parser)
 }
 

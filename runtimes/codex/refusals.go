@@ -28,14 +28,16 @@ type refusalFinder struct {
 	Open map[string]*modelCall `json:",omitempty"`
 }
 
+// A modelCall exports nothing, because a cursor is stored without redaction. One that
+// comes from a cursor is empty.
 type modelCall struct {
-	// Input is a tool's arguments or, in code mode, a script that calls the tools.
-	Input    string
-	IsScript bool
-	IsPatch  bool
-	// Listed holds the command of each item since the call, and "" for an edit.
-	Listed   []string
-	Declined bool
+	// input is a tool's arguments or, in code mode, a script that calls the tools.
+	input    string
+	isScript bool
+	isPatch  bool
+	// listed holds the command of each item since the call, and "" for an edit.
+	listed   []string
+	declined bool
 }
 
 var (
@@ -59,7 +61,7 @@ func (f *refusalFinder) read(p *payload) (found refusal, ok bool) {
 				f.Open = map[string]*modelCall{}
 			}
 			f.Open[p.CallID] = &modelCall{
-				Input: p.Input + p.Arguments, IsScript: p.Name == "exec", IsPatch: p.Name == "apply_patch",
+				input: p.Input + p.Arguments, isScript: p.Name == "exec", isPatch: p.Name == "apply_patch",
 			}
 		}
 	case "item_completed":
@@ -81,49 +83,53 @@ func (f *refusalFinder) list(item *storedItem) {
 		return
 	}
 	for id, call := range f.Open {
-		if call.IsScript || id == item.ID {
-			call.Listed = append(call.Listed, script(item.Command))
-			call.Declined = call.Declined || item.Status == "declined"
+		if call.isScript || id == item.ID {
+			call.listed = append(call.listed, script(item.Command))
+			call.declined = call.declined || item.Status == "declined"
 		}
 	}
 }
 
 func (c *modelCall) wasRefused(output texts) bool {
 	attempts := 1
-	if c.IsScript {
-		attempts = len(scriptCall().FindAllString(c.Input, -1))
+	if c.isScript {
+		attempts = len(scriptCall().FindAllString(c.input, -1))
 	}
 	// What was put to the user, or would have been, is an item.
-	if c.Declined || wasAsked().MatchString(join(output)) {
+	if c.declined || wasAsked().MatchString(join(output)) {
 		return false
 	}
-	if len(c.Listed) >= attempts { // Only a loop can have tried more, and its error says so.
+	if len(c.listed) >= attempts { // Only a loop can have tried more, and its error says so.
 		_, scriptError, _ := strings.Cut(join(output), "Script error:\n")
-		return attempts > 0 && rejected().MatchString(scriptError) && !slices.Contains(c.Listed, "")
+		return attempts > 0 && rejected().MatchString(scriptError) && !slices.Contains(c.listed, "")
 	}
 	text := join(output)
-	return (rejected().MatchString(text) || sandboxWords().MatchString(text)) && !stillRunning().MatchString(text)
+	return soundsRefused(text) && !stillRunning().MatchString(text)
+}
+
+func soundsRefused(output string) bool {
+	return rejected().MatchString(output) || sandboxWords().MatchString(output)
 }
 
 // describe names the refused command where only one fits, and else shows the whole script.
 func (c *modelCall) describe(id, output string) runtimes.ToolStarted {
 	call := runtimes.ToolStarted{ID: id, Name: shellTool}
-	if c.IsPatch || strings.Contains(output, "patch rejected") {
+	if c.isPatch || strings.Contains(output, "patch rejected") {
 		call.Name = editTool
-		call.Input, _ = json.Marshal(agentcli.Object{"input": c.Input})
-		if file := patchedFile().FindStringSubmatch(strings.ReplaceAll(c.Input, `\n`, "\n")); file != nil {
+		call.Input, _ = json.Marshal(agentcli.Object{"input": c.input})
+		if file := patchedFile().FindStringSubmatch(strings.ReplaceAll(c.input, `\n`, "\n")); file != nil {
 			call.Summary = file[1]
 		}
 		return call
 	}
 	var unlisted []string
-	for _, field := range commandField().FindAllStringSubmatch(c.Input, -1) {
+	for _, field := range commandField().FindAllStringSubmatch(c.input, -1) {
 		command := cmp.Or(agentcli.As[string]([]byte(field[1])), field[1][1:len(field[1])-1])
-		if !slices.Contains(c.Listed, command) {
+		if !slices.Contains(c.listed, command) {
 			unlisted = append(unlisted, command)
 		}
 	}
-	call.Command = c.Input
+	call.Command = c.input
 	if len(unlisted) == 1 {
 		call.Command = unlisted[0]
 	}

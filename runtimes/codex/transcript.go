@@ -41,6 +41,7 @@ type rolloutParser struct {
 	// Images are those that were just sent. The prompt's own record follows, and may have only their paths.
 	Images []string
 
+	source transcript.Source
 	others otherRollouts
 }
 
@@ -65,7 +66,7 @@ func (p *rolloutParser) Line(line []byte, b *transcript.Batch) error {
 		p.Scope, p.HasTurnIDs = r.Payload.TurnID, true
 	}
 	if p.hasItems() {
-		p.callWithoutItem(&r.Payload, b)
+		p.callWithoutItem(&r, b)
 	}
 	switch r.Type {
 	case "session_meta":
@@ -214,8 +215,10 @@ func (p *rolloutParser) response(item *payload, b *transcript.Batch) {
 		p.InScript = item.Name == "exec"
 	}
 	switch {
-	case item.Type == "agent_message":
-		b.Say(transcript.Prompt, join(item.Content)) // From another agent.
+	case item.Type == "agent_message" && b.Subagent != "": // Its task, from another agent.
+		b.Say(transcript.Prompt, join(item.Content))
+	case item.Type == "agent_message": // A subagent's report.
+		b.Say(transcript.Notice, join(item.Content))
 	case !p.hasItems():
 		item.sent(b)
 	}

@@ -76,7 +76,9 @@ func (s *storedItem) addEdit(failed bool, b *transcript.Batch) {
 
 // callWithoutItem adds what a paginated rollout has only as the model's call: a plan, a
 // refusal, a script that failed, and a command or patch that never started.
-func (p *rolloutParser) callWithoutItem(item *payload, b *transcript.Batch) {
+func (p *rolloutParser) callWithoutItem(r *record, b *transcript.Batch) {
+	p.recoverCall(r)
+	item := &r.Payload
 	open := p.Refusals.Open[item.CallID]
 	refused, isRefused := p.Refusals.read(item)
 	switch {
@@ -87,16 +89,46 @@ func (p *rolloutParser) callWithoutItem(item *payload, b *transcript.Batch) {
 		b.Step(p.Scope, item.CallID)
 		item.sent(b)
 		b.Result(item.CallID, "", false)
-	case open == nil || open.Declined || !strings.HasSuffix(item.Type, "_output"):
-	case open.IsScript && strings.HasPrefix(join(item.Output), "Script failed"):
+	case open == nil || open.declined || !strings.HasSuffix(item.Type, "_output"):
+	case open.isScript && strings.HasPrefix(join(item.Output), "Script failed"):
 		b.Step(p.Scope, item.CallID)
-		input, _ := json.Marshal(agentcli.Object{"input": open.Input})
+		input, _ := json.Marshal(agentcli.Object{"input": open.input})
 		b.Call(item.CallID, "exec", input, transcript.Preview{})
 		b.Result(item.CallID, plainOutput(item.Output), true)
-	case !open.IsScript && len(open.Listed) == 0 && neverStarted().MatchString(join(item.Output)):
+	case !open.isScript && len(open.listed) == 0 && neverStarted().MatchString(join(item.Output)):
 		b.Step(p.Scope, item.CallID)
 		refusal{call: open.describe(item.CallID, ""), output: plainOutput(item.Output)}.store(b)
 	}
+}
+
+// recoverCall reads a call again that was open at the end of an earlier read. That takes
+// the whole rollout, so it is done only for an output that makes the call matter.
+func (p *rolloutParser) recoverCall(r *record) {
+	id := r.Payload.CallID
+	open := p.Refusals.Open[id]
+	if open == nil || open.input != "" || !strings.HasSuffix(r.Payload.Type, "_output") {
+		return
+	}
+	output := join(r.Payload.Output)
+	if !soundsRefused(output) && !failedAtOnce(output) {
+		return
+	}
+	var earlier refusalFinder
+	p.others.scan(p.source, func(before *record, _ int64) bool {
+		if before.Ordinal >= r.Ordinal {
+			return false
+		}
+		earlier.read(&before.Payload)
+		return true
+	})
+	if call := earlier.Open[id]; call != nil {
+		*open = *call
+	}
+}
+
+// failedAtOnce holds for the output of a script that failed, and of a tool that never started.
+func failedAtOnce(output string) bool {
+	return strings.HasPrefix(output, "Script failed") || neverStarted().MatchString(output)
 }
 
 const planTool = "update_plan"
@@ -216,7 +248,7 @@ func outcome(output string) (_ string, failed bool) {
 			return wrapped.Output, wrapped.Metadata.ExitCode != 0
 		}
 	}
-	if strings.HasPrefix(output, "Script failed") || neverStarted().MatchString(output) {
+	if failedAtOnce(output) {
 		return output, true
 	}
 	header, _, found := strings.Cut(output[:min(len(output), 256)], "Output:")
