@@ -75,6 +75,9 @@ func (s storedMessage) addTo(b *transcript.Batch) {
 		}
 	}
 	b.Say(transcript.Failure, cmp.Or(m.Error.Data.Message, m.Error.Name))
+	if m.Tokens.Total == 0 && m.ProviderID == "openai" { // The oldest versions kept OpenAI's counts, but no total.
+		m.Tokens.Total = m.Tokens.withoutReasoning()
+	}
 	m.bill(b)
 }
 

@@ -22,11 +22,8 @@ type message struct {
 	Finish string
 	// Summary is true on the answer that compacts a session, and an object on a prompt.
 	Summary json.RawMessage
-	Tokens  struct {
-		Input, Output, Reasoning int64
-		Cache                    struct{ Read, Write int64 }
-	}
-	Error struct {
+	Tokens  tokenCounts
+	Error   struct {
 		Name string
 		Data struct {
 			StatusCode int
@@ -35,12 +32,30 @@ type message struct {
 	}
 }
 
+type tokenCounts struct {
+	Total, Input, Output, Reasoning int64
+	Cache                           struct{ Read, Write int64 }
+}
+
+func (t tokenCounts) withoutReasoning() int64 {
+	return t.Input + t.Output + t.Cache.Read + t.Cache.Write
+}
+
+// wholeOutput has the reasoning once. Until April 2026 the output of some providers included it,
+// which shows in the total.
+func (t tokenCounts) wholeOutput() int64 {
+	if t.Total == t.withoutReasoning() && t.Reasoning <= t.Output {
+		return t.Output
+	}
+	return t.Output + t.Reasoning
+}
+
 func (m message) isSummary() bool { return string(m.Summary) == "true" }
 
 func (m message) usage() runtimes.Usage {
 	t := m.Tokens
 	usage := runtimes.Usage{
-		InputTokens: t.Input, OutputTokens: t.Output + t.Reasoning, ReasoningTokens: t.Reasoning,
+		InputTokens: t.Input, OutputTokens: t.wholeOutput(), ReasoningTokens: t.Reasoning,
 		CacheReadTokens: t.Cache.Read, CacheWriteTokens: t.Cache.Write, Model: m.ProviderID + "/" + m.ModelID,
 	}
 	if m.Cost > 0 { // opencode also gives 0 for a model whose price it doesn't know.
