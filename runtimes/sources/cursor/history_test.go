@@ -60,3 +60,11 @@ func TestTheDiskTellsWhichFolderANameStandsFor(t *testing.T) {
 	require.Equal(t, want, folderNamed(root, "my-src-hidden-my-app"))
 	require.Empty(t, folderNamed(root, "my-gone"))
 }
+
+func TestAVisibleFolderGoesBeforeAHiddenNamesake(t *testing.T) {
+	root := t.TempDir()
+	for _, name := range []string{".docker", "docker"} {
+		require.NoError(t, os.Mkdir(filepath.Join(root, name), 0o700))
+	}
+	require.Equal(t, filepath.Join(root, "docker"), folderNamed(root, "docker"))
+}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -31,7 +32,8 @@ var separators = lazyregexp.New(`[^A-Za-z0-9]+`)
 // run of other characters than letters and digits, so only the disk can tell what it means.
 func folderNamed(dir, name string) string {
 	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
+	// A project is more likely in "docker" than in ".docker", which is listed first.
+	for _, entry := range slices.Backward(entries) {
 		if entry.Type().IsRegular() {
 			continue
 		}
