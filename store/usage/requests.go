@@ -93,8 +93,7 @@ func (r *Record) each(book *prices.Book, visit func(request)) error {
 	}
 	for i, run := range r.Runs {
 		for _, request := range run.fuller(during[i]) {
-			// The run found no price in the table, but the user may have given one since.
-			request.estimate(book.Own(request.Model))
+			request.reprice(book.Own(request.Model))
 			visit(request.plausible())
 		}
 	}
@@ -168,11 +167,23 @@ func (r *request) estimate(price *prices.Price) {
 	if r.priced || price == nil {
 		return
 	}
-	tokens := prices.Tokens{
+	r.setCost(price.Cost(r.counts()), runtimes.CostEstimated)
+}
+
+// reprice applies a price that the user may have given since a run made its estimate, or found no price.
+func (r *request) reprice(own *prices.Price) {
+	if own != nil && r.CostSource == runtimes.CostEstimated && r.CostUSD != nil {
+		// An estimate at this price stays, since it may be for a sum of requests, to which no tier applies.
+		r.priced = *r.CostUSD == own.CostOfSum(r.counts())
+	}
+	r.estimate(own)
+}
+
+func (r *request) counts() prices.Tokens {
+	return prices.Tokens{
 		Input: r.InputTokens, Output: r.OutputTokens,
 		CacheRead: r.CacheReadTokens, CacheWrite: r.CacheWriteTokens, CacheWrite1h: r.CacheWrite1hTokens,
 	}
-	r.setCost(price.Cost(tokens), runtimes.CostEstimated)
 }
 
 func (r *request) setCost(usd float64, source runtimes.CostSource) {
