@@ -231,6 +231,36 @@ func TestTheUsersOwnWorktreesAreFollowed(t *testing.T) {
 	p.expect("a.go", "~kept", "~kept")
 }
 
+func TestAMovedRepositoryKeepsItsAuthors(t *testing.T) {
+	p := newProject(t)
+	p.Write(files{"src/a.go": "start()\n"})
+	p.in(p.Path("src")).chat("stored before").edit("a.go", "start()\n", "start()\n"+block)
+	p.run("run", p.editing("src/a.go", "start()", "start()\nran()"))
+	p.sync()
+	p.in(p.Path("src")).chat("stored after").edit("a.go", "ran()", "ran()\nlater()")
+
+	moved := p.in(filepath.Join(p.home, "renamed"))
+	require.NoError(t, os.Rename(p.Dir, moved.Dir))
+	moved.chat("here").edit("src/a.go", "later()", "later()\nhere()")
+
+	prompts := moved.prompts("src/a.go")
+	require.Equal(t, []string{"", "~run", "~stored after", "~here", "~stored before"}, prompts[:5])
+	ids, err := moved.Sessions(t.Context(), moved.Path("src/a.go"))
+	require.NoError(t, err)
+	require.Len(t, ids, 4)
+}
+
+func TestAnotherProjectIsNotTakenForAMovedOne(t *testing.T) {
+	p := newProject(t)
+	p.Write(files{"a.go": block})
+	deleted := p.in(filepath.Join(p.home, "deleted"))
+	deleted.chat("deleted").write("a.go", block).write("b.go", block+"somethingElse(entirely, different)\n")
+	require.NoError(t, os.RemoveAll(deleted.Dir))
+	p.in(filepath.Join(p.home, "copy")).chat("still there").write("a.go", block)
+
+	require.Empty(t, strings.Join(p.prompts("a.go"), ""))
+}
+
 func TestFilesThatCannotBeBlamed(t *testing.T) {
 	p := newProject(t)
 	p.Write(files{"image.png": "\x89PNG\x00", "large": strings.Repeat("x", MaxFileSize+1)})

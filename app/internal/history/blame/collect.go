@@ -39,6 +39,9 @@ func (c *collector) collect(ctx context.Context, f *file) ([]*change, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.followMoves(ctx, calls); err != nil {
+		return nil, err
+	}
 	history, err := c.changesTo(ctx, c.target, calls)
 	if err != nil {
 		return nil, err
@@ -154,8 +157,7 @@ func (c *collector) otherFiles(
 			where = c.locate(author, filepath.Join(c.target.top, where.name))
 		}
 		if _, isRead := today[where.path]; !isRead {
-			text, _ := readText(where.path) // One that is gone has no lines.
-			today[where.path] = newSequence(keysOf(text))
+			today[where.path] = sequenceIn(where.path)
 		}
 		isGone := func(key string) bool { return slices.Contains(samples, key) && !today[where.path].has(key) }
 		if had == nil || slices.ContainsFunc(had, isGone) {

@@ -188,7 +188,8 @@ func likelyMerged(f *file, history []*change) [][]*change {
 	}
 	all = slices.DeleteFunc(all, func(w *work) bool {
 		first := w.changes[0].place
-		return w.found == 0 || 2*w.found < w.added && first.top != first.root
+		isWorktree := first.top != first.root && !first.wasMoved
+		return w.found == 0 || isWorktree && 2*w.found < w.added
 	})
 	slices.SortStableFunc(all, func(a, b *work) int {
 		return cmp.Or(cmp.Compare(b.found*a.added, a.found*b.added), cmp.Compare(b.found, a.found))

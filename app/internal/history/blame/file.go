@@ -33,6 +33,12 @@ func newFile(text string) *file {
 
 func keysOf(text string) []string { return slices.Collect(edits.Keys(text)) }
 
+// sequenceIn returns the lines that a file has now. One that is gone has none.
+func sequenceIn(path string) sequence {
+	text, _ := readText(path)
+	return newSequence(keysOf(text))
+}
+
 // samples returns the longest line of each part of the file, to look for in other files' edits.
 func (f *file) samples() (samples []string) {
 	const parts = 32

@@ -26,6 +26,9 @@ func (b Blame) Sessions(ctx context.Context, path string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.followMoves(ctx, calls); err != nil {
+		return nil, err
+	}
 	ids := map[string]bool{}
 	for _, call := range calls {
 		undone, err := c.isUndone(ctx, call.RunID)

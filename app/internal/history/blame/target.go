@@ -19,6 +19,8 @@ type place struct {
 	// root is the main checkout, top the checkout that has this copy, and name the path in that.
 	root, top, name string
 	path            string
+	// wasMoved is set where top is an earlier place of the main checkout.
+	wasMoved bool
 }
 
 func same(a, b string) bool { return folders.Key(a) == folders.Key(b) }
@@ -34,10 +36,15 @@ type locator struct {
 	volume  string
 	folders map[string]place
 	merged  map[string]func(time.Time) bool
+	// movedTo has, for each earlier place of a repository, its root today.
+	movedTo map[string]string
 }
 
 func newLocator(volume string) locator {
-	return locator{volume: volume, folders: map[string]place{}, merged: map[string]func(time.Time) bool{}}
+	return locator{
+		volume: volume, folders: map[string]place{}, merged: map[string]func(time.Time) bool{},
+		movedTo: map[string]string{},
+	}
 }
 
 // locate takes a path as a session spelled it. The file and its checkout may be gone.
@@ -58,6 +65,7 @@ func (l locator) locate(author store.Author, path string) place {
 	if found.top == "" {
 		found.top, found.root = outsideRepository(author, found.path)
 	}
+	found = l.afterMoves(found)
 	found.name, _ = filepath.Rel(found.top, found.path)
 	return found
 }
