@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -58,6 +59,9 @@ func (c config) check() error {
 			return errors.New("headers: one has a character that HTTP forbids, " +
 				"such as a colon in its name or a line break")
 		}
+	}
+	if err := auth.CheckHost(c.Headers); err != nil {
+		return fmt.Errorf("headers: %w", err)
 	}
 	return c.Auth.Check(authTypes...)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/doctor"
+	"github.com/paddock-app/paddock/runtimes/internal/auth"
 	"github.com/paddock-app/paddock/runtimes/internal/delta"
 	"github.com/paddock-app/paddock/runtimes/internal/sandboxcheck"
 	"github.com/paddock-app/paddock/runtimes/internal/schema"
@@ -44,7 +45,9 @@ func (adapter) SecretUses(raw runtimes.Config) (uses []runtimes.SecretUse) {
 		return nil
 	}
 	for _, name := range c.Auth.SecretNames() {
-		uses = append(uses, runtimes.SecretUse{Names: []string{name}, URL: c.URL})
+		for _, address := range auth.Destinations(c.URL, c.Headers) {
+			uses = append(uses, runtimes.SecretUse{Names: []string{name}, URL: address})
+		}
 	}
 	return uses
 }

@@ -210,3 +210,19 @@ func TestABadConfigIsRefusedBeforeAnyCall(t *testing.T) {
 		require.NotContains(t, err.Error(), key)
 	}
 }
+
+func TestAKeyNeedsAgreementForTheHostInAHostHeader(t *testing.T) {
+	s := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		_ = json.NewEncoder(w).Encode(map[string]string{"response": r.Host})
+	})
+	const auth = `"auth":{"type":"bearer","env":"SERVICE"},`
+	_, err := s.try("hi", auth+`"headers":{"host":"other.example"}`)
+	var consent *runtimes.ConsentError
+	require.ErrorAs(t, err, &consent)
+	require.Equal(t, runtimes.ConsentError{Name: "SERVICE", Host: "http://other.example"}, *consent)
+
+	_, err = s.try("hi", auth+`"headers":{"Host":"localhost/@other.example"}`)
+	require.ErrorContains(t, err, "Host takes a host's name")
+
+	require.Equal(t, "localhost", s.run("hi", auth+`"headers":{"Host":"localhost"}`).Output)
+}

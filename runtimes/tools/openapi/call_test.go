@@ -183,6 +183,18 @@ func TestASavedHostHeaderIsSent(t *testing.T) {
 	require.Equal(t, "stable.example", u.last.Host)
 }
 
+func TestASecretAlsoGoesToTheHostInAHostHeader(t *testing.T) {
+	d := load(t, "testdata/stable.yaml")
+	config := Config{Auth: &Auth{Type: "bearer", Env: "KEY"}, Headers: map[string]string{"host": "other.example"}}
+	require.Equal(t, []tools.Secret{
+		{Name: "KEY", URL: "https://eu.stable.example/v1"}, {Name: "KEY", URL: "https://other.example/v1"},
+	}, selection(t, d, config).Secrets)
+
+	config.Headers["host"] = "${ELSEWHERE}"
+	_, err := d.Select(config, nil)
+	require.ErrorContains(t, err, "Host takes a host's name")
+}
+
 func TestResponses(t *testing.T) {
 	u := serve(t, load(t, "testdata/stable.yaml"), Config{})
 	for _, c := range []struct {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/internal/suggest"
 	"github.com/paddock-app/paddock/runtimes/internal/auth"
+	"github.com/paddock-app/paddock/runtimes/tools"
 )
 
 // A Config is all that is fixed when an API is saved. It names secrets, and holds none.
@@ -63,6 +65,16 @@ func (c Config) secretNames() []string {
 	return slices.Compact(names)
 }
 
+// secretsFor returns what a call to the server sends, and where.
+func (c Config) secretsFor(server *url.URL) (secrets []tools.Secret) {
+	for _, name := range c.secretNames() {
+		for _, address := range auth.Destinations(bare(server), c.Headers) {
+			secrets = append(secrets, tools.Secret{Name: name, URL: address})
+		}
+	}
+	return secrets
+}
+
 // check quotes no value, since that may be a secret.
 func (c Config) check(d *Document) error {
 	if err := c.Auth.internal().Check(auth.Bearer, auth.Header, auth.Query, auth.Basic); err != nil {
@@ -82,6 +94,7 @@ func (c Config) check(d *Document) error {
 				"store that under a name, and write ${NAME} in its place", name))
 		}
 	}
+	errs = append(errs, auth.CheckHost(c.Headers))
 	for _, tag := range c.Tags {
 		if !hasAny(d.Tags, tag) {
 			errs = append(errs, suggest.Unknown("tag", tag, d.Tags))

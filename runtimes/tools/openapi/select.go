@@ -64,7 +64,6 @@ func (d *Document) Select(config Config, client *http.Client) (*Selection, error
 		Secrets:        []tools.Secret{},
 	}
 	shared := newAPI(config, client)
-	secrets := config.secretNames()
 	patterns := map[string]bool{}
 	for _, op := range operations {
 		e, schema, err := d.endpointOf(op, shared, patterns)
@@ -82,9 +81,7 @@ func (d *Document) Select(config Config, client *http.Client) (*Selection, error
 		if e.server == nil {
 			s.NeedsBaseURL = true
 		} else {
-			for _, name := range secrets {
-				tool.Secrets = append(tool.Secrets, tools.Secret{Name: name, URL: bare(e.server)})
-			}
+			tool.Secrets = config.secretsFor(e.server)
 		}
 		s.Tools = append(s.Tools, tool)
 		s.Secrets = union(s.Secrets, tool.Secrets)
