@@ -76,12 +76,7 @@ func configuredMode(setup runtimes.Setup, trusted bool) string {
 			}
 		}
 	}
-	given := config.FlagValue("--settings")
-	if given != "" && !strings.HasPrefix(strings.TrimSpace(given), "{") {
-		given = agentcli.ReadForDiff(setup.Dir, given)
-	}
-	inFlag := agentcli.As[settings]([]byte(given)).Permissions.DefaultMode
-	mode = cmp.Or(inFlag, mode)
+	mode = cmp.Or(flagSettings(setup).Permissions.DefaultMode, mode)
 	if nearestModes[mode] == "" && mode != "dontAsk" {
 		mode = "" // It asks, or is misspelt.
 	}
@@ -102,10 +97,13 @@ func restrictions(setup runtimes.Setup) agentcli.Object {
 	return agentcli.Object{"deny": asFlagRules(setup, deny), "ask": asFlagRules(setup, ask)}
 }
 
-// askRules returns the ask rules of the user's settings and the folder's, which hold with or without trust.
+// askRules returns the ask rules of all settings. The folder's hold with or without trust.
 func askRules(request runtimes.Request) []string {
-	rules := readJSON[settings](configDir(request.Setup), "settings.json").Permissions.Ask
-	for _, path := range projectSettings(request.Setup) {
+	setup := request.Setup
+	rules := flagSettings(setup).Permissions.Ask
+	for _, path := range slices.Concat(
+		managedSettings(setup), within(configDir(setup), "settings.json"), projectSettings(setup),
+	) {
 		rules = append(rules, readJSON[settings](path).Permissions.Ask...)
 	}
 	return rules

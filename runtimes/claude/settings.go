@@ -3,6 +3,7 @@ package claude
 import (
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
@@ -34,6 +35,33 @@ type settings struct {
 	} `json:"permissions"`
 }
 
+// managedDir is where an administrator puts settings for every user.
+func managedDir(setup runtimes.Setup) string {
+	if runtime.GOOS == "windows" {
+		return filepath.Join(proc.Getenv(setup.Environ, "ProgramFiles"), "ClaudeCode")
+	}
+	return proc.Getenv(setup.Environ, "PADDOCK_SYSROOT") + "/etc/claude-code"
+}
+
+// managedSettings returns the files of those settings.
+func managedSettings(setup runtimes.Setup) []string {
+	dir := managedDir(setup)
+	return append(agentcli.Glob(dir, "managed-settings.d/*.json"), filepath.Join(dir, "managed-settings.json"))
+}
+
+// flagSettings returns those of --settings, which is JSON or a file.
+func flagSettings(setup runtimes.Setup) settings {
+	given := agentcli.ConfigOf(setup).FlagValue("--settings")
+	switch {
+	case given == "" || strings.HasPrefix(strings.TrimSpace(given), "{"):
+		return agentcli.As[settings]([]byte(given))
+	case filepath.IsAbs(given):
+		return readJSON[settings](given)
+	default:
+		return readJSON[settings](setup.Dir, given)
+	}
+}
+
 // transcriptOf returns the file of a session, or "" if there is none.
 func transcriptOf(setup runtimes.Setup, sessionID string) string {
 	return agentcli.SavedFile(configDir(setup), "projects/*/"+sessionID+".jsonl")
@@ -41,11 +69,7 @@ func transcriptOf(setup runtimes.Setup, sessionID string) string {
 
 // settingsFiles returns the files and folders that a run takes its settings from.
 func settingsFiles(setup runtimes.Setup, trusted bool) []string {
-	managed := "/etc/claude-code"
-	if runtime.GOOS == "windows" {
-		managed = filepath.Join(proc.Getenv(setup.Environ, "ProgramFiles"), "ClaudeCode")
-	}
-	paths := []string{managed, filepath.Join(configDir(setup), "settings.json")}
+	paths := []string{managedDir(setup), filepath.Join(configDir(setup), "settings.json")}
 	if trusted {
 		paths = append(paths, projectSettings(setup)...)
 	}
