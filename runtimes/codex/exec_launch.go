@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/paddock-app/paddock/internal/lazyregexp"
+	"github.com/paddock-app/paddock/internal/proc"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/internal/agentcli"
 )
@@ -113,23 +115,42 @@ func serverByReference(server runtimes.MCPServer, env runtimes.Env) agentcli.Obj
 	return agentcli.Object{"url": server.URL, "env_http_headers": headers}
 }
 
-// validateServerEnv refuses servers that would get each other's values, since "exec" takes
-// the variables of all from one environment.
+// validateServerEnv refuses a server whose variables would change another's, or Codex's own,
+// since "exec" takes them all from one environment.
 func validateServerEnv(request runtimes.Request) error {
 	if !wantsExec(request.Setup) {
 		return nil
 	}
+	const advice = "which Codex can't keep apart with extra_args: leave those out, " +
+		"or add a server to Codex's own settings"
 	servers := request.MCPServers
 	owners := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
 		for variable, value := range servers[name].Env {
 			if other, taken := owners[variable]; taken && servers[other].Env[variable] != value {
-				const format = "the MCP servers %q and %q give %s different values, which Codex can't keep " +
-					"apart with extra_args: leave those out, or add one server to Codex's own settings"
-				return fmt.Errorf(format, other, name, variable)
+				return fmt.Errorf("the MCP servers %q and %q give %s different values, %s",
+					other, name, variable, advice)
+			}
+			own := proc.Getenv(request.Environ, variable)
+			if own != value && (own != "" || steersCodex(request.Setup, variable)) {
+				return fmt.Errorf("the MCP server %q and Codex itself have different values of %s, %s",
+					name, variable, advice)
 			}
 			owners[variable] = name
 		}
 	}
 	return nil
+}
+
+var steeringVariable = lazyregexp.New(`(?i)^(CODEX_\w+|OPENAI_(BASE_URL|ORGANIZATION|PROJECT)|` +
+	`(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR))$`)
+
+// steersCodex reports whether a variable says who pays for Codex's requests, or where they go.
+func steersCodex(setup runtimes.Setup, variable string) bool {
+	for _, provider := range userSettings(setup).Providers {
+		if provider.EnvKey == variable {
+			return true
+		}
+	}
+	return steeringVariable().MatchString(variable)
 }
