@@ -100,7 +100,8 @@ func coverCommand(rules []Rule, patterns []string, action Action) bool {
 	if !action.staysInFolders() {
 		return false
 	}
-	if slices.Contains(patterns, Unwrap(action.Command)) {
+	// A * by itself is a wildcard in a rule, but the names of files in a command.
+	if whole := Unwrap(action.Command); slices.Contains(patterns, whole) && !strings.HasSuffix(whole, " *") {
 		return true
 	}
 	script, ok := action.script()

@@ -79,31 +79,6 @@ func (m matcher) matchCommand(pattern string, command []word) bool {
 	return matched[len(command)]
 }
 
-// runsAnother matches the options by which common programs run a command of the
-// caller's choice, or delete. No wildcard stands for one. Git takes any start of an
-// option's name.
-var runsAnother = lazyregexp.New(`^(--upl|--rece|--exe|--to-com|--checkpoint-a|--use-comp|--open-f|ext::)` +
-	`|^--?(exec|execdir|toolexec|vettool|ok|okdir|delete|pre|rsh|script-shell|node-options)(=|$)`)
-
-// hiddenOption matches a word in which braces or an escape can spell such an option.
-var hiddenOption = lazyregexp.New(`(?s)^(-[^=]*|e[xt:]*)?(\{.*(,|\.\.)|\\)`)
-
-// mayRunAnother reports whether the shell may make one of those options of the word. The
-// value of a variable can end one word and begin another.
-func (w word) mayRunAnother() bool {
-	if w.fixed() {
-		return runsAnother().MatchString(w.text)
-	}
-	start := 0
-	for _, end := range append(slices.Clip(w.gaps), len(w.text)) {
-		if piece := w.text[start:end]; runsAnother().MatchString(piece) || hiddenOption().MatchString(piece) {
-			return true
-		}
-		start = end
-	}
-	return runsAnother().MatchString(w.text) || hiddenOption().MatchString(w.text)
-}
-
 // hiddenParent matches a path in which braces or a wildcard can spell "..".
 var hiddenParent = lazyregexp.New(`\{|(^|/)\.\.?[*?\[]`)
 

@@ -37,7 +37,7 @@ func TestEveryPartOfACommandMustBeCovered(t *testing.T) {
 		"Bash(git fetch *)": {
 			[]string{
 				"git fetch", "git fetch --all", "  git  'fetch' \\\n origin", "git fetch a && git fetch b", "git fetch 2>&1 >/dev/null",
-				`git fetch "$REMOTE" 'a; rm x'`, "/bin/bash -lc 'git fetch --all'", "git fetch # rm x", "git fetch $(git fetch)",
+				`git fetch "$REMOTE" 'a; rm x'`, "/bin/bash -lc 'git fetch --all'", "git fetch # rm x", `git fetch "a$(git fetch)"`,
 			},
 			[]string{
 				"", "git", "git fetcher", "git push", "rm -rf site .env", "git fetch; rm x", "git fetch\nrm x", "git fetch & rm x",
@@ -91,11 +91,35 @@ func TestAWildcardStandsForNothingThatTheShellTurnsIntoWhatItRefuses(t *testing.
 		`find . ' -delete'; find $_`: false,
 		`rm logs/{a,..}/b.log`:       false,
 		`rm logs/.?/b.log`:           false,
-		`find src/{a,b} -name *.go`:  true,
+		`find src/{a,b} -name a*.go`: true,
 		`find "$HOME/a-delete"`:      true,
 		`find . -name '{a,b}'`:       true,
 		`find . -printf $'%p\n'`:     true,
 		`rm logs/a?.log`:             true,
+	} {
+		assert.Equal(t, want, Cover(rules, Action{Tool: "Bash", Command: command, Folders: folders}), command)
+	}
+}
+
+func TestAWildcardStandsForNoOptionThatAFileOrACommandSupplies(t *testing.T) {
+	folders := newFolders(t)
+	rules := mustParse(t, "Bash(find *), Bash(git *), Bash(timeout 5 tar *), Bash(cat *), Bash(grep *)")
+	for command, want := range map[string]bool{
+		`find . $(cat options)`:            false,
+		"find . a`cat options`":            false,
+		`find . "$(cat option)"`:           false,
+		`find . "-$(cat option)"`:          false,
+		`find *`:                           false,
+		`find . -delet?`:                   false,
+		`find . [-]delete`:                 false,
+		`git fetch . "$(cat option)"`:      false,
+		`timeout 5 tar cf a.tar *.log`:     false,
+		`timeout 5 tar cf a.tar ./*.log`:   true,
+		`find "./$(cat folder)" -name '*'`: true,
+		`git commit -m "$(cat message)"`:   true,
+		`git add *.go`:                     true,
+		`grep a *.go $(cat files)`:         true,
+		`cat *`:                            true,
 	} {
 		assert.Equal(t, want, Cover(rules, Action{Tool: "Bash", Command: command, Folders: folders}), command)
 	}

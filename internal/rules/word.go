@@ -17,8 +17,10 @@ type word struct {
 	// unknown is set where its value depends on a variable or another command.
 	unknown bool
 	// gaps holds the offsets in text at which such a value is left out.
-	gaps    []int
-	assigns bool
+	gaps []int
+	// anyOption is set where a file's name or a command's output can make any option of it.
+	anyOption bool
+	assigns   bool
 }
 
 // fixed reports whether the program gets exactly text.
@@ -35,6 +37,11 @@ func wordsOf(call *syntax.CallExpr) []word {
 	}
 	for _, arg := range call.Args {
 		words = append(words, wordOf(arg))
+	}
+	if !hasOptionsThatRun(words) {
+		for i := range words {
+			words[i].anyOption = false // None of its options is worth a question.
+		}
 	}
 	return words
 }
@@ -56,6 +63,9 @@ func (w *word) addParts(parts []syntax.WordPart, quoted bool) {
 			w.addParts(part.Parts, true)
 			w.unknown = w.unknown || part.Dollar
 		default:
+			if _, isOutput := part.(*syntax.CmdSubst); isOutput && (!quoted || optionStart().MatchString(w.text)) {
+				w.anyOption = true
+			}
 			w.unknown = true
 			w.gaps = append(w.gaps, len(w.text))
 		}
@@ -71,10 +81,13 @@ func (w *word) addLiteral(literal string, quoted bool) {
 			i++
 			c = literal[i]
 		case quoted:
-		case c == '*':
-			w.stars = append(w.stars, len(text))
+		case c == '*', c == '?', c == '[':
+			if c == '*' {
+				w.stars = append(w.stars, len(text))
+			}
+			w.anyOption = w.anyOption || optionStart().Match(text)
 			w.globs = true
-		case c == '?', c == '[', c == '{', c == '~' && (len(text) == 0 || w.assigns):
+		case c == '{', c == '~' && (len(text) == 0 || w.assigns):
 			w.globs = true
 		}
 		text = append(text, c)
