@@ -145,3 +145,10 @@ func TestTextAndLargeIntegersPassUnchanged(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, strings.TrimSuffix(state, `"}`)+`é😀 ~"}`, string(result.Value))
 }
+
+func TestTextThatIsCutInsideACharacterCanBeEncodedAndDecoded(t *testing.T) {
+	got := value(t, open(t), `const encode = text => new TextEncoder().encode(text)
+		const decode = bytes => new TextDecoder().decode(bytes)
+		const run = () => [decode(encode("é😀").slice(0, 5)), decode(encode("éa").slice(1)), decode(encode("😀😀".slice(0, 3)))]`)
+	require.JSONEq(t, `["é\ufffd", "\ufffda", "😀\ufffd"]`, got)
+}

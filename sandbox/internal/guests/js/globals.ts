@@ -15,17 +15,31 @@ export function show(value: unknown): string {
 
 const log = (...values: unknown[]) => void host("log", values.map(show).join(" ") + "\n");
 
+/** What stands for a part of a character, which cutting text short can leave. */
+const replacement = "\ufffd";
+
+/** The escaped bytes of one character, as far as they are there. */
+const character = /%[cd].%[89ab].|%e.(%[89ab].){1,2}|%f.(%[89ab].){1,3}|%../g;
+
+function unescapeOr(escaped: string, fallback: () => string) {
+  try {
+    return decodeURIComponent(escaped);
+  } catch {
+    return fallback();
+  }
+}
+
 class TextEncoder {
   encode(text = "") {
-    const bytes = encodeURIComponent(text).match(/%..|./g) ?? [];
+    const bytes = encodeURIComponent(text.replace(/[\ud800-\udfff]/gu, replacement)).match(/%..|./g) ?? [];
     return Uint8Array.from(bytes, (byte) => (byte.length === 1 ? byte.charCodeAt(0) : parseInt(byte.slice(1), 16)));
   }
 }
 
 class TextDecoder {
   decode(bytes: Uint8Array | ArrayBuffer) {
-    const escaped = Array.from(new Uint8Array(bytes), (byte) => "%" + byte.toString(16).padStart(2, "0"));
-    return decodeURIComponent(escaped.join(""));
+    const escaped = Array.from(new Uint8Array(bytes), (byte) => "%" + byte.toString(16).padStart(2, "0")).join("");
+    return unescapeOr(escaped, () => escaped.replace(character, (one) => unescapeOr(one, () => replacement)));
   }
 }
 
