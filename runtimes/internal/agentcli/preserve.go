@@ -1,7 +1,6 @@
 package agentcli
 
 import (
-	"cmp"
 	"io/fs"
 	"os"
 	"time"
@@ -23,9 +22,11 @@ type original struct {
 func Preserve(paths []string, isRewrite func(before, now string) bool) (restore func()) {
 	var originals []*original
 	for _, path := range paths {
-		content, readErr := os.ReadFile(path)
-		info, statErr := os.Stat(path)
-		if cmp.Or(readErr, statErr) == nil {
+		info, err := os.Stat(path)
+		if err != nil || !info.Mode().IsRegular() { // A repository's link may lead to a pipe or a device.
+			continue
+		}
+		if content, err := os.ReadFile(path); err == nil {
 			link, _ := os.Readlink(path)
 			originals = append(originals, &original{path: path, text: string(content), info: info, link: link})
 		}
