@@ -104,6 +104,9 @@ func (f *agentFlags) apply(d *saved.Definition) error {
 		changes[configinfo.ModelKey] = f.model
 	}
 	d.RuntimeConfig = configinfo.Merge(d.RuntimeConfig, changes)
+	if f.set.Changed("model") && f.model == "" {
+		delete(d.RuntimeConfig, configinfo.ModelKey)
+	}
 	if f.set.Changed("system-prompt") {
 		d.SystemPrompt = f.given.SystemPrompt
 	}

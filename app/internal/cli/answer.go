@@ -73,6 +73,8 @@ func (f answerFlags) check(word string) error {
 	switch {
 	case answerKinds[word] == "":
 		return suggest.Unknown("answer", word, answerWords)
+	case f.reason != "" && word != "deny":
+		return errors.New(`--reason goes with deny: to tell the agent something else, use "paddock send"`)
 	case (f.rule != "" || f.project) && word != "always":
 		return errors.New("--rule and --project go with always")
 	case (len(f.replies) > 0 || f.mode != "") && word != "allow":

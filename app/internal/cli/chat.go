@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -183,16 +181,7 @@ func (c *cli) chooseForChat(ctx context.Context, s *service.Services, spec *runs
 	return err
 }
 
-// personBeforeChat reads a line only when it asks, so that it leaves the keyboard to the chat.
+// personBeforeChat asks on stdout, which a chat has checked to be a terminal, as it has stdin.
 func (c *cli) personBeforeChat() *person {
-	return &person{screen: c.out, typed: func() <-chan string {
-		answer := make(chan string, 1)
-		go func() {
-			defer close(answer)
-			if line, err := bufio.NewReader(os.Stdin).ReadString('\n'); err == nil {
-				answer <- strings.TrimSpace(line)
-			}
-		}()
-		return answer
-	}}
+	return &person{screen: c.out, typed: c.findKeyboard().nextLine}
 }

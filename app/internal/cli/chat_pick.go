@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"runtime"
 
 	"github.com/paddock-app/paddock/app/internal/history"
 	"github.com/paddock-app/paddock/app/internal/problem"
@@ -87,8 +86,5 @@ func (c *cli) openKeyboard() (*os.File, error) {
 	if !c.err.terminal {
 		return nil, errors.New("there is no terminal")
 	}
-	if runtime.GOOS == "windows" {
-		return os.OpenFile("CONIN$", os.O_RDWR, 0)
-	}
-	return os.Open("/dev/tty")
+	return openTerminal()
 }

@@ -38,6 +38,8 @@ func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 type cli struct {
 	program  runs.Program
 	out, err *screen
+	// keyboard is nil until it is first looked for.
+	keyboard *keyboard
 	// working is set once the command line has been accepted.
 	working bool
 	// leftStdin is set if a run did not look at stdin.
@@ -67,6 +69,7 @@ func (c *cli) execute(ctx context.Context, args []string) exitStatus {
 	root.SetArgs(markBareResume(args))
 	command, err := root.ExecuteContextC(ctx)
 	c.noteUnreadStdin()
+	err = c.out.explain(err)
 
 	status, reported := errors.AsType[exitStatus](err)
 	switch {

@@ -124,6 +124,24 @@ func TestWhatIsSavedIsUsedByTheNextCommand(t *testing.T) {
 	assert.Equal(t, 2, u.try("run", "where", "go").status)
 }
 
+func TestAnEmptyModelClearsTheSavedOne(t *testing.T) {
+	u := newUser(t)
+	u.run("agents", "add", "reviewer", "--runtime", "claude", "--model", "opus")
+	u.run("agents", "edit", "reviewer", "--model", "")
+	assert.NotContains(t, u.run("agents", "show", "reviewer"), "opus")
+}
+
+func TestAComparisonTakesOverASessionThatIsNotImportedYet(t *testing.T) {
+	u := newUser(t)
+	const id = "3f2a0000-0000-4000-8000-000000000000"
+	dir := filepath.Join(os.Getenv("HOME"), ".claude", "projects", "gone")
+	require.NoError(t, os.MkdirAll(dir, 0o700))
+	line := `{"type":"user","uuid":"u1","sessionId":"` + id + `","cwd":"/gone/shop",` +
+		`"timestamp":"2026-01-02T03:04:05Z","message":{"role":"user","content":"Fix the build"}}` + "\n"
+	require.NoError(t, os.WriteFile(filepath.Join(dir, id+".jsonl"), []byte(line), 0o600))
+	assert.Contains(t, u.try("compare", "bash,bash", "true", "--from", "claude:"+id).stderr, "/gone/shop, is gone")
+}
+
 func TestEveryEmptyListingIsAnEmptyArray(t *testing.T) {
 	u := newUser(t)
 	for _, command := range []string{
@@ -136,25 +154,31 @@ func TestEveryEmptyListingIsAnEmptyArray(t *testing.T) {
 func TestWrongUsageExitsWithTwoAndSaysWhatToDo(t *testing.T) {
 	u := newUser(t)
 	for command, want := range map[string]string{
-		"histroy":                              "history",
-		"search okapi":                         "history search",
-		"claude -p hi":                         "run claude",
-		"history rm 3f2a --yes":                `did you mean "delete"`,
-		"history --nope":                       "unknown flag",
-		"diff --stat --json":                   "either",
-		"undo":                                 "history list",
-		"run":                                  "--help",
-		"run cluade hi":                        "claude",
-		"run bash true -o xml":                 "ndjson",
-		"run bash true --cwd . --project shop": "either",
-		"run bash true --env NAME":             "NAME=value",
-		"run bash true --task missing.yaml":    "missing.yaml",
-		"run bash true --on-permission ask":    "needs a terminal",
-		"run bash true --fork":                 "--resume",
-		"run bash true --resume -o json":       "needs a session",
-		"chat bash":                            "needs a terminal",
-		"config set timeuot 1m":                "timeout",
-		"run \x1b[2Jx hi":                      "2Jx",
+		"histroy":                                  "history",
+		"search okapi":                             "history search",
+		"claude -p hi":                             "run claude",
+		"history rm 3f2a --yes":                    `did you mean "delete"`,
+		"history --nope":                           "unknown flag",
+		"diff --stat --json":                       "either",
+		"undo":                                     "history list",
+		"run":                                      "--help",
+		"run cluade hi":                            "claude",
+		"run bash true -o xml":                     "ndjson",
+		"run bash true --cwd . --project shop":     "either",
+		"run bash true --env NAME":                 "NAME=value",
+		"run bash true --task missing.yaml":        "missing.yaml",
+		"run bash true --on-permission ask":        "needs a terminal",
+		"run bash true --fork":                     "--resume",
+		"run bash true --resume -o json":           "needs a session",
+		"run bash -c --resume a --from b":          "give either --continue or --from",
+		"prices set mine":                          "give --input or --remove",
+		"prices set mine --input 3":                "give both --input and --output",
+		"history sources add mine":                 "--glob is required",
+		"answer 3f2a allow --reason careful":       "--reason goes with deny",
+		"inspect claude commands --account nobody": "nobody",
+		"chat bash":                                "needs a terminal",
+		"config set timeuot 1m":                    "timeout",
+		"run \x1b[2Jx hi":                          "2Jx",
 	} {
 		out := u.try(strings.Fields(command)...)
 		assert.Equal(t, 2, out.status, command)

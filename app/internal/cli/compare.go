@@ -115,7 +115,7 @@ func (c *cli) readComparePrompt(
 	if err != nil {
 		return err
 	}
-	if err := handOff(ctx, s, p, flags.handoff, &r.Spec, &r.Input); err != nil {
+	if err := c.handOff(ctx, s, p, flags.handoff, &r.Spec, &r.Input); err != nil {
 		return err
 	}
 	isCommand, files := false, flags.files()
@@ -233,7 +233,7 @@ func (c *cli) printComparison(comparison compare.Comparison, output string) erro
 	case "json":
 		return c.out.json(comparison)
 	case "ndjson":
-		return json.NewEncoder(c.out).Encode(struct {
+		return json.NewEncoder(c.out.document()).Encode(struct {
 			Type string `json:"type"`
 			compare.Comparison
 		}{Type: "comparison", Comparison: comparison})

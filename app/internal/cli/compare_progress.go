@@ -40,7 +40,7 @@ func (c *cli) showProgress(
 		progress.nameWidth = max(progress.nameWidth, len(entryName(entry)))
 	}
 	if output == "ndjson" {
-		progress.events = json.NewEncoder(c.out)
+		progress.events = json.NewEncoder(c.out.document())
 	}
 	judged := "There is no check, so nothing will be called passed."
 	if comparison.CheckCommand != "" {

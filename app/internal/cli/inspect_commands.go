@@ -19,7 +19,7 @@ func commandsSheet(ctx context.Context, s *service.Services, exam health.Exam, i
 	if exam.Fresh {
 		ctx = cache.WithFresh(ctx)
 	}
-	commands, err := s.Launcher.Commands(ctx, runs.Settings{Runtime: id, Dir: exam.Dir})
+	commands, err := s.Launcher.Commands(ctx, runs.Settings{Runtime: id, Account: exam.Account, Dir: exam.Dir})
 	listing := doctor.Known(commands...)
 	if _, ofAgent := errors.AsType[*runtimes.Error](err); ofAgent {
 		listing.Status = doctor.Unknown

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -17,10 +18,16 @@ import (
 
 // What is said of a command line that is wrong.
 
-var (
-	flagsClash  = lazyregexp.New(`^if any flags in the group .* \[(\S+) (\S+)\] were all set$`)
-	flagMissing = lazyregexp.New(`^required flag\(s\) "(\S+)" not set$`)
-)
+// flagErrors are cobra's errors about which flags were given, each with plainer words.
+var flagErrors = []struct {
+	pattern func() *regexp.Regexp
+	plain   string
+}{
+	{lazyregexp.New(`^if any flags in the group .* \[(\S+) (\S+).*\] were all set$`), "give either --$1 or --$2"},
+	{lazyregexp.New(`^if any flags in the group \[(\S+) (\S+)\] are set they must .*`), "give both --$1 and --$2"},
+	{lazyregexp.New(`^at least one of the flags in the group \[(\S+) (\S+)\] is required$`), "give --$1 or --$2"},
+	{lazyregexp.New(`^required flag\(s\) "([^"]+)".* not set$`), "--$1 is required"},
+}
 
 // plainMisuse rewords the errors of cobra and pflag that speak of their insides.
 func plainMisuse(cmd *cobra.Command, err error) error {
@@ -28,11 +35,10 @@ func plainMisuse(cmd *cobra.Command, err error) error {
 	if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown && cmd.HasSubCommands() {
 		return cmp.Or(noSubcommand(cmd, cmd.Flags().Args()), err)
 	}
-	if flags := flagsClash().FindStringSubmatch(err.Error()); flags != nil {
-		return fmt.Errorf("give either --%s or --%s", flags[1], flags[2])
-	}
-	if flag := flagMissing().FindStringSubmatch(err.Error()); flag != nil {
-		return fmt.Errorf("--%s is required", flag[1])
+	for _, known := range flagErrors {
+		if pattern := known.pattern(); pattern.MatchString(err.Error()) {
+			return errors.New(pattern.ReplaceAllString(err.Error(), known.plain))
+		}
 	}
 	invalid, ok := errors.AsType[*pflag.InvalidValueError](err)
 	if !ok {

@@ -1,15 +1,12 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/runtimes"
@@ -18,12 +15,11 @@ import (
 // A person is the user at the terminal.
 type person struct {
 	screen *screen
-	// typed starts the reading when it is first needed.
+	// typed returns where the next line will come.
 	typed func() <-chan string
 }
 
-// findPerson returns nil where there is no terminal. With the prompt piped in,
-// answers come from the terminal itself.
+// findPerson returns nil where there is no terminal.
 func (c *cli) findPerson() *person {
 	switch {
 	case c.served != nil && c.served.HasPerson:
@@ -31,28 +27,11 @@ func (c *cli) findPerson() *person {
 	case c.served != nil || !c.err.terminal:
 		return nil
 	}
-	keyboard := os.Stdin
-	if !newScreen(keyboard).terminal {
-		device := "/dev/tty"
-		if runtime.GOOS == "windows" {
-			device = "CONIN$"
-		}
-		var err error
-		keyboard, err = os.Open(device)
-		if err != nil {
-			return nil
-		}
+	keyboard := c.findKeyboard()
+	if keyboard == nil {
+		return nil
 	}
-	return &person{screen: c.err, typed: sync.OnceValue(func() <-chan string {
-		lines := make(chan string)
-		go func() {
-			defer close(lines)
-			for scanner := bufio.NewScanner(keyboard); scanner.Scan(); {
-				lines <- strings.TrimSpace(scanner.Text())
-			}
-		}()
-		return lines
-	})}
+	return &person{screen: c.err, typed: keyboard.nextLine}
 }
 
 // hasKeyboard reports whether the user's stdin is a terminal.

@@ -134,7 +134,7 @@ func (c *cli) detach(
 	case "json":
 		return c.out.json(receipt)
 	case "ndjson":
-		return json.NewEncoder(c.out).Encode(receipt)
+		return json.NewEncoder(c.out.document()).Encode(receipt)
 	}
 	c.out.line(printable(receipt.SessionID))
 	if c.err.terminal {
@@ -154,16 +154,12 @@ func (c *cli) identify(
 		if err != nil {
 			return spec, err
 		}
-	} else if spec.Resume != "" || spec.Continue || flags.handoff.from != "" {
+	} else if spec.Resume != "" || spec.Continue {
 		if _, err := c.update(ctx, s.History.Import); err != nil {
 			return spec, err
 		}
 	}
-	if from := flags.handoff.from; from != "" && c.served == nil {
-		location, _ := s.History.MachineOf(ctx, from) // The handoff reports a failing store.
-		c.catchUpWith(ctx, s, location.Machine)
-	}
-	if err := handOff(ctx, s, p, flags.handoff, &spec, input); err != nil {
+	if err := c.handOff(ctx, s, p, flags.handoff, &spec, input); err != nil {
 		return spec, err
 	}
 	spec, err := s.Launcher.Identify(ctx, spec)

@@ -24,7 +24,7 @@ func (c *cli) follow(ctx context.Context, watch *runs.Watch, f follower) error {
 	view := &runView{
 		cli: c, streams: f.output == "text" && c.out.terminal, quiet: f.output == "ndjson", denied: map[string]bool{},
 	}
-	events := json.NewEncoder(c.out)
+	events := json.NewEncoder(c.out.document())
 	var ending *runs.Ending
 	for step := range watch.Steps(ctx) {
 		if step.Problem != "" {

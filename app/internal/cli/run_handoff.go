@@ -40,11 +40,18 @@ func (f *handoffFlags) register(cmd *cobra.Command) {
 }
 
 // handOff makes the run go on from the session that --from names, if it names one.
-func handOff(
+func (c *cli) handOff(
 	ctx context.Context, s *service.Services, p *person, f handoffFlags, spec *runs.Spec, input *runtimes.UserInput,
 ) error {
 	if f.from == "" {
 		return nil
+	}
+	if _, err := c.update(ctx, s.History.Import); err != nil {
+		return err
+	}
+	if c.served == nil {
+		location, _ := s.History.MachineOf(ctx, f.from) // The handoff reports a failing store.
+		c.catchUpWith(ctx, s, location.Machine)
 	}
 	handoff, err := s.History.Handoff(ctx, f.from)
 	if err != nil {

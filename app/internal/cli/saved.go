@@ -29,7 +29,7 @@ func exporter[T any](c *cli, cmd *cobra.Command, load loader[T]) *cobra.Command 
 		}
 		text, err := saved.Export(value, *format == "yaml" && !*asJSON)
 		if err == nil {
-			_, err = fmt.Fprint(c.out, text)
+			_, err = fmt.Fprint(c.out.document(), text)
 		}
 		return err
 	})

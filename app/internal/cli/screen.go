@@ -3,10 +3,14 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strings"
+	"sync/atomic"
+	"syscall"
 
 	"github.com/fatih/color"
 	"golang.org/x/term"
@@ -39,6 +43,42 @@ type screen struct {
 	folder string
 	// width is 0 where lines may be of any length.
 	width int
+	// writeErr is that of the latest write that failed.
+	writeErr atomic.Pointer[error]
+}
+
+// Write notes a failure, so that no caller has to.
+func (s *screen) Write(text []byte) (int, error) {
+	n, err := s.Writer.Write(text)
+	if err != nil {
+		s.writeErr.Store(&err)
+	}
+	return n, err
+}
+
+// explain returns a command's outcome, given what became of its output. Output that was lost,
+// as on a full disk, is a failure. A reader that has seen enough, such as head, needs no message.
+func (s *screen) explain(outcome error) error {
+	failure := s.writeErr.Load()
+	_, reported := errors.AsType[exitStatus](outcome)
+	switch {
+	case failure == nil:
+		return outcome
+	case isClosedPipe(outcome):
+		return exitCancelled
+	case !isClosedPipe(*failure) && (outcome == nil || reported):
+		return *failure
+	default:
+		return outcome
+	}
+}
+
+func isClosedPipe(err error) bool {
+	const brokenPipe, noData = syscall.Errno(109), syscall.Errno(232)
+	if runtime.GOOS == "windows" {
+		return errors.Is(err, brokenPipe) || errors.Is(err, noData)
+	}
+	return errors.Is(err, syscall.EPIPE)
 }
 
 func newScreen(file *os.File) *screen {
@@ -99,7 +139,7 @@ func (s *screen) paint(attribute color.Attribute, text string) string {
 
 func (s *screen) line(text string) { _, _ = fmt.Fprintln(s, text) }
 
-func (s *screen) json(value any) error { return export.JSON(s, value) }
+func (s *screen) json(value any) error { return export.JSON(s.document(), value) }
 
 // rawJSON prints a document as it is, or indented and printable on a terminal.
 func (s *screen) rawJSON(doc json.RawMessage) error {
