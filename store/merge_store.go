@@ -1,6 +1,8 @@
 package store
 
 import (
+	"cmp"
+
 	"github.com/paddock-app/paddock/internal/redact"
 	"github.com/paddock-app/paddock/runtimes/transcript"
 	"github.com/paddock-app/paddock/store/internal/importer"
@@ -15,6 +17,8 @@ type storeMerger struct {
 	*sourceWriter
 	from     querier
 	redactor *redact.Redactor
+	// names has those of the other store's sources that get another here, by their key.
+	names map[int64]string
 	// theirs is the source's key in the other store.
 	theirs, session int64
 	job             *job
@@ -22,21 +26,19 @@ type storeMerger struct {
 
 // mergeSource adds what another store has of one of its sources to a session of this
 // one, by the rule of an import. Twice is the same as once. The session's runs must be in.
-func (s *script) mergeSource(from querier, theirs, session int64, r *redact.Redactor) (result merged) {
-	m := &storeMerger{
-		sourceWriter: &sourceWriter{script: s}, from: from, redactor: r, theirs: theirs, session: session,
-		job: &job{Job: importer.Job{IsCopy: true}},
-	}
+func (m *storeMerger) mergeSource(theirs, session int64) (result merged) {
+	m.theirs = theirs
+	m.job = &job{Job: importer.Job{IsCopy: true}}
 	m.job.Key = m.ourSource(theirs)
-	s.scan([]any{&m.session},
+	m.scan([]any{&m.session},
 		`UPDATE sources SET session = coalesce(session, ?) WHERE key = ? RETURNING session`, session, m.job.Key)
-	m.job.merger = newMerger(s, m.session, m.job.Key, nil)
+	m.job.merger = newMerger(m.script, m.session, m.job.Key, nil)
 
 	type block struct{ key, origin int64 }
-	blocks, err := query(s.ctx, from, func(b *block) []any { return []any{&b.key, &b.origin} },
+	blocks, err := query(m.ctx, m.from, func(b *block) []any { return []any{&b.key, &b.origin} },
 		`SELECT key, coalesce(origin, 0) FROM blocks
 		WHERE session = (SELECT session FROM sources WHERE key = ?1) AND source = ?1 ORDER BY first`, theirs)
-	s.fail(err)
+	m.fail(err)
 	batch := &transcript.Batch{More: true}
 	var origin int64
 	size := 0
@@ -92,7 +94,7 @@ func (m *storeMerger) ourSource(theirs int64) (ours int64) {
 	}
 	m.scan([]any{&ours}, `INSERT INTO sources (runtime, name, size, modified, outdated, restricted)
 		VALUES (?, ?, ?, ?, ?, ?6) ON CONFLICT DO UPDATE SET restricted = restricted OR ?6 RETURNING key`,
-		runtime, name, stamp.Size, stamp.Modified, outdated, restricted)
+		runtime, cmp.Or(m.names[theirs], name), stamp.Size, stamp.Modified, outdated, restricted)
 	return ours
 }
 
@@ -109,16 +111,15 @@ func (m *storeMerger) addBatch(batch *transcript.Batch, origin int64) {
 
 // mergeSteps comes after the last mergeSource. It takes over the steps that have no
 // message or request, such as those of format 2's prompts.
-func (s *script) mergeSteps(from querier) {
-	m := &storeMerger{sourceWriter: &sourceWriter{script: s}, from: from}
+func (m *storeMerger) mergeSteps() {
 	ours := map[int64]int64{}
 	var theirs int64
 	var keys string
-	s.fail(each(s.ctx, from, []any{&theirs, &keys}, func() bool {
+	m.fail(each(m.ctx, m.from, []any{&theirs, &keys}, func() bool {
 		if ours[theirs] == 0 {
 			ours[theirs] = m.ourSource(theirs)
 		}
-		s.exec(`INSERT OR IGNORE INTO steps SELECT value, ? FROM json_each(?)`, ours[theirs], keys)
-		return s.err == nil
+		m.exec(`INSERT OR IGNORE INTO steps SELECT value, ? FROM json_each(?)`, ours[theirs], keys)
+		return m.err == nil
 	}, `SELECT source, json_group_array(key) FROM steps GROUP BY source`))
 }

@@ -24,6 +24,10 @@ type restorer struct {
 	ids      map[string]string
 	// taken has the keys of the sessions here that stand for one of the backup's.
 	taken map[int64]bool
+	// namesakes has the keys of the backup's sessions whose native id means another session here.
+	namesakes map[int64]bool
+	// sourceNames has new names for the backup's sources whose own mean another here, by key.
+	sourceNames map[int64]string
 	// deadline is set while runs wait to write.
 	deadline time.Time
 }
@@ -35,7 +39,7 @@ type restoredSession struct {
 
 // theirSession is what tells a session of the backup's from the others.
 type theirSession struct {
-	key                   int64
+	key, startedAt        int64
 	id, runtime, nativeID string
 	// borrowsID is set for a fork that still has its parent's native id.
 	borrowsID bool
@@ -49,7 +53,7 @@ func newRestorer(w *script, from querier, redactor *redact.Redactor) *restorer {
 	return &restorer{
 		script: w, from: from, redactor: redactor, report: Restored{Undeleted: []Named{}, OtherNames: []Named{}},
 		columns: map[string][]string{}, sessions: map[int64]*restoredSession{}, ids: map[string]string{},
-		taken: map[int64]bool{},
+		taken: map[int64]bool{}, namesakes: map[int64]bool{}, sourceNames: map[int64]string{},
 	}
 }
 
@@ -71,11 +75,12 @@ func (m *restorer) mayContinue() bool {
 }
 
 func (m *restorer) addSessions() {
+	m.findNamesakes()
 	sessions, err := query(m.ctx, m.from,
 		func(s *theirSession) []any {
-			return []any{&s.key, &s.id, &s.runtime, &s.nativeID, &s.borrowsID, &s.isApart}
+			return []any{&s.key, &s.startedAt, &s.id, &s.runtime, &s.nativeID, &s.borrowsID, &s.isApart}
 		},
-		`SELECT key, id, runtime, native_id, (`+awaitsFork+`) IS true, NOT `+ownsNativeID+`
+		`SELECT key, started_at, id, runtime, native_id, (`+awaitsFork+`) IS true, NOT `+ownsNativeID+`
 		FROM sessions s ORDER BY key`)
 	m.fail(err)
 	for _, session := range sessions {
@@ -97,11 +102,15 @@ func (m *restorer) addSessions() {
 func (m *restorer) addSession(theirs theirSession) {
 	m.eachRow("sessions", "key", theirs.key, func(_ int64, r row) {
 		r.clean(m.redactor.String, "title", "name")
-		session := &restoredSession{key: m.find(theirs)}
+		here := m.knownHereAs(theirs)
+		r["id"] = here.id
+		r["native_id"] = here.nativeID
+		session := &restoredSession{key: m.find(here)}
 		if session.key == 0 {
 			r["standing"] = m.onlyRefusals(r["standing"])
-			session.key, session.isNew = m.insertRow("sessions", r), true
-			m.undelete(theirs, session.key)
+			session.key = m.insertRow("sessions", r)
+			session.isNew = true
+			m.undelete(here, session.key)
 		} else {
 			m.fillIn(session.key, r)
 		}
@@ -112,9 +121,9 @@ func (m *restorer) addSession(theirs theirSession) {
 			m.exec(`UPDATE sessions SET started_at = min(started_at, ?), updated_at = max(updated_at, ?) WHERE key = ?`,
 				r["started_at"], r["updated_at"], session.key)
 		}
-		if session.extended && !diverged && theirs.nativeID != "" { // It went on only there.
+		if session.extended && !diverged && here.nativeID != "" { // It went on only there.
 			m.exec(`UPDATE sessions SET native_id = ? WHERE key = ? AND id != runtime || ':' || native_id`,
-				theirs.nativeID, session.key)
+				here.nativeID, session.key)
 		}
 		var id string
 		m.scan([]any{&id}, `SELECT id FROM sessions WHERE key = ?`, session.key)
@@ -288,11 +297,16 @@ func (m *restorer) addSources() {
 			return
 		}
 		session := m.sessions[theirs.session]
-		result := m.mergeSource(m.from, theirs.key, session.key, m.redactor)
+		result := m.newStoreMerger().mergeSource(theirs.key, session.key)
 		session.extended = session.extended || result.messages > 0
 		if result.damagedBlocks > 0 {
 			m.fail(errors.New("nothing was restored: a part of the backup's copy could not be read"))
 		}
 	}
-	m.mergeSteps(m.from)
+	m.newStoreMerger().mergeSteps()
+}
+
+func (m *restorer) newStoreMerger() *storeMerger {
+	writer := &sourceWriter{script: m.script}
+	return &storeMerger{sourceWriter: writer, from: m.from, redactor: m.redactor, names: m.sourceNames}
 }

@@ -115,6 +115,33 @@ func TestASessionThatWentOnInBothKeepsBothSides(t *testing.T) {
 	}
 }
 
+func TestDifferentSessionsWithOneShortIDStayApart(t *testing.T) {
+	const name, id = "20260301_1", "claude:20260301_1"
+	there, here := newHome(t), laterHome(t)
+	there.put(claudeFile(name), there.prompt("there")+there.answer("1"))
+	start := here.prompt("here") + here.answer("2")
+	here.put(claudeFile(name), start)
+	there.sync()
+	here.sync()
+	require.Equal(t, 1, here.restore(there.backup()).NewSessions)
+	here.put(claudeFile(name), start+here.prompt("more"))
+	here.sync()
+	require.Equal(t, 1, there.restore(here.backup()).NewSessions)
+
+	theirs, ours := []string{"user: there", "assistant: 1"}, []string{"user: here", "assistant: 2", "user: more"}
+	require.Equal(t, theirs, there.said(id))
+	require.Equal(t, ours, here.said(id))
+	for _, h := range []*home{there, here} {
+		h.sync()
+		var all [][]string
+		for _, session := range h.list() {
+			all = append(all, h.said(session.ID))
+		}
+		require.ElementsMatch(t, [][]string{theirs, ours}, all)
+		require.EqualValues(t, 22, h.spent().Tokens())
+	}
+}
+
 func TestARunAndItsImportedTranscriptBecomeOneSession(t *testing.T) {
 	ran := newHome(t)
 	log, err := ran.Begin(t.Context(), runtimes.RunStart{
