@@ -84,6 +84,15 @@ func (s *Store) MachineOf(ctx context.Context, ref string) (Location, error) {
 	return Location{SessionID: ref}, nil
 }
 
+// ReceivedID returns the id here of a session that has come from a machine, or "". It may end
+// in a name that the machine had earlier.
+func (s *Store) ReceivedID(ctx context.Context, machine, farID string) (id string, _ error) {
+	_, err := scan(ctx, s.db, []any{&id}, `SELECT id FROM sessions WHERE far_id = ?2 AND far_id != ''
+		AND (machine = ?1 OR machine IN (SELECT b.machine
+			FROM machine_histories a JOIN machine_histories b USING (identity) WHERE a.machine = ?1))`, machine, farID)
+	return id, during("find the machine's session", err)
+}
+
 // AreOneMachine reports whether two names are the same, or have led to the same store.
 func (s *Store) AreOneMachine(ctx context.Context, a, b string) (bool, error) {
 	if a == b {

@@ -30,16 +30,24 @@ func (m *Machine) NoteSession(ctx context.Context, farID string) (string, error)
 	if !isID || len(m.noted) >= mostNoted {
 		return "", fmt.Errorf("%s has named a session that Paddock does not accept", m.Name)
 	}
-	isOwn, err := m.claim(ctx, farID)
+	id, err := m.idHere(ctx, farID)
 	if err != nil {
 		return "", err
 	}
-	id := farID
-	if !isOwn {
-		id += "@" + m.Name
-	}
 	m.noted[farID] = id
 	return id, nil
+}
+
+func (m *Machine) idHere(ctx context.Context, farID string) (string, error) {
+	stored, err := m.machines.store.ReceivedID(ctx, m.Name, farID)
+	if err != nil || stored != "" {
+		return stored, err
+	}
+	isOwn, err := m.claim(ctx, farID)
+	if isOwn {
+		return farID, err
+	}
+	return farID + "@" + m.Name, err
 }
 
 // claim reports whether the id now leads to this machine.
@@ -75,8 +83,14 @@ func (m *Machine) DescribeLiveRuns(ctx context.Context) ([]string, error) {
 	return phrases, err
 }
 
-// FarID returns the id that one of the machine's sessions has there.
-func (m *Machine) FarID(id string) string { return strings.TrimSuffix(id, "@"+m.Name) }
+// FarID returns the id that one of the machine's sessions has there. The name after the "@" is
+// the one that the machine had when the session first came, which may not be today's.
+func (m *Machine) FarID(id string) string {
+	if at := strings.LastIndex(id, "@"); at >= 0 {
+		return id[:at]
+	}
+	return id
+}
 
 // Is reports whether a name means this machine, which may have been added under several.
 func (m *Machine) Is(ctx context.Context, name string) bool {
