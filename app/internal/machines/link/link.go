@@ -86,7 +86,9 @@ func Dial(ctx context.Context, address Address, options Options) (*Conn, error) 
 		spec.Args = append([]string{"-o", "ControlPath=none"}, spec.Args...)
 	}
 	conn, err := h.run(ctx, spec)
-	options.Memory.wasSilent.Store(errors.Is(context.Cause(ctx), errSilent))
+	// An attempt that nobody watches has a deadline, which comes before the watchdog's.
+	cause := context.Cause(ctx)
+	options.Memory.wasSilent.Store(errors.Is(cause, errSilent) || errors.Is(cause, context.DeadlineExceeded))
 	if err == nil {
 		options.Memory.keep(ctx, spec, asker.close())
 	}

@@ -268,5 +268,12 @@ func TestASilentMachineIsGivenUpAndThenTriedWithoutTheUsersMaster(t *testing.T) 
 	patience = 100 * time.Millisecond
 	f.fails(Unreachable, "did not answer")
 	patience = usual
+	require.NoError(t, f.connect().Close())
+
+	// The same holds where the caller's own time runs out first.
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	_, err := Dial(ctx, f.address, f.options)
+	require.ErrorIs(t, err, context.DeadlineExceeded)
 	f.connect()
 }
