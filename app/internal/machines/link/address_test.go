@@ -38,7 +38,10 @@ Host github.com first -oProxyCommand=id
 	write(t, filepath.Join(home, ".ssh", "conf.d", "work"), "Host work\nInclude ../.ssh/config")
 	write(t, filepath.Join(home, "my hosts"), "Host mine")
 	var hosts []string
-	for _, address := range Candidates(t.Context(), []string{"HOME=" + home, "USERPROFILE=" + home}) {
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	t.Setenv("WSL_DISTRO_NAME", "Ubuntu") // So the real distributions are not listed.
+	for _, address := range Candidates(t.Context(), nil) {
 		hosts = append(hosts, address.SSH)
 	}
 	require.Equal(t, []string{"first", "work", "mine", "equals", "one", "two"}, hosts)

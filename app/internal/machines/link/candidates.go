@@ -2,6 +2,7 @@ package link
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,8 +13,11 @@ import (
 )
 
 // Candidates returns the machines that the user may want to add: WSL's distributions, and
-// the hosts that ~/.ssh/config names. It connects to none.
+// the hosts that ~/.ssh/config names. It connects to none. A nil env is this process's.
 func Candidates(ctx context.Context, env []string) (addresses []Address) {
+	if env == nil {
+		env = os.Environ()
+	}
 	if proc.Getenv(env, "WSL_DISTRO_NAME") == "" {
 		for _, name := range distributions(ctx, env) {
 			addresses = append(addresses, Address{WSL: name})
