@@ -139,10 +139,10 @@ func (e *entrant) takeBack(ctx context.Context) error {
 	}
 	all := e.changes.Snapshots()
 	diff, err := all.Diff(checked, e.latest)
-	if err != nil || len(diff.Changes) == 0 {
+	if err != nil || len(diff.All()) == 0 {
 		return err
 	}
-	return all.Apply(ctx, e.entry.Path, diff.Changes)
+	return all.Apply(ctx, e.entry.Path, diff.All())
 }
 
 func (c Comparisons) hasLaterRun(ctx context.Context, entry Entry) (bool, error) {

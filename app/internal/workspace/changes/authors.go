@@ -127,7 +127,7 @@ func (w *witness) byOthers(
 		// A file in a folder that was moved keeps its time, and a server's clock may be wrong.
 		isInRun := next.changed.After(w.started) && !next.changed.After(time.Now())
 		switch {
-		case next.Same(previous):
+		case next.Identical(previous):
 		case isInRun && !w.activity.covers(next.changed):
 			others = append(others, snapshots.Change{Path: change.Path, Old: previous, New: next.Version})
 		default:
@@ -148,7 +148,7 @@ func (c Changes) leaveOutOthers(ctx context.Context, run *Run, w *witness, diff 
 	defer w.mu.Unlock()
 	files := snapshots.NewWorkingFiles(run.After.Top)
 	amended := map[string]snapshots.Version{}
-	for _, change := range diff.Changes {
+	for _, change := range diff.All() {
 		_, edited := slices.BinarySearch(run.notes.Edited, filepath.Join(run.After.Top, change.Path))
 		others, all := w.byOthers(change, edited, files)
 		if all {

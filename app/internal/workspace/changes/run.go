@@ -228,7 +228,7 @@ func (c Changes) finish(
 	if diff, err = c.snapshots.Diff(run.Before, run.After); err != nil {
 		return diff, err
 	}
-	if w != nil && len(diff.Changes) > 0 {
+	if w != nil && len(diff.All()) > 0 {
 		if err := c.leaveOutOthers(ctx, run, w, diff); err != nil {
 			return diff, err
 		}

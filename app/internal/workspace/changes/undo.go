@@ -142,7 +142,7 @@ func (c Changes) undoing(s step, runs []Run) (intent, error) {
 			return intent{}, fmt.Errorf("run %d can't be undone: %w", run.Number, err)
 		}
 		movedIn := run.movedIn()
-		for _, change := range diff.Changes {
+		for _, change := range diff.All() {
 			if !movedIn[change.Path] {
 				in.changes = append(in.changes, change)
 			}

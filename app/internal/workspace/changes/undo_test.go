@@ -79,6 +79,36 @@ func TestAPrivateFileThatARunRewroteIsPrivateAgain(t *testing.T) {
 	}
 }
 
+func TestAChangeOfPermissionsAloneIsUndoneAndRedone(t *testing.T) {
+	needsUnix(t)
+	s := setUp(t, Files{"key": "1", "edited since": "1", "mine": "1"})
+	chmod := func(name string) {
+		time.Sleep(40 * time.Millisecond) // A tick of the file system's clock.
+		require.NoError(t, os.Chmod(s.folder.Path(name), 0o644))
+	}
+	requireModes := func(want map[string]os.FileMode) {
+		for name, mode := range want {
+			info, err := os.Stat(s.folder.Path(name))
+			require.NoError(t, err)
+			require.Equal(t, mode, info.Mode(), name)
+		}
+	}
+	s.runReported(func(r *reportedRun) {
+		chmod("mine")
+		time.Sleep(40 * time.Millisecond)
+		r.turn.Emit(runtimes.ToolStarted{ID: "1", Name: "Bash", Preview: runtimes.Preview{Command: "./share"}})
+		chmod("key")
+		chmod("edited since")
+		r.turn.Emit(runtimes.ToolFinished{ID: "1"})
+	})
+	require.NoError(t, os.WriteFile(s.folder.Path("edited since"), []byte("2"), 0))
+	require.Len(t, s.undo().Files, 2)
+	requireModes(map[string]os.FileMode{"key": 0o600, "edited since": 0o600, "mine": 0o644})
+	s.redo()
+	requireModes(map[string]os.FileMode{"key": 0o644, "edited since": 0o644, "mine": 0o644})
+	require.Equal(t, Files{"key": "1", "edited since": "2", "mine": "1"}, s.folder.Read())
+}
+
 func TestAnEarlierRunIsUndoneAloneAndRunsAreUndoneInTurnOrTogether(t *testing.T) {
 	s := setUp(t, Files{"a": lines(nil)})
 	s.run(Files{"a": lines(map[int]string{0: "first"}), "one": "1"})

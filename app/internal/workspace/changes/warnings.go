@@ -29,7 +29,7 @@ func (c Changes) warnings(ctx context.Context, in intent) []string {
 	isLeft := func(change snapshots.Change) bool { return !touched[change.Path] }
 	for _, run := range in.runs {
 		diff, _ := c.snapshots.Diff(run.Before, run.After) // The intent has read the same.
-		diff.Changes = slices.DeleteFunc(diff.Changes, isLeft)
+		diff.Changes = slices.DeleteFunc(diff.All(), isLeft)
 		warnings = slices.Concat(warnings, c.whatStays(run, diff), c.whoElse(ctx, run, diff))
 	}
 	if slices.ContainsFunc(in.runs, func(run Run) bool { return run.notes.RanCommands || run.Interrupted }) {

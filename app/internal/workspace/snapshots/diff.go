@@ -36,6 +36,9 @@ func (v Version) Same(other Version) bool {
 	return v.Hash == other.Hash && v.Mode.Git() == other.Mode.Git()
 }
 
+// Identical also compares the other permission bits.
+func (v Version) Identical(other Version) bool { return v.Hash == other.Hash && v.Mode == other.Mode }
+
 // A Change takes a path from one version to another. The path has forward slashes.
 type Change struct {
 	Path     string
@@ -74,9 +77,14 @@ type Skipped struct {
 // A Diff is how two snapshots differ, in the order of paths.
 type Diff struct {
 	Changes []Change
+	// BitChanges are those to a file's permission bits alone, which git can't show.
+	BitChanges []Change
 	// Skipped lists what seems to have changed, and is skipped on either side.
 	Skipped []Skipped
 }
+
+// All returns the changes of both kinds.
+func (d Diff) All() []Change { return slices.Concat(d.Changes, d.BitChanges) }
 
 // Diff compares two snapshots. It starts no process, and reads only the folders that differ.
 func (s Snapshots) Diff(from, to Snapshot) (Diff, error) {
@@ -145,6 +153,8 @@ func (d *differ) folder(prefix string, from, to side) error {
 		change := Change{Path: prefix + name, Old: from.version(d.from, was), New: to.version(d.to, is)}
 		if !change.Old.Same(change.New) {
 			d.Changes = append(d.Changes, change)
+		} else if !change.Old.Identical(change.New) {
+			d.BitChanges = append(d.BitChanges, change)
 		}
 		if err := d.folder(prefix+name+"/", from.into(was), to.into(is)); err != nil {
 			return err

@@ -48,7 +48,7 @@ func (s Snapshots) Plan(ctx context.Context, top string, changes []Change) (Plan
 	for _, name := range slices.Sorted(maps.Keys(p.planned)) {
 		change := p.planned[name]
 		reason := p.conflicts[name]
-		changes := !change.Old.Same(change.New)
+		changes := !change.Old.Identical(change.New)
 		if reason == "" && changes && change.New.Exists() {
 			reason = p.obstacle(name)
 		}

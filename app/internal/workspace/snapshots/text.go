@@ -125,6 +125,9 @@ func putGitTree(store *objects.Store, versions map[string]Version) (objects.Hash
 func (s Snapshots) Merge(ctx context.Context, change Change, current Version) (Version, bool, error) {
 	base, target := change.Old, change.New
 	switch {
+	case base.Same(target) && current.Mode == base.Mode: // At most the permission bits change.
+		current.Mode = target.Mode
+		return current, true, nil
 	case current.Same(target) || base.Same(target):
 		return current, true, nil
 	case current.Same(base):

@@ -165,6 +165,9 @@ func (w writer) write(change Change, content []byte) error {
 	if err := w.check(change); err != nil {
 		return err
 	}
+	if change.Old.Same(change.New) { // Unlike a new file, this works in a read-only folder.
+		return w.root.Chmod(change.Path, fs.FileMode(change.New.Mode).Perm())
+	}
 	if err := cmp.Or(w.removeEmptyFolders(change.Path), w.root.MkdirAll(dir, 0o777)); err != nil {
 		return err
 	}
