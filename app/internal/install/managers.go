@@ -138,11 +138,14 @@ func (r Request) arguments(manager, version string) []string {
 	case "uv", "pipx":
 		return r.pythonArguments(manager)
 	case "brew":
-		if found := inHomebrew().FindStringSubmatch(r.target()); found != nil && found[2] == "Caskroom" {
-			return []string{"upgrade", "--cask", found[3]}
-		} else if found != nil {
-			return []string{"upgrade", "--formula", found[3]}
+		found := inHomebrew().FindStringSubmatch(r.target())
+		if found == nil {
+			return nil
 		}
+		if found[2] == "Caskroom" {
+			return []string{"upgrade", "--cask", found[3]}
+		}
+		return []string{"upgrade", "--formula", found[3]}
 	case "winget":
 		if found := inWinget().FindStringSubmatch(r.target()); found != nil {
 			return []string{"upgrade", "--exact", "--id", found[2], "--disable-interactivity"}

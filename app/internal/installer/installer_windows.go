@@ -20,7 +20,8 @@ func Step(args []string) (status int, ok bool) {
 	err := run(args[1])
 	if errors.Is(err, errUnchanged) {
 		return unchanged, true
-	} else if err != nil {
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return 1, true
 	}
