@@ -18,6 +18,7 @@ import (
 	"github.com/paddock-app/paddock/app/internal/runs"
 	"github.com/paddock-app/paddock/app/internal/saved"
 	"github.com/paddock-app/paddock/app/internal/servicetest"
+	"github.com/paddock-app/paddock/app/internal/workspace/changes"
 	"github.com/paddock-app/paddock/runtimes"
 	"github.com/paddock-app/paddock/runtimes/bash"
 )
@@ -243,6 +244,20 @@ func TestALaterTurnIsMarkedAsUnjudged(t *testing.T) {
 	require.True(t, c.Entries[0].Continued)
 	require.Equal(t, []string{"answer", "check.sh"}, c.Entries[0].FilesChanged)
 	require.Equal(t, []string{"check.sh"}, c.Entries[0].TestsChanged)
+}
+
+func TestWhatChangedDuringACheckCanBeBroughtBack(t *testing.T) {
+	u := newUser(t)
+	entry := u.compare(u.request("actor:learner", "sh check.sh")).Entries[0]
+	require.Equal(t, "committed\n", u.read(entry.Path, "notes"))
+	require.NotContains(t, u.prompts(entry)[1], "undid")
+
+	_, err := u.changes.Do(t.Context(), changes.Redo(entry.SessionID))
+	require.NoError(t, err)
+	require.Equal(t, "committed\nmore\n", u.read(entry.Path, "notes"))
+	diff, err := u.changes.SessionDiff(t.Context(), entry.SessionID)
+	require.NoError(t, err)
+	require.Len(t, diff.Files, 1)
 }
 
 func TestACheckIsBoundedAndRedacted(t *testing.T) {

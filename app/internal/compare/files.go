@@ -137,12 +137,14 @@ func (e *entrant) takeBack(ctx context.Context) error {
 	if continued {
 		return errors.New("the session was given another turn meanwhile, whose changes must stay")
 	}
-	all := e.changes.Snapshots()
-	diff, err := all.Diff(checked, e.latest)
+	diff, err := e.changes.Snapshots().Diff(checked, e.latest)
 	if err != nil || len(diff.All()) == 0 {
 		return err
 	}
-	return all.Apply(ctx, e.entry.Path, diff.All())
+	// The user's edits of that time can't be told from the check's, so all of it can be redone.
+	const label = "what changed during the check"
+	_, err = e.changes.Do(ctx, changes.SetAside(e.entry.SessionID, checked.Top, label, diff.All()...))
+	return err
 }
 
 func (c Comparisons) hasLaterRun(ctx context.Context, entry Entry) (bool, error) {

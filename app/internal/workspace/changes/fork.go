@@ -27,7 +27,8 @@ func (c Changes) inherited(ctx context.Context, sessionID string) (untold steps,
 	}
 	all, err := c.steps(links[parent].SessionID)
 	for _, s := range all.standing() {
-		if len(s.From) == 0 || slices.ContainsFunc(s.From, func(id string) bool { return !leftOut[id] }) {
+		concernsFork := len(s.From) == 0 || slices.ContainsFunc(s.From, func(id string) bool { return !leftOut[id] })
+		if concernsFork && !s.Aside {
 			// It gets a number that no redo of the fork's can have.
 			untold = append(untold, step{Label: s.Label, Number: -s.Number, record: s.record})
 		}

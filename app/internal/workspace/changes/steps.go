@@ -27,6 +27,8 @@ type step struct {
 	Redoes int `json:"redoes,omitzero"`
 	// Told is set once the agent knows of it.
 	Told bool `json:"told,omitzero"`
+	// Aside is set if what it takes back was no part of the session's runs.
+	Aside bool `json:"aside,omitzero"`
 
 	record snapshots.Record
 }
@@ -101,7 +103,7 @@ func (all steps) effective(runIDs []string) (kept steps) {
 		counts := !s.record.Busy && has(kept, s.Redoes)
 		if s.Redoes == 0 {
 			concernsRuns := len(s.From) == 0 || slices.ContainsFunc(s.From, isCounted)
-			counts = concernsRuns && (!s.record.Busy || has(standing, s.Number))
+			counts = concernsRuns && !s.Aside && (!s.record.Busy || has(standing, s.Number))
 		}
 		if counts {
 			kept = append(kept, s)
@@ -117,7 +119,7 @@ func (all steps) note() string {
 		i := slices.IndexFunc(untold, func(undo step) bool { return undo.Number == s.Redoes })
 		if i >= 0 && !s.record.Busy {
 			untold = slices.Delete(untold, i, i+1)
-		} else if !s.Told {
+		} else if !s.Told && !s.Aside {
 			untold = append(untold, s)
 		}
 	}

@@ -190,6 +190,17 @@ func Revert(sessionID, root, label string, changes ...snapshots.Change) Action {
 	}}
 }
 
+// SetAside is [Revert] for changes that the agent neither made nor saw. It is not told, and the
+// session's diff stays as it is.
+func SetAside(sessionID, root, label string, changes ...snapshots.Change) Action {
+	revert := Revert(sessionID, root, label, changes...)
+	return Action{sessionID: sessionID, plan: func(ctx context.Context, c Changes, all steps) (intent, error) {
+		in, err := revert.plan(ctx, c, all)
+		in.step.Aside = true
+		return in, err
+	}}
+}
+
 func reversed(changes []snapshots.Change) []snapshots.Change {
 	back := make([]snapshots.Change, len(changes))
 	for i, change := range changes {
