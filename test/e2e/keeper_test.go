@@ -57,7 +57,7 @@ func TestADetachedRunWaitsForAnAnswerFromAnyTerminal(t *testing.T) {
 	left := openTerminal(t, m.Command(machine.Paddock, "attach", id), 100).expect("$ touch a", "[y] yes")
 	left.send("\x03").expect("The run goes on")
 	watching := openTerminal(t, m.Command(machine.Paddock, "attach", id), 100).expect("Running a tool.", "[y] yes")
-	m.Run(t, "answer", id[:8], "allow")
+	m.Run(t, "answer", id[:8], "allow", "--reason", "It is safe")
 	watching.expect("Tool finished.", "completed")
 	require.FileExists(t, filepath.Join(m.Dir, "a"))
 	require.Equal(t, 1, m.Try(t, "answer", id, "deny").Status)

@@ -61,10 +61,14 @@ func (c *cli) answer() *cobra.Command {
 		if errors.Is(err, runtimes.ErrTooLate) {
 			return errors.New("the request has been answered already, or withdrawn")
 		}
-		if err == nil {
-			c.err.line(printable(fmt.Sprintf("%s → %s", describeRequest(request), args[1])))
+		if err != nil {
+			return err
 		}
-		return err
+		c.err.line(printable(fmt.Sprintf("%s → %s", describeRequest(request), args[1])))
+		if flags.reason != "" && args[1] != "deny" {
+			c.err.line(`The agent gets a reason only with deny. To tell it something else, use "paddock send".`)
+		}
+		return nil
 	})
 	return cmd
 }
@@ -73,8 +77,6 @@ func (f answerFlags) check(word string) error {
 	switch {
 	case answerKinds[word] == "":
 		return suggest.Unknown("answer", word, answerWords)
-	case f.reason != "" && word != "deny":
-		return errors.New(`--reason goes with deny: to tell the agent something else, use "paddock send"`)
 	case (f.rule != "" || f.project) && word != "always":
 		return errors.New("--rule and --project go with always")
 	case (len(f.replies) > 0 || f.mode != "") && word != "allow":

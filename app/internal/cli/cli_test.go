@@ -174,7 +174,6 @@ func TestWrongUsageExitsWithTwoAndSaysWhatToDo(t *testing.T) {
 		"prices set mine":                          "give --input or --remove",
 		"prices set mine --input 3":                "give both --input and --output",
 		"history sources add mine":                 "--glob is required",
-		"answer 3f2a allow --reason careful":       "--reason goes with deny",
 		"inspect claude commands --account nobody": "nobody",
 		"chat bash":                                "needs a terminal",
 		"config set timeuot 1m":                    "timeout",
