@@ -259,6 +259,16 @@ func TestAKeyIsTakenOutOfARunsEffortAndUsage(t *testing.T) {
 	require.False(t, strings.Contains(everything(t, s), shapeless))
 }
 
+func TestAKeyIsTakenOutOfAToolsName(t *testing.T) {
+	h := newHome(t)
+	h.put(claudeFile("s"), h.prompt("Go")+h.line("assistant", object{"content": []object{
+		{"type": "tool_use", "id": "t", "name": "login " + shapeless, "input": object{"path": "a"}},
+	}}))
+	h.sync()
+	setKey(t, h.Store, shapeless)
+	require.False(t, strings.Contains(everything(t, h.Store), shapeless))
+}
+
 func TestAKeyNameThatDiffersOnlyInCaseIsFound(t *testing.T) {
 	vault := newHome(t).Vault()
 	require.NoError(t, vault.change(t.Context(), "SHOP_KEY", func(key *Key) { key.StoredAt = time.Now() }))

@@ -108,7 +108,9 @@ func (x *scrubber) cleanBlock(data []byte) (messages []transcript.Message, chang
 	for i, before := range messages {
 		m := &messages[i]
 		m.Redact(x.all)
-		changed = changed || m.Text != before.Text || m.Preview != before.Preview || !bytes.Equal(m.Input, before.Input)
+		isSame := m.Text == before.Text && m.Tool == before.Tool && m.Preview == before.Preview &&
+			bytes.Equal(m.Input, before.Input)
+		changed = changed || !isSame
 	}
 	return messages, changed
 }
