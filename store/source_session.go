@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/paddock-app/paddock/internal/folders"
 )
@@ -29,7 +30,7 @@ func (w *sourceWriter) comesFromItsMachine(p *piece) bool {
 	j := p.job
 	if p.Restart && len(p.Steps) > 0 {
 		w.scan([]any{&j.isReceived}, `SELECT 1 FROM steps JOIN sources o ON o.key = source
-			WHERE steps.key = ? AND instr(name, ?) = 1`, p.Steps[0].Key, nameApart(j.Name, ""))
+			WHERE steps.key = ? AND instr(name, ?) = 1`, p.Steps[0].Key, nameApart(j.PlainName(), ""))
 	}
 	return j.isReceived
 }
@@ -54,13 +55,29 @@ func (w *sourceWriter) findSession(p *piece) (session int64, deleted bool) {
 	if before != 0 && (!mayMove || deleted) {
 		return before, false
 	}
-	if session == 0 && !deleted {
+	if session == 0 && !deleted && !w.isMereCopy(p) {
 		session = w.newSession(p)
 	}
 	if before != 0 && session != 0 && session != before {
 		w.moveSource(p.job.Key, before, session)
 	}
 	return cmp.Or(session, before), deleted
+}
+
+// isMereCopy holds for a source in an added home whose name does not tell whether it is a copy,
+// if it has no step of its own or is that of a deleted session. So a copied folder shows once.
+func (w *sourceWriter) isMereCopy(p *piece) (isCopy bool) {
+	j := p.job
+	if j.HomeSuffix == "" {
+		return false
+	}
+	keys := stepKeys(p.Steps, p.Usage)
+	w.scan([]any{&isCopy}, `SELECT count(*) = ?1 OR total(name = ?2 AND session IS NULL) > 0
+			AND EXISTS (SELECT 1 FROM deleted WHERE runtime = ?3 AND native_id = ?4)
+		FROM steps JOIN sources o ON o.key = source
+		WHERE steps.key IN (SELECT value FROM json_each(?5)) AND source != ?6`,
+		len(keys), j.PlainName(), w.runtime, strings.TrimSuffix(p.NativeID, j.HomeSuffix), asJSON(keys), j.Key)
+	return isCopy
 }
 
 // runtimesOf returns those that a session of this source may have. A runtime that can run any

@@ -162,6 +162,9 @@ func (w *sourceWriter) add(p *piece, session int64) (state unmatched) {
 		p.Title = ""
 	}
 	p.Usage = slices.DeleteFunc(p.Usage, func(u transcript.Usage) bool { return owners[u.Key] != 0 })
+	if p.TotalRestarts && len(p.Usage) == 1 {
+		p.Usage = withTotal(w.storedRequests(j.Key), p.Usage[0])
+	}
 	for _, s := range p.TakenBack {
 		w.exec(`INSERT OR IGNORE INTO undone VALUES (?, ?, ?)`, j.Key, s.From.At, s.To.At)
 	}

@@ -12,8 +12,8 @@ import (
 // stepOwners has, for each step that another source had first, that source.
 type stepOwners map[transcript.Key]int64
 
-// claim gives a source the steps that nobody has, and returns who has the others.
-func (w *sourceWriter) claim(source int64, steps []transcript.Position, usage []transcript.Usage) (owners stepOwners) {
+// stepKeys returns each key once.
+func stepKeys(steps []transcript.Position, usage []transcript.Usage) []transcript.Key {
 	keys := make([]transcript.Key, 0, len(steps)+len(usage))
 	for _, step := range steps {
 		keys = append(keys, step.Key)
@@ -22,7 +22,12 @@ func (w *sourceWriter) claim(source int64, steps []transcript.Position, usage []
 		keys = append(keys, u.Key)
 	}
 	slices.Sort(keys)
-	keys = slices.DeleteFunc(slices.Compact(keys), func(key transcript.Key) bool { return key == 0 })
+	return slices.DeleteFunc(slices.Compact(keys), func(key transcript.Key) bool { return key == 0 })
+}
+
+// claim gives a source the steps that nobody has, and returns who has the others.
+func (w *sourceWriter) claim(source int64, steps []transcript.Position, usage []transcript.Usage) (owners stepOwners) {
+	keys := stepKeys(steps, usage)
 	list := asJSON(keys)
 	added, _ := w.exec(`INSERT OR IGNORE INTO steps SELECT value, ? FROM json_each(?)`, source, list)
 	if int(added) < len(keys) {

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"slices"
+	"strings"
 )
 
 // An Agent is a tool whose own history can be read. It need not be one that Paddock can run.
@@ -66,6 +69,12 @@ func List(ctx context.Context, reader Reader, places []Place) (sources, copies [
 			source.Resumable = source.Resumable && (i == 0 || place.Account != "")
 			source.Account = place.Account
 			at, seen := index[source.Name]
+			isListed := seen && sources[at].Path == source.Path
+			if source.HasLocalName && i > 0 && place.Account == "" && !isListed {
+				source.HomeSuffix = place.suffix()
+				source.Name += source.HomeSuffix
+				at, seen = index[source.Name]
+			}
 			switch {
 			case !seen:
 				index[source.Name] = len(sources)
@@ -81,6 +90,11 @@ func List(ctx context.Context, reader Reader, places []Place) (sources, copies [
 		}
 	}
 	return sources, copies, failed
+}
+
+// suffix is short, and differs between homes.
+func (p Place) suffix() string {
+	return fmt.Sprintf("-%08x", crc32.ChecksumIEEE([]byte(strings.Join(p.Environ, "\x00"))))
 }
 
 // PatternsIn returns what to [Watch] for the agent's transcripts in some places.

@@ -5,6 +5,7 @@ package transcript
 import (
 	"context"
 	"iter"
+	"strings"
 	"time"
 )
 
@@ -67,7 +68,14 @@ type Source struct {
 	Resumable bool
 	// Account is its place's. [List] sets it.
 	Account string
+	// HasLocalName is set where another home may have a different session of the same name, such as a counter.
+	HasLocalName bool
+	// HomeSuffix ends the name of such a source in an added home, and its session's id. [List] sets it.
+	HomeSuffix string
 }
+
+// PlainName returns the name that the source has in its own home.
+func (s Source) PlainName() string { return strings.TrimSuffix(s.Name, s.HomeSuffix) }
 
 // A Stamp tells versions of a source apart.
 type Stamp struct{ Size, Modified int64 }
@@ -83,6 +91,8 @@ type Batch struct {
 	Messages []Message
 	// Usage replaces any earlier one with the same key.
 	Usage []Usage
+	// TotalRestarts is set, in a whole read, where the only Usage is a total that a resume sets back to zero.
+	TotalRestarts bool
 	// TakenBack lists what the user has undone, here or in an earlier batch.
 	TakenBack []Span
 	// UndoErases is set, in a whole read, where the agent deletes the turns that the user takes back.

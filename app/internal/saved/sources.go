@@ -62,7 +62,7 @@ func (s Sources) Reader(ctx context.Context, source Source) transcript.Reader {
 	info, _ := s.transforms.collection().get(ctx, source.Transform) // A read reports that it is gone.
 	load := sync.OnceValues(func() (sandbox.Code, error) { return s.transforms.Transform(ctx, source.Transform) })
 	return custom.Reader{
-		Glob: source.Glob, Version: max(0, info.UpdatedAt.UnixMilli()),
+		Name: source.Name, Glob: source.Glob, Version: max(0, info.UpdatedAt.UnixMilli()),
 		Transform: func(ctx context.Context, state []byte) ([]byte, error) {
 			code, err := load()
 			if err != nil {

@@ -26,6 +26,8 @@ const (
 
 // A Reader is a [transcript.Reader].
 type Reader struct {
+	// Name is the source's. It keeps its steps apart from those of other sources.
+	Name string
 	// Glob has slashes. It is absolute or starts with "~/", which also stands for each added home.
 	Glob string
 	// Transform runs the user's code on a state, which is JSON.
@@ -76,6 +78,7 @@ func (r Reader) Sources(_ context.Context, place transcript.Place) ([]transcript
 	return reading.ListFiles(patterns, func(source *transcript.Source) {
 		relative, _ := filepath.Rel(patterns[0].Dir, source.Path)
 		source.Name = filepath.ToSlash(relative)
+		source.HasLocalName = true
 		source.Stamp.Modified += r.Version % 1e6 // That is under a millisecond.
 	})
 }
@@ -96,7 +99,7 @@ func (r Reader) Read(ctx context.Context, source transcript.Source, _ []byte) it
 		if err != nil {
 			return err
 		}
-		if err := addSession(returned, source, b); err != nil {
+		if err := r.addSession(returned, source, b); err != nil {
 			return transcript.Lasting(fmt.Errorf("the transform's result: %w", err))
 		}
 		return nil

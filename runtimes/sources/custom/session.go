@@ -26,7 +26,7 @@ type session struct {
 }
 
 type message struct {
-	// ID is the same in a fork's copy, and in no other session.
+	// ID is the same in a fork's copy. Other sessions may have it too.
 	ID   string         `json:"id"`
 	Role string         `json:"role"`
 	Text string         `json:"text"`
@@ -50,7 +50,7 @@ type message struct {
 var notInID = lazyregexp.New(`[^\pL\pN._-]+`)
 
 // addSession is strict, so that a mistake in a transform is named and does not end as an empty session.
-func addSession(returned []byte, source transcript.Source, b *transcript.Batch) error {
+func (r Reader) addSession(returned []byte, source transcript.Source, b *transcript.Batch) error {
 	var s *session
 	if err := json.Unmarshal(returned, &s, json.RejectUnknownMembers(true)); err != nil {
 		return describe(err)
@@ -62,15 +62,13 @@ func addSession(returned []byte, source transcript.Source, b *transcript.Batch) 
 	if s.Messages == nil {
 		return errors.New("it needs a list named messages")
 	}
-	id := cmp.Or(s.ID, strings.TrimSuffix(source.Name, path.Ext(source.Name)))
+	file := source.PlainName()
+	id := cmp.Or(s.ID, strings.TrimSuffix(file, path.Ext(file)))
 	b.NativeID, b.Dir, b.Title = notInID().ReplaceAllString(id, "-"), s.Cwd, s.Title
 	b.Time(reading.LastChange(source))
+	steps := stepNamer{source: r.Name, file: file}
 	for i, m := range s.Messages {
-		if m.ID != "" {
-			b.Step("id", m.ID)
-		} else {
-			b.Step(source.Name, strconv.Itoa(i))
-		}
+		b.Step(steps.next(i, &m)...)
 		if err := m.addTo(b, strconv.Itoa(i)); err != nil {
 			return fmt.Errorf("messages/%d: %w", i, err)
 		}
@@ -94,6 +92,8 @@ func describe(err error) error {
 	}
 }
 
+func (m *message) time() reading.Time { return reading.ParseTime(strings.Trim(string(m.Time), `"`)) }
+
 func (m *message) addTo(b *transcript.Batch, callID string) error {
 	const mostTokens = 1e12
 	kinds := []transcript.Kind{
@@ -106,7 +106,7 @@ func (m *message) addTo(b *transcript.Batch, callID string) error {
 	if err := suggest.Check("role", m.Role, roles); err != nil {
 		return err
 	}
-	at := reading.ParseTime(strings.Trim(string(m.Time), `"`))
+	at := m.time()
 	if at <= 0 && len(m.Time) > 0 && m.Time.Kind() != 'n' {
 		return errors.New("time must be Unix seconds or milliseconds, or as in 2026-12-25T14:00:00Z")
 	}

@@ -40,6 +40,7 @@ func (history) Sources(ctx context.Context, place transcript.Place) ([]transcrip
 		coalesce(unixepoch(updated_at), 0) * 1000000000 FROM sessions s`)
 	for i, source := range sources {
 		sources[i].Resumable = true
+		sources[i].HasLocalName = true // An id is the day and a counter.
 		sources[i].FindCreated = func() (created int64) {
 			_ = reading.InDatabase(source.Path, func(db *sql.DB) error { // Read reports it.
 				s, err := sessionOf(ctx, db, source.Part)

@@ -47,6 +47,7 @@ func (history) Read(_ context.Context, source transcript.Source, _ []byte) iter.
 			m.addTo(b)
 			b.Time(end)
 		})
+		b.TotalRestarts = true
 		b.BillApart(s.usage(source), "total", s.SessionID)
 		return err
 	})

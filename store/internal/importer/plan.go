@@ -101,6 +101,7 @@ func (in *Importer) plan(ctx context.Context, agent transcript.Agent, places []t
 
 func olderFirst(a, b *Job) int {
 	return cmp.Or(
+		cmp.Compare(len(a.HomeSuffix), len(b.HomeSuffix)), // An original comes before its copy in an added home.
 		a.began.Compare(b.began),
 		cmp.Compare(a.Stamp.Modified, b.Stamp.Modified),
 		cmp.Compare(a.Stamp.Size, b.Stamp.Size),

@@ -34,7 +34,8 @@ func (in *Importer) Preview(ctx context.Context, agents []transcript.Agent, home
 		// The import reports what can't be listed.
 		sources, _, _ := transcript.List(ctx, agent.Reader, agent.Among(homes.Places(in.Excluded)))
 		for _, source := range sources {
-			if !folders.Within(source.Path, in.Excluded) {
+			mayBeCopy := source.HomeSuffix != "" // Only its steps tell, and a preview compares none.
+			if !mayBeCopy && !folders.Within(source.Path, in.Excluded) {
 				all = append(all, unseen{agent: i, Source: source})
 			}
 		}

@@ -120,6 +120,9 @@ func (in *Importer) readPieces(ctx context.Context, reader transcript.Reader, jo
 			return nil
 		}
 		batch.Title = cmp.Or(job.Title, batch.Title)
+		if batch.NativeID != "" {
+			batch.NativeID += job.HomeSuffix
+		}
 		batch.Redact(in.Redactor())
 		piece := Pack(batch)
 		piece.Root = root
