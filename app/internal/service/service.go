@@ -59,11 +59,14 @@ type Services struct {
 
 // Open opens the user's store. Check StoreErr before using the services.
 func Open(ctx context.Context, program runs.Program) *Services {
-	install.Recover(ctx, os.Environ())
 	box := sandbox.New(sandbox.Options{Worker: worker.Path()})
+	// The first registry derives the config schemas for all, which takes as long as opening the store.
+	withoutStore := make(chan *runtimes.Registry, 1)
+	go func() { withoutStore <- builtin.Registry(runtimes.Host{Sandbox: box}) }()
+	install.Recover(ctx, os.Environ())
 	db, err := openStore(ctx)
+	registry := <-withoutStore
 	if err != nil {
-		registry := builtin.Registry(runtimes.Host{Sandbox: box})
 		return &Services{
 			Catalog:  saved.NewCatalog(registry),
 			Doctor:   health.NewDoctorWithoutStore(registry, err),
