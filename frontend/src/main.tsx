@@ -35,17 +35,20 @@ window.addEventListener("click", ignoreSecondClick, { capture: true });
 // The web view would otherwise navigate to whatever is dropped on it.
 for (const type of ["dragenter", "dragover", "drop"]) window.addEventListener(type, (event) => event.preventDefault());
 
-// Go answers while React does its first render. App shows a failure.
-void queryClient.query(startQuery).catch(() => undefined);
+const starting = queryClient.query(startQuery).catch(() => undefined); // App shows a failure.
+const root = createRoot(document.getElementById("root") ?? document.body);
 
-createRoot(document.getElementById("root") ?? document.body).render(
-  <StrictMode>
-    <QueryClientProvider client={queryClient}>
-      <Tooltip.Provider delayDuration={500}>
-        <Boundary>
-          <App />
-        </Boundary>
-      </Tooltip.Provider>
-    </QueryClientProvider>
-  </StrictMode>,
+// With Go's answer at hand, the first render is the first screen.
+void starting.then(() =>
+  root.render(
+    <StrictMode>
+      <QueryClientProvider client={queryClient}>
+        <Tooltip.Provider delayDuration={500}>
+          <Boundary>
+            <App />
+          </Boundary>
+        </Tooltip.Provider>
+      </QueryClientProvider>
+    </StrictMode>,
+  ),
 );
