@@ -140,7 +140,7 @@ bench-command: cli $(AGENTS)
 
 bench-window: desktop e2e-window
 	$(BUILD) -tags $(WINDOW) -o build/bin/bare-wails ./test/window/bare
-	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench Start -benchtime 9x ./test/window
+	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench Start -benchtime 41x ./test/window
 	PADDOCK_TEST_ALL=1 go test -run '^$$' -bench 'Streaming|Changes|Machines' -benchtime 1x ./test/window
 
 bench-history: $(AGENTS) test/bench/peers/node_modules/.package-lock.json e2e-window
