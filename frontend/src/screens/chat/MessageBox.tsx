@@ -25,6 +25,15 @@ const textLook = "px-3.5 pt-3 pb-1 text-base";
 /** More characters than the tallest box shows. */
 const measuredLength = 4000;
 
+/** The parent has a height of its own, so that a keystroke does not lay out the chat around it. */
+function giveHeightToParent(element: HTMLElement) {
+  const resize = () => element.parentElement?.style.setProperty("height", `${element.offsetHeight}px`);
+  const observer = new ResizeObserver(resize);
+  observer.observe(element);
+  resize();
+  return () => observer.disconnect();
+}
+
 /** The text of a draft, with completion and recall. A keystroke redraws only this. */
 export function MessageBox(props: Props) {
   const { sessionId, draftKey, runtime, settings, maxRows, onSend, onEdit, ...textarea } = props;
@@ -111,9 +120,10 @@ export function MessageBox(props: Props) {
         />
       )}
       {completion.isLoading && <LoadingCommands />}
-      <div className="relative">
+      <div className="relative contain-strict">
         {/* It sets the height. To measure all of a pasted log would slow each keystroke. */}
         <p
+          ref={giveHeightToParent}
           className={`invisible box-content overflow-hidden whitespace-pre-wrap wrap-break-word ${textLook}`}
           style={{ maxHeight: `${maxRows}lh` }}
         >
