@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -18,19 +17,12 @@ import (
 // An updater is History.Import or History.Sync.
 type updater func(context.Context, func(store.Progress)) (history.Update, error)
 
-// cores is how many the command may use.
-var cores = runtime.GOMAXPROCS(0)
-
 // update shows the progress of long work: in place on a terminal, else now and then.
 func (c *cli) update(ctx context.Context, update updater) (history.Update, error) {
 	// An import makes garbage fast and keeps little: this weighs its memory against its time.
 	defer debug.SetGCPercent(debug.SetGCPercent(150))
 	// Near this limit it collects sooner, since a very long session keeps more.
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(112 << 20))
-	// The readers keep every core busy. Without a place of its own in Go's scheduler, the writer
-	// would wait for them after each long call to SQLite, and then they would wait for it.
-	runtime.GOMAXPROCS(cores + 1)
-	defer runtime.GOMAXPROCS(cores)
 	const clearLine = "\r\x1b[K"
 	last, shown := time.Now(), false
 	var showing sync.Mutex // Machines are read side by side.

@@ -101,10 +101,7 @@ func (c *codec) inflate(piece []byte, matchedSize int, coded []byte) bool {
 
 // Workers is how many blocks are worked on at once. It leaves a large machine's other
 // cores, and its memory, to the user.
-func Workers() int { return workers }
-
-// workers goes by the cores that the program started with.
-var workers = min(runtime.GOMAXPROCS(0), 6)
+func Workers() int { return min(runtime.GOMAXPROCS(0), 6) }
 
 // InflatedSize returns the size that a block's data claims, which [Inflate] would allocate.
 func InflatedSize(data []byte) int {
