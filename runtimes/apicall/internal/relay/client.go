@@ -59,7 +59,7 @@ func (a API) run(ctx context.Context, at provider.Endpoint, c call, take func(pi
 		return nil, cmp.Or(ctx.Err(), workerError("did not start: "+err.Error()))
 	}
 	defer worker.Wait()
-	defer worker.Stdin.Close()
+	defer func() { _ = worker.Stdin.Close() }()
 
 	c.Provider, c.BaseURL, c.Key, c.Environ = a.Provider, at.BaseURL, at.Key, at.Environ
 	err = gob.NewEncoder(worker.Stdin).Encode(c)
