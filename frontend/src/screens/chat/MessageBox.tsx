@@ -26,7 +26,8 @@ const textLook = "px-3.5 pt-3 pb-1 text-base";
 const measuredLength = 4000;
 
 /** The parent has a height of its own, so that a keystroke does not lay out the chat around it. */
-function giveHeightToParent(element: HTMLElement) {
+function giveHeightToParent(element: HTMLElement | null) {
+  if (!element) return;
   const resize = () => element.parentElement?.style.setProperty("height", `${element.offsetHeight}px`);
   const observer = new ResizeObserver(resize);
   observer.observe(element);
