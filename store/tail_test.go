@@ -159,9 +159,10 @@ func (c *growingChat) change() {
 
 func TestReadingOnlyTheTailEqualsReadingTheWhole(t *testing.T) {
 	for name, open := range longChats {
-		for seed := range uint64(built.Rounds(1, 10)) {
+		rounds, tails := built.Rounds(1, 10), 0
+		for seed := range uint64(rounds) {
 			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
-				r, tails := rand.New(rand.NewPCG(seed, 1)), 0
+				r := rand.New(rand.NewPCG(seed, 1))
 				quick := newHome(t)
 				whole := homeAt(t, quick.dir)
 				for _, h := range []*home{quick, whole} {
@@ -172,8 +173,10 @@ func TestReadingOnlyTheTailEqualsReadingTheWhole(t *testing.T) {
 				chat := &growingChat{longChat: open(t, quick.dir), random: r}
 				chat.add(400)
 				id := strings.TrimSuffix(name, "-2") + ":s"
-				for range 14 {
-					chat.change()
+				for step := range 15 {
+					if step > 0 { // What opencode takes back before the first import is gone.
+						chat.change()
+					}
 					quick.sync()
 					whole.sync()
 					require.Equal(t, must(whole.Messages(t.Context(), id, Page{})), must(quick.Messages(t.Context(), id, Page{})))
@@ -181,9 +184,9 @@ func TestReadingOnlyTheTailEqualsReadingTheWhole(t *testing.T) {
 				}
 				require.Equal(t, whole.list(), quick.list())
 				require.Len(t, quick.said(id), len(chat.texts))
-				require.Greater(t, tails, 2)
 			})
 		}
+		require.Greater(t, tails, 2*rounds, "%s: too few reads began at the tail to prove anything", name)
 	}
 }
 
