@@ -30,7 +30,11 @@ export function useWork() {
 }
 
 /** A session that Paddock has never run opens as its transcript. */
-export const routeOf = ({ id, status }: Session): Route => ({ screen: status ? "chat" : "history", sessionId: id });
+export function routeOf({ id, status }: Session): Route {
+  // Another machine's session has no status here until a sync after its first run, but it has a state.
+  const hasRun = Boolean(status) || id in useChats.getState().states;
+  return { screen: hasRun ? "chat" : "history", sessionId: id };
+}
 
 export function openNextRequest(waiting: Session[]) {
   const next = nextWaiting(waiting, sessionOf(useMemory.getState().route));
